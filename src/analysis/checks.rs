@@ -1,0 +1,179 @@
+//! Watches the steps of one pass as they stream by. Both engines feed it.
+
+use super::barriers::Arrival;
+use super::findings::{Draft, Findings, Key, witness};
+use super::handover::{Handover, Knowledge};
+use super::races::{Footprint, Shadow};
+use crate::engine::Work;
+use crate::kernel::{Location, Outline, SiteId, Space};
+use crate::lanes::{Lane, LaneMask};
+use crate::scenario::Pass;
+use crate::trace::{FindingKind, Moment, Severity, Witness};
+
+/// In place of the byte offset of a lane whose index is out of bounds.
+pub const MISS: u32 = u32::MAX;
+
+pub struct Checks<'a> {
+    pub(super) outline: &'a Outline,
+    pub(super) pass: &'a Pass,
+    pub(super) pass_index: u32,
+    pub(super) findings: &'a mut Findings,
+    /// For each variable, the length of its open-ended array.
+    pub tail_lens: Vec<u32>,
+    /// For each site that can race.
+    pub(super) footprints: Vec<Option<Footprint>>,
+    pub(super) buffers: Vec<Shadow>,
+    pub(super) handover: Handover,
+}
+
+/// What the checks know of one running workgroup.
+#[derive(Default)]
+pub struct GroupChecks {
+    pub(super) workgroup: u32,
+    pub(super) waves: Vec<WaveChecks>,
+    pub(super) shared: Vec<Shadow>,
+    /// For shared memory and for buffers: a thread has fenced it since the last barrier.
+    pub(super) fenced: Option<crate::kernel::Ordering>,
+}
+
+#[derive(Default)]
+pub(super) struct WaveChecks {
+    /// As the device numbers it.
+    pub number: u32,
+    pub lanes: LaneMask,
+    /// For shared memory and for buffers: its steps up to this one are ordered before all that the workgroup does now.
+    pub settled: [u32; 2],
+    /// The last wave barrier of each set of lanes, with the kind of memory that it orders.
+    pub wave_barriers: Vec<(LaneMask, usize, u32)>,
+    pub waiting: Option<Arrival>,
+    /// For each lane, where the kernel can hand data over by release and acquire.
+    pub knowledge: Vec<Knowledge>,
+}
+
+/// A step.
+#[derive(Clone, Copy)]
+pub struct At {
+    /// The wave's position in its workgroup.
+    pub wave: usize,
+    /// Among the steps of the wave, from 0.
+    pub nth: u32,
+    pub active: LaneMask,
+}
+
+impl<'a> Checks<'a> {
+    /// `in_order` says that steps come in the order in which they ran. A capture's come in an order of our choosing.
+    pub fn new(work: &Work<'a>, findings: &'a mut Findings, in_order: bool) -> Self {
+        let (outline, pass) = (&*work.kernel().outline, work.pass());
+        let size = |id| pass.buffer(id).map_or(0, |buffer| work.contents[buffer.index()].len());
+        let tail_lens = outline.variables().map(|(id, variable)| variable.shape.tail_len(size(id))).collect();
+        let (footprints, buffers) = super::races::plan(outline, pass, &size);
+        Self {
+            outline,
+            pass,
+            pass_index: work.index as u32,
+            findings,
+            tail_lens,
+            footprints,
+            buffers,
+            handover: Handover::new(outline, in_order),
+        }
+    }
+
+    /// `waves` gives each wave's number and lanes. Whatever `group` watched before is forgotten.
+    pub fn begin(&mut self, group: &mut GroupChecks, workgroup: u32, waves: impl Iterator<Item = (u32, LaneMask)>) {
+        let lanes = |lanes: LaneMask| {
+            if self.handover.is_possible() { lanes.highest().map_or(0, |last| last.index() + 1) } else { 0 }
+        };
+        let wave = |(number, all)| WaveChecks {
+            number,
+            lanes: all,
+            knowledge: vec![Knowledge::default(); lanes(all)],
+            ..WaveChecks::default()
+        };
+        group.waves.clear();
+        group.waves.extend(waves.map(wave));
+        (group.workgroup, group.fenced) = (workgroup, None);
+        // Marks that another workgroup left in shared memory never count, so they need no clearing.
+        if group.shared.is_empty() {
+            let shadow = |variable: &crate::kernel::Variable| match variable.space {
+                Space::Shared => Shadow::new([variable], variable.shape.size() as usize),
+                _ => Shadow::default(),
+            };
+            group.shared = self.outline.variables.iter().map(shadow).collect();
+        }
+    }
+
+    pub fn findings(&mut self) -> &mut Findings {
+        self.findings
+    }
+
+    pub(super) fn key(&self, kind: FindingKind, subject: u32, places: [Location; 2]) -> Key {
+        Key { kind, kernel: self.pass.kernel, subject, places }
+    }
+
+    pub fn moment(&self, group: &GroupChecks, at: At) -> Moment {
+        Moment {
+            pass: self.pass_index,
+            workgroup: group.workgroup,
+            wave: group.waves[at.wave].number,
+            nth: at.nth,
+            lanes: at.active,
+        }
+    }
+
+    /// "lane 3 of wave 1", with the workgroup if there are several.
+    pub(super) fn who(&self, moment: &Moment) -> String {
+        let workgroup = (self.pass.workgroup_count() > 1)
+            .then(|| format!(" in workgroup {}", self.pass.workgroup_name(moment.workgroup)));
+        format!("{} of wave {}{}", moment.lanes.in_words(), moment.wave, workgroup.unwrap_or_default())
+    }
+
+    /// `verb` is in its plain form, and is made to agree with the lanes.
+    pub(super) fn witness(&self, place: Location, moment: Moment, verb: &str, rest: &str) -> Witness {
+        let ending = if moment.lanes.count() != 1 {
+            ""
+        } else if verb.ends_with(['s', 'h']) {
+            "es"
+        } else {
+            "s"
+        };
+        witness(self.outline, place, format!("{} {verb}{ending} {rest}", self.who(&moment)), Some(moment))
+    }
+
+    /// A partitioned operation, with each lane's mask.
+    pub fn partition(&mut self, group: &GroupChecks, at: At, site: SiteId, mask: impl Fn(Lane) -> LaneMask) {
+        let part = |lane: Lane| mask(lane) & at.active;
+        let (mut unchecked, mut fault) = (at.active, None);
+        while let (Some(lane), None) = (unchecked.lowest(), fault) {
+            let own = part(lane);
+            fault = if own.has(lane) {
+                own.lanes().find(|&other| part(other) != own).map(|other| (lane, other))
+            } else {
+                Some((lane, lane))
+            };
+            unchecked = unchecked & !own;
+        }
+        let place = self.outline.sites[site].at;
+        let key = self.key(FindingKind::BadPartition, 0, [place; 2]);
+        let Some((lane, other)) = fault.filter(|_| !self.findings.repeat(&key)) else { return };
+        let names = |lane: Lane| if part(lane).is_empty() { "no active lane".into() } else { part(lane).in_words() };
+        let message = match lane == other {
+            true => format!("the mask of lane {lane} names {}, and not that lane itself", names(lane)),
+            false => format!(
+                "the mask of lane {lane} names {}, but that of lane {other} names {}",
+                names(lane),
+                names(other)
+            ),
+        };
+        let moment = self.moment(group, At { active: [lane, other].into_iter().collect(), ..at });
+        let draft = Draft {
+            severity: Severity::Error,
+            subject: String::new(),
+            message,
+            why: "Unless every active lane is in its own mask, and all lanes of a part give the same mask, the result is undefined.".into(),
+            mend: "Take the masks from a match operation, or make them cover every wave size that the kernel may meet.".into(),
+            witnesses: vec![self.witness(place, moment, "pass", &format!("such a mask to {}", self.outline.site_name(&self.outline.sites[site])))],
+        };
+        self.findings.add(key, draft);
+    }
+}

@@ -1,0 +1,17 @@
+//! Findings, the origins of a value, and the comparison of two traces. This module knows nothing of egui or wgpu.
+
+mod barriers;
+mod bounds;
+mod capture;
+mod checks;
+mod diff;
+mod findings;
+mod handover;
+mod races;
+mod undefined;
+
+pub use capture::{check_capture, compare_builds};
+pub use checks::{At, Checks, GroupChecks, MISS};
+pub use diff::{Comparison, Difference, compare};
+pub use findings::Findings;
+pub use undefined::{Cause, Undefined, Use};

@@ -1,0 +1,253 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::compile::Define;
+use crate::gpu;
+use crate::lanes::WAVE_SIZES;
+use crate::limits::{Limits, MIB};
+use crate::run::{EngineChoice, Options, Recorded};
+use crate::scenario::Overrides;
+use crate::sim::{LaneOrder, Schedule};
+use crate::trace::Base;
+
+const EXAMPLES: &str = "\
+Examples:
+  lanescope                                 Open the window on the first lesson
+  lanescope scan.wgsl                       Capture a kernel and step through it
+  lanescope new scan.wgsl > scan.json       Start a scenario with your own inputs
+  lanescope run scan.json --wave-size 64    Run it, and print verdict, findings and outputs
+  lanescope check kernels/*.json            Try every wave size, as in CI
+
+FILE is a scenario (.json), a shader (.wgsl, .slang, .hlsl, .comp, .glsl, .spv), a saved trace (.lanes), or the name of a lesson.
+Exit status: 0 all is well; 1 an expectation failed, a finding is an error, or traces differ; 2 it could not run.";
+
+/// Shows what every lane of a GPU wave did, for any compute kernel
+#[derive(Parser)]
+#[command(name = "lanescope", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// What to open in the window
+    pub file: Option<PathBuf>,
+    #[command(flatten)]
+    pub running: Running,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run files, and print verdict, findings and outputs
+    #[command(after_help = "Example: lanescope run scan.json --engine gpu --save scan.lanes")]
+    Run(Run),
+    /// Print the steps as a table of lanes
+    #[command(after_help = "Example: lanescope steps masked_scan --engine sim --wave-size 16 --line 14")]
+    Steps(Steps),
+    /// Simulate every wave size under several schedules
+    #[command(after_help = "Example: lanescope check --strict scan.json sort.json")]
+    Check(Check),
+    /// Find the first step at which two traces part
+    #[command(
+        after_help = "Examples:\n  lanescope diff before.lanes scan.json\n  lanescope diff scan.json    (the GPU against the simulator)"
+    )]
+    Diff(Diff),
+    /// Print a scenario for a shader, ready to edit
+    #[command(after_help = "Example: lanescope new scan.wgsl > scan.json")]
+    New {
+        shader: PathBuf,
+        #[command(flatten)]
+        compiling: Compiling,
+    },
+    /// List the built-in lessons
+    Lessons,
+    /// List the devices and compilers found, and how to get what is missing
+    Doctor {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print the JSON Schema of scenarios, for editors
+    Schema,
+    /// Print completions for a shell
+    #[command(
+        after_help = "Example: lanescope completions bash > ~/.local/share/bash-completion/completions/lanescope"
+    )]
+    Completions { shell: clap_complete::Shell },
+    #[command(name = gpu::WORKER_COMMAND, hide = true)]
+    GpuWorker,
+    #[command(name = crate::compile::keeper::COMMAND, hide = true)]
+    Keep { program: OsString, arguments: Vec<OsString> },
+}
+
+#[derive(Args)]
+pub struct Run {
+    #[arg(required = true)]
+    pub files: Vec<PathBuf>,
+    /// Keep the trace
+    #[arg(long, value_name = "T.lanes")]
+    pub save: Option<PathBuf>,
+    /// Write each buffer as raw NAME.bin
+    #[arg(long, value_name = "DIR")]
+    pub dump: Option<PathBuf>,
+    /// Write the modules that go to the GPU, with and without probes
+    #[arg(long, value_name = "DIR")]
+    pub dump_spirv: Option<PathBuf>,
+    /// Run each GPU dispatch N times, and add its shortest time to the JSON report
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
+    pub time: Option<u32>,
+    /// Print one JSON object a file
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub running: Running,
+}
+
+#[derive(Args)]
+pub struct Steps {
+    pub file: PathBuf,
+    /// Only the steps on this line
+    #[arg(long, value_name = "N")]
+    pub line: Vec<u32>,
+    /// Only the steps of this wave
+    #[arg(long, value_name = "N")]
+    pub wave: Vec<u32>,
+    /// Only the steps of this pass, counted from 0
+    #[arg(long, value_name = "N")]
+    pub pass: Vec<u32>,
+    /// How to write numbers
+    #[arg(long, value_enum, default_value_t)]
+    pub base: Base,
+    /// Print one JSON object a step
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub running: Running,
+}
+
+#[derive(Args)]
+pub struct Check {
+    #[arg(required = true)]
+    pub files: Vec<PathBuf>,
+    /// Also try short waves and interleaved lanes
+    #[arg(long)]
+    pub strict: bool,
+    /// Fail if the output depends on the wave size or the schedule
+    #[arg(long)]
+    pub same_output: bool,
+    /// Print one JSON object a file
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub running: Running,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    pub a: PathBuf,
+    /// Without it, A's capture is compared with its simulation. Against a saved trace, a file is run as that one was
+    pub b: Option<PathBuf>,
+    /// How far floats may differ, as a share of the larger where that is above 1
+    #[arg(long, default_value_t = 1e-4)]
+    pub tolerance: f64,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub running: Running,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Compiling")]
+pub struct Compiling {
+    /// The entry point
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+    /// Define a macro, or set a WGSL override
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    define: Vec<Define>,
+    /// Search this folder for included files
+    #[arg(short = 'I', value_name = "DIR")]
+    include: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Running")]
+pub struct Running {
+    /// What runs the kernel
+    #[arg(long, value_enum, default_value_t)]
+    engine: EngineChoice,
+    /// 4, 8, 16, 32, 64 or 128; overrides the file
+    #[arg(long, value_name = "N", value_parser = wave_size)]
+    wave_size: Option<u32>,
+    /// Simulator: waves report their full size, but only N lanes of each run
+    #[arg(long, value_name = "N")]
+    live_lanes: Option<u32>,
+    /// Simulator: how threads are dealt to waves
+    #[arg(long, value_enum)]
+    lane_order: Option<LaneOrder>,
+    /// Simulator: the order in which waves and workgroups advance
+    #[arg(long, value_name = "forward|reverse|random:SEED")]
+    schedule: Option<Schedule>,
+    /// Which workgroups are recorded; the first by default
+    #[arg(long, value_name = "X[,Y,Z]|A..B|all")]
+    workgroup: Option<Recorded>,
+    /// The device whose name contains this
+    #[arg(long, value_name = "NAME")]
+    device: Option<String>,
+    /// How kernels reach the device
+    #[arg(long, value_enum, default_value_t, hide_short_help = true)]
+    gpu_path: gpu::Path,
+    /// The loop iterations after which a thread is stopped
+    #[arg(long, value_name = "N", default_value_t = Limits::default().iterations, help_heading = "Limits")]
+    max_iterations: u32,
+    /// The size at which a trace is cut
+    #[arg(long, value_name = "MIB", default_value_t = (Limits::default().trace_bytes / MIB) as u32, help_heading = "Limits")]
+    max_trace_mib: u32,
+    /// The size of all buffers together
+    #[arg(long, value_name = "MIB", default_value_t = (Limits::default().buffer_bytes / MIB) as u32, help_heading = "Limits")]
+    max_buffer_mib: u32,
+    /// How long to wait for a compiler or the device
+    #[arg(long, value_name = "SECONDS", default_value_t = Limits::default().timeout.as_secs(), help_heading = "Limits")]
+    timeout: u64,
+    #[command(flatten)]
+    compiling: Compiling,
+}
+
+fn wave_size(text: &str) -> Result<u32, &'static str> {
+    text.parse().ok().filter(|size| WAVE_SIZES.contains(size)).ok_or("a wave has 4, 8, 16, 32, 64 or 128 lanes")
+}
+
+impl From<Compiling> for Overrides {
+    fn from(compiling: Compiling) -> Self {
+        Self { entry: compiling.entry, defines: compiling.define, includes: compiling.include }
+    }
+}
+
+impl From<Running> for Options {
+    fn from(running: Running) -> Self {
+        let Running { engine, wave_size, live_lanes, lane_order, schedule, .. } = running;
+        let limits = Limits {
+            iterations: running.max_iterations,
+            trace_bytes: u64::from(running.max_trace_mib) * MIB,
+            buffer_bytes: u64::from(running.max_buffer_mib) * MIB,
+            timeout: Duration::from_secs(running.timeout),
+        };
+        let (recorded, gpu) =
+            (running.workgroup.unwrap_or_default(), gpu::Choice { device: running.device, path: running.gpu_path });
+        Self {
+            engine,
+            wave_size,
+            live_lanes,
+            lane_order,
+            schedule,
+            recorded,
+            gpu,
+            overrides: running.compiling.into(),
+            limits,
+            ..Self::default()
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! `lanescope check`
+
+use std::fmt::Write;
+
+use serde_json::json;
+
+use super::arguments::Check;
+use super::{Session, Status, with_progress};
+use crate::error::{Result, bail};
+use crate::report;
+use crate::run::{self, Checked, CheckedRun, EngineChoice, Options, locate, output_difference};
+use crate::scenario::Outcome;
+use crate::source::Files;
+
+/// Outputs are told apart by letters.
+fn letter(output: usize) -> char {
+    char::from_u32('A' as u32 + output as u32).filter(char::is_ascii_uppercase).unwrap_or('*')
+}
+
+fn heading(run: &CheckedRun) -> String {
+    let machine = &run.trace.machine;
+    match machine.quirks().pop() {
+        _ if machine.live_lanes != Some(machine.wave_size) && run.options.schedule.is_none() => "short waves".into(),
+        quirk => quirk.unwrap_or_else(|| "forward".into()),
+    }
+}
+
+fn cell(run: &CheckedRun, lettered: bool) -> String {
+    let mut parts: Vec<String> = run.trace.errors().map(|finding| finding.kind.to_string()).collect();
+    parts.dedup();
+    parts.splice(0..0, (run.trace.verdict.outcome == Outcome::Fail).then(|| "wrong output".into()));
+    let more = if parts.len() > 1 { format!(" +{}", parts.len() - 1) } else { String::new() };
+    let verdict = parts.first().map_or("ok".into(), |first| format!("{first}{more}"));
+    if lettered { format!("{verdict} ({})", letter(run.output)) } else { verdict }
+}
+
+fn table(checked: &Checked, lettered: bool, text: &mut String) -> std::fmt::Result {
+    let mut headings: Vec<String> = Vec::new();
+    for heading in checked.runs.iter().rev().map(heading) {
+        headings.splice(0..0, (!headings.contains(&heading)).then_some(heading));
+    }
+    let column = |name: &String| {
+        checked
+            .runs
+            .iter()
+            .filter(|run| heading(run) == *name)
+            .map(|run| cell(run, lettered).len())
+            .fold(name.len(), usize::max)
+            + 3
+    };
+    let line = |cells: &dyn Fn(&String) -> String| {
+        headings.iter().map(|name| format!("{:width$}", cells(name), width = column(name))).collect::<String>()
+    };
+    writeln!(text, "  wave   {}", line(&String::clone).trim_end())?;
+    for runs in checked.runs.chunk_by(|a, b| a.trace.machine.wave_size == b.trace.machine.wave_size) {
+        let cells =
+            line(&|name| runs.iter().find(|run| heading(run) == *name).map_or("-".into(), |run| cell(run, lettered)));
+        let row = format!(
+            "{:>6}   {cells}{}",
+            runs[0].trace.machine.wave_size,
+            if runs[0].claimed { "" } else { "(not claimed)" }
+        );
+        writeln!(text, "{}", row.trim_end())?;
+    }
+    Ok(())
+}
+
+fn describe(checked: &Checked, passes: bool) -> Result<String, std::fmt::Error> {
+    let (first, mut text) = (&checked.runs[0].trace, String::new());
+    let lettered = first.verdict.outcome == Outcome::None && checked.runs.iter().any(|run| run.output > 0);
+    writeln!(text, "{} ({})\n", first.about.title, first.about.file)?;
+    table(checked, lettered, &mut text)?;
+    for output in
+        (1..).take_while(|_| lettered).map_while(|output| checked.runs.iter().find(|run| run.output == output)).take(5)
+    {
+        let Some((buffer, offset)) = output_difference(first, &output.trace) else { continue };
+        let declared = &first.buffers[buffer];
+        let value = |trace: &crate::trace::Trace| {
+            declared
+                .shape
+                .scalar_at(offset)
+                .map(|scalar| scalar.read(trace.output(buffer), offset as usize).to_string())
+        };
+        let (place, ours, theirs) = (
+            declared.shape.spell(&declared.name, offset),
+            value(first).unwrap_or_default(),
+            value(&output.trace).unwrap_or_default(),
+        );
+        write!(text, "\noutput {} differs from output A: `{place}` is {theirs}, not {ours}", letter(output.output))?;
+    }
+    text += if lettered { "\n" } else { "" };
+
+    let mut seen = Vec::new();
+    for run in checked.runs.iter().filter(|run| run.claimed) {
+        let mut new = String::new();
+        if run.trace.verdict.outcome == Outcome::Fail && !seen.contains(&None) {
+            seen.push(None);
+            writeln!(new, "{}", report::text::verdict(&run.trace))?;
+        }
+        for finding in &run.trace.findings {
+            let key = Some((finding.kind, finding.lines.first()));
+            if !seen.contains(&key) {
+                seen.push(key);
+                write!(new, "{}", report::text::finding(&run.trace, finding))?;
+            }
+        }
+        if !new.is_empty() {
+            write!(text, "\nwith {}:\n{new}", report::machine_options(&run.trace.machine).join(" "))?;
+        }
+    }
+    let remarks = first.about.remarks.iter().filter(|remark| !remark.starts_with("the file is not written for"));
+    remarks.into_iter().try_for_each(|remark| write!(text, "\nnote: {remark}"))?;
+    let (claimed, failed) = checked
+        .runs
+        .iter()
+        .filter(|run| run.claimed)
+        .fold((0, 0), |(all, failed), run| (all + 1, failed + usize::from(!run.trace.is_sound())));
+    let outputs = match (first.verdict.outcome, checked.outputs_differ()) {
+        (_, true) if failed == 0 => "; their outputs differ",
+        (Outcome::None, false) => "; nothing is expected, and all give the same output",
+        _ => "",
+    };
+    writeln!(
+        text,
+        "\n{}: {} of {claimed} runs are sound{outputs}",
+        if passes { "passed" } else { "FAILED" },
+        claimed - failed
+    )?;
+    Ok(text)
+}
+
+impl Session<'_> {
+    pub(super) fn check(&mut self, arguments: Check) -> Result<Status> {
+        let Check { files, strict, same_output, json, running } = arguments;
+        let options = Options::from(running);
+        if options.engine == EngineChoice::Gpu {
+            bail!("`check` tries every wave size, which only the simulator has; leave out --engine gpu");
+        }
+        self.each_file(&files, json, |session, file| {
+            let checked = with_progress(|progress| {
+                let scenario = session.runner.load(&locate(file)?, &Files::default(), &options, progress)?;
+                run::check(&scenario, &options, strict, progress)
+            })?;
+            let passes = checked.passes() && !(same_output && checked.outputs_differ());
+            if json {
+                let run = |run: &CheckedRun| {
+                    let mut report = report::json::run(&run.trace);
+                    report.extend([("claimed".into(), run.claimed.into()), ("output".into(), run.output.into())]);
+                    report
+                };
+                let (file, runs) =
+                    (&checked.runs[0].trace.about.file, checked.runs.iter().map(run).collect::<Vec<_>>());
+                writeln!(
+                    session.out,
+                    "{}",
+                    json!({ "file": file, "passed": passes, "outputs_differ": checked.outputs_differ(), "runs": runs })
+                )?;
+            } else {
+                write!(session.out, "{}", describe(&checked, passes).unwrap_or_default())?;
+            }
+            Ok(Status::of(passes))
+        })
+    }
+}

@@ -1,0 +1,93 @@
+//! `lanescope diff`
+
+use std::path::Path;
+
+use serde_json::json;
+
+use super::arguments::Diff;
+use super::{Session, Status};
+use crate::analysis::{Comparison, compare};
+use crate::error::{Error, Result, counted, quote};
+use crate::run::{EngineChoice, Options, locate, saved_trace};
+use crate::trace::{EngineKind, Trace};
+
+fn to_json(comparison: &Comparison, traces: [&Trace; 2]) -> serde_json::Value {
+    let side = |side: usize| {
+        let (trace, found) = (traces[side], comparison.first.as_ref().map(|difference| &difference.sides[side]));
+        let mut report = json!({ "file": trace.about.file, "engine": trace.machine.engine, "wave_size": trace.machine.wave_size, "value": found.map(|found| &found.text) });
+        if let Some((step, lane)) = found.and_then(|found| found.step).map(|(index, lane)| (trace.step(index), lane)) {
+            let place = [
+                ("step", step.index.0),
+                ("pass", step.wave.pass),
+                ("wave", step.wave.number),
+                ("lane", lane.0),
+                ("line", step.site.at.line),
+            ];
+            place.into_iter().for_each(|(key, value)| report[key] = value.into());
+            (report["workgroup"], report["thread"]) = (
+                json!(trace.passes[step.wave.pass as usize].workgroup_at(step.wave.workgroup)),
+                json!(step.wave.thread(lane)),
+            );
+        }
+        report
+    };
+    let what = comparison.first.as_ref().map(|difference| &difference.what);
+    json!({ "same": what.is_none(), "what": what, "steps_compared": comparison.steps, "a": side(0), "b": side(1), "notes": comparison.remarks })
+}
+
+impl Session<'_> {
+    /// A saved trace comes first, so that the other file can be run as it was.
+    fn both(&mut self, a: &Path, b: Option<&Path>, options: Options) -> Result<[Trace; 2]> {
+        let is_saved = |file: &Path| locate(file).map(|origin| saved_trace(&origin).is_some());
+        let Some(b) = b else {
+            if is_saved(a)? {
+                return Err(Error::new("a saved trace needs a second file to be compared with"));
+            }
+            let captured = self.open(a, &Options { engine: EngineChoice::Gpu, ..options.clone() })?;
+            let simulated = self.open(
+                a,
+                &Options { engine: EngineChoice::Sim, wave_size: Some(captured.machine.wave_size), ..options },
+            )?;
+            return Ok([captured, simulated]);
+        };
+        let swapped = is_saved(b)?;
+        let first = self.open(if swapped { b } else { a }, &options)?;
+        let second = self.open(if swapped { a } else { b }, &options.like(&first))?;
+        Ok(if swapped { [second, first] } else { [first, second] })
+    }
+
+    pub(super) fn diff(&mut self, arguments: Diff) -> Result<Status> {
+        let [a, b] = self.both(&arguments.a, arguments.b.as_deref(), arguments.running.into())?;
+        let (comparison, traces) = (compare(&a, &b, arguments.tolerance), [&a, &b]);
+        if arguments.json {
+            writeln!(self.out, "{}", to_json(&comparison, traces))?;
+            return Ok(Status::of(comparison.first.is_none()));
+        }
+        let names = match (a.machine.engine, b.machine.engine) {
+            (EngineKind::Gpu, EngineKind::Sim) => ["GPU", "simulator"],
+            (EngineKind::Sim, EngineKind::Gpu) => ["simulator", "GPU"],
+            _ => ["A", "B"],
+        };
+        names
+            .iter()
+            .zip(traces)
+            .try_for_each(|(name, trace)| writeln!(self.out, "{name}: {} · {}", trace.about.file, trace.machine))?;
+        comparison.remarks.iter().try_for_each(|remark| writeln!(self.out, "note: {remark}"))?;
+        let Some(difference) = comparison.first else {
+            writeln!(self.out, "The traces agree in all {}, and in their outputs.", counted(comparison.steps, "step"))?;
+            return Ok(Status::Well);
+        };
+        writeln!(
+            self.out,
+            "\nThey part in {}: {} {}, {} {}",
+            difference.what, names[0], difference.sides[0].text, names[1], difference.sides[1].text
+        )?;
+        for (side, trace) in traces.into_iter().enumerate() {
+            if let Some((place, (index, _))) = difference.place(side, trace).zip(difference.sides[side].step) {
+                let (file, line) = (trace.step(index).file(), trace.step(index).site.at.line);
+                writeln!(self.out, "  {}: {place}\n{}", names[side], quote(line, file.line(line), None))?;
+            }
+        }
+        Ok(Status::Faulty)
+    }
+}

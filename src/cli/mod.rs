@@ -1,0 +1,178 @@
+//! The commands. They know nothing of SPIR-V.
+
+mod arguments;
+mod check;
+mod diff;
+mod doctor;
+mod run;
+mod steps;
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use clap::{CommandFactory, Parser};
+
+use self::arguments::{Arguments, Command};
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+use crate::run::{Options, Runner, locate};
+use crate::scenario::{self, template};
+use crate::source::Files;
+use crate::trace::Trace;
+use crate::{compile, gpu, lessons};
+
+/// The exit status.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Well = 0,
+    Faulty = 1,
+    CouldNotRun = 2,
+}
+
+impl Status {
+    fn of(sound: bool) -> Self {
+        if sound { Self::Well } else { Self::Faulty }
+    }
+}
+
+/// What every command works with.
+struct Session<'o> {
+    runner: Runner,
+    out: &'o mut dyn Write,
+}
+
+/// Only the output is written with `?`.
+impl From<io::Error> for Error {
+    fn from(cause: io::Error) -> Self {
+        Self::new(format!("cannot write the output: {cause}"))
+    }
+}
+
+fn complain(error: &Error) -> Status {
+    let _ = writeln!(io::stderr(), "{error}");
+    Status::CouldNotRun
+}
+
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let mut out = BufWriter::new(io::stdout());
+    let mut session = Session { runner: Runner::new(std::env::current_exe().ok()), out: &mut out };
+    let status = session.command(arguments).and_then(|status| Ok(session.out.flush().map(|()| status)?));
+    ExitCode::from(status.unwrap_or_else(|error| complain(&error)) as u8)
+}
+
+/// Does `work`. On a terminal, what takes longer than a moment shows its progress; Ctrl-C ends it.
+fn with_progress<T>(work: impl FnOnce(&Progress) -> T) -> T {
+    const MOMENT: Duration = Duration::from_millis(150);
+    let progress = &Progress::default();
+    if !io::stderr().is_terminal() {
+        return work(progress);
+    }
+    std::thread::scope(|scope| {
+        let (_working, done) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            let spinner = indicatif::ProgressBar::new_spinner();
+            while done.recv_timeout(MOMENT) == Err(RecvTimeoutError::Timeout) {
+                spinner.set_message(progress.activity());
+                spinner.tick();
+            }
+            spinner.finish_and_clear();
+        });
+        work(progress)
+    })
+}
+
+impl Session<'_> {
+    fn command(&mut self, arguments: Arguments) -> Result<Status> {
+        let Some(command) = arguments.command else {
+            return window(arguments.file.as_deref(), arguments.running.into());
+        };
+        match command {
+            Command::Run(arguments) => return self.run(arguments),
+            Command::Steps(arguments) => return self.steps(arguments),
+            Command::Check(arguments) => return self.check(arguments),
+            Command::Diff(arguments) => return self.diff(arguments),
+            Command::New { shader, compiling } => {
+                self.new_scenario(&shader, Options { overrides: compiling.into(), ..Options::default() })?
+            }
+            Command::Lessons => {
+                let width = lessons::names().map(str::len).max().unwrap_or(0);
+                lessons::names()
+                    .try_for_each(|name| writeln!(self.out, "{name:width$}  {}", lessons::describe(name).0))?;
+            }
+            Command::Doctor { json } => self.doctor(json)?,
+            Command::Schema => writeln!(self.out, "{:#}", scenario::schema())?,
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Arguments::command(), "lanescope", &mut script);
+                self.out.write_all(&script)?;
+            }
+            Command::GpuWorker => gpu::serve()?,
+            Command::Keep { program, arguments } => {
+                let kept = compile::keeper::keep(&program, &arguments);
+                return kept
+                    .map(Status::of)
+                    .map_err(|cause| Error::new(format!("cannot run {}: {cause}", program.display())));
+            }
+        }
+        Ok(Status::Well)
+    }
+
+    fn open(&mut self, file: &Path, options: &Options) -> Result<Trace> {
+        with_progress(|progress| self.runner.open(&locate(file)?, &Files::default(), options, progress))
+    }
+
+    /// A file that cannot run does not stop the others.
+    fn each_file(
+        &mut self,
+        files: &[std::path::PathBuf],
+        json: bool,
+        mut work: impl FnMut(&mut Self, &Path) -> Result<Status>,
+    ) -> Result<Status> {
+        let mut worst = Status::Well;
+        for (index, file) in files.iter().enumerate() {
+            if index > 0 && !json {
+                writeln!(self.out)?;
+            }
+            let status = work(self, file);
+            self.out.flush()?;
+            worst = worst.max(status.unwrap_or_else(|error| complain(&error)));
+        }
+        Ok(worst)
+    }
+
+    fn new_scenario(&mut self, shader: &Path, options: Options) -> Result<()> {
+        let (origin, files) = (locate(shader)?, Files::default());
+        if origin.is_scenario() {
+            return Err(Error::new(format!("{} is a scenario already", origin.name())).help("name a shader"));
+        }
+        let found = compile::entry_points(&origin, &files)?;
+        let entries = if options.overrides.entry.is_none() && found.len() > 1 {
+            found.into_iter().map(Some).collect()
+        } else {
+            vec![options.overrides.entry.clone()]
+        };
+        let mut load = |entry| {
+            let options =
+                Options { overrides: scenario::Overrides { entry, ..options.overrides.clone() }, ..options.clone() };
+            with_progress(|progress| self.runner.load(&origin, &files, &options, progress))
+        };
+        let scenarios = entries.into_iter().map(&mut load).collect::<Result<Vec<_>>>()?;
+        let scenario = template::scenario(&origin.name().replace('\\', "/"), &scenarios, &options.overrides);
+        Ok(writeln!(self.out, "{}", template::pretty(&scenario, 0))?)
+    }
+}
+
+#[cfg(feature = "gui")]
+fn window(file: Option<&Path>, options: Options) -> Result<Status> {
+    crate::app::run(file.map(locate).transpose()?, options).map(|()| Status::Well)
+}
+
+#[cfg(not(feature = "gui"))]
+fn window(_: Option<&Path>, _: Options) -> Result<Status> {
+    Err(Error::new("this build has no window")
+        .help("build with the `gui` feature, or see `lanescope --help` for the commands"))
+}

@@ -1,0 +1,168 @@
+//! Finds and runs the compilers that are programs of their own.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use wait_timeout::ChildExt;
+
+use super::{Compiled, Context, Request, spirv_words};
+use crate::error::{Error, Result, bail};
+use crate::progress::POLL;
+use crate::source::{Origin, SourceFile, decode};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    Slangc,
+    Glslang,
+}
+
+impl Tool {
+    fn programs(self) -> &'static [&'static str] {
+        match self {
+            Self::Slangc => &["slangc"],
+            Self::Glslang => &["glslang", "glslangValidator"],
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.programs()[0]
+    }
+
+    fn variable(self) -> String {
+        format!("LANESCOPE_{}", self.name().to_uppercase())
+    }
+
+    pub fn languages(self) -> &'static str {
+        if self == Self::Slangc { "Slang and HLSL" } else { "GLSL" }
+    }
+
+    pub fn how_to_install(self) -> String {
+        let command = match self {
+            Self::Slangc => "run `scripts/setup` in Lanescope's source folder",
+            Self::Glslang => "run `sudo apt-get install glslang-tools`",
+        };
+        format!("{command}, or install the Vulkan SDK, or set {} to its path", self.variable())
+    }
+
+    /// By its variable, then on `PATH`, in the Vulkan SDK, and where `scripts/setup` puts it.
+    pub fn find(self) -> Result<PathBuf> {
+        if let Some(named) = std::env::var_os(self.variable()).filter(|named| !named.is_empty()) {
+            let missing = format!("{} is set to {}, which is not a program", self.variable(), named.display());
+            return which::which(&named).map_err(|_| Error::new(missing).help(self.how_to_install()));
+        }
+        let on_path = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect::<Vec<_>>();
+        let sdk = std::env::var_os("VULKAN_SDK").map(|sdk| Path::new(&sdk).join("bin"));
+        let set_up = std::env::home_dir().map(|home| home.join(".local/share/lanescope/bin"));
+        let folders = std::env::join_paths(on_path.into_iter().chain(sdk).chain(set_up)).ok();
+        self.programs().iter().find_map(|program| which::which_in(program, folders.as_ref(), ".").ok()).ok_or_else(
+            || {
+                Error::new(format!("{} needs {}, which was not found", self.languages(), self.name()))
+                    .help(self.how_to_install())
+            },
+        )
+    }
+}
+
+/// One run of a compiler, on a clean copy of the shader in a folder of its own.
+pub struct Invocation<'a> {
+    tool: Tool,
+    source: &'a SourceFile,
+    folder: tempfile::TempDir,
+    pub command: Command,
+    pub input: PathBuf,
+    pub output: PathBuf,
+    pub dependencies: PathBuf,
+}
+
+/// A compiler's complaint.
+pub struct Complaint<'t> {
+    pub message: String,
+    pub file: &'t str,
+    pub line: u32,
+    pub column: Option<u32>,
+}
+
+fn io_error(cause: std::io::Error) -> Error {
+    Error::new(format!("cannot run the compiler: {cause}"))
+}
+
+impl<'a> Invocation<'a> {
+    pub fn new(
+        tool: Tool,
+        source: &'a SourceFile,
+        request: &Request,
+        extension: &str,
+        keeper: Option<&Path>,
+    ) -> Result<Self> {
+        let program = tool.find()?;
+        let mut command = Command::new(keeper.unwrap_or(&program));
+        command.args(keeper.iter().flat_map(|_| [super::keeper::COMMAND.as_ref(), "--".as_ref(), program.as_os_str()]));
+        let folder = tempfile::tempdir().map_err(io_error)?;
+        let input = folder.path().join("lanescope_kernel").with_extension(extension);
+        std::fs::write(&input, &source.text).map_err(io_error)?;
+        let beside = if let Origin::Disk(path) = &request.shader { path.parent() } else { None };
+        for include in beside.into_iter().chain(request.includes.iter().map(PathBuf::as_path)) {
+            // An absolute path cannot pass for an option.
+            let absolute = std::path::absolute(Path::new(".").join(include)).map_err(io_error)?;
+            command.arg(OsString::from_iter(["-I".as_ref(), absolute.as_os_str()]));
+        }
+        command.args(request.defines.iter().map(|define| format!("-D{}={}", define.name(), define.value())));
+        let (output, dependencies) = (folder.path().join("kernel.spv"), folder.path().join("kernel.d"));
+        Ok(Self { tool, source, folder, command, input, output, dependencies })
+    }
+
+    /// `complaint` picks the first error out of what the compiler printed.
+    pub fn run(mut self, context: &Context, complaint: impl Fn(&str) -> Option<Complaint<'_>>) -> Result<Compiled> {
+        let log_path = self.folder.path().join("log.txt");
+        let log = std::fs::File::create(&log_path).map_err(io_error)?;
+        self.command.stdin(Stdio::piped()).stdout(log.try_clone().map_err(io_error)?).stderr(log);
+        let succeeded = self.wait(context)?;
+        let main_name = self.input.display().to_string();
+        if !succeeded {
+            let log = decode(&std::fs::read(log_path).map_err(io_error)?);
+            let Some(Complaint { message, file, line, column }) = complaint(&log) else {
+                bail!(
+                    "{} failed on {}\n{}",
+                    self.tool.name(),
+                    self.source.name,
+                    log.replace(&main_name, &self.source.name).trim()
+                );
+            };
+            let ours = Path::new(file).file_name() == self.input.file_name();
+            let file = if ours { Ok(self.source.clone()) } else { context.files.text(&Origin::Disk(file.into())) };
+            return Err(Error::new(message).at(file.as_ref().unwrap_or(self.source), line, column));
+        }
+        let words = spirv_words(&std::fs::read(&self.output).map_err(io_error)?)?;
+        let rule = decode(&std::fs::read(&self.dependencies).unwrap_or_default());
+        let included = prerequisites(&rule).filter(|path| !path.starts_with(self.folder.path()) && path.is_file());
+        Ok(Compiled { words, main_name, included: included.map(Origin::Disk).collect(), specialized: Vec::new() })
+    }
+
+    fn wait(&mut self, context: &Context) -> Result<bool> {
+        let (mut child, start) = (self.command.spawn().map_err(io_error)?, Instant::now());
+        let lifeline = child.stdin.take();
+        while start.elapsed() < context.timeout && context.progress.check().is_ok() {
+            if let Some(status) = child.wait_timeout(POLL).map_err(io_error)? {
+                return Ok(status.success());
+            }
+        }
+        drop(lifeline);
+        if child.wait_timeout(POLL * 20).map_err(io_error)?.is_none() {
+            child.kill().and_then(|()| child.wait()).map_err(io_error)?;
+        }
+        context.progress.check()?;
+        let (tool, seconds) = (self.tool.name(), context.timeout.as_secs());
+        Err(Error::new(format!("{tool} did not finish {} in {seconds} s and was stopped", self.source.name))
+            .help("--timeout allows more"))
+    }
+}
+
+/// The files that a Makefile rule depends on.
+fn prerequisites(rule: &str) -> impl Iterator<Item = PathBuf> {
+    let files = rule.split_once(": ").map_or("", |(_, files)| files).replace("\\ ", "\0");
+    let unescape =
+        |file: &str| file.replace('\0', " ").replace("\\:", ":").replace("\\#", "#").replace("$$", "$").into();
+    files.split_whitespace().map(unescape).collect::<Vec<_>>().into_iter()
+}

@@ -1,0 +1,83 @@
+//! Slang and HLSL, through `slangc`.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::external::{Complaint, Invocation, Tool};
+use super::{Compiled, Context, Request, no_entry};
+use crate::error::{Error, Result};
+use crate::source::SourceFile;
+use crate::syntax::{self, Token, TokenKind};
+
+/// The functions that carry `[numthreads]` or `[shader("compute")]`.
+pub fn entry_points(source: &SourceFile) -> Result<Vec<String>> {
+    let tokens = syntax::code(&source.text, false);
+    let is = |token: &Token, text: &str| token.text.eq_ignore_ascii_case(text);
+    let mut names: Vec<String> = Vec::new();
+    let mut marked = false;
+    for window in tokens.windows(3) {
+        marked |= is(&window[0], "numthreads") || is(&window[0], "shader") && is(&window[2], "\"compute\"");
+        if marked && is(&window[0], "void") && window[1].kind == TokenKind::Word {
+            marked = false;
+            if !names.iter().any(|name| name == window[1].text) {
+                names.push(window[1].text.into());
+            }
+        }
+    }
+    let graphics = |token: &&Token| {
+        ["\"fragment\"", "\"pixel\"", "\"vertex\"", "SV_Target", "SV_Target0", "SV_Position"]
+            .iter()
+            .any(|mark| is(token, mark))
+    };
+    match tokens.iter().find(graphics) {
+        Some(token) if names.is_empty() => {
+            Err(Error::new("this is a fragment or vertex shader, and only compute shaders are supported")
+                .at_offset(source, token.span.start))
+        }
+        _ => Ok(names),
+    }
+}
+
+pub fn compile(
+    source: &SourceFile,
+    request: &Request,
+    entry: Option<&str>,
+    context: &Context,
+    keeper: Option<&Path>,
+) -> Result<Compiled> {
+    let entry = entry.unwrap_or("main");
+    let mut slangc = Invocation::new(Tool::Slangc, source, request, &request.shader.extension(), keeper)?;
+    slangc.command.arg(&slangc.input).args(["-entry", entry, "-stage", "compute", "-target", "spirv", "-O0", "-g2"]);
+    slangc.command.args(request.allow_glsl.then_some("-allow-glsl"));
+    slangc.command.arg("-o").arg(&slangc.output).arg("-depfile").arg(&slangc.dependencies);
+    slangc.run(context, complaint).map_err(|error| {
+        match error.message().contains("no function found matching entry point") {
+            true => no_entry(request, entry, entry_points(source).unwrap_or_default()),
+            false => error,
+        }
+    })
+}
+
+fn complaint(log: &str) -> Option<Complaint<'_>> {
+    static FORMATS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        [
+            r"(?m)^(?:fatal )?error\[\w+\]: (?<message>.*)\n\s*--> (?<file>.*):(?<line>\d+):(?<column>\d+)(?:\n.*\|.*)*?\n *\| *[-^]*\^ (?<detail>.*)",
+            r"(?m)^(?<file>.*)\((?<line>\d+)\): (?:fatal )?error \d+: (?<message>.*)",
+        ]
+        .map(|format| Regex::new(format).expect("the pattern is valid"))
+    });
+    let found = FORMATS.iter().find_map(|format| format.captures(log))?;
+    let text = |name: &str| found.name(name).map(|part| part.as_str());
+    let message = match (text("message")?, text("detail")) {
+        (message, Some(detail)) if !detail.starts_with(message) => format!("{message}: {detail}"),
+        (message, detail) => detail.unwrap_or(message).into(),
+    };
+    Some(Complaint {
+        message,
+        file: text("file")?,
+        line: text("line")?.parse().ok()?,
+        column: text("column").and_then(|c| c.parse().ok()),
+    })
+}

@@ -1,0 +1,136 @@
+//! WGSL, through naga.
+//!
+//! naga drops the names of `let` values and lacks some of what browsers accept, so the text, the IR and the SPIR-V
+//! each get a small rewrite. None of them moves a line or a column.
+
+mod ir;
+mod spirv;
+mod text;
+
+use naga::back::{PipelineConstants, pipeline_constants, spv};
+use naga::valid::{Capabilities, ModuleInfo, ShaderStages, SubgroupOperationSet, ValidationFlags, Validator};
+use naga::{Module, ShaderStage};
+
+use super::{Compiled, Request};
+use crate::error::{Error, Result, bail};
+use crate::scalar::{Scalar, ScalarKind};
+use crate::source::SourceFile;
+
+fn placed(error: Error, source: &SourceFile, span: Option<naga::Span>) -> Error {
+    match span.and_then(naga::Span::to_range) {
+        Some(range) => error.at_offset(source, range.start),
+        None => Error::new(format!("{}: {}", source.name, error.message())),
+    }
+}
+
+fn parse(text: &str, source: &SourceFile) -> Result<Module> {
+    naga::front::wgsl::parse_str(text).map_err(|error| {
+        let (span, label) = error.labels().next().unzip();
+        let help = error.notes().next().or(label).filter(|help| !help.is_empty() && !error.message().contains(help));
+        help.into_iter().fold(placed(Error::new(error.message()), source, span), Error::help)
+    })
+}
+
+fn validate(module: &Module, source: &SourceFile) -> Result<ModuleInfo> {
+    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
+    validator.subgroup_stages(ShaderStages::all()).subgroup_operations(SubgroupOperationSet::all());
+    validator.validate(module).map_err(|error| {
+        let causes = std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| cause.source());
+        let message = causes.last().map(ToString::to_string).unwrap_or_default();
+        placed(Error::new(message), source, error.spans().last().map(|(span, _)| *span))
+    })
+}
+
+pub fn entry_points(source: &SourceFile) -> Result<Vec<String>> {
+    let module = parse(&text::for_naga(&source.text), source)?;
+    let compute = module.entry_points.iter().filter(|entry| entry.stage == ShaderStage::Compute);
+    let names: Vec<String> = compute.map(|entry| entry.name.clone()).collect();
+    match module.entry_points.first() {
+        Some(other) if names.is_empty() => {
+            let stage = format!("{:?}", other.stage).to_lowercase();
+            let error =
+                Error::new(format!("`{}` is a {stage} shader, and only compute shaders are supported", other.name));
+            Err(error.at_offset(source, source.text.find(&format!("@{stage}")).unwrap_or(0)))
+        }
+        _ => Ok(names),
+    }
+}
+
+/// The overrides that the request gives values, and the names that it gives them by. WGSL has no macros, so a define
+/// sets the override of its name.
+fn overrides(module: &Module, request: &Request) -> Result<(PipelineConstants, Vec<String>)> {
+    let (mut values, mut used) = (PipelineConstants::default(), Vec::new());
+    let constants = request.constants.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+    for (key, text) in constants.chain(request.defines.iter().map(|define| (define.name(), define.value()))) {
+        let matches = |declared: &&naga::Override| {
+            declared.name.as_deref() == Some(key) || declared.id.is_some_and(|id| key.parse() == Ok(id))
+        };
+        let Some(declared) = module.overrides.iter().map(|(_, declared)| declared).find(matches) else { continue };
+        let scalar = match module.types[declared.ty].inner.scalar().map(|scalar| (scalar.kind, scalar.width * 8)) {
+            Some((naga::ScalarKind::Float, bits)) => Scalar { kind: ScalarKind::Float, bits },
+            Some((naga::ScalarKind::Sint, bits)) => Scalar { kind: ScalarKind::Int, bits },
+            Some((naga::ScalarKind::Uint, bits)) => Scalar { kind: ScalarKind::Uint, bits },
+            _ => Scalar::BOOL,
+        };
+        let value = scalar.parse(text).map_err(|cause| Error::new(format!("constant `{key}`: {cause}")))?;
+        values.insert(declared.id.map_or_else(|| key.into(), |id| id.to_string()), value.to_f64());
+        used.push(key.into());
+    }
+    Ok((values, used))
+}
+
+pub fn compile(source: &SourceFile, request: &Request, entry: Option<&str>) -> Result<Compiled> {
+    let Some(entry) = entry else { bail!("{} has no `@compute` entry point", source.name) };
+    let accepted = text::for_naga(&source.text);
+    let as_written = parse(&accepted, source)?;
+    validate(&as_written, source)?;
+
+    let named = text::lets_as_vars(&accepted, &ir::pointer_parameters(&as_written));
+    let mut module = parse(&named, source)?;
+    ir::show_every_assignment(&mut module, &named);
+    let info = validate(&module, source)?;
+    let (values, specialized) = overrides(&module, request)?;
+    let (module, info) =
+        pipeline_constants::process_overrides(&module, &info, Some((ShaderStage::Compute, entry)), &values).map_err(
+            |error| {
+                let pipeline_constants::PipelineConstantError::MissingValue(key) = &error else {
+                    return placed(Error::new(error.to_string()), source, None);
+                };
+                let declared = module
+                    .overrides
+                    .iter()
+                    .find(|(_, o)| o.name.as_ref() == Some(key) || o.id.is_some_and(|id| key.parse() == Ok(id)));
+                let name = declared.and_then(|(_, declared)| declared.name.as_ref()).unwrap_or(key);
+                placed(
+                    Error::new(format!("the override `{name}` has no value")),
+                    source,
+                    declared.map(|(handle, _)| module.overrides.get_span(handle)),
+                )
+                .help(format!("give it one with -D {name}=VALUE, or under \"constants\" in a scenario"))
+            },
+        )?;
+
+    // The engines keep indices in bounds, zero shared memory and bound loops, in the same way for every language.
+    let options = spv::Options {
+        lang_version: (1, 3),
+        flags: spv::WriterFlags::DEBUG,
+        bounds_check_policies: naga::proc::BoundsCheckPolicies::default(),
+        zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::None,
+        force_loop_bounding: false,
+        debug_info: Some(spv::DebugInfo {
+            source_code: &named,
+            file_name: &source.name,
+            language: spv::SourceLanguage::WGSL,
+        }),
+        ..spv::Options::default()
+    };
+    let pipeline = spv::PipelineOptions { shader_stage: ShaderStage::Compute, entry_point: entry.into() };
+    let words = spv::write_vec(&module, &info, &options, Some(&pipeline))
+        .map_err(|error| placed(Error::new(error.to_string()), source, None))?;
+    Ok(Compiled {
+        words: spirv::as_written(&words, source)?,
+        main_name: source.name.clone(),
+        included: Vec::new(),
+        specialized,
+    })
+}

@@ -1,0 +1,70 @@
+//! Rewrites of naga's SPIR-V that bring it back to what the author wrote.
+
+use std::collections::HashSet;
+
+use rspirv::binary::Assemble;
+use rspirv::dr::{Builder, Instruction, Operand};
+use rspirv::spirv::{Op, Scope, Word};
+
+use super::text::ELECT;
+use crate::error::{Error, Result};
+use crate::source::SourceFile;
+
+pub fn as_written(words: &[u32], source: &SourceFile) -> Result<Vec<u32>> {
+    let module =
+        rspirv::dr::load_words(words).map_err(|cause| Error::new(format!("naga wrote unreadable SPIR-V: {cause}")))?;
+    let mut builder = Builder::new_from_module(module);
+    let uint = builder.type_int(32, 0);
+    let wave_scope = builder.constant_bit32(uint, Scope::Subgroup as u32);
+    let mut module = builder.module();
+
+    let names =
+        || module.debug_names.iter().filter_map(|name| Some((name.operands[0].id_ref_any()?, &name.operands[1])));
+    let named: HashSet<Word> = names().map(|(id, _)| id).collect();
+    let elect =
+        names().find(|(_, name)| **name == Operand::LiteralString(ELECT.into())).map(|(id, _)| Operand::IdRef(id));
+    let lines: Vec<&str> = source.text.lines().collect();
+    // The function that stands in for the built-in lies past the end of the author's text.
+    let stand_in = |function: &&rspirv::dr::Function| {
+        function.all_inst_iter().any(|i| line_and_column(i).is_some_and(|(line, _)| line > lines.len()))
+    };
+    let elect = elect.filter(|elect| {
+        module.functions.iter().filter(stand_in).any(|function| function.def_id() == elect.id_ref_any())
+    });
+
+    for block in module.functions.iter_mut().flat_map(|function| &mut function.blocks) {
+        // naga puts the code that it makes up at the very start of the file.
+        block.instructions.retain(|instruction| line_and_column(instruction) != Some((1, 1)));
+        let mut here = "";
+        for instruction in &mut block.instructions {
+            if let Some((line, column)) = line_and_column(instruction) {
+                here = lines.get(line - 1).and_then(|line| line.get(column - 1..)).unwrap_or_default();
+            }
+            let renamed =
+                |op: Op, operands| Instruction::new(op, instruction.result_type, instruction.result_id, operands);
+            match instruction.class.opcode {
+                Op::FunctionCall if instruction.operands.first() == elect.as_ref() => {
+                    *instruction = renamed(Op::GroupNonUniformElect, vec![Operand::IdScope(wave_scope)]);
+                }
+                Op::GroupNonUniformShuffle if here.starts_with("subgroupBroadcast") => {
+                    *instruction = renamed(Op::GroupNonUniformBroadcast, instruction.operands.clone());
+                }
+                // Every named variable now has a store where it is declared.
+                Op::Variable if instruction.result_id.is_some_and(|id| named.contains(&id)) => {
+                    instruction.operands.truncate(1)
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok(module.assemble())
+}
+
+fn line_and_column(instruction: &Instruction) -> Option<(usize, usize)> {
+    match (instruction.class.opcode, instruction.operands.as_slice()) {
+        (Op::Line, &[_, Operand::LiteralBit32(line @ 1..), Operand::LiteralBit32(column @ 1..)]) => {
+            Some((line as usize, column as usize))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,293 @@
+//! Loads, stores, atomics and barriers.
+//!
+//! Past the end of shared memory or a buffer, a read gives zero and a write is dropped. A local's index is clamped.
+
+use rspirv::spirv::{Capability, MemorySemantics as Semantics, Op, Scope, StorageClass, Word};
+
+use super::Builder;
+use crate::gpu::Feature;
+use crate::kernel::{Access, Atomic, AtomicOp, Barrier, Operator, Ordering, Place, Reach, Space, ValueId, VariableId};
+use crate::scalar::ScalarKind;
+use crate::shape::Shape;
+
+/// A variable and the indices that lead to a part of it.
+struct Chain {
+    variable: VariableId,
+    indices: Vec<Word>,
+}
+
+fn semantics(ordering: Ordering) -> u32 {
+    let order = match (ordering.acquire, ordering.release) {
+        (true, true) => Semantics::ACQUIRE_RELEASE,
+        (true, false) => Semantics::ACQUIRE,
+        (false, true) => Semantics::RELEASE,
+        (false, false) => return 0,
+    };
+    let mut classes = Semantics::empty();
+    classes.set(Semantics::WORKGROUP_MEMORY, ordering.shared);
+    classes.set(Semantics::UNIFORM_MEMORY, ordering.buffers);
+    if classes.is_empty() { 0 } else { (order | classes).bits() }
+}
+
+impl Builder<'_> {
+    fn class(&self, variable: VariableId) -> StorageClass {
+        match self.kernel.outline.variables[variable].space {
+            // Every function has one caller, so a local can live outside it, where its callees reach it without pointers.
+            Space::Local => StorageClass::Private,
+            Space::Shared => StorageClass::Workgroup,
+            Space::Buffer => StorageClass::StorageBuffer,
+        }
+    }
+
+    /// Buffers are declared beforehand; the rest on first use.
+    pub(super) fn variable(&mut self, variable: VariableId) -> Word {
+        if self.variables[variable.index()] == 0 {
+            let ty = self.ty(&self.kernel.outline.variables[variable].shape);
+            self.variables[variable.index()] = self.out.variable(self.class(variable), ty);
+        }
+        self.variables[variable.index()]
+    }
+
+    pub(super) fn length(&mut self, variable: VariableId) -> Word {
+        self.get(&format!("length {variable}"))
+    }
+
+    fn chain(&mut self, access: &Access, run_time: &[Word]) -> Chain {
+        let mut run_time = run_time.iter().copied();
+        let indices = access
+            .path
+            .iter()
+            .filter_map(|part| part.map(|fixed| self.out.uint(fixed)).or_else(|| run_time.next()))
+            .collect();
+        Chain { variable: access.variable, indices }
+    }
+
+    fn pointer(&mut self, chain: &Chain, shape: &Shape) -> Word {
+        let variable = self.variable(chain.variable);
+        if chain.indices.is_empty() {
+            return variable;
+        }
+        let ty = self.ty(shape);
+        let ty = self.out.pointer(self.class(chain.variable), ty);
+        self.out.value(Op::AccessChain, ty, &[&[variable], &chain.indices[..]].concat())
+    }
+
+    /// An array or struct in a buffer has a type of its own, so it is moved part by part.
+    fn goes_by_parts(&self, chain: &Chain, shape: &Shape) -> bool {
+        self.class(chain.variable) == StorageClass::StorageBuffer && shape.components().is_none()
+    }
+
+    fn deeper(&mut self, chain: &Chain, index: u32) -> Chain {
+        Chain { variable: chain.variable, indices: [&chain.indices[..], &[self.out.uint(index)]].concat() }
+    }
+
+    fn read(&mut self, chain: &Chain, shape: &Shape) -> Word {
+        let ty = self.ty(shape);
+        if !self.goes_by_parts(chain, shape) {
+            let pointer = self.pointer(chain, shape);
+            return self.out.value(Op::Load, ty, &[pointer]);
+        }
+        let mut parts = Vec::new();
+        for ((_, part), index) in shape.parts().zip(0..) {
+            let chain = self.deeper(chain, index);
+            parts.push(self.read(&chain, part));
+        }
+        self.out.value(Op::CompositeConstruct, ty, &parts)
+    }
+
+    fn write(&mut self, chain: &Chain, shape: &Shape, value: Word) {
+        if !self.goes_by_parts(chain, shape) {
+            let pointer = self.pointer(chain, shape);
+            return self.out.emit(Op::Store, &[pointer, value]);
+        }
+        for ((part, shape), index) in self.parts(value, shape).into_iter().zip(0..) {
+            let chain = self.deeper(chain, index);
+            self.write(&chain, shape, part);
+        }
+    }
+
+    /// Does `action` with the place and `inputs` if the place is in bounds. Otherwise the result is zero.
+    fn guarded(
+        &mut self,
+        what: String,
+        place: &Place,
+        inputs: &[ValueId],
+        gives: bool,
+        action: impl FnOnce(&mut Self, &Chain, &[Word]) -> Word,
+    ) -> Word {
+        let access = &place.access;
+        let mut indices: Vec<Word> = place.indices.iter().map(|&index| self.unsigned(index)).collect();
+        let ids: Vec<Word> = inputs.iter().map(|&value| self.id(value)).collect();
+        if indices.is_empty() || self.class(access.variable) == StorageClass::Private {
+            for (index, bound) in indices.iter_mut().zip(&access.bounds) {
+                let last = self.out.uint(bound.len.unwrap_or(1) - 1);
+                *index = self.least(*index, last);
+            }
+            let chain = self.chain(access, &indices);
+            return action(self, &chain, &ids);
+        }
+        let (uint, ty) = (self.out.uint_type(), self.ty(&access.shape));
+        let arguments: Vec<(Word, Word)> =
+            indices.iter().map(|&index| (index, uint)).chain(ids.iter().map(|&id| (id, ty))).collect();
+        self.helper(
+            format!("{what} {} {:?}", access.variable, access.path),
+            gives.then_some(ty),
+            &arguments,
+            |builder, parameters| {
+                let (indices, inputs) = parameters.split_at(indices.len());
+                let mut inside = builder.number(crate::scalar::Scalar::BOOL.with(1));
+                for (&index, bound) in indices.iter().zip(&access.bounds) {
+                    let len = match bound.len {
+                        Some(len) => builder.out.uint(len),
+                        None => builder.length(access.variable),
+                    };
+                    let fits = builder.out.test(Op::ULessThan, &[index, len]);
+                    inside = builder.out.test(Op::LogicalAnd, &[inside, fits]);
+                }
+                let result = gives.then(|| builder.private("result", ty));
+                let zero = builder.out.null(ty);
+                result.into_iter().for_each(|result| builder.out.emit(Op::Store, &[result, zero]));
+                builder.when(inside, |builder| {
+                    let chain = builder.chain(access, indices);
+                    let value = action(builder, &chain, inputs);
+                    result.into_iter().for_each(|result| builder.out.emit(Op::Store, &[result, value]));
+                });
+                result.map(|result| builder.out.value(Op::Load, ty, &[result]))
+            },
+        )
+    }
+
+    pub(super) fn load(&mut self, place: &Place) -> Word {
+        self.guarded("load".into(), place, &[], true, |builder, chain, _| builder.read(chain, &place.access.shape))
+    }
+
+    pub(super) fn store(&mut self, place: &Place, value: ValueId) -> Word {
+        self.guarded("store".into(), place, &[value], false, |builder, chain, inputs| {
+            builder.write(chain, &place.access.shape, inputs[0]);
+            0
+        })
+    }
+
+    fn atomic_opcode(&mut self, op: AtomicOp, shape: &Shape) -> Op {
+        let (float, bits) =
+            shape.components().map_or((false, 32), |(scalar, _)| (scalar.kind == ScalarKind::Float, scalar.bits));
+        match (float, bits, op) {
+            (false, 32, _) => {}
+            (false, 64, _) => self.need(Feature::Int64Atomics, Capability::Int64Atomics),
+            (true, 32, AtomicOp::Load | AtomicOp::Store | AtomicOp::Exchange) => {
+                self.need(Feature::FloatAtomics, Capability::Shader)
+            }
+            (true, 32, AtomicOp::Apply(Operator::Add)) => {
+                self.need(Feature::FloatAtomics, Capability::AtomicFloat32AddEXT);
+                self.out.extensions.insert("SPV_EXT_shader_atomic_float_add");
+            }
+            _ => self.refuse(&format!("atomic_{} on `{shape}`, as wgpu opens it", op.name())),
+        }
+        match op {
+            AtomicOp::Load => Op::AtomicLoad,
+            AtomicOp::Store => Op::AtomicStore,
+            AtomicOp::Exchange => Op::AtomicExchange,
+            AtomicOp::CompareExchange => Op::AtomicCompareExchange,
+            AtomicOp::Sub => Op::AtomicISub,
+            AtomicOp::Apply(Operator::Add | Operator::Mul) if float => Op::AtomicFAddEXT,
+            AtomicOp::Apply(Operator::Add | Operator::Mul) => Op::AtomicIAdd,
+            AtomicOp::Apply(Operator::Min { signed }) => [Op::AtomicUMin, Op::AtomicSMin][usize::from(signed)],
+            AtomicOp::Apply(Operator::Max { signed }) => [Op::AtomicUMax, Op::AtomicSMax][usize::from(signed)],
+            AtomicOp::Apply(Operator::And) => Op::AtomicAnd,
+            AtomicOp::Apply(Operator::Or) => Op::AtomicOr,
+            AtomicOp::Apply(Operator::Xor) => Op::AtomicXor,
+        }
+    }
+
+    pub(super) fn atomic(
+        &mut self,
+        atomic: Atomic,
+        place: &Place,
+        operand: Option<ValueId>,
+        comparator: Option<ValueId>,
+    ) -> Word {
+        let shape = &place.access.shape;
+        let (op, inputs): (Op, Vec<ValueId>) =
+            (self.atomic_opcode(atomic.op, shape), operand.into_iter().chain(comparator).collect());
+        self.guarded(format!("{atomic:?}"), place, &inputs, atomic.op != AtomicOp::Store, |builder, chain, inputs| {
+            let (acquire, release) = (
+                atomic.ordering.acquire && atomic.op != AtomicOp::Store,
+                atomic.ordering.release && atomic.op != AtomicOp::Load,
+            );
+            let ordering = Ordering { acquire, release, ..atomic.ordering };
+            let mut operands = vec![
+                builder.pointer(chain, shape),
+                builder.scope(ordering.reach),
+                builder.out.uint(semantics(ordering)),
+            ];
+            operands.extend(comparator.map(|_| builder.out.uint(semantics(Ordering { release: false, ..ordering }))));
+            operands.extend(inputs);
+            if atomic.op == AtomicOp::Store {
+                builder.out.emit(op, &operands);
+                return 0;
+            }
+            let ty = builder.ty(shape);
+            builder.out.value(op, ty, &operands)
+        })
+    }
+
+    pub(super) fn scope(&mut self, reach: Reach) -> Word {
+        self.out.capabilities.extend((reach == Reach::Wave).then_some(Capability::GroupNonUniform));
+        self.out.uint([Scope::Subgroup, Scope::Workgroup, Scope::Device][reach as usize] as u32)
+    }
+
+    pub(super) fn barrier(&mut self, barrier: Barrier) {
+        let (memory, semantics) = (self.scope(barrier.ordering.reach), semantics(barrier.ordering));
+        let semantics_id = self.out.uint(semantics);
+        match barrier.waits_for.map(|reach| self.scope(reach)) {
+            Some(execution) => self.out.emit(Op::ControlBarrier, &[execution, memory, semantics_id]),
+            None if semantics != 0 => self.out.emit(Op::MemoryBarrier, &[memory, semantics_id]),
+            None => {}
+        }
+    }
+
+    /// Zeroes shared memory, with the threads sharing out each array.
+    pub(super) fn zero_shared(&mut self) {
+        let outline = &self.kernel.outline;
+        let shared: Vec<_> = outline.variables().filter(|(_, variable)| variable.space == Space::Shared).collect();
+        for (id, variable) in &shared {
+            self.zero(Chain { variable: *id, indices: Vec::new() }, &variable.shape, true);
+        }
+        if !shared.is_empty() {
+            let ordering =
+                Ordering { reach: Reach::Workgroup, acquire: true, release: true, shared: true, buffers: false };
+            self.barrier(Barrier { waits_for: Some(Reach::Workgroup), ordering });
+        }
+    }
+
+    fn zero(&mut self, chain: Chain, shape: &Shape, all_threads: bool) {
+        match shape {
+            Shape::List(list) if shape.components().is_none() => {
+                let start = if all_threads {
+                    self.built_in(rspirv::spirv::BuiltIn::LocalInvocationIndex)
+                } else {
+                    self.out.uint(0)
+                };
+                let (end, step) =
+                    (self.out.uint(list.len.unwrap_or(0)), if all_threads { self.kernel.outline.threads() } else { 1 });
+                self.count(start, end, step, |builder, index| {
+                    builder.zero(
+                        Chain { indices: [&chain.indices[..], &[index]].concat(), ..chain },
+                        &list.element,
+                        false,
+                    )
+                });
+            }
+            Shape::Struct { .. } => {
+                for ((_, field), index) in shape.parts().zip(0..) {
+                    let chain = self.deeper(&chain, index);
+                    self.zero(chain, field, all_threads);
+                }
+            }
+            _ => {
+                let zero = self.constant(shape, &vec![0; shape.words() as usize]);
+                self.write(&chain, shape, zero);
+            }
+        }
+    }
+}

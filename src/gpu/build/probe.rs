@@ -1,0 +1,126 @@
+//! Probes, and the budget on loops.
+//!
+//! Each thread writes a stream of its own, so a probe needs no atomic and no branch, and relies on no lane but its own.
+
+use rspirv::spirv::{BuiltIn, Op, StorageClass, Word};
+
+use super::Builder;
+use crate::gpu::control::{self, row};
+use crate::kernel::{Location, SiteId};
+
+const CURSOR: &str = "cursor";
+const LIMIT: &str = "limit";
+const BUDGET: &str = "budget";
+/// Keeps the cursor of a runaway kernel from wrapping round.
+const FARTHEST: u32 = 1 << 31;
+
+impl Builder<'_> {
+    /// A pointer to a word of the control or the record buffer.
+    fn word_of(&mut self, buffer: Word, base: Option<Word>, offset: u32) -> Word {
+        let (uint, zero) = (self.out.uint_type(), self.out.uint(0));
+        let index = match base {
+            Some(base) => self.out.by(Op::IAdd, base, offset),
+            None => self.out.uint(offset),
+        };
+        let pointer = self.out.pointer(StorageClass::StorageBuffer, uint);
+        self.out.value(Op::AccessChain, pointer, &[buffer, zero, index])
+    }
+
+    pub(super) fn read_control(&mut self, base: Option<Word>, offset: u32) -> Word {
+        let pointer = self.word_of(self.control, base, offset);
+        self.out.number(Op::Load, &[pointer])
+    }
+
+    fn write_word(&mut self, buffer: Word, base: Option<Word>, offset: u32, value: Word) {
+        let pointer = self.word_of(buffer, base, offset);
+        self.out.emit(Op::Store, &[pointer, value]);
+    }
+
+    pub(super) fn probe(&mut self, site: SiteId) {
+        let (uint, mut words) = (self.out.uint_type(), vec![self.out.uint(site.0)]);
+        for &value in &self.kernel.recorded[site.index()] {
+            let id = self.id(value);
+            for (part, scalar) in self.scalars(id, &self.kernel.values[value].shape) {
+                words.extend(self.split(part, scalar));
+            }
+        }
+        let arguments: Vec<(Word, Word)> = words.into_iter().map(|word| (word, uint)).collect();
+        self.helper("probe".into(), None, &arguments, |builder, parameters| {
+            let active = builder.active_lanes();
+            let mask: Vec<Word> = (0..builder.mask_words())
+                .map(|word| builder.out.number(Op::CompositeExtract, &[active, word]))
+                .collect();
+            let record = [&parameters[..1], &mask, &parameters[1..]].concat();
+            let (cursor, limit) = (builder.get(CURSOR), builder.get(LIMIT));
+            let (next, farthest) = (builder.out.by(Op::IAdd, cursor, record.len() as u32), builder.out.uint(FARTHEST));
+            let (start, next) = (builder.least(cursor, limit), builder.least(next, farthest));
+            builder.set(CURSOR, next);
+            record
+                .into_iter()
+                .zip(0..)
+                .for_each(|(word, offset)| builder.write_word(builder.records, Some(start), offset, word));
+            None
+        });
+    }
+
+    /// Runs `body` as a thread of the `slot`-th recording workgroup.
+    pub(super) fn record(&mut self, slot: Word, body: impl FnOnce(&mut Self)) {
+        let (first, thread) =
+            (self.out.by(Op::IMul, slot, self.kernel.outline.threads()), self.built_in(BuiltIn::LocalInvocationIndex));
+        let thread = self.out.number(Op::IAdd, &[first, thread]);
+        let (base, rows) = (Some(self.out.by(Op::IMul, thread, row::WORDS)), control::rows(&self.kernel.outline));
+        for (name, field) in [(CURSOR, row::START), (LIMIT, row::LIMIT)] {
+            let value = self.read_control(base, rows + field);
+            self.set(name, value);
+        }
+        for (built_in, field) in [
+            (BuiltIn::SubgroupId, row::WAVE),
+            (BuiltIn::SubgroupLocalInvocationId, row::LANE),
+            (BuiltIn::SubgroupSize, row::WAVE_SIZE),
+        ] {
+            let value = self.built_in(built_in);
+            self.write_word(self.control, base, rows + field, value);
+        }
+        self.probing = true;
+        body(self);
+        self.probing = false;
+        let end = self.get(CURSOR);
+        self.write_word(self.control, base, rows + row::END, end);
+    }
+
+    pub(super) fn start_budget(&mut self) {
+        let budget = self.read_control(None, control::BUDGET);
+        self.set(BUDGET, budget);
+    }
+
+    /// Takes so many iterations off the budget, down to zero.
+    pub(super) fn charge(&mut self, iterations: Word) {
+        let left = self.get(BUDGET);
+        let taken = self.least(left, iterations);
+        let left = self.out.number(Op::ISub, &[left, taken]);
+        self.set(BUDGET, left);
+    }
+
+    /// Follows a loop's merge instruction. With the budget gone, the function returns, as does each caller at its
+    /// next loop. A return, unlike a break, leaves every value of the kernel defined where it is used.
+    pub(super) fn spend_budget(&mut self, at: Location, result: Option<Word>) {
+        let check = self.out.id();
+        self.out.emit(Op::Branch, &[check]);
+        self.out.emit(Op::Label, &[check]);
+        self.loops.push(at);
+        let (left, zero, one, number) =
+            (self.get(BUDGET), self.out.uint(0), self.out.uint(1), self.out.uint(self.loops.len() as u32));
+        let spent = self.out.test(Op::IEqual, &[left, zero]);
+        let merge = self.open_if(spent);
+        let earlier = self.read_control(None, control::STOPPED_LOOP);
+        let first = self.out.test(Op::IEqual, &[earlier, zero]);
+        let stopped = self.out.number(Op::Select, &[first, number, earlier]);
+        self.write_word(self.control, None, control::STOPPED_LOOP, stopped);
+        match result.map(|ty| self.out.null(ty)) {
+            Some(nothing) => self.out.emit(Op::ReturnValue, &[nothing]),
+            None => self.out.emit(Op::Return, &[]),
+        }
+        self.out.emit(Op::Label, &[merge]);
+        self.charge(one);
+    }
+}

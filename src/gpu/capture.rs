@@ -1,0 +1,290 @@
+//! Runs a pass twice: with probes for its steps, then without them for its output.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+use super::build::{Built, Variant, build};
+use super::control::{self, row};
+use super::decode::Decoder;
+use super::protocol::{Allocation, Blob, Dispatch, Reply, Request};
+use super::{Abilities, Open};
+use crate::analysis::{self, Findings};
+use crate::engine::{End, Engine, Work};
+use crate::error::{Error, Result, bail};
+use crate::limits::MIB;
+use crate::scenario::{BufferId, Pass, Scenario};
+use crate::trace::{EngineKind, Machine, Trace};
+
+/// The first try shares this many words among the threads.
+const FIRST_TRY_WORDS: u32 = 1 << 20;
+/// A kernel whose path depends on timing may need more room each time.
+const TRIES: usize = 4;
+
+type Row = [u32; row::WORDS as usize];
+
+pub struct Capture<'a> {
+    open: &'a mut Open,
+    modules: HashMap<(usize, Variant), Built>,
+    /// The room that each thread turned out to need, the last time that a kernel ran.
+    needs: HashMap<usize, Vec<u32>>,
+    /// How often each dispatch runs; more than once only to time it.
+    pub repeats: u32,
+    pub timings: Vec<Timing>,
+}
+
+/// Of one pass.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
+pub struct Timing {
+    pub plain_gpu_seconds: Option<f64>,
+    pub probed_gpu_seconds: Option<f64>,
+    /// From sending the last probed dispatch until its steps are in the trace.
+    pub capture_seconds: f64,
+}
+
+/// What one dispatch gave back.
+struct Returned {
+    /// For each buffer of the pass that it writes.
+    buffers: Vec<(BufferId, Blob)>,
+    control: Blob,
+    records: Blob,
+    gpu_seconds: Option<f64>,
+}
+
+fn variant(pass: &Pass, recorded: usize) -> Variant {
+    match recorded {
+        0 => Variant::RecordNone,
+        all if all == pass.workgroup_count() as usize => Variant::RecordAll,
+        _ => Variant::RecordSome,
+    }
+}
+
+impl<'a> Capture<'a> {
+    /// Fails if the device cannot run the scenario, before anything runs.
+    pub fn new(open: &'a mut Open, scenario: &Scenario) -> Result<Self> {
+        let device = &open.abilities;
+        if let Some((buffer, bytes)) =
+            scenario.buffers.iter().zip(&scenario.contents).find(|(_, bytes)| bytes.len() as u64 > device.buffer_bytes)
+        {
+            let (size, most) = (bytes.len() as u64 / MIB, device.buffer_bytes / MIB);
+            return Err(Error::new(format!(
+                "`{}` has {size} MiB, and {} binds at most {most}",
+                buffer.name, device.name
+            ))
+            .help("--engine sim runs it"));
+        }
+        let mut capture =
+            Self { open, modules: HashMap::new(), needs: HashMap::new(), repeats: 1, timings: Vec::new() };
+        (0..scenario.kernels.len()).try_for_each(|kernel| capture.build(scenario, kernel, Variant::Plain))?;
+        Ok(capture)
+    }
+
+    pub fn abilities(&self) -> &Abilities {
+        &self.open.abilities
+    }
+
+    fn build(&mut self, scenario: &Scenario, kernel: usize, variant: Variant) -> Result<()> {
+        if !self.modules.contains_key(&(kernel, variant)) {
+            self.modules.insert((kernel, variant), build(&scenario.kernels[kernel], &self.open.abilities, variant)?);
+        }
+        Ok(())
+    }
+
+    /// Writes every module that was built, for those who want to read or validate them.
+    pub fn dump(&self, folder: &Path) -> Result<()> {
+        self.modules.iter().try_for_each(|((kernel, variant), built)| {
+            let name = format!("kernel{kernel}_{}.spv", format!("{variant:?}").to_lowercase());
+            crate::source::write_whole(&folder.join(name), |out| out.write_all(bytemuck::cast_slice(&built.spirv)))
+        })
+    }
+
+    fn budget(&self, work: &Work) -> u32 {
+        self.open.abilities.iteration_cap().unwrap_or(u32::MAX).min(work.limits.iterations)
+    }
+
+    /// `rooms` has the words that each recording thread may fill.
+    fn dispatch(&mut self, work: &Work, variant: Variant, rooms: &[u32]) -> Result<Returned> {
+        let (pass, outline) = (work.pass(), &work.kernel().outline);
+        let built = &self.modules[&(pass.kernel, variant)];
+        let mut control = vec![0, self.budget(work), work.recorded.start, work.recorded.len() as u32];
+        control.extend(pass.bindings.iter().map(|&(variable, buffer)| {
+            outline.variables[variable].shape.tail_len(work.contents[buffer.index()].len())
+        }));
+        let (spare, mut end) = (control::spare_words(outline, built.mask_words), 0);
+        for room in rooms {
+            control.extend([end, end + room, end, 0, 0, 0]);
+            end += room + spare;
+        }
+
+        let mut bound: Vec<BufferId> = pass.bindings.iter().map(|(_, buffer)| *buffer).collect();
+        bound.sort_unstable();
+        bound.dedup();
+        let written = |buffer: BufferId| {
+            pass.bindings.iter().any(|&(variable, own)| own == buffer && outline.variables[variable].usage.written)
+        };
+        let mut blobs: Vec<&[u8]> = bound.iter().map(|buffer| work.contents[buffer.index()].as_slice()).collect();
+        // wgpu wants room for one element even in an empty array.
+        let least = |buffer: BufferId| {
+            let shapes = pass
+                .bindings
+                .iter()
+                .filter(|(_, own)| *own == buffer)
+                .map(|&(variable, _)| &outline.variables[variable].shape);
+            shapes
+                .filter_map(|shape| shape.tail())
+                .map(|(offset, list)| u64::from(offset + list.stride))
+                .max()
+                .unwrap_or(0)
+        };
+        let allocation = |(&buffer, bytes): (&BufferId, &&[u8])| Allocation {
+            size: least(buffer).max(bytes.len() as u64),
+            read_back: written(buffer),
+        };
+        let mut buffers: Vec<Allocation> = bound.iter().zip(&blobs).map(allocation).collect();
+        buffers.extend([
+            Allocation { size: control.len() as u64 * 4, read_back: true },
+            Allocation { size: u64::from(end) * 4, read_back: end > 0 },
+        ]);
+        blobs.extend([bytemuck::cast_slice(&control), &[] as &[u8]]);
+        let bindings = pass
+            .bindings
+            .iter()
+            .map(|(_, buffer)| bound.partition_point(|other| other < buffer))
+            .chain([bound.len(), bound.len() + 1]);
+        let (spirv, workgroup_size, bindings) = (built.spirv.clone(), outline.workgroup_size, bindings.collect());
+        let request = Request::Run(Dispatch {
+            spirv,
+            workgroup_size,
+            workgroups: pass.workgroups,
+            buffers,
+            bindings,
+            repeats: self.repeats,
+        });
+
+        let (reply, mut blobs) = self.open.child.ask(&request, &blobs, work.limits.timeout, work.progress)?;
+        let (Reply::Done { gpu_seconds }, Some(records), Some(control)) = (&reply, blobs.pop(), blobs.pop()) else {
+            bail!("the GPU process answered out of turn: {reply:?}");
+        };
+        let buffers = bound.iter().copied().zip(blobs).filter(|(buffer, _)| written(*buffer)).collect();
+        Ok(Returned { buffers, control, records, gpu_seconds: *gpu_seconds })
+    }
+
+    /// Runs with probes, again with more room if the streams did not fit. Also tells whether they are whole.
+    fn probed(&mut self, work: &Work, variant: Variant, started: &mut Instant) -> Result<(Returned, bool)> {
+        let (kernel, outline) = (work.pass().kernel, &work.kernel().outline);
+        let threads = work.recorded.len() * outline.threads() as usize;
+        let mask_words = self.modules[&(kernel, variant)].mask_words;
+        let overhead = threads as u64 * u64::from(control::spare_words(outline, mask_words) + row::WORDS);
+        // A record has a site and a ballot for each lane, which the trace keeps only once.
+        let most_words =
+            (self.open.abilities.buffer_bytes.min(work.room.saturating_mul(3)) / 4).saturating_sub(overhead);
+        if threads > 0 && most_words == 0 {
+            let error = Error::new(format!(
+                "recording {} workgroups is past the limit on the size of a trace",
+                work.recorded.len()
+            ));
+            return Err(error.help("record fewer with --workgroup, or raise --max-trace-mib"));
+        }
+        let known = self.needs.remove(&kernel).filter(|needs| needs.len() == threads);
+        let mut needs = known.unwrap_or_else(|| vec![FIRST_TRY_WORDS / threads.max(1) as u32; threads]);
+        for tries in 1.. {
+            let total: u64 = needs.iter().map(|need| u64::from(*need)).sum();
+            let share = (most_words as f64 / total as f64).min(1.0);
+            let rooms: Vec<u32> = needs.iter().map(|need| (f64::from(*need) * share) as u32).collect();
+            *started = Instant::now();
+            let returned = self.dispatch(work, variant, &rooms)?;
+            let used: Vec<u32> = rows(&returned.control, work)
+                .iter()
+                .map(|row| row[row::END as usize].saturating_sub(row[row::START as usize]))
+                .collect();
+            let whole = used.iter().zip(&rooms).all(|(used, room)| used <= room);
+            needs = used
+                .iter()
+                .map(|used| used.saturating_add((used / 64 + 16).saturating_mul(1 << (3 * tries - 3))))
+                .collect();
+            if whole || share < 1.0 || tries == TRIES || returned.control[control::STOPPED_LOOP as usize] != 0 {
+                self.needs.insert(kernel, needs);
+                return Ok((returned, whole));
+            }
+        }
+        unreachable!("the last try returns")
+    }
+
+    fn decode(&self, work: &Work, returned: &Returned, variant: Variant, trace: &mut Trace) -> Result<()> {
+        let (outline, rows) = (&*work.kernel().outline, rows(&returned.control, work));
+        let mask_words = self.modules[&(work.pass().kernel, variant)].mask_words as usize;
+        let decoder = Decoder {
+            outline,
+            records: &returned.records,
+            mask_words,
+            widths: outline.sites.iter().map(|site| site.words() as usize).collect(),
+        };
+        let workgroups = rows.par_chunks(outline.threads() as usize).zip(work.recorded.clone());
+        let decoded: Vec<_> = workgroups
+            .map(|(rows, workgroup)| decoder.workgroup(work.index as u32, workgroup, rows))
+            .collect::<Result<_>>()?;
+        let sizes = rows
+            .iter()
+            .map(|row| row[row::WAVE_SIZE as usize])
+            .chain((trace.len() > 0).then_some(trace.machine.wave_size));
+        trace.machine.wave_size = sizes.max().unwrap_or(trace.machine.wave_size);
+        trace.steps.append_all(decoded);
+        Ok(())
+    }
+}
+
+fn rows<'c>(control: &'c [u32], work: &Work) -> &'c [Row] {
+    let outline = &work.kernel().outline;
+    &control[control::rows(outline) as usize..].as_chunks().0[..work.recorded.len() * outline.threads() as usize]
+}
+
+impl Engine for Capture<'_> {
+    fn machine(&self) -> Machine {
+        let device = &self.open.abilities;
+        let wave_size = device.wave_sizes.map_or(0, |(_, most)| most);
+        Machine {
+            engine: EngineKind::Gpu,
+            device: device.name.clone(),
+            wave_size,
+            live_lanes: None,
+            lane_order: None,
+            schedule: None,
+        }
+    }
+
+    fn run(&mut self, work: &mut Work, trace: &mut Trace, findings: &mut Findings) -> Result<End> {
+        let (kernel, variant) = (work.pass().kernel, variant(work.pass(), work.recorded.len()));
+        self.build(work.scenario, kernel, variant)?;
+        let mut started = Instant::now();
+        let (probed, whole) = self.probed(work, variant, &mut started)?;
+        let first_step = trace.len();
+        self.decode(work, &probed, variant, trace)?;
+        let capture_seconds = started.elapsed().as_secs_f64();
+        let stopped = probed.control[control::STOPPED_LOOP as usize].checked_sub(1);
+        let stopped = stopped.and_then(|number| self.modules[&(kernel, variant)].loops.get(number as usize).copied());
+        analysis::check_capture(work, trace, first_step, whole && stopped.is_none(), findings);
+
+        let plain = match stopped {
+            Some(at) => {
+                let capped = self.budget(work) < work.limits.iterations;
+                findings.step_limit(&work.kernel().outline, at, None, self.budget(work), capped);
+                None
+            }
+            None => Some(self.dispatch(work, Variant::Plain, &[])?),
+        };
+        let (plain_gpu_seconds, probed_gpu_seconds) =
+            (plain.as_ref().and_then(|plain| plain.gpu_seconds), probed.gpu_seconds);
+        self.timings.push(Timing { plain_gpu_seconds, probed_gpu_seconds, capture_seconds });
+        for ((buffer, output), (_, with_probes)) in
+            plain.as_ref().unwrap_or(&probed).buffers.iter().zip(&probed.buffers)
+        {
+            let size = work.contents[buffer.index()].len();
+            let [output, with_probes] = [output, with_probes].map(|words| &bytemuck::cast_slice(words)[..size]);
+            analysis::compare_builds(work, *buffer, output, with_probes, findings);
+            work.contents[buffer.index()].copy_from_slice(output);
+        }
+        Ok(End { stopped: stopped.is_some(), cut: !whole })
+    }
+}

@@ -1,0 +1,37 @@
+//! The words that the host and a built kernel exchange beside the scenario's buffers.
+//!
+//! The *control* buffer holds a header, the length of each bound buffer, and a row for each recording thread. The
+//! *record* buffer holds a stream for each such thread: for every step its site, its ballot, and the site's words.
+
+use crate::kernel::Outline;
+
+/// One more than the number of a loop that ran out of budget; zero while none has.
+pub const STOPPED_LOOP: u32 = 0;
+pub const BUDGET: u32 = 1;
+/// The first recording workgroup, and how many there are.
+pub const FIRST_RECORDED: u32 = 2;
+pub const RECORDED: u32 = 3;
+pub const LENGTHS: u32 = 4;
+
+/// The fields of a thread's row.
+pub mod row {
+    /// The host sets where the stream starts, and where its room ends.
+    pub const START: u32 = 0;
+    pub const LIMIT: u32 = 1;
+    /// The device sets where the stream ended or would have, and who the thread was.
+    pub const END: u32 = 2;
+    pub const WAVE: u32 = 3;
+    pub const LANE: u32 = 4;
+    pub const WAVE_SIZE: u32 = 5;
+    pub const WORDS: u32 = 6;
+}
+
+/// Where the rows start.
+pub fn rows(outline: &Outline) -> u32 {
+    LENGTHS + outline.buffers().count() as u32
+}
+
+/// A record that does not fit is written at the limit, so each stream has this much to spare after it.
+pub fn spare_words(outline: &Outline, mask_words: u32) -> u32 {
+    1 + mask_words + outline.sites.iter().map(|site| site.words()).max().unwrap_or(0)
+}

@@ -1,0 +1,79 @@
+//! The GPU engine: adds probes, rebuilds what the device lacks, runs on wgpu in a child process, decodes the records.
+//!
+//! This module knows nothing of egui or of the simulator.
+
+mod abilities;
+mod build;
+mod capture;
+mod child;
+mod control;
+mod decode;
+mod protocol;
+mod worker;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub use self::abilities::{Abilities, Feature, Path};
+pub use self::capture::{Capture, Timing};
+use self::child::Child;
+pub use self::protocol::COMMAND as WORKER_COMMAND;
+use self::protocol::{Reply, Request};
+pub use self::worker::serve;
+use crate::error::{Result, bail};
+use crate::progress::Progress;
+
+/// Which device, and how to reach it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Choice {
+    pub device: Option<String>,
+    pub path: Path,
+}
+
+/// A long-lived child process with an open device. It is started again when it has died.
+pub struct Gpu {
+    /// A binary that takes [`WORKER_COMMAND`].
+    program: Option<PathBuf>,
+    open: Option<Open>,
+}
+
+pub struct Open {
+    child: Child,
+    choice: Choice,
+    pub abilities: Abilities,
+}
+
+impl Gpu {
+    pub fn new(program: Option<PathBuf>) -> Self {
+        Self { program, open: None }
+    }
+
+    fn start(&self) -> Result<Child> {
+        let Some(program) = &self.program else {
+            bail!("the GPU is reached through the `lanescope` binary, which was not found")
+        };
+        Child::start(program)
+    }
+
+    /// The best comes first.
+    pub fn devices(&self, timeout: Duration) -> Result<Vec<Abilities>> {
+        match self.start()?.ask(&Request::List, &[], timeout, &Progress::default())?.0 {
+            Reply::Devices(devices) => Ok(devices),
+            other => bail!("the GPU process answered out of turn: {other:?}"),
+        }
+    }
+
+    pub fn open(&mut self, choice: &Choice, timeout: Duration, progress: &Progress) -> Result<&mut Open> {
+        let usable =
+            self.open.take().and_then(|mut open| (open.choice == *choice && open.child.is_alive()).then_some(open));
+        if let Some(open) = usable {
+            return Ok(self.open.insert(open));
+        }
+        progress.report("Opening the device".into());
+        let mut child = self.start()?;
+        match child.ask(&Request::Open(choice.device.clone(), choice.path), &[], timeout, progress)?.0 {
+            Reply::Opened(abilities) => Ok(self.open.insert(Open { child, choice: choice.clone(), abilities })),
+            other => bail!("the GPU process answered out of turn: {other:?}"),
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! What passes between Lanescope and its child process.
+
+use std::io::{self, Read, Write};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Abilities, Path};
+
+/// The hidden command that makes the binary a child.
+pub const COMMAND: &str = "gpu-worker";
+
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    List,
+    /// The device whose name contains this text, or else the best one.
+    Open(Option<String>, Path),
+    Run(Dispatch),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Dispatch {
+    pub spirv: Vec<u32>,
+    pub workgroup_size: [u32; 3],
+    pub workgroups: [u32; 3],
+    pub buffers: Vec<Allocation>,
+    /// For each binding, its buffer.
+    pub bindings: Vec<usize>,
+    /// How many times to run it, for timing.
+    pub repeats: u32,
+}
+
+/// Its first contents travel as the message's blob of the same position.
+#[derive(Serialize, Deserialize)]
+pub struct Allocation {
+    pub size: u64,
+    pub read_back: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Reply {
+    Devices(Vec<Abilities>),
+    Opened(Abilities),
+    /// With a blob for each buffer, empty unless it was read back. The time is the shortest, where the device has a clock.
+    Done {
+        gpu_seconds: Option<f64>,
+    },
+    Failed(String),
+}
+
+/// Bytes, held as words so that they can be read as either.
+pub type Blob = Vec<u32>;
+
+fn write_bytes(out: &mut impl Write, bytes: &[u8]) -> io::Result<()> {
+    out.write_all(&(bytes.len() as u64).to_le_bytes())?;
+    out.write_all(bytes)
+}
+
+fn read_blob(input: &mut impl Read) -> io::Result<Blob> {
+    let mut length = [0; 8];
+    input.read_exact(&mut length)?;
+    let length = u32::try_from(u64::from_le_bytes(length))
+        .map_err(|_| io::Error::other("something else wrote to the pipe"))? as usize;
+    let mut blob = vec![0; length.div_ceil(4)];
+    input.read_exact(&mut bytemuck::cast_slice_mut(&mut blob)[..length])?;
+    Ok(blob)
+}
+
+/// Large buffers go as blobs after the message, so that they are never copied to be encoded.
+pub fn send(out: &mut impl Write, message: &impl Serialize, blobs: &[&[u8]]) -> io::Result<()> {
+    write_bytes(out, &postcard::to_stdvec(&(message, blobs.len())).map_err(io::Error::other)?)?;
+    blobs.iter().try_for_each(|blob| write_bytes(out, blob))?;
+    out.flush()
+}
+
+pub fn receive<T: DeserializeOwned>(input: &mut impl Read) -> io::Result<(T, Vec<Blob>)> {
+    let (message, blobs): (T, usize) =
+        postcard::from_bytes(bytemuck::cast_slice(&read_blob(input)?)).map_err(io::Error::other)?;
+    Ok((message, (0..blobs).map(|_| read_blob(input)).collect::<io::Result<_>>()?))
+}

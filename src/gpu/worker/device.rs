@@ -1,0 +1,135 @@
+//! Finds and opens a device.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use wgpu::Features;
+
+use super::vulkan;
+use crate::gpu::{Abilities, Feature, Path};
+
+pub struct Device {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub abilities: Abilities,
+    /// By module.
+    pub pipelines: HashMap<Vec<u32>, wgpu::ComputePipeline>,
+    trouble: Arc<Mutex<Option<String>>>,
+}
+
+const FEATURES: [(Features, &[Feature]); 6] = [
+    (Features::SHADER_I16, &[Feature::Int16, Feature::Storage16]),
+    (Features::SHADER_INT64, &[Feature::Int64]),
+    (Features::SHADER_F16, &[Feature::Float16, Feature::Storage16]),
+    (Features::SHADER_F64, &[Feature::Float64]),
+    (Features::SHADER_INT64_ATOMIC_ALL_OPS, &[Feature::Int64Atomics]),
+    (Features::SHADER_FLOAT32_ATOMIC, &[Feature::FloatAtomics]),
+];
+
+fn abilities(adapter: &wgpu::Adapter) -> Abilities {
+    let (info, limits, offered) = (adapter.get_info(), adapter.limits(), adapter.features());
+    let mut features: Vec<Feature> =
+        FEATURES.iter().filter(|(flag, _)| offered.contains(*flag)).flat_map(|(_, ours)| *ours).copied().collect();
+    let mut wave_sizes =
+        offered.contains(Features::SUBGROUP).then_some((info.subgroup_min_size, info.subgroup_max_size));
+    if offered.contains(Features::PASSTHROUGH_SHADERS)
+        && let Some(extras) = vulkan::extras(adapter)
+    {
+        features.extend(extras.features.into_iter().chain([Feature::Passthrough]));
+        wave_sizes = wave_sizes
+            .map(|(least, most)| if least == most { (extras.wave_size, extras.wave_size) } else { (least, most) });
+    }
+    features.sort_unstable();
+    features.dedup();
+    Abilities {
+        name: info.name,
+        backend: format!("{:?}", info.backend),
+        driver: format!("{} {}", info.driver, info.driver_info).trim().into(),
+        wave_sizes,
+        features,
+        buffer_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31),
+        buffers: limits.max_storage_buffers_per_shader_stage,
+        shared_bytes: limits.max_compute_workgroup_storage_size,
+        threads: limits.max_compute_invocations_per_workgroup,
+        workgroup_size: [
+            limits.max_compute_workgroup_size_x,
+            limits.max_compute_workgroup_size_y,
+            limits.max_compute_workgroup_size_z,
+        ],
+    }
+}
+
+/// The best first: with wave operations, in hardware, and on Vulkan.
+pub fn adapters() -> Vec<(wgpu::Adapter, Abilities)> {
+    let backends = wgpu::Backends::PRIMARY;
+    let descriptor = wgpu::InstanceDescriptor {
+        backends,
+        flags: wgpu::InstanceFlags::empty(),
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    };
+    let adapters = pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends));
+    let mut found: Vec<_> = adapters.into_iter().map(|adapter| (adapter.clone(), abilities(&adapter))).collect();
+    found.sort_by_key(|(adapter, abilities)| {
+        let kind = adapter.get_info().device_type;
+        (
+            abilities.wave_sizes.is_none(),
+            kind == wgpu::DeviceType::Cpu,
+            kind != wgpu::DeviceType::DiscreteGpu,
+            !abilities.has(Feature::Passthrough),
+        )
+    });
+    found
+}
+
+impl Device {
+    pub fn open(name: Option<&str>, path: Path) -> Result<Self, String> {
+        let adapters = adapters();
+        let names: Vec<String> = adapters.iter().map(|(_, abilities)| abilities.name.clone()).collect();
+        // Mesa's driver is known as lavapipe, and calls its device llvmpipe.
+        let wanted = name.unwrap_or_default().to_lowercase().replace("lavapipe", "llvmpipe");
+        let Some((adapter, mut abilities)) =
+            adapters.into_iter().find(|(_, abilities)| abilities.name.to_lowercase().contains(&wanted))
+        else {
+            return Err(match name.filter(|_| !names.is_empty()) {
+                Some(name) => format!("no device is named `{name}`; there is `{}`", names.join("`, `")),
+                None => {
+                    "no Vulkan, Metal or DirectX 12 device was found; `lanescope doctor` tells how to get one".into()
+                }
+            });
+        };
+        if abilities.wave_sizes.is_none() {
+            return Err(format!("{} has no wave operations", abilities.name));
+        }
+        let always =
+            Features::SUBGROUP | Features::SUBGROUP_BARRIER | Features::PASSTHROUGH_SHADERS | Features::TIMESTAMP_QUERY;
+        let optional = Features::SHADER_INT64_ATOMIC_MIN_MAX | Features::MEMORY_DECORATION_COHERENT;
+        let wanted = FEATURES.iter().fold(always | optional, |all, (flag, _)| all | *flag);
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: wanted & adapter.features(),
+            required_limits: adapter.limits(),
+            ..Default::default()
+        };
+        let opened = match abilities.has(Feature::Passthrough) {
+            true => vulkan::open(&adapter, &descriptor, &abilities),
+            false => pollster::block_on(adapter.request_device(&descriptor)).map_err(|cause| cause.to_string()),
+        };
+        let (device, queue) = opened.map_err(|cause| format!("cannot open {}: {cause}", abilities.name))?;
+        abilities.restrict(path);
+
+        let trouble = Arc::new(Mutex::new(None));
+        let note = |trouble: &Mutex<Option<String>>, text: String| {
+            _ = trouble.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(text)
+        };
+        let (on_error, on_loss) = (trouble.clone(), trouble.clone());
+        device.on_uncaptured_error(Arc::new(move |error| {
+            note(&on_error, format!("the device refused the kernel: {error}"))
+        }));
+        device.set_device_lost_callback(move |_, cause| note(&on_loss, format!("the device was lost: {cause}")));
+        Ok(Self { device, queue, abilities, pipelines: HashMap::new(), trouble })
+    }
+
+    /// Fails with the first thing that went wrong on the device.
+    pub fn check(&self) -> Result<(), String> {
+        self.trouble.lock().unwrap_or_else(PoisonError::into_inner).clone().map_or(Ok(()), Err)
+    }
+}

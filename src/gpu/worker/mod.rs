@@ -1,0 +1,57 @@
+//! The child process. It alone touches the driver, so a crash or a hang there costs nothing else.
+
+mod device;
+mod dispatch;
+mod vulkan;
+
+use std::io::{self, Write};
+use std::sync::mpsc;
+
+use self::device::Device;
+use super::protocol::{self, Blob, Reply, Request};
+
+pub fn serve() -> io::Result<()> {
+    let (sender, requests) = mpsc::channel();
+    // The pipe closes when the parent ends, however it ends. That must end this process even in a kernel that hangs.
+    std::thread::spawn(move || {
+        while protocol::receive::<Request>(&mut io::stdin().lock()).is_ok_and(|request| sender.send(request).is_ok()) {}
+        std::process::exit(0);
+    });
+    let (mut device, mut out) = (None, raw_stdout()?);
+    for (request, blobs) in requests {
+        if let Err(cause) = answer(request, &blobs, &mut device, &mut out) {
+            protocol::send(&mut out, &Reply::Failed(cause), &[])?;
+        }
+    }
+    Ok(())
+}
+
+/// Standard output without its search for line ends.
+fn raw_stdout() -> io::Result<std::fs::File> {
+    #[cfg(unix)]
+    let handle = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?;
+    #[cfg(windows)]
+    let handle = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned()?;
+    Ok(handle.into())
+}
+
+fn answer(request: Request, blobs: &[Blob], device: &mut Option<Device>, out: &mut impl Write) -> Result<(), String> {
+    let sent = match request {
+        Request::List => protocol::send(
+            out,
+            &Reply::Devices(device::adapters().into_iter().map(|(_, abilities)| abilities).collect()),
+            &[],
+        ),
+        Request::Open(name, path) => protocol::send(
+            out,
+            &Reply::Opened(device.insert(Device::open(name.as_deref(), path)?).abilities.clone()),
+            &[],
+        ),
+        Request::Run(job) => {
+            let (gpu_seconds, views) = device.as_mut().ok_or("no device is open")?.run(&job, blobs)?;
+            let bytes: Vec<&[u8]> = views.iter().map(|view| view.as_deref().unwrap_or_default()).collect();
+            protocol::send(out, &Reply::Done { gpu_seconds }, &bytes)
+        }
+    };
+    sent.map_err(|cause| cause.to_string())
+}

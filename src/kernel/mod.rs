@@ -1,0 +1,32 @@
+//! SPIR-V, read once: types, layouts, bindings, source map and sites.
+//!
+//! What no engine could run is refused here, by name and line. This module knows nothing of source languages or wgpu.
+
+mod code;
+mod feeds;
+pub mod integer;
+mod operations;
+mod outline;
+mod read;
+
+use std::sync::Arc;
+
+pub use code::*;
+pub use operations::*;
+pub use outline::*;
+pub use read::{Input, entry_points, read};
+
+#[derive(Debug)]
+pub struct Kernel {
+    pub outline: Arc<Outline>,
+    pub values: Vec<Value>,
+    /// The entry point comes first, and callers before their callees.
+    pub functions: Vec<Function>,
+    /// For each site, the values of its columns.
+    pub recorded: Vec<Vec<ValueId>>,
+    pub demands: Demands,
+    /// For each variable, its `OpName`, which even a compiler's hidden copy of a local has.
+    pub labels: Vec<String>,
+    /// The names and numbers of the specialization constants that were given a value.
+    pub specialized: Vec<String>,
+}

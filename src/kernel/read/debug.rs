@@ -1,0 +1,199 @@
+//! Source text, lines and variable names, from `OpLine` or from `NonSemantic.Shader.DebugInfo.100`.
+
+use std::collections::HashMap;
+
+use rspirv::binary::Disassemble;
+use rspirv::dr::Instruction;
+use rspirv::spirv::{NonsemanticShaderDebuginfo100Op as Debug, Op, Word};
+
+use super::module::{Module, Operands, RawFunction};
+use super::{Entry, Input, Reader};
+use crate::error::Result;
+use crate::kernel::{FileId, Frame, FrameId, Location, Space};
+use crate::limits;
+use crate::source::SourceFile;
+
+#[derive(Default)]
+pub struct SourceMap {
+    /// By the id that line instructions use. A file whose text cannot be had is not the user's, and is left out.
+    files: HashMap<Word, FileId>,
+    /// Locals are named by debug instructions, and `OpName` also covers their hidden twins.
+    pub declares_locals: bool,
+    /// There is no source, so each instruction is a line of its own.
+    pub disassembled: bool,
+}
+
+fn debug_op(module: &Module, instruction: &Instruction) -> Option<Debug> {
+    let (set, number) = module.extended(instruction)?;
+    Debug::from_u32(number).filter(|_| set == "NonSemantic.Shader.DebugInfo.100")
+}
+
+/// The id by which an instruction names a file, if it marks a line.
+fn line_file(module: &Module, instruction: &Instruction) -> Option<Word> {
+    match instruction.op() {
+        Op::Line => instruction.id(0).ok(),
+        _ => instruction.id(2).ok().filter(|_| debug_op(module, instruction) == Some(Debug::DebugLine)),
+    }
+}
+
+impl SourceMap {
+    pub fn read(module: &Module, input: &Input) -> Result<(Self, Vec<SourceFile>)> {
+        let mut names: HashMap<Word, &str> = HashMap::new();
+        let (mut embedded, mut last): (HashMap<&str, String>, &str) = Default::default();
+        for instruction in &module.instructions[..module.preamble] {
+            let text = match (instruction.op(), debug_op(module, instruction)) {
+                (Op::String, _) => {
+                    names.insert(instruction.result()?, instruction.text(0)?);
+                    continue;
+                }
+                (Op::Source, _) if instruction.operands.len() > 3 => {
+                    last = module.string(instruction.id(2)?)?;
+                    embedded.remove(last);
+                    instruction.text(3)?
+                }
+                (_, Some(Debug::DebugSource)) => {
+                    last = module.string(instruction.id(2)?)?;
+                    names.insert(instruction.result()?, last);
+                    let Ok(text) = instruction.id(3) else { continue };
+                    embedded.remove(last);
+                    module.string(text)?
+                }
+                (Op::SourceContinued, _) => instruction.text(0)?,
+                (_, Some(Debug::DebugSourceContinued)) => module.string(instruction.id(2)?)?,
+                _ => continue,
+            };
+            embedded.entry(last).or_default().push_str(text);
+        }
+
+        let (mut map, mut files) = (Self::default(), Vec::new());
+        let mut by_name: HashMap<&str, Option<FileId>> = HashMap::new();
+        for id in module.instructions.iter().filter_map(|instruction| line_file(module, instruction)) {
+            let Some(&name) = names.get(&id) else { continue };
+            let file = *by_name.entry(name).or_insert_with(|| {
+                files.push((input.source)(name, embedded.remove(name).filter(|text| !text.is_empty()))?);
+                Some(FileId::new(files.len() - 1))
+            });
+            map.files.extend(file.map(|file| (id, file)));
+        }
+        map.declares_locals =
+            module.instructions.iter().any(|i| debug_op(module, i) == Some(Debug::DebugLocalVariable));
+        if files.is_empty() {
+            map.disassembled = true;
+            let lines: Vec<String> =
+                module.instructions.iter().map(|i| i.disassemble().replace(['\n', '\r'], " ")).collect();
+            files.push(SourceFile { name: input.name.into(), text: lines.join("\n") });
+        }
+        Ok((map, files))
+    }
+}
+
+impl Reader<'_> {
+    fn line_of(&self, position: usize) -> Option<Location> {
+        if self.map.disassembled {
+            return Some(Location { file: FileId(0), line: position as u32 + 1 });
+        }
+        let instruction = &self.module.instructions[position];
+        let file = *self.map.files.get(&line_file(self.module, instruction)?)?;
+        let line = if instruction.op() == Op::Line {
+            instruction.literal(1)
+        } else {
+            self.constant_u32(instruction.id(3).ok()?)
+        };
+        line.ok().filter(|line| *line > 0).map(|line| Location { file, line })
+    }
+
+    /// Where a function starts. A compiler's own helper has no lines.
+    pub(super) fn first_line(&self, function: &RawFunction) -> Option<Location> {
+        let inside =
+            function.blocks.iter().flat_map(|(_, range)| range.clone()).find_map(|position| self.line_of(position))?;
+        Some(function.start.checked_sub(1).and_then(|before| self.line_of(before)).unwrap_or(inside))
+    }
+
+    /// Follows the debug information at an instruction. Returns whether that is all the instruction holds.
+    pub(super) fn follow_debug(&mut self, position: usize) -> Result<bool> {
+        let module = self.module;
+        let instruction = &module.instructions[position];
+        if let Some(at) = self.line_of(position) {
+            self.body.at = at;
+        }
+        match debug_op(module, instruction) {
+            _ if self.body.hidden => {}
+            Some(Debug::DebugDeclare) => {
+                if let Ok(Entry::Pointer(place)) = self.entry(instruction.id(3)?) {
+                    let name = self.local_name(instruction.id(2)?)?;
+                    self.name_local(place.access.variable, name);
+                    self.body.declared.insert(instruction.id(2)?, None);
+                }
+            }
+            Some(Debug::DebugValue) => self.debug_value(instruction)?,
+            Some(Debug::DebugScope) => self.enter_scope(instruction.id(2)?, instruction.id(3).ok())?,
+            Some(Debug::DebugNoScope) => {
+                if let Some((_, at)) =
+                    self.outline.frames[self.body.frame].caller.filter(|_| self.body.frame != self.body.own_frame)
+                {
+                    self.body.at = at;
+                }
+                self.body.frame = self.body.own_frame;
+            }
+            _ => {}
+        }
+        let non_semantic = module.extended(instruction).is_some_and(|(set, _)| set.starts_with("NonSemantic."));
+        Ok(non_semantic || matches!(instruction.op(), Op::Line | Op::NoLine | Op::Nop))
+    }
+
+    fn local_name(&self, local: Word) -> Result<String> {
+        Ok(self.module.string(self.module.definition(local)?.id(2)?)?.into())
+    }
+
+    /// Optimised code tells of a variable's new value without storing it anywhere.
+    fn debug_value(&mut self, instruction: &Instruction) -> Result<()> {
+        let local = instruction.id(2)?;
+        let whole = instruction.operands.len() == 5;
+        let (true, Ok(Entry::Value(value))) = (whole, self.entry(instruction.id(3)?)) else { return Ok(()) };
+        let shape = self.values[value].shape.clone();
+        let variable = match self.body.declared.get(&local) {
+            Some(&Some(variable)) if self.outline.variables[variable].shape == shape => variable,
+            Some(_) => return Ok(()),
+            None => {
+                let variable = self.new_variable(Space::Local, shape, "");
+                self.name_local(variable, self.local_name(local)?);
+                self.body.declared.insert(local, Some(variable));
+                variable
+            }
+        };
+        self.store(self.whole(variable), value)
+    }
+
+    /// Code that the compiler inlined keeps its place in the call stack.
+    fn enter_scope(&mut self, scope: Word, inlined_at: Option<Word>) -> Result<()> {
+        let mut calls = Vec::new();
+        let (mut scope, mut inlined_at) = (scope, inlined_at);
+        while let Some(id) = inlined_at.filter(|_| calls.len() < limits::NESTING) {
+            let call = self.module.definition(id)?;
+            calls.push((id, self.scope_name(scope)?, self.constant_u32(call.id(2)?)?));
+            (scope, inlined_at) = (call.id(3)?, call.id(4).ok());
+        }
+        let mut frame = self.body.own_frame;
+        for (id, function, line) in calls.into_iter().rev() {
+            let caller = Some((frame, Location { line, ..self.body.at }));
+            let frames = &mut self.outline.frames;
+            frame = *self.body.inlined.entry(id).or_insert_with(|| {
+                frames.push(Frame { function, caller });
+                FrameId::new(frames.len() - 1)
+            });
+        }
+        self.body.frame = frame;
+        Ok(())
+    }
+
+    fn scope_name(&self, mut scope: Word) -> Result<String> {
+        for _ in 0..limits::NESTING {
+            let definition = self.module.definition(scope)?;
+            match debug_op(self.module, definition) {
+                Some(Debug::DebugLexicalBlock) => scope = definition.id(5)?,
+                _ => break,
+            }
+        }
+        Ok(self.local_name(scope).unwrap_or_default())
+    }
+}

@@ -1,0 +1,251 @@
+//! Access chains, loads, stores, atomics and barriers.
+
+use rspirv::dr::{Instruction, Operand};
+use rspirv::spirv::{BuiltIn, MemoryAccess, MemorySemantics as Semantics, Op, Scope, Word};
+
+use super::module::{Operands, misshapen};
+use super::types::in_registers;
+use super::{Entry, Reader};
+use crate::error::{Result, bail};
+use crate::kernel::*;
+use crate::limits;
+use crate::scalar::{Scalar, ScalarKind};
+use crate::shape::Shape;
+
+impl Reader<'_> {
+    pub(super) fn place(&mut self, id: Word) -> Result<Place> {
+        match self.entry(id)? {
+            Entry::Pointer(place) => Ok(place),
+            _ => bail!("pointers that are chosen at run time are not supported"),
+        }
+    }
+
+    pub(super) fn access_chain(&mut self, instruction: &Instruction) -> Result<()> {
+        let indices = self.values(instruction.ids(1))?;
+        let entry = match (self.entry(instruction.id(0)?)?, indices.as_slice()) {
+            (Entry::BuiltIn(built_in, None), &[index]) => Entry::BuiltIn(built_in, Some(self.narrow(index)?)),
+            _ => {
+                let base = self.place(instruction.id(0)?)?;
+                Entry::Pointer(indices.into_iter().try_fold(base, |place, index| self.descend(place, index))?)
+            }
+        };
+        self.define(instruction, entry)
+    }
+
+    /// An integer of any width as one of 32 bits.
+    pub(super) fn narrow(&mut self, index: ValueId) -> Result<ValueId> {
+        let Shape::Scalar(scalar) = *self.values[index].shape else { return Err(misshapen(Op::AccessChain)) };
+        let op = if scalar.kind == ScalarKind::Int { Op::SConvert } else { Op::UConvert };
+        Ok(match (&self.values[index].constant, scalar.bits) {
+            (_, 32) => index,
+            (Some(words), _) => self.index_constant(words[0]),
+            (None, _) => self.compute(op, vec![index], Vec::new(), Shape::Scalar(Scalar { bits: 32, ..scalar }).into()),
+        })
+    }
+
+    /// One step into a place. An index counts as fixed only if it is known to be in bounds.
+    pub(super) fn descend(&mut self, mut place: Place, index: ValueId) -> Result<Place> {
+        let index = self.narrow(index)?;
+        let outer = place.access.shape.clone();
+        let open_ended = matches!(&*outer, Shape::List(list) if list.len.is_none());
+        let fixed = self.values[index].constant.as_ref().map(|words| words[0]).filter(|_| !open_ended);
+        match (fixed.and_then(|fixed| outer.part(fixed)), &*outer) {
+            (Some((offset, inner)), _) => {
+                place.access.offset += offset;
+                place.access.path.push(fixed);
+                place.access.shape = inner.clone();
+            }
+            (None, Shape::List(list)) => {
+                place.access.bounds.push(Bound { len: list.len, stride: list.stride });
+                place.access.path.push(None);
+                place.access.shape = list.element.clone();
+                place.indices.push(index);
+            }
+            _ => return Err(misshapen(Op::AccessChain)),
+        }
+        Ok(place)
+    }
+
+    pub(super) fn memory(&mut self, instruction: &Instruction) -> Result<()> {
+        let entry = match instruction.op() {
+            Op::Store | Op::CopyMemory => {
+                let source = instruction.id(1)?;
+                let value = if instruction.op() == Op::Store {
+                    self.value(source)?
+                } else {
+                    self.place(source).and_then(|from| self.load(from))?
+                };
+                let place = self.place(instruction.id(0)?)?;
+                return self.store(place, value);
+            }
+            Op::Phi => Entry::Value(self.place(instruction.result()?).and_then(|place| self.load(place))?),
+            Op::ArrayLength => {
+                let variable = self.place(instruction.id(0)?)?.access.variable;
+                Entry::Value(self.length(variable, instruction)?)
+            }
+            _ => match self.entry(instruction.id(0)?)? {
+                Entry::BuiltIn(built_in, component) => {
+                    Entry::Value(self.load_built_in(built_in, component, instruction.ty()?)?)
+                }
+                texels @ Entry::Texels(_) => texels,
+                _ => {
+                    let place = self.place(instruction.id(0)?)?;
+                    if matches!(instruction.operands.get(1), Some(Operand::MemoryAccess(flags)) if flags.contains(MemoryAccess::VOLATILE))
+                    {
+                        self.outline.variables[place.access.variable].usage.coherent = true;
+                    }
+                    Entry::Value(self.load(place)?)
+                }
+            },
+        };
+        self.define(instruction, entry)
+    }
+
+    pub(super) fn length(&mut self, variable: VariableId, instruction: &Instruction) -> Result<ValueId> {
+        if self.outline.variables[variable].shape.tail().is_none() {
+            return Err(misshapen(instruction.op()));
+        }
+        let length = self.emit_value(Operation::Length(variable), Shape::Scalar(Scalar::U32).into());
+        self.retype(length, instruction.ty()?)
+    }
+
+    fn load_built_in(&mut self, built_in: BuiltIn, component: Option<ValueId>, ty: Word) -> Result<ValueId> {
+        let mut value =
+            self.emit_value(Operation::BuiltIn(built_in), Shape::vector(Scalar::U32, built_in_width(built_in)).into());
+        if let Some(index) = component {
+            value = self.compute(
+                Op::VectorExtractDynamic,
+                vec![value, index],
+                Vec::new(),
+                Shape::Scalar(Scalar::U32).into(),
+            );
+        }
+        self.retype(value, ty)
+    }
+
+    /// The same bits as a value of type `ty`, which may be signed.
+    fn retype(&mut self, value: ValueId, ty: Word) -> Result<ValueId> {
+        let shape = self.shape(ty)?;
+        Ok(if shape == self.values[value].shape {
+            value
+        } else {
+            self.compute(Op::Bitcast, vec![value], Vec::new(), shape)
+        })
+    }
+
+    pub(super) fn load(&mut self, place: Place) -> Result<ValueId> {
+        let shape = &place.access.shape;
+        if shape.tail().is_some() || u64::from(shape.words()) * 4 > limits::VARIABLE_BYTES {
+            bail!("loading the whole of `{shape}` at once is not supported");
+        }
+        let variable = &mut self.outline.variables[place.access.variable];
+        variable.usage.read = true;
+        let seen = variable.space != Space::Local;
+        let value = self.emit_value(Operation::Load(place.clone()), in_registers(shape));
+        if seen {
+            self.access_site(SiteKind::Load(place.access), &place.indices, &[(Role::Value, Some(value))]);
+        }
+        Ok(value)
+    }
+
+    pub(super) fn store_unseen(&mut self, place: Place, value: ValueId) -> Result<()> {
+        let scalars = |shape: &Shape| shape.leaves(0).into_iter().map(|(_, scalar)| scalar.bits);
+        let (target, source) = (&place.access.shape, &self.values[value].shape);
+        if target.words() != source.words() || target != source && !scalars(target).eq(scalars(source)) {
+            return Err(misshapen(Op::Store));
+        }
+        self.outline.variables[place.access.variable].usage.written = true;
+        self.emit(Operation::Store(place, value), None);
+        Ok(())
+    }
+
+    pub(super) fn store(&mut self, place: Place, value: ValueId) -> Result<()> {
+        self.store_unseen(place.clone(), value)?;
+        let variable = &self.outline.variables[place.access.variable];
+        let kind = if variable.space == Space::Local { SiteKind::Assign } else { SiteKind::Store };
+        if !variable.name.is_empty() {
+            self.access_site(kind(place.access), &place.indices, &[(Role::Value, Some(value))]);
+        }
+        Ok(())
+    }
+
+    pub(super) fn atomic(&mut self, instruction: &Instruction) -> Result<()> {
+        let op = match instruction.op() {
+            Op::AtomicLoad => AtomicOp::Load,
+            Op::AtomicStore => AtomicOp::Store,
+            Op::AtomicExchange => AtomicOp::Exchange,
+            Op::AtomicCompareExchange => AtomicOp::CompareExchange,
+            Op::AtomicISub | Op::AtomicIDecrement => AtomicOp::Sub,
+            Op::AtomicIAdd | Op::AtomicIIncrement | Op::AtomicFAddEXT => AtomicOp::Apply(Operator::Add),
+            op @ (Op::AtomicSMin | Op::AtomicUMin | Op::AtomicFMinEXT) => {
+                AtomicOp::Apply(Operator::Min { signed: op == Op::AtomicSMin })
+            }
+            op @ (Op::AtomicSMax | Op::AtomicUMax | Op::AtomicFMaxEXT) => {
+                AtomicOp::Apply(Operator::Max { signed: op == Op::AtomicSMax })
+            }
+            Op::AtomicAnd => AtomicOp::Apply(Operator::And),
+            Op::AtomicOr => AtomicOp::Apply(Operator::Or),
+            Op::AtomicXor => AtomicOp::Apply(Operator::Xor),
+            op => bail!("Op{op:?} is not supported"),
+        };
+        let place = self.place(instruction.id(0)?)?;
+        let variable = &mut self.outline.variables[place.access.variable];
+        let (&Shape::Scalar(scalar), Space::Shared | Space::Buffer) = (&*place.access.shape, variable.space) else {
+            bail!("atomics are supported only on scalars in shared memory and buffers");
+        };
+        variable.usage.atomic = true;
+        variable.usage.read |= op != AtomicOp::Store;
+        variable.usage.written |= op != AtomicOp::Load;
+        let (operand, comparator) = match instruction.op() {
+            Op::AtomicLoad => (None, None),
+            Op::AtomicIIncrement | Op::AtomicIDecrement => (Some(self.splat(scalar.with(1), 1)), None),
+            Op::AtomicCompareExchange => (Some(self.value(instruction.id(4)?)?), Some(self.value(instruction.id(5)?)?)),
+            _ => (Some(self.value(instruction.id(3)?)?), None),
+        };
+        if operand.iter().chain(&comparator).any(|&value| self.values[value].shape != place.access.shape) {
+            return Err(misshapen(instruction.op()));
+        }
+        let atomic = Atomic { op, ordering: self.ordering(instruction.id(1)?, instruction.id(2)?)? };
+        let result = (op != AtomicOp::Store).then(|| self.new_value(place.access.shape.clone()));
+        self.emit(Operation::Atomic { atomic, place: place.clone(), operand, comparator }, result);
+        let columns = [(Role::Operand, operand), (Role::Argument, comparator), (Role::Value, result)];
+        self.access_site(SiteKind::Atomic(atomic, place.access), &place.indices, &columns);
+        result.map_or(Ok(()), |result| self.define(instruction, Entry::Value(result)))
+    }
+
+    pub(super) fn barrier(&mut self, instruction: &Instruction) -> Result<()> {
+        let waits = instruction.op() == Op::ControlBarrier;
+        let first = usize::from(waits);
+        let barrier = Barrier {
+            waits_for: waits
+                .then(|| self.reach(instruction.id(0)?))
+                .transpose()?
+                .map(|reach| reach.min(Reach::Workgroup)),
+            ordering: self.ordering(instruction.id(first)?, instruction.id(first + 1)?)?,
+        };
+        self.emit(Operation::Barrier(barrier), None);
+        self.site(SiteKind::Barrier(barrier), &[]);
+        Ok(())
+    }
+
+    pub(super) fn reach(&self, scope: Word) -> Result<Reach> {
+        Ok(match Scope::from_u32(self.constant_u32(scope)?) {
+            Some(Scope::Subgroup | Scope::Invocation) => Reach::Wave,
+            Some(Scope::Workgroup) => Reach::Workgroup,
+            _ => Reach::Device,
+        })
+    }
+
+    fn ordering(&self, scope: Word, semantics: Word) -> Result<Ordering> {
+        let semantics = Semantics::from_bits_truncate(self.constant_u32(semantics)?);
+        let both = Semantics::ACQUIRE_RELEASE | Semantics::SEQUENTIALLY_CONSISTENT;
+        Ok(Ordering {
+            reach: self.reach(scope)?,
+            acquire: semantics.intersects(both | Semantics::ACQUIRE),
+            release: semantics.intersects(both | Semantics::RELEASE),
+            shared: semantics.intersects(Semantics::WORKGROUP_MEMORY | Semantics::SUBGROUP_MEMORY),
+            buffers: semantics
+                .intersects(Semantics::UNIFORM_MEMORY | Semantics::IMAGE_MEMORY | Semantics::SUBGROUP_MEMORY),
+        })
+    }
+}

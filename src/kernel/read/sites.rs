@@ -1,0 +1,37 @@
+//! Gives instructions their sites.
+
+use super::Reader;
+use crate::kernel::{Column, Operation, Role, Site, SiteId, SiteKind, ValueId};
+use crate::limits;
+
+impl Reader<'_> {
+    /// Makes the last instruction a site that records those of `columns` that it has.
+    pub(super) fn site(&mut self, kind: SiteKind, columns: &[(Role, Option<ValueId>)]) {
+        let mut site = Site { kind, at: self.body.at, frame: self.body.frame, columns: Vec::new(), feeds: Vec::new() };
+        let mut recorded = Vec::new();
+        for &(role, value) in columns {
+            let Some(value) = value.filter(|&value| self.values[value].shape.words() <= limits::RECORDED_WORDS) else {
+                continue;
+            };
+            site.columns.push(Column { role, shape: self.values[value].shape.clone(), word: site.words() });
+            recorded.push(value);
+        }
+        if let Some(instruction) = self.body.code.last_mut() {
+            instruction.site = Some(SiteId::new(self.recorded.len()));
+        }
+        self.outline.sites.push(site);
+        self.recorded.push(recorded);
+    }
+
+    pub(super) fn access_site(&mut self, kind: SiteKind, indices: &[ValueId], others: &[(Role, Option<ValueId>)]) {
+        let columns: Vec<_> =
+            indices.iter().map(|&index| (Role::Index, Some(index))).chain(others.iter().copied()).collect();
+        self.site(kind, &columns);
+    }
+
+    /// A site for something that is not an instruction of its own.
+    pub(super) fn mark(&mut self, kind: SiteKind, value: Option<ValueId>) {
+        self.emit(Operation::Mark, None);
+        self.site(kind, &[(Role::Value, value)]);
+    }
+}

@@ -1,0 +1,34 @@
+//! The scenarios that are built into the binary. Each is an ordinary file of `scenarios/` and `shaders/`.
+
+use include_dir::{Dir, include_dir};
+
+use crate::source::Origin;
+
+static FOLDERS: [Dir; 2] = [include_dir!("$CARGO_MANIFEST_DIR/scenarios"), include_dir!("$CARGO_MANIFEST_DIR/shaders")];
+
+/// What the window opens with.
+pub const FIRST: &str = "masked_scan";
+
+/// In the order in which to read them.
+pub const CHAPTERS: &[(&str, &[&str])] =
+    &[("Scans", &["masked_scan", "partitioned_scan"]), ("Radix sort", &["radix_sort"])];
+
+pub fn file(name: &str) -> Option<&'static str> {
+    FOLDERS.iter().find_map(|folder| folder.get_file(name)?.contents_utf8())
+}
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    CHAPTERS.iter().flat_map(|(_, names)| names.iter().copied())
+}
+
+pub fn origin(name: &str) -> Option<Origin> {
+    let name = name.to_lowercase().replace('-', "_");
+    names().any(|known| known == name).then(|| Origin::BuiltIn(format!("{name}.json")))
+}
+
+/// A lesson's title, and what it shows.
+pub fn describe(name: &str) -> (String, String) {
+    let scenario: serde_json::Value =
+        file(&format!("{name}.json")).and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
+    ["title", "about"].map(|key| scenario[key].as_str().unwrap_or_default().to_owned()).into()
+}

@@ -1,0 +1,267 @@
+//! Compiles a draft's kernels, and ties its buffers to their variables.
+
+use std::sync::Arc;
+
+use super::contents::{self, Context};
+use super::json::{Kind, Node};
+use super::{Buffer, BufferId, Draft, DraftPass, Pass, Scenario, Source, data, defaults, expect, guide, radix};
+use crate::compile::{self, Compiler, Language};
+use crate::error::{Error, Result, counted};
+use crate::kernel::{Kernel, Variable};
+use crate::scalar::Scalar;
+use crate::shape::{List, ListKind, Shape};
+use crate::source::Origin;
+
+/// The buffers so far.
+pub struct Binder<'a> {
+    given: &'a [(Node, Source)],
+    pub context: Context<'a>,
+    pub buffers: Vec<Buffer>,
+    pub contents: Vec<Vec<u8>>,
+    /// For each buffer, the other names that it answers to.
+    aliases: Vec<Vec<String>>,
+    remarks: Vec<String>,
+}
+
+fn names(variable: &Variable) -> impl Iterator<Item = &String> + Clone {
+    [&variable.name].into_iter().chain(&variable.aliases)
+}
+
+fn compile_all(
+    draft: &Draft,
+    compiler: &mut Compiler,
+    context: &compile::Context,
+) -> Result<(Vec<Arc<Kernel>>, Vec<usize>)> {
+    let (mut requests, mut kernels, mut of_pass) = (Vec::new(), Vec::new(), Vec::new());
+    for pass in &draft.passes {
+        let index = requests.iter().position(|request| *request == &pass.request).unwrap_or(requests.len());
+        if index == requests.len() {
+            let blame = |error: Error| pass.node.iter().fold(error, |error, node| node.blame(error));
+            kernels.push(compiler.kernel(&pass.request, context).map_err(blame)?);
+            requests.push(&pass.request);
+        }
+        of_pass.push(index);
+    }
+    Ok((kernels, of_pass))
+}
+
+/// Compilers drop what an entry point does not use. That is worth a remark, where a misspelt name is an error.
+fn in_source(kernels: &[Arc<Kernel>], name: &str) -> bool {
+    let mut files = kernels.iter().flat_map(|kernel| &kernel.outline.files);
+    files.any(|file| crate::syntax::code(&file.text, false).iter().any(|token| token.text == name))
+}
+
+pub fn bind(
+    draft: Draft,
+    origin: &Origin,
+    room: u64,
+    compiler: &mut Compiler,
+    context: &compile::Context,
+) -> Result<Scenario> {
+    let (kernels, kernel_of_pass) = compile_all(&draft, compiler, context)?;
+    let context = Context { files: context.files, scenario: origin, room };
+    let mut binder = Binder {
+        given: &draft.buffers,
+        context,
+        buffers: Vec::new(),
+        contents: Vec::new(),
+        aliases: Vec::new(),
+        remarks: Vec::new(),
+    };
+    let mut passes = Vec::new();
+    for (pass, &kernel) in draft.passes.iter().zip(&kernel_of_pass) {
+        passes.push(binder.pass(pass, kernel, &kernels)?);
+    }
+    binder.account_for_unused(&draft, &kernels)?;
+    for (pass, drafted) in passes.iter_mut().zip(&draft.passes) {
+        for (path, value) in &drafted.set {
+            let (buffer, offset, shape) = binder.follow(path)?;
+            let cells = data::lay(value, shape, offset)?.cells;
+            if cells
+                .iter()
+                .any(|(at, number)| (at + number.scalar.bytes()) as usize > binder.contents[buffer.index()].len())
+            {
+                return Err(path.error(format!("this is past the end of `{}`", binder.buffers[buffer].name)));
+            }
+            pass.settings.extend(cells.into_iter().map(|(offset, number)| (buffer, offset, number)));
+        }
+    }
+    let mut about = draft.about;
+    let expectation = match (&draft.root, draft.test) {
+        (Some(root), _) => {
+            about.radix = root.get("radix").map(|node| radix::read(node, &binder, &kernels)).transpose()?;
+            about.guide = guide::read(root, &kernels)?;
+            expect::read(root, &mut binder)?
+        }
+        (None, Some(printout)) => {
+            let printed = draft.buffers.iter().filter(|(_, source)| matches!(source, Source::Test(_, true)));
+            expect::Expectation::Printout(
+                printout,
+                printed.map(|(name, _)| binder.find(name, name.key())).collect::<Result<_>>()?,
+            )
+        }
+        (None, None) => expect::Expectation::Nothing,
+    };
+    about.remarks.append(&mut binder.remarks);
+    Ok(Scenario { about, kernels, buffers: binder.buffers, contents: binder.contents, passes, expectation })
+}
+
+impl Binder<'_> {
+    fn pass(&mut self, pass: &DraftPass, index: usize, kernels: &[Arc<Kernel>]) -> Result<Pass> {
+        let outline = &kernels[index].outline;
+        let all_names = outline.buffers().flat_map(|(_, variable)| names(variable)).collect::<Vec<_>>();
+        if let Some((key, _)) = pass
+            .bind
+            .iter()
+            .find(|(key, _)| !all_names.iter().any(|name| *name == key.key()) && !in_source(kernels, key.key()))
+        {
+            return Err(key
+                .error(format!("`{}` uses no buffer `{}`", outline.entry, key.key()))
+                .suggest(key.key(), all_names));
+        }
+        let threads = pass.workgroups.iter().product::<u32>().saturating_mul(outline.threads());
+        let mut bindings = Vec::new();
+        for (id, variable) in outline.buffers() {
+            let bound = pass.bind.iter().find(|(key, _)| names(variable).any(|name| name == key.key()));
+            let name = match bound {
+                Some((_, target)) if self.given(target.text()?).is_none() && self.position(target.key()).is_none() => {
+                    let known = self.given.iter().map(|(name, _)| name.key());
+                    return Err(target
+                        .error(format!("the scenario has no buffer `{}`", target.key()))
+                        .suggest(target.key(), known));
+                }
+                Some((_, target)) => target.key(),
+                None => names(variable).find(|name| self.given(name).is_some()).unwrap_or(&variable.name),
+            };
+            let buffer = match self.position(name) {
+                Some(buffer) => buffer,
+                None => self.create(name, variable, bound.is_none(), threads)?,
+            };
+            let (size, needed) = (self.contents[buffer.index()].len(), variable.shape.size());
+            if (size as u64) < needed {
+                let message = format!(
+                    "`{name}` has {}, but `{}` takes it as `{}`, of {needed}",
+                    counted(size, "byte"),
+                    outline.entry,
+                    variable.shape
+                );
+                return Err(pass.node.iter().fold(Error::new(message), |error, node| node.blame(error)));
+            }
+            self.buffers[buffer].output |= variable.usage.written;
+            bindings.push((id, buffer));
+        }
+        Ok(Pass { kernel: index, workgroups: pass.workgroups, bindings, settings: Vec::new() })
+    }
+
+    fn given(&self, name: &str) -> Option<&(Node, Source)> {
+        self.given.iter().find(|(given, _)| given.key() == name)
+    }
+
+    fn position(&self, name: &str) -> Option<BufferId> {
+        self.buffers.iter().position(|buffer| buffer.name == name).map(BufferId::new)
+    }
+
+    fn create(&mut self, name: &str, variable: &Variable, own_names: bool, threads: u32) -> Result<BufferId> {
+        let shape = &variable.shape;
+        let bytes = match self.given(name) {
+            Some((_, Source::Json(entry)))
+                if matches!(entry.kind, Kind::Object(_)) && !contents::is_data(entry, shape) =>
+            {
+                contents::build(entry, shape, None, &self.context)?.bytes
+            }
+            Some((_, Source::Json(data))) => contents::build(&data.under("data"), shape, None, &self.context)?.bytes,
+            Some((_, Source::Test(bytes, _))) => {
+                let mut bytes = bytes.clone();
+                bytes.resize(bytes.len().max(shape.size() as usize), 0);
+                bytes
+            }
+            None => {
+                let default = defaults::choose(variable, threads);
+                self.remarks.push(format!("`{name}` was not given, so it holds {}", default.about));
+                contents::build(&default.entry()?, shape, None, &self.context).map_err(Error::unplaced)?.bytes
+            }
+        };
+        let aliases = names(variable).filter(|_| own_names).cloned().collect();
+        Ok(self.add(name, shape.clone(), bytes, aliases))
+    }
+
+    fn add(&mut self, name: &str, shape: Arc<Shape>, bytes: Vec<u8>, aliases: Vec<String>) -> BufferId {
+        self.context.room = self.context.room.saturating_sub(bytes.len() as u64);
+        self.buffers.push(Buffer { name: name.into(), shape, output: false });
+        self.contents.push(bytes);
+        self.aliases.push(aliases);
+        BufferId::new(self.buffers.len() - 1)
+    }
+
+    fn account_for_unused(&mut self, draft: &Draft, kernels: &[Arc<Kernel>]) -> Result<()> {
+        for (name, source) in self.given {
+            match source {
+                _ if self.position(name.key()).is_some() => {}
+                _ if !in_source(kernels, name.key()) => {
+                    let known =
+                        kernels.iter().flat_map(|kernel| kernel.outline.buffers()).map(|(_, variable)| &variable.name);
+                    return Err(name
+                        .error(format!("no pass uses a buffer `{}`", name.key()))
+                        .suggest(name.key(), known));
+                }
+                Source::Test(bytes, true) => {
+                    let words = List {
+                        kind: ListKind::Array,
+                        element: Shape::Scalar(Scalar::U32).into(),
+                        len: None,
+                        stride: 4,
+                    };
+                    self.add(name.key(), Shape::List(words).into(), bytes.clone(), Vec::new());
+                }
+                _ => self.remarks.push(format!("`{}` is given, but no pass uses it", name.key())),
+            }
+        }
+        let used = |name: &str| kernels.iter().any(|kernel| kernel.specialized.iter().any(|used| used == name));
+        let mut unused: Vec<&str> = Vec::new();
+        for name in draft.passes.iter().flat_map(|pass| &pass.constants).filter(|name| !used(name.key())) {
+            if !in_source(kernels, name.key()) {
+                return Err(
+                    name.error(format!("no shader has an override or specialization constant `{}`", name.key()))
+                );
+            }
+            unused.push(name.key());
+        }
+        let has_macros =
+            |pass: &DraftPass| !matches!(Language::of(&pass.request.shader), Ok(Language::Wgsl | Language::SpirV));
+        if !draft.passes.iter().any(has_macros) {
+            unused.extend(
+                draft
+                    .passes
+                    .iter()
+                    .flat_map(|pass| &pass.request.defines)
+                    .map(|define| define.name())
+                    .filter(|name| !used(name)),
+            );
+        }
+        unused.sort_unstable();
+        unused.dedup();
+        self.remarks.extend(unused.iter().map(|name| {
+            format!("`{name}` has no effect: no pass uses an override or specialization constant of that name")
+        }));
+        Ok(())
+    }
+
+    pub fn find(&self, node: &Node, name: &str) -> Result<BufferId> {
+        let aliased =
+            || self.aliases.iter().position(|aliases| aliases.iter().any(|alias| alias == name)).map(BufferId::new);
+        let unknown = || {
+            node.error(format!("no pass uses a buffer `{name}`"))
+                .suggest(name, self.buffers.iter().map(|buffer| &buffer.name))
+        };
+        self.position(name).or_else(aliased).ok_or_else(unknown)
+    }
+
+    /// The buffer, byte offset and type that text such as `"Params.shift"` names.
+    pub fn follow(&self, path: &Node) -> Result<(BufferId, u32, &Shape)> {
+        let text = path.text()?;
+        let (name, rest) = text.split_at(text.find(['.', '[']).unwrap_or(text.len()));
+        let buffer = self.find(path, name)?;
+        let (offset, shape) = data::follow(path, &self.buffers[buffer].shape, rest)?;
+        Ok((buffer, offset, shape))
+    }
+}

@@ -1,0 +1,243 @@
+//! A buffer's entry in a scenario becomes bytes.
+
+use super::data::{self, Cells, Laid};
+use super::json::{Kind, Node};
+use super::{keys, tables};
+use crate::error::{Error, Result, counted};
+use crate::lanes::LaneMask;
+use crate::limits::MIB;
+use crate::random::Random;
+use crate::scalar::{Number, Scalar, ScalarKind};
+use crate::shape::Shape;
+use crate::source::{Files, Origin};
+
+pub struct Context<'a> {
+    pub files: &'a Files,
+    pub scenario: &'a Origin,
+    /// The most bytes that the buffer may have.
+    pub room: u64,
+}
+
+pub struct Contents {
+    pub bytes: Vec<u8>,
+    /// The values that were spelled out, unless all were generated.
+    pub given: Option<Cells>,
+}
+
+const SOURCES: [&str; 6] = ["data", "iota", "random", "file", "mask", "partition"];
+
+/// Whether an object gives the fields of a struct, as against being a buffer's entry. A key that could be either,
+/// such as `count`, belongs to the entry.
+pub fn is_data(node: &Node, shape: &Shape) -> bool {
+    let is_field = |key: &str| matches!(shape.unwrapped(), Shape::Struct { fields, .. } if fields.iter().any(|field| field.name == key));
+    let only_a_field = |key: &str| is_field(key) && keys::names(keys::BUFFER).all(|known| known != key);
+    node.entries().is_ok_and(|entries| entries.iter().any(|(key, _)| only_a_field(key.key())))
+}
+
+/// Zeros for a buffer with `tail_len` elements in its open-ended array.
+fn zeroed(shape: &Shape, tail_len: u32, room: u64) -> Result<Vec<u8>> {
+    let size = match shape.tail() {
+        Some((offset, list)) => u64::from(offset) + u64::from(tail_len) * u64::from(list.stride),
+        None => shape.size(),
+    };
+    check_room(size, room)?;
+    Ok(vec![0; size as usize])
+}
+
+pub fn check_room(size: u64, room: u64) -> Result<()> {
+    if size >= 1 << 31 {
+        return Err(Error::new(format!("a buffer of {} MiB is past the limit of 2 GiB for one buffer", size / MIB)));
+    }
+    if size > room {
+        let error = Error::new(format!("a buffer of {} MiB takes the buffers past their limit", size.div_ceil(MIB)));
+        return Err(error.help("--max-buffer-mib raises it"));
+    }
+    Ok(())
+}
+
+/// `default_len` is the length of an open-ended array that nothing else gives one.
+pub fn build(entry: &Node, shape: &Shape, default_len: Option<u32>, context: &Context) -> Result<Contents> {
+    entry.allow(keys::names(keys::BUFFER))?;
+    let mut sources = SOURCES.iter().filter_map(|key| Some((*key, entry.get(key)?)));
+    let source = sources.next();
+    if let (Some((first, _)), Some((second, node))) = (source, sources.next()) {
+        return Err(node.error(format!("a buffer cannot have both `{first}` and `{second}`")));
+    }
+    let laid = match source {
+        Some(("data", node)) => Some(data::lay(node, shape, 0)?),
+        Some(("mask", node)) => Some(masks(node, &[mask(node)?], shape)?),
+        Some(("partition", node)) => Some(masks(node, &partition(node)?, shape)?),
+        Some(("file", node)) => Some(tables::load(node, entry.get("column"), shape, context)?),
+        _ => None,
+    };
+    if let Some(column) = entry.get("column").filter(|_| entry.get("file").is_none()) {
+        return Err(column.error("`column` goes with `file`"));
+    }
+
+    let tail_len = length(entry, shape, laid.as_ref(), default_len)?;
+    let mut bytes =
+        zeroed(shape, tail_len, context.room).map_err(|error| entry.get("count").unwrap_or(entry).blame(error))?;
+    let mut generate = |next: &mut dyn FnMut(Scalar) -> Result<Number>| {
+        let mut result = Ok(());
+        shape.for_each_leaf(0, tail_len, &mut |(offset, scalar)| {
+            if result.is_ok() {
+                result = next(scalar).map(|number| number.write(&mut bytes, offset as usize));
+            }
+        });
+        result
+    };
+    match (source, entry.get("fill")) {
+        (Some((key @ ("iota" | "random"), _)), Some(fill)) => {
+            return Err(fill.error(format!("a buffer cannot have both `{key}` and `fill`")));
+        }
+        (Some(("iota", node)), _) => generate(&mut iota(node)?)?,
+        (Some(("random", node)), _) => generate(&mut random(node)?)?,
+        (_, Some(fill)) => generate(&mut remembering(|scalar| fill.number(scalar)))?,
+        _ => {}
+    }
+    let given = laid.map(|laid| laid.cells);
+    given.iter().flatten().for_each(|(offset, number)| number.write(&mut bytes, *offset as usize));
+    Ok(Contents { bytes, given })
+}
+
+fn length(entry: &Node, shape: &Shape, laid: Option<&Laid>, default_len: Option<u32>) -> Result<u32> {
+    let given = laid.map(|laid| laid.tail_len);
+    let Some(node) = entry.get("count") else {
+        let missing = || {
+            entry.error(format!("`{shape}` has no length of its own")).help("give the buffer a \"count\" of elements")
+        };
+        return given.or(default_len).or(shape.tail().is_none().then_some(0)).ok_or_else(missing);
+    };
+    let count = node.u32()?;
+    match (shape.array().map_or(Some(1), |(_, list)| list.len), given) {
+        (Some(len), _) if count > len => {
+            Err(node.error(format!("the shader declares `{shape}`, which cannot hold {}", counted(count, "element"))))
+        }
+        (None, Some(given)) if given > count => {
+            Err(node.error(format!("`count` is {count}, but {given} elements are given")))
+        }
+        _ => Ok(count),
+    }
+}
+
+/// Works a value out once for each run of scalars of one type.
+fn remembering<T: Copy>(make: impl Fn(Scalar) -> Result<T>) -> impl FnMut(Scalar) -> Result<T> {
+    let mut last: Option<(Scalar, T)> = None;
+    move |scalar| match last {
+        Some((before, value)) if before == scalar => Ok(value),
+        _ => Ok(last.insert((scalar, make(scalar)?)).1),
+    }
+}
+
+/// `true`, a first value, or `{"start": 0, "step": 1}`.
+fn iota(node: &Node) -> Result<impl FnMut(Scalar) -> Result<Number>> {
+    let (start, step) = match node.kind {
+        Kind::Bool(true) => (None, None),
+        Kind::Object(_) => (node.allow(keys::names(keys::IOTA))?.get("start"), node.get("step")),
+        _ => (Some(node), None),
+    };
+    let step = step.map_or(Ok(1.0), Node::f64)?;
+    let mut first = remembering(move |scalar| start.map_or(Ok(scalar.with(0)), |start| start.number(scalar)));
+    let mut index = -1.0;
+    Ok(move |scalar: Scalar| {
+        index += 1.0;
+        let (first, advance) = (first(scalar)?, index * step);
+        let exact = scalar.kind != ScalarKind::Float && advance.fract() == 0.0;
+        let number = if exact {
+            scalar.integer(first.to_integer().saturating_add(advance as i128))
+        } else {
+            scalar.float(first.to_f64() + advance)
+        };
+        number.map_err(|cause| node.error(cause))
+    })
+}
+
+/// Integers lie from `min` to `max`, both included; floats stay below `max`.
+fn random(node: &Node) -> Result<impl FnMut(Scalar) -> Result<Number>> {
+    let seed = match node.kind {
+        Kind::Bool(true) => None,
+        Kind::Object(_) => node.allow(keys::names(keys::RANDOM))?.get("seed"),
+        _ => Some(node),
+    };
+    let mut random =
+        Random(seed.map_or(Ok(0), |seed| seed.number(Scalar { bits: 64, ..Scalar::U32 }).map(|seed| seed.bits))?);
+    let mut bounds = remembering(move |scalar: Scalar| {
+        let (least, most) = if scalar.kind == ScalarKind::Float { (0, 1) } else { scalar.range() };
+        let bound = |key, default| {
+            node.get(key).map_or_else(|| scalar.integer(default).map_err(Error::new), |bound| bound.number(scalar))
+        };
+        let (min, max) = (bound("min", least.max(0))?, bound("max", most)?);
+        let ordered = if scalar.kind == ScalarKind::Float {
+            min.to_f64() <= max.to_f64()
+        } else {
+            min.to_integer() <= max.to_integer()
+        };
+        if ordered { Ok((min, max)) } else { Err(node.error(format!("`min` is {min}, above `max`, which is {max}"))) }
+    });
+    Ok(move |scalar: Scalar| {
+        let (min, max) = bounds(scalar)?;
+        Ok(scalar.with(match scalar.kind {
+            ScalarKind::Float => scalar.encode_float(min.to_f64() + random.fraction() * (max.to_f64() - min.to_f64())),
+            _ => min.bits.wrapping_add(random.below((max.to_integer() - min.to_integer()) as u128 + 1)),
+        }))
+    })
+}
+
+/// Text such as `"0-8,12"` or `"0x1FF"`, or a list of lanes and ranges.
+pub fn mask(node: &Node) -> Result<LaneMask> {
+    if matches!(&node.kind, Kind::Number(number) if number.parse::<f64>().is_ok()) {
+        return Err(node
+            .error("a bare number could mean a lane or bits")
+            .help("write lanes as \"0-8,12\", and bits as \"0x1FF\""));
+    }
+    let read = |mask: LaneMask, item: &Node| {
+        Ok(mask | item.spelling()?.parse::<LaneMask>().map_err(|cause| item.error(cause))?)
+    };
+    node.items().iter().try_fold(LaneMask::NONE, read)
+}
+
+/// The parts of a partition, none of which overlap.
+pub fn parts(node: &Node) -> Result<Vec<LaneMask>> {
+    let mut taken = LaneMask::NONE;
+    let read = |item: &Node| {
+        let part = mask(item)?;
+        if !(part & taken).is_empty() {
+            return Err(item.error(format!("the parts overlap: an earlier one has {} too", (part & taken).in_words())));
+        }
+        taken |= part;
+        Ok(part)
+    };
+    node.items().iter().map(read).collect()
+}
+
+/// For each lane up to the last one named, the mask of its part.
+fn partition(node: &Node) -> Result<Vec<LaneMask>> {
+    let parts = parts(node)?;
+    let lanes =
+        parts.iter().filter_map(|part| part.highest()).max().map_or(LaneMask::NONE, |last| LaneMask::first(last.0 + 1));
+    Ok(lanes.lanes().map(|lane| parts.iter().copied().find(|part| part.has(lane)).unwrap_or_default()).collect())
+}
+
+/// Each mask takes 128 bits. A type too small for that will do for a single mask that has no higher lanes.
+fn masks(node: &Node, masks: &[LaneMask], shape: &Shape) -> Result<Laid> {
+    if shape.holds(&|scalar| matches!(scalar.kind, ScalarKind::Float | ScalarKind::Bool)) {
+        return Err(node
+            .error(format!("masks are integers, but the shader declares `{shape}`"))
+            .help("declare them as `vec4<u32>` or `uint4`"));
+    }
+    let mut bytes = masks.iter().flat_map(|mask| mask.0.to_le_bytes()).peekable();
+    let bytes_of = |shape: &Shape| shape.leaves(0).iter().map(|(_, scalar)| scalar.bytes()).sum::<u32>();
+    let missing = (masks.len() as u32 * 16).saturating_sub(bytes_of(shape));
+    let tail_len = shape.tail().map_or(0, |(_, list)| missing.div_ceil(bytes_of(&list.element).max(1)));
+    let mut cells = Cells::new();
+    shape.for_each_leaf(0, tail_len, &mut |(offset, scalar)| {
+        if bytes.peek().is_some() {
+            let own: Vec<u8> = bytes.by_ref().take(scalar.bytes() as usize).collect();
+            cells.push((offset, scalar.read(&own, 0)));
+        }
+    });
+    if bytes.any(|byte| byte != 0) {
+        return Err(node.error(format!("`{shape}` is too small for {} of 128 bits", counted(masks.len(), "mask"))));
+    }
+    Ok(Laid { cells, tail_len })
+}

@@ -1,0 +1,148 @@
+//! Lays JSON values over a type: flat scalars in declaration order, nested lists, or objects by field.
+
+use std::iter::Peekable;
+use std::slice::Iter;
+
+use super::json::{Kind, Node};
+use crate::error::{Result, counted};
+use crate::scalar::Number;
+use crate::shape::{ListKind, Shape};
+
+/// Numbers with their byte offsets.
+pub type Cells = Vec<(u32, Number)>;
+
+#[derive(Default)]
+pub struct Laid {
+    pub cells: Cells,
+    /// How many elements of an open-ended array were given.
+    pub tail_len: u32,
+}
+
+pub fn lay(node: &Node, shape: &Shape, offset: u32) -> Result<Laid> {
+    let mut laid = Laid::default();
+    laid.whole(node, shape, offset)?;
+    Ok(laid)
+}
+
+type Items<'n> = Peekable<Iter<'n, Node>>;
+
+impl Laid {
+    /// `node` is all that is given for `shape`.
+    fn whole(&mut self, node: &Node, shape: &Shape, offset: u32) -> Result<()> {
+        let shape = shape.unwrapped();
+        match (&node.kind, shape) {
+            (Kind::Object(entries), Shape::Struct { fields, .. }) => {
+                node.allow(fields.iter().map(|field| &field.name))?;
+                let given = |field: &crate::shape::Field| entries.iter().find(|(key, _)| key.key() == field.name);
+                fields.iter().try_for_each(|field| {
+                    given(field).map_or(Ok(()), |(_, value)| self.whole(value, &field.shape, offset + field.offset))
+                })
+            }
+            (Kind::Object(_), Shape::List(list)) if list.kind == ListKind::Vector => {
+                node.allow(&["x", "y", "z", "w"][..shape.parts().count()])?;
+                let mut components = shape.parts().zip(["x", "y", "z", "w"]);
+                components.try_for_each(|((start, part), name)| {
+                    node.get(name).map_or(Ok(()), |value| self.whole(value, part, offset + start))
+                })
+            }
+            (Kind::Object(_), _) => Err(node.error(format!("`{shape}` has no fields, so it takes a list of values"))),
+            _ => {
+                let mut items = node.items().iter().peekable();
+                self.flat(&mut items, node, shape, offset, true)?;
+                match items.next() {
+                    Some(extra) => Err(extra.error(format!("there are more values than `{shape}` holds"))),
+                    None => Ok(()),
+                }
+            }
+        }
+    }
+
+    /// Takes what `shape` needs from `items`. An array may end early if it is `last`: nothing follows it in `owner`.
+    fn flat(&mut self, items: &mut Items, owner: &Node, shape: &Shape, offset: u32, last: bool) -> Result<()> {
+        match shape.unwrapped() {
+            Shape::Scalar(scalar) => {
+                let node = items.next().ok_or_else(|| owner.error(format!("a value of type `{scalar}` is missing")))?;
+                self.cells.push((offset, node.number(*scalar)?));
+            }
+            // A block that holds just an array takes that array's elements.
+            Shape::Struct { fields, .. }
+                if fields.len() == 1
+                    && last
+                    && items.peek().is_some_and(|item| item.get(&fields[0].name).is_none()) =>
+            {
+                self.flat(items, owner, &fields[0].shape, offset + fields[0].offset, last)?;
+            }
+            Shape::List(list) if list.kind == ListKind::Array && (last || list.len.is_none()) => {
+                let mut index = 0;
+                while items.peek().is_some() && list.len.is_none_or(|len| index < len) {
+                    let start = index
+                        .checked_mul(list.stride)
+                        .and_then(|start| start.checked_add(offset))
+                        .filter(|start| *start < 1 << 31);
+                    self.part(
+                        items,
+                        owner,
+                        &list.element,
+                        start.ok_or_else(|| owner.error("this is larger than the limit of 2 GiB"))?,
+                        false,
+                    )?;
+                    index += 1;
+                }
+                self.tail_len = if list.len.is_none() { index } else { self.tail_len };
+            }
+            shape => {
+                let (count, before) = (shape.parts().count(), self.cells.len());
+                for (index, (start, part)) in shape.parts().enumerate() {
+                    if items.peek().is_none() && part.tail().is_none() {
+                        let (given, needed) = (self.cells.len() - before, shape.leaves(0).len());
+                        let error = owner.error(format!(
+                            "the last `{shape}` is cut short: it has {given} of its {}",
+                            counted(needed, "value")
+                        ));
+                        return Err(error.help("complete it, or give it as an object, whose missing fields are zero"));
+                    }
+                    self.part(items, owner, part, offset + start, last && index + 1 == count)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A list or an object stands for one whole part; scalars run on from part to part.
+    fn part(&mut self, items: &mut Items, owner: &Node, shape: &Shape, offset: u32, last: bool) -> Result<()> {
+        let is_array = matches!(shape.unwrapped(), Shape::List(list) if list.kind == ListKind::Array);
+        match items.next_if(|item| matches!(item.kind, Kind::List(_)) || !item.is_scalar() && !is_array) {
+            Some(row) if matches!((shape, &row.kind), (Shape::Scalar(_), Kind::List(cells)) if cells.len() != 1) => {
+                Err(row
+                    .error(format!("expected one `{shape}`, found a list"))
+                    .help("write the values as one flat list"))
+            }
+            Some(node) => self.whole(node, shape, offset),
+            None => self.flat(items, owner, shape, offset, last),
+        }
+    }
+}
+
+/// The part of `shape` that a path such as `.params.shift` or `[3]` leads to, and its byte offset.
+pub fn follow<'s>(node: &Node, mut shape: &'s Shape, path: &str) -> Result<(u32, &'s Shape)> {
+    let mut offset = 0u32;
+    for name in path.split(['.', '[', ']']).filter(|name| !name.is_empty()) {
+        let outer = shape.unwrapped();
+        let names: Vec<String> =
+            (0..outer.parts().take(64).count() as u32).map(|index| outer.part_name(index).replace('.', "")).collect();
+        let index = match outer {
+            Shape::List(_) if name.parse::<u32>().is_ok() => name.parse().ok(),
+            Shape::Struct { fields, .. } => {
+                fields.iter().position(|field| field.name == name).map(|index| index as u32)
+            }
+            _ => names.iter().position(|known| known == name).map(|index| index as u32),
+        };
+        let missing = || {
+            node.error(format!("`{outer}` has no part `{name}`"))
+                .suggest(name, names.iter().filter(|known| !known.starts_with('[')))
+        };
+        let (start, part) = index.and_then(|index| outer.part(index)).ok_or_else(missing)?;
+        (offset, shape) = (offset.saturating_add(start), part);
+    }
+    Ok((offset, shape))
+}

@@ -1,0 +1,56 @@
+//! What a buffer holds when the user gives it nothing.
+
+use serde_json::{Value, json};
+
+use super::json::Node;
+use crate::error::Result;
+use crate::kernel::Variable;
+use crate::scalar::{Scalar, ScalarKind};
+use crate::shape::Shape;
+use crate::source::SourceFile;
+
+pub struct Default {
+    /// As a scenario would write it.
+    pub json: Value,
+    pub about: String,
+}
+
+impl Default {
+    pub fn entry(&self) -> Result<Node> {
+        Node::parse(SourceFile { name: String::new(), text: self.json.to_string() })
+    }
+}
+
+/// An integer among the uniforms is most often a count of items.
+fn uniform(scalar: Scalar, threads: u32) -> Value {
+    match scalar.kind {
+        ScalarKind::Float | ScalarKind::Bool => json!(1),
+        _ => json!(i128::from(threads).min(scalar.range().1) as u32),
+    }
+}
+
+/// `threads` is the number in the whole dispatch.
+pub fn choose(variable: &Variable, threads: u32) -> Default {
+    let (usage, shape) = (variable.usage, &variable.shape);
+    if usage.uniform {
+        let data = shape.nest(&mut |scalar| uniform(scalar, threads), &Shape::json_group);
+        return Default {
+            json: json!({ "data": data }),
+            about: format!("the number of threads, {threads}, in every integer, and 1 in every float"),
+        };
+    }
+    let count = shape.tail().map(|_| threads);
+    let scalars = shape.scalar_count(threads);
+    let overflows = shape.holds(&|scalar| scalar.range().1 / 32 < scalars.into() && scalar.bits < 32);
+    let (mut json, values) = match (usage.read && !usage.atomic, overflows) {
+        (false, _) => (json!({ "fill": 0 }), "zeros"),
+        (true, false) => (json!({ "iota": 1 }), "1, 2, 3, …"),
+        (true, true) => (json!({ "fill": 1 }), "ones"),
+    };
+    let mut about = values.to_owned();
+    if let Some(count) = count {
+        json["count"] = json!(count);
+        about += &format!(" in {}, one for each thread", crate::error::counted(count, "element"));
+    }
+    Default { json, about }
+}

@@ -1,0 +1,242 @@
+//! What the output should be, and the verdict on what it is.
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use super::bind::Binder;
+use super::data::{self, Cells};
+use super::json::{Kind, Node};
+use super::{BufferId, Scenario, contents};
+use crate::error::{Result, counted};
+use crate::scalar::{Number, Scalar, ScalarKind};
+
+/// Allows for rounding in sums that devices take in different orders.
+const DEFAULT_TOLERANCE: f64 = 1e-5;
+/// A verdict counts every wrong value, and keeps this many.
+const KEPT_MISMATCHES: usize = 65_536;
+
+#[derive(Debug)]
+pub enum Expectation {
+    Nothing,
+    Values {
+        buffers: Vec<(BufferId, Cells)>,
+        tolerance: f64,
+    },
+    /// A Slang test's: the buffers are printed a value a line, and the lines are matched.
+    Printout(Printout, Vec<BufferId>),
+}
+
+#[derive(Debug, Default)]
+pub struct Printout {
+    /// By the buffer's type, as against in hexadecimal words.
+    pub typed: bool,
+    pub checks: Vec<Check>,
+    /// No line may be left over.
+    pub exhaustive: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Check {
+    pub text: String,
+    pub pattern: Regex,
+    pub place: Placement,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    /// On the very next line.
+    Next,
+    /// On any later line.
+    Later,
+    /// On any line.
+    Anywhere,
+    /// On no later line.
+    Nowhere,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Pass,
+    Fail,
+    /// Nothing is expected.
+    #[default]
+    None,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Verdict {
+    pub outcome: Outcome,
+    /// How many values were expected.
+    pub compared: usize,
+    /// How many of them are wrong.
+    pub wrong: usize,
+    /// In order of buffer and offset.
+    pub mismatches: Vec<Mismatch>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Mismatch {
+    pub buffer: BufferId,
+    pub offset: u32,
+    pub expected: String,
+    pub actual: String,
+}
+
+pub fn read(root: &Node, binder: &mut Binder) -> Result<Expectation> {
+    let (mut buffers, mut tolerance) = (Vec::new(), root.get("tolerance"));
+    for (name, node) in root.entries_of("expect")? {
+        if name.key() == "tolerance" && binder.find(name, "tolerance").is_err() {
+            tolerance = Some(node);
+            continue;
+        }
+        let buffer = binder.find(name, name.key())?;
+        binder.buffers[buffer].output = true;
+        let (shape, size) = (&binder.buffers[buffer].shape, binder.contents[buffer.index()].len());
+        let by_field = || data::lay(node, shape, 0).is_ok();
+        let cells = if matches!(node.kind, Kind::Object(_)) && !contents::is_data(node, shape) && !by_field() {
+            let built = contents::build(node, shape, Some(shape.tail_len(size)), &binder.context)?;
+            let all = || {
+                shape
+                    .leaves(shape.tail_len(built.bytes.len()))
+                    .into_iter()
+                    .map(|(at, scalar)| (at, scalar.read(&built.bytes, at as usize)))
+            };
+            built
+                .given
+                .filter(|_| node.get("count").is_none() && node.get("fill").is_none())
+                .unwrap_or_else(|| all().collect())
+        } else {
+            data::lay(node, shape, 0)?.cells
+        };
+        if cells.iter().any(|(offset, _)| *offset as usize >= size) {
+            let has = counted(shape.tail_len(size), "element");
+            return Err(node
+                .error(format!("more is expected of `{}` than its {has}", name.key()))
+                .help("give the buffer a larger \"count\""));
+        }
+        buffers.push((buffer, cells));
+    }
+    let tolerance = match tolerance {
+        Some(node) if node.f64()?.is_nan() || node.f64()? < 0.0 => {
+            return Err(node.error("a tolerance cannot be negative"));
+        }
+        node => node.map_or(Ok(DEFAULT_TOLERANCE), Node::f64)?,
+    };
+    Ok(if buffers.is_empty() { Expectation::Nothing } else { Expectation::Values { buffers, tolerance } })
+}
+
+impl Verdict {
+    fn note(&mut self, mismatch: impl FnOnce() -> Mismatch) {
+        self.wrong += 1;
+        if self.mismatches.len() < KEPT_MISMATCHES {
+            self.mismatches.push(mismatch());
+        }
+    }
+
+    pub fn mismatch(&self, buffer: BufferId, offset: u32) -> Option<&Mismatch> {
+        let index =
+            self.mismatches.binary_search_by_key(&(buffer, offset), |mismatch| (mismatch.buffer, mismatch.offset));
+        index.ok().map(|index| &self.mismatches[index])
+    }
+}
+
+/// A line that Slang's test runner would print.
+struct Line {
+    text: String,
+    buffer: BufferId,
+    offset: u32,
+}
+
+fn printed(number: Number) -> String {
+    match number.scalar.kind {
+        ScalarKind::Float => format!("{:.6}", number.to_f64()).to_lowercase(),
+        _ => number.to_integer().to_string(),
+    }
+}
+
+impl Scenario {
+    pub fn judge(&self, contents: &[Vec<u8>]) -> Verdict {
+        let mut verdict = Verdict::default();
+        match &self.expectation {
+            Expectation::Nothing => return verdict,
+            Expectation::Printout(printout, _) if printout.checks.is_empty() => return verdict,
+            Expectation::Printout(printout, buffers) => {
+                printout.judge(&self.print(buffers, printout.typed, contents), &mut verdict)
+            }
+            Expectation::Values { buffers, tolerance } => {
+                for (buffer, offset, expected) in
+                    buffers.iter().flat_map(|(buffer, cells)| cells.iter().map(|(at, number)| (*buffer, *at, *number)))
+                {
+                    let actual = expected.scalar.read(&contents[buffer.index()], offset as usize);
+                    verdict.compared += 1;
+                    if !actual.matches(expected, *tolerance) {
+                        verdict.note(|| Mismatch {
+                            buffer,
+                            offset,
+                            expected: expected.to_string(),
+                            actual: actual.to_string(),
+                        });
+                    }
+                }
+            }
+        }
+        verdict.mismatches.sort_by_key(|mismatch| (mismatch.buffer, mismatch.offset));
+        verdict.outcome = if verdict.wrong == 0 { Outcome::Pass } else { Outcome::Fail };
+        verdict
+    }
+
+    fn print(&self, buffers: &[BufferId], typed: bool, contents: &[Vec<u8>]) -> Vec<Line> {
+        let mut lines = Vec::new();
+        for &buffer in buffers {
+            let (shape, bytes) = (&self.buffers[buffer].shape, &contents[buffer.index()]);
+            let words = || (0..bytes.len() as u32).step_by(4).map(|offset| (offset, Scalar::U32)).collect();
+            for (offset, scalar) in if typed { shape.leaves(shape.tail_len(bytes.len())) } else { words() } {
+                let number = scalar.read(bytes, offset as usize);
+                lines.push(Line {
+                    text: if typed { printed(number) } else { format!("{:X}", number.bits) },
+                    buffer,
+                    offset,
+                });
+            }
+        }
+        lines
+    }
+}
+
+impl Printout {
+    fn judge(&self, lines: &[Line], verdict: &mut Verdict) {
+        let mismatch = |at: usize, expected: &str| {
+            let (buffer, offset) =
+                lines.get(at).or(lines.last()).map_or((BufferId(0), 0), |line| (line.buffer, line.offset));
+            let base = if self.typed { "" } else { "0x" };
+            let actual = lines.get(at).map_or("nothing more".into(), |line| format!("{base}{}", line.text));
+            Mismatch {
+                buffer,
+                offset,
+                expected: if expected.is_empty() { "nothing more".into() } else { format!("{base}{expected}") },
+                actual,
+            }
+        };
+        // With a check for every line, none can be skipped, and each wrong line can be named.
+        let in_step = self.checks.len() >= lines.len();
+        let mut next = 0;
+        for check in &self.checks {
+            let find = |from: usize| (from..lines.len()).find(|&at| check.pattern.is_match(&lines[at].text));
+            verdict.compared += 1;
+            let wrong = match check.place {
+                Placement::Anywhere => find(0).is_none().then_some(next),
+                Placement::Nowhere => find(next),
+                Placement::Next | Placement::Later => {
+                    let found = find(next).filter(|&at| at == next || check.place == Placement::Later && !in_step);
+                    next = found.unwrap_or(next) + 1;
+                    found.is_none().then_some(next - 1)
+                }
+            };
+            wrong.into_iter().for_each(|at| verdict.note(|| mismatch(at, &check.text)));
+        }
+        if self.exhaustive && next < lines.len() {
+            verdict.note(|| mismatch(next, ""));
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! What a scenario says to its reader: notes on lines, choices of constants, and its best picture.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::json::{Kind, Node};
+use super::{keys, read};
+use crate::error::Result;
+use crate::kernel::Kernel;
+use crate::source::SourceFile;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Guide {
+    pub about: String,
+    pub notes: Vec<Note>,
+    /// One thing to try.
+    pub exercise: String,
+    pub choices: Vec<Choice>,
+    pub view: Option<String>,
+    /// The file and line that the picture ends on.
+    pub highlight: Option<(String, u32)>,
+    pub wave_size: Option<u32>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Note {
+    pub file: String,
+    pub lines: Vec<u32>,
+    pub title: String,
+    pub text: String,
+}
+
+/// A constant that offers several values.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Choice {
+    pub constant: String,
+    pub labels: Vec<String>,
+    pub chosen: Option<usize>,
+}
+
+/// Labels and values.
+fn choices(node: &Node) -> Result<Vec<(&str, &str)>> {
+    match node.get("choices") {
+        Some(Node { kind: Kind::Object(entries), .. }) => {
+            entries.iter().map(|(label, value)| Ok((label.key(), value.spelling()?))).collect()
+        }
+        _ => node.items_of("choices").iter().map(|value| Ok((value.spelling()?, value.spelling()?))).collect(),
+    }
+}
+
+/// The value of a constant, which may be given as one of several choices.
+pub fn constant(node: &Node) -> Result<String> {
+    if node.is_scalar() {
+        return Ok(node.spelling()?.into());
+    }
+    let choices = choices(node.allow(keys::names(keys::CONSTANT))?)?;
+    let value = match (node.get("value"), choices.first()) {
+        (None, Some((_, first))) => first,
+        _ => node.required("value")?.spelling()?,
+    };
+    Ok(choices.iter().find(|(label, _)| *label == value).map_or(value, |(_, value)| value).into())
+}
+
+/// Lines by number, or those that contain a piece of text, in the first file that has any.
+fn lines(node: &Node, file: Option<&Node>, kernels: &[Arc<Kernel>]) -> Result<(String, Vec<u32>)> {
+    let wanted = file.map(Node::text).transpose()?.map(|name| name.rsplit(['/', '\\']).next().unwrap_or(name));
+    let files = kernels
+        .iter()
+        .flat_map(|kernel| &kernel.outline.files)
+        .filter(|file| wanted.is_none_or(|name| file.short_name() == name));
+    let numbers: Result<Vec<u32>> = node.items().iter().map(Node::u32).collect();
+    let matching = |file: &SourceFile| {
+        let matches = |(text, number): &(&str, u32)| {
+            numbers.as_ref().map_or_else(|_| text.contains(node.key()), |numbers| numbers.contains(number))
+        };
+        let lines: Vec<u32> = file.text.lines().zip(1..).filter(matches).map(|(_, number)| number).collect();
+        (!lines.is_empty()).then(|| (file.name.clone(), lines))
+    };
+    node.text().map(drop).or(numbers.as_ref().map(drop).map_err(Clone::clone))?;
+    Ok(files.into_iter().find_map(matching).unwrap_or_default())
+}
+
+/// A note whose line is gone is kept with no lines, so that editing a lesson's shader does not break its scenario.
+pub fn read(root: &Node, kernels: &[Arc<Kernel>]) -> Result<Guide> {
+    let text = |node: &Node, key| node.text_of(key).map(Option::unwrap_or_default);
+    let mut guide = Guide { about: text(root, "about")?, exercise: text(root, "try")?, ..Guide::default() };
+    for note in root.items_of("notes") {
+        let (file, lines) = lines(note.allow(keys::names(keys::NOTE))?.required("line")?, note.get("file"), kernels)?;
+        guide.notes.push(Note {
+            file,
+            lines,
+            title: text(note, "title")?,
+            text: note.required("text")?.text()?.into(),
+        });
+    }
+    for (name, node) in root.entries_of("constants")?.iter().filter(|(_, node)| node.get("choices").is_some()) {
+        let (choices, value) = (choices(node)?, constant(node)?);
+        let chosen = choices.iter().position(|(_, choice)| *choice == value);
+        guide.choices.push(Choice {
+            constant: name.key().into(),
+            labels: choices.iter().map(|(label, _)| (*label).into()).collect(),
+            chosen,
+        });
+    }
+    if let Some(picture) = root.get("picture") {
+        guide.view = picture.allow(keys::names(keys::PICTURE))?.text_of("view")?;
+        const VIEWS: [&str; 4] = ["flow", "lanes", "memory", "radix"];
+        if let Some(view) = guide.view.as_deref().filter(|view| !VIEWS.contains(view)) {
+            return Err(picture.required("view")?.error(format!("there is no view `{view}`")).suggest(view, VIEWS));
+        }
+        guide.wave_size = picture.get("wave_size").map(read::wave_size).transpose()?;
+        let found = picture.get("line").map(|line| lines(line, None, kernels)).transpose()?;
+        guide.highlight = found.and_then(|(file, lines)| Some((file, *lines.first()?)));
+    }
+    Ok(guide)
+}

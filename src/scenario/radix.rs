@@ -1,0 +1,72 @@
+//! Where the Radix view looks.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::bind::Binder;
+use super::json::Node;
+use super::{BufferId, data, keys};
+use crate::error::Result;
+use crate::kernel::{Kernel, Space};
+use crate::scalar::{Scalar, ScalarKind};
+use crate::shape::Shape;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Radix {
+    pub keys: Vec<BufferId>,
+    /// The key's byte offset in an element.
+    pub key_offset: u32,
+    pub key: Scalar,
+    pub bits: u32,
+    pub shift: Shift,
+    /// The names of buffers or shared arrays.
+    pub counts: Option<String>,
+    pub offsets: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Shift {
+    Fixed(u32),
+    Field { buffer: BufferId, offset: u32, scalar: Scalar },
+}
+
+fn integer(node: &Node, shape: &Shape, what: &str) -> Result<Scalar> {
+    match shape.unwrapped() {
+        Shape::Scalar(scalar) if scalar.kind != ScalarKind::Float => Ok(*scalar),
+        _ => Err(node.error(format!("{what} must be an integer, not `{shape}`"))),
+    }
+}
+
+pub fn read(node: &Node, binder: &Binder, kernels: &[Arc<Kernel>]) -> Result<Radix> {
+    node.allow(keys::names(keys::RADIX))?;
+    let names = node.required("keys")?;
+    let keys: Vec<BufferId> =
+        names.items().iter().map(|name| binder.find(name, name.text()?)).collect::<Result<_>>()?;
+    let array = keys.first().and_then(|&buffer| binder.buffers[buffer].shape.array());
+    let (_, array) = array.ok_or_else(|| names.error("`keys` must name an array"))?;
+    let field = node.get("field");
+    let (key_offset, shape) = data::follow(field.unwrap_or(node), &array.element, field.map_or(Ok(""), Node::text)?)?;
+    let key =
+        integer(field.unwrap_or(names), shape, "a key").map_err(|error| error.help("name the key's \"field\""))?;
+    let bits = node.get("bits").map_or(Ok(4), Node::u32)?;
+    if !(1..=8).contains(&bits) {
+        return Err(node.required("bits")?.error("a digit has 1 to 8 bits"));
+    }
+    let shift = match node.get("shift") {
+        Some(path) if path.u32().is_err() && path.text().is_ok() => {
+            let (buffer, offset, shape) = binder.follow(path)?;
+            Shift::Field { buffer, offset, scalar: integer(path, shape, "the shift")? }
+        }
+        number => Shift::Fixed(number.map_or(Ok(0), Node::u32)?),
+    };
+    let memory = |name: &Node| {
+        let mut variables = kernels.iter().flat_map(|kernel| &kernel.outline.variables);
+        match variables.find(|variable| variable.space == Space::Shared && variable.name == name.key()) {
+            Some(shared) => Ok(shared.name.clone()),
+            None => binder.find(name, name.text()?).map(|buffer| binder.buffers[buffer].name.clone()),
+        }
+    };
+    let (counts, offsets) = (node.get("counts").map(memory).transpose()?, node.get("offsets").map(memory).transpose()?);
+    Ok(Radix { keys, key_offset, key, bits, shift, counts, offsets })
+}

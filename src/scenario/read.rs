@@ -1,0 +1,143 @@
+//! Reads a scenario's JSON, as far as that can be done without its shaders.
+
+use super::json::{Kind, Node};
+use super::{About, Draft, DraftPass, Source, VERSION, guide, keys};
+use crate::compile::{Define, Request};
+use crate::error::Result;
+use crate::lanes::WAVE_SIZES;
+use crate::limits;
+use crate::source::{Origin, SourceFile};
+
+pub fn scenario(origin: &Origin, file: SourceFile) -> Result<Draft> {
+    let text = file.text.clone();
+    let root = Node::parse(file)?;
+    if let Some(version) = root.get("version")
+        && version.u32()? != VERSION
+    {
+        let error = version
+            .error(format!("this scenario has version {}, and this Lanescope reads version {VERSION}", version.u32()?));
+        return Err(if version.u32()? > VERSION { error.help("update Lanescope") } else { error });
+    }
+    root.allow(keys::names(keys::SCENARIO))?;
+    let about = About {
+        text,
+        title: root.text_of("title")?.unwrap_or_default(),
+        wave_sizes: root.items_of("wave_size").iter().map(wave_size).collect::<Result<_>>()?,
+        ..About::default()
+    };
+    let buffers =
+        root.entries_of("buffers")?.iter().map(|(name, entry)| (name.clone(), Source::Json(entry.clone()))).collect();
+    let mut unroller = Unroller { origin, passes: Vec::new(), pending: Vec::new() };
+    unroller.group(&root, DraftPass::new(Request::new(origin.clone())))?;
+    Ok(Draft { about, buffers, passes: unroller.passes, root: Some(root), test: None })
+}
+
+pub fn wave_size(node: &Node) -> Result<u32> {
+    let size = node.u32()?;
+    if WAVE_SIZES.contains(&size) {
+        Ok(size)
+    } else {
+        Err(node.error(format!("a wave has 4, 8, 16, 32, 64 or 128 lanes, not {size}")))
+    }
+}
+
+/// One to three counts, none of them zero.
+pub fn workgroups(node: &Node) -> Result<[u32; 3]> {
+    let mut counts = [1; 3];
+    if !(1..=3).contains(&node.items().len()) {
+        return Err(node.error("`workgroups` takes one to three numbers: x, y and z"));
+    }
+    for (count, item) in counts.iter_mut().zip(node.items()) {
+        *count = item.u32()?;
+        if !(1..=limits::WORKGROUPS_PER_AXIS).contains(count) {
+            return Err(item.error(format!(
+                "{count} workgroups along one axis is outside the limit of 1 to {}",
+                limits::WORKGROUPS_PER_AXIS
+            )));
+        }
+    }
+    if counts.iter().map(|count| u64::from(*count)).product::<u64>() > limits::WORKGROUPS {
+        return Err(node.error(format!("this is more than the limit of {} workgroups in a pass", limits::WORKGROUPS)));
+    }
+    Ok(counts)
+}
+
+fn defines(node: &Node) -> Result<Vec<Define>> {
+    let parse = |node: &Node, text: String| text.parse().map_err(|cause: String| node.error(cause));
+    let entry = |(name, value): &(Node, Node)| match value.kind {
+        Kind::Null => parse(name, name.key().into()),
+        Kind::Bool(truth) => parse(name, format!("{}={}", name.key(), u8::from(truth))),
+        _ => parse(name, format!("{}={}", name.key(), value.spelling()?)),
+    };
+    match node.entries() {
+        Ok(entries) => entries.iter().map(entry).collect(),
+        Err(_) => node.items().iter().map(|item| parse(item, item.text()?.into())).collect(),
+    }
+}
+
+/// Flattens nested and repeated passes.
+struct Unroller<'a> {
+    origin: &'a Origin,
+    passes: Vec<DraftPass>,
+    /// Values to write before the next pass.
+    pending: Vec<(Node, Node)>,
+}
+
+impl Unroller<'_> {
+    /// What `node` says holds for it and for the passes inside it.
+    fn inherit(&self, node: &Node, mut pass: DraftPass) -> Result<DraftPass> {
+        let request = &mut pass.request;
+        if let Some(shader) = node.get("shader") {
+            (request.shader, request.entry) = (self.origin.sibling(shader.text()?), None);
+            pass.node = Some(shader.clone());
+        }
+        request.entry = node.text_of("entry")?.or(request.entry.take());
+        for define in node.get("defines").map_or(Ok(Vec::new()), defines)? {
+            request.defines.retain(|outer| outer.name() != define.name());
+            request.defines.push(define);
+        }
+        for (name, value) in node.entries_of("constants")? {
+            request.constants.retain(|(outer, _)| outer != name.key());
+            request.constants.push((name.key().into(), guide::constant(value)?));
+            pass.constants.push(name.clone());
+        }
+        for folder in node.items_of("include") {
+            if let Origin::Disk(path) = self.origin.sibling(folder.text()?) {
+                request.includes.push(path);
+            }
+        }
+        pass.workgroups = node.get("workgroups").map_or(Ok(pass.workgroups), workgroups)?;
+        pass.bind.splice(0..0, node.entries_of("bind")?.iter().cloned());
+        Ok(pass)
+    }
+
+    fn group(&mut self, node: &Node, outer: DraftPass) -> Result<()> {
+        let pass = self.inherit(node, outer)?;
+        self.pending.extend(node.entries_of("set")?.iter().cloned());
+        let loops = node.entries_of("for")?;
+        let rounds = loops.first().map_or(1, |(_, values)| values.items().len());
+        if let Some((name, _)) = loops.iter().find(|(_, values)| values.items().len() != rounds || rounds == 0) {
+            return Err(
+                name.error("the lists of a `for` advance together, so they must be equally long, and not empty")
+            );
+        }
+        for round in 0..rounds {
+            self.pending.extend(loops.iter().map(|(name, values)| (name.clone(), values.items()[round].clone())));
+            match node.get("passes") {
+                Some(inner) if inner.items().is_empty() => return Err(inner.error("`passes` is empty")),
+                Some(inner) => inner
+                    .items()
+                    .iter()
+                    .try_for_each(|inner| self.group(inner.allow(keys::names(keys::PASS))?, pass.clone()))?,
+                None if pass.node.is_none() => {
+                    return Err(node.error("no shader is named").help("add \"shader\": \"FILE\""));
+                }
+                None if self.passes.len() == limits::PASSES => {
+                    return Err(node.error(format!("there are more passes than the limit of {}", limits::PASSES)));
+                }
+                None => self.passes.push(DraftPass { set: std::mem::take(&mut self.pending), ..pass.clone() }),
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,259 @@
+//! Loads, stores and atomics.
+//!
+//! Past the end of shared memory or a buffer, a read gives zero and a write is dropped. A local's index is clamped.
+//! The GPU engine does the same.
+
+use super::program::{Cell, Home, Instruction, Slot, Transfer};
+use super::registers::Origin;
+use super::runner::Runner;
+use crate::analysis::{At, Cause, MISS, Use};
+use crate::kernel::{AtomicOp, Location, VariableId};
+use crate::lanes::{Lane, LaneMask, MAX_LANES};
+
+/// For each lane, the byte offset in its variable, or [`MISS`].
+type Offsets = [u32; MAX_LANES];
+
+impl Runner<'_, '_> {
+    /// Works out each lane's offset, and has the access checked. Returns the active lanes that are in bounds.
+    #[inline]
+    fn locate(
+        &mut self,
+        transfer: &Transfer,
+        instruction: &Instruction,
+        writes: bool,
+        offsets: &mut Offsets,
+    ) -> LaneMask {
+        let (access, local) = (&transfer.access, matches!(transfer.home, Home::Local(_)));
+        for &index in &transfer.indices {
+            self.matters(Cell::word(index), Use::Address(access.variable), instruction.at, LaneMask::ALL);
+        }
+        let (at, registers, checks) = (self.at(), &self.wave.registers, &mut self.world.checks);
+        let (offsets, mut missed) = (&mut offsets[..registers.width], LaneMask::NONE);
+        offsets.fill(access.offset);
+        for (&slot, bound) in transfer.indices.iter().zip(&access.bounds) {
+            let (row, len) = (registers.row(slot), bound.len.unwrap_or(checks.tail_lens[access.variable.index()]));
+            let mut outside = false;
+            for (offset, &index) in offsets.iter_mut().zip(row) {
+                outside |= index >= len;
+                *offset = offset.wrapping_add(index.min(len.wrapping_sub(1)).wrapping_mul(bound.stride));
+            }
+            if outside {
+                missed |= at.active.lanes().filter(|lane| row[lane.index()] >= len).collect();
+            }
+        }
+        if !missed.is_empty() {
+            // An undefined index has been reported as that, and its value means nothing.
+            let known =
+                transfer.indices.iter().fold(missed, |lanes, &index| lanes & !registers.undefined[index as usize]);
+            if let Some(lane) = known.lowest() {
+                let (named, index) = ((access, &*self.world.kernel.labels[access.variable.index()]), |nth: usize| {
+                    registers.row(transfer.indices[nth])[lane.index()]
+                });
+                checks.out_of_bounds(
+                    &self.shared.checks,
+                    At { active: known, ..at },
+                    instruction.at,
+                    named,
+                    writes,
+                    index,
+                );
+            }
+            missed.lanes().filter(|_| !local).for_each(|lane| offsets[lane.index()] = MISS);
+        }
+        if let Some(site) = instruction.site.filter(|_| !local) {
+            let last_index = |lane: Lane| transfer.indices.last().map_or(0, |&slot| registers.row(slot)[lane.index()]);
+            checks.access(&mut self.shared.checks, at, site, offsets, last_index);
+        }
+        at.active & !missed
+    }
+
+    /// Gives an origin to the lanes of `slots` that came from memory which nobody wrote.
+    #[inline]
+    pub fn read_unwritten(&mut self, slots: impl Iterator<Item = Slot>, variable: Option<VariableId>, place: Location) {
+        let mut event = None;
+        for slot in slots {
+            let registers = &self.wave.registers;
+            let lanes: LaneMask = registers
+                .undefined_in(Cell::word(slot))
+                .lanes()
+                .filter(|&lane| registers.origin(slot, lane) == Origin::UNWRITTEN)
+                .collect();
+            if !lanes.is_empty() {
+                let origin = *event
+                    .get_or_insert_with(|| Origin::new(self.arise(Cause::Unwritten(variable), place, lanes), None));
+                lanes.lanes().for_each(|lane| self.wave.registers.set_origin(slot, lane, origin));
+            }
+        }
+    }
+
+    /// Copies between a local and the slots of a value.
+    #[inline]
+    fn local(&mut self, transfer: &Transfer, instruction: &Instruction, first: Slot, writes: bool) {
+        let pairs = |offset: u32| {
+            let words = move |&(start, cell): &(u32, Cell)| cell.slots().zip(first + (offset + start) / 4..);
+            transfer
+                .cells
+                .iter()
+                .flat_map(words)
+                .map(move |(value, local)| if writes { (local, value) } else { (value, local) })
+        };
+        if transfer.indices.is_empty() {
+            return pairs(transfer.access.offset).for_each(|(target, source)| self.wave.registers.copy(target, source));
+        }
+        let mut offsets = [0; MAX_LANES];
+        self.locate(transfer, instruction, writes, &mut offsets);
+        let registers = &mut self.wave.registers;
+        for lane in registers.active.lanes() {
+            for (target, source) in pairs(offsets[lane.index()]) {
+                registers.row_mut(target)[lane.index()] = registers.row(source)[lane.index()];
+                registers.set_origin(target, lane, registers.origin(source, lane));
+            }
+        }
+    }
+
+    pub fn load(&mut self, transfer: &Transfer, instruction: &Instruction) {
+        match transfer.home {
+            Home::Local(first) => self.local(transfer, instruction, first, false),
+            _ => self.load_memory(transfer, instruction),
+        }
+        if transfer.cells.iter().any(|(_, cell)| !self.wave.registers.undefined_in(*cell).is_empty()) {
+            self.read_unwritten(
+                transfer.cells.iter().flat_map(|(_, cell)| cell.slots()),
+                Some(transfer.access.variable),
+                instruction.at,
+            );
+        }
+    }
+
+    fn load_memory(&mut self, transfer: &Transfer, instruction: &Instruction) {
+        let mut offsets = [0; MAX_LANES];
+        let inside = self.locate(transfer, instruction, false, &mut offsets);
+        let registers = &mut self.wave.registers;
+        let (bytes, marks) = match transfer.home {
+            Home::Shared(base) => (&self.shared.bytes[base as usize..], self.shared.marks.from(base)),
+            _ => (&self.world.contents[self.world.buffers[transfer.access.variable.index()]][..], None),
+        };
+        for &(start, cell) in &transfer.cells {
+            let active = registers.active;
+            if cell.scalar.bits == 32 {
+                let (bytes, row) = (bytes.get(start as usize..).unwrap_or_default(), registers.row_mut(cell.low));
+                for (first, last) in active.runs() {
+                    let lanes = row[first.index()..=last.index()].iter_mut().zip(&offsets[first.index()..]);
+                    lanes.for_each(|(word, &offset)| {
+                        *word = bytes
+                            .get(offset as usize..)
+                            .and_then(<[u8]>::first_chunk)
+                            .map_or(0, |found| u32::from_le_bytes(*found))
+                    });
+                }
+            } else {
+                active.lanes().for_each(|lane| {
+                    registers.set(
+                        cell,
+                        lane,
+                        cell.scalar.read(bytes, offsets[lane.index()] as usize + start as usize).bits,
+                    )
+                });
+            }
+            cell.slots().for_each(|slot| registers.define(slot, active));
+            for (marks, lane) in marks.iter().flat_map(|marks| inside.lanes().map(move |lane| (marks, lane))) {
+                let origin = marks.get(offsets[lane.index()] + start);
+                if origin != Origin::DEFINED {
+                    registers.set_origin_of(cell, lane, origin);
+                }
+            }
+            if transfer.polls {
+                self.wave.spin.note(&offsets, registers.row(cell.low), false, matches!(transfer.home, Home::Buffer));
+            }
+        }
+    }
+
+    pub fn store(&mut self, transfer: &Transfer, instruction: &Instruction) {
+        if let Home::Local(first) = transfer.home {
+            return self.local(transfer, instruction, first, true);
+        }
+        let (mut offsets, variable) = ([0; MAX_LANES], transfer.access.variable);
+        let inside = self.locate(transfer, instruction, true, &mut offsets);
+        if let Home::Buffer = transfer.home {
+            transfer
+                .cells
+                .iter()
+                .for_each(|&(_, cell)| self.matters(cell, Use::Stored(variable), instruction.at, inside));
+        }
+        let registers = &self.wave.registers;
+        let bytes = match transfer.home {
+            Home::Shared(base) => &mut self.shared.bytes[base as usize..],
+            _ => &mut self.world.contents[self.world.buffers[variable.index()]][..],
+        };
+        for &(start, cell) in &transfer.cells {
+            if cell.scalar.bits == 32 {
+                for (first, last) in inside.runs() {
+                    for (word, &offset) in
+                        registers.row(cell.low)[first.index()..=last.index()].iter().zip(&offsets[first.index()..])
+                    {
+                        bytes[(offset + start) as usize..][..4].copy_from_slice(&word.to_le_bytes());
+                    }
+                }
+            } else {
+                inside.lanes().for_each(|lane| {
+                    cell.scalar.with(registers.get(cell, lane)).write(bytes, (offsets[lane.index()] + start) as usize)
+                });
+            }
+            if let Home::Shared(base) = transfer.home
+                && (self.shared.marks.from(base).is_some() || !registers.undefined_in(cell).is_empty())
+            {
+                inside.lanes().for_each(|lane| {
+                    self.shared.marks.set(base + offsets[lane.index()] + start, registers.origin_of(cell, lane))
+                });
+            }
+        }
+    }
+
+    /// Lanes take their turns in order.
+    pub fn atomic(&mut self, transfer: &Transfer, op: AtomicOp, inputs: [Option<Cell>; 2], instruction: &Instruction) {
+        let (mut offsets, variable, (_, old)) = ([0; MAX_LANES], transfer.access.variable, transfer.cells[0]);
+        let inside = self.locate(transfer, instruction, op != AtomicOp::Load, &mut offsets);
+        let (bytes, base) = match transfer.home {
+            Home::Shared(base) => (None, Some(base)),
+            _ => {
+                inputs
+                    .into_iter()
+                    .flatten()
+                    .for_each(|cell| self.matters(cell, Use::Stored(variable), instruction.at, inside));
+                (Some(&mut self.world.contents[self.world.buffers[variable.index()]][..]), None)
+            }
+        };
+        let (bytes, marks) =
+            (bytes.unwrap_or(&mut self.shared.bytes[base.unwrap_or(0) as usize..]), &mut self.shared.marks);
+        let (registers, mut unwritten) = (&mut self.wave.registers, LaneMask::NONE);
+        for lane in registers.active.lanes() {
+            let (offset, [operand, comparator]) =
+                (offsets[lane.index()], inputs.map(|cell| cell.map_or(0, |cell| registers.get(cell, lane))));
+            let before = old.scalar.read(bytes, offset as usize).bits;
+            old.scalar.with(op.apply(old.scalar, before, operand, comparator)).write(bytes, offset as usize);
+            registers.set(old, lane, before);
+            let place = base.filter(|_| inside.has(lane)).map(|base| base + offset);
+            let found = place.zip(marks.from(0)).map_or(Origin::DEFINED, |(place, marks)| marks.get(place));
+            registers.set_origin_of(old, lane, if op == AtomicOp::Store { Origin::DEFINED } else { found });
+            unwritten |= Some(lane).filter(|_| found == Origin::UNWRITTEN).into_iter().collect();
+            if let Some(place) = place.filter(|_| op != AtomicOp::Load) {
+                let given = inputs.iter().flatten().map(|&cell| registers.origin_of(cell, lane));
+                let kept = (!matches!(op, AtomicOp::Store | AtomicOp::Exchange)).then_some(found);
+                marks.set(
+                    place,
+                    kept.into_iter().chain(given).find(|origin| *origin != Origin::DEFINED).unwrap_or(Origin::DEFINED),
+                );
+            }
+        }
+        self.wave.spin.note(&offsets, registers.row(old.low), true, base.is_none());
+        if let Some(base) = base.filter(|_| !unwritten.is_empty()) {
+            self.read_unwritten(old.slots(), Some(variable), instruction.at);
+            // What the atomic made of the unwritten value is undefined from here, not from its next read.
+            for lane in
+                unwritten.lanes().filter(|_| !matches!(op, AtomicOp::Load | AtomicOp::Store | AtomicOp::Exchange))
+            {
+                self.shared.marks.set(base + offsets[lane.index()], self.wave.registers.origin_of(old, lane));
+            }
+        }
+    }
+}

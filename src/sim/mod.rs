@@ -1,0 +1,141 @@
+//! The simulator: runs the same kernel on the CPU, at any wave size. This module knows nothing of egui or wgpu.
+
+mod arithmetic;
+mod control;
+mod decode;
+mod memory;
+mod program;
+mod registers;
+mod runner;
+mod settings;
+mod wave;
+mod workgroup;
+
+use std::collections::VecDeque;
+
+use self::program::Program;
+use self::runner::World;
+pub use self::settings::{LaneOrder, Schedule, Settings};
+use self::workgroup::{Plan, Stop, Workgroup};
+use crate::analysis::{Checks, Findings};
+use crate::engine::{End, Engine, Work};
+use crate::error::Result;
+use crate::random::Random;
+use crate::scenario::Scenario;
+use crate::trace::{EngineKind, Machine, Trace};
+
+/// A scenario's kernels, decoded. They serve every wave size.
+pub struct Programs(Vec<Program>);
+
+impl Programs {
+    /// Fails if the simulator cannot run the scenario, before anything runs.
+    pub fn new(scenario: &Scenario) -> Result<Self> {
+        scenario.kernels.iter().map(|kernel| decode::decode(kernel)).collect::<Result<_>>().map(Self)
+    }
+}
+
+pub struct Simulator<'a> {
+    pub programs: &'a Programs,
+    pub settings: Settings,
+}
+
+/// How many workgroups a random schedule keeps under way, short of any that wait.
+const RANDOM_RESIDENTS: usize = 4;
+
+impl Engine for Simulator<'_> {
+    fn machine(&self) -> Machine {
+        let Settings { wave_size, live_lanes, lane_order, schedule } = self.settings;
+        let (lane_order, schedule) = (Some(lane_order.to_string()), Some(schedule.to_string()));
+        Machine {
+            engine: EngineKind::Sim,
+            device: "simulator".into(),
+            wave_size,
+            live_lanes: Some(live_lanes),
+            lane_order,
+            schedule,
+        }
+    }
+
+    fn run(&mut self, work: &mut Work, trace: &mut Trace, findings: &mut Findings) -> Result<End> {
+        let (pass, kernel, plan) =
+            (work.pass(), work.kernel(), Plan::new(work, self.settings.schedule == Schedule::Reverse));
+        let mut order: Vec<u32> = (0..pass.workgroup_count()).collect();
+        let mut random = if let Schedule::Random(seed) = self.settings.schedule {
+            Some(Random(seed ^ (work.index as u64) << 32))
+        } else {
+            None
+        };
+        match &mut random {
+            Some(random) => random.shuffle(&mut order),
+            None if plan.reverse => order.reverse(),
+            None => {}
+        }
+        let mut world = World {
+            kernel,
+            program: &self.programs.0[pass.kernel],
+            wave_size: self.settings.wave_size,
+            buffers: kernel
+                .outline
+                .variables()
+                .map(|(id, _)| pass.buffer(id).map_or(0, |buffer| buffer.index()))
+                .collect(),
+            checks: Checks::new(work, findings, true),
+            room: trace.steps.bytes().saturating_add(work.room),
+            steps: &mut trace.steps,
+            cut: false,
+            budget: work.limits.iterations,
+            random,
+            contents: work.contents,
+        };
+        let stopped = self.dispatch(&mut world, &plan, &order)?;
+        Ok(End { stopped, cut: world.cut })
+    }
+}
+
+impl Simulator<'_> {
+    /// Runs workgroups one at a time. While all that are under way wait on others, more are started, so that those
+    /// which wait on one another get on under every schedule. Returns whether the budget ran out.
+    fn dispatch(&self, world: &mut World, plan: &Plan, order: &[u32]) -> Result<bool> {
+        let (mut unstarted, mut spare): (_, Vec<Workgroup>) = (order.iter(), Vec::new());
+        // Each with the number of workgroups that had ended when it last ran.
+        let mut resident: VecDeque<(Workgroup, usize)> = VecDeque::new();
+        let (mut ended, mut stalled, mut idle) = (0, 0, 0u64);
+        let least = if world.random.is_some() { RANDOM_RESIDENTS } else { 1 };
+        loop {
+            let all_wait = stalled >= resident.len();
+            let wanted = if all_wait { resident.len() / 4 + 1 } else { least.saturating_sub(resident.len()) };
+            for &index in unstarted.by_ref().take(wanted) {
+                let mut workgroup =
+                    spare.pop().unwrap_or_else(|| Workgroup::new(world, &self.settings, plan.workgroups));
+                workgroup.start(world, plan, index);
+                resident.push_front((workgroup, ended));
+                (stalled, idle) = (0, 0);
+            }
+            let Some((mut workgroup, seen)) = resident.pop_front() else { return Ok(false) };
+            plan.progress.check()?;
+            let (place, moment) = match workgroup.run(world, plan)? {
+                Stop::Ended => {
+                    (ended, stalled, idle) = (ended + 1, 0, 0);
+                    plan.progress.advance(ended, order.len());
+                    spare.push(workgroup);
+                    continue;
+                }
+                Stop::Preempted => {
+                    resident.push_back((workgroup, seen));
+                    continue;
+                }
+                Stop::Spinning(..) if idle <= u64::from(world.budget) + 8 * resident.len() as u64 => {
+                    if seen != ended {
+                        workgroup.forgive();
+                    }
+                    (stalled, idle) = (stalled + 1, idle + 1);
+                    resident.push_back((workgroup, ended));
+                    continue;
+                }
+                Stop::Spinning(place, moment) | Stop::OutOfBudget(place, moment) => (place, moment),
+            };
+            world.checks.findings().step_limit(&world.kernel.outline, place, Some(moment), world.budget, false);
+            return Ok(true);
+        }
+    }
+}

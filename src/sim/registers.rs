@@ -1,0 +1,202 @@
+//! One wave's rows of lanes, with their marks for undefined values.
+
+use super::program::{Cell, Slot};
+use crate::lanes::{Lane, LaneMask};
+
+/// Why one lane's value is undefined: an event of its workgroup, and for a shuffle the lane that it asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Origin(u32);
+
+impl Origin {
+    pub const DEFINED: Self = Self(0);
+    /// Memory that nobody wrote. Reading it is the event.
+    pub const UNWRITTEN: Self = Self(u32::MAX);
+    /// Later events share the last number, and only their lines can be off.
+    pub const MOST_EVENTS: usize = (1 << 24) - 2;
+    const NO_LANE: u32 = 0xfe;
+
+    pub fn new(event: usize, wanted: Option<u32>) -> Self {
+        Self((event as u32 + 1) << 8 | wanted.unwrap_or(Self::NO_LANE))
+    }
+
+    /// `None` for memory that was never read.
+    pub fn event(self) -> Option<(usize, Option<u32>)> {
+        let event = (self.0 >> 8).checked_sub(1).filter(|_| self != Self::UNWRITTEN)?;
+        Some((event as usize, Some(self.0 & 0xff).filter(|lane| *lane != Self::NO_LANE)))
+    }
+}
+
+pub struct Registers {
+    /// The lanes in a row.
+    pub width: usize,
+    pub words: Vec<u32>,
+    /// For each slot.
+    pub undefined: Vec<LaneMask>,
+    /// Like `words`, and meaningful only where a lane is undefined. Empty until one is.
+    origins: Vec<Origin>,
+    pub active: LaneMask,
+    /// The lanes that hold a thread.
+    pub live: LaneMask,
+    /// All ones in each lane that must keep its values, as of `kept_for`.
+    keep: Vec<u32>,
+    kept_for: LaneMask,
+}
+
+impl Registers {
+    pub fn new(slots: u32, live: LaneMask) -> Self {
+        let (slots, width) = (slots as usize, live.highest().map_or(0, |last| last.index() + 1).next_multiple_of(4));
+        let (words, undefined) = (vec![0; slots * width], vec![LaneMask::NONE; slots]);
+        Self {
+            width,
+            words,
+            undefined,
+            origins: Vec::new(),
+            active: live,
+            live,
+            keep: vec![u32::MAX; width],
+            kept_for: LaneMask::NONE,
+        }
+    }
+
+    #[inline]
+    pub fn row(&self, slot: Slot) -> &[u32] {
+        &self.words[slot as usize * self.width..][..self.width]
+    }
+
+    #[inline]
+    pub fn row_mut(&mut self, slot: Slot) -> &mut [u32] {
+        &mut self.words[slot as usize * self.width..][..self.width]
+    }
+
+    /// Brings the row of lanes to keep up to date. Returns false if every lane may be written.
+    #[inline]
+    fn must_keep(&mut self) -> bool {
+        let partial = self.active != self.live;
+        if partial && self.kept_for != self.active {
+            for (keep, word) in self.keep.chunks_mut(32).zip(self.active.words()) {
+                keep.iter_mut().zip(0..32).for_each(|(keep, bit)| *keep = (word >> bit & 1).wrapping_sub(1));
+            }
+            self.kept_for = self.active;
+        }
+        partial
+    }
+
+    /// The row of `out`, all rows below it, and the lanes to keep.
+    #[inline]
+    pub fn split(&mut self, out: Slot) -> (&mut [u32], Rows<'_>, Option<&[u32]>) {
+        let partial = self.must_keep();
+        let (below, rest) = self.words.split_at_mut(out as usize * self.width);
+        (&mut rest[..self.width], Rows { words: below, width: self.width }, partial.then_some(&self.keep))
+    }
+
+    /// Copies the active lanes, with their marks.
+    #[inline]
+    pub fn copy(&mut self, target: Slot, source: Slot) {
+        let (to, from, width) = (target as usize * self.width, source as usize * self.width, self.width);
+        if !self.must_keep() {
+            self.words.copy_within(from..from + width, to);
+        } else if let Ok([to, from]) = self.words.get_disjoint_mut([to..to + width, from..from + width]) {
+            to.iter_mut()
+                .zip(from.iter().zip(&self.keep))
+                .for_each(|(to, (from, keep))| *to = *to & keep | from & !keep);
+        }
+        if self.any_undefined([target, source]) {
+            self.define(target, self.active);
+            self.inherit(target, source, self.active);
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, cell: Cell, lane: Lane) -> u64 {
+        let word = |slot: Slot| u64::from(self.words[slot as usize * self.width + lane.index()]);
+        if cell.is_wide() { word(cell.low) | word(cell.high) << 32 } else { word(cell.low) }
+    }
+
+    #[inline]
+    pub fn set(&mut self, cell: Cell, lane: Lane, bits: u64) {
+        // For a narrow cell, the second write is the one that stays.
+        self.words[cell.high as usize * self.width + lane.index()] = (bits >> 32) as u32;
+        self.words[cell.low as usize * self.width + lane.index()] = (bits & cell.scalar.mask()) as u32;
+    }
+
+    /// The active lanes in which a row is not zero.
+    #[inline]
+    pub fn truths(&self, slot: Slot) -> LaneMask {
+        let word = |lanes: &[u32]| {
+            lanes.iter().zip(0..32).fold(0u32, |word, (value, bit)| word | u32::from(*value != 0) << bit)
+        };
+        LaneMask::from_words(self.row(slot).chunks(32).map(word)) & self.active
+    }
+
+    #[inline]
+    pub fn any_undefined<const N: usize>(&self, slots: [Slot; N]) -> bool {
+        !slots.iter().fold(LaneMask::NONE, |all, slot| all | self.undefined[*slot as usize]).is_empty()
+    }
+
+    /// The active lanes in which a cell is undefined.
+    #[inline]
+    pub fn undefined_in(&self, cell: Cell) -> LaneMask {
+        (self.undefined[cell.low as usize] | self.undefined[cell.high as usize]) & self.active
+    }
+
+    pub fn origin(&self, slot: Slot, lane: Lane) -> Origin {
+        match self.undefined[slot as usize].has(lane) {
+            true => self.origins.get(slot as usize * self.width + lane.index()).copied().unwrap_or(Origin::UNWRITTEN),
+            false => Origin::DEFINED,
+        }
+    }
+
+    pub fn origin_of(&self, cell: Cell, lane: Lane) -> Origin {
+        self.origin(if self.undefined[cell.low as usize].has(lane) { cell.low } else { cell.high }, lane)
+    }
+
+    #[inline]
+    pub fn define(&mut self, slot: Slot, lanes: LaneMask) {
+        self.undefined[slot as usize] = self.undefined[slot as usize] & !lanes;
+    }
+
+    pub fn set_origin(&mut self, slot: Slot, lane: Lane, origin: Origin) {
+        if origin == Origin::DEFINED {
+            return self.define(slot, LaneMask::only(lane));
+        }
+        self.origins.resize(self.words.len(), Origin::UNWRITTEN);
+        self.origins[slot as usize * self.width + lane.index()] = origin;
+        self.undefined[slot as usize] |= LaneMask::only(lane);
+    }
+
+    pub fn set_origin_of(&mut self, cell: Cell, lane: Lane, origin: Origin) {
+        cell.slots().for_each(|slot| self.set_origin(slot, lane, origin));
+    }
+
+    /// Among `lanes`, those that are undefined in `source` become so in `target`.
+    pub fn inherit(&mut self, target: Slot, source: Slot, lanes: LaneMask) {
+        for lane in (self.undefined[source as usize] & lanes).lanes() {
+            self.set_origin(target, lane, self.origin(source, lane));
+        }
+    }
+
+    /// The active lanes of these slots hold zero, and count as never written.
+    pub fn forget(&mut self, slots: std::ops::Range<Slot>) {
+        let (active, width) = (self.active, self.width);
+        for slot in slots.map(|slot| slot as usize) {
+            for (first, last) in active.runs() {
+                let lanes = slot * width + first.index()..=slot * width + last.index();
+                self.words[lanes.clone()].fill(0);
+                self.origins.get_mut(lanes).unwrap_or_default().fill(Origin::UNWRITTEN);
+            }
+            self.undefined[slot] |= active;
+        }
+    }
+}
+
+pub struct Rows<'r> {
+    words: &'r [u32],
+    width: usize,
+}
+
+impl<'r> Rows<'r> {
+    #[inline]
+    pub fn row(&self, slot: Slot) -> &'r [u32] {
+        &self.words[slot as usize * self.width..][..self.width]
+    }
+}

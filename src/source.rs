@@ -1,0 +1,145 @@
+//! Files, on disk or built into the binary.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use crate::limits::{MIB, SOURCE_BYTES};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct SourceFile {
+    /// As messages show it.
+    pub name: String,
+    pub text: String,
+}
+
+impl SourceFile {
+    /// The text of a line, counted from 1.
+    pub fn line(&self, line: u32) -> &str {
+        self.text.lines().nth((line as usize).wrapping_sub(1)).unwrap_or_default()
+    }
+
+    /// The line and column, from 1, of a byte offset.
+    pub fn position(&self, offset: usize) -> (u32, u32) {
+        let before = &self.text[..self.text.floor_char_boundary(offset)];
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        (before.matches('\n').count() as u32 + 1, line.chars().count() as u32 + 1)
+    }
+
+    /// The name without its folders.
+    pub fn short_name(&self) -> &str {
+        self.name.rsplit(['/', '\\']).next().unwrap_or_default()
+    }
+}
+
+/// Where a file is.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Origin {
+    Disk(PathBuf),
+    /// A file of [`crate::lessons`], by its name.
+    BuiltIn(String),
+}
+
+impl Origin {
+    pub fn name(&self) -> String {
+        match self {
+            Self::Disk(path) => path.display().to_string(),
+            Self::BuiltIn(name) => name.clone(),
+        }
+    }
+
+    pub fn short_name(&self) -> String {
+        Path::new(&self.name()).file_name().unwrap_or_default().to_string_lossy().into()
+    }
+
+    /// In lower case.
+    pub fn extension(&self) -> String {
+        Path::new(&self.name()).extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    }
+
+    pub fn is_scenario(&self) -> bool {
+        ["json", "jsonc"].contains(&self.extension().as_str())
+    }
+
+    /// The file that this one means by `relative`. Either slash parts folders, so that scenarios travel.
+    pub fn sibling(&self, relative: &str) -> Self {
+        let relative = relative.replace('\\', "/");
+        match self {
+            Self::Disk(path) => Self::Disk(path.parent().unwrap_or(Path::new("")).join(relative)),
+            Self::BuiltIn(_) => Self::BuiltIn(relative.rsplit('/').next().unwrap_or_default().into()),
+        }
+    }
+
+    fn bytes(&self, limit: u64) -> Result<Vec<u8>> {
+        let failed = |cause: &dyn std::fmt::Display| Error::new(format!("cannot read {}: {cause}", self.name()));
+        let path = match self {
+            Self::Disk(path) => path,
+            Self::BuiltIn(name) => {
+                return crate::lessons::file(name).map(Vec::from).ok_or_else(|| failed(&"not built in"));
+            }
+        };
+        let mut bytes = Vec::new();
+        std::fs::File::open(path)
+            .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+            .map_err(|e| failed(&e))?;
+        if bytes.len() as u64 > limit {
+            return Err(failed(&format_args!("it is larger than the limit of {} MiB", limit / MIB)));
+        }
+        Ok(bytes)
+    }
+}
+
+/// Reads files, with unsaved edits standing in for what is on disk.
+#[derive(Debug, Default)]
+pub struct Files {
+    edits: BTreeMap<Origin, String>,
+    read: RefCell<BTreeSet<Origin>>,
+}
+
+impl Files {
+    pub fn with_edits(edits: BTreeMap<Origin, String>) -> Self {
+        Self { edits, read: RefCell::default() }
+    }
+
+    pub fn bytes(&self, origin: &Origin, limit: u64) -> Result<Vec<u8>> {
+        self.read.borrow_mut().insert(origin.clone());
+        self.edits.get(origin).map_or_else(|| origin.bytes(limit), |text| Ok(text.clone().into_bytes()))
+    }
+
+    pub fn text(&self, origin: &Origin) -> Result<SourceFile> {
+        Ok(SourceFile { name: origin.name(), text: decode(&self.bytes(origin, SOURCE_BYTES)?) })
+    }
+
+    /// Every file that was asked for.
+    pub fn into_read(self) -> BTreeSet<Origin> {
+        self.read.into_inner()
+    }
+}
+
+/// Replaces a file at one stroke, so that a failed write leaves the old one whole.
+pub fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
+    let replace = || {
+        let target = path.canonicalize().unwrap_or_else(|_| path.into());
+        if target.metadata().is_ok_and(|old| !old.is_file()) {
+            return write(&mut std::fs::File::create(target)?);
+        }
+        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let mut draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        if let Ok(old) = target.metadata() {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        write(&mut draft)?;
+        draft.as_file().sync_all()?;
+        Ok(draft.persist(target).map(drop)?)
+    };
+    replace().map_err(|cause: std::io::Error| Error::new(format!("cannot write {}: {cause}", path.display())))
+}
+
+/// UTF-8, or what a byte-order mark says, with `\n` ending every line.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
+}

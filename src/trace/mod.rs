@@ -1,0 +1,180 @@
+//! What a run leaves behind: steps in columns, the state at any step, and the saved file.
+//!
+//! Both engines give the same [`Trace`]. This module knows nothing of them, or of egui.
+
+mod file;
+mod finding;
+mod memory;
+mod paths;
+mod step;
+mod steps;
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use serde::{Deserialize, Serialize};
+
+pub use self::file::EXTENSION;
+pub use self::finding::*;
+pub use self::memory::{Memory, Region};
+pub use self::step::{Base, Reading, Step, spell};
+pub use self::steps::{Mark, StepIndex, Steps, Wave, WaveId};
+use crate::kernel::{Outline, VariableId};
+use crate::scenario::{About, Buffer, BufferId, Outcome, Pass, Scenario, Verdict};
+use crate::source::SourceFile;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EngineKind {
+    Gpu,
+    Sim,
+}
+
+/// What ran the kernel.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Machine {
+    pub engine: EngineKind,
+    pub device: String,
+    pub wave_size: u32,
+    /// The simulator's settings, as their options spell them.
+    pub live_lanes: Option<u32>,
+    pub lane_order: Option<String>,
+    pub schedule: Option<String>,
+}
+
+impl Machine {
+    /// The device without the details that its driver adds in brackets.
+    pub fn short_device(&self) -> &str {
+        self.device.split(" (").next().unwrap_or_default()
+    }
+
+    /// The simulator's settings that are not the usual ones.
+    pub fn quirks(&self) -> Vec<String> {
+        let live = self.live_lanes.filter(|live| *live != self.wave_size).map(|live| format!("{live} live lanes"));
+        let order = self.lane_order.clone().filter(|order| order != "linear");
+        [live, order, self.schedule.clone().filter(|schedule| schedule != "forward")].into_iter().flatten().collect()
+    }
+}
+
+impl fmt::Display for Machine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.engine {
+            EngineKind::Gpu => write!(f, "GPU capture · {} · wave {}", self.short_device(), self.wave_size)?,
+            EngineKind::Sim => write!(f, "Simulated · wave {}", self.wave_size)?,
+        }
+        self.quirks().iter().try_for_each(|quirk| write!(f, " · {quirk}"))
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Trace {
+    pub about: About,
+    pub machine: Machine,
+    pub kernels: Vec<Arc<Outline>>,
+    pub buffers: Vec<Buffer>,
+    pub passes: Vec<Pass>,
+    pub verdict: Verdict,
+    pub findings: Vec<Finding>,
+    /// Why steps are missing from the end, if they are.
+    pub cut: Option<String>,
+    #[serde(skip)]
+    pub steps: Steps,
+    /// For each buffer, its contents from each pass at which they had changed. The last pass is followed by one more.
+    #[serde(skip)]
+    history: Vec<Vec<(u32, Vec<u8>)>>,
+    #[serde(skip)]
+    paths: OnceLock<paths::Paths>,
+}
+
+impl Trace {
+    pub fn new(scenario: &Scenario, machine: Machine) -> Self {
+        Self {
+            about: scenario.about.clone(),
+            machine,
+            kernels: scenario.kernels.iter().map(|kernel| kernel.outline.clone()).collect(),
+            buffers: scenario.buffers.clone(),
+            passes: scenario.passes.clone(),
+            verdict: Verdict::default(),
+            findings: Vec::new(),
+            cut: None,
+            steps: Steps::default(),
+            history: vec![Vec::new(); scenario.buffers.len()],
+            paths: OnceLock::new(),
+        }
+    }
+
+    /// Keeps the buffers as a pass finds them. Returns how many bytes that took.
+    pub fn remember(&mut self, pass: usize, contents: &[Vec<u8>]) -> u64 {
+        let changed = self
+            .history
+            .iter_mut()
+            .zip(contents)
+            .filter(|(history, now)| history.last().is_none_or(|(_, before)| before != *now));
+        changed.map(|(history, now)| history.push_mut((pass as u32, now.clone())).1.len() as u64).sum()
+    }
+
+    pub fn finish(&mut self, contents: &[Vec<u8>]) {
+        self.remember(self.passes.len(), contents);
+        self.steps.shrink();
+    }
+
+    /// A buffer as a pass finds it.
+    pub fn contents(&self, buffer: BufferId, pass: u32) -> &[u8] {
+        let history = &self.history[buffer.index()];
+        history[..history.partition_point(|(from, _)| *from <= pass).max(1)].last().map_or(&[], |(_, bytes)| bytes)
+    }
+
+    /// A buffer at the end of the run.
+    pub fn output(&self, buffer: BufferId) -> &[u8] {
+        self.contents(buffer, u32::MAX)
+    }
+
+    pub fn buffer_ids(&self) -> impl Iterator<Item = BufferId> + use<> {
+        (0..self.buffers.len()).map(BufferId::new)
+    }
+
+    pub fn outline(&self, pass: u32) -> &Outline {
+        &self.kernels[self.passes[pass as usize].kernel]
+    }
+
+    /// The length of a variable's open-ended array in a pass.
+    pub fn tail_len(&self, pass: u32, variable: VariableId) -> u32 {
+        let buffer = self.passes[pass as usize].buffer(variable);
+        buffer.map_or(0, |buffer| self.outline(pass).variables[variable].shape.tail_len(self.output(buffer).len()))
+    }
+
+    pub fn len(&self) -> usize {
+        self.steps.len()
+    }
+
+    pub fn last_step(&self) -> Option<StepIndex> {
+        self.len().checked_sub(1).map(StepIndex::new)
+    }
+
+    pub fn step(&self, index: StepIndex) -> Step<'_> {
+        let pass = self.steps.waves[self.steps.wave[index.index()]].pass;
+        self.steps.get(index, self.outline(pass), self.machine.wave_size)
+    }
+
+    pub fn all_steps(&self) -> impl DoubleEndedIterator<Item = Step<'_>> + Clone {
+        (0..self.len()).map(|index| self.step(StepIndex::new(index)))
+    }
+
+    /// The byte offset that a lane touches at a step, unless it is off or out of bounds.
+    pub fn address(&self, step: &Step, lane: crate::lanes::Lane) -> Option<u32> {
+        step.address(lane, self.tail_len(step.wave.pass, step.site.kind.access()?.variable))
+    }
+
+    pub fn source(&self, name: &str) -> Option<&SourceFile> {
+        self.kernels.iter().flat_map(|outline| &outline.files).find(|file| file.name == name)
+    }
+
+    pub fn errors(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.severity == Severity::Error)
+    }
+
+    /// No expectation failed, and no finding is an error.
+    pub fn is_sound(&self) -> bool {
+        self.verdict.outcome != Outcome::Fail && self.errors().next().is_none()
+    }
+}

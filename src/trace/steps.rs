@@ -1,0 +1,118 @@
+//! Steps, held in columns.
+
+use serde::{Deserialize, Serialize};
+
+use crate::index::index;
+use crate::kernel::SiteId;
+use crate::lanes::{Lane, LaneMask};
+
+index!(StepIndex);
+index!(WaveId => Wave);
+
+/// One wave of one workgroup of one pass.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Wave {
+    pub pass: u32,
+    /// Counted along x, then y, then z.
+    pub workgroup: u32,
+    /// Within the workgroup, as the device numbers it.
+    pub number: u32,
+    /// The lanes that hold a thread.
+    pub lanes: LaneMask,
+    /// For each of those, the thread's index in the workgroup.
+    pub threads: Vec<u16>,
+}
+
+impl Wave {
+    pub fn thread(&self, lane: Lane) -> Option<u32> {
+        self.lanes.has(lane).then(|| self.threads[self.lanes.rank(lane)].into())
+    }
+
+    pub fn with_workgroup(&self, other: &Self) -> bool {
+        (self.pass, self.workgroup) == (other.pass, other.workgroup)
+    }
+}
+
+/// Lanes in which one word of a step is undefined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mark {
+    pub step: StepIndex,
+    pub word: u32,
+    pub lanes: LaneMask,
+}
+
+/// The steps of a pass stand together, and passes are in order.
+#[derive(Debug, Default)]
+pub struct Steps {
+    pub waves: Vec<Wave>,
+    pub(super) site: Vec<SiteId>,
+    pub(super) wave: Vec<WaveId>,
+    pub(super) active: Vec<LaneMask>,
+    /// Where each step starts in `words`.
+    pub(super) start: Vec<usize>,
+    /// For each step, for each word of its site, one word for each active lane.
+    pub(super) words: Vec<u32>,
+    /// In order of step.
+    pub(super) undefined: Vec<Mark>,
+}
+
+impl Steps {
+    pub fn len(&self) -> usize {
+        self.site.len()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let per_step = size_of::<(SiteId, WaveId, usize)>() + size_of::<LaneMask>();
+        (self.len() * per_step + size_of_val(&self.words[..]) + size_of_val(&self.undefined[..])) as u64
+    }
+
+    pub fn reserve(&mut self, words: usize) {
+        self.words.reserve(words);
+    }
+
+    pub fn add_wave(&mut self, wave: Wave) -> WaveId {
+        self.waves.push(wave);
+        WaveId::new(self.waves.len() - 1)
+    }
+
+    /// Starts a step. Its words go into the vector that comes back.
+    pub fn push(&mut self, site: SiteId, wave: WaveId, active: LaneMask) -> &mut Vec<u32> {
+        self.site.push(site);
+        self.wave.push(wave);
+        self.active.push(active);
+        self.start.push(self.words.len());
+        &mut self.words
+    }
+
+    /// Marks must come in order of step.
+    pub fn mark(&mut self, mark: Mark) {
+        self.undefined.push(mark);
+    }
+
+    pub fn append_all(&mut self, others: Vec<Self>) {
+        self.words.reserve(others.iter().map(|other| other.words.len()).sum());
+        others.into_iter().for_each(|other| self.append(other));
+    }
+
+    fn append(&mut self, other: Self) {
+        let (waves, steps, words) = (self.waves.len() as u32, self.len() as u32, self.words.len());
+        self.waves.extend(other.waves);
+        self.site.extend(other.site);
+        self.wave.extend(other.wave.iter().map(|wave| WaveId(wave.0 + waves)));
+        self.active.extend(other.active);
+        self.start.extend(other.start.iter().map(|start| start + words));
+        self.words.extend(other.words);
+        self.undefined
+            .extend(other.undefined.iter().map(|mark| Mark { step: StepIndex(mark.step.0 + steps), ..*mark }));
+    }
+
+    pub(super) fn shrink(&mut self) {
+        self.words.shrink_to_fit();
+        self.active.shrink_to_fit();
+    }
+
+    pub(super) fn marks(&self, step: StepIndex) -> &[Mark] {
+        let rest = &self.undefined[self.undefined.partition_point(|mark| mark.step < step)..];
+        &rest[..rest.iter().take_while(|mark| mark.step == step).count()]
+    }
+}
