@@ -58,7 +58,8 @@ impl Runner<'_, '_> {
         }
     }
 
-    /// A lane with nobody to read gets zero, marked undefined.
+    /// A lane with nobody to read gets a value that is marked undefined: zero from a lane that is off, and its own
+    /// from outside the wave, as on NVIDIA GPUs.
     fn shuffle(&mut self, shuffle: Shuffle, action: &WaveAction, instruction: &Instruction) {
         let (registers, wave_size, mut lost) = (&mut self.wave.registers, self.world.wave_size, LaneMask::NONE);
         let active = registers.active;
@@ -68,8 +69,11 @@ impl Runner<'_, '_> {
         let carries_marks = action.operand.iter().any(|&cell| !registers.undefined_in(cell).is_empty());
         for lane in active.lanes() {
             let source = shuffle.source(lane, argument(registers, lane), active, wave_size);
+            let outside =
+                || !(0..wave_size.into()).contains(&shuffle.wanted(lane, argument(registers, lane), active, wave_size));
+            let read = source.or_else(|| outside().then_some(lane));
             for (&from, &to) in action.operand.iter().zip(&action.result) {
-                registers.set(to, lane, source.map_or(0, |source| registers.get(from, source)));
+                registers.set(to, lane, read.map_or(0, |read| registers.get(from, read)));
                 if let Some(source) = source.filter(|_| carries_marks) {
                     registers.set_origin_of(to, lane, registers.origin_of(from, source));
                 }

@@ -1,0 +1,79 @@
+//! Runs the binary on files in a folder of their own.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+pub struct Output {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Output {
+    /// One value for each line. Fails if the command could not run.
+    pub fn json_lines(&self) -> Vec<Value> {
+        assert!(self.status < 2, "exit {}: {}", self.status, self.stderr);
+        self.stdout.lines().map(|line| serde_json::from_str(line).expect("a line of JSON")).collect()
+    }
+
+    pub fn json(&self) -> Value {
+        let [report] = self.json_lines().try_into().expect("one line of JSON");
+        report
+    }
+
+    /// The message of a command that must not be able to run.
+    pub fn refusal(&self) -> &str {
+        assert_eq!(self.status, 2, "{}{}", self.stdout, self.stderr);
+        &self.stderr
+    }
+}
+
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    /// `arguments` are parted by spaces.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_lanescope"));
+        command.current_dir(self.0.path()).args(arguments.split_whitespace());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Output {
+        finish(&mut self.command(arguments))
+    }
+
+    /// Captures on lavapipe, with waves of 4, 8 or 16 lanes.
+    pub fn on_lavapipe(&self, wave_size: u32, arguments: &str) -> Output {
+        let mut command = self.command(&format!("{arguments} --engine gpu --device lavapipe"));
+        finish(command.env("LP_NATIVE_VECTOR_WIDTH", (wave_size * 32).to_string()))
+    }
+}
+
+pub fn finish(command: &mut Command) -> Output {
+    let output = command.output().unwrap();
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert!(!stderr.contains("panicked"), "{stderr}");
+    Output { status: output.status.code().expect("an exit status"), stdout, stderr }
+}
+
+/// A path in the repository.
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
