@@ -29,6 +29,6 @@ fn main(
     for (var w: u32 = 0u; w < wave; w++) {
       before += totals[w];
     }
-    sums[thread] = before;
   }
+  sums[thread] = before;
 }

@@ -10,8 +10,54 @@ static FOLDERS: [Dir; 2] = [include_dir!("$CARGO_MANIFEST_DIR/scenarios"), inclu
 pub const FIRST: &str = "masked_scan";
 
 /// In the order in which to read them.
-pub const CHAPTERS: &[(&str, &[&str])] =
-    &[("Scans", &["masked_scan", "partitioned_scan"]), ("Radix sort", &["radix_sort"])];
+pub const CHAPTERS: &[(&str, &[&str])] = &[
+    (
+        "Lanes and waves",
+        &[
+            "lanes",
+            "divergence",
+            "vote_and_ballot",
+            "broadcast",
+            "shuffle",
+            "shuffle_up_down",
+            "xor_and_rotate",
+            "quads",
+        ],
+    ),
+    ("Reductions", &["tree_reduction", "butterfly_reduction"]),
+    ("Prefix sums", &["prefix_sum", "hillis_steele", "sklansky", "masked_scan"]),
+    ("Beyond one wave", &["blelloch", "two_level_scan", "look_back"]),
+    ("Several items a lane", &["items_inclusive", "items_exclusive", "items_reduction"]),
+    (
+        "Partitions",
+        &[
+            "match",
+            "multi_prefix_sum",
+            "uneven_parts",
+            "scattered_parts",
+            "partitioned_scan",
+            "uneven_parts_slang",
+            "scattered_parts_slang",
+        ],
+    ),
+    ("Packing and sorting", &["compaction", "aggregated_atomics", "bitonic_sort"]),
+    ("Radix sort", &["radix_split", "radix_sort", "radix_tiles", "radix_match"]),
+    (
+        "Bug hunts",
+        &[
+            "assumed_wave_size",
+            "assumed_wave_size_mended",
+            "short_ballot",
+            "short_ballot_mended",
+            "inactive_lane",
+            "inactive_lane_mended",
+            "missing_barrier",
+            "missing_barrier_mended",
+            "lockstep",
+            "lockstep_mended",
+        ],
+    ),
+];
 
 pub fn file(name: &str) -> Option<&'static str> {
     FOLDERS.iter().find_map(|folder| folder.get_file(name)?.contents_utf8())
