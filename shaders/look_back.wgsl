@@ -11,7 +11,7 @@ const PREFIX: u32 = 2u; // The sum includes all earlier tiles.
 
 // Waits a little for a tile's status, then does without it.
 fn status_of(tile: u32) -> u32 {
-  for (var tries: u32 = 0u; tries < 4u; tries++) {
+  for (var tries: u32 = 0u; tries < 2u; tries++) {
     let published: u32 = atomicLoad(&status[tile]);
     if published != EMPTY { return published; }
   }

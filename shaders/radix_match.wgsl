@@ -4,7 +4,7 @@ struct Pair { key: u32, value: u32 }
 @group(0) @binding(0) var<storage, read> pairs: array<Pair>;
 @group(0) @binding(1) var<storage, read_write> sorted: array<Pair>;
 
-var<workgroup> counts: array<atomic<u32>, 16>;
+var<workgroup> counts: array<u32, 16>;
 var<workgroup> offsets: array<u32, 16>;
 
 @compute @workgroup_size(16)
@@ -17,9 +17,9 @@ fn main(@builtin(subgroup_invocation_id) lane: u32) {
     peers &= select(~ones, ones, (digit & bit) != 0u);
   }
   let rank: u32 = countOneBits(extractBits(peers, 0u, lane));
-  if rank == 0u { atomicAdd(&counts[digit], countOneBits(peers)); }
+  if rank == 0u { counts[digit] = countOneBits(peers); }
   workgroupBarrier();
-  offsets[lane] = subgroupExclusiveAdd(atomicLoad(&counts[lane]));
+  offsets[lane] = subgroupExclusiveAdd(counts[lane]);
   workgroupBarrier();
   sorted[offsets[digit] + rank] = pair;
 }

@@ -52,13 +52,21 @@ fn local_sort(
   }
   for (var i: u32 = 0u; i < 4u; i++) {
     tiles[group.x * 32u + own[i]] = Pair(keys[i], values[i]);
-    atomicAdd(&histogram[digit_of(keys[i])], 1u);
   }
+}
+
+@compute @workgroup_size(32)
+fn count_digits(
+  @builtin(workgroup_id) group: vec3u,
+  @builtin(local_invocation_index) thread: u32,
+) {
+  let digit: u32 = digit_of(tiles[group.x * 32u + thread].key);
+  atomicAdd(&histogram[digit], 1u);
   workgroupBarrier();
-  for (var digit: u32 = lane; digit < 16u; digit += 8u) {
-    let count: u32 = atomicLoad(&histogram[digit]);
-    by_digit[digit * 2u + group.x] = count;
-    by_group[group.x * 16u + digit] = count;
+  if thread < 16u {
+    let count: u32 = atomicLoad(&histogram[thread]);
+    by_digit[thread * 2u + group.x] = count;
+    by_group[group.x * 16u + thread] = count;
   }
 }
 
