@@ -74,6 +74,8 @@ pub struct Invocation<'a> {
     pub input: PathBuf,
     pub output: PathBuf,
     pub dependencies: PathBuf,
+    /// Where Slang describes the shader's parameters.
+    pub reflection: PathBuf,
 }
 
 /// A compiler's complaint.
@@ -110,7 +112,12 @@ impl<'a> Invocation<'a> {
         }
         command.args(request.defines.iter().map(|define| format!("-D{}={}", define.name(), define.value())));
         let (output, dependencies) = (folder.path().join("kernel.spv"), folder.path().join("kernel.d"));
-        Ok(Self { tool, source, folder, command, input, output, dependencies })
+        let reflection = folder.path().join("kernel.json");
+        Ok(Self { tool, source, folder, command, input, output, dependencies, reflection })
+    }
+
+    pub fn replace_input(&self, text: &str) -> Result<()> {
+        std::fs::write(&self.input, text).map_err(io_error)
     }
 
     /// `complaint` picks the first error out of what the compiler printed.
@@ -137,7 +144,9 @@ impl<'a> Invocation<'a> {
         let words = spirv_words(&std::fs::read(&self.output).map_err(io_error)?)?;
         let rule = decode(&std::fs::read(&self.dependencies).unwrap_or_default());
         let included = prerequisites(&rule).filter(|path| !path.starts_with(self.folder.path()) && path.is_file());
-        Ok(Compiled { words, main_name, included: included.map(Origin::Disk).collect(), specialized: Vec::new() })
+        let texel_widths = super::slang::texel_widths(&std::fs::read(&self.reflection).unwrap_or_default());
+        let included = included.map(Origin::Disk).collect();
+        Ok(Compiled { words, main_name, included, specialized: Vec::new(), texel_widths })
     }
 
     fn wait(&mut self, context: &Context) -> Result<bool> {

@@ -120,6 +120,8 @@ struct Compiled {
     included: Vec<Origin>,
     /// The constants that it gave their values.
     specialized: Vec<String>,
+    /// The components of each typed buffer, by its name.
+    texel_widths: Vec<(String, u32)>,
 }
 
 /// What a compilation may use.
@@ -218,6 +220,7 @@ fn compile(request: &Request, context: &Context, keeper: Option<&Path>) -> Resul
         entry: entry.as_deref().filter(|_| language == Language::SpirV),
         rules: Rules { zeroed_memory: wgsl, shifts_wrap: wgsl, whole_vector_writes: wgsl },
         constants: &request.constants,
+        texel_widths: &compiled.texel_widths,
         source: &find_source,
     })?;
     kernel.specialized.extend(compiled.specialized);

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde_json::Value;
 
 use super::external::{Complaint, Invocation, Tool};
 use super::{Compiled, Context, Request, no_entry};
@@ -52,12 +53,24 @@ pub fn compile(
     slangc.command.arg(&slangc.input).args(["-entry", entry, "-stage", "compute", "-target", "spirv", "-O0", "-g2"]);
     slangc.command.args(request.allow_glsl.then_some("-allow-glsl"));
     slangc.command.arg("-o").arg(&slangc.output).arg("-depfile").arg(&slangc.dependencies);
+    slangc.command.arg("-reflection-json").arg(&slangc.reflection);
     slangc.run(context, complaint).map_err(|error| {
         match error.message().contains("no function found matching entry point") {
             true => no_entry(request, entry, entry_points(source).unwrap_or_default()),
             false => error,
         }
     })
+}
+
+/// The SPIR-V does not tell `RWBuffer<float2>` from `RWBuffer<float4>`, and the reflection does.
+pub fn texel_widths(reflection: &[u8]) -> Vec<(String, u32)> {
+    let reflection: Value = serde_json::from_slice(reflection).unwrap_or_default();
+    let width = |parameter: &Value| {
+        let ty = Some(&parameter["type"]).filter(|ty| ty["baseShape"] == "textureBuffer")?;
+        let count = ty["resultType"]["elementCount"].as_u64().unwrap_or(1).clamp(1, 4);
+        Some((parameter["name"].as_str()?.into(), count as u32))
+    };
+    reflection["parameters"].as_array().into_iter().flatten().filter_map(width).collect()
 }
 
 fn complaint(log: &str) -> Option<Complaint<'_>> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use naga::{Block, Expression, Function, Handle, LocalVariable, Module, Span, Statement, TypeInner};
+use naga::{AddressSpace, Block, Expression, Function, Handle, LocalVariable, Module, Span, Statement, TypeInner};
 
 use super::text::block_end;
 use crate::syntax::{self, Token};
@@ -21,12 +21,42 @@ fn storable(ty: &TypeInner) -> bool {
     !matches!(ty, TypeInner::Pointer { .. } | TypeInner::Image { .. } | TypeInner::Sampler { .. })
 }
 
+/// naga refuses the wave's built-ins in a workgroup of more than one dimension, and browsers do not. So the sizes are
+/// taken out, and returned in a module whose entry points have no code.
+pub fn take_workgroup_sizes(module: &mut Module) -> Module {
+    let mut sizes = module.clone();
+    sizes.entry_points.retain(|entry| entry.stage == naga::ShaderStage::Compute);
+    sizes.entry_points.iter_mut().for_each(|entry| entry.function = Function::default());
+    for entry in module.entry_points.iter_mut().filter(|entry| entry.stage == naga::ShaderStage::Compute) {
+        (entry.workgroup_size, entry.workgroup_size_overrides) = ([1; 3], None);
+    }
+    sizes
+}
+
+/// In a uniform, naga splits a matrix of two rows into a field for each column. A storage buffer has the same offsets
+/// and keeps its types. Returns the names of the uniforms.
+pub fn uniforms_as_storage(module: &mut Module) -> Vec<String> {
+    let globals = module.global_variables.iter_mut().map(|(_, global)| global);
+    let convert = |global: &mut naga::GlobalVariable| {
+        global.space = AddressSpace::Storage { access: naga::StorageAccess::LOAD };
+        global.name.clone()
+    };
+    globals.filter(|global| global.space == AddressSpace::Uniform).filter_map(convert).collect()
+}
+
 pub fn show_every_assignment(module: &mut Module, text: &str) {
     let tokens = syntax::code(text, true);
     let functions = module.functions.iter_mut().map(|(_, function)| function);
     for function in functions.chain(module.entry_points.iter_mut().map(|entry| &mut entry.function)) {
         store_declarations(function, &tokens);
         store_parameters(function, |ty| storable(&module.types[ty].inner));
+    }
+}
+
+/// Comes after overrides get their values, which would undo it.
+pub fn show_every_return(module: &mut Module) {
+    let functions = module.functions.iter_mut().map(|(_, function)| function);
+    for function in functions.chain(module.entry_points.iter_mut().map(|entry| &mut entry.function)) {
         let nothing = naga::Range::from_index_range(0..0, &function.expressions);
         mark_returns(&mut function.body, &nothing);
     }

@@ -79,36 +79,50 @@ fn overrides(module: &Module, request: &Request) -> Result<(PipelineConstants, V
     Ok((values, used))
 }
 
+/// Gives the overrides their values.
+fn specialize(
+    module: &Module,
+    info: &ModuleInfo,
+    entry: &str,
+    values: &PipelineConstants,
+    source: &SourceFile,
+) -> Result<(Module, ModuleInfo)> {
+    let key = match pipeline_constants::process_overrides(module, info, Some((ShaderStage::Compute, entry)), values) {
+        Ok((module, info)) => return Ok((module.into_owned(), info.into_owned())),
+        Err(pipeline_constants::PipelineConstantError::MissingValue(key)) => key,
+        Err(error) => return Err(placed(Error::new(error.to_string()), source, None)),
+    };
+    let has_key = |declared: &naga::Override| {
+        declared.name.as_ref() == Some(&key) || declared.id.is_some_and(|id| key.parse() == Ok(id))
+    };
+    let declared = module.overrides.iter().find(|(_, declared)| has_key(declared));
+    let name = declared.and_then(|(_, declared)| declared.name.as_ref()).unwrap_or(&key);
+    let span = declared.map(|(handle, _)| module.overrides.get_span(handle));
+    Err(placed(Error::new(format!("the override `{name}` has no value")), source, span)
+        .help(format!("give it one with -D {name}=VALUE, or under \"constants\" in a scenario")))
+}
+
 pub fn compile(source: &SourceFile, request: &Request, entry: Option<&str>) -> Result<Compiled> {
     let Some(entry) = entry else { bail!("{} has no `@compute` entry point", source.name) };
     let accepted = text::for_naga(&source.text);
-    let as_written = parse(&accepted, source)?;
+    let mut as_written = parse(&accepted, source)?;
+    let sizes = ir::take_workgroup_sizes(&mut as_written);
     validate(&as_written, source)?;
 
     let named = text::lets_as_vars(&accepted, &ir::pointer_parameters(&as_written));
     let mut module = parse(&named, source)?;
+    ir::take_workgroup_sizes(&mut module);
+    let uniforms = ir::uniforms_as_storage(&mut module);
     ir::show_every_assignment(&mut module, &named);
     let info = validate(&module, source)?;
     let (values, specialized) = overrides(&module, request)?;
-    let (module, info) =
-        pipeline_constants::process_overrides(&module, &info, Some((ShaderStage::Compute, entry)), &values).map_err(
-            |error| {
-                let pipeline_constants::PipelineConstantError::MissingValue(key) = &error else {
-                    return placed(Error::new(error.to_string()), source, None);
-                };
-                let declared = module
-                    .overrides
-                    .iter()
-                    .find(|(_, o)| o.name.as_ref() == Some(key) || o.id.is_some_and(|id| key.parse() == Ok(id)));
-                let name = declared.and_then(|(_, declared)| declared.name.as_ref()).unwrap_or(key);
-                placed(
-                    Error::new(format!("the override `{name}` has no value")),
-                    source,
-                    declared.map(|(handle, _)| module.overrides.get_span(handle)),
-                )
-                .help(format!("give it one with -D {name}=VALUE, or under \"constants\" in a scenario"))
-            },
-        )?;
+    let (mut module, info) = specialize(&module, &info, entry, &values, source)?;
+    ir::show_every_return(&mut module);
+    let (sized, _) = specialize(&sizes, &validate(&sizes, source)?, entry, &values, source)?;
+    for flat in &mut module.entry_points {
+        let real = sized.entry_points.iter().find(|real| real.name == flat.name);
+        flat.workgroup_size = real.map_or(flat.workgroup_size, |real| real.workgroup_size);
+    }
 
     // The engines keep indices in bounds, zero shared memory and bound loops, in the same way for every language.
     let options = spv::Options {
@@ -128,9 +142,9 @@ pub fn compile(source: &SourceFile, request: &Request, entry: Option<&str>) -> R
     let words = spv::write_vec(&module, &info, &options, Some(&pipeline))
         .map_err(|error| placed(Error::new(error.to_string()), source, None))?;
     Ok(Compiled {
-        words: spirv::as_written(&words, source)?,
+        words: spirv::as_written(&words, source, &uniforms)?,
         main_name: source.name.clone(),
-        included: Vec::new(),
         specialized,
+        ..Compiled::default()
     })
 }

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 
 use rspirv::binary::Assemble;
 use rspirv::dr::{Builder, Instruction, Operand};
-use rspirv::spirv::{Op, Scope, Word};
+use rspirv::spirv::{Op, Scope, StorageClass, Word};
 
 use super::text::ELECT;
 use crate::error::{Error, Result};
 use crate::source::SourceFile;
 
-pub fn as_written(words: &[u32], source: &SourceFile) -> Result<Vec<u32>> {
+pub fn as_written(words: &[u32], source: &SourceFile, uniforms: &[String]) -> Result<Vec<u32>> {
     let module =
         rspirv::dr::load_words(words).map_err(|cause| Error::new(format!("naga wrote unreadable SPIR-V: {cause}")))?;
     let mut builder = Builder::new_from_module(module);
@@ -23,6 +23,8 @@ pub fn as_written(words: &[u32], source: &SourceFile) -> Result<Vec<u32>> {
     let named: HashSet<Word> = names().map(|(id, _)| id).collect();
     let elect =
         names().find(|(_, name)| **name == Operand::LiteralString(ELECT.into())).map(|(id, _)| Operand::IdRef(id));
+    let is_uniform = |name: &Operand| matches!(name, Operand::LiteralString(name) if uniforms.contains(name));
+    let uniforms: HashSet<Word> = names().filter(|(_, name)| is_uniform(name)).map(|(id, _)| id).collect();
     let lines: Vec<&str> = source.text.lines().collect();
     // The function that stands in for the built-in lies past the end of the author's text.
     let stand_in = |function: &&rspirv::dr::Function| {
@@ -32,6 +34,11 @@ pub fn as_written(words: &[u32], source: &SourceFile) -> Result<Vec<u32>> {
         module.functions.iter().filter(stand_in).any(|function| function.def_id() == elect.id_ref_any())
     });
 
+    for global in &mut module.types_global_values {
+        if global.class.opcode == Op::Variable && global.result_id.is_some_and(|id| uniforms.contains(&id)) {
+            global.operands[0] = Operand::StorageClass(StorageClass::Uniform);
+        }
+    }
     for block in module.functions.iter_mut().flat_map(|function| &mut function.blocks) {
         // naga puts the code that it makes up at the very start of the file.
         block.instructions.retain(|instruction| line_and_column(instruction) != Some((1, 1)));

@@ -6,6 +6,7 @@ use rspirv::binary::Disassemble;
 use rspirv::dr::Instruction;
 use rspirv::spirv::{NonsemanticShaderDebuginfo100Op as Debug, Op, Word};
 
+use super::macros::{Macros, Spelled};
 use super::module::{Module, Operands, RawFunction};
 use super::{Entry, Input, Reader};
 use crate::error::Result;
@@ -17,6 +18,8 @@ use crate::source::SourceFile;
 pub struct SourceMap {
     /// By the id that line instructions use. A file whose text cannot be had is not the user's, and is left out.
     files: HashMap<Word, FileId>,
+    /// By position, the line instructions that name a macro's definition, with the place where it is used.
+    moved: HashMap<usize, Location>,
     /// Locals are named by debug instructions, and `OpName` also covers their hidden twins.
     pub declares_locals: bool,
     /// There is no source, so each instruction is a line of its own.
@@ -82,8 +85,38 @@ impl SourceMap {
             let lines: Vec<String> =
                 module.instructions.iter().map(|i| i.disassemble().replace(['\n', '\r'], " ")).collect();
             files.push(SourceFile { name: input.name.into(), text: lines.join("\n") });
+        } else if map.declares_locals {
+            let texts = files.iter().map(|file| &file.text).chain(embedded.values());
+            let macros = Macros::of(texts.map(String::as_str));
+            let functions = module.functions.values().map(|function| map.line_marks(module, function));
+            map.moved = functions.flat_map(|marks| macros.relocate(&marks)).collect();
         }
         Ok((map, files))
+    }
+
+    /// The place and column that an instruction names, if it marks a line.
+    fn spelled(&self, module: &Module, instruction: &Instruction) -> Option<(Location, u32)> {
+        let file = *self.files.get(&line_file(module, instruction)?)?;
+        let constant = |index| module.definition(instruction.id(index)?)?.literal(0);
+        let (line, column) = match instruction.op() {
+            Op::Line => (instruction.literal(1), instruction.literal(2)),
+            _ => (constant(3), constant(5)),
+        };
+        line.ok().filter(|line| *line > 0).map(|line| (Location { file, line }, column.unwrap_or(0)))
+    }
+
+    fn line_marks(&self, module: &Module, function: &RawFunction) -> Vec<Spelled> {
+        let (mut marks, mut after_code) = (Vec::new(), false);
+        for position in function.blocks.iter().flat_map(|(_, range)| range.clone()) {
+            let instruction = &module.instructions[position];
+            match self.spelled(module, instruction) {
+                Some((at, column)) => {
+                    marks.push(Spelled { position, at, column, after_code: std::mem::take(&mut after_code) })
+                }
+                None => after_code |= debug_op(module, instruction).is_none() && instruction.op() != Op::Branch,
+            }
+        }
+        marks
     }
 }
 
@@ -92,14 +125,8 @@ impl Reader<'_> {
         if self.map.disassembled {
             return Some(Location { file: FileId(0), line: position as u32 + 1 });
         }
-        let instruction = &self.module.instructions[position];
-        let file = *self.map.files.get(&line_file(self.module, instruction)?)?;
-        let line = if instruction.op() == Op::Line {
-            instruction.literal(1)
-        } else {
-            self.constant_u32(instruction.id(3).ok()?)
-        };
-        line.ok().filter(|line| *line > 0).map(|line| Location { file, line })
+        let (at, _) = self.map.spelled(self.module, &self.module.instructions[position])?;
+        Some(self.map.moved.get(&position).copied().unwrap_or(at))
     }
 
     /// Where a function starts. A compiler's own helper has no lines.

@@ -4,6 +4,7 @@ mod compute;
 mod constants;
 mod debug;
 mod flow;
+mod macros;
 mod memory;
 mod module;
 mod names;
@@ -41,6 +42,8 @@ pub struct Input<'a> {
     pub rules: Rules,
     /// Specialization constants by name or number, with their values as text.
     pub constants: &'a [(String, String)],
+    /// The components of typed buffers by name, where the compiler knows more than the module says.
+    pub texel_widths: &'a [(String, u32)],
     /// Finds the source file that the module names, given the text that it embeds.
     pub source: &'a dyn Fn(&str, Option<String>) -> Option<SourceFile>,
 }

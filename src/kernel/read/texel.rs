@@ -44,7 +44,9 @@ impl Reader<'_> {
         };
         let Shape::Scalar(sampled) = *self.shape(image.id(0)?)? else { return Err(misshapen(Op::TypeImage)) };
         let (count, bits) = if format == ImageFormat::Unknown {
-            (self.components_used(variable), sampled.bits)
+            let name = self.module.name(variable, None);
+            let declared = self.input.texel_widths.iter().find(|(known, _)| Some(known.as_str()) == name);
+            (declared.map_or_else(|| self.components_used(variable), |(_, count)| *count), sampled.bits)
         } else {
             layout(format)?
         };
@@ -87,8 +89,13 @@ impl Reader<'_> {
                         .and_then(|id| module.definition(*id).ok())
                         .map(|texel| texel.ids(0))
                         .unwrap_or_default();
-                    let padded = parts.len() == 4 && self.constant_words(parts[3]).is_ok_and(|words| words == [0]);
-                    4 - u32::from(padded)
+                    // Slang repeats a scalar, and pads a short vector with zeros.
+                    let is_zero = |id: &&Word| self.constant_words(**id).is_ok_and(|words| words == [0]);
+                    match parts[..] {
+                        [x, y, z, w] if [y, z, w] == [x; 3] => 1,
+                        [_, _, _, _] => 4 - parts.iter().rev().take(2).take_while(is_zero).count() as u32,
+                        _ => 4,
+                    }
                 }
                 Op::CompositeExtract | Op::VectorShuffle if on(&texels) => {
                     instruction.literals(ids.len()).into_iter().max().map_or(4, |last| last.min(3) + 1)
