@@ -81,7 +81,17 @@ impl Abilities {
 
     /// The most loop iterations that a thread can be trusted with.
     pub fn iteration_cap(&self) -> Option<u32> {
-        self.name.starts_with("llvmpipe").then_some(LAVAPIPE_ITERATIONS)
+        self.is_lavapipe().then_some(LAVAPIPE_ITERATIONS)
+    }
+
+    pub fn is_lavapipe(&self) -> bool {
+        self.name.starts_with("llvmpipe")
+    }
+
+    /// The size in which a workgroup is dispatched. Old lavapipe numbers the waves of several dimensions wrongly, and
+    /// wgpu refuses to number them, so there the threads stand in one row.
+    pub fn dispatched_size(&self, size: [u32; 3]) -> [u32; 3] {
+        if self.is_lavapipe() || !self.has(Feature::Passthrough) { [size.iter().product(), 1, 1] } else { size }
     }
 
     /// "wave 32", or "waves of 8 to 32".

@@ -153,13 +153,12 @@ impl<'a> Capture<'a> {
             .iter()
             .map(|(_, buffer)| bound.partition_point(|other| other < buffer))
             .chain([bound.len(), bound.len() + 1]);
-        let (spirv, workgroup_size, bindings) = (built.spirv.clone(), outline.workgroup_size, bindings.collect());
         let request = Request::Run(Dispatch {
-            spirv,
-            workgroup_size,
+            spirv: built.spirv.clone(),
+            workgroup_size: self.open.abilities.dispatched_size(outline.workgroup_size),
             workgroups: pass.workgroups,
             buffers,
-            bindings,
+            bindings: bindings.collect(),
             repeats: self.repeats,
         });
 

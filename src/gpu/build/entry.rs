@@ -25,7 +25,8 @@ impl Builder<'_> {
             .map(|variable| variable.shape.size())
             .sum();
         let buffers = outline.buffers().count() as u32;
-        let too_wide = outline.workgroup_size.iter().zip(device.workgroup_size).any(|(side, most)| *side > most);
+        let size = device.dispatched_size(outline.workgroup_size);
+        let too_wide = size.iter().zip(device.workgroup_size).any(|(side, most)| *side > most);
         let cause = if !self.kernel.demands.portable && !device.has(Feature::Passthrough) {
             "needs Vulkan: only WGSL kernels run on Metal and DirectX 12".into()
         } else if outline.threads() > device.threads || too_wide {
@@ -87,6 +88,7 @@ impl Builder<'_> {
         let main = self.function(void, &[], |builder, _| {
             builder.new_block();
             builder.main();
+            builder.check_loop_cap();
             builder.out.emit(Op::Return, &[]);
         });
         let inputs: Vec<Word> = self.built_ins.iter().map(|(_, variable)| *variable).collect();
@@ -94,11 +96,8 @@ impl Builder<'_> {
         encode(header, Op::ExtInstImport, &[&[self.glsl], &string("GLSL.std.450")]);
         encode(header, Op::MemoryModel, &[&[AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32]]);
         encode(header, Op::EntryPoint, &[&[ExecutionModel::GLCompute as u32, main], &string(ENTRY), &inputs]);
-        encode(
-            header,
-            Op::ExecutionMode,
-            &[&[main, ExecutionMode::LocalSize as u32], &self.kernel.outline.workgroup_size],
-        );
+        let size = self.device.dispatched_size(self.kernel.outline.workgroup_size);
+        encode(header, Op::ExecutionMode, &[&[main, ExecutionMode::LocalSize as u32], &size]);
         if self.kernel.demands.maximal_reconvergence && self.device.has(Feature::MaximalReconvergence) {
             encode(header, Op::ExecutionMode, &[&[main, ExecutionMode::MaximallyReconvergesKHR as u32]]);
             self.out.extensions.insert("SPV_KHR_maximal_reconvergence");
@@ -139,6 +138,27 @@ impl Builder<'_> {
         run(self);
         self.out.emit(Op::Branch, &[merge]);
         self.out.emit(Op::Label, &[merge]);
+    }
+
+    /// A built-in as the kernel expects it, also where its workgroup is dispatched as one row.
+    pub(super) fn kernel_built_in(&mut self, built_in: BuiltIn) -> Word {
+        let size = self.kernel.outline.workgroup_size;
+        let by_axis = matches!(built_in, BuiltIn::LocalInvocationId | BuiltIn::GlobalInvocationId);
+        if !by_axis || self.device.dispatched_size(size) == size {
+            return self.built_in(built_in);
+        }
+        let (thread, workgroup) = (self.built_in(BuiltIn::LocalInvocationIndex), self.built_in(BuiltIn::WorkgroupId));
+        let axes = [0, 1, 2].map(|axis| {
+            let outer = self.out.by(Op::UDiv, thread, size[..axis].iter().product());
+            let local = self.out.by(Op::UMod, outer, size[axis]);
+            if built_in == BuiltIn::LocalInvocationId {
+                return local;
+            }
+            let before = self.out.number(Op::CompositeExtract, &[workgroup, axis as u32]);
+            let first = self.out.by(Op::IMul, before, size[axis]);
+            self.out.number(Op::IAdd, &[first, local])
+        });
+        self.gather(&axes, &Shape::vector(Scalar::U32, 3))
     }
 
     fn workgroup_index(&mut self) -> Word {

@@ -107,7 +107,7 @@ impl Builder<'_> {
             }
             (Operation::Undefined, Some(shape)) => self.constant(shape, &vec![0; shape.words() as usize]),
             (Operation::Wave { op, operand, argument }, Some(shape)) => self.wave(*op, *operand, *argument, shape),
-            (Operation::BuiltIn(built_in), _) => self.built_in(*built_in),
+            (Operation::BuiltIn(built_in), _) => self.kernel_built_in(*built_in),
             (Operation::Load(place), _) => self.load(place),
             (Operation::Store(place, value), _) => self.store(place, *value),
             (Operation::Atomic { atomic, place, operand, comparator }, _) => {

@@ -11,6 +11,7 @@ use crate::kernel::{Location, SiteId};
 const CURSOR: &str = "cursor";
 const LIMIT: &str = "limit";
 const BUDGET: &str = "budget";
+const ROUNDS: &str = "rounds";
 /// Keeps the cursor of a runaway kernel from wrapping round.
 const FARTHEST: u32 = 1 << 31;
 
@@ -112,15 +113,39 @@ impl Builder<'_> {
             (self.get(BUDGET), self.out.uint(0), self.out.uint(1), self.out.uint(self.loops.len() as u32));
         let spent = self.out.test(Op::IEqual, &[left, zero]);
         let merge = self.open_if(spent);
-        let earlier = self.read_control(None, control::STOPPED_LOOP);
-        let first = self.out.test(Op::IEqual, &[earlier, zero]);
-        let stopped = self.out.number(Op::Select, &[first, number, earlier]);
-        self.write_word(self.control, None, control::STOPPED_LOOP, stopped);
+        self.report_stop(number);
         match result.map(|ty| self.out.null(ty)) {
             Some(nothing) => self.out.emit(Op::ReturnValue, &[nothing]),
             None => self.out.emit(Op::Return, &[]),
         }
         self.out.emit(Op::Label, &[merge]);
         self.charge(one);
+    }
+
+    fn report_stop(&mut self, number: Word) {
+        let (earlier, zero) = (self.read_control(None, control::STOPPED_LOOP), self.out.uint(0));
+        let first = self.out.test(Op::IEqual, &[earlier, zero]);
+        let stopped = self.out.number(Op::Select, &[first, number, earlier]);
+        self.write_word(self.control, None, control::STOPPED_LOOP, stopped);
+    }
+
+    /// A device's cap on loops counts for the whole wave, so lanes that take turns can reach it within their budgets.
+    /// Past the cap every loop ends after one round, which a short loop at the end finds out.
+    pub(super) fn check_loop_cap(&mut self) {
+        if self.device.iteration_cap().is_none() || self.loops.is_empty() {
+            return;
+        }
+        // The driver must not know how many rounds there are, or it would unroll them.
+        let (budget, zero, three) = (self.read_control(None, control::BUDGET), self.out.uint(0), self.out.uint(3));
+        let rounds = self.least(budget, three);
+        self.set(ROUNDS, zero);
+        self.count(zero, rounds, 1, |builder, _| {
+            let done = builder.get(ROUNDS);
+            let done = builder.out.by(Op::IAdd, done, 1);
+            builder.set(ROUNDS, done);
+        });
+        let (done, last_loop) = (self.get(ROUNDS), self.out.uint(self.loops.len() as u32));
+        let capped = self.out.test(Op::INotEqual, &[done, rounds]);
+        self.when(capped, |builder| builder.report_stop(last_loop));
     }
 }

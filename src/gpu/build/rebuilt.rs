@@ -47,14 +47,22 @@ impl Builder<'_> {
         })
     }
 
-    /// For a rotation, or a broadcast within a quad.
+    /// Always within the wave: a lane outside it wraps round.
     fn source_lane(&mut self, shuffle: Shuffle, lane: Word, by: Word) -> Word {
-        let (size, wanted) = match shuffle {
-            Shuffle::Rotate { cluster } => {
-                let wave = self.built_in(BuiltIn::SubgroupSize);
-                (cluster.map_or(wave, |size| self.out.uint(size)), self.out.number(Op::IAdd, &[lane, by]))
+        let size = match shuffle {
+            Shuffle::Rotate { cluster: Some(size) } => self.out.uint(size),
+            Shuffle::QuadBroadcast | Shuffle::QuadSwap => self.out.uint(4),
+            _ => self.built_in(BuiltIn::SubgroupSize),
+        };
+        let wanted = match shuffle {
+            Shuffle::Rotate { .. } | Shuffle::Down => self.out.number(Op::IAdd, &[lane, by]),
+            Shuffle::Up => self.out.number(Op::ISub, &[lane, by]),
+            Shuffle::Xor => self.out.number(Op::BitwiseXor, &[lane, by]),
+            Shuffle::QuadSwap => {
+                let flipped = self.out.by(Op::IAdd, by, 1);
+                self.out.number(Op::BitwiseXor, &[lane, flipped])
             }
-            _ => (self.out.uint(4), by),
+            Shuffle::BroadcastFirst | Shuffle::Broadcast | Shuffle::Index | Shuffle::QuadBroadcast => by,
         };
         let (own, within) = (self.out.number(Op::UMod, &[lane, size]), self.out.number(Op::UMod, &[wanted, size]));
         let first = self.out.number(Op::ISub, &[lane, own]);

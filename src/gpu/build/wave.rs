@@ -66,6 +66,10 @@ impl Builder<'_> {
             WaveOp::Shuffle(Shuffle::Rotate { cluster }) => {
                 self.device.has(Feature::Rotate) && cluster.is_none_or(|size| size <= narrowest)
             }
+            // wgpu's SPIR-V front end refuses their capability.
+            WaveOp::Shuffle(Shuffle::QuadBroadcast | Shuffle::QuadSwap) => self.device.has(Feature::Passthrough),
+            // Old lavapipe crashes on a lane outside the wave.
+            WaveOp::Shuffle(shuffle) => shuffle == Shuffle::BroadcastFirst || !self.device.is_lavapipe(),
             _ => true,
         }
     }
