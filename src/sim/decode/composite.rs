@@ -113,7 +113,7 @@ impl Decoder<'_> {
         let component = |index: usize| {
             let (start, end) = (index * to_bits, (index + 1) * to_bits);
             let join = move |bits: &[u64]| {
-                bits.iter().enumerate().fold(0, |all, (nth, part)| all | part << (nth * from_bits))
+                bits.iter().zip((0..to_bits).step_by(from_bits)).fold(0, |all, (part, shift)| all | part << shift)
                     >> (start % from_bits)
             };
             self.lanes(to, input[start / from_bits..end.div_ceil(from_bits)].to_vec(), Special::None, join)
