@@ -1,0 +1,46 @@
+//! The built-in lessons, with the files that they come from.
+
+use std::fs::read_to_string;
+
+use serde_json::Value;
+
+use crate::support::{Folder, project};
+
+pub const WAVE_SIZES: [u32; 6] = [4, 8, 16, 32, 64, 128];
+
+pub struct Lesson {
+    pub name: String,
+    pub scenario: Value,
+    /// The shader's path from the root of the repository.
+    pub shader: String,
+    pub source: String,
+    /// Whether it is wrong on purpose. Such a lesson is followed by its mend.
+    pub is_bug_hunt: bool,
+}
+
+impl Lesson {
+    /// Whether the kernel is written for waves of this size.
+    pub fn claims(&self, wave_size: u32) -> bool {
+        self.scenario["wave_size"].as_array().is_none_or(|sizes| sizes.contains(&wave_size.into()))
+    }
+}
+
+/// Those that `lanescope lessons` lists, in its order.
+pub fn lessons() -> Vec<Lesson> {
+    let listing = Folder::with(&[]).run("lessons").stdout;
+    let names: Vec<&str> = listing.lines().filter_map(|line| line.split_whitespace().next()).collect();
+    assert!(names.len() >= 20, "{listing}");
+    let read = |path: &str| read_to_string(project(path)).unwrap_or_else(|error| panic!("{path}: {error}"));
+    let lesson = |name: &&str| {
+        let scenario: Value = serde_json::from_str(&read(&format!("scenarios/{name}.json"))).unwrap();
+        let shader = scenario["shader"].as_str().unwrap().strip_prefix("../").unwrap().to_owned();
+        let is_bug_hunt = names.contains(&format!("{name}_mended").as_str());
+        Lesson { name: (*name).into(), source: read(&shader), scenario, shader, is_bug_hunt }
+    };
+    names.iter().map(lesson).collect()
+}
+
+/// Those that are not bug hunts.
+pub fn sound_lessons() -> Vec<Lesson> {
+    lessons().into_iter().filter(|lesson| !lesson.is_bug_hunt).collect()
+}
