@@ -27,7 +27,7 @@ struct Spot {
 }
 
 /// The most characters of a source line that a message quotes.
-const QUOTED_WIDTH: usize = 110;
+const QUOTED_WIDTH: usize = 100;
 
 impl Error {
     pub(crate) fn new(message: impl Into<String>) -> Self {

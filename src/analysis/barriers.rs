@@ -3,6 +3,7 @@
 use super::checks::{At, Checks, GroupChecks};
 use super::findings::Draft;
 use crate::kernel::{Barrier, Ordering, Reach, SiteId};
+use crate::lanes::LaneMask;
 use crate::trace::{FindingKind, Severity};
 
 /// A wave at a workgroup barrier.
@@ -11,6 +12,39 @@ pub struct Arrival {
     at: At,
     site: SiteId,
     ordering: Ordering,
+}
+
+/// What a wave barrier ordered.
+#[derive(Clone, Copy)]
+pub struct Meeting {
+    pub lanes: LaneMask,
+    /// Those lanes, and all that have met one of them since.
+    pub known_to: LaneMask,
+    pub class: usize,
+    /// The steps of the wave up to it.
+    pub steps: u32,
+}
+
+impl Meeting {
+    fn includes(&self, other: &Self) -> bool {
+        self.class == other.class && (other.lanes & !self.lanes | other.known_to & !self.known_to).is_empty()
+    }
+}
+
+/// Adds to a wave's meetings, and drops those that a later one says all of.
+fn meet(meetings: &mut Vec<Meeting>, new: Meeting) {
+    let mut spread = false;
+    for old in meetings.iter_mut().filter(|old| old.class == new.class && !(old.known_to & new.lanes).is_empty()) {
+        spread |= !(new.lanes & !old.known_to).is_empty();
+        old.known_to |= new.lanes;
+    }
+    meetings.retain(|old| !new.includes(old));
+    meetings.push(new);
+    for index in (0..if spread { meetings.len() } else { 0 }).rev() {
+        if meetings[index + 1..].iter().any(|later| later.includes(&meetings[index])) {
+            meetings.remove(index);
+        }
+    }
 }
 
 pub const SHARED: usize = 0;
@@ -39,8 +73,7 @@ impl Checks<'_> {
             Some(Reach::Wave) => {
                 let wave = &mut group.waves[at.wave];
                 for class in classes(together(ordering, group.fenced)) {
-                    wave.wave_barriers.retain(|&(lanes, kind, _)| kind != class || !(lanes & !at.active).is_empty());
-                    wave.wave_barriers.push((at.active, class, at.nth + 1));
+                    meet(&mut wave.meetings, Meeting { lanes: at.active, known_to: at.active, class, steps: at.nth + 1 });
                 }
             }
             Some(_) => return group.waves[at.wave].waiting = Some(Arrival { at, site, ordering }),
@@ -57,9 +90,9 @@ impl Checks<'_> {
             // A wave that has ended is not held against the others a second time.
             let steps = wave.waiting.take().map_or(u32::MAX, |arrival| arrival.at.nth + 1);
             classes(ordering).for_each(|class| wave.settled[class] = steps);
-            wave.wave_barriers.retain(|&(_, class, _)| wave.settled[class] != steps);
+            wave.meetings.retain(|meeting| wave.settled[meeting.class] != steps);
         }
-        self.handover.workgroup_barrier(group, ordering);
+        self.handover.workgroup_barrier(group, first.ordering, ordering);
     }
 
     fn check_uniform(&mut self, group: &GroupChecks, first: Arrival) {
@@ -84,12 +117,14 @@ impl Checks<'_> {
         witnesses.extend(elsewhere.map(|other| {
             self.witness(self.outline.sites[other.site].at, self.moment(group, other.at), "wait", "at another barrier")
         }));
+        let (threads, missing) = (self.outline.threads(), self.who(&missing));
         let draft = Draft {
             severity: Severity::Error,
             subject: String::new(),
-            message: format!("only {present} of {} threads reach this barrier; it is missed by {}", self.outline.threads(), self.who(&missing)),
-            why: "A barrier waits for every thread of the workgroup, so a device may hang here or run on without the order.".into(),
-            mend: "Move the barrier out of the branch, and let threads with no work run on to it in place of returning.".into(),
+            headline: format!("only {present} of {threads} threads reach this barrier; it is missed by {missing}"),
+            message: None,
+            why: "A barrier waits for the whole workgroup, so a device may hang here or run on without the order.".into(),
+            mend: "Move the barrier out of the branch, and let idle threads run on to it in place of returning.".into(),
             witnesses,
         };
         self.findings.add(key, draft);

@@ -35,7 +35,7 @@ impl Checks<'_> {
         let (severity, why) = match variable.space {
             Space::Buffer => (
                 Severity::Warning,
-                "Here a read past the end of a buffer gives zero and a write is dropped, but not every device is so kind.",
+                "Here such a read gives zero and such a write is dropped, but not every device is so kind.",
             ),
             Space::Shared => {
                 (Severity::Error, "Outside its array, an access to shared memory may hit any other shared variable.")
@@ -48,7 +48,8 @@ impl Checks<'_> {
         let draft = Draft {
             severity,
             subject,
-            message: format!("`{spelled}` is out of bounds: the array has {}", counted(len, "element")),
+            headline: format!("`{spelled}` is out of bounds: the array has {}", counted(len, "element")),
+            message: None,
             why: why.into(),
             mend: format!("Guard the access with a test of the index, or {larger}."),
             witnesses: vec![self.witness(

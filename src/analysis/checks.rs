@@ -1,6 +1,6 @@
 //! Watches the steps of one pass as they stream by. Both engines feed it.
 
-use super::barriers::Arrival;
+use super::barriers::{Arrival, Meeting};
 use super::findings::{Draft, Findings, Key, witness};
 use super::handover::{Handover, Knowledge};
 use super::races::{Footprint, Shadow};
@@ -43,8 +43,8 @@ pub(super) struct WaveChecks {
     pub lanes: LaneMask,
     /// For shared memory and for buffers: its steps up to this one are ordered before all that the workgroup does now.
     pub settled: [u32; 2],
-    /// The last wave barrier of each set of lanes, with the kind of memory that it orders.
-    pub wave_barriers: Vec<(LaneMask, usize, u32)>,
+    /// The wave barriers since then, earliest first.
+    pub meetings: Vec<Meeting>,
     pub waiting: Option<Arrival>,
     /// For each lane, where the kernel can hand data over by release and acquire.
     pub knowledge: Vec<Knowledge>,
@@ -121,9 +121,14 @@ impl<'a> Checks<'a> {
         }
     }
 
-    /// "lane 3 of wave 1", with the workgroup if there are several.
+    /// "lane 3 of wave 1", with the workgroup unless it is the first, which is recorded by default.
     pub(super) fn who(&self, moment: &Moment) -> String {
-        let workgroup = (self.pass.workgroup_count() > 1)
+        self.who_beside(moment, 0)
+    }
+
+    /// Names the first workgroup too, where the finding also involves an `other`.
+    pub(super) fn who_beside(&self, moment: &Moment, other: u32) -> String {
+        let workgroup = (moment.workgroup != 0 || other != 0)
             .then(|| format!(" in workgroup {}", self.pass.workgroup_name(moment.workgroup)));
         format!("{} of wave {}{}", moment.lanes.in_words(), moment.wave, workgroup.unwrap_or_default())
     }
@@ -157,7 +162,7 @@ impl<'a> Checks<'a> {
         let key = self.key(FindingKind::BadPartition, 0, [place; 2]);
         let Some((lane, other)) = fault.filter(|_| !self.findings.repeat(&key)) else { return };
         let names = |lane: Lane| if part(lane).is_empty() { "no active lane".into() } else { part(lane).in_words() };
-        let message = match lane == other {
+        let headline = match lane == other {
             true => format!("the mask of lane {lane} names {}, and not that lane itself", names(lane)),
             false => format!(
                 "the mask of lane {lane} names {}, but that of lane {other} names {}",
@@ -169,9 +174,10 @@ impl<'a> Checks<'a> {
         let draft = Draft {
             severity: Severity::Error,
             subject: String::new(),
-            message,
-            why: "Unless every active lane is in its own mask, and all lanes of a part give the same mask, the result is undefined.".into(),
-            mend: "Take the masks from a match operation, or make them cover every wave size that the kernel may meet.".into(),
+            headline,
+            message: None,
+            why: "The result is undefined unless each lane is in its own mask, and a part's lanes agree on it.".into(),
+            mend: "Take the masks from a match operation, or make them cover every wave size.".into(),
             witnesses: vec![self.witness(place, moment, "pass", &format!("such a mask to {}", self.outline.site_name(&self.outline.sites[site])))],
         };
         self.findings.add(key, draft);

@@ -18,9 +18,11 @@ pub struct Key {
 /// The words of a finding.
 pub struct Draft {
     pub severity: Severity,
-    /// Findings of one kind about one subject fold together if they share a line.
+    /// Only findings of one kind about one subject fold together.
     pub subject: String,
-    pub message: String,
+    pub headline: String,
+    /// Where it has more to say than the headline.
+    pub message: Option<String>,
     pub why: String,
     pub mend: String,
     pub witnesses: Vec<Witness>,
@@ -47,12 +49,13 @@ impl Findings {
     }
 
     pub(super) fn add(&mut self, key: Key, draft: Draft) {
-        let Draft { severity, subject, message, why, mend, witnesses } = draft;
+        let Draft { severity, subject, headline, message, why, mend, witnesses } = draft;
+        let (kind, message) = (key.kind, message.unwrap_or_else(|| headline.clone()));
         let lines = witnesses.iter().map(|witness| (witness.file.clone(), witness.line)).collect();
         self.positions.insert(key, self.found.len());
         self.found.push((
             subject,
-            Finding { kind: key.kind, severity, message, why, mend, witnesses, lines, count: 1, simulated: false },
+            Finding { kind, severity, headline, message, why, mend, witnesses, lines, count: 1, simulated: false },
         ));
     }
 
@@ -66,10 +69,8 @@ impl Findings {
         let draft = Draft {
             severity: Severity::Error,
             subject: String::new(),
-            message: format!(
-                "`{}` did not end within {budget} loop iterations, so it was stopped; later passes did not run",
-                outline.entry
-            ),
+            headline: format!("`{}` did not end within {budget} loop iterations, and the run stopped", outline.entry),
+            message: None,
             why: "A loop's condition never turns false, or it waits for something that never happens.".into(),
             mend: format!("Check what ends the loop. If it really needs that long, {raise}."),
             witnesses: vec![witness(outline, at, "this loop was running".into(), moment)],
@@ -77,15 +78,17 @@ impl Findings {
         self.add(Key { kind: FindingKind::StepLimit, kernel: 0, subject: 0, places: [at; 2] }, draft);
     }
 
-    /// Errors first, and within a kind in the order in which they happened.
+    /// Errors first, and then in the order in which they happened.
     pub fn finish(self) -> Vec<Finding> {
         let mut folded: Vec<(String, Finding)> = Vec::new();
         for entry in self.found {
-            let (subject, kind, lines) = (entry.0.clone(), entry.1.kind, entry.1.lines.clone());
+            let (subject, class, lines) = (entry.0.clone(), (entry.1.kind, entry.1.severity), entry.1.lines.clone());
+            // One array can have many races, each with its own mend, so those fold only if they share a line.
+            let anywhere = matches!(class.0, FindingKind::OutOfBounds | FindingKind::CaptureChangedResult);
             let related = |(other, finding): &(String, Finding)| {
                 *other == subject
-                    && finding.kind == kind
-                    && (lines.is_empty() || finding.lines.iter().any(|line| lines.contains(line)))
+                    && (finding.kind, finding.severity) == class
+                    && (anywhere || finding.lines.iter().any(|line| lines.contains(line)))
             };
             let position = folded.iter().position(related).unwrap_or(folded.len());
             let together = folded.extract_if(.., |entry| related(entry)).collect::<Vec<_>>().into_iter().chain([entry]);
@@ -101,7 +104,7 @@ impl Findings {
             finding.lines.sort();
             finding.lines.dedup();
         }
-        findings.sort_by_key(|finding| (finding.severity, finding.kind));
+        findings.sort_by_key(|finding| finding.severity);
         findings
     }
 }

@@ -113,10 +113,10 @@ impl Handover {
         let settled = self.add(Note { scope, covers: Self::settled(group, ordering), ..Note::default() });
         let release = |lane: Lane| {
             let synced = wave
-                .wave_barriers
+                .meetings
                 .iter()
-                .filter(|(lanes, ..)| lanes.has(lane))
-                .map(|&(lanes, class, steps)| (at.wave, lanes, class, steps));
+                .filter(|meeting| meeting.known_to.has(lane))
+                .map(|meeting| (at.wave, meeting.lanes, meeting.class, meeting.steps));
             let covers = classes(ordering)
                 .map(|class| (at.wave, LaneMask::only(lane), class, at.nth + 1))
                 .chain(synced)
@@ -131,16 +131,18 @@ impl Handover {
         if !self.is_possible() {
             return;
         }
-        let (scope, mut common) = ((ordering, group.workgroup), 0);
+        let (scope, mut common) = ((ordering, group.workgroup), (0, 0));
         for lane in at.active.lanes() {
             let own = &mut group.waves[at.wave].knowledge[lane.index()];
             own.acquired = self.acquire(own.acquired, if ordering.acquire { own.pending } else { 0 }, scope);
-            common = if meet { self.join(common, own.acquired) } else { 0 };
+            if meet {
+                common = (self.join(common.0, own.acquired), self.join(common.1, own.pending));
+            }
         }
-        at.active
-            .lanes()
-            .filter(|_| meet)
-            .for_each(|lane| group.waves[at.wave].knowledge[lane.index()].acquired = common);
+        for lane in at.active.lanes().filter(|_| meet) {
+            let own = &mut group.waves[at.wave].knowledge[lane.index()];
+            (own.acquired, own.pending) = common;
+        }
         if ordering.release {
             for (lane, note) in at.active.lanes().zip(self.releases(group, at, ordering)) {
                 let own = &mut group.waves[at.wave].knowledge[lane.index()];
@@ -149,8 +151,9 @@ impl Handover {
         }
     }
 
-    /// All threads acquire, share what they know, and release.
-    pub fn workgroup_barrier(&mut self, group: &mut GroupChecks, ordering: Ordering) {
+    /// All threads acquire, share what they know, and release. Fences before the barrier widen what it releases, to
+    /// `ordering`, but not what it acquires: they came before the atomics that followed them.
+    pub fn workgroup_barrier(&mut self, group: &mut GroupChecks, barrier: Ordering, ordering: Ordering) {
         if !self.is_possible() {
             return;
         }
@@ -158,7 +161,7 @@ impl Handover {
         for own in group.waves.iter().flat_map(|wave| &wave.knowledge) {
             (acquired, pending) = (self.join(acquired, own.acquired), self.join(pending, own.pending));
         }
-        let acquired = self.acquire(acquired, pending, scope);
+        let acquired = self.acquire(acquired, pending, (barrier, group.workgroup));
         let note = self.add(Note {
             earlier: [acquired, 0],
             scope: Some(scope),
@@ -170,7 +173,7 @@ impl Handover {
             if own.released != last.0 {
                 last = (own.released, self.join(own.released, note));
             }
-            (own.acquired, own.released) = (acquired, last.1);
+            *own = Knowledge { acquired, pending, released: last.1 };
         }
     }
 

@@ -1,5 +1,6 @@
 //! Findings, the origins of a value, and the comparison of two traces. This module knows nothing of egui or wgpu.
 
+mod align;
 mod barriers;
 mod bounds;
 mod capture;
@@ -7,11 +8,17 @@ mod checks;
 mod diff;
 mod findings;
 mod handover;
+mod race_words;
+mod origins;
 mod races;
 mod undefined;
+mod watch;
 
 pub use capture::{check_capture, compare_builds};
 pub use checks::{At, Checks, GroupChecks, MISS};
 pub use diff::{Comparison, Difference, compare};
 pub use findings::Findings;
 pub use undefined::{Cause, Undefined, Use};
+pub use align::{Alignment, align};
+pub use origins::{Input, Origins, Spot, origins, written_before};
+pub use watch::{Expression, Value};

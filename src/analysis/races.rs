@@ -7,12 +7,11 @@ use bytemuck::Zeroable;
 
 use super::barriers::{BUFFERS, SHARED};
 use super::checks::{At, Checks, GroupChecks, MISS, WaveChecks};
-use super::findings::Draft;
-use crate::kernel::{Access, AtomicOp, Outline, SiteId, SiteKind, Space, Variable, VariableId};
-use crate::lanes::{Lane, LaneMask};
+use crate::kernel::{Access, Outline, SiteId, SiteKind, Space, Variable, VariableId};
+use crate::lanes::Lane;
 use crate::scenario::Pass;
 use crate::shape::{ListKind, Shape};
-use crate::trace::{FindingKind, Moment, Severity};
+use crate::trace::FindingKind;
 
 /// Bits for a wave's position in its workgroup.
 const WAVE_BITS: u32 = 10;
@@ -42,7 +41,7 @@ impl Stamp {
         Lane(self.place & ((1 << LANE_BITS) - 1))
     }
 
-    fn site(self) -> SiteId {
+    pub fn site(self) -> SiteId {
         SiteId(self.place >> LANE_BITS)
     }
 }
@@ -93,7 +92,7 @@ pub struct Footprint {
 }
 
 /// The vector that a write to one component may touch in full, and the component's offset in it if that is fixed.
-fn enclosing_vector<'s>(variable: &'s Variable, access: &Access) -> Option<(&'s Shape, u32)> {
+pub fn enclosing_vector<'s>(variable: &'s Variable, access: &Access) -> Option<(&'s Shape, u32)> {
     let (last, outer) = access.path.split_last()?;
     let parent =
         outer.iter().try_fold(&variable.shape, |shape, part| shape.part(part.unwrap_or(0)).map(|(_, inner)| inner))?;
@@ -170,11 +169,11 @@ impl Order<'_> {
         earlier.steps <= wave.settled[self.class]
             || earlier.wave == now.wave
                 && (earlier.lane() == now.lane()
-                    || wave.wave_barriers.iter().any(|&(lanes, class, steps)| {
-                        class == self.class
-                            && earlier.steps <= steps
-                            && lanes.has(earlier.lane())
-                            && lanes.has(now.lane())
+                    || wave.meetings.iter().any(|meeting| {
+                        meeting.class == self.class
+                            && earlier.steps <= meeting.steps
+                            && meeting.lanes.has(earlier.lane())
+                            && meeting.known_to.has(now.lane())
                     }))
     }
 
@@ -190,10 +189,10 @@ impl Order<'_> {
 }
 
 /// An earlier access that no barrier orders before the present one, and the byte offset that they share.
-struct Suspect {
-    earlier: Stamp,
-    now: Stamp,
-    offset: u32,
+pub struct Suspect {
+    pub earlier: Stamp,
+    pub now: Stamp,
+    pub offset: u32,
 }
 
 impl Checks<'_> {
@@ -275,83 +274,9 @@ impl Checks<'_> {
             }
             reported.push((kind, earlier.site()));
             if !self.findings.repeat(&key) {
-                let draft = self.describe(group, &suspect, kind, variable, class);
+                let draft = self.describe_race(group, &suspect, kind, variable, class);
                 self.findings.add(key, draft);
             }
-        }
-    }
-
-    fn describe(
-        &self,
-        group: &GroupChecks,
-        suspect: &Suspect,
-        kind: FindingKind,
-        variable: VariableId,
-        class: usize,
-    ) -> Draft {
-        let variable = &self.outline.variables[variable];
-        let place = format!("`{}`", variable.shape.spell(&variable.name, suspect.offset));
-        let [first, second] = [suspect.earlier, suspect.now].map(|stamp| {
-            let site = &self.outline.sites[stamp.site()];
-            let wave = group.waves.get(stamp.wave()).map_or(stamp.wave() as u32, |wave| wave.number);
-            let moment = Moment {
-                pass: self.pass_index,
-                workgroup: stamp.workgroup(),
-                wave,
-                nth: stamp.steps - 1,
-                lanes: LaneMask::only(stamp.lane()),
-            };
-            match &site.kind {
-                SiteKind::Atomic(atomic, _) if atomic.op == AtomicOp::Load => {
-                    self.witness(site.at, moment, "read", &format!("{place} atomically"))
-                }
-                SiteKind::Atomic(..) => self.witness(site.at, moment, "write", &format!("{place} atomically")),
-                kind => self.witness(site.at, moment, if kind.writes().is_some() { "write" } else { "read" }, &place),
-            }
-        });
-        let widened = [suspect.earlier, suspect.now].iter().any(|stamp| {
-            let access = self.outline.sites[stamp.site()].kind.writes();
-            access.is_some_and(|access| {
-                self.outline.rules.whole_vector_writes
-                    && enclosing_vector(&self.outline.variables[access.variable], access).is_some()
-            })
-        });
-        let (why, mend) = match (kind, suspect.earlier.workgroup() == suspect.now.workgroup(), class) {
-            _ if widened => (
-                "In WGSL a write to one component may read and write the whole vector.",
-                "Give each thread a scalar of its own, or put a barrier between the accesses.",
-            ),
-            (FindingKind::LockstepRace, ..) => (
-                "The lanes of a wave need not run in step, and a compiler may move or drop accesses that no barrier orders.",
-                "Put a barrier between the accesses, pass the value by a shuffle, or let only one lane write.",
-            ),
-            (_, true, SHARED) => (
-                "Waves run at their own pace, so either access may come first.",
-                "Put a workgroup barrier between the accesses, or make both atomic.",
-            ),
-            (_, true, _) => (
-                "Waves run at their own pace, and a barrier for shared memory does not order buffers.",
-                "Put a storage barrier (DeviceMemoryBarrierWithGroupSync in HLSL) between the accesses, or make both atomic.",
-            ),
-            _ => (
-                "Workgroups run in any order, and no barrier holds between them.",
-                "Split the work into two passes, make both accesses atomic, or hand the data over by release and acquire.",
-            ),
-        };
-        let message = format!(
-            "{} on line {}, and {} on line {}, with no order between them",
-            first.label,
-            first.line,
-            second.label.replace(&place, "it"),
-            second.line
-        );
-        Draft {
-            severity: Severity::Error,
-            subject: variable.name.clone(),
-            message,
-            why: why.into(),
-            mend: mend.into(),
-            witnesses: vec![first, second],
         }
     }
 }

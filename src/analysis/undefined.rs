@@ -63,19 +63,19 @@ impl Checks<'_> {
         let (value, first, why, mend) = match origin.cause {
             Cause::Lane(shuffle) => {
                 let source =
-                    wanted.map_or("a lane outside the wave".into(), |lane| format!("lane {lane}, which is off"));
+                    wanted.map_or("a lane outside the wave".into(), |lane| format!("inactive lane {lane}"));
                 let operation = crate::kernel::WaveOp::Shuffle(shuffle).name();
                 (
-                    format!("a value that {operation} read from {source},"),
+                    format!("a value that {operation} read from {source}"),
                     self.witness(origin.place, arose, "find", "no active lane to read from"),
-                    "A lane that is off, or past the end of the wave, has no value to give: each device returns something else.",
-                    "Use the result only where its source lane is active, or keep all lanes active and give the idle ones a neutral value.",
+                    "A lane that is off or missing has no value to give: each device returns something else.",
+                    "Use the result only where its source is active, or keep idle lanes active with a neutral value.",
                 )
             }
             Cause::Unwritten(variable) => {
                 let variable = variable.map_or("a variable".into(), name);
                 (
-                    format!("a value from {variable}, which nobody had written,"),
+                    format!("an unwritten value from {variable}"),
                     self.witness(origin.place, arose, "read", &format!("{variable} before any write")),
                     "Shared memory and local variables start with whatever was left there.",
                     "Write it first, on every path; for shared memory, put a barrier after the write.",
@@ -84,7 +84,7 @@ impl Checks<'_> {
             Cause::Shift(bits) => (
                 format!("the result of a shift by {bits} or more"),
                 self.witness(origin.place, arose, "shift", &format!("a {bits}-bit value by {bits} or more")),
-                "A shift by the type's width or more is undefined: some devices give zero, and others take the amount modulo the width.",
+                "Such a shift is undefined: some devices give zero, and others take the amount modulo the width.",
                 "Use a wider type or the four words of a ballot, or treat that amount apart.",
             ),
         };
@@ -98,12 +98,14 @@ impl Checks<'_> {
             Use::Branch => ("decides a branch".into(), "it decides the branch of".into()),
         };
         let witnesses = vec![first, witness(self.outline, place, format!("{label} {}", self.who(&here)), Some(here))];
-        let message = format!("{value} {effect} on line {}", place.line);
+        let headline = format!("{value} {effect}");
+        let message = Some(format!("{headline} on line {}", place.line));
         self.findings.add(
             key,
             Draft {
                 severity: Severity::Error,
                 subject: String::new(),
+                headline,
                 message,
                 why: why.into(),
                 mend: mend.into(),

@@ -55,12 +55,8 @@ pub enum Command {
     )]
     Diff(Diff),
     /// Print a scenario for a shader, ready to edit
-    #[command(after_help = "Example: lanescope new scan.wgsl > scan.json")]
-    New {
-        shader: PathBuf,
-        #[command(flatten)]
-        compiling: Compiling,
-    },
+    #[command(after_help = "Examples:\n  lanescope new scan.wgsl > scan.json\n  lanescope new shaders/scan.wgsl -o tests/scan.json")]
+    New(New),
     /// List the built-in lessons
     Lessons,
     /// List the devices and compilers found, and how to get what is missing
@@ -98,6 +94,8 @@ pub struct Run {
     /// Run each GPU dispatch N times, and add its shortest time to the JSON report
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
     pub time: Option<u32>,
+    #[command(flatten)]
+    pub telling: Telling,
     /// Print one JSON object a file
     #[arg(long)]
     pub json: bool,
@@ -137,6 +135,8 @@ pub struct Check {
     /// Fail if the output depends on the wave size or the schedule
     #[arg(long)]
     pub same_output: bool,
+    #[command(flatten)]
+    pub telling: Telling,
     /// Print one JSON object a file
     #[arg(long)]
     pub json: bool,
@@ -157,6 +157,30 @@ pub struct Diff {
     pub json: bool,
     #[command(flatten)]
     pub running: Running,
+}
+
+#[derive(Args)]
+pub struct New {
+    pub shader: PathBuf,
+    /// Write it to this new file, with paths that start from the file's folder
+    #[arg(short, long, value_name = "S.json")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub compiling: Compiling,
+}
+
+#[derive(Args)]
+pub struct Telling {
+    /// Print every finding in full, and not only the first three
+    #[arg(long)]
+    all_findings: bool,
+}
+
+impl Telling {
+    /// How many findings are printed in full.
+    pub fn full(&self) -> usize {
+        if self.all_findings { usize::MAX } else { crate::report::text::FULL_FINDINGS }
+    }
 }
 
 #[derive(Args)]
@@ -210,8 +234,8 @@ pub struct Running {
     #[arg(long, value_name = "MIB", default_value_t = (Limits::default().buffer_bytes / MIB) as u32, help_heading = "Limits")]
     max_buffer_mib: u32,
     /// How long to wait for a compiler or the device
-    #[arg(long, value_name = "SECONDS", default_value_t = Limits::default().timeout.as_secs(), help_heading = "Limits")]
-    timeout: u64,
+    #[arg(long, value_name = "SECONDS", default_value_t = Limits::default().timeout.as_secs() as u32, help_heading = "Limits")]
+    timeout: u32,
     #[command(flatten)]
     compiling: Compiling,
 }
@@ -233,7 +257,7 @@ impl From<Running> for Options {
             iterations: running.max_iterations,
             trace_bytes: u64::from(running.max_trace_mib) * MIB,
             buffer_bytes: u64::from(running.max_buffer_mib) * MIB,
-            timeout: Duration::from_secs(running.timeout),
+            timeout: Duration::from_secs(running.timeout.into()),
         };
         let (recorded, gpu) =
             (running.workgroup.unwrap_or_default(), gpu::Choice { device: running.device, path: running.gpu_path });

@@ -11,6 +11,7 @@ use crate::report;
 use crate::run::{self, Checked, CheckedRun, EngineChoice, Options, locate, output_difference};
 use crate::scenario::Outcome;
 use crate::source::Files;
+use crate::trace::Finding;
 
 /// Outputs are told apart by letters.
 fn letter(output: usize) -> char {
@@ -65,7 +66,29 @@ fn table(checked: &Checked, lettered: bool, text: &mut String) -> std::fmt::Resu
     Ok(())
 }
 
-fn describe(checked: &Checked, passes: bool) -> Result<String, std::fmt::Error> {
+/// Each fault once, under the first claimed run that has it. The first `full` findings are told in full.
+fn faults(checked: &Checked, mut full: usize, text: &mut String) -> std::fmt::Result {
+    let (mut seen, mut wrong_output) = (Vec::<&Finding>::new(), false);
+    for CheckedRun { trace, .. } in checked.runs.iter().filter(|run| run.claimed) {
+        let known = |found: &Finding, other: &Finding| {
+            (found.kind, found.severity) == (other.kind, other.severity)
+                && found.lines.iter().any(|line| other.lines.contains(line))
+        };
+        let new: Vec<&Finding> =
+            trace.findings.iter().filter(|found| !seen.iter().any(|other| known(found, other))).collect();
+        let first_wrong = trace.verdict.outcome == Outcome::Fail && !std::mem::replace(&mut wrong_output, true);
+        if first_wrong || !new.is_empty() {
+            let verdict = if first_wrong { report::text::verdict(trace) + "\n" } else { String::new() };
+            let options = report::machine_options(&trace.machine).join(" ");
+            write!(text, "\nwith {options}:\n{verdict}{}", report::text::findings(trace, &new, full))?;
+        }
+        full = full.saturating_sub(new.len());
+        seen.extend(new);
+    }
+    Ok(())
+}
+
+fn describe(checked: &Checked, passes: bool, full: usize) -> Result<String, std::fmt::Error> {
     let (first, mut text) = (&checked.runs[0].trace, String::new());
     let lettered = first.verdict.outcome == Outcome::None && checked.runs.iter().any(|run| run.output > 0);
     writeln!(text, "{} ({})\n", first.about.title, first.about.file)?;
@@ -90,26 +113,10 @@ fn describe(checked: &Checked, passes: bool) -> Result<String, std::fmt::Error> 
     }
     text += if lettered { "\n" } else { "" };
 
-    let mut seen = Vec::new();
-    for run in checked.runs.iter().filter(|run| run.claimed) {
-        let mut new = String::new();
-        if run.trace.verdict.outcome == Outcome::Fail && !seen.contains(&None) {
-            seen.push(None);
-            writeln!(new, "{}", report::text::verdict(&run.trace))?;
-        }
-        for finding in &run.trace.findings {
-            let key = Some((finding.kind, finding.lines.first()));
-            if !seen.contains(&key) {
-                seen.push(key);
-                write!(new, "{}", report::text::finding(&run.trace, finding))?;
-            }
-        }
-        if !new.is_empty() {
-            write!(text, "\nwith {}:\n{new}", report::machine_options(&run.trace.machine).join(" "))?;
-        }
-    }
+    faults(checked, full, &mut text)?;
     let remarks = first.about.remarks.iter().filter(|remark| !remark.starts_with("the file is not written for"));
-    remarks.into_iter().try_for_each(|remark| write!(text, "\nnote: {remark}"))?;
+    let notes = report::text::notes(remarks);
+    write!(text, "{}{notes}", if notes.is_empty() { "" } else { "\n" })?;
     let (claimed, failed) = checked
         .runs
         .iter()
@@ -131,7 +138,7 @@ fn describe(checked: &Checked, passes: bool) -> Result<String, std::fmt::Error> 
 
 impl Session<'_> {
     pub(super) fn check(&mut self, arguments: Check) -> Result<Status> {
-        let Check { files, strict, same_output, json, running } = arguments;
+        let Check { files, strict, same_output, telling, json, running } = arguments;
         let options = Options::from(running);
         if options.engine == EngineChoice::Gpu {
             bail!("`check` tries every wave size, which only the simulator has; leave out --engine gpu");
@@ -156,7 +163,7 @@ impl Session<'_> {
                     json!({ "file": file, "passed": passes, "outputs_differ": checked.outputs_differ(), "runs": runs })
                 )?;
             } else {
-                write!(session.out, "{}", describe(&checked, passes).unwrap_or_default())?;
+                write!(session.out, "{}", describe(&checked, passes, telling.full()).unwrap_or_default())?;
             }
             Ok(Status::of(passes))
         })

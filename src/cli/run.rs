@@ -25,7 +25,7 @@ fn dump(trace: &Trace, folder: &Path) -> Result<()> {
 
 impl Session<'_> {
     pub(super) fn run(&mut self, arguments: Run) -> Result<Status> {
-        let Run { files, save, dump: dump_folder, dump_spirv, time, json, running } = arguments;
+        let Run { files, save, dump: dump_folder, dump_spirv, time, telling, json, running } = arguments;
         if files.len() > 1 && (save.is_some() || dump_folder.is_some() || dump_spirv.is_some()) {
             bail!("--save, --dump and --dump-spirv take one file at a time, since the next would overwrite it");
         }
@@ -42,7 +42,7 @@ impl Session<'_> {
                 let timings = time.map(|_| serde_json::json!(std::mem::take(&mut session.runner.timings)));
                 report::json::write_run(session.out, &trace, timings)?;
             } else {
-                write!(session.out, "{}", report::text::run(&trace))?;
+                write!(session.out, "{}", report::text::run_with(&trace, telling.full()))?;
             }
             save.iter().try_for_each(|path| trace.save(path))?;
             dump_folder.iter().try_for_each(|folder| dump(&trace, folder))?;

@@ -85,14 +85,7 @@ impl Session<'_> {
         };
         let mut steps = trace.all_steps().filter(wanted);
         let nothing = steps.clone().next().is_none().then(|| format!("none of the {} steps matches", trace.len()));
-        let notes: String = trace
-            .about
-            .remarks
-            .iter()
-            .chain(&trace.cut)
-            .chain(&nothing)
-            .map(|note| format!("note: {note}\n"))
-            .collect();
+        let notes = report::text::notes(trace.about.remarks.iter().chain(&trace.cut).chain(&nothing));
         if json {
             steps.try_for_each(|step| writeln!(self.out, "{}", report::json::step(&trace, &step)))?;
             write!(std::io::stderr(), "{notes}")?;

@@ -32,6 +32,7 @@ fn finding(trace: &Trace, finding: &Finding) -> Value {
         "severity": finding.severity,
         "file": Some(finding.file()).filter(|file| !file.is_empty()).unwrap_or(&trace.kernels[0].files[0].name),
         "lines": lines,
+        "headline": finding.headline,
         "message": finding.message,
         "why": finding.why,
         "mend": finding.mend,

@@ -21,7 +21,7 @@ pub struct CheckedRun {
     pub options: Options,
     /// Without steps.
     pub trace: Trace,
-    /// The file says that it is written for this wave size.
+    /// The file says that it is written for this wave size, or the options name it.
     pub claimed: bool,
     /// Runs with the same number gave the same output.
     pub output: usize,
@@ -83,10 +83,12 @@ pub fn check(scenario: &Scenario, options: &Options, strict: bool, progress: &Pr
     let (programs, machines, quiet) = (Programs::new(scenario)?, machines(options, strict), progress.silenced());
     let (total, done) = (machines.len(), std::sync::atomic::AtomicUsize::new(0));
     progress.report(format!("Checking {}", scenario.about.title));
+    let asked_for = options.wave_size.is_some();
     let run = |options: Options| {
         let trace = simulate(scenario, &programs, &options, &quiet)?;
         progress.advance(done.fetch_add(1, std::sync::atomic::Ordering::Relaxed) + 1, total);
-        Ok(CheckedRun { claimed: scenario.about.claims(trace.machine.wave_size), options, trace, output: 0 })
+        let claimed = asked_for || scenario.about.claims(trace.machine.wave_size);
+        Ok(CheckedRun { claimed, options, trace, output: 0 })
     };
     let mut runs: Vec<CheckedRun> = machines.into_par_iter().with_max_len(1).map(run).collect::<Result<_>>()?;
     let mut firsts: Vec<usize> = Vec::new();

@@ -44,7 +44,9 @@ impl fmt::Display for Severity {
 pub struct Finding {
     pub kind: FindingKind,
     pub severity: Severity,
-    /// What happened the first time.
+    /// What happened the first time, in few enough words for a list.
+    pub headline: String,
+    /// The same in a sentence that stands alone.
     pub message: String,
     pub why: String,
     pub mend: String,

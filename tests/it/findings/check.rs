@@ -1,0 +1,118 @@
+//! `lanescope check`
+
+use serde_json::{Value, json};
+
+use super::kinds::{WGSL_TILE, exchange};
+use super::wgsl;
+use crate::support::Folder;
+
+/// The sum over the wave is that over the workgroup only from wave 16 up.
+fn wave_sum(scenario: Value) -> Folder {
+    let folder = wgsl("", "out[t] = subgroupAdd(t);").folder();
+    let mut whole = json!({ "shader": "k.wgsl", "buffers": { "out": { "count": 16 } } });
+    whole.as_object_mut().unwrap().extend(scenario.as_object().unwrap().clone());
+    folder.write("s.json", whole.to_string());
+    folder
+}
+
+fn total() -> Value {
+    json!({ "out": [(0..16).sum::<u32>()] })
+}
+
+#[test]
+fn the_table_shows_the_sizes_that_fail() {
+    let output = wave_sum(json!({ "expect": total() })).run("check s.json");
+    assert_eq!(
+        output.stdout,
+        "\
+s.json (s.json)
+
+  wave   forward        reverse        random:1       random:2
+     4   wrong output   wrong output   wrong output   wrong output
+     8   wrong output   wrong output   wrong output   wrong output
+    16   ok             ok             ok             ok
+    32   ok             ok             ok             ok
+    64   ok             ok             ok             ok
+   128   ok             ok             ok             ok
+
+with --engine sim --wave-size 4:
+expect: FAIL, in 1 of 1 value
+  `out[0]` is 6, expected 120
+
+FAILED: 16 of 24 runs are sound
+"
+    );
+    assert_eq!(output.status, 1);
+}
+
+#[test]
+fn sizes_that_are_not_claimed_are_shown_but_do_not_fail() {
+    let folder = wave_sum(json!({ "expect": total(), "wave_size": [32, 64] }));
+    let output = folder.run("check s.json");
+    assert_eq!(output.status, 0);
+    assert!(output.stdout.contains("wrong output   (not claimed)\n"), "{}", output.stdout);
+    assert!(output.stdout.ends_with("passed: 8 of 8 runs are sound\n"), "{}", output.stdout);
+    let report = folder.run("check s.json --json").json();
+    assert_eq!(report["passed"], true);
+    for run in report["runs"].as_array().unwrap() {
+        let size = run["wave_size"].as_u64().unwrap();
+        assert_eq!(run["claimed"], size == 32 || size == 64);
+        assert_eq!(run["expect"], if size < 16 { "fail" } else { "pass" });
+        assert!(run["schedule"].is_string() && run.get("buffers").is_none());
+    }
+}
+
+#[test]
+fn a_size_that_is_asked_for_counts_whatever_the_file_claims() {
+    let folder = wave_sum(json!({ "expect": total(), "wave_size": 32 }));
+    let output = folder.run("check s.json --wave-size 8");
+    assert_eq!(output.status, 1, "{}", output.stdout);
+    assert_eq!(folder.run("check s.json --wave-size 16").status, 0);
+}
+
+#[test]
+fn strict_adds_short_waves_and_interleaved_lanes() {
+    let folder = wave_sum(json!({ "expect": total(), "wave_size": 32 }));
+    let output = folder.run("check s.json --strict");
+    assert_eq!(output.status, 1);
+    assert!(output.stdout.contains("with --engine sim --wave-size 32 --live-lanes 8:"), "{}", output.stdout);
+    assert!(output.stdout.lines().nth(2).unwrap().split("  ").any(|heading| heading.trim() == "short waves"));
+
+    // Neighbouring threads share a wave only in linear order.
+    let folder = exchange(wgsl, WGSL_TILE, "out", 1).replace("/* wait */", "subgroupBarrier();").folder();
+    assert_eq!(folder.run("check s.json").status, 0);
+    let output = folder.run("check s.json --strict");
+    assert!(output.stdout.contains("--wave-size 4 --lane-order interleaved:\nerror[data-race]"), "{}", output.stdout);
+    assert_eq!(output.status, 1);
+}
+
+#[test]
+fn outputs_that_differ_fail_only_on_request() {
+    let folder = wave_sum(json!({}));
+    let output = folder.run("check s.json");
+    assert_eq!(output.status, 0);
+    assert!(output.stdout.contains("output B differs from output A: `out[0]` is 28, not 6"), "{}", output.stdout);
+    assert_eq!(folder.run("check s.json --same-output").status, 1);
+    assert_eq!(folder.run("check s.json --json").json()["outputs_differ"], true);
+    assert_eq!(wave_sum(json!({ "wave_size": [16, 128] })).run("check s.json --same-output").status, 0);
+}
+
+#[test]
+fn a_finding_of_many_runs_is_told_once() {
+    let output = exchange(wgsl, WGSL_TILE, "out", 8).folder().run("check s.json");
+    let counts = ["error[data-race]", "error[lockstep-race]"].map(|kind| output.stdout.matches(kind).count());
+    assert_eq!((counts, output.status), ([1, 1], 1), "{}", output.stdout);
+}
+
+#[test]
+fn the_worst_of_many_files_gives_the_status() {
+    let folder = wave_sum(json!({ "expect": total() }));
+    assert_eq!(folder.run("check k.wgsl k.wgsl").status, 0);
+    let output = folder.run("check s.json k.wgsl --json");
+    let passed: Vec<Value> =
+        output.json_lines().iter().map(|report| json!([report["file"], report["passed"]])).collect();
+    assert_eq!((passed, output.status), (vec![json!(["s.json", false]), json!(["k.wgsl", true])], 1));
+    let output = folder.run("check gone.json k.wgsl");
+    assert!(output.refusal().contains("gone.json") && output.stdout.contains("passed: 24 of 24"));
+    assert!(folder.run("check s.json --engine gpu").refusal().contains("only the simulator"));
+}
