@@ -51,8 +51,8 @@ impl Session<'_> {
             return Ok([captured, simulated]);
         };
         let swapped = is_saved(b)?;
-        let first = self.open(if swapped { b } else { a }, &options)?;
-        let second = self.open(if swapped { a } else { b }, &options.like(&first))?;
+        let first = self.read_or_run(if swapped { b } else { a }, &options)?;
+        let second = self.read_or_run(if swapped { a } else { b }, &options.like(&first))?;
         Ok(if swapped { [second, first] } else { [first, second] })
     }
 
@@ -68,25 +68,23 @@ impl Session<'_> {
             (EngineKind::Sim, EngineKind::Gpu) => ["simulator", "GPU"],
             _ => ["A", "B"],
         };
-        names
-            .iter()
-            .zip(traces)
-            .try_for_each(|(name, trace)| writeln!(self.out, "{name}: {} · {}", trace.about.file, trace.machine))?;
+        let files = [&arguments.a, arguments.b.as_ref().unwrap_or(&arguments.a)];
+        for ((name, file), trace) in names.iter().zip(files).zip(traces) {
+            writeln!(self.out, "{name}: {} · {}", file.display(), trace.machine)?;
+        }
         comparison.remarks.iter().try_for_each(|remark| writeln!(self.out, "note: {remark}"))?;
         let Some(difference) = comparison.first else {
             writeln!(self.out, "The traces agree in all {}, and in their outputs.", counted(comparison.steps, "step"))?;
             return Ok(Status::Well);
         };
-        writeln!(
-            self.out,
-            "\nThey part in {}: {} {}, {} {}",
-            difference.what, names[0], difference.sides[0].text, names[1], difference.sides[1].text
-        )?;
+        writeln!(self.out, "\nThey part in {}.", difference.what)?;
         for (side, trace) in traces.into_iter().enumerate() {
+            write!(self.out, "  {}: {}", names[side], difference.sides[side].text)?;
             if let Some((place, (index, _))) = difference.place(side, trace).zip(difference.sides[side].step) {
                 let (file, line) = (trace.step(index).file(), trace.step(index).site.at.line);
-                writeln!(self.out, "  {}: {place}\n{}", names[side], quote(line, file.line(line), None))?;
+                write!(self.out, ", at {place}\n{}", quote(line, file.line(line), None))?;
             }
+            writeln!(self.out)?;
         }
         Ok(Status::Faulty)
     }

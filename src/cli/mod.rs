@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod diff;
 mod doctor;
+mod new;
 mod run;
 mod steps;
 
@@ -18,8 +19,8 @@ use clap::{CommandFactory, Parser};
 use self::arguments::{Arguments, Command};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
-use crate::run::{Options, Runner, locate};
-use crate::scenario::{self, template};
+use crate::run::{Options, Runner, locate, saved_trace};
+use crate::scenario;
 use crate::source::Files;
 use crate::trace::Trace;
 use crate::{compile, gpu, lessons};
@@ -95,9 +96,7 @@ impl Session<'_> {
             Command::Steps(arguments) => return self.steps(arguments),
             Command::Check(arguments) => return self.check(arguments),
             Command::Diff(arguments) => return self.diff(arguments),
-            Command::New { shader, compiling } => {
-                self.new_scenario(&shader, Options { overrides: compiling.into(), ..Options::default() })?
-            }
+            Command::New(arguments) => self.new_scenario(arguments)?,
             Command::Lessons => {
                 let width = lessons::names().map(str::len).max().unwrap_or(0);
                 lessons::names()
@@ -121,7 +120,16 @@ impl Session<'_> {
         Ok(Status::Well)
     }
 
+    /// Tells if the file is a saved trace, on which the options are lost.
     fn open(&mut self, file: &Path, options: &Options) -> Result<Trace> {
+        let trace = self.read_or_run(file, options)?;
+        if saved_trace(&locate(file)?).is_some() && *options != (Options { limits: options.limits, ..Options::default() }) {
+            writeln!(io::stderr(), "note: {} was run already, so the options on how to run it have no effect", file.display())?;
+        }
+        Ok(trace)
+    }
+
+    fn read_or_run(&mut self, file: &Path, options: &Options) -> Result<Trace> {
         with_progress(|progress| self.runner.open(&locate(file)?, &Files::default(), options, progress))
     }
 
@@ -142,27 +150,6 @@ impl Session<'_> {
             worst = worst.max(status.unwrap_or_else(|error| complain(&error)));
         }
         Ok(worst)
-    }
-
-    fn new_scenario(&mut self, shader: &Path, options: Options) -> Result<()> {
-        let (origin, files) = (locate(shader)?, Files::default());
-        if origin.is_scenario() {
-            return Err(Error::new(format!("{} is a scenario already", origin.name())).help("name a shader"));
-        }
-        let found = compile::entry_points(&origin, &files)?;
-        let entries = if options.overrides.entry.is_none() && found.len() > 1 {
-            found.into_iter().map(Some).collect()
-        } else {
-            vec![options.overrides.entry.clone()]
-        };
-        let mut load = |entry| {
-            let options =
-                Options { overrides: scenario::Overrides { entry, ..options.overrides.clone() }, ..options.clone() };
-            with_progress(|progress| self.runner.load(&origin, &files, &options, progress))
-        };
-        let scenarios = entries.into_iter().map(&mut load).collect::<Result<Vec<_>>>()?;
-        let scenario = template::scenario(&origin.name().replace('\\', "/"), &scenarios, &options.overrides);
-        Ok(writeln!(self.out, "{}", template::pretty(&scenario, 0))?)
     }
 }
 

@@ -4,6 +4,7 @@ mod external;
 mod glsl;
 pub mod keeper;
 mod slang;
+mod strings;
 mod wgsl;
 
 use std::collections::HashMap;
@@ -171,7 +172,9 @@ pub fn entry_points(shader: &Origin, files: &Files) -> Result<Vec<String>> {
         Language::Wgsl => wgsl::entry_points(&files.text(shader)?),
         Language::Slang | Language::Hlsl => slang::entry_points(&files.text(shader)?),
         Language::Glsl => Ok(vec!["main".into()]),
-        Language::SpirV => kernel::entry_points(&spirv_words(&files.bytes(shader, SOURCE_BYTES)?)?),
+        Language::SpirV => spirv_words(&files.bytes(shader, SOURCE_BYTES)?)
+            .and_then(|words| kernel::entry_points(&strings::mend(&words, &[])))
+            .map_err(|error| Error::new(format!("{}: {}", shader.name(), error.message()))),
     }
 }
 
@@ -214,8 +217,9 @@ fn compile(request: &Request, context: &Context, keeper: Option<&Path>) -> Resul
         _ => files.text(&Origin::Disk(name.into())).ok(),
     };
     let wgsl = language == Language::Wgsl;
+    let names: Vec<String> = compiled.included.iter().map(Origin::name).chain([compiled.main_name.clone()]).collect();
     let mut kernel = kernel::read(&kernel::Input {
-        words: &compiled.words,
+        words: &strings::mend(&compiled.words, &names),
         name: &request.shader.name(),
         entry: entry.as_deref().filter(|_| language == Language::SpirV),
         rules: Rules { zeroed_memory: wgsl, shifts_wrap: wgsl, whole_vector_writes: wgsl },

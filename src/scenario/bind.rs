@@ -36,7 +36,10 @@ fn compile_all(
     for pass in &draft.passes {
         let index = requests.iter().position(|request| *request == &pass.request).unwrap_or(requests.len());
         if index == requests.len() {
-            let blame = |error: Error| pass.node.iter().fold(error, |error, node| node.blame(error));
+            let blame = |error: Error| {
+                let entry = pass.entry.as_ref().filter(|entry| error.message().contains(&format!("`{}`", entry.key())));
+                entry.or(pass.node.as_ref()).iter().fold(error, |error, node| node.blame(error))
+            };
             kernels.push(compiler.kernel(&pass.request, context).map_err(blame)?);
             requests.push(&pass.request);
         }
@@ -79,7 +82,7 @@ pub fn bind(
             let cells = data::lay(value, shape, offset)?.cells;
             if cells
                 .iter()
-                .any(|(at, number)| (at + number.scalar.bytes()) as usize > binder.contents[buffer.index()].len())
+                .any(|(at, number)| *at as usize + number.scalar.bytes() as usize > binder.contents[buffer.index()].len())
             {
                 return Err(path.error(format!("this is past the end of `{}`", binder.buffers[buffer].name)));
             }
@@ -165,7 +168,7 @@ impl Binder<'_> {
         let shape = &variable.shape;
         let bytes = match self.given(name) {
             Some((_, Source::Json(entry)))
-                if matches!(entry.kind, Kind::Object(_)) && !contents::is_data(entry, shape) =>
+                if matches!(entry.kind, Kind::Object(_)) && !contents::is_data(entry, shape)? =>
             {
                 contents::build(entry, shape, None, &self.context)?.bytes
             }

@@ -20,18 +20,28 @@ pub struct Context<'a> {
 
 pub struct Contents {
     pub bytes: Vec<u8>,
-    /// The values that were spelled out, unless all were generated.
+    /// The values that were spelled out, unless all were generated or came as raw bytes.
     pub given: Option<Cells>,
 }
 
 const SOURCES: [&str; 6] = ["data", "iota", "random", "file", "mask", "partition"];
 
-/// Whether an object gives the fields of a struct, as against being a buffer's entry. A key that could be either,
-/// such as `count`, belongs to the entry.
-pub fn is_data(node: &Node, shape: &Shape) -> bool {
-    let is_field = |key: &str| matches!(shape.unwrapped(), Shape::Struct { fields, .. } if fields.iter().any(|field| field.name == key));
-    let only_a_field = |key: &str| is_field(key) && keys::names(keys::BUFFER).all(|known| known != key);
-    node.entries().is_ok_and(|entries| entries.iter().any(|(key, _)| only_a_field(key.key())))
+/// Whether an object gives the fields of a struct, as against being a buffer's entry. A key that could be either
+/// belongs to the entry, unless it is `count` and there is no array to count.
+pub fn is_data(node: &Node, shape: &Shape) -> Result<bool> {
+    let (Shape::Struct { fields, .. }, Ok(entries)) = (shape.unwrapped(), node.entries()) else { return Ok(false) };
+    let is_field = |key: &str| fields.iter().any(|field| field.name == key);
+    let for_entry = |key| keys::names(keys::BUFFER).any(|own| own == key) && (key != "count" || shape.tail().is_some());
+    if entries.iter().any(|(key, _)| is_field(key.key()) && !for_entry(key.key())) {
+        return Ok(true);
+    }
+    if is_field("data") && is_field("count") && node.get("count").is_some()
+        && node.get("data").is_some_and(|data| matches!(data.kind, Kind::List(_)))
+    {
+        let error = node.error(format!("`count` and `data` could be the fields of `{shape}`, or describe the buffer"));
+        return Err(error.help("name the fields inside \"data\": { \"data\": { \"count\": …, \"data\": […] } }"));
+    }
+    Ok(false)
 }
 
 /// Zeros for a buffer with `tail_len` elements in its open-ended array.
@@ -95,7 +105,10 @@ pub fn build(entry: &Node, shape: &Shape, default_len: Option<u32>, context: &Co
         (_, Some(fill)) => generate(&mut remembering(|scalar| fill.number(scalar)))?,
         _ => {}
     }
-    let given = laid.map(|laid| laid.cells);
+    if let Some(raw) = laid.as_ref().and_then(|laid| laid.raw.as_ref()) {
+        bytes.iter_mut().zip(raw).for_each(|(byte, given)| *byte = *given);
+    }
+    let given = laid.filter(|laid| laid.raw.is_none()).map(|laid| laid.cells);
     given.iter().flatten().for_each(|(offset, number)| number.write(&mut bytes, *offset as usize));
     Ok(Contents { bytes, given })
 }
@@ -133,6 +146,7 @@ fn remembering<T: Copy>(make: impl Fn(Scalar) -> Result<T>) -> impl FnMut(Scalar
 fn iota(node: &Node) -> Result<impl FnMut(Scalar) -> Result<Number>> {
     let (start, step) = match node.kind {
         Kind::Bool(true) => (None, None),
+        Kind::Bool(false) => return Err(node.error("`iota` cannot be false").help("leave `iota` out")),
         Kind::Object(_) => (node.allow(keys::names(keys::IOTA))?.get("start"), node.get("step")),
         _ => (Some(node), None),
     };
@@ -152,10 +166,11 @@ fn iota(node: &Node) -> Result<impl FnMut(Scalar) -> Result<Number>> {
     })
 }
 
-/// Integers lie from `min` to `max`, both included; floats stay below `max`.
+/// Values lie from `min` to `max`, both included.
 fn random(node: &Node) -> Result<impl FnMut(Scalar) -> Result<Number>> {
     let seed = match node.kind {
         Kind::Bool(true) => None,
+        Kind::Bool(false) => return Err(node.error("`random` cannot be false").help("leave `random` out")),
         Kind::Object(_) => node.allow(keys::names(keys::RANDOM))?.get("seed"),
         _ => Some(node),
     };
@@ -168,6 +183,9 @@ fn random(node: &Node) -> Result<impl FnMut(Scalar) -> Result<Number>> {
         };
         let (min, max) = (bound("min", least.max(0))?, bound("max", most)?);
         let ordered = if scalar.kind == ScalarKind::Float {
+            if !(max.to_f64() - min.to_f64()).is_finite() {
+                return Err(node.error("`min` and `max` must be finite"));
+            }
             min.to_f64() <= max.to_f64()
         } else {
             min.to_integer() <= max.to_integer()
@@ -239,5 +257,5 @@ fn masks(node: &Node, masks: &[LaneMask], shape: &Shape) -> Result<Laid> {
     if bytes.any(|byte| byte != 0) {
         return Err(node.error(format!("`{shape}` is too small for {} of 128 bits", counted(masks.len(), "mask"))));
     }
-    Ok(Laid { cells, tail_len })
+    Ok(Laid { cells, tail_len, raw: None })
 }

@@ -16,6 +16,8 @@ pub struct Laid {
     pub cells: Cells,
     /// How many elements of an open-ended array were given.
     pub tail_len: u32,
+    /// In place of cells: the start of the buffer, byte for byte.
+    pub raw: Option<Vec<u8>>,
 }
 
 pub fn lay(node: &Node, shape: &Shape, offset: u32) -> Result<Laid> {
@@ -143,6 +145,9 @@ pub fn follow<'s>(node: &Node, mut shape: &'s Shape, path: &str) -> Result<(u32,
         };
         let (start, part) = index.and_then(|index| outer.part(index)).ok_or_else(missing)?;
         (offset, shape) = (offset.saturating_add(start), part);
+        if offset >= 1 << 31 {
+            return Err(node.error("this is past the limit of 2 GiB for one buffer"));
+        }
     }
     Ok((offset, shape))
 }

@@ -94,7 +94,7 @@ pub fn read(root: &Node, binder: &mut Binder) -> Result<Expectation> {
         binder.buffers[buffer].output = true;
         let (shape, size) = (&binder.buffers[buffer].shape, binder.contents[buffer.index()].len());
         let by_field = || data::lay(node, shape, 0).is_ok();
-        let cells = if matches!(node.kind, Kind::Object(_)) && !contents::is_data(node, shape) && !by_field() {
+        let cells = if matches!(node.kind, Kind::Object(_)) && !contents::is_data(node, shape)? && !by_field() {
             let built = contents::build(node, shape, Some(shape.tail_len(size)), &binder.context)?;
             let all = || {
                 shape

@@ -15,6 +15,7 @@ mod radix;
 mod read;
 mod schema;
 mod slang_test;
+mod spreadsheet;
 mod tables;
 pub mod template;
 
@@ -33,7 +34,7 @@ use crate::error::Result;
 use crate::index::index;
 use crate::kernel::{Kernel, VariableId};
 use crate::shape::Shape;
-use crate::source::Origin;
+use crate::source::{Files, Origin};
 
 pub const VERSION: u32 = 1;
 
@@ -155,6 +156,8 @@ struct DraftPass {
     workgroups: [u32; 3],
     /// What to blame when the shader cannot be had.
     node: Option<Node>,
+    /// The same for its entry point.
+    entry: Option<Node>,
     /// The keys under which its constants were given.
     constants: Vec<Node>,
     bind: Vec<(Node, Node)>,
@@ -163,8 +166,21 @@ struct DraftPass {
 
 impl DraftPass {
     fn new(request: Request) -> Self {
-        Self { request, workgroups: [1; 3], node: None, constants: Vec::new(), bind: Vec::new(), set: Vec::new() }
+        let (constants, bind, set) = Default::default();
+        Self { request, workgroups: [1; 3], node: None, entry: None, constants, bind, set }
     }
+}
+
+fn read_test(shader: &Origin, files: &Files, buffer_limit: u64) -> Result<Option<Draft>> {
+    match Language::of(shader)? {
+        Language::Slang | Language::Hlsl | Language::Glsl => slang_test::read(shader, files, buffer_limit),
+        Language::Wgsl | Language::SpirV => Ok(None),
+    }
+}
+
+/// How a shader's directives have it compiled, if it is a Slang test.
+pub fn test_request(shader: &Origin, files: &Files, buffer_limit: u64) -> Result<Option<Request>> {
+    Ok(read_test(shader, files, buffer_limit)?.and_then(|mut test| test.passes.pop()).map(|pass| pass.request))
 }
 
 /// Reads a scenario, a Slang test or a bare shader, and compiles its kernels.
@@ -178,8 +194,7 @@ pub fn load(
     let mut draft = if origin.is_scenario() {
         read::scenario(origin, context.files.text(origin)?)?
     } else {
-        let may_be_test = matches!(Language::of(origin)?, Language::Slang | Language::Hlsl | Language::Glsl);
-        let test = may_be_test.then(|| slang_test::read(origin, context.files, buffer_limit)).transpose()?.flatten();
+        let test = read_test(origin, context.files, buffer_limit)?;
         test.unwrap_or_else(|| Draft { passes: vec![DraftPass::new(Request::new(origin.clone()))], ..Draft::default() })
     };
     draft.about.file = origin.name();

@@ -90,8 +90,15 @@ impl Unroller<'_> {
         if let Some(shader) = node.get("shader") {
             (request.shader, request.entry) = (self.origin.sibling(shader.text()?), None);
             pass.node = Some(shader.clone());
+            if let Origin::Disk(path) = &request.shader
+                && !path.exists()
+            {
+                let error = shader.error(format!("cannot read {}: there is no such file", path.display()));
+                return Err(error.help("paths are relative to the scenario's own folder"));
+            }
         }
         request.entry = node.text_of("entry")?.or(request.entry.take());
+        pass.entry = node.get("entry").cloned().or(pass.entry);
         for define in node.get("defines").map_or(Ok(Vec::new()), defines)? {
             request.defines.retain(|outer| outer.name() != define.name());
             request.defines.push(define);

@@ -19,8 +19,8 @@ macro_rules! pattern {
     }};
 }
 
-/// A count above this is a slip of the pen.
-const MOST_REPEATS: usize = 1 << 20;
+/// More expected values than this are a slip of the pen.
+const MOST_CHECKS: usize = 1 << 20;
 
 /// A comment that fills its line, without the slashes.
 struct Directive<'t> {
@@ -44,7 +44,7 @@ impl Directive<'_> {
 }
 
 /// `None` if the file has no directives.
-pub fn read(origin: &Origin, files: &Files, room: u64) -> Result<Option<Draft>> {
+pub fn read(origin: &Origin, files: &Files, mut room: u64) -> Result<Option<Draft>> {
     let file = Arc::new(files.text(origin)?);
     let comments = file.text.lines().filter_map(|line| line.split_once("//"));
     let directives: Vec<Directive> =
@@ -53,7 +53,14 @@ pub fn read(origin: &Origin, files: &Files, room: u64) -> Result<Option<Draft>> 
         || directives.iter().filter(|line| pattern!(r"^TEST(\([^)]*\))?\s*:\s*COMPARE_COMPUTE").is_match(line.text));
     let test = tests().find(|line| line.text.split([' ', '\t', ':']).any(|word| word == "-vk")).or(tests().next());
     let inputs = directives.iter().filter(|line| pattern!(r"^TEST_INPUT\s*:").is_match(line.text));
-    let buffers = inputs.map(|line| input(line, room)).collect::<Result<Vec<_>>>()?;
+    let mut buffers: Vec<(Node, Source)> = Vec::new();
+    for line in inputs {
+        let (name, source) = input(line, &mut room)?;
+        if buffers.iter().any(|(earlier, _)| earlier.key() == name.key()) {
+            return Err(name.error(format!("`{}` is given twice", name.key())));
+        }
+        buffers.push((name, source));
+    }
     if test.is_none() && buffers.is_empty() {
         return Ok(None);
     }
@@ -66,11 +73,17 @@ pub fn read(origin: &Origin, files: &Files, room: u64) -> Result<Option<Draft>> 
     let prefix = test.and_then(|test| pattern!(r"filecheck-buffer\s*=\s*([\w-]+)").captures(test.text));
     let expected = origin.sibling(&format!("{}.expected.txt", origin.short_name()));
     if let Some(prefix) = prefix {
-        printout.checks = directives.iter().map(|line| checks(line, &prefix[1])).collect::<Result<Vec<_>>>()?.concat();
+        for line in &directives {
+            printout.checks.extend(checks(line, &prefix[1], MOST_CHECKS - printout.checks.len())?);
+        }
     } else if let Ok(expected) = files.text(&expected) {
         let values = expected.text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("type:"));
         printout.checks = values.map(|value| check(value, Placement::Next)).collect::<Result<_>>()?;
         printout.exhaustive = true;
+    }
+    if !printout.checks.is_empty() && !buffers.iter().any(|(_, source)| matches!(source, Source::Test(_, true))) {
+        let error = Error::new(format!("{} expects output, but no TEST_INPUT is marked `out`", file.name));
+        return Err(error.help("write `//TEST_INPUT:ubuffer(data=[0 0], stride=4):out,name BUFFER`"));
     }
     let about = About { text: file.text.clone(), ..About::default() };
     Ok(Some(Draft { about, root: None, buffers, passes: vec![pass], test: Some(printout) }))
@@ -101,7 +114,7 @@ fn options(test: &Directive, pass: &mut DraftPass, printout: &mut Printout) -> R
 }
 
 /// `ubuffer(data=[1 2], stride=4):out,name N`, or `set N = out ubuffer(...)`.
-fn input(line: &Directive, room: u64) -> Result<(Node, Source)> {
+fn input(line: &Directive, room: &mut u64) -> Result<(Node, Source)> {
     let call = pattern!(
         r"^TEST_INPUT\s*:\s*(?:set\s+(?<name>[\w.]+)\s*=\s*)?(?<out>out\s+)?(?<kind>\w+)\s*(?:\((?<arguments>.*)\))?(?<rest>.*)"
     );
@@ -134,8 +147,9 @@ fn input(line: &Directive, room: u64) -> Result<(Node, Source)> {
     let number = |pattern: &Regex| capture(pattern, arguments).map(|text| line.number(text).u32()).transpose();
     let (stride, count) = (number(pattern!(r"stride\s*=\s*([^,\s]*)"))?, number(pattern!(r"count\s*=\s*([^,\s]*)"))?);
     let size = u64::from(count.unwrap_or(0)) * u64::from(stride.unwrap_or(4));
-    contents::check_room(size, room).map_err(|error| line.node(Kind::Null, arguments).blame(error))?;
+    contents::check_room(size, *room).map_err(|error| line.node(Kind::Null, arguments).blame(error))?;
     bytes.resize(bytes.len().max(size as usize), 0);
+    *room = room.saturating_sub(bytes.len() as u64);
     let printed = part("out").is_some() || pattern!(r"[:,]\s*out\b").is_match(rest);
     Ok((line.node(Kind::Text(name.into()), name), Source::Test(bytes, printed)))
 }
@@ -152,7 +166,7 @@ fn word(line: &Directive, item: &str) -> Result<u32> {
 }
 
 /// `PREFIX: 1`, `PREFIX-NEXT: 1`, `PREFIX-COUNT-4: 1` and their kin.
-fn checks(line: &Directive, prefix: &str) -> Result<Vec<Check>> {
+fn checks(line: &Directive, prefix: &str, room: usize) -> Result<Vec<Check>> {
     let Some((suffix, text)) = line.text.strip_prefix(prefix).and_then(|rest| rest.split_once(':')) else {
         return Ok(Vec::new());
     };
@@ -167,8 +181,8 @@ fn checks(line: &Directive, prefix: &str) -> Result<Vec<Check>> {
         ("-SAME" | "-EMPTY" | "-LABEL", _) => return Err(line.error(format!("`{prefix}{suffix}` is not supported"))),
         _ => return Ok(Vec::new()),
     };
-    if count > MOST_REPEATS {
-        return Err(line.error(format!("a count above {MOST_REPEATS} is not supported")));
+    if count > room {
+        return Err(line.error(format!("this is past the limit of {MOST_CHECKS} expected values")));
     }
     Ok(vec![check(text.trim(), place).map_err(|error| line.error(error.message()))?; count])
 }

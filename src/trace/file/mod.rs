@@ -16,6 +16,8 @@ pub const EXTENSION: &str = "lanes";
 const MAGIC: &[u8; 8] = b"LANES\r\n\x1a";
 const VERSION: u32 = 1;
 const COMPRESSION: i32 = 1;
+/// In items.
+const FIRST_READ: usize = 1 << 16;
 
 const _: () = assert!(cfg!(target_endian = "little"), "columns are written as they lie in memory");
 
@@ -43,8 +45,15 @@ impl<R: Read> Sections<R> {
         if length % size_of::<T>() as u64 != 0 {
             return Err(io::Error::other("a section has an odd length"));
         }
-        let mut items = vec![T::zeroed(); length as usize / size_of::<T>()];
-        self.input.read_exact(bytemuck::cast_slice_mut(&mut items))?;
+        // Memory is taken as the bytes arrive, since a corrupt length may promise far more than there is.
+        let (count, mut items) = (length as usize / size_of::<T>(), Vec::new());
+        while items.len() < count {
+            let start = items.len();
+            let more = start.max(FIRST_READ).min(count - start);
+            items.try_reserve_exact(more)?;
+            items.resize(start + more, T::zeroed());
+            self.input.read_exact(bytemuck::cast_slice_mut(&mut items[start..]))?;
+        }
         Ok(items)
     }
 }
@@ -90,6 +99,9 @@ impl Trace {
             bail!("{name} is not a Lanescope trace, or is cut short");
         }
         let version = u32::from_le_bytes(version);
+        if version == 0 {
+            bail!("{name} is corrupt: there is no version 0");
+        }
         if version > VERSION {
             let error = Error::new(format!(
                 "{name} is a trace of version {version}, and this Lanescope reads up to version {VERSION}"

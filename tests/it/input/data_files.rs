@@ -1,0 +1,101 @@
+//! Buffers from `.bin`, `.npy` and `.csv` files.
+
+use serde_json::json;
+
+use super::{Holder, holder};
+
+fn with_file(ty: &str, name: &str, contents: impl AsRef<[u8]>) -> (Holder, String) {
+    let holder = holder(ty);
+    holder.0.write(name, contents);
+    (holder, format!(r#"{{ "file": "{name}" }}"#))
+}
+
+/// By the format's description in `numpy.lib.format`.
+fn npy(descr: &str, fortran_order: &str, shape: &str, data: &[u8]) -> Vec<u8> {
+    let header = format!("{{'descr': {descr}, 'fortran_order': {fortran_order}, 'shape': {shape}, }}");
+    [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:117}\n").as_bytes(), data].concat()
+}
+
+#[test]
+fn raw_bytes_are_the_buffer_with_its_padding() {
+    let (padded, entry) = with_file("array<vec3u>", "data/V.BIN", [1u32, 2, 3, 99].map(u32::to_le_bytes).concat());
+    padded.holds(&entry, json!([1, 2, 3]));
+    padded.holds(r#"{ "file": "data\\V.BIN", "count": 2, "fill": 7 }"#, json!([1, 2, 3, 7, 7, 7]));
+    let expect = r#""buffers": { "b": [1, 2, 4, 5, 5, 5] }, "expect": { "b": { "file": "data/V.BIN" } }"#;
+    assert_eq!(padded.run(expect, "--json").json()["mismatch_count"], 1);
+    let (words, entry) = with_file("array<u32>", "v.bin", [0; 7]);
+    words.refuses(&entry, &["s.json:2", "v.bin: its 7 bytes do not make up a whole"]);
+    words.refuses(r#"{ "file": "gone.bin" }"#, &["s.json:2", "cannot read gone.bin"]);
+}
+
+#[test]
+fn numpy_arrays_of_any_type_and_order() {
+    for array in [
+        npy("'<i8'", "False", "(6,)", &[1i64, -2, 3, 4, 5, 6].map(i64::to_le_bytes).concat()),
+        npy("'>i2'", "False", "(2, 3)", &[1i16, -2, 3, 4, 5, 6].map(i16::to_be_bytes).concat()),
+        npy("'<f8'", "True", "(2, 3)", &[1f64, 4.0, -2.0, 5.0, 3.0, 6.0].map(f64::to_le_bytes).concat()),
+        npy("'|i1'", "True", "(3, 2)", &[1, 3, 5, 254, 4, 6]),
+    ] {
+        let (integers, entry) = with_file("array<i32>", "v.npy", array);
+        integers.holds(&entry, json!([1, -2, 3, 4, 5, 6]));
+    }
+    let record = [[7].as_slice(), &0.5f32.to_le_bytes()].concat();
+    let (pairs, entry) =
+        with_file("array<Pair>", "v.npy", npy("[('key', '|u1'), ('weight', '<f4')]", "False", "(1,)", &record));
+    pairs.holds(&entry, json!([7, 0.5]));
+}
+
+#[test]
+fn numpy_arrays_that_cannot_serve_say_why() {
+    for (array, cause) in [
+        (npy("'<i8'", "False", "(1,)", &(1i64 << 40).to_le_bytes()), "value 0: 1099511627776 does not fit i32"),
+        (npy("'<f4'", "False", "(1,)", &0.5f32.to_le_bytes()), "0.5 is not a whole number"),
+        (npy("'<i4'", "False", "(999999999999,)", &[0; 8]), "cut short"),
+        (npy("'<c8'", "False", "(1,)", &[0; 8]), "not an integer, float or bool"),
+        (npy("'|O'", "False", "(1,)", &[0; 8]), "v.npy"),
+        (b"1,2,3".to_vec(), "not a NumPy array"),
+    ] {
+        let (integers, entry) = with_file("array<i32>", "v.npy", array);
+        integers.refuses(&entry, &[cause]);
+    }
+}
+
+#[test]
+fn tables_as_spreadsheets_save_them() {
+    for table in [
+        "1,0.5\n2000,-1.125\n",
+        "1 0.5\n2.000000e+03   -1.125",
+        "\u{feff}key,weight\r\n1,0.5\r\n2000,-1.125\r\n",
+        "Weight;Note;KEY\n0,5;a;1\n-1,125;b;2000\n",
+        "sep=;\n1;0.5\n2000;-1.125\n",
+        "Results, May\n\nkey\tweight\n\"1\"\t\"0.5\"\n\n2000\t-1.125\n\t\n",
+        ",a,b\n0,1,0.5\n1,2000,-1.125\n",
+        "# from a script\nkey,,weight\nno.,,kg\n1,,0.5\n2000,,-1.125\n",
+    ] {
+        let (pairs, entry) = with_file("array<Pair>", "t.csv", table);
+        assert_eq!(pairs.given(&entry).json()["buffers"]["b"], json!([1, 0.5, 2000, -1.125]), "{table}");
+    }
+    let (words, _) = with_file("array<u32>", "t.CSV", "name,size\na,3\nb,4\n");
+    words.holds(r#"{ "file": "t.CSV", "column": "size" }"#, json!([3, 4]));
+    words.refuses(r#"{ "file": "t.CSV", "column": "sise" }"#, &["did you mean `size`?"]);
+}
+
+#[test]
+fn tables_that_could_be_misread_are_refused() {
+    for (table, cause) in [
+        ("1\n#N/A\n3\n", ["t.csv:2", "`#N/A` is not a number"]),
+        ("1,2\n#DIV/0!,4\n", ["t.csv:2", "`#DIV/0!` is not a number"]),
+        ("size\nNA\n3\n", ["t.csv:2", "`NA` is not a number"]),
+        ("1;2\n3.000;4\n", ["t.csv:2", "could mark decimals or thousands"]),
+        ("1,2\n\"3,000\",4\n", ["t.csv:2", "could mark decimals or thousands"]),
+        ("size\n1,5\n2,5\n", ["t.csv:1", "decimal commas"]),
+        ("1,2,3\n4,,6\n", ["t.csv:2", "empty"]),
+        ("1\n2\ntotal\n", ["t.csv:3", "`total` is not a number"]),
+        ("size\n", ["t.csv", "holds no numbers"]),
+    ] {
+        let (floats, entry) = with_file("array<f32>", "t.csv", table);
+        floats.refuses(&entry, &cause);
+    }
+    let (floats, entry) = with_file("array<f32>", "t.xlsx", "PK");
+    floats.refuses(&entry, &["save a workbook as CSV"]);
+}

@@ -1,0 +1,124 @@
+//! Passes, and what a scenario tells its shaders.
+
+use serde_json::{Value, json};
+
+use super::{RUN, says};
+use crate::support::{Folder, Output};
+
+const STEPS: &str = "struct Params { add: u32, times: vec2u }
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(1) var<storage> src: array<u32>;
+@group(0) @binding(2) var<storage, read_write> dst: array<u32>;
+override START: u32 = 1;
+@compute @workgroup_size(1) fn start(@builtin(workgroup_id) id: vec3u) { dst[id.y * 2u + id.x] = START + id.x + 10u * id.y; }
+@compute @workgroup_size(1) fn advance() { dst[0] = src[0] * params.times.y + params.add; }";
+
+fn run(mut scenario: Value) -> Output {
+    scenario["shader"] = "k.wgsl".into();
+    Folder::with(&[("k.wgsl", STEPS), ("s.json", &format!("{scenario:#}"))]).run(&format!("{RUN} --json"))
+}
+
+#[test]
+fn workgroups_and_constants_are_inherited_or_given() {
+    let scenario =
+        |pass| json!({ "constants": { "START": 100 }, "buffers": { "dst": { "count": 4 } }, "passes": [pass] });
+    let dst = |pass| run(scenario(pass)).json()["buffers"]["dst"].take();
+    assert_eq!(dst(json!({ "entry": "start" })), json!([100, 0, 0, 0]));
+    assert_eq!(
+        dst(json!({ "entry": "start", "workgroups": [2, 2], "constants": { "START": 5 } })),
+        json!([5, 6, 15, 16])
+    );
+}
+
+#[test]
+fn for_and_set_and_bind_make_a_ping_pong() {
+    let advance = |src, dst| json!({ "entry": "advance", "bind": { "src": src, "dst": dst } });
+    let report = run(json!({
+        "buffers": { "a": [1], "b": [0], "params": { "times": [0, 10] } },
+        "passes": [
+            { "for": { "params.add": [2, 3] }, "passes": [advance("a", "b"), advance("b", "a")] },
+            { "set": { "params.times.y": 100, "a[0]": 7 }, "passes": [advance("a", "b")], "for": { "params.add": 4 } },
+        ],
+    }));
+    assert_eq!(report.json()["buffers"]["b"], json!([704]));
+    let report = run(json!({
+        "buffers": { "a": [1], "b": [0], "params": {} },
+        "passes": [{ "for": { "params.add": [2, 3], "params.times": [[0, 10], [0, 100]] }, "passes": [advance("a", "b"), advance("b", "a")] }],
+    }));
+    assert_eq!(report.json()["buffers"]["a"], json!([(122 * 100 + 3) * 100 + 3]));
+}
+
+#[test]
+fn mistakes_in_passes_are_named() {
+    for (pass, cause) in [
+        (json!({}), "has 2 entry points: `start`, `advance`"),
+        (json!({ "entry": "strat" }), "did you mean `start`?"),
+        (json!({ "entry": "advance", "set": { "params.ad": 1 } }), "did you mean `add`?"),
+        (json!({ "entry": "advance", "set": { "dst[1]": 1 } }), "past the end of `dst`"),
+        (json!({ "entry": "advance", "set": { "dst[1073741823]": 1 } }), "past the"),
+        (json!({ "entry": "advance", "bind": { "dts": "dst" } }), "uses no buffer `dts`"),
+        (json!({ "entry": "advance", "bind": { "src": "other" } }), "the scenario has no buffer `other`"),
+        (json!({ "entry": "advance", "for": { "params.add": [1, 2], "dst[0]": [1] } }), "equally long"),
+        (json!({ "entry": "start", "constants": { "BEGIN": 1 } }), "no shader has an override"),
+        (json!({ "entry": "start", "workgroups": [0] }), "outside the limit"),
+    ] {
+        says(&run(json!({ "buffers": { "dst": [0] }, "passes": [pass] })), &["--> s.json:", cause]);
+    }
+}
+
+#[test]
+fn defines_includes_and_specialization_constants_reach_the_shader() {
+    let glsl = "#version 450
+        #include \"hundreds.glsl\"
+        layout(constant_id = 3) const uint THOUSANDS = 0;
+        layout(binding = 0) buffer Result { uint values[]; };
+        void main() { values[0] = THOUSANDS * 1000 + HUNDREDS * 100 + TENS * 10 + ONES; }";
+    let scenario = json!({
+        "shader": "../shaders/k.comp", "include": "../shared", "defines": { "TENS": 2, "ONES": 9 },
+        "passes": [{ "defines": ["ONES=1"], "constants": { "THOUSANDS": 4 } }],
+    });
+    let files = [
+        ("shaders/k.comp", glsl),
+        ("shared/hundreds.glsl", "#define HUNDREDS 3\n"),
+        ("runs/s.json", &scenario.to_string()),
+    ];
+    let folder = Folder::with(&files);
+    let value =
+        |options| folder.run(&format!("run runs/s.json --engine sim --json {options}")).json()["buffers"].take();
+    assert_eq!(value("").as_object().unwrap().values().collect::<Vec<_>>(), [&json!([4321])]);
+    assert_eq!(value("-D TENS=7").as_object().unwrap().values().collect::<Vec<_>>(), [&json!([4371])]);
+}
+
+#[test]
+fn the_wave_size_is_the_files_unless_an_option_overrides_it() {
+    let folder = super::double();
+    folder.write("s.json", r#"{ "shader": "k.wgsl", "wave_size": [64, 128] }"#);
+    let size = |options| folder.run(&format!("run s.json --json {options}")).json()["wave_size"].take();
+    assert_eq!([size("--engine sim"), size("--engine sim --wave-size 4")], [64, 4]);
+}
+
+#[test]
+fn radix_names_keys_a_shift_and_counts() {
+    let shader = "struct Pair { value: f32, key: u32 }
+        struct Params { shift: u32 }
+        @group(0) @binding(0) var<storage> pairs: array<Pair>;
+        @group(0) @binding(1) var<uniform> params: Params;
+        var<workgroup> bins: array<u32, 4>;
+        @compute @workgroup_size(1) fn main() { bins[(pairs[0].key >> params.shift) & 3u] += 1u; }";
+    let folder = Folder::with(&[("k.wgsl", shader)]);
+    let radix = json!({ "keys": "pairs", "field": "key", "bits": 2, "shift": "params.shift", "counts": "bins" });
+    let with = |key: &str, value: Value| {
+        let mut scenario = json!({ "shader": "k.wgsl", "radix": radix });
+        scenario["radix"][key] = value;
+        folder.write("s.json", scenario.to_string());
+        folder.run(&format!("{RUN} --save t.lanes"))
+    };
+    assert_eq!(with("shift", json!(4)).status, 0);
+    let sections = super::mutations::sections(&std::fs::read(folder.path("t.lanes")).unwrap());
+    let saved = &serde_json::from_slice::<Value>(&sections[0]).unwrap()["about"]["radix"];
+    assert_eq!(json!([saved["key_offset"], saved["bits"], saved["counts"]]), json!([4, 2, "bins"]));
+    says(&with("field", json!("value")), &["a key must be an integer"]);
+    says(&with("bits", json!(9)), &["1 to 8 bits"]);
+    says(&with("shift", json!("params.shfit")), &["did you mean `shift`?"]);
+    says(&with("counts", json!("histogram")), &["no pass uses a buffer `histogram`"]);
+}

@@ -1,0 +1,84 @@
+//! Files in the form of Slang's own tests.
+
+use serde_json::json;
+
+use super::says;
+use crate::support::{Folder, Output};
+
+const ADD: &str = "
+StructuredBuffer<int> input;
+RWStructuredBuffer<int> output;
+#ifndef ADD
+#define ADD 0
+#endif
+[numthreads(2, 1, 1)] void computeMain(uint t : SV_DispatchThreadID) { output[t] = input[t] + ADD; }
+[numthreads(2, 1, 1)] void negate(uint t : SV_DispatchThreadID) { output[t] = -input[t]; }
+";
+
+const INPUTS: &str = "
+//TEST_INPUT:ubuffer(data=[1 -2 0x1F 31], stride=4):name input
+//TEST_INPUT:ubuffer(data=[0 0 0 0], stride=4):out,name=output
+";
+
+fn run(directives: &str, expected: Option<&str>) -> Output {
+    let folder = Folder::with(&[("t.slang", &format!("{directives}{ADD}"))]);
+    expected.iter().for_each(|text| folder.write("t.slang.expected.txt", text));
+    folder.run("run t.slang --engine sim --json")
+}
+
+#[test]
+fn the_enabled_vulkan_line_gives_the_options() {
+    let tests = "//TEST(compute):COMPARE_COMPUTE_EX:-cpu -compute -xslang -DADD=100
+        //DISABLE_TEST(compute):COMPARE_COMPUTE_EX:-vk -xslang -DADD=200
+        //TEST(compute, vulkan):COMPARE_COMPUTE_EX:-vk -compute -compute-dispatch 2,1,1 -xslang -DADD=1";
+    let report = run(&format!("{tests}{INPUTS}"), Some("2\r\nFFFFFFFF\r\n20\r\n20\r\n")).json();
+    assert_eq!((&report["buffers"]["output"], &report["expect"]), (&json!([2, -1, 32, 32]), &json!("pass")));
+}
+
+#[test]
+fn without_a_vulkan_line_the_first_counts() {
+    let tests = "//TEST:COMPARE_COMPUTE:-cpu -entry negate\n//TEST:COMPARE_COMPUTE:-cuda";
+    let report = run(&format!("{tests}{INPUTS}"), Some("FFFFFFFF\n3\n0\n0\n")).json();
+    assert_eq!(report["mismatches"], json!([{ "place": "output[1]", "expected": "0x3", "actual": "0x2" }]));
+}
+
+#[test]
+fn filecheck_comments_are_the_expectation() {
+    let test = "//TEST:COMPARE_COMPUTE(filecheck-buffer=BUF):-vk -output-using-type -compute-dispatch 2,1,1";
+    let verdict = |checks: &str| run(&format!("{test}{INPUTS}{checks}"), None).json()["expect"].take();
+    assert_eq!(
+        verdict("// BUF: type: int32_t\n// BUF-NEXT: 1\n// BUF-NEXT: -2\n// BUF-COUNT-2: 31\n// OTHER: 5"),
+        "pass"
+    );
+    assert_eq!(verdict("// BUF: -2\n// BUF-NEXT: 3{{[0-9]}}"), "pass");
+    assert_eq!(verdict("// BUF: 1\n// BUF-NEXT: 31"), "fail");
+    assert_eq!(verdict("// BUF-COUNT-3: 31"), "fail");
+}
+
+#[test]
+fn inputs_in_every_form() {
+    let shader = "//TEST:COMPARE_COMPUTE:-vk -allow-glsl
+        //TEST_INPUT:cbuffer(data=[2.5 7]):name Params
+        cbuffer Params { float scale; uint first; };
+        //TEST_INPUT:set floats = out ubuffer(data=[4.0 -1e1], stride=4, count=3)
+        layout(binding = 1) buffer Floats { float values[]; } floats;
+        [numthreads(3, 1, 1)] void computeMain(uint t : SV_GroupIndex) { floats.values[t] = floats.values[t] * scale + first; }";
+    let report = Folder::with(&[("t.slang", shader)]).run("run t.slang --engine sim --json").json();
+    assert_eq!((&report["buffers"]["floats"], &report["expect"]), (&json!([17.0, -18.0, 7.0]), &json!("none")));
+}
+
+#[test]
+fn directives_that_cannot_be_followed_are_named() {
+    for (line, cause) in [
+        ("//TEST_INPUT:Texture2D(size=4, content=one):name t", "`Texture2D` is not supported"),
+        ("//TEST_INPUT:ubuffer(data=[1 x], stride=4):name b", "`x` is not a number"),
+        ("//TEST_INPUT:ubuffer(data=[4294967296], stride=4):name b", "does not fit"),
+        ("//TEST_INPUT:ubuffer(data=[1], stride=4):out", "has no name"),
+        ("//TEST_INPUT:ubuffer(count=4000000000, stride=4):name b", "past the limit"),
+        ("//TEST_INPUT:ubuffer(data=[1]):name input", "`input` is given twice"),
+        ("//TEST:COMPARE_COMPUTE:-vk -entry", "`-entry` needs a value"),
+    ] {
+        says(&run(&format!("{INPUTS}{line}"), None), &["--> t.slang:4:", cause]);
+    }
+    says(&run("//TEST:COMPARE_COMPUTE:-vk", Some("1\n")), &["no TEST_INPUT is marked `out`"]);
+}
