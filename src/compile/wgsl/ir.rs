@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use naga::front::Typifier;
+use naga::proc::ResolveContext;
 use naga::{AddressSpace, Block, Expression, Function, Handle, LocalVariable, Module, Span, Statement, TypeInner};
 
 use super::text::block_end;
@@ -19,6 +21,45 @@ pub fn pointer_parameters(module: &Module) -> Vec<(String, String)> {
 
 fn storable(ty: &TypeInner) -> bool {
     !matches!(ty, TypeInner::Pointer { .. } | TypeInner::Image { .. } | TypeInner::Sampler { .. })
+}
+
+/// WGSL takes a lane's number as `i32` too, which a bare literal is, and naga only as `u32`.
+pub fn with_unsigned_lanes(mut module: Module) -> Module {
+    let convert = |mut function: Function, module: &Module| {
+        let mut body = std::mem::take(&mut function.body);
+        convert_lanes(&mut body, &mut function, module, &mut Typifier::new());
+        Function { body, ..function }
+    };
+    for handle in module.functions.iter().map(|(handle, _)| handle).collect::<Vec<_>>() {
+        module.functions[handle] = convert(module.functions[handle].clone(), &module);
+    }
+    for index in 0..module.entry_points.len() {
+        module.entry_points[index].function = convert(module.entry_points[index].function.clone(), &module);
+    }
+    module
+}
+
+fn convert_lanes(block: &mut Block, function: &mut Function, module: &Module, types: &mut Typifier) {
+    use naga::GatherMode::*;
+    for (mut statement, span) in std::mem::take(block).span_into_iter() {
+        inner_blocks(&mut statement).into_iter().for_each(|inner| convert_lanes(inner, function, module, types));
+        if let Statement::SubgroupGather { mode, .. } = &mut statement
+            && let Broadcast(lane) | QuadBroadcast(lane) | Shuffle(lane) | ShuffleUp(lane) | ShuffleDown(lane)
+            | ShuffleXor(lane) = mode
+            && let context = ResolveContext::with_locals(module, &function.local_variables, &function.arguments)
+            && types.grow(*lane, &function.expressions, &context).is_ok()
+            && *types.get(*lane, &module.types) == TypeInner::Scalar(naga::Scalar::I32)
+        {
+            if let Expression::Literal(naga::Literal::I32(number)) = function.expressions[*lane] {
+                *lane = function.expressions.append(Expression::Literal(naga::Literal::U32(number as u32)), span);
+            } else {
+                let unsigned = Expression::As { expr: *lane, kind: naga::ScalarKind::Uint, convert: Some(4) };
+                *lane = function.expressions.append(unsigned, span);
+                block.push(Statement::Emit(naga::Range::new_from_bounds(*lane, *lane)), span);
+            }
+        }
+        block.push(statement, span);
+    }
 }
 
 /// naga refuses the wave's built-ins in a workgroup of more than one dimension, and browsers do not. So the sizes are

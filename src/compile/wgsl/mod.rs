@@ -24,7 +24,8 @@ fn placed(error: Error, source: &SourceFile, span: Option<naga::Span>) -> Error 
 }
 
 fn parse(text: &str, source: &SourceFile) -> Result<Module> {
-    naga::front::wgsl::parse_str(text).map_err(|error| {
+    let parsed = naga::front::wgsl::parse_str(text).map(ir::with_unsigned_lanes);
+    parsed.map_err(|error| {
         let (span, label) = error.labels().next().unzip();
         let help = error.notes().next().or(label).filter(|help| !help.is_empty() && !error.message().contains(help));
         help.into_iter().fold(placed(Error::new(error.message()), source, span), Error::help)
@@ -102,6 +103,12 @@ fn specialize(
         .help(format!("give it one with -D {name}=VALUE, or under \"constants\" in a scenario")))
 }
 
+/// Without the others, naga writes packed bytes out in 32-bit arithmetic, which every device has.
+fn portable(capability: &spv::Capability) -> bool {
+    use spv::Capability::*;
+    ![Int8, DotProduct, DotProductInput4x8BitPacked].contains(capability)
+}
+
 pub fn compile(source: &SourceFile, request: &Request, entry: Option<&str>) -> Result<Compiled> {
     let Some(entry) = entry else { bail!("{} has no `@compute` entry point", source.name) };
     let accepted = text::for_naga(&source.text);
@@ -131,6 +138,7 @@ pub fn compile(source: &SourceFile, request: &Request, entry: Option<&str>) -> R
         bounds_check_policies: naga::proc::BoundsCheckPolicies::default(),
         zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::None,
         force_loop_bounding: false,
+        capabilities: Some((0..u16::MAX.into()).filter_map(spv::Capability::from_u32).filter(portable).collect()),
         debug_info: Some(spv::DebugInfo {
             source_code: &named,
             file_name: &source.name,

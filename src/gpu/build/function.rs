@@ -1,6 +1,6 @@
 //! The kernel's own functions.
 
-use rspirv::spirv::{Capability, Decoration, Op, Word};
+use rspirv::spirv::{Capability, Decoration, GlslStd450Op as Glsl, Op, Word};
 
 use super::{Builder, Variant};
 use crate::gpu::Feature;
@@ -69,7 +69,8 @@ impl Builder<'_> {
             Exit::Switch { selector, default, cases } => {
                 let mut operands = vec![self.id(*selector), label(default)];
                 if let Shape::Scalar(scalar) = *self.kernel.values[*selector].shape {
-                    for (value, target) in cases {
+                    // wgpu's front end sends a case that shares the default's block into the next case.
+                    for (value, target) in cases.iter().filter(|(_, target)| target != default) {
                         let wide = scalar.with(*value).to_integer();
                         operands.extend(
                             [wide as u32, (wide >> 32) as u32]
@@ -99,6 +100,17 @@ impl Builder<'_> {
             }
             (Operation::Compute { op, arguments, literals }, Some(shape)) => {
                 self.compute(*op, arguments, literals, shape)
+            }
+            (Operation::Glsl(function @ (Glsl::ModfStruct | Glsl::FrexpStruct), arguments), Some(shape))
+                if self.lacks_two_parts(*function, shape) =>
+            {
+                let value = self.id(arguments[0]);
+                self.two_parts(*function, value, shape)
+            }
+            (Operation::Glsl(function @ (Glsl::SClamp | Glsl::UClamp), arguments), Some(shape))
+                if !self.device.has(Feature::Passthrough) =>
+            {
+                self.clamp(*function, arguments, shape)
             }
             (Operation::Glsl(function, arguments), Some(shape)) => {
                 let (ty, arguments) =
@@ -142,6 +154,9 @@ impl Builder<'_> {
                     let (ty, mask) = (self.ty(shape_of(1)), self.constant(shape_of(1), &words));
                     operands[1] = self.out.value(Op::BitwiseAnd, ty, &[amount, mask]);
                 }
+            }
+            (Op::QuantizeToF16, &[value]) if !self.device.has(Feature::Passthrough) => {
+                return self.quantize(value, shape);
             }
             (Op::SDot | Op::UDot | Op::SUDot | Op::SDotAccSat | Op::UDotAccSat | Op::SUDotAccSat, _) => {
                 self.need(Feature::DotProduct, Capability::DotProduct);

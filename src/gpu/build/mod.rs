@@ -6,6 +6,7 @@ mod assembler;
 mod entry;
 mod function;
 mod memory;
+mod portable;
 mod probe;
 mod rebuilt;
 mod types;
