@@ -1,5 +1,6 @@
 //! `lanescope check`
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
 use serde_json::json;
@@ -27,8 +28,9 @@ fn heading(run: &CheckedRun) -> String {
 }
 
 fn cell(run: &CheckedRun, lettered: bool) -> String {
-    let mut parts: Vec<String> = run.trace.errors().map(|finding| finding.kind.to_string()).collect();
-    parts.dedup();
+    let mut seen = HashSet::new();
+    let kinds = run.trace.errors().map(|finding| finding.kind).filter(|kind| seen.insert(*kind));
+    let mut parts: Vec<String> = kinds.map(|kind| kind.to_string()).collect();
     parts.splice(0..0, (run.trace.verdict.outcome == Outcome::Fail).then(|| "wrong output".into()));
     let more = if parts.len() > 1 { format!(" +{}", parts.len() - 1) } else { String::new() };
     let verdict = parts.first().map_or("ok".into(), |first| format!("{first}{more}"));
@@ -148,6 +150,9 @@ impl Session<'_> {
                 let scenario = session.runner.load(&locate(file)?, &Files::default(), &options, progress)?;
                 run::check(&scenario, &options, strict, progress)
             })?;
+            if !checked.runs.iter().any(|run| run.claimed) {
+                bail!("the options leave none of the wave sizes that {} is written for", file.display());
+            }
             let passes = checked.passes() && !(same_output && checked.outputs_differ());
             if json {
                 let run = |run: &CheckedRun| {

@@ -33,6 +33,9 @@ impl Session<'_> {
             return Err(Error::new(format!("{} exists already", taken.display())).help("name a new file"));
         }
         if let Some(mut test) = scenario::test_request(&origin, &files, Options::default().limits.buffer_bytes)? {
+            if test.allow_glsl {
+                return Err(Error::new("a scenario cannot ask for -allow-glsl").help("run the test file as it is"));
+            }
             test.defines.retain(|own| overrides.defines.iter().map(Define::name).all(|name| name != own.name()));
             overrides.defines.extend(test.defines);
             overrides.entry = overrides.entry.or(test.entry);

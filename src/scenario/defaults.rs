@@ -9,6 +9,9 @@ use crate::scalar::{Scalar, ScalarKind};
 use crate::shape::Shape;
 use crate::source::SourceFile;
 
+/// A uniform above this size is a table, and not a set of parameters.
+const UNIFORM_BYTES: u64 = 1 << 16;
+
 pub struct Default {
     /// As a scenario would write it.
     pub json: Value,
@@ -32,7 +35,7 @@ fn uniform(scalar: Scalar, threads: u32) -> Value {
 /// `threads` is the number in the whole dispatch.
 pub fn choose(variable: &Variable, threads: u32) -> Default {
     let (usage, shape) = (variable.usage, &variable.shape);
-    if usage.uniform {
+    if usage.uniform && shape.size() <= UNIFORM_BYTES {
         let data = shape.nest(&mut |scalar| uniform(scalar, threads), &Shape::json_group);
         return Default {
             json: json!({ "data": data }),

@@ -93,8 +93,16 @@ pub fn read(root: &Node, binder: &mut Binder) -> Result<Expectation> {
         let buffer = binder.find(name, name.key())?;
         binder.buffers[buffer].output = true;
         let (shape, size) = (&binder.buffers[buffer].shape, binder.contents[buffer.index()].len());
+        let too_much = || {
+            let has = counted(shape.tail_len(size), "element");
+            let error = node.error(format!("more is expected of `{}` than its {has}", name.key()));
+            error.help("give the buffer a larger \"count\"")
+        };
         let by_field = || data::lay(node, shape, 0).is_ok();
         let cells = if matches!(node.kind, Kind::Object(_)) && !contents::is_data(node, shape)? && !by_field() {
+            if shape.tail().is_some() && node.get("count").map_or(Ok(0), Node::u32)? > shape.tail_len(size) {
+                return Err(too_much());
+            }
             let built = contents::build(node, shape, Some(shape.tail_len(size)), &binder.context)?;
             let all = || {
                 shape
@@ -110,12 +118,9 @@ pub fn read(root: &Node, binder: &mut Binder) -> Result<Expectation> {
             data::lay(node, shape, 0)?.cells
         };
         if cells.iter().any(|(offset, _)| *offset as usize >= size) {
-            let has = counted(shape.tail_len(size), "element");
-            return Err(node
-                .error(format!("more is expected of `{}` than its {has}", name.key()))
-                .help("give the buffer a larger \"count\""));
+            return Err(too_much());
         }
-        buffers.push((buffer, cells));
+        buffers.extend((!cells.is_empty()).then_some((buffer, cells)));
     }
     let tolerance = match tolerance {
         Some(node) if node.f64()?.is_nan() || node.f64()? < 0.0 => {

@@ -7,6 +7,7 @@ mod bind;
 mod contents;
 mod data;
 mod defaults;
+pub mod edit;
 mod expect;
 mod guide;
 mod json;
@@ -202,6 +203,9 @@ pub fn load(
         draft.about.title = origin.short_name();
     }
     let only_pass = draft.passes.len() == 1;
+    if overrides.entry.is_some() && !only_pass && draft.passes.iter().all(|pass| pass.request.entry.is_some()) {
+        draft.about.remarks.push("--entry has no effect, since every pass names its own".into());
+    }
     for request in draft.passes.iter_mut().map(|pass| &mut pass.request) {
         if overrides.entry.is_some() && (only_pass || request.entry.is_none()) {
             request.entry.clone_from(&overrides.entry);

@@ -68,6 +68,7 @@ fn a_size_that_is_asked_for_counts_whatever_the_file_claims() {
     let output = folder.run("check s.json --wave-size 8");
     assert_eq!(output.status, 1, "{}", output.stdout);
     assert_eq!(folder.run("check s.json --wave-size 16").status, 0);
+    assert!(folder.run("check s.json --live-lanes 64").refusal().contains("none of the wave sizes"));
 }
 
 #[test]

@@ -93,6 +93,12 @@ warning[out-of-bounds] line 7: `out[99]` is out of bounds: the array has 16 elem
 }
 
 #[test]
+fn the_table_of_check_counts_kinds() {
+    let table = many_faults().replace("c[t % 8u]", "c[t % 4u]").folder().run("check s.json --wave-size 16").stdout;
+    assert!(table.contains("    16   out-of-bounds +2 "), "{table}");
+}
+
+#[test]
 fn a_long_output_is_cut_and_counted() {
     let text = wgsl("", "out[group * 16u + t] = 1000u;").workgroups(100).folder().run(RUN).stdout;
     let output = &text[text.find("out =").unwrap()..];

@@ -142,6 +142,7 @@ fn expect_takes_the_forms_of_data_and_compares_from_the_start() {
     let wrong = judge("[1, 2, 3, 5]");
     assert_eq!((wrong.status, &wrong.json()["expect"]), (1, &json!("fail")));
     assert_eq!(wrong.json()["mismatches"], json!([{ "place": "b[1].weight", "expected": "5.0", "actual": "4.0" }]));
+    assert_eq!(judge("[]").json()["expect"], "none");
     assert_eq!(judge(r#"{ "fill": 1 }"#).json()["mismatch_count"], 3);
     says(&judge("[1, 2, 3, 4, 5, 6]"), &["more is expected of `b` than its 2 elements"]);
     assert_eq!(pairs.given("[1, 2]").json()["expect"], "none");

@@ -100,6 +100,7 @@ fn limits_are_refused_with_little_time_and_memory() {
     for (keys, cause) in [
         (r#""buffers": { "items": { "count": 4000000000 } }"#, "limit of 2 GiB for one buffer"),
         (r#""buffers": { "items": { "iota": 1, "count": 400000000 } }"#, "--max-buffer-mib raises it"),
+        (r#""expect": { "sums": { "iota": 1, "count": 200000000 } }"#, "more is expected of `sums`"),
         (r#""workgroups": 65536"#, "limit of 1 to 65535"),
         (r#""workgroups": [65535, 65535]"#, "limit of 4194304 workgroups"),
         (&nested, "more passes than the limit of 10000"),
@@ -110,6 +111,9 @@ fn limits_are_refused_with_little_time_and_memory() {
     }
     folder.write("k.wgsl", "@compute @workgroup_size(64, 32) fn main() {}");
     refused("run k.wgsl", "1024");
+    let table = "@group(0) @binding(0) var<uniform> table: array<vec4u, 100000000>;";
+    folder.write("k.wgsl", format!("{table} @compute @workgroup_size(1) fn main() {{ let first = table[0]; }}"));
+    refused("run k.wgsl", "limit");
     std::fs::File::create(folder.path("k.wgsl")).unwrap().set_len(1 << 32).unwrap();
     refused("run k.wgsl", "limit of 64 MiB");
 }
