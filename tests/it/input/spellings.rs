@@ -35,7 +35,7 @@ fn odd_paths_and_encodings_in_every_language() {
         let scenario = json!({ "shader": name, "expect": { "sums": [12] } }).to_string();
         folder.write(&format!("-my façade 波/{name}"), &encodings(text)[0]);
         folder.write("-my façade 波/S.JSON", scenario);
-        let output = finish(folder.command("run --engine sim --json --save T.LANES --").arg("-my façade 波/S.JSON"));
+        let output = finish(folder.command("run --engine sim --json --save T.LANES --").args(["-my façade 波/S.JSON"]));
         assert_eq!(output.json()["expect"], "pass", "{name}");
     }
     assert_eq!(folder.run("run T.LANES --json").json()["buffers"]["sums"], json!([12]));
