@@ -67,6 +67,11 @@ impl Error {
         }
     }
 
+    /// The file and line.
+    pub(crate) fn place(&self) -> Option<(&str, u32)> {
+        self.0.spot.as_ref().map(|spot| (spot.file.as_str(), spot.line))
+    }
+
     pub(crate) fn message(&self) -> &str {
         &self.0.message
     }

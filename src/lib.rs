@@ -1,10 +1,14 @@
 //! Lanescope shows what every lane of a GPU wave did, for any compute kernel.
 
 mod analysis;
+#[cfg(feature = "gui")]
+mod app;
 mod cli;
 mod compile;
 mod engine;
 mod error;
+mod export;
+mod figure;
 mod gpu;
 mod index;
 mod kernel;
@@ -22,11 +26,6 @@ mod sim;
 mod source;
 mod syntax;
 mod trace;
-mod app {
-    pub fn run(_: Option<crate::source::Origin>, _: crate::run::Options) -> crate::error::Result<()> {
-        Ok(())
-    }
-}
 
 /// Runs the `lanescope` command with the arguments of this process.
 pub fn main() -> std::process::ExitCode {

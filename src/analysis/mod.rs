@@ -16,7 +16,7 @@ mod watch;
 
 pub use capture::{check_capture, compare_builds};
 pub use checks::{At, Checks, GroupChecks, MISS};
-pub use diff::{Comparison, Difference, compare};
+pub use diff::{Comparison, compare};
 pub use findings::Findings;
 pub use undefined::{Cause, Undefined, Use};
 pub use align::{Alignment, align};

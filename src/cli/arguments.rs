@@ -54,6 +54,9 @@ pub enum Command {
         after_help = "Examples:\n  lanescope diff before.lanes scan.json\n  lanescope diff scan.json    (the GPU against the simulator)"
     )]
     Diff(Diff),
+    /// Draw a picture or an animation; it simulates unless --engine gpu is given
+    #[command(after_help = "Examples:\n  lanescope render masked_scan -o scan.svg --origins 7\n  lanescope render scan.json -o scan.gif --steps 4..30 --theme dark")]
+    Render(super::render::Render),
     /// Print a scenario for a shader, ready to edit
     #[command(after_help = "Examples:\n  lanescope new scan.wgsl > scan.json\n  lanescope new shaders/scan.wgsl -o tests/scan.json")]
     New(New),

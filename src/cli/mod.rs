@@ -5,6 +5,7 @@ mod check;
 mod diff;
 mod doctor;
 mod new;
+mod render;
 mod run;
 mod steps;
 
@@ -96,6 +97,7 @@ impl Session<'_> {
             Command::Steps(arguments) => return self.steps(arguments),
             Command::Check(arguments) => return self.check(arguments),
             Command::Diff(arguments) => return self.diff(arguments),
+            Command::Render(arguments) => return self.render(arguments),
             Command::New(arguments) => self.new_scenario(arguments)?,
             Command::Lessons => {
                 let width = lessons::names().map(str::len).max().unwrap_or(0);

@@ -26,7 +26,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use self::expect::{Mismatch, Outcome, Verdict};
-pub use self::guide::{Choice, Guide, Note};
+pub use self::guide::Guide;
 use self::json::Node;
 pub use self::radix::{Radix, Shift};
 pub use self::schema::schema;

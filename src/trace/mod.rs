@@ -4,6 +4,7 @@
 
 mod file;
 mod finding;
+mod locals;
 mod memory;
 mod paths;
 mod step;
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::file::EXTENSION;
 pub use self::finding::*;
+pub use self::locals::Local;
 pub use self::memory::{Memory, Region};
 pub use self::step::{Base, Reading, Step, spell};
 pub use self::steps::{Mark, StepIndex, Steps, Wave, WaveId};

@@ -67,13 +67,6 @@ impl<'t> Step<'t> {
         &self.outline.files[self.site.at.file]
     }
 
-    /// The lanes in which any part of a column is undefined.
-    pub fn undefined(&self, column: &Column) -> LaneMask {
-        let words = column.word..column.word + column.shape.words();
-        let marks = self.steps.marks(self.index).iter().filter(|mark| words.contains(&mark.word));
-        marks.fold(LaneMask::NONE, |lanes, mark| lanes | mark.lanes)
-    }
-
     /// The scalars of a column in one lane, in declaration order. A lane that is off has none.
     pub fn readings(&self, column: &Column, lane: Lane) -> Vec<Reading> {
         let (mut readings, marks) = (Vec::new(), self.steps.marks(self.index));

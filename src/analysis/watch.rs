@@ -1,0 +1,276 @@
+//! Expressions over the lanes of a wave, for watches and for the conditions of breakpoints.
+
+use std::fmt;
+
+use crate::kernel::{FrameId, Role};
+use crate::lanes::Lane;
+use crate::scalar::{Number, Scalar, ScalarKind};
+use crate::trace::{Step, Trace};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expression {
+    Constant(Value),
+    /// A variable and the path into it, such as `.key` or `[2]`.
+    Name(String, String),
+    /// An operator or a function.
+    Apply(&'static str, Vec<Expression>),
+}
+
+/// Integers are exact, and do not wrap.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Value {
+    Bool(bool),
+    Integer(i128),
+    Float(f64),
+}
+
+/// Loosest first.
+const OPERATORS: [&[&str]; 10] =
+    [&["||"], &["&&"], &["==", "!="], &["<=", ">=", "<", ">"], &["|"], &["^"], &["&"], &["<<", ">>"], &["+", "-"], &["*", "/", "%"]];
+const FUNCTIONS: [(&str, usize); 5] = [("abs", 1), ("min", 2), ("max", 2), ("isnan", 1), ("popcount", 1)];
+const MOST_CHARACTERS: usize = 400;
+
+struct Parser<'t>(&'t str);
+
+impl<'t> Parser<'t> {
+    fn eat(&mut self, symbol: &str) -> bool {
+        let rest = self.0.trim_start();
+        let longer = symbol.len() == 1 && "|&<>".contains(symbol) && rest.starts_with(&symbol.repeat(2));
+        rest.strip_prefix(symbol).filter(|_| !longer).map(|rest| self.0 = rest).is_some()
+    }
+
+    fn expect(&mut self, symbol: &str) -> Result<(), String> {
+        if self.eat(symbol) { Ok(()) } else { Err(format!("`{symbol}` is missing")) }
+    }
+
+    fn word(&mut self) -> &'t str {
+        let rest = self.0.trim_start();
+        let number = rest.starts_with(|c: char| c.is_ascii_digit());
+        let ends = |&(at, c): &(usize, char)| {
+            let exponent = c == '-' && rest[..at].ends_with('e') && !rest.starts_with("0x");
+            !(c.is_alphanumeric() || c == '_' || number && (c == '.' || exponent))
+        };
+        let (word, after) = rest.split_at(rest.char_indices().find(ends).map_or(rest.len(), |(at, _)| at));
+        self.0 = after;
+        word
+    }
+
+    fn binary(&mut self, level: usize) -> Result<Expression, String> {
+        let Some(operators) = OPERATORS.get(level) else { return self.unary() };
+        let mut left = self.binary(level + 1)?;
+        while let Some(operator) = operators.iter().find(|operator| self.eat(operator)) {
+            left = Expression::Apply(operator, vec![left, self.binary(level + 1)?]);
+        }
+        Ok(left)
+    }
+
+    fn unary(&mut self) -> Result<Expression, String> {
+        if let Some(operator) = ["-", "!"].into_iter().find(|operator| self.eat(operator)) {
+            return Ok(Expression::Apply(operator, vec![self.unary()?]));
+        }
+        if self.eat("(") {
+            return self.binary(0).and_then(|inner| self.expect(")").map(|()| inner));
+        }
+        let word = self.word();
+        if word.is_empty() {
+            return Err(self.0.chars().next().map_or("a value is missing at the end".into(), |c| format!("expected a value, found `{c}`")));
+        }
+        if word.starts_with(|c: char| c.is_ascii_digit()) {
+            let digits = word.trim_end_matches(['u', 'i']);
+            let whole = Scalar { bits: 64, ..Scalar::U32 }.parse(digits).ok().filter(|_| !word.contains('.'));
+            return whole.map_or_else(|| Scalar::F64.parse(digits.trim_end_matches('f')), Ok).map(|number| Expression::Constant(number.into()));
+        }
+        if let Ok(truth) = word.parse() {
+            return Ok(Expression::Constant(Value::Bool(truth)));
+        }
+        if self.eat("(") {
+            let known = FUNCTIONS.iter().find(|(name, _)| *name == word);
+            let &(name, count) = known.ok_or(format!("there is no function `{word}`; there are abs, min, max, isnan and popcount"))?;
+            let argument = |nth: usize| self.binary(0).and_then(|argument| self.expect(if nth + 1 == count { ")" } else { "," }).map(|()| argument));
+            return Ok(Expression::Apply(name, (0..count).map(argument).collect::<Result<_, _>>()?));
+        }
+        let mut path = String::new();
+        loop {
+            if self.eat(".") {
+                path += &format!(".{}", self.word());
+            } else if self.eat("[") {
+                path += &format!("[{}]", self.word().parse::<u32>().map_err(|_| "an index must be a plain number")?);
+                self.expect("]")?;
+            } else {
+                return Ok(Expression::Name(word.into(), path));
+            }
+        }
+    }
+}
+
+impl std::str::FromStr for Expression {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text.len() > MOST_CHARACTERS || text.matches('(').count() > 32 {
+            return Err(format!("an expression has at most {MOST_CHARACTERS} characters and 32 brackets"));
+        }
+        let mut parser = Parser(text);
+        let expression = parser.binary(0)?;
+        match parser.0.trim() {
+            "" => Ok(expression),
+            rest if rest.starts_with('=') => Err("write `==` to compare".into()),
+            rest => Err(format!("expected an operator, found `{rest}`")),
+        }
+    }
+}
+
+impl From<Number> for Value {
+    fn from(number: Number) -> Self {
+        match number.scalar.kind {
+            ScalarKind::Bool => Self::Bool(number.bits != 0),
+            ScalarKind::Float => Self::Float(number.to_string().parse().unwrap_or(f64::NAN)),
+            _ => Self::Integer(number.to_integer()),
+        }
+    }
+}
+
+impl Value {
+    fn integer(self) -> Option<i128> {
+        match self {
+            Self::Bool(truth) => Some(truth.into()),
+            Self::Integer(value) => Some(value),
+            Self::Float(_) => None,
+        }
+    }
+
+    pub fn float(self) -> f64 {
+        if let Self::Float(value) = self { value } else { self.integer().unwrap_or(0) as f64 }
+    }
+
+    pub fn is_true(self) -> bool {
+        self.float() != 0.0
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bool(truth) => truth.fmt(f),
+            Self::Integer(value) => value.fmt(f),
+            Self::Float(value) => write!(f, "{:?}", *value as f32),
+        }
+    }
+}
+
+/// `None` where an operand is, or the operation has no result.
+fn apply(operator: &str, operands: &[Option<Value>]) -> Option<Value> {
+    let settles = |truth: bool| operands.iter().flatten().any(|operand| operand.is_true() == truth);
+    match operator {
+        "&&" if settles(false) => return Some(Value::Bool(false)),
+        "||" if settles(true) => return Some(Value::Bool(true)),
+        _ => {}
+    }
+    let (a, b) = if let [only] = operands { (Value::Integer(0), (*only)?) } else { (operands[0]?, operands[1]?) };
+    let integers = a.integer().zip(b.integer());
+    let order = integers.map_or_else(|| a.float().partial_cmp(&b.float()), |(a, b)| Some(a.cmp(&b)));
+    let is = |test: fn(std::cmp::Ordering) -> bool| Some(Value::Bool(order.is_some_and(test)));
+    let arithmetic = |whole: fn(i128, i128) -> Option<i128>, float: fn(f64, f64) -> f64| match integers {
+        Some((a, b)) => whole(a, b).map(Value::Integer),
+        None => Some(Value::Float(float(a.float(), b.float()))),
+    };
+    let bits = |whole: fn(i128, i128) -> Option<i128>| integers.and_then(|(a, b)| whole(a, b)).map(Value::Integer);
+    match operator {
+        "&&" | "||" => Some(Value::Bool(operator == "&&")),
+        "!" => Some(Value::Bool(!b.is_true())),
+        "isnan" => Some(Value::Bool(b.float().is_nan())),
+        "!=" => Some(Value::Bool(order.is_none_or(|order| order.is_ne()))),
+        "==" => is(|order| order.is_eq()),
+        "<" => is(|order| order.is_lt()),
+        "<=" => is(|order| order.is_le()),
+        ">" => is(|order| order.is_gt()),
+        ">=" => is(|order| order.is_ge()),
+        "+" => arithmetic(i128::checked_add, |a, b| a + b),
+        "-" => arithmetic(i128::checked_sub, |a, b| a - b),
+        "*" => arithmetic(i128::checked_mul, |a, b| a * b),
+        "/" => arithmetic(i128::checked_div, |a, b| a / b),
+        "%" => arithmetic(i128::checked_rem, |a, b| a % b),
+        "abs" => arithmetic(|_, b| b.checked_abs(), |_, b| b.abs()),
+        "min" => arithmetic(|a, b| Some(a.min(b)), f64::min),
+        "max" => arithmetic(|a, b| Some(a.max(b)), f64::max),
+        "popcount" => bits(|_, b| Some(if b < 0 { (b as u32).count_ones() } else { b.count_ones() }.into())),
+        "&" => bits(|a, b| Some(a & b)),
+        "|" => bits(|a, b| Some(a | b)),
+        "^" => bits(|a, b| Some(a ^ b)),
+        "<<" => bits(|a, b| a.checked_mul(2i128.checked_pow(b.try_into().ok()?)?)),
+        _ => bits(|a, b| a.checked_shr(b.try_into().ok()?)),
+    }
+}
+
+impl Expression {
+    /// For each lane, once `step` is done; `None` where a value is undefined or not set yet. Names are those of `frame`
+    /// and its callers, and `lane`, `wave`, `thread`, `workgroup` and `value`.
+    pub fn evaluate(&self, trace: &Trace, step: &Step, frame: FrameId) -> Result<Vec<Option<Value>>, String> {
+        let each = |value: &dyn Fn(Lane) -> Option<Value>| Ok((0..step.wave_size).map(Lane).map(|lane| step.wave.thread(lane).and_then(|_| value(lane))).collect());
+        let (name, path) = match self {
+            Self::Constant(value) => return each(&|_| Some(*value)),
+            Self::Apply(operator, operands) => {
+                let operands = operands.iter().map(|operand| operand.evaluate(trace, step, frame)).collect::<Result<Vec<_>, _>>()?;
+                return each(&|lane| apply(operator, &operands.iter().map(|values| values[lane.index()]).collect::<Vec<_>>()));
+            }
+            Self::Name(name, path) => (name, path),
+        };
+        let outline = step.outline;
+        let named = |frame| outline.locals(frame).into_iter().filter(|&id| outline.variables[id].name == *name).collect::<Vec<_>>();
+        let candidates = outline.stack(frame).map(named).find(|found| !found.is_empty()).unwrap_or_default();
+        let locals = candidates.into_iter().map(|id| (id, trace.local(step.wave_id, id, step.index)));
+        if let Some((id, local)) = locals.max_by_key(|(_, local)| local.last_set()) {
+            let shape = &outline.variables[id].shape;
+            let leaf = local.leaves.iter().position(|(offset, _)| shape.path_to(*offset) == *path);
+            let leaf = leaf.ok_or_else(|| format!("`{name}` is a `{shape}`: name one scalar, such as `{name}{}`", shape.path_to(0)))?;
+            return each(&|lane| local.get(lane, leaf).filter(|(reading, _)| reading.defined).map(|(reading, _)| reading.number.into()));
+        }
+        let whole = |number: u32| Some(Value::Integer(number.into()));
+        match name.as_str() {
+            "lane" => each(&|lane| whole(lane.0)),
+            "thread" => each(&|lane| whole(step.wave.thread(lane)?)),
+            "wave" => each(&|_| whole(step.wave.number)),
+            "workgroup" => each(&|_| whole(step.wave.workgroup)),
+            "value" => each(&|lane| step.values(Role::Value, lane).first().filter(|reading| reading.defined).map(|reading| reading.number.into())),
+            _ => Err(format!("there is no `{name}` here")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn constant(expression: &Expression) -> Option<Value> {
+        match expression {
+            Expression::Constant(value) => Some(*value),
+            Expression::Name(..) => None,
+            Expression::Apply(operator, operands) => apply(operator, &operands.iter().map(constant).collect::<Vec<_>>()),
+        }
+    }
+
+    #[test]
+    fn operators_bind_as_expected() {
+        for (text, expected) in [
+            ("1 + 2 * 3", Some(Value::Integer(7))),
+            ("-7 / 2 - 1", Some(Value::Integer(-4))),
+            ("0xF0 >> 4u & 3 == 3", Some(Value::Bool(true))),
+            ("1 << 40 > 1e-3 && !false", Some(Value::Bool(true))),
+            ("max(1.5, abs(-2)) + popcount(7)", Some(Value::Float(5.0))),
+            ("unset > 0 && 1 > 2", Some(Value::Bool(false))),
+            ("unset.x[2] + 1", None),
+            ("1 / 0", None),
+        ] {
+            assert_eq!(constant(&text.parse().unwrap()), expected, "{text}");
+        }
+        assert_eq!("lane = 5".parse::<Expression>(), Err("write `==` to compare".into()));
+    }
+
+    #[test]
+    fn no_text_makes_it_panic() {
+        let pieces = ["(", ")", "-", "!", "<<", "<", "&", "||", "min", "é", ",", ".", "[", "]", "0x", "1e", "99999999999999999999", "127", "*", " ", "%"];
+        let mut random = fastrand::Rng::with_seed(1);
+        let texts = (0..50_000).map(|_| (0..random.usize(1..9)).map(|_| pieces[random.usize(..pieces.len())]).collect::<String>());
+        assert!(texts.filter_map(|text| constant(&text.parse().ok()?)).count() > 100);
+    }
+}

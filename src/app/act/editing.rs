@@ -1,0 +1,72 @@
+//! Changes to the source and the scenario.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::Goal;
+use crate::app::App;
+use crate::app::action::Edit;
+use crate::app::store::Draft;
+use crate::error::{Result, bail};
+use crate::scenario::{BufferId, Outcome, edit, template};
+use crate::source::Origin;
+
+/// A run waits so long for the next keystroke.
+const TYPING: Duration = Duration::from_millis(250);
+
+impl App {
+    /// The scenario and its text. For a bare shader, one is made that does the same.
+    pub(super) fn scenario_text(&self) -> Result<(Origin, String)> {
+        let origin = &self.document.draft.origin;
+        if let Some(text) = self.document.text(origin).filter(|_| origin.is_scenario()) {
+            return Ok((origin.clone(), text.into()));
+        }
+        let Some(scenario) = self.shown.as_ref().and_then(|shown| shown.scenario.as_deref()) else { bail!("only a file that has run can be made a scenario") };
+        let made = template::scenario(&origin.short_name(), std::slice::from_ref(scenario), &self.options.overrides);
+        Ok((origin.sibling(&format!("{}.json", origin.short_name())), template::pretty(&made, 0) + "\n"))
+    }
+
+    fn change_scenario(&mut self, changes: Vec<(edit::Path, Value)>) -> Result<()> {
+        let (origin, text) = self.scenario_text()?;
+        let text = changes.iter().try_fold(text, |text, (path, value)| edit::set(&text, path, value))?;
+        let mut draft = Draft { origin: origin.clone(), ..self.document.draft.clone() };
+        draft.edits.insert(origin.clone(), text);
+        self.document.replace(draft, Some(origin));
+        Ok(())
+    }
+
+    pub(super) fn edit(&mut self, action: Edit) -> Result<()> {
+        let (mut draft, mut delay, trace) = (self.document.draft.clone(), Duration::ZERO, self.shown.as_ref().map(|shown| shown.trace.clone()));
+        match action {
+            Edit::Text(origin, text) => {
+                draft.edits.insert(origin.clone(), text);
+                self.document.replace(draft, Some(origin));
+                delay = TYPING;
+            }
+            Edit::Set { path, value, input } => {
+                let stale = input && trace.is_some_and(|trace| trace.verdict.outcome != Outcome::None);
+                self.change_scenario([(path, value)].into_iter().chain(stale.then(|| (vec!["expect".into()], json!({})))).collect())?;
+                if stale {
+                    self.tell("The expectation was for the old inputs, so it is gone. Undo brings both back.")?;
+                }
+            }
+            Edit::ExpectOutput => {
+                let Some(trace) = trace else { return Ok(()) };
+                let output = |id: BufferId| (&trace.buffers[id].name, trace.buffers[id].shape.numbers(trace.output(id)).into_iter().map(|number| number.to_json()).collect::<Value>());
+                self.change_scenario(vec![(vec!["expect".into()], trace.buffer_ids().filter(|&id| trace.buffers[id].output).map(output).collect())])?;
+            }
+            Edit::Undo | Edit::Redo => {
+                self.document.travel(matches!(action, Edit::Undo));
+                self.notice = None;
+            }
+            Edit::Discard(Some(file)) => {
+                draft.edits.remove(&file);
+                self.document.replace(draft, None);
+            }
+            Edit::Discard(None) => self.document.replace(Draft { origin: self.document.opened.clone(), edits: Default::default() }, None),
+        }
+        self.start(Goal::SamePlace, delay);
+        self.store.keep_draft(&self.document.opened, &self.document.draft)
+    }
+}

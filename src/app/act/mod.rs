@@ -1,0 +1,80 @@
+//! The handlers of actions, a group to a file.
+
+mod editing;
+mod files;
+mod inspecting;
+mod moving;
+mod running;
+
+pub use self::running::Goal;
+use super::App;
+use super::action::{Action, Dialog, Show};
+use crate::error::Result;
+use crate::export::{Picture, Subject, ThemeChoice};
+
+impl App {
+    /// What goes wrong becomes a notice.
+    pub(super) fn act(&mut self, action: Action) {
+        let done = match action {
+            Action::Move(action) => self.step(action),
+            Action::Inspect(action) => self.inspect(action),
+            Action::Show(action) => self.show(action),
+            Action::Edit(action) => self.edit(action),
+            Action::File(action) => self.file(action),
+            Action::Rerun(options) => self.rerun_with(*options, Goal::SamePlace),
+            Action::Cancel => {
+                self.jobs.cancel();
+                self.tell("The run was cancelled.")
+            }
+        };
+        if let Err(error) = done {
+            self.notice = Some(error.to_string());
+        }
+    }
+
+    fn tell(&mut self, notice: impl Into<String>) -> Result<()> {
+        self.notice = Some(notice.into());
+        Ok(())
+    }
+
+    fn show(&mut self, action: Show) -> Result<()> {
+        match action {
+            Show::View(view) => self.view = view,
+            Show::Look(look) => self.look = *look,
+            Show::Zoom(factor) => self.zoom = factor.map_or(1.0, |factor| (self.zoom * factor).clamp(0.3, 24.0)),
+            Show::Scroll(rows) => self.scroll = rows,
+            Show::Source(name) => self.source = Some(name),
+            Show::Editing(editing) => (self.editing, self.fields.focus_source) = (editing, editing),
+            Show::Dialog(dialog) => self.dialog = dialog,
+            Show::Notice(notice) => self.notice = notice,
+            Show::OpenExport => self.dialog = self.picture().map(|picture| Dialog::Export(picture.into())),
+            Show::Speed(speed) => {
+                self.settings.speed = speed;
+                return self.store.keep_settings(&self.settings);
+            }
+            Show::ToggleTheme => {
+                self.settings.dark ^= true;
+                self.ctx.set_theme(if self.settings.dark { egui::Theme::Dark } else { egui::Theme::Light });
+                return self.store.keep_settings(&self.settings);
+            }
+        }
+        Ok(())
+    }
+
+    /// The picture of what is on show.
+    pub(super) fn picture(&self) -> Option<Picture> {
+        let (shown, look) = (self.shown.as_ref()?, &self.look);
+        let step = shown.step()?.index;
+        Some(Picture {
+            view: Some([Subject::Flow, Subject::Lanes, Subject::Memory, Subject::Radix][self.view as usize]),
+            step: Some(step.0),
+            variables: look.variables.clone(),
+            origins: shown.selection.as_ref().filter(|((own, _), _)| *own == step).map(|((_, lane), _)| lane.0),
+            theme: if self.settings.dark { ThemeChoice::Dark } else { ThemeChoice::Light },
+            base: look.base,
+            every_step: look.every_step,
+            at_end: look.at_end,
+            ..Picture::default()
+        })
+    }
+}

@@ -1,0 +1,162 @@
+//! Everything that the user can ask for. Keys, buttons and clicks all queue one of these.
+
+use std::path::PathBuf;
+
+use super::breakpoints::Breakpoint;
+use crate::analysis::{Input, Spot};
+use crate::export::Picture;
+use crate::figure::{Hit, Look, View};
+use crate::run::Options;
+use crate::scenario::edit;
+use crate::source::Origin;
+use crate::trace::StepIndex;
+
+#[derive(Clone, Debug)]
+pub enum Action {
+    Move(Move),
+    Inspect(Inspect),
+    Show(Show),
+    Edit(Edit),
+    File(File),
+    /// Runs again with other options, and keeps the place.
+    Rerun(Box<Options>),
+    Cancel,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Forward,
+    Back,
+}
+
+/// What to go on to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Stop {
+    Step,
+    /// Another line of this function, or its caller.
+    Over,
+    Out,
+    WaveOperation,
+    Barrier,
+    Finding,
+    Pass,
+    Difference,
+    Breakpoint,
+    Line(String, u32),
+    End,
+}
+
+#[derive(Clone, Debug)]
+pub enum Move {
+    Next(Direction, Stop),
+    To(StepIndex),
+    /// To the same place in the wave so many further on.
+    Wave(i32),
+    TogglePlay,
+    FollowWave(bool),
+}
+
+#[derive(Clone, Debug)]
+pub enum Inspect {
+    Click(Hit),
+    /// Goes to a value, and lights its origins.
+    Visit(Spot),
+    Follow(Input),
+    WalkToOrigin,
+    Clear,
+    Finding(usize),
+    /// Shows the run that the check made at this wave size.
+    Size(u32),
+    Output,
+    /// On a line, or else on the current one.
+    ToggleBreakpoint(Option<(String, u32)>),
+    Breakpoints(Vec<Breakpoint>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Dialog {
+    Gallery,
+    Export(Box<Picture>),
+    Shortcuts,
+}
+
+#[derive(Clone, Debug)]
+pub enum Show {
+    View(View),
+    Look(Box<Look>),
+    /// Multiplies the width of the lanes; `None` fits them to the window.
+    Zoom(Option<f32>),
+    Scroll(i32),
+    ToggleTheme,
+    Speed(f32),
+    Source(String),
+    Editing(bool),
+    Dialog(Option<Dialog>),
+    OpenExport,
+    Notice(Option<String>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Edit {
+    Text(Origin, String),
+    /// Changes the scenario. An input's change takes the expectation with it.
+    Set { path: edit::Path, value: serde_json::Value, input: bool },
+    ExpectOutput,
+    Undo,
+    Redo,
+    /// Of one file, or of all.
+    Discard(Option<Origin>),
+}
+
+/// What a file dialog is for.
+#[derive(Clone, Debug)]
+pub enum Purpose {
+    Open,
+    SaveScenario,
+    SaveTrace,
+    Compare,
+    Export(Box<Picture>, &'static str),
+}
+
+#[derive(Clone, Debug)]
+pub enum Other {
+    /// The present run, against those that follow.
+    Pinned,
+    Simulation,
+    File(Origin),
+}
+
+#[derive(Clone, Debug)]
+pub enum File {
+    Open(Origin),
+    Ask(Purpose),
+    Chosen(Purpose, PathBuf),
+    Save,
+    Compare(Option<Other>),
+    CopyImage(Box<Picture>),
+    CopyTable,
+}
+
+macro_rules! groups {
+    ($($group:ident)*) => {$(
+        impl From<$group> for Action {
+            fn from(action: $group) -> Self {
+                Self::$group(action)
+            }
+        }
+    )*};
+}
+
+groups!(Move Inspect Show Edit File);
+
+impl From<Options> for Action {
+    fn from(options: Options) -> Self {
+        Self::Rerun(options.into())
+    }
+}
+
+impl From<Look> for Action {
+    fn from(look: Look) -> Self {
+        Show::Look(look.into()).into()
+    }
+}

@@ -1,0 +1,201 @@
+//! Work off the window's thread: running, checking, comparing, exporting, and watching files.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use notify::Watcher;
+
+use super::action::Action;
+use super::store::Draft;
+use crate::analysis::{Alignment, Input, align, written_before};
+use crate::error::{Error, Result};
+use crate::lanes::WAVE_SIZES;
+use crate::progress::Progress;
+use crate::run::{self, CheckedRun, Options, Recorded, Runner};
+use crate::scenario::{BufferId, Scenario};
+use crate::source::{Files, Origin};
+use crate::trace::Trace;
+
+pub struct Finished {
+    pub result: Result<(Arc<Trace>, Option<Arc<Scenario>>)>,
+    /// The options that gave it.
+    pub options: Options,
+    /// The files that it read, each with its text if it is a shader or a scenario.
+    pub read: BTreeMap<Origin, Option<String>>,
+}
+
+pub enum Message {
+    Finished(Box<Finished>),
+    /// The first run at a wave size that is not sound, or else the first.
+    Checked(Box<CheckedRun>),
+    Other(Result<Arc<Trace>>),
+    Aligned(Box<Alignment>),
+    FileChanged,
+    Act(Action),
+}
+
+/// Sends messages that belong to one job, and wakes the window.
+#[derive(Clone)]
+struct Post {
+    sender: Sender<(Progress, Message)>,
+    ctx: egui::Context,
+    progress: Progress,
+}
+
+impl Post {
+    fn send(&self, message: Message) {
+        let _ = self.sender.send((self.progress.clone(), message));
+        self.ctx.request_repaint();
+    }
+}
+
+pub struct Jobs {
+    post: Post,
+    inbox: Receiver<(Progress, Message)>,
+    runner: Arc<Mutex<Runner>>,
+    /// Of the last run, and of what follows from it. A new run cancels them.
+    pub progress: Progress,
+    pub running: bool,
+    under_way: Arc<AtomicUsize>,
+    watcher: Option<(BTreeSet<PathBuf>, notify::RecommendedWatcher)>,
+}
+
+const TOLERANCE: f64 = 1e-4;
+/// The check waits, so that the run's own picture, or the next keystroke, comes first.
+const CHECK_DELAY: Duration = Duration::from_millis(60);
+
+/// Records more workgroups, so many at a time as fit, until one of them is seen to write the place.
+fn find_writer(runner: &mut Runner, scenario: &Scenario, options: &mut Options, (buffer, offset, pass): (BufferId, u32, u32), progress: &Progress) -> Result<Trace> {
+    const THREADS_AT_ONCE: u32 = 16_384;
+    let workgroups = scenario.passes.iter().map(|pass| pass.workgroup_count()).max().unwrap_or(1);
+    let threads = scenario.kernels.iter().map(|kernel| kernel.outline.threads()).max().unwrap_or(1);
+    let (mut start, mut count) = (0, THREADS_AT_ONCE / threads);
+    while start < workgroups {
+        options.recorded = Recorded::Indices(start..workgroups.min(start + count));
+        let trace = runner.run(scenario, options, progress)?;
+        match written_before(&trace, buffer, offset, pass) {
+            _ if trace.cut.is_some() && count > 1 => count /= 2,
+            Input::Value { .. } => return Ok(trace),
+            _ if count >= workgroups => return Ok(trace),
+            _ => start += count,
+        }
+    }
+    options.recorded = Recorded::default();
+    runner.run(scenario, options, progress)
+}
+
+impl Jobs {
+    pub fn new(ctx: &egui::Context, helper: Option<PathBuf>) -> Self {
+        let (sender, inbox) = mpsc::channel();
+        let (post, runner) = (Post { sender, ctx: ctx.clone(), progress: Progress::default() }, Arc::new(Mutex::new(Runner::new(helper))));
+        Self { post, inbox, runner, progress: Progress::default(), running: false, under_way: Arc::default(), watcher: None }
+    }
+
+    /// What it sends is dropped once `progress` is cancelled.
+    fn spawn(&self, progress: Progress, work: impl FnOnce(&Post) + Send + 'static) {
+        let (post, under_way) = (Post { progress, ..self.post.clone() }, self.under_way.clone());
+        under_way.fetch_add(1, Ordering::SeqCst);
+        std::thread::spawn(move || {
+            if std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(&post))).is_err() {
+                let result = Err(Error::new("Lanescope itself failed on this file; the terminal has the details"));
+                post.send(Message::Finished(Box::new(Finished { result, options: Options::default(), read: BTreeMap::new() })));
+            }
+            under_way.fetch_sub(1, Ordering::SeqCst);
+        });
+    }
+
+    #[cfg(test)]
+    pub fn is_idle(&self) -> bool {
+        self.under_way.load(Ordering::SeqCst) == 0 && !self.running
+    }
+
+    pub fn messages(&self) -> Vec<Message> {
+        self.inbox.try_iter().filter(|(progress, _)| progress.check().is_ok()).map(|(_, message)| message).collect()
+    }
+
+    pub fn cancel(&mut self) {
+        std::mem::take(&mut self.progress).cancel();
+        self.running = false;
+    }
+
+    /// Starts after `delay`, unless a later run comes first. With `writer`, it records the workgroup that wrote that
+    /// place before that pass.
+    pub fn run(&mut self, draft: Draft, mut options: Options, delay: Duration, writer: Option<(BufferId, u32, u32)>) {
+        self.cancel();
+        self.running = true;
+        let runner = self.runner.clone();
+        self.spawn(self.progress.clone(), move |post| {
+            std::thread::sleep(delay);
+            let (files, progress, mut runner) = (Files::with_edits(draft.edits), &post.progress, runner.lock().unwrap_or_else(PoisonError::into_inner));
+            let result = progress.check().and_then(|()| {
+                if run::saved_trace(&draft.origin).is_some() {
+                    return Ok((runner.open(&draft.origin, &files, &options, progress)?, None));
+                }
+                let scenario = runner.load(&draft.origin, &files, &options, progress)?;
+                let trace = match writer {
+                    Some(place) => find_writer(&mut runner, &scenario, &mut options, place, progress)?,
+                    None => runner.run(&scenario, &options, progress)?,
+                };
+                Ok((trace, Some(Arc::new(scenario))))
+            });
+            // The first question builds the indexes, which the window should not have to wait for.
+            let result = result.inspect(|(trace, _)| trace.last_step().into_iter().for_each(|last| _ = trace.wave_steps(trace.step(last).wave_id)));
+            let is_text = |origin: &Origin| !["spv", "bin", "npy", "csv", "raw", "dat", "tsv", "txt"].contains(&origin.extension().as_str());
+            let text = |origin: Origin| (origin.clone(), Some(&origin).filter(|origin| is_text(origin)).and_then(|origin| Files::default().text(origin).ok()).map(|file| file.text));
+            let (result, read) = (result.map(|(trace, scenario)| (Arc::new(trace), scenario)), files.into_read().into_iter().map(text).collect());
+            post.send(Message::Finished(Box::new(Finished { result, options, read })));
+        });
+    }
+
+    /// Every wave size, `first` first.
+    pub fn check(&self, scenario: Arc<Scenario>, options: &Options, first: u32) {
+        let options = Options { overrides: options.overrides.clone(), limits: options.limits, engine: run::EngineChoice::Sim, ..Options::default() };
+        self.spawn(self.progress.silenced(), move |post| {
+            std::thread::sleep(CHECK_DELAY);
+            let mut sizes = WAVE_SIZES;
+            sizes.sort_by_key(|size| *size != first);
+            for size in sizes {
+                let Ok(mut checked) = run::check(&scenario, &Options { wave_size: Some(size), ..options.clone() }, false, &post.progress) else { return };
+                let telling = checked.runs.iter().position(|run| !run.trace.is_sound()).unwrap_or(0);
+                post.send(Message::Checked(Box::new(checked.runs.swap_remove(telling))));
+            }
+        });
+    }
+
+    pub fn run_other(&self, draft: Draft, options: Options) {
+        let runner = self.runner.clone();
+        self.spawn(Progress::default(), move |post| {
+            let trace = runner.lock().unwrap_or_else(PoisonError::into_inner).open(&draft.origin, &Files::with_edits(draft.edits), &options, &post.progress);
+            post.send(Message::Other(trace.map(Arc::new)));
+        });
+    }
+
+    pub fn align(&self, traces: [Arc<Trace>; 2], progress: Progress) {
+        self.spawn(progress, move |post| post.send(Message::Aligned(Box::new(align(&traces[0], &traces[1], TOLERANCE)))));
+    }
+
+    /// For a dialog of the system's, or an export.
+    pub fn background(&self, work: impl FnOnce() -> Option<Action> + Send + 'static) {
+        self.spawn(Progress::default(), move |post| work().into_iter().for_each(|action| post.send(Message::Act(action))));
+    }
+
+    /// Editors save by renaming, so it is the folders that are watched.
+    pub fn watch(&mut self, files: BTreeSet<PathBuf>) -> notify::Result<()> {
+        if self.watcher.as_ref().is_some_and(|(watched, _)| *watched == files) {
+            return Ok(());
+        }
+        let (post, wanted) = (self.post.clone(), files.clone());
+        let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+            if event.is_ok_and(|event| !event.kind.is_access() && event.paths.iter().any(|path| wanted.contains(path))) {
+                post.send(Message::FileChanged);
+            }
+        })?;
+        files.iter().filter_map(|file| file.parent()).try_for_each(|folder| watcher.watch(folder, notify::RecursiveMode::NonRecursive))?;
+        self.watcher = Some((files, watcher));
+        Ok(())
+    }
+}

@@ -1,0 +1,159 @@
+//! The window. Panels read the [`App`] and queue actions; only the handlers in `act` change it.
+
+mod act;
+mod action;
+mod breakpoints;
+mod dialogs;
+mod document;
+mod jobs;
+mod keys;
+mod paint;
+mod panels;
+mod portrait;
+mod shown;
+mod store;
+mod style;
+#[cfg(test)]
+mod tests;
+mod tooltip;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use self::act::Goal;
+use self::action::{Action, Dialog, File};
+use self::breakpoints::Breakpoint;
+use self::document::Document;
+use self::jobs::Jobs;
+use self::panels::{Fields, Panels};
+pub use self::portrait::portrait;
+use self::shown::Shown;
+use self::store::{Settings, Store};
+use crate::analysis::Alignment;
+use crate::error::{Error, Result};
+use crate::figure::{Look, Theme, View};
+use crate::lessons;
+use crate::progress::Progress;
+use crate::run::Options;
+use crate::source::Origin;
+use crate::trace::Trace;
+
+const NAME: &str = "lanescope";
+
+/// A second trace, shown beside the first.
+struct Comparison {
+    trace: Arc<Trace>,
+    alignment: Option<Alignment>,
+    aligning: Progress,
+}
+
+struct App {
+    ctx: egui::Context,
+    store: Store,
+    settings: Settings,
+    bindings: Vec<keys::Binding>,
+    jobs: Jobs,
+    document: Document,
+    options: Options,
+    /// Where to go once the run that is under way is done.
+    goal: Goal,
+    /// The last trace that was made. It stays while a later run fails.
+    shown: Option<Shown>,
+    error: Option<Error>,
+    /// The entry points to choose from, where a shader has several.
+    entries: Vec<String>,
+    notice: Option<String>,
+    comparison: Option<Comparison>,
+    breakpoints: Vec<Breakpoint>,
+    view: View,
+    look: Look,
+    zoom: f32,
+    /// Flow's rows, away from the current one.
+    scroll: i32,
+    follow_wave: bool,
+    /// While playing: how far the current step has got, from 0 to 1.
+    playing: Option<f32>,
+    /// The file in the source panel, if not the current step's.
+    source: Option<String>,
+    editing: bool,
+    dialog: Option<Dialog>,
+    fields: Fields,
+}
+
+pub fn run(origin: Option<Origin>, options: Options) -> Result<()> {
+    let viewport = egui::ViewportBuilder::default().with_app_id(NAME).with_inner_size([1440.0, 900.0]).with_min_inner_size([760.0, 480.0]).with_icon(style::icon());
+    let create = |context: &eframe::CreationContext| {
+        let mut app = App::new(&context.egui_ctx, Store(eframe::storage_dir(NAME)), std::env::current_exe().ok(), options);
+        app.open(origin.or_else(|| lessons::origin(lessons::FIRST)).expect("the first lesson is built in"), true);
+        Ok(Box::new(app) as Box<dyn eframe::App>)
+    };
+    eframe::run_native("Lanescope", eframe::NativeOptions { viewport, ..Default::default() }, Box::new(create)).map_err(|cause| {
+        let cause = cause.to_string();
+        // The windowing library starts its message with a place in its own source.
+        Error::new(format!("cannot open the window: {}", cause.split_once(".rs:").and_then(|(_, rest)| rest.split_once(": ")).map_or(&*cause, |(_, rest)| rest)))
+            .help("the window needs a display and a graphics driver; `run`, `steps`, `check` and `render` need neither")
+    })
+}
+
+impl App {
+    fn new(ctx: &egui::Context, store: Store, helper: Option<PathBuf>, options: Options) -> Self {
+        style::install(ctx);
+        let settings = store.settings();
+        ctx.set_theme(if settings.dark { egui::Theme::Dark } else { egui::Theme::Light });
+        Self {
+            ctx: ctx.clone(),
+            store,
+            settings,
+            bindings: keys::bindings(),
+            jobs: Jobs::new(ctx, helper),
+            document: Document::new(Origin::BuiltIn(String::new()), None),
+            options,
+            goal: Goal::Opening,
+            shown: None,
+            error: None,
+            entries: Vec::new(),
+            notice: None,
+            comparison: None,
+            breakpoints: Vec::new(),
+            view: View::Flow,
+            look: Look::default(),
+            zoom: 1.0,
+            scroll: 0,
+            follow_wave: true,
+            playing: None,
+            source: None,
+            editing: false,
+            dialog: None,
+            fields: Fields::default(),
+        }
+    }
+
+    fn theme(&self) -> &'static Theme {
+        Theme::of(self.settings.dark)
+    }
+
+    fn draw(&mut self, ui: &mut egui::Ui) -> Vec<Action> {
+        let (mut fields, mut actions) = (std::mem::take(&mut self.fields), Vec::new());
+        Panels { app: self, theme: self.theme(), fields: &mut fields, actions: &mut actions }.window(ui);
+        self.fields = fields;
+        actions
+    }
+
+    fn frame(&mut self, ui: &mut egui::Ui) {
+        self.jobs.messages().into_iter().for_each(|message| self.receive(message));
+        let dropped = ui.input(|input| input.raw.dropped_files.first().map(|file| File::Open(Origin::Disk(file.path().into())).into()));
+        let keys = if self.dialog.is_some() { Vec::new() } else { keys::pressed(ui.ctx(), &self.bindings, self.fields.in_source) };
+        keys.into_iter().chain(dropped).for_each(|action| self.act(action));
+        self.play(ui.input(|input| input.stable_dt));
+        for action in self.draw(ui) {
+            self.act(action);
+            ui.ctx().request_repaint();
+        }
+    }
+}
+
+impl eframe::App for App {
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        self.frame(ui);
+    }
+}

@@ -1,0 +1,146 @@
+//! Which steps of a wave get a row in Flow.
+
+use std::ops::Range;
+
+use crate::figure::Scene;
+use crate::kernel::{FrameId, Link, Outline, Role, SiteId, SiteKind};
+use crate::trace::{Step, StepIndex};
+
+/// A loop or a call, whose steps can be folded into one row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fold {
+    Loop(usize),
+    Call(FrameId),
+}
+
+impl Fold {
+    fn sites(self, outline: &Outline) -> Range<SiteId> {
+        match self {
+            Self::Loop(index) => outline.loops[index].sites.clone(),
+            Self::Call(frame) => {
+                let inside = |site: &crate::kernel::Site| outline.stack(site.frame).any(|outer| outer == frame);
+                let (first, last) = (outline.sites.iter().position(inside), outline.sites.iter().rposition(inside));
+                SiteId::new(first.unwrap_or(0))..SiteId::new(last.map_or(0, |last| last + 1))
+            }
+        }
+    }
+
+    /// Those that a step is in, innermost first.
+    pub fn around(step: &Step) -> Vec<Self> {
+        let outline = step.outline;
+        let loops = outline.loops_around(step.site_id).map(|(index, _)| Self::Loop(index));
+        let mut all: Vec<Self> = loops.chain(outline.stack(step.site.frame).filter(|frame| frame.0 > 0).map(Self::Call)).collect();
+        all.sort_by_cached_key(|fold| Some(fold.sites(outline)).map(|sites| sites.end.0 - sites.start.0));
+        all
+    }
+}
+
+/// What one row stands for.
+#[derive(Clone, Copy)]
+pub struct Entry<'t> {
+    pub step: Step<'t>,
+    /// The assignment that follows, and only gives the step's value a name.
+    pub named: Option<Step<'t>>,
+    /// With the number of steps in it.
+    pub folded: Option<(Fold, usize)>,
+    /// Among the steps of the wave: its first, and the one after its last.
+    pub positions: (usize, usize),
+}
+
+/// A search for the next row gives up after so many steps without one.
+const MOST_SKIPPED: usize = 2000;
+
+pub struct Entries<'s, 't> {
+    scene: &'s Scene<'t>,
+    steps: &'t [StepIndex],
+}
+
+impl<'s, 't> Entries<'s, 't> {
+    pub fn new(scene: &'s Scene<'t>) -> Self {
+        Self { scene, steps: scene.trace.wave_steps(scene.step.wave_id) }
+    }
+
+    pub fn position(&self, step: StepIndex) -> usize {
+        self.steps.partition_point(|&own| own < step)
+    }
+
+    fn step(&self, position: usize) -> Option<Step<'t>> {
+        self.steps.get(position).map(|&index| self.scene.trace.step(index))
+    }
+
+    fn names(&self, position: usize) -> Option<Step<'t>> {
+        let (step, next) = (self.step(position)?, self.step(position + 1)?);
+        let copies = next.site.feeds.iter().any(|feed| feed.link == Link::Copy && feed.sites == [step.site_id]);
+        let gives = matches!(step.site.kind, SiteKind::Wave(_) | SiteKind::Load(_) | SiteKind::Atomic(..));
+        (copies && gives && matches!(next.site.kind, SiteKind::Assign(_)) && next.active == step.active).then_some(next)
+    }
+
+    /// The steps around `position` that lie in a folded loop or call, unless the current step is among them.
+    fn fold(&self, position: usize, step: Step<'t>) -> Option<Entry<'t>> {
+        let (trace, folds) = (self.scene.trace, &self.scene.look.folds);
+        Some(()).filter(|()| !folds.is_empty())?;
+        Fold::around(&step).into_iter().rev().filter(|fold| folds.contains(fold)).find_map(|fold| {
+            let (inside, mut span) = (fold.sites(step.outline), 0..self.steps.len());
+            for site in (0..step.outline.sites.len()).map(SiteId::new).filter(|site| !inside.contains(site)) {
+                let runs = trace.runs(step.wave_id, site);
+                let (earlier, later) = runs.split_at(runs.partition_point(|&run| run < step.index));
+                span.start = earlier.last().map_or(span.start, |&run| span.start.max(self.position(run) + 1));
+                span.end = later.first().map_or(span.end, |&run| span.end.min(self.position(run)));
+            }
+            let open = span.contains(&self.position(self.scene.step.index)) || !span.contains(&position);
+            (!open).then_some(Entry { step: self.step(span.start)?, named: None, folded: Some((fold, span.len())), positions: (span.start, span.end) })
+        })
+    }
+
+    fn entry(&self, position: usize) -> Option<Entry<'t>> {
+        let step = self.step(position)?;
+        let start = position.checked_sub(1).filter(|&before| self.names(before).is_some()).unwrap_or(position);
+        let named = self.names(start);
+        let plain = Entry { step: self.step(start)?, named, folded: None, positions: (start, start + 1 + usize::from(named.is_some())) };
+        Some(self.fold(position, step).unwrap_or(plain))
+    }
+
+    fn is_shown(&self, entry: &Entry) -> bool {
+        let (scene, step) = (self.scene, &entry.step);
+        let own = || [Some(step), entry.named.as_ref()].into_iter().flatten();
+        if entry.folded.is_some() || own().any(|step| step.index == scene.step.index || !(scene.marked)(step.index).is_empty()) {
+            return true;
+        }
+        if !scene.look.variables.is_empty() {
+            let chosen = |step: &Step| step.site.kind.access().is_some_and(|access| scene.look.variables.contains(&step.outline.variables[access.variable].name));
+            return step.wave_op().is_some() || own().any(chosen);
+        }
+        let words = step.site.column(Role::Value).map_or(0..0, |column| column.word..column.word + column.shape.words());
+        let alike = step.active.count() > 1 && words.into_iter().all(|word| step.row(word).iter().all(|value| *value == step.row(word)[0]));
+        let minor = match &step.site.kind {
+            SiteKind::Assign(_) if step.site.feeds.is_empty() && step.site.frame.0 == 0 && step.active == step.wave.lanes => true,
+            SiteKind::Assign(_) => alike && !step.site.feeds.iter().flat_map(|feed| &feed.sites).any(|&site| matches!(step.outline.sites[site].kind, SiteKind::Wave(_))),
+            SiteKind::Load(access) => alike && !step.outline.variables[access.variable].usage.written,
+            SiteKind::Branch | SiteKind::Switch => alike || step.active.count() == 1,
+            SiteKind::Return => step.site.frame.0 > 0,
+            _ => false,
+        };
+        scene.look.every_step || !minor
+    }
+
+    fn walk(&self, start: Option<usize>, next: fn(&Entry) -> Option<usize>) -> impl Iterator<Item = Entry<'t>> {
+        let mut all = std::iter::successors(start.and_then(|start| self.entry(start)), move |entry| self.entry(next(entry)?));
+        std::iter::from_fn(move || all.by_ref().take(MOST_SKIPPED).find(|entry| self.is_shown(entry))).fuse()
+    }
+
+    pub fn from(&self, position: usize) -> impl Iterator<Item = Entry<'t>> {
+        self.walk(Some(position), |entry| Some(entry.positions.1))
+    }
+
+    /// Latest first.
+    pub fn before(&self, position: usize) -> impl Iterator<Item = Entry<'t>> {
+        self.walk(self.entry(position).and_then(|entry| entry.positions.0.checked_sub(1)), |entry| entry.positions.0.checked_sub(1))
+    }
+
+    /// The position of the row so many rows from the current one.
+    pub fn scrolled(&self, rows: i32) -> usize {
+        let current = self.position(self.scene.step.index);
+        let reached = if rows < 0 { self.before(current).take(-rows as usize).last() } else { self.from(current).take(rows as usize + 1).last() };
+        reached.map_or(current, |entry| entry.positions.0)
+    }
+}

@@ -1,0 +1,5 @@
+//! The fonts of the window and of pictures. Their licences are beside them; the code font has no ligatures.
+
+pub const SANS: &[u8] = include_bytes!("../../assets/fonts/Inter-Regular.otf");
+pub const BOLD: &[u8] = include_bytes!("../../assets/fonts/Inter-SemiBold.otf");
+pub const MONO: &[u8] = include_bytes!("../../assets/fonts/JetBrainsMono-Regular.ttf");
