@@ -88,7 +88,7 @@ impl SourceMap {
         } else if map.declares_locals {
             let texts = files.iter().map(|file| &file.text).chain(embedded.values());
             let macros = Macros::of(texts.map(String::as_str));
-            let functions = module.functions.values().map(|function| map.line_marks(module, function));
+            let functions = module.functions.values().flat_map(|function| map.line_marks(module, function));
             map.moved = functions.flat_map(|marks| macros.relocate(&marks)).collect();
         }
         Ok((map, files))
@@ -105,18 +105,33 @@ impl SourceMap {
         line.ok().filter(|line| *line > 0).map(|line| (Location { file, line }, column.unwrap_or(0)))
     }
 
-    fn line_marks(&self, module: &Module, function: &RawFunction) -> Vec<Spelled> {
-        let (mut marks, mut after_code) = (Vec::new(), false);
+    /// Where the function starts that a `DebugScope` enters.
+    fn start(&self, module: &Module, scope: &Instruction) -> Option<Location> {
+        let function = module.definition(scope.id(2).ok()?).ok();
+        let function = function.filter(|found| debug_op(module, found) == Some(Debug::DebugFunction))?;
+        let line = module.definition(function.id(5).ok()?).ok()?.literal(0).ok()?;
+        Some(Location { file: *self.files.get(&function.id(4).ok()?)?, line })
+    }
+
+    /// A list for the function's own code, and one for each call that was inlined into it.
+    fn line_marks(&self, module: &Module, function: &RawFunction) -> Vec<Vec<Spelled>> {
+        let (mut marks, mut inlined_at, mut after_code) = (HashMap::new(), None, false);
         for position in function.blocks.iter().flat_map(|(_, range)| range.clone()) {
             let instruction = &module.instructions[position];
-            match self.spelled(module, instruction) {
-                Some((at, column)) => {
-                    marks.push(Spelled { position, at, column, after_code: std::mem::take(&mut after_code) })
+            match (self.spelled(module, instruction), debug_op(module, instruction)) {
+                (Some((at, column)), _) => {
+                    let mark = Spelled { position, at, column, after_code: std::mem::take(&mut after_code) };
+                    marks.entry(inlined_at).or_insert_with(Vec::new).push(mark);
                 }
-                None => after_code |= debug_op(module, instruction).is_none() && instruction.op() != Op::Branch,
+                (_, Some(Debug::DebugScope | Debug::DebugNoScope)) => {
+                    inlined_at = instruction.id(3).ok();
+                    let start = |at| Spelled { position, at, column: 0, after_code: false };
+                    marks.entry(inlined_at).or_insert_with(|| Vec::from_iter(self.start(module, instruction).map(start)));
+                }
+                (_, op) => after_code |= op.is_none() && instruction.op() != Op::Branch,
             }
         }
-        marks
+        marks.into_values().collect()
     }
 }
 
@@ -142,6 +157,7 @@ impl Reader<'_> {
         let instruction = &module.instructions[position];
         if let Some(at) = self.line_of(position) {
             self.body.at = at;
+            self.body.macro_line = self.map.spelled(module, instruction).map(|(at, _)| at).filter(|named| *named != at);
         }
         match debug_op(module, instruction) {
             _ if self.body.hidden => {}
@@ -202,7 +218,8 @@ impl Reader<'_> {
         }
         let mut frame = self.body.own_frame;
         for (id, function, line) in calls.into_iter().rev() {
-            let caller = Some((frame, Location { line, ..self.body.at }));
+            let in_macro = self.body.macro_line.is_some_and(|named| named.line == line);
+            let caller = Some((frame, if in_macro { self.body.at } else { Location { line, ..self.body.at } }));
             let frames = &mut self.outline.frames;
             frame = *self.body.inlined.entry(id).or_insert_with(|| {
                 frames.push(Frame { function, caller });

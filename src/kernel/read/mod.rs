@@ -87,6 +87,8 @@ struct Body {
     /// Of the current block.
     code: Vec<Instruction>,
     at: Location,
+    /// The line of a macro's definition, if `at` stands for that.
+    macro_line: Option<Location>,
     /// Differs from `own_frame` inside inlined code.
     frame: FrameId,
     own_frame: FrameId,
