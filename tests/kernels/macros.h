@@ -1,0 +1,3 @@
+// Included by macros.hlsl.
+#define COUNT(place) InterlockedAdd(place, 1)
+#define SYNC GroupMemoryBarrierWithGroupSync()
