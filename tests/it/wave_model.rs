@@ -137,8 +137,8 @@ pub fn differences(
     visits: impl Fn(usize, &[usize]) -> Vec<Visit>,
 ) -> Vec<String> {
     type Place = (usize, u32, &'static str);
-    let (mut expected, mut lines): (BTreeMap<Place, BTreeMap<Vec<u32>, Lanes>>, BTreeMap<String, u32>) =
-        Default::default();
+    let mut expected: BTreeMap<Place, BTreeMap<Vec<u32>, Lanes>> = BTreeMap::new();
+    let mut lines: BTreeMap<String, u32> = BTreeMap::new();
     for (wave, members) in (0..threads).collect::<Vec<_>>().chunks(size).enumerate() {
         for (lane, &thread) in members.iter().enumerate() {
             for visit in visits(thread, members) {

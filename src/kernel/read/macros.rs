@@ -36,7 +36,8 @@ pub struct Macros<'t> {
 
 /// The words of each line, with the lines that it spans. A directive goes on after a backslash.
 fn logical_lines(text: &str) -> Vec<(RangeInclusive<u32>, Vec<Token<'_>>)> {
-    let (mut lines, mut line, mut seen): (Vec<(RangeInclusive<u32>, Vec<Token>)>, u32, usize) = (Vec::new(), 1, 0);
+    let mut lines: Vec<(RangeInclusive<u32>, Vec<Token>)> = Vec::new();
+    let (mut line, mut seen) = (1u32, 0);
     for token in syntax::code(text, false) {
         line += text[seen..token.span.start].matches('\n').count() as u32;
         seen = token.span.start;
