@@ -76,7 +76,7 @@ pub struct Picture {
     /// How to write numbers
     #[arg(long, value_enum, default_value_t)]
     pub base: Base,
-    /// Also show the steps in which all lanes do the same
+    /// Also show the minor steps, such as those in which all lanes do the same
     #[arg(long)]
     pub every_step: bool,
     /// Memory view: the outputs, against what is expected
@@ -104,8 +104,8 @@ impl Default for Picture {
 }
 
 /// The rows of a flow that ends on one step.
-const ROWS: usize = 16;
-const ANIMATION_HEIGHT: f32 = 520.0;
+const ROWS: usize = 20;
+const ANIMATION_HEIGHT: f32 = 640.0;
 const MOST_STEPS: usize = 500;
 
 /// The step that a scenario's `picture` names: the last run of its line, in the first wave that runs it.
@@ -114,8 +114,8 @@ pub fn opening_step(trace: &Trace) -> Option<StepIndex> {
     let on_line = |step: &crate::trace::Step| step.site.at.line == *line && step.file().name == *file;
     let wave = trace.all_steps().find(on_line)?.wave_id;
     let mut steps = trace.wave_steps(wave).iter().rev().map(|&index| trace.step(index)).filter(on_line);
-    // A branch on the line says less than what is done there.
-    steps.clone().find(|step| step.site.kind.name() != "branch").or(steps.next()).map(|step| step.index)
+    // A branch or a return on the line says less than what is done there.
+    steps.clone().find(|step| !matches!(step.site.kind.name(), "branch" | "return")).or(steps.next()).map(|step| step.index)
 }
 
 fn name(value: &impl ValueEnum) -> String {
@@ -205,22 +205,29 @@ impl Picture {
         }
     }
 
-    /// Columns wide enough for the longest number in the wave's steps.
+    /// Columns wide enough for the longest number in the wave's steps. One that would make the picture too wide
+    /// is set on end instead.
     fn grid(&self, trace: &Trace, step: StepIndex) -> Grid {
         let (shown, size) = (trace.step(step), trace.machine.wave_size);
         let Span(first, end) = self.lanes.unwrap_or(Span(0, shown.wave.lanes.highest().map_or(size, |last| last.0 + 1).next_multiple_of(4)));
         let count = end.min(size) - first;
         let recent = trace.wave_steps(shown.wave_id)[..trace.steps_until(shown.wave_id, step)].iter().rev().take(60).map(|&index| trace.step(index));
-        let digits = recent.map(|step| figure::digits(&step, self.base)).max().unwrap_or(0).min(11);
-        let least = (if self.subject(trace) == Subject::Flow { 520.0 } else { 700.0 } / count as f32).clamp(22.0, 80.0);
-        Grid { left: 270.0, pitch: least.max(digits as f32 * 7.0 + 10.0).round(), first, count }
+        let least = (if self.subject(trace) == Subject::Flow { 520.0 } else { 700.0 } / count as f32).clamp(22.0, 74.0);
+        let most = (1300.0 / count as f32).clamp(24.0, 90.0);
+        let needed = recent.map(|step| figure::digits(&step, self.base) as f32 * 7.0 + 10.0).filter(|needed| *needed <= most);
+        Grid { left: 250.0, pitch: needed.fold(least, f32::max).round(), first, count }
     }
 
-    fn draw(&self, trace: &Trace, step: StepIndex, grid: Grid, extent: &Extent, travel: Option<f32>) -> Figure {
+    fn with_scene<T>(&self, trace: &Trace, step: StepIndex, grid: Grid, travel: Option<f32>, then: impl FnOnce(&Scene) -> T) -> T {
         let (look, lit) = (self.look(), self.origins.map(|lane| origins(trace, (step, Lane(lane)))));
-        let (theme, marked) = (self.theme(), &|_| LaneMask::NONE);
-        let scene = &Scene { trace, step: trace.step(step), theme, look: &look, grid, origins: lit.as_ref(), marked, hovered: None, travel };
-        match self.subject(trace) {
+        let moments = trace.findings.iter().flat_map(|finding| &finding.witnesses).filter_map(|witness| witness.moment);
+        let faults: Vec<(StepIndex, LaneMask)> = moments.filter_map(|moment| Some((trace.find(&moment)?, moment.lanes))).collect();
+        let marked = &|step| faults.iter().filter(|(own, _)| *own == step).fold(LaneMask::NONE, |all, (_, lanes)| all | *lanes);
+        then(&Scene { trace, step: trace.step(step), theme: self.theme(), look: &look, grid, origins: lit.as_ref(), marked, hovered: None, travel })
+    }
+
+    fn draw(&self, scene: &Scene, extent: &Extent) -> Figure {
+        match self.subject(scene.trace) {
             Subject::Lanes => figure::lanes(scene),
             Subject::Memory => figure::memory(scene),
             Subject::Radix => {
@@ -232,21 +239,31 @@ impl Picture {
         }
     }
 
+    /// The steps that get a frame, and the rows of a flow. An animated flow goes from row to row, and stands still if it fits.
+    fn plan(&self, scene: &Scene, steps: Vec<StepIndex>, animated: bool) -> (Vec<StepIndex>, Extent) {
+        let range = steps[0]..StepIndex(scene.step.index.0 + 1);
+        let whole = Extent::Steps(range.clone());
+        match (animated, self.subject(scene.trace)) {
+            (false, _) => (vec![scene.step.index], if self.steps.is_some() { whole } else { Extent::Last(ROWS) }),
+            (true, Subject::Flow) => {
+                let fits = figure::flow(scene, &whole).height <= ANIMATION_HEIGHT;
+                (figure::rows(scene, range), if fits { whole } else { Extent::Window { height: ANIMATION_HEIGHT, scroll: 0 } })
+            }
+            (true, _) => (steps, whole),
+        }
+    }
+
     /// `window` draws the whole window at a step, with its values so far along their arrows.
     pub fn frames(&self, trace: &Trace, animated: bool, window: &mut dyn FnMut(StepIndex, Option<f32>) -> Result<Figure>) -> Result<Vec<Frame>> {
         const TRAVEL: [f32; 4] = [0.15, 0.4, 0.65, 0.9];
         let steps = self.steps(trace, animated)?;
         let (last, mut frames) = (steps[steps.len() - 1], Vec::new());
         let grid = self.grid(trace, last);
-        let extent = match self.steps {
-            _ if animated => Extent::Window { height: ANIMATION_HEIGHT, scroll: 0 },
-            Some(_) => Extent::Steps(steps[0]..StepIndex(last.0 + 1)),
-            None => Extent::Last(ROWS),
-        };
-        for &step in if animated { &steps[..] } else { &steps[steps.len() - 1..] } {
+        let (steps, extent) = self.with_scene(trace, last, grid, None, |scene| self.plan(scene, steps, animated));
+        for &step in &steps {
             let moves = animated && trace.step(step).shuffle().is_some() && matches!(self.subject(trace), Subject::Flow | Subject::Window);
-            for (travel, delay) in TRAVEL.iter().filter(|_| moves).map(|share| (Some(*share), 12)).chain([(None, if step == last { 200 } else { 55 })]) {
-                frames.push((if self.subject(trace) == Subject::Window { window(step, travel)? } else { self.draw(trace, step, grid, &extent, travel) }, delay));
+            for (travel, delay) in TRAVEL.iter().filter(|_| moves).map(|share| (Some(*share), 12)).chain([(None, if steps.last() == Some(&step) { 200 } else { 55 })]) {
+                frames.push((if self.subject(trace) == Subject::Window { window(step, travel)? } else { self.with_scene(trace, step, grid, travel, |scene| self.draw(scene, &extent)) }, delay));
             }
         }
         let [width, height] = frames.iter().fold([0f32; 2], |[width, height], (figure, _)| [width.max(figure.width), height.max(figure.height)]);

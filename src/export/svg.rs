@@ -34,6 +34,13 @@ fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
+/// Where a font lacks one sign, resvg sets the whole line in another. So each sign starts a chunk of its own.
+fn with_signs_apart(text: &str, y: &str) -> String {
+    let characters: Vec<char> = text.chars().collect();
+    let runs = characters.chunk_by(|a, b| *a.max(b) < '←');
+    runs.map(|run| format!("<tspan y=\"{y}\">{}</tspan>", escaped(&String::from_iter(run)))).collect()
+}
+
 fn element(item: &Item, index: usize, for_others: bool) -> String {
     match item {
         Item::Rect { rect, radius, fill, stroke } => {
@@ -55,7 +62,8 @@ fn element(item: &Item, index: usize, for_others: bool) -> String {
             if for_others && *font == Font::Mono && text.chars().count() > 6 {
                 attributes += &format!(" textLength=\"{}\"", number(text_width(text, *size)));
             }
-            format!("<text {attributes}>{}</text>", escaped(text))
+            let apart = !for_others && *font != Font::Mono && *align == Align::Start;
+            format!("<text {attributes}>{}</text>", if apart { with_signs_apart(text, &number(y + size * 0.36)) } else { escaped(text) })
         }
     }
 }

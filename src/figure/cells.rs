@@ -1,6 +1,6 @@
 //! A row of cells, one a lane. Detail follows the room there is: numbers, numbers on end, colours, and at last a strip.
 
-use super::{Align, Color, Figure, Font, Grid, Hit, Rect, Scene, TEXT, Theme, text_width};
+use super::{Align, Color, Figure, Font, Grid, Hit, Item, Rect, Scene, TEXT, Theme, text_width};
 use crate::kernel::Role;
 use crate::lanes::{Lane, LaneMask};
 use crate::scalar::{Scalar, ScalarKind};
@@ -107,7 +107,12 @@ impl Cell {
             hatch(figure, rect, theme.undefined.faded(0.45));
         }
         match (self.marked, self.lit) {
-            (true, _) => figure.outline(rect.grown(0.5), radius, 2.0, theme.bad),
+            (true, _) => {
+                // The corner tells it from an origin in grey too.
+                let (right, side) = (rect.x + rect.width, (rect.width / 3.0).min(8.0));
+                figure.outline(rect.grown(0.5), radius, 2.0, theme.bad);
+                figure.items.push(Item::Polygon { points: vec![[right - side, rect.y], [right, rect.y], [right, rect.y + side]], fill: theme.bad });
+            }
             (_, true) => figure.outline(rect, radius, 1.6, theme.origin),
             _ => {}
         }
@@ -199,6 +204,7 @@ impl Row {
         let uniform = set.next().is_some_and(|first| set.clone().count() > 2 && set.all(|cell| cell.lines == first.lines && cell.state == State::Set));
         let fit = match Fit::of(cells.iter(), grid.cell_width()) {
             Fit::Upright(_) | Fit::Nothing if uniform => Fit::Once,
+            Fit::Across(size) if uniform && size < TEXT && cells.iter().any(|cell| cell.lines.iter().any(|line| line.len() > 4)) => Fit::Once,
             fit => fit,
         };
         Self { height: fit.height(cells.iter(), least_height), cells, fit }
@@ -217,7 +223,9 @@ impl Row {
 
     pub fn draw(&self, figure: &mut Figure, grid: &Grid, y: f32, theme: &Theme) {
         let scale = Scale::of(self.cells.iter());
-        let shade = |cell: &Cell| if self.fit == Fit::Once && cell.value != Some(0.0) { 0.3 } else { scale.shade(cell) };
+        let mut values = self.cells.iter().filter_map(|cell| cell.value);
+        let level = values.next().is_some_and(|first| values.all(|value| value == first));
+        let shade = |cell: &Cell| if level && cell.value != Some(0.0) { 0.3 } else { scale.shade(cell) };
         self.cells.iter().zip(grid.lanes()).for_each(|(cell, lane)| cell.draw(figure, grid.cell(lane, y, self.height), shade(cell), self.fit, theme));
         self.write_once(figure, grid, y, theme, theme.canvas);
     }

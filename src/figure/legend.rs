@@ -14,6 +14,7 @@ pub fn legend(theme: &Theme, width: f32, caption: Option<&str>, key: bool) -> Fi
             (cell(State::Inactive, "", false), "lane is off"),
             (cell(State::Undefined, "?", false), "undefined"),
             (cell(State::Set, "7", true), "origin"),
+            (Cell { marked: true, ..cell(State::Set, "7", false) }, "at fault"),
         ];
         let mut x = MARGIN;
         for (cell, name) in entries {

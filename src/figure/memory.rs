@@ -59,6 +59,18 @@ fn banks(offsets: impl Iterator<Item = u32>) -> BTreeMap<u32, BTreeSet<u32>> {
     })
 }
 
+/// The offset under each column. Places that lie close together keep the gaps between them, and the first stands as
+/// near as it can to the column `wanted`. Others are packed.
+fn spread(places: &[u32], size: u32, columns: u32, wanted: u32) -> Vec<u32> {
+    let (Some(&first), Some(&last)) = (places.first(), places.last()) else { return Vec::new() };
+    let span = (last - first) / size;
+    if span >= columns || places.iter().any(|place| !(place - first).is_multiple_of(size)) {
+        return places.to_vec();
+    }
+    let before = wanted.min(first / size).min(columns - 1 - span);
+    (first - before * size..=last).step_by(size as usize).collect()
+}
+
 /// The lanes of the step, with an arrow each to the place that it touches.
 fn access(scene: &Scene, region: Region) -> Figure {
     let (theme, step, grid) = (scene.theme, &scene.step, Grid { left: LEFT, pitch: ((scene.grid.width() - LEFT - MARGIN) / scene.grid.count as f32).min(96.0), ..scene.grid });
@@ -66,6 +78,8 @@ fn access(scene: &Scene, region: Region) -> Figure {
     let touched: Vec<(Lane, u32)> = grid.lanes().filter_map(|lane| Some((lane, scene.trace.address(step, lane)?))).collect();
     let places: Vec<u32> = touched.iter().map(|(_, offset)| *offset).collect::<BTreeSet<_>>().into_iter().collect();
     let banks = banks(places.iter().copied().filter(|_| matches!(region, Region::Shared(_))));
+    let size = step.site.kind.access().map_or(4, |access| access.shape.size().max(1) as u32);
+    let columns = spread(&places, size, grid.count, touched.first().map_or(0, |(lane, _)| lane.0 - grid.first));
     let missed = step.active.lanes().filter(|&lane| scene.trace.address(step, lane).is_none()).count();
     let mut remarks = vec![format!("line {}", step.site.at.line)];
     remarks.extend(banks.values().map(BTreeSet::len).max().map(|ways| if ways > 1 { format!("{ways}-way bank conflict, of {BANKS} banks") } else { "no bank conflict".into() }));
@@ -77,15 +91,18 @@ fn access(scene: &Scene, region: Region) -> Figure {
     let lanes = Row::new(Row::cells(scene, step, if writes && matches!(step.site.kind, SiteKind::Atomic(..)) { Role::Operand } else { Role::Value }), &grid, 26.0);
     let (memory, leaves) = (scene.trace.memory(region, step.wave_id, StepIndex(step.index.0 + 1)), step.site.kind.access().map(|access| access.shape.leaves(0)).unwrap_or_default());
     let cell = |&offset: &u32| {
+        if !places.contains(&offset) {
+            return Cell::default();
+        }
         let readings: Option<Vec<_>> = leaves.iter().take(5).map(|&(within, scalar)| memory.read(offset + within, scalar)).collect();
         let marked = banks.get(&(offset / 4 % BANKS)).is_some_and(|words| words.len() > 1);
         Cell { marked, hit: Some(Hit::Memory(region, offset)), ..readings.map_or(unwritten(), |readings| Cell::of(&readings, scene.look.base)) }
     };
-    let (cells, (top, bottom)) = (Row::new(places.iter().map(cell).collect(), &grid, 26.0), (HEADER + lanes.height, HEADER + lanes.height + 58.0));
+    let (cells, (top, bottom)) = (Row::new(columns.iter().map(cell).collect(), &grid, 26.0), (HEADER + lanes.height, HEADER + lanes.height + 58.0));
     let mut part = grid.backdrop(scene, top + 4.0, true);
     lanes.draw(&mut part, &grid, HEADER, theme);
     cells.draw(&mut part, &grid, bottom, theme);
-    let column = |offset: u32| Lane(grid.first + places.partition_point(|place| *place < offset) as u32);
+    let column = |offset: u32| Lane(grid.first + columns.partition_point(|place| *place < offset) as u32);
     for &(lane, offset) in &touched {
         let stroke = if scene.hovered == Some(lane) { Stroke { width: 1.8, color: theme.origin } } else { Stroke { width: (grid.pitch / 14.0).clamp(0.6, 1.3), color: theme.accent } };
         let ends = [[grid.x(lane), top + 1.0], [grid.x(column(offset)), bottom - 1.0]];

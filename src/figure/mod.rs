@@ -17,7 +17,7 @@ mod variables;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use self::cells::{digits, letter};
-pub use self::flow::{Extent, Fold, flow};
+pub use self::flow::{Extent, Fold, flow, rows};
 pub use self::grid::Grid;
 pub use self::lanes::lanes;
 pub use self::legend::legend;
@@ -130,7 +130,7 @@ pub enum View {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Look {
     pub base: Base,
-    /// Flow also shows the steps in which all lanes do the same.
+    /// Flow also shows the minor steps, such as those in which all lanes do the same.
     pub every_step: bool,
     pub folds: BTreeSet<Fold>,
     /// Variables whose parts have rows of their own.

@@ -1,9 +1,9 @@
 //! The Radix view: keys coloured by digit, the histogram, the buckets' offsets, and where the step sends its keys.
 
-use super::cells::{Cell, Fit, Row, brief};
+use super::cells::{Cell, Fit, Row, State, brief};
 use super::grid::{HEADER, MARGIN};
 use super::{Align, Figure, Font, Grid, Hit, Rect, Scene, Stroke, text_width};
-use crate::kernel::{AtomicOp, Operator, Role, SiteKind, Space};
+use crate::kernel::{AtomicOp, Operator, Role, Site, SiteId, SiteKind, Space};
 use crate::lanes::Lane;
 use crate::scenario::{BufferId, Radix, Shift};
 use crate::trace::{Memory, Reading, Region, StepIndex};
@@ -62,11 +62,23 @@ impl<'s> Sort<'s> {
         leaves.chunks(each).take(buckets).map(|stretch| stretch.iter().map(|&(offset, scalar)| memory.read(offset, scalar)).collect()).collect()
     }
 
+    /// Where each bucket starts, and then where the last ends, if the counts have been scanned in place: they rise from
+    /// zero, and add up to more than there are keys.
+    fn scanned(&self, region: Region, memory: &Memory) -> Option<Vec<f64>> {
+        let (_, shape, size) = self.scene.trace.describe(self.scene.step.wave.pass, Region::Buffer(*self.radix.keys.first()?));
+        let keys = f64::from(shape.array()?.1.len.unwrap_or(shape.tail_len(size)));
+        let number = |count: Option<Reading>| Some(count?.number.to_f64());
+        let buckets: Vec<Vec<f64>> = self.buckets(region, memory).into_iter().map(|stretch| stretch.into_iter().map(number).collect()).collect::<Option<_>>()?;
+        let all = || buckets.iter().flatten().copied();
+        let is_scanned = all().next() == Some(0.0) && all().chain([keys]).is_sorted() && all().sum::<f64>() > keys;
+        is_scanned.then(|| buckets.iter().map(|stretch| stretch[0]).chain([keys]).collect())
+    }
+
     fn key_cell(&self, key: Reading, hit: Hit) -> Cell {
         let digit = self.digit(key);
         let shown = self.scene.look.bucket.is_none_or(|bucket| bucket == digit);
         let cell = Cell { group: Some(digit as usize), lit: self.scene.look.bucket == Some(digit), hit: Some(hit), ..Cell::of(&[key], self.scene.look.base) };
-        if shown { cell } else { Cell { state: super::cells::State::Unchanged, ..cell } }
+        if shown { cell } else { Cell { state: State::Unchanged, ..cell } }
     }
 
     /// The keys of one buffer. If the step touches it, its lanes stand above, with arrows.
@@ -79,7 +91,15 @@ impl<'s> Sort<'s> {
         let touched: Vec<(Lane, u32)> = scene.grid.lanes().filter_map(element).collect();
         let first = touched.first().map_or(0, |(_, index)| index - index % MOST_KEYS);
         let (range, offset) = (first..len.min(first + MOST_KEYS), |index: u32| start + index * list.stride + self.radix.key_offset);
-        let key = |index: u32| memory.read(offset(index), self.radix.key).map_or_else(Cell::default, |key| self.key_cell(key, Hit::Memory(region, offset(index))));
+        // What a buffer that the pass only writes held before is left over, and is not among the keys being sorted.
+        let reaches = |site: &&Site| site.kind.access().is_some_and(|access| scene.trace.region(step.wave.pass, access.variable) == Some(region));
+        let mut sites = step.outline.sites.iter().filter(reaches).peekable();
+        let is_target = sites.peek().is_some() && sites.all(|site| matches!(site.kind, SiteKind::Store(_)));
+        let is_stale = |index: u32| is_target && memory.writer(offset(index)).is_none_or(|(writer, _)| scene.trace.step(writer).wave.pass != step.wave.pass);
+        let key = |index: u32| {
+            let cell = memory.read(offset(index), self.radix.key).map_or_else(Cell::default, |key| self.key_cell(key, Hit::Memory(region, offset(index))));
+            if cell.state == State::Set && is_stale(index) { Cell { state: State::Unchanged, lit: false, ..cell } } else { cell }
+        };
         let cells: Vec<Cell> = range.clone().map(key).collect();
 
         let mut figure = Figure::default();
@@ -109,7 +129,7 @@ impl<'s> Sort<'s> {
         for (cell, index) in cells.iter().zip(strip.lanes()) {
             match cell.group.filter(|_| !in_strip) {
                 Some(digit) => {
-                    let (rect, faint) = (strip.cell(index, y, height), cell.state == super::cells::State::Unchanged);
+                    let (rect, faint) = (strip.cell(index, y, height), cell.state == State::Unchanged);
                     figure.fill(rect, 0.0, if faint { theme.lane_unchanged } else { theme.group(digit) });
                     figure.targets.extend(cell.hit.map(|hit| (rect, hit)));
                 }
@@ -136,16 +156,22 @@ impl Histogram {
         let (sort, trace, step) = (Sort::new(scene)?, scene.trace, &scene.step);
         let named = sort.radix.counts.as_deref().and_then(|name| sort.region(name));
         // A pass may count in shared memory first. While it does, that is the histogram to watch.
-        let adds = |site: &crate::kernel::Site| match &site.kind {
+        let adds = |site: &Site| match &site.kind {
             SiteKind::Atomic(atomic, access) if atomic.op == AtomicOp::Apply(Operator::Add) => trace.region(step.wave.pass, access.variable),
             _ => None,
         };
-        let begun = |(id, site): (crate::kernel::SiteId, &crate::kernel::Site)| adds(site).filter(|_| id <= step.site_id);
+        let begun = |(id, site): (SiteId, &Site)| adds(site).filter(|_| id <= step.site_id);
         let counting = step.outline.sites.iter().all(|site| adds(site).is_none() || adds(site) != named);
-        let region = (0..).map(crate::kernel::SiteId).zip(&step.outline.sites).filter(|_| counting).find_map(begun).or(named)?;
+        let region = (0..).map(SiteId).zip(&step.outline.sites).filter(|_| counting).find_map(begun).or(named)?;
         let sums = |memory: &Memory| -> Vec<f64> {
             sort.buckets(region, memory).iter().map(|stretch| stretch.iter().flatten().map(|count| count.number.to_f64()).sum()).collect()
         };
+        let name = trace.describe(step.wave.pass, region).0.into();
+        if let Some(starts) = sort.scanned(region, &sort.after(region, step.index)) {
+            let counts: Vec<f64> = starts.windows(2).map(|pair| pair[1] - pair[0]).collect();
+            let (offsets, top) = (starts[..counts.len()].iter().map(f64::to_string).collect(), counts.iter().copied().fold(1.0, f64::max));
+            return Some(Self { name, added: vec![0.0; counts.len()], counts, offsets, top });
+        }
         let counts = sums(&sort.after(region, step.index));
         let before = if adds(step.site) == Some(region) { sums(&trace.memory(region, step.wave_id, step.index)) } else { counts.clone() };
         let last = trace.siblings(step.wave_id).filter_map(|wave| trace.wave_steps(wave).last().copied()).max().unwrap_or(step.index);
@@ -153,7 +179,7 @@ impl Histogram {
         let offsets = starts.unwrap_or_default().iter().map(|stretch| stretch[0].map_or("?".into(), |start| brief(start, crate::trace::Base::Decimal))).collect();
         let top = sums(&sort.after(region, last)).into_iter().chain(counts.iter().copied()).fold(1.0, f64::max);
         let added = counts.iter().zip(before).map(|(now, before)| (now - before).max(0.0)).collect();
-        Some(Self { name: trace.describe(step.wave.pass, region).0.into(), counts, added, offsets, top })
+        Some(Self { name, counts, added, offsets, top })
     }
 
     /// The bars, for pictures. The window draws them with egui_plot.

@@ -28,7 +28,7 @@ pub struct Theme {
     pub control: Color,
     pub control_hovered: Color,
     pub border: Color,
-    /// Behind every other four lanes.
+    /// Behind every other four lanes. The background shows through it.
     pub band: Color,
     pub text: Color,
     pub text_dim: Color,
@@ -53,8 +53,9 @@ pub struct Theme {
 }
 
 /// Okabe and Ito's colours, which colour-blind readers tell apart. A letter or digit always goes with them.
+/// The blues come late, since plain cells are blue.
 const GROUPS: [Color; 8] =
-    [rgb(0x56b4e9), rgb(0xe69f00), rgb(0x009e73), rgb(0xcc79a7), rgb(0xf0e442), rgb(0x0072b2), rgb(0xd55e00), rgb(0x999999)];
+    [rgb(0xe69f00), rgb(0x009e73), rgb(0xcc79a7), rgb(0x0072b2), rgb(0xd55e00), rgb(0x56b4e9), rgb(0xf0e442), rgb(0x999999)];
 
 impl Theme {
     pub const DARK: Self = Self {
@@ -64,7 +65,7 @@ impl Theme {
         control: rgb(0x292d36),
         control_hovered: rgb(0x383e4b),
         border: rgb(0x2e333d),
-        band: rgb(0x191c22),
+        band: Color([0x99, 0xa1, 0xb0, 9]),
         text: rgb(0xe4e7ec),
         text_dim: rgb(0x99a1b0),
         text_faint: rgb(0x6d7584),
@@ -93,7 +94,7 @@ impl Theme {
         control: rgb(0xe5e8ed),
         control_hovered: rgb(0xd5dae2),
         border: rgb(0xd9dde3),
-        band: rgb(0xf7f8fa),
+        band: Color([0x56, 0x5f, 0x7e, 11]),
         text: rgb(0x1b2029),
         text_dim: rgb(0x565f6e),
         text_faint: rgb(0x838b98),

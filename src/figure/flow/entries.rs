@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::figure::Scene;
-use crate::kernel::{FrameId, Link, Outline, Role, SiteId, SiteKind};
+use crate::kernel::{FrameId, Link, Outline, Role, Site, SiteId, SiteKind};
 use crate::trace::{Step, StepIndex};
 
 /// A loop or a call, whose steps can be folded into one row.
@@ -18,7 +18,7 @@ impl Fold {
         match self {
             Self::Loop(index) => outline.loops[index].sites.clone(),
             Self::Call(frame) => {
-                let inside = |site: &crate::kernel::Site| outline.stack(site.frame).any(|outer| outer == frame);
+                let inside = |site: &Site| outline.stack(site.frame).any(|outer| outer == frame);
                 let (first, last) = (outline.sites.iter().position(inside), outline.sites.iter().rposition(inside));
                 SiteId::new(first.unwrap_or(0))..SiteId::new(last.map_or(0, |last| last + 1))
             }
@@ -39,12 +39,18 @@ impl Fold {
 #[derive(Clone, Copy)]
 pub struct Entry<'t> {
     pub step: Step<'t>,
-    /// The assignment that follows, and only gives the step's value a name.
+    /// The assignment or store that follows, and only gives the step's value a name.
     pub named: Option<Step<'t>>,
     /// With the number of steps in it.
     pub folded: Option<(Fold, usize)>,
     /// Among the steps of the wave: its first, and the one after its last.
     pub positions: (usize, usize),
+}
+
+/// Several lanes take part, and all have the same value.
+fn is_alike(step: &Step) -> bool {
+    let mut words = step.site.column(Role::Value).map_or(0..0, |column| column.word..column.word + column.shape.words());
+    step.active.count() > 1 && words.all(|word| step.row(word).iter().all(|value| *value == step.row(word)[0]))
 }
 
 /// A search for the next row gives up after so many steps without one.
@@ -53,11 +59,19 @@ const MOST_SKIPPED: usize = 2000;
 pub struct Entries<'s, 't> {
     scene: &'s Scene<'t>,
     steps: &'t [StepIndex],
+    /// For each call: it only computes within its lane, and the current step is not in it.
+    quiet: Vec<bool>,
 }
 
 impl<'s, 't> Entries<'s, 't> {
     pub fn new(scene: &'s Scene<'t>) -> Self {
-        Self { scene, steps: scene.trace.wave_steps(scene.step.wave_id) }
+        let outline = scene.step.outline;
+        let mut quiet = vec![true; outline.frames.len()];
+        let reaches_out = |site: &&Site| matches!(site.kind, SiteKind::Wave(_) | SiteKind::Load(_) | SiteKind::Store(_) | SiteKind::Atomic(..) | SiteKind::Barrier(_));
+        for site in outline.sites.iter().filter(reaches_out).chain([scene.step.site]) {
+            outline.stack(site.frame).for_each(|frame| quiet[frame.index()] = false);
+        }
+        Self { scene, steps: scene.trace.wave_steps(scene.step.wave_id), quiet }
     }
 
     pub fn position(&self, step: StepIndex) -> usize {
@@ -71,8 +85,11 @@ impl<'s, 't> Entries<'s, 't> {
     fn names(&self, position: usize) -> Option<Step<'t>> {
         let (step, next) = (self.step(position)?, self.step(position + 1)?);
         let copies = next.site.feeds.iter().any(|feed| feed.link == Link::Copy && feed.sites == [step.site_id]);
-        let gives = matches!(step.site.kind, SiteKind::Wave(_) | SiteKind::Load(_) | SiteKind::Atomic(..));
-        (copies && gives && matches!(next.site.kind, SiteKind::Assign(_)) && next.active == step.active).then_some(next)
+        let gives = matches!(
+            (&step.site.kind, &next.site.kind),
+            (SiteKind::Wave(_) | SiteKind::Load(_) | SiteKind::Atomic(..), SiteKind::Assign(_)) | (SiteKind::Wave(_), SiteKind::Store(_))
+        );
+        (copies && gives && next.active == step.active).then_some(next)
     }
 
     /// The steps around `position` that lie in a folded loop or call, unless the current step is among them.
@@ -110,14 +127,22 @@ impl<'s, 't> Entries<'s, 't> {
             let chosen = |step: &Step| step.site.kind.access().is_some_and(|access| scene.look.variables.contains(&step.outline.variables[access.variable].name));
             return step.wave_op().is_some() || own().any(chosen);
         }
-        let words = step.site.column(Role::Value).map_or(0..0, |column| column.word..column.word + column.shape.words());
-        let alike = step.active.count() > 1 && words.into_iter().all(|word| step.row(word).iter().all(|value| *value == step.row(word)[0]));
+        let alike = is_alike(step);
+        let next = self.step(entry.positions.1);
+        // The cells of a guarded assignment already show which lanes made it.
+        let guards = |next: Step| next.site.at == step.site.at && match next.site.kind {
+            SiteKind::Assign(_) | SiteKind::Store(_) => !is_alike(&next),
+            SiteKind::Call(_) => true,
+            _ => false,
+        };
         let minor = match &step.site.kind {
+            _ if self.quiet[step.site.frame.index()] => true,
+            SiteKind::Call(frame) => self.quiet[frame.index()],
             SiteKind::Assign(_) if step.site.feeds.is_empty() && step.site.frame.0 == 0 && step.active == step.wave.lanes => true,
             SiteKind::Assign(_) => alike && !step.site.feeds.iter().flat_map(|feed| &feed.sites).any(|&site| matches!(step.outline.sites[site].kind, SiteKind::Wave(_))),
             SiteKind::Load(access) => alike && !step.outline.variables[access.variable].usage.written,
-            SiteKind::Branch | SiteKind::Switch => alike || step.active.count() == 1,
-            SiteKind::Return => step.site.frame.0 > 0,
+            SiteKind::Branch | SiteKind::Switch => alike || step.active.count() == 1 || next.is_some_and(guards),
+            SiteKind::Return => step.site.frame.0 > 0 || next.is_none(),
             _ => false,
         };
         scene.look.every_step || !minor

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::figure::cells::{brief, letter};
-use crate::figure::{Align, Figure, Font, Rect, Scene, Stroke, point_on, text_width};
+use crate::figure::{Align, Figure, Font, Item, Rect, Scene, Stroke, point_on, text_width};
 use crate::kernel::{Role, Scan, WaveOp};
 use crate::lanes::{Lane, LaneMask};
 use crate::trace::Step;
@@ -31,7 +31,7 @@ fn groups(step: &Step) -> Vec<(LaneMask, usize)> {
 pub fn height(scene: &Scene, step: &Step) -> f32 {
     if step.shuffle().is_some() {
         let reach = step.active.lanes().filter_map(|lane| Some((scene.grid.x(step.source(lane)?) - scene.grid.x(lane)).abs())).fold(0.0, f32::max);
-        return (36.0 + reach.sqrt() * 1.7).min(78.0).round();
+        return (36.0 + reach.sqrt() * 1.7).min(96.0).round();
     }
     match (step.wave_op(), groups(step).iter().map(|(_, level)| *level).max()) {
         (Some(WaveOp::Match), _) => 12.0,
@@ -69,9 +69,13 @@ pub fn draw(figure: &mut Figure, scene: &Scene, step: &Step, span: Range<f32>, p
         let Some((start, end)) = ends.clone().reduce(f32::min).zip(ends.reduce(f32::max)) else { return };
         figure.line([[start, y], [end, y]], width, color);
         for x in visible(inputs).map(|lane| grid.x(lane) + lead) {
-            // The slant shows which way a scan runs.
+            // The slant and the arrowhead show which way a scan runs.
             let slant = if scan == Scan::Reduce { 0.0 } else { (grid.pitch * 0.2).min(6.0) };
             figure.line([[x - slant, top], [x - slant, y - slant], [x, y]], width, color);
+            let tip = x + grid.pitch * 0.5 - lead;
+            if scan != Scan::Reduce && grid.pitch >= 20.0 && tip < end {
+                figure.items.push(Item::Polygon { points: vec![[tip, y], [tip - 5.0, y + 2.8], [tip - 5.0, y - 2.8]], fill: color });
+            }
         }
         for x in visible(outputs).map(|lane| grid.x(lane) - lead) {
             let head = (grid.pitch * 0.4).clamp(2.5, 6.0);
@@ -88,7 +92,7 @@ pub fn draw(figure: &mut Figure, scene: &Scene, step: &Step, span: Range<f32>, p
             bracket(figure, step.contributors(lane), LaneMask::only(lane), y, Stroke { width: 1.8, color: theme.origin });
         }
         for (part, lane) in part.filter(|_| grid.pitch >= 20.0).into_iter().flat_map(|part| group.lanes().filter(|&lane| grid.shows(lane)).map(move |lane| (part, lane))) {
-            figure.text([grid.x(lane) - lead + 5.0, bottom - 6.5], Align::Start, letter(part), (Font::Mono, 9.0), theme.text_dim);
+            figure.text([grid.x(lane) - lead + 5.0, bottom - 9.0], Align::Start, letter(part), (Font::Mono, 9.0), theme.text_dim);
         }
     }
 }

@@ -9,7 +9,7 @@ pub use self::entries::Fold;
 use self::entries::{Entries, Entry};
 use super::cells::{Cell, Row, State, letter};
 use super::grid::{HEADER, MARGIN};
-use super::{Align, Figure, Font, Hit, Rect, SMALL, Scene, TEXT, shortened};
+use super::{Align, Figure, Font, Hit, Rect, SMALL, Scene, TEXT, shortened, text_width};
 use crate::error::counted;
 use crate::kernel::{Group, Link, Role, SiteKind, WaveOp};
 use crate::lanes::{Lane, LaneMask};
@@ -20,6 +20,7 @@ const ROW: f32 = 26.0;
 const THIN: f32 = 18.0;
 const GAP: f32 = 7.0;
 const LABEL: f32 = 58.0;
+const PAGE: f32 = 760.0;
 
 /// Which steps to draw.
 #[derive(Clone, Debug)]
@@ -27,7 +28,7 @@ pub enum Extent {
     /// As many as fill a height, moved by so many rows from those around the current step.
     Window { height: f32, scroll: i32 },
     Steps(Range<StepIndex>),
-    /// So many rows, ending with the current one.
+    /// So many rows, ending with the current one, or fewer if they would be taller than a page.
     Last(usize),
 }
 
@@ -147,6 +148,10 @@ fn bands<'t>(scene: &Scene<'t>, extent: &Extent) -> (Vec<Band<'t>>, usize) {
             let current = entries.position(scene.step.index);
             let first = entries.before(current).take(rows - 1).last().map_or(current, |entry| entry.positions.0);
             entries.from(first).take_while(|entry| entry.positions.0 <= current).for_each(|entry| push(&mut bands, band(scene, entry)));
+            while bands.len() > 1 && bands.iter().map(Band::height).sum::<f32>() > PAGE {
+                bands.remove(0);
+                bands[0].operand.iter_mut().for_each(|(.., shown)| *shown = false);
+            }
         }
         &Extent::Window { height, scroll } => {
             let (room, anchor) = (height - HEADER - 24.0, entries.scrolled(scroll));
@@ -177,6 +182,12 @@ fn bands<'t>(scene: &Scene<'t>, extent: &Extent) -> (Vec<Band<'t>>, usize) {
     (bands, hidden)
 }
 
+/// The steps among `range` that start a row.
+pub fn rows(scene: &Scene, range: Range<StepIndex>) -> Vec<StepIndex> {
+    let entries = Entries::new(scene);
+    entries.from(entries.position(range.start)).map(|entry| entry.step.index).take_while(|step| *step < range.end).collect()
+}
+
 /// A step with no value: a line across the lanes that take part.
 fn rule(figure: &mut Figure, scene: &Scene, band: &Band, y: f32) {
     let (step, grid) = (band.entry.step, &scene.grid);
@@ -194,8 +205,13 @@ pub fn flow(scene: &Scene, extent: &Extent) -> Figure {
     let (theme, grid, (bands, hidden)) = (scene.theme, &scene.grid, bands(scene, extent));
     let (mut figure, mut y, mut future) = (Figure::default(), HEADER - 2.0, None);
     let label = |figure: &mut Figure, text: &str, y: f32, color| {
-        let size = if super::text_width(text, TEXT) > grid.left - LABEL - 8.0 { SMALL } else { TEXT };
-        figure.text([LABEL, y], Align::Start, shortened(text, size, grid.left - LABEL - 8.0), (Font::Mono, size), color);
+        let room = grid.left - LABEL - 8.0;
+        let size = if text_width(text, TEXT) > room { SMALL } else { TEXT };
+        let lines = match text.find('←').filter(|_| text_width(text, size) > room) {
+            Some(arrow) => vec![(text[..arrow].trim_end(), y - 6.0), (&text[arrow..], y + 6.0)],
+            None => vec![(text, y)],
+        };
+        lines.into_iter().for_each(|(line, y)| figure.text([LABEL, y], Align::Start, shortened(line, size, room), (Font::Mono, size), color));
     };
     for band in &bands {
         let (entry, top) = (&band.entry, y);
@@ -235,8 +251,7 @@ pub fn flow(scene: &Scene, extent: &Extent) -> Figure {
     future.into_iter().for_each(|top| whole.fill(Rect::new(0.0, top, grid.width(), y + 2.0 - top), 0.0, theme.canvas.faded(0.66)));
     whole.text([MARGIN, HEADER / 2.0], Align::Start, format!("wave {}", scene.step.wave.number), (Font::Sans, SMALL), theme.text_dim);
     if hidden > 0 && height >= y + 20.0 {
-        let text = format!("Not shown: {} that only set up, count or test alike in every lane", counted(hidden, "step"));
-        let text = if scene.look.variables.is_empty() { text } else { format!("Not shown: {}", counted(hidden, "step")) };
+        let text = format!("Not shown: {}", counted(hidden, if scene.look.variables.is_empty() { "minor step" } else { "step" }));
         whole.text([MARGIN, height - 11.0], Align::Start, text, (Font::Sans, SMALL), theme.text_faint);
     }
     Figure { height, ..whole }
