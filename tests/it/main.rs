@@ -14,4 +14,5 @@ mod findings;
 mod gpu_lessons;
 mod lesson_files;
 mod mutation;
+mod pictures;
 mod input;
