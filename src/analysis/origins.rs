@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use crate::kernel::{AtomicOp, Link, Role, SiteKind};
 use crate::lanes::Lane;
 use crate::scenario::BufferId;
-use crate::trace::{Memory, Region, Step, StepIndex, Trace};
+use crate::trace::{FindingKind, Memory, Region, Step, StepIndex, Trace, Witness};
 
 /// One lane's value at one step.
 pub type Spot = (StepIndex, Lane);
@@ -107,8 +107,12 @@ pub fn origins(trace: &Trace, start: Spot) -> Origins {
         origins.lit.extend(flows.then_some(spot));
         let step = trace.step(spot.0);
         for (index, finding) in trace.findings.iter().enumerate() {
-            let here = |witness: &crate::trace::Witness| witness.line == step.site.at.line && witness.file == step.file().name;
-            if finding.witnesses.iter().any(here) && origins.suspects.iter().all(|(known, _)| *known != index) {
+            // An undefined value is blamed where it arose, not where it came to matter.
+            let is_race = matches!(finding.kind, FindingKind::DataRace | FindingKind::LockstepRace);
+            let blamed = &finding.witnesses[..finding.witnesses.len().min(if is_race { 2 } else { 1 })];
+            let here = |witness: &Witness| witness.line == step.site.at.line && witness.file == step.file().name;
+            let at_fault = finding.kind != FindingKind::UndefinedLaneRead || step.shuffle().is_some() && step.source(spot.1).is_none();
+            if at_fault && blamed.iter().any(here) && origins.suspects.iter().all(|(known, _)| *known != index) {
                 origins.suspects.push((index, spot));
             }
         }

@@ -42,7 +42,7 @@ impl Session<'_> {
                 let timings = time.map(|_| serde_json::json!(std::mem::take(&mut session.runner.timings)));
                 report::json::write_run(session.out, &trace, timings)?;
             } else {
-                write!(session.out, "{}", report::text::run_with(&trace, telling.full()))?;
+                write!(session.out, "{}", report::text::run(&trace, telling.full()))?;
             }
             save.iter().try_for_each(|path| trace.save(path))?;
             dump_folder.iter().try_for_each(|folder| dump(&trace, folder))?;

@@ -161,7 +161,9 @@ impl Histogram {
             _ => None,
         };
         let begun = |(id, site): (SiteId, &Site)| adds(site).filter(|_| id <= step.site_id);
-        let counting = step.outline.sites.iter().all(|site| adds(site).is_none() || adds(site) != named);
+        let fills = |site: &Site| site.kind.writes().is_some_and(|access| trace.region(step.wave.pass, access.variable) == named);
+        let mut filling = step.outline.sites.iter().filter(|site| fills(site)).peekable();
+        let counting = (named.is_none() || filling.peek().is_some()) && filling.all(|site| adds(site).is_none());
         let region = (0..).map(SiteId).zip(&step.outline.sites).filter(|_| counting).find_map(begun).or(named)?;
         let sums = |memory: &Memory| -> Vec<f64> {
             sort.buckets(region, memory).iter().map(|stretch| stretch.iter().flatten().map(|count| count.number.to_f64()).sum()).collect()

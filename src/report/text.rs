@@ -143,12 +143,8 @@ pub fn notes<'n>(notes: impl IntoIterator<Item = &'n String>) -> String {
     notes.into_iter().map(|note| wrap("note:", "     ", note) + "\n").collect()
 }
 
-pub fn run(trace: &Trace) -> String {
-    run_with(trace, FULL_FINDINGS)
-}
-
 /// With so many findings in full.
-pub fn run_with(trace: &Trace, full: usize) -> String {
+pub fn run(trace: &Trace, full: usize) -> String {
     let (title, steps) = (&trace.about.title, counted(trace.len(), "step"));
     let written: Vec<BufferId> = trace.buffer_ids().filter(|&id| trace.buffers[id].output).collect();
     let outputs: String = written.iter().map(|&id| output(trace, id, (OUTPUT_LINES / written.len()).max(1))).collect();

@@ -69,10 +69,8 @@ fn machines(options: &Options, strict: bool) -> Vec<Options> {
         let short = Some((size / 4).max(LEAST_LIVE_LANES))
             .filter(|live| strict && *live < size && options.live_lanes.is_none());
         all.extend(short.map(|live| Options { live_lanes: Some(live), ..base.clone() }));
-        all.extend(
-            (strict && options.lane_order.is_none())
-                .then(|| Options { lane_order: Some(LaneOrder::Interleaved), ..base }),
-        );
+        let interleaved = strict && options.lane_order.is_none();
+        all.extend(interleaved.then_some(Options { lane_order: Some(LaneOrder::Interleaved), ..base }));
         all
     };
     let all: Vec<Options> = sizes.flat_map(at_size).collect();

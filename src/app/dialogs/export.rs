@@ -57,7 +57,7 @@ impl Panels<'_> {
             }
         });
         let (mut variables, mut scale) = ((!picture.variables.is_empty()).then(|| picture.variables.join(", ")), Some(picture.scale));
-        egui::Grid::new("export").min_col_width(84.0).show(ui, |ui| {
+        egui::Grid::new("export").min_col_width(130.0).show(ui, |ui| {
             self.optional(ui, "Step", "the last", &mut picture.step);
             self.optional(ui, "Steps", "such as 4..20", &mut picture.steps);
             self.optional(ui, "Lanes", "such as 0..8", &mut picture.lanes);

@@ -66,7 +66,7 @@ impl Panels<'_> {
                     breakpoint.condition = typed.trim().into();
                 }
                 breakpoint.all_lanes ^= ui.button(if breakpoint.all_lanes { "all lanes" } else { "any lane" }).clicked();
-                let hits = ui.add(egui::DragValue::new(&mut breakpoint.from_hit).range(1..=u32::MAX).prefix("hit "));
+                let hits = ui.add(egui::DragValue::new(&mut breakpoint.from_hit).speed(1).range(1..=u32::MAX).prefix("hit "));
                 ui.ctx().accesskit_node_builder(hits.on_hover_text("Stop from this hit on").id, |node| node.set_label(format!("First hit for {name}")));
             });
             if let Some(cause) = breakpoint.condition.parse::<Expression>().err().filter(|_| !breakpoint.condition.is_empty()) {

@@ -76,6 +76,7 @@ impl Panels<'_> {
     }
 
     fn size_chips(&mut self, ui: &mut Ui, shown: &Shown) {
+        ui.spacing_mut().interact_size.y = 26.0;
         let (theme, width) = (self.theme, (ui.available_width() - 5.0 * 4.0) / WAVE_SIZES.len() as f32);
         ui.horizontal(|ui| {
             (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (4.0, 2.0);
@@ -87,7 +88,7 @@ impl Panels<'_> {
                     Some(run) => ("✗", theme.text_faint, format!("{}; the file is not written for it", report::text::summary(&run.trace))),
                 };
                 let outline = egui::Stroke::new(1.0, color(if size == shown.trace.machine.wave_size { theme.text_faint } else { Color::CLEAR }));
-                let response = ui.add_sized([width.floor(), 24.0], egui::Button::new(tinted(format!("{sign} {size}"), tint)).stroke(outline));
+                let response = ui.add(egui::Button::new((egui::Atom::grow(), tinted(format!("{sign} {size}"), tint), egui::Atom::grow())).gap(0.0).stroke(outline).min_size(vec2(width.floor(), 26.0)));
                 if response.on_hover_text(format!("Wave {size}: {about}. Click to see that run.")).clicked() {
                     self.queue(Inspect::Size(size));
                 }

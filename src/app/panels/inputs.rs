@@ -129,8 +129,8 @@ impl Panels<'_> {
         }
         let bare = [(path(&["passes", "0", "workgroups"]), String::new(), trace.passes[0].workgroups)];
         for (index, (place, name, counts)) in if controls.dispatches.is_empty() { &bare[..] } else { &controls.dispatches }.iter().enumerate() {
-            let (name, current) = (if name.is_empty() || controls.dispatches.len() < 2 { "workgroups" } else { name }, counts.map(|count| count.to_string()).join(" "));
-            let typed = self.labelled_field(ui, name, &format!("Workgroups of pass {}", index + 1), &current, "x y z");
+            let (name, current) = (if name.is_empty() || controls.dispatches.len() < 2 { "workgroups".into() } else { format!("{name} groups") }, counts.map(|count| count.to_string()).join(" "));
+            let typed = self.labelled_field(ui, &name, &format!("Workgroups of pass {}", index + 1), &current, "x y z");
             typed.into_iter().for_each(|typed| self.set(place.clone(), edit::numbers(&typed), true));
         }
         if let Some(typed) = self.labelled_field(ui, "new constant", "New constant", "", "NAME = VALUE") {

@@ -109,9 +109,9 @@ impl Panels<'_> {
         let (size, panel) = (ui.available_size(), Frame::new().fill(color(self.theme.panel)));
         Panel::top("top").resizable(false).frame(panel.inner_margin(Margin::symmetric(14, 8))).show(ui, |ui| self.top(ui));
         Panel::bottom("transport").resizable(false).frame(panel.inner_margin(Margin::symmetric(14, 8))).show(ui, |ui| self.transport(ui));
-        Panel::left("side").resizable(true).default_size((size.x * 0.31).round()).size_range(240.0..=size.x * 0.6).frame(panel).show(ui, |ui| {
+        Panel::left("side").resizable(true).default_size((size.x * 0.31).round()).size_range(240.0..=(size.x - 480.0).max(240.0)).frame(panel).show(ui, |ui| {
             let height = ui.available_height();
-            let details = Panel::bottom("details").resizable(true).default_size((height * 0.47).round()).size_range(70.0..=(height - 90.0).max(70.0));
+            let details = Panel::bottom("details").resizable(true).default_size((height * 0.44).round()).size_range(70.0..=(height - 200.0).max(70.0));
             details.frame(panel.inner_margin(Margin { left: 14, right: 6, top: 8, bottom: 0 })).show(ui, |ui| {
                 egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                     ui.set_width(ui.available_width() - 8.0);

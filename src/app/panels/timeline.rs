@@ -49,7 +49,9 @@ impl Panels<'_> {
             };
             painter.rect_filled(bar, 1.5, color(fill));
             if steps().any(|step| step.site.kind.is_workgroup_barrier()) {
-                painter.vline(bar.center().x, rect.top() + HEAD..=rect.bottom(), Stroke::new(1.0, color(theme.text_dim)));
+                // Where bars stand for many steps, full lines would hide them.
+                let top = if each == 1 { rect.top() + HEAD } else { rect.bottom() - 6.0 };
+                painter.vline(bar.center().x, top..=rect.bottom(), Stroke::new(1.0, color(theme.text_dim)));
             }
         }
         let position_of = |step: usize| shown.track.partition_point(|own| own.index() < step);
@@ -62,7 +64,7 @@ impl Panels<'_> {
         }
         for &(finding, step, _) in &shown.moments {
             let (position, tint) = (position_of(step.index()).min(shown.track.len() - 1), self.severity(shown.findings[finding].severity));
-            let tip = pos2((x(position) + x(position + 1)) / 2.0, rect.top() + HEAD);
+            let tip = pos2((x(position) + x(position + 1)) / 2.0, rect.top() + HEAD + if trace.passes.len() > 1 { 8.0 } else { 0.0 });
             painter.add(egui::Shape::convex_polygon(vec![tip, tip + vec2(-4.5, -8.0), tip + vec2(4.5, -8.0)], color(tint), Stroke::NONE));
         }
 

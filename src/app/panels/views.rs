@@ -12,6 +12,8 @@ use crate::trace::{Base, Step, StepIndex};
 
 /// The scroll that moves Flow by one row.
 const WHEEL_ROW: f32 = 34.0;
+/// With less room beside the tabs, the view's options go into a menu.
+const OPTIONS_WIDTH: f32 = 370.0;
 
 /// The columns that hold threads. A workgroup smaller than a wave needs no more.
 fn columns(step: &Step) -> u32 {
@@ -124,7 +126,17 @@ impl Panels<'_> {
             let rect = self.button(ui, text, Show::View(view)).rect;
             ui.painter().hline(rect.x_range().shrink(8.0), rect.bottom(), egui::Stroke::new(2.0, color(if app.view == view { theme.accent } else { theme.canvas })));
         }
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| match ui.available_width() > OPTIONS_WIDTH {
+            true => self.view_options(ui, step, &mut look),
+            false => _ = ui.menu_button("Options ▾", |ui| self.view_options(ui, step, &mut look)),
+        });
+        // The Lanes view's choice of a variable does not thin out the other views.
+        look.variables.retain(|_| app.view == View::Lanes);
+        self.actions.extend((look != app.look).then(|| look.into()));
+    }
+
+    fn view_options(&mut self, ui: &mut Ui, step: &Step, look: &mut Look) {
+        let app = self.app;
             ui.spacing_mut().button_padding.x = 6.0;
             for (base, name) in [(Base::Binary, "bin"), (Base::Hexadecimal, "hex"), (Base::Decimal, "dec")] {
                 ui.selectable_value(&mut look.base, base, name);
@@ -134,7 +146,9 @@ impl Panels<'_> {
                 let response = self.button(ui, sign, Show::Zoom(factor)).on_hover_text(name);
                 ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(name));
             }
-            ui.separator();
+            if app.view != View::Radix {
+                ui.separator();
+            }
             match app.view {
                 View::Flow => _ = ui.toggle_value(&mut look.every_step, "Every step"),
                 View::Memory => _ = ui.toggle_value(&mut look.at_end, "At the end"),
@@ -155,10 +169,6 @@ impl Panels<'_> {
                 ui.weak(format!("wave {} of 0-{}", step.wave.number, waves - 1));
                 self.button(ui, "◂", Move::Wave(-1)).on_hover_text("Previous wave");
             }
-        });
-        // The Lanes view's choice of a variable does not thin out the other views.
-        look.variables.retain(|_| app.view == View::Lanes);
-        self.actions.extend((look != app.look).then(|| look.into()));
     }
 
     fn variables(&mut self, ui: &mut Ui, scene: &Scene) {

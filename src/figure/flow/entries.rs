@@ -127,7 +127,8 @@ impl<'s, 't> Entries<'s, 't> {
             let chosen = |step: &Step| step.site.kind.access().is_some_and(|access| scene.look.variables.contains(&step.outline.variables[access.variable].name));
             return step.wave_op().is_some() || own().any(chosen);
         }
-        let alike = is_alike(step);
+        let undefined = |lane| step.values(Role::Value, lane).iter().any(|value| !value.defined);
+        let alike = is_alike(step) && !step.active.lowest().is_some_and(undefined);
         let next = self.step(entry.positions.1);
         // The cells of a guarded assignment already show which lanes made it.
         let guards = |next: Step| next.site.at == step.site.at && match next.site.kind {
@@ -140,7 +141,7 @@ impl<'s, 't> Entries<'s, 't> {
             SiteKind::Call(frame) => self.quiet[frame.index()],
             SiteKind::Assign(_) if step.site.feeds.is_empty() && step.site.frame.0 == 0 && step.active == step.wave.lanes => true,
             SiteKind::Assign(_) => alike && !step.site.feeds.iter().flat_map(|feed| &feed.sites).any(|&site| matches!(step.outline.sites[site].kind, SiteKind::Wave(_))),
-            SiteKind::Load(access) => alike && !step.outline.variables[access.variable].usage.written,
+            SiteKind::Load(access) => alike && access.bounds.is_empty() && !step.outline.variables[access.variable].usage.written,
             SiteKind::Branch | SiteKind::Switch => alike || step.active.count() == 1 || next.is_some_and(guards),
             SiteKind::Return => step.site.frame.0 > 0 || next.is_none(),
             _ => false,

@@ -5,7 +5,7 @@ use rspirv::spirv::Word;
 use super::module::Module;
 
 pub fn structure(module: &Module, ty: Word) -> String {
-    let name = module.name(ty, None).unwrap_or_default();
+    let name = module.name(ty, None).filter(|name| !name.starts_with("SLANG_anonymous")).unwrap_or_default();
     let name =
         ["SLANG_ParameterGroup_", "type.", "std140_"].iter().fold(name, |name, prefix| name.trim_start_matches(prefix));
     ["_logical", "_std430", "_std140", "_natural"]

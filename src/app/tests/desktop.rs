@@ -1,0 +1,100 @@
+use super::*;
+use crate::app::action::Dialog;
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &std::path::Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|cause| cause.to_string())
+    }
+}
+
+#[test]
+fn files_open_by_drop_and_settings_are_remembered() {
+    let mut window = Window::scan();
+    window.choose(Purpose::SaveTrace, "kept");
+    let dropped = std::sync::Arc::new(Dropped(window.path("kept.lanes")));
+    window.harness.input_mut().dropped_files.push(dropped);
+    window.settle();
+    assert_eq!(window.app().document.opened.short_name(), "kept.lanes");
+    assert_eq!(window.output("sums")[7], 36);
+    window.press(&[Key::T]);
+
+    let mut again = Window::in_folder(window.folder.clone(), crate::lessons::origin("lanes").unwrap(), simulated(8));
+    assert!(!again.app().settings.dark);
+    again.click("File");
+    again.click("Recent");
+    again.click(&window.path("scan.json").display().to_string());
+    assert_eq!(again.output("sums")[7], 36);
+}
+
+#[test]
+fn an_endless_kernel_can_be_cancelled_and_the_next_run_works() {
+    let endless = "@group(0) @binding(0) var<storage, read_write> o: array<u32>;\n@compute @workgroup_size(8) fn main() { var i = 0u; while i != 1u { i += 2u; } o[0] = i; }";
+    let mut window = Window::with(&[("scan.json", SCAN_SCENARIO), ("scan.wgsl", SCAN), ("endless.wgsl", endless)], simulated(8));
+    let (path, app) = (window.path("endless.wgsl"), window.harness.state_mut());
+    app.options.limits = crate::limits::Limits { iterations: u32::MAX, trace_bytes: 1 << 20, ..Default::default() };
+    app.open(Origin::Disk(path), true);
+    window.until(|window| window.shows("Running main"));
+    window.node("Cancel").click();
+    window.settle();
+    window.assert_shows("The run was cancelled");
+    window.choose(Purpose::Open, "scan.json");
+    assert!(window.app().shown.is_some());
+}
+
+#[test]
+fn nothing_repaints_while_idle() {
+    let mut window = Window::scan();
+    window.harness.run();
+    assert!(!window.harness.ctx.has_requested_repaint());
+}
+
+#[test]
+fn the_gallery_and_the_sheet_of_shortcuts_open() {
+    let mut window = Window::scan();
+    window.press(&[Key::F1]);
+    window.assert_shows("Toggle breakpoint");
+    window.press(&[Key::Escape]);
+    window.click("Lessons");
+    let first = crate::lessons::names().next().unwrap();
+    window.click(&format!("Open {}", crate::lessons::describe(first).0));
+    assert_eq!(Some(window.app().document.opened.clone()), crate::lessons::origin(first));
+}
+
+#[test]
+fn the_export_dialog_shows_the_command_that_makes_its_picture() {
+    let mut window = Window::lesson("masked_scan", simulated(16));
+    window.click("Export…");
+    window.click("Legend");
+    window.enter("Picture caption", "it's $(a) <b>");
+    let Some(Dialog::Export(picture)) = window.app().dialog.clone() else { panic!("the dialog closed") };
+    let command = window.labels().into_iter().find(|label| label.starts_with("lanescope render")).unwrap();
+    window.choose(Purpose::Export(picture, "svg"), "saved");
+
+    let command = command.replacen("lanescope", helper().to_str().unwrap(), 1);
+    assert!(std::process::Command::new("sh").args(["-c", &command]).current_dir(window.folder.path()).status().unwrap().success());
+    let [saved, rendered] = ["saved.svg", "picture.svg"].map(|name| std::fs::read_to_string(window.path(name)).unwrap());
+    assert!(saved == rendered && saved.contains("$(a) &lt;b&gt;"));
+}
+
+#[test]
+fn each_view_looks_right_in_both_themes() {
+    let mut results = egui_kittest::SnapshotResults::new();
+    for (lesson, views) in [("masked_scan", [("flow", Key::Num1), ("lanes", Key::Num2)]), ("radix_sort", [("memory", Key::Num3), ("radix", Key::Num4)])] {
+        let mut window = Window::lesson(lesson, simulated(8));
+        for (theme, (view, key)) in ["dark", "light"].into_iter().flat_map(|theme| views.map(|view| (theme, view))) {
+            window.press(if window.app().settings.dark == (theme == "dark") { &[] } else { &[Key::T] });
+            window.press(&[key]);
+            // Drivers round a few pixels differently.
+            let options = egui_kittest::SnapshotOptions::new().threshold(2.0).max_failed_pixels(200);
+            results.add(window.harness.try_snapshot_options(format!("{view}_{theme}"), &options));
+        }
+    }
+    results.unwrap();
+}
