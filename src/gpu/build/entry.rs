@@ -1,7 +1,8 @@
 //! The module's bindings, and the entry point that we put before the kernel's.
 
 use rspirv::spirv::{
-    AddressingModel, BuiltIn, Decoration, ExecutionMode, ExecutionModel, MemoryModel, Op, StorageClass, Word,
+    AddressingModel, BuiltIn, Decoration, ExecutionMode, ExecutionModel, FunctionControl, MemoryModel, Op,
+    StorageClass, Word,
 };
 
 use super::assembler::{encode, string};
@@ -85,7 +86,7 @@ impl Builder<'_> {
     pub(super) fn module(&mut self) {
         self.bindings();
         let void = self.void();
-        let main = self.function(void, &[], |builder, _| {
+        let main = self.function(FunctionControl::NONE, void, &[], |builder, _| {
             builder.new_block();
             builder.main();
             builder.check_loop_cap();

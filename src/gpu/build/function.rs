@@ -1,6 +1,6 @@
 //! The kernel's own functions.
 
-use rspirv::spirv::{Capability, Decoration, GlslStd450Op as Glsl, Op, Word};
+use rspirv::spirv::{Capability, Decoration, FunctionControl, GlslStd450Op as Glsl, Op, Word};
 
 use super::{Builder, Variant};
 use crate::gpu::Feature;
@@ -33,7 +33,7 @@ impl Builder<'_> {
         let (returned, parameters) =
             (result.unwrap_or_else(|| self.void()), function.parameters.iter().map(|&value| self.type_of(value)));
         let parameters: Vec<Word> = parameters.collect();
-        let written = self.function(returned, &parameters, |builder, ids| {
+        let written = self.function(FunctionControl::NONE, returned, &parameters, |builder, ids| {
             function.parameters.iter().zip(ids).for_each(|(value, id)| builder.ids[value.index()] = *id);
             let labels: Vec<Word> = function.blocks.iter().map(|_| builder.out.id()).collect();
             for (index, block) in function.blocks.iter().enumerate() {

@@ -2,7 +2,7 @@
 //!
 //! Past the end of shared memory or a buffer, a read gives zero and a write is dropped. A local's index is clamped.
 
-use rspirv::spirv::{Capability, MemorySemantics as Semantics, Op, Scope, StorageClass, Word};
+use rspirv::spirv::{Capability, FunctionControl, MemorySemantics as Semantics, Op, Scope, StorageClass, Word};
 
 use super::Builder;
 use crate::gpu::Feature;
@@ -131,6 +131,7 @@ impl Builder<'_> {
             indices.iter().map(|&index| (index, uint)).chain(ids.iter().map(|&id| (id, ty))).collect();
         self.helper(
             format!("{what} {} {:?}", access.variable, access.path),
+            FunctionControl::NONE,
             gives.then_some(ty),
             &arguments,
             |builder, parameters| {

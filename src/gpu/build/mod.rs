@@ -15,7 +15,7 @@ mod wave;
 use std::collections::HashMap;
 use std::mem::take;
 
-use rspirv::spirv::{BuiltIn, Capability, Decoration, GlslStd450Op, Op, StorageClass, Word};
+use rspirv::spirv::{BuiltIn, Capability, Decoration, FunctionControl, GlslStd450Op, Op, StorageClass, Word};
 
 use self::assembler::Assembler;
 use super::{Abilities, Feature};
@@ -159,10 +159,16 @@ impl Builder<'_> {
     }
 
     /// Writes a function. `body` gets its parameters, and writes its blocks.
-    fn function(&mut self, result: Word, parameters: &[Word], body: impl FnOnce(&mut Self, &[Word])) -> Word {
+    fn function(
+        &mut self,
+        inlining: FunctionControl,
+        result: Word,
+        parameters: &[Word],
+        body: impl FnOnce(&mut Self, &[Word]),
+    ) -> Word {
         let (outer, signature) =
             (take(&mut self.out.code), self.out.ty(Op::TypeFunction, &[&[result], parameters].concat()));
-        let id = self.out.value(Op::Function, result, &[0, signature]);
+        let id = self.out.value(Op::Function, result, &[inlining.bits(), signature]);
         let parameters: Vec<Word> =
             parameters.iter().map(|&ty| self.out.value(Op::FunctionParameter, ty, &[])).collect();
         body(self, &parameters);
@@ -177,6 +183,7 @@ impl Builder<'_> {
     fn helper(
         &mut self,
         key: String,
+        inlining: FunctionControl,
         result: Option<Word>,
         arguments: &[(Word, Word)],
         body: impl FnOnce(&mut Self, &[Word]) -> Option<Word>,
@@ -185,7 +192,7 @@ impl Builder<'_> {
             (result.unwrap_or_else(|| self.void()), arguments.iter().copied().unzip());
         let key = format!("{key} {result} {types:?}");
         let function = self.helpers.get(&key).copied().unwrap_or_else(|| {
-            self.function(result, &types, |builder, parameters| {
+            self.function(inlining, result, &types, |builder, parameters| {
                 builder.new_block();
                 match body(builder, parameters) {
                     Some(value) => builder.out.emit(Op::ReturnValue, &[value]),

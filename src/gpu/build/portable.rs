@@ -50,7 +50,8 @@ impl Builder<'_> {
         let value = convert(self, value, single);
         let (bits, zero) = (self.out.number(Op::Bitcast, &[value]), self.out.uint(0));
         let (field, rest) = (self.out.by(Op::BitwiseAnd, bits, EXPONENT), self.out.by(Op::BitwiseAnd, bits, !EXPONENT));
-        let (is_zero, biased) = (self.out.test(Op::IEqual, &[field, zero]), self.out.by(Op::ShiftRightLogical, field, 23));
+        let (is_zero, biased) =
+            (self.out.test(Op::IEqual, &[field, zero]), self.out.by(Op::ShiftRightLogical, field, 23));
         let (fraction, power) = (self.out.by(Op::BitwiseOr, rest, HALF << 23), self.out.by(Op::ISub, biased, HALF));
         let [fraction, power] = [fraction, power].map(|word| self.out.number(Op::Select, &[is_zero, zero, word]));
         let (fraction, int) = (self.out.value(Op::Bitcast, single, &[fraction]), self.scalar_type(exponent));
@@ -76,7 +77,8 @@ impl Builder<'_> {
     pub(super) fn quantize(&mut self, value: Word, shape: &Shape) -> Word {
         let scalars = self.scalars(value, shape);
         let round = |(value, scalar): (Word, Scalar)| {
-            let (float, pair, uint) = (self.scalar_type(scalar), self.ty(&Shape::vector(scalar, 2)), self.out.uint_type());
+            let (float, pair, uint) =
+                (self.scalar_type(scalar), self.ty(&Shape::vector(scalar, 2)), self.out.uint_type());
             let twice = self.out.value(Op::CompositeConstruct, pair, &[value, value]);
             let packed = self.glsl(Glsl::PackHalf2x16, uint, &[twice]);
             let unpacked = self.glsl(Glsl::UnpackHalf2x16, pair, &[packed]);

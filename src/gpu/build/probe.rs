@@ -2,7 +2,7 @@
 //!
 //! Each thread writes a stream of its own, so a probe needs no atomic and no branch, and relies on no lane but its own.
 
-use rspirv::spirv::{BuiltIn, Op, StorageClass, Word};
+use rspirv::spirv::{BuiltIn, FunctionControl, Op, StorageClass, Word};
 
 use super::Builder;
 use crate::gpu::control::{self, row};
@@ -46,7 +46,8 @@ impl Builder<'_> {
             }
         }
         let arguments: Vec<(Word, Word)> = words.into_iter().map(|word| (word, uint)).collect();
-        self.helper("probe".into(), None, &arguments, |builder, parameters| {
+        // With a copy at every step, NVIDIA's driver takes many times as long to compile a large kernel.
+        self.helper("probe".into(), FunctionControl::DONT_INLINE, None, &arguments, |builder, parameters| {
             let active = builder.active_lanes();
             let mask: Vec<Word> = (0..builder.mask_words())
                 .map(|word| builder.out.number(Op::CompositeExtract, &[active, word]))

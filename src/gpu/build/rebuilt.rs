@@ -1,6 +1,6 @@
 //! Wave operations that the device lacks, rebuilt from ballots and shuffles.
 
-use rspirv::spirv::{BuiltIn, Capability, GlslStd450Op, GroupOperation, Op, Word};
+use rspirv::spirv::{BuiltIn, Capability, FunctionControl, GlslStd450Op, GroupOperation, Op, Word};
 
 use super::{Builder, Variant};
 use crate::kernel::{Group, Operator, Scan, Shuffle, WaveOp};
@@ -33,7 +33,7 @@ impl Builder<'_> {
         }
         let (result, arguments) = (self.ty(shape), [Some((value, self.ty(operand_shape))), argument]);
         let arguments: Vec<(Word, Word)> = arguments.into_iter().flatten().collect();
-        self.helper(format!("{op:?}"), Some(result), &arguments, |builder, parameters| {
+        self.helper(format!("{op:?}"), FunctionControl::NONE, Some(result), &arguments, |builder, parameters| {
             let own = builder.scalars(parameters[0], operand_shape);
             let components = match op {
                 WaveOp::QuadAll => builder.arithmetic(&own, Operator::And, Scan::Reduce, Group::Cluster(4), None),
