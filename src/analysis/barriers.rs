@@ -73,7 +73,10 @@ impl Checks<'_> {
             Some(Reach::Wave) => {
                 let wave = &mut group.waves[at.wave];
                 for class in classes(together(ordering, group.fenced)) {
-                    meet(&mut wave.meetings, Meeting { lanes: at.active, known_to: at.active, class, steps: at.nth + 1 });
+                    meet(
+                        &mut wave.meetings,
+                        Meeting { lanes: at.active, known_to: at.active, class, steps: at.nth + 1 },
+                    );
                 }
             }
             Some(_) => return group.waves[at.wave].waiting = Some(Arrival { at, site, ordering }),
@@ -123,7 +126,8 @@ impl Checks<'_> {
             subject: String::new(),
             headline: format!("only {present} of {threads} threads reach this barrier; it is missed by {missing}"),
             message: None,
-            why: "A barrier waits for the whole workgroup, so a device may hang here or run on without the order.".into(),
+            why: "A barrier waits for the whole workgroup, so a device may hang here or run on without the order."
+                .into(),
             mend: "Move the barrier out of the branch, and let idle threads run on to it in place of returning.".into(),
             witnesses,
         };

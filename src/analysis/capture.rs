@@ -145,7 +145,8 @@ pub fn compare_builds(work: &Work, buffer: BufferId, plain: &[u8], probed: &[u8]
     };
     let Some((offset, without, with)) = first.filter(|_| !findings.repeat(&key)) else { return };
     let (entry, place) = (&work.kernel().outline.entry, declared.shape.spell(&declared.name, offset));
-    let (values, change) = (counted(count, "value"), format!("`{place}` is {without} without probes, and {with} with them"));
+    let (values, change) =
+        (counted(count, "value"), format!("`{place}` is {without} without probes, and {with} with them"));
     let draft = Draft {
         severity: Severity::Warning,
         subject: String::new(),
@@ -184,7 +185,10 @@ mod tests {
     #[test]
     fn outputs_that_probes_changed_give_one_warning() {
         let [found] = compared([1.0, 2.0], [1.0, 3.0]).try_into().unwrap();
-        assert_eq!((found.kind, found.severity, found.count), (FindingKind::CaptureChangedResult, Severity::Warning, 2));
+        assert_eq!(
+            (found.kind, found.severity, found.count),
+            (FindingKind::CaptureChangedResult, Severity::Warning, 2)
+        );
         assert_eq!(found.headline, "`a[1]` is 2.0 without probes, and 3.0 with them");
         assert!(compared([1.0, 2.0], [1.0, 2.000001]).is_empty());
     }

@@ -178,7 +178,12 @@ impl<'a> Checks<'a> {
             message: None,
             why: "The result is undefined unless each lane is in its own mask, and a part's lanes agree on it.".into(),
             mend: "Take the masks from a match operation, or make them cover every wave size.".into(),
-            witnesses: vec![self.witness(place, moment, "pass", &format!("such a mask to {}", self.outline.site_name(&self.outline.sites[site])))],
+            witnesses: vec![self.witness(
+                place,
+                moment,
+                "pass",
+                &format!("such a mask to {}", self.outline.site_name(&self.outline.sites[site])),
+            )],
         };
         self.findings.add(key, draft);
     }

@@ -70,7 +70,9 @@ impl Tracer<'_> {
             return inputs;
         }
         step.contributors(lane).lanes().for_each(|source| self.feeds(&step, source, false, &mut inputs));
-        if matches!(step.site.kind, SiteKind::Load(_)) || matches!(step.site.kind, SiteKind::Atomic(atomic, _) if atomic.op != AtomicOp::Store) {
+        if matches!(step.site.kind, SiteKind::Load(_))
+            || matches!(step.site.kind, SiteKind::Atomic(atomic, _) if atomic.op != AtomicOp::Store)
+        {
             self.read(&step, lane, &mut inputs);
         }
         self.feeds(&step, lane, true, &mut inputs);
@@ -96,7 +98,9 @@ pub fn origins(trace: &Trace, start: Spot) -> Origins {
     // Values come before what only steered them, and near ones before far ones.
     let (mut values, mut steering, mut seen) = (VecDeque::from([start]), VecDeque::new(), HashSet::new());
     let has_errors = trace.errors().next().is_some();
-    while let Some((spot, flows)) = values.pop_front().map(|spot| (spot, true)).or_else(|| Some((steering.pop_front()?, false))) {
+    while let Some((spot, flows)) =
+        values.pop_front().map(|spot| (spot, true)).or_else(|| Some((steering.pop_front()?, false)))
+    {
         if !seen.insert(spot) {
             continue;
         }
@@ -111,7 +115,8 @@ pub fn origins(trace: &Trace, start: Spot) -> Origins {
             let is_race = matches!(finding.kind, FindingKind::DataRace | FindingKind::LockstepRace);
             let blamed = &finding.witnesses[..finding.witnesses.len().min(if is_race { 2 } else { 1 })];
             let here = |witness: &Witness| witness.line == step.site.at.line && witness.file == step.file().name;
-            let at_fault = finding.kind != FindingKind::UndefinedLaneRead || step.shuffle().is_some() && step.source(spot.1).is_none();
+            let at_fault = finding.kind != FindingKind::UndefinedLaneRead
+                || step.shuffle().is_some() && step.source(spot.1).is_none();
             if at_fault && blamed.iter().any(here) && origins.suspects.iter().all(|(known, _)| *known != index) {
                 origins.suspects.push((index, spot));
             }

@@ -62,8 +62,7 @@ impl Checks<'_> {
         let (arose, here): (Moment, Moment) = (self.moment(group, origin.at), self.moment(group, at));
         let (value, first, why, mend) = match origin.cause {
             Cause::Lane(shuffle) => {
-                let source =
-                    wanted.map_or("a lane outside the wave".into(), |lane| format!("inactive lane {lane}"));
+                let source = wanted.map_or("a lane outside the wave".into(), |lane| format!("inactive lane {lane}"));
                 let operation = crate::kernel::WaveOp::Shuffle(shuffle).name();
                 (
                     format!("a value that {operation} read from {source}"),

@@ -25,8 +25,18 @@ pub enum Value {
 }
 
 /// Loosest first.
-const OPERATORS: [&[&str]; 10] =
-    [&["||"], &["&&"], &["==", "!="], &["<=", ">=", "<", ">"], &["|"], &["^"], &["&"], &["<<", ">>"], &["+", "-"], &["*", "/", "%"]];
+const OPERATORS: [&[&str]; 10] = [
+    &["||"],
+    &["&&"],
+    &["==", "!="],
+    &["<=", ">=", "<", ">"],
+    &["|"],
+    &["^"],
+    &["&"],
+    &["<<", ">>"],
+    &["+", "-"],
+    &["*", "/", "%"],
+];
 const FUNCTIONS: [(&str, usize); 5] = [("abs", 1), ("min", 2), ("max", 2), ("isnan", 1), ("popcount", 1)];
 const MOST_CHARACTERS: usize = 400;
 
@@ -73,20 +83,30 @@ impl<'t> Parser<'t> {
         }
         let word = self.word();
         if word.is_empty() {
-            return Err(self.0.chars().next().map_or("a value is missing at the end".into(), |c| format!("expected a value, found `{c}`")));
+            return Err(self
+                .0
+                .chars()
+                .next()
+                .map_or("a value is missing at the end".into(), |c| format!("expected a value, found `{c}`")));
         }
         if word.starts_with(|c: char| c.is_ascii_digit()) {
             let digits = word.trim_end_matches(['u', 'i']);
             let whole = Scalar { bits: 64, ..Scalar::U32 }.parse(digits).ok().filter(|_| !word.contains('.'));
-            return whole.map_or_else(|| Scalar::F64.parse(digits.trim_end_matches('f')), Ok).map(|number| Expression::Constant(number.into()));
+            return whole
+                .map_or_else(|| Scalar::F64.parse(digits.trim_end_matches('f')), Ok)
+                .map(|number| Expression::Constant(number.into()));
         }
         if let Ok(truth) = word.parse() {
             return Ok(Expression::Constant(Value::Bool(truth)));
         }
         if self.eat("(") {
             let known = FUNCTIONS.iter().find(|(name, _)| *name == word);
-            let &(name, count) = known.ok_or(format!("there is no function `{word}`; there are abs, min, max, isnan and popcount"))?;
-            let argument = |nth: usize| self.binary(0).and_then(|argument| self.expect(if nth + 1 == count { ")" } else { "," }).map(|()| argument));
+            let &(name, count) =
+                known.ok_or(format!("there is no function `{word}`; there are abs, min, max, isnan and popcount"))?;
+            let argument = |nth: usize| {
+                self.binary(0)
+                    .and_then(|argument| self.expect(if nth + 1 == count { ")" } else { "," }).map(|()| argument))
+            };
             return Ok(Expression::Apply(name, (0..count).map(argument).collect::<Result<_, _>>()?));
         }
         let mut path = String::new();
@@ -206,24 +226,37 @@ impl Expression {
     /// For each lane, once `step` is done; `None` where a value is undefined or not set yet. Names are those of `frame`
     /// and its callers, and `lane`, `wave`, `thread`, `workgroup` and `value`.
     pub fn evaluate(&self, trace: &Trace, step: &Step, frame: FrameId) -> Result<Vec<Option<Value>>, String> {
-        let each = |value: &dyn Fn(Lane) -> Option<Value>| Ok((0..step.wave_size).map(Lane).map(|lane| step.wave.thread(lane).and_then(|_| value(lane))).collect());
+        let each = |value: &dyn Fn(Lane) -> Option<Value>| {
+            Ok((0..step.wave_size).map(Lane).map(|lane| step.wave.thread(lane).and_then(|_| value(lane))).collect())
+        };
         let (name, path) = match self {
             Self::Constant(value) => return each(&|_| Some(*value)),
             Self::Apply(operator, operands) => {
-                let operands = operands.iter().map(|operand| operand.evaluate(trace, step, frame)).collect::<Result<Vec<_>, _>>()?;
-                return each(&|lane| apply(operator, &operands.iter().map(|values| values[lane.index()]).collect::<Vec<_>>()));
+                let operands = operands
+                    .iter()
+                    .map(|operand| operand.evaluate(trace, step, frame))
+                    .collect::<Result<Vec<_>, _>>()?;
+                return each(&|lane| {
+                    apply(operator, &operands.iter().map(|values| values[lane.index()]).collect::<Vec<_>>())
+                });
             }
             Self::Name(name, path) => (name, path),
         };
         let outline = step.outline;
-        let named = |frame| outline.locals(frame).into_iter().filter(|&id| outline.variables[id].name == *name).collect::<Vec<_>>();
+        let named = |frame| {
+            outline.locals(frame).into_iter().filter(|&id| outline.variables[id].name == *name).collect::<Vec<_>>()
+        };
         let candidates = outline.stack(frame).map(named).find(|found| !found.is_empty()).unwrap_or_default();
         let locals = candidates.into_iter().map(|id| (id, trace.local(step.wave_id, id, step.index)));
         if let Some((id, local)) = locals.max_by_key(|(_, local)| local.last_set()) {
             let shape = &outline.variables[id].shape;
             let leaf = local.leaves.iter().position(|(offset, _)| shape.path_to(*offset) == *path);
-            let leaf = leaf.ok_or_else(|| format!("`{name}` is a `{shape}`: name one scalar, such as `{name}{}`", shape.path_to(0)))?;
-            return each(&|lane| local.get(lane, leaf).filter(|(reading, _)| reading.defined).map(|(reading, _)| reading.number.into()));
+            let leaf = leaf.ok_or_else(|| {
+                format!("`{name}` is a `{shape}`: name one scalar, such as `{name}{}`", shape.path_to(0))
+            })?;
+            return each(&|lane| {
+                local.get(lane, leaf).filter(|(reading, _)| reading.defined).map(|(reading, _)| reading.number.into())
+            });
         }
         let whole = |number: u32| Some(Value::Integer(number.into()));
         match name.as_str() {
@@ -231,7 +264,12 @@ impl Expression {
             "thread" => each(&|lane| whole(step.wave.thread(lane)?)),
             "wave" => each(&|_| whole(step.wave.number)),
             "workgroup" => each(&|_| whole(step.wave.workgroup)),
-            "value" => each(&|lane| step.values(Role::Value, lane).first().filter(|reading| reading.defined).map(|reading| reading.number.into())),
+            "value" => each(&|lane| {
+                step.values(Role::Value, lane)
+                    .first()
+                    .filter(|reading| reading.defined)
+                    .map(|reading| reading.number.into())
+            }),
             _ => Err(format!("there is no `{name}` here")),
         }
     }
@@ -245,7 +283,9 @@ mod tests {
         match expression {
             Expression::Constant(value) => Some(*value),
             Expression::Name(..) => None,
-            Expression::Apply(operator, operands) => apply(operator, &operands.iter().map(constant).collect::<Vec<_>>()),
+            Expression::Apply(operator, operands) => {
+                apply(operator, &operands.iter().map(constant).collect::<Vec<_>>())
+            }
         }
     }
 
@@ -268,9 +308,32 @@ mod tests {
 
     #[test]
     fn no_text_makes_it_panic() {
-        let pieces = ["(", ")", "-", "!", "<<", "<", "&", "||", "min", "é", ",", ".", "[", "]", "0x", "1e", "99999999999999999999", "127", "*", " ", "%"];
+        let pieces = [
+            "(",
+            ")",
+            "-",
+            "!",
+            "<<",
+            "<",
+            "&",
+            "||",
+            "min",
+            "é",
+            ",",
+            ".",
+            "[",
+            "]",
+            "0x",
+            "1e",
+            "99999999999999999999",
+            "127",
+            "*",
+            " ",
+            "%",
+        ];
         let mut random = fastrand::Rng::with_seed(1);
-        let texts = (0..50_000).map(|_| (0..random.usize(1..9)).map(|_| pieces[random.usize(..pieces.len())]).collect::<String>());
+        let texts = (0..50_000)
+            .map(|_| (0..random.usize(1..9)).map(|_| pieces[random.usize(..pieces.len())]).collect::<String>());
         assert!(texts.filter_map(|text| constant(&text.parse().ok()?)).count() > 100);
     }
 }

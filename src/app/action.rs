@@ -100,7 +100,11 @@ pub enum Show {
 pub enum Edit {
     Text(Origin, String),
     /// Changes the scenario. An input's change takes the expectation with it.
-    Set { path: edit::Path, value: serde_json::Value, input: bool },
+    Set {
+        path: edit::Path,
+        value: serde_json::Value,
+        input: bool,
+    },
     ExpectOutput,
     Undo,
     Redo,

@@ -35,13 +35,26 @@ impl Trigger {
     fn fires(&self, trace: &Trace, step: &Step) -> bool {
         match self {
             Self::Line(file, line) => step.site.at.line == *line && step.file().name == *file,
-            Self::Write(name, offset, _) => step.site.kind.writes().zip(trace.touched(step)).is_some_and(|(access, region)| {
-                let covers = |start: u32| offset.checked_sub(start).is_some_and(|within| u64::from(within) < access.shape.size());
-                trace.describe(step.wave.pass, region).0 == name && step.active.lanes().filter_map(|lane| trace.address(step, lane)).any(covers)
-            }),
+            Self::Write(name, offset, _) => {
+                step.site.kind.writes().zip(trace.touched(step)).is_some_and(|(access, region)| {
+                    let covers = |start: u32| {
+                        offset.checked_sub(start).is_some_and(|within| u64::from(within) < access.shape.size())
+                    };
+                    trace.describe(step.wave.pass, region).0 == name
+                        && step.active.lanes().filter_map(|lane| trace.address(step, lane)).any(covers)
+                })
+            }
             Self::Nan => {
-                let floats = step.site.column(Role::Value).is_some_and(|column| column.shape.holds(&|scalar| scalar.kind == ScalarKind::Float));
-                floats && step.active.lanes().flat_map(|lane| step.values(Role::Value, lane)).any(|value| value.defined && value.number.to_f64().is_nan())
+                let floats = step
+                    .site
+                    .column(Role::Value)
+                    .is_some_and(|column| column.shape.holds(&|scalar| scalar.kind == ScalarKind::Float));
+                floats
+                    && step
+                        .active
+                        .lanes()
+                        .flat_map(|lane| step.values(Role::Value, lane))
+                        .any(|value| value.defined && value.number.to_f64().is_nan())
             }
         }
     }
@@ -60,8 +73,12 @@ impl Breakpoint {
     pub fn hits<'a>(&'a self, trace: &'a Trace, track: &'a [StepIndex]) -> impl Iterator<Item = usize> + 'a {
         let condition: Option<Expression> = self.condition.parse().ok();
         let ends_visit = move |step: &Step| {
-            let next = trace.wave_steps(step.wave_id).get(trace.steps_until(step.wave_id, step.index)).map(|&next| trace.step(next));
-            !matches!(self.trigger, Trigger::Line(..)) || next.is_none_or(|next| next.site.at != step.site.at || next.site_id <= step.site_id)
+            let next = trace
+                .wave_steps(step.wave_id)
+                .get(trace.steps_until(step.wave_id, step.index))
+                .map(|&next| trace.step(next));
+            !matches!(self.trigger, Trigger::Line(..))
+                || next.is_none_or(|next| next.site.at != step.site.at || next.site_id <= step.site_id)
         };
         let stops = move |&position: &usize| {
             let step = trace.step(track[position]);

@@ -29,7 +29,15 @@ impl Document {
     pub fn new(opened: Origin, restored: Option<Draft>) -> Self {
         let clean = Draft { origin: opened.clone(), edits: BTreeMap::new() };
         let (undo, draft) = (restored.iter().map(|_| clean.clone()).collect(), restored.unwrap_or(clean));
-        Self { opened, draft, on_disk: BTreeMap::new(), conflicts: BTreeSet::new(), undo, redo: Vec::new(), last_change: None }
+        Self {
+            opened,
+            draft,
+            on_disk: BTreeMap::new(),
+            conflicts: BTreeSet::new(),
+            undo,
+            redo: Vec::new(),
+            last_change: None,
+        }
     }
 
     pub fn text(&self, origin: &Origin) -> Option<&str> {
@@ -45,7 +53,9 @@ impl Document {
     }
 
     pub fn read_again(&mut self, on_disk: BTreeMap<Origin, String>) {
-        let changed = |origin: &&Origin| self.on_disk.get(*origin).is_some_and(|before| on_disk.get(*origin).is_some_and(|now| now != before));
+        let changed = |origin: &&Origin| {
+            self.on_disk.get(*origin).is_some_and(|before| on_disk.get(*origin).is_some_and(|now| now != before))
+        };
         self.conflicts.extend(self.draft.edits.keys().filter(changed).cloned());
         self.on_disk = on_disk;
     }
@@ -54,7 +64,10 @@ impl Document {
     pub fn replace(&mut self, mut draft: Draft, continuing: Option<Origin>) {
         draft.edits.retain(|origin, text| self.on_disk.get(origin) != Some(text));
         self.conflicts.retain(|origin| draft.edits.contains_key(origin));
-        let goes_on = self.last_change.as_ref().is_some_and(|(origin, at)| Some(origin) == continuing.as_ref() && at.elapsed() < PAUSE);
+        let goes_on = self
+            .last_change
+            .as_ref()
+            .is_some_and(|(origin, at)| Some(origin) == continuing.as_ref() && at.elapsed() < PAUSE);
         let before = std::mem::replace(&mut self.draft, draft);
         self.undo.extend((!goes_on).then_some(before));
         self.redo.clear();
@@ -80,7 +93,10 @@ impl Document {
             self.draft.edits.remove(&origin);
             self.conflicts.remove(&origin);
             let old = self.on_disk.insert(origin.clone(), text).unwrap_or_default();
-            self.undo.iter_mut().chain(&mut self.redo).for_each(|draft| _ = draft.edits.entry(origin.clone()).or_insert_with(|| old.clone()));
+            self.undo
+                .iter_mut()
+                .chain(&mut self.redo)
+                .for_each(|draft| _ = draft.edits.entry(origin.clone()).or_insert_with(|| old.clone()));
         }
         Ok(())
     }
@@ -94,7 +110,10 @@ impl Document {
             let file = match (&source, target.sibling(&source.short_name())) {
                 (Origin::Disk(file), _) => file.canonicalize().unwrap_or_else(|_| file.clone()),
                 (_, Origin::Disk(copy)) => {
-                    if Files::default().text(&Origin::Disk(copy.clone())).is_ok_and(|there| files.text(&source).is_ok_and(|ours| ours.text != there.text)) {
+                    if Files::default()
+                        .text(&Origin::Disk(copy.clone()))
+                        .is_ok_and(|there| files.text(&source).is_ok_and(|ours| ours.text != there.text))
+                    {
                         bail!("{} is there already, with other contents; choose another folder", copy.display());
                     }
                     copy
@@ -122,7 +141,9 @@ pub fn map_line(before: &str, after: &str, line: u32) -> u32 {
     let (old, new): (Vec<&str>, Vec<&str>) = (before.lines().collect(), after.lines().collect());
     let (line, head) = (line as usize, old.iter().zip(&new).take_while(|(a, b)| a == b).count());
     let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
-    let same_text = (head..new.len() - tail).filter(|&at| old.get(line.wrapping_sub(1)).is_some_and(|text| text.trim() == new[at].trim())).min_by_key(|at| (at + 1).abs_diff(line));
+    let same_text = (head..new.len() - tail)
+        .filter(|&at| old.get(line.wrapping_sub(1)).is_some_and(|text| text.trim() == new[at].trim()))
+        .min_by_key(|at| (at + 1).abs_diff(line));
     match line {
         _ if line <= head => line as u32,
         _ if line > old.len() - tail => (line + new.len() - old.len()) as u32,

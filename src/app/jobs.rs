@@ -69,7 +69,13 @@ const TOLERANCE: f64 = 1e-4;
 const CHECK_DELAY: Duration = Duration::from_millis(60);
 
 /// Records more workgroups, so many at a time as fit, until one of them is seen to write the place.
-fn find_writer(runner: &mut Runner, scenario: &Scenario, options: &mut Options, (buffer, offset, pass): (BufferId, u32, u32), progress: &Progress) -> Result<Trace> {
+fn find_writer(
+    runner: &mut Runner,
+    scenario: &Scenario,
+    options: &mut Options,
+    (buffer, offset, pass): (BufferId, u32, u32),
+    progress: &Progress,
+) -> Result<Trace> {
     const THREADS_AT_ONCE: u32 = 16_384;
     let workgroups = scenario.passes.iter().map(|pass| pass.workgroup_count()).max().unwrap_or(1);
     let threads = scenario.kernels.iter().map(|kernel| kernel.outline.threads()).max().unwrap_or(1);
@@ -91,8 +97,19 @@ fn find_writer(runner: &mut Runner, scenario: &Scenario, options: &mut Options, 
 impl Jobs {
     pub fn new(ctx: &egui::Context, helper: Option<PathBuf>) -> Self {
         let (sender, inbox) = mpsc::channel();
-        let (post, runner) = (Post { sender, ctx: ctx.clone(), progress: Progress::default() }, Arc::new(Mutex::new(Runner::new(helper))));
-        Self { post, inbox, runner, progress: Progress::default(), running: false, under_way: Arc::default(), watcher: None }
+        let (post, runner) = (
+            Post { sender, ctx: ctx.clone(), progress: Progress::default() },
+            Arc::new(Mutex::new(Runner::new(helper))),
+        );
+        Self {
+            post,
+            inbox,
+            runner,
+            progress: Progress::default(),
+            running: false,
+            under_way: Arc::default(),
+            watcher: None,
+        }
     }
 
     /// What it sends is dropped once `progress` is cancelled.
@@ -102,7 +119,11 @@ impl Jobs {
         std::thread::spawn(move || {
             if std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(&post))).is_err() {
                 let result = Err(Error::new("Lanescope itself failed on this file; the terminal has the details"));
-                post.send(Message::Finished(Box::new(Finished { result, options: Options::default(), read: BTreeMap::new() })));
+                post.send(Message::Finished(Box::new(Finished {
+                    result,
+                    options: Options::default(),
+                    read: BTreeMap::new(),
+                })));
             }
             under_way.fetch_sub(1, Ordering::SeqCst);
         });
@@ -130,7 +151,8 @@ impl Jobs {
         let runner = self.runner.clone();
         self.spawn(self.progress.clone(), move |post| {
             std::thread::sleep(delay);
-            let (files, progress, mut runner) = (Files::with_edits(draft.edits), &post.progress, runner.lock().unwrap_or_else(PoisonError::into_inner));
+            let (files, progress, mut runner) =
+                (Files::with_edits(draft.edits), &post.progress, runner.lock().unwrap_or_else(PoisonError::into_inner));
             let result = progress.check().and_then(|()| {
                 if run::saved_trace(&draft.origin).is_some() {
                     return Ok((runner.open(&draft.origin, &files, &options, progress)?, None));
@@ -143,23 +165,47 @@ impl Jobs {
                 Ok((trace, Some(Arc::new(scenario))))
             });
             // The first question builds the indexes, which the window should not have to wait for.
-            let result = result.inspect(|(trace, _)| trace.last_step().into_iter().for_each(|last| _ = trace.wave_steps(trace.step(last).wave_id)));
-            let is_text = |origin: &Origin| !["spv", "bin", "npy", "csv", "raw", "dat", "tsv", "txt"].contains(&origin.extension().as_str());
-            let text = |origin: Origin| (origin.clone(), Some(&origin).filter(|origin| is_text(origin)).and_then(|origin| Files::default().text(origin).ok()).map(|file| file.text));
-            let (result, read) = (result.map(|(trace, scenario)| (Arc::new(trace), scenario)), files.into_read().into_iter().map(text).collect());
+            let result = result.inspect(|(trace, _)| {
+                trace.last_step().into_iter().for_each(|last| _ = trace.wave_steps(trace.step(last).wave_id))
+            });
+            let is_text = |origin: &Origin| {
+                !["spv", "bin", "npy", "csv", "raw", "dat", "tsv", "txt"].contains(&origin.extension().as_str())
+            };
+            let text = |origin: Origin| {
+                (
+                    origin.clone(),
+                    Some(&origin)
+                        .filter(|origin| is_text(origin))
+                        .and_then(|origin| Files::default().text(origin).ok())
+                        .map(|file| file.text),
+                )
+            };
+            let (result, read) = (
+                result.map(|(trace, scenario)| (Arc::new(trace), scenario)),
+                files.into_read().into_iter().map(text).collect(),
+            );
             post.send(Message::Finished(Box::new(Finished { result, options, read })));
         });
     }
 
     /// Every wave size, `first` first.
     pub fn check(&self, scenario: Arc<Scenario>, options: &Options, first: u32) {
-        let options = Options { overrides: options.overrides.clone(), limits: options.limits, engine: run::EngineChoice::Sim, ..Options::default() };
+        let options = Options {
+            overrides: options.overrides.clone(),
+            limits: options.limits,
+            engine: run::EngineChoice::Sim,
+            ..Options::default()
+        };
         self.spawn(self.progress.silenced(), move |post| {
             std::thread::sleep(CHECK_DELAY);
             let mut sizes = WAVE_SIZES;
             sizes.sort_by_key(|size| *size != first);
             for size in sizes {
-                let Ok(mut checked) = run::check(&scenario, &Options { wave_size: Some(size), ..options.clone() }, false, &post.progress) else { return };
+                let Ok(mut checked) =
+                    run::check(&scenario, &Options { wave_size: Some(size), ..options.clone() }, false, &post.progress)
+                else {
+                    return;
+                };
                 let telling = checked.runs.iter().position(|run| !run.trace.is_sound()).unwrap_or(0);
                 post.send(Message::Checked(Box::new(checked.runs.swap_remove(telling))));
             }
@@ -169,18 +215,27 @@ impl Jobs {
     pub fn run_other(&self, draft: Draft, options: Options) {
         let runner = self.runner.clone();
         self.spawn(Progress::default(), move |post| {
-            let trace = runner.lock().unwrap_or_else(PoisonError::into_inner).open(&draft.origin, &Files::with_edits(draft.edits), &options, &post.progress);
+            let trace = runner.lock().unwrap_or_else(PoisonError::into_inner).open(
+                &draft.origin,
+                &Files::with_edits(draft.edits),
+                &options,
+                &post.progress,
+            );
             post.send(Message::Other(trace.map(Arc::new)));
         });
     }
 
     pub fn align(&self, traces: [Arc<Trace>; 2], progress: Progress) {
-        self.spawn(progress, move |post| post.send(Message::Aligned(Box::new(align(&traces[0], &traces[1], TOLERANCE)))));
+        self.spawn(progress, move |post| {
+            post.send(Message::Aligned(Box::new(align(&traces[0], &traces[1], TOLERANCE))))
+        });
     }
 
     /// For a dialog of the system's, or an export.
     pub fn background(&self, work: impl FnOnce() -> Option<Action> + Send + 'static) {
-        self.spawn(Progress::default(), move |post| work().into_iter().for_each(|action| post.send(Message::Act(action))));
+        self.spawn(Progress::default(), move |post| {
+            work().into_iter().for_each(|action| post.send(Message::Act(action)))
+        });
     }
 
     /// Editors save by renaming, so it is the folders that are watched.
@@ -190,11 +245,15 @@ impl Jobs {
         }
         let (post, wanted) = (self.post.clone(), files.clone());
         let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-            if event.is_ok_and(|event| !event.kind.is_access() && event.paths.iter().any(|path| wanted.contains(path))) {
+            if event.is_ok_and(|event| !event.kind.is_access() && event.paths.iter().any(|path| wanted.contains(path)))
+            {
                 post.send(Message::FileChanged);
             }
         })?;
-        files.iter().filter_map(|file| file.parent()).try_for_each(|folder| watcher.watch(folder, notify::RecursiveMode::NonRecursive))?;
+        files
+            .iter()
+            .filter_map(|file| file.parent())
+            .try_for_each(|folder| watcher.watch(folder, notify::RecursiveMode::NonRecursive))?;
         self.watcher = Some((files, watcher));
         Ok(())
     }

@@ -14,7 +14,11 @@ pub struct Binding {
 
 pub fn bindings() -> Vec<Binding> {
     let (none, shift, command) = (Modifiers::NONE, Modifiers::SHIFT, Modifiers::COMMAND);
-    let bind = |name, keys: &[(Modifiers, Key)], action: Action| Binding { name, keys: keys.iter().map(|&(held, key)| KeyboardShortcut::new(held, key)).collect(), action };
+    let bind = |name, keys: &[(Modifiers, Key)], action: Action| Binding {
+        name,
+        keys: keys.iter().map(|&(held, key)| KeyboardShortcut::new(held, key)).collect(),
+        action,
+    };
     let next = |direction, stop| Move::Next(direction, stop).into();
     vec![
         bind("Step", &[(none, Key::ArrowRight), (none, Key::F11)], next(Forward, Stop::Step)),
@@ -74,14 +78,23 @@ pub fn pressed(ctx: &egui::Context, bindings: &[Binding], in_source: bool) -> Ve
     let counts = |binding: &Binding, key: &KeyboardShortcut| match binding.action {
         Action::Edit(_) => !typing || in_source,
         Action::Move(Move::TogglePlay) => !on_button,
-        _ => !typing || key.modifiers.command || key.logical_key.name().len() > 1 && key.logical_key.name().starts_with('F'),
+        _ => {
+            !typing
+                || key.modifiers.command
+                || key.logical_key.name().len() > 1 && key.logical_key.name().starts_with('F')
+        }
     };
     let mut actions = Vec::new();
     ctx.input_mut(|input| {
         input.events.retain(|event| {
             let egui::Event::Key { key, pressed: true, modifiers, .. } = event else { return true };
-            let matches = |binding: &&Binding| binding.keys.iter().any(|own| own.logical_key == *key && modifiers.matches_exact(own.modifiers) && counts(binding, own));
-            bindings.iter().find(matches).map(|binding| actions.push(binding.action.clone())).is_none() || *key == Key::Escape
+            let matches = |binding: &&Binding| {
+                binding.keys.iter().any(|own| {
+                    own.logical_key == *key && modifiers.matches_exact(own.modifiers) && counts(binding, own)
+                })
+            };
+            bindings.iter().find(matches).map(|binding| actions.push(binding.action.clone())).is_none()
+                || *key == Key::Escape
         });
     });
     actions

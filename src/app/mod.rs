@@ -81,18 +81,28 @@ struct App {
 }
 
 pub fn run(origin: Option<Origin>, options: Options) -> Result<()> {
-    let viewport = egui::ViewportBuilder::default().with_app_id(NAME).with_inner_size([1440.0, 900.0]).with_min_inner_size([760.0, 480.0]).with_icon(style::icon());
+    let viewport = egui::ViewportBuilder::default()
+        .with_app_id(NAME)
+        .with_inner_size([1440.0, 900.0])
+        .with_min_inner_size([760.0, 480.0])
+        .with_icon(style::icon());
     let create = |context: &eframe::CreationContext| {
-        let mut app = App::new(&context.egui_ctx, Store(eframe::storage_dir(NAME)), std::env::current_exe().ok(), options);
+        let mut app =
+            App::new(&context.egui_ctx, Store(eframe::storage_dir(NAME)), std::env::current_exe().ok(), options);
         app.open(origin.or_else(|| lessons::origin(lessons::FIRST)).expect("the first lesson is built in"), true);
         Ok(Box::new(app) as Box<dyn eframe::App>)
     };
-    eframe::run_native("Lanescope", eframe::NativeOptions { viewport, ..Default::default() }, Box::new(create)).map_err(|cause| {
-        let cause = cause.to_string();
-        // The windowing library starts its message with a place in its own source.
-        Error::new(format!("cannot open the window: {}", cause.split_once(".rs:").and_then(|(_, rest)| rest.split_once(": ")).map_or(&*cause, |(_, rest)| rest)))
+    eframe::run_native("Lanescope", eframe::NativeOptions { viewport, ..Default::default() }, Box::new(create)).map_err(
+        |cause| {
+            let cause = cause.to_string();
+            // The windowing library starts its message with a place in its own source.
+            Error::new(format!(
+                "cannot open the window: {}",
+                cause.split_once(".rs:").and_then(|(_, rest)| rest.split_once(": ")).map_or(&*cause, |(_, rest)| rest)
+            ))
             .help("the window needs a display and a graphics driver; `run`, `steps`, `check` and `render` need neither")
-    })
+        },
+    )
 }
 
 impl App {
@@ -141,8 +151,14 @@ impl App {
 
     fn frame(&mut self, ui: &mut egui::Ui) {
         self.jobs.messages().into_iter().for_each(|message| self.receive(message));
-        let dropped = ui.input(|input| input.raw.dropped_files.first().map(|file| File::Open(Origin::Disk(file.path().into())).into()));
-        let keys = if self.dialog.is_some() { Vec::new() } else { keys::pressed(ui.ctx(), &self.bindings, self.fields.in_source) };
+        let dropped = ui.input(|input| {
+            input.raw.dropped_files.first().map(|file| File::Open(Origin::Disk(file.path().into())).into())
+        });
+        let keys = if self.dialog.is_some() {
+            Vec::new()
+        } else {
+            keys::pressed(ui.ctx(), &self.bindings, self.fields.in_source)
+        };
         keys.into_iter().chain(dropped).for_each(|action| self.act(action));
         self.play(ui.input(|input| input.stable_dt));
         for action in self.draw(ui) {

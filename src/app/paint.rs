@@ -38,24 +38,41 @@ pub fn paint(outer: &Painter, figure: &Figure, place: Placement) {
             }
             Item::Rect { rect, radius, fill, stroke } => {
                 let stroke = stroke.map_or(egui::Stroke::NONE, |stroke| place.stroke(stroke));
-                egui::epaint::RectShape::new(place.rect(*rect), radius * place.scale, color(*fill), stroke, StrokeKind::Middle).into()
+                egui::epaint::RectShape::new(
+                    place.rect(*rect),
+                    radius * place.scale,
+                    color(*fill),
+                    stroke,
+                    StrokeKind::Middle,
+                )
+                .into()
             }
             Item::Line { points: path, stroke } => Shape::line(points(path), place.stroke(*stroke)),
-            Item::Polygon { points: corners, fill } => Shape::convex_polygon(points(corners), color(*fill), egui::Stroke::NONE),
-            Item::Curve { points, stroke } => {
-                CubicBezierShape::from_points_stroke(points.map(|point| place.point(point)), false, Color32::TRANSPARENT, place.stroke(*stroke)).into()
+            Item::Polygon { points: corners, fill } => {
+                Shape::convex_polygon(points(corners), color(*fill), egui::Stroke::NONE)
             }
+            Item::Curve { points, stroke } => CubicBezierShape::from_points_stroke(
+                points.map(|point| place.point(point)),
+                false,
+                Color32::TRANSPARENT,
+                place.stroke(*stroke),
+            )
+            .into(),
             Item::Text { at, align, text, font: family, size, color: ink } => {
                 let (at, size) = (place.point(*at), size * place.scale);
                 if size < 3.0 || !painter.clip_rect().expand2(vec2(text.len() as f32, 8.0) * size).contains(at) {
                     continue;
                 }
                 // Sizes go in halves, so that a scaled figure does not fill the atlas with fonts.
-                let galley = painter.layout_no_wrap(text.clone(), font(*family, (size * 2.0).round() / 2.0), color(*ink));
-                let anchor = [Align2::LEFT_CENTER, Align2::CENTER_CENTER, Align2::RIGHT_CENTER, Align2::CENTER_CENTER][*align as usize];
+                let galley =
+                    painter.layout_no_wrap(text.clone(), font(*family, (size * 2.0).round() / 2.0), color(*ink));
+                let anchor = [Align2::LEFT_CENTER, Align2::CENTER_CENTER, Align2::RIGHT_CENTER, Align2::CENTER_CENTER]
+                    [*align as usize];
                 match align {
                     Align::Upright => {
-                        TextShape::new(at + vec2(-galley.size().y, galley.size().x) / 2.0, galley, color(*ink)).with_angle(-std::f32::consts::FRAC_PI_2).into()
+                        TextShape::new(at + vec2(-galley.size().y, galley.size().x) / 2.0, galley, color(*ink))
+                            .with_angle(-std::f32::consts::FRAC_PI_2)
+                            .into()
                     }
                     _ => Shape::galley(anchor.anchor_size(at, galley.size()).min, galley, color(*ink)),
                 }

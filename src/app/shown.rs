@@ -32,9 +32,22 @@ pub struct Shown {
 impl Shown {
     pub fn new(trace: Arc<Trace>, scenario: Option<Arc<Scenario>>, follow_wave: bool) -> Self {
         let (controls, findings) = (Controls::of(&trace.about.text), trace.findings.clone());
-        let moments = findings.iter().enumerate().flat_map(|(index, finding)| finding.witnesses.iter().filter_map(move |witness| Some((index, witness.moment?))));
+        let moments = findings.iter().enumerate().flat_map(|(index, finding)| {
+            finding.witnesses.iter().filter_map(move |witness| Some((index, witness.moment?)))
+        });
         let moments = moments.filter_map(|(index, moment)| Some((index, trace.find(&moment)?, moment.lanes))).collect();
-        let mut shown = Self { trace, scenario, controls, track: Vec::new(), position: 0, selection: None, findings, chosen_finding: None, moments, sizes: BTreeMap::new() };
+        let mut shown = Self {
+            trace,
+            scenario,
+            controls,
+            track: Vec::new(),
+            position: 0,
+            selection: None,
+            findings,
+            chosen_finding: None,
+            moments,
+            sizes: BTreeMap::new(),
+        };
         shown.trace.last_step().into_iter().for_each(|_| shown.go(StepIndex(0), follow_wave));
         shown
     }
@@ -53,9 +66,14 @@ impl Shown {
     /// In each pass, the track takes the wave of the same workgroup and number, or the nearest that there is.
     pub fn lay_track(&mut self, wave: WaveId, follow_wave: bool) {
         let (trace, own) = (&self.trace, &self.trace.steps.waves[wave]);
-        let waves: Vec<WaveId> = (0..trace.steps.waves.len()).map(WaveId::new).filter(|&id| !trace.wave_steps(id).is_empty()).collect();
-        let distance = |&&id: &&WaveId| (trace.steps.waves[id].workgroup.abs_diff(own.workgroup), trace.steps.waves[id].number.abs_diff(own.number));
-        let nearest = waves.chunk_by(|&a, &b| trace.steps.waves[a].pass == trace.steps.waves[b].pass).filter_map(|pass| pass.iter().min_by_key(distance));
+        let waves: Vec<WaveId> =
+            (0..trace.steps.waves.len()).map(WaveId::new).filter(|&id| !trace.wave_steps(id).is_empty()).collect();
+        let distance = |&&id: &&WaveId| {
+            (trace.steps.waves[id].workgroup.abs_diff(own.workgroup), trace.steps.waves[id].number.abs_diff(own.number))
+        };
+        let nearest = waves
+            .chunk_by(|&a, &b| trace.steps.waves[a].pass == trace.steps.waves[b].pass)
+            .filter_map(|pass| pass.iter().min_by_key(distance));
         let followed = nearest.flat_map(|&id| trace.siblings(id).filter(move |&other| other == id || !follow_wave));
         self.track = followed.flat_map(|id| trace.wave_steps(id)).copied().collect();
         self.track.sort_unstable();
@@ -63,7 +81,8 @@ impl Shown {
 
     /// The lanes that the chosen finding involves at a step.
     pub fn marked(&self, step: StepIndex) -> LaneMask {
-        let chosen = self.moments.iter().filter(|(finding, own, _)| Some(*finding) == self.chosen_finding && *own == step);
+        let chosen =
+            self.moments.iter().filter(|(finding, own, _)| Some(*finding) == self.chosen_finding && *own == step);
         chosen.fold(LaneMask::NONE, |all, (.., lanes)| all | *lanes)
     }
 
@@ -71,14 +90,35 @@ impl Shown {
     pub fn counterpart(&self, other: &Trace) -> Option<StepIndex> {
         let step = self.step()?;
         let (pass, name) = (step.wave.pass.min(other.passes.len() as u32 - 1), &step.file().name);
-        let line = other.source(name).map_or(step.site.at.line, |file| map_line(&step.file().text, &file.text, step.site.at.line));
+        let line = other
+            .source(name)
+            .map_or(step.site.at.line, |file| map_line(&step.file().text, &file.text, step.site.at.line));
         let thread = step.wave.thread(step.active.lowest().unwrap_or(Lane(0)))? as u16;
-        let waves = other.steps.waves.iter().zip((0..).map(WaveId)).filter(|(wave, id)| wave.pass == pass && !other.wave_steps(*id).is_empty());
-        let (_, wave) = waves.min_by_key(|(wave, _)| (wave.workgroup.abs_diff(step.wave.workgroup), !wave.threads.contains(&thread)))?;
+        let waves = other
+            .steps
+            .waves
+            .iter()
+            .zip((0..).map(WaveId))
+            .filter(|(wave, id)| wave.pass == pass && !other.wave_steps(*id).is_empty());
+        let (_, wave) = waves
+            .min_by_key(|(wave, _)| (wave.workgroup.abs_diff(step.wave.workgroup), !wave.threads.contains(&thread)))?;
         let outline = other.outline(pass);
-        let sites = (0..).map(crate::kernel::SiteId).zip(&outline.sites).filter(|(id, site)| outline.files[site.at.file].name == *name && !other.runs(wave, *id).is_empty());
-        let (site, _) = sites.min_by_key(|(id, site)| (site.at.line.abs_diff(line), site.kind.name() != step.site.kind.name(), outline.site_name(site) != step.name(), id.0.abs_diff(step.site_id.0)))?;
-        let (nth, runs) = (self.trace.runs(step.wave_id, step.site_id).partition_point(|&run| run < step.index), other.runs(wave, site));
+        let sites = (0..)
+            .map(crate::kernel::SiteId)
+            .zip(&outline.sites)
+            .filter(|(id, site)| outline.files[site.at.file].name == *name && !other.runs(wave, *id).is_empty());
+        let (site, _) = sites.min_by_key(|(id, site)| {
+            (
+                site.at.line.abs_diff(line),
+                site.kind.name() != step.site.kind.name(),
+                outline.site_name(site) != step.name(),
+                id.0.abs_diff(step.site_id.0),
+            )
+        })?;
+        let (nth, runs) = (
+            self.trace.runs(step.wave_id, step.site_id).partition_point(|&run| run < step.index),
+            other.runs(wave, site),
+        );
         runs.get(nth).or(runs.last()).copied()
     }
 }

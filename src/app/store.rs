@@ -68,7 +68,8 @@ impl Store {
 
     fn write(&self, name: &str, value: &impl Serialize) -> Result<()> {
         let Some(folder) = &self.0 else { return Ok(()) };
-        std::fs::create_dir_all(folder).map_err(|cause| Error::new(format!("cannot create {}: {cause}", folder.display())))?;
+        std::fs::create_dir_all(folder)
+            .map_err(|cause| Error::new(format!("cannot create {}: {cause}", folder.display())))?;
         write_whole(&folder.join(name), |out| Ok(serde_json::to_writer_pretty(out, value)?))
     }
 
@@ -82,7 +83,13 @@ impl Store {
 
     /// A file for each document, so that two windows do not overwrite each other's. FNV-1a never changes.
     fn draft_name(opened: &Origin) -> String {
-        format!("draft-{:016x}.json", opened.name().bytes().fold(0xcbf2_9ce4_8422_2325, |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)))
+        format!(
+            "draft-{:016x}.json",
+            opened
+                .name()
+                .bytes()
+                .fold(0xcbf2_9ce4_8422_2325, |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+        )
     }
 
     pub fn draft(&self, opened: &Origin) -> Option<Draft> {

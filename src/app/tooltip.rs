@@ -9,18 +9,34 @@ use crate::trace::{Base, Reading, StepIndex, Trace, spell};
 fn in_full(reading: Reading, trace: &Trace) -> String {
     let number = reading.number;
     match reading.defined {
-        true => format!("{number}  ({}, 0x{:0width$x})", number.scalar, number.bits, width = usize::from(number.scalar.bits / 4)),
-        false => format!("undefined; the {} gave {number}", if trace.machine.engine == crate::trace::EngineKind::Gpu { "device" } else { "simulator" }),
+        true => format!(
+            "{number}  ({}, 0x{:0width$x})",
+            number.scalar,
+            number.bits,
+            width = usize::from(number.scalar.bits / 4)
+        ),
+        false => format!(
+            "undefined; the {} gave {number}",
+            if trace.machine.engine == crate::trace::EngineKind::Gpu { "device" } else { "simulator" }
+        ),
     }
 }
 
 /// "sum = 14 in lane 3, line 10"
 pub fn spot(trace: &Trace, (index, lane): Spot) -> String {
     let step = trace.step(index);
-    let role = if matches!(step.site.kind, SiteKind::Atomic(..)) && step.site.column(Role::Operand).is_some() { Role::Operand } else { Role::Value };
+    let role = if matches!(step.site.kind, SiteKind::Atomic(..)) && step.site.column(Role::Operand).is_some() {
+        Role::Operand
+    } else {
+        Role::Value
+    };
     let value = step.site.column(role).map(|column| spell(&column.shape, &step.readings(column, lane), Base::Decimal));
     let name = step.place(lane).filter(|_| role == Role::Value).unwrap_or_else(|| report::label(&step));
-    format!("{name}{} in lane {lane}, line {}", value.map(|value| format!(" = {value}")).unwrap_or_default(), step.site.at.line)
+    format!(
+        "{name}{} in lane {lane}, line {}",
+        value.map(|value| format!(" = {value}")).unwrap_or_default(),
+        step.site.at.line
+    )
 }
 
 fn value(trace: &Trace, (index, lane): Spot, role: Role) -> Vec<String> {
@@ -32,16 +48,32 @@ fn value(trace: &Trace, (index, lane): Spot, role: Role) -> Vec<String> {
         (_, Some(column)) => format!("{name} = {}  ({})", spell(&column.shape, &readings, Base::Decimal), column.shape),
         (_, None) => name,
     }];
-    let is_mask = readings.len() == 4 && matches!(step.wave_op(), Some(crate::kernel::WaveOp::Ballot | crate::kernel::WaveOp::Match)) && role == Role::Value;
+    let is_mask = readings.len() == 4
+        && matches!(step.wave_op(), Some(crate::kernel::WaveOp::Ballot | crate::kernel::WaveOp::Match))
+        && role == Role::Value;
     lines.extend(is_mask.then(|| format!("bits set: {}", step.mask(role, lane))));
-    match (step.shuffle().filter(|_| role == Role::Value && step.active.has(lane)), step.source(lane), &step.site.kind) {
+    match (step.shuffle().filter(|_| role == Role::Value && step.active.has(lane)), step.source(lane), &step.site.kind)
+    {
         (Some(_), Some(source), _) => lines.push(format!("read from lane {source}")),
-        (Some(shuffle), None, _) => lines.push(format!("it asked for lane {}, which is off or not there", shuffle.wanted(lane, step.argument(lane), step.active, step.wave_size))),
-        (.., SiteKind::Wave(crate::kernel::WaveOp::Arithmetic(..))) if role == Role::Value => lines.push(format!("made of lanes: {}", step.contributors(lane))),
-        (.., SiteKind::Atomic(..)) => lines.extend(step.values(Role::Operand, lane).first().map(|operand| format!("that is the old value; the operand was {}", operand.text(Base::Decimal)))),
+        (Some(shuffle), None, _) => lines.push(format!(
+            "it asked for lane {}, which is off or not there",
+            shuffle.wanted(lane, step.argument(lane), step.active, step.wave_size)
+        )),
+        (.., SiteKind::Wave(crate::kernel::WaveOp::Arithmetic(..))) if role == Role::Value => {
+            lines.push(format!("made of lanes: {}", step.contributors(lane)))
+        }
+        (.., SiteKind::Atomic(..)) => lines.extend(
+            step.values(Role::Operand, lane)
+                .first()
+                .map(|operand| format!("that is the old value; the operand was {}", operand.text(Base::Decimal))),
+        ),
         _ => {}
     }
-    lines.push(format!("lane {lane}, thread {}, line {}, step {index}", step.wave.thread(lane).unwrap_or(0), step.site.at.line));
+    lines.push(format!(
+        "lane {lane}, thread {}, line {}, step {index}",
+        step.wave.thread(lane).unwrap_or(0),
+        step.site.at.line
+    ));
     lines
 }
 
@@ -51,20 +83,41 @@ pub fn describe(scene: &Scene, hit: Hit) -> Vec<String> {
     match hit {
         Hit::Value(spot) => value(trace, spot, Role::Value),
         Hit::Operand(spot) => value(trace, spot, Role::Operand),
-        Hit::Step(step) => vec![format!("{}, step {step}", report::label(&trace.step(step))), trace.step(step).file().line(trace.step(step).site.at.line).trim().into()],
+        Hit::Step(step) => vec![
+            format!("{}, step {step}", report::label(&trace.step(step))),
+            trace.step(step).file().line(trace.step(step).site.at.line).trim().into(),
+        ],
         Hit::Lane(_) => Vec::new(),
-        Hit::Fold(fold) => vec![format!("{} this {}", if scene.look.folds.contains(&fold) { "Unfold" } else { "Fold" }, if matches!(fold, crate::figure::Fold::Loop(_)) { "loop" } else { "call" })],
+        Hit::Fold(fold) => vec![format!(
+            "{} this {}",
+            if scene.look.folds.contains(&fold) { "Unfold" } else { "Fold" },
+            if matches!(fold, crate::figure::Fold::Loop(_)) { "loop" } else { "call" }
+        )],
         Hit::Unfold(variable) => vec![format!("Show or hide the parts of {}", now.outline.variables[variable].name)],
         Hit::Watch(index) => vec![format!("Remove the watch {}", scene.look.watches[index])],
         Hit::Page(_, start) => vec![format!("Show the values from {start} on")],
         Hit::Bucket(bucket) => vec![format!("Light the keys with the digit {bucket}")],
         Hit::Memory(region, offset) => {
             let ((name, shape, _), at_end) = (trace.describe(now.wave.pass, region), scene.look.at_end);
-            let memory = if at_end { trace.at_start(region, u32::MAX) } else { trace.memory(region, now.wave_id, StepIndex(now.index.0 + 1)) };
+            let memory = if at_end {
+                trace.at_start(region, u32::MAX)
+            } else {
+                trace.memory(region, now.wave_id, StepIndex(now.index.0 + 1))
+            };
             let reading = shape.scalar_at(offset).and_then(|scalar| memory.read(offset, scalar));
-            let mut lines = vec![format!("{} = {}", shape.spell(name, offset), reading.map_or("not written yet".into(), |reading| in_full(reading, trace)))];
+            let mut lines = vec![format!(
+                "{} = {}",
+                shape.spell(name, offset),
+                reading.map_or("not written yet".into(), |reading| in_full(reading, trace))
+            )];
             if let crate::trace::Region::Buffer(buffer) = region {
-                lines.extend(trace.verdict.mismatch(buffer, offset).filter(|_| at_end).map(|wrong| format!("expected {}", wrong.expected)));
+                lines.extend(
+                    trace
+                        .verdict
+                        .mismatch(buffer, offset)
+                        .filter(|_| at_end)
+                        .map(|wrong| format!("expected {}", wrong.expected)),
+                );
             }
             lines.push("Click to go to the step that wrote it. Right-click to break on writes.".into());
             lines

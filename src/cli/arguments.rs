@@ -55,10 +55,14 @@ pub enum Command {
     )]
     Diff(Diff),
     /// Draw a picture or an animation; it simulates unless --engine gpu is given
-    #[command(after_help = "Examples:\n  lanescope render masked_scan -o scan.svg --origins 7\n  lanescope render scan.json -o scan.gif --steps 4..30 --theme dark")]
+    #[command(
+        after_help = "Examples:\n  lanescope render masked_scan -o scan.svg --origins 7\n  lanescope render scan.json -o scan.gif --steps 4..30 --theme dark"
+    )]
     Render(super::render::Render),
     /// Print a scenario for a shader, ready to edit
-    #[command(after_help = "Examples:\n  lanescope new scan.wgsl > scan.json\n  lanescope new shaders/scan.wgsl -o tests/scan.json")]
+    #[command(
+        after_help = "Examples:\n  lanescope new scan.wgsl > scan.json\n  lanescope new shaders/scan.wgsl -o tests/scan.json"
+    )]
     New(New),
     /// List the built-in lessons
     Lessons,

@@ -125,8 +125,14 @@ impl Session<'_> {
     /// Tells if the file is a saved trace, on which the options are lost.
     fn open(&mut self, file: &Path, options: &Options) -> Result<Trace> {
         let trace = self.read_or_run(file, options)?;
-        if saved_trace(&locate(file)?).is_some() && *options != (Options { limits: options.limits, ..Options::default() }) {
-            writeln!(io::stderr(), "note: {} was run already, so the options on how to run it have no effect", file.display())?;
+        if saved_trace(&locate(file)?).is_some()
+            && *options != (Options { limits: options.limits, ..Options::default() })
+        {
+            writeln!(
+                io::stderr(),
+                "note: {} was run already, so the options on how to run it have no effect",
+                file.display()
+            )?;
         }
         Ok(trace)
     }

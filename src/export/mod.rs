@@ -23,8 +23,13 @@ impl Format {
     pub const ALL: [(&str, Self); 3] = [("svg", Self::Svg), ("png", Self::Png), ("gif", Self::Gif)];
 
     pub fn of(path: &Path) -> Result<Self> {
-        let known = Self::ALL.iter().find(|(extension, _)| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)));
-        known.map(|(_, format)| *format).ok_or_else(|| Error::new(format!("cannot tell what to write to {}", path.display())).help("end its name in .svg, .png or .gif"))
+        let known = Self::ALL
+            .iter()
+            .find(|(extension, _)| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)));
+        known.map(|(_, format)| *format).ok_or_else(|| {
+            Error::new(format!("cannot tell what to write to {}", path.display()))
+                .help("end its name in .svg, .png or .gif")
+        })
     }
 }
 
@@ -36,7 +41,9 @@ pub fn write(frames: &[Frame], scale: f32, path: &Path) -> Result<()> {
     let (last, _) = frames.last().ok_or_else(|| Error::new("there is no step to draw"))?;
     let bytes = match Format::of(path)? {
         Format::Svg => svg::document(last, scale, true).into_bytes(),
-        Format::Png => pixels(last, scale)?.encode_png().map_err(|cause| Error::new(format!("cannot encode the picture: {cause}")))?,
+        Format::Png => pixels(last, scale)?
+            .encode_png()
+            .map_err(|cause| Error::new(format!("cannot encode the picture: {cause}")))?,
         Format::Gif => raster::animation(frames, scale)?,
     };
     write_whole(path, |out| out.write_all(&bytes))

@@ -37,8 +37,13 @@ impl std::str::FromStr for Span {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         const FORM: &str = "expected A..B, which leaves B out, or A..=B, with B not before A";
         let (start, end) = text.split_once("..").ok_or(FORM)?;
-        let number = |text: &str, open: u32| if text.trim().is_empty() { Ok(open) } else { text.trim().parse::<u32>().map_err(|_| FORM) };
-        let span = Self(number(start, 0)?, number(end.trim_start_matches('='), u32::MAX)?.saturating_add(end.starts_with('=').into()));
+        let number = |text: &str, open: u32| {
+            if text.trim().is_empty() { Ok(open) } else { text.trim().parse::<u32>().map_err(|_| FORM) }
+        };
+        let span = Self(
+            number(start, 0)?,
+            number(end.trim_start_matches('='), u32::MAX)?.saturating_add(end.starts_with('=').into()),
+        );
         if span.0 < span.1 { Ok(span) } else { Err(FORM) }
     }
 }
@@ -99,7 +104,22 @@ pub struct Picture {
 impl Default for Picture {
     fn default() -> Self {
         let (theme, base, variables) = Default::default();
-        Self { view: None, step: None, steps: None, lanes: None, variables, origins: None, theme, base, every_step: false, at_end: false, transparent: false, legend: false, caption: None, scale: 1.0 }
+        Self {
+            view: None,
+            step: None,
+            steps: None,
+            lanes: None,
+            variables,
+            origins: None,
+            theme,
+            base,
+            every_step: false,
+            at_end: false,
+            transparent: false,
+            legend: false,
+            caption: None,
+            scale: 1.0,
+        }
     }
 }
 
@@ -115,7 +135,11 @@ pub fn opening_step(trace: &Trace) -> Option<StepIndex> {
     let wave = trace.all_steps().find(on_line)?.wave_id;
     let mut steps = trace.wave_steps(wave).iter().rev().map(|&index| trace.step(index)).filter(on_line);
     // A branch or a return on the line says less than what is done there.
-    steps.clone().find(|step| !matches!(step.site.kind.name(), "branch" | "return")).or(steps.next()).map(|step| step.index)
+    steps
+        .clone()
+        .find(|step| !matches!(step.site.kind.name(), "branch" | "return"))
+        .or(steps.next())
+        .map(|step| step.index)
 }
 
 fn name(value: &impl ValueEnum) -> String {
@@ -144,7 +168,13 @@ impl Picture {
     }
 
     pub fn look(&self) -> Look {
-        Look { base: self.base, every_step: self.every_step, variables: self.variables.clone(), at_end: self.at_end, ..Look::default() }
+        Look {
+            base: self.base,
+            every_step: self.every_step,
+            variables: self.variables.clone(),
+            at_end: self.at_end,
+            ..Look::default()
+        }
     }
 
     /// The options of `render` that give it.
@@ -161,7 +191,12 @@ impl Picture {
             ("caption", self.caption.clone()),
             ("scale", (self.scale != 1.0).then(|| self.scale.to_string())),
         ];
-        let flags = [("every-step", self.every_step), ("at-end", self.at_end), ("transparent", self.transparent), ("legend", self.legend)];
+        let flags = [
+            ("every-step", self.every_step),
+            ("at-end", self.at_end),
+            ("transparent", self.transparent),
+            ("legend", self.legend),
+        ];
         let valued = valued.into_iter().filter_map(|(option, value)| Some([format!("--{option}"), value?])).flatten();
         valued.chain(flags.into_iter().filter(|(_, set)| *set).map(|(flag, _)| format!("--{flag}"))).collect()
     }
@@ -180,12 +215,22 @@ impl Picture {
         if !(0.05..=32.0).contains(&self.scale) {
             bail!("the scale must be from 0.05 to 32");
         }
-        let known = || trace.kernels.iter().flat_map(|outline| &outline.variables).map(|variable| &variable.name).filter(|name| !name.is_empty());
+        let known = || {
+            trace
+                .kernels
+                .iter()
+                .flat_map(|outline| &outline.variables)
+                .map(|variable| &variable.name)
+                .filter(|name| !name.is_empty())
+        };
         if let Some(unknown) = self.variables.iter().find(|name| known().all(|known| known != *name)) {
-            return Err(Error::new(format!("there is no variable `{unknown}`")).suggest(unknown, known().collect::<std::collections::BTreeSet<_>>()));
+            return Err(Error::new(format!("there is no variable `{unknown}`"))
+                .suggest(unknown, known().collect::<std::collections::BTreeSet<_>>()));
         }
         if self.subject(trace) == Subject::Radix && trace.about.radix.is_none() {
-            return Err(Error::new("the Radix view does not know where the keys are").help("add \"radix\" to the scenario"));
+            return Err(
+                Error::new("the Radix view does not know where the keys are").help("add \"radix\" to the scenario")
+            );
         }
         Ok(())
     }
@@ -196,11 +241,17 @@ impl Picture {
         let last = self.step.map(StepIndex).or(opening_step(trace).filter(|_| self.steps.is_none()));
         let wave = trace.step(last.unwrap_or(StepIndex(self.steps.map_or(0, |span| span.0)))).wave_id;
         let own = trace.wave_steps(wave);
-        let end = own.partition_point(|&step| last.is_none_or(|last| step <= last) && self.steps.is_none_or(|span| step.0 < span.1));
-        let start = self.steps.map_or(end.saturating_sub(if animated { 40 } else { 1 }), |span| own.partition_point(|step| step.0 < span.0));
+        let end = own.partition_point(|&step| {
+            last.is_none_or(|last| step <= last) && self.steps.is_none_or(|span| step.0 < span.1)
+        });
+        let start = self.steps.map_or(end.saturating_sub(if animated { 40 } else { 1 }), |span| {
+            own.partition_point(|step| step.0 < span.0)
+        });
         match own.get(start..end).unwrap_or_default() {
             [] => bail!("the step that --step names comes before those of --steps"),
-            steps if steps.len() > MOST_STEPS => bail!("{} steps are more than the {MOST_STEPS} that a picture holds", steps.len()),
+            steps if steps.len() > MOST_STEPS => {
+                bail!("{} steps are more than the {MOST_STEPS} that a picture holds", steps.len())
+            }
             steps => Ok(steps.to_vec()),
         }
     }
@@ -209,21 +260,47 @@ impl Picture {
     /// is set on end instead.
     fn grid(&self, trace: &Trace, step: StepIndex) -> Grid {
         let (shown, size) = (trace.step(step), trace.machine.wave_size);
-        let Span(first, end) = self.lanes.unwrap_or(Span(0, shown.wave.lanes.highest().map_or(size, |last| last.0 + 1).next_multiple_of(4)));
+        let Span(first, end) = self
+            .lanes
+            .unwrap_or(Span(0, shown.wave.lanes.highest().map_or(size, |last| last.0 + 1).next_multiple_of(4)));
         let count = end.min(size) - first;
-        let recent = trace.wave_steps(shown.wave_id)[..trace.steps_until(shown.wave_id, step)].iter().rev().take(60).map(|&index| trace.step(index));
+        let recent = trace.wave_steps(shown.wave_id)[..trace.steps_until(shown.wave_id, step)]
+            .iter()
+            .rev()
+            .take(60)
+            .map(|&index| trace.step(index));
         let least = (if self.subject(trace) == Subject::Flow { 520.0 } else { 700.0 } / count as f32).clamp(22.0, 74.0);
         let most = (1300.0 / count as f32).clamp(24.0, 90.0);
-        let needed = recent.map(|step| figure::digits(&step, self.base) as f32 * 7.0 + 10.0).filter(|needed| *needed <= most);
+        let needed =
+            recent.map(|step| figure::digits(&step, self.base) as f32 * 7.0 + 10.0).filter(|needed| *needed <= most);
         Grid { left: 250.0, pitch: needed.fold(least, f32::max).round(), first, count }
     }
 
-    fn with_scene<T>(&self, trace: &Trace, step: StepIndex, grid: Grid, travel: Option<f32>, then: impl FnOnce(&Scene) -> T) -> T {
+    fn with_scene<T>(
+        &self,
+        trace: &Trace,
+        step: StepIndex,
+        grid: Grid,
+        travel: Option<f32>,
+        then: impl FnOnce(&Scene) -> T,
+    ) -> T {
         let (look, lit) = (self.look(), self.origins.map(|lane| origins(trace, (step, Lane(lane)))));
         let moments = trace.findings.iter().flat_map(|finding| &finding.witnesses).filter_map(|witness| witness.moment);
-        let faults: Vec<(StepIndex, LaneMask)> = moments.filter_map(|moment| Some((trace.find(&moment)?, moment.lanes))).collect();
-        let marked = &|step| faults.iter().filter(|(own, _)| *own == step).fold(LaneMask::NONE, |all, (_, lanes)| all | *lanes);
-        then(&Scene { trace, step: trace.step(step), theme: self.theme(), look: &look, grid, origins: lit.as_ref(), marked, hovered: None, travel })
+        let faults: Vec<(StepIndex, LaneMask)> =
+            moments.filter_map(|moment| Some((trace.find(&moment)?, moment.lanes))).collect();
+        let marked =
+            &|step| faults.iter().filter(|(own, _)| *own == step).fold(LaneMask::NONE, |all, (_, lanes)| all | *lanes);
+        then(&Scene {
+            trace,
+            step: trace.step(step),
+            theme: self.theme(),
+            look: &look,
+            grid,
+            origins: lit.as_ref(),
+            marked,
+            hovered: None,
+            travel,
+        })
     }
 
     fn draw(&self, scene: &Scene, extent: &Extent) -> Figure {
@@ -247,26 +324,50 @@ impl Picture {
             (false, _) => (vec![scene.step.index], if self.steps.is_some() { whole } else { Extent::Last(ROWS) }),
             (true, Subject::Flow) => {
                 let fits = figure::flow(scene, &whole).height <= ANIMATION_HEIGHT;
-                (figure::rows(scene, range), if fits { whole } else { Extent::Window { height: ANIMATION_HEIGHT, scroll: 0 } })
+                (
+                    figure::rows(scene, range),
+                    if fits { whole } else { Extent::Window { height: ANIMATION_HEIGHT, scroll: 0 } },
+                )
             }
             (true, _) => (steps, whole),
         }
     }
 
     /// `window` draws the whole window at a step, with its values so far along their arrows.
-    pub fn frames(&self, trace: &Trace, animated: bool, window: &mut dyn FnMut(StepIndex, Option<f32>) -> Result<Figure>) -> Result<Vec<Frame>> {
+    pub fn frames(
+        &self,
+        trace: &Trace,
+        animated: bool,
+        window: &mut dyn FnMut(StepIndex, Option<f32>) -> Result<Figure>,
+    ) -> Result<Vec<Frame>> {
         const TRAVEL: [f32; 4] = [0.15, 0.4, 0.65, 0.9];
         let steps = self.steps(trace, animated)?;
         let (last, mut frames) = (steps[steps.len() - 1], Vec::new());
         let grid = self.grid(trace, last);
         let (steps, extent) = self.with_scene(trace, last, grid, None, |scene| self.plan(scene, steps, animated));
         for &step in &steps {
-            let moves = animated && trace.step(step).shuffle().is_some() && matches!(self.subject(trace), Subject::Flow | Subject::Window);
-            for (travel, delay) in TRAVEL.iter().filter(|_| moves).map(|share| (Some(*share), 12)).chain([(None, if steps.last() == Some(&step) { 200 } else { 55 })]) {
-                frames.push((if self.subject(trace) == Subject::Window { window(step, travel)? } else { self.with_scene(trace, step, grid, travel, |scene| self.draw(scene, &extent)) }, delay));
+            let moves = animated
+                && trace.step(step).shuffle().is_some()
+                && matches!(self.subject(trace), Subject::Flow | Subject::Window);
+            for (travel, delay) in TRAVEL
+                .iter()
+                .filter(|_| moves)
+                .map(|share| (Some(*share), 12))
+                .chain([(None, if steps.last() == Some(&step) { 200 } else { 55 })])
+            {
+                frames.push((
+                    if self.subject(trace) == Subject::Window {
+                        window(step, travel)?
+                    } else {
+                        self.with_scene(trace, step, grid, travel, |scene| self.draw(scene, &extent))
+                    },
+                    delay,
+                ));
             }
         }
-        let [width, height] = frames.iter().fold([0f32; 2], |[width, height], (figure, _)| [width.max(figure.width), height.max(figure.height)]);
+        let [width, height] = frames
+            .iter()
+            .fold([0f32; 2], |[width, height], (figure, _)| [width.max(figure.width), height.max(figure.height)]);
         let frame = |(mut body, delay): Frame| {
             body.place(figure::legend(self.theme(), width, self.caption.as_deref(), self.legend), [0.0, height]);
             body.height += if self.subject(trace) == Subject::Window { 0.0 } else { 8.0 };

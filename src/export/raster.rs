@@ -22,10 +22,17 @@ static FONTS: LazyLock<usvg::FontdbResolver> = LazyLock::new(|| {
 
 pub fn pixels(figure: &Figure, scale: f32) -> Result<Pixmap> {
     let [width, height] = [figure.width, figure.height].map(|side| (side.ceil() * scale).ceil());
-    let too_large = || Error::new(format!("a picture of {width}×{height} pixels is too large")).help("choose fewer steps or lanes, or a smaller --scale");
-    let mut pixmap = (width * height <= MOST_PIXELS).then(|| Pixmap::new(width as u32, height as u32)).flatten().ok_or_else(too_large)?;
+    let too_large = || {
+        Error::new(format!("a picture of {width}×{height} pixels is too large"))
+            .help("choose fewer steps or lanes, or a smaller --scale")
+    };
+    let mut pixmap = (width * height <= MOST_PIXELS)
+        .then(|| Pixmap::new(width as u32, height as u32))
+        .flatten()
+        .ok_or_else(too_large)?;
     let resolvers = usvg::Resolvers { font: &*FONTS, ..Default::default() };
-    let tree = usvg::Tree::from_str(&svg::document(figure, scale, false), &usvg::Options::default(), &resolvers).map_err(|cause| Error::new(format!("cannot draw the picture: {cause}")))?;
+    let tree = usvg::Tree::from_str(&svg::document(figure, scale, false), &usvg::Options::default(), &resolvers)
+        .map_err(|cause| Error::new(format!("cannot draw the picture: {cause}")))?;
     resvg::render(&tree, Transform::identity(), &mut pixmap.as_mut());
     Ok(pixmap)
 }
@@ -37,13 +44,19 @@ pub fn animation(frames: &[Frame], scale: f32) -> Result<Vec<u8>> {
     let encode = |(figure, delay): &Frame| {
         let pixmap = pixels(figure, scale)?;
         let side = |side: u32| u16::try_from(side).map_err(|_| failed(&"a GIF is at most 65,535 pixels wide and high"));
-        let mut frame = gif::Frame::from_rgba_speed(side(pixmap.width())?, side(pixmap.height())?, &mut pixmap.take_demultiplied(), QUANTIZER_SPEED);
+        let mut frame = gif::Frame::from_rgba_speed(
+            side(pixmap.width())?,
+            side(pixmap.height())?,
+            &mut pixmap.take_demultiplied(),
+            QUANTIZER_SPEED,
+        );
         (frame.delay, frame.dispose) = (*delay, gif::DisposalMethod::Background);
         frame.make_lzw_pre_encoded();
         Ok(frame)
     };
     let frames: Vec<gif::Frame> = frames.par_iter().map(encode).collect::<Result<_>>()?;
-    let mut encoder = gif::Encoder::new(Vec::new(), frames[0].width, frames[0].height, &[]).map_err(|cause| failed(&cause))?;
+    let mut encoder =
+        gif::Encoder::new(Vec::new(), frames[0].width, frames[0].height, &[]).map_err(|cause| failed(&cause))?;
     encoder.set_repeat(gif::Repeat::Infinite).map_err(|cause| failed(&cause))?;
     frames.iter().try_for_each(|frame| encoder.write_lzw_pre_encoded_frame(frame)).map_err(|cause| failed(&cause))?;
     encoder.into_inner().map_err(|cause| failed(&cause))

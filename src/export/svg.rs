@@ -15,7 +15,11 @@ fn paint(attribute: &str, Color([red, green, blue, opacity]): Color) -> String {
     match opacity {
         0 => format!(" {attribute}=\"none\""),
         255 => format!(" {attribute}=\"#{red:02x}{green:02x}{blue:02x}\""),
-        _ => format!("{} {attribute}-opacity=\"{}\"", paint(attribute, Color([red, green, blue, 255])), number(f32::from(opacity) / 255.0)),
+        _ => format!(
+            "{} {attribute}-opacity=\"{}\"",
+            paint(attribute, Color([red, green, blue, 255])),
+            number(f32::from(opacity) / 255.0)
+        ),
     }
 }
 
@@ -44,17 +48,43 @@ fn with_signs_apart(text: &str, y: &str) -> String {
 fn element(item: &Item, index: usize, for_others: bool) -> String {
     match item {
         Item::Rect { rect, radius, fill, stroke } => {
-            format!("<rect {} rx=\"{}\"{}{}/>", placed(rect), number(*radius), paint("fill", *fill), stroke.as_ref().map(stroked).unwrap_or_default())
+            format!(
+                "<rect {} rx=\"{}\"{}{}/>",
+                placed(rect),
+                number(*radius),
+                paint("fill", *fill),
+                stroke.as_ref().map(stroked).unwrap_or_default()
+            )
         }
-        Item::Line { points: path, stroke } => format!("<polyline points=\"{}\" fill=\"none\"{}/>", points(path), stroked(stroke)),
-        Item::Curve { points: path, stroke } => format!("<path d=\"M{} C{}\" fill=\"none\"{}/>", points(&path[..1]), points(&path[1..]), stroked(stroke)),
-        Item::Polygon { points: corners, fill } => format!("<polygon points=\"{}\"{}/>", points(corners), paint("fill", *fill)),
-        Item::Clip(rect) => format!("</g><clipPath id=\"clip{index}\"><rect {}/></clipPath><g clip-path=\"url(#clip{index})\">", placed(rect)),
+        Item::Line { points: path, stroke } => {
+            format!("<polyline points=\"{}\" fill=\"none\"{}/>", points(path), stroked(stroke))
+        }
+        Item::Curve { points: path, stroke } => {
+            format!("<path d=\"M{} C{}\" fill=\"none\"{}/>", points(&path[..1]), points(&path[1..]), stroked(stroke))
+        }
+        Item::Polygon { points: corners, fill } => {
+            format!("<polygon points=\"{}\"{}/>", points(corners), paint("fill", *fill))
+        }
+        Item::Clip(rect) => format!(
+            "</g><clipPath id=\"clip{index}\"><rect {}/></clipPath><g clip-path=\"url(#clip{index})\">",
+            placed(rect)
+        ),
         Item::Text { text, .. } if text.is_empty() => String::new(),
         Item::Text { at: [x, y], align, text, font, size, color } => {
-            let mut attributes = format!("x=\"{}\" y=\"{}\" font-size=\"{}\"{}", number(*x), number(y + size * 0.36), number(*size), paint("fill", *color));
-            attributes += ["", " text-anchor=\"middle\"", " text-anchor=\"end\"", " text-anchor=\"middle\""][*align as usize];
-            attributes += ["", " font-family=\"Inter, Helvetica, Arial, sans-serif\"", " font-family=\"Inter, Helvetica, Arial, sans-serif\" font-weight=\"600\""][*font as usize];
+            let mut attributes = format!(
+                "x=\"{}\" y=\"{}\" font-size=\"{}\"{}",
+                number(*x),
+                number(y + size * 0.36),
+                number(*size),
+                paint("fill", *color)
+            );
+            attributes +=
+                ["", " text-anchor=\"middle\"", " text-anchor=\"end\"", " text-anchor=\"middle\""][*align as usize];
+            attributes += [
+                "",
+                " font-family=\"Inter, Helvetica, Arial, sans-serif\"",
+                " font-family=\"Inter, Helvetica, Arial, sans-serif\" font-weight=\"600\"",
+            ][*font as usize];
             if *align == Align::Upright {
                 attributes += &format!(" transform=\"rotate(-90 {})\"", points(&[[*x, *y]]));
             }
@@ -63,14 +93,23 @@ fn element(item: &Item, index: usize, for_others: bool) -> String {
                 attributes += &format!(" textLength=\"{}\"", number(text_width(text, *size)));
             }
             let apart = !for_others && *font != Font::Mono && *align == Align::Start;
-            format!("<text {attributes}>{}</text>", if apart { with_signs_apart(text, &number(y + size * 0.36)) } else { escaped(text) })
+            format!(
+                "<text {attributes}>{}</text>",
+                if apart { with_signs_apart(text, &number(y + size * 0.36)) } else { escaped(text) }
+            )
         }
     }
 }
 
 pub fn document(figure: &Figure, scale: f32, for_others: bool) -> String {
     let [width, height] = [figure.width, figure.height].map(f32::ceil);
-    let elements: Vec<String> = figure.items.iter().enumerate().map(|(index, item)| element(item, index, for_others)).filter(|element| !element.is_empty()).collect();
+    let elements: Vec<String> = figure
+        .items
+        .iter()
+        .enumerate()
+        .map(|(index, item)| element(item, index, for_others))
+        .filter(|element| !element.is_empty())
+        .collect();
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{}\" height=\"{}\" viewBox=\"0 0 {width} {height}\" xml:space=\"preserve\" \
          font-family=\"'JetBrains Mono', 'DejaVu Sans Mono', Menlo, Consolas, monospace\" style=\"font-variant-ligatures: none\">\n<g>\n{}\n</g>\n</svg>\n",

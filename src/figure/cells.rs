@@ -45,7 +45,9 @@ pub fn brief(reading: Reading, base: Base) -> String {
         (ScalarKind::Bool, _) => if number.bits == 0 { "F" } else { "T" }.into(),
         (_, Base::Hexadecimal) => text[2..].into(),
         (ScalarKind::Float, Base::Decimal) if text.len() > 7 => match number.to_f64() {
-            value if (0.01..1e4).contains(&value.abs()) => format!("{value:.*}…", 3usize.saturating_sub(value.abs().log10().max(0.0) as usize)),
+            value if (0.01..1e4).contains(&value.abs()) => {
+                format!("{value:.*}…", 3usize.saturating_sub(value.abs().log10().max(0.0) as usize))
+            }
             value => format!("{value:.2e}…"),
         },
         _ => text,
@@ -57,11 +59,21 @@ pub fn digits(step: &Step, base: Base) -> usize {
     let values: Vec<Vec<Reading>> = step.active.lanes().map(|lane| step.values(Role::Value, lane)).collect();
     let once = values.len() > 2 && values.iter().all(|value| *value == values[0]);
     let drawn_as_lanes = matches!(step.wave_op(), Some(crate::kernel::WaveOp::Ballot | crate::kernel::WaveOp::Match));
-    values.iter().flatten().filter(|_| !once && !drawn_as_lanes).map(|reading| brief(*reading, base).chars().count()).max().unwrap_or(0)
+    values
+        .iter()
+        .flatten()
+        .filter(|_| !once && !drawn_as_lanes)
+        .map(|reading| brief(*reading, base).chars().count())
+        .max()
+        .unwrap_or(0)
 }
 
 pub fn letter(group: usize) -> String {
-    format!("{}{}", (b'A' + (group % 26) as u8) as char, if group < 26 { String::new() } else { (group / 26).to_string() })
+    format!(
+        "{}{}",
+        (b'A' + (group % 26) as u8) as char,
+        if group < 26 { String::new() } else { (group / 26).to_string() }
+    )
 }
 
 impl Cell {
@@ -72,7 +84,11 @@ impl Cell {
         }
         let undefined = !readings.is_empty() && readings.iter().all(|reading| !reading.defined);
         lines.truncate(if undefined { 1 } else { MOST_LINES });
-        let value = readings.first().filter(|reading| reading.defined).map(|reading| reading.number.to_f64()).filter(|value| value.is_finite());
+        let value = readings
+            .first()
+            .filter(|reading| reading.defined)
+            .map(|reading| reading.number.to_f64())
+            .filter(|value| value.is_finite());
         Self { state: if undefined { State::Undefined } else { State::Set }, lines, value, ..Self::default() }
     }
 
@@ -94,15 +110,27 @@ impl Cell {
         let radius = (rect.width / 6.0).min(4.0);
         let (fill, ink) = match (self.state, self.group) {
             (State::Absent, _) => return,
-            (State::Inactive, _) if rect.width < 9.0 => return figure.fill(Rect { y: rect.center()[1] - 0.5, height: 1.0, ..rect }, 0.0, theme.lane_inactive),
-            (State::Inactive, _) => return figure.outline(rect.grown(-0.5), radius, 1.0, theme.lane_inactive.faded(0.7)),
+            (State::Inactive, _) if rect.width < 9.0 => {
+                return figure.fill(Rect { y: rect.center()[1] - 0.5, height: 1.0, ..rect }, 0.0, theme.lane_inactive);
+            }
+            (State::Inactive, _) => {
+                return figure.outline(rect.grown(-0.5), radius, 1.0, theme.lane_inactive.faded(0.7));
+            }
             (State::Unchanged, _) => (theme.lane_unchanged, theme.text_faint),
             (State::Undefined, _) => (theme.canvas.towards(theme.undefined, 0.1), theme.undefined),
             (State::Set, Some(group)) => (theme.group_fill(group), theme.text),
             (State::Set, None) => (theme.cell_low.towards(theme.cell_high, shade), theme.text),
         };
         // An unchanged cell is lower, so that it differs by more than colour.
-        figure.fill(if self.state == State::Unchanged { Rect { y: rect.y + 3.0, height: rect.height - 6.0, ..rect } } else { rect }, radius, fill);
+        figure.fill(
+            if self.state == State::Unchanged {
+                Rect { y: rect.y + 3.0, height: rect.height - 6.0, ..rect }
+            } else {
+                rect
+            },
+            radius,
+            fill,
+        );
         if self.state == State::Undefined {
             hatch(figure, rect, theme.undefined.faded(0.45));
         }
@@ -111,7 +139,10 @@ impl Cell {
                 // The corner tells it from an origin in grey too.
                 let (right, side) = (rect.x + rect.width, (rect.width / 3.0).min(8.0));
                 figure.outline(rect.grown(0.5), radius, 2.0, theme.bad);
-                figure.items.push(Item::Polygon { points: vec![[right - side, rect.y], [right, rect.y], [right, rect.y + side]], fill: theme.bad });
+                figure.items.push(Item::Polygon {
+                    points: vec![[right - side, rect.y], [right, rect.y], [right, rect.y + side]],
+                    fill: theme.bad,
+                });
             }
             (_, true) => figure.outline(rect, radius, 1.6, theme.origin),
             _ => {}
@@ -125,11 +156,21 @@ impl Cell {
         match fit {
             Fit::Across(size) => {
                 for (index, line) in self.lines.iter().enumerate() {
-                    figure.text([x, y + (index as f32 - (self.lines.len() - 1) as f32 / 2.0) * LINE], Align::Middle, line, (Font::Mono, size), ink);
+                    figure.text(
+                        [x, y + (index as f32 - (self.lines.len() - 1) as f32 / 2.0) * LINE],
+                        Align::Middle,
+                        line,
+                        (Font::Mono, size),
+                        ink,
+                    );
                 }
             }
-            Fit::Upright(size) if self.state != State::Undefined => figure.text([x, y], Align::Upright, self.lines.join(" "), (Font::Mono, size), ink),
-            _ if rect.width >= 8.0 && self.state == State::Undefined => figure.text([x, y], Align::Middle, "?", (Font::Mono, LEAST_SIZE + 1.0), ink),
+            Fit::Upright(size) if self.state != State::Undefined => {
+                figure.text([x, y], Align::Upright, self.lines.join(" "), (Font::Mono, size), ink)
+            }
+            _ if rect.width >= 8.0 && self.state == State::Undefined => {
+                figure.text([x, y], Align::Middle, "?", (Font::Mono, LEAST_SIZE + 1.0), ink)
+            }
             _ => {}
         }
     }
@@ -158,7 +199,8 @@ impl Fit {
     pub fn of<'c>(cells: impl Iterator<Item = &'c Cell> + Clone, width: f32) -> Self {
         let widest = cells.clone().map(|cell| cell.width(1.0)).fold(0.1, f32::max);
         let size = ((width - if width > 24.0 { 5.0 } else { 1.5 }) / widest).min(TEXT);
-        let longest = cells.map(|cell| cell.lines.iter().map(|line| line.chars().count() + 1).sum::<usize>()).max().unwrap_or(0);
+        let longest =
+            cells.map(|cell| cell.lines.iter().map(|line| line.chars().count() + 1).sum::<usize>()).max().unwrap_or(0);
         match size >= LEAST_SIZE {
             true => Self::Across((size * 2.0).floor() / 2.0),
             false if width >= 9.5 && longest <= MOST_UPRIGHT => Self::Upright((width - 1.0).min(10.5).floor()),
@@ -182,7 +224,9 @@ pub struct Scale(f64, f64);
 
 impl Scale {
     pub fn of<'c>(cells: impl Iterator<Item = &'c Cell>) -> Self {
-        cells.filter_map(|cell| cell.value).fold(Self(0.0, 1.0), |Self(least, most), value| Self(least.min(value), most.max(value)))
+        cells
+            .filter_map(|cell| cell.value)
+            .fold(Self(0.0, 1.0), |Self(least, most), value| Self(least.min(value), most.max(value)))
     }
 
     pub fn shade(self, cell: &Cell) -> f32 {
@@ -201,10 +245,16 @@ pub struct Row {
 impl Row {
     pub fn new(cells: Vec<Cell>, grid: &Grid, least_height: f32) -> Self {
         let mut set = cells.iter().filter(|cell| !cell.lines.is_empty());
-        let uniform = set.next().is_some_and(|first| set.clone().count() > 2 && set.all(|cell| cell.lines == first.lines && cell.state == State::Set));
+        let uniform = set.next().is_some_and(|first| {
+            set.clone().count() > 2 && set.all(|cell| cell.lines == first.lines && cell.state == State::Set)
+        });
         let fit = match Fit::of(cells.iter(), grid.cell_width()) {
             Fit::Upright(_) | Fit::Nothing if uniform => Fit::Once,
-            Fit::Across(size) if uniform && size < TEXT && cells.iter().any(|cell| cell.lines.iter().any(|line| line.len() > 4)) => Fit::Once,
+            Fit::Across(size)
+                if uniform && size < TEXT && cells.iter().any(|cell| cell.lines.iter().any(|line| line.len() > 4)) =>
+            {
+                Fit::Once
+            }
             fit => fit,
         };
         Self { height: fit.height(cells.iter(), least_height), cells, fit }
@@ -216,9 +266,18 @@ impl Row {
         let cell = |lane: Lane| {
             let (spot, operand) = ((step.index, lane), role == Role::Operand && step.wave_op().is_some());
             let hit = Some(if operand { Hit::Operand(spot) } else { Hit::Value(spot) });
-            Cell { lit: !operand && scene.is_lit(spot), marked: !operand && marked.has(lane), hit, ..Cell::of(&step.values(role, lane), scene.look.base) }
+            Cell {
+                lit: !operand && scene.is_lit(spot),
+                marked: !operand && marked.has(lane),
+                hit,
+                ..Cell::of(&step.values(role, lane), scene.look.base)
+            }
         };
-        scene.grid.lanes().map(|lane| if step.active.has(lane) { cell(lane) } else { Cell::off(step.wave, lane) }).collect()
+        scene
+            .grid
+            .lanes()
+            .map(|lane| if step.active.has(lane) { cell(lane) } else { Cell::off(step.wave, lane) })
+            .collect()
     }
 
     pub fn draw(&self, figure: &mut Figure, grid: &Grid, y: f32, theme: &Theme) {
@@ -226,16 +285,25 @@ impl Row {
         let mut values = self.cells.iter().filter_map(|cell| cell.value);
         let level = values.next().is_some_and(|first| values.all(|value| value == first));
         let shade = |cell: &Cell| if level && cell.value != Some(0.0) { 0.3 } else { scale.shade(cell) };
-        self.cells.iter().zip(grid.lanes()).for_each(|(cell, lane)| cell.draw(figure, grid.cell(lane, y, self.height), shade(cell), self.fit, theme));
+        self.cells
+            .iter()
+            .zip(grid.lanes())
+            .for_each(|(cell, lane)| cell.draw(figure, grid.cell(lane, y, self.height), shade(cell), self.fit, theme));
         self.write_once(figure, grid, y, theme, theme.canvas);
     }
 
     pub fn write_once(&self, figure: &mut Figure, grid: &Grid, y: f32, theme: &Theme, ground: Color) {
-        let mut set = self.cells.iter().zip(grid.lanes()).filter(|(cell, _)| self.fit == Fit::Once && !cell.lines.is_empty());
+        let mut set =
+            self.cells.iter().zip(grid.lanes()).filter(|(cell, _)| self.fit == Fit::Once && !cell.lines.is_empty());
         let Some((cell, lane)) = set.next() else { return };
         let text = super::shortened(&format!("all {}", cell.lines.join(", ")), 11.0, grid.width() - grid.left - 40.0);
         let width = text_width(&text, 11.0) + 12.0;
-        let plate = Rect::new((grid.cell(lane, y, 0.0).x + 4.0).min(grid.width() - 16.0 - width), y + self.height / 2.0 - 8.0, width, 16.0);
+        let plate = Rect::new(
+            (grid.cell(lane, y, 0.0).x + 4.0).min(grid.width() - 16.0 - width),
+            y + self.height / 2.0 - 8.0,
+            width,
+            16.0,
+        );
         figure.fill(plate, 4.0, ground.faded(0.85));
         figure.text(plate.center(), Align::Middle, text, (Font::Mono, 11.0), theme.text);
     }

@@ -19,7 +19,12 @@ impl Grid {
     /// The columns fill `width`, and are then widened by `zoom`.
     pub fn fit(width: f32, count: u32, zoom: f32) -> Self {
         let left = (width * if count > 16 { 0.215 } else { 0.24 }).clamp(130.0, 250.0).round();
-        Self { left, pitch: (((width - left - MARGIN) / count as f32).min(96.0) * zoom).clamp(2.0, 200.0), first: 0, count }
+        Self {
+            left,
+            pitch: (((width - left - MARGIN) / count as f32).min(96.0) * zoom).clamp(2.0, 200.0),
+            first: 0,
+            count,
+        }
     }
 
     pub fn lanes(&self) -> impl Iterator<Item = Lane> + Clone + use<> {
@@ -50,18 +55,32 @@ impl Grid {
     /// Lane numbers over faint bands that run down `height`.
     pub(super) fn backdrop(&self, scene: &Scene, height: f32, numbered: bool) -> Figure {
         let (theme, mut figure) = (scene.theme, Figure { width: self.width(), height, ..Figure::default() });
-        let every = [1, 2, 4, 8, 16, 32].into_iter().find(|every| *every as f32 * self.pitch >= if self.count > 100 { 25.0 } else { 17.0 }).unwrap_or(64);
+        let every = [1, 2, 4, 8, 16, 32]
+            .into_iter()
+            .find(|every| *every as f32 * self.pitch >= if self.count > 100 { 25.0 } else { 17.0 })
+            .unwrap_or(64);
         let band = every.max(4);
         for lane in self.lanes() {
-            let (column, hovered) = (Rect::new(self.x(lane) - self.pitch / 2.0, 0.0, self.pitch, height), scene.hovered == Some(lane));
+            let (column, hovered) =
+                (Rect::new(self.x(lane) - self.pitch / 2.0, 0.0, self.pitch, height), scene.hovered == Some(lane));
             if numbered && lane.0 % (2 * band) == band {
-                figure.fill(Rect { width: self.pitch * band.min(self.first + self.count - lane.0) as f32, ..column }, 0.0, theme.band);
+                figure.fill(
+                    Rect { width: self.pitch * band.min(self.first + self.count - lane.0) as f32, ..column },
+                    0.0,
+                    theme.band,
+                );
             }
             if hovered {
                 figure.fill(column, 0.0, theme.accent.faded(0.12));
             }
             if numbered && lane.0 % every == 0 {
-                figure.text([self.x(lane), HEADER / 2.0], Align::Middle, lane.to_string(), (Font::Mono, SMALL), if hovered { theme.text } else { theme.text_dim });
+                figure.text(
+                    [self.x(lane), HEADER / 2.0],
+                    Align::Middle,
+                    lane.to_string(),
+                    (Font::Mono, SMALL),
+                    if hovered { theme.text } else { theme.text_dim },
+                );
             }
             figure.targets.push((column, Hit::Lane(lane)));
         }

@@ -26,7 +26,10 @@ pub fn legend(theme: &Theme, width: f32, caption: Option<&str>, key: bool) -> Fi
     }
     let mut lines: Vec<String> = Vec::new();
     for word in caption.unwrap_or_default().split_whitespace() {
-        match lines.last_mut().filter(|line| text_width(line, TEXT + 1.0) + text_width(word, TEXT + 1.0) < figure.width - 2.0 * MARGIN) {
+        match lines
+            .last_mut()
+            .filter(|line| text_width(line, TEXT + 1.0) + text_width(word, TEXT + 1.0) < figure.width - 2.0 * MARGIN)
+        {
             Some(line) => *line += &format!(" {word}"),
             None => lines.push(word.into()),
         }

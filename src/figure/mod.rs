@@ -78,14 +78,35 @@ pub struct Stroke {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Item {
-    Rect { rect: Rect, radius: f32, fill: Color, stroke: Option<Stroke> },
+    Rect {
+        rect: Rect,
+        radius: f32,
+        fill: Color,
+        stroke: Option<Stroke>,
+    },
     /// `at` is halfway up the line.
-    Text { at: Point, align: Align, text: String, font: Font, size: f32, color: Color },
-    Line { points: Vec<Point>, stroke: Stroke },
+    Text {
+        at: Point,
+        align: Align,
+        text: String,
+        font: Font,
+        size: f32,
+        color: Color,
+    },
+    Line {
+        points: Vec<Point>,
+        stroke: Stroke,
+    },
     /// A cubic Bézier curve.
-    Curve { points: [Point; 4], stroke: Stroke },
+    Curve {
+        points: [Point; 4],
+        stroke: Stroke,
+    },
     /// Convex.
-    Polygon { points: Vec<Point>, fill: Color },
+    Polygon {
+        points: Vec<Point>,
+        fill: Color,
+    },
     /// What follows is cut to this rectangle.
     Clip(Rect),
 }
@@ -188,7 +209,8 @@ fn shortened(text: &str, size: f32, width: f32) -> String {
 }
 
 pub fn point_on(points: [Point; 4], t: f32) -> Point {
-    let weights = [(1.0 - t) * (1.0 - t) * (1.0 - t), 3.0 * t * (1.0 - t) * (1.0 - t), 3.0 * t * t * (1.0 - t), t * t * t];
+    let weights =
+        [(1.0 - t) * (1.0 - t) * (1.0 - t), 3.0 * t * (1.0 - t) * (1.0 - t), 3.0 * t * t * (1.0 - t), t * t * t];
     [0, 1].map(|axis| points.iter().zip(weights).map(|(point, weight)| point[axis] * weight).sum())
 }
 
@@ -211,7 +233,10 @@ impl Figure {
 
     /// Its tip is at `tip`, and it points down, or up if `size` is negative.
     fn arrowhead(&mut self, [x, y]: Point, size: f32, fill: Color) {
-        self.items.push(Item::Polygon { points: vec![[x, y], [x - size * 0.55, y - size], [x + size * 0.55, y - size]], fill });
+        self.items.push(Item::Polygon {
+            points: vec![[x, y], [x - size * 0.55, y - size], [x + size * 0.55, y - size]],
+            fill,
+        });
     }
 
     /// Leaves and arrives upright. Returns its curve.

@@ -12,7 +12,9 @@ impl Color {
     pub const CLEAR: Self = Self([0; 4]);
 
     pub fn towards(self, other: Self, share: f32) -> Self {
-        Self(std::array::from_fn(|i| (f32::from(self.0[i]) * (1.0 - share) + f32::from(other.0[i]) * share).round() as u8))
+        Self(std::array::from_fn(|i| {
+            (f32::from(self.0[i]) * (1.0 - share) + f32::from(other.0[i]) * share).round() as u8
+        }))
     }
 
     pub fn faded(self, opacity: f32) -> Self {
@@ -54,8 +56,16 @@ pub struct Theme {
 
 /// Okabe and Ito's colours, which colour-blind readers tell apart. A letter or digit always goes with them.
 /// The blues come late, since plain cells are blue.
-const GROUPS: [Color; 8] =
-    [rgb(0xe69f00), rgb(0x009e73), rgb(0xcc79a7), rgb(0x0072b2), rgb(0xd55e00), rgb(0x56b4e9), rgb(0xf0e442), rgb(0x999999)];
+const GROUPS: [Color; 8] = [
+    rgb(0xe69f00),
+    rgb(0x009e73),
+    rgb(0xcc79a7),
+    rgb(0x0072b2),
+    rgb(0xd55e00),
+    rgb(0x56b4e9),
+    rgb(0xf0e442),
+    rgb(0x999999),
+];
 
 impl Theme {
     pub const DARK: Self = Self {

@@ -20,15 +20,29 @@ pub struct Line {
 }
 
 /// Some scalars of a local, across the lanes.
-pub fn local_cells(scene: &Scene, wave: &crate::trace::Wave, local: &Local, leaves: std::ops::Range<usize>) -> Vec<Cell> {
+pub fn local_cells(
+    scene: &Scene,
+    wave: &crate::trace::Wave,
+    local: &Local,
+    leaves: std::ops::Range<usize>,
+) -> Vec<Cell> {
     let cell = |lane: Lane| {
         let held: Vec<_> = leaves.clone().map(|leaf| local.get(lane, leaf)).collect();
         let Some(step) = held.iter().flatten().map(|(_, step)| *step).max() else {
             return Cell::off(wave, lane);
         };
         let unset = |leaf: usize| Reading { number: local.leaves[leaf].1.with(0), defined: false };
-        let readings: Vec<Reading> = held.iter().zip(leaves.clone()).map(|(held, leaf)| held.map_or(unset(leaf), |(reading, _)| reading)).collect();
-        Cell { lit: scene.is_lit((step, lane)), marked: (scene.marked)(step).has(lane), hit: Some(Hit::Value((step, lane))), ..Cell::of(&readings, scene.look.base) }
+        let readings: Vec<Reading> = held
+            .iter()
+            .zip(leaves.clone())
+            .map(|(held, leaf)| held.map_or(unset(leaf), |(reading, _)| reading))
+            .collect();
+        Cell {
+            lit: scene.is_lit((step, lane)),
+            marked: (scene.marked)(step).has(lane),
+            hit: Some(Hit::Value((step, lane))),
+            ..Cell::of(&readings, scene.look.base)
+        }
     };
     scene.grid.lanes().map(cell).collect()
 }
@@ -36,8 +50,15 @@ pub fn local_cells(scene: &Scene, wave: &crate::trace::Wave, local: &Local, leav
 /// The ballot that a variable holds, if that is all that it is ever given.
 fn ballot(scene: &Scene, id: VariableId, local: &Local) -> Option<LaneMask> {
     let outline = scene.step.outline;
-    let is_ballot = |feed: &crate::kernel::Feed| feed.link == Link::Copy && feed.sites.iter().all(|&site| matches!(outline.sites[site].kind, SiteKind::Wave(WaveOp::Ballot)));
-    let step = scene.trace.step(local.last_set().filter(|_| outline.assignments(id).all(|site| outline.sites[site].feeds.iter().any(is_ballot)))?);
+    let is_ballot = |feed: &crate::kernel::Feed| {
+        feed.link == Link::Copy
+            && feed.sites.iter().all(|&site| matches!(outline.sites[site].kind, SiteKind::Wave(WaveOp::Ballot)))
+    };
+    let step = scene.trace.step(
+        local
+            .last_set()
+            .filter(|_| outline.assignments(id).all(|site| outline.sites[site].feeds.iter().any(is_ballot)))?,
+    );
     Some(step.mask(crate::kernel::Role::Value, step.active.lowest()?))
 }
 
@@ -45,37 +66,67 @@ fn variable_lines(scene: &Scene, id: VariableId, lines: &mut Vec<Line>) {
     let (step, declared) = (&scene.step, &scene.step.outline.variables[id]);
     let local = scene.trace.local(step.wave_id, id, step.index);
     let Some(set) = local.last_set() else { return };
-    let (fresh, composite, open) = (set == step.index, local.leaves.len() > 1, scene.look.unfolded.contains(&declared.name));
-    let mark = if !composite { " " } else if open { "▼" } else { "▶" };
+    let (fresh, composite, open) =
+        (set == step.index, local.leaves.len() > 1, scene.look.unfolded.contains(&declared.name));
+    let mark = if !composite {
+        " "
+    } else if open {
+        "▼"
+    } else {
+        "▶"
+    };
     let cells = match ballot(scene, id, &local) {
         Some(mask) => Ok(scene.grid.lanes().map(|lane| Cell::bit(mask, lane)).collect()),
         None if composite && open => Err(String::new()),
         // Folded, a variable shows its first scalar.
         None => Ok(local_cells(scene, step.wave, &local, 0..local.leaves.len().min(1))),
     };
-    let first = if composite && !open && ballot(scene, id, &local).is_none() { declared.shape.path_to(0) } else { format!(": {}", declared.shape) };
-    lines.push(Line { label: format!("{mark} {}{first}", declared.name), cells, hit: composite.then_some(Hit::Unfold(id)), fresh });
+    let first = if composite && !open && ballot(scene, id, &local).is_none() {
+        declared.shape.path_to(0)
+    } else {
+        format!(": {}", declared.shape)
+    };
+    lines.push(Line {
+        label: format!("{mark} {}{first}", declared.name),
+        cells,
+        hit: composite.then_some(Hit::Unfold(id)),
+        fresh,
+    });
     for (leaf, (offset, scalar)) in local.leaves.iter().enumerate().filter(|_| composite && open) {
         let label = format!("    {}: {scalar}", declared.shape.path_to(*offset));
         lines.push(Line { label, cells: Ok(local_cells(scene, step.wave, &local, leaf..leaf + 1)), hit: None, fresh });
     }
     let rest = declared.shape.scalar_count(0) - local.leaves.len() as u64;
-    lines.extend((open && rest > 0).then(|| Line { label: "    …".into(), cells: Err(format!("and {rest} more scalars")), hit: None, fresh: false }));
+    lines.extend((open && rest > 0).then(|| Line {
+        label: "    …".into(),
+        cells: Err(format!("and {rest} more scalars")),
+        hit: None,
+        fresh: false,
+    }));
 }
 
 pub fn lines(scene: &Scene) -> Vec<Line> {
     let (step, look, mut lines) = (&scene.step, scene.look, Vec::new());
-    let frame = look.frame.filter(|chosen| step.outline.stack(step.site.frame).any(|frame| frame == *chosen)).unwrap_or(step.site.frame);
+    let frame = look
+        .frame
+        .filter(|chosen| step.outline.stack(step.site.frame).any(|frame| frame == *chosen))
+        .unwrap_or(step.site.frame);
     for (index, text) in look.watches.iter().enumerate() {
         let cell = |value: Option<crate::analysis::Value>| match value {
-            Some(value) => Cell { state: State::Set, lines: vec![value.to_string().replace("true", "T").replace("false", "F")], ..Cell::default() },
+            Some(value) => Cell {
+                state: State::Set,
+                lines: vec![value.to_string().replace("true", "T").replace("false", "F")],
+                ..Cell::default()
+            },
             None => Cell { state: State::Inactive, ..Cell::default() },
         };
         let values = text.parse::<Expression>().and_then(|expression| expression.evaluate(scene.trace, step, frame));
-        let cells = values.map(|values| scene.grid.lanes().map(|lane| cell(values.get(lane.index()).copied().flatten())).collect());
+        let cells = values
+            .map(|values| scene.grid.lanes().map(|lane| cell(values.get(lane.index()).copied().flatten())).collect());
         lines.push(Line { label: format!("× {text}"), cells, hit: Some(Hit::Watch(index)), fresh: false });
     }
-    let chosen = |id: &VariableId| look.variables.is_empty() || look.variables.contains(&step.outline.variables[*id].name);
+    let chosen =
+        |id: &VariableId| look.variables.is_empty() || look.variables.contains(&step.outline.variables[*id].name);
     // The newest come first, where a short panel shows them.
     step.outline.locals(frame).into_iter().rev().filter(chosen).for_each(|id| variable_lines(scene, id, &mut lines));
     lines
@@ -87,14 +138,32 @@ pub fn variables(scene: &Scene) -> Figure {
         let row = line.cells.map(|cells| Row::new(cells, grid, ROW));
         let height = row.as_ref().map_or(ROW, |row| row.height);
         if line.fresh {
-            figure.fill(Rect::new(MARGIN - 6.0, y, grid.width() - MARGIN - 4.0, height), 4.0, theme.current_line.faded(0.7));
+            figure.fill(
+                Rect::new(MARGIN - 6.0, y, grid.width() - MARGIN - 4.0, height),
+                4.0,
+                theme.current_line.faded(0.7),
+            );
         }
         let label = shortened(&line.label, TEXT - 0.5, grid.left - MARGIN - 6.0);
-        figure.text([MARGIN, y + height / 2.0], Align::Start, label, (Font::Mono, TEXT - 0.5), if line.fresh { theme.text } else { theme.text_dim });
+        figure.text(
+            [MARGIN, y + height / 2.0],
+            Align::Start,
+            label,
+            (Font::Mono, TEXT - 0.5),
+            if line.fresh { theme.text } else { theme.text_dim },
+        );
         figure.targets.extend(line.hit.map(|hit| (Rect::new(0.0, y, grid.left, height), hit)));
         match &row {
-            Err(cause) => figure.text([grid.left + 4.0, y + height / 2.0], Align::Start, cause, (Font::Sans, SMALL + 1.0), theme.warning),
-            Ok(row) if row.fit == super::cells::Fit::Nothing => Row { height: height - 3.0, ..row.clone() }.draw(&mut figure, grid, y + 1.5, theme),
+            Err(cause) => figure.text(
+                [grid.left + 4.0, y + height / 2.0],
+                Align::Start,
+                cause,
+                (Font::Sans, SMALL + 1.0),
+                theme.warning,
+            ),
+            Ok(row) if row.fit == super::cells::Fit::Nothing => {
+                Row { height: height - 3.0, ..row.clone() }.draw(&mut figure, grid, y + 1.5, theme)
+            }
             Ok(row) => {
                 for (cell, lane) in row.cells.iter().zip(grid.lanes()) {
                     let rect = grid.cell(lane, y, height);
@@ -106,7 +175,11 @@ pub fn variables(scene: &Scene) -> Figure {
                         _ => theme.text_faint,
                     };
                     if cell.state == State::Inactive {
-                        figure.fill(Rect::new(rect.center()[0] - 1.0, rect.center()[1] - 1.0, 2.0, 2.0), 1.0, theme.text_faint);
+                        figure.fill(
+                            Rect::new(rect.center()[0] - 1.0, rect.center()[1] - 1.0, 2.0, 2.0),
+                            1.0,
+                            theme.text_faint,
+                        );
                     }
                     cell.write(&mut figure, rect, row.fit, ink);
                     figure.targets.extend(cell.hit.map(|hit| (rect, hit)));
@@ -129,5 +202,8 @@ pub fn markdown(scene: &Scene) -> String {
         let cells = line.cells.ok()?.into_iter().map(|cell| cell.lines.join(", ")).collect();
         Some(row(&format!("`{}`", line.label.trim_start_matches(['▶', '▼', '×', ' '])), cells))
     });
-    [row("lane", lanes().map(|lane| lane.to_string()).collect()), row("---", lanes().map(|_| "---:".into()).collect())].into_iter().chain(body).collect()
+    [row("lane", lanes().map(|lane| lane.to_string()).collect()), row("---", lanes().map(|_| "---:".into()).collect())]
+        .into_iter()
+        .chain(body)
+        .collect()
 }

@@ -29,8 +29,12 @@ pub fn verdict(trace: &Trace) -> String {
         Outcome::Fail => {
             // Beside an error, wrong values say little more.
             let (shown, lead) = if trace.errors().next().is_some() { (1, "; ") } else { (3, "\n  ") };
-            let first: Vec<String> =
-                verdict.mismatches.iter().take(shown).map(|found| format!("{lead}{}", mismatch(trace, found))).collect();
+            let first: Vec<String> = verdict
+                .mismatches
+                .iter()
+                .take(shown)
+                .map(|found| format!("{lead}{}", mismatch(trace, found)))
+                .collect();
             format!(
                 "expect: FAIL, in {} of {}{}",
                 verdict.wrong,
@@ -78,9 +82,10 @@ pub fn finding(trace: &Trace, finding: &Finding) -> String {
     let mut last: Option<(&str, u32)> = None;
     for witness in &finding.witnesses {
         if last.is_none_or(|(file, _)| file != witness.file) {
-            let pass = witness.moment.filter(|_| trace.passes.len() > 1).map(|moment| {
-                format!(", in pass {} (`{}`)", moment.pass, trace.outline(moment.pass).entry)
-            });
+            let pass = witness
+                .moment
+                .filter(|_| trace.passes.len() > 1)
+                .map(|moment| format!(", in pass {} (`{}`)", moment.pass, trace.outline(moment.pass).entry));
             lines.push(format!("    --> {}:{}{}", witness.file, witness.line, pass.unwrap_or_default()));
         }
         if last.replace((&witness.file, witness.line)) != Some((&witness.file, witness.line)) {

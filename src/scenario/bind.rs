@@ -80,10 +80,9 @@ pub fn bind(
         for (path, value) in &drafted.set {
             let (buffer, offset, shape) = binder.follow(path)?;
             let cells = data::lay(value, shape, offset)?.cells;
-            if cells
-                .iter()
-                .any(|(at, number)| *at as usize + number.scalar.bytes() as usize > binder.contents[buffer.index()].len())
-            {
+            if cells.iter().any(|(at, number)| {
+                *at as usize + number.scalar.bytes() as usize > binder.contents[buffer.index()].len()
+            }) {
                 return Err(path.error(format!("this is past the end of `{}`", binder.buffers[buffer].name)));
             }
             pass.settings.extend(cells.into_iter().map(|(offset, number)| (buffer, offset, number)));

@@ -35,7 +35,9 @@ pub fn is_data(node: &Node, shape: &Shape) -> Result<bool> {
     if entries.iter().any(|(key, _)| is_field(key.key()) && !for_entry(key.key())) {
         return Ok(true);
     }
-    if is_field("data") && is_field("count") && node.get("count").is_some()
+    if is_field("data")
+        && is_field("count")
+        && node.get("count").is_some()
         && node.get("data").is_some_and(|data| matches!(data.kind, Kind::List(_)))
     {
         let error = node.error(format!("`count` and `data` could be the fields of `{shape}`, or describe the buffer"));

@@ -15,7 +15,9 @@ pub type Path = Vec<String>;
 
 fn parse(text: &str) -> Result<ast::Value<'_>> {
     let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &json::options()).ok();
-    parsed.and_then(|parsed| parsed.value).ok_or_else(|| Error::new("the scenario must be valid JSON before it can be changed here"))
+    parsed
+        .and_then(|parsed| parsed.value)
+        .ok_or_else(|| Error::new("the scenario must be valid JSON before it can be changed here"))
 }
 
 /// Gives the place at `path` a new value, adding whatever leads to it.
@@ -37,12 +39,16 @@ pub fn set(text: &str, path: &[String], value: &Value) -> Result<String> {
         };
         depth += 1;
     }
-    let nested = |keys: &[String]| template::pretty(&keys.iter().rev().fold(value.clone(), |inner, key| json!({ key: inner })), 4);
+    let nested = |keys: &[String]| {
+        template::pretty(&keys.iter().rev().fold(value.clone(), |inner, key| json!({ key: inner })), 4)
+    };
     let (range, new) = match (node, &path[depth..]) {
         (ast::Value::Object(object), [key, rest @ ..]) => match object.properties.last() {
             Some(last) => {
                 let before = &text[object.start()..last.start()];
-                let gap = before.rfind('\n').map_or(" ", |line| &before[line..before.len() - before[line..].trim_start().len()]);
+                let gap = before
+                    .rfind('\n')
+                    .map_or(" ", |line| &before[line..before.len() - before[line..].trim_start().len()]);
                 (last.end()..last.end(), format!(",{gap}{}: {}", json!(key), nested(rest)))
             }
             None => (object.end() - 1..object.end() - 1, format!(" {}: {} ", json!(key), nested(rest))),
@@ -70,19 +76,32 @@ pub struct Controls {
 impl Controls {
     /// Of a scenario that has been loaded, so that nothing in it is amiss.
     pub fn of(text: &str) -> Self {
-        let (mut controls, root) = (Self::default(), Node::parse(SourceFile { name: String::new(), text: text.into() }));
+        let (mut controls, root) =
+            (Self::default(), Node::parse(SourceFile { name: String::new(), text: text.into() }));
         let Ok(root) = root else { return controls };
         for (name, entry) in root.entries_of("buffers").unwrap_or_default() {
             let name = || String::from(name.key());
             controls.masks.extend(entry.get("mask").and_then(|mask| Some((name(), contents::mask(mask).ok()?))));
-            controls.partitions.extend(entry.get("partition").and_then(|parts| Some((name(), contents::parts(parts).ok()?))));
+            controls
+                .partitions
+                .extend(entry.get("partition").and_then(|parts| Some((name(), contents::parts(parts).ok()?))));
             controls.counts.extend(entry.get("count").and_then(|count| Some((name(), count.u32().ok()?))));
         }
         for section in ["buffers", "expect"] {
-            let files = root.entries_of(section).unwrap_or_default().iter().filter_map(|(name, entry)| Some((name, entry.text_of("file").ok()??)));
-            controls.files.extend(files.map(|(name, file)| ([section, name.key(), "file"].map(String::from).into(), file)));
+            let files = root
+                .entries_of(section)
+                .unwrap_or_default()
+                .iter()
+                .filter_map(|(name, entry)| Some((name, entry.text_of("file").ok()??)));
+            controls
+                .files
+                .extend(files.map(|(name, file)| ([section, name.key(), "file"].map(String::from).into(), file)));
         }
-        let plain = root.entries_of("constants").unwrap_or_default().iter().filter_map(|(name, value)| Some((name.key().into(), value.spelling().ok()?.into())));
+        let plain = root
+            .entries_of("constants")
+            .unwrap_or_default()
+            .iter()
+            .filter_map(|(name, value)| Some((name.key().into(), value.spelling().ok()?.into())));
         controls.constants.extend(plain);
         controls.add_pass(&root, &Path::new(), [1; 3]);
         controls
@@ -92,7 +111,9 @@ impl Controls {
         let under = |key: &str| [path.clone(), vec![key.into()]].concat();
         let items = |key: &str| {
             let (listed, base) = (matches!(node.get(key).map(|value| &value.kind), Some(Kind::List(_))), under(key));
-            node.items_of(key).iter().enumerate().map(move |(index, item)| (base.iter().cloned().chain(listed.then(|| index.to_string())).collect::<Path>(), item))
+            node.items_of(key).iter().enumerate().map(move |(index, item)| {
+                (base.iter().cloned().chain(listed.then(|| index.to_string())).collect::<Path>(), item)
+            })
         };
         self.files.extend(items("shader").chain(items("include")).map(|(path, name)| (path, name.key().into())));
         let workgroups = node.get("workgroups").and_then(|counts| read::workgroups(counts).ok()).unwrap_or(inherited);
@@ -107,7 +128,14 @@ impl Controls {
 /// Numbers as people type or paste them. Those that JSON would round or cannot spell stay text.
 pub fn numbers(typed: &str) -> Value {
     let words = typed.split(|c: char| c.is_whitespace() || ",;[]()".contains(c)).filter(|word| !word.is_empty());
-    words.map(|word| word.parse::<serde_json::Number>().ok().filter(|number| number.to_string() == word).map_or(word.into(), Value::Number)).collect()
+    words
+        .map(|word| {
+            word.parse::<serde_json::Number>()
+                .ok()
+                .filter(|number| number.to_string() == word)
+                .map_or(word.into(), Value::Number)
+        })
+        .collect()
 }
 
 #[cfg(test)]
@@ -117,10 +145,17 @@ mod tests {
     #[test]
     fn a_change_leaves_the_rest_as_it_was() {
         let text = "{\n  // kept\n  \"a\": { \"b\": [1, {}] }, // too\n}";
-        let change = |path: &str, value| set(text, &path.split('/').map(String::from).collect::<Path>(), &value).unwrap();
+        let change =
+            |path: &str, value| set(text, &path.split('/').map(String::from).collect::<Path>(), &value).unwrap();
         assert_eq!(change("a/b/0", json!(5)), "{\n  // kept\n  \"a\": { \"b\": [5, {}] }, // too\n}");
-        assert_eq!(change("a/b/1/c", json!("\"")), "{\n  // kept\n  \"a\": { \"b\": [1, { \"c\": \"\\\"\" }] }, // too\n}");
-        assert_eq!(change("x/y", json!([1, 2])), "{\n  // kept\n  \"a\": { \"b\": [1, {}] },\n  \"x\": { \"y\": [1, 2] }, // too\n}");
+        assert_eq!(
+            change("a/b/1/c", json!("\"")),
+            "{\n  // kept\n  \"a\": { \"b\": [1, { \"c\": \"\\\"\" }] }, // too\n}"
+        );
+        assert_eq!(
+            change("x/y", json!([1, 2])),
+            "{\n  // kept\n  \"a\": { \"b\": [1, {}] },\n  \"x\": { \"y\": [1, 2] }, // too\n}"
+        );
         assert_eq!(numbers("[1, -2.5; 0xFF\t18446744073709551615 nan]"), json!([1, -2.5, "0xFF", u64::MAX, "nan"]));
     }
 }

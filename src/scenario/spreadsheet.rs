@@ -161,8 +161,7 @@ pub fn read(file: SourceFile, column: Option<&Node>, shape: &Shape) -> Result<La
         }
         for index in columns.clone().unwrap_or_else(|| (0..row.cells.len()).collect()) {
             let cell = row.cells.get(index).filter(|cell| !cell.is_empty());
-            let cell =
-                cell.ok_or_else(|| failed(row, Error::new("a cell of this row is empty")))?;
+            let cell = cell.ok_or_else(|| failed(row, Error::new("a cell of this row is empty")))?;
             if let Some(mark) = doubtful.iter().find(|mark| could_part_thousands(cell, **mark)) {
                 let error = Error::new(format!("the `{mark}` in `{cell}` could mark decimals or thousands"));
                 return Err(failed(

@@ -59,17 +59,28 @@ impl Trace {
         leaves.truncate(MOST_SCALARS);
         let mut local = Local { lanes: vec![vec![None; leaves.len()]; self.machine.wave_size as usize], leaves };
         // What an earlier call of the function left behind is not this call's.
-        let call = outline.sites.iter().position(|site| matches!(site.kind, SiteKind::Call(frame) if Some(frame) == declared.frame));
+        let call = outline
+            .sites
+            .iter()
+            .position(|site| matches!(site.kind, SiteKind::Call(frame) if Some(frame) == declared.frame));
         let since = call.and_then(|site| self.last_run(wave, SiteId::new(site), LaneMask::ALL, until));
         for site in outline.assignments(variable) {
             let fixed = outline.sites[site].kind.access().is_some_and(|access| access.bounds.is_empty());
             let (mut open, mut next) = (own.lanes, Some(until));
             for _ in 0..MOST_RUNS {
-                let Some(index) = next.and_then(|until| self.last_run(wave, site, open, until)).filter(|&run| Some(run) > since) else { break };
+                let Some(index) =
+                    next.and_then(|until| self.last_run(wave, site, open, until)).filter(|&run| Some(run) > since)
+                else {
+                    break;
+                };
                 let step = self.step(index);
-                for (lane, start) in (step.active & open).lanes().filter_map(|lane| Some((lane, step.address(lane, 0)?))) {
+                for (lane, start) in
+                    (step.active & open).lanes().filter_map(|lane| Some((lane, step.address(lane, 0)?)))
+                {
                     let first = local.leaves.partition_point(|(offset, _)| *offset < start);
-                    for (held, reading) in local.lanes[lane.index()][first..].iter_mut().zip(step.values(Role::Value, lane)) {
+                    for (held, reading) in
+                        local.lanes[lane.index()][first..].iter_mut().zip(step.values(Role::Value, lane))
+                    {
                         *held = held.filter(|(_, later)| *later > index).or(Some((reading, index)));
                     }
                 }

@@ -39,7 +39,10 @@ fn faults_in_and_after_an_included_file() {
 fn textures_are_refused() {
     let wgsl = "@group(0) @binding(0) var image: texture_2d<f32>;";
     check(&[("a.wgsl", &[wgsl, WGSL_MAIN, "let x = textureLoad(image, vec2(0), 0); // here", "}"])], "textures");
-    check(&[("a.hlsl", &["Texture2D<float> image;", HLSL_MAIN, "o[0] = image[uint2(0, 0)]; // here", "}"])], "textures");
+    check(
+        &[("a.hlsl", &["Texture2D<float> image;", HLSL_MAIN, "o[0] = image[uint2(0, 0)]; // here", "}"])],
+        "textures",
+    );
     let glsl = "o[0] = texelFetch(image, ivec2(0), 0).x; // here";
     check(&[("a.comp", &["#version 450", "uniform sampler2D image;", GLSL_MAIN, glsl, "}"])], "textures");
 }

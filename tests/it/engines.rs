@@ -70,7 +70,11 @@ pub fn source(name: &str) -> String {
 pub fn tool(folder: &Folder, command: &str) {
     let words: Vec<&str> = command.split_whitespace().collect();
     let output = Command::new(words[0]).args(&words[1..]).current_dir(folder.path("")).output().expect(words[0]);
-    assert!(output.status.success(), "{command}: {}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
+    assert!(
+        output.status.success(),
+        "{command}: {}",
+        String::from_utf8_lossy(&[output.stdout, output.stderr].concat())
+    );
 }
 
 /// How the last trace that [`Machine::capture`] made differs from the simulator's, in values or in the order of steps.

@@ -124,9 +124,7 @@ fn optimised_spirv_without_source_is_shown_as_disassembly() {
 
 #[test]
 fn values_of_every_type() {
-    let narrow = |tiny: i8, octet: u8, small: i16, light: f64| {
-        json!({ "tiny": tiny, "octet": octet, "small": small, "light": light })
-    };
+    let narrow = |tiny: i8, octet: u8, small: i16, light: f64| json!({ "tiny": tiny, "octet": octet, "small": small, "light": light });
     let narrows = json!([narrow(126, 254, 0, 0.0), narrow(127, 255, -300, 0.25), narrow(-128, 0, -600, 0.5)]);
     let pair = [[0.0, 1.0], [2.0, 3.0]];
     let expected = [

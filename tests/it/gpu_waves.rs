@@ -55,8 +55,13 @@ fn check_operations(kernel: &str, machines: &[Machine], rows: fn(i128, Ballot) -
         for (turn, x) in (0..4).filter_map(|turn| Some((turn, x_of(thread, turn)?))) {
             let ballot =
                 |test: &dyn Fn(i128) -> bool| mask((0..wave.len()).filter(|&n| x_of(wave[n], turn).is_some_and(test)));
-            visits.extend(rows(x, &ballot).into_iter().map(|(text, name, bits, operand, argument)| {
-                Visit { text: text.into(), name, when: vec![turn as u32], operand, bits, argument }
+            visits.extend(rows(x, &ballot).into_iter().map(|(text, name, bits, operand, argument)| Visit {
+                text: text.into(),
+                name,
+                when: vec![turn as u32],
+                operand,
+                bits,
+                argument,
             }));
         }
         visits

@@ -2,17 +2,17 @@
 
 mod compile_errors;
 mod engines;
+mod findings;
 mod gpu_functions;
 mod gpu_languages;
+mod gpu_lessons;
 mod gpu_limits;
 mod gpu_random;
 mod gpu_waves;
-mod simulator;
-mod support;
-mod wave_model;
-mod findings;
-mod gpu_lessons;
+mod input;
 mod lesson_files;
 mod mutation;
 mod pictures;
-mod input;
+mod simulator;
+mod support;
+mod wave_model;

@@ -17,7 +17,8 @@ fn main(@builtin(subgroup_invocation_id) lane: u32) {
 fn render(folder: &Folder, arguments: &str, extension: &str) -> Vec<u8> {
     let mut command = folder.command(&format!("render {arguments} -o picture.{extension}"));
     command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
-    let output = finish(command.envs(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name, folder.path("none.json")))));
+    let output =
+        finish(command.envs(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name, folder.path("none.json")))));
     assert_eq!(output.status, 0, "{arguments}: {}", output.stderr);
     std::fs::read(folder.path(&format!("picture.{extension}"))).unwrap()
 }
@@ -55,7 +56,8 @@ fn a_trace_always_gives_the_same_bytes() {
     let folder = Folder::with(&[]);
     assert_eq!(folder.run("run shuffle --engine sim --save saved.lanes").status, 0);
     for extension in ["svg", "png", "gif"] {
-        let [first, second, fresh] = ["saved.lanes", "saved.lanes", "shuffle"].map(|file| render(&folder, file, extension));
+        let [first, second, fresh] =
+            ["saved.lanes", "saved.lanes", "shuffle"].map(|file| render(&folder, file, extension));
         assert!(first == second && first == fresh, "{extension}");
     }
 }
@@ -87,10 +89,14 @@ fn arrows_join_the_columns_of_a_shuffle() {
         above.unwrap().0.parse::<u32>().unwrap()
     };
     let curve = Regex::new(r#"<path d="M([\d.]+),\S+ C\S+ \S+ ([\d.]+),"#).unwrap();
-    let arrows: Vec<(u32, u32)> = curve.captures_iter(&picture).map(|ends| (column(&ends[1]), column(&ends[2]))).collect();
+    let arrows: Vec<(u32, u32)> =
+        curve.captures_iter(&picture).map(|ends| (column(&ends[1]), column(&ends[2]))).collect();
     assert_eq!(arrows, (0..8).map(|lane| ((lane * 3 + 1) % 8, lane)).collect::<Vec<_>>());
     for (source, lane) in arrows {
-        let mut cells = texts.iter().filter(|(text, ..)| *text == (100 + source).to_string()).map(|(_, x, _)| column(&x.to_string()));
+        let mut cells = texts
+            .iter()
+            .filter(|(text, ..)| *text == (100 + source).to_string())
+            .map(|(_, x, _)| column(&x.to_string()));
         assert_eq!([cells.next(), cells.next()], [Some(source), Some(lane)]);
     }
 }

@@ -22,7 +22,9 @@ impl App {
         if let Some(text) = self.document.text(origin).filter(|_| origin.is_scenario()) {
             return Ok((origin.clone(), text.into()));
         }
-        let Some(scenario) = self.shown.as_ref().and_then(|shown| shown.scenario.as_deref()) else { bail!("only a file that has run can be made a scenario") };
+        let Some(scenario) = self.shown.as_ref().and_then(|shown| shown.scenario.as_deref()) else {
+            bail!("only a file that has run can be made a scenario")
+        };
         let made = template::scenario(&origin.short_name(), std::slice::from_ref(scenario), &self.options.overrides);
         Ok((origin.sibling(&format!("{}.json", origin.short_name())), template::pretty(&made, 0) + "\n"))
     }
@@ -37,7 +39,8 @@ impl App {
     }
 
     pub(super) fn edit(&mut self, action: Edit) -> Result<()> {
-        let (mut draft, mut delay, trace) = (self.document.draft.clone(), Duration::ZERO, self.shown.as_ref().map(|shown| shown.trace.clone()));
+        let (mut draft, mut delay, trace) =
+            (self.document.draft.clone(), Duration::ZERO, self.shown.as_ref().map(|shown| shown.trace.clone()));
         match action {
             Edit::Text(origin, text) => {
                 draft.edits.insert(origin.clone(), text);
@@ -46,15 +49,30 @@ impl App {
             }
             Edit::Set { path, value, input } => {
                 let stale = input && trace.is_some_and(|trace| trace.verdict.outcome != Outcome::None);
-                self.change_scenario([(path, value)].into_iter().chain(stale.then(|| (vec!["expect".into()], json!({})))).collect())?;
+                self.change_scenario(
+                    [(path, value)].into_iter().chain(stale.then(|| (vec!["expect".into()], json!({})))).collect(),
+                )?;
                 if stale {
                     self.tell("The expectation was for the old inputs, so it is gone. Undo brings both back.")?;
                 }
             }
             Edit::ExpectOutput => {
                 let Some(trace) = trace else { return Ok(()) };
-                let output = |id: BufferId| (&trace.buffers[id].name, trace.buffers[id].shape.numbers(trace.output(id)).into_iter().map(|number| number.to_json()).collect::<Value>());
-                self.change_scenario(vec![(vec!["expect".into()], trace.buffer_ids().filter(|&id| trace.buffers[id].output).map(output).collect())])?;
+                let output = |id: BufferId| {
+                    (
+                        &trace.buffers[id].name,
+                        trace.buffers[id]
+                            .shape
+                            .numbers(trace.output(id))
+                            .into_iter()
+                            .map(|number| number.to_json())
+                            .collect::<Value>(),
+                    )
+                };
+                self.change_scenario(vec![(
+                    vec!["expect".into()],
+                    trace.buffer_ids().filter(|&id| trace.buffers[id].output).map(output).collect(),
+                )])?;
             }
             Edit::Undo | Edit::Redo => {
                 self.document.travel(matches!(action, Edit::Undo));
@@ -64,7 +82,9 @@ impl App {
                 draft.edits.remove(&file);
                 self.document.replace(draft, None);
             }
-            Edit::Discard(None) => self.document.replace(Draft { origin: self.document.opened.clone(), edits: Default::default() }, None),
+            Edit::Discard(None) => {
+                self.document.replace(Draft { origin: self.document.opened.clone(), edits: Default::default() }, None)
+            }
         }
         self.start(Goal::SamePlace, delay);
         self.store.keep_draft(&self.document.opened, &self.document.draft)

@@ -14,7 +14,11 @@ use crate::source::Origin;
 use crate::trace;
 
 fn with_extension(path: PathBuf, extension: &str) -> PathBuf {
-    if path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)) { path } else { path.with_added_extension(extension) }
+    if path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)) {
+        path
+    } else {
+        path.with_added_extension(extension)
+    }
 }
 
 impl App {
@@ -25,24 +29,47 @@ impl App {
             (File::Chosen(Purpose::Open, path), _) => self.open(Origin::Disk(path), false),
             (File::Ask(purpose), _) => self.ask(purpose),
             (File::Save, _) if !self.document.can_save_in_place() => self.ask(Purpose::SaveScenario),
-            (File::Save, _) => return self.document.save_in_place().and(self.store.keep_draft(&self.document.opened, &self.document.draft)),
+            (File::Save, _) => {
+                return self
+                    .document
+                    .save_in_place()
+                    .and(self.store.keep_draft(&self.document.opened, &self.document.draft));
+            }
             (File::Chosen(Purpose::SaveScenario, path), _) => return self.save_scenario(&with_extension(path, "json")),
             (File::Compare(None), _) => self.comparison.take().into_iter().for_each(|other| other.aligning.cancel()),
             (_, None) => return self.tell("There is no trace yet."),
-            (File::Chosen(Purpose::Compare, path), _) => return self.file(File::Compare(Some(Other::File(Origin::Disk(path))))),
+            (File::Chosen(Purpose::Compare, path), _) => {
+                return self.file(File::Compare(Some(Other::File(Origin::Disk(path)))));
+            }
             (File::Compare(Some(Other::Pinned)), Some(trace)) => self.compare_with(trace),
             (File::Compare(Some(Other::Simulation)), Some(trace)) => {
-                self.jobs.run_other(self.document.draft.clone(), Options { engine: EngineChoice::Sim, ..self.options.clone() }.like(&trace));
+                self.jobs.run_other(
+                    self.document.draft.clone(),
+                    Options { engine: EngineChoice::Sim, ..self.options.clone() }.like(&trace),
+                );
             }
-            (File::Compare(Some(Other::File(origin))), Some(trace)) => self.jobs.run_other(Draft { origin, edits: Default::default() }, self.options.clone().like(&trace)),
-            (File::Chosen(Purpose::SaveTrace, path), Some(trace)) => self.write_in_background(with_extension(path, trace::EXTENSION), move |path| trace.save(path)),
-            (File::Chosen(Purpose::Export(picture, extension), path), Some(trace)) => self.write_in_background(with_extension(path, extension), move |path| {
-                let frames = picture.frames(&trace, Format::of(path)? == Format::Gif, &mut portrait(trace.clone(), &picture))?;
-                export::write(&frames, picture.scale, path)
-            }),
+            (File::Compare(Some(Other::File(origin))), Some(trace)) => {
+                self.jobs.run_other(Draft { origin, edits: Default::default() }, self.options.clone().like(&trace))
+            }
+            (File::Chosen(Purpose::SaveTrace, path), Some(trace)) => {
+                self.write_in_background(with_extension(path, trace::EXTENSION), move |path| trace.save(path))
+            }
+            (File::Chosen(Purpose::Export(picture, extension), path), Some(trace)) => {
+                self.write_in_background(with_extension(path, extension), move |path| {
+                    let frames = picture.frames(
+                        &trace,
+                        Format::of(path)? == Format::Gif,
+                        &mut portrait(trace.clone(), &picture),
+                    )?;
+                    export::write(&frames, picture.scale, path)
+                })
+            }
             (File::CopyImage(picture), Some(trace)) => return self.copy_image(&picture, trace),
             (File::CopyTable, Some(trace)) => {
-                let scene = self.shown.as_ref().and_then(|shown| self.scene(shown, Grid::fit(0.0, trace.machine.wave_size, 1.0), &|_| Default::default()).map(|scene| figure::markdown(&scene)));
+                let scene = self.shown.as_ref().and_then(|shown| {
+                    self.scene(shown, Grid::fit(0.0, trace.machine.wave_size, 1.0), &|_| Default::default())
+                        .map(|scene| figure::markdown(&scene))
+                });
                 self.ctx.copy_text(scene.unwrap_or_default());
                 return self.tell("The variables are on the clipboard, as a Markdown table.");
             }
@@ -51,15 +78,28 @@ impl App {
     }
 
     fn copy_image(&mut self, picture: &Picture, trace: std::sync::Arc<trace::Trace>) -> Result<()> {
-        let (figure, _) = picture.frames(&trace, false, &mut portrait(trace.clone(), picture))?.pop().ok_or_else(|| Error::new("there is no step to draw"))?;
+        let (figure, _) = picture
+            .frames(&trace, false, &mut portrait(trace.clone(), picture))?
+            .pop()
+            .ok_or_else(|| Error::new("there is no step to draw"))?;
         let pixmap = export::pixels(&figure, picture.scale)?;
-        self.ctx.copy_image(egui::ColorImage::from_rgba_premultiplied([pixmap.width() as usize, pixmap.height() as usize], pixmap.data()));
+        self.ctx.copy_image(egui::ColorImage::from_rgba_premultiplied(
+            [pixmap.width() as usize, pixmap.height() as usize],
+            pixmap.data(),
+        ));
         self.tell("The picture is on the clipboard.")
     }
 
     fn write_in_background(&mut self, path: PathBuf, write: impl FnOnce(&Path) -> Result<()> + Send + 'static) {
         (self.notice, self.dialog) = (Some(format!("Writing {}…", path.display())), None);
-        self.jobs.background(move || Some(Show::Notice(Some(write(&path).map_or_else(|error| error.to_string(), |()| format!("Wrote {}", path.display())))).into()));
+        self.jobs.background(move || {
+            Some(
+                Show::Notice(Some(
+                    write(&path).map_or_else(|error| error.to_string(), |()| format!("Wrote {}", path.display())),
+                ))
+                .into(),
+            )
+        });
     }
 
     fn save_scenario(&mut self, path: &Path) -> Result<()> {
@@ -82,14 +122,21 @@ impl App {
             Purpose::SaveTrace => Some(trace::EXTENSION),
             Purpose::Export(_, extension) => Some(*extension),
         };
-        let readable: Vec<&str> = Language::EXTENSIONS.iter().map(|(extension, _)| *extension).chain(["json", trace::EXTENSION]).collect();
+        let readable: Vec<&str> =
+            Language::EXTENSIONS.iter().map(|(extension, _)| *extension).chain(["json", trace::EXTENSION]).collect();
         let stem = Path::new(&opened.short_name()).file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let dialog = match saved_as {
-            Some(extension) => dialog.add_filter(extension.to_uppercase(), &[extension]).set_file_name(format!("{stem}.{extension}")),
+            Some(extension) => {
+                dialog.add_filter(extension.to_uppercase(), &[extension]).set_file_name(format!("{stem}.{extension}"))
+            }
             None => dialog.add_filter("Scenarios, shaders and traces", &readable).add_filter("All files", &["*"]),
         };
         self.jobs.background(move || {
-            let chosen = if saved_as.is_some() { pollster::block_on(dialog.save_file()) } else { pollster::block_on(dialog.pick_file()) };
+            let chosen = if saved_as.is_some() {
+                pollster::block_on(dialog.save_file())
+            } else {
+                pollster::block_on(dialog.pick_file())
+            };
             chosen.map(|file| File::Chosen(purpose, file.path().into()).into())
         });
     }

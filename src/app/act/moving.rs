@@ -19,17 +19,24 @@ impl App {
     fn find(&self, shown: &Shown, direction: Direction, stop: &Stop) -> Option<usize> {
         let (trace, here, now) = (&shown.trace, shown.position, shown.step()?);
         let depth = |step: &Step| step.outline.stack(step.site.frame).count();
-        let (own_depth, differences) = (depth(&now), self.comparison.as_ref().and_then(|other| other.alignment.as_ref()).map(|found| &found.differences[0]));
+        let (own_depth, differences) = (
+            depth(&now),
+            self.comparison.as_ref().and_then(|other| other.alignment.as_ref()).map(|found| &found.differences[0]),
+        );
         let stops = |&position: &usize| {
             let step = trace.step(shown.track[position]);
             let elsewhere = step.wave_id != now.wave_id;
             match stop {
-                Stop::Over => elsewhere || depth(&step) <= own_depth && step.site.at != now.site.at || step.site_id == now.site_id,
+                Stop::Over => {
+                    elsewhere || depth(&step) <= own_depth && step.site.at != now.site.at || step.site_id == now.site_id
+                }
                 Stop::Out => step.wave.pass != now.wave.pass || !elsewhere && depth(&step) < own_depth,
                 Stop::WaveOperation => step.wave_op().is_some(),
                 Stop::Barrier => matches!(step.site.kind, SiteKind::Barrier(_)),
                 Stop::Pass => position == 0 || trace.step(shown.track[position - 1]).wave.pass != step.wave.pass,
-                Stop::Difference => differences.and_then(|lanes| lanes.get(step.index.index())).is_some_and(|lanes| !lanes.is_empty()),
+                Stop::Difference => {
+                    differences.and_then(|lanes| lanes.get(step.index.index())).is_some_and(|lanes| !lanes.is_empty())
+                }
                 Stop::Line(file, line) => step.site.at.line == *line && step.file().name == *file,
                 _ => true,
             }
@@ -38,8 +45,12 @@ impl App {
         match (direction, stop) {
             (Direction::Forward, Stop::End) => Some(shown.track.len() - 1),
             (Direction::Back, Stop::End) => Some(0),
-            (Direction::Forward, Stop::Breakpoint) => hits().filter_map(|mut hits| hits.find(|hit| *hit > here)).min().or(Some(shown.track.len() - 1)),
-            (Direction::Back, Stop::Breakpoint) => hits().filter_map(|hits| hits.take_while(|hit| *hit < here).last()).max().or(Some(0)),
+            (Direction::Forward, Stop::Breakpoint) => {
+                hits().filter_map(|mut hits| hits.find(|hit| *hit > here)).min().or(Some(shown.track.len() - 1))
+            }
+            (Direction::Back, Stop::Breakpoint) => {
+                hits().filter_map(|hits| hits.take_while(|hit| *hit < here).last()).max().or(Some(0))
+            }
             (Direction::Forward, Stop::Line(..)) => (here + 1..shown.track.len()).chain(0..=here).find(stops),
             (Direction::Forward, _) => (here + 1..shown.track.len()).find(stops),
             (Direction::Back, _) => (0..here).rev().find(stops),
@@ -47,29 +58,58 @@ impl App {
     }
 
     pub(super) fn step(&mut self, action: Move) -> Result<()> {
-        let Some((shown, now)) = self.shown.as_ref().and_then(|shown| Some((shown, shown.step()?))) else { return Ok(()) };
+        let Some((shown, now)) = self.shown.as_ref().and_then(|shown| Some((shown, shown.step()?))) else {
+            return Ok(());
+        };
         let target = match action {
             Move::To(step) => step,
             Move::Next(direction, Stop::Finding) => {
                 let (count, chosen) = (shown.findings.len(), shown.chosen_finding);
-                let next = if direction == Direction::Forward { chosen.map_or(0, |chosen| chosen + 1) } else { chosen.unwrap_or(0) + count.saturating_sub(1) };
-                return if count == 0 { self.tell("There are no findings.") } else { self.choose_finding(next % count) };
+                let next = if direction == Direction::Forward {
+                    chosen.map_or(0, |chosen| chosen + 1)
+                } else {
+                    chosen.unwrap_or(0) + count.saturating_sub(1)
+                };
+                return if count == 0 {
+                    self.tell("There are no findings.")
+                } else {
+                    self.choose_finding(next % count)
+                };
             }
             Move::Next(direction, stop) => match (self.find(shown, direction, &stop), stop) {
                 (Some(position), _) => shown.track[position],
                 (None, Stop::Step | Stop::Over) => return Ok(()),
-                (None, Stop::Line(_, line)) => return self.tell(format!("The lanes that are followed make no step on line {line}.")),
-                (None, _) => return self.tell(if direction == Direction::Forward { "There is none further on." } else { "There is none further back." }),
+                (None, Stop::Line(_, line)) => {
+                    return self.tell(format!("The lanes that are followed make no step on line {line}."));
+                }
+                (None, _) => {
+                    return self.tell(if direction == Direction::Forward {
+                        "There is none further on."
+                    } else {
+                        "There is none further back."
+                    });
+                }
             },
             Move::Wave(by) => {
                 let (trace, waves) = (&shown.trace, shown.trace.siblings(now.wave_id).collect::<Vec<_>>());
-                let wave = waves[(now.wave_id.0 as i32 - waves[0].0 as i32 + by).rem_euclid(waves.len() as i32) as usize];
-                let (nth, runs, steps) = (trace.runs(now.wave_id, now.site_id).partition_point(|&run| run < now.index), trace.runs(wave, now.site_id), trace.wave_steps(wave));
-                *runs.get(nth).or(runs.last()).or(steps.get(trace.steps_until(now.wave_id, now.index) - 1)).or(steps.last()).unwrap_or(&now.index)
+                let wave =
+                    waves[(now.wave_id.0 as i32 - waves[0].0 as i32 + by).rem_euclid(waves.len() as i32) as usize];
+                let (nth, runs, steps) = (
+                    trace.runs(now.wave_id, now.site_id).partition_point(|&run| run < now.index),
+                    trace.runs(wave, now.site_id),
+                    trace.wave_steps(wave),
+                );
+                *runs
+                    .get(nth)
+                    .or(runs.last())
+                    .or(steps.get(trace.steps_until(now.wave_id, now.index) - 1))
+                    .or(steps.last())
+                    .unwrap_or(&now.index)
             }
             Move::TogglePlay => {
                 self.playing = self.playing.is_none().then_some(0.0);
-                shown.track[if self.playing.is_some() && shown.position + 1 == shown.track.len() { 0 } else { shown.position }]
+                shown.track
+                    [if self.playing.is_some() && shown.position + 1 == shown.track.len() { 0 } else { shown.position }]
             }
             Move::FollowWave(follow) => {
                 let (wave, step) = (now.wave_id, now.index);

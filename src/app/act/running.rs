@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use crate::analysis::written_before;
 use crate::app::App;
+use crate::app::Comparison;
 use crate::app::action::Inspect;
 use crate::app::breakpoints::Trigger;
 use crate::app::document::{Document, map_line};
 use crate::app::jobs::{Finished, Message};
 use crate::app::shown::Shown;
-use crate::app::Comparison;
 use crate::error::{Result, bail};
 use crate::export::{Subject, opening_step};
 use crate::figure::Look;
@@ -37,20 +37,28 @@ const SETTLING: Duration = Duration::from_millis(8);
 impl App {
     /// The command line's options hold for the file that it names; a later file keeps only the device and limits.
     pub(in crate::app) fn open(&mut self, origin: Origin, keep_options: bool) {
-        let origin = if let Origin::Disk(path) = &origin { Origin::Disk(std::path::absolute(path).unwrap_or(path.clone())) } else { origin };
+        let origin = if let Origin::Disk(path) = &origin {
+            Origin::Disk(std::path::absolute(path).unwrap_or(path.clone()))
+        } else {
+            origin
+        };
         if !keep_options {
             self.options = Options { gpu: self.options.gpu.clone(), limits: self.options.limits, ..Options::default() };
         }
         let restored = self.store.draft(&origin);
-        self.notice = restored.as_ref().map(|_| "Your unsaved edits are back. Undo shows the file as it is saved.".into());
+        self.notice =
+            restored.as_ref().map(|_| "Your unsaved edits are back. Undo shows the file as it is saved.".into());
         if let Origin::Disk(path) = &origin {
             self.settings.note_opened(path.clone());
-            self.notice = self.store.keep_settings(&self.settings).err().map(|error| error.to_string()).or(self.notice.take());
+            self.notice =
+                self.store.keep_settings(&self.settings).err().map(|error| error.to_string()).or(self.notice.take());
         }
         self.ctx.send_viewport_cmd(egui::ViewportCommand::Title(format!("{} - Lanescope", origin.short_name())));
         self.document = Document::new(origin, restored);
-        (self.shown, self.error, self.comparison, self.playing, self.source, self.dialog) = (None, None, None, None, None, None);
-        (self.look, self.zoom, self.editing, self.breakpoints) = (Look { base: self.look.base, ..Look::default() }, 1.0, false, Vec::new());
+        (self.shown, self.error, self.comparison, self.playing, self.source, self.dialog) =
+            (None, None, None, None, None, None);
+        (self.look, self.zoom, self.editing, self.breakpoints) =
+            (Look { base: self.look.base, ..Look::default() }, 1.0, false, Vec::new());
         self.start(Goal::Opening, Duration::ZERO);
     }
 
@@ -75,7 +83,11 @@ impl App {
             Message::Checked(run) => self.checked(*run),
             Message::Other(Ok(trace)) => self.compare_with(trace),
             Message::Other(Err(error)) => self.notice = Some(error.to_string()),
-            Message::Aligned(alignment) => self.comparison.iter_mut().zip([alignment]).for_each(|(other, alignment)| other.alignment = Some(*alignment)),
+            Message::Aligned(alignment) => self
+                .comparison
+                .iter_mut()
+                .zip([alignment])
+                .for_each(|(other, alignment)| other.alignment = Some(*alignment)),
             Message::FileChanged => self.start(Goal::SamePlace, SETTLING),
             Message::Act(action) => self.act(action),
         }
@@ -91,13 +103,19 @@ impl App {
 
     fn finished(&mut self, Finished { result, options, read }: Finished) {
         self.jobs.running = false;
-        let paths = read.keys().filter_map(|origin| if let Origin::Disk(path) = origin { path.canonicalize().ok() } else { None });
+        let paths = read
+            .keys()
+            .filter_map(|origin| if let Origin::Disk(path) = origin { path.canonicalize().ok() } else { None });
         if let Err(cause) = self.jobs.watch(paths.collect()) {
             self.notice = Some(format!("Changes on disk will not be noticed: {cause}"));
         }
         self.document.read_again(read.into_iter().filter_map(|(origin, text)| Some((origin, text?))).collect());
         let (draft, failed) = (&self.document.draft, result.is_err());
-        let several = || crate::compile::entry_points(&draft.origin, &Files::with_edits(draft.edits.clone())).ok().filter(|entries| entries.len() > 1);
+        let several = || {
+            crate::compile::entry_points(&draft.origin, &Files::with_edits(draft.edits.clone()))
+                .ok()
+                .filter(|entries| entries.len() > 1)
+        };
         self.entries = (failed || options.overrides.entry.is_some()).then(several).flatten().unwrap_or_default();
         let (trace, scenario) = match result {
             Ok(made) => made,
@@ -111,10 +129,18 @@ impl App {
         let before = self.shown.replace(Shown::new(trace.clone(), scenario, self.follow_wave));
         for breakpoint in &mut self.breakpoints {
             if let (Trigger::Line(file, line), Some(before)) = (&mut breakpoint.trigger, &before) {
-                *line = before.trace.source(file).zip(trace.source(file)).map_or(*line, |(old, new)| map_line(&old.text, &new.text, *line));
+                *line = before
+                    .trace
+                    .source(file)
+                    .zip(trace.source(file))
+                    .map_or(*line, |(old, new)| map_line(&old.text, &new.text, *line));
             }
         }
-        self.comparison.as_ref().map(|other| other.trace.clone()).into_iter().for_each(|other| self.compare_with(other));
+        self.comparison
+            .as_ref()
+            .map(|other| other.trace.clone())
+            .into_iter()
+            .for_each(|other| self.compare_with(other));
         if let Err(error) = self.arrive(&trace, before) {
             self.notice = Some(error.to_string());
         }
@@ -134,10 +160,13 @@ impl App {
             Goal::Fault if trace.verdict.outcome == Outcome::Fail => return self.inspect(Inspect::Output),
             Goal::Fault => {}
             Goal::Finding(kind, lines) => {
-                let same = |finding: &Finding| finding.kind == kind && finding.lines.iter().any(|line| lines.contains(line));
+                let same =
+                    |finding: &Finding| finding.kind == kind && finding.lines.iter().any(|line| lines.contains(line));
                 return trace.findings.iter().position(same).map_or(Ok(()), |index| self.choose_finding(index));
             }
-            Goal::Writer(buffer, offset, pass) => return self.follow(written_before(trace, buffer, offset, pass), false),
+            Goal::Writer(buffer, offset, pass) => {
+                return self.follow(written_before(trace, buffer, offset, pass), false);
+            }
         }
         Ok(())
     }
@@ -147,8 +176,19 @@ impl App {
         let Some(shown) = &mut self.shown else { return };
         let machine = &shown.trace.machine;
         if machine.engine == EngineKind::Gpu && machine.wave_size == run.trace.machine.wave_size {
-            let known = |finding: &&Finding| shown.trace.findings.iter().any(|own| own.kind == finding.kind && own.lines.iter().any(|line| finding.lines.contains(line)));
-            shown.findings.extend(run.trace.findings.iter().filter(|finding| !known(finding)).map(|finding| Finding { simulated: true, ..finding.clone() }));
+            let known =
+                |finding: &&Finding| {
+                    shown.trace.findings.iter().any(|own| {
+                        own.kind == finding.kind && own.lines.iter().any(|line| finding.lines.contains(line))
+                    })
+                };
+            shown.findings.extend(
+                run.trace
+                    .findings
+                    .iter()
+                    .filter(|finding| !known(finding))
+                    .map(|finding| Finding { simulated: true, ..finding.clone() }),
+            );
         }
         shown.sizes.insert(run.trace.machine.wave_size, run);
     }

@@ -24,26 +24,43 @@ fn quoted(word: &str) -> String {
 impl Panels<'_> {
     fn command(&self, picture: &Picture, trace: &Trace) -> String {
         let (origin, options) = (&self.app.document.draft.origin, &self.app.options);
-        let file = if let Origin::BuiltIn(name) = origin { name.trim_end_matches(".json").into() } else { origin.name() };
+        let file =
+            if let Origin::BuiltIn(name) = origin { name.trim_end_matches(".json").into() } else { origin.name() };
         let mut words: Vec<String> = ["lanescope", "render", &file, "-o", "picture.svg"].map(String::from).into();
         if saved_trace(origin).is_none() {
-            words.extend(report::machine_options(&trace.machine).iter().flat_map(|option| option.split(' ')).map(String::from));
+            words.extend(
+                report::machine_options(&trace.machine).iter().flat_map(|option| option.split(' ')).map(String::from),
+            );
             match &options.recorded {
                 Recorded::At([0, 0, 0]) => {}
                 Recorded::At([x, y, z]) => words.push(format!("--workgroup={x},{y},{z}")),
                 Recorded::Indices(range) => words.push(format!("--workgroup={}..{}", range.start, range.end)),
             }
             words.extend(options.overrides.entry.iter().map(|entry| format!("--entry={entry}")));
-            words.extend(options.overrides.defines.iter().map(|define| format!("-D{}={}", define.name(), define.value())));
+            words.extend(
+                options.overrides.defines.iter().map(|define| format!("-D{}={}", define.name(), define.value())),
+            );
             words.extend(options.overrides.includes.iter().map(|folder| format!("-I{}", folder.display())));
         }
         words.into_iter().chain(picture.arguments()).map(|word| quoted(&word)).collect::<Vec<_>>().join(" ")
     }
 
     /// A field that may be left empty. What cannot be read leaves the value as it was.
-    fn optional<T: std::str::FromStr + ToString>(&mut self, ui: &mut Ui, label: &str, hint: &str, value: &mut Option<T>) {
+    fn optional<T: std::str::FromStr + ToString>(
+        &mut self,
+        ui: &mut Ui,
+        label: &str,
+        hint: &str,
+        value: &mut Option<T>,
+    ) {
         ui.label(label);
-        if let Some(typed) = self.field(ui, &format!("Picture {}", label.to_lowercase()), &value.as_ref().map(T::to_string).unwrap_or_default(), hint, 170.0) {
+        if let Some(typed) = self.field(
+            ui,
+            &format!("Picture {}", label.to_lowercase()),
+            &value.as_ref().map(T::to_string).unwrap_or_default(),
+            hint,
+            170.0,
+        ) {
             *value = typed.trim().parse().ok().or(value.take()).filter(|_| !typed.trim().is_empty());
         }
         ui.end_row();
@@ -56,7 +73,8 @@ impl Panels<'_> {
                 ui.selectable_value(&mut picture.view, Some(subject), format!("{subject:?}"));
             }
         });
-        let (mut variables, mut scale) = ((!picture.variables.is_empty()).then(|| picture.variables.join(", ")), Some(picture.scale));
+        let (mut variables, mut scale) =
+            ((!picture.variables.is_empty()).then(|| picture.variables.join(", ")), Some(picture.scale));
         egui::Grid::new("export").min_col_width(130.0).show(ui, |ui| {
             self.optional(ui, "Step", "the last", &mut picture.step);
             self.optional(ui, "Steps", "such as 4..20", &mut picture.steps);
@@ -66,16 +84,28 @@ impl Panels<'_> {
             self.optional(ui, "Caption", "none", &mut picture.caption);
             self.optional(ui, "Scale", "1", &mut scale);
         });
-        picture.variables = variables.iter().flat_map(|names| names.split([',', ' '])).filter(|name| !name.is_empty()).map(String::from).collect();
+        picture.variables = variables
+            .iter()
+            .flat_map(|names| names.split([',', ' ']))
+            .filter(|name| !name.is_empty())
+            .map(String::from)
+            .collect();
         picture.scale = scale.unwrap_or(1.0);
-        ui.horizontal(|ui| [(ThemeChoice::Light, "Light"), (ThemeChoice::Dark, "Dark")].map(|(theme, name)| ui.selectable_value(&mut picture.theme, theme, name)));
+        ui.horizontal(|ui| {
+            [(ThemeChoice::Light, "Light"), (ThemeChoice::Dark, "Dark")]
+                .map(|(theme, name)| ui.selectable_value(&mut picture.theme, theme, name))
+        });
         ui.checkbox(&mut picture.transparent, "Transparent background");
         ui.checkbox(&mut picture.legend, "Legend");
         ui.checkbox(&mut picture.every_step, "Show every step");
         ui.separator();
         ui.horizontal_wrapped(|ui| {
             for (extension, _) in Format::ALL {
-                self.button(ui, format!("Save {}…", extension.to_uppercase()), File::Ask(Purpose::Export(picture.clone().into(), extension)));
+                self.button(
+                    ui,
+                    format!("Save {}…", extension.to_uppercase()),
+                    File::Ask(Purpose::Export(picture.clone().into(), extension)),
+                );
             }
             self.button(ui, "Copy image", File::CopyImage(picture.clone().into()));
             self.button(ui, "Copy Markdown table", File::CopyTable);
@@ -90,7 +120,11 @@ impl Panels<'_> {
                 egui::ScrollArea::vertical().max_height(height).show(ui, |ui| self.export_form(ui, &mut picture));
             });
             let known = self.fields.caches.preview.take().filter(|(drawn, _)| drawn == before);
-            let draw = || before.frames(trace, false, &mut portrait(trace.clone(), before)).map(|mut frames| frames.pop().map(|(figure, _)| figure).unwrap_or_default());
+            let draw = || {
+                before
+                    .frames(trace, false, &mut portrait(trace.clone(), before))
+                    .map(|mut frames| frames.pop().map(|(figure, _)| figure).unwrap_or_default())
+            };
             let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), egui::Sense::hover());
             response.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Image, true, "Preview"));
             ui.painter().rect_filled(rect, 6.0, color(self.theme.control));
@@ -98,7 +132,11 @@ impl Panels<'_> {
                 Ok(figure) => {
                     let size = vec2(figure.width, figure.height);
                     let scale = ((rect.size() - vec2(16.0, 16.0)) / size).min_elem().min(1.0);
-                    paint(&ui.painter_at(rect), figure, Placement { origin: rect.center() - size * scale / 2.0, scale });
+                    paint(
+                        &ui.painter_at(rect),
+                        figure,
+                        Placement { origin: rect.center() - size * scale / 2.0, scale },
+                    );
                 }
                 Err(error) => _ = ui.put(rect, egui::Label::new(tinted(error.to_string(), self.theme.bad))),
             }

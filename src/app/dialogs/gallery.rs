@@ -20,7 +20,11 @@ const THUMBNAIL: f32 = 128.0;
 fn thumbnail(name: &str, theme: ThemeChoice, runner: &mut Runner) -> Option<Figure> {
     let options = Options { engine: EngineChoice::Sim, ..Options::default() };
     let trace = runner.open(&lessons::origin(name)?, &Default::default(), &options, &Default::default()).ok()?;
-    Picture { theme, transparent: true, ..Picture::default() }.frames(&trace, false, &mut |_, _| Ok(Figure::default())).ok()?.pop().map(|(figure, _)| figure)
+    Picture { theme, transparent: true, ..Picture::default() }
+        .frames(&trace, false, &mut |_, _| Ok(Figure::default()))
+        .ok()?
+        .pop()
+        .map(|(figure, _)| figure)
 }
 
 impl Panels<'_> {
@@ -45,24 +49,46 @@ impl Panels<'_> {
     fn card(&mut self, ui: &mut Ui, name: &str, figure: Option<&Figure>) {
         let (rect, response) = ui.allocate_exact_size(CARD, Sense::click());
         let (title, about) = lessons::describe(name);
-        response.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Button, true, format!("Open {title}")));
+        response
+            .widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Button, true, format!("Open {title}")));
         if !ui.is_rect_visible(rect) {
             return;
         }
         let (theme, picture) = (self.theme, rect.shrink(5.0).with_max_y(rect.top() + THUMBNAIL));
-        ui.painter().rect_filled(rect, 7.0, color(if response.hovered() || response.has_focus() { theme.control_hovered } else { theme.control }));
+        ui.painter().rect_filled(
+            rect,
+            7.0,
+            color(if response.hovered() || response.has_focus() { theme.control_hovered } else { theme.control }),
+        );
         ui.painter().rect_filled(picture, 4.0, color(theme.canvas));
         if let Some(figure) = figure.filter(|figure| figure.width > 0.0) {
             // A flow's end is what it shows best, and its labels are too small to read here.
             let flows = figure.targets.iter().any(|(_, hit)| matches!(hit, crate::figure::Hit::Operand(_)));
-            let (left, scale) = if flows { (255.0, picture.width() / (figure.width - 255.0)) } else { (0.0, picture.width() / figure.width) };
+            let (left, scale) = if flows {
+                (255.0, picture.width() / (figure.width - 255.0))
+            } else {
+                (0.0, picture.width() / figure.width)
+            };
             let above = if flows { ((figure.height - 30.0) * scale - picture.height()).max(0.0) } else { 0.0 };
-            paint(&ui.painter_at(picture), figure, Placement { origin: picture.min - vec2(left * scale, above), scale });
+            paint(
+                &ui.painter_at(picture),
+                figure,
+                Placement { origin: picture.min - vec2(left * scale, above), scale },
+            );
         }
-        let mut text = ui.new_child(egui::UiBuilder::new().max_rect(rect.shrink(9.0).with_min_y(picture.bottom() + 6.0)).layout(egui::Layout::top_down(egui::Align::Min)));
+        let mut text = ui.new_child(
+            egui::UiBuilder::new()
+                .max_rect(rect.shrink(9.0).with_min_y(picture.bottom() + 6.0))
+                .layout(egui::Layout::top_down(egui::Align::Min)),
+        );
         text.spacing_mut().item_spacing.y = 3.0;
         text.add(egui::Label::new(bold(title)).truncate());
-        let mut job = egui::text::LayoutJob::simple(about.clone(), egui::FontId::proportional(11.5), color(theme.text_dim), text.available_width());
+        let mut job = egui::text::LayoutJob::simple(
+            about.clone(),
+            egui::FontId::proportional(11.5),
+            color(theme.text_dim),
+            text.available_width(),
+        );
         job.wrap.max_rows = 3;
         text.add(egui::Label::new(job).show_tooltip_when_elided(false));
         if response.on_hover_text(tinted(about, theme.text)).clicked() {
@@ -77,7 +103,9 @@ impl Panels<'_> {
             ui.spacing_mut().item_spacing = vec2(12.0, 10.0);
             for (chapter, names) in lessons::CHAPTERS {
                 ui.label(bold(*chapter));
-                ui.horizontal_wrapped(|ui| names.iter().for_each(|name| self.card(ui, name, figures.next().and_then(OnceLock::get))));
+                ui.horizontal_wrapped(|ui| {
+                    names.iter().for_each(|name| self.card(ui, name, figures.next().and_then(OnceLock::get)))
+                });
             }
         });
     }

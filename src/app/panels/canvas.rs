@@ -16,9 +16,24 @@ use crate::trace::StepIndex;
 const SPOKEN_CELLS: usize = 64;
 
 impl App {
-    pub(in crate::app) fn scene<'s>(&'s self, shown: &'s Shown, grid: Grid, marked: &'s dyn Fn(StepIndex) -> LaneMask) -> Option<Scene<'s>> {
+    pub(in crate::app) fn scene<'s>(
+        &'s self,
+        shown: &'s Shown,
+        grid: Grid,
+        marked: &'s dyn Fn(StepIndex) -> LaneMask,
+    ) -> Option<Scene<'s>> {
         let origins = shown.selection.as_ref().map(|(_, origins)| origins);
-        Some(Scene { trace: &shown.trace, step: shown.step()?, theme: self.theme(), look: &self.look, grid, origins, marked, hovered: None, travel: self.playing })
+        Some(Scene {
+            trace: &shown.trace,
+            step: shown.step()?,
+            theme: self.theme(),
+            look: &self.look,
+            grid,
+            origins,
+            marked,
+            hovered: None,
+            travel: self.playing,
+        })
     }
 }
 
@@ -33,7 +48,8 @@ impl Panels<'_> {
             self.speak(ui, name, scene, figure, place);
         }
         let Some(pointer) = response.hover_pos().or(response.interact_pointer_pos()) else { return };
-        let under = || figure.targets.iter().rev().filter(|(area, _)| place.rect(*area).contains(pointer)).map(|(_, hit)| *hit);
+        let under =
+            || figure.targets.iter().rev().filter(|(area, _)| place.rect(*area).contains(pointer)).map(|(_, hit)| *hit);
         self.fields.hovered[1] = under().find_map(|hit| if let Hit::Lane(lane) = hit { Some(lane) } else { None });
         if ui.input(|input| input.zoom_delta()) != 1.0 {
             self.queue(Show::Zoom(Some(ui.input(|input| input.zoom_delta()))));
@@ -53,7 +69,11 @@ impl Panels<'_> {
             ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
             for (index, line) in tooltip::describe(scene, hit).into_iter().enumerate() {
                 let line: String = line.chars().take(120).collect();
-                ui.label(if index == 0 { RichText::new(line).monospace() } else { tinted(line, self.theme.text_dim).size(12.0) });
+                ui.label(if index == 0 {
+                    RichText::new(line).monospace()
+                } else {
+                    tinted(line, self.theme.text_dim).size(12.0)
+                });
             }
         });
     }
@@ -66,10 +86,22 @@ impl Panels<'_> {
             Hit::Lane(_) | Hit::Operand(_) => false,
             _ => true,
         });
-        for (index, (area, hit)) in spoken.enumerate().filter(|(_, (area, _))| ui.clip_rect().intersects(place.rect(*area))) {
-            let label = if let Hit::Value(spot) = hit { Some(tooltip::spot(scene.trace, *spot)) } else { tooltip::describe(scene, *hit).into_iter().next() };
+        for (index, (area, hit)) in
+            spoken.enumerate().filter(|(_, (area, _))| ui.clip_rect().intersects(place.rect(*area)))
+        {
+            let label = if let Hit::Value(spot) = hit {
+                Some(tooltip::spot(scene.trace, *spot))
+            } else {
+                tooltip::describe(scene, *hit).into_iter().next()
+            };
             let response = ui.interact(place.rect(*area), ui.scope_id().with((name, index)), Sense::hover());
-            response.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Cell, true, format!("{name}: {}", label.as_deref().unwrap_or_default())));
+            response.widget_info(|| {
+                egui::WidgetInfo::labeled(
+                    egui::accesskit::Role::Cell,
+                    true,
+                    format!("{name}: {}", label.as_deref().unwrap_or_default()),
+                )
+            });
         }
     }
 }

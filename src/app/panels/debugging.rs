@@ -21,17 +21,27 @@ impl Panels<'_> {
         });
         ui.label(tinted(tooltip::spot(trace, *spot), self.theme.origin).monospace());
         for &(finding, spot) in origins.suspects.iter().take(3) {
-            let text = format!("It depends on the {} on line {}", trace.findings[finding].kind, trace.step(spot.0).site.at.line);
+            let text = format!(
+                "It depends on the {} on line {}",
+                trace.findings[finding].kind,
+                trace.step(spot.0).site.at.line
+            );
             if ui.link(tinted(text, self.severity(trace.findings[finding].severity))).clicked() {
                 self.queue(Inspect::Visit(spot));
             }
         }
-        let place = |buffer: crate::scenario::BufferId, offset| trace.buffers[buffer].shape.spell(&trace.buffers[buffer].name, offset);
+        let place = |buffer: crate::scenario::BufferId, offset| {
+            trace.buffers[buffer].shape.spell(&trace.buffers[buffer].name, offset)
+        };
         for &input in origins.direct.iter().take(LISTED_INPUTS) {
             let text = match input {
-                Input::Value { spot, steers } => format!("{} {}", if steers { "steered by" } else { "from" }, tooltip::spot(trace, spot)),
+                Input::Value { spot, steers } => {
+                    format!("{} {}", if steers { "steered by" } else { "from" }, tooltip::spot(trace, spot))
+                }
                 Input::Given(buffer, offset) => format!("from the input {}", place(buffer, offset)),
-                Input::Unrecorded(buffer, offset, _) => format!("from {}, written by another workgroup", place(buffer, offset)),
+                Input::Unrecorded(buffer, offset, _) => {
+                    format!("from {}, written by another workgroup", place(buffer, offset))
+                }
                 Input::Unwritten => "from shared memory that no step wrote".into(),
             };
             if ui.link(RichText::new(text).size(12.5)).clicked() {
@@ -48,7 +58,9 @@ impl Panels<'_> {
 
     pub(super) fn breakpoints(&mut self, ui: &mut Ui) {
         let (mut all, mut removed) = (self.app.breakpoints.clone(), None);
-        for (index, breakpoint) in all.iter_mut().enumerate().filter(|(_, breakpoint)| breakpoint.trigger != Trigger::Nan) {
+        for (index, breakpoint) in
+            all.iter_mut().enumerate().filter(|(_, breakpoint)| breakpoint.trigger != Trigger::Nan)
+        {
             let name = match &breakpoint.trigger {
                 Trigger::Line(_, line) => format!("line {line}"),
                 Trigger::Write(.., place) => format!("write to {place}"),
@@ -62,14 +74,26 @@ impl Panels<'_> {
             });
             ui.horizontal(|ui| {
                 let width = (ui.available_width() - 190.0).max(60.0);
-                if let Some(typed) = self.field(ui, &format!("Condition for {name}"), &breakpoint.condition, "lane == 5 && sum < 0", width) {
+                if let Some(typed) = self.field(
+                    ui,
+                    &format!("Condition for {name}"),
+                    &breakpoint.condition,
+                    "lane == 5 && sum < 0",
+                    width,
+                ) {
                     breakpoint.condition = typed.trim().into();
                 }
-                breakpoint.all_lanes ^= ui.button(if breakpoint.all_lanes { "all lanes" } else { "any lane" }).clicked();
-                let hits = ui.add(egui::DragValue::new(&mut breakpoint.from_hit).speed(1).range(1..=u32::MAX).prefix("hit "));
-                ui.ctx().accesskit_node_builder(hits.on_hover_text("Stop from this hit on").id, |node| node.set_label(format!("First hit for {name}")));
+                breakpoint.all_lanes ^=
+                    ui.button(if breakpoint.all_lanes { "all lanes" } else { "any lane" }).clicked();
+                let hits =
+                    ui.add(egui::DragValue::new(&mut breakpoint.from_hit).speed(1).range(1..=u32::MAX).prefix("hit "));
+                ui.ctx().accesskit_node_builder(hits.on_hover_text("Stop from this hit on").id, |node| {
+                    node.set_label(format!("First hit for {name}"))
+                });
             });
-            if let Some(cause) = breakpoint.condition.parse::<Expression>().err().filter(|_| !breakpoint.condition.is_empty()) {
+            if let Some(cause) =
+                breakpoint.condition.parse::<Expression>().err().filter(|_| !breakpoint.condition.is_empty())
+            {
                 ui.label(tinted(format!("The condition is ignored: {cause}"), self.theme.warning));
             }
         }

@@ -21,7 +21,11 @@ impl Panels<'_> {
         // A note stays until the next one's line is reached.
         let note_at = |&index| {
             let step = shown.trace.step(index);
-            about.guide.notes.iter().find(|note| note.lines.contains(&step.site.at.line) && note.file == step.file().name)
+            about
+                .guide
+                .notes
+                .iter()
+                .find(|note| note.lines.contains(&step.site.at.line) && note.file == step.file().name)
         };
         let note = shown.track.get(..=shown.position).unwrap_or_default().iter().rev().take(40).find_map(note_at);
         let (title, text) = note.map_or((&about.title, &about.guide.about), |note| (&note.title, &note.text));
@@ -30,7 +34,8 @@ impl Panels<'_> {
             ui.label(tinted(text, dim));
         }
         if !about.guide.exercise.is_empty() {
-            egui::CollapsingHeader::new("Something to try").show_unindented(ui, |ui| ui.label(tinted(&about.guide.exercise, dim)));
+            egui::CollapsingHeader::new("Something to try")
+                .show_unindented(ui, |ui| ui.label(tinted(&about.guide.exercise, dim)));
         }
         for remark in &about.remarks {
             ui.label(tinted(format!("Note: {remark}."), dim).size(12.0));
@@ -41,11 +46,26 @@ impl Panels<'_> {
     }
 
     fn finding(&mut self, ui: &mut Ui, shown: &Shown, index: usize, finding: &Finding) {
-        let (chosen, mut lines) = (shown.chosen_finding == Some(index), finding.witnesses.iter().map(|witness| witness.line.to_string()).collect::<Vec<_>>());
+        let (chosen, mut lines) = (
+            shown.chosen_finding == Some(index),
+            finding.witnesses.iter().map(|witness| witness.line.to_string()).collect::<Vec<_>>(),
+        );
         lines.dedup();
-        let place = if lines.is_empty() { String::new() } else { format!(", {} {}", if lines.len() > 1 { "lines" } else { "line" }, lines.join(" and ")) };
-        let title = format!("{} {}{place}{}", if finding.severity == Severity::Error { "✗" } else { "⚠" }, finding.kind, if finding.simulated { " (simulated)" } else { "" });
-        let button = egui::Button::new(tinted(title, self.severity(finding.severity))).selected(chosen).truncate().min_size(vec2(ui.available_width(), 0.0));
+        let place = if lines.is_empty() {
+            String::new()
+        } else {
+            format!(", {} {}", if lines.len() > 1 { "lines" } else { "line" }, lines.join(" and "))
+        };
+        let title = format!(
+            "{} {}{place}{}",
+            if finding.severity == Severity::Error { "✗" } else { "⚠" },
+            finding.kind,
+            if finding.simulated { " (simulated)" } else { "" }
+        );
+        let button = egui::Button::new(tinted(title, self.severity(finding.severity)))
+            .selected(chosen)
+            .truncate()
+            .min_size(vec2(ui.available_width(), 0.0));
         if ui.add(button).on_hover_text(&finding.message).clicked() {
             self.queue(Inspect::Finding(index));
         }
@@ -53,12 +73,24 @@ impl Panels<'_> {
             return;
         }
         ui.label(RichText::new(finding.message.replace('`', "")).size(12.5));
-        for (witness, &(_, step, lanes)) in finding.witnesses.iter().filter(|witness| witness.moment.is_some_and(|moment| shown.trace.find(&moment).is_some())).zip(shown.moments.iter().filter(|(own, ..)| *own == index)) {
-            if ui.link(RichText::new(format!("Line {}: {}", witness.line, witness.label.replace('`', ""))).size(12.5)).clicked() {
+        for (witness, &(_, step, lanes)) in finding
+            .witnesses
+            .iter()
+            .filter(|witness| witness.moment.is_some_and(|moment| shown.trace.find(&moment).is_some()))
+            .zip(shown.moments.iter().filter(|(own, ..)| *own == index))
+        {
+            if ui
+                .link(RichText::new(format!("Line {}: {}", witness.line, witness.label.replace('`', ""))).size(12.5))
+                .clicked()
+            {
                 self.queue(Inspect::Visit((step, lanes.lowest().unwrap_or_default())));
             }
         }
-        let more = [Some(finding.why.clone()), Some(finding.mend.clone()), report::text::repeats(finding).map(|repeats| format!("It was {repeats}."))];
+        let more = [
+            Some(finding.why.clone()),
+            Some(finding.mend.clone()),
+            report::text::repeats(finding).map(|repeats| format!("It was {repeats}.")),
+        ];
         ui.label(tinted(more.into_iter().flatten().collect::<Vec<_>>().join(" "), self.theme.text_dim).size(12.5));
     }
 
@@ -85,10 +117,22 @@ impl Panels<'_> {
                     None => ("…", theme.text_faint, "being simulated".into()),
                     Some(run) if run.trace.is_sound() => ("✓", theme.good, "sound under every schedule tried".into()),
                     Some(run) if run.claimed => ("✗", theme.bad, report::text::summary(&run.trace)),
-                    Some(run) => ("✗", theme.text_faint, format!("{}; the file is not written for it", report::text::summary(&run.trace))),
+                    Some(run) => (
+                        "✗",
+                        theme.text_faint,
+                        format!("{}; the file is not written for it", report::text::summary(&run.trace)),
+                    ),
                 };
-                let outline = egui::Stroke::new(1.0, color(if size == shown.trace.machine.wave_size { theme.text_faint } else { Color::CLEAR }));
-                let response = ui.add(egui::Button::new((egui::Atom::grow(), tinted(format!("{sign} {size}"), tint), egui::Atom::grow())).gap(0.0).stroke(outline).min_size(vec2(width.floor(), 26.0)));
+                let outline = egui::Stroke::new(
+                    1.0,
+                    color(if size == shown.trace.machine.wave_size { theme.text_faint } else { Color::CLEAR }),
+                );
+                let response = ui.add(
+                    egui::Button::new((egui::Atom::grow(), tinted(format!("{sign} {size}"), tint), egui::Atom::grow()))
+                        .gap(0.0)
+                        .stroke(outline)
+                        .min_size(vec2(width.floor(), 26.0)),
+                );
                 if response.on_hover_text(format!("Wave {size}: {about}. Click to see that run.")).clicked() {
                     self.queue(Inspect::Size(size));
                 }

@@ -66,7 +66,12 @@ impl Panels<'_> {
         self.actions.push(action.into());
     }
 
-    pub fn button(&mut self, ui: &mut Ui, label: impl Into<egui::WidgetText>, action: impl Into<Action>) -> egui::Response {
+    pub fn button(
+        &mut self,
+        ui: &mut Ui,
+        label: impl Into<egui::WidgetText>,
+        action: impl Into<Action>,
+    ) -> egui::Response {
         let response = ui.button(label.into());
         if response.clicked() {
             self.queue(action);
@@ -89,7 +94,12 @@ impl Panels<'_> {
     /// A line of text that shows `current` until it is typed in. Gives what was typed, on Enter or on leaving it.
     pub fn field(&mut self, ui: &mut Ui, label: &str, current: &str, hint: &str, width: f32) -> Option<String> {
         let mut text = self.fields.typed.get(label).cloned().unwrap_or_else(|| current.into());
-        let edit = egui::TextEdit::singleline(&mut text).id_salt(label).font(egui::TextStyle::Monospace).hint_text(hint).desired_width(width).margin(Margin::symmetric(6, 4));
+        let edit = egui::TextEdit::singleline(&mut text)
+            .id_salt(label)
+            .font(egui::TextStyle::Monospace)
+            .hint_text(hint)
+            .desired_width(width)
+            .margin(Margin::symmetric(6, 4));
         let response = ui.add(edit);
         ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(label));
         if response.changed() {
@@ -101,25 +111,42 @@ impl Panels<'_> {
     fn section(&mut self, ui: &mut Ui, title: &str, open: bool, body: impl FnOnce(&mut Self, &mut Ui)) {
         ui.separator();
         let id = title.split(' ').next().unwrap_or(title);
-        egui::CollapsingHeader::new(bold(title)).id_salt(id).default_open(open).show_unindented(ui, |ui| body(self, ui));
+        egui::CollapsingHeader::new(bold(title))
+            .id_salt(id)
+            .default_open(open)
+            .show_unindented(ui, |ui| body(self, ui));
     }
 
     pub fn window(&mut self, ui: &mut Ui) {
         self.fields.hovered = [self.fields.hovered[1], None];
         let (size, panel) = (ui.available_size(), Frame::new().fill(color(self.theme.panel)));
-        Panel::top("top").resizable(false).frame(panel.inner_margin(Margin::symmetric(14, 8))).show(ui, |ui| self.top(ui));
-        Panel::bottom("transport").resizable(false).frame(panel.inner_margin(Margin::symmetric(14, 8))).show(ui, |ui| self.transport(ui));
-        Panel::left("side").resizable(true).default_size((size.x * 0.31).round()).size_range(240.0..=(size.x - 480.0).max(240.0)).frame(panel).show(ui, |ui| {
-            let height = ui.available_height();
-            let details = Panel::bottom("details").resizable(true).default_size((height * 0.44).round()).size_range(70.0..=(height - 200.0).max(70.0));
-            details.frame(panel.inner_margin(Margin { left: 14, right: 6, top: 8, bottom: 0 })).show(ui, |ui| {
-                egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                    ui.set_width(ui.available_width() - 8.0);
-                    self.details(ui);
+        Panel::top("top")
+            .resizable(false)
+            .frame(panel.inner_margin(Margin::symmetric(14, 8)))
+            .show(ui, |ui| self.top(ui));
+        Panel::bottom("transport")
+            .resizable(false)
+            .frame(panel.inner_margin(Margin::symmetric(14, 8)))
+            .show(ui, |ui| self.transport(ui));
+        Panel::left("side")
+            .resizable(true)
+            .default_size((size.x * 0.31).round())
+            .size_range(240.0..=(size.x - 480.0).max(240.0))
+            .frame(panel)
+            .show(ui, |ui| {
+                let height = ui.available_height();
+                let details = Panel::bottom("details")
+                    .resizable(true)
+                    .default_size((height * 0.44).round())
+                    .size_range(70.0..=(height - 200.0).max(70.0));
+                details.frame(panel.inner_margin(Margin { left: 14, right: 6, top: 8, bottom: 0 })).show(ui, |ui| {
+                    egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                        ui.set_width(ui.available_width() - 8.0);
+                        self.details(ui);
+                    });
                 });
+                egui::CentralPanel::no_frame().show(ui, |ui| self.source(ui));
             });
-            egui::CentralPanel::no_frame().show(ui, |ui| self.source(ui));
-        });
         egui::CentralPanel::no_frame().frame(Frame::new().fill(color(self.theme.canvas))).show(ui, |ui| {
             self.banners(ui);
             self.views(ui);
@@ -144,10 +171,13 @@ impl Panels<'_> {
     }
 
     fn banner(&mut self, ui: &mut Ui, tint: Color, body: impl FnOnce(&mut Self, &mut Ui)) {
-        Frame::new().fill(color(self.theme.canvas.towards(tint, 0.14))).inner_margin(Margin::symmetric(16, 5)).show(ui, |ui| {
-            ui.set_width(ui.available_width());
-            body(self, ui);
-        });
+        Frame::new().fill(color(self.theme.canvas.towards(tint, 0.14))).inner_margin(Margin::symmetric(16, 5)).show(
+            ui,
+            |ui| {
+                ui.set_width(ui.available_width());
+                body(self, ui);
+            },
+        );
     }
 
     fn banners(&mut self, ui: &mut Ui) {
@@ -155,7 +185,9 @@ impl Panels<'_> {
         ui.spacing_mut().item_spacing.y = 1.0;
         if let Some(error) = &app.error {
             self.banner(ui, theme.bad, |panels, ui| {
-                egui::ScrollArea::vertical().id_salt("error").max_height(170.0).show(ui, |ui| ui.add(egui::Label::new(RichText::new(error.to_string()).monospace()).selectable(true)));
+                egui::ScrollArea::vertical().id_salt("error").max_height(170.0).show(ui, |ui| {
+                    ui.add(egui::Label::new(RichText::new(error.to_string()).monospace()).selectable(true))
+                });
                 ui.horizontal_wrapped(|ui| {
                     panels.entry_buttons(ui);
                     app.shown.iter().for_each(|_| _ = ui.weak("The last good trace is still shown."));

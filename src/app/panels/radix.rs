@@ -16,11 +16,18 @@ impl Panels<'_> {
     pub(super) fn radix(&mut self, ui: &mut Ui, scene: &Scene, name: &str, clickable: bool) {
         let Some(keys) = figure::radix(scene) else { return self.radix_form(ui, scene) };
         if let Some(histogram) = Histogram::of(scene) {
-            let height = (ui.available_height() - keys.height - 8.0).clamp(ui.available_height().min(300.0) * 0.45, 260.0);
-            let panel = Panel::bottom((name, "histogram")).resizable(false).exact_size(height).show_separator_line(false);
-            panel.frame(Frame::new().inner_margin(Margin { left: 16, right: 24, top: 2, bottom: 4 })).show(ui, |ui| self.histogram(ui, name, &histogram));
+            let height =
+                (ui.available_height() - keys.height - 8.0).clamp(ui.available_height().min(300.0) * 0.45, 260.0);
+            let panel =
+                Panel::bottom((name, "histogram")).resizable(false).exact_size(height).show_separator_line(false);
+            panel
+                .frame(Frame::new().inner_margin(Margin { left: 16, right: 24, top: 2, bottom: 4 }))
+                .show(ui, |ui| self.histogram(ui, name, &histogram));
         }
-        egui::ScrollArea::both().id_salt(name).auto_shrink(false).show(ui, |ui| self.figure(ui, name, scene, &keys, clickable));
+        egui::ScrollArea::both()
+            .id_salt(name)
+            .auto_shrink(false)
+            .show(ui, |ui| self.figure(ui, name, scene, &keys, clickable));
     }
 
     fn histogram(&mut self, ui: &mut Ui, name: &str, histogram: &Histogram) {
@@ -32,32 +39,69 @@ impl Panels<'_> {
             ui.add(egui::Label::new(tinted(format!("{total} counted{starts}"), theme.text_dim).size(12.0)).truncate());
         });
         let bar = |(digit, &count): (usize, &f64)| {
-            let fill = theme.group(digit).faded(if chosen.is_none_or(|bucket| bucket as usize == digit) { 0.85 } else { 0.25 });
+            let fill = theme.group(digit).faded(if chosen.is_none_or(|bucket| bucket as usize == digit) {
+                0.85
+            } else {
+                0.25
+            });
             Bar::new(digit as f64, count).width(0.74).fill(color(fill)).stroke(egui::Stroke::NONE)
         };
         let grown = histogram.added.iter().enumerate().filter(|(_, added)| **added > 0.0).map(|(digit, &added)| {
-            Bar::new(digit as f64, added).base_offset(histogram.counts[digit] - added).width(0.74).fill(egui::Color32::TRANSPARENT).stroke((1.6, color(theme.text)))
+            Bar::new(digit as f64, added)
+                .base_offset(histogram.counts[digit] - added)
+                .width(0.74)
+                .fill(egui::Color32::TRANSPARENT)
+                .stroke((1.6, color(theme.text)))
         });
         // The digits stand inside the plot, below zero, where a click on one still picks its bucket.
-        let per_point = histogram.top / f64::from((ui.available_height() - if starts.is_empty() { 38.0 } else { 53.0 }).max(10.0));
-        let plot = Plot::new((name, "plot")).allow_zoom(false).allow_drag(false).allow_scroll(false).allow_boxed_zoom(false).show_x(false).show_y(false).show_crosshair(false);
-        let plot = plot.show_background(false).show_axes(false).show_grid([false, true]).y_grid_spacer(|_| vec![GridMark { value: 0.0, step_size: 1e9 }]).grid_color(color(theme.arrow));
+        let per_point =
+            histogram.top / f64::from((ui.available_height() - if starts.is_empty() { 38.0 } else { 53.0 }).max(10.0));
+        let plot = Plot::new((name, "plot"))
+            .allow_zoom(false)
+            .allow_drag(false)
+            .allow_scroll(false)
+            .allow_boxed_zoom(false)
+            .show_x(false)
+            .show_y(false)
+            .show_crosshair(false);
+        let plot = plot
+            .show_background(false)
+            .show_axes(false)
+            .show_grid([false, true])
+            .y_grid_spacer(|_| vec![GridMark { value: 0.0, step_size: 1e9 }])
+            .grid_color(color(theme.arrow));
         let response = plot.show(ui, |plot| {
             plot.set_plot_bounds_x(-0.6..=buckets as f64 - 0.4);
-            plot.set_plot_bounds_y(-per_point * if starts.is_empty() { 20.0 } else { 35.0 }..=histogram.top + per_point * 18.0);
-            plot.bar_chart(BarChart::new("counts", histogram.counts.iter().enumerate().map(bar).collect()).allow_hover(false));
+            plot.set_plot_bounds_y(
+                -per_point * if starts.is_empty() { 20.0 } else { 35.0 }..=histogram.top + per_point * 18.0,
+            );
+            plot.bar_chart(
+                BarChart::new("counts", histogram.counts.iter().enumerate().map(bar).collect()).allow_hover(false),
+            );
             plot.bar_chart(BarChart::new("added", grown.collect()).allow_hover(false));
             for (digit, count) in histogram.counts.iter().enumerate().step_by(buckets.div_ceil(NUMBERED_BUCKETS)) {
                 let start = histogram.offsets.get(digit).map(|start| format!("@{start}")).unwrap_or_default();
-                for (y, text, tint) in [(count + 8.0 * per_point, count.to_string(), theme.text), (-10.0 * per_point, format!("{digit:X}"), theme.text), (-25.0 * per_point, start, theme.text_dim)] {
-                    plot.text(Text::new("", PlotPoint::new(digit as f64, y), tinted(text, tint).monospace().size(10.5)).anchor(Align2::CENTER_CENTER).allow_hover(false));
+                for (y, text, tint) in [
+                    (count + 8.0 * per_point, count.to_string(), theme.text),
+                    (-10.0 * per_point, format!("{digit:X}"), theme.text),
+                    (-25.0 * per_point, start, theme.text_dim),
+                ] {
+                    plot.text(
+                        Text::new("", PlotPoint::new(digit as f64, y), tinted(text, tint).monospace().size(10.5))
+                            .anchor(Align2::CENTER_CENTER)
+                            .allow_hover(false),
+                    );
                 }
             }
             plot.pointer_coordinate().map(|point| point.x.round())
         });
         let spoken = histogram.counts.iter().map(f64::to_string).collect::<Vec<_>>().join(" ");
-        response.response.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Figure, true, format!("Histogram: {spoken}")));
-        if let Some(bucket) = response.inner.filter(|bucket| response.response.clicked() && (0.0..buckets as f64).contains(bucket)) {
+        response.response.widget_info(|| {
+            egui::WidgetInfo::labeled(egui::accesskit::Role::Figure, true, format!("Histogram: {spoken}"))
+        });
+        if let Some(bucket) =
+            response.inner.filter(|bucket| response.response.clicked() && (0.0..buckets as f64).contains(bucket))
+        {
             self.queue(Inspect::Click(Hit::Bucket(bucket as u32)));
         }
     }

@@ -25,7 +25,10 @@ impl Panels<'_> {
         let (mut start, mut span) = self.fields.timeline.unwrap_or((0.0, 1.0));
         if let Some(pointer) = response.hover_pos() {
             let (wheel, pinch) = ui.input(|input| (input.smooth_scroll_delta, input.zoom_delta()));
-            let (share, narrowed) = (f64::from((pointer.x - rect.left()) / rect.width()), (span / f64::from(pinch * (wheel.y / 150.0).exp())).clamp((12.0 / len).min(1.0), 1.0));
+            let (share, narrowed) = (
+                f64::from((pointer.x - rect.left()) / rect.width()),
+                (span / f64::from(pinch * (wheel.y / 150.0).exp())).clamp((12.0 / len).min(1.0), 1.0),
+            );
             (start, span) = (start + (span - narrowed) * share - f64::from(wheel.x / rect.width()) * span, narrowed);
         } else if !(start..start + span).contains(&((shown.position as f64 + 0.5) / len)) {
             start = shown.position as f64 / len - span / 2.0;
@@ -33,15 +36,23 @@ impl Panels<'_> {
         start = start.clamp(0.0, 1.0 - span);
         self.fields.timeline = Some((start, span));
         let x = |position: usize| rect.left() + ((position as f64 / len - start) / span) as f32 * rect.width();
-        let position_at = |x: f32| (((start + f64::from((x - rect.left()) / rect.width()) * span) * len).max(0.0) as usize).min(shown.track.len() - 1);
+        let position_at = |x: f32| {
+            (((start + f64::from((x - rect.left()) / rect.width()) * span) * len).max(0.0) as usize)
+                .min(shown.track.len() - 1)
+        };
 
         let each = ((span * len) as f32 * NARROWEST_BAR / rect.width()).ceil().max(1.0) as usize;
         for first in (position_at(rect.left()) / each * each..=position_at(rect.right())).step_by(each) {
             let range = first..shown.track.len().min(first + each);
-            let steps = || shown.track[range.clone()].iter().step_by(each.div_ceil(SAMPLES)).map(|&index| trace.step(index));
-            let active = steps().map(|step| step.active.count() as f32 / step.wave.lanes.count() as f32).sum::<f32>() / steps().count() as f32;
+            let steps =
+                || shown.track[range.clone()].iter().step_by(each.div_ceil(SAMPLES)).map(|&index| trace.step(index));
+            let active = steps().map(|step| step.active.count() as f32 / step.wave.lanes.count() as f32).sum::<f32>()
+                / steps().count() as f32;
             let gap = ((x(range.end) - x(first)) * 0.15).clamp(0.5, 2.0);
-            let bar = Rect::from_min_max(pos2(x(first), rect.bottom() - 3.0 - active * (HEIGHT - HEAD - 4.0)), pos2(x(range.end) - gap, rect.bottom()));
+            let bar = Rect::from_min_max(
+                pos2(x(first), rect.bottom() - 3.0 - active * (HEIGHT - HEAD - 4.0)),
+                pos2(x(range.end) - gap, rect.bottom()),
+            );
             let fill = match steps().any(|step| step.wave_op().is_some()) {
                 _ if range.contains(&shown.position) => theme.accent,
                 true => theme.accent.towards(theme.panel, 0.55),
@@ -55,20 +66,40 @@ impl Panels<'_> {
             }
         }
         let position_of = |step: usize| shown.track.partition_point(|own| own.index() < step);
-        let passes = trace.step(shown.track[position_at(rect.left())]).wave.pass..=trace.step(shown.track[position_at(rect.right())]).wave.pass;
+        let passes = trace.step(shown.track[position_at(rect.left())]).wave.pass
+            ..=trace.step(shown.track[position_at(rect.right())]).wave.pass;
         for pass in passes.clone().step_by(passes.count().div_ceil(200).max(1)).filter(|_| trace.passes.len() > 1) {
-            let [left, right] = [trace.pass_steps(pass).start, trace.pass_steps(pass).end].map(|step| x(position_of(step)).clamp(rect.left(), rect.right()));
+            let [left, right] = [trace.pass_steps(pass).start, trace.pass_steps(pass).end]
+                .map(|step| x(position_of(step)).clamp(rect.left(), rect.right()));
             painter.vline(left, rect.y_range(), Stroke::new(1.0, color(theme.text_faint)));
-            let label = [format!("{} {}", pass + 1, trace.outline(pass).entry), (pass + 1).to_string()].into_iter().find(|label| label.len() as f32 * 6.2 + 6.0 < right - left);
-            painter.text(pos2(left + 4.0, rect.top() + 5.0), Align2::LEFT_CENTER, label.unwrap_or_default(), font(Font::Sans, 10.0), color(theme.text_dim));
+            let label = [format!("{} {}", pass + 1, trace.outline(pass).entry), (pass + 1).to_string()]
+                .into_iter()
+                .find(|label| label.len() as f32 * 6.2 + 6.0 < right - left);
+            painter.text(
+                pos2(left + 4.0, rect.top() + 5.0),
+                Align2::LEFT_CENTER,
+                label.unwrap_or_default(),
+                font(Font::Sans, 10.0),
+                color(theme.text_dim),
+            );
         }
         for &(finding, step, _) in &shown.moments {
-            let (position, tint) = (position_of(step.index()).min(shown.track.len() - 1), self.severity(shown.findings[finding].severity));
-            let tip = pos2((x(position) + x(position + 1)) / 2.0, rect.top() + HEAD + if trace.passes.len() > 1 { 8.0 } else { 0.0 });
-            painter.add(egui::Shape::convex_polygon(vec![tip, tip + vec2(-4.5, -8.0), tip + vec2(4.5, -8.0)], color(tint), Stroke::NONE));
+            let (position, tint) =
+                (position_of(step.index()).min(shown.track.len() - 1), self.severity(shown.findings[finding].severity));
+            let tip = pos2(
+                (x(position) + x(position + 1)) / 2.0,
+                rect.top() + HEAD + if trace.passes.len() > 1 { 8.0 } else { 0.0 },
+            );
+            painter.add(egui::Shape::convex_polygon(
+                vec![tip, tip + vec2(-4.5, -8.0), tip + vec2(4.5, -8.0)],
+                color(tint),
+                Stroke::NONE,
+            ));
         }
 
-        if let Some(pointer) = response.interact_pointer_pos().filter(|pointer| position_at(pointer.x) != shown.position) {
+        if let Some(pointer) =
+            response.interact_pointer_pos().filter(|pointer| position_at(pointer.x) != shown.position)
+        {
             self.queue(Move::To(shown.track[position_at(pointer.x)]));
         }
         if let Some(step) = response.hover_pos().map(|pointer| trace.step(shown.track[position_at(pointer.x)])) {

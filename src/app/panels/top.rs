@@ -33,12 +33,21 @@ impl Panels<'_> {
                     ui.add(egui::Label::new(tinted(app.jobs.progress.activity(), self.theme.text_dim)).truncate());
                 }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                    let file = app.shown.as_ref().map_or_else(|| app.document.opened.name(), |shown| shown.trace.about.file.clone());
+                    let file = app
+                        .shown
+                        .as_ref()
+                        .map_or_else(|| app.document.opened.name(), |shown| shown.trace.about.file.clone());
                     let file = file.rsplit(['/', '\\']).next().unwrap_or_default();
                     let title = app.shown.as_ref().map_or(file, |shown| &shown.trace.about.title);
-                    let details = [Some(file).filter(|file| *file != title), (!app.document.draft.edits.is_empty()).then_some("unsaved edits")];
+                    let details = [
+                        Some(file).filter(|file| *file != title),
+                        (!app.document.draft.edits.is_empty()).then_some("unsaved edits"),
+                    ];
                     ui.add_space(8.0);
-                    for text in [egui::RichText::new(title).heading(), tinted(details.into_iter().flatten().collect::<Vec<_>>().join(" · "), self.theme.text_dim)] {
+                    for text in [
+                        egui::RichText::new(title).heading(),
+                        tinted(details.into_iter().flatten().collect::<Vec<_>>().join(" · "), self.theme.text_dim),
+                    ] {
                         if ui.available_width() > 40.0 {
                             ui.add(egui::Label::new(text).truncate());
                         }
@@ -51,7 +60,9 @@ impl Panels<'_> {
     fn file_menu(&mut self, ui: &mut Ui) {
         self.bound(ui, "Open…", true);
         ui.menu_button("Recent", |ui| {
-            self.app.settings.recent.iter().for_each(|path| _ = self.button(ui, path.display().to_string(), File::Open(Origin::Disk(path.clone()))));
+            self.app.settings.recent.iter().for_each(|path| {
+                _ = self.button(ui, path.display().to_string(), File::Open(Origin::Disk(path.clone())))
+            });
             if self.app.settings.recent.is_empty() {
                 ui.weak("No files yet");
             }
@@ -102,22 +113,54 @@ impl Panels<'_> {
     fn machine_menu(&mut self, ui: &mut Ui) {
         let (options, machine) = (&self.app.options, self.app.shown.as_ref().map(|shown| &shown.trace.machine));
         let simulated = machine.filter(|machine| machine.engine == crate::trace::EngineKind::Sim);
-        let on_gpu = Options { engine: EngineChoice::Gpu, wave_size: None, live_lanes: None, lane_order: None, schedule: None, ..options.clone() };
+        let on_gpu = Options {
+            engine: EngineChoice::Gpu,
+            wave_size: None,
+            live_lanes: None,
+            lane_order: None,
+            schedule: None,
+            ..options.clone()
+        };
         self.choice(ui, machine.is_some() && simulated.is_none(), "Capture on the GPU", on_gpu);
         ui.separator();
         for size in WAVE_SIZES {
-            let options = Options { engine: EngineChoice::Sim, wave_size: Some(size), live_lanes: None, ..options.clone() };
-            self.choice(ui, simulated.is_some_and(|machine| machine.wave_size == size), format!("Simulate wave {size}"), options);
+            let options =
+                Options { engine: EngineChoice::Sim, wave_size: Some(size), live_lanes: None, ..options.clone() };
+            self.choice(
+                ui,
+                simulated.is_some_and(|machine| machine.wave_size == size),
+                format!("Simulate wave {size}"),
+                options,
+            );
         }
         ui.separator();
-        let base = Options { engine: EngineChoice::Sim, wave_size: machine.map(|machine| machine.wave_size), ..options.clone() };
+        let base = Options {
+            engine: EngineChoice::Sim,
+            wave_size: machine.map(|machine| machine.wave_size),
+            ..options.clone()
+        };
         for schedule in [Schedule::Forward, Schedule::Reverse, Schedule::Random(1)] {
             let chosen = simulated.is_some() && options.schedule.unwrap_or_default() == schedule;
-            self.choice(ui, chosen, format!("Schedule: {schedule}"), Options { schedule: Some(schedule), ..base.clone() });
+            self.choice(
+                ui,
+                chosen,
+                format!("Schedule: {schedule}"),
+                Options { schedule: Some(schedule), ..base.clone() },
+            );
         }
         let (interleaved, short) = (options.lane_order == Some(LaneOrder::Interleaved), options.live_lanes.is_some());
-        self.choice(ui, interleaved, "Interleaved lanes", Options { lane_order: (!interleaved).then_some(LaneOrder::Interleaved), ..base.clone() });
-        self.choice(ui, short, "Short waves", Options { live_lanes: base.wave_size.filter(|_| !short).map(|size| size / 2), ..base });
+        self.choice(
+            ui,
+            interleaved,
+            "Interleaved lanes",
+            Options { lane_order: (!interleaved).then_some(LaneOrder::Interleaved), ..base.clone() },
+        );
+        self.choice(
+            ui,
+            short,
+            "Short waves",
+            Options { live_lanes: base.wave_size.filter(|_| !short).map(|size| size / 2), ..base },
+        );
         self.entry_buttons(ui);
     }
 
@@ -125,22 +168,39 @@ impl Panels<'_> {
         const LISTED: u32 = 12;
         let Some(step) = shown.step() else { return };
         let (pass, mut chosen) = (&shown.trace.passes[step.wave.pass as usize], None);
-        let config = egui::containers::menu::MenuConfig::new().close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
-        egui::containers::menu::MenuButton::new(format!("Workgroup {} ▾", pass.workgroup_name(step.wave.workgroup))).config(config).ui(ui, |ui| {
-            for index in 0..pass.workgroup_count().min(LISTED) {
-                if ui.selectable_label(index == step.wave.workgroup, format!("Workgroup {}", pass.workgroup_name(index))).clicked() {
-                    chosen = Some(index);
+        let config =
+            egui::containers::menu::MenuConfig::new().close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
+        egui::containers::menu::MenuButton::new(format!("Workgroup {} ▾", pass.workgroup_name(step.wave.workgroup)))
+            .config(config)
+            .ui(ui, |ui| {
+                for index in 0..pass.workgroup_count().min(LISTED) {
+                    if ui
+                        .selectable_label(
+                            index == step.wave.workgroup,
+                            format!("Workgroup {}", pass.workgroup_name(index)),
+                        )
+                        .clicked()
+                    {
+                        chosen = Some(index);
+                    }
                 }
-            }
-            if pass.workgroup_count() > LISTED {
-                let typed = self.field(ui, "Workgroup number", "", &format!("0 to {}, or x,y,z", pass.workgroup_count() - 1), 170.0);
-                let index = |text: String| text.trim().parse().ok().or_else(|| text.parse::<Recorded>().ok()?.of(pass).next());
-                chosen = chosen.or(typed.and_then(index).filter(|index| *index < pass.workgroup_count()));
-            }
-            if chosen.is_some() {
-                ui.close();
-            }
-        });
+                if pass.workgroup_count() > LISTED {
+                    let typed = self.field(
+                        ui,
+                        "Workgroup number",
+                        "",
+                        &format!("0 to {}, or x,y,z", pass.workgroup_count() - 1),
+                        170.0,
+                    );
+                    let index = |text: String| {
+                        text.trim().parse().ok().or_else(|| text.parse::<Recorded>().ok()?.of(pass).next())
+                    };
+                    chosen = chosen.or(typed.and_then(index).filter(|index| *index < pass.workgroup_count()));
+                }
+                if chosen.is_some() {
+                    ui.close();
+                }
+            });
         let Some(index) = chosen else { return };
         match shown.trace.find(&crate::trace::Moment { workgroup: index, ..shown.trace.moment(&step, step.active) }) {
             Some(step) => self.queue(Move::To(step)),

@@ -61,7 +61,8 @@ fn variables_unfold_and_watches_are_evaluated() {
     window.click("File");
     window.click("Copy variables as Markdown");
     let (app, grid) = (window.app(), crate::figure::Grid::fit(0.0, 8, 1.0));
-    let table = crate::figure::markdown(&app.scene(app.shown.as_ref().unwrap(), grid, &|_| Default::default()).unwrap());
+    let table =
+        crate::figure::markdown(&app.scene(app.shown.as_ref().unwrap(), grid, &|_| Default::default()).unwrap());
     assert!(table.contains("| `.x: u32` | 2 | 4 | 6 | 8 | A | C | E | 10 |"), "{table}");
     assert!(table.contains("| `pair.x + pair.y - lane` | 9 | 10 | 11 | 12 | 13 | 14 | 15 | 16 |"), "{table}");
     window.click("Variables: Remove the watch");
@@ -118,7 +119,10 @@ fn a_finding_records_its_workgroup_and_shows_both_accesses() {
 #[test]
 fn a_capture_gains_simulated_findings_and_a_red_chip_shows_its_run() {
     let source = SCAN.replace("if lane >= d { sum += below; }", "sum += below;");
-    let window = Window::with(&[("scan.json", SCAN_SCENARIO), ("scan.wgsl", &source)], Options { engine: EngineChoice::Gpu, ..Options::default() });
+    let window = Window::with(
+        &[("scan.json", SCAN_SCENARIO), ("scan.wgsl", &source)],
+        Options { engine: EngineChoice::Gpu, ..Options::default() },
+    );
     window.assert_shows("undefined-lane-read, lines 10 and 14 (simulated)");
 
     let mut window = Window::scan();
@@ -134,7 +138,9 @@ fn memory_shows_bank_conflicts() {
     let source = "var<workgroup> tile: array<u32, 256>;\n@compute @workgroup_size(8)\nfn main(@builtin(local_invocation_index) t: u32) { tile[t * 16u] = t; }";
     let mut window = Window::with(&[("banks.wgsl", source)], simulated(8));
     window.press(&[Key::End, Key::Num3]);
-    let texts = window.harness.output().shapes.iter().filter_map(|clipped| if let egui::Shape::Text(text) = &clipped.shape { Some(text.galley.text()) } else { None });
+    let texts = window.harness.output().shapes.iter().filter_map(|clipped| {
+        if let egui::Shape::Text(text) = &clipped.shape { Some(text.galley.text()) } else { None }
+    });
     assert!(texts.into_iter().any(|text| text.contains("4-way bank conflict")), "8 lanes share banks 0 and 16");
 }
 

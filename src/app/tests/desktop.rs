@@ -36,7 +36,8 @@ fn files_open_by_drop_and_settings_are_remembered() {
 #[test]
 fn an_endless_kernel_can_be_cancelled_and_the_next_run_works() {
     let endless = "@group(0) @binding(0) var<storage, read_write> o: array<u32>;\n@compute @workgroup_size(8) fn main() { var i = 0u; while i != 1u { i += 2u; } o[0] = i; }";
-    let mut window = Window::with(&[("scan.json", SCAN_SCENARIO), ("scan.wgsl", SCAN), ("endless.wgsl", endless)], simulated(8));
+    let mut window =
+        Window::with(&[("scan.json", SCAN_SCENARIO), ("scan.wgsl", SCAN), ("endless.wgsl", endless)], simulated(8));
     let (path, app) = (window.path("endless.wgsl"), window.harness.state_mut());
     app.options.limits = crate::limits::Limits { iterations: u32::MAX, trace_bytes: 1 << 20, ..Default::default() };
     app.open(Origin::Disk(path), true);
@@ -78,15 +79,26 @@ fn the_export_dialog_shows_the_command_that_makes_its_picture() {
     window.choose(Purpose::Export(picture, "svg"), "saved");
 
     let command = command.replacen("lanescope", helper().to_str().unwrap(), 1);
-    assert!(std::process::Command::new("sh").args(["-c", &command]).current_dir(window.folder.path()).status().unwrap().success());
-    let [saved, rendered] = ["saved.svg", "picture.svg"].map(|name| std::fs::read_to_string(window.path(name)).unwrap());
+    assert!(
+        std::process::Command::new("sh")
+            .args(["-c", &command])
+            .current_dir(window.folder.path())
+            .status()
+            .unwrap()
+            .success()
+    );
+    let [saved, rendered] =
+        ["saved.svg", "picture.svg"].map(|name| std::fs::read_to_string(window.path(name)).unwrap());
     assert!(saved == rendered && saved.contains("$(a) &lt;b&gt;"));
 }
 
 #[test]
 fn each_view_looks_right_in_both_themes() {
     let mut results = egui_kittest::SnapshotResults::new();
-    for (lesson, views) in [("masked_scan", [("flow", Key::Num1), ("lanes", Key::Num2)]), ("radix_sort", [("memory", Key::Num3), ("radix", Key::Num4)])] {
+    for (lesson, views) in [
+        ("masked_scan", [("flow", Key::Num1), ("lanes", Key::Num2)]),
+        ("radix_sort", [("memory", Key::Num3), ("radix", Key::Num4)]),
+    ] {
         let mut window = Window::lesson(lesson, simulated(8));
         for (theme, (view, key)) in ["dark", "light"].into_iter().flat_map(|theme| views.map(|view| (theme, view))) {
             window.press(if window.app().settings.dark == (theme == "dark") { &[] } else { &[Key::T] });

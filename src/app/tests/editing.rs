@@ -107,7 +107,14 @@ fn a_lesson_offers_choices_and_is_saved_with_its_shader() {
     window.choose(Purpose::SaveScenario, "mine.json");
     let trace = window.app().shown.as_ref().unwrap().trace.clone();
     assert!(trace.kernels[0].files[0].name.starts_with(window.folder.path().to_str().unwrap()));
-    assert!(trace.about.guide.choices.iter().any(|choice| choice.chosen.is_some_and(|chosen| choice.labels[chosen] == "max")));
+    assert!(
+        trace
+            .about
+            .guide
+            .choices
+            .iter()
+            .any(|choice| choice.chosen.is_some_and(|chosen| choice.labels[chosen] == "max"))
+    );
 }
 
 #[test]

@@ -60,7 +60,8 @@ fn helper() -> PathBuf {
 impl Window {
     fn in_folder(folder: std::rc::Rc<tempfile::TempDir>, origin: Origin, options: Options) -> Self {
         let store = Store(Some(folder.path().join("store")));
-        let builder = Harness::builder().with_size([1280.0, 720.0]).with_accessibility_check(false).with_render_cursor(false);
+        let builder =
+            Harness::builder().with_size([1280.0, 720.0]).with_accessibility_check(false).with_render_cursor(false);
         let harness = builder.build_eframe(|context| {
             let mut app = App::new(&context.egui_ctx, store, Some(helper()), options);
             app.open(origin, true);
@@ -149,8 +150,16 @@ impl Window {
     /// The last widget with just this label, or else the last whose label starts so.
     #[track_caller]
     fn node<'w>(&'w self, label: &'w str) -> egui_kittest::Node<'w> {
-        let starting = || self.harness.query_all_by(move |node| node.label().or(node.value()).is_some_and(|own| own.starts_with(label))).last();
-        self.harness.query_all_by_label(label).last().or_else(starting).unwrap_or_else(|| panic!("no `{label}` among {:#?}", self.labels()))
+        let starting = || {
+            self.harness
+                .query_all_by(move |node| node.label().or(node.value()).is_some_and(|own| own.starts_with(label)))
+                .last()
+        };
+        self.harness
+            .query_all_by_label(label)
+            .last()
+            .or_else(starting)
+            .unwrap_or_else(|| panic!("no `{label}` among {:#?}", self.labels()))
     }
 
     #[track_caller]

@@ -27,23 +27,38 @@ fn steps_go_in_over_out_and_back() {
 #[test]
 fn arrows_of_a_captured_slang_shuffle_join_the_right_lanes() {
     let source = "RWStructuredBuffer<int> o;\n[numthreads(4, 1, 1)]\nvoid main(uint t : SV_GroupIndex) {\n  o[t] = WaveReadLaneAt(int(t) * 10, 3 - int(t));\n}";
-    let mut window = Window::with(&[("mirror.slang", source)], Options { engine: EngineChoice::Gpu, ..Options::default() });
+    let mut window =
+        Window::with(&[("mirror.slang", source)], Options { engine: EngineChoice::Gpu, ..Options::default() });
     window.assert_shows("GPU capture");
     window.press(&[Key::W]);
-    let center = |window: &Window, lane: i32| window.node(&format!("Flow: shuffle = {} in lane {lane}", 30 - 10 * lane)).rect().center().x;
-    let curves = window.harness.output().shapes.iter().filter_map(|clipped| if let egui::Shape::CubicBezier(curve) = &clipped.shape { Some(curve.points) } else { None });
+    let center = |window: &Window, lane: i32| {
+        window.node(&format!("Flow: shuffle = {} in lane {lane}", 30 - 10 * lane)).rect().center().x
+    };
+    let curves = window.harness.output().shapes.iter().filter_map(|clipped| {
+        if let egui::Shape::CubicBezier(curve) = &clipped.shape { Some(curve.points) } else { None }
+    });
     let nearest = |x: f32| (0..4).find(|&lane| (center(&window, lane) - x).abs() < 1.0);
-    assert_eq!(curves.map(|points| (nearest(points[0].x), nearest(points[3].x))).collect::<Vec<_>>(), [(3, 0), (2, 1), (1, 2), (0, 3)].map(|(from, to)| (Some(from), Some(to))));
+    assert_eq!(
+        curves.map(|points| (nearest(points[0].x), nearest(points[3].x))).collect::<Vec<_>>(),
+        [(3, 0), (2, 1), (1, 2), (0, 3)].map(|(from, to)| (Some(from), Some(to)))
+    );
 }
 
 #[test]
 fn the_histogram_fills_as_the_atomics_run() {
     let mut window = Window::lesson("radix_sort", Options { engine: EngineChoice::Gpu, ..Options::default() });
     let scenario: serde_json::Value = serde_json::from_str(crate::lessons::file("radix_sort.json").unwrap()).unwrap();
-    let keys: Vec<u64> = window.app().shown.as_ref().map(|shown| shown.trace.clone()).into_iter().flat_map(|trace| {
-        let id = trace.buffer_ids().find(|&id| trace.buffers[id].name == "pairs").unwrap();
-        trace.buffers[id].shape.numbers(trace.contents(id, 0)).into_iter().step_by(2).map(|key| key.bits)
-    }).collect();
+    let keys: Vec<u64> = window
+        .app()
+        .shown
+        .as_ref()
+        .map(|shown| shown.trace.clone())
+        .into_iter()
+        .flat_map(|trace| {
+            let id = trace.buffer_ids().find(|&id| trace.buffers[id].name == "pairs").unwrap();
+            trace.buffers[id].shape.numbers(trace.contents(id, 0)).into_iter().step_by(2).map(|key| key.bits)
+        })
+        .collect();
     assert_eq!(scenario["radix"]["bits"], 4);
     window.press(&[Key::Num4, Key::Home, Key::P]);
     window.click("One wave");

@@ -29,7 +29,8 @@ impl Fold {
     pub fn around(step: &Step) -> Vec<Self> {
         let outline = step.outline;
         let loops = outline.loops_around(step.site_id).map(|(index, _)| Self::Loop(index));
-        let mut all: Vec<Self> = loops.chain(outline.stack(step.site.frame).filter(|frame| frame.0 > 0).map(Self::Call)).collect();
+        let mut all: Vec<Self> =
+            loops.chain(outline.stack(step.site.frame).filter(|frame| frame.0 > 0).map(Self::Call)).collect();
         all.sort_by_cached_key(|fold| Some(fold.sites(outline)).map(|sites| sites.end.0 - sites.start.0));
         all
     }
@@ -49,7 +50,8 @@ pub struct Entry<'t> {
 
 /// Several lanes take part, and all have the same value.
 fn is_alike(step: &Step) -> bool {
-    let mut words = step.site.column(Role::Value).map_or(0..0, |column| column.word..column.word + column.shape.words());
+    let mut words =
+        step.site.column(Role::Value).map_or(0..0, |column| column.word..column.word + column.shape.words());
     step.active.count() > 1 && words.all(|word| step.row(word).iter().all(|value| *value == step.row(word)[0]))
 }
 
@@ -67,7 +69,16 @@ impl<'s, 't> Entries<'s, 't> {
     pub fn new(scene: &'s Scene<'t>) -> Self {
         let outline = scene.step.outline;
         let mut quiet = vec![true; outline.frames.len()];
-        let reaches_out = |site: &&Site| matches!(site.kind, SiteKind::Wave(_) | SiteKind::Load(_) | SiteKind::Store(_) | SiteKind::Atomic(..) | SiteKind::Barrier(_));
+        let reaches_out = |site: &&Site| {
+            matches!(
+                site.kind,
+                SiteKind::Wave(_)
+                    | SiteKind::Load(_)
+                    | SiteKind::Store(_)
+                    | SiteKind::Atomic(..)
+                    | SiteKind::Barrier(_)
+            )
+        };
         for site in outline.sites.iter().filter(reaches_out).chain([scene.step.site]) {
             outline.stack(site.frame).for_each(|frame| quiet[frame.index()] = false);
         }
@@ -87,7 +98,8 @@ impl<'s, 't> Entries<'s, 't> {
         let copies = next.site.feeds.iter().any(|feed| feed.link == Link::Copy && feed.sites == [step.site_id]);
         let gives = matches!(
             (&step.site.kind, &next.site.kind),
-            (SiteKind::Wave(_) | SiteKind::Load(_) | SiteKind::Atomic(..), SiteKind::Assign(_)) | (SiteKind::Wave(_), SiteKind::Store(_))
+            (SiteKind::Wave(_) | SiteKind::Load(_) | SiteKind::Atomic(..), SiteKind::Assign(_))
+                | (SiteKind::Wave(_), SiteKind::Store(_))
         );
         (copies && gives && next.active == step.active).then_some(next)
     }
@@ -105,7 +117,12 @@ impl<'s, 't> Entries<'s, 't> {
                 span.end = later.first().map_or(span.end, |&run| span.end.min(self.position(run)));
             }
             let open = span.contains(&self.position(self.scene.step.index)) || !span.contains(&position);
-            (!open).then_some(Entry { step: self.step(span.start)?, named: None, folded: Some((fold, span.len())), positions: (span.start, span.end) })
+            (!open).then_some(Entry {
+                step: self.step(span.start)?,
+                named: None,
+                folded: Some((fold, span.len())),
+                positions: (span.start, span.end),
+            })
         })
     }
 
@@ -113,35 +130,64 @@ impl<'s, 't> Entries<'s, 't> {
         let step = self.step(position)?;
         let start = position.checked_sub(1).filter(|&before| self.names(before).is_some()).unwrap_or(position);
         let named = self.names(start);
-        let plain = Entry { step: self.step(start)?, named, folded: None, positions: (start, start + 1 + usize::from(named.is_some())) };
+        let plain = Entry {
+            step: self.step(start)?,
+            named,
+            folded: None,
+            positions: (start, start + 1 + usize::from(named.is_some())),
+        };
         Some(self.fold(position, step).unwrap_or(plain))
     }
 
     fn is_shown(&self, entry: &Entry) -> bool {
         let (scene, step) = (self.scene, &entry.step);
         let own = || [Some(step), entry.named.as_ref()].into_iter().flatten();
-        if entry.folded.is_some() || own().any(|step| step.index == scene.step.index || !(scene.marked)(step.index).is_empty()) {
+        if entry.folded.is_some()
+            || own().any(|step| step.index == scene.step.index || !(scene.marked)(step.index).is_empty())
+        {
             return true;
         }
         if !scene.look.variables.is_empty() {
-            let chosen = |step: &Step| step.site.kind.access().is_some_and(|access| scene.look.variables.contains(&step.outline.variables[access.variable].name));
+            let chosen = |step: &Step| {
+                step.site
+                    .kind
+                    .access()
+                    .is_some_and(|access| scene.look.variables.contains(&step.outline.variables[access.variable].name))
+            };
             return step.wave_op().is_some() || own().any(chosen);
         }
         let undefined = |lane| step.values(Role::Value, lane).iter().any(|value| !value.defined);
         let alike = is_alike(step) && !step.active.lowest().is_some_and(undefined);
         let next = self.step(entry.positions.1);
         // The cells of a guarded assignment already show which lanes made it.
-        let guards = |next: Step| next.site.at == step.site.at && match next.site.kind {
-            SiteKind::Assign(_) | SiteKind::Store(_) => !is_alike(&next),
-            SiteKind::Call(_) => true,
-            _ => false,
+        let guards = |next: Step| {
+            next.site.at == step.site.at
+                && match next.site.kind {
+                    SiteKind::Assign(_) | SiteKind::Store(_) => !is_alike(&next),
+                    SiteKind::Call(_) => true,
+                    _ => false,
+                }
         };
         let minor = match &step.site.kind {
             _ if self.quiet[step.site.frame.index()] => true,
             SiteKind::Call(frame) => self.quiet[frame.index()],
-            SiteKind::Assign(_) if step.site.feeds.is_empty() && step.site.frame.0 == 0 && step.active == step.wave.lanes => true,
-            SiteKind::Assign(_) => alike && !step.site.feeds.iter().flat_map(|feed| &feed.sites).any(|&site| matches!(step.outline.sites[site].kind, SiteKind::Wave(_))),
-            SiteKind::Load(access) => alike && access.bounds.is_empty() && !step.outline.variables[access.variable].usage.written,
+            SiteKind::Assign(_)
+                if step.site.feeds.is_empty() && step.site.frame.0 == 0 && step.active == step.wave.lanes =>
+            {
+                true
+            }
+            SiteKind::Assign(_) => {
+                alike
+                    && !step
+                        .site
+                        .feeds
+                        .iter()
+                        .flat_map(|feed| &feed.sites)
+                        .any(|&site| matches!(step.outline.sites[site].kind, SiteKind::Wave(_)))
+            }
+            SiteKind::Load(access) => {
+                alike && access.bounds.is_empty() && !step.outline.variables[access.variable].usage.written
+            }
             SiteKind::Branch | SiteKind::Switch => alike || step.active.count() == 1 || next.is_some_and(guards),
             SiteKind::Return => step.site.frame.0 > 0 || next.is_none(),
             _ => false,
@@ -150,7 +196,8 @@ impl<'s, 't> Entries<'s, 't> {
     }
 
     fn walk(&self, start: Option<usize>, next: fn(&Entry) -> Option<usize>) -> impl Iterator<Item = Entry<'t>> {
-        let mut all = std::iter::successors(start.and_then(|start| self.entry(start)), move |entry| self.entry(next(entry)?));
+        let mut all =
+            std::iter::successors(start.and_then(|start| self.entry(start)), move |entry| self.entry(next(entry)?));
         std::iter::from_fn(move || all.by_ref().take(MOST_SKIPPED).find(|entry| self.is_shown(entry))).fuse()
     }
 
@@ -160,13 +207,19 @@ impl<'s, 't> Entries<'s, 't> {
 
     /// Latest first.
     pub fn before(&self, position: usize) -> impl Iterator<Item = Entry<'t>> {
-        self.walk(self.entry(position).and_then(|entry| entry.positions.0.checked_sub(1)), |entry| entry.positions.0.checked_sub(1))
+        self.walk(self.entry(position).and_then(|entry| entry.positions.0.checked_sub(1)), |entry| {
+            entry.positions.0.checked_sub(1)
+        })
     }
 
     /// The position of the row so many rows from the current one.
     pub fn scrolled(&self, rows: i32) -> usize {
         let current = self.position(self.scene.step.index);
-        let reached = if rows < 0 { self.before(current).take(-rows as usize).last() } else { self.from(current).take(rows as usize + 1).last() };
+        let reached = if rows < 0 {
+            self.before(current).take(-rows as usize).last()
+        } else {
+            self.from(current).take(rows as usize + 1).last()
+        };
         reached.map_or(current, |entry| entry.positions.0)
     }
 }

@@ -26,7 +26,10 @@ const PAGE: f32 = 760.0;
 #[derive(Clone, Debug)]
 pub enum Extent {
     /// As many as fill a height, moved by so many rows from those around the current step.
-    Window { height: f32, scroll: i32 },
+    Window {
+        height: f32,
+        scroll: i32,
+    },
     Steps(Range<StepIndex>),
     /// So many rows, ending with the current one, or fewer if they would be taller than a page.
     Last(usize),
@@ -45,7 +48,10 @@ struct Band<'t> {
 impl Band<'_> {
     fn height(&self) -> f32 {
         let operand = self.operand.as_ref().filter(|(.., shown)| !shown).map_or(0.0, |(row, ..)| row.height + GAP);
-        operand + self.links + self.row.as_ref().map_or(THIN, |row| row.height) + if self.links > 0.0 { 0.0 } else { GAP }
+        operand
+            + self.links
+            + self.row.as_ref().map_or(THIN, |row| row.height)
+            + if self.links > 0.0 { 0.0 } else { GAP }
     }
 }
 
@@ -66,10 +72,22 @@ fn parts(scene: &Scene, step: &Step) -> Option<Vec<Option<usize>>> {
 }
 
 fn result_cells(scene: &Scene, step: &Step, named: Option<&Step>) -> Vec<Cell> {
-    let mut cells = Row::cells(scene, step, if matches!(step.site.kind, SiteKind::Atomic(..)) && step.site.column(Role::Value).is_none() { Role::Operand } else { Role::Value });
+    let mut cells = Row::cells(
+        scene,
+        step,
+        if matches!(step.site.kind, SiteKind::Atomic(..)) && step.site.column(Role::Value).is_none() {
+            Role::Operand
+        } else {
+            Role::Value
+        },
+    );
     let assigned = named.unwrap_or(step);
     let earlier = match &assigned.site.kind {
-        SiteKind::Assign(access) if access.path.is_empty() && step.active != step.wave.lanes && step.outline.assignments(access.variable).count() > 1 => {
+        SiteKind::Assign(access)
+            if access.path.is_empty()
+                && step.active != step.wave.lanes
+                && step.outline.assignments(access.variable).count() > 1 =>
+        {
             Some(scene.trace.local(step.wave_id, access.variable, step.index))
         }
         _ => None,
@@ -79,14 +97,28 @@ fn result_cells(scene: &Scene, step: &Step, named: Option<&Step>) -> Vec<Cell> {
         cell.lit |= step.active.has(lane) && scene.is_lit((assigned.index, lane));
         cell.marked |= (scene.marked)(assigned.index).has(lane);
         cell.group = parts.as_ref().and_then(|parts| parts[index]);
-        let kept = earlier.as_ref().filter(|_| cell.state == State::Inactive).and_then(|local| (0..local.leaves.len()).map(|leaf| local.get(lane, leaf)).collect::<Option<Vec<_>>>());
+        let kept = earlier
+            .as_ref()
+            .filter(|_| cell.state == State::Inactive)
+            .and_then(|local| (0..local.leaves.len()).map(|leaf| local.get(lane, leaf)).collect::<Option<Vec<_>>>());
         if let Some(kept) = kept.filter(|kept| !kept.is_empty()) {
             let (readings, spot) = (kept.iter().map(|(reading, _)| *reading).collect::<Vec<_>>(), (kept[0].1, lane));
             let old = Cell::of(&readings, scene.look.base);
-            *cell = Cell { state: if old.state == State::Set { State::Unchanged } else { old.state }, hit: Some(Hit::Value(spot)), ..old };
+            *cell = Cell {
+                state: if old.state == State::Set { State::Unchanged } else { old.state },
+                hit: Some(Hit::Value(spot)),
+                ..old
+            };
         }
         match (step.wave_op(), cell.state, cell.group) {
-            (Some(WaveOp::Ballot), State::Set, _) => *cell = Cell { lit: cell.lit, marked: cell.marked, hit: cell.hit, ..Cell::bit(step.mask(Role::Value, lane), lane) },
+            (Some(WaveOp::Ballot), State::Set, _) => {
+                *cell = Cell {
+                    lit: cell.lit,
+                    marked: cell.marked,
+                    hit: cell.hit,
+                    ..Cell::bit(step.mask(Role::Value, lane), lane)
+                }
+            }
             (Some(WaveOp::Match), State::Set, Some(group)) => cell.lines = vec![letter(group)],
             _ => {}
         }
@@ -110,23 +142,38 @@ fn band<'t>(scene: &Scene, entry: Entry<'t>) -> Band<'t> {
     }
     if !step.site.columns.is_empty() {
         let thin = matches!(step.site.kind, SiteKind::Branch);
-        band.row = Some(Row::new(result_cells(scene, &step, entry.named.as_ref()), grid, if thin { THIN } else { ROW }));
+        band.row =
+            Some(Row::new(result_cells(scene, &step, entry.named.as_ref()), grid, if thin { THIN } else { ROW }));
     }
     if step.wave_op().is_some() && step.site.column(Role::Operand).is_some() && links::height(scene, &step) > 0.0 {
         let mut cells = Row::cells(scene, &step, Role::Operand);
-        let feeding = step.active.lanes().filter(|&lane| scene.is_lit((step.index, lane))).fold(LaneMask::NONE, |all, lane| all | step.contributors(lane));
+        let feeding = step
+            .active
+            .lanes()
+            .filter(|&lane| scene.is_lit((step.index, lane)))
+            .fold(LaneMask::NONE, |all, lane| all | step.contributors(lane));
         cells.iter_mut().zip(grid.lanes()).for_each(|(cell, lane)| cell.lit = feeding.has(lane));
         let source = step.site.feeds.iter().find(|feed| feed.link == Link::Copy).and_then(|feed| feed.sites.first());
-        let name = source.map(|&site| &step.outline.sites[site]).filter(|site| site.kind.access().is_some()).map(|site| step.outline.site_name(site));
-        (band.operand, band.links) = (Some((Row::new(cells, grid, ROW), name.unwrap_or_else(|| "operand".into()), false)), links::height(scene, &step));
+        let name = source
+            .map(|&site| &step.outline.sites[site])
+            .filter(|site| site.kind.access().is_some())
+            .map(|site| step.outline.site_name(site));
+        (band.operand, band.links) = (
+            Some((Row::new(cells, grid, ROW), name.unwrap_or_else(|| "operand".into()), false)),
+            links::height(scene, &step),
+        );
     }
     band
 }
 
 /// Where the band above shows a wave operation's operand, the links start from there.
 fn join(above: Option<&mut Band>, below: &mut Band) {
-    let Some(((operand, _, shown), row)) = below.operand.as_mut().zip(above.and_then(|above| above.row.as_mut())) else { return };
-    *shown = operand.cells.iter().zip(&row.cells).all(|(ours, theirs)| ours.lines.is_empty() || ours.lines == theirs.lines);
+    let Some(((operand, _, shown), row)) = below.operand.as_mut().zip(above.and_then(|above| above.row.as_mut()))
+    else {
+        return;
+    };
+    *shown =
+        operand.cells.iter().zip(&row.cells).all(|(ours, theirs)| ours.lines.is_empty() || ours.lines == theirs.lines);
     row.cells.iter_mut().zip(&operand.cells).filter(|_| *shown).for_each(|(theirs, ours)| theirs.lit |= ours.lit);
 }
 
@@ -147,7 +194,10 @@ fn bands<'t>(scene: &Scene<'t>, extent: &Extent) -> (Vec<Band<'t>>, usize) {
         &Extent::Last(rows) => {
             let current = entries.position(scene.step.index);
             let first = entries.before(current).take(rows - 1).last().map_or(current, |entry| entry.positions.0);
-            entries.from(first).take_while(|entry| entry.positions.0 <= current).for_each(|entry| push(&mut bands, band(scene, entry)));
+            entries
+                .from(first)
+                .take_while(|entry| entry.positions.0 <= current)
+                .for_each(|entry| push(&mut bands, band(scene, entry)));
             while bands.len() > 1 && bands.iter().map(Band::height).sum::<f32>() > PAGE {
                 bands.remove(0);
                 bands[0].operand.iter_mut().for_each(|(.., shown)| *shown = false);
@@ -157,13 +207,21 @@ fn bands<'t>(scene: &Scene<'t>, extent: &Extent) -> (Vec<Band<'t>>, usize) {
             let (room, anchor) = (height - HEADER - 24.0, entries.scrolled(scroll));
             let used = |bands: &[Band]| bands.iter().map(Band::height).sum::<f32>();
             // The rows before the anchor take up to three quarters of the room, or all that later rows leave.
-            let later: Vec<Band> = entries.from(anchor).scan(0.0, |sum, entry| (*sum < room).then(|| band(scene, entry)).inspect(|band| *sum += band.height())).collect();
-            let share = (room * 0.78).max(room - used(later.get(1..).unwrap_or_default())) - later.first().map_or(0.0, Band::height);
+            let later: Vec<Band> = entries
+                .from(anchor)
+                .scan(0.0, |sum, entry| (*sum < room).then(|| band(scene, entry)).inspect(|band| *sum += band.height()))
+                .collect();
+            let share = (room * 0.78).max(room - used(later.get(1..).unwrap_or_default()))
+                - later.first().map_or(0.0, Band::height);
             for entry in entries.before(anchor) {
                 let mut above = band(scene, entry);
                 bands.first_mut().into_iter().for_each(|below| join(Some(&mut above), below));
                 if used(&bands) + above.height() > share {
-                    bands.first_mut().and_then(|first| first.operand.as_mut()).into_iter().for_each(|(.., shown)| *shown = false);
+                    bands
+                        .first_mut()
+                        .and_then(|first| first.operand.as_mut())
+                        .into_iter()
+                        .for_each(|(.., shown)| *shown = false);
                     break;
                 }
                 bands.insert(0, above);
@@ -177,7 +235,8 @@ fn bands<'t>(scene: &Scene<'t>, extent: &Extent) -> (Vec<Band<'t>>, usize) {
             }
         }
     }
-    let span = bands.first().zip(bands.last()).map_or(0, |(first, last)| last.entry.positions.1 - first.entry.positions.0);
+    let span =
+        bands.first().zip(bands.last()).map_or(0, |(first, last)| last.entry.positions.1 - first.entry.positions.0);
     let hidden = span - bands.iter().map(|band| band.entry.positions.1 - band.entry.positions.0).sum::<usize>();
     (bands, hidden)
 }
@@ -185,14 +244,22 @@ fn bands<'t>(scene: &Scene<'t>, extent: &Extent) -> (Vec<Band<'t>>, usize) {
 /// The steps among `range` that start a row.
 pub fn rows(scene: &Scene, range: Range<StepIndex>) -> Vec<StepIndex> {
     let entries = Entries::new(scene);
-    entries.from(entries.position(range.start)).map(|entry| entry.step.index).take_while(|step| *step < range.end).collect()
+    entries
+        .from(entries.position(range.start))
+        .map(|entry| entry.step.index)
+        .take_while(|step| *step < range.end)
+        .collect()
 }
 
 /// A step with no value: a line across the lanes that take part.
 fn rule(figure: &mut Figure, scene: &Scene, band: &Band, y: f32) {
     let (step, grid) = (band.entry.step, &scene.grid);
     let barrier = matches!(step.site.kind, SiteKind::Barrier(_)) && band.entry.folded.is_none();
-    let color = if (scene.marked)(step.index).is_empty() { if barrier { scene.theme.text_dim } else { scene.theme.lane_inactive } } else { scene.theme.bad };
+    let color = if (scene.marked)(step.index).is_empty() {
+        if barrier { scene.theme.text_dim } else { scene.theme.lane_inactive }
+    } else {
+        scene.theme.bad
+    };
     for (first, last) in (step.active & grid.lanes().collect()).runs() {
         let (start, end) = (grid.cell(first, 0.0, 0.0).x, grid.x(last) + grid.cell_width() / 2.0);
         let offsets: &[f32] = if barrier { &[-1.5, 1.5] } else { &[0.0] };
@@ -211,11 +278,14 @@ pub fn flow(scene: &Scene, extent: &Extent) -> Figure {
             Some(arrow) => vec![(text[..arrow].trim_end(), y - 6.0), (&text[arrow..], y + 6.0)],
             None => vec![(text, y)],
         };
-        lines.into_iter().for_each(|(line, y)| figure.text([LABEL, y], Align::Start, shortened(line, size, room), (Font::Mono, size), color));
+        lines.into_iter().for_each(|(line, y)| {
+            figure.text([LABEL, y], Align::Start, shortened(line, size, room), (Font::Mono, size), color)
+        });
     };
     for band in &bands {
         let (entry, top) = (&band.entry, y);
-        let current = entry.step.index == scene.step.index || entry.named.is_some_and(|named| named.index == scene.step.index);
+        let current =
+            entry.step.index == scene.step.index || entry.named.is_some_and(|named| named.index == scene.step.index);
         future = future.or((entry.step.index > scene.step.index).then_some(top + 4.0));
         if let Some((row, name, false)) = &band.operand {
             row.draw(&mut figure, grid, y + GAP, theme);
@@ -227,31 +297,60 @@ pub fn flow(scene: &Scene, extent: &Extent) -> Figure {
         }
         y += if band.links > 0.0 { band.links } else { GAP };
         let height = band.row.as_ref().map_or(THIN, |row| row.height);
-        figure.targets.push((Rect::new(MARGIN, y, grid.left - MARGIN, height), entry.folded.map_or(Hit::Step(entry.step.index), |(fold, _)| Hit::Fold(fold))));
+        figure.targets.push((
+            Rect::new(MARGIN, y, grid.left - MARGIN, height),
+            entry.folded.map_or(Hit::Step(entry.step.index), |(fold, _)| Hit::Fold(fold)),
+        ));
         match &band.row {
             Some(row) => row.draw(&mut figure, grid, y, theme),
             None => rule(&mut figure, scene, band, y + height / 2.0),
         }
-        figure.text([LABEL - 10.0, y + height / 2.0], Align::End, entry.step.site.at.line.to_string(), (Font::Mono, SMALL), theme.text_faint);
+        figure.text(
+            [LABEL - 10.0, y + height / 2.0],
+            Align::End,
+            entry.step.site.at.line.to_string(),
+            (Font::Mono, SMALL),
+            theme.text_faint,
+        );
         label(&mut figure, &band.label, y + height / 2.0, if current { theme.text } else { theme.text_dim });
         if current {
-            figure.outline(Rect::new(MARGIN + 1.0, y - 3.5, grid.width() - MARGIN - 10.0, height + 7.0), 6.0, 1.3, theme.accent);
+            figure.outline(
+                Rect::new(MARGIN + 1.0, y - 3.5, grid.width() - MARGIN - 10.0, height + 7.0),
+                6.0,
+                1.3,
+                theme.accent,
+            );
         }
         y += height;
         // A bar in the margin for each loop and call that the step is in. A click on it folds that.
         for (depth, fold) in Fold::around(&entry.step).into_iter().rev().take(3).enumerate() {
             let bar = Rect::new(3.0 + 4.5 * depth as f32, top, 2.0, y - top);
-            figure.fill(bar, 0.0, if matches!(fold, Fold::Loop(_)) { theme.lane_inactive } else { theme.arrow.faded(0.6) });
+            figure.fill(
+                bar,
+                0.0,
+                if matches!(fold, Fold::Loop(_)) { theme.lane_inactive } else { theme.arrow.faded(0.6) },
+            );
             figure.targets.push((Rect { x: bar.x - 1.25, width: 4.5, ..bar }, Hit::Fold(fold)));
         }
     }
     let height = if let Extent::Window { height, .. } = extent { height.max(y + 6.0) } else { y + 28.0 };
     let mut whole = grid.backdrop(scene, height - 22.0, true);
     whole.place(figure, [0.0; 2]);
-    future.into_iter().for_each(|top| whole.fill(Rect::new(0.0, top, grid.width(), y + 2.0 - top), 0.0, theme.canvas.faded(0.66)));
-    whole.text([MARGIN, HEADER / 2.0], Align::Start, format!("wave {}", scene.step.wave.number), (Font::Sans, SMALL), theme.text_dim);
+    future
+        .into_iter()
+        .for_each(|top| whole.fill(Rect::new(0.0, top, grid.width(), y + 2.0 - top), 0.0, theme.canvas.faded(0.66)));
+    whole.text(
+        [MARGIN, HEADER / 2.0],
+        Align::Start,
+        format!("wave {}", scene.step.wave.number),
+        (Font::Sans, SMALL),
+        theme.text_dim,
+    );
     if hidden > 0 && height >= y + 20.0 {
-        let text = format!("Not shown: {}", counted(hidden, if scene.look.variables.is_empty() { "minor step" } else { "step" }));
+        let text = format!(
+            "Not shown: {}",
+            counted(hidden, if scene.look.variables.is_empty() { "minor step" } else { "step" })
+        );
         whole.text([MARGIN, height - 11.0], Align::Start, text, (Font::Sans, SMALL), theme.text_faint);
     }
     Figure { height, ..whole }

@@ -126,7 +126,9 @@ impl SourceMap {
                 (_, Some(Debug::DebugScope | Debug::DebugNoScope)) => {
                     inlined_at = instruction.id(3).ok();
                     let start = |at| Spelled { position, at, column: 0, after_code: false };
-                    marks.entry(inlined_at).or_insert_with(|| Vec::from_iter(self.start(module, instruction).map(start)));
+                    marks
+                        .entry(inlined_at)
+                        .or_insert_with(|| Vec::from_iter(self.start(module, instruction).map(start)));
                 }
                 (_, op) => after_code |= op.is_none() && instruction.op() != Op::Branch,
             }
