@@ -76,7 +76,7 @@ impl Panels<'_> {
             return;
         };
         let edited = editable.filter(|_| app.editing);
-        egui::ScrollArea::both().id_salt(name).auto_shrink(false).show(ui, |ui| {
+        egui::ScrollArea::both().id_salt(name).animated(false).auto_shrink(false).show(ui, |ui| {
             let (behind, theme, nested) =
                 (ui.painter().add(Shape::Noop), self.theme, name.to_lowercase().ends_with(".wgsl"));
             let (galley, corner) = match edited {
