@@ -18,7 +18,8 @@ pub struct Grid {
 impl Grid {
     /// The columns fill `width`, and are then widened by `zoom`.
     pub fn fit(width: f32, count: u32, zoom: f32) -> Self {
-        let left = (width * if count > 16 { 0.215 } else { 0.24 }).clamp(130.0, 250.0).round();
+        let least = if count > 8 { 130.0 } else { 180.0 };
+        let left = (width * if count > 16 { 0.215 } else { 0.24 }).clamp(least, 250.0).round();
         Self {
             left,
             pitch: (((width - left - MARGIN) / count as f32).min(96.0) * zoom).clamp(2.0, 200.0),

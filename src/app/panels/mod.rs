@@ -165,7 +165,9 @@ impl Panels<'_> {
         }
         self.guide(ui, shown);
         self.findings(ui, shown);
-        self.section(ui, "Inputs", true, |panels, ui| panels.inputs(ui, shown));
+        if crate::run::saved_trace(&self.app.document.draft.origin).is_none() {
+            self.section(ui, "Inputs", true, |panels, ui| panels.inputs(ui, shown));
+        }
         self.section(ui, "Breakpoints", true, |panels, ui| panels.breakpoints(ui));
         ui.add_space(8.0);
     }
