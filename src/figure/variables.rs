@@ -1,11 +1,12 @@
 //! The table of variables against lanes.
 
-use super::cells::{Cell, Row, State};
+use super::cells::{Cell, Row, State, letter};
 use super::grid::MARGIN;
 use super::{Align, Figure, Font, Hit, Rect, SMALL, Scene, TEXT, shortened};
 use crate::analysis::Expression;
 use crate::kernel::{Link, SiteKind, VariableId, WaveOp};
 use crate::lanes::{Lane, LaneMask};
+use crate::scalar::Scalar;
 use crate::trace::{Local, Reading};
 
 const ROW: f32 = 20.0;
@@ -62,6 +63,31 @@ fn ballot(scene: &Scene, id: VariableId, local: &Local) -> Option<LaneMask> {
     Some(step.mask(crate::kernel::Role::Value, step.active.lowest()?))
 }
 
+/// A cell for each lane with the letter of its part, if the variable holds four-word masks that divide the wave.
+fn partition(scene: &Scene, local: &Local) -> Option<Vec<Cell>> {
+    let wave = scene.step.wave;
+    if local.leaves.len() != 4 || local.leaves.iter().any(|(_, scalar)| *scalar != Scalar::U32) {
+        return None;
+    }
+    let mask = |lane: Lane| {
+        let word =
+            |leaf| local.get(lane, leaf).filter(|(word, _)| word.defined).map(|(word, _)| word.number.bits as u32);
+        Some(LaneMask::from_words((0..4).map(word).collect::<Option<Vec<u32>>>()?) & wave.lanes)
+    };
+    let mut parts: Vec<LaneMask> = Vec::new();
+    for lane in wave.lanes.lanes() {
+        if !parts.iter().any(|part| part.has(lane)) {
+            let agreed = |part: &LaneMask| part.has(lane) && part.lanes().all(|member| mask(member) == Some(*part));
+            parts.push(mask(lane).filter(agreed)?);
+        }
+    }
+    let lettered = |(cell, lane): (Cell, Lane)| {
+        let group = parts.iter().position(|part| part.has(lane));
+        Cell { lines: group.map(letter).into_iter().collect(), group, ..cell }
+    };
+    Some(local_cells(scene, wave, local, 0..4).into_iter().zip(scene.grid.lanes()).map(lettered).collect())
+}
+
 fn variable_lines(scene: &Scene, id: VariableId, lines: &mut Vec<Line>) {
     let (step, declared) = (&scene.step, &scene.step.outline.variables[id]);
     let local = scene.trace.local(step.wave_id, id, step.index);
@@ -75,16 +101,17 @@ fn variable_lines(scene: &Scene, id: VariableId, lines: &mut Vec<Line>) {
     } else {
         "▶"
     };
-    let cells = match ballot(scene, id, &local) {
-        Some(mask) => Ok(scene.grid.lanes().map(|lane| Cell::bit(mask, lane)).collect()),
-        None if composite && open => Err(String::new()),
-        // Folded, a variable shows its first scalar.
-        None => Ok(local_cells(scene, step.wave, &local, 0..local.leaves.len().min(1))),
-    };
-    let first = if composite && !open && ballot(scene, id, &local).is_none() {
-        declared.shape.path_to(0)
+    let typed = format!(": {}", declared.shape);
+    let (first, cells) = if let Some(mask) = ballot(scene, id, &local) {
+        (typed, Ok(scene.grid.lanes().map(|lane| Cell::bit(mask, lane)).collect()))
+    } else if composite && open {
+        (typed, Err(String::new()))
+    } else if let Some(cells) = partition(scene, &local) {
+        (" as parts".into(), Ok(cells))
     } else {
-        format!(": {}", declared.shape)
+        // Folded, a variable shows its first scalar.
+        let cells = local_cells(scene, step.wave, &local, 0..local.leaves.len().min(1));
+        (if composite { declared.shape.path_to(0) } else { typed }, Ok(cells))
     };
     lines.push(Line {
         label: format!("{mark} {}{first}", declared.name),

@@ -73,6 +73,24 @@ fn markup_stays_text() {
 
 #[test]
 #[cfg(feature = "gui")]
+fn masks_that_divide_the_wave_show_as_parts() {
+    let kernel = "
+@group(0) @binding(0) var<storage, read_write> results: array<vec4<u32>>;
+@compute @workgroup_size(8)
+fn main(@builtin(subgroup_invocation_id) lane: u32) {
+  let evens = vec4(0x55u << (lane % 2u), 0u, 0u, 0u);
+  let below = vec4((2u << lane) - 1u, 0u, 0u, 0u);
+  results[lane] = evens + below;
+}";
+    let picture = svg(&Folder::with(&[("parts.wgsl", kernel)]), "parts.wgsl --wave-size 8 --view window");
+    let letters: String =
+        texts(&picture).into_iter().map(|(text, ..)| text).filter(|text| text == "A" || text == "B").collect();
+    assert_eq!(letters, "ABABABAB");
+    assert!(picture.contains("evens as parts") && picture.contains("below.x"));
+}
+
+#[test]
+#[cfg(feature = "gui")]
 fn markup_in_a_title_stays_text_in_the_window() {
     let scenario = r#"{ "version": 1, "title": "<b>bold</b> & co", "shader": "gather.wgsl" }"#;
     let folder = Folder::with(&[("gather.wgsl", GATHER), ("gather.json", scenario)]);

@@ -36,7 +36,8 @@ pub struct Fields {
     /// The part of the track that the timeline shows, in shares of it.
     pub timeline: Option<(f64, f64)>,
     /// The line that the source was last scrolled to.
-    scrolled_to: Option<(String, u32)>,
+    /// The file and line last brought into view, and the height of the panel then.
+    scrolled_to: Option<(String, u32, f32)>,
     highlighted: highlight::Cache,
     menu_line: u32,
     /// What a drag over lanes is painting.

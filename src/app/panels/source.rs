@@ -142,10 +142,10 @@ impl Panels<'_> {
                         .collect(),
                 ),
             );
-            let focus = wrong.or(here).map(|line| (name.clone(), line));
+            let focus = wrong.or(here).map(|line| (name.clone(), line, clip.height().round()));
             if std::mem::replace(&mut self.fields.scrolled_to, focus.clone()) != focus && !self.fields.in_source {
                 let wanted = focus
-                    .map(|(_, line)| row(line).expand2(vec2(-1.0, 30.0)))
+                    .map(|(_, line, _)| row(line).expand2(vec2(-1.0, 30.0)))
                     .filter(|wanted| !clip.contains_rect(*wanted));
                 wanted.into_iter().for_each(|wanted| {
                     ui.scroll_to_rect_animation(

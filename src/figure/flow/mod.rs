@@ -273,6 +273,8 @@ pub fn flow(scene: &Scene, extent: &Extent) -> Figure {
     let (mut figure, mut y, mut future) = (Figure::default(), HEADER - 2.0, None);
     let label = |figure: &mut Figure, text: &str, y: f32, color| {
         let room = grid.left - LABEL - 8.0;
+        // Colours show the parts, so that word is the first to go.
+        let text = text.strip_prefix("partitioned ").filter(|_| text_width(text, SMALL) > room).unwrap_or(text);
         let size = if text_width(text, TEXT) > room { SMALL } else { TEXT };
         let lines = match text.find('←').filter(|_| text_width(text, size) > room) {
             Some(arrow) => vec![(text[..arrow].trim_end(), y - 6.0), (&text[arrow..], y + 6.0)],
