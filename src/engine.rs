@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::kernel::Kernel;
 use crate::limits::Limits;
 use crate::progress::Progress;
-use crate::scenario::{Pass, Scenario};
+use crate::scenario::{BufferId, Pass, Scenario};
 use crate::trace::{Machine, Trace};
 
 /// One pass to run.
@@ -31,6 +31,12 @@ impl<'a> Work<'a> {
 
     pub fn kernel(&self) -> &'a Kernel {
         &self.scenario.kernels[self.pass().kernel]
+    }
+
+    /// Whether the pass may change a buffer.
+    pub fn writes(&self, buffer: BufferId) -> bool {
+        let variables = &self.kernel().outline.variables;
+        self.pass().bindings.iter().any(|&(variable, own)| own == buffer && variables[variable].usage.written)
     }
 }
 

@@ -33,6 +33,7 @@ impl LaneMask {
     }
 
     /// From a ballot: the low word comes first.
+    #[inline]
     pub fn from_words(words: impl IntoIterator<Item = u32>) -> Self {
         Self(words.into_iter().zip([0, 32, 64, 96]).fold(0, |mask, (word, shift)| mask | u128::from(word) << shift))
     }
@@ -88,6 +89,12 @@ impl LaneMask {
     pub fn in_words(self) -> String {
         format!("{} {self}", if self.count() == 1 { "lane" } else { "lanes" })
     }
+}
+
+/// Whether each lane's value is `step` more than that of the lane before.
+#[inline]
+pub fn are_consecutive(row: &[u32], step: u32) -> bool {
+    row.iter().zip(row.iter().skip(1)).fold(0, |odd, (before, value)| odd | (value.wrapping_sub(*before) ^ step)) == 0
 }
 
 impl FromIterator<Lane> for LaneMask {

@@ -1,6 +1,7 @@
 //! What barriers order, and barriers that not every thread reaches.
 
 use super::checks::{At, Checks, GroupChecks};
+use super::claims::SharedClaims;
 use super::findings::Draft;
 use crate::kernel::{Barrier, Ordering, Reach, SiteId};
 use crate::lanes::LaneMask;
@@ -89,11 +90,14 @@ impl Checks<'_> {
         let Some(first) = group.waves.iter().find_map(|wave| wave.waiting) else { return };
         self.check_uniform(group, first);
         let ordering = together(first.ordering, group.fenced.take());
-        for wave in &mut group.waves {
+        for (position, wave) in group.waves.iter_mut().enumerate() {
             // A wave that has ended is not held against the others a second time.
             let steps = wave.waiting.take().map_or(u32::MAX, |arrival| arrival.at.nth + 1);
-            classes(ordering).for_each(|class| wave.settled[class] = steps);
-            wave.meetings.retain(|meeting| wave.settled[meeting.class] != steps);
+            classes(ordering).for_each(|class| group.settled[class][position] = steps);
+            wave.meetings.retain(|meeting| group.settled[meeting.class][position] != steps);
+        }
+        if ordering.shared {
+            group.claims.iter_mut().for_each(SharedClaims::drop_all);
         }
         self.handover.workgroup_barrier(group, first.ordering, ordering);
     }

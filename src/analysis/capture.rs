@@ -1,6 +1,6 @@
 //! What can be told from the steps of a GPU capture.
 
-use super::checks::{At, Checks, GroupChecks, MISS};
+use super::checks::{At, Checks, GroupChecks, MISS, Stream};
 use super::findings::{Draft, Findings, Key};
 use crate::engine::Work;
 use crate::error::counted;
@@ -12,7 +12,7 @@ use crate::trace::{FindingKind, Mark, Severity, Step, StepIndex, Trace, WaveId};
 /// Checks the steps of a pass, from `first_step` on, and marks the values that they show to be undefined. Unless the
 /// steps are `whole`, they may end in the middle of a barrier.
 pub fn check_capture(work: &Work, trace: &mut Trace, first_step: usize, whole: bool, findings: &mut Findings) {
-    let (mut checks, mut group) = (Checks::new(work, findings, false), GroupChecks::default());
+    let (mut checks, mut group) = (Checks::new(work, findings, Stream::Captured), GroupChecks::default());
     let (mut waves, mut marks): (Vec<WaveState>, Vec<Mark>) = Default::default();
     let mut first_wave = WaveId(0);
     for step in (first_step..trace.len()).map(|index| trace.step(StepIndex::new(index))) {

@@ -1,17 +1,30 @@
 //! Watches the steps of one pass as they stream by. Both engines feed it.
 
 use super::barriers::{Arrival, Meeting};
+use super::claims::{Claims, SharedClaims};
 use super::findings::{Draft, Findings, Key, witness};
+use super::footprint::{Footprint, cell_shift, footprints, for_each_buffer};
 use super::handover::{Handover, Knowledge};
-use super::races::{Footprint, Shadow};
+use super::races::Shadow;
 use crate::engine::Work;
-use crate::kernel::{Location, Outline, SiteId, Space};
+use crate::kernel::{Location, Outline, SiteId, Space, Variable};
 use crate::lanes::{Lane, LaneMask};
 use crate::scenario::Pass;
 use crate::trace::{FindingKind, Moment, Severity, Witness};
 
 /// In place of the byte offset of a lane whose index is out of bounds.
 pub const MISS: u32 = u32::MAX;
+
+/// Which steps of a pass come by.
+#[derive(Clone, Copy)]
+pub enum Stream<'a> {
+    /// All, in the order in which they ran.
+    Whole,
+    /// Those of some workgroups, while others run at the same time.
+    Share(&'a Claims),
+    /// Those of the recorded workgroups, in an order of our choosing.
+    Captured,
+}
 
 pub struct Checks<'a> {
     pub(super) outline: &'a Outline,
@@ -23,6 +36,8 @@ pub struct Checks<'a> {
     /// For each site that can race.
     pub(super) footprints: Vec<Option<Footprint>>,
     pub(super) buffers: Vec<Shadow>,
+    /// In place of those, while other workgroups run at the same time.
+    pub(super) claims: Option<&'a Claims>,
     pub(super) handover: Handover,
 }
 
@@ -31,7 +46,12 @@ pub struct Checks<'a> {
 pub struct GroupChecks {
     pub(super) workgroup: u32,
     pub(super) waves: Vec<WaveChecks>,
+    /// For shared memory and for buffers, for each wave: its steps up to this one are ordered before all that the
+    /// workgroup does now.
+    pub(super) settled: [Vec<u32>; 2],
+    /// For each variable, one of the two.
     pub(super) shared: Vec<Shadow>,
+    pub(super) claims: Vec<SharedClaims>,
     /// For shared memory and for buffers: a thread has fenced it since the last barrier.
     pub(super) fenced: Option<crate::kernel::Ordering>,
 }
@@ -41,9 +61,7 @@ pub(super) struct WaveChecks {
     /// As the device numbers it.
     pub number: u32,
     pub lanes: LaneMask,
-    /// For shared memory and for buffers: its steps up to this one are ordered before all that the workgroup does now.
-    pub settled: [u32; 2],
-    /// The wave barriers since then, earliest first.
+    /// The wave barriers since its steps were last settled, earliest first.
     pub meetings: Vec<Meeting>,
     pub waiting: Option<Arrival>,
     /// For each lane, where the kernel can hand data over by release and acquire.
@@ -61,21 +79,24 @@ pub struct At {
 }
 
 impl<'a> Checks<'a> {
-    /// `in_order` says that steps come in the order in which they ran. A capture's come in an order of our choosing.
-    pub fn new(work: &Work<'a>, findings: &'a mut Findings, in_order: bool) -> Self {
+    pub fn new(work: &Work<'a>, findings: &'a mut Findings, stream: Stream<'a>) -> Self {
         let (outline, pass) = (&*work.kernel().outline, work.pass());
         let size = |id| pass.buffer(id).map_or(0, |buffer| work.contents[buffer.index()].len());
         let tail_lens = outline.variables().map(|(id, variable)| variable.shape.tail_len(size(id))).collect();
-        let (footprints, buffers) = super::races::plan(outline, pass, &size);
+        let (buffers, claims) = match stream {
+            Stream::Share(claims) => (Vec::new(), Some(claims)),
+            _ => (for_each_buffer(work, |variables, size| Shadow::new(variables.iter().copied(), size)), None),
+        };
         Self {
             outline,
             pass,
             pass_index: work.index as u32,
             findings,
             tail_lens,
-            footprints,
+            footprints: footprints(outline, pass),
             buffers,
-            handover: Handover::new(outline, in_order),
+            claims,
+            handover: Handover::new(outline, !matches!(stream, Stream::Captured)),
         }
     }
 
@@ -92,15 +113,21 @@ impl<'a> Checks<'a> {
         };
         group.waves.clear();
         group.waves.extend(waves.map(wave));
+        group.settled = [(); 2].map(|()| vec![0; group.waves.len()]);
         (group.workgroup, group.fenced) = (workgroup, None);
         // Marks that another workgroup left in shared memory never count, so they need no clearing.
         if group.shared.is_empty() {
-            let shadow = |variable: &crate::kernel::Variable| match variable.space {
-                Space::Shared => Shadow::new([variable], variable.shape.size() as usize),
-                _ => Shadow::default(),
+            let on_shared = self.claims.is_some_and(|claims| claims.on_shared);
+            let watch = |variable: &Variable| match (variable.space, variable.shape.size() as usize) {
+                (Space::Shared, size) if on_shared && !variable.usage.atomic => {
+                    (Shadow::default(), SharedClaims::new((size >> cell_shift([variable])) + 1))
+                }
+                (Space::Shared, size) => (Shadow::new([variable], size), SharedClaims::default()),
+                _ => Default::default(),
             };
-            group.shared = self.outline.variables.iter().map(shadow).collect();
+            (group.shared, group.claims) = self.outline.variables.iter().map(watch).unzip();
         }
+        group.claims.iter_mut().for_each(SharedClaims::drop_all);
     }
 
     pub fn findings(&mut self) -> &mut Findings {

@@ -59,6 +59,18 @@ impl Findings {
         ));
     }
 
+    /// Takes in those of later workgroups, as if they had been found here.
+    pub fn append(&mut self, later: Self) {
+        let mut keys: Vec<(Key, usize)> = later.positions.into_iter().collect();
+        keys.sort_by_key(|(_, position)| *position);
+        for ((key, _), entry) in keys.into_iter().zip(later.found) {
+            match *self.positions.entry(key).or_insert(self.found.len()) {
+                known if known < self.found.len() => self.found[known].1.count += entry.1.count,
+                _ => self.found.push(entry),
+            }
+        }
+    }
+
     /// `capped` says that the budget was the driver's, and not the user's.
     pub fn step_limit(&mut self, outline: &Outline, at: Location, moment: Option<Moment>, budget: u32, capped: bool) {
         let raise = if capped {

@@ -99,12 +99,9 @@ impl Handover {
 
     /// What the workgroup's barriers have settled.
     fn settled(group: &GroupChecks, ordering: Ordering) -> Vec<(usize, LaneMask, usize, u32)> {
-        let waves = group.waves.iter().enumerate();
-        waves
-            .flat_map(|(position, wave)| {
-                classes(ordering).map(move |class| (position, LaneMask::ALL, class, wave.settled[class]))
-            })
-            .collect()
+        let of_wave =
+            |wave| classes(ordering).map(move |class| (wave, LaneMask::ALL, class, group.settled[class][wave]));
+        (0..group.waves.len()).flat_map(of_wave).collect()
     }
 
     /// The note of each active lane's release.

@@ -3,7 +3,8 @@
 use super::barriers::SHARED;
 use super::checks::{Checks, GroupChecks};
 use super::findings::{Draft, witness};
-use super::races::{Stamp, Suspect, enclosing_vector};
+use super::footprint::enclosing_vector;
+use super::races::{Stamp, Suspect};
 use crate::kernel::{SiteKind, VariableId};
 use crate::lanes::LaneMask;
 use crate::trace::{FindingKind, Moment, Severity};

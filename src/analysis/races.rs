@@ -5,12 +5,11 @@
 
 use bytemuck::Zeroable;
 
-use super::barriers::{BUFFERS, SHARED};
-use super::checks::{At, Checks, GroupChecks, MISS, WaveChecks};
-use crate::kernel::{Access, Outline, SiteId, SiteKind, Space, Variable, VariableId};
+use super::barriers::{BUFFERS, Meeting, SHARED};
+use super::checks::{At, Checks, GroupChecks};
+use super::footprint::{Footprint, cell_shift};
+use crate::kernel::{SiteId, SiteKind, Variable};
 use crate::lanes::Lane;
-use crate::scenario::Pass;
-use crate::shape::{ListKind, Shape};
 use crate::trace::FindingKind;
 
 /// Bits for a wave's position in its workgroup.
@@ -49,21 +48,12 @@ impl Stamp {
 /// Two accesses of a kind that does not race with itself.
 type Pair = [Stamp; 2];
 
-/// What has happened to each cell of a variable. A cell is as large as the variable's smallest scalar.
+/// What has happened to each cell of a variable.
 #[derive(Default)]
 pub struct Shadow {
-    shift: u32,
     plain: Vec<(Stamp, Pair)>,
     /// Writes, then reads.
     atomic: Vec<[Pair; 2]>,
-}
-
-fn cell_shift<'v>(variables: impl IntoIterator<Item = &'v Variable> + Clone) -> u32 {
-    (0..2)
-        .find(|shift| {
-            variables.clone().into_iter().any(|variable| variable.shape.holds(&|scalar| scalar.bytes() == 1 << shift))
-        })
-        .unwrap_or(2)
 }
 
 impl Shadow {
@@ -74,107 +64,41 @@ impl Shadow {
             if variables.clone().into_iter().any(needed) { (size >> shift) + 1 } else { 0 }
         };
         let (plain, atomic) = (cells(|variable| variable.usage.written), cells(|variable| variable.usage.atomic));
-        Self { shift, plain: bytemuck::zeroed_vec(plain), atomic: bytemuck::zeroed_vec(atomic) }
+        Self { plain: bytemuck::zeroed_vec(plain), atomic: bytemuck::zeroed_vec(atomic) }
     }
-}
-
-/// What a site touches.
-pub struct Footprint {
-    class: usize,
-    /// Among the shadows of its class.
-    shadow: usize,
-    /// In cells, from the offset of the access.
-    cells: Vec<i32>,
-    /// The stride of the last run-time index, where the whole vector that it picks from is touched.
-    widened: Option<u32>,
-    writes: bool,
-    atomic: bool,
-}
-
-/// The vector that a write to one component may touch in full, and the component's offset in it if that is fixed.
-pub fn enclosing_vector<'s>(variable: &'s Variable, access: &Access) -> Option<(&'s Shape, u32)> {
-    let (last, outer) = access.path.split_last()?;
-    let parent =
-        outer.iter().try_fold(&variable.shape, |shape, part| shape.part(part.unwrap_or(0)).map(|(_, inner)| inner))?;
-    let Shape::List(list) = &**parent else { return None };
-    (list.kind == ListKind::Vector).then_some((parent, last.unwrap_or(0) * list.stride))
-}
-
-pub fn plan(
-    outline: &Outline,
-    pass: &Pass,
-    size: &dyn Fn(VariableId) -> usize,
-) -> (Vec<Option<Footprint>>, Vec<Shadow>) {
-    // Variables bound to one buffer share the shadow of the first.
-    let sharing = |id: VariableId| {
-        outline.buffers().filter(move |(other, _)| pass.buffer(*other) == pass.buffer(id)).collect::<Vec<_>>()
-    };
-    let shadow = |(id, _): (VariableId, &Variable)| match sharing(id) {
-        all if all.first().is_some_and(|(first, _)| *first == id) => {
-            Shadow::new(all.iter().map(|(_, variable)| *variable), size(id))
-        }
-        _ => Shadow::default(),
-    };
-    let footprint = |kind: &SiteKind| {
-        let access = kind.access()?;
-        let variable = &outline.variables[access.variable];
-        let (class, all) = match variable.space {
-            Space::Local => return None,
-            Space::Shared => (SHARED, vec![(access.variable, variable)]),
-            Space::Buffer => (BUFFERS, sharing(access.variable)),
-        };
-        all.iter().any(|(_, variable)| variable.usage.written).then_some(())?;
-        let (writes, atomic, shift) = (
-            kind.writes().is_some(),
-            matches!(kind, SiteKind::Atomic(..)),
-            cell_shift(all.iter().map(|(_, variable)| *variable)),
-        );
-        let vector = enclosing_vector(variable, access).filter(|_| writes && outline.rules.whole_vector_writes);
-        let (shape, before) = vector.unwrap_or((&access.shape, 0));
-        let bytes = shape
-            .leaves(0)
-            .into_iter()
-            .flat_map(|(offset, scalar)| (offset..offset + scalar.bytes()).step_by(1 << shift));
-        let widened =
-            vector.and(access.bounds.last()).filter(|_| access.path.last() == Some(&None)).map(|bound| bound.stride);
-        Some(Footprint {
-            class,
-            shadow: all[0].0.index(),
-            cells: bytes.map(|offset| (offset as i32 - before as i32) >> shift).collect(),
-            widened,
-            writes,
-            atomic,
-        })
-    };
-    (outline.sites.iter().map(|site| footprint(&site.kind)).collect(), outline.variables().map(shadow).collect())
 }
 
 /// The order that barriers give, as one step of one wave sees it.
 struct Order<'g> {
-    waves: &'g [WaveChecks],
-    workgroup: u32,
+    /// The workgroup's first wave, as stamps name it.
+    first_wave: u32,
+    /// For each of its waves.
+    settled: &'g [u32],
+    /// Of the wave itself.
+    meetings: &'g [Meeting],
     class: usize,
 }
 
 impl Order<'_> {
     #[inline(always)]
     fn before(&self, earlier: Stamp, now: Stamp) -> bool {
-        if earlier.steps == 0 {
-            return true;
-        }
-        if earlier.workgroup() != self.workgroup {
-            return self.class == SHARED;
-        }
-        let wave = &self.waves[earlier.wave()];
-        earlier.steps <= wave.settled[self.class]
+        let Some(&settled) = self.settled.get(earlier.wave.wrapping_sub(self.first_wave) as usize) else {
+            // Another workgroup had a shared memory of its own.
+            return self.class == SHARED || earlier.steps == 0;
+        };
+        earlier.steps <= settled
             || earlier.wave == now.wave
-                && (earlier.lane() == now.lane()
-                    || wave.meetings.iter().any(|meeting| {
-                        meeting.class == self.class
-                            && earlier.steps <= meeting.steps
-                            && meeting.lanes.has(earlier.lane())
-                            && meeting.known_to.has(now.lane())
-                    }))
+                && (earlier.lane() == now.lane() || !self.meetings.is_empty() && self.have_met(earlier, now.lane()))
+    }
+
+    #[inline(never)]
+    fn have_met(&self, earlier: Stamp, lane: Lane) -> bool {
+        self.meetings.iter().any(|meeting| {
+            meeting.class == self.class
+                && earlier.steps <= meeting.steps
+                && meeting.lanes.has(earlier.lane())
+                && meeting.known_to.has(lane)
+        })
     }
 
     /// Keeps the first access that is still open, and beside it one from as far away as can be.
@@ -195,8 +119,13 @@ pub struct Suspect {
     pub offset: u32,
 }
 
+#[cold]
+fn suspect(suspects: &mut Vec<Suspect>, suspect: Suspect) {
+    suspects.push(suspect);
+}
+
 impl Checks<'_> {
-    /// A load, store or atomic. `offsets` has each lane's byte offset, or [`MISS`]; `last_index` its last run-time index.
+    /// A load, store or atomic. `offsets` has each lane's byte offset, or [`super::MISS`]; `last_index` its last run-time index.
     pub fn access(
         &mut self,
         group: &mut GroupChecks,
@@ -206,48 +135,68 @@ impl Checks<'_> {
         last_index: impl Fn(Lane) -> u32,
     ) {
         let Some(footprint) = &self.footprints[site.index()] else { return };
-        let shadow = if footprint.class == SHARED {
-            &mut group.shared[footprint.shadow]
-        } else {
-            &mut self.buffers[footprint.shadow]
-        };
-        let order = Order { waves: &group.waves, workgroup: group.workgroup, class: footprint.class };
-        let (wave, mut suspects) = (group.workgroup << WAVE_BITS | at.wave as u32, Vec::new());
-        let (writes, atomic, shift) = (footprint.writes, footprint.atomic, shadow.shift);
-        for (first, last) in at.active.runs() {
-            for (lane, &offset) in
-                (first.0..).zip(&offsets[first.index()..=last.index()]).filter(|(_, offset)| **offset != MISS)
-            {
-                let now = Stamp { wave, steps: at.nth + 1, place: site.0 << LANE_BITS | lane };
-                let start = (offset - footprint.widened.map_or(0, |stride| stride * last_index(Lane(lane)))) >> shift;
-                for &relative in &footprint.cells {
-                    let cell = start.wrapping_add_signed(relative) as usize;
-                    let mut test = |earlier: Stamp| {
-                        if !order.before(earlier, now) {
-                            suspects.push(Suspect { earlier, now, offset: (cell as u32) << shift });
-                        }
-                    };
-                    let (write, reads) = &mut shadow.plain[cell];
-                    test(*write);
-                    if writes {
-                        reads.iter().copied().for_each(&mut test);
-                    }
-                    match shadow.atomic.get_mut(cell) {
-                        Some(pairs) if atomic => order.remember(&mut pairs[usize::from(!writes)], now),
-                        pairs => {
-                            pairs
-                                .iter()
-                                .flat_map(|pairs| &pairs[..=usize::from(writes)])
-                                .flatten()
-                                .copied()
-                                .for_each(test);
-                            if writes { *write = now } else { order.remember(reads, now) }
-                        }
-                    }
-                }
-            }
-        }
         let (class, place) = (footprint.class, footprint.shadow);
+        match self.claims {
+            Some(claims) if class == BUFFERS => {
+                let first = claims.first_of_wave(group.workgroup, at.wave);
+                return footprint.each_cell(at.active, offsets, last_index, |lane, cell| {
+                    claims.stake(place, cell, first + lane, footprint.writes)
+                });
+            }
+            Some(claims) if group.claims[place].are_kept() => {
+                let stake = if footprint.writes { Footprint::stake::<true> } else { Footprint::stake::<false> };
+                let first = claims.first_of_wave(0, at.wave);
+                if stake(footprint, &mut group.claims[place], at.active, offsets, last_index, first) {
+                    claims.dispute_shared();
+                }
+                return;
+            }
+            _ => {}
+        }
+        let shadow = if class == SHARED { &mut group.shared[place] } else { &mut self.buffers[place] };
+        let (first_wave, meetings) = (group.workgroup << WAVE_BITS, &group.waves[at.wave].meetings);
+        let order = Order { first_wave, settled: &group.settled[class], meetings, class };
+        let stamp =
+            |lane| Stamp { wave: first_wave | at.wave as u32, steps: at.nth + 1, place: site.0 << LANE_BITS | lane };
+        let (plain, atomics, mut suspects) = (&mut shadow.plain[..], &mut shadow.atomic[..], Vec::new());
+        // Each kind of access gets a loop of its own, with no test of its kind inside.
+        macro_rules! check {
+            ($writes:expr, $atomic:expr) => {
+                footprint.each_cell(
+                    at.active,
+                    offsets,
+                    last_index,
+                    #[inline(always)]
+                    |lane, cell| {
+                        let (now, (write, reads)) = (stamp(lane), &mut plain[cell]);
+                        let mut test = |earlier: Stamp| {
+                            if !order.before(earlier, now) {
+                                suspect(
+                                    &mut suspects,
+                                    Suspect { earlier, now, offset: (cell as u32) << footprint.shift },
+                                );
+                            }
+                        };
+                        test(*write);
+                        if $writes {
+                            test(reads[0]);
+                            test(reads[1]);
+                        }
+                        match atomics.get_mut(cell) {
+                            Some(pairs) if $atomic => return order.remember(&mut pairs[usize::from(!$writes)], now),
+                            Some(pairs) => pairs[..=usize::from($writes)].as_flattened().iter().copied().for_each(test),
+                            None => {}
+                        }
+                        if $writes { *write = now } else { order.remember(reads, now) }
+                    },
+                )
+            };
+        }
+        match (footprint.writes, footprint.atomic) {
+            (false, false) => check!(false, false),
+            (true, false) => check!(true, false),
+            (writes, true) => check!(writes, true),
+        }
         if !suspects.is_empty() {
             self.judge(group, at, class, suspects);
         }

@@ -164,10 +164,7 @@ impl Jobs {
                 };
                 Ok((trace, Some(Arc::new(scenario))))
             });
-            // The first question builds the indexes, which the window should not have to wait for.
-            let result = result.inspect(|(trace, _)| {
-                trace.last_step().into_iter().for_each(|last| _ = trace.wave_steps(trace.step(last).wave_id))
-            });
+            let result = result.inspect(|(trace, _)| trace.index());
             let is_text = |origin: &Origin| {
                 !["spv", "bin", "npy", "csv", "raw", "dat", "tsv", "txt"].contains(&origin.extension().as_str())
             };
@@ -221,7 +218,7 @@ impl Jobs {
                 &options,
                 &post.progress,
             );
-            post.send(Message::Other(trace.map(Arc::new)));
+            post.send(Message::Other(trace.inspect(Trace::index).map(Arc::new)));
         });
     }
 

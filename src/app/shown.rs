@@ -17,7 +17,7 @@ pub struct Shown {
     pub scenario: Option<Arc<Scenario>>,
     pub controls: Controls,
     /// The steps that stepping goes through: those of one wave or one workgroup, in every pass.
-    pub track: Vec<StepIndex>,
+    pub track: Arc<[StepIndex]>,
     /// In `track`.
     pub position: usize,
     pub selection: Option<(Spot, Origins)>,
@@ -40,7 +40,7 @@ impl Shown {
             trace,
             scenario,
             controls,
-            track: Vec::new(),
+            track: Arc::default(),
             position: 0,
             selection: None,
             findings,
@@ -75,8 +75,7 @@ impl Shown {
             .chunk_by(|&a, &b| trace.steps.waves[a].pass == trace.steps.waves[b].pass)
             .filter_map(|pass| pass.iter().min_by_key(distance));
         let followed = nearest.flat_map(|&id| trace.siblings(id).filter(move |&other| other == id || !follow_wave));
-        self.track = followed.flat_map(|id| trace.wave_steps(id)).copied().collect();
-        self.track.sort_unstable();
+        self.track = trace.steps_of(&followed.collect::<Vec<_>>());
     }
 
     /// The lanes that the chosen finding involves at a step.

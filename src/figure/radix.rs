@@ -252,7 +252,8 @@ impl Histogram {
                 .collect()
         };
         let name = trace.describe(step.wave.pass, region).0.into();
-        if let Some(starts) = sort.scanned(region, &sort.after(region, step.index)) {
+        let now = sort.after(region, step.index);
+        if let Some(starts) = sort.scanned(region, &now) {
             let counts: Vec<f64> = starts.windows(2).map(|pair| pair[1] - pair[0]).collect();
             let (offsets, top) = (
                 starts[..counts.len()].iter().map(f64::to_string).collect(),
@@ -260,7 +261,7 @@ impl Histogram {
             );
             return Some(Self { name, added: vec![0.0; counts.len()], counts, offsets, top });
         }
-        let counts = sums(&sort.after(region, step.index));
+        let counts = sums(&now);
         let before = if adds(step.site) == Some(region) {
             sums(&trace.memory(region, step.wave_id, step.index))
         } else {

@@ -4,35 +4,32 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::time::Instant;
 
-use rayon::prelude::*;
-
 use super::build::{Built, Variant, build};
-use super::control::{self, row};
-use super::decode::Decoder;
-use super::protocol::{Allocation, Blob, Dispatch, Reply, Request};
+use super::control::{self, BAND, Quad, Row, row};
+use super::protocol::{Allocation, Blob, Dispatch, Recording, Reply, Request};
 use super::{Abilities, Open};
 use crate::analysis::{self, Findings};
 use crate::engine::{End, Engine, Work};
 use crate::error::{Error, Result, bail};
 use crate::limits::MIB;
 use crate::scenario::{BufferId, Pass, Scenario};
-use crate::trace::{EngineKind, Machine, Trace};
+use crate::trace::{EngineKind, Machine, Steps, Trace};
 
-/// The first try shares this many words among the threads.
-const FIRST_TRY_WORDS: u32 = 1 << 20;
+/// The first try shares this many quads among the threads.
+const FIRST_TRY_QUADS: u32 = 1 << 18;
 /// A kernel whose path depends on timing may need more room each time.
 const TRIES: usize = 4;
-
-type Row = [u32; row::WORDS as usize];
 
 pub struct Capture<'a> {
     open: &'a mut Open,
     modules: HashMap<(usize, Variant), Built>,
-    /// The room that each thread turned out to need, the last time that a kernel ran.
+    /// The quads that each stream of a band turned out to need, the last time that a kernel ran.
     needs: HashMap<usize, Vec<u32>>,
     /// How often each dispatch runs; more than once only to time it.
     pub repeats: u32,
     pub timings: Vec<Timing>,
+    /// In the pass that is running.
+    new_pipelines: u32,
 }
 
 /// Of one pass.
@@ -42,6 +39,10 @@ pub struct Timing {
     pub probed_gpu_seconds: Option<f64>,
     /// From sending the last probed dispatch until its steps are in the trace.
     pub capture_seconds: f64,
+    /// The 32-bit values in those steps, of all lanes.
+    pub lane_values: usize,
+    /// How many pipelines the driver had to build.
+    pub new_pipelines: u32,
 }
 
 /// What one dispatch gave back.
@@ -49,7 +50,7 @@ struct Returned {
     /// For each buffer of the pass that it writes.
     buffers: Vec<(BufferId, Blob)>,
     control: Blob,
-    records: Blob,
+    steps: Steps,
     gpu_seconds: Option<f64>,
 }
 
@@ -75,8 +76,14 @@ impl<'a> Capture<'a> {
             ))
             .help("--engine sim runs it"));
         }
-        let mut capture =
-            Self { open, modules: HashMap::new(), needs: HashMap::new(), repeats: 1, timings: Vec::new() };
+        let mut capture = Self {
+            open,
+            modules: HashMap::new(),
+            needs: HashMap::new(),
+            repeats: 1,
+            timings: Vec::new(),
+            new_pipelines: 0,
+        };
         (0..scenario.kernels.len()).try_for_each(|kernel| capture.build(scenario, kernel, Variant::Plain))?;
         Ok(capture)
     }
@@ -104,7 +111,7 @@ impl<'a> Capture<'a> {
         self.open.abilities.iteration_cap().unwrap_or(u32::MAX).min(work.limits.iterations)
     }
 
-    /// `rooms` has the words that each recording thread may fill.
+    /// `rooms` has the quads that each stream may fill, for each band of recording threads.
     fn dispatch(&mut self, work: &Work, variant: Variant, rooms: &[u32]) -> Result<Returned> {
         let (pass, outline) = (work.pass(), &work.kernel().outline);
         let built = &self.modules[&(pass.kernel, variant)];
@@ -112,18 +119,15 @@ impl<'a> Capture<'a> {
         control.extend(pass.bindings.iter().map(|&(variable, buffer)| {
             outline.variables[variable].shape.tail_len(work.contents[buffer.index()].len())
         }));
-        let (spare, mut end) = (control::spare_words(outline, built.mask_words), 0);
+        let (spare, mut end) = (control::spare_quads(outline, built.mask_words), 0);
         for room in rooms {
-            control.extend([end, end + room, end, 0, 0, 0]);
-            end += room + spare;
+            control.extend((end..end + BAND).flat_map(|start| [start, start + room * BAND, start, 0, 0, 0]));
+            end += (room + spare) * BAND;
         }
 
         let mut bound: Vec<BufferId> = pass.bindings.iter().map(|(_, buffer)| *buffer).collect();
         bound.sort_unstable();
         bound.dedup();
-        let written = |buffer: BufferId| {
-            pass.bindings.iter().any(|&(variable, own)| own == buffer && outline.variables[variable].usage.written)
-        };
         let mut blobs: Vec<&[u8]> = bound.iter().map(|buffer| work.contents[buffer.index()].as_slice()).collect();
         // wgpu wants room for one element even in an empty array.
         let least = |buffer: BufferId| {
@@ -140,12 +144,12 @@ impl<'a> Capture<'a> {
         };
         let allocation = |(&buffer, bytes): (&BufferId, &&[u8])| Allocation {
             size: least(buffer).max(bytes.len() as u64),
-            read_back: written(buffer),
+            read_back: work.writes(buffer),
         };
         let mut buffers: Vec<Allocation> = bound.iter().zip(&blobs).map(allocation).collect();
         buffers.extend([
             Allocation { size: control.len() as u64 * 4, read_back: true },
-            Allocation { size: u64::from(end) * 4, read_back: end > 0 },
+            Allocation { size: u64::from(end) * size_of::<Quad>() as u64, read_back: end > 0 },
         ]);
         blobs.extend([bytemuck::cast_slice(&control), &[] as &[u8]]);
         let bindings = pass
@@ -160,44 +164,57 @@ impl<'a> Capture<'a> {
             buffers,
             bindings: bindings.collect(),
             repeats: self.repeats,
+            recording: (!rooms.is_empty()).then(|| Recording {
+                outline: outline.clone(),
+                pass: work.index as u32,
+                workgroups: work.recorded.clone(),
+                mask_words: built.mask_words,
+            }),
         });
 
+        let blobs: Vec<_> = blobs.into_iter().map(|bytes| vec![bytes]).collect();
         let (reply, mut blobs) = self.open.child.ask(&request, &blobs, work.limits.timeout, work.progress)?;
-        let (Reply::Done { gpu_seconds }, Some(records), Some(control)) = (&reply, blobs.pop(), blobs.pop()) else {
-            bail!("the GPU process answered out of turn: {reply:?}");
+        let (Reply::Done { gpu_seconds, new_pipeline, steps }, Some(words), Some(control)) =
+            (reply, blobs.pop(), blobs.pop())
+        else {
+            bail!("the GPU process answered out of turn");
         };
-        let buffers = bound.iter().copied().zip(blobs).filter(|(buffer, _)| written(*buffer)).collect();
-        Ok(Returned { buffers, control, records, gpu_seconds: *gpu_seconds })
+        let contradiction = || {
+            Error::new("the device's records contradict each other, so its driver has compiled the kernel wrongly")
+                .help("try a newer driver, or --engine sim")
+        };
+        self.new_pipelines += u32::from(new_pipeline);
+        let buffers = bound.iter().copied().zip(blobs).filter(|(buffer, _)| work.writes(*buffer)).collect();
+        Ok(Returned { buffers, control, steps: steps.ok_or_else(contradiction)?.with_words(words), gpu_seconds })
     }
 
     /// Runs with probes, again with more room if the streams did not fit. Also tells whether they are whole.
     fn probed(&mut self, work: &Work, variant: Variant, started: &mut Instant) -> Result<(Returned, bool)> {
         let (kernel, outline) = (work.pass().kernel, &work.kernel().outline);
-        let threads = work.recorded.len() * outline.threads() as usize;
+        let bands = (work.recorded.len() * outline.threads() as usize).div_ceil(BAND as usize);
         let mask_words = self.modules[&(kernel, variant)].mask_words;
-        let overhead = threads as u64 * u64::from(control::spare_words(outline, mask_words) + row::WORDS);
-        // A record has a site and a ballot for each lane, which the trace keeps only once.
-        let most_words =
-            (self.open.abilities.buffer_bytes.min(work.room.saturating_mul(3)) / 4).saturating_sub(overhead);
-        if threads > 0 && most_words == 0 {
+        let overhead = bands as u64 * u64::from(control::spare_quads(outline, mask_words) + row::WORDS.div_ceil(4));
+        // A record has a site and a ballot for each lane, which the trace keeps only once, and padding.
+        let most_bytes = self.open.abilities.buffer_bytes.min(work.room.saturating_mul(4));
+        let most_quads = (most_bytes / size_of::<Quad>() as u64 / u64::from(BAND)).saturating_sub(overhead);
+        if bands > 0 && most_quads == 0 {
             let error = Error::new(format!(
                 "recording {} workgroups is past the limit on the size of a trace",
                 work.recorded.len()
             ));
             return Err(error.help("record fewer with --workgroup, or raise --max-trace-mib"));
         }
-        let known = self.needs.remove(&kernel).filter(|needs| needs.len() == threads);
-        let mut needs = known.unwrap_or_else(|| vec![FIRST_TRY_WORDS / threads.max(1) as u32; threads]);
+        let known = self.needs.remove(&kernel).filter(|needs| needs.len() == bands);
+        let mut needs = known.unwrap_or_else(|| vec![FIRST_TRY_QUADS / BAND / bands.max(1) as u32; bands]);
         for tries in 1.. {
             let total: u64 = needs.iter().map(|need| u64::from(*need)).sum();
-            let share = (most_words as f64 / total as f64).min(1.0);
+            let share = (most_quads as f64 / total as f64).min(1.0);
             let rooms: Vec<u32> = needs.iter().map(|need| (f64::from(*need) * share) as u32).collect();
             *started = Instant::now();
             let returned = self.dispatch(work, variant, &rooms)?;
-            let used: Vec<u32> = rows(&returned.control, work)
-                .iter()
-                .map(|row| row[row::END as usize].saturating_sub(row[row::START as usize]))
-                .collect();
+            let length = |row: &Row| row[row::END as usize].saturating_sub(row[row::START as usize]).div_ceil(BAND);
+            let longest = |band: &[Row]| band.iter().map(length).max().unwrap_or(0);
+            let used: Vec<u32> = rows(&returned.control, work).chunks(BAND as usize).map(longest).collect();
             let whole = used.iter().zip(&rooms).all(|(used, room)| used <= room);
             needs = used
                 .iter()
@@ -210,33 +227,10 @@ impl<'a> Capture<'a> {
         }
         unreachable!("the last try returns")
     }
-
-    fn decode(&self, work: &Work, returned: &Returned, variant: Variant, trace: &mut Trace) -> Result<()> {
-        let (outline, rows) = (&*work.kernel().outline, rows(&returned.control, work));
-        let mask_words = self.modules[&(work.pass().kernel, variant)].mask_words as usize;
-        let decoder = Decoder {
-            outline,
-            records: &returned.records,
-            mask_words,
-            widths: outline.sites.iter().map(|site| site.words() as usize).collect(),
-        };
-        let workgroups = rows.par_chunks(outline.threads() as usize).zip(work.recorded.clone());
-        let decoded: Vec<_> = workgroups
-            .map(|(rows, workgroup)| decoder.workgroup(work.index as u32, workgroup, rows))
-            .collect::<Result<_>>()?;
-        let sizes = rows
-            .iter()
-            .map(|row| row[row::WAVE_SIZE as usize])
-            .chain((trace.len() > 0).then_some(trace.machine.wave_size));
-        trace.machine.wave_size = sizes.max().unwrap_or(trace.machine.wave_size);
-        trace.steps.append_all(decoded);
-        Ok(())
-    }
 }
 
 fn rows<'c>(control: &'c [u32], work: &Work) -> &'c [Row] {
-    let outline = &work.kernel().outline;
-    &control[control::rows(outline) as usize..].as_chunks().0[..work.recorded.len() * outline.threads() as usize]
+    control::rows_in(control, &work.kernel().outline, work.recorded.len())
 }
 
 impl Engine for Capture<'_> {
@@ -257,9 +251,12 @@ impl Engine for Capture<'_> {
         let (kernel, variant) = (work.pass().kernel, variant(work.pass(), work.recorded.len()));
         self.build(work.scenario, kernel, variant)?;
         let mut started = Instant::now();
-        let (probed, whole) = self.probed(work, variant, &mut started)?;
-        let first_step = trace.len();
-        self.decode(work, &probed, variant, trace)?;
+        let (mut probed, whole) = self.probed(work, variant, &mut started)?;
+        let (first_step, earlier_values) = (trace.len(), trace.steps.values());
+        let sizes = rows(&probed.control, work).iter().map(|row| row[row::WAVE_SIZE as usize]);
+        let sizes = sizes.chain((first_step > 0).then_some(trace.machine.wave_size));
+        trace.machine.wave_size = sizes.max().unwrap_or(trace.machine.wave_size);
+        trace.steps.append(std::mem::take(&mut probed.steps));
         let capture_seconds = started.elapsed().as_secs_f64();
         let stopped = probed.control[control::STOPPED_LOOP as usize].checked_sub(1);
         let stopped = stopped.and_then(|number| self.modules[&(kernel, variant)].loops.get(number as usize).copied());
@@ -275,7 +272,15 @@ impl Engine for Capture<'_> {
         };
         let (plain_gpu_seconds, probed_gpu_seconds) =
             (plain.as_ref().and_then(|plain| plain.gpu_seconds), probed.gpu_seconds);
-        self.timings.push(Timing { plain_gpu_seconds, probed_gpu_seconds, capture_seconds });
+        let (lane_values, new_pipelines) =
+            (trace.steps.values() - earlier_values, std::mem::take(&mut self.new_pipelines));
+        self.timings.push(Timing {
+            plain_gpu_seconds,
+            probed_gpu_seconds,
+            capture_seconds,
+            lane_values,
+            new_pipelines,
+        });
         for ((buffer, output), (_, with_probes)) in
             plain.as_ref().unwrap_or(&probed).buffers.iter().zip(&probed.buffers)
         {

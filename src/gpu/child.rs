@@ -6,7 +6,7 @@ use std::process::{ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use super::protocol::{self, Blob, Reply, Request};
+use super::protocol::{self, Blob, Pieces, Reply, Request};
 use crate::error::{Error, Result};
 use crate::progress::{POLL, Progress};
 
@@ -50,7 +50,7 @@ impl Child {
     pub fn ask(
         &mut self,
         request: &Request,
-        blobs: &[&[u8]],
+        blobs: &[Pieces],
         timeout: Duration,
         progress: &Progress,
     ) -> Result<(Reply, Vec<Blob>)> {

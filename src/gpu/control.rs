@@ -2,8 +2,11 @@
 //!
 //! The *control* buffer holds a header, the length of each bound buffer, and a row for each recording thread. The
 //! *record* buffer holds a stream for each such thread: for every step its site, its ballot, and the site's words.
+//!
+//! A record is padded to whole quads of four words, and most are one store. The streams of [`BAND`] neighbouring threads
+//! are interleaved quad by quad, so that a wave's store fills whole cache lines.
 
-use crate::kernel::Outline;
+use crate::kernel::{Outline, Site};
 
 /// One more than the number of a loop that ran out of budget; zero while none has.
 pub const STOPPED_LOOP: u32 = 0;
@@ -13,9 +16,18 @@ pub const FIRST_RECORDED: u32 = 2;
 pub const RECORDED: u32 = 3;
 pub const LENGTHS: u32 = 4;
 
+pub type Quad = [u32; 4];
+pub type Row = [u32; row::WORDS as usize];
+
+/// How far apart the quads of a stream are.
+pub const BAND: u32 = 32;
+
+/// The most quads that are written after one check against the limit, unless one record is longer.
+pub const BURST: u32 = 16;
+
 /// The fields of a thread's row.
 pub mod row {
-    /// The host sets where the stream starts, and where its room ends.
+    /// The host sets where the stream starts, and where its room ends, in quads.
     pub const START: u32 = 0;
     pub const LIMIT: u32 = 1;
     /// The device sets where the stream ended or would have, and who the thread was.
@@ -31,7 +43,17 @@ pub fn rows(outline: &Outline) -> u32 {
     LENGTHS + outline.buffers().count() as u32
 }
 
-/// A record that does not fit is written at the limit, so each stream has this much to spare after it.
-pub fn spare_words(outline: &Outline, mask_words: u32) -> u32 {
-    1 + mask_words + outline.sites.iter().map(|site| site.words()).max().unwrap_or(0)
+/// Those of so many workgroups.
+pub fn rows_in<'c>(control: &'c [u32], outline: &Outline, workgroups: usize) -> &'c [Row] {
+    &control[rows(outline) as usize..].as_chunks().0[..workgroups * outline.threads() as usize]
+}
+
+/// The length of a site's record.
+pub fn quads(site: &Site, mask_words: u32) -> u32 {
+    (1 + mask_words + site.words()).div_ceil(4)
+}
+
+/// What does not fit is written at the limit, so each stream has this much to spare after it.
+pub fn spare_quads(outline: &Outline, mask_words: u32) -> u32 {
+    outline.sites.iter().map(|site| quads(site, mask_words)).fold(BURST, u32::max)
 }

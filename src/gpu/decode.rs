@@ -5,24 +5,44 @@
 
 use std::collections::BTreeMap;
 
-use super::control::row;
-use crate::error::{Error, Result};
+use rayon::prelude::*;
+
+use super::control::{self, BAND, Quad, Row, row};
+use super::protocol::Recording;
 use crate::kernel::{Outline, SiteId};
 use crate::lanes::{Lane, LaneMask, MAX_LANES};
 use crate::trace::{Steps, Wave, WaveId};
 
-pub struct Decoder<'a> {
-    pub outline: &'a Outline,
-    pub records: &'a [u32],
-    pub mask_words: usize,
-    /// For each site, the words that it records.
-    pub widths: Vec<usize>,
+struct Decoder<'a> {
+    outline: &'a Outline,
+    records: &'a [Quad],
+    mask_words: usize,
+    /// For each site, the words that it records and the quads of its record.
+    sizes: Vec<(usize, usize)>,
+}
+
+/// One thread's unread records, with those of its band between their quads.
+#[derive(Clone, Copy)]
+struct Stream<'a>(&'a [Quad]);
+
+impl Stream<'_> {
+    fn quads(self) -> usize {
+        self.0.len().div_ceil(BAND as usize)
+    }
+
+    fn word(self, nth: usize) -> u32 {
+        self.0[nth / 4 * BAND as usize][nth % 4]
+    }
+
+    fn skip(&mut self, quads: usize) {
+        self.0 = self.0.get(quads * BAND as usize..).unwrap_or_default();
+    }
 }
 
 /// A wave's unread records.
 struct Streams<'a> {
     id: WaveId,
-    lanes: [&'a [u32]; MAX_LANES],
+    lanes: [Stream<'a>; MAX_LANES],
     /// Those with records left.
     unfinished: LaneMask,
     /// Those whose streams ran out of room.
@@ -30,21 +50,25 @@ struct Streams<'a> {
     last: Option<SiteId>,
 }
 
-fn contradiction() -> Error {
-    Error::new("the device's records contradict each other, so its driver has compiled the kernel wrongly")
-        .help("try a newer driver, or --engine sim")
+/// The steps of each workgroup. `None`, here and below, where the records contradict each other.
+pub fn decode(recording: &Recording, control: &[u32], records: &[Quad]) -> Option<Vec<Steps>> {
+    let Recording { outline, pass, workgroups, mask_words } = recording;
+    let sizes = outline.sites.iter().map(|site| (site.words() as usize, control::quads(site, *mask_words) as usize));
+    let decoder = Decoder { outline, records, mask_words: *mask_words as usize, sizes: sizes.collect() };
+    let rows = control::rows_in(control, outline, workgroups.len()).par_chunks(outline.threads() as usize);
+    rows.zip(workgroups.clone()).map(|(rows, workgroup)| decoder.workgroup(*pass, workgroup, rows)).collect()
 }
 
 impl<'a> Decoder<'a> {
     /// `rows` are those of the workgroup's threads.
-    pub fn workgroup(&self, pass: u32, workgroup: u32, rows: &[[u32; row::WORDS as usize]]) -> Result<Steps> {
+    fn workgroup(&self, pass: u32, workgroup: u32, rows: &[Row]) -> Option<Steps> {
         let mut members: BTreeMap<u32, BTreeMap<u32, u16>> = BTreeMap::new();
         for (thread, fields) in rows.iter().enumerate() {
             let (wave, lane) = (fields[row::WAVE as usize], fields[row::LANE as usize]);
             if lane >= fields[row::WAVE_SIZE as usize].min(MAX_LANES as u32)
                 || members.entry(wave).or_default().insert(lane, thread as u16).is_some()
             {
-                return Err(contradiction());
+                return None;
             }
         }
         let (mut steps, mut waves) = (Steps::default(), Vec::new());
@@ -52,52 +76,55 @@ impl<'a> Decoder<'a> {
             let lanes: LaneMask = threads.keys().copied().map(Lane).collect();
             let id =
                 steps.add_wave(Wave { pass, workgroup, number, lanes, threads: threads.values().copied().collect() });
-            let mut streams =
-                Streams { id, lanes: [&[]; MAX_LANES], unfinished: LaneMask::NONE, cut: LaneMask::NONE, last: None };
+            let mut streams = Streams {
+                id,
+                lanes: [Stream(&[]); MAX_LANES],
+                unfinished: LaneMask::NONE,
+                cut: LaneMask::NONE,
+                last: None,
+            };
             for (lane, thread) in threads {
                 let [start, limit, end] =
                     [row::START, row::LIMIT, row::END].map(|field| rows[usize::from(thread)][field as usize] as usize);
-                streams.lanes[lane as usize] = self.records.get(start..end.min(limit)).ok_or_else(contradiction)?;
+                streams.lanes[lane as usize] = self.records.get(start..end.min(limit)).map(Stream)?;
                 streams.unfinished |= Some(Lane(lane)).filter(|_| end > start).into_iter().collect();
                 streams.cut |= Some(Lane(lane)).filter(|_| end > limit).into_iter().collect();
             }
             waves.push(streams);
         }
-        steps.reserve(waves.iter().flat_map(|streams| streams.lanes).map(<[u32]>::len).sum::<usize>() / 2);
+        steps.reserve(waves.iter().flat_map(|streams| streams.lanes).map(Stream::quads).sum::<usize>() * 2);
         let mut whole = true;
         while whole && waves.iter().any(|streams| !streams.unfinished.is_empty()) {
             for streams in &mut waves {
                 whole &= self.until_barrier(streams, &mut steps)?;
             }
         }
-        Ok(steps)
+        Some(steps)
     }
 
     /// The site and ballot of a lane's next record, if that is whole.
-    fn head(&self, stream: &[u32]) -> Option<(SiteId, LaneMask)> {
-        let site = *stream.first()?;
-        let whole = stream.len() > self.mask_words + self.widths.get(site as usize)?;
-        whole.then(|| (SiteId(site), LaneMask::from_words(stream[1..=self.mask_words].iter().copied())))
+    fn head(&self, stream: Stream) -> Option<(SiteId, LaneMask)> {
+        let site = *stream.0.first()?.first()?;
+        let whole = stream.quads() >= self.sizes.get(site as usize)?.1;
+        whole.then(|| (SiteId(site), LaneMask::from_words((1..=self.mask_words).map(|nth| stream.word(nth)))))
     }
 
     /// Returns false if the streams were cut before the barrier or the end.
-    fn until_barrier(&self, streams: &mut Streams<'a>, steps: &mut Steps) -> Result<bool> {
+    fn until_barrier(&self, streams: &mut Streams<'a>, steps: &mut Steps) -> Option<bool> {
         while !streams.unfinished.is_empty() {
             let Some((site, active)) = self.next(streams) else {
-                return if streams.cut.is_empty() { Err(contradiction()) } else { Ok(false) };
+                return (!streams.cut.is_empty()).then_some(false);
             };
-            let (header, width, count) = (1 + self.mask_words, self.widths[site.index()], active.count() as usize);
+            let (header, (width, quads), count) =
+                (1 + self.mask_words, self.sizes[site.index()], active.count() as usize);
             let words = steps.push(site, streams.id, active);
             let start = words.len();
             words.resize(start + width * count, 0);
             for (rank, lane) in active.lanes().enumerate() {
-                let (record, rest) = streams.lanes[lane.index()].split_at(header + width);
-                record[header..]
-                    .iter()
-                    .enumerate()
-                    .for_each(|(word, value)| words[start + word * count + rank] = *value);
-                streams.lanes[lane.index()] = rest;
-                if rest.is_empty() && !streams.cut.has(lane) {
+                let stream = &mut streams.lanes[lane.index()];
+                (0..width).for_each(|word| words[start + word * count + rank] = stream.word(header + word));
+                stream.skip(quads);
+                if stream.0.is_empty() && !streams.cut.has(lane) {
                     streams.unfinished = streams.unfinished & !LaneMask::only(lane);
                 }
             }
@@ -106,7 +133,7 @@ impl<'a> Decoder<'a> {
                 break;
             }
         }
-        Ok(true)
+        Some(true)
     }
 
     fn next(&self, streams: &Streams) -> Option<(SiteId, LaneMask)> {
@@ -114,11 +141,10 @@ impl<'a> Decoder<'a> {
         while let Some(lane) = unseen.lowest() {
             let stream = streams.lanes[lane.index()];
             let (site, active) = self.head(stream)?;
-            let header = &stream[..=self.mask_words];
             let agrees = |other: &Lane| {
                 let theirs = streams.lanes[other.index()];
-                theirs.len() > self.mask_words + self.widths[site.index()]
-                    && header.iter().zip(theirs).all(|(a, b)| a == b)
+                theirs.quads() >= self.sizes[site.index()].1
+                    && (0..=self.mask_words).all(|nth| stream.word(nth) == theirs.word(nth))
             };
             let waiting = if active.lanes().all(|other| agrees(&other)) {
                 active

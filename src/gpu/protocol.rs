@@ -1,11 +1,15 @@
 //! What passes between Lanescope and its child process.
 
 use std::io::{self, Read, Write};
+use std::ops::Range;
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Abilities, Path};
+use crate::kernel::Outline;
+use crate::trace::Steps;
 
 /// The hidden command that makes the binary a child.
 pub const COMMAND: &str = "gpu-worker";
@@ -28,6 +32,16 @@ pub struct Dispatch {
     pub bindings: Vec<usize>,
     /// How many times to run it, for timing.
     pub repeats: u32,
+    /// The last two buffers are for control and for records. The child decodes the records, which halves what it sends.
+    pub recording: Option<Recording>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Recording {
+    pub outline: Arc<Outline>,
+    pub pass: u32,
+    pub workgroups: Range<u32>,
+    pub mask_words: u32,
 }
 
 /// Its first contents travel as the message's blob of the same position.
@@ -44,6 +58,9 @@ pub enum Reply {
     /// With a blob for each buffer, empty unless it was read back. The time is the shortest, where the device has a clock.
     Done {
         gpu_seconds: Option<f64>,
+        new_pipeline: bool,
+        /// Their words stand in place of the record buffer. `None` if the records contradict each other.
+        steps: Option<Steps>,
     },
     Failed(String),
 }
@@ -51,9 +68,12 @@ pub enum Reply {
 /// Bytes, held as words so that they can be read as either.
 pub type Blob = Vec<u32>;
 
-fn write_bytes(out: &mut impl Write, bytes: &[u8]) -> io::Result<()> {
-    out.write_all(&(bytes.len() as u64).to_le_bytes())?;
-    out.write_all(bytes)
+/// A blob to send, in pieces.
+pub type Pieces<'a> = Vec<&'a [u8]>;
+
+fn write_blob(out: &mut impl Write, pieces: &[&[u8]]) -> io::Result<()> {
+    out.write_all(&pieces.iter().map(|piece| piece.len() as u64).sum::<u64>().to_le_bytes())?;
+    pieces.iter().try_for_each(|piece| out.write_all(piece))
 }
 
 fn read_blob(input: &mut impl Read) -> io::Result<Blob> {
@@ -67,9 +87,9 @@ fn read_blob(input: &mut impl Read) -> io::Result<Blob> {
 }
 
 /// Large buffers go as blobs after the message, so that they are never copied to be encoded.
-pub fn send(out: &mut impl Write, message: &impl Serialize, blobs: &[&[u8]]) -> io::Result<()> {
-    write_bytes(out, &postcard::to_stdvec(&(message, blobs.len())).map_err(io::Error::other)?)?;
-    blobs.iter().try_for_each(|blob| write_bytes(out, blob))?;
+pub fn send(out: &mut impl Write, message: &impl Serialize, blobs: &[Pieces]) -> io::Result<()> {
+    write_blob(out, &[&postcard::to_stdvec(&(message, blobs.len())).map_err(io::Error::other)?])?;
+    blobs.iter().try_for_each(|blob| write_blob(out, blob))?;
     out.flush()
 }
 

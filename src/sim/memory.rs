@@ -3,6 +3,7 @@
 //! Past the end of shared memory or a buffer, a read gives zero and a write is dropped. A local's index is clamped.
 //! The GPU engine does the same.
 
+use super::buffers::Memory;
 use super::program::{Cell, Home, Instruction, Slot, Transfer};
 use super::registers::Origin;
 use super::runner::Runner;
@@ -86,25 +87,23 @@ impl Runner<'_, '_> {
         }
     }
 
-    /// Copies between a local and the slots of a value.
     #[inline]
-    fn local(&mut self, transfer: &Transfer, instruction: &Instruction, first: Slot, writes: bool) {
-        let pairs = |offset: u32| {
-            let words = move |&(start, cell): &(u32, Cell)| cell.slots().zip(first + (offset + start) / 4..);
-            transfer
-                .cells
-                .iter()
-                .flat_map(words)
-                .map(move |(value, local)| if writes { (local, value) } else { (value, local) })
-        };
-        if transfer.indices.is_empty() {
-            return pairs(transfer.access.offset).for_each(|(target, source)| self.wave.registers.copy(target, source));
+    pub fn recall(&mut self, pairs: &[(Slot, Slot)], variable: VariableId, place: Location) {
+        let registers = &mut self.wave.registers;
+        pairs.iter().for_each(|&(value, local)| registers.copy(value, local));
+        if pairs.iter().any(|&(value, _)| registers.any_undefined([value])) {
+            self.read_unwritten(pairs.iter().map(|(value, _)| *value), Some(variable), place);
         }
+    }
+
+    /// Copies between the slots of a value and a place in a local that each lane picks.
+    fn local(&mut self, transfer: &Transfer, instruction: &Instruction, first: Slot, writes: bool) {
         let mut offsets = [0; MAX_LANES];
         self.locate(transfer, instruction, writes, &mut offsets);
         let registers = &mut self.wave.registers;
         for lane in registers.active.lanes() {
-            for (target, source) in pairs(offsets[lane.index()]) {
+            for (value, local) in transfer.local_slots(first, offsets[lane.index()]) {
+                let (target, source) = if writes { (local, value) } else { (value, local) };
                 registers.row_mut(target)[lane.index()] = registers.row(source)[lane.index()];
                 registers.set_origin(target, lane, registers.origin(source, lane));
             }
@@ -129,37 +128,20 @@ impl Runner<'_, '_> {
         let mut offsets = [0; MAX_LANES];
         let inside = self.locate(transfer, instruction, false, &mut offsets);
         let registers = &mut self.wave.registers;
-        let (bytes, marks) = match transfer.home {
-            Home::Shared(base) => (&self.shared.bytes[base as usize..], self.shared.marks.from(base)),
-            _ => (&self.world.contents[self.world.buffers[transfer.access.variable.index()]][..], None),
+        let (memory, marks) = match transfer.home {
+            Home::Shared(base) => (Memory::Bytes(&self.shared.bytes[base as usize..]), self.shared.marks.from(base)),
+            _ => (self.world.contents.to_read(self.world.buffers[transfer.access.variable.index()]), None),
         };
         for &(start, cell) in &transfer.cells {
             let active = registers.active;
-            if cell.scalar.bits == 32 {
-                let (bytes, row) = (bytes.get(start as usize..).unwrap_or_default(), registers.row_mut(cell.low));
-                for (first, last) in active.runs() {
-                    let lanes = row[first.index()..=last.index()].iter_mut().zip(&offsets[first.index()..]);
-                    lanes.for_each(|(word, &offset)| {
-                        *word = bytes
-                            .get(offset as usize..)
-                            .and_then(<[u8]>::first_chunk)
-                            .map_or(0, |found| u32::from_le_bytes(*found))
-                    });
-                }
-            } else {
-                active.lanes().for_each(|lane| {
-                    registers.set(
-                        cell,
-                        lane,
-                        cell.scalar.read(bytes, offsets[lane.index()] as usize + start as usize).bits,
-                    )
-                });
-            }
+            memory.load(registers, (start, cell), &offsets);
             cell.slots().for_each(|slot| registers.define(slot, active));
-            for (marks, lane) in marks.iter().flat_map(|marks| inside.lanes().map(move |lane| (marks, lane))) {
-                let origin = marks.get(offsets[lane.index()] + start);
-                if origin != Origin::DEFINED {
-                    registers.set_origin_of(cell, lane, origin);
+            if let Some(marks) = &marks {
+                for lane in inside.lanes() {
+                    let origin = marks.get(offsets[lane.index()] + start);
+                    if origin != Origin::DEFINED {
+                        registers.set_origin_of(cell, lane, origin);
+                    }
                 }
             }
             if transfer.polls {
@@ -181,24 +163,12 @@ impl Runner<'_, '_> {
                 .for_each(|&(_, cell)| self.matters(cell, Use::Stored(variable), instruction.at, inside));
         }
         let registers = &self.wave.registers;
-        let bytes = match transfer.home {
-            Home::Shared(base) => &mut self.shared.bytes[base as usize..],
-            _ => &mut self.world.contents[self.world.buffers[variable.index()]][..],
+        let mut memory = match transfer.home {
+            Home::Shared(base) => Memory::Bytes(&mut self.shared.bytes[base as usize..]),
+            _ => self.world.contents.to_write(self.world.buffers[variable.index()]),
         };
         for &(start, cell) in &transfer.cells {
-            if cell.scalar.bits == 32 {
-                for (first, last) in inside.runs() {
-                    for (word, &offset) in
-                        registers.row(cell.low)[first.index()..=last.index()].iter().zip(&offsets[first.index()..])
-                    {
-                        bytes[(offset + start) as usize..][..4].copy_from_slice(&word.to_le_bytes());
-                    }
-                }
-            } else {
-                inside.lanes().for_each(|lane| {
-                    cell.scalar.with(registers.get(cell, lane)).write(bytes, (offsets[lane.index()] + start) as usize)
-                });
-            }
+            memory.store(registers, (start, cell), &offsets, inside);
             if let Home::Shared(base) = transfer.home
                 && (self.shared.marks.from(base).is_some() || !registers.undefined_in(cell).is_empty())
             {
@@ -220,7 +190,10 @@ impl Runner<'_, '_> {
                     .into_iter()
                     .flatten()
                     .for_each(|cell| self.matters(cell, Use::Stored(variable), instruction.at, inside));
-                (Some(&mut self.world.contents[self.world.buffers[variable.index()]][..]), None)
+                let Memory::Bytes(bytes) = self.world.contents.to_write(self.world.buffers[variable.index()]) else {
+                    unreachable!("a pass with atomics on a buffer runs on one core")
+                };
+                (Some(bytes), None)
             }
         };
         let (bytes, marks) =

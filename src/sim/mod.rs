@@ -1,9 +1,11 @@
 //! The simulator: runs the same kernel on the CPU, at any wave size. This module knows nothing of egui or wgpu.
 
 mod arithmetic;
+mod buffers;
 mod control;
 mod decode;
 mod memory;
+mod parallel;
 mod program;
 mod registers;
 mod runner;
@@ -13,16 +15,17 @@ mod workgroup;
 
 use std::collections::VecDeque;
 
+use self::buffers::Buffers;
 use self::program::Program;
 use self::runner::World;
 pub use self::settings::{LaneOrder, Schedule, Settings};
 use self::workgroup::{Plan, Stop, Workgroup};
-use crate::analysis::{Checks, Findings};
+use crate::analysis::{Checks, Findings, Stream};
 use crate::engine::{End, Engine, Work};
 use crate::error::Result;
 use crate::random::Random;
 use crate::scenario::Scenario;
-use crate::trace::{EngineKind, Machine, Trace};
+use crate::trace::{EngineKind, Machine, Steps, Trace};
 
 /// A scenario's kernels, decoded. They serve every wave size.
 pub struct Programs(Vec<Program>);
@@ -57,8 +60,7 @@ impl Engine for Simulator<'_> {
     }
 
     fn run(&mut self, work: &mut Work, trace: &mut Trace, findings: &mut Findings) -> Result<End> {
-        let (pass, kernel, plan) =
-            (work.pass(), work.kernel(), Plan::new(work, self.settings.schedule == Schedule::Reverse));
+        let (pass, plan) = (work.pass(), Plan::new(work, self.settings.schedule == Schedule::Reverse));
         let mut order: Vec<u32> = (0..pass.workgroup_count()).collect();
         let mut random = if let Schedule::Random(seed) = self.settings.schedule {
             Some(Random(seed ^ (work.index as u64) << 32))
@@ -70,32 +72,63 @@ impl Engine for Simulator<'_> {
             None if plan.reverse => order.reverse(),
             None => {}
         }
-        let mut world = World {
+        if random.is_none()
+            && let Some(end) = self.run_in_parallel(work, &plan, &order, &mut trace.steps, findings)?
+        {
+            return Ok(end);
+        }
+        let checks = Checks::new(work, findings, Stream::Whole);
+        let mut world = World { random, ..self.world(work, checks, &mut trace.steps) };
+        world.contents = Buffers::Own(work.contents);
+        let mut ended = 0;
+        let halt = self.dispatch(&mut world, &plan, &order, &mut |stop| {
+            ended += usize::from(matches!(stop, Stop::Ended));
+            plan.progress.advance(ended, order.len());
+            true
+        })?;
+        if let Some(Stop::Spinning(place, moment) | Stop::OutOfBudget(place, moment)) = halt {
+            world.checks.findings().step_limit(&world.kernel.outline, place, Some(moment), world.budget, false);
+        }
+        Ok(End { stopped: halt.is_some(), cut: world.cut })
+    }
+}
+
+impl<'s> Simulator<'s> {
+    /// With no buffers yet.
+    fn world<'a>(&self, work: &Work<'a>, checks: Checks<'a>, steps: &'a mut Steps) -> World<'a>
+    where
+        's: 'a,
+    {
+        let (pass, kernel) = (work.pass(), work.kernel());
+        World {
             kernel,
             program: &self.programs.0[pass.kernel],
             wave_size: self.settings.wave_size,
+            contents: Buffers::Own(&mut []),
             buffers: kernel
                 .outline
                 .variables()
                 .map(|(id, _)| pass.buffer(id).map_or(0, |buffer| buffer.index()))
                 .collect(),
-            checks: Checks::new(work, findings, true),
-            room: trace.steps.bytes().saturating_add(work.room),
-            steps: &mut trace.steps,
+            checks,
+            room: steps.bytes().saturating_add(work.room),
+            steps,
             cut: false,
             budget: work.limits.iterations,
-            random,
-            contents: work.contents,
-        };
-        let stopped = self.dispatch(&mut world, &plan, &order)?;
-        Ok(End { stopped, cut: world.cut })
+            random: None,
+        }
     }
-}
 
-impl Simulator<'_> {
     /// Runs workgroups one at a time. While all that are under way wait on others, more are started, so that those
-    /// which wait on one another get on under every schedule. Returns whether the budget ran out.
-    fn dispatch(&self, world: &mut World, plan: &Plan, order: &[u32]) -> Result<bool> {
+    /// which wait on one another get on under every schedule. It halts, and returns the stop, when the budget runs out or
+    /// `goes_on` says no.
+    fn dispatch(
+        &self,
+        world: &mut World,
+        plan: &Plan,
+        order: &[u32],
+        goes_on: &mut dyn FnMut(Stop) -> bool,
+    ) -> Result<Option<Stop>> {
         let (mut unstarted, mut spare): (_, Vec<Workgroup>) = (order.iter(), Vec::new());
         // Each with the number of workgroups that had ended when it last ran.
         let mut resident: VecDeque<(Workgroup, usize)> = VecDeque::new();
@@ -111,31 +144,24 @@ impl Simulator<'_> {
                 resident.push_front((workgroup, ended));
                 (stalled, idle) = (0, 0);
             }
-            let Some((mut workgroup, seen)) = resident.pop_front() else { return Ok(false) };
+            let Some((mut workgroup, seen)) = resident.pop_front() else { return Ok(None) };
             plan.progress.check()?;
-            let (place, moment) = match workgroup.run(world, plan)? {
+            match workgroup.run(world, plan)? {
+                stop if !goes_on(stop) => return Ok(Some(stop)),
                 Stop::Ended => {
                     (ended, stalled, idle) = (ended + 1, 0, 0);
-                    plan.progress.advance(ended, order.len());
                     spare.push(workgroup);
-                    continue;
                 }
-                Stop::Preempted => {
-                    resident.push_back((workgroup, seen));
-                    continue;
-                }
+                Stop::Preempted => resident.push_back((workgroup, seen)),
                 Stop::Spinning(..) if idle <= u64::from(world.budget) + 8 * resident.len() as u64 => {
                     if seen != ended {
                         workgroup.forgive();
                     }
                     (stalled, idle) = (stalled + 1, idle + 1);
                     resident.push_back((workgroup, ended));
-                    continue;
                 }
-                Stop::Spinning(place, moment) | Stop::OutOfBudget(place, moment) => (place, moment),
-            };
-            world.checks.findings().step_limit(&world.kernel.outline, place, Some(moment), world.budget, false);
-            return Ok(true);
+                stop => return Ok(Some(stop)),
+            }
         }
     }
 }

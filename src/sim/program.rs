@@ -5,7 +5,7 @@
 
 use rspirv::spirv::BuiltIn;
 
-use crate::kernel::{Access, AtomicOp, Barrier, Location, SiteId, WaveOp};
+use crate::kernel::{Access, AtomicOp, Barrier, Location, SiteId, VariableId, WaveOp};
 use crate::scalar::Scalar;
 
 pub type Slot = u32;
@@ -77,6 +77,8 @@ pub enum Action {
         slots: std::ops::Range<Slot>,
         arises: bool,
     },
+    /// Copies from a fixed place in a local, which may hold nothing that was written.
+    Recall(Vec<(Slot, Slot)>, VariableId),
     Load(Box<Transfer>),
     Store(Box<Transfer>),
     Atomic(Box<Transfer>, AtomicOp, [Option<Cell>; 2]),
@@ -128,6 +130,19 @@ pub struct Transfer {
     pub cells: Vec<(u32, Cell)>,
     /// Another thread may change what it reads, so a loop may be waiting on it.
     pub polls: bool,
+}
+
+impl Transfer {
+    /// Each slot of the value with that of the local which starts at `first`, for a place at a byte offset in it.
+    pub fn local_slots(&self, first: Slot, offset: u32) -> impl Iterator<Item = (Slot, Slot)> {
+        self.cells.iter().flat_map(move |&(start, cell)| cell.slots().zip(first + (offset + start) / 4..))
+    }
+
+    /// The same for its own place, if that is fixed and in a local.
+    pub fn fixed_slots(&self) -> Option<impl Iterator<Item = (Slot, Slot)>> {
+        let Home::Local(first) = self.home else { return None };
+        self.indices.is_empty().then(|| self.local_slots(first, self.access.offset))
+    }
 }
 
 pub struct WaveAction {

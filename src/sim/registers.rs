@@ -26,12 +26,23 @@ impl Origin {
     }
 }
 
+/// Each bit of a word. A loop over these is vectorised, where one that shifts is not.
+const BITS: [u32; 32] = {
+    let (mut bits, mut bit) = ([0; 32], 0);
+    while bit < 32 {
+        (bits[bit], bit) = (1 << bit, bit + 1);
+    }
+    bits
+};
+
 pub struct Registers {
     /// The lanes in a row.
     pub width: usize,
     pub words: Vec<u32>,
     /// For each slot.
     pub undefined: Vec<LaneMask>,
+    /// Any of those has ever had a lane.
+    marked: bool,
     /// Like `words`, and meaningful only where a lane is undefined. Empty until one is.
     origins: Vec<Origin>,
     pub active: LaneMask,
@@ -50,6 +61,7 @@ impl Registers {
             width,
             words,
             undefined,
+            marked: false,
             origins: Vec::new(),
             active: live,
             live,
@@ -74,7 +86,7 @@ impl Registers {
         let partial = self.active != self.live;
         if partial && self.kept_for != self.active {
             for (keep, word) in self.keep.chunks_mut(32).zip(self.active.words()) {
-                keep.iter_mut().zip(0..32).for_each(|(keep, bit)| *keep = (word >> bit & 1).wrapping_sub(1));
+                keep.iter_mut().zip(&BITS).for_each(|(keep, bit)| *keep = u32::from(word & bit != 0).wrapping_sub(1));
             }
             self.kept_for = self.active;
         }
@@ -90,7 +102,7 @@ impl Registers {
     }
 
     /// Copies the active lanes, with their marks.
-    #[inline]
+    #[inline(always)]
     pub fn copy(&mut self, target: Slot, source: Slot) {
         let (to, from, width) = (target as usize * self.width, source as usize * self.width, self.width);
         if !self.must_keep() {
@@ -123,19 +135,22 @@ impl Registers {
     #[inline]
     pub fn truths(&self, slot: Slot) -> LaneMask {
         let word = |lanes: &[u32]| {
-            lanes.iter().zip(0..32).fold(0u32, |word, (value, bit)| word | u32::from(*value != 0) << bit)
+            lanes.iter().zip(&BITS).fold(0u32, |word, (value, bit)| word | bit & u32::from(*value == 0).wrapping_sub(1))
         };
         LaneMask::from_words(self.row(slot).chunks(32).map(word)) & self.active
     }
 
     #[inline]
     pub fn any_undefined<const N: usize>(&self, slots: [Slot; N]) -> bool {
-        !slots.iter().fold(LaneMask::NONE, |all, slot| all | self.undefined[*slot as usize]).is_empty()
+        self.marked && !slots.iter().fold(LaneMask::NONE, |all, slot| all | self.undefined[*slot as usize]).is_empty()
     }
 
     /// The active lanes in which a cell is undefined.
     #[inline]
     pub fn undefined_in(&self, cell: Cell) -> LaneMask {
+        if !self.marked {
+            return LaneMask::NONE;
+        }
         (self.undefined[cell.low as usize] | self.undefined[cell.high as usize]) & self.active
     }
 
@@ -159,6 +174,7 @@ impl Registers {
         if origin == Origin::DEFINED {
             return self.define(slot, LaneMask::only(lane));
         }
+        self.marked = true;
         self.origins.resize(self.words.len(), Origin::UNWRITTEN);
         self.origins[slot as usize * self.width + lane.index()] = origin;
         self.undefined[slot as usize] |= LaneMask::only(lane);
@@ -185,6 +201,7 @@ impl Registers {
                 self.origins.get_mut(lanes).unwrap_or_default().fill(Origin::UNWRITTEN);
             }
             self.undefined[slot] |= active;
+            self.marked = true;
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Runs one wave until it ends, waits or gives way.
 
+use super::buffers::Buffers;
 use super::control::{Paths, Spin};
 use super::program::{Action, Instruction, Program};
 use super::registers::{Origin, Registers};
@@ -42,7 +43,7 @@ pub struct World<'a> {
     pub kernel: &'a Kernel,
     pub program: &'a Program,
     pub wave_size: u32,
-    pub contents: &'a mut [Vec<u8>],
+    pub contents: Buffers<'a>,
     /// For each variable, its buffer.
     pub buffers: Vec<usize>,
     pub checks: Checks<'a>,
@@ -95,6 +96,7 @@ impl Runner<'_, '_> {
                     self.read_unwritten(slots.clone(), None, place);
                 }
             }
+            Action::Recall(pairs, variable) => self.recall(pairs, *variable, place),
             Action::Load(transfer) => {
                 self.load(transfer, instruction);
                 return self.preempt(transfer.polls);

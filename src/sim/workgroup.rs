@@ -56,6 +56,8 @@ pub struct Workgroup {
     waves: Vec<Wave>,
     /// For each wave, its threads in order of lane.
     threads: Vec<Vec<u16>>,
+    /// For each thread.
+    local_ids: Vec<[u32; 3]>,
     shared: Shared,
     /// The waves that have not reached the barrier or the end, in the order of their turns.
     running: Vec<usize>,
@@ -63,6 +65,7 @@ pub struct Workgroup {
 }
 
 /// Why a workgroup stopped running.
+#[derive(Clone, Copy)]
 pub enum Stop {
     Ended,
     /// All its waves wait, and one of them on a buffer.
@@ -123,6 +126,7 @@ impl Workgroup {
         Self {
             waves: threads.iter().enumerate().map(wave).collect(),
             threads,
+            local_ids: (0..outline.threads()).map(|thread| unflatten(thread, outline.workgroup_size)).collect(),
             shared,
             running: Vec::new(),
             at_barrier: Vec::new(),
@@ -143,16 +147,12 @@ impl Workgroup {
             for (&(built_in, first), axis) in
                 program.built_ins.iter().flat_map(|built_in| (0..3).map(move |axis| (built_in, axis)))
             {
-                let (size, slot) = (outline.workgroup_size, first + axis as u32);
-                let (side, inner): (u32, u32) = (size[axis], size[..axis].iter().product());
+                let (slot, first) = (first + axis as u32, id[axis] * outline.workgroup_size[axis]);
                 match built_in {
                     BuiltIn::WorkgroupId => registers.row_mut(slot).fill(id[axis]),
                     BuiltIn::GlobalInvocationId => {
-                        registers
-                            .row_mut(slot)
-                            .iter_mut()
-                            .zip(threads)
-                            .for_each(|(word, &thread)| *word = id[axis] * side + u32::from(thread) / inner % side);
+                        let lanes = registers.row_mut(slot).iter_mut().zip(threads);
+                        lanes.for_each(|(word, &thread)| *word = first + self.local_ids[usize::from(thread)][axis]);
                     }
                     _ => {}
                 }

@@ -1,30 +1,79 @@
 //! Local variables at any step, rebuilt from the recorded assignments.
 
-use super::{Reading, StepIndex, Trace, WaveId};
-use crate::kernel::{FrameId, Outline, Role, SiteId, SiteKind, Space, VariableId};
+use super::{Reading, Step, StepIndex, Trace, WaveId};
+use crate::kernel::{Access, FrameId, Outline, Role, SiteId, SiteKind, Space, VariableId};
 use crate::lanes::{Lane, LaneMask};
-use crate::shape::Leaf;
+use crate::shape::{Leaf, Shape};
 
 /// Of a larger variable, only so many scalars are shown.
 pub const MOST_SCALARS: usize = 64;
-/// How far back an array that is written at run-time indices is followed, in runs of one assignment.
-const MOST_RUNS: usize = 512;
+
+/// A bit for each of those.
+pub(super) type Scalars = u64;
 
 /// A variable across the lanes of a wave.
 pub struct Local {
     pub leaves: Vec<Leaf>,
     /// For each lane and leaf: its value and the step that set it.
-    lanes: Vec<Vec<Option<(Reading, StepIndex)>>>,
+    held: Vec<Option<(Reading, StepIndex)>>,
 }
 
 impl Local {
     pub fn get(&self, lane: Lane, leaf: usize) -> Option<(Reading, StepIndex)> {
-        *self.lanes.get(lane.index())?.get(leaf)?
+        *self.held.get(lane.index() * self.leaves.len() + leaf).filter(|_| leaf < self.leaves.len())?
+    }
+
+    /// Takes the values of a step, from the scalar `first` on, except where a later step has set them.
+    fn set(&mut self, step: &Step, lane: Lane, first: usize) {
+        let own = &mut self.held[lane.index() * self.leaves.len()..][first..self.leaves.len()];
+        for (held, reading) in own.iter_mut().zip(step.values(Role::Value, lane)) {
+            *held = held.filter(|(_, later)| *later > step.index).or(Some((reading, step.index)));
+        }
     }
 
     /// The last step that set any part of it, in any lane.
     pub fn last_set(&self) -> Option<StepIndex> {
-        self.lanes.iter().flatten().flatten().map(|(_, step)| *step).max()
+        self.held.iter().flatten().map(|(_, step)| *step).max()
+    }
+}
+
+/// What one site sets of a local's first scalars.
+pub(super) struct Assignment<'t> {
+    access: &'t Access,
+    leaves: Vec<Leaf>,
+    /// Where it starts at the first scalar.
+    scalars: Scalars,
+}
+
+fn first_scalars(count: usize) -> Scalars {
+    Scalars::MAX.unbounded_shr(MOST_SCALARS.saturating_sub(count) as u32)
+}
+
+fn first_leaves(shape: &Shape) -> Vec<Leaf> {
+    let mut leaves = shape.leaves(0);
+    leaves.truncate(MOST_SCALARS);
+    leaves
+}
+
+impl<'t> Assignment<'t> {
+    pub(super) fn of(outline: &'t Outline, site: SiteId) -> Option<Self> {
+        let SiteKind::Assign(access) = &outline.sites[site].kind else { return None };
+        let scalars = first_scalars(access.shape.scalar_count(0) as usize);
+        Some(Self { access, leaves: first_leaves(&outline.variables[access.variable].shape), scalars })
+    }
+
+    pub(super) fn is_fixed(&self) -> bool {
+        self.access.bounds.is_empty()
+    }
+
+    fn starting_at(&self, offset: u32) -> Scalars {
+        let first = self.leaves.partition_point(|(own, _)| *own < offset);
+        self.scalars.unbounded_shl(first as u32) & first_scalars(self.leaves.len())
+    }
+
+    /// Calls `visit` with each lane of a run that is in bounds, and the scalars that it sets.
+    pub(super) fn each_lane(&self, run: &Step, mut visit: impl FnMut(Lane, Scalars)) {
+        run.each_address(0, |lane, _, offset| visit(lane, self.starting_at(offset)));
     }
 }
 
@@ -55,9 +104,8 @@ impl Trace {
     pub fn local(&self, wave: WaveId, variable: VariableId, until: StepIndex) -> Local {
         let (own, outline) = (&self.steps.waves[wave], self.outline(self.steps.waves[wave].pass));
         let declared = &outline.variables[variable];
-        let mut leaves = declared.shape.leaves(0);
-        leaves.truncate(MOST_SCALARS);
-        let mut local = Local { lanes: vec![vec![None; leaves.len()]; self.machine.wave_size as usize], leaves };
+        let (leaves, lanes) = (first_leaves(&declared.shape), self.machine.wave_size as usize);
+        let mut local = Local { held: vec![None; leaves.len() * lanes], leaves };
         // What an earlier call of the function left behind is not this call's.
         let call = outline
             .sites
@@ -65,27 +113,34 @@ impl Trace {
             .position(|site| matches!(site.kind, SiteKind::Call(frame) if Some(frame) == declared.frame));
         let since = call.and_then(|site| self.last_run(wave, SiteId::new(site), LaneMask::ALL, until));
         for site in outline.assignments(variable) {
-            let fixed = outline.sites[site].kind.access().is_some_and(|access| access.bounds.is_empty());
-            let (mut open, mut next) = (own.lanes, Some(until));
-            for _ in 0..MOST_RUNS {
-                let Some(index) =
-                    next.and_then(|until| self.last_run(wave, site, open, until)).filter(|&run| Some(run) > since)
-                else {
-                    break;
-                };
-                let step = self.step(index);
-                for (lane, start) in
-                    (step.active & open).lanes().filter_map(|lane| Some((lane, step.address(lane, 0)?)))
-                {
-                    let first = local.leaves.partition_point(|(offset, _)| *offset < start);
-                    for (held, reading) in
-                        local.lanes[lane.index()][first..].iter_mut().zip(step.values(Role::Value, lane))
-                    {
-                        *held = held.filter(|(_, later)| *later > index).or(Some((reading, index)));
-                    }
+            let Some(assignment) = Assignment::of(outline, site) else { continue };
+            let reach = match assignment.is_fixed() {
+                true => assignment.starting_at(assignment.access.offset),
+                false => first_scalars(local.leaves.len()),
+            };
+            // For each lane, the scalars whose last setting by this site is still to be found.
+            let mut open: Vec<Scalars> =
+                (0..lanes).map(|lane| if own.lanes.has(Lane::new(lane)) { reach } else { 0 }).collect();
+            let mut open_lanes = if reach == 0 { LaneMask::NONE } else { own.lanes };
+            'runs: for (runs, stretch) in self.stretches(wave, site, until).rev() {
+                let sets_nothing = |set: &[Scalars]| set.iter().zip(&open).all(|(set, open)| set & open == 0);
+                if (stretch.lanes & open_lanes).is_empty() || stretch.set.as_deref().is_some_and(sets_nothing) {
+                    continue;
                 }
-                open = if fixed { open & !step.active } else { open };
-                next = index.0.checked_sub(1).map(StepIndex).filter(|_| !open.is_empty());
+                for run in runs.iter().rev().map(|&index| self.step(index)) {
+                    if Some(run.index) <= since || open_lanes.is_empty() {
+                        break 'runs;
+                    }
+                    assignment.each_lane(&run, |lane, scalars| {
+                        if open[lane.index()] & scalars != 0 {
+                            local.set(&run, lane, scalars.trailing_zeros() as usize);
+                            open[lane.index()] &= !scalars;
+                            if open[lane.index()] == 0 {
+                                open_lanes = open_lanes & !LaneMask::only(lane);
+                            }
+                        }
+                    });
+                }
             }
         }
         local

@@ -9,6 +9,7 @@ mod memory;
 mod paths;
 mod step;
 mod steps;
+mod timeline;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -86,6 +87,8 @@ pub struct Trace {
     history: Vec<Vec<(u32, Vec<u8>)>>,
     #[serde(skip)]
     paths: OnceLock<paths::Paths>,
+    #[serde(skip)]
+    timelines: memory::Timelines,
 }
 
 impl Trace {
@@ -102,6 +105,7 @@ impl Trace {
             steps: Steps::default(),
             history: vec![Vec::new(); scenario.buffers.len()],
             paths: OnceLock::new(),
+            timelines: Default::default(),
         }
     }
 
@@ -153,6 +157,7 @@ impl Trace {
         self.len().checked_sub(1).map(StepIndex::new)
     }
 
+    #[inline]
     pub fn step(&self, index: StepIndex) -> Step<'_> {
         let pass = self.steps.waves[self.steps.wave[index.index()]].pass;
         self.steps.get(index, self.outline(pass), self.machine.wave_size)

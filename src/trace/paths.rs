@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
+use super::locals::{Assignment, Scalars};
 use super::{Moment, Step, StepIndex, Trace, WaveId};
 use crate::kernel::SiteId;
 use crate::lanes::{Lane, LaneMask};
@@ -10,18 +12,25 @@ use crate::lanes::{Lane, LaneMask};
 #[derive(Debug, Default)]
 pub struct Paths {
     /// For each wave, its steps.
-    of_wave: Vec<Vec<StepIndex>>,
+    of_wave: Vec<Arc<[StepIndex]>>,
     /// For each wave and site, its runs there, parted by the lanes that were active.
     of_site: Vec<HashMap<SiteId, Runs>>,
-    pub(super) checkpoints: super::memory::Checkpoints,
 }
 
 /// The runs of one site by one wave.
 #[derive(Debug, Default)]
 struct Runs {
     steps: Vec<StepIndex>,
-    /// For each stretch of [`STRETCH`] runs, the lanes that were active in any.
-    stretches: Vec<LaneMask>,
+    stretches: Vec<Stretch>,
+}
+
+/// What [`STRETCH`] runs did, so that a search can pass over them.
+#[derive(Debug)]
+pub(super) struct Stretch {
+    /// Those that were active in any.
+    pub lanes: LaneMask,
+    /// For each lane, what it set of a local that is assigned at run-time indices. Only whole stretches have it.
+    pub set: Option<Box<[Scalars]>>,
 }
 
 const STRETCH: usize = 256;
@@ -29,31 +38,74 @@ const STRETCH: usize = 256;
 impl Trace {
     pub(super) fn paths(&self) -> &Paths {
         self.paths.get_or_init(|| {
-            let waves = self.steps.waves.len();
-            let mut paths = Paths { of_wave: vec![Vec::new(); waves], ..Paths::default() };
+            let mut of_wave = vec![Vec::new(); self.steps.waves.len()];
             for (index, wave) in self.steps.wave.iter().enumerate() {
-                paths.of_wave[wave.index()].push(StepIndex::new(index));
+                of_wave[wave.index()].push(StepIndex::new(index));
             }
-            paths.of_site = paths.of_wave.iter().map(|steps| self.runs_by_site(steps)).collect();
-            paths
+            let of_site = of_wave.iter().map(|steps| self.runs_by_site(steps)).collect();
+            Paths { of_wave: of_wave.into_iter().map(Arc::from).collect(), of_site }
         })
     }
 
     fn runs_by_site(&self, steps: &[StepIndex]) -> HashMap<SiteId, Runs> {
-        let mut by_site: Vec<Runs> = Vec::new();
+        let mut by_site: Vec<Vec<StepIndex>> = Vec::new();
         for &step in steps {
             let site = self.steps.site[step.index()].index();
-            by_site.resize_with(by_site.len().max(site + 1), Runs::default);
-            let runs = &mut by_site[site];
-            runs.stretches.resize(runs.steps.len() / STRETCH + 1, LaneMask::NONE);
-            runs.stretches[runs.steps.len() / STRETCH] |= self.steps.active[step.index()];
-            runs.steps.push(step);
+            by_site.resize_with(by_site.len().max(site + 1), Vec::new);
+            by_site[site].push(step);
         }
-        (0..).map(SiteId).zip(by_site).filter(|(_, runs)| !runs.steps.is_empty()).collect()
+        let runs = |steps: Vec<StepIndex>| Runs {
+            stretches: steps.chunks(STRETCH).map(|runs| self.stretch(runs)).collect(),
+            steps,
+        };
+        (0..)
+            .map(SiteId)
+            .zip(by_site)
+            .filter(|(_, steps)| !steps.is_empty())
+            .map(|(site, steps)| (site, runs(steps)))
+            .collect()
+    }
+
+    fn stretch(&self, runs: &[StepIndex]) -> Stretch {
+        let lanes = runs.iter().fold(LaneMask::NONE, |all, run| all | self.steps.active[run.index()]);
+        let whole = runs.get(STRETCH - 1).map(|&last| self.step(last));
+        let assignment = whole.and_then(|run| Assignment::of(run.outline, run.site_id));
+        let set = assignment.filter(|assignment| !assignment.is_fixed()).map(|assignment| {
+            let mut set = vec![0; self.machine.wave_size as usize];
+            runs.iter()
+                .for_each(|&run| assignment.each_lane(&self.step(run), |lane, scalars| set[lane.index()] |= scalars));
+            set.into()
+        });
+        Stretch { lanes, set }
+    }
+
+    /// The runs of a site by a wave, at or before `until`, stretch by stretch.
+    pub(super) fn stretches(
+        &self,
+        wave: WaveId,
+        site: SiteId,
+        until: StepIndex,
+    ) -> impl DoubleEndedIterator<Item = (&[StepIndex], &Stretch)> {
+        let (steps, stretches) = (self.paths().of_site[wave.index()].get(&site))
+            .map_or((&[][..], &[][..]), |runs| (&runs.steps, &runs.stretches));
+        steps[..steps.partition_point(|&step| step <= until)].chunks(STRETCH).zip(stretches)
     }
 
     pub fn wave_steps(&self, wave: WaveId) -> &[StepIndex] {
         &self.paths().of_wave[wave.index()]
+    }
+
+    /// The steps of several waves, in order.
+    pub fn steps_of(&self, waves: &[WaveId]) -> Arc<[StepIndex]> {
+        if let [wave] = waves {
+            return self.paths().of_wave[wave.index()].clone();
+        }
+        let parts: Vec<&[StepIndex]> = waves.iter().map(|&wave| self.wave_steps(wave)).collect();
+        let mut steps = parts.concat();
+        if !parts.is_sorted_by(|earlier, later| earlier.last() < later.first()) {
+            steps.sort();
+        }
+        steps.into()
     }
 
     /// How many steps of a wave lie at or before a step.
@@ -68,9 +120,7 @@ impl Trace {
 
     /// The last run of a site, at or before `until`, in which any of `lanes` was active.
     pub fn last_run(&self, wave: WaveId, site: SiteId, lanes: LaneMask, until: StepIndex) -> Option<StepIndex> {
-        let runs = self.paths().of_site[wave.index()].get(&site)?;
-        let earlier = &runs.steps[..runs.steps.partition_point(|&step| step <= until)];
-        let likely = earlier.chunks(STRETCH).zip(&runs.stretches).rev().filter(|(_, any)| !(**any & lanes).is_empty());
+        let likely = self.stretches(wave, site, until).rev().filter(|(_, stretch)| !(stretch.lanes & lanes).is_empty());
         likely
             .flat_map(|(steps, _)| steps.iter().rev().copied())
             .find(|step| !(self.steps.active[step.index()] & lanes).is_empty())
@@ -94,6 +144,14 @@ impl Trace {
     pub fn pass_steps(&self, pass: u32) -> Range<usize> {
         let start = |pass: u32| self.steps.wave.partition_point(|&wave| self.steps.waves[wave].pass < pass);
         start(pass)..start(pass + 1)
+    }
+
+    /// From the first step of a wave's workgroup to its last. Those of other workgroups may lie between.
+    pub fn workgroup_steps(&self, wave: WaveId) -> Range<usize> {
+        let ends = || {
+            self.siblings(wave).flat_map(|wave| [self.wave_steps(wave).first(), self.wave_steps(wave).last()]).flatten()
+        };
+        ends().min().zip(ends().max()).map_or(0..0, |(first, last)| first.index()..last.index() + 1)
     }
 
     pub fn find_wave(&self, pass: u32, workgroup: u32, number: u32) -> Option<WaveId> {

@@ -1,7 +1,7 @@
 //! One step, and the values in it.
 
 use super::steps::{StepIndex, Steps, Wave, WaveId};
-use crate::kernel::{Column, Outline, Role, Shuffle, Site, SiteId, SiteKind, WaveOp};
+use crate::kernel::{Bound, Column, Outline, Role, Shuffle, Site, SiteId, SiteKind, WaveOp};
 use crate::lanes::{Lane, LaneMask};
 use crate::scalar::Number;
 use crate::shape::{ListKind, Shape};
@@ -29,6 +29,7 @@ pub struct Reading {
 }
 
 impl Steps {
+    #[inline]
     pub fn get<'t>(&'t self, index: StepIndex, outline: &'t Outline, wave_size: u32) -> Step<'t> {
         let (site_id, wave_id, active) =
             (self.site[index.index()], self.wave[index.index()], self.active[index.index()]);
@@ -49,14 +50,27 @@ impl Steps {
 impl<'t> Step<'t> {
     /// The lane must be active.
     pub fn word(&self, word: u32, lane: Lane) -> u32 {
-        self.steps.words
-            [self.steps.start[self.index.index()] + (word * self.active.count()) as usize + self.active.rank(lane)]
+        self.words()[(word * self.active.count()) as usize + self.active.rank(lane)]
     }
 
     /// One word for each active lane.
     pub fn row(&self, word: u32) -> &'t [u32] {
         let count = self.active.count() as usize;
-        &self.steps.words[self.steps.start[self.index.index()] + word as usize * count..][..count]
+        &self.words()[word as usize * count..][..count]
+    }
+
+    /// Its rows one after another, and whatever follows them.
+    pub(super) fn words(&self) -> &'t [u32] {
+        &self.steps.words[self.steps.start[self.index.index()]..]
+    }
+
+    /// The lanes in which a word is undefined.
+    pub(super) fn undefined(&self, word: u32) -> LaneMask {
+        self.steps
+            .marks(self.index)
+            .iter()
+            .filter(|mark| mark.word == word)
+            .fold(LaneMask::NONE, |all, mark| all | mark.lanes)
     }
 
     pub fn name(&self) -> String {
@@ -71,10 +85,10 @@ impl<'t> Step<'t> {
     pub fn readings(&self, column: &Column, lane: Lane) -> Vec<Reading> {
         let (mut readings, marks) = (Vec::new(), self.steps.marks(self.index));
         if self.active.has(lane) {
+            let (words, count, rank) = (self.words(), self.active.count() as usize, self.active.rank(lane));
             column.shape.for_each_leaf(0, 0, &mut |(offset, scalar)| {
-                let word = column.word + offset / 4;
-                let high = if scalar.words() == 2 { self.word(word + 1, lane) } else { 0 };
-                let number = scalar.with(u64::from(self.word(word, lane)) | u64::from(high) << 32);
+                let (word, at) = (column.word + offset / 4, |word: u32| u64::from(words[word as usize * count + rank]));
+                let number = scalar.with(at(word) | if scalar.words() == 2 { at(word + 1) << 32 } else { 0 });
                 readings.push(Reading {
                     number,
                     defined: !marks.iter().any(|mark| mark.word == word && mark.lanes.has(lane)),
@@ -128,6 +142,27 @@ impl<'t> Step<'t> {
     /// The byte offset that a lane touches, unless it is off or out of bounds.
     pub fn address(&self, lane: Lane, tail_len: u32) -> Option<u32> {
         self.site.kind.access().filter(|_| self.active.has(lane))?.locate(tail_len, |nth| self.word(nth as u32, lane))
+    }
+
+    /// Calls `visit` with each active lane that is in bounds, its rank among the active ones, and its byte offset.
+    #[inline]
+    pub(super) fn each_address(&self, tail_len: u32, mut visit: impl FnMut(Lane, usize, u32)) {
+        let Some(access) = self.site.kind.access() else { return };
+        let (words, count, mut rank) = (self.words(), self.active.count() as usize, 0);
+        for (first, last) in self.active.runs() {
+            for lane in first.0..last.0 + 1 {
+                let offset = match access.bounds[..] {
+                    [Bound { len, stride }] => {
+                        (words[rank] < len.unwrap_or(tail_len)).then(|| access.offset + words[rank] * stride)
+                    }
+                    _ => access.locate(tail_len, |nth| words[nth * count + rank]),
+                };
+                if let Some(offset) = offset {
+                    visit(Lane(lane), rank, offset);
+                }
+                rank += 1;
+            }
+        }
     }
 
     /// What an active lane touches, as source code.

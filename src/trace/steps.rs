@@ -34,7 +34,7 @@ impl Wave {
 }
 
 /// Lanes in which one word of a step is undefined.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mark {
     pub step: StepIndex,
     pub word: u32,
@@ -42,7 +42,7 @@ pub struct Mark {
 }
 
 /// The steps of a pass stand together, and passes are in order.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Steps {
     pub waves: Vec<Wave>,
     pub(super) site: Vec<SiteId>,
@@ -64,6 +64,11 @@ impl Steps {
     pub fn bytes(&self) -> u64 {
         let per_step = size_of::<(SiteId, WaveId, usize)>() + size_of::<LaneMask>();
         (self.len() * per_step + size_of_val(&self.words[..]) + size_of_val(&self.undefined[..])) as u64
+    }
+
+    /// The 32-bit values that it holds, of all lanes.
+    pub fn values(&self) -> usize {
+        self.words.len()
     }
 
     pub fn reserve(&mut self, words: usize) {
@@ -89,21 +94,38 @@ impl Steps {
         self.undefined.push(mark);
     }
 
-    pub fn append_all(&mut self, others: Vec<Self>) {
-        self.words.reserve(others.iter().map(|other| other.words.len()).sum());
-        others.into_iter().for_each(|other| self.append(other));
+    /// Joins all of the parts but their words, which are many. Those stay where they are, for [`Self::with_words`].
+    pub fn join(parts: Vec<Self>) -> (Self, Vec<Vec<u32>>) {
+        let (mut whole, mut words, mut end) = (Self::default(), Vec::new(), 0);
+        for part in parts {
+            end += words.push_mut(whole.append_heads(part, end)).len();
+        }
+        (whole, words)
     }
 
-    fn append(&mut self, other: Self) {
-        let (waves, steps, words) = (self.waves.len() as u32, self.len() as u32, self.words.len());
+    pub fn with_words(self, words: Vec<u32>) -> Self {
+        Self { words, ..self }
+    }
+
+    pub fn append(&mut self, other: Self) {
+        if self.waves.is_empty() {
+            return *self = other;
+        }
+        let words = self.append_heads(other, self.words.len());
+        self.words.extend(words);
+    }
+
+    /// The other's words, which come back, are to follow so many `words`.
+    fn append_heads(&mut self, other: Self, words: usize) -> Vec<u32> {
+        let (waves, steps) = (self.waves.len() as u32, self.len() as u32);
         self.waves.extend(other.waves);
         self.site.extend(other.site);
         self.wave.extend(other.wave.iter().map(|wave| WaveId(wave.0 + waves)));
         self.active.extend(other.active);
         self.start.extend(other.start.iter().map(|start| start + words));
-        self.words.extend(other.words);
         self.undefined
             .extend(other.undefined.iter().map(|mark| Mark { step: StepIndex(mark.step.0 + steps), ..*mark }));
+        other.words
     }
 
     pub(super) fn shrink(&mut self) {

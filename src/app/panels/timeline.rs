@@ -13,7 +13,7 @@ const HEIGHT: f32 = 42.0;
 const HEAD: f32 = 13.0;
 const NARROWEST_BAR: f32 = 3.0;
 /// Where a bar stands for many steps, so many of them are looked at.
-const SAMPLES: usize = 12;
+const SAMPLES: usize = 6;
 
 impl Panels<'_> {
     pub(super) fn timeline(&mut self, ui: &mut Ui) {
@@ -44,22 +44,26 @@ impl Panels<'_> {
         let each = ((span * len) as f32 * NARROWEST_BAR / rect.width()).ceil().max(1.0) as usize;
         for first in (position_at(rect.left()) / each * each..=position_at(rect.right())).step_by(each) {
             let range = first..shown.track.len().min(first + each);
-            let steps =
-                || shown.track[range.clone()].iter().step_by(each.div_ceil(SAMPLES)).map(|&index| trace.step(index));
-            let active = steps().map(|step| step.active.count() as f32 / step.wave.lanes.count() as f32).sum::<f32>()
-                / steps().count() as f32;
+            let (mut count, mut active, mut wave_op, mut barrier) = (0.0, 0.0, false, false);
+            for step in
+                shown.track[range.clone()].iter().step_by(each.div_ceil(SAMPLES)).map(|&index| trace.step(index))
+            {
+                (count, active) = (count + 1.0, active + step.active.count() as f32 / step.wave.threads.len() as f32);
+                wave_op |= step.wave_op().is_some();
+                barrier |= step.site.kind.is_workgroup_barrier();
+            }
             let gap = ((x(range.end) - x(first)) * 0.15).clamp(0.5, 2.0);
             let bar = Rect::from_min_max(
-                pos2(x(first), rect.bottom() - 3.0 - active * (HEIGHT - HEAD - 4.0)),
+                pos2(x(first), rect.bottom() - 3.0 - active / count * (HEIGHT - HEAD - 4.0)),
                 pos2(x(range.end) - gap, rect.bottom()),
             );
-            let fill = match steps().any(|step| step.wave_op().is_some()) {
+            let fill = match wave_op {
                 _ if range.contains(&shown.position) => theme.accent,
                 true => theme.accent.towards(theme.panel, 0.55),
                 false => theme.control_hovered,
             };
             painter.rect_filled(bar, 1.5, color(fill));
-            if steps().any(|step| step.site.kind.is_workgroup_barrier()) {
+            if barrier {
                 // Where bars stand for many steps, full lines would hide them.
                 let top = if each == 1 { rect.top() + HEAD } else { rect.bottom() - 6.0 };
                 painter.vline(bar.center().x, top..=rect.bottom(), Stroke::new(1.0, color(theme.text_dim)));

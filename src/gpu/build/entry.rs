@@ -69,18 +69,14 @@ impl Builder<'_> {
                 self.out.decorate(self.variables[id.index()], Decoration::Coherent, &[]);
             }
         }
-        let words = Shape::List(List {
-            kind: ListKind::Array,
-            element: Shape::Scalar(Scalar::U32).into(),
-            len: None,
-            stride: 4,
-        });
-        let block = Shape::Struct {
-            name: String::new(),
-            fields: vec![Field { name: String::new(), offset: 0, shape: words.into() }],
+        let block = |element: Shape| {
+            let list =
+                List { kind: ListKind::Array, len: None, stride: element.size() as u32, element: element.into() };
+            let fields = vec![Field { name: String::new(), offset: 0, shape: Shape::List(list).into() }];
+            Shape::Struct { name: String::new(), fields }
         };
-        self.control = self.binding(outline.buffers().count(), &block);
-        self.records = self.binding(outline.buffers().count() + 1, &block);
+        self.control = self.binding(outline.buffers().count(), &block(Shape::Scalar(Scalar::U32)));
+        self.records = self.binding(outline.buffers().count() + 1, &block(Shape::vector(Scalar::U32, 4)));
     }
 
     pub(super) fn module(&mut self) {

@@ -28,6 +28,7 @@ impl Builder<'_> {
 
     /// Writes a function, and those that it calls, and calls it.
     pub(super) fn call(&mut self, id: FunctionId, arguments: &[ValueId]) -> Word {
+        self.end_burst();
         let function = &self.kernel.functions[id];
         let result = function.result.map(|value| self.type_of(value));
         let (returned, parameters) =
@@ -50,6 +51,7 @@ impl Builder<'_> {
 
     fn block(&mut self, block: &Block, labels: &[Word], budgeted: bool, result: Option<Word>) {
         block.instructions.iter().for_each(|instruction| self.instruction(instruction));
+        self.end_burst();
         let label = |block: &BlockId| labels[block.index()];
         match &block.construct {
             Some(Construct::Selection { merge }) => self.out.emit(Op::SelectionMerge, &[label(merge), 0]),

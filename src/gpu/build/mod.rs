@@ -60,6 +60,7 @@ struct Builder<'k> {
     /// For each of the kernel's values, in the copy that is being written.
     ids: Vec<Word>,
     probing: bool,
+    burst: Option<probe::Burst>,
     loops: Vec<Location>,
     at: Option<Location>,
     /// The first thing that the device turned out to lack.
@@ -83,6 +84,7 @@ pub fn build(kernel: &Kernel, device: &Abilities, variant: Variant) -> Result<Bu
         records: 0,
         ids: vec![0; kernel.values.len()],
         probing: false,
+        burst: None,
         loops: Vec::new(),
         at: None,
         refusal: None,

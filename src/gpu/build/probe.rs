@@ -5,7 +5,7 @@
 use rspirv::spirv::{BuiltIn, FunctionControl, Op, StorageClass, Word};
 
 use super::Builder;
-use crate::gpu::control::{self, row};
+use crate::gpu::control::{self, BAND, row};
 use crate::kernel::{Location, SiteId};
 
 const CURSOR: &str = "cursor";
@@ -15,30 +15,43 @@ const ROUNDS: &str = "rounds";
 /// Keeps the cursor of a runaway kernel from wrapping round.
 const FARTHEST: u32 = 1 << 31;
 
+/// With a copy of the probe at more sites than this, NVIDIA's driver takes twice as long to compile a kernel. Up to
+/// here that is not felt, and copies run faster than calls.
+const MOST_COPIES: usize = 1000;
+
+/// Probes that follow each other with no branch between. They share one check against the limit.
+#[derive(Clone, Copy)]
+pub(super) struct Burst {
+    start: Word,
+    quads: u32,
+}
+
 impl Builder<'_> {
-    /// A pointer to a word of the control or the record buffer.
-    fn word_of(&mut self, buffer: Word, base: Option<Word>, offset: u32) -> Word {
-        let (uint, zero) = (self.out.uint_type(), self.out.uint(0));
+    /// A pointer to a word of the control buffer, or a quad of the record buffer.
+    fn element(&mut self, buffer: Word, ty: Word, base: Option<Word>, offset: u32) -> Word {
         let index = match base {
             Some(base) => self.out.by(Op::IAdd, base, offset),
             None => self.out.uint(offset),
         };
-        let pointer = self.out.pointer(StorageClass::StorageBuffer, uint);
+        let (pointer, zero) = (self.out.pointer(StorageClass::StorageBuffer, ty), self.out.uint(0));
         self.out.value(Op::AccessChain, pointer, &[buffer, zero, index])
     }
 
     pub(super) fn read_control(&mut self, base: Option<Word>, offset: u32) -> Word {
-        let pointer = self.word_of(self.control, base, offset);
+        let uint = self.out.uint_type();
+        let pointer = self.element(self.control, uint, base, offset);
         self.out.number(Op::Load, &[pointer])
     }
 
-    fn write_word(&mut self, buffer: Word, base: Option<Word>, offset: u32, value: Word) {
-        let pointer = self.word_of(buffer, base, offset);
+    fn write_control(&mut self, base: Option<Word>, offset: u32, value: Word) {
+        let uint = self.out.uint_type();
+        let pointer = self.element(self.control, uint, base, offset);
         self.out.emit(Op::Store, &[pointer, value]);
     }
 
     pub(super) fn probe(&mut self, site: SiteId) {
-        let (uint, mut words) = (self.out.uint_type(), vec![self.out.uint(site.0)]);
+        let quads = control::quads(&self.kernel.outline.sites[site], self.mask_words());
+        let (uint, mut words) = (self.out.uint_type(), vec![self.room_for(quads), self.out.uint(site.0)]);
         for &value in &self.kernel.recorded[site.index()] {
             let id = self.id(value);
             for (part, scalar) in self.scalars(id, &self.kernel.values[value].shape) {
@@ -46,23 +59,44 @@ impl Builder<'_> {
             }
         }
         let arguments: Vec<(Word, Word)> = words.into_iter().map(|word| (word, uint)).collect();
-        // With a copy at every step, NVIDIA's driver takes many times as long to compile a large kernel.
-        self.helper("probe".into(), FunctionControl::DONT_INLINE, None, &arguments, |builder, parameters| {
-            let active = builder.active_lanes();
+        let copied = self.kernel.outline.sites.len() <= MOST_COPIES;
+        let inlining = if copied { FunctionControl::NONE } else { FunctionControl::DONT_INLINE };
+        self.helper("probe".into(), inlining, None, &arguments, |builder, parameters| {
+            let (active, quad_type, zero) =
+                (builder.active_lanes(), builder.out.uint_vector_type(4), builder.out.uint(0));
             let mask: Vec<Word> = (0..builder.mask_words())
                 .map(|word| builder.out.number(Op::CompositeExtract, &[active, word]))
                 .collect();
-            let record = [&parameters[..1], &mask, &parameters[1..]].concat();
-            let (cursor, limit) = (builder.get(CURSOR), builder.get(LIMIT));
-            let (next, farthest) = (builder.out.by(Op::IAdd, cursor, record.len() as u32), builder.out.uint(FARTHEST));
-            let (start, next) = (builder.least(cursor, limit), builder.least(next, farthest));
-            builder.set(CURSOR, next);
-            record
-                .into_iter()
-                .zip(0..)
-                .for_each(|(word, offset)| builder.write_word(builder.records, Some(start), offset, word));
+            let record = [&parameters[1..2], &mask, &parameters[2..], &[zero; 3]].concat();
+            for (words, nth) in record.chunks_exact(4).zip(0..) {
+                let quad = builder.out.value(Op::CompositeConstruct, quad_type, words);
+                let pointer = builder.element(builder.records, quad_type, Some(parameters[0]), nth * BAND);
+                builder.out.emit(Op::Store, &[pointer, quad]);
+            }
             None
         });
+    }
+
+    /// Where the next record goes.
+    fn room_for(&mut self, quads: u32) -> Word {
+        if self.burst.is_some_and(|burst| burst.quads + quads > control::BURST) {
+            self.end_burst();
+        }
+        let burst = self.burst.unwrap_or_else(|| {
+            let (cursor, limit) = (self.get(CURSOR), self.get(LIMIT));
+            Burst { start: self.least(cursor, limit), quads: 0 }
+        });
+        self.burst = Some(Burst { quads: burst.quads + quads, ..burst });
+        self.out.by(Op::IAdd, burst.start, burst.quads * BAND)
+    }
+
+    /// Comes before the end of a block, and before a call.
+    pub(super) fn end_burst(&mut self) {
+        if let Some(burst) = self.burst.take() {
+            let cursor = self.get(CURSOR);
+            let cursor = self.out.by(Op::IAdd, cursor, burst.quads * BAND);
+            self.set(CURSOR, cursor);
+        }
     }
 
     /// Runs `body` as a thread of the `slot`-th recording workgroup.
@@ -81,13 +115,13 @@ impl Builder<'_> {
             (BuiltIn::SubgroupSize, row::WAVE_SIZE),
         ] {
             let value = self.built_in(built_in);
-            self.write_word(self.control, base, rows + field, value);
+            self.write_control(base, rows + field, value);
         }
         self.probing = true;
         body(self);
         self.probing = false;
         let end = self.get(CURSOR);
-        self.write_word(self.control, base, rows + row::END, end);
+        self.write_control(base, rows + row::END, end);
     }
 
     pub(super) fn start_budget(&mut self) {
@@ -121,13 +155,18 @@ impl Builder<'_> {
         }
         self.out.emit(Op::Label, &[merge]);
         self.charge(one);
+        if self.probing {
+            let (cursor, farthest) = (self.get(CURSOR), self.out.uint(FARTHEST));
+            let cursor = self.least(cursor, farthest);
+            self.set(CURSOR, cursor);
+        }
     }
 
     fn report_stop(&mut self, number: Word) {
         let (earlier, zero) = (self.read_control(None, control::STOPPED_LOOP), self.out.uint(0));
         let first = self.out.test(Op::IEqual, &[earlier, zero]);
         let stopped = self.out.number(Op::Select, &[first, number, earlier]);
-        self.write_word(self.control, None, control::STOPPED_LOOP, stopped);
+        self.write_control(None, control::STOPPED_LOOP, stopped);
     }
 
     /// A device's cap on loops counts for the whole wave, so lanes that take turns can reach it within their budgets.

@@ -8,7 +8,9 @@ use std::io::{self, Write};
 use std::sync::mpsc;
 
 use self::device::Device;
-use super::protocol::{self, Blob, Reply, Request};
+use super::decode::decode;
+use super::protocol::{self, Blob, Pieces, Reply, Request};
+use crate::trace::Steps;
 
 pub fn serve() -> io::Result<()> {
     let (sender, requests) = mpsc::channel();
@@ -48,9 +50,22 @@ fn answer(request: Request, blobs: &[Blob], device: &mut Option<Device>, out: &m
             &[],
         ),
         Request::Run(job) => {
-            let (gpu_seconds, views) = device.as_mut().ok_or("no device is open")?.run(&job, blobs)?;
-            let bytes: Vec<&[u8]> = views.iter().map(|view| view.as_deref().unwrap_or_default()).collect();
-            protocol::send(out, &Reply::Done { gpu_seconds }, &bytes)
+            let device = device.as_mut().ok_or("no device is open")?;
+            let new_pipeline = !device.pipelines.contains_key(&job.spirv);
+            let (gpu_seconds, views) = device.run(&job, blobs)?;
+            let mut read: Vec<&[u8]> = views.iter().map(|view| view.as_deref().unwrap_or_default()).collect();
+            let decoded = match (&job.recording, read.pop(), read.last()) {
+                (Some(recording), Some(records), Some(control)) => decode(
+                    recording,
+                    bytemuck::cast_slice(control),
+                    bytemuck::try_cast_slice(records).unwrap_or_default(),
+                ),
+                _ => Some(Vec::new()),
+            };
+            let (steps, words) = decoded.map(Steps::join).unzip();
+            let words = words.iter().flatten().map(|words| bytemuck::cast_slice(words)).collect();
+            let blobs: Vec<Pieces> = read.into_iter().map(|bytes| vec![bytes]).chain([words]).collect();
+            protocol::send(out, &Reply::Done { gpu_seconds, new_pipeline, steps }, &blobs)
         }
     };
     sent.map_err(|cause| cause.to_string())

@@ -214,10 +214,14 @@ impl Decoder<'_> {
             }
             Operation::Load(place) => {
                 out = self.fresh(shape.words());
-                Action::Load(self.transfer(place, cells(shape, &out))?)
+                let transfer = self.transfer(place, cells(shape, &out))?;
+                let pairs = transfer.fixed_slots().map(Iterator::collect);
+                pairs.map_or(Action::Load(transfer), |pairs| Action::Recall(pairs, place.access.variable))
             }
             Operation::Store(place, value) => {
-                Action::Store(self.cells(*value).and_then(|cells| self.transfer(place, cells))?)
+                let transfer = self.cells(*value).and_then(|cells| self.transfer(place, cells))?;
+                let pairs = transfer.fixed_slots().map(|pairs| pairs.map(|(value, local)| (local, value)).collect());
+                pairs.map_or(Action::Store(transfer), Action::Copy)
             }
             Operation::Atomic { atomic, place, operand, comparator } => {
                 let inputs = [

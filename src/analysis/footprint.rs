@@ -1,0 +1,153 @@
+//! The cells of memory that an access touches. A cell is as large as its variable's smallest scalar, up to a word.
+
+use super::barriers::{BUFFERS, SHARED};
+use super::checks::MISS;
+use super::claims::SharedClaims;
+use crate::engine::Work;
+use crate::kernel::{Access, Outline, SiteKind, Space, Variable, VariableId};
+use crate::lanes::{Lane, LaneMask, are_consecutive};
+use crate::scenario::Pass;
+use crate::shape::{ListKind, Shape};
+
+/// The log of the size of a cell.
+pub fn cell_shift<'v>(variables: impl IntoIterator<Item = &'v Variable> + Clone) -> u32 {
+    (0..2)
+        .find(|shift| {
+            variables.clone().into_iter().any(|variable| variable.shape.holds(&|scalar| scalar.bytes() == 1 << shift))
+        })
+        .unwrap_or(2)
+}
+
+/// What a site touches.
+pub struct Footprint {
+    pub class: usize,
+    /// Among the shadows of its class.
+    pub shadow: usize,
+    /// The log of the size of a cell.
+    pub shift: u32,
+    /// In cells, from the offset of the access.
+    cells: Vec<i32>,
+    /// The stride of the last run-time index, where the whole vector that it picks from is touched.
+    widened: Option<u32>,
+    pub writes: bool,
+    pub atomic: bool,
+}
+
+/// The vector that a write to one component may touch in full, and the component's offset in it if that is fixed.
+pub fn enclosing_vector<'s>(variable: &'s Variable, access: &Access) -> Option<(&'s Shape, u32)> {
+    let (last, outer) = access.path.split_last()?;
+    let parent =
+        outer.iter().try_fold(&variable.shape, |shape, part| shape.part(part.unwrap_or(0)).map(|(_, inner)| inner))?;
+    let Shape::List(list) = &**parent else { return None };
+    (list.kind == ListKind::Vector).then_some((parent, last.unwrap_or(0) * list.stride))
+}
+
+/// The variables that are bound to the same buffer as one. They share the shadow of the first.
+fn sharing<'o>(outline: &'o Outline, pass: &Pass, id: VariableId) -> Vec<(VariableId, &'o Variable)> {
+    outline.buffers().filter(|(other, _)| pass.buffer(*other) == pass.buffer(id)).collect()
+}
+
+/// For each variable, what `make` gives for all that share its buffer if it is the first of them.
+pub fn for_each_buffer<T: Default>(work: &Work, make: impl Fn(&[&Variable], usize) -> T) -> Vec<T> {
+    let (outline, pass) = (&work.kernel().outline, work.pass());
+    let made = |(id, _)| {
+        let (ids, variables): (Vec<_>, Vec<_>) = sharing(outline, pass, id).into_iter().unzip();
+        let buffer = pass.buffer(id).filter(|_| ids.first() == Some(&id));
+        buffer.map_or_else(T::default, |buffer| make(&variables, work.contents[buffer.index()].len()))
+    };
+    outline.variables().map(made).collect()
+}
+
+/// For each site that can race.
+pub fn footprints(outline: &Outline, pass: &Pass) -> Vec<Option<Footprint>> {
+    let footprint = |kind: &SiteKind| {
+        let access = kind.access()?;
+        let variable = &outline.variables[access.variable];
+        let (class, all) = match variable.space {
+            Space::Local => return None,
+            Space::Shared => (SHARED, vec![(access.variable, variable)]),
+            Space::Buffer => (BUFFERS, sharing(outline, pass, access.variable)),
+        };
+        all.iter().any(|(_, variable)| variable.usage.written).then_some(())?;
+        let (writes, atomic, shift) = (
+            kind.writes().is_some(),
+            matches!(kind, SiteKind::Atomic(..)),
+            cell_shift(all.iter().map(|(_, variable)| *variable)),
+        );
+        let vector = enclosing_vector(variable, access).filter(|_| writes && outline.rules.whole_vector_writes);
+        let (shape, before) = vector.unwrap_or((&access.shape, 0));
+        let bytes = shape
+            .leaves(0)
+            .into_iter()
+            .flat_map(|(offset, scalar)| (offset..offset + scalar.bytes()).step_by(1 << shift));
+        let widened =
+            vector.and(access.bounds.last()).filter(|_| access.path.last() == Some(&None)).map(|bound| bound.stride);
+        Some(Footprint {
+            class,
+            shadow: all[0].0.index(),
+            shift,
+            cells: bytes.map(|offset| (offset as i32 - before as i32) >> shift).collect(),
+            widened,
+            writes,
+            atomic,
+        })
+    };
+    outline.sites.iter().map(|site| footprint(&site.kind)).collect()
+}
+
+impl Footprint {
+    fn is_one_cell(&self) -> bool {
+        matches!((&self.cells[..], self.widened), ([0], None))
+    }
+
+    /// Calls `visit` with each lane that is in bounds, and each cell that it touches.
+    #[inline(always)]
+    pub fn each_cell(
+        &self,
+        active: LaneMask,
+        offsets: &[u32],
+        last_index: impl Fn(Lane) -> u32,
+        mut visit: impl FnMut(u32, usize),
+    ) {
+        let (shift, cells) = (self.shift, &self.cells[..]);
+        for (first, last) in active.runs() {
+            let lanes = (first.0..).zip(&offsets[first.index()..=last.index()]).filter(|(_, offset)| **offset != MISS);
+            if self.is_one_cell() {
+                for (lane, offset) in lanes {
+                    visit(lane, (offset >> shift) as usize);
+                }
+                continue;
+            }
+            for (lane, offset) in lanes {
+                let start = (offset - self.widened.map_or(0, |stride| stride * last_index(Lane(lane)))) >> shift;
+                for &relative in cells {
+                    visit(lane, start.wrapping_add_signed(relative) as usize);
+                }
+            }
+        }
+    }
+
+    /// Returns whether a claim is in dispute. `first` is the thread in lane 0.
+    pub fn stake<const WRITES: bool>(
+        &self,
+        claims: &mut SharedClaims,
+        active: LaneMask,
+        offsets: &[u32],
+        last_index: impl Fn(Lane) -> u32,
+        first: u32,
+    ) -> bool {
+        let (mut disputed, mut scattered) = (false, active);
+        for (from, to) in active.runs().filter(|_| self.is_one_cell()) {
+            let run = &offsets[from.index()..=to.index()];
+            if run[0] != MISS && are_consecutive(run, 1 << self.shift) {
+                let start = (run[0] >> self.shift) as usize;
+                disputed |= claims.stake::<WRITES>(start..start + run.len(), first + from.0);
+                scattered = scattered & !(LaneMask::first(to.0 + 1) & !LaneMask::first(from.0));
+            }
+        }
+        self.each_cell(scattered, offsets, last_index, |lane, cell| {
+            disputed |= claims.stake::<WRITES>(cell..cell + 1, first + lane)
+        });
+        disputed
+    }
+}
