@@ -11,6 +11,7 @@ mod paint;
 mod panels;
 mod portrait;
 mod shown;
+mod stopwatch;
 mod store;
 mod style;
 #[cfg(test)]
@@ -28,6 +29,7 @@ use self::jobs::Jobs;
 use self::panels::{Fields, Panels};
 pub use self::portrait::portrait;
 use self::shown::Shown;
+pub use self::stopwatch::stopwatch;
 use self::store::{Settings, Store};
 use crate::analysis::Alignment;
 use crate::error::{Error, Result};
@@ -39,6 +41,8 @@ use crate::source::Origin;
 use crate::trace::Trace;
 
 const NAME: &str = "lanescope";
+/// Of a new window.
+const SIZE: egui::Vec2 = egui::vec2(1440.0, 900.0);
 
 /// A second trace, shown beside the first.
 struct Comparison {
@@ -83,7 +87,7 @@ struct App {
 pub fn run(origin: Option<Origin>, options: Options) -> Result<()> {
     let viewport = egui::ViewportBuilder::default()
         .with_app_id(NAME)
-        .with_inner_size([1440.0, 900.0])
+        .with_inner_size(SIZE)
         .with_min_inner_size([760.0, 480.0])
         .with_icon(style::icon());
     let create = |context: &eframe::CreationContext| {

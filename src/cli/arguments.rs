@@ -81,6 +81,9 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
     #[command(name = gpu::WORKER_COMMAND, hide = true)]
     GpuWorker,
+    #[cfg(feature = "gui")]
+    #[command(hide = true)]
+    Stopwatch { trace: PathBuf },
     #[command(name = crate::compile::keeper::COMMAND, hide = true)]
     Keep { program: OsString, arguments: Vec<OsString> },
 }

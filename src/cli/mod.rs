@@ -112,6 +112,8 @@ impl Session<'_> {
                 self.out.write_all(&script)?;
             }
             Command::GpuWorker => gpu::serve()?,
+            #[cfg(feature = "gui")]
+            Command::Stopwatch { trace } => writeln!(self.out, "{}", crate::app::stopwatch(&trace)?)?,
             Command::Keep { program, arguments } => {
                 let kept = compile::keeper::keep(&program, &arguments);
                 return kept

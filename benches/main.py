@@ -1,0 +1,47 @@
+"""Runs the benchmarks, and prints their table. `scripts/bench` installs and builds what this needs."""
+
+import argparse
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import capture
+import simulator
+import traces
+import window
+from timing import Row, hardware
+
+Benchmark = Callable[[Path, Path], Iterator[Row]]
+
+BENCHMARKS: dict[str, Benchmark] = {
+    "peers": simulator.peers,
+    "scaling": simulator.scaling,
+    "check": simulator.lessons,
+    "save": window.saving,
+    "start": window.start,
+    "trace": traces.long_trace,
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("--only", nargs="*", choices=list(BENCHMARKS), default=list(BENCHMARKS))
+    parser.add_argument("--radix-sort", type=Path, metavar="HLSL", help="also time the GPU, on this kernel")
+    arguments = parser.parse_args()
+    chosen: list[Benchmark] = [BENCHMARKS[name] for name in arguments.only]
+    if arguments.radix_sort:
+        chosen.append(partial(capture.local_sort, shader=arguments.radix_sort.resolve()))
+    print(f"On {hardware()}\n\n| What | Measured | Target | |\n|---|---|---|---|")
+    missed: bool = False
+    for benchmark in chosen:
+        with tempfile.TemporaryDirectory() as scratch:
+            for row in benchmark(arguments.binary.resolve(), Path(scratch)):
+                print(row, flush=True)
+                missed |= row.met is False
+    return int(missed)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,75 @@
+//! Times the window's work on a saved trace, with no display, for the benchmarks. `docs/performance.md` has the method.
+
+use std::hint::black_box;
+use std::path::Path;
+use std::time::Instant;
+
+use serde_json::{Value, json};
+
+use super::App;
+use super::action::{Move, Show};
+use super::store::Store;
+use crate::error::{Error, Result};
+use crate::figure::View;
+use crate::progress::POLL;
+use crate::random::Random;
+use crate::run::locate;
+use crate::scalar::Scalar;
+use crate::trace::{StepIndex, Trace};
+
+const SAMPLES: usize = 1000;
+
+/// Seconds, over so many random steps.
+fn sample(trace: &Trace, mut work: impl FnMut(StepIndex)) -> Value {
+    let (mut random, mut times) = (Random(1), [0.0; SAMPLES]);
+    for time in &mut times {
+        let (step, start) = (StepIndex(random.below(trace.len() as u128) as u32), Instant::now());
+        work(step);
+        *time = start.elapsed().as_secs_f64();
+    }
+    times.sort_by(f64::total_cmp);
+    json!({ "median": times[SAMPLES / 2], "p99": times[SAMPLES * 99 / 100], "worst": times[SAMPLES - 1] })
+}
+
+/// Goes to a step, and works out its wave's variables and the start of each piece of memory.
+fn jump(app: &mut App, trace: &Trace, index: StepIndex) {
+    app.act(Move::To(index).into());
+    let step = trace.step(index);
+    for variable in step.outline.locals(step.site.frame) {
+        black_box(trace.local(step.wave_id, variable, index));
+    }
+    for region in step.outline.variables().filter_map(|(variable, _)| trace.region(step.wave.pass, variable)) {
+        black_box(trace.memory(region, step.wave_id, index).read(0, Scalar::U32));
+    }
+}
+
+fn frame(app: &mut App) {
+    let (ctx, screen) = (app.ctx.clone(), egui::Rect::from_min_size(egui::Pos2::ZERO, super::SIZE));
+    let mut output = ctx.run_ui(egui::RawInput { screen_rect: Some(screen), ..Default::default() }, |ui| app.frame(ui));
+    output.textures_delta.clear();
+    black_box(ctx.tessellate(output.shapes, output.pixels_per_point));
+}
+
+pub fn stopwatch(file: &Path) -> Result<Value> {
+    let (mut app, start) = (App::new(&egui::Context::default(), Store(None), None, Default::default()), Instant::now());
+    app.open(locate(file)?, true);
+    while app.jobs.running {
+        std::thread::sleep(POLL / 25);
+        app.jobs.messages().into_iter().for_each(|message| app.receive(message));
+    }
+    let trace = app.shown.as_ref().map(|shown| shown.trace.clone()).filter(|trace| trace.len() > 0);
+    let trace = &trace.ok_or_else(|| app.error.take().unwrap_or_else(|| Error::new("the trace has no steps")))?;
+    frame(&mut app);
+    let open = start.elapsed().as_secs_f64();
+    let jumps = sample(trace, |step| jump(&mut app, trace, step));
+    let frames = [View::Flow, View::Lanes, View::Memory, View::Radix].map(|view| {
+        app.act(Show::View(view).into());
+        let times = sample(trace, |step| {
+            app.act(Move::To(step).into());
+            frame(&mut app);
+        });
+        (format!("{view:?}"), times)
+    });
+    let frames = serde_json::Map::from_iter(frames);
+    Ok(json!({ "steps": trace.len(), "values": trace.steps.values(), "open": open, "jump": jumps, "frames": frames }))
+}
