@@ -45,6 +45,12 @@ impl Error {
         self.at(file, line, Some(column))
     }
 
+    /// Starts the message with the name of a file that has no lines.
+    pub(crate) fn about(mut self, file: &str) -> Self {
+        self.0.message = format!("{file}: {}", self.0.message);
+        self
+    }
+
     pub(crate) fn unplaced(mut self) -> Self {
         self.0.spot = None;
         self

@@ -4,16 +4,16 @@ use std::time::Duration;
 
 pub const MIB: u64 = 1 << 20;
 
-/// Shaders and scenarios.
-pub const SOURCE_BYTES: u64 = 64 * MIB;
 pub const THREADS_PER_WORKGROUP: u32 = 1024;
 pub const WORKGROUPS_PER_AXIS: u32 = 65_535;
+/// So that the index of a thread in its pass fits 32 bits.
 pub const WORKGROUPS: u64 = 1 << 22;
-pub const PASSES: usize = 10_000;
-/// Of calls, and of types within types.
+/// Of calls.
 pub const NESTING: usize = 64;
-/// With every call given its own copy of the callee.
-pub const INSTRUCTIONS: usize = 2_000_000;
+/// Of types within types. A trace holds them as JSON, four levels for each, and is read to a depth of 128.
+pub const TYPE_NESTING: usize = 24;
+/// Of operators in an expression of WGSL, or of `else if`.
+pub const CHAIN: usize = 10_000;
 /// One value, local variable or shared variable.
 pub const VARIABLE_BYTES: u64 = MIB;
 /// A step on a wider value is recorded without the value.
@@ -27,6 +27,12 @@ pub struct Limits {
     pub trace_bytes: u64,
     /// All buffers together.
     pub buffer_bytes: u64,
+    /// One shader, scenario or table.
+    pub file_bytes: u64,
+    /// With every `for` unrolled.
+    pub passes: u32,
+    /// Of one kernel, with every call given its own copy of the callee.
+    pub instructions: u32,
     /// For one answer from a compiler or the device.
     pub timeout: Duration,
 }
@@ -37,6 +43,9 @@ impl Default for Limits {
             iterations: 1_000_000,
             trace_bytes: 512 * MIB,
             buffer_bytes: 1024 * MIB,
+            file_bytes: 64 * MIB,
+            passes: 10_000,
+            instructions: 2_000_000,
             timeout: Duration::from_secs(120),
         }
     }

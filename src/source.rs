@@ -1,6 +1,6 @@
 //! Files, on disk or built into the binary.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::limits::{MIB, SOURCE_BYTES};
+use crate::limits::{Limits, MIB};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SourceFile {
@@ -74,7 +74,8 @@ impl Origin {
         }
     }
 
-    fn bytes(&self, limit: u64) -> Result<Vec<u8>> {
+    /// `option` is the one that raises the limit.
+    fn bytes(&self, limit: u64, option: &str) -> Result<Vec<u8>> {
         let failed = |cause: &dyn std::fmt::Display| Error::new(format!("cannot read {}: {cause}", self.name()));
         let path = match self {
             Self::Disk(path) => path,
@@ -82,12 +83,15 @@ impl Origin {
                 return crate::lessons::file(name).map(Vec::from).ok_or_else(|| failed(&"not built in"));
             }
         };
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)
-            .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
-            .map_err(|e| failed(&e))?;
-        if bytes.len() as u64 > limit {
-            return Err(failed(&format_args!("it is larger than the limit of {} MiB", limit / MIB)));
+        let (file, mut bytes) = (std::fs::File::open(path).map_err(|cause| failed(&cause))?, Vec::new());
+        // A pipe tells no size, so it is read up to the limit.
+        let size = file.metadata().map_or(0, |metadata| metadata.len());
+        if size <= limit {
+            file.take(limit + 1).read_to_end(&mut bytes).map_err(|cause| failed(&cause))?;
+        }
+        if size.max(bytes.len() as u64) > limit {
+            let error = failed(&format_args!("it is larger than the limit of {} MiB", limit / MIB));
+            return Err(error.help(format!("{option} raises it")));
         }
         Ok(bytes)
     }
@@ -98,26 +102,45 @@ impl Origin {
 pub struct Files {
     edits: BTreeMap<Origin, String>,
     read: RefCell<BTreeSet<Origin>>,
+    limits: Cell<Limits>,
 }
 
 impl Files {
     pub fn with_edits(edits: BTreeMap<Origin, String>) -> Self {
-        Self { edits, read: RefCell::default() }
+        Self { edits, ..Self::default() }
     }
 
-    pub fn bytes(&self, origin: &Origin, limit: u64) -> Result<Vec<u8>> {
+    /// For all that is read from now on.
+    pub fn keep_to(&self, limits: Limits) {
+        self.limits.set(limits);
+    }
+
+    fn read(&self, origin: &Origin, limit: u64, option: &str) -> Result<Vec<u8>> {
         self.read.borrow_mut().insert(origin.clone());
-        self.edits.get(origin).map_or_else(|| origin.bytes(limit), |text| Ok(text.clone().into_bytes()))
+        self.edits.get(origin).map_or_else(|| origin.bytes(limit, option), |text| Ok(text.clone().into_bytes()))
+    }
+
+    pub fn bytes(&self, origin: &Origin) -> Result<Vec<u8>> {
+        self.read(origin, self.limits.get().file_bytes, "--max-file-mib")
+    }
+
+    /// The contents of a buffer, which may be larger than other files.
+    pub fn data(&self, origin: &Origin) -> Result<Vec<u8>> {
+        self.read(origin, self.limits.get().buffer_bytes, "--max-buffer-mib")
     }
 
     pub fn text(&self, origin: &Origin) -> Result<SourceFile> {
-        Ok(SourceFile { name: origin.name(), text: decode(&self.bytes(origin, SOURCE_BYTES)?) })
+        Ok(SourceFile { name: origin.name(), text: decode(&self.bytes(origin)?) })
     }
 
     /// Every file that was asked for.
     pub fn into_read(self) -> BTreeSet<Origin> {
         self.read.into_inner()
     }
+}
+
+pub fn make_folder(folder: &Path) -> Result<()> {
+    std::fs::create_dir_all(folder).map_err(|cause| Error::new(format!("cannot create {}: {cause}", folder.display())))
 }
 
 /// Replaces a file at one stroke, so that a failed write leaves the old one whole.

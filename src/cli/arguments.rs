@@ -21,7 +21,7 @@ Examples:
   lanescope scan.wgsl                       Capture a kernel and step through it
   lanescope new scan.wgsl > scan.json       Start a scenario with your own inputs
   lanescope run scan.json --wave-size 64    Run it, and print verdict, findings and outputs
-  lanescope check kernels/*.json            Try every wave size, as in CI
+  lanescope check scan.json --strict        Try every wave size, as in CI
 
 FILE is a scenario (.json), a shader (.wgsl, .slang, .hlsl, .comp, .glsl, .spv), a saved trace (.lanes), or the name of a lesson.
 Exit status: 0 all is well; 1 an expectation failed, a finding is an error, or traces differ; 2 it could not run.";
@@ -38,59 +38,66 @@ pub struct Arguments {
     pub running: Running,
 }
 
+/// The end of a command's help. `scan.wgsl` and `scan.json` stand for the user's own files.
+fn examples(lines: &[&str]) -> String {
+    lines.iter().fold("Examples:".into(), |text, line| text + "\n  lanescope " + line)
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Run files, and print verdict, findings and outputs
-    #[command(after_help = "Example: lanescope run scan.json --engine gpu --save scan.lanes")]
+    #[command(after_help = examples(&["run prefix_sum", "run scan.json --engine gpu --save scan.lanes"]))]
     Run(Run),
     /// Print the steps as a table of lanes
-    #[command(after_help = "Example: lanescope steps masked_scan --engine sim --wave-size 16 --line 14")]
+    #[command(after_help = examples(&["steps masked_scan --engine sim --wave-size 16", "steps scan.json --line 5 --json"]))]
     Steps(Steps),
     /// Simulate every wave size under several schedules
-    #[command(after_help = "Example: lanescope check --strict scan.json sort.json")]
+    #[command(after_help = examples(&["check prefix_sum", "check scan.json --strict"]))]
     Check(Check),
     /// Find the first step at which two traces part
-    #[command(
-        after_help = "Examples:\n  lanescope diff before.lanes scan.json\n  lanescope diff scan.json    (the GPU against the simulator)"
-    )]
+    #[command(after_help = examples(&["diff scan.lanes scan.json", "diff scan.json    # the GPU against the simulator"]))]
     Diff(Diff),
     /// Draw a picture or an animation; it simulates unless --engine gpu is given
-    #[command(
-        after_help = "Examples:\n  lanescope render masked_scan -o scan.svg --origins 7\n  lanescope render scan.json -o scan.gif --steps 4..30 --theme dark"
-    )]
+    #[command(after_help = examples(&["render masked_scan -o scan.svg --origins 7", "render scan.json -o scan.gif --steps 0..3 --theme dark"]))]
     Render(super::render::Render),
     /// Print a scenario for a shader, ready to edit
-    #[command(
-        after_help = "Examples:\n  lanescope new scan.wgsl > scan.json\n  lanescope new shaders/scan.wgsl -o tests/scan.json"
-    )]
+    #[command(after_help = examples(&["new scan.wgsl > scan.json", "new scan.wgsl -o small.json"]))]
     New(New),
     /// List the built-in lessons
+    #[command(after_help = examples(&["lessons"]))]
     Lessons,
     /// List the devices and compilers found, and how to get what is missing
+    #[command(after_help = examples(&["doctor --json"]))]
     Doctor {
         /// Print JSON
         #[arg(long)]
         json: bool,
     },
     /// Print the JSON Schema of scenarios, for editors
+    #[command(after_help = examples(&["schema > lanescope.schema.json"]))]
     Schema,
     /// Print completions for a shell
-    #[command(
-        after_help = "Example: lanescope completions bash > ~/.local/share/bash-completion/completions/lanescope"
-    )]
-    Completions { shell: clap_complete::Shell },
+    #[command(after_help = examples(&["completions bash > lanescope.bash", "completions zsh > _lanescope"]))]
+    Completions {
+        /// The shell that is to load them
+        shell: clap_complete::Shell,
+    },
+    /// Add Lanescope to the desktop's menu, and let it open .lanes files
+    #[command(after_help = examples(&["install-desktop"]))]
+    InstallDesktop,
     #[command(name = gpu::WORKER_COMMAND, hide = true)]
     GpuWorker,
     #[cfg(feature = "gui")]
     #[command(hide = true)]
     Stopwatch { trace: PathBuf },
     #[command(name = crate::compile::keeper::COMMAND, hide = true)]
-    Keep { program: OsString, arguments: Vec<OsString> },
+    Keep { folder: PathBuf, program: OsString, arguments: Vec<OsString> },
 }
 
 #[derive(Args)]
 pub struct Run {
-    #[arg(required = true)]
+    /// Scenarios, shaders, traces or lessons
+    #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// Keep the trace
     #[arg(long, value_name = "T.lanes")]
@@ -106,15 +113,13 @@ pub struct Run {
     pub time: Option<u32>,
     #[command(flatten)]
     pub telling: Telling,
-    /// Print one JSON object a file
-    #[arg(long)]
-    pub json: bool,
     #[command(flatten)]
     pub running: Running,
 }
 
 #[derive(Args)]
 pub struct Steps {
+    /// A scenario, shader, trace or lesson
     pub file: PathBuf,
     /// Only the steps on this line
     #[arg(long, value_name = "N")]
@@ -137,7 +142,8 @@ pub struct Steps {
 
 #[derive(Args)]
 pub struct Check {
-    #[arg(required = true)]
+    /// Scenarios, shaders, traces or lessons
+    #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// Also try short waves and interleaved lanes
     #[arg(long)]
@@ -147,15 +153,13 @@ pub struct Check {
     pub same_output: bool,
     #[command(flatten)]
     pub telling: Telling,
-    /// Print one JSON object a file
-    #[arg(long)]
-    pub json: bool,
     #[command(flatten)]
     pub running: Running,
 }
 
 #[derive(Args)]
 pub struct Diff {
+    /// A scenario, shader, trace or lesson
     pub a: PathBuf,
     /// Without it, A's capture is compared with its simulation. Against a saved trace, a file is run as that one was
     pub b: Option<PathBuf>,
@@ -171,12 +175,15 @@ pub struct Diff {
 
 #[derive(Args)]
 pub struct New {
+    /// A shader, or a test file of Slang's
     pub shader: PathBuf,
     /// Write it to this new file, with paths that start from the file's folder
     #[arg(short, long, value_name = "S.json")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
     pub compiling: Compiling,
+    #[command(flatten)]
+    pub limiting: Limiting,
 }
 
 #[derive(Args)]
@@ -184,6 +191,9 @@ pub struct Telling {
     /// Print every finding in full, and not only the first three
     #[arg(long)]
     all_findings: bool,
+    /// Print one JSON object a file
+    #[arg(long)]
+    pub json: bool,
 }
 
 impl Telling {
@@ -234,20 +244,36 @@ pub struct Running {
     /// How kernels reach the device
     #[arg(long, value_enum, default_value_t, hide_short_help = true)]
     gpu_path: gpu::Path,
-    /// The loop iterations after which a thread is stopped
-    #[arg(long, value_name = "N", default_value_t = Limits::default().iterations, help_heading = "Limits")]
-    max_iterations: u32,
-    /// The size at which a trace is cut
-    #[arg(long, value_name = "MIB", default_value_t = (Limits::default().trace_bytes / MIB) as u32, help_heading = "Limits")]
-    max_trace_mib: u32,
-    /// The size of all buffers together
-    #[arg(long, value_name = "MIB", default_value_t = (Limits::default().buffer_bytes / MIB) as u32, help_heading = "Limits")]
-    max_buffer_mib: u32,
-    /// How long to wait for a compiler or the device
-    #[arg(long, value_name = "SECONDS", default_value_t = Limits::default().timeout.as_secs() as u32, help_heading = "Limits")]
-    timeout: u32,
     #[command(flatten)]
     compiling: Compiling,
+    #[command(flatten)]
+    limiting: Limiting,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Limits")]
+pub struct Limiting {
+    /// The loop iterations after which a thread is stopped
+    #[arg(long, value_name = "N", default_value_t = Limits::default().iterations)]
+    max_iterations: u32,
+    /// The size at which a trace is cut
+    #[arg(long, value_name = "MIB", default_value_t = (Limits::default().trace_bytes / MIB) as u32)]
+    max_trace_mib: u32,
+    /// The size of all buffers together
+    #[arg(long, value_name = "MIB", default_value_t = (Limits::default().buffer_bytes / MIB) as u32)]
+    max_buffer_mib: u32,
+    /// The size of one shader, scenario or table
+    #[arg(long, value_name = "MIB", default_value_t = (Limits::default().file_bytes / MIB) as u32)]
+    max_file_mib: u32,
+    /// The passes of a scenario, with every `for` unrolled
+    #[arg(long, value_name = "N", default_value_t = Limits::default().passes)]
+    max_passes: u32,
+    /// The instructions of a kernel, with every call unfolded
+    #[arg(long, value_name = "N", default_value_t = Limits::default().instructions)]
+    max_instructions: u32,
+    /// How long to wait for a compiler or the device
+    #[arg(long, value_name = "SECONDS", default_value_t = Limits::default().timeout.as_secs() as u32)]
+    timeout: u32,
 }
 
 fn wave_size(text: &str) -> Result<u32, &'static str> {
@@ -260,15 +286,23 @@ impl From<Compiling> for Overrides {
     }
 }
 
+impl From<Limiting> for Limits {
+    fn from(limiting: Limiting) -> Self {
+        Self {
+            iterations: limiting.max_iterations,
+            trace_bytes: u64::from(limiting.max_trace_mib) * MIB,
+            buffer_bytes: u64::from(limiting.max_buffer_mib) * MIB,
+            file_bytes: u64::from(limiting.max_file_mib) * MIB,
+            passes: limiting.max_passes,
+            instructions: limiting.max_instructions,
+            timeout: Duration::from_secs(limiting.timeout.into()),
+        }
+    }
+}
+
 impl From<Running> for Options {
     fn from(running: Running) -> Self {
         let Running { engine, wave_size, live_lanes, lane_order, schedule, .. } = running;
-        let limits = Limits {
-            iterations: running.max_iterations,
-            trace_bytes: u64::from(running.max_trace_mib) * MIB,
-            buffer_bytes: u64::from(running.max_buffer_mib) * MIB,
-            timeout: Duration::from_secs(running.timeout.into()),
-        };
         let (recorded, gpu) =
             (running.workgroup.unwrap_or_default(), gpu::Choice { device: running.device, path: running.gpu_path });
         Self {
@@ -280,7 +314,7 @@ impl From<Running> for Options {
             recorded,
             gpu,
             overrides: running.compiling.into(),
-            limits,
+            limits: running.limiting.into(),
             ..Self::default()
         }
     }

@@ -140,8 +140,8 @@ fn describe(checked: &Checked, passes: bool, full: usize) -> Result<String, std:
 
 impl Session<'_> {
     pub(super) fn check(&mut self, arguments: Check) -> Result<Status> {
-        let Check { files, strict, same_output, telling, json, running } = arguments;
-        let options = Options::from(running);
+        let Check { files, strict, same_output, telling, running } = arguments;
+        let (options, json) = (Options::from(running), telling.json);
         if options.engine == EngineChoice::Gpu {
             bail!("`check` tries every wave size, which only the simulator has; leave out --engine gpu");
         }

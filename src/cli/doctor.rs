@@ -8,7 +8,11 @@ use crate::error::Result;
 use crate::gpu::{Abilities, Feature};
 use crate::limits::Limits;
 
-const NO_DEVICE: &str = "install your GPU's driver, or lavapipe, which runs on the CPU: `sudo apt-get install libvulkan1 mesa-vulkan-drivers`";
+const NO_DEVICE: &str = if cfg!(target_os = "linux") {
+    "install your GPU's driver, or lavapipe, which runs on the CPU: `sudo apt-get install libvulkan1 mesa-vulkan-drivers`"
+} else {
+    "install your GPU's driver"
+};
 
 fn missing(device: &Abilities, wanted: &[Feature]) -> String {
     let names: Vec<&str> =

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod desktop;
 mod diff;
 mod doctor;
 mod new;
@@ -59,11 +60,25 @@ fn complain(error: &Error) -> Status {
 }
 
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        // Also the help and the version, whose output may fail like any other.
+        Err(answer) => {
+            let status = if answer.use_stderr() { Status::CouldNotRun } else { Status::Well };
+            return ExitCode::from(answer.print().map_or_else(|cause| complain(&cause.into()), |()| status) as u8);
+        }
+    };
     let mut out = BufWriter::new(io::stdout());
     let mut session = Session { runner: Runner::new(std::env::current_exe().ok()), out: &mut out };
     let status = session.command(arguments).and_then(|status| Ok(session.out.flush().map(|()| status)?));
     ExitCode::from(status.unwrap_or_else(|error| complain(&error)) as u8)
+}
+
+/// The command line without its hidden commands, which completions would offer.
+fn for_users() -> clap::Command {
+    let all = Arguments::command();
+    let commands = all.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
+    clap::Command::new("lanescope").version(env!("CARGO_PKG_VERSION")).args(all.get_arguments()).subcommands(commands)
 }
 
 /// Does `work`. On a terminal, what takes longer than a moment shows its progress; Ctrl-C ends it.
@@ -108,14 +123,15 @@ impl Session<'_> {
             Command::Schema => writeln!(self.out, "{:#}", scenario::schema())?,
             Command::Completions { shell } => {
                 let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Arguments::command(), "lanescope", &mut script);
+                clap_complete::generate(shell, &mut for_users(), "lanescope", &mut script);
                 self.out.write_all(&script)?;
             }
+            Command::InstallDesktop => self.install_desktop()?,
             Command::GpuWorker => gpu::serve()?,
             #[cfg(feature = "gui")]
             Command::Stopwatch { trace } => writeln!(self.out, "{}", crate::app::stopwatch(&trace)?)?,
-            Command::Keep { program, arguments } => {
-                let kept = compile::keeper::keep(&program, &arguments);
+            Command::Keep { folder, program, arguments } => {
+                let kept = compile::keeper::keep(&folder, &program, &arguments);
                 return kept
                     .map(Status::of)
                     .map_err(|cause| Error::new(format!("cannot run {}: {cause}", program.display())));

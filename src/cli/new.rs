@@ -6,6 +6,7 @@ use super::arguments::New;
 use super::{Session, with_progress};
 use crate::compile::{self, Define};
 use crate::error::{Error, Result};
+use crate::limits::Limits;
 use crate::run::{Options, locate};
 use crate::scenario::{self, Overrides, template};
 use crate::source::{Files, write_whole};
@@ -24,15 +25,17 @@ fn seen_from(file: &Path, path: &Path) -> Result<PathBuf> {
 
 impl Session<'_> {
     pub(super) fn new_scenario(&mut self, arguments: New) -> Result<()> {
-        let New { mut shader, output, compiling } = arguments;
+        let New { mut shader, output, compiling, limiting } = arguments;
+        let limits = Limits::from(limiting);
         let (origin, files, mut overrides) = (locate(&shader)?, Files::default(), Overrides::from(compiling));
+        files.keep_to(limits);
         if origin.is_scenario() {
             return Err(Error::new(format!("{} is a scenario already", origin.name())).help("name a shader"));
         }
         if let Some(taken) = output.as_ref().filter(|output| output.exists()) {
             return Err(Error::new(format!("{} exists already", taken.display())).help("name a new file"));
         }
-        if let Some(mut test) = scenario::test_request(&origin, &files, Options::default().limits.buffer_bytes)? {
+        if let Some(mut test) = scenario::test_request(&origin, &files, &limits)? {
             if test.allow_glsl {
                 return Err(Error::new("a scenario cannot ask for -allow-glsl").help("run the test file as it is"));
             }
@@ -45,7 +48,7 @@ impl Session<'_> {
             _ => vec![overrides.entry.clone()],
         };
         let load = |entry| {
-            let options = Options { overrides: Overrides { entry, ..overrides.clone() }, ..Options::default() };
+            let options = Options { overrides: Overrides { entry, ..overrides.clone() }, limits, ..Options::default() };
             with_progress(|progress| self.runner.load(&origin, &files, &options, progress))
         };
         let scenarios = entries.into_iter().map(load).collect::<Result<Vec<_>>>()?;

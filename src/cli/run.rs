@@ -4,15 +4,11 @@ use std::path::Path;
 
 use super::arguments::Run;
 use super::{Session, Status};
-use crate::error::{Error, Result, bail};
+use crate::error::{Result, bail};
 use crate::report;
 use crate::run::Options;
-use crate::source::write_whole;
+use crate::source::{make_folder, write_whole};
 use crate::trace::Trace;
-
-fn make_folder(folder: &Path) -> Result<()> {
-    std::fs::create_dir_all(folder).map_err(|cause| Error::new(format!("cannot create {}: {cause}", folder.display())))
-}
 
 fn dump(trace: &Trace, folder: &Path) -> Result<()> {
     make_folder(folder)?;
@@ -25,7 +21,8 @@ fn dump(trace: &Trace, folder: &Path) -> Result<()> {
 
 impl Session<'_> {
     pub(super) fn run(&mut self, arguments: Run) -> Result<Status> {
-        let Run { files, save, dump: dump_folder, dump_spirv, time, telling, json, running } = arguments;
+        let Run { files, save, dump: dump_folder, dump_spirv, time, telling, running } = arguments;
+        let json = telling.json;
         if files.len() > 1 && (save.is_some() || dump_folder.is_some() || dump_spirv.is_some()) {
             bail!("--save, --dump and --dump-spirv take one file at a time, since the next would overwrite it");
         }

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use wait_timeout::ChildExt;
 
-use super::{Compiled, Context, Request, spirv_words};
+use super::{Compiled, Context, Request, keeper, spirv_words};
 use crate::error::{Error, Result, bail};
 use crate::progress::POLL;
 use crate::source::{Origin, SourceFile, decode};
@@ -17,6 +17,10 @@ pub enum Tool {
     Slangc,
     Glslang,
 }
+
+/// The Slang team's own wheel holds slangc, and needs none of Lanescope's source, as `scripts/setup` would.
+const INSTALL_SLANGC: &str = "run `python3 -m pip install --no-deps --target ~/.local/share/lanescope slangtorch==1.3.22 \
+    && chmod +x ~/.local/share/lanescope/slangtorch/bin/slangc`, or install the Vulkan SDK";
 
 impl Tool {
     fn programs(self) -> &'static [&'static str] {
@@ -40,13 +44,16 @@ impl Tool {
 
     pub fn how_to_install(self) -> String {
         let command = match self {
-            Self::Slangc => "run `scripts/setup` in Lanescope's source folder",
-            Self::Glslang => "run `sudo apt-get install glslang-tools`",
+            _ if cfg!(windows) => "run `winget install KhronosGroup.VulkanSDK`",
+            Self::Slangc if cfg!(target_os = "macos") => "install the Vulkan SDK",
+            Self::Glslang if cfg!(target_os = "macos") => "run `brew install glslang`",
+            Self::Slangc => INSTALL_SLANGC,
+            Self::Glslang => "run `sudo apt-get install glslang-tools`, or install the Vulkan SDK",
         };
-        format!("{command}, or install the Vulkan SDK, or set {} to its path", self.variable())
+        format!("{command}, or set {} to its path", self.variable())
     }
 
-    /// By its variable, then on `PATH`, in the Vulkan SDK, and where `scripts/setup` puts it.
+    /// By its variable, then on `PATH`, in the Vulkan SDK, and where `scripts/setup` or [`INSTALL_SLANGC`] puts it.
     pub fn find(self) -> Result<PathBuf> {
         if let Some(named) = std::env::var_os(self.variable()).filter(|named| !named.is_empty()) {
             let missing = format!("{} is set to {}, which is not a program", self.variable(), named.display());
@@ -54,7 +61,8 @@ impl Tool {
         }
         let on_path = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect::<Vec<_>>();
         let sdk = std::env::var_os("VULKAN_SDK").map(|sdk| Path::new(&sdk).join("bin"));
-        let set_up = std::env::home_dir().map(|home| home.join(".local/share/lanescope/bin"));
+        let set_up = std::env::home_dir().map(|home| home.join(".local/share/lanescope"));
+        let set_up = set_up.iter().flat_map(|folder| [folder.join("bin"), folder.join("slangtorch/bin")]);
         let folders = std::env::join_paths(on_path.into_iter().chain(sdk).chain(set_up)).ok();
         self.programs().iter().find_map(|program| which::which_in(program, folders.as_ref(), ".").ok()).ok_or_else(
             || {
@@ -90,6 +98,12 @@ fn io_error(cause: std::io::Error) -> Error {
     Error::new(format!("cannot run the compiler: {cause}"))
 }
 
+fn scratch_error(cause: std::io::Error) -> Error {
+    let variable = if cfg!(windows) { "TEMP" } else { "TMPDIR" };
+    Error::new(format!("cannot write the compiler's files in {}: {cause}", std::env::temp_dir().display()))
+        .help(format!("make room there, or set {variable} to another folder"))
+}
+
 impl<'a> Invocation<'a> {
     pub fn new(
         tool: Tool,
@@ -99,11 +113,13 @@ impl<'a> Invocation<'a> {
         keeper: Option<&Path>,
     ) -> Result<Self> {
         let program = tool.find()?;
+        let folder = tempfile::Builder::new().prefix(keeper::FOLDER_PREFIX).tempdir().map_err(scratch_error)?;
         let mut command = Command::new(keeper.unwrap_or(&program));
-        command.args(keeper.iter().flat_map(|_| [super::keeper::COMMAND.as_ref(), "--".as_ref(), program.as_os_str()]));
-        let folder = tempfile::tempdir().map_err(io_error)?;
+        if keeper.is_some() {
+            keeper::set_apart(&mut command).args([keeper::COMMAND, "--"]).args([folder.path(), &program]);
+        }
         let input = folder.path().join("lanescope_kernel").with_extension(extension);
-        std::fs::write(&input, &source.text).map_err(io_error)?;
+        std::fs::write(&input, &source.text).map_err(scratch_error)?;
         let beside = if let Origin::Disk(path) = &request.shader { path.parent() } else { None };
         for include in beside.into_iter().chain(request.includes.iter().map(PathBuf::as_path)) {
             // An absolute path cannot pass for an option.
@@ -116,14 +132,15 @@ impl<'a> Invocation<'a> {
         Ok(Self { tool, source, folder, command, input, output, dependencies, reflection })
     }
 
-    pub fn replace_input(&self, text: &str) -> Result<()> {
-        std::fs::write(&self.input, text).map_err(io_error)
+    /// Puts a file beside the input, or in its place.
+    pub fn write(&self, path: &Path, text: &str) -> Result<()> {
+        std::fs::write(self.folder.path().join(path), text).map_err(scratch_error)
     }
 
     /// `complaint` picks the first error out of what the compiler printed.
     pub fn run(mut self, context: &Context, complaint: impl Fn(&str) -> Option<Complaint<'_>>) -> Result<Compiled> {
         let log_path = self.folder.path().join("log.txt");
-        let log = std::fs::File::create(&log_path).map_err(io_error)?;
+        let log = std::fs::File::create(&log_path).map_err(scratch_error)?;
         self.command.stdin(Stdio::piped()).stdout(log.try_clone().map_err(io_error)?).stderr(log);
         let succeeded = self.wait(context)?;
         let main_name = self.input.display().to_string();
@@ -152,7 +169,7 @@ impl<'a> Invocation<'a> {
     fn wait(&mut self, context: &Context) -> Result<bool> {
         let (mut child, start) = (self.command.spawn().map_err(io_error)?, Instant::now());
         let lifeline = child.stdin.take();
-        while start.elapsed() < context.timeout && context.progress.check().is_ok() {
+        while start.elapsed() < context.limits.timeout && context.progress.check().is_ok() {
             if let Some(status) = child.wait_timeout(POLL).map_err(io_error)? {
                 return Ok(status.success());
             }
@@ -162,7 +179,7 @@ impl<'a> Invocation<'a> {
             child.kill().and_then(|()| child.wait()).map_err(io_error)?;
         }
         context.progress.check()?;
-        let (tool, seconds) = (self.tool.name(), context.timeout.as_secs());
+        let (tool, seconds) = (self.tool.name(), context.limits.timeout.as_secs());
         Err(Error::new(format!("{tool} did not finish {} in {seconds} s and was stopped", self.source.name))
             .help("--timeout allows more"))
     }

@@ -10,12 +10,11 @@ mod wgsl;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 pub use self::external::Tool;
 use crate::error::{Error, Result, bail};
 use crate::kernel::{self, Kernel, Rules};
-use crate::limits::SOURCE_BYTES;
+use crate::limits::Limits;
 use crate::progress::Progress;
 use crate::source::{Files, Origin, SourceFile};
 
@@ -40,6 +39,9 @@ impl Language {
 
     pub fn of(origin: &Origin) -> Result<Self> {
         let extension = origin.extension();
+        if ["frag", "vert"].contains(&extension.as_str()) {
+            return Err(not_compute().about(&origin.name()));
+        }
         let known = Self::EXTENSIONS.iter().find(|(known, _)| *known == extension);
         known.map(|(_, language)| *language).ok_or_else(|| {
             Error::new(format!("cannot tell the language of {} from its extension", origin.name()))
@@ -128,7 +130,7 @@ struct Compiled {
 /// What a compilation may use.
 pub struct Context<'a> {
     pub files: &'a Files,
-    pub timeout: Duration,
+    pub limits: &'a Limits,
     pub progress: &'a Progress,
 }
 
@@ -150,7 +152,7 @@ impl Compiler {
     }
 
     pub fn kernel(&mut self, request: &Request, context: &Context) -> Result<Arc<Kernel>> {
-        let contents = |origin: &Origin| context.files.bytes(origin, SOURCE_BYTES).ok();
+        let contents = |origin: &Origin| context.files.bytes(origin).ok();
         if let Some(cached) = self.cache.get(request)
             && cached.inputs.iter().all(|(origin, before)| contents(origin) == *before)
         {
@@ -172,7 +174,7 @@ pub fn entry_points(shader: &Origin, files: &Files) -> Result<Vec<String>> {
         Language::Wgsl => wgsl::entry_points(&files.text(shader)?),
         Language::Slang | Language::Hlsl => slang::entry_points(&files.text(shader)?),
         Language::Glsl => Ok(vec!["main".into()]),
-        Language::SpirV => spirv_words(&files.bytes(shader, SOURCE_BYTES)?)
+        Language::SpirV => spirv_words(&files.bytes(shader)?)
             .and_then(|words| kernel::entry_points(&strings::mend(&words, &[])))
             .map_err(|error| Error::new(format!("{}: {}", shader.name(), error.message()))),
     }
@@ -194,6 +196,11 @@ fn choose_entry(request: &Request, language: Language, found: Vec<String>) -> Re
     }
 }
 
+fn not_compute() -> Error {
+    Error::new("this is a fragment or vertex shader, and only compute shaders are supported")
+        .help("move the code into a compute shader that reads and writes buffers")
+}
+
 fn no_entry(request: &Request, name: &str, found: Vec<String>) -> Error {
     Error::new(format!("{} has no compute entry point `{name}`", request.shader.name())).suggest(name, found)
 }
@@ -206,9 +213,7 @@ fn compile(request: &Request, context: &Context, keeper: Option<&Path>) -> Resul
         Language::Wgsl => wgsl::compile(&source, request, entry.as_deref())?,
         Language::Slang | Language::Hlsl => slang::compile(&source, request, entry.as_deref(), context, keeper)?,
         Language::Glsl => glsl::compile(&source, request, context, keeper)?,
-        Language::SpirV => {
-            Compiled { words: spirv_words(&files.bytes(&request.shader, SOURCE_BYTES)?)?, ..Compiled::default() }
-        }
+        Language::SpirV => Compiled { words: spirv_words(&files.bytes(&request.shader)?)?, ..Compiled::default() },
     };
     let find_source = |name: &str, embedded: Option<String>| match (language, embedded) {
         (Language::SpirV, Some(text)) => Some(SourceFile { name: name.into(), text }),
@@ -225,6 +230,7 @@ fn compile(request: &Request, context: &Context, keeper: Option<&Path>) -> Resul
         rules: Rules { zeroed_memory: wgsl, shifts_wrap: wgsl, whole_vector_writes: wgsl },
         constants: &request.constants,
         texel_widths: &compiled.texel_widths,
+        most_instructions: context.limits.instructions,
         source: &find_source,
     })?;
     kernel.specialized.extend(compiled.specialized);

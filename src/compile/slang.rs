@@ -7,8 +7,8 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::external::{Complaint, Invocation, Tool};
-use super::{Compiled, Context, Request, no_entry};
-use crate::error::{Error, Result};
+use super::{Compiled, Context, Request, no_entry, not_compute};
+use crate::error::Result;
 use crate::source::SourceFile;
 use crate::syntax::{self, Token, TokenKind};
 
@@ -33,10 +33,7 @@ pub fn entry_points(source: &SourceFile) -> Result<Vec<String>> {
             .any(|mark| is(token, mark))
     };
     match tokens.iter().find(graphics) {
-        Some(token) if names.is_empty() => {
-            Err(Error::new("this is a fragment or vertex shader, and only compute shaders are supported")
-                .at_offset(source, token.span.start))
-        }
+        Some(token) if names.is_empty() => Err(not_compute().at_offset(source, token.span.start)),
         _ => Ok(names),
     }
 }
@@ -56,7 +53,11 @@ pub fn compile(
     slangc.command.arg("-reflection-json").arg(&slangc.reflection);
     slangc.run(context, complaint).map_err(|error| {
         match error.message().contains("no function found matching entry point") {
-            true => no_entry(request, entry, entry_points(source).unwrap_or_default()),
+            true => match entry_points(source).unwrap_or_default() {
+                found if found.is_empty() => no_entry(request, entry, found)
+                    .help("put `[numthreads(X, Y, Z)]` before a function, or name it with --entry"),
+                found => no_entry(request, entry, found),
+            },
             false => error,
         }
     })

@@ -12,13 +12,13 @@ use crate::compile::{self, Compiler};
 use crate::engine::{Engine, Work};
 use crate::error::{Error, Result, bail};
 use crate::gpu::{Capture, Gpu, Timing};
+use crate::lessons;
 use crate::limits::MIB;
 use crate::progress::Progress;
 use crate::scenario::{self, Scenario};
 use crate::sim::{Programs, Simulator};
 use crate::source::{Files, Origin};
 use crate::trace::{self, Trace};
-use crate::{lessons, limits};
 
 /// A path, or else the name of a lesson.
 pub fn locate(file: &Path) -> Result<Origin> {
@@ -64,8 +64,9 @@ impl Runner {
             return Err(Error::new(format!("{} is a saved trace, which cannot be run again", origin.name()))
                 .help("name its scenario or shader"));
         }
-        let context = compile::Context { files, timeout: options.limits.timeout, progress };
-        scenario::load(origin, &options.overrides, options.limits.buffer_bytes, &mut self.compiler, &context)
+        files.keep_to(options.limits);
+        let context = compile::Context { files, limits: &options.limits, progress };
+        scenario::load(origin, &options.overrides, &mut self.compiler, &context)
     }
 
     /// Runs a file, or reads it if it is a saved trace.
@@ -74,7 +75,7 @@ impl Runner {
             progress.report(format!("Reading {}", origin.short_name()));
             return Trace::open(
                 path,
-                options.limits.trace_bytes + 2 * options.limits.buffer_bytes + limits::SOURCE_BYTES,
+                options.limits.trace_bytes + 2 * options.limits.buffer_bytes + options.limits.file_bytes,
             );
         }
         let scenario = self.load(origin, files, options, progress)?;

@@ -54,15 +54,9 @@ fn in_source(kernels: &[Arc<Kernel>], name: &str) -> bool {
     files.any(|file| crate::syntax::code(&file.text, false).iter().any(|token| token.text == name))
 }
 
-pub fn bind(
-    draft: Draft,
-    origin: &Origin,
-    room: u64,
-    compiler: &mut Compiler,
-    context: &compile::Context,
-) -> Result<Scenario> {
+pub fn bind(draft: Draft, origin: &Origin, compiler: &mut Compiler, context: &compile::Context) -> Result<Scenario> {
     let (kernels, kernel_of_pass) = compile_all(&draft, compiler, context)?;
-    let context = Context { files: context.files, scenario: origin, room };
+    let context = Context { files: context.files, scenario: origin, room: context.limits.buffer_bytes };
     let mut binder = Binder {
         given: &draft.buffers,
         context,
@@ -92,7 +86,7 @@ pub fn bind(
     let expectation = match (&draft.root, draft.test) {
         (Some(root), _) => {
             about.radix = root.get("radix").map(|node| radix::read(node, &binder, &kernels)).transpose()?;
-            about.guide = guide::read(root, &kernels)?;
+            about.guide = guide::read(root, &kernels, &mut about.remarks)?;
             expect::read(root, &mut binder)?
         }
         (None, Some(printout)) => {
@@ -172,7 +166,8 @@ impl Binder<'_> {
                 contents::build(entry, shape, None, &self.context)?.bytes
             }
             Some((_, Source::Json(data))) => contents::build(&data.under("data"), shape, None, &self.context)?.bytes,
-            Some((_, Source::Test(bytes, _))) => {
+            Some((node, Source::Test(bytes, _))) => {
+                contents::check_room(shape.size(), self.context.room).map_err(|error| node.blame(error))?;
                 let mut bytes = bytes.clone();
                 bytes.resize(bytes.len().max(shape.size() as usize), 0);
                 bytes

@@ -1,6 +1,7 @@
 //! A buffer's entry in a scenario becomes bytes.
 
 use super::data::{self, Cells, Laid};
+use super::form::Form;
 use super::json::{Kind, Node};
 use super::{keys, tables};
 use crate::error::{Error, Result, counted};
@@ -31,7 +32,7 @@ const SOURCES: [&str; 6] = ["data", "iota", "random", "file", "mask", "partition
 pub fn is_data(node: &Node, shape: &Shape) -> Result<bool> {
     let (Shape::Struct { fields, .. }, Ok(entries)) = (shape.unwrapped(), node.entries()) else { return Ok(false) };
     let is_field = |key: &str| fields.iter().any(|field| field.name == key);
-    let for_entry = |key| keys::names(keys::BUFFER).any(|own| own == key) && (key != "count" || shape.tail().is_some());
+    let for_entry = |key| keys::BUFFER.iter().any(|own| own.name == key) && (key != "count" || shape.tail().is_some());
     if entries.iter().any(|(key, _)| is_field(key.key()) && !for_entry(key.key())) {
         return Ok(true);
     }
@@ -69,7 +70,8 @@ pub fn check_room(size: u64, room: u64) -> Result<()> {
 
 /// `default_len` is the length of an open-ended array that nothing else gives one.
 pub fn build(entry: &Node, shape: &Shape, default_len: Option<u32>, context: &Context) -> Result<Contents> {
-    entry.allow(keys::names(keys::BUFFER))?;
+    Form::Object(keys::BUFFER).check(entry, "")?;
+    check_room(shape.size(), context.room).map_err(|error| entry.blame(error))?;
     let mut sources = SOURCES.iter().filter_map(|key| Some((*key, entry.get(key)?)));
     let source = sources.next();
     if let (Some((first, _)), Some((second, node))) = (source, sources.next()) {
@@ -149,18 +151,25 @@ fn iota(node: &Node) -> Result<impl FnMut(Scalar) -> Result<Number>> {
     let (start, step) = match node.kind {
         Kind::Bool(true) => (None, None),
         Kind::Bool(false) => return Err(node.error("`iota` cannot be false").help("leave `iota` out")),
-        Kind::Object(_) => (node.allow(keys::names(keys::IOTA))?.get("start"), node.get("step")),
+        Kind::Object(_) => (node.get("start"), node.get("step")),
         _ => (Some(node), None),
     };
+    let whole_step = step.map_or(Some(1), |step| {
+        [ScalarKind::Int, ScalarKind::Uint]
+            .into_iter()
+            .find_map(|kind| step.number(Scalar { kind, bits: 64 }).ok())
+            .map(Number::to_integer)
+    });
     let step = step.map_or(Ok(1.0), Node::f64)?;
     let mut first = remembering(move |scalar| start.map_or(Ok(scalar.with(0)), |start| start.number(scalar)));
-    let mut index = -1.0;
+    let mut index = -1i64;
     Ok(move |scalar: Scalar| {
-        index += 1.0;
-        let (first, advance) = (first(scalar)?, index * step);
+        index += 1;
+        let (first, advance) = (first(scalar)?, index as f64 * step);
         let exact = scalar.kind != ScalarKind::Float && advance.fract() == 0.0;
         let number = if exact {
-            scalar.integer(first.to_integer().saturating_add(advance as i128))
+            let advance = whole_step.map_or(advance as i128, |step| step.saturating_mul(index.into()));
+            scalar.integer(first.to_integer().saturating_add(advance))
         } else {
             scalar.float(first.to_f64() + advance)
         };
@@ -173,7 +182,7 @@ fn random(node: &Node) -> Result<impl FnMut(Scalar) -> Result<Number>> {
     let seed = match node.kind {
         Kind::Bool(true) => None,
         Kind::Bool(false) => return Err(node.error("`random` cannot be false").help("leave `random` out")),
-        Kind::Object(_) => node.allow(keys::names(keys::RANDOM))?.get("seed"),
+        Kind::Object(_) => node.get("seed"),
         _ => Some(node),
     };
     let mut random =
@@ -246,7 +255,11 @@ fn masks(node: &Node, masks: &[LaneMask], shape: &Shape) -> Result<Laid> {
             .help("declare them as `vec4<u32>` or `uint4`"));
     }
     let mut bytes = masks.iter().flat_map(|mask| mask.0.to_le_bytes()).peekable();
-    let bytes_of = |shape: &Shape| shape.leaves(0).iter().map(|(_, scalar)| scalar.bytes()).sum::<u32>();
+    let bytes_of = |shape: &Shape| {
+        let mut bytes = 0u32;
+        shape.for_each_leaf(0, 0, &mut |(_, scalar)| bytes = bytes.saturating_add(scalar.bytes()));
+        bytes
+    };
     let missing = (masks.len() as u32 * 16).saturating_sub(bytes_of(shape));
     let tail_len = shape.tail().map_or(0, |(_, list)| missing.div_ceil(bytes_of(&list.element).max(1)));
     let mut cells = Cells::new();

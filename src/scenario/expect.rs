@@ -1,5 +1,7 @@
 //! What the output should be, and the verdict on what it is.
 
+use std::sync::Arc;
+
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
@@ -37,9 +39,29 @@ pub struct Printout {
 
 #[derive(Clone, Debug)]
 pub struct Check {
-    pub text: String,
-    pub pattern: Regex,
+    pub text: Arc<str>,
+    /// If the text has a regular expression in it.
+    pub pattern: Option<Arc<Regex>>,
     pub place: Placement,
+}
+
+impl Check {
+    /// It must match a whole value, though it may leave out leading zeros and the last decimals.
+    fn matches(&self, value: &str) -> bool {
+        if let Some(pattern) = &self.pattern {
+            return pattern.is_match(value);
+        }
+        let zeros = value.len() - value.trim_start_matches('0').len();
+        let mut ends = (0..=zeros).filter_map(|skipped| value[skipped..].split_at_checked(self.text.len()));
+        ends.any(|(start, rest)| {
+            let rest_is = match rest.strip_prefix('.') {
+                _ if self.text.contains('.') => rest.bytes().all(|digit| digit.is_ascii_digit()),
+                Some(decimals) => decimals.bytes().all(|digit| digit == b'0'),
+                None => rest.is_empty(),
+            };
+            rest_is && start.eq_ignore_ascii_case(&self.text)
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,7 +109,9 @@ pub fn read(root: &Node, binder: &mut Binder) -> Result<Expectation> {
     let (mut buffers, mut tolerance) = (Vec::new(), root.get("tolerance"));
     for (name, node) in root.entries_of("expect")? {
         if name.key() == "tolerance" && binder.find(name, "tolerance").is_err() {
-            tolerance = Some(node);
+            if tolerance.replace(node).is_some() {
+                return Err(name.error("`tolerance` is given twice"));
+            }
             continue;
         }
         let buffer = binder.find(name, name.key())?;
@@ -227,13 +251,16 @@ impl Printout {
         let in_step = self.checks.len() >= lines.len();
         let mut next = 0;
         for check in &self.checks {
-            let find = |from: usize| (from..lines.len()).find(|&at| check.pattern.is_match(&lines[at].text));
+            let find = |range: std::ops::Range<usize>| {
+                range.take_while(|&at| at < lines.len()).find(|&at| check.matches(&lines[at].text))
+            };
             verdict.compared += 1;
             let wrong = match check.place {
-                Placement::Anywhere => find(0).is_none().then_some(next),
-                Placement::Nowhere => find(next),
+                Placement::Anywhere => find(0..lines.len()).is_none().then_some(next),
+                Placement::Nowhere => find(next..lines.len()),
                 Placement::Next | Placement::Later => {
-                    let found = find(next).filter(|&at| at == next || check.place == Placement::Later && !in_step);
+                    let found =
+                        find(next..if check.place == Placement::Later && !in_step { lines.len() } else { next + 1 });
                     next = found.unwrap_or(next) + 1;
                     found.is_none().then_some(next - 1)
                 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::json::{Kind, Node};
-use super::{keys, read};
 use crate::error::Result;
 use crate::kernel::Kernel;
+use crate::scalar::Scalar;
 use crate::source::SourceFile;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -54,12 +54,19 @@ pub fn constant(node: &Node) -> Result<String> {
     if node.is_scalar() {
         return Ok(node.spelling()?.into());
     }
-    let choices = choices(node.allow(keys::names(keys::CONSTANT))?)?;
+    let choices = choices(node)?;
     let value = match (node.get("value"), choices.first()) {
         (None, Some((_, first))) => first,
         _ => node.required("value")?.spelling()?,
     };
-    Ok(choices.iter().find(|(label, _)| *label == value).map_or(value, |(_, value)| value).into())
+    match choices.iter().find(|(label, _)| *label == value) {
+        Some((_, chosen)) => Ok((*chosen).into()),
+        None if choices.is_empty() || Scalar::F64.parse(value).is_ok() => Ok(value.into()),
+        None => {
+            let error = node.required("value")?.error(format!("there is no choice `{value}`"));
+            Err(error.suggest(value, choices.iter().map(|(label, _)| label)))
+        }
+    }
 }
 
 /// Lines by number, or those that contain a piece of text, in the first file that has any.
@@ -82,11 +89,17 @@ fn lines(node: &Node, file: Option<&Node>, kernels: &[Arc<Kernel>]) -> Result<(S
 }
 
 /// A note whose line is gone is kept with no lines, so that editing a lesson's shader does not break its scenario.
-pub fn read(root: &Node, kernels: &[Arc<Kernel>]) -> Result<Guide> {
+pub fn read(root: &Node, kernels: &[Arc<Kernel>], remarks: &mut Vec<String>) -> Result<Guide> {
+    let mut lines = |node: &Node, file| {
+        let found = lines(node, file, kernels)?;
+        remarks
+            .extend(found.1.is_empty().then(|| format!("the `line` at {} matches no line of a shader", node.place())));
+        Result::<_>::Ok(found)
+    };
     let text = |node: &Node, key| node.text_of(key).map(Option::unwrap_or_default);
     let mut guide = Guide { about: text(root, "about")?, exercise: text(root, "try")?, ..Guide::default() };
     for note in root.items_of("notes") {
-        let (file, lines) = lines(note.allow(keys::names(keys::NOTE))?.required("line")?, note.get("file"), kernels)?;
+        let (file, lines) = lines(note.required("line")?, note.get("file"))?;
         guide.notes.push(Note {
             file,
             lines,
@@ -104,13 +117,9 @@ pub fn read(root: &Node, kernels: &[Arc<Kernel>]) -> Result<Guide> {
         });
     }
     if let Some(picture) = root.get("picture") {
-        guide.view = picture.allow(keys::names(keys::PICTURE))?.text_of("view")?;
-        const VIEWS: [&str; 4] = ["flow", "lanes", "memory", "radix"];
-        if let Some(view) = guide.view.as_deref().filter(|view| !VIEWS.contains(view)) {
-            return Err(picture.required("view")?.error(format!("there is no view `{view}`")).suggest(view, VIEWS));
-        }
-        guide.wave_size = picture.get("wave_size").map(read::wave_size).transpose()?;
-        let found = picture.get("line").map(|line| lines(line, None, kernels)).transpose()?;
+        guide.view = picture.text_of("view")?;
+        guide.wave_size = picture.get("wave_size").map(Node::u32).transpose()?;
+        let found = picture.get("line").map(|line| lines(line, None)).transpose()?;
         guide.highlight = found.and_then(|(file, lines)| Some((file, *lines.first()?)));
     }
     Ok(guide)

@@ -90,7 +90,12 @@ impl Node {
         error.at_offset(&self.file, self.offset)
     }
 
-    fn expected(&self, wanted: &str) -> Error {
+    /// `FILE:LINE`
+    pub fn place(&self) -> String {
+        format!("{}:{}", self.file.short_name(), self.file.position(self.offset).0)
+    }
+
+    pub fn expected(&self, wanted: &str) -> Error {
         let found = match &self.kind {
             Kind::Null => "null".into(),
             Kind::Bool(truth) => format!("`{truth}`"),

@@ -9,12 +9,13 @@ mod data;
 mod defaults;
 pub mod edit;
 mod expect;
+mod form;
 mod guide;
 mod json;
 mod keys;
+mod numpy;
 mod radix;
 mod read;
-mod schema;
 mod slang_test;
 mod spreadsheet;
 mod tables;
@@ -26,14 +27,15 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use self::expect::{Mismatch, Outcome, Verdict};
+pub use self::form::schema;
 pub use self::guide::Guide;
 use self::json::Node;
 pub use self::radix::{Radix, Shift};
-pub use self::schema::schema;
 use crate::compile::{self, Compiler, Define, Language, Request};
-use crate::error::Result;
+use crate::error::{Result, bail};
 use crate::index::index;
 use crate::kernel::{Kernel, VariableId};
+use crate::limits::Limits;
 use crate::shape::Shape;
 use crate::source::{Files, Origin};
 
@@ -172,35 +174,37 @@ impl DraftPass {
     }
 }
 
-fn read_test(shader: &Origin, files: &Files, buffer_limit: u64) -> Result<Option<Draft>> {
+fn read_test(shader: &Origin, files: &Files, limits: &Limits) -> Result<Option<Draft>> {
     match Language::of(shader)? {
-        Language::Slang | Language::Hlsl | Language::Glsl => slang_test::read(shader, files, buffer_limit),
+        Language::Slang | Language::Hlsl | Language::Glsl => slang_test::read(shader, files, limits),
         Language::Wgsl | Language::SpirV => Ok(None),
     }
 }
 
 /// How a shader's directives have it compiled, if it is a Slang test.
-pub fn test_request(shader: &Origin, files: &Files, buffer_limit: u64) -> Result<Option<Request>> {
-    Ok(read_test(shader, files, buffer_limit)?.and_then(|mut test| test.passes.pop()).map(|pass| pass.request))
+pub fn test_request(shader: &Origin, files: &Files, limits: &Limits) -> Result<Option<Request>> {
+    Ok(read_test(shader, files, limits)?.and_then(|mut test| test.passes.pop()).map(|pass| pass.request))
 }
 
 /// Reads a scenario, a Slang test or a bare shader, and compiles its kernels.
 pub fn load(
     origin: &Origin,
     overrides: &Overrides,
-    buffer_limit: u64,
     compiler: &mut Compiler,
     context: &compile::Context,
 ) -> Result<Scenario> {
     let mut draft = if origin.is_scenario() {
-        read::scenario(origin, context.files.text(origin)?)?
+        read::scenario(origin, context.files.text(origin)?, context.limits)?
     } else {
-        let test = read_test(origin, context.files, buffer_limit)?;
+        let test = read_test(origin, context.files, context.limits)?;
         test.unwrap_or_else(|| Draft { passes: vec![DraftPass::new(Request::new(origin.clone()))], ..Draft::default() })
     };
     draft.about.file = origin.name();
     if draft.about.title.is_empty() {
         draft.about.title = origin.short_name();
+    }
+    if let Some(missing) = overrides.includes.iter().find(|folder| !folder.is_dir()) {
+        bail!("-I names {}, but there is no such folder", missing.display());
     }
     let only_pass = draft.passes.len() == 1;
     if overrides.entry.is_some() && !only_pass && draft.passes.iter().all(|pass| pass.request.entry.is_some()) {
@@ -214,5 +218,5 @@ pub fn load(
         request.defines.extend(overrides.defines.iter().cloned());
         request.includes.extend(overrides.includes.iter().cloned());
     }
-    bind::bind(draft, origin, buffer_limit, compiler, context)
+    bind::bind(draft, origin, compiler, context)
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bind::Binder;
 use super::json::Node;
-use super::{BufferId, data, keys};
+use super::{BufferId, data};
 use crate::error::Result;
 use crate::kernel::{Kernel, Space};
 use crate::scalar::{Scalar, ScalarKind};
@@ -39,7 +39,6 @@ fn integer(node: &Node, shape: &Shape, what: &str) -> Result<Scalar> {
 }
 
 pub fn read(node: &Node, binder: &Binder, kernels: &[Arc<Kernel>]) -> Result<Radix> {
-    node.allow(keys::names(keys::RADIX))?;
     let names = node.required("keys")?;
     let keys: Vec<BufferId> =
         names.items().iter().map(|name| binder.find(name, name.text()?)).collect::<Result<_>>()?;
@@ -50,9 +49,6 @@ pub fn read(node: &Node, binder: &Binder, kernels: &[Arc<Kernel>]) -> Result<Rad
     let key =
         integer(field.unwrap_or(names), shape, "a key").map_err(|error| error.help("name the key's \"field\""))?;
     let bits = node.get("bits").map_or(Ok(4), Node::u32)?;
-    if !(1..=8).contains(&bits) {
-        return Err(node.required("bits")?.error("a digit has 1 to 8 bits"));
-    }
     let shift = match node.get("shift") {
         Some(path) if path.u32().is_err() && path.text().is_ok() => {
             let (buffer, offset, shape) = binder.follow(path)?;
@@ -60,6 +56,9 @@ pub fn read(node: &Node, binder: &Binder, kernels: &[Arc<Kernel>]) -> Result<Rad
         }
         number => Shift::Fixed(number.map_or(Ok(0), Node::u32)?),
     };
+    if matches!(shift, Shift::Fixed(shift) if shift >= key.bits.into()) {
+        return Err(node.required("shift")?.error(format!("the shift is past the {} bits of a key", key.bits)));
+    }
     let memory = |name: &Node| {
         let mut variables = kernels.iter().flat_map(|kernel| &kernel.outline.variables);
         match variables.find(|variable| variable.space == Space::Shared && variable.name == name.key()) {

@@ -1,14 +1,16 @@
 //! Reads a scenario's JSON, as far as that can be done without its shaders.
 
+use std::path::Path;
+
+use super::form::Form;
 use super::json::{Kind, Node};
 use super::{About, Draft, DraftPass, Source, VERSION, guide, keys};
 use crate::compile::{Define, Request};
 use crate::error::Result;
-use crate::lanes::WAVE_SIZES;
-use crate::limits;
+use crate::limits::{self, Limits};
 use crate::source::{Origin, SourceFile};
 
-pub fn scenario(origin: &Origin, file: SourceFile) -> Result<Draft> {
+pub fn scenario(origin: &Origin, file: SourceFile, limits: &Limits) -> Result<Draft> {
     let text = file.text.clone();
     let root = Node::parse(file)?;
     if let Some(version) = root.get("version")
@@ -18,43 +20,36 @@ pub fn scenario(origin: &Origin, file: SourceFile) -> Result<Draft> {
             .error(format!("this scenario has version {}, and this Lanescope reads version {VERSION}", version.u32()?));
         return Err(if version.u32()? > VERSION { error.help("update Lanescope") } else { error });
     }
-    root.allow(keys::names(keys::SCENARIO))?;
+    Form::Group(keys::SCENARIO).check(&root, "")?;
     let about = About {
         text,
         title: root.text_of("title")?.unwrap_or_default(),
-        wave_sizes: root.items_of("wave_size").iter().map(wave_size).collect::<Result<_>>()?,
+        wave_sizes: root.items_of("wave_size").iter().map(Node::u32).collect::<Result<_>>()?,
         ..About::default()
     };
     let buffers =
         root.entries_of("buffers")?.iter().map(|(name, entry)| (name.clone(), Source::Json(entry.clone()))).collect();
-    let mut unroller = Unroller { origin, passes: Vec::new(), pending: Vec::new() };
+    let mut unroller = Unroller { origin, most: limits.passes, passes: Vec::new(), pending: Vec::new() };
     unroller.group(&root, DraftPass::new(Request::new(origin.clone())))?;
     Ok(Draft { about, buffers, passes: unroller.passes, root: Some(root), test: None })
 }
 
-pub fn wave_size(node: &Node) -> Result<u32> {
-    let size = node.u32()?;
-    if WAVE_SIZES.contains(&size) {
-        Ok(size)
-    } else {
-        Err(node.error(format!("a wave has 4, 8, 16, 32, 64 or 128 lanes, not {size}")))
+/// The file or folder that `node` names, which must be there.
+pub fn beside(scenario: &Origin, node: &Node, is_there: fn(&Path) -> bool, kind: &str) -> Result<Origin> {
+    match scenario.sibling(node.text()?) {
+        Origin::Disk(path) if !is_there(&path) => {
+            let error = node.error(format!("cannot read {}: there is no such {kind}", path.display()));
+            Err(error.help("paths are relative to the scenario's own folder"))
+        }
+        origin => Ok(origin),
     }
 }
 
-/// One to three counts, none of them zero.
 pub fn workgroups(node: &Node) -> Result<[u32; 3]> {
+    keys::WORKGROUPS.check(node, "workgroups")?;
     let mut counts = [1; 3];
-    if !(1..=3).contains(&node.items().len()) {
-        return Err(node.error("`workgroups` takes one to three numbers: x, y and z"));
-    }
     for (count, item) in counts.iter_mut().zip(node.items()) {
         *count = item.u32()?;
-        if !(1..=limits::WORKGROUPS_PER_AXIS).contains(count) {
-            return Err(item.error(format!(
-                "{count} workgroups along one axis is outside the limit of 1 to {}",
-                limits::WORKGROUPS_PER_AXIS
-            )));
-        }
     }
     if counts.iter().map(|count| u64::from(*count)).product::<u64>() > limits::WORKGROUPS {
         return Err(node.error(format!("this is more than the limit of {} workgroups in a pass", limits::WORKGROUPS)));
@@ -78,6 +73,7 @@ fn defines(node: &Node) -> Result<Vec<Define>> {
 /// Flattens nested and repeated passes.
 struct Unroller<'a> {
     origin: &'a Origin,
+    most: u32,
     passes: Vec<DraftPass>,
     /// Values to write before the next pass.
     pending: Vec<(Node, Node)>,
@@ -88,14 +84,8 @@ impl Unroller<'_> {
     fn inherit(&self, node: &Node, mut pass: DraftPass) -> Result<DraftPass> {
         let request = &mut pass.request;
         if let Some(shader) = node.get("shader") {
-            (request.shader, request.entry) = (self.origin.sibling(shader.text()?), None);
+            (request.shader, request.entry) = (beside(self.origin, shader, Path::exists, "file")?, None);
             pass.node = Some(shader.clone());
-            if let Origin::Disk(path) = &request.shader
-                && !path.exists()
-            {
-                let error = shader.error(format!("cannot read {}: there is no such file", path.display()));
-                return Err(error.help("paths are relative to the scenario's own folder"));
-            }
         }
         request.entry = node.text_of("entry")?.or(request.entry.take());
         pass.entry = node.get("entry").cloned().or(pass.entry);
@@ -109,7 +99,7 @@ impl Unroller<'_> {
             pass.constants.push(name.clone());
         }
         for folder in node.items_of("include") {
-            if let Origin::Disk(path) = self.origin.sibling(folder.text()?) {
+            if let Origin::Disk(path) = beside(self.origin, folder, Path::is_dir, "folder")? {
                 request.includes.push(path);
             }
         }
@@ -123,24 +113,19 @@ impl Unroller<'_> {
         self.pending.extend(node.entries_of("set")?.iter().cloned());
         let loops = node.entries_of("for")?;
         let rounds = loops.first().map_or(1, |(_, values)| values.items().len());
-        if let Some((name, _)) = loops.iter().find(|(_, values)| values.items().len() != rounds || rounds == 0) {
-            return Err(
-                name.error("the lists of a `for` advance together, so they must be equally long, and not empty")
-            );
+        if let Some((name, _)) = loops.iter().find(|(_, values)| values.items().len() != rounds) {
+            return Err(name.error("the lists of a `for` advance together, so they must be equally long"));
         }
         for round in 0..rounds {
             self.pending.extend(loops.iter().map(|(name, values)| (name.clone(), values.items()[round].clone())));
             match node.get("passes") {
-                Some(inner) if inner.items().is_empty() => return Err(inner.error("`passes` is empty")),
-                Some(inner) => inner
-                    .items()
-                    .iter()
-                    .try_for_each(|inner| self.group(inner.allow(keys::names(keys::PASS))?, pass.clone()))?,
+                Some(inner) => inner.items().iter().try_for_each(|inner| self.group(inner, pass.clone()))?,
                 None if pass.node.is_none() => {
                     return Err(node.error("no shader is named").help("add \"shader\": \"FILE\""));
                 }
-                None if self.passes.len() == limits::PASSES => {
-                    return Err(node.error(format!("there are more passes than the limit of {}", limits::PASSES)));
+                None if self.passes.len() == self.most as usize => {
+                    let error = node.error(format!("there are more passes than the limit of {}", self.most));
+                    return Err(error.help("--max-passes raises it"));
                 }
                 None => self.passes.push(DraftPass { set: std::mem::take(&mut self.pending), ..pass.clone() }),
             }

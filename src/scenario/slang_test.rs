@@ -9,6 +9,7 @@ use super::json::{Kind, Node};
 use super::{About, Draft, DraftPass, Source, contents, read};
 use crate::compile::Request;
 use crate::error::{Error, Result};
+use crate::limits::Limits;
 use crate::scalar::{Scalar, ScalarKind};
 use crate::source::{Files, Origin, SourceFile};
 
@@ -44,8 +45,8 @@ impl Directive<'_> {
 }
 
 /// `None` if the file has no directives.
-pub fn read(origin: &Origin, files: &Files, mut room: u64) -> Result<Option<Draft>> {
-    let file = Arc::new(files.text(origin)?);
+pub fn read(origin: &Origin, files: &Files, limits: &Limits) -> Result<Option<Draft>> {
+    let (file, mut room) = (Arc::new(files.text(origin)?), limits.buffer_bytes);
     let comments = file.text.lines().filter_map(|line| line.split_once("//"));
     let directives: Vec<Directive> =
         comments.map(|(_, text)| Directive { text: text.trim_start_matches('/').trim(), file: &file }).collect();
@@ -66,17 +67,23 @@ pub fn read(origin: &Origin, files: &Files, mut room: u64) -> Result<Option<Draf
     }
 
     let (mut pass, mut printout) = (DraftPass::new(Request::new(origin.clone())), Printout::default());
+    let mut about = About { text: file.text.clone(), ..About::default() };
     if let Some(test) = test {
         pass.request.entry = Some("computeMain".into());
-        options(test, &mut pass, &mut printout)?;
+        let unused = options(test, &mut pass, &mut printout)?;
+        about.remarks.extend(unused.iter().map(|option| format!("the test's option `{option}` has no effect")));
     }
     let prefix = test.and_then(|test| pattern!(r"filecheck-buffer\s*=\s*([\w-]+)").captures(test.text));
-    let expected = origin.sibling(&format!("{}.expected.txt", origin.short_name()));
-    if let Some(prefix) = prefix {
+    if let Some((test, prefix)) = test.zip(prefix) {
         for line in &directives {
             printout.checks.extend(checks(line, &prefix[1], MOST_CHECKS - printout.checks.len())?);
         }
-    } else if let Ok(expected) = files.text(&expected) {
+        if printout.checks.is_empty() {
+            let error = test.error(format!("the test expects the comments `{}:`, and there are none", &prefix[1]));
+            return Err(error.help(format!("add `// {}: VALUE` for each value", &prefix[1])));
+        }
+    } else if let Some(expected) = expected_file(origin) {
+        let expected = files.text(&expected)?;
         let values = expected.text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("type:"));
         printout.checks = values.map(|value| check(value, Placement::Next)).collect::<Result<_>>()?;
         printout.exhaustive = true;
@@ -85,12 +92,26 @@ pub fn read(origin: &Origin, files: &Files, mut room: u64) -> Result<Option<Draf
         let error = Error::new(format!("{} expects output, but no TEST_INPUT is marked `out`", file.name));
         return Err(error.help("write `//TEST_INPUT:ubuffer(data=[0 0], stride=4):out,name BUFFER`"));
     }
-    let about = About { text: file.text.clone(), ..About::default() };
     Ok(Some(Draft { about, root: None, buffers, passes: vec![pass], test: Some(printout) }))
 }
 
-fn options(test: &Directive, pass: &mut DraftPass, printout: &mut Printout) -> Result<()> {
-    let mut words = test.text.split([' ', '\t', ':']).filter(|word| !word.is_empty());
+/// `FILE.expected.txt`, in any case.
+fn expected_file(test: &Origin) -> Option<Origin> {
+    let Origin::Disk(path) = test else { return None };
+    let wanted = format!("{}.expected.txt", test.short_name());
+    if path.with_file_name(&wanted).exists() {
+        return Some(Origin::Disk(path.with_file_name(wanted)));
+    }
+    let mut names = path.with_file_name(".").read_dir().ok()?.flatten().map(|entry| entry.file_name());
+    names.find(|name| name.eq_ignore_ascii_case(&wanted)).map(|name| Origin::Disk(path.with_file_name(name)))
+}
+
+/// Returns the options that it does not follow, other than those that only steer Slang's test runner.
+fn options<'t>(test: &Directive<'t>, pass: &mut DraftPass, printout: &mut Printout) -> Result<Vec<&'t str>> {
+    const FOR_THE_RUNNER: &str = "-vk -dx11 -dx12 -d3d11 -d3d12 -cpu -cuda -mtl -metal -wgpu -slang -hlsl -compute \
+        -shaderobj -xslang -Xslang -render-feature -render-features -emit-spirv-directly -emit-spirv-via-glsl \
+        -use-dxil -profile -capability -skip-spirv-validation";
+    let (mut words, mut unused) = (test.text.split([' ', '\t', ':']).filter(|word| !word.is_empty()), Vec::new());
     while let Some(word) = words.next() {
         let mut value = || words.next().ok_or_else(|| test.error(format!("`{word}` needs a value")));
         match word {
@@ -107,10 +128,11 @@ fn options(test: &Directive, pass: &mut DraftPass, printout: &mut Printout) -> R
                 let define = if word == "-D" { value()? } else { &word[2..] };
                 pass.request.defines.push(define.parse().map_err(|cause: String| test.error(cause))?);
             }
+            _ if word.starts_with('-') && FOR_THE_RUNNER.split(' ').all(|known| known != word) => unused.push(word),
             _ => {}
         }
     }
-    Ok(())
+    Ok(unused)
 }
 
 /// `ubuffer(data=[1 2], stride=4):out,name N`, or `set N = out ubuffer(...)`.
@@ -187,14 +209,16 @@ fn checks(line: &Directive, prefix: &str, room: usize) -> Result<Vec<Check>> {
     Ok(vec![check(text.trim(), place).map_err(|error| line.error(error.message()))?; count])
 }
 
-/// A pattern must match a whole value, though it may leave out the last decimals. `{{...}}` is a regular expression.
+/// `{{...}}` is a regular expression.
 fn check(text: &str, place: Placement) -> Result<Check> {
     let pieces = text.split("{{").flat_map(|piece| piece.splitn(2, "}}")).enumerate();
-    let body: String = pieces
-        .map(|(index, piece)| if index % 2 == 0 { regex::escape(piece) } else { format!("(?:{piece})") })
-        .collect();
-    let decimals = if text.contains('.') { r"\d*" } else { r"(?:\.0*)?" };
-    let pattern = Regex::new(&format!("(?i)^0*{body}{decimals}$"))
-        .map_err(|_| Error::new(format!("`{text}` is not a valid pattern")))?;
-    Ok(Check { text: text.into(), pattern, place })
+    let pattern = || {
+        let body: String = pieces
+            .map(|(index, piece)| if index % 2 == 0 { regex::escape(piece) } else { format!("(?:{piece})") })
+            .collect();
+        let decimals = if text.contains('.') { r"\d*" } else { r"(?:\.0*)?" };
+        let pattern = Regex::new(&format!("(?i)^0*{body}{decimals}$"));
+        pattern.map(Arc::new).map_err(|_| Error::new(format!("`{text}` is not a valid pattern")))
+    };
+    Ok(Check { text: text.into(), pattern: text.contains("{{").then(pattern).transpose()?, place })
 }

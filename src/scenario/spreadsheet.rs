@@ -100,7 +100,7 @@ fn pick_columns(headings: &[String], wanted: Option<&Node>, shape: &Shape) -> Re
 /// A line that starts with a missing value would pass for a comment or a heading.
 fn check_missing(file: &SourceFile) -> Result<()> {
     static MISSING: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?m)^"?(#[A-Z/0]{2,}[!?]|#?N/?A|#NV|n/a|null|NULL|None)"? *(?:[,;\t|]|$)"#)
+        Regex::new(r#"(?m)^"?(#[A-Z/0]{2,}[!?]|#?N/?A|#NV|n/a|null|NULL|None|""$)"? *(?:[,;\t|]|$)"#)
             .expect("the pattern is valid")
     });
     match MISSING.captures(&file.text).and_then(|found| found.get(1)) {
@@ -135,6 +135,12 @@ pub fn read(file: SourceFile, column: Option<&Node>, shape: &Shape) -> Result<La
     let first = rows.iter().position(|row| row.cells.iter().any(|cell| is_number(cell)));
     let (above, rows) = rows.split_at(first.ok_or_else(|| Error::new(format!("{} holds no numbers", file.name)))?);
     let failed = |row: &Row, error: Error| error.at(&file, file.position(row.offset).0, None);
+    let starts_as_number =
+        |cell: &String| cell.trim_start_matches(['-', '+', '(', '.', '\'']).starts_with(char::is_numeric);
+    if let Some(row) = above.last().filter(|row| column.is_none() && row.cells.iter().all(starts_as_number)) {
+        let error = Error::new(format!("`{}` is not a number", row.cells[0]));
+        return Err(failed(row, error.help("mend it, or if it is a heading, start it with a letter")));
+    }
     // A row of units may stand under the headings.
     let names = |row: &&Row| named_columns(&row.cells, column.map(Node::key), shape).is_some();
     let headings = above.iter().rfind(names).or(above.last()).filter(|row| !row.cells[0].starts_with("sep="));
@@ -151,6 +157,13 @@ pub fn read(file: SourceFile, column: Option<&Node>, shape: &Shape) -> Result<La
         (None, Some(column)) => return Err(column.error(format!("{} has no headings", file.name))),
         (None, None) => None,
     };
+    let width = rows[0].cells.len();
+    let uneven =
+        |(index, row): &(usize, &Row)| row.cells.len() > width || row.cells.len() < width && index + 1 < rows.len();
+    if let Some((_, row)) = rows.iter().enumerate().find(uneven).filter(|_| columns.is_none()) {
+        let error = Error::new(format!("this row has {}, and the first has {width}", counted(row.cells.len(), "cell")));
+        return Err(failed(row, error.help("fill every cell, and write decimals with a point")));
+    }
     let (mut items, doubtful) = (Vec::new(), doubtful_marks(rows, delimiter));
     for row in rows {
         if headings.is_some_and(|headings| columns.is_some() && row.cells.len() > headings.cells.len()) {

@@ -12,14 +12,15 @@ use naga::valid::{Capabilities, ModuleInfo, ShaderStages, SubgroupOperationSet, 
 use naga::{Module, ShaderStage};
 
 use super::{Compiled, Request};
-use crate::error::{Error, Result, bail};
+use crate::error::{Error, Result};
+use crate::limits;
 use crate::scalar::{Scalar, ScalarKind};
 use crate::source::SourceFile;
 
 fn placed(error: Error, source: &SourceFile, span: Option<naga::Span>) -> Error {
     match span.and_then(naga::Span::to_range) {
         Some(range) => error.at_offset(source, range.start),
-        None => Error::new(format!("{}: {}", source.name, error.message())),
+        None => error.about(&source.name),
     }
 }
 
@@ -42,15 +43,32 @@ fn validate(module: &Module, source: &SourceFile) -> Result<ModuleInfo> {
     })
 }
 
+/// naga goes a level deeper for each link of a chain of operators or of `else if`, and so needs a large stack.
+fn within_stack<T: Send>(source: &SourceFile, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    const STACK_BYTES: usize = 128 << 20;
+    if let Some(offset) = text::overlong_chain(&source.text, limits::CHAIN) {
+        let error = Error::new(format!("this chains more than the limit of {} operators or branches", limits::CHAIN));
+        return Err(error.at_offset(source, offset).help("split it into several statements"));
+    }
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread = thread.map_err(|cause| Error::new(format!("cannot start the compiler: {cause}")))?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
 pub fn entry_points(source: &SourceFile) -> Result<Vec<String>> {
+    within_stack(source, || compute_entry_points(source))
+}
+
+fn compute_entry_points(source: &SourceFile) -> Result<Vec<String>> {
     let module = parse(&text::for_naga(&source.text), source)?;
     let compute = module.entry_points.iter().filter(|entry| entry.stage == ShaderStage::Compute);
     let names: Vec<String> = compute.map(|entry| entry.name.clone()).collect();
     match module.entry_points.first() {
         Some(other) if names.is_empty() => {
             let stage = format!("{:?}", other.stage).to_lowercase();
-            let error =
-                Error::new(format!("`{}` is a {stage} shader, and only compute shaders are supported", other.name));
+            let error = super::not_compute();
             Err(error.at_offset(source, source.text.find(&format!("@{stage}")).unwrap_or(0)))
         }
         _ => Ok(names),
@@ -110,7 +128,14 @@ fn portable(capability: &spv::Capability) -> bool {
 }
 
 pub fn compile(source: &SourceFile, request: &Request, entry: Option<&str>) -> Result<Compiled> {
-    let Some(entry) = entry else { bail!("{} has no `@compute` entry point", source.name) };
+    let missing = || {
+        let error = Error::new(format!("{} has no `@compute` entry point", source.name));
+        error.help("put `@compute @workgroup_size(N)` before a function")
+    };
+    within_stack(source, || translate(source, request, entry.ok_or_else(missing)?))
+}
+
+fn translate(source: &SourceFile, request: &Request, entry: &str) -> Result<Compiled> {
     let accepted = text::for_naga(&source.text);
     let mut as_written = parse(&accepted, source)?;
     let sizes = ir::take_workgroup_sizes(&mut as_written);

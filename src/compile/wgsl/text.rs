@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::syntax::{self, Token};
+use crate::syntax::{self, Token, TokenKind};
 
 /// naga lacks this built-in, so it is declared as a function, and its calls are replaced in the SPIR-V.
 pub const ELECT: &str = "subgroupElect";
@@ -56,6 +56,32 @@ pub fn lets_as_vars(source: &str, pointer_parameters: &[(String, String)]) -> St
         }
     }
     text
+}
+
+/// Where the operators and `else` branches that enclose one another come to more than `most`, if anywhere.
+pub fn overlong_chain(source: &str, most: usize) -> Option<usize> {
+    // For each open bracket, the links up to it, and the branches of the `if` that it stands in.
+    let (mut outer, mut links, mut branches, mut after_block) = (vec![(0, 0)], 0, 0, false);
+    for token in syntax::tokens(source, true).filter(|token| token.kind != TokenKind::Comment) {
+        let base = outer.last().map_or(0, |(links, _)| *links);
+        if std::mem::take(&mut after_block) {
+            branches = if token.text == "else" { branches + 1 } else { 0 };
+            links = base + branches;
+        }
+        match token.text {
+            "(" | "[" | "{" => {
+                links += 1;
+                outer.push((links, std::mem::take(&mut branches)));
+            }
+            ")" | "]" | "}" => ((links, branches), after_block) = (outer.pop().unwrap_or_default(), token.text == "}"),
+            "," | ";" => links = base,
+            _ => links += usize::from(token.kind == TokenKind::Symbol),
+        }
+        if links > most {
+            return Some(token.span.start);
+        }
+    }
+    None
 }
 
 /// The offset of the brace that closes the block around `offset`.

@@ -9,7 +9,7 @@ use rspirv::spirv::{Op, Word};
 use super::module::{Operands, RawFunction, malformed, misshapen};
 use super::order::{self, RawBlock};
 use super::{Body, Entry, Reader, names};
-use crate::error::{Result, bail};
+use crate::error::{Error, Result, bail};
 use crate::kernel::*;
 use crate::limits;
 use crate::shape::Shape;
@@ -222,11 +222,10 @@ impl<'m> Reader<'m> {
             if !self.follow_debug(position)? && position < terminator {
                 self.instruction(&self.module.instructions[position])?;
             }
-            if self.instruction_count > limits::INSTRUCTIONS {
-                bail!(
-                    "with its calls unfolded, the kernel is longer than the limit of {} instructions",
-                    limits::INSTRUCTIONS
-                );
+            let most = self.input.most_instructions;
+            if self.instruction_count > most.into() {
+                let message = format!("with its calls unfolded, the kernel is past the limit of {most} instructions");
+                return Err(Error::new(message).help("--max-instructions raises it"));
             }
         }
         for &(variable, id) in plan.phi_stores.get(&block.label).into_iter().flatten() {

@@ -44,6 +44,7 @@ pub struct Input<'a> {
     pub constants: &'a [(String, String)],
     /// The components of typed buffers by name, where the compiler knows more than the module says.
     pub texel_widths: &'a [(String, u32)],
+    pub most_instructions: u32,
     /// Finds the source file that the module names, given the text that it embeds.
     pub source: &'a dyn Fn(&str, Option<String>) -> Option<SourceFile>,
 }
@@ -72,7 +73,7 @@ struct Reader<'m> {
     initializers: Vec<(VariableId, Word)>,
     /// For each variable, its `OpName`.
     labels: Vec<String>,
-    instruction_count: usize,
+    instruction_count: u64,
     outline: Outline,
     values: Vec<Value>,
     functions: Vec<Function>,
@@ -173,7 +174,8 @@ impl Reader<'_> {
         let threads = size.iter().fold(1u32, |product, side| product.saturating_mul(*side));
         if !(1..=limits::THREADS_PER_WORKGROUP).contains(&threads) {
             let ([x, y, z], most) = (size, limits::THREADS_PER_WORKGROUP);
-            bail!("{}: a workgroup of {x}×{y}×{z} threads is outside the limit of 1 to {most}", self.input.name);
+            let error = Error::new(format!("a workgroup of {x}×{y}×{z} threads is outside the limit of 1 to {most}"));
+            return Err(error.about(self.input.name).help("use smaller workgroups, and more of them"));
         }
         Ok(size)
     }

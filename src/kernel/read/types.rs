@@ -36,6 +36,8 @@ pub struct Laid {
     /// With the padding at its end.
     size: u32,
     parts: usize,
+    /// The levels of types in it.
+    height: usize,
 }
 
 impl Reader<'_> {
@@ -60,8 +62,8 @@ impl Reader<'_> {
         if let Some(laid) = self.shapes.get(&(ty, layout)) {
             return Ok(laid.clone());
         }
-        let too_complex = || Error::new(format!("types nest deeper than the limit of {}", limits::NESTING));
-        if depth > limits::NESTING {
+        let too_complex = || Error::new(format!("types nest deeper than the limit of {}", limits::TYPE_NESTING));
+        if depth > limits::TYPE_NESTING {
             return Err(too_complex());
         }
         let definition = self.module.definition(ty)?;
@@ -77,8 +79,11 @@ impl Reader<'_> {
             Op::TypePointer => bail!("pointers held in variables, and buffer device addresses, are not supported"),
             op => bail!("the type Op{op:?} is not supported"),
         };
-        if laid.parts > MOST_PARTS {
+        if laid.height > limits::TYPE_NESTING {
             return Err(too_complex());
+        }
+        if laid.parts > MOST_PARTS {
+            bail!("a type has more than the limit of {MOST_PARTS} fields, counting those of its fields");
         }
         self.shapes.insert((ty, layout), laid.clone());
         Ok(laid)
@@ -117,13 +122,19 @@ impl Reader<'_> {
         }
         let shape = Shape::List(List { kind, element: element.shape, len, stride });
         let size = fitting((u64::from(stride) * u64::from(len.unwrap_or(0))).max(shape.size()))?;
-        Ok(Laid { shape: shape.into(), align: element.align, size, parts: element.parts + 1 })
+        Ok(Laid {
+            shape: shape.into(),
+            align: element.align,
+            size,
+            parts: element.parts + 1,
+            height: element.height + 1,
+        })
     }
 
     fn structure(&mut self, ty: Word, layout: Layout, depth: usize) -> Result<Laid> {
         let module = self.module;
         let members = module.definition(ty)?.ids(0);
-        let (mut fields, mut align, mut end, mut parts) = (Vec::new(), 1, 0u32, 1);
+        let (mut fields, mut align, mut end, mut parts, mut height) = (Vec::new(), 1, 0u32, 1, 1);
         for (&member, index) in members.iter().zip(0..) {
             let number = |decoration| module.decorated_number(ty, Some(index), decoration);
             let member_layout = match layout {
@@ -144,11 +155,11 @@ impl Reader<'_> {
                 return Err(malformed("an open-ended array is not the last field"));
             }
             end = end.max(fitting(u64::from(offset) + u64::from(laid.size))?);
-            (align, parts) = (align.max(laid.align), parts + laid.parts);
+            (align, parts, height) = (align.max(laid.align), parts + laid.parts, height.max(laid.height + 1));
             fields.push(Field { name: names::field(module, ty, index, members.len()), offset, shape: laid.shape });
         }
         let shape = Shape::Struct { name: names::structure(module, ty), fields };
-        Ok(Laid { shape: shape.into(), align, size: end.next_multiple_of(align), parts })
+        Ok(Laid { shape: shape.into(), align, size: end.next_multiple_of(align), parts, height })
     }
 }
 
@@ -159,7 +170,7 @@ fn scalar(kind: ScalarKind, bits: u32, layout: Layout) -> Result<Laid> {
     let scalar = Scalar { kind, bits: bits as u8 };
     let (align, size) =
         if layout == Layout::Registers { (4, scalar.words() * 4) } else { (scalar.bytes(), scalar.bytes()) };
-    Ok(Laid { shape: Shape::Scalar(scalar).into(), align, size, parts: 1 })
+    Ok(Laid { shape: Shape::Scalar(scalar).into(), align, size, parts: 1, height: 0 })
 }
 
 fn fitting(size: u64) -> Result<u32> {

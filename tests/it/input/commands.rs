@@ -65,7 +65,7 @@ fn doctor_lists_what_is_there_and_how_to_get_the_rest() {
     let mut bare = folder.command("doctor");
     bare.env_clear().env("HOME", folder.path("")).env("VK_DRIVER_FILES", folder.path("none.json"));
     let output = finish(bare.env("VK_ICD_FILENAMES", folder.path("none.json")));
-    let advice = ["mesa-vulkan-drivers", "scripts/setup", "glslang-tools", "simulator"];
+    let advice = ["mesa-vulkan-drivers", "pip install", "glslang-tools", "simulator"];
     assert!(output.status == 0 && advice.iter().all(|part| output.stdout.contains(part)), "{}", output.stdout);
 }
 
@@ -77,9 +77,10 @@ fn the_schema_has_the_keys_that_the_reader_takes() {
         |object: &Value, keys: &str| keys.split(' ').all(|key| object["properties"][key]["description"].is_string());
     assert!(described(&schema, "version title shader wave_size buffers passes expect tolerance radix defines include"));
     assert!(described(&schema["definitions"]["pass"], "shader entry workgroups defines constants bind set for passes"));
-    let buffer = &schema["properties"]["buffers"]["additionalProperties"]["anyOf"][0];
-    assert!(described(buffer, "count data fill iota random file mask partition"));
+    assert!(described(&schema["definitions"]["buffer"], "count data fill iota random file mask partition"));
     assert_eq!(schema["additionalProperties"], false);
+    folder.write("s.json", r#"{ "$schema": "lanescope.schema.json", "shader": "k.wgsl" }"#);
+    assert_eq!(folder.run(RUN).status, 0);
 }
 
 #[test]

@@ -51,6 +51,10 @@ fn numpy_arrays_that_cannot_serve_say_why() {
         (npy("'<i8'", "False", "(1,)", &(1i64 << 40).to_le_bytes()), "value 0: 1099511627776 does not fit i32"),
         (npy("'<f4'", "False", "(1,)", &0.5f32.to_le_bytes()), "0.5 is not a whole number"),
         (npy("'<i4'", "False", "(999999999999,)", &[0; 8]), "cut short"),
+        (npy("'<i4'", "False", "(4294967296, 4294967296, 0)", &[]), "cut short"),
+        (npy("'<i4'", "False", "(1,)", &[0; 8]), "goes on after its 1 element"),
+        (npy(&"[".repeat(40), "False", "(1,)", &[0; 4]), "nests too deep"),
+        (b"\x93NUMPY\x02\x00\xff\xff\xff\xff".to_vec(), "header is cut short"),
         (npy("'<c8'", "False", "(1,)", &[0; 8]), "not an integer, float or bool"),
         (npy("'|O'", "False", "(1,)", &[0; 8]), "v.npy"),
         (b"1,2,3".to_vec(), "not a NumPy array"),
@@ -58,6 +62,10 @@ fn numpy_arrays_that_cannot_serve_say_why() {
         let (integers, entry) = with_file("array<i32>", "v.npy", array);
         integers.refuses(&entry, &[cause]);
     }
+    let (pairs, entry) = with_file("array<Pair, 2>", "v.npy", npy("'|u1'", "False", "(3,)", &[1, 2, 3]));
+    pairs.refuses(&entry, &["its 3 values do not make up a whole"]);
+    pairs.0.write("v.npy", npy("'|u1'", "False", "(2,)", &[1, 2]));
+    pairs.holds(r#"{ "file": "v.npy", "fill": 9 }"#, json!([1, 2.0, 9, 9.0]));
 }
 
 #[test]
@@ -91,6 +99,10 @@ fn tables_that_could_be_misread_are_refused() {
         ("size\n1,5\n2,5\n", ["t.csv:1", "decimal commas"]),
         ("1,2,3\n4,,6\n", ["t.csv:2", "empty"]),
         ("1\n2\ntotal\n", ["t.csv:3", "`total` is not a number"]),
+        ("1O\n2\n", ["t.csv:1", "`1O` is not a number"]),
+        ("size\n1\n\"\"\n3\n", ["t.csv:3", "is not a number"]),
+        ("1,2\n3,\n5,6\n", ["t.csv:2", "this row has 1 cell, and the first has 2"]),
+        ("1\n2,5\n", ["t.csv:2", "write decimals with a point"]),
         ("size\n", ["t.csv", "holds no numbers"]),
     ] {
         let (floats, entry) = with_file("array<f32>", "t.csv", table);

@@ -73,17 +73,33 @@ fn without_a_vulkan_driver_the_simulator_runs() {
 #[test]
 fn a_closed_pipe() {
     let folder = double();
-    for command in [RUN, "steps s.json --engine sim", "check s.json --json", "schema", "completions bash"] {
+    for command in [
+        RUN,
+        "steps s.json --engine sim",
+        "steps s.json --engine sim --json",
+        "check s.json --json",
+        "diff s.json s.json --engine sim",
+        "new k.wgsl",
+        "lessons",
+        "doctor",
+        "schema",
+        "completions bash",
+        "--help",
+        "--version",
+    ] {
         let (_, writer) = std::io::pipe().unwrap();
         let output = finish(folder.command(command).stdout(writer));
         says(&output, &["cannot write the output"]);
         assert_eq!(output.stderr.lines().count(), 1, "{}", output.stderr);
     }
+    let (_, writer) = std::io::pipe().unwrap();
+    assert_eq!(finish(folder.command("run gone.json").stderr(writer)).status, 2);
 }
 
 #[cfg(target_os = "linux")]
 mod linux {
     use std::os::unix::fs::PermissionsExt;
+    use std::os::unix::process::CommandExt;
     use std::process::{Command, Stdio};
     use std::time::{Duration, Instant};
 
@@ -100,6 +116,27 @@ mod linux {
         assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 3);
         says(&after(&folder, full, &format!("{RUN} --dump out")), &["cannot write out/items.bin"]);
         says(&after(&folder, full, &format!("{RUN} > report.txt")), &["cannot write the output"]);
+        says(&after(&folder, full, "new k.wgsl -o new.json"), &["cannot write new.json"]);
+        assert!(!folder.path("new.json").exists());
+        for picture in ["p.svg", "p.png", "p.gif"] {
+            folder.write(picture, "old");
+            says(&after(&folder, full, &format!("render s.json -o {picture}")), &["cannot write", picture]);
+            assert_eq!(std::fs::read(folder.path(picture)).unwrap(), b"old");
+        }
+        folder.write("k.comp", "#version 450");
+        says(&after(&folder, full, "run k.comp"), &["cannot write the compiler's files", "TMPDIR"]);
+    }
+
+    #[cfg(feature = "gui")]
+    #[test]
+    fn without_a_display_there_is_no_window() {
+        let folder = double();
+        let unserved = folder.path("none").into_os_string();
+        for variable in [None, Some("DISPLAY"), Some("WAYLAND_DISPLAY")] {
+            let mut window = folder.command("s.json");
+            window.env_clear().env("HOME", folder.path("")).envs(variable.map(|name| (name, &unserved)));
+            says(&finish(&mut window), &["cannot open the window", "`render` need neither"]);
+        }
     }
 
     #[track_caller]
@@ -125,33 +162,51 @@ mod linux {
         soon(|| status(process).is_none_or(|(state, _)| state == "Z").then_some(()));
     }
 
-    fn with_hanging_compiler(arguments: &str) -> (Folder, Command) {
-        let folder = Folder::with(&[("k.slang", ""), ("slangc", "#!/bin/sh\necho $$ > id.txt\nexec sleep 100\n")]);
+    /// The compiler starts a child that hangs, and then does `last`.
+    fn with_compiler(last: &str, arguments: &str) -> (Folder, Command) {
+        let script = format!("#!/bin/sh\nsleep 100 &\necho $PPID $$ $! > ids.txt\n{last}\n");
+        let folder = Folder::with(&[("k.slang", ""), ("slangc", &script), ("tmp/other", "")]);
         std::fs::set_permissions(folder.path("slangc"), PermissionsExt::from_mode(0o755)).unwrap();
         let mut command = folder.command(arguments);
-        command.env("LANESCOPE_SLANGC", folder.path("slangc"));
+        command.env("LANESCOPE_SLANGC", folder.path("slangc")).env("TMPDIR", folder.path("tmp"));
         (folder, command)
     }
 
-    fn compiler(folder: &Folder) -> String {
-        soon(|| Some(std::fs::read_to_string(folder.path("id.txt")).ok()?.strip_suffix('\n')?.into()))
+    /// The compiler's parent, the compiler, and its child.
+    fn processes(folder: &Folder) -> String {
+        soon(|| Some(std::fs::read_to_string(folder.path("ids.txt")).ok()?.strip_suffix('\n')?.into()))
+    }
+
+    fn nothing_is_left(folder: &Folder) {
+        processes(folder).split(' ').for_each(await_end);
+        assert_eq!(std::fs::read_dir(folder.path("tmp")).unwrap().count(), 1);
     }
 
     #[test]
     fn a_compiler_that_hangs_is_stopped() {
-        let (folder, mut command) = with_hanging_compiler("run k.slang --timeout 2");
+        let (folder, mut command) = with_compiler("wait", "run k.slang --timeout 2");
         says(&finish(&mut command), &["slangc did not finish k.slang in 2 s", "--timeout"]);
-        await_end(&compiler(&folder));
+        nothing_is_left(&folder);
     }
 
     #[test]
+    fn a_compiler_that_crashes_leaves_no_child() {
+        let (folder, mut command) = with_compiler("kill -KILL $$", "run k.slang");
+        says(&finish(&mut command), &["slangc failed on k.slang"]);
+        nothing_is_left(&folder);
+    }
+
+    /// A terminal sends Ctrl-C to a whole process group.
+    #[test]
     fn a_compiler_does_not_outlive_lanescope() {
-        let (folder, mut command) = with_hanging_compiler("run k.slang");
-        let mut lanescope = command.env("TMPDIR", folder.path("")).spawn().unwrap();
-        let compiler = compiler(&folder);
-        let (_, keeper) = status(&compiler).unwrap();
-        lanescope.kill().and_then(|()| lanescope.wait()).unwrap();
-        [compiler, keeper].iter().for_each(|process| await_end(process));
+        for kill in ["kill -INT -", "kill -TERM ", "kill -KILL ", "kill -KILL -"] {
+            let (folder, mut command) = with_compiler("wait", "run k.slang");
+            let mut lanescope = command.process_group(0).spawn().unwrap();
+            processes(&folder);
+            assert_eq!(finish(Command::new("sh").args(["-c", &format!("{kill}{}", lanescope.id())])).status, 0);
+            lanescope.wait().unwrap();
+            nothing_is_left(&folder);
+        }
     }
 
     #[test]
@@ -163,9 +218,9 @@ mod linux {
         let mut lanescope = command.stdout(Stdio::piped()).spawn().unwrap();
         let is_child =
             |process: &String| status(process).is_some_and(|(_, parent)| parent == lanescope.id().to_string());
-        let processes =
+        let all =
             || std::fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| entry.file_name().into_string().ok());
-        let worker = soon(|| processes().find(is_child));
+        let worker = soon(|| all().find(is_child));
         lanescope.kill().and_then(|()| lanescope.wait()).unwrap();
         await_end(&worker);
     }

@@ -37,6 +37,18 @@ fn mistakes_in_a_scenario() {
         ("k.wgsl", "src/k.wgsl", ["s.json:4:", "relative to the scenario"]),
         ("\"version\": 1", "\"entry\": \"mian\"", ["s.json:2:", "did you mean `main`?"]),
         ("\"version\": 1", "\"defines\": [\"-o=x\"]", ["s.json:2:", "cannot be the name of a define"]),
+        ("\"version\": 1", r#""include": "headers""#, ["s.json:2:", "no such folder"]),
+        ("\"version\": 1", r#""workgroups": true"#, ["s.json:2:", "expected a number"]),
+        ("\"version\": 1", r#""workgroups": [1, 1, 1, 1]"#, ["s.json:2:", "at most 3"]),
+        ("\"version\": 1", r#""passes": []"#, ["s.json:2:", "`passes` is empty"]),
+        ("\"version\": 1", r#""picture": { "view": "flwo" }"#, ["s.json:2:", "did you mean `flow`?"]),
+        ("\"version\": 1", r#""radix": { "bits": 4 }"#, ["s.json:2:", "`keys` is missing"]),
+        ("\"version\": 1", r#""radix": { "keys": "items", "shift": 32 }"#, ["s.json:2:", "past the 32 bits"]),
+        (
+            "\"version\": 1",
+            r#""constants": { "N": { "value": "on", "choices": { "one": 1 } } }"#,
+            ["s.json:2:", "`one`?"],
+        ),
         ("{ \"count\": 4 }", "{}", ["s.json:5:", "give the buffer a \"count\""]),
     ] {
         says(&edited(old, new), &parts);
@@ -73,11 +85,15 @@ fn shaders_that_are_not_supported() {
     let folder = Folder::with(&[
         ("f.wgsl", "\n@fragment fn main() -> @location(0) vec4f { return vec4f(); }"),
         ("f.hlsl", "\nfloat4 main() : SV_Target { return 0; }"),
+        ("f.glsl", "#version 450\nlayout(location = 0) out vec4 c; void main() { c = vec4(1); }"),
+        ("f.frag", ""),
         ("t.wgsl", texture),
         ("k.cu", ""),
     ]);
     says(&folder.run("run f.wgsl"), &["f.wgsl:2", "only compute shaders"]);
     says(&folder.run("run f.hlsl"), &["f.hlsl:2", "only compute shaders"]);
+    says(&folder.run("run f.glsl"), &["f.glsl:2", "only compute shaders", "help: move the code"]);
+    says(&folder.run("run f.frag"), &["f.frag", "only compute shaders"]);
     says(&folder.run("run t.wgsl"), &["--> t.wgsl:", "texture"]);
     says(&folder.run("run k.cu"), &["cannot tell the language", ".wgsl"]);
 }
@@ -86,44 +102,23 @@ fn shaders_that_are_not_supported() {
 fn a_missing_compiler_comes_with_the_command_that_installs_it() {
     let folder = Folder::with(&[("k.slang", ""), ("k.comp", "")]);
     let run = |file| finish(folder.command(file).env_clear().env("HOME", folder.path("")));
-    says(&run("run k.slang"), &["slangc, which was not found", "scripts/setup", "LANESCOPE_SLANGC"]);
+    says(&run("run k.slang"), &["slangc, which was not found", "pip install", "LANESCOPE_SLANGC"]);
     says(&run("run k.comp"), &["glslang, which was not found", "apt-get install glslang-tools"]);
 }
 
-#[cfg(unix)]
 #[test]
-fn limits_are_refused_with_little_time_and_memory() {
+fn what_has_no_effect_is_refused_or_remarked() {
     let folder = double();
-    let rounds = format!(r#""for": {{ "items[0]": {:?} }}"#, [0; 100]);
-    let nested = format!(r#""passes": [{{ {rounds}, "passes": [{{ {rounds}, "passes": [{{ {rounds} }}] }}] }}]"#);
-    let refused = |arguments, cause| says(&super::after(&folder, "ulimit -v 700000; ulimit -t 5", arguments), &[cause]);
-    for (keys, cause) in [
-        (r#""buffers": { "items": { "count": 4000000000 } }"#, "limit of 2 GiB for one buffer"),
-        (r#""buffers": { "items": { "iota": 1, "count": 400000000 } }"#, "--max-buffer-mib raises it"),
-        (r#""expect": { "sums": { "iota": 1, "count": 200000000 } }"#, "more is expected of `sums`"),
-        (r#""workgroups": 65536"#, "limit of 1 to 65535"),
-        (r#""workgroups": [65535, 65535]"#, "limit of 4194304 workgroups"),
-        (&nested, "more passes than the limit of 10000"),
-        (&format!(r#""about": {}"#, "[".repeat(100_000)), "nesting"),
-    ] {
-        folder.write("s.json", format!(r#"{{ "shader": "k.wgsl", {keys} }}"#));
-        refused(RUN, cause);
-    }
-    folder.write("k.wgsl", "@compute @workgroup_size(64, 32) fn main() {}");
-    refused("run k.wgsl", "1024");
-    let table = "@group(0) @binding(0) var<uniform> table: array<vec4u, 100000000>;";
-    folder.write("k.wgsl", format!("{table} @compute @workgroup_size(1) fn main() {{ let first = table[0]; }}"));
-    refused("run k.wgsl", "limit");
-    std::fs::File::create(folder.path("k.wgsl")).unwrap().set_len(1 << 32).unwrap();
-    refused("run k.wgsl", "limit of 64 MiB");
+    says(&folder.run(&format!("{RUN} -I headers")), &["-I names headers", "no such folder"]);
+    let noted = edited("\"version\": 1", r#""notes": { "line": "gone", "text": "" }"#);
+    assert!(noted.stdout.contains("the `line` at s.json:2 matches no line"), "{}", noted.stdout);
+    says(&edited("\"expect\": {", r#""tolerance": 1, "expect": { "tolerance": 2,"#), &["s.json:6:", "given twice"]);
 }
 
 #[test]
-fn options_move_the_limits() {
-    let folder = double();
-    folder
-        .write("s.json", r#"{ "shader": "k.wgsl", "workgroups": 20000, "buffers": { "items": { "count": 400000 } } }"#);
-    says(&folder.run(&format!("{RUN} --max-buffer-mib 1")), &["--max-buffer-mib"]);
-    let output = folder.run(&format!("{RUN} --max-buffer-mib 2 --workgroup all --max-trace-mib 1"));
-    assert!(output.status == 0 && output.stdout.contains("the trace is cut after"), "{}", output.stdout);
+fn a_shader_with_no_entry_point_is_told_how_to_get_one() {
+    let folder = Folder::with(&[("k.wgsl", "fn f() {}"), ("k.hlsl", "void f() {}"), ("k.comp", "#version 450\n")]);
+    for (file, mend) in [("k.wgsl", "@compute @workgroup_size"), ("k.hlsl", "[numthreads"), ("k.comp", "void main()")] {
+        says(&folder.run(&format!("run {file}")), &[&format!("{file} has no"), "entry point", mend]);
+    }
 }

@@ -3,7 +3,11 @@
 mod commands;
 mod contents;
 mod data_files;
+mod distrust;
 mod faults;
+#[cfg(unix)]
+mod install;
+mod limits;
 mod mistakes;
 mod mutations;
 mod passes;

@@ -118,7 +118,7 @@ fn radix_names_keys_a_shift_and_counts() {
     let saved = &serde_json::from_slice::<Value>(&sections[0]).unwrap()["about"]["radix"];
     assert_eq!(json!([saved["key_offset"], saved["bits"], saved["counts"]]), json!([4, 2, "bins"]));
     says(&with("field", json!("value")), &["a key must be an integer"]);
-    says(&with("bits", json!(9)), &["1 to 8 bits"]);
+    says(&with("bits", json!(9)), &["1 to 8 for `bits`"]);
     says(&with("shift", json!("params.shfit")), &["did you mean `shift`?"]);
     says(&with("counts", json!("histogram")), &["no pass uses a buffer `histogram`"]);
 }

@@ -82,3 +82,12 @@ fn directives_that_cannot_be_followed_are_named() {
     }
     says(&run("//TEST:COMPARE_COMPUTE:-vk", Some("1\n")), &["no TEST_INPUT is marked `out`"]);
 }
+
+#[test]
+fn a_slip_in_the_test_line_does_not_pass_unseen() {
+    let notes =
+        &run(&format!("//TEST:COMPARE_COMPUTE:-vk -shaderobj -compute-dispach 2,1,1{INPUTS}"), None).json()["notes"];
+    assert_eq!(*notes, json!(["the test's option `-compute-dispach` has no effect"]));
+    let unchecked = run(&format!("//TEST:COMPARE_COMPUTE(filecheck-buffer=BUF):-vk{INPUTS}// BUFF: 1"), None);
+    says(&unchecked, &["t.slang:1", "`BUF:`, and there are none"]);
+}

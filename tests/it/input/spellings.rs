@@ -42,6 +42,53 @@ fn odd_paths_and_encodings_in_every_language() {
 }
 
 #[test]
+fn included_files_in_every_encoding() {
+    let slang = "#include \"sub/a.h\"\nRWStructuredBuffer<int> b;\n[numthreads(1, 1, 1)] void main() { b[0] = N; }";
+    let glsl = "#version 450\n#include \"sub/a.h\"\nbuffer B { int b[]; };\nvoid main() { b[0] = N; }";
+    let folder = Folder::with(&[("k.slang", slang), ("k.comp", glsl)]);
+    // One is found beside its includer, one through -I, and one names itself.
+    let headers = [
+        (
+            "sub/a.h",
+            "// Größe\n#ifndef N\n#define N A \\\n    + B\n#include \"b.h\"\n#if 0\n#include \"a.h\"\n#endif\n#endif",
+        ),
+        ("sub/b.h", "#define A 10\n#include \"c.h\"\n"),
+        ("far/c.h", "#define B 2 // 波\n"),
+    ];
+    for encoding in 0..4 {
+        headers.iter().for_each(|(name, text)| folder.write(name, &encodings(text)[encoding]));
+        for shader in ["k.slang", "k.comp"] {
+            assert_eq!(
+                folder.run(&format!("run {shader} -I far --engine sim --json")).json()["buffers"]["b"],
+                json!([12])
+            );
+        }
+    }
+}
+
+#[test]
+fn slang_tests_and_tables_in_every_encoding() {
+    let test =
+        "//TEST:COMPARE_COMPUTE:-vk    -entry go\n//TEST_INPUT:ubuffer(data=[1    2], stride=4):out,name b // Größe
+    RWStructuredBuffer<int> b;\n[numthreads(2, 1, 1)] void go(uint t : SV_GroupIndex) { b[t] *= 8; }\n";
+    let (folder, words) = (double(), holder("array<u32>"));
+    for encoding in 0..4 {
+        folder.write("T é.SLANG", &encodings(test)[encoding]);
+        folder.write("T é.SLANG.EXPECTED.TXT", &encodings("8\n10\n")[encoding]);
+        assert_eq!(finish(folder.command("run --engine sim --json").arg("T é.SLANG")).json()["expect"], "pass");
+        words.0.write("my é/T.CSV", &encodings("größe\n3\n4\n")[encoding]);
+        words.holds(r#"{ "file": "my é/T.CSV", "column": "größe" }"#, json!([3, 4]));
+    }
+}
+
+#[test]
+fn spirv_in_either_byte_order() {
+    let (folder, module) = (double(), super::faults::spirv());
+    folder.write("É 1.SPV", module.chunks(4).flat_map(|word| word.iter().rev().copied()).collect::<Vec<_>>());
+    assert_eq!(finish(folder.command("run --engine sim --json").arg("É 1.SPV")).json()["buffers"]["items"][1], 30);
+}
+
+#[test]
 fn a_finding_in_an_included_file_with_accents_quotes_it() {
     let glsl = "#version 450\n#include \"größe.h\"\nvoid main() { overrun(); }";
     let included = "// Größe\nbuffer B { int n[]; };\nvoid overrun() { n[5] = 1; }\n";
@@ -63,5 +110,7 @@ fn numbers_as_people_type_them() {
     holder("array<f32>").holds(r#"["NaN", "-inf", "Infinity", 1, 0.1]"#, json!(["nan", "-inf", "inf", 1.0, 0.1]));
     holder("array<f16>").holds("[1.5, 65504]", json!([1.5, 65504.0]));
     holder("array<u64>").holds("[18446744073709551615, 9007199254740993]", json!([u64::MAX, (1u64 << 53) + 1]));
+    let rising = r#"{ "iota": { "start": 1, "step": 9007199254740993 }, "count": 3 }"#;
+    holder("array<u64>").holds(rising, json!([1, (1u64 << 53) + 2, (1u64 << 54) + 3]));
     holder("array<i64>").holds("[-9223372036854775808]", json!([i64::MIN]));
 }

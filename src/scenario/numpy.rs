@@ -1,0 +1,128 @@
+//! Numbers from a NumPy array.
+
+use std::sync::LazyLock;
+
+use npyz::{DType, NpyFile, Order, TypeChar};
+use regex::Regex;
+
+use super::contents::check_room;
+use super::data::{Cells, Laid};
+use crate::error::{Error, Result, bail, counted};
+use crate::scalar::{Number, Scalar, ScalarKind};
+use crate::shape::Shape;
+
+/// NumPy itself reads no longer header.
+const HEADER_BYTES: usize = 10_000;
+
+/// The scalars of one element, and whether each is big-endian.
+fn scalars_of(dtype: &DType, scalars: &mut Vec<(Scalar, bool)>) -> Result<()> {
+    match dtype {
+        DType::Record(fields) => fields.iter().try_for_each(|field| scalars_of(&field.dtype, scalars)),
+        DType::Array(len @ ..=1024, element) if scalars.len() < 1024 => {
+            (0..*len).try_for_each(|_| scalars_of(element, scalars))
+        }
+        DType::Array(..) => bail!("its fields are too long"),
+        DType::Plain(plain) => {
+            let kind = match (plain.type_char(), plain.size_field()) {
+                (TypeChar::Bool | TypeChar::Uint, 1 | 2 | 4 | 8) => ScalarKind::Uint,
+                (TypeChar::Int, 1 | 2 | 4 | 8) => ScalarKind::Int,
+                (TypeChar::Float, 2 | 4 | 8) => ScalarKind::Float,
+                _ => bail!("the NumPy type `{plain}` is not an integer, float or bool"),
+            };
+            scalars.push((
+                Scalar { kind, bits: plain.size_field() as u8 * 8 },
+                plain.endianness() == npyz::Endianness::Big,
+            ));
+            Ok(())
+        }
+    }
+}
+
+/// Refuses what npyz would not survive: it takes a header's length, brackets and numbers on trust.
+fn check_header(bytes: &[u8]) -> Result<()> {
+    let (length, rest) = match bytes.strip_prefix(b"\x93NUMPY") {
+        Some([1, _, a, b, rest @ ..]) => (u16::from_le_bytes([*a, *b]).into(), rest),
+        Some([_, _, a, b, c, d, rest @ ..]) => (u32::from_le_bytes([*a, *b, *c, *d]) as usize, rest),
+        _ => bail!("this is not a NumPy array; save one with `numpy.save`"),
+    };
+    let Some(header) = rest.get(..length).filter(|_| length <= HEADER_BYTES) else {
+        bail!("its header is cut short or too long")
+    };
+    let (mut depth, mut deepest) = (0, 0);
+    for byte in header {
+        depth = (depth + i32::from(b"([{".contains(byte)) - i32::from(b")]}".contains(byte))).max(0);
+        deepest = deepest.max(depth);
+    }
+    if deepest > 8 {
+        bail!("its type nests too deep");
+    }
+    static SHAPE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"['"]shape['"]\s*:\s*\(([0-9,\s]*)\)"#).expect("the pattern is valid"));
+    let header = String::from_utf8_lossy(header);
+    let Some(shape) = SHAPE.captures_iter(&header).last() else { bail!("its header gives no shape") };
+    let mut sides = shape[1].split(',').map(str::trim).filter(|side| !side.is_empty());
+    if sides.try_fold(1u64, |count, side| count.checked_mul(side.parse::<u64>().ok()?.max(1))).is_none() {
+        bail!("it is cut short: its header promises a shape of ({})", &shape[1]);
+    }
+    Ok(())
+}
+
+/// The array's numbers in row order, as `ravel` gives them, and how many there are.
+fn numbers(mut bytes: &[u8]) -> Result<(impl Iterator<Item = Number>, u64)> {
+    check_header(bytes)?;
+    let file = NpyFile::new(&mut bytes)
+        .map_err(|cause| Error::new(format!("this is not a NumPy array of numbers: {cause}")))?;
+    let (dimensions, by_columns, mut scalars) = (file.shape().to_vec(), file.order() == Order::Fortran, Vec::new());
+    scalars_of(&file.dtype(), &mut scalars)?;
+    let size: u64 = scalars.iter().map(|(scalar, _)| u64::from(scalar.bytes())).sum();
+    let count = dimensions.iter().fold(1u64, |count, side| count.saturating_mul(*side));
+    if size == 0 || count.saturating_mul(size) > bytes.len() as u64 {
+        bail!("it is cut short: its header promises {}", counted(count, "element"));
+    }
+    if count * size < bytes.len() as u64 {
+        bail!("it goes on after its {}; save each array to a file of its own", counted(count, "element"));
+    }
+    let (each, mut at) = (scalars.len() as u64, 0);
+    let number = move |nth: u64| {
+        let (index, field) = (nth / each, (nth % each) as usize);
+        if by_columns && field == 0 {
+            let sides = dimensions.iter().rev();
+            at = (sides.fold((index, 0), |(rest, at), side| (rest / side, at * side + rest % side)).1 * size) as usize;
+        }
+        let (scalar, big_endian) = scalars[field];
+        let bits = scalar.read(bytes, at).bits;
+        at += scalar.bytes() as usize;
+        scalar.with(if big_endian { bits.swap_bytes() >> (64 - scalar.bits) } else { bits })
+    };
+    Ok(((0..count * each).map(number), count * each))
+}
+
+/// Each number is converted to its type in `shape`. An array of fixed length may end early, after a whole element.
+pub fn read(file: &[u8], shape: &Shape, room: u64) -> Result<Laid> {
+    let (numbers, count) = numbers(file)?;
+    let (fixed, each) = (shape.scalar_count(0), shape.array().map_or(0, |(_, list)| list.element.scalar_count(0)));
+    let tail_len = shape.tail().and_then(|_| count.saturating_sub(fixed).checked_div(each)).unwrap_or(0);
+    let size =
+        shape.tail().map_or(shape.size(), |(offset, list)| u64::from(offset) + tail_len * u64::from(list.stride));
+    let whole = count == fixed + tail_len * each;
+    if !(whole || shape.tail().is_none() && count < fixed && count.checked_rem(each) == Some(0)) {
+        bail!("its {} do not make up a whole `{shape}`", counted(count, "value"));
+    }
+    check_room(size, room)?;
+    // Bytes take far less memory than cells, but cannot leave a part open.
+    let (mut raw, mut cells) = (whole.then(|| vec![0; size as usize]), Cells::new());
+    let (mut numbers, mut result) = (numbers.enumerate(), Ok(()));
+    shape.for_each_leaf(0, tail_len as u32, &mut |(offset, scalar)| {
+        let Some((index, number)) = numbers.next().filter(|_| result.is_ok()) else { return };
+        let converted = match number.scalar.kind {
+            ScalarKind::Float => scalar.float(number.to_f64()),
+            _ => scalar.integer(number.to_integer()),
+        };
+        match (converted, &mut raw) {
+            (Ok(number), Some(bytes)) => number.write(bytes, offset as usize),
+            (Ok(number), None) => cells.push((offset, number)),
+            (Err(cause), _) => result = Err(Error::new(format!("value {index}: {cause}"))),
+        }
+    });
+    result.map(|()| Laid { cells, tail_len: tail_len as u32, raw })
+}
