@@ -9,6 +9,8 @@ mod engine;
 mod error;
 mod export;
 mod figure;
+#[cfg(test)]
+mod fuzz;
 mod gpu;
 mod index;
 mod kernel;

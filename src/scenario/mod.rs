@@ -10,6 +10,8 @@ mod defaults;
 pub mod edit;
 mod expect;
 mod form;
+#[cfg(test)]
+mod fuzz;
 mod guide;
 mod json;
 mod keys;
