@@ -16,6 +16,10 @@ pub const TYPE_NESTING: usize = 24;
 pub const CHAIN: usize = 10_000;
 /// One value, local variable or shared variable.
 pub const VARIABLE_BYTES: u64 = MIB;
+/// All of them in one workgroup, each local counted for each thread.
+pub const WORKGROUP_BYTES: u64 = 1024 * MIB;
+/// All constants of a module.
+pub const CONSTANT_BYTES: u64 = 256 * MIB;
 /// A step on a wider value is recorded without the value.
 pub const RECORDED_WORDS: u32 = 256;
 

@@ -155,7 +155,7 @@ pub fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> std::io::R
         if let Ok(old) = target.metadata() {
             draft.as_file().set_permissions(old.permissions())?;
         }
-        write(&mut draft)?;
+        write(draft.as_file_mut())?;
         draft.as_file().sync_all()?;
         Ok(draft.persist(target).map(drop)?)
     };

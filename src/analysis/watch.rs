@@ -5,6 +5,7 @@ use std::fmt;
 use crate::kernel::{FrameId, Role};
 use crate::lanes::Lane;
 use crate::scalar::{Number, Scalar, ScalarKind};
+use crate::shape::Shape;
 use crate::trace::{Step, Trace};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -57,7 +58,7 @@ impl<'t> Parser<'t> {
         let rest = self.0.trim_start();
         let number = rest.starts_with(|c: char| c.is_ascii_digit());
         let ends = |&(at, c): &(usize, char)| {
-            let exponent = c == '-' && rest[..at].ends_with('e') && !rest.starts_with("0x");
+            let exponent = "+-".contains(c) && rest[..at].ends_with(['e', 'E']) && !rest[..at].contains(['x', 'X']);
             !(c.is_alphanumeric() || c == '_' || number && (c == '.' || exponent))
         };
         let (word, after) = rest.split_at(rest.char_indices().find(ends).map_or(rest.len(), |(at, _)| at));
@@ -173,7 +174,8 @@ impl fmt::Display for Value {
         match self {
             Self::Bool(truth) => truth.fmt(f),
             Self::Integer(value) => value.fmt(f),
-            Self::Float(value) => write!(f, "{:?}", *value as f32),
+            Self::Float(value) if (*value as f32).is_normal() => write!(f, "{:?}", *value as f32),
+            Self::Float(value) => write!(f, "{value:?}"),
         }
     }
 }
@@ -260,16 +262,24 @@ impl Expression {
         }
         let whole = |number: u32| Some(Value::Integer(number.into()));
         match name.as_str() {
+            "lane" | "thread" | "wave" | "workgroup" if !path.is_empty() => {
+                Err(format!("`{name}` has no part `{path}`"))
+            }
             "lane" => each(&|lane| whole(lane.0)),
             "thread" => each(&|lane| whole(step.wave.thread(lane)?)),
             "wave" => each(&|_| whole(step.wave.number)),
             "workgroup" => each(&|_| whole(step.wave.workgroup)),
-            "value" => each(&|lane| {
-                step.values(Role::Value, lane)
-                    .first()
-                    .filter(|reading| reading.defined)
-                    .map(|reading| reading.number.into())
-            }),
+            // Where the step's value has no such part, it is as if undefined.
+            "value" => {
+                let shape = step.site.column(Role::Value).map(|column| &column.shape);
+                let named =
+                    |shape: &Shape| shape.leaves(0).iter().position(|(offset, _)| shape.path_to(*offset) == *path);
+                let leaf = if path.is_empty() { Some(0) } else { shape.and_then(|shape| named(shape)) };
+                each(&|lane| {
+                    let readings = step.values(Role::Value, lane);
+                    readings.get(leaf?).filter(|reading| reading.defined).map(|reading| reading.number.into())
+                })
+            }
             _ => Err(format!("there is no `{name}` here")),
         }
     }
@@ -278,6 +288,8 @@ impl Expression {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::run::Runner;
+    use crate::source::{Files, Origin};
 
     fn constant(expression: &Expression) -> Option<Value> {
         match expression {
@@ -299,6 +311,7 @@ mod tests {
             ("max(1.5, abs(-2)) + popcount(7)", Some(Value::Float(5.0))),
             ("unset > 0 && 1 > 2", Some(Value::Bool(false))),
             ("unset.x[2] + 1", None),
+            ("1.5E+3 + 0XE-1", Some(Value::Float(1513.0))),
             ("1 / 0", None),
         ] {
             assert_eq!(constant(&text.parse().unwrap()), expected, "{text}");
@@ -307,33 +320,24 @@ mod tests {
     }
 
     #[test]
-    fn no_text_makes_it_panic() {
-        let pieces = [
-            "(",
-            ")",
-            "-",
-            "!",
-            "<<",
-            "<",
-            "&",
-            "||",
-            "min",
-            "é",
-            ",",
-            ".",
-            "[",
-            "]",
-            "0x",
-            "1e",
-            "99999999999999999999",
-            "127",
-            "*",
-            " ",
-            "%",
-        ];
-        let mut random = fastrand::Rng::with_seed(1);
-        let texts = (0..50_000)
-            .map(|_| (0..random.usize(1..9)).map(|_| pieces[random.usize(..pieces.len())]).collect::<String>());
-        assert!(texts.filter_map(|text| constant(&text.parse().ok()?)).count() > 100);
+    fn floats_past_32_bits_are_not_shown_as_infinite() {
+        assert_eq!([1e300, 1e-300, 0.1 + 0.2].map(|value| Value::Float(value).to_string()), ["1e300", "1e-300", "0.3"]);
+    }
+
+    #[test]
+    fn a_path_is_followed_or_refused() {
+        let origin = Origin::Disk("k.wgsl".into());
+        let shader =
+            "@compute @workgroup_size(2) fn main(@builtin(local_invocation_index) t: u32) { let v = vec2(t, t + 7); }";
+        let files = Files::with_edits([(origin.clone(), shader.into())].into());
+        let trace = Runner::new(None).open(&origin, &files, &Default::default(), &Default::default()).unwrap();
+        let step = trace.all_steps().last().unwrap();
+        let second =
+            |text: &str| text.parse::<Expression>()?.evaluate(&trace, &step, step.site.frame).map(|lanes| lanes[1]);
+        assert_eq!(
+            ["value", "value.y", "v.y", "value.z"].map(second),
+            [Some(1), Some(8), Some(8), None].map(|value| Ok(value.map(Value::Integer)))
+        );
+        assert_eq!(second("lane.x"), Err("`lane` has no part `.x`".into()));
     }
 }

@@ -1,4 +1,4 @@
-//! Modules from every compiler. One that is taken is simulated too.
+//! Modules from every compiler. One that is taken is simulated, and built for a device.
 
 use std::path::Path;
 use std::process::Command;
@@ -8,11 +8,13 @@ use naga::back::spv;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use rspirv::spirv::Op;
 
-use super::{fuzz, mutate, run, tell};
+use super::{fuzz, mutate, options, tell};
 use crate::compile::Tool;
+use crate::gpu::{self, Abilities, Feature, Variant};
 use crate::lessons;
+use crate::progress::Progress;
 use crate::run::Runner;
-use crate::source::Origin;
+use crate::source::{Files, Origin};
 
 /// The header, and then each instruction.
 type Module = Vec<Vec<u32>>;
@@ -76,6 +78,39 @@ fn damage(module: &mut Module, random: &mut Rng) {
     module[1..].iter_mut().for_each(|words| words[0] = (words.len() as u32) << 16 | words[0] & 0xffff);
 }
 
+fn device(random: &mut Rng) -> Abilities {
+    use Feature::*;
+    let mut device = Abilities {
+        name: String::new(),
+        backend: String::new(),
+        driver: String::new(),
+        wave_sizes: Some((8, 8)),
+        features: vec![
+            Passthrough,
+            Int8,
+            Int16,
+            Int64,
+            Float16,
+            Float64,
+            Storage8,
+            Storage16,
+            Int64Atomics,
+            FloatAtomics,
+            DotProduct,
+            Clustered,
+            Partitioned,
+            Rotate,
+        ],
+        buffer_bytes: 1 << 27,
+        buffers: 32,
+        shared_bytes: 1 << 15,
+        threads: 1024,
+        workgroup_size: [1024; 3],
+    };
+    device.restrict(random.choice([gpu::Path::Native, gpu::Path::Rebuilt, gpu::Path::Portable]).unwrap());
+    device
+}
+
 #[test]
 fn modules() {
     let lessons =
@@ -95,5 +130,12 @@ fn modules() {
         bytemuck::cast_slice(&module.concat()).into()
     };
     let mut runner = Runner::new(None);
-    fuzz("k.spv", &[], 2000, mutant, |path, _| run(&mut runner, &Origin::Disk(path.into())).map(|trace| tell(&trace)));
+    fuzz("k.spv", &[], 2000, mutant, |path, random| {
+        let (options, progress) = (options(), Progress::default());
+        let scenario = runner.load(&Origin::Disk(path.into()), &Files::default(), &options, &progress)?;
+        let variant = random.choice([Variant::Plain, Variant::RecordSome]).unwrap();
+        // A device may lack what the module needs, and then the simulator runs it.
+        drop(gpu::build(&scenario.kernels[0], &device(random), variant));
+        runner.run(&scenario, &options, &progress).map(|trace| tell(&trace))
+    });
 }

@@ -17,7 +17,7 @@ fn twice(x: i32) -> i32 { return 2 * x; }
 
 const SAMPLES: [&str; 4] = [
     "lane == 5 && !odd || (left + x) * -2 <= 0xFFu",
-    "max(pairs[0].at.x, abs(-1.5e-3f)) / min(t, 2) % 3 != value",
+    "max(pairs[0].at.x, abs(-1.5e-3f)) / min(t, 2) % 3 != value.x + value",
     "popcount(pairs[0].key >> thread) ^ 1 << 126 | wave & workgroup",
     "isnan(0.0 / t) > true",
 ];

@@ -15,6 +15,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub use self::abilities::{Abilities, Feature, Path};
+#[cfg(test)]
+pub use self::build::{Variant, build};
 pub use self::capture::{Capture, Timing};
 use self::child::Child;
 pub use self::protocol::COMMAND as WORKER_COMMAND;

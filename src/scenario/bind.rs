@@ -79,6 +79,9 @@ pub fn bind(draft: Draft, origin: &Origin, compiler: &mut Compiler, context: &co
             }) {
                 return Err(path.error(format!("this is past the end of `{}`", binder.buffers[buffer].name)));
             }
+            let too_many = || path.error("the values that the passes set take the buffers past their limit");
+            let room = binder.context.room.checked_sub(size_of_val(cells.as_slice()) as u64);
+            binder.context.room = room.ok_or_else(|| too_many().help("--max-buffer-mib raises it"))?;
             pass.settings.extend(cells.into_iter().map(|(offset, number)| (buffer, offset, number)));
         }
     }

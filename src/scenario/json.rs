@@ -16,15 +16,16 @@ pub struct Node {
     offset: usize,
 }
 
+/// Lists and objects are shared, since each round of a `for` has its own copy of them.
 #[derive(Clone, Debug)]
 pub enum Kind {
     Null,
     Bool(bool),
     Number(String),
     Text(String),
-    List(Vec<Node>),
+    List(Arc<[Node]>),
     /// Each key is a `Text` node.
-    Object(Vec<(Node, Node)>),
+    Object(Arc<[(Node, Node)]>),
 }
 
 /// Comments and trailing commas are fine. A missing comma is not: `[1 -2]` could mean either of two things.
@@ -79,7 +80,7 @@ impl Node {
     /// An object that has this value under `key`.
     pub fn under(&self, key: &str) -> Self {
         let here = |kind| Self::at(kind, &self.file, self.offset);
-        here(Kind::Object(vec![(here(Kind::Text(key.into())), self.clone())]))
+        here(Kind::Object([(here(Kind::Text(key.into())), self.clone())].into()))
     }
 
     pub fn error(&self, message: impl Into<String>) -> Error {

@@ -1,5 +1,6 @@
 //! Numbers from a NumPy array.
 
+use std::mem::replace;
 use std::sync::LazyLock;
 
 use npyz::{DType, NpyFile, Order, TypeChar};
@@ -13,15 +14,38 @@ use crate::shape::Shape;
 
 /// NumPy itself reads no longer header.
 const HEADER_BYTES: usize = 10_000;
+const RECORD_BYTES: usize = 1 << 16;
 
-/// The scalars of one element, and whether each is big-endian.
-fn scalars_of(dtype: &DType, scalars: &mut Vec<(Scalar, bool)>) -> Result<()> {
+/// A scalar of the array's element.
+struct Column {
+    offset: usize,
+    scalar: Scalar,
+    big_endian: bool,
+}
+
+/// Adds those of a part of the element that starts at `offset`. Where that is a record with the fields of the struct
+/// `shape`, they come in the struct's order.
+fn add_columns(dtype: &DType, offset: usize, shape: Option<&Shape>, columns: &mut Vec<Column>) -> Result<()> {
     match dtype {
-        DType::Record(fields) => fields.iter().try_for_each(|field| scalars_of(&field.dtype, scalars)),
-        DType::Array(len @ ..=1024, element) if scalars.len() < 1024 => {
-            (0..*len).try_for_each(|_| scalars_of(element, scalars))
+        DType::Record(fields) => {
+            let starts = fields.iter().scan(offset, |end, field| Some(replace(end, *end + bytes_of(&field.dtype))));
+            // Padding has no name.
+            let mut fields: Vec<_> = fields.iter().zip(starts).filter(|(field, _)| !field.name.is_empty()).collect();
+            let own =
+                if let Some(Shape::Struct { fields, .. }) = shape.map(Shape::unwrapped) { &fields[..] } else { &[] };
+            let place = |name: &str| own.iter().position(|field| field.name.eq_ignore_ascii_case(name));
+            if fields.iter().all(|(field, _)| place(&field.name).is_some()) {
+                fields.sort_by_key(|(field, _)| place(&field.name));
+            }
+            fields.into_iter().try_for_each(|(field, start)| {
+                add_columns(&field.dtype, start, place(&field.name).map(|place| &*own[place].shape), columns)
+            })
         }
-        DType::Array(..) => bail!("its fields are too long"),
+        DType::Array(len, element) => {
+            let (stride, shape) = (bytes_of(element), shape.and_then(Shape::array).map(|(_, list)| &*list.element));
+            let mut starts = (0..*len as usize).take_while(|_| stride > 0).map(|index| offset + index * stride);
+            starts.try_for_each(|start| add_columns(element, start, shape, columns))
+        }
         DType::Plain(plain) => {
             let kind = match (plain.type_char(), plain.size_field()) {
                 (TypeChar::Bool | TypeChar::Uint, 1 | 2 | 4 | 8) => ScalarKind::Uint,
@@ -29,13 +53,16 @@ fn scalars_of(dtype: &DType, scalars: &mut Vec<(Scalar, bool)>) -> Result<()> {
                 (TypeChar::Float, 2 | 4 | 8) => ScalarKind::Float,
                 _ => bail!("the NumPy type `{plain}` is not an integer, float or bool"),
             };
-            scalars.push((
-                Scalar { kind, bits: plain.size_field() as u8 * 8 },
-                plain.endianness() == npyz::Endianness::Big,
-            ));
+            let scalar = Scalar { kind, bits: plain.size_field() as u8 * 8 };
+            columns.push(Column { offset, scalar, big_endian: plain.endianness() == npyz::Endianness::Big });
             Ok(())
         }
     }
+}
+
+/// Zero for Python's objects, which have no size.
+fn bytes_of(dtype: &DType) -> usize {
+    dtype.num_bytes().unwrap_or(0)
 }
 
 /// Refuses what npyz would not survive: it takes a header's length, brackets and numbers on trust.
@@ -68,13 +95,16 @@ fn check_header(bytes: &[u8]) -> Result<()> {
 }
 
 /// The array's numbers in row order, as `ravel` gives them, and how many there are.
-fn numbers(mut bytes: &[u8]) -> Result<(impl Iterator<Item = Number>, u64)> {
+fn numbers<'b>(mut bytes: &'b [u8], element: &Shape) -> Result<(impl Iterator<Item = Number> + use<'b>, u64)> {
     check_header(bytes)?;
     let file = NpyFile::new(&mut bytes)
         .map_err(|cause| Error::new(format!("this is not a NumPy array of numbers: {cause}")))?;
-    let (dimensions, by_columns, mut scalars) = (file.shape().to_vec(), file.order() == Order::Fortran, Vec::new());
-    scalars_of(&file.dtype(), &mut scalars)?;
-    let size: u64 = scalars.iter().map(|(scalar, _)| u64::from(scalar.bytes())).sum();
+    let (dimensions, by_columns, dtype) = (file.shape().to_vec(), file.order() == Order::Fortran, file.dtype());
+    let (size, mut columns) = (bytes_of(&dtype) as u64, Vec::new());
+    if dtype.num_bytes().is_none_or(|size| size > RECORD_BYTES) {
+        bail!("it holds Python's objects or very long records, and not plain numbers");
+    }
+    add_columns(&dtype, 0, Some(element), &mut columns)?;
     let count = dimensions.iter().fold(1u64, |count, side| count.saturating_mul(*side));
     if size == 0 || count.saturating_mul(size) > bytes.len() as u64 {
         bail!("it is cut short: its header promises {}", counted(count, "element"));
@@ -82,24 +112,22 @@ fn numbers(mut bytes: &[u8]) -> Result<(impl Iterator<Item = Number>, u64)> {
     if count * size < bytes.len() as u64 {
         bail!("it goes on after its {}; save each array to a file of its own", counted(count, "element"));
     }
-    let (each, mut at) = (scalars.len() as u64, 0);
+    let each = columns.len() as u64;
     let number = move |nth: u64| {
-        let (index, field) = (nth / each, (nth % each) as usize);
-        if by_columns && field == 0 {
-            let sides = dimensions.iter().rev();
-            at = (sides.fold((index, 0), |(rest, at), side| (rest / side, at * side + rest % side)).1 * size) as usize;
+        let (mut index, Column { offset, scalar, big_endian }) = (nth / each, &columns[(nth % each) as usize]);
+        if by_columns {
+            index =
+                dimensions.iter().rev().fold((index, 0), |(rest, at), side| (rest / side, at * side + rest % side)).1;
         }
-        let (scalar, big_endian) = scalars[field];
-        let bits = scalar.read(bytes, at).bits;
-        at += scalar.bytes() as usize;
-        scalar.with(if big_endian { bits.swap_bytes() >> (64 - scalar.bits) } else { bits })
+        let bits = scalar.read(bytes, (index * size) as usize + offset).bits;
+        scalar.with(if *big_endian { bits.swap_bytes() >> (64 - scalar.bits) } else { bits })
     };
     Ok(((0..count * each).map(number), count * each))
 }
 
 /// Each number is converted to its type in `shape`. An array of fixed length may end early, after a whole element.
 pub fn read(file: &[u8], shape: &Shape, room: u64) -> Result<Laid> {
-    let (numbers, count) = numbers(file)?;
+    let (numbers, count) = numbers(file, shape.array().map_or(shape, |(_, list)| &list.element))?;
     let (fixed, each) = (shape.scalar_count(0), shape.array().map_or(0, |(_, list)| list.element.scalar_count(0)));
     let tail_len = shape.tail().and_then(|_| count.saturating_sub(fixed).checked_div(each)).unwrap_or(0);
     let size =

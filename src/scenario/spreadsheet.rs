@@ -189,5 +189,5 @@ pub fn read(file: SourceFile, column: Option<&Node>, shape: &Shape) -> Result<La
             items.push(Node::at(kind, &file, row.offset + within.unwrap_or(0)));
         }
     }
-    data::lay(&Node::at(Kind::List(items), &file, rows[rows.len() - 1].offset), shape, 0)
+    data::lay(&Node::at(Kind::List(items.into()), &file, rows[rows.len() - 1].offset), shape, 0)
 }

@@ -9,17 +9,22 @@ use super::module::{Operands, malformed, misshapen};
 use super::{Entry, Reader};
 use crate::error::{Error, Result, bail};
 use crate::kernel::{Value, ValueId, integer};
+use crate::limits;
 use crate::scalar::{Number, Scalar, ScalarKind};
 use crate::shape::Shape;
 
 impl Reader<'_> {
     /// Folds them in the order of their definitions. One that cannot be folded fails only where it is used.
     pub(super) fn read_constants(&mut self) -> Result<()> {
-        let module = self.module;
+        let (module, mut bytes) = (self.module, 0);
         for instruction in
             module.instructions[..module.preamble].iter().filter(|i| i.op().is_constant() || i.op() == Op::Undef)
         {
             let id = instruction.result()?;
+            bytes += self.shape(instruction.ty()?).map_or(0, |shape| shape.size());
+            if bytes > limits::CONSTANT_BYTES {
+                bail!("the constants take more than the limit of {} MiB", limits::CONSTANT_BYTES / limits::MIB);
+            }
             let entry = match (self.constant(instruction), instruction.op()) {
                 (Ok(value), Op::Undef) => Entry::Undefined(self.values[value].shape.clone()),
                 (Ok(value), _) => Entry::Value(self.specialize(id, value)?),
@@ -54,8 +59,14 @@ impl Reader<'_> {
                 scalar.with(instruction.wide_literal(0)?).words().collect()
             }
             (Op::ConstantComposite | Op::SpecConstantComposite, _) => {
-                let parts = instruction.ids(0).into_iter().map(|id| self.constant_words(id));
-                parts.collect::<Result<Vec<_>>>()?.concat()
+                let mut words = Vec::new();
+                for id in instruction.ids(0) {
+                    words.extend(self.constant_words(id)?);
+                    if words.len() > shape.words() as usize {
+                        break;
+                    }
+                }
+                words
             }
             (Op::SpecConstantOp, _) => self.fold(instruction, &shape)?,
             (op, _) => bail!("the constant Op{op:?} is not supported"),
@@ -72,7 +83,7 @@ impl Reader<'_> {
         };
         let unsupported = || Error::new(format!("Op{op:?} on specialization constants is not supported"));
         let operands =
-            instruction.ids(1).into_iter().map(|id| self.constant_numbers(id)).collect::<Result<Vec<_>>>()?;
+            instruction.ids(1).into_iter().take(3).map(|id| self.constant_numbers(id)).collect::<Result<Vec<_>>>()?;
         let (scalar, count) = shape.components().ok_or_else(unsupported)?;
         let component = |index: usize| {
             let operand =

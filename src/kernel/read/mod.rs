@@ -25,7 +25,7 @@ use self::debug::SourceMap;
 use self::module::{EntryPoint, Module, Operands, malformed};
 use self::types::{Laid, Layout};
 use super::{
-    Demands, FrameId, Function, Instruction, Kernel, Location, Operation, Outline, Place, Rules, Value, ValueId,
+    Demands, FrameId, Function, Instruction, Kernel, Location, Operation, Outline, Place, Rules, Space, Value, ValueId,
     VariableId,
 };
 use crate::error::{Error, Result, bail};
@@ -145,6 +145,7 @@ pub fn read(input: &Input) -> Result<Kernel> {
     reader.read_constants()?;
     reader.outline.workgroup_size = reader.workgroup_size(entry.function)?;
     reader.read_entry(entry.function)?;
+    reader.check_memory()?;
     reader.drop_ambiguous_aliases();
     let demands = reader.demands(entry.function);
     let Reader { mut outline, values, functions, recorded, specialized, labels, .. } = reader;
@@ -178,6 +179,24 @@ impl Reader<'_> {
             return Err(error.about(self.input.name).help("use smaller workgroups, and more of them"));
         }
         Ok(size)
+    }
+
+    /// Arrays count also where they are passed around as values.
+    fn check_memory(&self) -> Result<()> {
+        let threads = u64::from(self.outline.threads());
+        let variables = self.outline.variables.iter().map(|variable| match variable.space {
+            Space::Buffer => 0,
+            Space::Shared => variable.shape.size(),
+            _ => variable.shape.size() * threads,
+        });
+        let arrays = self.values.iter().filter(|value| value.shape.words() > limits::RECORDED_WORDS);
+        let bytes: u64 = variables.chain(arrays.map(|value| value.shape.size() * threads)).sum();
+        if bytes > limits::WORKGROUP_BYTES {
+            let [needed, most] = [bytes, limits::WORKGROUP_BYTES].map(|bytes| bytes.div_ceil(limits::MIB));
+            let error = Error::new(format!("a workgroup's variables take {needed} MiB, past the limit of {most} MiB"));
+            return Err(error.about(self.input.name).help("keep large arrays in a buffer"));
+        }
+        Ok(())
     }
 
     fn demands(&self, function: Word) -> Demands {

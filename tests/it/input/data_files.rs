@@ -43,6 +43,12 @@ fn numpy_arrays_of_any_type_and_order() {
     let (pairs, entry) =
         with_file("array<Pair>", "v.npy", npy("[('key', '|u1'), ('weight', '<f4')]", "False", "(1,)", &record));
     pairs.holds(&entry, json!([7, 0.5]));
+    let turned_and_padded = "[('weight', '<f4'), ('', '|V1'), ('key', '|u1'), ('', '|V2')]";
+    pairs.0.write(
+        "v.npy",
+        npy(turned_and_padded, "False", "(2,)", &[0, 0, 0, 0x3f, 9, 7, 9, 9, 0, 0, 0, 0x40, 9, 8, 9, 9]),
+    );
+    pairs.holds(&entry, json!([7, 0.5, 8, 2.0]));
 }
 
 #[test]

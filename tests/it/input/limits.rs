@@ -1,5 +1,7 @@
 //! Past a limit the refusal is quick, and names the option that raises it.
 
+use serde_json::json;
+
 use super::{DOUBLE, RUN, double, says};
 use crate::support::Folder;
 
@@ -50,6 +52,12 @@ fn large_scenarios_are_refused_with_little_time_and_memory() {
         folder.write("s.json", format!(r#"{{ "shader": "k.wgsl", {keys} }}"#));
         refused(&folder, RUN, cause);
     }
+    let set = json!({ "for": { "sums[0]": vec![0; 9_000] }, "passes": { "set": { "items": vec![0; 100_000] } } });
+    folder.write(
+        "s.json",
+        json!({ "shader": "k.wgsl", "buffers": { "items": { "count": 100_000 } }, "passes": set }).to_string(),
+    );
+    refused(&folder, &format!("{RUN} --max-buffer-mib 16"), "the values that the passes set");
 }
 
 #[cfg(unix)]
@@ -61,6 +69,11 @@ fn large_shaders_are_refused_with_little_time_and_memory() {
         ("@compute @workgroup_size(64, 32) fn main() {}".into(), "limit of 1 to 1024"),
         (kernel(table, "let first = table[0];"), "--max-buffer-mib"),
         (kernel("var<workgroup> tile: array<u32, 300000>;", "tile[0] = 1;"), "limit of 1 MiB for a variable"),
+        (
+            kernel("var<private> a: array<u32, 250000>; var<private> c: array<u32, 250000>;", "a[0] = c[0];")
+                .replace("size(1)", "size(1024)"),
+            "past the limit of 1024 MiB",
+        ),
         (kernel(&structs(25), "var s: S25;"), "types nest deeper than the limit of 24"),
         (kernel(&calls(70, 1), "f70();"), "calls nest deeper than the limit of 64"),
         (kernel(&calls(40, 2), "f40();"), "--max-instructions raises it"),
@@ -71,6 +84,9 @@ fn large_shaders_are_refused_with_little_time_and_memory() {
         folder.write("k.wgsl", shader);
         refused(&folder, "run k.wgsl --engine sim", cause);
     }
+    let tables: String = (0..300).map(|n| format!("b[0] += array<u32, {}>()[b[1]];", 250_000 + n)).collect();
+    folder.write("k.wgsl", kernel("", &tables));
+    refused(&folder, "run k.wgsl", "constants take more than the limit of 256 MiB");
     std::fs::File::create(folder.path("k.wgsl")).unwrap().set_len(1 << 32).unwrap();
     refused(&folder, "run k.wgsl", "limit of 64 MiB");
 }

@@ -50,10 +50,10 @@ fn included_files_in_every_encoding() {
     let headers = [
         (
             "sub/a.h",
-            "// Größe\n#ifndef N\n#define N A \\\n    + B\n#include \"b.h\"\n#if 0\n#include \"a.h\"\n#endif\n#endif",
+            "// Größe\n#ifndef N\n#define N A \\\n    + C\n#include \"b.h\"\n#if 0\n#include \"a.h\"\n#endif\n#endif",
         ),
         ("sub/b.h", "#define A 10\n#include \"c.h\"\n"),
-        ("far/c.h", "#define B 2 // 波\n"),
+        ("far/c.h", "#define C 2 // 波\n"),
     ];
     for encoding in 0..4 {
         headers.iter().for_each(|(name, text)| folder.write(name, &encodings(text)[encoding]));
