@@ -67,6 +67,8 @@ impl Copies<'_> {
 
     fn copy(&mut self, name: &str) -> Result<Option<usize>> {
         let found = self.folders.iter().rev().map(|folder| folder.join(name)).find(|path| path.is_file());
+        // `#line` has no way to spell a quotation mark.
+        let found = found.filter(|path| !path.to_string_lossy().contains('"'));
         let Some((real, path)) = found.and_then(|path| Some((path.canonicalize().ok()?, path))) else {
             return Ok(None);
         };

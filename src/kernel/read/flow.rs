@@ -65,6 +65,36 @@ impl<'m> Reader<'m> {
         Ok(())
     }
 
+    fn check_length(&self, to_come: u64) -> Result<()> {
+        let most = self.input.most_instructions;
+        if self.instruction_count.saturating_add(to_come) > most.into() {
+            let message = format!("with its calls unfolded, the kernel is past the limit of {most} instructions");
+            return Err(Error::new(message).help("--max-instructions raises it"));
+        }
+        Ok(())
+    }
+
+    /// About how many instructions a call becomes, so that too many are refused before they are made.
+    fn unfolded_length(&mut self, function: Word, depth: usize) -> u64 {
+        let module = self.module;
+        let Some(raw) = module.functions.get(&function).filter(|_| depth < limits::NESTING) else { return 0 };
+        if let Some(known) = self.lengths.get(&function) {
+            return *known;
+        }
+        // Recursion adds nothing here, and is refused by name where it is read.
+        self.lengths.insert(function, 0);
+        let instructions = raw.blocks.iter().flat_map(|(_, range)| &module.instructions[range.clone()]);
+        let length = instructions.fold(0u64, |sum, instruction| match (instruction.op(), instruction.id(0)) {
+            (Op::FunctionCall, Ok(callee)) => {
+                sum.saturating_add(self.unfolded_length(callee, depth + 1)).saturating_add(1)
+            }
+            (Op::Line | Op::NoLine | Op::ExtInst, _) => sum,
+            _ => sum.saturating_add(1),
+        });
+        self.lengths.insert(function, length);
+        length
+    }
+
     /// Reads a copy of the callee for this call alone.
     pub(super) fn call(&mut self, instruction: &Instruction) -> Result<()> {
         let (callee, module) = (instruction.id(0)?, self.module);
@@ -72,6 +102,8 @@ impl<'m> Reader<'m> {
         if self.body.depth >= limits::NESTING {
             bail!("calls nest deeper than the limit of {}; recursion is not supported", limits::NESTING);
         }
+        let length = self.unfolded_length(callee, self.body.depth);
+        self.check_length(length)?;
         let given = instruction.ids(1);
         if given.len() != raw.parameters.len() {
             return Err(misshapen(Op::FunctionCall));
@@ -222,11 +254,7 @@ impl<'m> Reader<'m> {
             if !self.follow_debug(position)? && position < terminator {
                 self.instruction(&self.module.instructions[position])?;
             }
-            let most = self.input.most_instructions;
-            if self.instruction_count > most.into() {
-                let message = format!("with its calls unfolded, the kernel is past the limit of {most} instructions");
-                return Err(Error::new(message).help("--max-instructions raises it"));
-            }
+            self.check_length(0)?;
         }
         for &(variable, id) in plan.phi_stores.get(&block.label).into_iter().flatten() {
             let value = self.value(id)?;

@@ -74,6 +74,8 @@ struct Reader<'m> {
     /// For each variable, its `OpName`.
     labels: Vec<String>,
     instruction_count: u64,
+    /// Of functions, with their calls unfolded.
+    lengths: HashMap<Word, u64>,
     outline: Outline,
     values: Vec<Value>,
     functions: Vec<Function>,
@@ -112,7 +114,12 @@ pub fn entry_points(words: &[u32]) -> Result<Vec<String>> {
     Ok(compute.map(|entry| entry_name(&module, &entry)).collect())
 }
 
+/// An error names the file, if it has no line to point to.
 pub fn read(input: &Input) -> Result<Kernel> {
+    read_module(input).map_err(|error| if error.place().is_some() { error } else { error.about(input.name) })
+}
+
+fn read_module(input: &Input) -> Result<Kernel> {
     let module = &Module::parse(input.words)?;
     let named =
         |entry: &EntryPoint| input.entry.is_none_or(|name| name == entry.name || name == entry_name(module, entry));
@@ -122,7 +129,7 @@ pub fn read(input: &Input) -> Result<Kernel> {
             Some(other) => {
                 bail!("`{}` is a {:?} shader, and only compute shaders are supported", other.name, other.model)
             }
-            None => bail!("{} has no such entry point", input.name),
+            None => bail!("there is no such entry point"),
         }
     };
     let (map, files) = SourceMap::read(module, input)?;
@@ -136,6 +143,7 @@ pub fn read(input: &Input) -> Result<Kernel> {
         initializers: Vec::new(),
         labels: Vec::new(),
         instruction_count: 0,
+        lengths: HashMap::new(),
         outline: Outline { entry: entry_name(module, entry), rules: input.rules, files, ..Outline::default() },
         values: Vec::new(),
         functions: Vec::new(),
@@ -176,7 +184,7 @@ impl Reader<'_> {
         if !(1..=limits::THREADS_PER_WORKGROUP).contains(&threads) {
             let ([x, y, z], most) = (size, limits::THREADS_PER_WORKGROUP);
             let error = Error::new(format!("a workgroup of {x}×{y}×{z} threads is outside the limit of 1 to {most}"));
-            return Err(error.about(self.input.name).help("use smaller workgroups, and more of them"));
+            return Err(error.help("use smaller workgroups, and more of them"));
         }
         Ok(size)
     }
@@ -194,7 +202,7 @@ impl Reader<'_> {
         if bytes > limits::WORKGROUP_BYTES {
             let [needed, most] = [bytes, limits::WORKGROUP_BYTES].map(|bytes| bytes.div_ceil(limits::MIB));
             let error = Error::new(format!("a workgroup's variables take {needed} MiB, past the limit of {most} MiB"));
-            return Err(error.about(self.input.name).help("keep large arrays in a buffer"));
+            return Err(error.help("keep large arrays in a buffer"));
         }
         Ok(())
     }
