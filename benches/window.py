@@ -2,11 +2,13 @@
 
 import mmap
 import os
+import secrets
 import shutil
 import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -61,7 +63,7 @@ class Screen:
 
 @contextmanager
 def virtual_screen(scratch: Path) -> Iterator[Screen]:
-    command: Command = ["Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-fbdir", scratch]
+    command: Command = ["Xvfb", "-displayfd", "1", "-noreset", "-nocursor", "-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-fbdir", scratch]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             assert server.stdout
@@ -85,16 +87,37 @@ def start(binary: Path, scratch: Path) -> Iterator[Row]:
     yield Row("Start until the first lesson is drawn", measured, "1 s", max(times[0], median(times[1:])) < 1)
 
 
+def until_built(command: Command, saves: list[Callable[[], object]]) -> list[float]:
+    """The seconds from each save until a window with no display has built its frame."""
+    times: list[float] = []
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as window:
+        assert window.stdout and window.stdout.readline()
+        for save in saves:
+            time.sleep(SETTLED)
+            start: float = time.perf_counter()
+            save()
+            assert window.stdout.readline(), "the run failed"
+            times.append(time.perf_counter() - start)
+        window.kill()
+    return times
+
+
 def saving(binary: Path, scratch: Path) -> Iterator[Row]:
     """Each save makes a kernel that no cache has seen."""
     for folder in ("scenarios", "shaders"):
         shutil.copytree(ROOT / folder, scratch / folder)
     scenario, shader = scratch / "scenarios" / f"{LESSON}.json", scratch / "shaders" / f"{LESSON}.wgsl"
     source: str = shader.read_text()
-    engines = [("simulated", ["--engine", "sim"], 0.05), ("on lavapipe", ["--engine", "gpu", "--device", "lavapipe"], 0.15)]
+    engines = [("simulated", ["--engine", "sim"], 0.05), ("captured on lavapipe", ["--engine", "gpu", "--device", "lavapipe"], 0.15)]
+
+    def saves() -> list[Callable[[], object]]:
+        edits: list[str] = [source.replace(EDITED, f"{EDITED} + {secrets.randbelow(10**6)}") for _save in range(11)]
+        return [partial(shader.write_text, text) for text in edits]
+
     with virtual_screen(scratch) as screen:
         for name, options, limit in engines:
+            built: float = median(until_built([binary, "stopwatch", scenario, *options], saves()))
             with screen.showing([binary, scenario, *options]):
-                edits: list[str] = [source.replace(EDITED, f"{EDITED} + {number}") for number in range(1, 12)]
-                seconds: float = median(screen.until_drawn(lambda: shader.write_text(text)) for text in edits)
-            yield Row(f"Saving until the new picture, {name}", milliseconds(seconds), f"{limit * 1e3:.0f} ms", seconds < limit)
+                drawn: float = median(screen.until_drawn(save) for save in saves())
+            for end, seconds in [("the frame is built", built), ("lavapipe has drawn it", drawn)]:
+                yield Row(f"Saving, {name}, until {end}", milliseconds(seconds), f"{limit * 1e3:.0f} ms", seconds < limit)

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use notify::Watcher;
 
@@ -60,6 +60,8 @@ pub struct Jobs {
     /// Of the last run, and of what follows from it. A new run cancels them.
     pub progress: Progress,
     pub running: bool,
+    /// Until then, a frame waits for the run.
+    held: Instant,
     under_way: Arc<AtomicUsize>,
     watcher: Option<(BTreeSet<PathBuf>, notify::RecommendedWatcher)>,
 }
@@ -67,6 +69,9 @@ pub struct Jobs {
 const TOLERANCE: f64 = 1e-4;
 /// The check waits, so that the run's own picture, or the next keystroke, comes first.
 const CHECK_DELAY: Duration = Duration::from_millis(60);
+
+/// A run that takes longer shows its progress.
+const HOLD: Duration = Duration::from_millis(400);
 
 /// Records more workgroups, so many at a time as fit, until one of them is seen to write the place.
 fn find_writer(
@@ -107,6 +112,7 @@ impl Jobs {
             runner,
             progress: Progress::default(),
             running: false,
+            held: Instant::now(),
             under_way: Arc::default(),
             watcher: None,
         }
@@ -134,8 +140,15 @@ impl Jobs {
         self.under_way.load(Ordering::SeqCst) == 0 && !self.running
     }
 
-    pub fn messages(&self) -> Vec<Message> {
-        self.inbox.try_iter().filter(|(progress, _)| progress.check().is_ok()).map(|(_, message)| message).collect()
+    /// For when nobody is using the window: its next frame shows a short run's result, and none shows it under way.
+    pub fn hold_frames(&mut self) {
+        self.held = Instant::now() + HOLD;
+    }
+
+    pub fn next_message(&self) -> Option<Message> {
+        let wait = || if self.running { self.held.saturating_duration_since(Instant::now()) } else { Duration::ZERO };
+        let mut all = std::iter::from_fn(|| self.inbox.recv_timeout(wait()).ok());
+        all.find(|(progress, _)| progress.check().is_ok()).map(|(_, message)| message)
     }
 
     pub fn cancel(&mut self) {

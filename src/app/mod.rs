@@ -7,6 +7,8 @@ mod dialogs;
 mod document;
 mod jobs;
 mod keys;
+mod native;
+mod numerals;
 mod paint;
 mod panels;
 mod portrait;
@@ -26,21 +28,20 @@ use self::action::{Action, Dialog, File};
 use self::breakpoints::Breakpoint;
 use self::document::Document;
 use self::jobs::Jobs;
+pub use self::native::run;
 use self::panels::{Fields, Panels};
 pub use self::portrait::portrait;
 use self::shown::Shown;
 pub use self::stopwatch::stopwatch;
 use self::store::{Settings, Store};
 use crate::analysis::Alignment;
-use crate::error::{Error, Result};
+use crate::error::Error;
 use crate::figure::{Look, Theme, View};
-use crate::lessons;
 use crate::progress::Progress;
 use crate::run::Options;
 use crate::source::Origin;
 use crate::trace::Trace;
 
-const NAME: &str = "lanescope";
 /// Of a new window.
 const SIZE: egui::Vec2 = egui::vec2(1440.0, 900.0);
 
@@ -82,31 +83,6 @@ struct App {
     editing: bool,
     dialog: Option<Dialog>,
     fields: Fields,
-}
-
-pub fn run(origin: Option<Origin>, options: Options) -> Result<()> {
-    let viewport = egui::ViewportBuilder::default()
-        .with_app_id(NAME)
-        .with_inner_size(SIZE)
-        .with_min_inner_size([760.0, 480.0])
-        .with_icon(style::icon());
-    let create = |context: &eframe::CreationContext| {
-        let mut app =
-            App::new(&context.egui_ctx, Store(eframe::storage_dir(NAME)), std::env::current_exe().ok(), options);
-        app.open(origin.or_else(|| lessons::origin(lessons::FIRST)).expect("the first lesson is built in"), true);
-        Ok(Box::new(app) as Box<dyn eframe::App>)
-    };
-    eframe::run_native("Lanescope", eframe::NativeOptions { viewport, ..Default::default() }, Box::new(create)).map_err(
-        |cause| {
-            let cause = cause.to_string();
-            // The windowing library starts its message with a place in its own source.
-            Error::new(format!(
-                "cannot open the window: {}",
-                cause.split_once(".rs:").and_then(|(_, rest)| rest.split_once(": ")).map_or(&*cause, |(_, rest)| rest)
-            ))
-            .help("the window needs a display and a graphics driver; `run`, `steps`, `check` and `render` need neither")
-        },
-    )
 }
 
 impl App {
@@ -154,7 +130,7 @@ impl App {
     }
 
     fn frame(&mut self, ui: &mut egui::Ui) {
-        self.jobs.messages().into_iter().for_each(|message| self.receive(message));
+        self.take_messages();
         let dropped = ui.input(|input| {
             input.raw.dropped_files.first().map(|file| File::Open(Origin::Disk(file.path().into())).into())
         });
@@ -173,6 +149,10 @@ impl App {
 }
 
 impl eframe::App for App {
+    fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {
+        style::color(self.theme().canvas).to_normalized_gamma_f32()
+    }
+
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         self.frame(ui);
     }

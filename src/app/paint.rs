@@ -3,8 +3,9 @@
 use egui::epaint::{CubicBezierShape, TextShape};
 use egui::{Align2, Color32, Painter, Pos2, Shape, StrokeKind, vec2};
 
+use super::numerals::Numerals;
 use super::style::{color, font};
-use crate::figure::{Align, Figure, Item, Point, Rect, Stroke};
+use crate::figure::{Align, Figure, Font, Item, Point, Rect, Stroke};
 
 /// Where a figure lies on the screen.
 #[derive(Clone, Copy)]
@@ -28,7 +29,7 @@ impl Placement {
 }
 
 pub fn paint(outer: &Painter, figure: &Figure, place: Placement) {
-    let mut painter = outer.clone();
+    let (mut painter, mut numerals) = (outer.clone(), Numerals::new(outer));
     let points = |points: &[Point]| points.iter().map(|point| place.point(*point)).collect::<Vec<_>>();
     for item in &figure.items {
         let shape = match item {
@@ -64,8 +65,10 @@ pub fn paint(outer: &Painter, figure: &Figure, place: Placement) {
                     continue;
                 }
                 // Sizes go in halves, so that a scaled figure does not fill the atlas with fonts.
+                let size = (size * 2.0).round() / 2.0;
+                let number = (*family == Font::Mono).then(|| numerals.galley(text, size)).flatten();
                 let galley =
-                    painter.layout_no_wrap(text.clone(), font(*family, (size * 2.0).round() / 2.0), color(*ink));
+                    number.unwrap_or_else(|| painter.layout_no_wrap(text.clone(), font(*family, size), color(*ink)));
                 let anchor = [Align2::LEFT_CENTER, Align2::CENTER_CENTER, Align2::RIGHT_CENTER, Align2::CENTER_CENTER]
                     [*align as usize];
                 match align {

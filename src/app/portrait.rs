@@ -147,6 +147,7 @@ pub fn portrait(trace: Arc<Trace>, picture: &Picture) -> impl FnMut(StepIndex, O
             Figure { width: SIZE.x, height: SIZE.y, ..Figure::default() },
             egui::Rect::from_min_size(Pos2::ZERO, SIZE),
         );
+        figure.fill(rect(whole), 0.0, app.theme().canvas);
         for run in shapes
             .chunk_by(|a, b| a.clip_rect == b.clip_rect)
             .filter(|run| run[0].clip_rect.intersect(whole).is_positive())

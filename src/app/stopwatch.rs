@@ -1,8 +1,10 @@
-//! Times the window's work on a saved trace, with no display, for the benchmarks. `docs/performance.md` has the method.
+//! Times the window's work, with no display, for the benchmarks. `docs/performance.md` has the method.
 
 use std::hint::black_box;
+use std::io::Write;
 use std::path::Path;
-use std::time::Instant;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -11,13 +13,13 @@ use super::action::{Move, Show};
 use super::store::Store;
 use crate::error::{Error, Result};
 use crate::figure::View;
-use crate::progress::POLL;
 use crate::random::Random;
-use crate::run::locate;
+use crate::run::{Options, locate, saved_trace};
 use crate::scalar::Scalar;
 use crate::trace::{StepIndex, Trace};
 
 const SAMPLES: usize = 1000;
+const NAP: Duration = Duration::from_micros(500);
 
 /// Seconds, over so many random steps.
 fn sample(trace: &Trace, mut work: impl FnMut(StepIndex)) -> Value {
@@ -45,21 +47,44 @@ fn jump(app: &mut App, trace: &Trace, index: StepIndex) {
 
 fn frame(app: &mut App) {
     let (ctx, screen) = (app.ctx.clone(), egui::Rect::from_min_size(egui::Pos2::ZERO, super::SIZE));
-    let mut output = ctx.run_ui(egui::RawInput { screen_rect: Some(screen), ..Default::default() }, |ui| app.frame(ui));
+    let mut output = ctx
+        .run_ui(egui::RawInput { screen_rect: Some(screen), focused: true, ..Default::default() }, |ui| app.frame(ui));
     output.textures_delta.clear();
     black_box(ctx.tessellate(output.shapes, output.pixels_per_point));
 }
 
-pub fn stopwatch(file: &Path) -> Result<Value> {
-    let (mut app, start) = (App::new(&egui::Context::default(), Store(None), None, Default::default()), Instant::now());
-    app.open(locate(file)?, true);
+fn await_run(app: &mut App) -> Result<Arc<Trace>> {
     while app.jobs.running {
-        std::thread::sleep(POLL / 25);
-        app.jobs.messages().into_iter().for_each(|message| app.receive(message));
+        std::thread::sleep(NAP);
+        app.take_messages();
     }
     let trace = app.shown.as_ref().map(|shown| shown.trace.clone()).filter(|trace| trace.len() > 0);
-    let trace = &trace.ok_or_else(|| app.error.take().unwrap_or_else(|| Error::new("the trace has no steps")))?;
+    app.error.take().map_or_else(|| trace.ok_or_else(|| Error::new("the trace has no steps")), Err)
+}
+
+/// For a saved trace, it prints the times. For any other file, it prints a line as soon as each new picture is built,
+/// and goes on until it is stopped.
+pub fn stopwatch(file: &Path, options: Options, out: &mut dyn Write) -> Result<()> {
+    let (helper, origin, start) = (std::env::current_exe().ok(), locate(file)?, Instant::now());
+    let mut app = App::new(&egui::Context::default(), Store(None), helper, options);
+    app.open(origin.clone(), true);
+    let mut trace = await_run(&mut app)?;
     frame(&mut app);
+    if saved_trace(&origin).is_some() {
+        return Ok(writeln!(out, "{}", browse(app, &trace, start))?);
+    }
+    loop {
+        writeln!(out, "{}", trace.machine).and_then(|()| out.flush())?;
+        while !app.jobs.running {
+            std::thread::sleep(NAP);
+            app.take_messages();
+        }
+        trace = await_run(&mut app)?;
+        frame(&mut app);
+    }
+}
+
+fn browse(mut app: App, trace: &Trace, start: Instant) -> Value {
     let open = start.elapsed().as_secs_f64();
     let jumps = sample(trace, |step| jump(&mut app, trace, step));
     let frames = [View::Flow, View::Lanes, View::Memory, View::Radix].map(|view| {
@@ -71,5 +96,5 @@ pub fn stopwatch(file: &Path) -> Result<Value> {
         (format!("{view:?}"), times)
     });
     let frames = serde_json::Map::from_iter(frames);
-    Ok(json!({ "steps": trace.len(), "values": trace.steps.values(), "open": open, "jump": jumps, "frames": frames }))
+    json!({ "steps": trace.len(), "values": trace.steps.values(), "open": open, "jump": jumps, "frames": frames })
 }

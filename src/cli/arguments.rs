@@ -89,7 +89,11 @@ pub enum Command {
     GpuWorker,
     #[cfg(feature = "gui")]
     #[command(hide = true)]
-    Stopwatch { trace: PathBuf },
+    Stopwatch {
+        file: PathBuf,
+        #[command(flatten)]
+        running: Running,
+    },
     #[command(name = crate::compile::keeper::COMMAND, hide = true)]
     Keep { folder: PathBuf, program: OsString, arguments: Vec<OsString> },
 }

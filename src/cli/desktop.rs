@@ -18,9 +18,7 @@ fn data_home() -> Result<PathBuf> {
         let error = Error::new("this system has no desktop entries");
         return Err(error.help("open a .lanes file with \"Open with\", and choose this program"));
     }
-    let named = std::env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
-    let usual = || Some(std::env::home_dir()?.join(".local/share"));
-    named.or_else(usual).ok_or_else(|| Error::new("there is no home folder").help("set XDG_DATA_HOME"))
+    dirs::data_dir().ok_or_else(|| Error::new("there is no home folder").help("set XDG_DATA_HOME"))
 }
 
 /// As a word of an `Exec` line, whose backslashes are read twice.

@@ -129,7 +129,7 @@ impl Session<'_> {
             Command::InstallDesktop => self.install_desktop()?,
             Command::GpuWorker => gpu::serve()?,
             #[cfg(feature = "gui")]
-            Command::Stopwatch { trace } => writeln!(self.out, "{}", crate::app::stopwatch(&trace)?)?,
+            Command::Stopwatch { file, running } => crate::app::stopwatch(&file, running.into(), self.out)?,
             Command::Keep { folder, program, arguments } => {
                 let kept = compile::keeper::keep(&folder, &program, &arguments);
                 return kept

@@ -1,5 +1,6 @@
 //! Source becomes SPIR-V with debug information, and that a [`Kernel`]. This module knows nothing of engines.
 
+mod cache;
 mod external;
 mod glsl;
 pub mod keeper;
@@ -114,7 +115,7 @@ fn is_identifier(name: &str) -> bool {
 }
 
 /// What a compiler made of a file.
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 struct Compiled {
     words: Vec<u32>,
     /// The name under which the module knows the shader.

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
+use super::cache::Slot;
 use super::external::{Complaint, Invocation, Tool};
 use super::{Compiled, Context, Request, no_entry, not_compute};
 use crate::error::Result;
@@ -46,6 +47,20 @@ pub fn compile(
     keeper: Option<&Path>,
 ) -> Result<Compiled> {
     let entry = entry.unwrap_or("main");
+    let slot = Slot::of(&Tool::Slangc.find()?, source, request, entry);
+    if let Some(compiled) = slot.as_ref().and_then(Slot::read) {
+        return Ok(compiled);
+    }
+    run(source, request, entry, context, keeper).inspect(|compiled| slot.iter().for_each(|slot| slot.write(compiled)))
+}
+
+fn run(
+    source: &SourceFile,
+    request: &Request,
+    entry: &str,
+    context: &Context,
+    keeper: Option<&Path>,
+) -> Result<Compiled> {
     let mut slangc = Invocation::new(Tool::Slangc, source, request, &request.shader.extension(), keeper)?;
     slangc.command.arg(&slangc.input).args(["-entry", entry, "-stage", "compute", "-target", "spirv", "-O0", "-g2"]);
     slangc.command.args(request.allow_glsl.then_some("-allow-glsl"));

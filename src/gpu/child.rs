@@ -35,6 +35,9 @@ impl Child {
         command.envs(std::env::var_os("LP_NATIVE_VECTOR_WIDTH").map(|_| ("MESA_SHADER_CACHE_DISABLE", "true")));
         let mut process = command.spawn().map_err(failed)?;
         let (requests, mut output) = process.stdin.take().zip(process.stdout.take()).expect("both were piped");
+        // Steps come back by the hundred megabytes. If the system refuses the larger pipe, they only come slower.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::pipe::fcntl_setpipe_size(&output, crate::limits::MIB as usize);
         let (sender, replies) = mpsc::channel();
         std::thread::spawn(
             move || while protocol::receive(&mut output).is_ok_and(|reply| sender.send(reply).is_ok()) {},
@@ -66,6 +69,11 @@ impl Child {
         while start.elapsed() < timeout {
             match self.replies.recv_timeout(POLL) {
                 Ok((Reply::Failed(cause), _)) => return Err(Error::new(cause)),
+                Ok((Reply::Lost(cause), _)) => {
+                    return Err(Error::new(format!("the device was lost ({cause})")).help(
+                        "its driver may have stopped a long kernel; the next run opens it again, and --engine sim needs none",
+                    ));
+                }
                 Ok(reply) => return Ok(reply),
                 Err(RecvTimeoutError::Timeout) => progress.check()?,
                 Err(RecvTimeoutError::Disconnected) => return Err(self.last_words()),

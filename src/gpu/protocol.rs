@@ -4,6 +4,7 @@ use std::io::{self, Read, Write};
 use std::ops::Range;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -63,6 +64,8 @@ pub enum Reply {
         steps: Option<Steps>,
     },
     Failed(String),
+    /// The device is gone, and the child ends.
+    Lost(String),
 }
 
 /// Bytes, held as words so that they can be read as either.
@@ -70,6 +73,10 @@ pub type Blob = Vec<u32>;
 
 /// A blob to send, in pieces.
 pub type Pieces<'a> = Vec<&'a [u8]>;
+
+const PAGE_WORDS: usize = 1024;
+/// Fewer are not worth a thread.
+const PAGES_A_CORE: usize = 512;
 
 fn write_blob(out: &mut impl Write, pieces: &[&[u8]]) -> io::Result<()> {
     out.write_all(&pieces.iter().map(|piece| piece.len() as u64).sum::<u64>().to_le_bytes())?;
@@ -82,6 +89,8 @@ fn read_blob(input: &mut impl Read) -> io::Result<Blob> {
     let length = u32::try_from(u64::from_le_bytes(length))
         .map_err(|_| io::Error::other("something else wrote to the pipe"))? as usize;
     let mut blob = vec![0; length.div_ceil(4)];
+    // Touching new memory takes longer than filling it, so all cores do that first.
+    blob.par_chunks_mut(PAGE_WORDS).with_min_len(PAGES_A_CORE).for_each(|page| page[0] = std::hint::black_box(0));
     input.read_exact(&mut bytemuck::cast_slice_mut(&mut blob)[..length])?;
     Ok(blob)
 }

@@ -26,7 +26,7 @@ pub enum Memory<'m, Bytes> {
 
 impl Buffers<'_> {
     #[inline]
-    pub fn to_read(&self, buffer: usize) -> Memory<'_, &[u8]> {
+    pub fn for_reading(&self, buffer: usize) -> Memory<'_, &[u8]> {
         match self {
             Self::Own(contents) => Memory::Bytes(&contents[buffer]),
             Self::Common { found, written } => {
@@ -36,7 +36,7 @@ impl Buffers<'_> {
     }
 
     #[inline]
-    pub fn to_write(&mut self, buffer: usize) -> Memory<'_, &mut [u8]> {
+    pub fn for_writing(&mut self, buffer: usize) -> Memory<'_, &mut [u8]> {
         match self {
             Self::Own(contents) => Memory::Bytes(&mut contents[buffer]),
             Self::Common { written, .. } => Memory::Words(written[buffer].as_deref().unwrap_or_default()),

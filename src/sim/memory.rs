@@ -130,7 +130,7 @@ impl Runner<'_, '_> {
         let registers = &mut self.wave.registers;
         let (memory, marks) = match transfer.home {
             Home::Shared(base) => (Memory::Bytes(&self.shared.bytes[base as usize..]), self.shared.marks.from(base)),
-            _ => (self.world.contents.to_read(self.world.buffers[transfer.access.variable.index()]), None),
+            _ => (self.world.contents.for_reading(self.world.buffers[transfer.access.variable.index()]), None),
         };
         for &(start, cell) in &transfer.cells {
             let active = registers.active;
@@ -165,7 +165,7 @@ impl Runner<'_, '_> {
         let registers = &self.wave.registers;
         let mut memory = match transfer.home {
             Home::Shared(base) => Memory::Bytes(&mut self.shared.bytes[base as usize..]),
-            _ => self.world.contents.to_write(self.world.buffers[variable.index()]),
+            _ => self.world.contents.for_writing(self.world.buffers[variable.index()]),
         };
         for &(start, cell) in &transfer.cells {
             memory.store(registers, (start, cell), &offsets, inside);
@@ -190,7 +190,7 @@ impl Runner<'_, '_> {
                     .into_iter()
                     .flatten()
                     .for_each(|cell| self.matters(cell, Use::Stored(variable), instruction.at, inside));
-                let Memory::Bytes(bytes) = self.world.contents.to_write(self.world.buffers[variable.index()]) else {
+                let Memory::Bytes(bytes) = self.world.contents.for_writing(self.world.buffers[variable.index()]) else {
                     unreachable!("a pass with atomics on a buffer runs on one core")
                 };
                 (Some(bytes), None)

@@ -9,6 +9,8 @@ mod memory;
 mod paths;
 mod step;
 mod steps;
+#[cfg(test)]
+mod tests;
 mod timeline;
 
 use std::fmt;

@@ -77,7 +77,18 @@ impl App {
         Ok(())
     }
 
-    pub(in crate::app) fn receive(&mut self, message: Message) {
+    pub(in crate::app) fn take_messages(&mut self) {
+        // It is held once, so that a file that keeps changing cannot stop the window.
+        let mut may_hold = !self.ctx.input(|input| input.focused);
+        while let Some(message) = self.jobs.next_message() {
+            if matches!(message, Message::FileChanged) && std::mem::take(&mut may_hold) {
+                self.jobs.hold_frames();
+            }
+            self.receive(message);
+        }
+    }
+
+    fn receive(&mut self, message: Message) {
         match message {
             Message::Finished(finished) => self.finished(*finished),
             Message::Checked(run) => self.checked(*run),

@@ -140,17 +140,25 @@ impl Panels<'_> {
                     .resizable(true)
                     .default_size((height * 0.44).round())
                     .size_range(70.0..=(height - 200.0).max(70.0));
-                details.frame(panel.inner_margin(Margin { left: 14, right: 6, top: 8, bottom: 0 })).show(ui, |ui| {
-                    egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                        ui.set_width(ui.available_width() - 8.0);
-                        self.details(ui);
-                    });
-                });
+                details.frame(Frame::new().inner_margin(Margin { left: 14, right: 6, top: 8, bottom: 0 })).show(
+                    ui,
+                    |ui| {
+                        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                            ui.set_width(ui.available_width() - 8.0);
+                            self.details(ui);
+                        });
+                    },
+                );
                 egui::CentralPanel::no_frame().show(ui, |ui| self.source(ui));
             });
-        egui::CentralPanel::no_frame().frame(Frame::new().fill(color(self.theme.canvas))).show(ui, |ui| {
-            self.banners(ui);
-            self.views(ui);
+        // The window is cleared to the canvas, since each layer of paint is felt where the CPU draws. Scroll areas
+        // still have to know the colour that they fade to.
+        let unpainted = egui::UiStackInfo::default().with_frame(Frame::new().fill(color(self.theme.canvas)));
+        egui::CentralPanel::no_frame().show(ui, |ui| {
+            ui.scope_builder(egui::UiBuilder::new().ui_stack_info(unpainted), |ui| {
+                self.banners(ui);
+                self.views(ui);
+            })
         });
         self.dialog(ui);
         if self.fields.hovered[0] != self.fields.hovered[1] {

@@ -62,7 +62,7 @@ impl Panels<'_> {
                 true => theme.accent.towards(theme.panel, 0.55),
                 false => theme.control_hovered,
             };
-            painter.rect_filled(bar, 1.5, color(fill));
+            painter.rect_filled(bar, if each == 1 { 1.5 } else { 0.0 }, color(fill));
             if barrier {
                 // Where bars stand for many steps, full lines would hide them.
                 let top = if each == 1 { rect.top() + HEAD } else { rect.bottom() - 6.0 };

@@ -105,8 +105,29 @@ fn each_view_looks_right_in_both_themes() {
             window.press(&[key]);
             // Drivers round a few pixels differently.
             let options = egui_kittest::SnapshotOptions::new().threshold(2.0).max_failed_pixels(200);
-            results.add(window.harness.try_snapshot_options(format!("{view}_{theme}"), &options));
+            // The harness does not clear to the window's colour.
+            let (mut image, canvas) =
+                (window.harness.render().unwrap(), crate::app::style::color(window.app().theme().canvas));
+            for pixel in image.pixels_mut() {
+                let [red, green, blue, opacity] = pixel.0;
+                pixel.0 = canvas.blend(egui::Color32::from_rgba_premultiplied(red, green, blue, opacity)).to_array();
+            }
+            results.add(egui_kittest::try_image_snapshot_options(&image, format!("{view}_{theme}"), &options));
         }
     }
     results.unwrap();
+}
+
+#[test]
+fn settings_and_unsaved_edits_of_version_1_open() {
+    let (folder, fixtures) =
+        (tempfile::tempdir().unwrap(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/version_1/store"));
+    std::fs::create_dir(folder.path().join("store")).unwrap();
+    for file in std::fs::read_dir(fixtures).unwrap().map(Result::unwrap) {
+        std::fs::copy(file.path(), folder.path().join("store").join(file.file_name())).unwrap();
+    }
+    let window = Window::in_folder(folder.into(), crate::lessons::origin("inactive_lane").unwrap(), simulated(8));
+    let settings = &window.app().settings;
+    assert_eq!((settings.dark, settings.speed, &settings.recent[..]), (false, 4.0, &["kernels/scan.json".into()][..]));
+    assert_eq!(window.output("sums"), [7; 8]);
 }

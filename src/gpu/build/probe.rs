@@ -15,9 +15,9 @@ const ROUNDS: &str = "rounds";
 /// Keeps the cursor of a runaway kernel from wrapping round.
 const FARTHEST: u32 = 1 << 31;
 
-/// With a copy of the probe at more sites than this, NVIDIA's driver takes twice as long to compile a kernel. Up to
-/// here that is not felt, and copies run faster than calls.
-const MOST_COPIES: usize = 1000;
+/// Copies of the probe run a little faster than calls, but the time that NVIDIA's driver takes to compile them grows
+/// steeply with their number.
+const MOST_COPIES: usize = 256;
 
 /// Probes that follow each other with no branch between. They share one check against the limit.
 #[derive(Clone, Copy)]

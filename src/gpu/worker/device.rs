@@ -116,15 +116,12 @@ impl Device {
         let (device, queue) = opened.map_err(|cause| format!("cannot open {}: {cause}", abilities.name))?;
         abilities.restrict(path);
 
-        let trouble = Arc::new(Mutex::new(None));
-        let note = |trouble: &Mutex<Option<String>>, text: String| {
-            _ = trouble.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(text)
-        };
-        let (on_error, on_loss) = (trouble.clone(), trouble.clone());
+        let trouble: Arc<Mutex<Option<String>>> = Arc::default();
+        let noted = trouble.clone();
         device.on_uncaptured_error(Arc::new(move |error| {
-            note(&on_error, format!("the device refused the kernel: {error}"))
+            let mut noted = noted.lock().unwrap_or_else(PoisonError::into_inner);
+            noted.get_or_insert(format!("the device refused the kernel: {error}"));
         }));
-        device.set_device_lost_callback(move |_, cause| note(&on_loss, format!("the device was lost: {cause}")));
         Ok(Self { device, queue, abilities, pipelines: HashMap::new(), trouble })
     }
 

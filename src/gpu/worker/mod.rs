@@ -37,6 +37,14 @@ fn raw_stdout() -> io::Result<std::fs::File> {
     Ok(handle.into())
 }
 
+/// Ends the process from within the call that lost the device, since wgpu would panic on its way out of some.
+fn on_loss(reason: wgpu::DeviceLostReason, cause: String) {
+    if reason != wgpu::DeviceLostReason::Destroyed {
+        let _ = raw_stdout().and_then(|mut out| protocol::send(&mut out, &Reply::Lost(cause), &[]));
+        std::process::exit(1);
+    }
+}
+
 fn answer(request: Request, blobs: &[Blob], device: &mut Option<Device>, out: &mut impl Write) -> Result<(), String> {
     let sent = match request {
         Request::List => protocol::send(
@@ -44,11 +52,11 @@ fn answer(request: Request, blobs: &[Blob], device: &mut Option<Device>, out: &m
             &Reply::Devices(device::adapters().into_iter().map(|(_, abilities)| abilities).collect()),
             &[],
         ),
-        Request::Open(name, path) => protocol::send(
-            out,
-            &Reply::Opened(device.insert(Device::open(name.as_deref(), path)?).abilities.clone()),
-            &[],
-        ),
+        Request::Open(name, path) => {
+            let opened = device.insert(Device::open(name.as_deref(), path)?);
+            opened.device.set_device_lost_callback(on_loss);
+            protocol::send(out, &Reply::Opened(opened.abilities.clone()), &[])
+        }
         Request::Run(job) => {
             let device = device.as_mut().ok_or("no device is open")?;
             let new_pipeline = !device.pipelines.contains_key(&job.spirv);

@@ -17,7 +17,7 @@ const MAGIC: &[u8; 8] = b"LANES\r\n\x1a";
 const VERSION: u32 = 1;
 const COMPRESSION: i32 = 1;
 /// In items.
-const FIRST_READ: usize = 1 << 16;
+const ONE_READ: usize = 1 << 16;
 
 const _: () = assert!(cfg!(target_endian = "little"), "columns are written as they lie in memory");
 
@@ -45,12 +45,12 @@ impl<R: Read> Sections<R> {
         if length % size_of::<T>() as u64 != 0 {
             return Err(io::Error::other("a section has an odd length"));
         }
-        // Memory is taken as the bytes arrive, since a corrupt length may promise far more than there is.
+        // Memory is touched only as the bytes arrive, since a corrupt length may promise far more than there is.
         let (count, mut items) = (length as usize / size_of::<T>(), Vec::new());
+        items.try_reserve_exact(count)?;
         while items.len() < count {
             let start = items.len();
-            let more = start.max(FIRST_READ).min(count - start);
-            items.try_reserve_exact(more)?;
+            let more = ONE_READ.min(count - start);
             items.resize(start + more, T::zeroed());
             self.input.read_exact(bytemuck::cast_slice_mut(&mut items[start..]))?;
         }

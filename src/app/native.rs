@@ -1,0 +1,48 @@
+//! Opens the system's window.
+
+use std::io::Write;
+
+use super::store::Store;
+use super::{App, SIZE, style};
+use crate::error::{Error, Result};
+use crate::lessons;
+use crate::run::Options;
+use crate::source::Origin;
+
+const NAME: &str = "lanescope";
+
+/// The first run is under way while the window opens.
+pub fn run(origin: Option<Origin>, options: Options) -> Result<()> {
+    let ctx = egui::Context::default();
+    let mut app = App::new(&ctx, Store(eframe::storage_dir(NAME)), std::env::current_exe().ok(), options);
+    app.open(origin.or_else(|| lessons::origin(lessons::FIRST)).expect("the first lesson is built in"), true);
+    let viewport = egui::ViewportBuilder::default()
+        .with_app_id(NAME)
+        .with_inner_size(SIZE)
+        .with_min_inner_size([760.0, 480.0])
+        .with_icon(style::icon());
+    let create = |context: &eframe::CreationContext| {
+        context.wgpu_render_state.iter().for_each(|state| state.device.set_device_lost_callback(on_loss));
+        app.jobs.hold_frames();
+        Ok(Box::new(app) as Box<dyn eframe::App>)
+    };
+    // Nothing has a gradient, and dithering is slow where the CPU draws.
+    let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
+    eframe::run_native_ext("Lanescope", options, Some(ctx), Box::new(create)).map_err(|cause| {
+        let cause = cause.to_string();
+        // The windowing library starts its message with a place in its own source.
+        let placed = cause.split_once(".rs:").and_then(|(_, rest)| rest.split_once(": "));
+        Error::new(format!("cannot open the window: {}", placed.map_or(&*cause, |(_, rest)| rest)))
+            .help("the window needs a display and a graphics driver; `run`, `steps`, `check` and `render` need neither")
+    })
+}
+
+/// eframe cannot go on without its device, and would panic at the next frame.
+fn on_loss(reason: wgpu::DeviceLostReason, cause: String) {
+    if reason != wgpu::DeviceLostReason::Destroyed {
+        let error = Error::new(format!("the device that draws the window was lost ({cause})"))
+            .help("open the file again; unsaved edits are kept, and --engine sim keeps kernels off the device");
+        let _ = writeln!(std::io::stderr(), "{error}");
+        std::process::exit(2);
+    }
+}
