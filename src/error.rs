@@ -7,7 +7,7 @@ use crate::source::SourceFile;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a file could not be run. It prints like a compiler's error.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Error(Box<Details>);
 
 #[derive(Clone, Debug)]
@@ -106,6 +106,13 @@ impl fmt::Display for Error {
             write!(f, "\n    --> {file}:{line}{column_text}\n{}", quote(*line, text, *column))?;
         }
         self.0.help.iter().try_for_each(|help| write!(f, "\n      = help: {help}"))
+    }
+}
+
+/// A test that fails with `?` prints this.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

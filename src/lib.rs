@@ -1,4 +1,8 @@
 //! Lanescope shows what every lane of a GPU wave did, for any compute kernel.
+//!
+#![doc = include_str!("../docs/library.md")]
+#![deny(missing_docs)]
+#![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports, reason = "only the window uses some parts"))]
 
 mod analysis;
 #[cfg(feature = "gui")]
@@ -16,6 +20,7 @@ mod index;
 mod kernel;
 mod lanes;
 mod lessons;
+mod library;
 mod limits;
 mod progress;
 mod random;
@@ -28,6 +33,9 @@ mod sim;
 mod source;
 mod syntax;
 mod trace;
+
+pub use self::error::Error;
+pub use self::library::{Check, Finding, Scenario, Step, Trace, Value};
 
 /// Runs the `lanescope` command with the arguments of this process.
 pub fn main() -> std::process::ExitCode {

@@ -41,6 +41,13 @@ pub struct Limits {
     pub timeout: Duration,
 }
 
+impl Limits {
+    /// The most that a saved trace may unpack to: its steps, the buffers before and after, and the sources.
+    pub fn saved_trace_bytes(&self) -> u64 {
+        self.trace_bytes + 2 * self.buffer_bytes + self.file_bytes
+    }
+}
+
 impl Default for Limits {
     fn default() -> Self {
         Self {

@@ -4,6 +4,7 @@
 
 pub mod mutate;
 mod spirv;
+mod trace;
 mod watch;
 
 use std::io::Write;

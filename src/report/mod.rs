@@ -1,5 +1,6 @@
 //! Traces in words and in JSON, for the commands and the window.
 
+pub mod check;
 pub mod json;
 pub mod text;
 

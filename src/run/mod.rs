@@ -2,6 +2,8 @@
 
 mod check;
 mod options;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 
@@ -73,10 +75,7 @@ impl Runner {
     pub fn open(&mut self, origin: &Origin, files: &Files, options: &Options, progress: &Progress) -> Result<Trace> {
         if let Some(path) = saved_trace(origin) {
             progress.report(format!("Reading {}", origin.short_name()));
-            return Trace::open(
-                path,
-                options.limits.trace_bytes + 2 * options.limits.buffer_bytes + options.limits.file_bytes,
-            );
+            return Trace::open(path, options.limits.saved_trace_bytes());
         }
         let scenario = self.load(origin, files, options, progress)?;
         self.run(&scenario, options, progress)

@@ -3,6 +3,7 @@
 mod compile_errors;
 mod engines;
 mod findings;
+mod fixtures;
 mod gpu_functions;
 mod gpu_languages;
 mod gpu_lessons;
@@ -11,8 +12,14 @@ mod gpu_random;
 mod gpu_waves;
 mod input;
 mod lesson_files;
+mod library;
+#[cfg(target_os = "linux")]
+mod lost_device;
 mod mutation;
+mod parallel;
 mod pictures;
 mod simulator;
+#[cfg(unix)]
+mod slang_cache;
 mod support;
 mod wave_model;

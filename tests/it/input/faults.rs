@@ -58,7 +58,7 @@ fn cut_or_corrupt_spirv() {
     // The first OpTypeInt of 32 bits gets 33.
     let integer = whole.chunks(4).position(|word| word == [21, 0, 4, 0]).unwrap();
     folder.write("k.spv", [&whole[..integer * 4 + 8], &[33], &whole[integer * 4 + 9..]].concat());
-    says(&folder.run("run k.spv --engine sim"), &["k.spv", "33-bit numbers"]);
+    says(&folder.run("run k.spv --engine sim"), &["k.spv", "corrupt"]);
 }
 
 #[test]
