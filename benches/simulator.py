@@ -51,9 +51,12 @@ def scaling(binary: Path, scratch: Path) -> Iterator[Row]:
     yield Row("Peak memory at 1, 10 and 100 times the threads", f"{sizes} MiB: {growth:.1f} bytes for each byte of buffer")
 
 
-def lessons(binary: Path, _: Path) -> Iterator[Row]:
+def lessons(binary: Path, scratch: Path) -> Iterator[Row]:
     names: list[str] = [line.split()[0] for line in run([binary, "lessons"]).output.splitlines()]
-    times = {name: median(run([binary, "check", name]).seconds for _run in range(3)) for name in names}
-    slowest: str = max(names, key=times.__getitem__)
-    measured: str = f"{milliseconds(times[slowest])} (`{slowest}`); median {milliseconds(median(times.values()))}"
-    yield Row(f"`check` of the slowest of {len(names)} lessons", measured, "300 ms", times[slowest] < 0.3)
+    check: Command = ["env", f"XDG_CACHE_HOME={scratch}", binary, "check"]
+    first: dict[str, float] = {name: run([*check, name]).seconds for name in names}
+    later: dict[str, float] = {name: median(run([*check, name]).seconds for _run in range(3)) for name in names}
+    for what, times in [(f"`check` of the slowest of {len(names)} lessons", later), ("The same with nothing cached", first)]:
+        slowest: str = max(names, key=times.__getitem__)
+        measured: str = f"{milliseconds(times[slowest])} (`{slowest}`); median {milliseconds(median(times.values()))}"
+        yield Row(what, measured, "300 ms", times[slowest] < 0.3)

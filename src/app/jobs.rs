@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 use notify::Watcher;
@@ -60,6 +60,8 @@ pub struct Jobs {
     /// Of the last run, and of what follows from it. A new run cancels them.
     pub progress: Progress,
     pub running: bool,
+    /// Other jobs that show their progress, for as long as they last.
+    errands: Vec<Weak<Progress>>,
     /// Until then, a frame waits for the run.
     held: Instant,
     under_way: Arc<AtomicUsize>,
@@ -112,6 +114,7 @@ impl Jobs {
             runner,
             progress: Progress::default(),
             running: false,
+            errands: Vec::new(),
             held: Instant::now(),
             under_way: Arc::default(),
             watcher: None,
@@ -222,16 +225,31 @@ impl Jobs {
         });
     }
 
-    pub fn run_other(&self, draft: Draft, options: Options) {
+    /// Work beside the run, which shows its progress and can be cancelled.
+    pub fn errand(&mut self, activity: String, work: impl FnOnce(&Progress) -> Message + Send + 'static) {
+        let progress = Arc::new(Progress::default());
+        progress.report(activity);
+        self.errands.retain(|errand| errand.strong_count() > 0);
+        self.errands.push(Arc::downgrade(&progress));
+        self.spawn(Progress::clone(&progress), move |post| post.send(work(&progress)));
+    }
+
+    /// The oldest that is under way.
+    pub fn current_errand(&self) -> Option<Arc<Progress>> {
+        self.errands.iter().filter_map(Weak::upgrade).find(|progress| progress.check().is_ok())
+    }
+
+    /// What the run is doing, or else an errand.
+    pub fn activity(&self) -> Option<String> {
+        self.running.then(|| self.progress.activity()).or_else(|| Some(self.current_errand()?.activity()))
+    }
+
+    pub fn run_other(&mut self, draft: Draft, options: Options) {
         let runner = self.runner.clone();
-        self.spawn(Progress::default(), move |post| {
-            let trace = runner.lock().unwrap_or_else(PoisonError::into_inner).open(
-                &draft.origin,
-                &Files::with_edits(draft.edits),
-                &options,
-                &post.progress,
-            );
-            post.send(Message::Other(trace.inspect(Trace::index).map(Arc::new)));
+        self.errand("Comparing".into(), move |progress| {
+            let mut runner = runner.lock().unwrap_or_else(PoisonError::into_inner);
+            let trace = runner.open(&draft.origin, &Files::with_edits(draft.edits), &options, progress);
+            Message::Other(trace.inspect(Trace::index).map(Arc::new))
         });
     }
 
@@ -241,7 +259,7 @@ impl Jobs {
         });
     }
 
-    /// For a dialog of the system's, or an export.
+    /// For a dialog of the system's.
     pub fn background(&self, work: impl FnOnce() -> Option<Action> + Send + 'static) {
         self.spawn(Progress::default(), move |post| {
             work().into_iter().for_each(|action| post.send(Message::Act(action)))

@@ -2,6 +2,7 @@
 
 mod act;
 mod action;
+mod bars;
 mod breakpoints;
 mod dialogs;
 mod document;

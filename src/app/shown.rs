@@ -1,8 +1,10 @@
 //! The trace on show, and the place in it.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::bars::Bars;
 use super::document::map_line;
 use crate::analysis::{Origins, Spot};
 use crate::lanes::{Lane, LaneMask};
@@ -27,6 +29,7 @@ pub struct Shown {
     /// The recorded moments of every finding.
     pub moments: Vec<(usize, StepIndex, LaneMask)>,
     pub sizes: BTreeMap<u32, CheckedRun>,
+    pub bars: RefCell<Bars>,
 }
 
 impl Shown {
@@ -47,6 +50,7 @@ impl Shown {
             chosen_finding: None,
             moments,
             sizes: BTreeMap::new(),
+            bars: RefCell::default(),
         };
         shown.trace.last_step().into_iter().for_each(|_| shown.go(StepIndex(0), follow_wave));
         shown

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::json;
 
 use super::arguments::Diff;
-use super::{Session, Status};
+use super::{Session, Status, with_progress};
 use crate::analysis::{Comparison, compare};
 use crate::error::{Error, Result, counted, quote};
 use crate::run::{EngineChoice, Options, locate, saved_trace};
@@ -58,7 +58,11 @@ impl Session<'_> {
 
     pub(super) fn diff(&mut self, arguments: Diff) -> Result<Status> {
         let [a, b] = self.both(&arguments.a, arguments.b.as_deref(), arguments.running.into())?;
-        let (comparison, traces) = (compare(&a, &b, arguments.tolerance), [&a, &b]);
+        let comparison = with_progress(|progress| {
+            progress.report("Comparing".into());
+            compare(&a, &b, arguments.tolerance)
+        });
+        let traces = [&a, &b];
         if arguments.json {
             writeln!(self.out, "{}", to_json(&comparison, traces))?;
             return Ok(Status::of(comparison.first.is_none()));

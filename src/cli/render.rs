@@ -36,7 +36,12 @@ impl Session<'_> {
             let mut window = crate::app::portrait(trace.clone(), &picture);
             #[cfg(not(feature = "gui"))]
             let mut window = |_, _| Err(crate::error::Error::new("this build has no window to draw"));
-            export::write(&picture.frames(&trace, format == Format::Gif, &mut window)?, picture.scale, &output)
+            export::write(
+                &picture.frames(&trace, format == Format::Gif, &mut window)?,
+                picture.scale,
+                &output,
+                progress,
+            )
         })?;
         trace.cut.iter().try_for_each(|cut| writeln!(self.out, "note: {cut}"))?;
         Ok(Status::Well)

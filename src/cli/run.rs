@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::arguments::Run;
-use super::{Session, Status};
+use super::{Session, Status, with_progress};
 use crate::error::{Result, bail};
 use crate::report;
 use crate::run::Options;
@@ -41,8 +41,12 @@ impl Session<'_> {
             } else {
                 write!(session.out, "{}", report::text::run(&trace, telling.full()))?;
             }
-            save.iter().try_for_each(|path| trace.save(path))?;
-            dump_folder.iter().try_for_each(|folder| dump(&trace, folder))?;
+            session.out.flush()?;
+            with_progress(|progress| {
+                progress.report("Saving".into());
+                save.iter().try_for_each(|path| trace.save(path))?;
+                dump_folder.iter().try_for_each(|folder| dump(&trace, folder))
+            })?;
             Ok(Status::of(trace.is_sound()))
         })
     }

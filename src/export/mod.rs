@@ -10,6 +10,7 @@ pub use self::picture::{Picture, Subject, ThemeChoice, opening_step};
 pub use self::raster::pixels;
 use crate::error::{Error, Result};
 use crate::figure::Figure;
+use crate::progress::Progress;
 use crate::source::write_whole;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,14 +38,15 @@ impl Format {
 pub type Frame = (Figure, u16);
 
 /// A still picture takes the last frame.
-pub fn write(frames: &[Frame], scale: f32, path: &Path) -> Result<()> {
+pub fn write(frames: &[Frame], scale: f32, path: &Path, progress: &Progress) -> Result<()> {
     let (last, _) = frames.last().ok_or_else(|| Error::new("there is no step to draw"))?;
     let bytes = match Format::of(path)? {
         Format::Svg => svg::document(last, scale, true).into_bytes(),
         Format::Png => pixels(last, scale)?
             .encode_png()
             .map_err(|cause| Error::new(format!("cannot encode the picture: {cause}")))?,
-        Format::Gif => raster::animation(frames, scale)?,
+        Format::Gif => raster::animation(frames, scale, progress)?,
     };
+    progress.check()?;
     write_whole(path, |out| out.write_all(&bytes))
 }

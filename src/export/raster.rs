@@ -1,6 +1,7 @@
 //! PNG and GIF, drawn on the CPU with our own fonts and no others.
 
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use resvg::tiny_skia::{Pixmap, Transform};
@@ -9,6 +10,7 @@ use resvg::usvg;
 use super::{Frame, svg};
 use crate::error::{Error, Result};
 use crate::figure::{Figure, fonts};
+use crate::progress::Progress;
 
 const MOST_PIXELS: f32 = 200e6;
 
@@ -38,10 +40,13 @@ pub fn pixels(figure: &Figure, scale: f32) -> Result<Pixmap> {
 }
 
 /// All frames have the same size.
-pub fn animation(frames: &[Frame], scale: f32) -> Result<Vec<u8>> {
+pub fn animation(frames: &[Frame], scale: f32, progress: &Progress) -> Result<Vec<u8>> {
     const QUANTIZER_SPEED: i32 = 15;
     let failed = |cause: &dyn std::fmt::Display| Error::new(format!("cannot encode the animation: {cause}"));
+    let begun = AtomicUsize::new(0);
     let encode = |(figure, delay): &Frame| {
+        progress.check()?;
+        progress.advance(begun.fetch_add(1, Ordering::Relaxed), frames.len());
         let pixmap = pixels(figure, scale)?;
         let side = |side: u32| u16::try_from(side).map_err(|_| failed(&"a GIF is at most 65,535 pixels wide and high"));
         let mut frame = gif::Frame::from_rgba_speed(

@@ -3,7 +3,7 @@
 use lanescope::{Scenario, Trace, Value};
 use serde_json::Value as Json;
 
-use crate::support::{Folder, project};
+use crate::support::{Folder, project, sections};
 
 fn fixture(name: &str) -> std::path::PathBuf {
     project("tests/fixtures/version_1").join(name)
@@ -52,11 +52,8 @@ fn a_simulated_trace_of_version_1_with_a_finding() {
     assert_eq!(found, [("undefined-lane-read".into(), vec![("inactive_lane.wgsl", 9), ("inactive_lane.wgsl", 10)])]);
 }
 
-/// The first section of a trace.
-fn description(file: &std::path::Path) -> Json {
-    let unpacked = zstd::decode_all(&std::fs::read(file).unwrap()[12..]).unwrap();
-    let (length, rest) = unpacked.split_first_chunk().unwrap();
-    serde_json::from_slice(&rest[..u64::from_le_bytes(*length) as usize]).unwrap()
+fn description(trace: &std::path::Path) -> Json {
+    serde_json::from_slice(&sections(trace)[0]).unwrap()
 }
 
 fn holds_all(new: &Json, old: &Json) -> bool {

@@ -78,3 +78,14 @@ pub fn finish(command: &mut Command) -> Output {
 pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
+
+/// What a `.lanes` file holds after its twelve bytes of header.
+pub fn sections(file: &Path) -> Vec<Vec<u8>> {
+    let unpacked = zstd::decode_all(&std::fs::read(file).unwrap()[12..]).unwrap();
+    let mut rest = &unpacked[..];
+    let next = || {
+        let length = u64::from_le_bytes(rest.split_off(..8)?.try_into().unwrap());
+        rest.split_off(..length as usize).map(Vec::from)
+    };
+    std::iter::from_fn(next).collect()
+}

@@ -3,14 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use crate::app::action::{File, Other, Purpose, Show};
+use crate::app::jobs::Message;
 use crate::app::store::Draft;
 use crate::app::{App, portrait};
 use crate::compile::Language;
 use crate::error::{Error, Result};
 use crate::export::{self, Format, Picture};
 use crate::figure::{self, Grid};
+use crate::progress::Progress;
 use crate::run::{EngineChoice, Options};
-use crate::source::Origin;
+use crate::source::{Origin, write_whole};
 use crate::trace;
 
 fn with_extension(path: PathBuf, extension: &str) -> PathBuf {
@@ -52,16 +54,20 @@ impl App {
                 self.jobs.run_other(Draft { origin, edits: Default::default() }, self.options.clone().like(&trace))
             }
             (File::Chosen(Purpose::SaveTrace, path), Some(trace)) => {
-                self.write_in_background(with_extension(path, trace::EXTENSION), move |path| trace.save(path))
+                self.write_in_background(with_extension(path, trace::EXTENSION), move |path, progress| {
+                    write_whole(path, |out| {
+                        trace.write(out).and_then(|()| progress.check().map_err(std::io::Error::other))
+                    })
+                })
             }
             (File::Chosen(Purpose::Export(picture, extension), path), Some(trace)) => {
-                self.write_in_background(with_extension(path, extension), move |path| {
+                self.write_in_background(with_extension(path, extension), move |path, progress| {
                     let frames = picture.frames(
                         &trace,
                         Format::of(path)? == Format::Gif,
                         &mut portrait(trace.clone(), &picture),
                     )?;
-                    export::write(&frames, picture.scale, path)
+                    export::write(&frames, picture.scale, path, progress)
                 })
             }
             (File::CopyImage(picture), Some(trace)) => return self.copy_image(&picture, trace),
@@ -90,15 +96,16 @@ impl App {
         self.tell("The picture is on the clipboard.")
     }
 
-    fn write_in_background(&mut self, path: PathBuf, write: impl FnOnce(&Path) -> Result<()> + Send + 'static) {
-        (self.notice, self.dialog) = (Some(format!("Writing {}…", path.display())), None);
-        self.jobs.background(move || {
-            Some(
-                Show::Notice(Some(
-                    write(&path).map_or_else(|error| error.to_string(), |()| format!("Wrote {}", path.display())),
-                ))
-                .into(),
-            )
+    fn write_in_background(
+        &mut self,
+        path: PathBuf,
+        write: impl FnOnce(&Path, &Progress) -> Result<()> + Send + 'static,
+    ) {
+        (self.notice, self.dialog) = (None, None);
+        self.jobs.errand(format!("Writing {}", Origin::Disk(path.clone()).short_name()), move |progress| {
+            let told =
+                write(&path, progress).map_or_else(|error| error.to_string(), |()| format!("Wrote {}", path.display()));
+            Message::Act(Show::Notice(Some(told)).into())
         });
     }
 

@@ -22,10 +22,16 @@ impl App {
             Action::Edit(action) => self.edit(action),
             Action::File(action) => self.file(action),
             Action::Rerun(options) => self.rerun_with(*options, Goal::SamePlace),
-            Action::Cancel => {
-                self.jobs.cancel();
-                self.tell("The run was cancelled.")
-            }
+            Action::Cancel => match self.jobs.current_errand().filter(|_| !self.jobs.running) {
+                Some(errand) => {
+                    errand.cancel();
+                    self.tell(format!("Cancelled: {}.", errand.activity()))
+                }
+                None => {
+                    self.jobs.cancel();
+                    self.tell("The run was cancelled.")
+                }
+            },
         };
         if let Err(error) = done {
             self.notice = Some(error.to_string());

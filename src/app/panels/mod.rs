@@ -35,7 +35,6 @@ pub struct Fields {
     wheel: f32,
     /// The part of the track that the timeline shows, in shares of it.
     pub timeline: Option<(f64, f64)>,
-    /// The line that the source was last scrolled to.
     /// The file and line last brought into view, and the height of the panel then.
     scrolled_to: Option<(String, u32, f32)>,
     highlighted: highlight::Cache,

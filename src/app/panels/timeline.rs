@@ -4,6 +4,7 @@ use egui::{Align2, Rect, Sense, Stroke, Ui, pos2, vec2};
 
 use super::Panels;
 use crate::app::action::Move;
+use crate::app::bars::Bar;
 use crate::app::style::{color, font};
 use crate::figure::Font;
 use crate::report;
@@ -12,8 +13,6 @@ const HEIGHT: f32 = 42.0;
 /// Above the bars, for passes and findings.
 const HEAD: f32 = 13.0;
 const NARROWEST_BAR: f32 = 3.0;
-/// Where a bar stands for many steps, so many of them are looked at.
-const SAMPLES: usize = 6;
 
 impl Panels<'_> {
     pub(super) fn timeline(&mut self, ui: &mut Ui) {
@@ -42,19 +41,13 @@ impl Panels<'_> {
         };
 
         let each = ((span * len) as f32 * NARROWEST_BAR / rect.width()).ceil().max(1.0) as usize;
+        let mut bars = shown.bars.borrow_mut();
         for first in (position_at(rect.left()) / each * each..=position_at(rect.right())).step_by(each) {
             let range = first..shown.track.len().min(first + each);
-            let (mut count, mut active, mut wave_op, mut barrier) = (0.0, 0.0, false, false);
-            for step in
-                shown.track[range.clone()].iter().step_by(each.div_ceil(SAMPLES)).map(|&index| trace.step(index))
-            {
-                (count, active) = (count + 1.0, active + step.active.count() as f32 / step.wave.threads.len() as f32);
-                wave_op |= step.wave_op().is_some();
-                barrier |= step.site.kind.is_workgroup_barrier();
-            }
+            let Bar { active, wave_op, barrier } = bars.of(trace, &shown.track[range.clone()]);
             let gap = ((x(range.end) - x(first)) * 0.15).clamp(0.5, 2.0);
             let bar = Rect::from_min_max(
-                pos2(x(first), rect.bottom() - 3.0 - active / count * (HEIGHT - HEAD - 4.0)),
+                pos2(x(first), rect.bottom() - 3.0 - active * (HEIGHT - HEAD - 4.0)),
                 pos2(x(range.end) - gap, rect.bottom()),
             );
             let fill = match wave_op {

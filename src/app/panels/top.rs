@@ -27,10 +27,10 @@ impl Panels<'_> {
                 }
                 let machine = app.shown.as_ref().map_or("Engine".into(), |shown| shown.trace.machine.to_string());
                 ui.menu_button(format!("{machine} ▾"), |ui| self.machine_menu(ui));
-                if app.jobs.running {
+                if let Some(activity) = app.jobs.activity() {
                     self.button(ui, "Cancel", Action::Cancel);
                     ui.spinner();
-                    ui.add(egui::Label::new(tinted(app.jobs.progress.activity(), self.theme.text_dim)).truncate());
+                    ui.add(egui::Label::new(tinted(activity, self.theme.text_dim)).truncate());
                 }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     let file = app

@@ -50,6 +50,19 @@ fn an_endless_kernel_can_be_cancelled_and_the_next_run_works() {
 }
 
 #[test]
+fn an_export_shows_its_progress_and_can_be_cancelled() {
+    let mut window = Window::lesson("radix_sort", simulated(8));
+    let long = crate::export::Picture { view: Some(crate::export::Subject::Window), ..Default::default() };
+    let export = File::Chosen(Purpose::Export(long.into(), "gif"), window.path("long.gif"));
+    window.harness.state_mut().act(export.into());
+    window.until(|window| window.shows("Writing long.gif"));
+    window.node("Cancel").click();
+    window.settle();
+    window.assert_shows("Cancelled: Writing long.gif");
+    assert!(!window.path("long.gif").exists());
+}
+
+#[test]
 fn nothing_repaints_while_idle() {
     let mut window = Window::scan();
     window.harness.run();

@@ -1,7 +1,5 @@
 //! Past a limit the refusal is quick, and names the option that raises it.
 
-use serde_json::json;
-
 use super::{DOUBLE, RUN, double, says};
 use crate::support::Folder;
 
@@ -52,10 +50,12 @@ fn large_scenarios_are_refused_with_little_time_and_memory() {
         folder.write("s.json", format!(r#"{{ "shader": "k.wgsl", {keys} }}"#));
         refused(&folder, RUN, cause);
     }
-    let set = json!({ "for": { "sums[0]": vec![0; 9_000] }, "passes": { "set": { "items": vec![0; 100_000] } } });
+    let set =
+        serde_json::json!({ "for": { "sums[0]": vec![0; 9_000] }, "passes": { "set": { "items": vec![0; 100_000] } } });
     folder.write(
         "s.json",
-        json!({ "shader": "k.wgsl", "buffers": { "items": { "count": 100_000 } }, "passes": set }).to_string(),
+        serde_json::json!({ "shader": "k.wgsl", "buffers": { "items": { "count": 100_000 } }, "passes": set })
+            .to_string(),
     );
     refused(&folder, &format!("{RUN} --max-buffer-mib 16"), "the values that the passes set");
 }

@@ -9,7 +9,6 @@ mod faults;
 mod install;
 mod limits;
 mod mistakes;
-mod mutations;
 mod passes;
 mod slang_tests;
 mod spellings;

@@ -114,7 +114,7 @@ fn radix_names_keys_a_shift_and_counts() {
         folder.run(&format!("{RUN} --save t.lanes"))
     };
     assert_eq!(with("shift", json!(4)).status, 0);
-    let sections = super::mutations::sections(&std::fs::read(folder.path("t.lanes")).unwrap());
+    let sections = crate::support::sections(&folder.path("t.lanes"));
     let saved = &serde_json::from_slice::<Value>(&sections[0]).unwrap()["about"]["radix"];
     assert_eq!(json!([saved["key_offset"], saved["bits"], saved["counts"]]), json!([4, 2, "bins"]));
     says(&with("field", json!("value")), &["a key must be an integer"]);
