@@ -18,6 +18,15 @@ pub struct SourceFile {
 }
 
 impl SourceFile {
+    /// A compiler would take a zero byte for the end of the file.
+    fn decode(origin: &Origin, bytes: &[u8]) -> Result<Self> {
+        let file = Self { name: origin.name(), text: decode(bytes) };
+        let Some(offset) = file.text.find('\0') else { return Ok(file) };
+        Err(Error::new("there is a zero byte here, so this is not text, or is UTF-16 without a byte-order mark")
+            .at_offset(&file, offset)
+            .help("save it as UTF-8"))
+    }
+
     /// The text of a line, counted from 1.
     pub fn line(&self, line: u32) -> &str {
         self.text.lines().nth((line as usize).wrapping_sub(1)).unwrap_or_default()
@@ -130,7 +139,7 @@ impl Files {
     }
 
     pub fn text(&self, origin: &Origin) -> Result<SourceFile> {
-        Ok(SourceFile { name: origin.name(), text: decode(&self.bytes(origin)?) })
+        SourceFile::decode(origin, &self.bytes(origin)?)
     }
 
     /// Every file that was asked for.

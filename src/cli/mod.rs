@@ -62,6 +62,7 @@ fn complain(error: &Error) -> Status {
 pub fn main() -> ExitCode {
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
+        Err(_) if let Some(error) = misspelled_command() => return ExitCode::from(complain(&error) as u8),
         // Also the help and the version, whose output may fail like any other.
         Err(answer) => {
             let status = if answer.use_stderr() { Status::CouldNotRun } else { Status::Well };
@@ -72,6 +73,19 @@ pub fn main() -> ExitCode {
     let mut session = Session { runner: Runner::new(std::env::current_exe().ok()), out: &mut out };
     let status = session.command(arguments).and_then(|status| Ok(session.out.flush().map(|()| status)?));
     ExitCode::from(status.unwrap_or_else(|error| complain(&error)) as u8)
+}
+
+/// A first word that is no command is taken for a file, and clap would then complain of the next.
+fn misspelled_command() -> Option<Error> {
+    let word = std::env::args_os().nth(1)?.into_string().ok()?;
+    let plain = word.starts_with(char::is_alphabetic) && word.chars().all(|c| c.is_alphabetic() || c == '-');
+    let known =
+        word == "help" || Arguments::command().find_subcommand(&word).is_some() || locate(word.as_ref()).is_ok();
+    let commands = for_users();
+    (plain && !known).then(|| {
+        Error::new(format!("`{word}` is no command, file or lesson"))
+            .suggest(&word, commands.get_subcommands().map(clap::Command::get_name))
+    })
 }
 
 /// The command line without its hidden commands, which completions would offer.

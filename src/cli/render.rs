@@ -11,6 +11,7 @@ use crate::run::{EngineChoice, Options};
 
 #[derive(clap::Args)]
 pub struct Render {
+    /// A scenario, shader, trace or lesson
     file: PathBuf,
     /// The picture: .svg, .png or .gif
     #[arg(short, long, value_name = "OUT")]

@@ -48,7 +48,7 @@ pub fn brief(reading: Reading, base: Base) -> String {
             value if (0.01..1e4).contains(&value.abs()) => {
                 format!("{value:.*}…", 3usize.saturating_sub(value.abs().log10().max(0.0) as usize))
             }
-            value => format!("{value:.2e}…"),
+            value => format!("{value:.2e}").replace('e', "…e"),
         },
         _ => text,
     }
@@ -226,7 +226,7 @@ impl Scale {
     pub fn of<'c>(cells: impl Iterator<Item = &'c Cell>) -> Self {
         cells
             .filter_map(|cell| cell.value)
-            .fold(Self(0.0, 1.0), |Self(least, most), value| Self(least.min(value), most.max(value)))
+            .fold(Self(0.0, f64::MIN_POSITIVE), |Self(least, most), value| Self(least.min(value), most.max(value)))
     }
 
     pub fn shade(self, cell: &Cell) -> f32 {

@@ -1,4 +1,6 @@
 //! The fonts of the window and of pictures. Their licences are beside them; the code font has no ligatures.
+//!
+//! They are subsets, with a box for any character that they lack. The window first looks for that among the system's fonts.
 
 pub const SANS: &[u8] = include_bytes!("../../assets/fonts/Inter-Regular.otf");
 pub const BOLD: &[u8] = include_bytes!("../../assets/fonts/Inter-SemiBold.otf");

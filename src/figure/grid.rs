@@ -46,7 +46,8 @@ impl Grid {
     }
 
     pub fn cell_width(&self) -> f32 {
-        self.pitch - (self.pitch * 0.1).clamp(if self.pitch < 5.0 { 0.0 } else { 1.0 }, 6.0)
+        // Gaps of less than a pixel would come and go, and look like groups.
+        self.pitch - if self.pitch < 5.0 { 0.0 } else { (self.pitch * 0.1).clamp(1.0, 6.0) }
     }
 
     pub fn cell(&self, lane: Lane, y: f32, height: f32) -> Rect {

@@ -87,7 +87,8 @@ fn faults(checked: &Checked, mut full: usize, text: &mut String) -> std::fmt::Re
 pub fn describe(checked: &Checked, passes: bool, full: usize) -> Result<String, std::fmt::Error> {
     let (first, mut text) = (&checked.runs[0].trace, String::new());
     let lettered = first.verdict.outcome == Outcome::None && checked.runs.iter().any(|run| run.output > 0);
-    writeln!(text, "{} ({})\n", first.about.title, first.about.file)?;
+    let (title, file) = (&first.about.title, &first.about.file);
+    writeln!(text, "{title}{}\n", if title == file { String::new() } else { format!(" ({file})") })?;
     table(checked, lettered, &mut text)?;
     for output in
         (1..).take_while(|_| lettered).map_while(|output| checked.runs.iter().find(|run| run.output == output)).take(5)

@@ -20,7 +20,7 @@ use crate::progress::Progress;
 use crate::scenario::{self, Scenario};
 use crate::sim::{Programs, Simulator};
 use crate::source::{Files, Origin};
-use crate::trace::{self, Trace};
+use crate::trace::{self, EngineKind, Trace};
 
 /// A path, or else the name of a lesson.
 pub fn locate(file: &Path) -> Result<Origin> {
@@ -104,6 +104,9 @@ impl Runner {
         };
         let mut trace = simulate(scenario, &Programs::new(scenario)?, options, progress)?;
         trace.about.remarks.splice(0..0, reason.map(|reason| format!("simulated, since {reason}")));
+        let for_gpu = [options.dump_spirv.as_ref().map(|_| "--dump-spirv"), options.timed_repeats.map(|_| "--time")];
+        let unused = for_gpu.into_iter().flatten().map(|option| format!("{option} has no effect on the simulator"));
+        trace.about.remarks.extend(unused);
         Ok(trace)
     }
 
@@ -173,10 +176,11 @@ fn execute(engine: &mut dyn Engine, scenario: &Scenario, options: &Options, prog
         if end.cut || full {
             let cause = match end.stopped {
                 true => "the kernel did not end".into(),
-                false => format!(
-                    "it reached what the device can bind, or its limit of {} MiB (--max-trace-mib)",
-                    limits.trace_bytes / MIB
-                ),
+                false => {
+                    let device =
+                        if trace.machine.engine == EngineKind::Gpu { "what the device can bind, or " } else { "" };
+                    format!("it reached {device}its limit of {} MiB (--max-trace-mib)", limits.trace_bytes / MIB)
+                }
             };
             trace.cut = Some(format!("the trace is cut after {} steps, in pass {index}: {cause}", trace.len()));
         }

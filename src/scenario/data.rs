@@ -4,9 +4,9 @@ use std::iter::Peekable;
 use std::slice::Iter;
 
 use super::json::{Kind, Node};
-use crate::error::{Result, counted};
+use crate::error::{Error, Result, counted};
 use crate::scalar::Number;
-use crate::shape::{ListKind, Shape};
+use crate::shape::{Field, ListKind, Shape};
 
 /// Numbers with their byte offsets.
 pub type Cells = Vec<(u32, Number)>;
@@ -150,4 +150,20 @@ pub fn follow<'s>(node: &Node, mut shape: &'s Shape, path: &str) -> Result<(u32,
         }
     }
     Ok((offset, shape))
+}
+
+/// Columns that do not name every field are taken in order. None may then land in a field other than the one it names.
+pub fn check_order<'n>(names: impl Iterator<Item = &'n str>, fields: &[Field]) -> Result<()> {
+    let names: Vec<&str> = names.collect();
+    let has = |field: &Field, name: &str| field.name.eq_ignore_ascii_case(name);
+    let misplaced =
+        |(nth, name): (usize, &&str)| fields.iter().position(|field| has(field, name)).is_some_and(|own| own != nth);
+    match fields.iter().find(|field| !names.iter().any(|name| has(field, name))) {
+        Some(missing) if names.iter().enumerate().any(misplaced) => Err(Error::new(format!(
+            "there is no column `{}`, and the others are not in the struct's order",
+            missing.name
+        ))
+        .help(format!("rename one of `{}`", names.join("`, `")))),
+        _ => Ok(()),
+    }
 }

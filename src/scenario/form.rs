@@ -72,6 +72,12 @@ impl Form {
             Self::Path if IS_REMOTE.is_match(node.text()?) => {
                 Err(node.error("a scenario cannot name a place on the network").help("copy it beside the scenario"))
             }
+            Self::Path if node.loses_backslash() => {
+                Err(node.error("in JSON, a single backslash starts an escape").help(r"part folders with / or \\"))
+            }
+            Self::Path if node.text()?.contains(char::REPLACEMENT_CHARACTER) => {
+                Err(node.error("this path has a character that is not UTF-8").help("save the scenario as UTF-8"))
+            }
             Self::Word(words) if !words.contains(&node.text()?) => {
                 Err(node.error(format!("there is no {name} `{}`", node.key())).suggest(node.key(), words))
             }

@@ -1,9 +1,10 @@
 //! JSON that remembers where each value stood, and keeps every digit of its numbers.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
+use regex::Regex;
 
 use crate::error::{Error, Result};
 use crate::scalar::{Number, Scalar};
@@ -89,6 +90,13 @@ impl Node {
 
     pub fn blame(&self, error: Error) -> Error {
         error.at_offset(&self.file, self.offset)
+    }
+
+    /// Whether it is text with a backslash that stands before a letter, as in `"data\test.csv"`, and so is lost.
+    pub fn loses_backslash(&self) -> bool {
+        static LONE: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#"^"(?:[^"\\]|\\["\\/u])*\\[^"\\/u]"#).expect("the pattern is valid"));
+        self.file.text.get(self.offset..).is_some_and(|written| LONE.is_match(written))
     }
 
     /// `FILE:LINE`

@@ -7,11 +7,12 @@ use npyz::{DType, NpyFile, Order, TypeChar};
 use regex::Regex;
 
 use super::contents::check_room;
-use super::data::{Cells, Laid};
+use super::data::{Cells, Laid, check_order};
 use crate::error::{Error, Result, bail, counted};
 use crate::scalar::{Number, Scalar, ScalarKind};
 use crate::shape::Shape;
 
+pub const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy itself reads no longer header.
 const HEADER_BYTES: usize = 10_000;
 const RECORD_BYTES: usize = 1 << 16;
@@ -36,6 +37,8 @@ fn add_columns(dtype: &DType, offset: usize, shape: Option<&Shape>, columns: &mu
             let place = |name: &str| own.iter().position(|field| field.name.eq_ignore_ascii_case(name));
             if fields.iter().all(|(field, _)| place(&field.name).is_some()) {
                 fields.sort_by_key(|(field, _)| place(&field.name));
+            } else {
+                check_order(fields.iter().map(|(field, _)| field.name.as_str()), own)?;
             }
             fields.into_iter().try_for_each(|(field, start)| {
                 add_columns(&field.dtype, start, place(&field.name).map(|place| &*own[place].shape), columns)
@@ -67,7 +70,7 @@ fn bytes_of(dtype: &DType) -> usize {
 
 /// Refuses what npyz would not survive: it takes a header's length, brackets and numbers on trust.
 fn check_header(bytes: &[u8]) -> Result<()> {
-    let (length, rest) = match bytes.strip_prefix(b"\x93NUMPY") {
+    let (length, rest) = match bytes.strip_prefix(MAGIC) {
         Some([1, _, a, b, rest @ ..]) => (u16::from_le_bytes([*a, *b]).into(), rest),
         Some([_, _, a, b, c, d, rest @ ..]) => (u32::from_le_bytes([*a, *b, *c, *d]) as usize, rest),
         _ => bail!("this is not a NumPy array; save one with `numpy.save`"),

@@ -81,7 +81,11 @@ fn named_columns(headings: &[String], wanted: Option<&str>, shape: &Shape) -> Op
 /// Which columns to take, in what order, given the headings.
 fn pick_columns(headings: &[String], wanted: Option<&Node>, shape: &Shape) -> Result<Vec<usize>> {
     if let Some(columns) = named_columns(headings, wanted.map(Node::text).transpose()?, shape) {
-        return Ok(columns);
+        let repeated = |name: &&String| headings.iter().filter(|other| other.eq_ignore_ascii_case(name)).count() > 1;
+        return match columns.iter().map(|&column| &headings[column]).find(repeated) {
+            Some(name) => Err(Error::new(format!("the heading `{name}` is given twice")).help("rename one of them")),
+            None => Ok(columns),
+        };
     }
     if let Some(node) = wanted {
         return Err(node.error(format!("there is no column `{}`", node.key())).suggest(node.key(), headings));
@@ -94,13 +98,16 @@ fn pick_columns(headings: &[String], wanted: Option<&Node>, shape: &Shape) -> Re
             Error::new(format!("the table has {}, which do not make up a `{element}`", counted(named.len(), "column")));
         return Err(error.help("pick one with \"column\", or remove the headings to read the cells row by row"));
     }
+    if let Shape::Struct { fields, .. } = element {
+        data::check_order(named.iter().map(|&column| headings[column].as_str()), fields)?;
+    }
     Ok(named)
 }
 
 /// A line that starts with a missing value would pass for a comment or a heading.
 fn check_missing(file: &SourceFile) -> Result<()> {
     static MISSING: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?m)^"?(#[A-Z/0]{2,}[!?]|#?N/?A|#NV|n/a|null|NULL|None|""$)"? *(?:[,;\t|]|$)"#)
+        Regex::new(r#"(?m)^"?(#[A-Z/0]{2,}[!?]|#?N/?A|#NV|n/a|null|NULL|None|(?:""|[-–—?])$)"? *(?:[,;\t|]|$)"#)
             .expect("the pattern is valid")
     });
     match MISSING.captures(&file.text).and_then(|found| found.get(1)) {
@@ -113,6 +120,13 @@ fn check_missing(file: &SourceFile) -> Result<()> {
 fn could_part_thousands(cell: &str, mark: char) -> bool {
     let leads = |whole: &str| matches!(whole.parse::<i32>().map(i32::unsigned_abs), Ok(1..=999));
     cell.split_once(mark).is_some_and(|(whole, rest)| leads(whole) && rest.len() == 3 && rest.parse::<u32>().is_ok())
+}
+
+/// Such as the cells `1` and `050`, which are more likely one number.
+fn splits_thousands(row: &Row, delimiter: u8) -> Option<String> {
+    let mark = Some(char::from(delimiter)).filter(|mark| [',', ' '].contains(mark))?;
+    let pairs = row.cells.windows(2).filter(|pair| !pair[0].starts_with('0') && pair[1].starts_with('0'));
+    pairs.map(|pair| pair.join(&mark.to_string())).find(|joined| could_part_thousands(joined, mark))
 }
 
 /// The marks that the table does not show to be decimal marks. A point is one, unless the table is of the kind that
@@ -150,6 +164,18 @@ pub fn read(file: SourceFile, column: Option<&Node>, shape: &Shape) -> Result<La
         let error = Error::new("there is one heading over two cells: the commas could be decimal commas");
         return Err(failed(headings, error.help("write decimals with a point, or give every column a heading")));
     }
+    if let Some(headings) = headings.filter(|headings| headings.cells.len() == 1 && delimiter == b' ')
+        && rows
+            .iter()
+            .all(|row| row.cells.len() == 1 || row.cells.len() == 2 && could_part_thousands(&row.cells.join(" "), ' '))
+        && rows[0].cells.len() == 2
+    {
+        let error = Error::new("there is one heading over two cells: the spaces could part thousands");
+        return Err(failed(
+            headings,
+            error.help("save it with no thousands separators, or give every column a heading"),
+        ));
+    }
     let columns = match (headings.filter(|headings| headings.cells.len() >= rows[0].cells.len()), column) {
         (Some(headings), _) => {
             Some(pick_columns(&headings.cells, column, shape).map_err(|error| failed(headings, error))?)
@@ -157,19 +183,32 @@ pub fn read(file: SourceFile, column: Option<&Node>, shape: &Shape) -> Result<La
         (None, Some(column)) => return Err(column.error(format!("{} has no headings", file.name))),
         (None, None) => None,
     };
+    if let Some((row, number)) =
+        rows.iter().filter(|_| columns.is_none()).find_map(|row| Some((row, splits_thousands(row, delimiter)?)))
+    {
+        let error = Error::new(format!("`{number}` could be one number or two"));
+        return Err(failed(row, error.help("save it with no thousands separators and no leading zeros")));
+    }
     let width = rows[0].cells.len();
+    let mend = |row: &Row, usual: &str| match row.cells.iter().find(|cell| !cell.is_empty() && !is_number(cell)) {
+        Some(word) if columns.as_ref().is_none_or(|columns| columns.len() == width) => {
+            format!("remove the row with `{word}`")
+        }
+        _ => usual.into(),
+    };
     let uneven =
         |(index, row): &(usize, &Row)| row.cells.len() > width || row.cells.len() < width && index + 1 < rows.len();
     if let Some((_, row)) = rows.iter().enumerate().find(uneven).filter(|_| columns.is_none()) {
         let error = Error::new(format!("this row has {}, and the first has {width}", counted(row.cells.len(), "cell")));
-        return Err(failed(row, error.help("fill every cell, and write decimals with a point")));
+        return Err(failed(row, error.help(mend(row, "fill every cell, and write decimals with a point"))));
     }
     let (mut items, doubtful) = (Vec::new(), doubtful_marks(rows, delimiter));
     for row in rows {
         if headings.is_some_and(|headings| columns.is_some() && row.cells.len() > headings.cells.len()) {
             return Err(failed(
                 row,
-                Error::new("this row has more cells than there are headings").help("write decimals with a point"),
+                Error::new("this row has more cells than there are headings")
+                    .help(mend(row, "write decimals with a point")),
             ));
         }
         for index in columns.clone().unwrap_or_else(|| (0..row.cells.len()).collect()) {

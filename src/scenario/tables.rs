@@ -27,6 +27,9 @@ pub fn load(node: &Node, column: Option<&Node>, shape: &Shape, context: &Context
 
 /// The bytes are the buffer as the device sees it, padding and all.
 fn raw(bytes: Vec<u8>, shape: &Shape) -> Result<Laid> {
+    if bytes.starts_with(numpy::MAGIC) {
+        bail!("this is a NumPy array; end its name in .npy");
+    }
     let tail_len = shape.tail_len(bytes.len());
     let whole = match shape.tail() {
         Some((offset, list)) => bytes.len() as u64 == u64::from(offset) + u64::from(tail_len) * u64::from(list.stride),

@@ -27,6 +27,7 @@ impl Panels<'_> {
         egui::ScrollArea::both()
             .id_salt(name)
             .auto_shrink(false)
+            .min_scrolled_height(0.0)
             .show(ui, |ui| self.figure(ui, name, scene, &keys, clickable));
     }
 

@@ -87,11 +87,10 @@ impl Panels<'_> {
                 (x(position) + x(position + 1)) / 2.0,
                 rect.top() + HEAD + if trace.passes.len() > 1 { 8.0 } else { 0.0 },
             );
-            painter.add(egui::Shape::convex_polygon(
-                vec![tip, tip + vec2(-4.5, -8.0), tip + vec2(4.5, -8.0)],
-                color(tint),
-                Stroke::NONE,
-            ));
+            // The mark of another wave's step is hollow.
+            let fill = if shown.track[position] == step { tint } else { theme.panel };
+            let corners = vec![tip, tip + vec2(-4.0, -7.5), tip + vec2(4.0, -7.5)];
+            painter.add(egui::Shape::convex_polygon(corners, color(fill), Stroke::new(1.0, color(tint))));
         }
 
         if let Some(pointer) =

@@ -11,6 +11,8 @@ use crate::lanes::LaneMask;
 use crate::trace::{Base, Step, StepIndex};
 
 /// The scroll that moves Flow by one row.
+/// The height that the variables leave to the view.
+const LEAST_VIEW: f32 = 250.0;
 const WHEEL_ROW: f32 = 34.0;
 /// With less room beside the tabs, the view's options go into a menu.
 const OPTIONS_WIDTH: f32 = 370.0;
@@ -55,7 +57,7 @@ impl Panels<'_> {
         let variables = Panel::bottom("variables")
             .resizable(true)
             .default_size((height * 0.23).round())
-            .size_range(34.0..=(height * 0.7).max(34.0));
+            .size_range(34.0..=(height - LEAST_VIEW).max(34.0));
         variables.frame(panel).show(ui, |ui| self.variables(ui, &scene));
         match self.second_scene(shown, &step) {
             Some((title, trace, step)) => self.side_by_side(ui, shown, &scene, &title, trace.step(step), trace),
@@ -145,7 +147,7 @@ impl Panels<'_> {
     fn view(&mut self, ui: &mut Ui, scene: &Scene, prefix: &str, clickable: bool) {
         let (name, area) = (
             format!("{prefix}{:?}", self.app.view),
-            ScrollArea::both().id_salt((prefix, self.app.view as u8)).auto_shrink(false),
+            ScrollArea::both().id_salt((prefix, self.app.view as u8)).auto_shrink(false).min_scrolled_height(0.0),
         );
         match self.app.view {
             View::Flow => {
@@ -294,7 +296,7 @@ impl Panels<'_> {
         });
         let all = Look { variables: Vec::new(), ..scene.look.clone() };
         let scene = &Scene { look: &all, ..*scene };
-        let area = ScrollArea::both().id_salt("variables").auto_shrink(false);
+        let area = ScrollArea::both().id_salt("variables").auto_shrink(false).min_scrolled_height(0.0);
         self.sideways(ui, area, |panels, ui| panels.figure(ui, "Variables", scene, &figure::variables(scene), true));
         self.actions.extend((look != self.app.look).then(|| look.into()));
     }

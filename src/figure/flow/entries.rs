@@ -56,7 +56,7 @@ fn is_alike(step: &Step) -> bool {
 }
 
 /// A search for the next row gives up after so many steps without one.
-const MOST_SKIPPED: usize = 2000;
+pub const MOST_SKIPPED: usize = 2000;
 
 pub struct Entries<'s, 't> {
     scene: &'s Scene<'t>,

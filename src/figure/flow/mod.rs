@@ -177,7 +177,7 @@ fn join(above: Option<&mut Band>, below: &mut Band) {
     row.cells.iter_mut().zip(&operand.cells).filter(|_| *shown).for_each(|(theirs, ours)| theirs.lit |= ours.lit);
 }
 
-/// The bands to draw, and how many steps between them have none.
+/// The bands to draw, and how many steps have none, between them or before the wave's first.
 fn bands<'t>(scene: &Scene<'t>, extent: &Extent) -> (Vec<Band<'t>>, usize) {
     const MOST_BANDS: usize = 600;
     let entries = Entries::new(scene);
@@ -235,8 +235,11 @@ fn bands<'t>(scene: &Scene<'t>, extent: &Extent) -> (Vec<Band<'t>>, usize) {
             }
         }
     }
-    let span =
-        bands.first().zip(bands.last()).map_or(0, |(first, last)| last.entry.positions.1 - first.entry.positions.0);
+    let span = bands.first().zip(bands.last()).map_or(0, |(first, last)| {
+        let (start, end) = (first.entry.positions.0, last.entry.positions.1);
+        let opens_wave = !matches!(extent, Extent::Steps(_)) && entries.before(start).next().is_none();
+        end - if opens_wave && start <= entries::MOST_SKIPPED { 0 } else { start }
+    });
     let hidden = span - bands.iter().map(|band| band.entry.positions.1 - band.entry.positions.0).sum::<usize>();
     (bands, hidden)
 }

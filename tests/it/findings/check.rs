@@ -25,7 +25,7 @@ fn the_table_shows_the_sizes_that_fail() {
     assert_eq!(
         output.stdout,
         "\
-s.json (s.json)
+s.json
 
   wave   forward        reverse        random:1       random:2
      4   wrong output   wrong output   wrong output   wrong output

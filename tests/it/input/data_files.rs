@@ -109,6 +109,11 @@ fn tables_that_could_be_misread_are_refused() {
         ("size\n1\n\"\"\n3\n", ["t.csv:3", "is not a number"]),
         ("1,2\n3,\n5,6\n", ["t.csv:2", "this row has 1 cell, and the first has 2"]),
         ("1\n2,5\n", ["t.csv:2", "write decimals with a point"]),
+        ("1,000\n2,500\n", ["t.csv:1", "`1,000` could be one number or two"]),
+        ("1 250\n12 050\n", ["t.csv:2", "`12 050` could be one number or two"]),
+        ("size\n1 250\n2 500\n", ["t.csv:1", "the spaces could part thousands"]),
+        ("size\n-\n2\n", ["t.csv:2", "`-` is not a number"]),
+        ("size\n1\n2\nTotal 3\n", ["t.csv:4", "remove the row with `Total`"]),
         ("size\n", ["t.csv", "holds no numbers"]),
     ] {
         let (floats, entry) = with_file("array<f32>", "t.csv", table);
@@ -116,4 +121,20 @@ fn tables_that_could_be_misread_are_refused() {
     }
     let (floats, entry) = with_file("array<f32>", "t.xlsx", "PK");
     floats.refuses(&entry, &["save a workbook as CSV"]);
+}
+
+#[test]
+fn names_that_would_put_a_column_in_the_wrong_field_are_refused() {
+    let turned = npy("[('wt', '|u1'), ('key', '|u1')]", "False", "(1,)", &[1, 5]);
+    for (name, contents, cause) in [
+        ("t.csv", b"wieght,key\n1,5\n".to_vec(), "there is no column `weight`"),
+        ("t.csv", b"key,weight,Key\n1,5,2\n".to_vec(), "the heading `key` is given twice"),
+        ("v.npy", turned.clone(), "there is no column `weight`"),
+        ("v.bin", turned, "end its name in .npy"),
+    ] {
+        let (pairs, entry) = with_file("array<Pair>", name, contents);
+        pairs.refuses(&entry, &[cause]);
+    }
+    let (pairs, entry) = with_file("array<Pair>", "t.csv", "key,wt\n1,5\n");
+    pairs.holds(&entry, json!([1, 5.0]));
 }

@@ -122,3 +122,24 @@ fn a_shader_with_no_entry_point_is_told_how_to_get_one() {
         says(&folder.run(&format!("run {file}")), &[&format!("{file} has no"), "entry point", mend]);
     }
 }
+
+#[test]
+fn paths_that_lose_a_character() {
+    let folder = super::double();
+    for (scenario, mend) in [
+        (&br#"{ "shader": "shaders\k.wgsl" }"#[..], r"with / or \\"),
+        (br#"{ "shader": "k.wgsl", "buffers": { "items": { "file": "a\\b\test.csv" } } }"#, r"with / or \\"),
+        (b"{ \"shader\": \"\xe9.wgsl\" }", "save the scenario as UTF-8"),
+    ] {
+        folder.write("s.json", scenario);
+        says(&folder.run(super::RUN), &["s.json:1", mend]);
+    }
+}
+
+#[test]
+fn a_misspelled_command_and_options_without_effect() {
+    let folder = super::double();
+    says(&folder.run("chek s.json"), &["did you mean `check`?"]);
+    let notes = folder.run("run s.json --engine sim --json --time 3 --dump-spirv out").json()["notes"].to_string();
+    assert!(notes.contains("--time has no effect") && notes.contains("--dump-spirv has no effect"), "{notes}");
+}

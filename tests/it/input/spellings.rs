@@ -114,3 +114,20 @@ fn numbers_as_people_type_them() {
     holder("array<u64>").holds(rising, json!([1, (1u64 << 53) + 2, (1u64 << 54) + 3]));
     holder("array<i64>").holds("[-9223372036854775808]", json!([i64::MIN]));
 }
+
+#[test]
+fn a_zero_byte_is_named() {
+    let unmarked = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    for (name, bytes, place) in [
+        ("k.wgsl", format!("{DOUBLE}// a\0b").into_bytes(), "k.wgsl:7:5"),
+        ("k.comp", unmarked("#version 450"), "k.comp:1:2"),
+        ("s.json", unmarked(DOUBLE_SCENARIO), "s.json:1:2"),
+        ("t.csv", unmarked("1,2,3,4"), "t.csv:1:2"),
+    ] {
+        let folder = double();
+        folder.write("s.json", r#"{ "shader": "k.wgsl", "buffers": { "items": { "file": "t.csv" } } }"#);
+        folder.write(name, bytes);
+        let file = if name == "t.csv" { "s.json" } else { name };
+        super::says(&folder.run(&format!("run {file} --engine sim")), &["zero byte", place, "UTF-8"]);
+    }
+}
