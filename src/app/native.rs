@@ -10,6 +10,8 @@ use crate::run::Options;
 use crate::source::Origin;
 
 const NAME: &str = "lanescope";
+/// Where eframe keeps the sizes of the panels. It restores them only in a context that it makes itself.
+const LAYOUT: &str = "egui";
 
 /// The first run is under way while the window opens.
 pub fn run(origin: Option<Origin>, options: Options) -> Result<()> {
@@ -23,6 +25,10 @@ pub fn run(origin: Option<Origin>, options: Options) -> Result<()> {
         .with_icon(style::icon());
     let create = |context: &eframe::CreationContext| {
         context.wgpu_render_state.iter().for_each(|state| state.device.set_device_lost_callback(on_loss));
+        if let Some(kept) = context.storage.and_then(|storage| eframe::get_value::<egui::Memory>(storage, LAYOUT)) {
+            app.ctx.set_zoom_factor(kept.options.zoom_factor);
+            app.ctx.data_mut(|data| *data = kept.data);
+        }
         app.jobs.hold_frames();
         Ok(Box::new(app) as Box<dyn eframe::App>)
     };
