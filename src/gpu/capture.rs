@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::build::{Built, Variant, build};
 use super::control::{self, BAND, Quad, Row, row};
 use super::protocol::{Allocation, Blob, Dispatch, Recording, Reply, Request};
-use super::{Abilities, Open};
+use super::{Abilities, Open, packing};
 use crate::analysis::{self, Findings};
 use crate::engine::{End, Engine, Work};
 use crate::error::{Error, Result, bail};
@@ -149,7 +149,7 @@ impl<'a> Capture<'a> {
         let mut buffers: Vec<Allocation> = bound.iter().zip(&blobs).map(allocation).collect();
         buffers.extend([
             Allocation { size: control.len() as u64 * 4, read_back: true },
-            Allocation { size: u64::from(end) * size_of::<Quad>() as u64, read_back: end > 0 },
+            Allocation { size: u64::from(end) * size_of::<Quad>() as u64, read_back: false },
         ]);
         blobs.extend([bytemuck::cast_slice(&control), &[] as &[u8]]);
         let bindings = pass
@@ -172,9 +172,9 @@ impl<'a> Capture<'a> {
             }),
         });
 
-        let blobs: Vec<_> = blobs.into_iter().map(|bytes| vec![bytes]).collect();
         let (reply, mut blobs) = self.open.child.ask(&request, &blobs, work.limits.timeout, work.progress)?;
-        let (Reply::Done { gpu_seconds, new_pipeline, steps }, Some(words), Some(control)) =
+        let packed = blobs.split_off(blobs.len().min(bound.len() + 2));
+        let (Reply::Done { gpu_seconds, new_pipeline, decoded }, Some(_), Some(control)) =
             (reply, blobs.pop(), blobs.pop())
         else {
             bail!("the GPU process answered out of turn");
@@ -185,7 +185,8 @@ impl<'a> Capture<'a> {
         };
         self.new_pipelines += u32::from(new_pipeline);
         let buffers = bound.iter().copied().zip(blobs).filter(|(buffer, _)| work.writes(*buffer)).collect();
-        Ok(Returned { buffers, control, steps: steps.ok_or_else(contradiction)?.with_words(words), gpu_seconds })
+        let steps = decoded.then(|| packing::unpack(&packed)).flatten().ok_or_else(contradiction)?;
+        Ok(Returned { buffers, control, steps, gpu_seconds })
     }
 
     /// Runs with probes, again with more room if the streams did not fit. Also tells whether they are whole.

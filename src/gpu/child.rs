@@ -6,7 +6,7 @@ use std::process::{ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use super::protocol::{self, Blob, Pieces, Reply, Request};
+use super::protocol::{self, Blob, Reply, Request};
 use crate::error::{Error, Result};
 use crate::progress::{POLL, Progress};
 
@@ -35,7 +35,7 @@ impl Child {
         command.envs(std::env::var_os("LP_NATIVE_VECTOR_WIDTH").map(|_| ("MESA_SHADER_CACHE_DISABLE", "true")));
         let mut process = command.spawn().map_err(failed)?;
         let (requests, mut output) = process.stdin.take().zip(process.stdout.take()).expect("both were piped");
-        // Steps come back by the hundred megabytes. If the system refuses the larger pipe, they only come slower.
+        // Buffers and steps come back by the megabyte. If the system refuses the larger pipe, they only come slower.
         #[cfg(target_os = "linux")]
         let _ = rustix::pipe::fcntl_setpipe_size(&output, crate::limits::MIB as usize);
         let (sender, replies) = mpsc::channel();
@@ -53,7 +53,7 @@ impl Child {
     pub fn ask(
         &mut self,
         request: &Request,
-        blobs: &[Pieces],
+        blobs: &[&[u8]],
         timeout: Duration,
         progress: &Progress,
     ) -> Result<(Reply, Vec<Blob>)> {

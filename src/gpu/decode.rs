@@ -5,17 +5,17 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 use super::control::{self, BAND, Quad, Row, row};
 use super::protocol::Recording;
 use crate::kernel::{Outline, SiteId};
 use crate::lanes::{Lane, LaneMask, MAX_LANES};
 use crate::trace::{Steps, Wave, WaveId};
 
-struct Decoder<'a> {
+pub struct Decoder<'a> {
     outline: &'a Outline,
     records: &'a [Quad],
+    /// Where those start in the record buffer.
+    first: usize,
     mask_words: usize,
     /// For each site, the words that it records and the quads of its record.
     sizes: Vec<(usize, usize)>,
@@ -50,18 +50,16 @@ struct Streams<'a> {
     last: Option<SiteId>,
 }
 
-/// The steps of each workgroup. `None`, here and below, where the records contradict each other.
-pub fn decode(recording: &Recording, control: &[u32], records: &[Quad]) -> Option<Vec<Steps>> {
-    let Recording { outline, pass, workgroups, mask_words } = recording;
-    let sizes = outline.sites.iter().map(|site| (site.words() as usize, control::quads(site, *mask_words) as usize));
-    let decoder = Decoder { outline, records, mask_words: *mask_words as usize, sizes: sizes.collect() };
-    let rows = control::rows_in(control, outline, workgroups.len()).par_chunks(outline.threads() as usize);
-    rows.zip(workgroups.clone()).map(|(rows, workgroup)| decoder.workgroup(*pass, workgroup, rows)).collect()
-}
-
 impl<'a> Decoder<'a> {
-    /// `rows` are those of the workgroup's threads.
-    fn workgroup(&self, pass: u32, workgroup: u32, rows: &[Row]) -> Option<Steps> {
+    pub fn new(recording: &'a Recording, records: &'a [Quad], first: usize) -> Self {
+        let Recording { outline, mask_words, .. } = recording;
+        let sizes =
+            outline.sites.iter().map(|site| (site.words() as usize, control::quads(site, *mask_words) as usize));
+        Self { outline, records, first, mask_words: *mask_words as usize, sizes: sizes.collect() }
+    }
+
+    /// `rows` are those of the workgroup's threads. `None`, here and below, where the records contradict each other.
+    pub fn workgroup(&self, pass: u32, workgroup: u32, rows: &[Row]) -> Option<Steps> {
         let mut members: BTreeMap<u32, BTreeMap<u32, u16>> = BTreeMap::new();
         for (thread, fields) in rows.iter().enumerate() {
             let (wave, lane) = (fields[row::WAVE as usize], fields[row::LANE as usize]);
@@ -86,7 +84,10 @@ impl<'a> Decoder<'a> {
             for (lane, thread) in threads {
                 let [start, limit, end] =
                     [row::START, row::LIMIT, row::END].map(|field| rows[usize::from(thread)][field as usize] as usize);
-                streams.lanes[lane as usize] = self.records.get(start..end.min(limit)).map(Stream)?;
+                streams.lanes[lane as usize] = self
+                    .records
+                    .get(start.checked_sub(self.first)?..end.min(limit).checked_sub(self.first)?)
+                    .map(Stream)?;
                 streams.unfinished |= Some(Lane(lane)).filter(|_| end > start).into_iter().collect();
                 streams.cut |= Some(Lane(lane)).filter(|_| end > limit).into_iter().collect();
             }

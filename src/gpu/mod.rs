@@ -8,6 +8,7 @@ mod capture;
 mod child;
 mod control;
 mod decode;
+mod packing;
 mod protocol;
 mod worker;
 

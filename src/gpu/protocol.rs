@@ -4,13 +4,11 @@ use std::io::{self, Read, Write};
 use std::ops::Range;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Abilities, Path};
 use crate::kernel::Outline;
-use crate::trace::Steps;
 
 /// The hidden command that makes the binary a child.
 pub const COMMAND: &str = "gpu-worker";
@@ -33,7 +31,7 @@ pub struct Dispatch {
     pub bindings: Vec<usize>,
     /// How many times to run it, for timing.
     pub repeats: u32,
-    /// The last two buffers are for control and for records. The child decodes the records, which halves what it sends.
+    /// The last two buffers are for control and for records. The child decodes the records, and sends steps.
     pub recording: Option<Recording>,
 }
 
@@ -60,8 +58,8 @@ pub enum Reply {
     Done {
         gpu_seconds: Option<f64>,
         new_pipeline: bool,
-        /// Their words stand in place of the record buffer. `None` if the records contradict each other.
-        steps: Option<Steps>,
+        /// The packed steps of each recorded workgroup follow as further blobs, unless the records contradict each other.
+        decoded: bool,
     },
     Failed(String),
     /// The device is gone, and the child ends.
@@ -71,16 +69,9 @@ pub enum Reply {
 /// Bytes, held as words so that they can be read as either.
 pub type Blob = Vec<u32>;
 
-/// A blob to send, in pieces.
-pub type Pieces<'a> = Vec<&'a [u8]>;
-
-const PAGE_WORDS: usize = 1024;
-/// Fewer are not worth a thread.
-const PAGES_A_CORE: usize = 512;
-
-fn write_blob(out: &mut impl Write, pieces: &[&[u8]]) -> io::Result<()> {
-    out.write_all(&pieces.iter().map(|piece| piece.len() as u64).sum::<u64>().to_le_bytes())?;
-    pieces.iter().try_for_each(|piece| out.write_all(piece))
+fn write_blob(out: &mut impl Write, bytes: &[u8]) -> io::Result<()> {
+    out.write_all(&(bytes.len() as u64).to_le_bytes())?;
+    out.write_all(bytes)
 }
 
 fn read_blob(input: &mut impl Read) -> io::Result<Blob> {
@@ -89,15 +80,13 @@ fn read_blob(input: &mut impl Read) -> io::Result<Blob> {
     let length = u32::try_from(u64::from_le_bytes(length))
         .map_err(|_| io::Error::other("something else wrote to the pipe"))? as usize;
     let mut blob = vec![0; length.div_ceil(4)];
-    // Touching new memory takes longer than filling it, so all cores do that first.
-    blob.par_chunks_mut(PAGE_WORDS).with_min_len(PAGES_A_CORE).for_each(|page| page[0] = std::hint::black_box(0));
     input.read_exact(&mut bytemuck::cast_slice_mut(&mut blob)[..length])?;
     Ok(blob)
 }
 
 /// Large buffers go as blobs after the message, so that they are never copied to be encoded.
-pub fn send(out: &mut impl Write, message: &impl Serialize, blobs: &[Pieces]) -> io::Result<()> {
-    write_blob(out, &[&postcard::to_stdvec(&(message, blobs.len())).map_err(io::Error::other)?])?;
+pub fn send(out: &mut impl Write, message: &impl Serialize, blobs: &[&[u8]]) -> io::Result<()> {
+    write_blob(out, &postcard::to_stdvec(&(message, blobs.len())).map_err(io::Error::other)?)?;
     blobs.iter().try_for_each(|blob| write_blob(out, blob))?;
     out.flush()
 }

@@ -94,17 +94,19 @@ impl Steps {
         self.undefined.push(mark);
     }
 
-    /// Joins all of the parts but their words, which are many. Those stay where they are, for [`Self::with_words`].
-    pub fn join(parts: Vec<Self>) -> (Self, Vec<Vec<u32>>) {
-        let (mut whole, mut words, mut end) = (Self::default(), Vec::new(), 0);
-        for part in parts {
-            end += words.push_mut(whole.append_heads(part, end)).len();
+    /// Joins parts whose words were taken out, each with the number of those.
+    pub fn join(parts: impl Iterator<Item = (Self, usize)>) -> Self {
+        let (mut whole, mut end) = (Self::default(), 0);
+        for (part, words) in parts {
+            whole.append_heads(part, end);
+            end += words;
         }
-        (whole, words)
+        whole
     }
 
-    pub fn with_words(self, words: Vec<u32>) -> Self {
-        Self { words, ..self }
+    /// The words are many, so they travel apart from the rest.
+    pub fn swap_words(&mut self, words: Vec<u32>) -> Vec<u32> {
+        std::mem::replace(&mut self.words, words)
     }
 
     pub fn append(&mut self, other: Self) {

@@ -113,3 +113,21 @@ fn a_cut_trace_says_so_and_the_output_is_whole() {
         }
     }
 }
+
+/// The records take about 100 MiB, and workgroups of 20 threads share their bands.
+#[test]
+fn records_that_come_back_in_several_batches() {
+    let shader = "@group(0) @binding(0) var<storage, read_write> out: array<u32>;
+        @compute @workgroup_size(20) fn main(@builtin(global_invocation_id) id: vec3u) {
+            var sum = id.x;
+            for (var i = 0u; i < 300; i++) { sum += i; }
+            out[id.x] = sum;
+        }";
+    let folder = Folder::with(&[("k.wgsl", shader), ("s.json", r#"{ "shader": "k.wgsl", "workgroups": 350 }"#)]);
+    assert_eq!(folder.on_lavapipe(8, "run s.json --workgroup all --save t.lanes").status, 0);
+    let trace = lanescope::Trace::open(folder.path("t.lanes")).unwrap();
+    let stores = trace.steps().filter(|step| step.kind() == "store");
+    let stored: Vec<_> = stores.flat_map(|step| (0..8).filter_map(move |lane| step.values(lane))).flatten().collect();
+    let sums: Vec<_> = (0..7000).map(|thread| lanescope::Value::Integer(thread + 299 * 300 / 2)).collect();
+    assert!(trace.cut().is_none() && stored == sums);
+}

@@ -10,6 +10,14 @@ use crate::gpu::protocol::{Blob, Dispatch};
 /// More pipelines than this mean that a source is being edited, and the old ones are of no use.
 const KEPT_PIPELINES: usize = 64;
 
+pub struct Ran {
+    /// The shortest time on the device.
+    pub seconds: Option<f64>,
+    pub buffers: Vec<wgpu::Buffer>,
+    /// Of those that were asked for.
+    pub views: Vec<Option<wgpu::BufferView>>,
+}
+
 impl Device {
     #[allow(unsafe_code, reason = "wgpu calls a module unsafe when it adds no checks of its own")]
     fn module(&self, job: &Dispatch) -> wgpu::ShaderModule {
@@ -71,7 +79,7 @@ impl Device {
         Ok(pipeline)
     }
 
-    fn buffer(&self, size: u64, usage: BufferUsages) -> wgpu::Buffer {
+    pub fn buffer(&self, size: u64, usage: BufferUsages) -> wgpu::Buffer {
         self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
     }
 
@@ -83,12 +91,19 @@ impl Device {
         copy
     }
 
-    /// The shortest time on the device, and the buffers that were asked for.
-    pub fn run(
-        &mut self,
-        job: &Dispatch,
-        contents: &[Blob],
-    ) -> Result<(Option<f64>, Vec<Option<wgpu::BufferView>>), String> {
+    /// Submits the encoder's work, and waits for it.
+    pub fn finish(&self, encoder: wgpu::CommandEncoder) -> Result<(), String> {
+        self.queue.submit([encoder.finish()]);
+        let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
+        self.check()?;
+        waited.map(drop).map_err(|cause| format!("the device was lost: {cause}"))
+    }
+
+    pub fn view(mapped: &wgpu::Buffer) -> Result<wgpu::BufferView, String> {
+        mapped.get_mapped_range(..).map_err(|cause| format!("the device was lost: {cause}"))
+    }
+
+    pub fn run(&mut self, job: &Dispatch, contents: &[Blob]) -> Result<Ran, String> {
         let pipeline = self.pipeline(job)?;
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         let buffers: Vec<wgpu::Buffer> = job
@@ -147,14 +162,8 @@ impl Device {
             encoder.resolve_query_set(&clock, 0..job.repeats * 2, &resolved, 0);
             self.read_back(&mut encoder, &resolved)
         });
-        self.queue.submit([encoder.finish()]);
-        let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
-        self.check()?;
-        waited.map_err(|cause| format!("the device was lost: {cause}"))?;
-        let view = |copy: Option<wgpu::Buffer>| {
-            copy.map(|copy| copy.get_mapped_range(..).map_err(|cause| format!("the device was lost: {cause}")))
-                .transpose()
-        };
+        self.finish(encoder)?;
+        let view = |copy: Option<wgpu::Buffer>| copy.as_ref().map(Self::view).transpose();
         let ticks = view(times)?.and_then(|times| {
             bytemuck::pod_collect_to_vec::<u8, [u64; 2]>(&times)
                 .iter()
@@ -162,6 +171,6 @@ impl Device {
                 .min()
         });
         let seconds = ticks.map(|ticks| ticks as f64 * f64::from(self.queue.get_timestamp_period()) * 1e-9);
-        Ok((seconds, copies.into_iter().map(view).collect::<Result<_, _>>()?))
+        Ok(Ran { seconds, views: copies.into_iter().map(view).collect::<Result<_, _>>()?, buffers })
     }
 }

@@ -2,15 +2,14 @@
 
 mod device;
 mod dispatch;
+mod records;
 mod vulkan;
 
 use std::io::{self, Write};
 use std::sync::mpsc;
 
 use self::device::Device;
-use super::decode::decode;
-use super::protocol::{self, Blob, Pieces, Reply, Request};
-use crate::trace::Steps;
+use super::protocol::{self, Blob, Reply, Request};
 
 pub fn serve() -> io::Result<()> {
     let (sender, requests) = mpsc::channel();
@@ -60,20 +59,20 @@ fn answer(request: Request, blobs: &[Blob], device: &mut Option<Device>, out: &m
         Request::Run(job) => {
             let device = device.as_mut().ok_or("no device is open")?;
             let new_pipeline = !device.pipelines.contains_key(&job.spirv);
-            let (gpu_seconds, views) = device.run(&job, blobs)?;
-            let mut read: Vec<&[u8]> = views.iter().map(|view| view.as_deref().unwrap_or_default()).collect();
-            let decoded = match (&job.recording, read.pop(), read.last()) {
-                (Some(recording), Some(records), Some(control)) => decode(
-                    recording,
-                    bytemuck::cast_slice(control),
-                    bytemuck::try_cast_slice(records).unwrap_or_default(),
-                ),
+            let ran = device.run(&job, blobs)?;
+            let mut read: Vec<&[u8]> = ran.views.iter().map(|view| view.as_deref().unwrap_or_default()).collect();
+            let steps = match (&job.recording, &read[..], ran.buffers.last()) {
+                (Some(recording), [.., control, _], Some(records)) => {
+                    device.steps(recording, bytemuck::cast_slice(control), records)?
+                }
                 _ => Some(Vec::new()),
             };
-            let (steps, words) = decoded.map(Steps::join).unzip();
-            let words = words.iter().flatten().map(|words| bytemuck::cast_slice(words)).collect();
-            let blobs: Vec<Pieces> = read.into_iter().map(|bytes| vec![bytes]).chain([words]).collect();
-            protocol::send(out, &Reply::Done { gpu_seconds, new_pipeline, steps }, &blobs)
+            read.extend(steps.iter().flatten().map(Vec::as_slice));
+            protocol::send(
+                out,
+                &Reply::Done { gpu_seconds: ran.seconds, new_pipeline, decoded: steps.is_some() },
+                &read,
+            )
         }
     };
     sent.map_err(|cause| cause.to_string())
