@@ -142,6 +142,19 @@ fn doubtful_marks(rows: &[Row], delimiter: u8) -> Vec<char> {
     [(',', comma), ('.', point)].into_iter().filter(|(_, decimal)| !decimal).map(|(mark, _)| mark).collect()
 }
 
+/// One heading over two cells may stand over one number, which a mark has cut in two.
+fn check_lone_heading(headings: &Row, rows: &[Row], delimiter: u8) -> Result<()> {
+    let grouped = |row: &Row| row.cells.len() == 1 || could_part_thousands(&row.cells.join(" "), ' ');
+    let (cause, mend) = match delimiter {
+        _ if headings.cells.len() >= rows[0].cells.len() || rows.iter().any(|row| row.cells.len() > 2) => return Ok(()),
+        b',' => ("the commas could be decimal commas", "write decimals with a point"),
+        b' ' if rows.iter().all(grouped) => ("the spaces could part thousands", "save it with no thousands separators"),
+        _ => return Ok(()),
+    };
+    let error = Error::new(format!("there is one heading over two cells: {cause}"));
+    Err(error.help(format!("{mend}, or give every column a heading")))
+}
+
 pub fn read(file: SourceFile, column: Option<&Node>, shape: &Shape) -> Result<Laid> {
     check_missing(&file)?;
     let (rows, delimiter) = rows(&file)?;
@@ -158,24 +171,9 @@ pub fn read(file: SourceFile, column: Option<&Node>, shape: &Shape) -> Result<La
     // A row of units may stand under the headings.
     let names = |row: &&Row| named_columns(&row.cells, column.map(Node::key), shape).is_some();
     let headings = above.iter().rfind(names).or(above.last()).filter(|row| !row.cells[0].starts_with("sep="));
-    if let Some(headings) = headings.filter(|headings| {
-        headings.cells.len() < rows[0].cells.len() && delimiter == b',' && rows.iter().all(|row| row.cells.len() <= 2)
-    }) {
-        let error = Error::new("there is one heading over two cells: the commas could be decimal commas");
-        return Err(failed(headings, error.help("write decimals with a point, or give every column a heading")));
-    }
-    if let Some(headings) = headings.filter(|headings| headings.cells.len() == 1 && delimiter == b' ')
-        && rows
-            .iter()
-            .all(|row| row.cells.len() == 1 || row.cells.len() == 2 && could_part_thousands(&row.cells.join(" "), ' '))
-        && rows[0].cells.len() == 2
-    {
-        let error = Error::new("there is one heading over two cells: the spaces could part thousands");
-        return Err(failed(
-            headings,
-            error.help("save it with no thousands separators, or give every column a heading"),
-        ));
-    }
+    headings.iter().try_for_each(|headings| {
+        check_lone_heading(headings, rows, delimiter).map_err(|error| failed(headings, error))
+    })?;
     let columns = match (headings.filter(|headings| headings.cells.len() >= rows[0].cells.len()), column) {
         (Some(headings), _) => {
             Some(pick_columns(&headings.cells, column, shape).map_err(|error| failed(headings, error))?)
