@@ -27,6 +27,10 @@ impl LaneMask {
         Self(1u128.checked_shl(count).map_or(u128::MAX, |bit| bit - 1))
     }
 
+    pub fn range(lanes: std::ops::Range<u32>) -> Self {
+        Self::first(lanes.end) & !Self::first(lanes.start)
+    }
+
     /// Only `lane`, or nothing if no wave has such a lane.
     pub fn only(lane: Lane) -> Self {
         Self(1u128.checked_shl(lane.0).unwrap_or(0))

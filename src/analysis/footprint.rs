@@ -142,7 +142,7 @@ impl Footprint {
             if run[0] != MISS && are_consecutive(run, 1 << self.shift) {
                 let start = (run[0] >> self.shift) as usize;
                 disputed |= claims.stake::<WRITES>(start..start + run.len(), first + from.0);
-                scattered = scattered & !(LaneMask::first(to.0 + 1) & !LaneMask::first(from.0));
+                scattered = scattered & !LaneMask::range(from.0..to.0 + 1);
             }
         }
         self.each_cell(scattered, offsets, last_index, |lane, cell| {

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
-use crate::source::{Origin, write_whole};
+use crate::error::Result;
+use crate::source::{Origin, make_folder, write_whole};
 
 const RECENT_FILES: usize = 10;
 
@@ -68,8 +68,7 @@ impl Store {
 
     fn write(&self, name: &str, value: &impl Serialize) -> Result<()> {
         let Some(folder) = &self.0 else { return Ok(()) };
-        std::fs::create_dir_all(folder)
-            .map_err(|cause| Error::new(format!("cannot create {}: {cause}", folder.display())))?;
+        make_folder(folder)?;
         write_whole(&folder.join(name), |out| Ok(serde_json::to_writer_pretty(out, value)?))
     }
 

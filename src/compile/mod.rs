@@ -177,7 +177,7 @@ pub fn entry_points(shader: &Origin, files: &Files) -> Result<Vec<String>> {
         Language::Glsl => Ok(vec!["main".into()]),
         Language::SpirV => spirv_words(&files.bytes(shader)?)
             .and_then(|words| kernel::entry_points(&strings::mend(&words, &[])))
-            .map_err(|error| Error::new(format!("{}: {}", shader.name(), error.message()))),
+            .map_err(|error| error.about(&shader.name())),
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::build::{Built, Variant, build};
-use super::control::{self, BAND, Quad, Row, row};
+use super::control::{self, BAND, QUAD_BYTES, Row, row};
 use super::protocol::{Allocation, Blob, Dispatch, Recording, Reply, Request};
 use super::{Abilities, Open, packing};
 use crate::analysis::{self, Findings};
@@ -149,7 +149,7 @@ impl<'a> Capture<'a> {
         let mut buffers: Vec<Allocation> = bound.iter().zip(&blobs).map(allocation).collect();
         buffers.extend([
             Allocation { size: control.len() as u64 * 4, read_back: true },
-            Allocation { size: u64::from(end) * size_of::<Quad>() as u64, read_back: false },
+            Allocation { size: u64::from(end) * QUAD_BYTES, read_back: false },
         ]);
         blobs.extend([bytemuck::cast_slice(&control), &[] as &[u8]]);
         let bindings = pass
@@ -197,7 +197,7 @@ impl<'a> Capture<'a> {
         let overhead = bands as u64 * u64::from(control::spare_quads(outline, mask_words) + row::WORDS.div_ceil(4));
         // A record has a site and a ballot for each lane, which the trace keeps only once, and padding.
         let most_bytes = self.open.abilities.buffer_bytes.min(work.room.saturating_mul(4));
-        let most_quads = (most_bytes / size_of::<Quad>() as u64 / u64::from(BAND)).saturating_sub(overhead);
+        let most_quads = (most_bytes / QUAD_BYTES / u64::from(BAND)).saturating_sub(overhead);
         if bands > 0 && most_quads == 0 {
             let error = Error::new(format!(
                 "recording {} workgroups is past the limit on the size of a trace",

@@ -19,6 +19,8 @@ pub const LENGTHS: u32 = 4;
 pub type Quad = [u32; 4];
 pub type Row = [u32; row::WORDS as usize];
 
+pub const QUAD_BYTES: u64 = size_of::<Quad>() as u64;
+
 /// How far apart the quads of a stream are.
 pub const BAND: u32 = 32;
 

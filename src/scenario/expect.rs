@@ -40,7 +40,7 @@ pub struct Printout {
 #[derive(Clone, Debug)]
 pub struct Check {
     pub text: Arc<str>,
-    /// If the text has a regular expression in it.
+    /// Only if the text has a regular expression in it, since one for each of a million values would be too many.
     pub pattern: Option<Arc<Regex>>,
     pub place: Placement,
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::json::{Kind, Node};
-use super::keys;
+use super::{keys, pattern};
 use crate::error::Result;
 use crate::lanes::WAVE_SIZES;
 
@@ -64,12 +64,10 @@ impl Form {
 
     /// `name` is the key that `node` stands under.
     pub fn check(self, node: &Node, name: &str) -> Result<()> {
-        static IS_REMOTE: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new(REMOTE).expect("the pattern is valid"));
         match self {
             Self::Scalar if !node.is_scalar() => Err(node.expected("a single value")),
             Self::Data | Self::Contents | Self::Scalar => Ok(()),
-            Self::Path if IS_REMOTE.is_match(node.text()?) => {
+            Self::Path if pattern!(REMOTE).is_match(node.text()?) => {
                 Err(node.error("a scenario cannot name a place on the network").help("copy it beside the scenario"))
             }
             Self::Path if node.loses_backslash() => {

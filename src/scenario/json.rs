@@ -1,11 +1,11 @@
 //! JSON that remembers where each value stood, and keeps every digit of its numbers.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
-use regex::Regex;
 
+use super::pattern;
 use crate::error::{Error, Result};
 use crate::scalar::{Number, Scalar};
 use crate::source::SourceFile;
@@ -94,9 +94,8 @@ impl Node {
 
     /// Whether it is text with a backslash that stands before a letter, as in `"data\test.csv"`, and so is lost.
     pub fn loses_backslash(&self) -> bool {
-        static LONE: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r#"^"(?:[^"\\]|\\["\\/u])*\\[^"\\/u]"#).expect("the pattern is valid"));
-        self.file.text.get(self.offset..).is_some_and(|written| LONE.is_match(written))
+        let lone = pattern!(r#"^"(?:[^"\\]|\\["\\/u])*\\[^"\\/u]"#);
+        self.file.text.get(self.offset..).is_some_and(|written| lone.is_match(written))
     }
 
     /// `FILE:LINE`

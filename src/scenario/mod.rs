@@ -41,6 +41,16 @@ use crate::limits::Limits;
 use crate::shape::Shape;
 use crate::source::{Files, Origin};
 
+/// A fixed regular expression, compiled at its first use.
+macro_rules! pattern {
+    ($pattern:expr) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("the pattern is valid"));
+        &*PATTERN
+    }};
+}
+use pattern;
+
 pub const VERSION: u32 = 1;
 
 index!(BufferId => Buffer);

@@ -1,13 +1,12 @@
 //! Numbers from a NumPy array.
 
 use std::mem::replace;
-use std::sync::LazyLock;
 
 use npyz::{DType, NpyFile, Order, TypeChar};
-use regex::Regex;
 
 use super::contents::check_room;
 use super::data::{Cells, Laid, check_order};
+use super::pattern;
 use crate::error::{Error, Result, bail, counted};
 use crate::scalar::{Number, Scalar, ScalarKind};
 use crate::shape::Shape;
@@ -86,10 +85,9 @@ fn check_header(bytes: &[u8]) -> Result<()> {
     if deepest > 8 {
         bail!("its type nests too deep");
     }
-    static SHAPE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"['"]shape['"]\s*:\s*\(([0-9,\s]*)\)"#).expect("the pattern is valid"));
+    let shapes = pattern!(r#"['"]shape['"]\s*:\s*\(([0-9,\s]*)\)"#);
     let header = String::from_utf8_lossy(header);
-    let Some(shape) = SHAPE.captures_iter(&header).last() else { bail!("its header gives no shape") };
+    let Some(shape) = shapes.captures_iter(&header).last() else { bail!("its header gives no shape") };
     let mut sides = shape[1].split(',').map(str::trim).filter(|side| !side.is_empty());
     if sides.try_fold(1u64, |count, side| count.checked_mul(side.parse::<u64>().ok()?.max(1))).is_none() {
         bail!("it is cut short: its header promises a shape of ({})", &shape[1]);

@@ -1,24 +1,17 @@
 //! The directives in the comments of Slang's test files.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use regex::Regex;
 
 use super::expect::{Check, Placement, Printout};
 use super::json::{Kind, Node};
-use super::{About, Draft, DraftPass, Source, contents, read};
+use super::{About, Draft, DraftPass, Source, contents, pattern, read};
 use crate::compile::Request;
 use crate::error::{Error, Result};
 use crate::limits::Limits;
 use crate::scalar::{Scalar, ScalarKind};
 use crate::source::{Files, Origin, SourceFile};
-
-macro_rules! pattern {
-    ($pattern:literal) => {{
-        static PATTERN: LazyLock<Regex> = LazyLock::new(|| Regex::new($pattern).expect("the pattern is valid"));
-        &*PATTERN
-    }};
-}
 
 /// More expected values than this are a slip of the pen.
 const MOST_CHECKS: usize = 1 << 20;

@@ -1,11 +1,10 @@
 //! Numbers from a table in text, as spreadsheets and scripts save one.
 
-use std::sync::{Arc, LazyLock};
-
-use regex::Regex;
+use std::sync::Arc;
 
 use super::data::{self, Laid};
 use super::json::{Kind, Node};
+use super::pattern;
 use crate::error::{Error, Result, counted};
 use crate::scalar::Scalar;
 use crate::shape::Shape;
@@ -106,11 +105,9 @@ fn pick_columns(headings: &[String], wanted: Option<&Node>, shape: &Shape) -> Re
 
 /// A line that starts with a missing value would pass for a comment or a heading.
 fn check_missing(file: &SourceFile) -> Result<()> {
-    static MISSING: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?m)^"?(#[A-Z/0]{2,}[!?]|#?N/?A|#NV|n/a|null|NULL|None|(?:""|[-–—?])$)"? *(?:[,;\t|]|$)"#)
-            .expect("the pattern is valid")
-    });
-    match MISSING.captures(&file.text).and_then(|found| found.get(1)) {
+    let missing =
+        pattern!(r#"(?m)^"?(#[A-Z/0]{2,}[!?]|#?N/?A|#NV|n/a|null|NULL|None|(?:""|[-–—?])$)"? *(?:[,;\t|]|$)"#);
+    match missing.captures(&file.text).and_then(|found| found.get(1)) {
         Some(cell) => Err(Error::new(format!("`{}` is not a number", cell.as_str())).at_offset(file, cell.start())),
         None => Ok(()),
     }

@@ -140,7 +140,7 @@ fn scan_groups(registers: &mut Registers, action: &WaveAction, operator: Operato
 fn ballot(registers: &mut Registers, action: &WaveAction) {
     let (vote, active) = (action.operand[0], registers.active);
     for ((&cell, word), first) in action.result.iter().zip(registers.truths(vote.low).words()).zip([0, 32, 64, 96]) {
-        let origin = first_origin(registers, [vote], LaneMask::first(first + 32) & !LaneMask::first(first));
+        let origin = first_origin(registers, [vote], LaneMask::range(first..first + 32));
         for lane in active.lanes() {
             registers.set(cell, lane, word.into());
             registers.set_origin_of(cell, lane, origin);

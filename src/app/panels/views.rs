@@ -10,9 +10,9 @@ use crate::figure::{self, Extent, Grid, Look, Scene, View};
 use crate::lanes::LaneMask;
 use crate::trace::{Base, Step, StepIndex};
 
-/// The scroll that moves Flow by one row.
 /// The height that the variables leave to the view.
 const LEAST_VIEW: f32 = 250.0;
+/// The scroll that moves Flow by one row.
 const WHEEL_ROW: f32 = 34.0;
 /// With less room beside the tabs, the view's options go into a menu.
 const OPTIONS_WIDTH: f32 = 370.0;

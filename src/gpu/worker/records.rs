@@ -6,15 +6,14 @@ use rayon::prelude::*;
 use wgpu::BufferUsages;
 
 use super::device::Device;
-use crate::gpu::control::{self, Quad, Row, row};
+use crate::gpu::control::{self, QUAD_BYTES, Row, row};
 use crate::gpu::decode::Decoder;
 use crate::gpu::packing::pack;
 use crate::gpu::protocol::Recording;
 use crate::limits::MIB;
 
-const QUAD: u64 = size_of::<Quad>() as u64;
 /// In quads. A workgroup with more comes back alone.
-const BATCH: u64 = 32 * MIB / QUAD;
+const BATCH: u64 = 32 * MIB / QUAD_BYTES;
 
 /// The quads that hold a workgroup's streams.
 fn extent(rows: &[Row]) -> Range<u64> {
@@ -34,14 +33,14 @@ impl Device {
         let rows = control::rows_in(control, outline, workgroups.len()).chunks(outline.threads() as usize);
         let all: Vec<_> = workgroups.clone().zip(rows).map(|(index, rows)| (index, rows, extent(rows))).collect();
         let room = all.iter().map(|(.., quads)| quads.end.saturating_sub(quads.start)).fold(BATCH, u64::max);
-        let copy = self.buffer(records.size().min(room * QUAD), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        let copy = self.buffer(records.size().min(room * QUAD_BYTES), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
         let (mut packed, mut rest) = (Vec::new(), &all[..]);
         while let Some((.., Range { start, .. })) = rest.first() {
             let batch;
             (batch, rest) = rest.split_at(rest.partition_point(|(.., quads)| quads.end <= start + room).max(1));
-            let bytes = copy.size().min(records.size().saturating_sub(start * QUAD));
+            let bytes = copy.size().min(records.size().saturating_sub(start * QUAD_BYTES));
             let mut encoder = self.device.create_command_encoder(&Default::default());
-            encoder.copy_buffer_to_buffer(records, start * QUAD, &copy, 0, bytes);
+            encoder.copy_buffer_to_buffer(records, start * QUAD_BYTES, &copy, 0, bytes);
             encoder.map_buffer_on_submit(&copy, wgpu::MapMode::Read, .., drop);
             self.finish(encoder)?;
             let view = Self::view(&copy)?;
