@@ -4,6 +4,7 @@ mod align;
 mod barriers;
 mod bounds;
 mod capture;
+mod changed_result;
 mod checks;
 mod claims;
 mod diff;
@@ -17,7 +18,8 @@ mod undefined;
 mod watch;
 
 pub use align::{Alignment, align};
-pub use capture::{check_capture, compare_builds};
+pub use capture::check_capture;
+pub use changed_result::compare_builds;
 pub use checks::{At, Checks, GroupChecks, MISS, Stream};
 pub use claims::Claims;
 pub use diff::{Comparison, compare};

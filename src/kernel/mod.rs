@@ -29,4 +29,6 @@ pub struct Kernel {
     pub labels: Vec<String>,
     /// The names and numbers of the specialization constants that were given a value.
     pub specialized: Vec<String>,
+    /// Each `SpecId` that was given a value, with that value.
+    pub specialization: Vec<(u32, crate::scalar::Number)>,
 }

@@ -44,6 +44,11 @@ impl Outline {
         self.variables().filter(|(_, variable)| variable.space == Space::Buffer)
     }
 
+    /// Whether a shared variable holds zeros before anything is written to it.
+    pub fn starts_as_zeros(&self, variable: VariableId) -> bool {
+        self.rules.zeroed_memory || self.variables[variable].usage.zeroed
+    }
+
     /// The frames of the call stack, innermost first.
     pub fn stack(&self, frame: FrameId) -> impl Iterator<Item = FrameId> {
         std::iter::successors(Some(frame), |&frame| self.frames[frame].caller.map(|(caller, _)| caller))
@@ -141,6 +146,9 @@ pub struct Usage {
     pub uniform: bool,
     /// Declared coherent or volatile.
     pub coherent: bool,
+    /// Shared memory that is declared to start as zeros.
+    #[serde(default)]
+    pub zeroed: bool,
 }
 
 /// One call of a function, as it stands in the source. The entry point is the first.

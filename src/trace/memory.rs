@@ -120,7 +120,7 @@ impl Trace {
     pub(super) fn found(&self, region: Region, pass: u32, offset: u32, scalar: Scalar) -> Option<Reading> {
         let number = match region {
             Region::Buffer(buffer) => Some(scalar.read(self.contents(buffer, pass), offset as usize)),
-            Region::Shared(_) => self.outline(pass).rules.zeroed_memory.then(|| scalar.with(0)),
+            Region::Shared(variable) => self.outline(pass).starts_as_zeros(variable).then(|| scalar.with(0)),
         };
         number.map(|number| Reading { number, defined: true })
     }

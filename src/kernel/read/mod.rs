@@ -30,6 +30,7 @@ use super::{
 };
 use crate::error::{Error, Result, bail};
 use crate::limits;
+use crate::scalar::Number;
 use crate::shape::Shape;
 use crate::source::SourceFile;
 
@@ -81,6 +82,7 @@ struct Reader<'m> {
     functions: Vec<Function>,
     recorded: Vec<Vec<ValueId>>,
     specialized: Vec<String>,
+    specialization: Vec<(u32, Number)>,
 }
 
 /// The state of reading one call of one function.
@@ -149,6 +151,7 @@ fn read_module(input: &Input) -> Result<Kernel> {
         functions: Vec::new(),
         recorded: Vec::new(),
         specialized: Vec::new(),
+        specialization: Vec::new(),
     };
     reader.read_constants()?;
     reader.outline.workgroup_size = reader.workgroup_size(entry.function)?;
@@ -156,9 +159,9 @@ fn read_module(input: &Input) -> Result<Kernel> {
     reader.check_memory()?;
     reader.drop_ambiguous_aliases();
     let demands = reader.demands(entry.function);
-    let Reader { mut outline, values, functions, recorded, specialized, labels, .. } = reader;
+    let Reader { mut outline, values, functions, recorded, specialized, specialization, labels, .. } = reader;
     super::feeds::link(&mut outline, &functions, &recorded, &labels);
-    Ok(Kernel { outline: Arc::new(outline), values, functions, recorded, demands, labels, specialized })
+    Ok(Kernel { outline: Arc::new(outline), values, functions, recorded, demands, labels, specialized, specialization })
 }
 
 impl Reader<'_> {

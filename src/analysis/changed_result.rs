@@ -1,0 +1,81 @@
+//! Compares the output of a capture's reference run with that of its run with probes.
+
+use super::findings::{Draft, Findings, Key};
+use crate::engine::Work;
+use crate::error::counted;
+use crate::kernel::Location;
+use crate::scenario::BufferId;
+use crate::trace::{FindingKind, Severity};
+
+/// Compares a buffer after the plain build with the same after the probed one.
+pub fn compare_builds(work: &Work, buffer: BufferId, plain: &[u8], probed: &[u8], findings: &mut Findings) {
+    // The probes change how a compiler fuses and orders float operations.
+    const TOLERANCE: f64 = 1e-4;
+    if plain == probed {
+        return;
+    }
+    let declared = &work.scenario.buffers[buffer];
+    let (mut first, mut count) = (None, 0);
+    declared.shape.for_each_leaf(0, declared.shape.tail_len(plain.len()), &mut |(offset, scalar)| {
+        let [without, with] = [plain, probed].map(|bytes| scalar.read(bytes, offset as usize));
+        if !without.matches(with, TOLERANCE) {
+            first.get_or_insert((offset, without, with));
+            count += 1;
+        }
+    });
+    let key = Key {
+        kind: FindingKind::CaptureChangedResult,
+        kernel: work.pass().kernel,
+        subject: buffer.0,
+        places: [Location::default(); 2],
+    };
+    let Some((offset, without, with)) = first.filter(|_| !findings.repeat(&key)) else { return };
+    let (entry, place) = (&work.kernel().outline.entry, declared.shape.spell(&declared.name, offset));
+    let (values, change) =
+        (counted(count, "value"), format!("`{place}` is {without} without probes, and {with} with them"));
+    let draft = Draft {
+        severity: Severity::Warning,
+        subject: String::new(),
+        message: Some(format!("probes changed {values} that `{entry}` wrote in pass {}: {change}", work.index)),
+        headline: change,
+        why: "The result depends on timing, by a race or by the order of atomics, and probes change the timing. The steps come from the run with probes; the output from the run without.".into(),
+        mend: "Mend the races; `lanescope check` finds them. If only the order of atomics differs, nothing is wrong.".into(),
+        witnesses: Vec::new(),
+    };
+    findings.add(key, draft);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::progress::Progress;
+    use crate::run::{Options, Runner};
+    use crate::source::{Files, Origin};
+
+    /// Whether probes change a result is up to the driver, so the two builds' outputs are given here.
+    fn compared(plain: [f32; 2], probed: [f32; 2]) -> Vec<crate::trace::Finding> {
+        let shader = "@group(0) @binding(0) var<storage, read_write> a: array<f32, 2>;
+            @group(0) @binding(1) var<storage, read_write> b: array<f32, 2>;
+            @compute @workgroup_size(1) fn main() { a[0] = 1.0; b[0] = 1.0; }";
+        let (origin, options, progress) = (Origin::Disk("k.wgsl".into()), Options::default(), &Progress::default());
+        let files = Files::with_edits([(origin.clone(), shader.into())].into());
+        let scenario = &Runner::new(None).load(&origin, &files, &options, progress).unwrap();
+        let (contents, limits, mut findings) = (&mut scenario.contents.clone(), &options.limits, Findings::default());
+        let work = Work { scenario, index: 0, contents, recorded: 0..1, room: 0, limits, progress };
+        for buffer in [0, 1].map(BufferId) {
+            compare_builds(&work, buffer, bytemuck::cast_slice(&plain), bytemuck::cast_slice(&probed), &mut findings);
+        }
+        findings.finish()
+    }
+
+    #[test]
+    fn outputs_that_probes_changed_give_one_warning() {
+        let [found] = compared([1.0, 2.0], [1.0, 3.0]).try_into().unwrap();
+        assert_eq!(
+            (found.kind, found.severity, found.count),
+            (FindingKind::CaptureChangedResult, Severity::Warning, 2)
+        );
+        assert_eq!(found.headline, "`a[1]` is 2.0 without probes, and 3.0 with them");
+        assert!(compared([1.0, 2.0], [1.0, 2.000001]).is_empty());
+    }
+}
