@@ -63,7 +63,7 @@ pub fn classes(ordering: Ordering) -> impl Iterator<Item = usize> {
 fn together(barrier: Ordering, earlier: Option<Ordering>) -> Ordering {
     let Some(earlier) = earlier else { return barrier };
     let (shared, buffers) = (barrier.shared || earlier.shared, barrier.buffers || earlier.buffers);
-    Ordering { reach: barrier.reach.max(earlier.reach), acquire: true, release: true, shared, buffers }
+    Ordering { reach: barrier.reach.max(earlier.reach), acquire: true, release: true, shared, buffers, ..barrier }
 }
 
 impl Checks<'_> {

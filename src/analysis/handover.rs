@@ -185,7 +185,7 @@ impl Handover {
         if !self.is_possible() {
             return;
         }
-        let Atomic { op, ordering } = atomic;
+        let Atomic { op, ordering, .. } = atomic;
         let releases =
             if ordering.release && op != AtomicOp::Load { self.releases(group, at, ordering) } else { Vec::new() };
         for (rank, lane) in at.active.lanes().enumerate().filter(|(_, lane)| offsets[lane.index()] != MISS) {

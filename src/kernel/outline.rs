@@ -146,6 +146,9 @@ pub struct Usage {
     pub uniform: bool,
     /// Declared coherent or volatile.
     pub coherent: bool,
+    /// Declared as a typed buffer. That is image memory, which has fences of its own.
+    #[serde(default)]
+    pub image: bool,
     /// Shared memory that is declared to start as zeros.
     #[serde(default)]
     pub zeroed: bool,
@@ -175,6 +178,21 @@ pub struct Site {
     pub columns: Vec<Column>,
     /// Where what goes into the site comes from.
     pub feeds: Vec<Feed>,
+    #[serde(default)]
+    pub coherence: Coherence,
+}
+
+/// What the memory operands of a load or store say about other threads.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Coherence {
+    /// The module does not use the Vulkan memory model, or the site is not a load or store of memory.
+    #[default]
+    Implicit,
+    /// No barrier or atomic orders it with the accesses of other threads.
+    Private,
+    /// It makes its write available, or the writes of others visible, within this scope. Beyond that, it needs a
+    /// barrier or an atomic that does so.
+    NonPrivate(Reach),
 }
 
 impl Site {
@@ -313,6 +331,7 @@ impl Access {
 /// A group of threads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Reach {
+    Thread,
     Wave,
     Workgroup,
     Device,
@@ -326,12 +345,37 @@ pub struct Ordering {
     pub release: bool,
     pub shared: bool,
     pub buffers: bool,
+    #[serde(default)]
+    pub images: bool,
+    /// The release has `MakeAvailable`.
+    #[serde(default)]
+    pub makes_available: bool,
+    /// The acquire has `MakeVisible`.
+    #[serde(default)]
+    pub makes_visible: bool,
+}
+
+impl Ordering {
+    /// It orders nothing, and reaches no other thread.
+    pub const NONE: Self = Self {
+        reach: Reach::Thread,
+        acquire: false,
+        release: false,
+        shared: false,
+        buffers: false,
+        images: false,
+        makes_available: false,
+        makes_visible: false,
+    };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Atomic {
     pub op: AtomicOp,
     pub ordering: Ordering,
+    /// What a compare-exchange orders when the comparison fails.
+    #[serde(default)]
+    pub on_failure: Option<Ordering>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -346,7 +390,7 @@ impl Barrier {
         match self.waits_for {
             None => "memory_barrier",
             Some(Reach::Wave) => "wave_barrier",
-            Some(_) if self.ordering.buffers && !self.ordering.shared => "storage_barrier",
+            Some(_) if (self.ordering.buffers || self.ordering.images) && !self.ordering.shared => "storage_barrier",
             Some(_) => "workgroup_barrier",
         }
     }

@@ -25,7 +25,7 @@ fn semantics(ordering: Ordering) -> u32 {
     };
     let mut classes = Semantics::empty();
     classes.set(Semantics::WORKGROUP_MEMORY, ordering.shared);
-    classes.set(Semantics::UNIFORM_MEMORY, ordering.buffers);
+    classes.set(Semantics::UNIFORM_MEMORY, ordering.buffers || ordering.images);
     if classes.is_empty() { 0 } else { (order | classes).bits() }
 }
 
@@ -234,7 +234,7 @@ impl Builder<'_> {
 
     pub(super) fn scope(&mut self, reach: Reach) -> Word {
         self.out.capabilities.extend((reach == Reach::Wave).then_some(Capability::GroupNonUniform));
-        self.out.uint([Scope::Subgroup, Scope::Workgroup, Scope::Device][reach as usize] as u32)
+        self.out.uint([Scope::Invocation, Scope::Subgroup, Scope::Workgroup, Scope::Device][reach as usize] as u32)
     }
 
     pub(super) fn barrier(&mut self, barrier: Barrier) {
@@ -256,7 +256,7 @@ impl Builder<'_> {
         }
         if !shared.is_empty() {
             let ordering =
-                Ordering { reach: Reach::Workgroup, acquire: true, release: true, shared: true, buffers: false };
+                Ordering { reach: Reach::Workgroup, acquire: true, release: true, shared: true, ..Ordering::NONE };
             self.barrier(Barrier { waits_for: Some(Reach::Workgroup), ordering });
         }
     }

@@ -205,7 +205,7 @@ impl Reader<'_> {
         if operand.iter().chain(&comparator).any(|&value| self.values[value].shape != place.access.shape) {
             return Err(misshapen(instruction.op()));
         }
-        let atomic = Atomic { op, ordering: self.ordering(instruction.id(1)?, instruction.id(2)?)? };
+        let atomic = Atomic { op, ordering: self.ordering(instruction.id(1)?, instruction.id(2)?)?, on_failure: None };
         let result = (op != AtomicOp::Store).then(|| self.new_value(place.access.shape.clone()));
         self.emit(Operation::Atomic { atomic, place: place.clone(), operand, comparator }, result);
         let columns = [(Role::Operand, operand), (Role::Argument, comparator), (Role::Value, result)];
@@ -246,6 +246,7 @@ impl Reader<'_> {
             shared: semantics.intersects(Semantics::WORKGROUP_MEMORY | Semantics::SUBGROUP_MEMORY),
             buffers: semantics
                 .intersects(Semantics::UNIFORM_MEMORY | Semantics::IMAGE_MEMORY | Semantics::SUBGROUP_MEMORY),
+            ..Ordering::NONE
         })
     }
 }

@@ -1,13 +1,20 @@
 //! Gives instructions their sites.
 
 use super::Reader;
-use crate::kernel::{Column, Operation, Role, Site, SiteId, SiteKind, ValueId};
+use crate::kernel::{Coherence, Column, Operation, Role, Site, SiteId, SiteKind, ValueId};
 use crate::limits;
 
 impl Reader<'_> {
     /// Makes the last instruction a site that records those of `columns` that it has.
     pub(super) fn site(&mut self, kind: SiteKind, columns: &[(Role, Option<ValueId>)]) {
-        let mut site = Site { kind, at: self.body.at, frame: self.body.frame, columns: Vec::new(), feeds: Vec::new() };
+        let mut site = Site {
+            kind,
+            at: self.body.at,
+            frame: self.body.frame,
+            columns: Vec::new(),
+            feeds: Vec::new(),
+            coherence: Coherence::Implicit,
+        };
         let mut recorded = Vec::new();
         for &(role, value) in columns {
             let Some(value) = value.filter(|&value| self.values[value].shape.words() <= limits::RECORDED_WORDS) else {

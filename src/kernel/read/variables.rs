@@ -75,7 +75,9 @@ impl Reader<'_> {
             StorageClass::Input => return self.built_in(id),
             StorageClass::UniformConstant => {
                 let shape = self.texel_buffer(id, ty)?;
-                return Ok(Entry::Texels(self.buffer(id, ty, shape, false)));
+                let variable = self.buffer(id, ty, shape, false);
+                self.outline.variables[variable].usage.image = true;
+                return Ok(Entry::Texels(variable));
             }
             StorageClass::StorageBuffer | StorageClass::Uniform | StorageClass::PushConstant => {
                 if module.definition(ty)?.op() != Op::TypeStruct {
