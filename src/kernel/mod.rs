@@ -5,6 +5,7 @@
 mod code;
 mod feeds;
 pub mod integer;
+mod iterations;
 mod operations;
 mod outline;
 mod read;
