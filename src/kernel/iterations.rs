@@ -75,7 +75,7 @@ impl Function {
                 continue;
             }
             if let Exit::Branch { condition, then, otherwise } = self.blocks[block].exit
-                && values[condition].constant.is_none()
+                && values[condition.index()].constant.is_none()
             {
                 if self.leaves_loop(then, merge) {
                     return Some(ExitTest { block, stays: otherwise });
