@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use crate::kernel::{FrameId, Role};
+use crate::kernel::{FrameId, Outline, Role, Site, VariableId};
 use crate::lanes::Lane;
 use crate::scalar::{Number, Scalar, ScalarKind};
 use crate::shape::Shape;
-use crate::trace::{Step, Trace};
+use crate::trace::{MOST_SCALARS, Step, Trace};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expression {
@@ -39,6 +39,7 @@ const OPERATORS: [&[&str]; 10] = [
     &["*", "/", "%"],
 ];
 const FUNCTIONS: [(&str, usize); 5] = [("abs", 1), ("min", 2), ("max", 2), ("isnan", 1), ("popcount", 1)];
+const BUILT_IN: [&str; 5] = ["lane", "thread", "wave", "workgroup", "value"];
 const MOST_CHARACTERS: usize = 400;
 
 struct Parser<'t>(&'t str);
@@ -224,7 +225,73 @@ fn apply(operator: &str, operands: &[Option<Value>]) -> Option<Value> {
     }
 }
 
+/// The variables of that name in the innermost call that has any.
+fn variables_named(outline: &Outline, frame: FrameId, name: &str) -> Vec<VariableId> {
+    for frame in outline.stack(frame) {
+        let mut found = outline.locals(frame);
+        found.retain(|&id| outline.variables[id].name == name);
+        if !found.is_empty() {
+            return found;
+        }
+    }
+    Vec::new()
+}
+
+/// The position of the scalar at `path` among those of a shape.
+fn leaf_at(shape: &Shape, path: &str) -> Option<usize> {
+    shape.leaves(0).iter().position(|(offset, _)| shape.path_to(*offset) == path)
+}
+
+fn not_a_scalar(name: &str, shape: &Shape, path: &str) -> String {
+    if leaf_at(shape, path).is_some() {
+        return format!("only the first {MOST_SCALARS} scalars of `{name}` can be read");
+    }
+    format!("`{name}` is a `{shape}`: name one scalar, such as `{name}{}`", shape.path_to(0))
+}
+
+fn no_such_part(name: &str, path: &str) -> String {
+    format!("`{name}` has no part `{path}`")
+}
+
+fn no_such_name(outline: &Outline, frame: FrameId, name: &str) -> String {
+    let mut known = BUILT_IN.to_vec();
+    for frame in outline.stack(frame) {
+        known.extend(outline.locals(frame).into_iter().map(|id| outline.variables[id].name.as_str()));
+    }
+    let distance = |other: &&str| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
+    match known.into_iter().min_by_key(distance).filter(|closest| distance(closest) <= name.len() / 3) {
+        Some(likely) => format!("there is no `{name}` here; did you mean `{likely}`?"),
+        None => format!("there is no `{name}` here"),
+    }
+}
+
 impl Expression {
+    /// Fails unless each name stands for a scalar at this site.
+    pub fn check(&self, outline: &Outline, site: &Site) -> Result<(), String> {
+        let (name, path) = match self {
+            Self::Constant(_) => return Ok(()),
+            Self::Apply(_, operands) => return operands.iter().try_for_each(|operand| operand.check(outline, site)),
+            Self::Name(name, path) => (name, path),
+        };
+        let variables = variables_named(outline, site.frame, name);
+        if let Some(&first) = variables.first() {
+            let recorded =
+                |&id: &VariableId| leaf_at(&outline.variables[id].shape, path).is_some_and(|leaf| leaf < MOST_SCALARS);
+            if variables.iter().any(recorded) {
+                return Ok(());
+            }
+            return Err(not_a_scalar(name, &outline.variables[first].shape, path));
+        }
+        if !BUILT_IN.contains(&name.as_str()) {
+            return Err(no_such_name(outline, site.frame, name));
+        }
+        let value = site.column(Role::Value).filter(|_| name == "value");
+        if path.is_empty() || value.is_some_and(|column| leaf_at(&column.shape, path).is_some()) {
+            return Ok(());
+        }
+        Err(no_such_part(name, path))
+    }
+
     /// For each lane, once `step` is done; `None` where a value is undefined or not set yet. Names are those of `frame`
     /// and its callers, and `lane`, `wave`, `thread`, `workgroup` and `value`.
     pub fn evaluate(&self, trace: &Trace, step: &Step, frame: FrameId) -> Result<Vec<Option<Value>>, String> {
@@ -245,26 +312,19 @@ impl Expression {
             Self::Name(name, path) => (name, path),
         };
         let outline = step.outline;
-        let named = |frame| {
-            outline.locals(frame).into_iter().filter(|&id| outline.variables[id].name == *name).collect::<Vec<_>>()
-        };
-        let candidates = outline.stack(frame).map(named).find(|found| !found.is_empty()).unwrap_or_default();
+        let candidates = variables_named(outline, frame, name);
         let locals = candidates.into_iter().map(|id| (id, trace.local(step.wave_id, id, step.index)));
         if let Some((id, local)) = locals.max_by_key(|(_, local)| local.last_set()) {
             let shape = &outline.variables[id].shape;
             let leaf = local.leaves.iter().position(|(offset, _)| shape.path_to(*offset) == *path);
-            let leaf = leaf.ok_or_else(|| {
-                format!("`{name}` is a `{shape}`: name one scalar, such as `{name}{}`", shape.path_to(0))
-            })?;
+            let leaf = leaf.ok_or_else(|| not_a_scalar(name, shape, path))?;
             return each(&|lane| {
                 local.get(lane, leaf).filter(|(reading, _)| reading.defined).map(|(reading, _)| reading.number.into())
             });
         }
         let whole = |number: u32| Some(Value::Integer(number.into()));
         match name.as_str() {
-            "lane" | "thread" | "wave" | "workgroup" if !path.is_empty() => {
-                Err(format!("`{name}` has no part `{path}`"))
-            }
+            "lane" | "thread" | "wave" | "workgroup" if !path.is_empty() => Err(no_such_part(name, path)),
             "lane" => each(&|lane| whole(lane.0)),
             "thread" => each(&|lane| whole(step.wave.thread(lane)?)),
             "wave" => each(&|_| whole(step.wave.number)),
@@ -272,15 +332,13 @@ impl Expression {
             // Where the step's value has no such part, it is as if undefined.
             "value" => {
                 let shape = step.site.column(Role::Value).map(|column| &column.shape);
-                let named =
-                    |shape: &Shape| shape.leaves(0).iter().position(|(offset, _)| shape.path_to(*offset) == *path);
-                let leaf = if path.is_empty() { Some(0) } else { shape.and_then(|shape| named(shape)) };
+                let leaf = if path.is_empty() { Some(0) } else { shape.and_then(|shape| leaf_at(shape, path)) };
                 each(&|lane| {
                     let readings = step.values(Role::Value, lane);
                     readings.get(leaf?).filter(|reading| reading.defined).map(|reading| reading.number.into())
                 })
             }
-            _ => Err(format!("there is no `{name}` here")),
+            _ => Err(no_such_name(outline, frame, name)),
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::breakpoints::Breakpoint;
+use super::document::Conflict;
 use crate::analysis::{Input, Spot};
 use crate::export::Picture;
 use crate::figure::{Hit, Look, View};
@@ -80,6 +81,40 @@ pub enum Dialog {
     Shortcuts,
 }
 
+/// What the user has to decide before an action goes on. It can always be cancelled.
+pub struct Question {
+    pub title: String,
+    pub text: String,
+    pub answers: Vec<Answer>,
+}
+
+/// A button of a question or a banner.
+pub struct Answer {
+    pub label: &'static str,
+    pub action: Action,
+}
+
+impl Answer {
+    pub fn new(label: &'static str, action: impl Into<Action>) -> Self {
+        Self { label, action: action.into() }
+    }
+}
+
+/// What an alert is about. A later one on the same topic takes its place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Topic {
+    Saving,
+    /// Writing a trace or a picture.
+    Exporting,
+    /// Writing unsaved edits to the store.
+    Keeping,
+    /// Reading them back.
+    Restoring,
+    Settings,
+    Watching,
+    Panic,
+}
+
 #[derive(Clone, Debug)]
 pub enum Show {
     View(View),
@@ -94,6 +129,9 @@ pub enum Show {
     Dialog(Option<Dialog>),
     OpenExport,
     Notice(Option<String>),
+    DismissAlert(Topic),
+    CloseQuestion,
+    HideMoreDrafts,
 }
 
 #[derive(Clone, Debug)]
@@ -122,6 +160,18 @@ pub enum Purpose {
     Export(Box<Picture>, &'static str),
 }
 
+impl Purpose {
+    /// The extension of the file that is written, if one is.
+    pub fn written_extension(&self) -> Option<&'static str> {
+        match self {
+            Self::Open | Self::Compare => None,
+            Self::SaveScenario => Some("json"),
+            Self::SaveTrace => Some(crate::trace::EXTENSION),
+            Self::Export(_, extension) => Some(extension),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Other {
     /// The present run, against those that follow.
@@ -133,9 +183,21 @@ pub enum Other {
 #[derive(Clone, Debug)]
 pub enum File {
     Open(Origin),
+    /// Opens a file although edits are lost by it.
+    OpenAnyway(Origin),
+    /// Closes the window, whatever is lost by it.
+    Close,
+    SwitchDraft,
     Ask(Purpose),
     Chosen(Purpose, PathBuf),
     Save,
+    /// Saves in place, or as the scenario at `path`, in spite of the conflicts that the user has `agreed` to.
+    Overwrite {
+        path: Option<PathBuf>,
+        agreed: Vec<Conflict>,
+    },
+    /// Of a file that is gone.
+    WriteAgain(Origin),
     Compare(Option<Other>),
     CopyImage(Box<Picture>),
     CopyTable,

@@ -1,7 +1,9 @@
-//! Where Continue stops.
+//! Where Continue and Play stop.
+
+use std::ops::Range;
 
 use crate::analysis::Expression;
-use crate::kernel::Role;
+use crate::kernel::{Loop, Outline, Role, Site, SiteId, SiteKind};
 use crate::scalar::ScalarKind;
 use crate::trace::{Step, StepIndex, Trace};
 
@@ -31,10 +33,78 @@ impl From<Trigger> for Breakpoint {
     }
 }
 
+/// The sites at the end of a loop that advance its counters on its first line, such as the `i++` of a `for`.
+/// The range is empty where there are none.
+///
+/// The last assignment counts as such, and so do those just before it whose variables start on that line too, as in
+/// `for (int i = 0, j = 9; i < j; i++, j--)`. The test of a `do` loop may follow them.
+fn counter_updates(outline: &Outline, found: &Loop) -> Range<usize> {
+    let first = found.sites.start.index();
+    let end = found.sites.end.index();
+    let assigned = |site: &Site| match &site.kind {
+        SiteKind::Assign(access) if site.at == found.at => Some(access.variable),
+        _ => None,
+    };
+    let initializers = || outline.sites[..first].iter().rev().take_while(|site| site.at == found.at);
+    let mut start = end;
+    let mut counters = 0;
+    for index in (first + 1..end).rev() {
+        let site = &outline.sites[index];
+        if index + 1 == end && site.at == found.at && matches!(site.kind, SiteKind::Branch) {
+            continue;
+        }
+        let Some(variable) = assigned(site) else { break };
+        if counters > 0 && !initializers().any(|site| assigned(site) == Some(variable)) {
+            break;
+        }
+        counters += 1;
+        start = index;
+    }
+    start..end
+}
+
+fn advances_a_loop(outline: &Outline, site: SiteId) -> bool {
+    let innermost = outline.loops_around(site).next();
+    innermost.is_some_and(|(_, found)| counter_updates(outline, found).contains(&site.index()))
+}
+
+/// Whether a step is the last of its line, this time round. The steps that advance a loop's counters begin the next
+/// time round, so the first hit of `for (var i = 0; i < 3; i++) { sum += i; }` has the new `sum`, and `i` still at 0.
+fn ends_line(trace: &Trace, step: &Step) -> bool {
+    let steps = trace.wave_steps(step.wave_id);
+    let Some(&next) = steps.get(trace.steps_until(step.wave_id, step.index)) else { return true };
+    let next = trace.step(next);
+    if next.site.at != step.site.at {
+        return true;
+    }
+    if advances_a_loop(step.outline, step.site_id) {
+        return false;
+    }
+    next.site_id <= step.site_id || advances_a_loop(step.outline, next.site_id)
+}
+
 impl Trigger {
+    /// The sites of all kernels at which it may fire.
+    pub fn sites<'t>(&self, trace: &'t Trace) -> Vec<(&'t Outline, &'t Site)> {
+        let mut sites = Vec::new();
+        for outline in &trace.kernels {
+            for site in &outline.sites {
+                let may_fire = match self {
+                    Self::Line(file, line) => site.at.line == *line && outline.files[site.at.file].name == *file,
+                    Self::Write(..) => site.kind.writes().is_some(),
+                    Self::Nan => true,
+                };
+                if may_fire {
+                    sites.push((&**outline, site));
+                }
+            }
+        }
+        sites
+    }
+
     fn fires(&self, trace: &Trace, step: &Step) -> bool {
         match self {
-            Self::Line(file, line) => step.site.at.line == *line && step.file().name == *file,
+            Self::Line(file, line) => step.site.at.line == *line && step.file().name == *file && ends_line(trace, step),
             Self::Write(name, offset, _) => {
                 step.site.kind.writes().zip(trace.touched(step)).is_some_and(|(access, region)| {
                     let covers = |start: u32| {
@@ -61,29 +131,49 @@ impl Trigger {
 }
 
 impl Breakpoint {
+    /// The condition, if there is one. It is an error if it cannot be read, or if its names fit none of the sites at
+    /// which the breakpoint may fire. The breakpoint then stops as if it had none.
+    pub fn checked_condition(&self, trace: &Trace) -> Result<Option<Expression>, String> {
+        if self.condition.is_empty() {
+            return Ok(None);
+        }
+        let condition: Expression = self.condition.parse()?;
+        let mut complaint = None;
+        for (outline, site) in self.trigger.sites(trace) {
+            match condition.check(outline, site) {
+                Ok(()) => return Ok(Some(condition)),
+                Err(cause) => complaint = Some(cause),
+            }
+        }
+        complaint.map_or(Ok(Some(condition)), Err)
+    }
+
     fn holds(&self, condition: Option<&Expression>, trace: &Trace, step: &Step) -> bool {
         let Some(condition) = condition else { return true };
+        // A name may be known at only some of the sites, such as in one of two functions that write a buffer.
         let Ok(values) = condition.evaluate(trace, step, step.site.frame) else { return false };
         let mut truths = step.active.lanes().map(|lane| values[lane.index()].is_some_and(|value| value.is_true()));
         if self.all_lanes { truths.all(|truth| truth) } else { truths.any(|truth| truth) }
     }
 
-    /// The positions in `track` at which it stops. A line is hit once each time round, at its last step, when its
-    /// values are there to be seen.
-    pub fn hits<'a>(&'a self, trace: &'a Trace, track: &'a [StepIndex]) -> impl Iterator<Item = usize> + 'a {
-        let condition: Option<Expression> = self.condition.parse().ok();
-        let ends_visit = move |step: &Step| {
-            let next = trace
-                .wave_steps(step.wave_id)
-                .get(trace.steps_until(step.wave_id, step.index))
-                .map(|&next| trace.step(next));
-            !matches!(self.trigger, Trigger::Line(..))
-                || next.is_none_or(|next| next.site.at != step.site.at || next.site_id <= step.site_id)
-        };
-        let stops = move |&position: &usize| {
+    /// The positions among `within` of `track` at which it stops. A line is hit once each time round, at its last
+    /// step, when its values are there to be seen.
+    pub fn hits<'a>(
+        &'a self,
+        trace: &'a Trace,
+        track: &'a [StepIndex],
+        within: Range<usize>,
+    ) -> impl DoubleEndedIterator<Item = usize> + 'a {
+        let condition = self.checked_condition(trace).unwrap_or(None);
+        let is_hit = move |&position: &usize| {
             let step = trace.step(track[position]);
-            self.trigger.fires(trace, &step) && ends_visit(&step) && self.holds(condition.as_ref(), trace, &step)
+            self.trigger.fires(trace, &step) && self.holds(condition.as_ref(), trace, &step)
         };
-        (0..track.len()).filter(stops).skip(self.from_hit.saturating_sub(1) as usize)
+        let mut start = within.start;
+        if self.from_hit > 1 {
+            let first = (0..within.end).filter(&is_hit).nth(self.from_hit as usize - 1);
+            start = start.max(first.unwrap_or(within.end));
+        }
+        (start..within.end).filter(is_hit)
     }
 }

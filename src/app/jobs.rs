@@ -5,17 +5,17 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
-use std::time::{Duration, Instant};
-
-use notify::Watcher;
+use std::time::{Duration, Instant, SystemTime};
 
 use super::action::Action;
-use super::store::Draft;
+use super::drafts::Draft;
+use super::watcher::FileWatcher;
 use crate::analysis::{Alignment, Input, align, written_before};
 use crate::error::{Error, Result};
 use crate::lanes::WAVE_SIZES;
 use crate::progress::Progress;
 use crate::run::{self, CheckedRun, Options, Recorded, Runner};
+use crate::scenario::edit::Controls;
 use crate::scenario::{BufferId, Scenario};
 use crate::source::{Files, Origin};
 use crate::trace::Trace;
@@ -26,15 +26,20 @@ pub struct Finished {
     pub options: Options,
     /// The files that it read, each with its text if it is a shader or a scenario.
     pub read: BTreeMap<Origin, Option<String>>,
+    pub started: SystemTime,
 }
 
 pub enum Message {
     Finished(Box<Finished>),
     /// The first run at a wave size that is not sound, or else the first.
-    Checked(Box<CheckedRun>),
+    Checked(u32, Box<Result<CheckedRun>>),
     Other(Result<Arc<Trace>>),
     Aligned(Box<Alignment>),
     FileChanged,
+    WatchFailed(notify::Error),
+    Written(PathBuf, Result<()>),
+    /// A job other than a run or a check has panicked.
+    Panicked(Error),
     Act(Action),
 }
 
@@ -65,7 +70,7 @@ pub struct Jobs {
     /// Until then, a frame waits for the run.
     held: Instant,
     under_way: Arc<AtomicUsize>,
-    watcher: Option<(BTreeSet<PathBuf>, notify::RecommendedWatcher)>,
+    watcher: FileWatcher,
 }
 
 const TOLERANCE: f64 = 1e-4;
@@ -74,6 +79,30 @@ const CHECK_DELAY: Duration = Duration::from_millis(60);
 
 /// A run that takes longer shows its progress.
 const HOLD: Duration = Duration::from_millis(400);
+
+/// Turns a panic into an error.
+fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
+    outcome.unwrap_or_else(|_| Err(Error::new("Lanescope itself failed; the terminal has the details")))
+}
+
+/// The text of a shader or a scenario. Where it cannot be read, the run's own error says why.
+fn text_on_disk(origin: &Origin) -> Option<String> {
+    if ["spv", "bin", "npy", "csv", "raw", "dat", "tsv", "txt"].contains(&origin.extension().as_str()) {
+        return None;
+    }
+    Files::default().text(origin).ok().map(|file| file.text)
+}
+
+/// The files that a scenario names. A run that fails may not have come to read them.
+fn named_files(origin: &Origin, files: &Files) -> Vec<Origin> {
+    if origin.is_scenario()
+        && let Ok(scenario) = files.text(origin)
+    {
+        return Controls::of(&scenario.text).files.iter().map(|(_, name)| origin.sibling(name)).collect();
+    }
+    Vec::new()
+}
 
 /// Records more workgroups, so many at a time as fit, until one of them is seen to write the place.
 fn find_writer(
@@ -117,7 +146,7 @@ impl Jobs {
             errands: Vec::new(),
             held: Instant::now(),
             under_way: Arc::default(),
-            watcher: None,
+            watcher: FileWatcher::default(),
         }
     }
 
@@ -126,13 +155,12 @@ impl Jobs {
         let (post, under_way) = (Post { progress, ..self.post.clone() }, self.under_way.clone());
         under_way.fetch_add(1, Ordering::SeqCst);
         std::thread::spawn(move || {
-            if std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(&post))).is_err() {
-                let result = Err(Error::new("Lanescope itself failed on this file; the terminal has the details"));
-                post.send(Message::Finished(Box::new(Finished {
-                    result,
-                    options: Options::default(),
-                    read: BTreeMap::new(),
-                })));
+            let done = guarded(|| {
+                work(&post);
+                Ok(())
+            });
+            if let Err(error) = done {
+                post.send(Message::Panicked(error));
             }
             under_way.fetch_sub(1, Ordering::SeqCst);
         });
@@ -141,6 +169,13 @@ impl Jobs {
     #[cfg(test)]
     pub fn is_idle(&self) -> bool {
         self.under_way.load(Ordering::SeqCst) == 0 && !self.running
+    }
+
+    #[cfg(test)]
+    pub fn await_threads(&self) {
+        while self.under_way.load(Ordering::SeqCst) > 0 {
+            std::thread::sleep(Duration::from_millis(20));
+        }
     }
 
     /// For when nobody is using the window: its next frame shows a short run's result, and none shows it under way.
@@ -169,7 +204,9 @@ impl Jobs {
             std::thread::sleep(delay);
             let (files, progress, mut runner) =
                 (Files::with_edits(draft.edits), &post.progress, runner.lock().unwrap_or_else(PoisonError::into_inner));
-            let result = progress.check().and_then(|()| {
+            let started = SystemTime::now();
+            let result = guarded(|| {
+                progress.check()?;
                 if run::saved_trace(&draft.origin).is_some() {
                     return Ok((runner.open(&draft.origin, &files, &options, progress)?, None));
                 }
@@ -180,24 +217,15 @@ impl Jobs {
                 };
                 Ok((trace, Some(Arc::new(scenario))))
             });
-            let result = result.inspect(|(trace, _)| trace.index());
-            let is_text = |origin: &Origin| {
-                !["spv", "bin", "npy", "csv", "raw", "dat", "tsv", "txt"].contains(&origin.extension().as_str())
-            };
-            let text = |origin: Origin| {
-                (
-                    origin.clone(),
-                    Some(&origin)
-                        .filter(|origin| is_text(origin))
-                        .and_then(|origin| Files::default().text(origin).ok())
-                        .map(|file| file.text),
-                )
-            };
-            let (result, read) = (
-                result.map(|(trace, scenario)| (Arc::new(trace), scenario)),
-                files.into_read().into_iter().map(text).collect(),
-            );
-            post.send(Message::Finished(Box::new(Finished { result, options, read })));
+            let result = guarded(|| result.inspect(|(trace, _)| trace.index()));
+            let named = if result.is_err() { named_files(&draft.origin, &files) } else { Vec::new() };
+            let mut read = BTreeMap::new();
+            for origin in files.into_read().into_iter().chain(named) {
+                let text = text_on_disk(&origin);
+                read.insert(origin, text);
+            }
+            let result = result.map(|(trace, scenario)| (Arc::new(trace), scenario));
+            post.send(Message::Finished(Box::new(Finished { result, options, read, started })));
         });
     }
 
@@ -214,13 +242,16 @@ impl Jobs {
             let mut sizes = WAVE_SIZES;
             sizes.sort_by_key(|size| *size != first);
             for size in sizes {
-                let Ok(mut checked) =
-                    run::check(&scenario, &Options { wave_size: Some(size), ..options.clone() }, false, &post.progress)
-                else {
+                if post.progress.check().is_err() {
                     return;
-                };
-                let telling = checked.runs.iter().position(|run| !run.trace.is_sound()).unwrap_or(0);
-                post.send(Message::Checked(Box::new(checked.runs.swap_remove(telling))));
+                }
+                let telling = guarded(|| {
+                    let options = Options { wave_size: Some(size), ..options.clone() };
+                    let mut runs = run::check(&scenario, &options, false, &post.progress)?.runs;
+                    let unsound = runs.iter().position(|run| !run.trace.is_sound());
+                    Ok(runs.swap_remove(unsound.unwrap_or(0)))
+                });
+                post.send(Message::Checked(size, Box::new(telling)));
             }
         });
     }
@@ -266,23 +297,11 @@ impl Jobs {
         });
     }
 
-    /// Editors save by renaming, so it is the folders that are watched.
-    pub fn watch(&mut self, files: BTreeSet<PathBuf>) -> notify::Result<()> {
-        if self.watcher.as_ref().is_some_and(|(watched, _)| *watched == files) {
-            return Ok(());
-        }
-        let (post, wanted) = (self.post.clone(), files.clone());
-        let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-            if event.is_ok_and(|event| !event.kind.is_access() && event.paths.iter().any(|path| wanted.contains(path)))
-            {
-                post.send(Message::FileChanged);
-            }
-        })?;
-        files
-            .iter()
-            .filter_map(|file| file.parent())
-            .try_for_each(|folder| watcher.watch(folder, notify::RecursiveMode::NonRecursive))?;
-        self.watcher = Some((files, watcher));
-        Ok(())
+    pub fn watch(&mut self, files: &BTreeSet<PathBuf>) -> notify::Result<()> {
+        let post = self.post.clone();
+        self.watcher.watch(files, move |event| match event {
+            Ok(()) => post.send(Message::FileChanged),
+            Err(cause) => post.send(Message::WatchFailed(cause)),
+        })
     }
 }

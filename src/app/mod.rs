@@ -6,6 +6,7 @@ mod bars;
 mod breakpoints;
 mod dialogs;
 mod document;
+mod drafts;
 mod jobs;
 mod keys;
 mod native;
@@ -20,14 +21,17 @@ mod style;
 #[cfg(test)]
 mod tests;
 mod tooltip;
+mod watcher;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use self::act::Goal;
-use self::action::{Action, Dialog, File};
+use self::act::{CommandLine, Goal};
+use self::action::{Action, Dialog, File, Purpose, Question, Topic};
 use self::breakpoints::Breakpoint;
 use self::document::Document;
+use self::drafts::Drafts;
 use self::jobs::Jobs;
 pub use self::native::run;
 use self::panels::{Fields, Panels};
@@ -59,7 +63,15 @@ struct App {
     settings: Settings,
     bindings: Vec<keys::Binding>,
     jobs: Jobs,
+    /// Asks the user for a file, and blocks until there is an answer.
+    file_dialog: fn(&Purpose, &Origin) -> Option<PathBuf>,
     document: Document,
+    drafts: Drafts,
+    /// The store has other drafts of the document, which no window has open.
+    more_drafts: bool,
+    /// The files whose change starts a run.
+    watched: BTreeSet<PathBuf>,
+    command_line: CommandLine,
     options: Options,
     /// Where to go once the run that is under way is done.
     goal: Goal,
@@ -68,7 +80,13 @@ struct App {
     error: Option<Error>,
     /// The entry points to choose from, where a shader has several.
     entries: Vec<String>,
+    /// It goes with the next step.
     notice: Option<String>,
+    /// Failures, each of which stays until it is dismissed or put right.
+    alerts: BTreeMap<Topic, String>,
+    question: Option<Question>,
+    /// The user has chosen to close the window, whatever is lost.
+    closing: bool,
     comparison: Option<Comparison>,
     breakpoints: Vec<Breakpoint>,
     view: View,
@@ -89,7 +107,11 @@ struct App {
 impl App {
     fn new(ctx: &egui::Context, store: Store, helper: Option<PathBuf>, options: Options) -> Self {
         style::install(ctx);
-        let settings = store.settings();
+        let mut alerts = BTreeMap::new();
+        let settings = store.settings().unwrap_or_else(|error| {
+            alerts.insert(Topic::Settings, format!("The settings cannot be read: {}.", error.message()));
+            Settings::default()
+        });
         ctx.set_theme(if settings.dark { egui::Theme::Dark } else { egui::Theme::Light });
         Self {
             ctx: ctx.clone(),
@@ -98,12 +120,20 @@ impl App {
             bindings: keys::bindings(),
             jobs: Jobs::new(ctx, helper),
             document: Document::new(Origin::BuiltIn(String::new()), None),
+            file_dialog: native::file_dialog,
+            drafts: Drafts::default(),
+            more_drafts: false,
+            watched: BTreeSet::new(),
+            command_line: CommandLine::default(),
             options,
             goal: Goal::Opening,
             shown: None,
             error: None,
             entries: Vec::new(),
             notice: None,
+            alerts,
+            question: None,
+            closing: false,
             comparison: None,
             breakpoints: Vec::new(),
             view: View::Flow,
@@ -132,15 +162,22 @@ impl App {
 
     fn frame(&mut self, ui: &mut egui::Ui) {
         self.take_messages();
-        let dropped = ui.input(|input| {
-            input.raw.dropped_files.first().map(|file| File::Open(Origin::Disk(file.path().into())).into())
-        });
-        let keys = if self.dialog.is_some() {
+        let keys = if self.dialog.is_some() || self.question.is_some() {
             Vec::new()
         } else {
             keys::pressed(ui.ctx(), &self.bindings, self.fields.in_source)
         };
-        keys.into_iter().chain(dropped).for_each(|action| self.act(action));
+        for action in keys {
+            self.act(action);
+        }
+        let dropped: Vec<PathBuf> =
+            ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().into()).collect());
+        if let Some(first) = dropped.first() {
+            self.act(File::Open(Origin::Disk(first.clone())).into());
+        }
+        if dropped.len() > 1 {
+            self.add_to_notice("Of several files that are dropped, only the first is opened.");
+        }
         self.play(ui.input(|input| input.stable_dt));
         for action in self.draw(ui) {
             self.act(action);
@@ -152,6 +189,11 @@ impl App {
 impl eframe::App for App {
     fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {
         style::color(self.theme().canvas).to_normalized_gamma_f32()
+    }
+
+    /// Unlike `ui`, this is also called while the window is hidden.
+    fn logic(&mut self, _: &egui::Context, _: &mut eframe::Frame) {
+        self.heed_close_request();
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {

@@ -1,13 +1,17 @@
-//! Opens the system's window.
+//! The system's window and file dialog.
 
 use std::io::Write;
+use std::path::{Path, PathBuf};
 
+use super::action::Purpose;
 use super::store::Store;
 use super::{App, SIZE, style};
+use crate::compile::Language;
 use crate::error::{Error, Result};
 use crate::lessons;
 use crate::run::Options;
 use crate::source::Origin;
+use crate::trace;
 
 const NAME: &str = "lanescope";
 /// Where eframe keeps the sizes of the panels. It restores them only in a context that it makes itself.
@@ -17,7 +21,7 @@ const LAYOUT: &str = "egui";
 pub fn run(origin: Option<Origin>, options: Options) -> Result<()> {
     let ctx = egui::Context::default();
     let mut app = App::new(&ctx, Store(eframe::storage_dir(NAME)), std::env::current_exe().ok(), options);
-    app.open(origin.or_else(|| lessons::origin(lessons::FIRST)).expect("the first lesson is built in"), true);
+    app.open_first(origin.or_else(|| lessons::origin(lessons::FIRST)).expect("the first lesson is built in"));
     let viewport = egui::ViewportBuilder::default()
         .with_app_id(NAME)
         .with_inner_size(SIZE)
@@ -41,6 +45,25 @@ pub fn run(origin: Option<Origin>, options: Options) -> Result<()> {
         Error::new(format!("cannot open the window: {}", placed.map_or(&*cause, |(_, rest)| rest)))
             .help("the window needs a display and a graphics driver; `run`, `steps`, `check` and `render` need neither")
     })
+}
+
+/// It starts in the folder of the file that is `opened`.
+pub(super) fn file_dialog(purpose: &Purpose, opened: &Origin) -> Option<PathBuf> {
+    let mut dialog = rfd::AsyncFileDialog::new();
+    if let Origin::Disk(path) = opened {
+        dialog = dialog.set_directory(path.parent().unwrap_or(path));
+    }
+    let chosen = if let Some(extension) = purpose.written_extension() {
+        let name = Path::new(&opened.short_name()).with_extension(extension);
+        let dialog = dialog.add_filter(extension.to_uppercase(), &[extension]).set_file_name(name.to_string_lossy());
+        pollster::block_on(dialog.save_file())
+    } else {
+        let readable: Vec<&str> =
+            Language::EXTENSIONS.iter().map(|(extension, _)| *extension).chain(["json", trace::EXTENSION]).collect();
+        let dialog = dialog.add_filter("Scenarios, shaders and traces", &readable).add_filter("All files", &["*"]);
+        pollster::block_on(dialog.pick_file())
+    };
+    chosen.map(|file| file.path().into())
 }
 
 /// eframe cannot go on without its device, and would panic at the next frame.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::bars::Bars;
 use super::document::map_line;
 use crate::analysis::{Origins, Spot};
+use crate::error::Result;
 use crate::lanes::{Lane, LaneMask};
 use crate::run::CheckedRun;
 use crate::scenario::Scenario;
@@ -28,7 +29,10 @@ pub struct Shown {
     pub chosen_finding: Option<usize>,
     /// The recorded moments of every finding.
     pub moments: Vec<(usize, StepIndex, LaneMask)>,
-    pub sizes: BTreeMap<u32, CheckedRun>,
+    /// What the check has made of each wave size so far.
+    pub sizes: BTreeMap<u32, Result<CheckedRun>>,
+    /// The other sizes are still to come. A later run ends the check.
+    pub checking: bool,
     pub bars: RefCell<Bars>,
 }
 
@@ -50,6 +54,7 @@ impl Shown {
             chosen_finding: None,
             moments,
             sizes: BTreeMap::new(),
+            checking: true,
             bars: RefCell::default(),
         };
         shown.trace.last_step().into_iter().for_each(|_| shown.go(StepIndex(0), follow_wave));
@@ -58,6 +63,10 @@ impl Shown {
 
     pub fn step(&self) -> Option<Step<'_>> {
         self.track.get(self.position).map(|&index| self.trace.step(index))
+    }
+
+    pub fn checked(&self, wave_size: u32) -> Option<&CheckedRun> {
+        self.sizes.get(&wave_size)?.as_ref().ok()
     }
 
     pub fn go(&mut self, step: StepIndex, follow_wave: bool) {

@@ -67,7 +67,7 @@ fn await_run(app: &mut App) -> Result<Arc<Trace>> {
 pub fn stopwatch(file: &Path, options: Options, out: &mut dyn Write) -> Result<()> {
     let (helper, origin, start) = (std::env::current_exe().ok(), locate(file)?, Instant::now());
     let mut app = App::new(&egui::Context::default(), Store(None), helper, options);
-    app.open(origin.clone(), true);
+    app.open_first(origin.clone());
     let mut trace = await_run(&mut app)?;
     frame(&mut app);
     if saved_trace(&origin).is_some() {

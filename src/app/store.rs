@@ -1,14 +1,15 @@
-//! What the window keeps between runs: settings, and edits that are not saved yet.
+//! The folder in which the window keeps things between runs, and the settings in it.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
-use crate::source::{Origin, make_folder, write_whole};
+use crate::error::{Error, Result, bail};
+use crate::source::{make_folder, write_whole};
 
+const SETTINGS: &str = "settings.json";
 const RECENT_FILES: usize = 10;
 
 /// Fields may be added, each with a default.
@@ -36,70 +37,53 @@ impl Settings {
     }
 }
 
-/// The unsaved edits of one document.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Draft {
-    /// What runs. It is a scenario of our making once a bare shader's inputs are changed.
-    pub origin: Origin,
-    #[serde(with = "pairs")]
-    pub edits: BTreeMap<Origin, String>,
-}
-
-/// JSON's keys are text, and an origin is not.
-mod pairs {
-    use super::*;
-
-    pub fn serialize<S: serde::Serializer>(map: &BTreeMap<Origin, String>, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(map)
-    }
-
-    pub fn deserialize<'d, D: serde::Deserializer<'d>>(deserializer: D) -> Result<BTreeMap<Origin, String>, D::Error> {
-        Vec::<(Origin, String)>::deserialize(deserializer).map(BTreeMap::from_iter)
-    }
-}
-
 /// Without a folder, nothing is kept.
 pub struct Store(pub Option<PathBuf>);
 
 impl Store {
-    fn read<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        serde_json::from_slice(&std::fs::read(self.0.as_ref()?.join(name)).ok()?).ok()
+    pub fn settings(&self) -> Result<Settings> {
+        let Some(folder) = &self.0 else { return Ok(Settings::default()) };
+        Ok(read(&folder.join(SETTINGS))?.unwrap_or_default())
     }
 
-    fn write(&self, name: &str, value: &impl Serialize) -> Result<()> {
+    /// Applies `change` to the settings as they are stored now, since another window may have changed others.
+    pub fn change_settings(&self, change: impl FnOnce(&mut Settings)) -> Result<()> {
         let Some(folder) = &self.0 else { return Ok(()) };
+        let mut settings = self.settings()?;
+        change(&mut settings);
         make_folder(folder)?;
-        write_whole(&folder.join(name), |out| Ok(serde_json::to_writer_pretty(out, value)?))
+        write(&folder.join(SETTINGS), &settings)
     }
+}
 
-    pub fn settings(&self) -> Settings {
-        self.read("settings.json").unwrap_or_default()
-    }
+/// Whether an operation failed only because there is no such file.
+pub fn is_absent(cause: &std::io::Error) -> bool {
+    matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
 
-    pub fn keep_settings(&self, settings: &Settings) -> Result<()> {
-        self.write("settings.json", settings)
+/// Gives `None` if there is no such file. A damaged file is renamed, so that no later write replaces it.
+pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    let bytes = match std::fs::read(path) {
+        Ok(bytes) => bytes,
+        Err(cause) if is_absent(&cause) => return Ok(None),
+        Err(cause) => bail!("cannot read {}: {cause}", path.display()),
+    };
+    let damage = match serde_json::from_slice(&bytes) {
+        Ok(value) => return Ok(Some(value)),
+        Err(damage) => damage,
+    };
+    let mut aside = path.with_extension("damaged");
+    let mut number = 1;
+    while aside.exists() {
+        number += 1;
+        aside = path.with_extension(format!("{number}.damaged"));
     }
+    Err(Error::new(match std::fs::rename(path, &aside) {
+        Ok(()) => format!("the file is damaged ({damage}), and was set aside as {}", aside.display()),
+        Err(cause) => format!("{} is damaged ({damage}), and cannot be set aside: {cause}", path.display()),
+    }))
+}
 
-    /// A file for each document, so that two windows do not overwrite each other's. FNV-1a never changes.
-    fn draft_name(opened: &Origin) -> String {
-        format!(
-            "draft-{:016x}.json",
-            opened
-                .name()
-                .bytes()
-                .fold(0xcbf2_9ce4_8422_2325, |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
-        )
-    }
-
-    pub fn draft(&self, opened: &Origin) -> Option<Draft> {
-        self.read(&Self::draft_name(opened))
-    }
-
-    pub fn keep_draft(&self, opened: &Origin, draft: &Draft) -> Result<()> {
-        if !draft.edits.is_empty() {
-            return self.write(&Self::draft_name(opened), draft);
-        }
-        self.0.iter().for_each(|folder| _ = std::fs::remove_file(folder.join(Self::draft_name(opened))));
-        Ok(())
-    }
+pub fn write(path: &Path, value: &impl Serialize) -> Result<()> {
+    write_whole(path, |out| Ok(serde_json::to_writer_pretty(out, value)?))
 }

@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::file::EXTENSION;
 pub use self::finding::*;
-pub use self::locals::Local;
+pub use self::locals::{Local, MOST_SCALARS};
 pub use self::memory::{Memory, Region};
 pub use self::step::{Base, Reading, Step, spell};
 pub use self::steps::{Mark, StepIndex, Steps, Wave, WaveId};

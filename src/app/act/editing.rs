@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 use super::Goal;
 use crate::app::App;
 use crate::app::action::Edit;
-use crate::app::store::Draft;
 use crate::error::{Result, bail};
 use crate::scenario::{BufferId, Outcome, edit, template};
 use crate::source::Origin;
@@ -32,19 +31,16 @@ impl App {
     fn change_scenario(&mut self, changes: Vec<(edit::Path, Value)>) -> Result<()> {
         let (origin, text) = self.scenario_text()?;
         let text = changes.iter().try_fold(text, |text, (path, value)| edit::set(&text, path, value))?;
-        let mut draft = Draft { origin: origin.clone(), ..self.document.draft.clone() };
-        draft.edits.insert(origin.clone(), text);
-        self.document.replace(draft, Some(origin));
+        self.document.set_scenario(origin, text);
         Ok(())
     }
 
     pub(super) fn edit(&mut self, action: Edit) -> Result<()> {
-        let (mut draft, mut delay, trace) =
-            (self.document.draft.clone(), Duration::ZERO, self.shown.as_ref().map(|shown| shown.trace.clone()));
+        let trace = self.shown.as_ref().map(|shown| shown.trace.clone());
+        let mut delay = Duration::ZERO;
         match action {
             Edit::Text(origin, text) => {
-                draft.edits.insert(origin.clone(), text);
-                self.document.replace(draft, Some(origin));
+                self.document.set_text(origin, text);
                 delay = TYPING;
             }
             Edit::Set { path, value, input } => {
@@ -78,15 +74,14 @@ impl App {
                 self.document.travel(matches!(action, Edit::Undo));
                 self.notice = None;
             }
-            Edit::Discard(Some(file)) => {
-                draft.edits.remove(&file);
-                self.document.replace(draft, None);
-            }
-            Edit::Discard(None) => {
-                self.document.replace(Draft { origin: self.document.opened.clone(), edits: Default::default() }, None)
+            Edit::Discard(_) if !self.document.has_edits() => return self.tell("There are no unsaved edits."),
+            Edit::Discard(file) => {
+                self.document.discard(file.as_ref());
+                self.tell("The edits are discarded. Undo brings them back.")?;
             }
         }
         self.start(Goal::SamePlace, delay);
-        self.store.keep_draft(&self.document.opened, &self.document.draft)
+        self.keep_draft();
+        Ok(())
     }
 }

@@ -1,12 +1,11 @@
-//! Opening, saving, comparing and exporting.
+//! The actions of the File menu. Comparing and exporting are done here.
 
 use std::path::{Path, PathBuf};
 
-use crate::app::action::{File, Other, Purpose, Show};
+use crate::app::action::{Answer, File, Other, Purpose, Question};
+use crate::app::drafts::Draft;
 use crate::app::jobs::Message;
-use crate::app::store::Draft;
 use crate::app::{App, portrait};
-use crate::compile::Language;
 use crate::error::{Error, Result};
 use crate::export::{self, Format, Picture};
 use crate::figure::{self, Grid};
@@ -15,29 +14,45 @@ use crate::run::{EngineChoice, Options};
 use crate::source::{Origin, write_whole};
 use crate::trace;
 
-fn with_extension(path: PathBuf, extension: &str) -> PathBuf {
-    if path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)) {
-        path
-    } else {
-        path.with_added_extension(extension)
-    }
+/// The path with the extension that its purpose needs, if it lacks that.
+fn completed(purpose: &Purpose, path: &Path) -> Option<PathBuf> {
+    let extension = purpose.written_extension()?;
+    let has_it = path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
+    (!has_it).then(|| path.with_added_extension(extension))
 }
 
 impl App {
     pub(super) fn file(&mut self, action: File) -> Result<()> {
+        if let File::Chosen(purpose, path) = &action
+            && let Some(path) = completed(purpose, path)
+        {
+            let chosen = File::Chosen(purpose.clone(), path.clone());
+            if !path.exists() {
+                return self.file(chosen);
+            }
+            // The system's dialog knew the name without its extension, so it did not ask.
+            self.question = Some(Question {
+                title: format!("{} is there already", Origin::Disk(path.clone()).short_name()),
+                text: format!("Saving replaces {}.", path.display()),
+                answers: vec![Answer::new("Overwrite", chosen)],
+            });
+            return Ok(());
+        }
         let trace = self.shown.as_ref().map(|shown| shown.trace.clone());
         match (action, trace) {
-            (File::Open(origin), _) => self.open(origin, false),
-            (File::Chosen(Purpose::Open, path), _) => self.open(Origin::Disk(path), false),
-            (File::Ask(purpose), _) => self.ask(purpose),
-            (File::Save, _) if !self.document.can_save_in_place() => self.ask(Purpose::SaveScenario),
-            (File::Save, _) => {
-                return self
-                    .document
-                    .save_in_place()
-                    .and(self.store.keep_draft(&self.document.opened, &self.document.draft));
+            (File::Open(origin), _) => self.open_unless_edits_are_lost(origin),
+            (File::Chosen(Purpose::Open, path), _) => self.open_unless_edits_are_lost(Origin::Disk(path)),
+            (File::OpenAnyway(origin), _) => self.open(origin),
+            (File::Close, _) => {
+                self.closing = true;
+                self.ctx.send_viewport_cmd(egui::ViewportCommand::Close);
             }
-            (File::Chosen(Purpose::SaveScenario, path), _) => return self.save_scenario(&with_extension(path, "json")),
+            (File::SwitchDraft, _) => self.switch_draft(),
+            (File::Ask(purpose), _) => self.ask(purpose),
+            (File::Save, _) => self.save(None, Vec::new()),
+            (File::Chosen(Purpose::SaveScenario, path), _) => self.save(Some(path), Vec::new()),
+            (File::Overwrite { path, agreed }, _) => self.save(path, agreed),
+            (File::WriteAgain(file), _) => self.write_again(&file),
             (File::Compare(None), _) => self.comparison.take().into_iter().for_each(|other| other.aligning.cancel()),
             (_, None) => return self.tell("There is no trace yet."),
             (File::Chosen(Purpose::Compare, path), _) => {
@@ -51,17 +66,17 @@ impl App {
                 );
             }
             (File::Compare(Some(Other::File(origin))), Some(trace)) => {
-                self.jobs.run_other(Draft { origin, edits: Default::default() }, self.options.clone().like(&trace))
+                self.jobs.run_other(Draft::unedited(origin), self.options.clone().like(&trace))
             }
             (File::Chosen(Purpose::SaveTrace, path), Some(trace)) => {
-                self.write_in_background(with_extension(path, trace::EXTENSION), move |path, progress| {
+                self.write_in_background(path, move |path, progress| {
                     write_whole(path, |out| {
                         trace.write(out).and_then(|()| progress.check().map_err(std::io::Error::other))
                     })
                 })
             }
-            (File::Chosen(Purpose::Export(picture, extension), path), Some(trace)) => {
-                self.write_in_background(with_extension(path, extension), move |path, progress| {
+            (File::Chosen(Purpose::Export(picture, _), path), Some(trace)) => {
+                self.write_in_background(path, move |path, progress| {
                     let frames = picture.frames(
                         &trace,
                         Format::of(path)? == Format::Gif,
@@ -76,7 +91,10 @@ impl App {
                     self.scene(shown, Grid::fit(0.0, trace.machine.wave_size, 1.0), &|_| Default::default())
                         .map(|scene| figure::markdown(&scene))
                 });
-                self.ctx.copy_text(scene.unwrap_or_default());
+                let Some(table) = scene else {
+                    return self.tell("There is no step, so there are no variables to copy.");
+                };
+                self.ctx.copy_text(table);
                 return self.tell("The variables are on the clipboard, as a Markdown table.");
             }
         }
@@ -103,48 +121,15 @@ impl App {
     ) {
         (self.notice, self.dialog) = (None, None);
         self.jobs.errand(format!("Writing {}", Origin::Disk(path.clone()).short_name()), move |progress| {
-            let told =
-                write(&path, progress).map_or_else(|error| error.to_string(), |()| format!("Wrote {}", path.display()));
-            Message::Act(Show::Notice(Some(told)).into())
+            let result = write(&path, progress);
+            Message::Written(path, result)
         });
-    }
-
-    fn save_scenario(&mut self, path: &Path) -> Result<()> {
-        let (origin, text) = self.scenario_text()?;
-        self.document.save_as(&origin, text, path)?;
-        self.store.keep_draft(&self.document.opened, &Draft { origin, edits: Default::default() })?;
-        self.open(Origin::Disk(path.into()), true);
-        Ok(())
     }
 
     /// The system's dialog runs on a thread of its own, so that the window goes on drawing.
-    fn ask(&self, purpose: Purpose) {
-        let (opened, mut dialog) = (&self.document.opened, rfd::AsyncFileDialog::new());
-        if let Origin::Disk(path) = opened {
-            dialog = dialog.set_directory(path.parent().unwrap_or(path));
-        }
-        let saved_as = match &purpose {
-            Purpose::Open | Purpose::Compare => None,
-            Purpose::SaveScenario => Some("json"),
-            Purpose::SaveTrace => Some(trace::EXTENSION),
-            Purpose::Export(_, extension) => Some(*extension),
-        };
-        let readable: Vec<&str> =
-            Language::EXTENSIONS.iter().map(|(extension, _)| *extension).chain(["json", trace::EXTENSION]).collect();
-        let stem = Path::new(&opened.short_name()).file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let dialog = match saved_as {
-            Some(extension) => {
-                dialog.add_filter(extension.to_uppercase(), &[extension]).set_file_name(format!("{stem}.{extension}"))
-            }
-            None => dialog.add_filter("Scenarios, shaders and traces", &readable).add_filter("All files", &["*"]),
-        };
-        self.jobs.background(move || {
-            let chosen = if saved_as.is_some() {
-                pollster::block_on(dialog.save_file())
-            } else {
-                pollster::block_on(dialog.pick_file())
-            };
-            chosen.map(|file| File::Chosen(purpose, file.path().into()).into())
-        });
+    pub(super) fn ask(&self, purpose: Purpose) {
+        let opened = self.document.opened.clone();
+        let dialog = self.file_dialog;
+        self.jobs.background(move || dialog(&purpose, &opened).map(|path| File::Chosen(purpose, path).into()));
     }
 }

@@ -36,7 +36,7 @@ impl App {
                     (None, None, None, None, false)
             }
             Inspect::Size(size) => {
-                let checked = shown.sizes.get(&size);
+                let checked = shown.checked(size);
                 let (schedule, goal) = (
                     checked.and_then(|run| run.options.schedule),
                     if checked.is_some_and(|run| !run.trace.is_sound()) { Goal::Fault } else { Goal::SamePlace },
@@ -176,7 +176,7 @@ impl App {
         if finding.simulated {
             let (wave_size, schedule) = (
                 shown.trace.machine.wave_size,
-                shown.sizes.get(&shown.trace.machine.wave_size).and_then(|run| run.options.schedule),
+                shown.checked(shown.trace.machine.wave_size).and_then(|run| run.options.schedule),
             );
             return self.rerun_with(
                 Options { engine: EngineChoice::Sim, wave_size: Some(wave_size), schedule, ..options },

@@ -4,13 +4,17 @@ mod editing;
 mod files;
 mod inspecting;
 mod moving;
+mod opening;
 mod running;
+mod saving;
 
+pub use self::opening::CommandLine;
 pub use self::running::Goal;
 use super::App;
-use super::action::{Action, Dialog, Show};
+use super::action::{Action, Dialog, Show, Topic};
 use crate::error::Result;
 use crate::export::{Picture, Subject, ThemeChoice};
+use crate::source::Origin;
 
 impl App {
     /// What goes wrong becomes a notice.
@@ -29,6 +33,11 @@ impl App {
                 }
                 None => {
                     self.jobs.cancel();
+                    // The first run of a file has not said yet what it reads.
+                    if let Origin::Disk(path) = &self.document.opened {
+                        self.watched.insert(path.clone());
+                    }
+                    self.watch();
                     self.tell("The run was cancelled.")
                 }
             },
@@ -43,6 +52,21 @@ impl App {
         Ok(())
     }
 
+    pub(super) fn add_to_notice(&mut self, sentence: &str) {
+        self.notice = Some(match self.notice.take() {
+            Some(notice) => format!("{notice} {sentence}"),
+            None => sentence.into(),
+        });
+    }
+
+    /// Raises the alert on a topic if `result` is an error, and else takes it down.
+    fn alert_on_error(&mut self, topic: Topic, lead: &str, result: &Result<()>) {
+        match result {
+            Ok(()) => self.alerts.remove(&topic),
+            Err(error) => self.alerts.insert(topic, format!("{lead}: {}.", error.message())),
+        };
+    }
+
     fn show(&mut self, action: Show) -> Result<()> {
         match action {
             Show::View(view) => self.view = view,
@@ -54,14 +78,14 @@ impl App {
             Show::Dialog(dialog) => self.dialog = dialog,
             Show::Notice(notice) => self.notice = notice,
             Show::OpenExport => self.dialog = self.picture().map(|picture| Dialog::Export(picture.into())),
-            Show::Speed(speed) => {
-                self.settings.speed = speed;
-                return self.store.keep_settings(&self.settings);
-            }
+            Show::DismissAlert(topic) => _ = self.alerts.remove(&topic),
+            Show::CloseQuestion => self.question = None,
+            Show::HideMoreDrafts => self.more_drafts = false,
+            Show::Speed(speed) => self.change_settings(|settings| settings.speed = speed),
             Show::ToggleTheme => {
-                self.settings.dark ^= true;
-                self.ctx.set_theme(if self.settings.dark { egui::Theme::Dark } else { egui::Theme::Light });
-                return self.store.keep_settings(&self.settings);
+                let dark = !self.settings.dark;
+                self.ctx.set_theme(if dark { egui::Theme::Dark } else { egui::Theme::Light });
+                self.change_settings(|settings| settings.dark = dark);
             }
         }
         Ok(())

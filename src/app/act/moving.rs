@@ -1,7 +1,10 @@
 //! Stepping and playing.
 
+use std::ops::Range;
+
 use crate::app::App;
 use crate::app::action::{Direction, Move, Stop};
+use crate::app::breakpoints::Breakpoint;
 use crate::app::shown::Shown;
 use crate::error::Result;
 use crate::kernel::SiteKind;
@@ -13,6 +16,28 @@ impl App {
         (self.scroll, self.look.frame, self.look.at_end) = (0, None, false);
         self.source = self.source.take().filter(|_| self.editing);
         self.look.pages.clear();
+    }
+
+    /// The first position among `within` at which a breakpoint stops.
+    fn first_hit(&self, shown: &Shown, within: Range<usize>) -> Option<usize> {
+        let first = |breakpoint: &Breakpoint| breakpoint.hits(&shown.trace, &shown.track, within.clone()).next();
+        self.breakpoints.iter().filter_map(first).min()
+    }
+
+    fn last_hit(&self, shown: &Shown, within: Range<usize>) -> Option<usize> {
+        let last = |breakpoint: &Breakpoint| breakpoint.hits(&shown.trace, &shown.track, within.clone()).next_back();
+        self.breakpoints.iter().filter_map(last).max()
+    }
+
+    /// Where Continue finds no breakpoint, it goes all the way, and says why.
+    fn continue_to_end(&mut self, direction: Direction) -> Result<()> {
+        self.step(Move::Next(direction, Stop::End))?;
+        if self.breakpoints.is_empty() {
+            return Ok(());
+        }
+        let followed = if self.follow_wave { "wave" } else { "workgroup" };
+        let way = if direction == Direction::Forward { "on" } else { "back" };
+        self.tell(format!("No breakpoint stops this {followed} further {way}."))
     }
 
     /// The position in the track to stop at, if there is one that way.
@@ -41,16 +66,11 @@ impl App {
                 _ => true,
             }
         };
-        let hits = || self.breakpoints.iter().map(|breakpoint| breakpoint.hits(trace, &shown.track));
         match (direction, stop) {
             (Direction::Forward, Stop::End) => Some(shown.track.len() - 1),
             (Direction::Back, Stop::End) => Some(0),
-            (Direction::Forward, Stop::Breakpoint) => {
-                hits().filter_map(|mut hits| hits.find(|hit| *hit > here)).min().or(Some(shown.track.len() - 1))
-            }
-            (Direction::Back, Stop::Breakpoint) => {
-                hits().filter_map(|hits| hits.take_while(|hit| *hit < here).last()).max().or(Some(0))
-            }
+            (Direction::Forward, Stop::Breakpoint) => self.first_hit(shown, here + 1..shown.track.len()),
+            (Direction::Back, Stop::Breakpoint) => self.last_hit(shown, 0..here),
             (Direction::Forward, Stop::Line(..)) => (here + 1..shown.track.len()).chain(0..=here).find(stops),
             (Direction::Forward, _) => (here + 1..shown.track.len()).find(stops),
             (Direction::Back, _) => (0..here).rev().find(stops),
@@ -79,6 +99,7 @@ impl App {
             Move::Next(direction, stop) => match (self.find(shown, direction, &stop), stop) {
                 (Some(position), _) => shown.track[position],
                 (None, Stop::Step | Stop::Over) => return Ok(()),
+                (None, Stop::Breakpoint) => return self.continue_to_end(direction),
                 (None, Stop::Line(_, line)) => {
                     return self.tell(format!("The lanes that are followed make no step on line {line}."));
                 }
@@ -123,14 +144,25 @@ impl App {
         Ok(())
     }
 
-    /// Moves on by so many seconds of playing. A shuffle takes twice as long, for its values to travel.
+    /// Moves on by so many seconds of playing, and pauses at a breakpoint. A shuffle takes twice as long, for its
+    /// values to travel.
     pub(in crate::app) fn play(&mut self, seconds: f32) {
         let (Some(share), Some(shown)) = (self.playing, &self.shown) else { return };
         let pace = if shown.step().is_some_and(|step| step.shuffle().is_some()) { 0.5 } else { 1.0 };
         let share = share + seconds.min(0.25) * self.settings.speed * pace;
-        let next = shown.track.get(shown.position + share as usize).copied();
-        self.playing = next.map(|_| share.fract());
-        next.or(shown.track.last().copied()).filter(|_| share >= 1.0).into_iter().for_each(|next| self.go(next));
+        let mut position = shown.position.saturating_add(share as usize);
+        self.playing = Some(share.fract());
+        if position >= shown.track.len() {
+            position = shown.track.len().saturating_sub(1);
+            self.playing = None;
+        }
+        if position > shown.position {
+            if let Some(hit) = self.first_hit(shown, shown.position + 1..position + 1) {
+                position = hit;
+                self.playing = None;
+            }
+            self.go(shown.track[position]);
+        }
         self.ctx.request_repaint();
     }
 }

@@ -1,19 +1,20 @@
 //! Starting runs, and taking in what comes of them.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use crate::analysis::written_before;
 use crate::app::App;
 use crate::app::Comparison;
-use crate::app::action::Inspect;
+use crate::app::action::{Inspect, Topic};
 use crate::app::breakpoints::Trigger;
-use crate::app::document::{Document, map_line};
+use crate::app::document::map_line;
 use crate::app::jobs::{Finished, Message};
 use crate::app::shown::Shown;
 use crate::error::{Result, bail};
 use crate::export::{Subject, opening_step};
-use crate::figure::Look;
 use crate::run::{CheckedRun, Options, saved_trace};
 use crate::scenario::{BufferId, Outcome};
 use crate::source::{Files, Origin};
@@ -35,36 +36,12 @@ pub enum Goal {
 const SETTLING: Duration = Duration::from_millis(8);
 
 impl App {
-    /// The command line's options hold for the file that it names; a later file keeps only the device and limits.
-    pub(in crate::app) fn open(&mut self, origin: Origin, keep_options: bool) {
-        let origin = if let Origin::Disk(path) = &origin {
-            Origin::Disk(std::path::absolute(path).unwrap_or(path.clone()))
-        } else {
-            origin
-        };
-        if !keep_options {
-            self.options = Options { gpu: self.options.gpu.clone(), limits: self.options.limits, ..Options::default() };
-        }
-        let restored = self.store.draft(&origin);
-        self.notice =
-            restored.as_ref().map(|_| "Your unsaved edits are back. Undo shows the file as it is saved.".into());
-        if let Origin::Disk(path) = &origin {
-            self.settings.note_opened(path.clone());
-            self.notice =
-                self.store.keep_settings(&self.settings).err().map(|error| error.to_string()).or(self.notice.take());
-        }
-        self.ctx.send_viewport_cmd(egui::ViewportCommand::Title(format!("{} - Lanescope", origin.short_name())));
-        self.document = Document::new(origin, restored);
-        (self.shown, self.error, self.comparison, self.playing, self.source, self.dialog) =
-            (None, None, None, None, None, None);
-        (self.look, self.zoom, self.editing, self.breakpoints) =
-            (Look { base: self.look.base, ..Look::default() }, 1.0, false, Vec::new());
-        self.start(Goal::Opening, Duration::ZERO);
-    }
-
     pub(super) fn start(&mut self, goal: Goal, delay: Duration) {
         let writer = if let Goal::Writer(buffer, offset, pass) = goal { Some((buffer, offset, pass)) } else { None };
         self.goal = if self.shown.is_none() { Goal::Opening } else { goal };
+        if let Some(shown) = &mut self.shown {
+            shown.checking = false;
+        }
         self.jobs.run(self.document.draft.clone(), self.options.clone(), delay, writer);
     }
 
@@ -91,7 +68,7 @@ impl App {
     fn receive(&mut self, message: Message) {
         match message {
             Message::Finished(finished) => self.finished(*finished),
-            Message::Checked(run) => self.checked(*run),
+            Message::Checked(size, run) => self.checked(size, *run),
             Message::Other(Ok(trace)) => self.compare_with(trace),
             Message::Other(Err(error)) => self.notice = Some(error.to_string()),
             Message::Aligned(alignment) => self
@@ -100,6 +77,14 @@ impl App {
                 .zip([alignment])
                 .for_each(|(other, alignment)| other.alignment = Some(*alignment)),
             Message::FileChanged => self.start(Goal::SamePlace, SETTLING),
+            Message::WatchFailed(cause) => self.alert_unwatched(&cause),
+            Message::Written(path, result) => {
+                self.alert_on_error(Topic::Exporting, "Writing failed", &result);
+                if result.is_ok() {
+                    self.notice = Some(format!("Wrote {}", path.display()));
+                }
+            }
+            Message::Panicked(error) => _ = self.alerts.insert(Topic::Panic, format!("{}.", error.message())),
             Message::Act(action) => self.act(action),
         }
     }
@@ -112,15 +97,49 @@ impl App {
         }
     }
 
-    fn finished(&mut self, Finished { result, options, read }: Finished) {
-        self.jobs.running = false;
-        let paths = read
-            .keys()
-            .filter_map(|origin| if let Origin::Disk(path) = origin { path.canonicalize().ok() } else { None });
-        if let Err(cause) = self.jobs.watch(paths.collect()) {
-            self.notice = Some(format!("Changes on disk will not be noticed: {cause}"));
+    fn alert_unwatched(&mut self, cause: &notify::Error) {
+        self.alerts.insert(Topic::Watching, format!("Changes on disk may not be noticed: {cause}."));
+    }
+
+    pub(super) fn watch(&mut self) {
+        if let Err(cause) = self.jobs.watch(&self.watched) {
+            self.alert_unwatched(&cause);
         }
-        self.document.read_again(read.into_iter().filter_map(|(origin, text)| Some((origin, text?))).collect());
+    }
+
+    /// Watches what a run read. Gives whether a file that was not watched yet has changed since the run started.
+    fn watch_files_of(&mut self, run: &Finished) -> bool {
+        let failed = run.result.is_err();
+        // A run that fails may not have come to every file, and may be waiting for one to appear.
+        let mut files = if failed { self.watched.clone() } else { BTreeSet::new() };
+        for origin in run.read.keys().chain(self.document.draft.edits.keys()) {
+            let edited = self.document.draft.edits.contains_key(origin);
+            if let Origin::Disk(path) = origin
+                && (edited || failed || path.exists())
+            {
+                files.insert(path.clone());
+            }
+        }
+        let before = std::mem::replace(&mut self.watched, files);
+        self.watch();
+        let during_the_run = run.started..=SystemTime::now();
+        let changed = |path: &PathBuf| {
+            path.metadata().and_then(|metadata| metadata.modified()).is_ok_and(|time| during_the_run.contains(&time))
+        };
+        self.watched.difference(&before).any(changed)
+    }
+
+    fn finished(&mut self, run: Finished) {
+        self.jobs.running = false;
+        if self.watch_files_of(&run) {
+            return self.start(self.goal.clone(), SETTLING);
+        }
+        let Finished { result, options, read, .. } = run;
+        let edited = self.document.draft.edits.len();
+        self.document.read_again(read);
+        if self.document.draft.edits.len() != edited {
+            self.keep_draft();
+        }
         let (draft, failed) = (&self.document.draft, result.is_err());
         let several = || {
             crate::compile::entry_points(&draft.origin, &Files::with_edits(draft.edits.clone()))
@@ -173,7 +192,10 @@ impl App {
             Goal::Finding(kind, lines) => {
                 let same =
                     |finding: &Finding| finding.kind == kind && finding.lines.iter().any(|line| lines.contains(line));
-                return trace.findings.iter().position(same).map_or(Ok(()), |index| self.choose_finding(index));
+                return match trace.findings.iter().position(same) {
+                    Some(index) => self.choose_finding(index),
+                    None => self.tell(format!("The {kind} did not come up again in this run.")),
+                };
             }
             Goal::Writer(buffer, offset, pass) => {
                 return self.follow(written_before(trace, buffer, offset, pass), false);
@@ -183,10 +205,13 @@ impl App {
     }
 
     /// A capture gets the findings that only a simulation can make.
-    fn checked(&mut self, run: CheckedRun) {
+    fn checked(&mut self, wave_size: u32, checked: Result<CheckedRun>) {
         let Some(shown) = &mut self.shown else { return };
         let machine = &shown.trace.machine;
-        if machine.engine == EngineKind::Gpu && machine.wave_size == run.trace.machine.wave_size {
+        if let Ok(run) = &checked
+            && machine.engine == EngineKind::Gpu
+            && machine.wave_size == wave_size
+        {
             let known =
                 |finding: &&Finding| {
                     shown.trace.findings.iter().any(|own| {
@@ -201,6 +226,6 @@ impl App {
                     .map(|finding| Finding { simulated: true, ..finding.clone() }),
             );
         }
-        shown.sizes.insert(run.trace.machine.wave_size, run);
+        shown.sizes.insert(wave_size, checked);
     }
 }

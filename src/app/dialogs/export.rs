@@ -61,7 +61,15 @@ impl Panels<'_> {
             hint,
             170.0,
         ) {
-            *value = typed.trim().parse().ok().or(value.take()).filter(|_| !typed.trim().is_empty());
+            let typed = typed.trim();
+            self.fields.caches.refusal = None;
+            if typed.is_empty() {
+                *value = None;
+            } else if let Ok(read) = typed.parse() {
+                *value = Some(read);
+            } else {
+                self.fields.caches.refusal = Some(format!("`{typed}` will not do for {label}."));
+            }
         }
         ui.end_row();
     }
@@ -84,6 +92,9 @@ impl Panels<'_> {
             self.optional(ui, "Caption", "none", &mut picture.caption);
             self.optional(ui, "Scale", "1", &mut scale);
         });
+        if let Some(refusal) = &self.fields.caches.refusal {
+            ui.label(tinted(refusal, self.theme.warning));
+        }
         picture.variables = variables
             .iter()
             .flat_map(|names| names.split([',', ' ']))

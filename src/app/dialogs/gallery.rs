@@ -8,6 +8,7 @@ use crate::app::action::File;
 use crate::app::paint::{Placement, paint};
 use crate::app::panels::{Panels, bold, tinted};
 use crate::app::style::color;
+use crate::error::{Result, bail};
 use crate::export::{Picture, ThemeChoice};
 use crate::figure::Figure;
 use crate::lessons;
@@ -16,27 +17,29 @@ use crate::run::{EngineChoice, Options, Runner};
 const CARD: egui::Vec2 = vec2(270.0, 205.0);
 const THUMBNAIL: f32 = 128.0;
 
-/// Empty for a lesson whose compiler is missing.
-fn thumbnail(name: &str, theme: ThemeChoice, runner: &mut Runner) -> Option<Figure> {
+/// One for each lesson, set as it is drawn.
+pub(super) type Thumbnails = Arc<Vec<OnceLock<Result<Figure>>>>;
+
+/// It fails for a lesson whose compiler is missing.
+fn thumbnail(name: &str, theme: ThemeChoice, runner: &mut Runner) -> Result<Figure> {
     let options = Options { engine: EngineChoice::Sim, ..Options::default() };
-    let trace = runner.open(&lessons::origin(name)?, &Default::default(), &options, &Default::default()).ok()?;
-    Picture { theme, transparent: true, ..Picture::default() }
-        .frames(&trace, false, &mut |_, _| Ok(Figure::default()))
-        .ok()?
-        .pop()
-        .map(|(figure, _)| figure)
+    let Some(origin) = lessons::origin(name) else { bail!("there is no lesson `{name}`") };
+    let trace = runner.open(&origin, &Default::default(), &options, &Default::default())?;
+    let picture = Picture { theme, transparent: true, ..Picture::default() };
+    let mut frames = picture.frames(&trace, false, &mut |_, _| Ok(Figure::default()))?;
+    Ok(frames.pop().map(|(figure, _)| figure).unwrap_or_default())
 }
 
 impl Panels<'_> {
-    fn thumbnails(&mut self) -> Arc<Vec<OnceLock<Figure>>> {
+    fn thumbnails(&mut self) -> Thumbnails {
         let (app, theme) = (self.app, if self.theme.dark { ThemeChoice::Dark } else { ThemeChoice::Light });
         let start = || {
-            let slots: Arc<Vec<OnceLock<Figure>>> = Arc::new(lessons::names().map(|_| OnceLock::new()).collect());
+            let slots: Thumbnails = Arc::new(lessons::names().map(|_| OnceLock::new()).collect());
             let (filled, ctx) = (slots.clone(), app.ctx.clone());
             app.jobs.background(move || {
                 let mut runner = Runner::new(None);
                 for (name, slot) in lessons::names().zip(filled.iter()) {
-                    slot.get_or_init(|| thumbnail(name, theme, &mut runner).unwrap_or_default());
+                    slot.get_or_init(|| thumbnail(name, theme, &mut runner));
                     ctx.request_repaint();
                 }
                 None
@@ -46,7 +49,7 @@ impl Panels<'_> {
         self.fields.caches.thumbnails[usize::from(self.theme.dark)].get_or_insert_with(start).clone()
     }
 
-    fn card(&mut self, ui: &mut Ui, name: &str, figure: Option<&Figure>) {
+    fn card(&mut self, ui: &mut Ui, name: &str, figure: Option<&Result<Figure>>) {
         let (rect, response) = ui.allocate_exact_size(CARD, Sense::click());
         let (title, about) = lessons::describe(name);
         response
@@ -61,7 +64,14 @@ impl Panels<'_> {
             color(if response.hovered() || response.has_focus() { theme.control_hovered } else { theme.control }),
         );
         ui.painter().rect_filled(picture, 4.0, color(theme.canvas));
-        if let Some(figure) = figure.filter(|figure| figure.width > 0.0) {
+        if let Some(Err(error)) = figure {
+            let cause =
+                egui::Label::new(tinted(format!("No picture: {}.", error.message()), theme.text_dim).size(11.5));
+            ui.place(picture.shrink(10.0), cause.wrap());
+        }
+        if let Some(Ok(figure)) = figure
+            && figure.width > 0.0
+        {
             // A flow's end is what it shows best, and its labels are too small to read here.
             let flows = figure.targets.iter().any(|(_, hit)| matches!(hit, crate::figure::Hit::Operand(_)));
             let (left, scale) = if flows {

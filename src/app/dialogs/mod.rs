@@ -2,8 +2,7 @@
 
 mod export;
 mod gallery;
-
-use std::sync::{Arc, OnceLock};
+mod question;
 
 use egui::Ui;
 
@@ -17,13 +16,19 @@ use crate::figure::Figure;
 #[derive(Default)]
 pub struct Caches {
     preview: Option<(Picture, Result<Figure>)>,
+    /// Why the last thing typed in the Export dialog was not taken.
+    refusal: Option<String>,
     /// For each theme, light first.
-    thumbnails: [Option<Arc<Vec<OnceLock<Figure>>>>; 2],
+    thumbnails: [Option<gallery::Thumbnails>; 2],
 }
 
 impl Panels<'_> {
     pub(super) fn dialog(&mut self, ui: &mut Ui) {
-        let Some(dialog) = &self.app.dialog else { return self.fields.caches.preview = None };
+        let Some(dialog) = &self.app.dialog else {
+            self.fields.caches.preview = None;
+            self.fields.caches.refusal = None;
+            return;
+        };
         let size = (ui.ctx().content_rect().size() - egui::vec2(70.0, 110.0)).min(egui::vec2(1160.0, 760.0));
         let modal = egui::Modal::new(egui::Id::unique("dialog"))
             .frame(egui::Frame::window(ui.style()).inner_margin(16))

@@ -3,7 +3,7 @@
 use egui::{RichText, Ui};
 
 use super::{Panels, bold, tinted};
-use crate::analysis::{Expression, Input};
+use crate::analysis::Input;
 use crate::app::action::Inspect;
 use crate::app::breakpoints::Trigger;
 use crate::app::shown::Shown;
@@ -56,7 +56,7 @@ impl Panels<'_> {
         }
     }
 
-    pub(super) fn breakpoints(&mut self, ui: &mut Ui) {
+    pub(super) fn breakpoints(&mut self, ui: &mut Ui, shown: &Shown) {
         let (mut all, mut removed) = (self.app.breakpoints.clone(), None);
         for (index, breakpoint) in
             all.iter_mut().enumerate().filter(|(_, breakpoint)| breakpoint.trigger != Trigger::Nan)
@@ -91,9 +91,10 @@ impl Panels<'_> {
                     node.set_label(format!("First hit for {name}"))
                 });
             });
-            if let Some(cause) =
-                breakpoint.condition.parse::<Expression>().err().filter(|_| !breakpoint.condition.is_empty())
-            {
+            if matches!(breakpoint.trigger, Trigger::Line(..)) && breakpoint.trigger.sites(&shown.trace).is_empty() {
+                ui.label(tinted("No step is on this line, so it never stops.", self.theme.warning));
+            }
+            if let Err(cause) = breakpoint.checked_condition(&shown.trace) {
                 ui.label(tinted(format!("The condition is ignored: {cause}"), self.theme.warning));
             }
         }

@@ -5,9 +5,7 @@ use egui::{RichText, Ui, vec2};
 use super::{Panels, bold, tinted};
 use crate::app::action::Inspect;
 use crate::app::shown::Shown;
-use crate::app::style::color;
 use crate::figure::Color;
-use crate::lanes::WAVE_SIZES;
 use crate::report;
 use crate::trace::{Finding, Severity};
 
@@ -105,38 +103,5 @@ impl Panels<'_> {
             self.size_chips(ui, shown);
         }
         shown.findings.iter().enumerate().for_each(|(index, finding)| self.finding(ui, shown, index, finding));
-    }
-
-    fn size_chips(&mut self, ui: &mut Ui, shown: &Shown) {
-        ui.spacing_mut().interact_size.y = 26.0;
-        let (theme, width) = (self.theme, (ui.available_width() - 5.0 * 4.0) / WAVE_SIZES.len() as f32);
-        ui.horizontal(|ui| {
-            (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (4.0, 2.0);
-            for size in WAVE_SIZES {
-                let (sign, tint, about) = match shown.sizes.get(&size) {
-                    None => ("…", theme.text_faint, "being simulated".into()),
-                    Some(run) if run.trace.is_sound() => ("✓", theme.good, "sound under every schedule tried".into()),
-                    Some(run) if run.claimed => ("✗", theme.bad, report::text::summary(&run.trace)),
-                    Some(run) => (
-                        "✗",
-                        theme.text_faint,
-                        format!("{}; the file is not written for it", report::text::summary(&run.trace)),
-                    ),
-                };
-                let outline = egui::Stroke::new(
-                    1.0,
-                    color(if size == shown.trace.machine.wave_size { theme.text_faint } else { Color::CLEAR }),
-                );
-                let response = ui.add(
-                    egui::Button::new((egui::Atom::grow(), tinted(format!("{sign} {size}"), tint), egui::Atom::grow()))
-                        .gap(0.0)
-                        .stroke(outline)
-                        .min_size(vec2(width.floor(), 26.0)),
-                );
-                if response.on_hover_text(format!("Wave {size}: {about}. Click to see that run.")).clicked() {
-                    self.queue(Inspect::Size(size));
-                }
-            }
-        });
     }
 }

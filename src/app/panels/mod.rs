@@ -1,6 +1,8 @@
 //! The layout of the window, and what its panels share.
 
+mod banners;
 mod canvas;
+mod chips;
 mod debugging;
 mod findings;
 mod highlight;
@@ -17,7 +19,7 @@ use std::collections::HashMap;
 use egui::{Frame, Margin, Panel, RichText, Ui};
 
 use super::App;
-use super::action::{Action, Edit, Show};
+use super::action::Action;
 use super::dialogs::Caches;
 use super::style::{color, font};
 use crate::figure::{Color, Font, Theme};
@@ -27,7 +29,7 @@ use crate::lanes::Lane;
 #[derive(Default)]
 pub struct Fields {
     /// Text that is being typed, by field.
-    typed: HashMap<String, String>,
+    pub typed: HashMap<String, String>,
     /// The lane under the pointer, in the last frame and in this one.
     hovered: [Option<Lane>; 2],
     /// How far the lanes are scrolled sideways, in Flow and the variables alike.
@@ -160,6 +162,7 @@ impl Panels<'_> {
             })
         });
         self.dialog(ui);
+        self.question(ui);
         if self.fields.hovered[0] != self.fields.hovered[1] {
             ui.ctx().request_repaint();
         }
@@ -176,52 +179,7 @@ impl Panels<'_> {
         if crate::run::saved_trace(&self.app.document.draft.origin).is_none() {
             self.section(ui, "Inputs", true, |panels, ui| panels.inputs(ui, shown));
         }
-        self.section(ui, "Breakpoints", true, |panels, ui| panels.breakpoints(ui));
+        self.section(ui, "Breakpoints", true, |panels, ui| panels.breakpoints(ui, shown));
         ui.add_space(8.0);
-    }
-
-    fn banner(&mut self, ui: &mut Ui, tint: Color, body: impl FnOnce(&mut Self, &mut Ui)) {
-        Frame::new().fill(color(self.theme.canvas.towards(tint, 0.14))).inner_margin(Margin::symmetric(16, 5)).show(
-            ui,
-            |ui| {
-                ui.set_width(ui.available_width());
-                body(self, ui);
-            },
-        );
-    }
-
-    fn banners(&mut self, ui: &mut Ui) {
-        let (app, theme) = (self.app, self.theme);
-        ui.spacing_mut().item_spacing.y = 1.0;
-        if let Some(error) = &app.error {
-            self.banner(ui, theme.bad, |panels, ui| {
-                egui::ScrollArea::vertical().id_salt("error").max_height(170.0).show(ui, |ui| {
-                    ui.add(egui::Label::new(RichText::new(error.to_string()).monospace()).selectable(true))
-                });
-                ui.horizontal_wrapped(|ui| {
-                    panels.entry_buttons(ui);
-                    app.shown.iter().for_each(|_| _ = ui.weak("The last good trace is still shown."));
-                });
-            });
-        }
-        for file in &app.document.conflicts {
-            self.banner(ui, theme.warning, |panels, ui| {
-                ui.horizontal_wrapped(|ui| {
-                    ui.label(format!("{} changed on disk. Your unsaved edits are kept.", file.short_name()));
-                    panels.button(ui, "Take the one on disk", Edit::Discard(Some(file.clone())));
-                });
-            });
-        }
-        if let Some(cut) = app.shown.as_ref().and_then(|shown| shown.trace.cut.as_ref()) {
-            self.banner(ui, theme.warning, |_, ui| _ = ui.label(format!("Steps are missing: {cut}.")));
-        }
-        if let Some(notice) = &app.notice {
-            self.banner(ui, theme.accent, |panels, ui| {
-                ui.horizontal_wrapped(|ui| {
-                    ui.label(notice);
-                    panels.button(ui, "Dismiss", Show::Notice(None));
-                });
-            });
-        }
     }
 }

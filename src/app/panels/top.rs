@@ -3,7 +3,7 @@
 use egui::{Align, Layout, Ui};
 
 use super::{Panels, tinted};
-use crate::app::action::{Action, Edit, File, Inspect, Move, Other, Purpose};
+use crate::app::action::{Action, Edit, File, Inspect, Move, Other, Purpose, Show};
 use crate::app::shown::Shown;
 use crate::lanes::WAVE_SIZES;
 use crate::run::{EngineChoice, Options, Recorded};
@@ -192,10 +192,20 @@ impl Panels<'_> {
                         &format!("0 to {}, or x,y,z", pass.workgroup_count() - 1),
                         170.0,
                     );
-                    let index = |text: String| {
-                        text.trim().parse().ok().or_else(|| text.parse::<Recorded>().ok()?.of(pass).next())
+                    let index = |text: &str| {
+                        let index = text.parse().ok().or_else(|| text.parse::<Recorded>().ok()?.of(pass).next());
+                        index.filter(|index| *index < pass.workgroup_count())
                     };
-                    chosen = chosen.or(typed.and_then(index).filter(|index| *index < pass.workgroup_count()));
+                    if let Some(typed) = typed {
+                        chosen = chosen.or(index(typed.trim()));
+                        if chosen.is_none() {
+                            let [x, y, z] = pass.workgroups;
+                            let notice =
+                                format!("There is no workgroup `{typed}`: the pass has {x}×{y}×{z}, counted from 0.");
+                            self.queue(Show::Notice(Some(notice)));
+                            ui.close();
+                        }
+                    }
                 }
                 if chosen.is_some() {
                     ui.close();

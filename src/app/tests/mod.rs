@@ -1,8 +1,11 @@
 //! The window, driven by keys and by the labels that a screen reader gets.
 
+mod breakpoints;
 mod debugging;
 mod desktop;
 mod editing;
+mod failures;
+mod keeping;
 mod stepping;
 
 use std::path::PathBuf;
@@ -64,7 +67,9 @@ impl Window {
             Harness::builder().with_size([1280.0, 720.0]).with_accessibility_check(false).with_render_cursor(false);
         let harness = builder.build_eframe(|context| {
             let mut app = App::new(&context.egui_ctx, store, Some(helper()), options);
-            app.open(origin, true);
+            // No test may open a dialog of the system's. `choose` gives its answer.
+            app.file_dialog = |_, _| None;
+            app.open_first(origin);
             app
         });
         let mut window = Self { harness, folder };

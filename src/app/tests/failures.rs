@@ -1,0 +1,164 @@
+//! Nothing fails in silence, or passes unearned.
+
+use std::sync::Arc;
+
+use super::*;
+use crate::app::action::Edit;
+use crate::run::{Recorded, Runner};
+use crate::scenario::{BufferId, Overrides};
+use crate::sim::Schedule;
+use crate::source::Files;
+
+/// Writes the scan with products for its sums, and waits for 8! to show.
+fn assert_watches(window: &mut Window) {
+    std::fs::write(window.path("scan.wgsl"), SCAN.replace("sum += below", "sum *= below")).unwrap();
+    window.until(|window| window.output("sums")[7] == 40320);
+}
+
+#[test]
+fn a_panic_in_a_background_job_is_told_of_and_files_are_still_watched() {
+    let mut window = Window::scan();
+    window.app().jobs.background(|| panic!("on purpose"));
+    window.settle();
+    window.assert_shows("Lanescope itself failed");
+    assert_watches(&mut window);
+}
+
+#[test]
+fn a_panic_in_a_run_is_told_of_and_files_are_still_watched() {
+    let mut window = Window::scan();
+    let app = window.harness.state_mut();
+    let no_such_buffer = Some((BufferId(99), 0, 0));
+    app.jobs.run(app.document.draft.clone(), simulated(8), Duration::ZERO, no_such_buffer);
+    window.settle();
+    window.assert_shows("Lanescope itself failed");
+    assert_watches(&mut window);
+}
+
+#[test]
+fn a_file_is_still_watched_after_it_or_its_folder_was_away() {
+    let mut window = Window::scan();
+    std::fs::remove_file(window.path("scan.wgsl")).unwrap();
+    window.until(|window| window.app().error.is_some());
+    window.settle();
+    assert_watches(&mut window);
+
+    let scenario = SCAN_SCENARIO.replace("scan.wgsl", "built/scan.wgsl");
+    window.act(Edit::Text(Origin::Disk(window.path("scan.json")), scenario));
+    assert!(window.app().error.is_some());
+    std::fs::create_dir(window.path("built")).unwrap();
+    window.settle();
+    std::fs::write(window.path("built/scan.wgsl"), SCAN).unwrap();
+    window.until(|window| window.output("sums")[7] == 36);
+}
+
+#[test]
+fn a_change_during_the_first_run_of_a_file_is_noticed() {
+    let mut window =
+        Window::with(&[("bare.wgsl", SCAN), ("scan.json", SCAN_SCENARIO), ("scan.wgsl", SCAN)], simulated(8));
+    let scenario = Origin::Disk(window.path("scan.json"));
+    window.harness.state_mut().act(File::Open(scenario).into());
+    // With no frame drawn, the window has not learnt yet what the run read.
+    window.app().jobs.await_threads();
+    std::fs::write(window.path("scan.wgsl"), SCAN.replace("sum += below", "sum *= below")).unwrap();
+    window.settle();
+    assert_eq!(window.output("sums")[7], 40320);
+}
+
+#[test]
+fn the_error_of_a_background_check_is_shown() {
+    // The simulator makes room for 128 threads, and so cannot hold what a device can.
+    let mut too_large = String::from("@group(0) @binding(0) var<storage, read_write> o: array<u32>;\n");
+    too_large += "@compute @workgroup_size(1) fn main() {\n";
+    for index in 0..12 {
+        too_large += &format!("var a{index}: array<u32, 250000>; a{index}[o[0]] = 1u; o[1] += a{index}[o[2]];\n");
+    }
+    too_large += "}";
+    let origin = Origin::Disk("large.wgsl".into());
+    let files = Files::with_edits([(origin.clone(), too_large)].into());
+    let scenario = Runner::new(None).load(&origin, &files, &simulated(8), &Default::default()).unwrap();
+
+    // A capture of this kernel would be followed by just this check.
+    let mut window = Window::scan();
+    window.app().jobs.check(Arc::new(scenario), &simulated(8), 8);
+    window.settle();
+    window.assert_shows("more than the simulator's limit of 1 GiB");
+    window.assert_shows("⚠ 128");
+    assert!(!window.shows("✓ 128"));
+}
+
+#[test]
+fn chips_stop_waiting_for_a_check_that_will_not_come() {
+    let mut window = Window::scan();
+    let app = window.harness.state_mut();
+    app.shown.as_mut().unwrap().sizes.clear();
+    window.act(Edit::Text(Origin::Disk(window.path("scan.wgsl")), "fn".into()));
+    window.assert_shows("? 128");
+}
+
+#[test]
+fn a_chip_has_no_tick_when_nothing_was_expected() {
+    let window = Window::with(&[("scan.wgsl", SCAN)], simulated(8));
+    assert!(!window.shows("✓"));
+    window.assert_shows("○ 8");
+    window.assert_shows("nothing is expected");
+}
+
+#[test]
+fn a_chip_has_no_cross_and_no_tick_for_a_size_that_the_file_does_not_claim() {
+    let scenario = SCAN_SCENARIO.replace("\"shader\"", "\"wave_size\": [8, 32], \"shader\"");
+    let window = Window::with(&[("scan.json", &scenario), ("scan.wgsl", SCAN)], simulated(8));
+    assert!(!window.shows("✗ 4"));
+    for chip in ["– 4", "✓ 8", "– 16", "✓ 32", "– 64", "– 128"] {
+        window.assert_shows(chip);
+    }
+}
+
+#[test]
+fn the_command_lines_machine_stays_for_later_files_and_the_rest_for_its_own() {
+    let source = format!("override BIAS = 0u;\n{}", SCAN.replace("= sum;", "= sum + BIAS;"));
+    let scenario = SCAN_SCENARIO.replace("\"shader\"", "\"workgroups\": 2, \"shader\"");
+    let overrides = Overrides {
+        entry: Some("main".into()),
+        defines: vec!["BIAS=100".parse().unwrap()],
+        includes: vec![std::env::temp_dir()],
+    };
+    let given =
+        Options { schedule: Some(Schedule::Reverse), recorded: Recorded::At([1, 0, 0]), overrides, ..simulated(16) };
+    let mut window = Window::with(&[("scan.json", &scenario), ("scan.wgsl", &source)], given.clone());
+    window.act(File::Open(crate::lessons::origin("lanes").unwrap()));
+    assert_eq!(window.app().options.engine, EngineChoice::Sim);
+    assert_eq!(window.app().options.overrides.includes, given.overrides.includes);
+    window.assert_shows("Simulated · wave 16 · reverse");
+    window.assert_shows("--entry, -D and --workgroup");
+
+    window.choose(Purpose::Open, "scan.json");
+    assert_eq!(window.output("sums")[0], 101);
+    assert_eq!(window.step().wave.workgroup, 1);
+}
+
+#[test]
+fn a_workgroup_that_is_not_there_is_refused() {
+    let scenario = r#"{ "shader": "scan.wgsl", "workgroups": 20, "buffers": { "items": { "count": 160 }, "sums": { "count": 160 } } }"#;
+    let mut window = Window::with(&[("scan.json", scenario), ("scan.wgsl", SCAN)], simulated(8));
+    window.click("Workgroup 0");
+    window.enter("Workgroup number", "20");
+    window.assert_shows("There is no workgroup `20`");
+}
+
+#[test]
+fn a_picture_option_that_cannot_be_read_is_refused() {
+    let mut window = Window::scan();
+    window.click("Export…");
+    window.enter("Picture step", "last");
+    window.assert_shows("`last` will not do for Step");
+}
+
+#[test]
+fn text_that_was_typed_for_one_file_does_not_go_into_the_next() {
+    let mut window = Window::scan();
+    window.type_in("Data of items", "7 7 7");
+    window.choose(Purpose::Open, "scan.wgsl");
+    assert!(!window.shows("7 7 7"));
+    assert!(!window.harness.query_all_by(|node| node.value().is_some_and(|value| value == "7 7 7")).any(|_| true));
+}
