@@ -26,6 +26,7 @@ mod progress;
 mod random;
 mod report;
 mod run;
+mod saving;
 mod scalar;
 mod scenario;
 mod shape;

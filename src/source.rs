@@ -2,13 +2,14 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::limits::{Limits, MIB};
+pub use crate::saving::write_whole;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SourceFile {
@@ -150,25 +151,6 @@ impl Files {
 
 pub fn make_folder(folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder).map_err(|cause| Error::new(format!("cannot create {}: {cause}", folder.display())))
-}
-
-/// Replaces a file at one stroke, so that a failed write leaves the old one whole.
-pub fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
-    let replace = || {
-        let target = path.canonicalize().unwrap_or_else(|_| path.into());
-        if target.metadata().is_ok_and(|old| !old.is_file()) {
-            return write(&mut std::fs::File::create(target)?);
-        }
-        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let mut draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        if let Ok(old) = target.metadata() {
-            draft.as_file().set_permissions(old.permissions())?;
-        }
-        write(draft.as_file_mut())?;
-        draft.as_file().sync_all()?;
-        Ok(draft.persist(target).map(drop)?)
-    };
-    replace().map_err(|cause: std::io::Error| Error::new(format!("cannot write {}: {cause}", path.display())))
 }
 
 /// UTF-8, or what a byte-order mark says, with `\n` ending every line.
