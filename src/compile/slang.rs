@@ -13,6 +13,9 @@ use crate::error::Result;
 use crate::source::SourceFile;
 use crate::syntax::{self, Token, TokenKind};
 
+/// What `slangc` is told for every shader.
+pub const OPTIONS: &[&str] = &["-stage", "compute", "-target", "spirv", "-O0", "-g2"];
+
 /// The functions that carry `[numthreads]` or `[shader("compute")]`.
 pub fn entry_points(source: &SourceFile) -> Result<Vec<String>> {
     let tokens = syntax::code(&source.text, false);
@@ -62,7 +65,7 @@ fn run(
     keeper: Option<&Path>,
 ) -> Result<Compiled> {
     let mut slangc = Invocation::new(Tool::Slangc, source, request, &request.shader.extension(), keeper)?;
-    slangc.command.arg(&slangc.input).args(["-entry", entry, "-stage", "compute", "-target", "spirv", "-O0", "-g2"]);
+    slangc.command.arg(&slangc.input).args(["-entry", entry]).args(OPTIONS);
     slangc.command.args(request.allow_glsl.then_some("-allow-glsl"));
     slangc.command.arg("-o").arg(&slangc.output).arg("-depfile").arg(&slangc.dependencies);
     slangc.command.arg("-reflection-json").arg(&slangc.reflection);
