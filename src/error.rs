@@ -118,6 +118,13 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {}
 
+/// The message is that of the cause, which should therefore say what failed, and name the file.
+impl From<std::io::Error> for Error {
+    fn from(cause: std::io::Error) -> Self {
+        Self::new(cause.to_string())
+    }
+}
+
 /// Returns early with a formatted [`Error`].
 macro_rules! bail {
     ($($format:tt)*) => { return Err($crate::error::Error::new(format!($($format)*))) };

@@ -6,6 +6,7 @@ mod desktop;
 mod diff;
 mod doctor;
 mod new;
+mod output;
 mod render;
 mod run;
 mod steps;
@@ -47,13 +48,6 @@ struct Session<'o> {
     out: &'o mut dyn Write,
 }
 
-/// Only the output is written with `?`.
-impl From<io::Error> for Error {
-    fn from(cause: io::Error) -> Self {
-        Self::new(format!("cannot write the output: {cause}"))
-    }
-}
-
 fn complain(error: &Error) -> Status {
     let _ = writeln!(io::stderr(), "{error}");
     Status::CouldNotRun
@@ -66,10 +60,11 @@ pub fn main() -> ExitCode {
         // Also the help and the version, whose output may fail like any other.
         Err(answer) => {
             let status = if answer.use_stderr() { Status::CouldNotRun } else { Status::Well };
-            return ExitCode::from(answer.print().map_or_else(|cause| complain(&cause.into()), |()| status) as u8);
+            let printed = answer.print().map_err(|cause| Error::from(output::stdout().failed(cause)));
+            return ExitCode::from(printed.map_or_else(|error| complain(&error), |()| status) as u8);
         }
     };
-    let mut out = BufWriter::new(io::stdout());
+    let mut out = BufWriter::new(output::stdout());
     let mut session = Session { runner: Runner::new(std::env::current_exe().ok()), out: &mut out };
     let status = session.command(arguments).and_then(|status| Ok(session.out.flush().map(|()| status)?));
     ExitCode::from(status.unwrap_or_else(|error| complain(&error)) as u8)
@@ -141,7 +136,9 @@ impl Session<'_> {
                 self.out.write_all(&script)?;
             }
             Command::InstallDesktop => self.install_desktop()?,
-            Command::GpuWorker => gpu::serve()?,
+            Command::GpuWorker => {
+                gpu::serve().map_err(|cause| Error::new(format!("the GPU process cannot send its reply: {cause}")))?
+            }
             #[cfg(feature = "gui")]
             Command::Stopwatch { file, running } => crate::app::stopwatch(&file, running.into(), self.out)?,
             Command::Keep { folder, program, arguments } => {
@@ -161,7 +158,7 @@ impl Session<'_> {
             && *options != (Options { limits: options.limits, ..Options::default() })
         {
             writeln!(
-                io::stderr(),
+                output::stderr(),
                 "note: {} was run already, so the options on how to run it have no effect",
                 file.display()
             )?;

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::arguments::Steps;
-use super::{Session, Status};
+use super::{Session, Status, output};
 use crate::error::Result;
 use crate::kernel::Role;
 use crate::lanes::Lane;
@@ -88,14 +88,14 @@ impl Session<'_> {
         let notes = report::text::notes(trace.about.remarks.iter().chain(&trace.cut).chain(&nothing));
         if json {
             steps.try_for_each(|step| writeln!(self.out, "{}", report::json::step(&trace, &step)))?;
-            write!(std::io::stderr(), "{notes}")?;
+            write!(output::stderr(), "{notes}")?;
         } else {
             writeln!(self.out, "{} · {}", trace.about.title, trace.machine)?;
             tables(self.out, &trace, steps, base)?;
             write!(self.out, "\n· lane is off   ? undefined   x lane takes part\n{notes}")?;
         }
         if !trace.is_sound() {
-            writeln!(std::io::stderr(), "note: {}; `lanescope run` tells more", report::text::summary(&trace))?;
+            writeln!(output::stderr(), "note: {}; `lanescope run` tells more", report::text::summary(&trace))?;
         }
         Ok(Status::of(trace.is_sound()))
     }

@@ -94,8 +94,11 @@ pub struct Complaint<'t> {
     pub column: Option<u32>,
 }
 
-fn io_error(cause: std::io::Error) -> Error {
-    Error::new(format!("cannot run the compiler: {cause}"))
+/// Reads what the compiler should have left in its folder.
+fn read_result(tool: Tool, path: &Path) -> Result<Vec<u8>> {
+    let failed =
+        |cause| Error::new(format!("cannot read {}, which {} was to write: {cause}", path.display(), tool.name()));
+    std::fs::read(path).map_err(failed)
 }
 
 fn scratch_error(cause: std::io::Error) -> Error {
@@ -123,7 +126,9 @@ impl<'a> Invocation<'a> {
         let beside = if let Origin::Disk(path) = &request.shader { path.parent() } else { None };
         for include in beside.into_iter().chain(request.includes.iter().map(PathBuf::as_path)) {
             // An absolute path cannot pass for an option.
-            let absolute = std::path::absolute(Path::new(".").join(include)).map_err(io_error)?;
+            let absolute = std::path::absolute(Path::new(".").join(include)).map_err(|cause| {
+                Error::new(format!("cannot find the folder {}: {cause}", Path::new(".").join(include).display()))
+            })?;
             command.arg(OsString::from_iter(["-I".as_ref(), absolute.as_os_str()]));
         }
         command.args(request.defines.iter().map(|define| format!("-D{}={}", define.name(), define.value())));
@@ -141,11 +146,11 @@ impl<'a> Invocation<'a> {
     pub fn run(mut self, context: &Context, complaint: impl Fn(&str) -> Option<Complaint<'_>>) -> Result<Compiled> {
         let log_path = self.folder.path().join("log.txt");
         let log = std::fs::File::create(&log_path).map_err(scratch_error)?;
-        self.command.stdin(Stdio::piped()).stdout(log.try_clone().map_err(io_error)?).stderr(log);
+        self.command.stdin(Stdio::piped()).stdout(log.try_clone().map_err(scratch_error)?).stderr(log);
         let succeeded = self.wait(context)?;
         let main_name = self.input.display().to_string();
         if !succeeded {
-            let log = decode(&std::fs::read(log_path).map_err(io_error)?);
+            let log = decode(&read_result(self.tool, &log_path)?);
             let Some(Complaint { message, file, line, column }) = complaint(&log) else {
                 bail!(
                     "{} failed on {}\n{}",
@@ -158,7 +163,7 @@ impl<'a> Invocation<'a> {
             let file = if ours { Ok(self.source.clone()) } else { context.files.text(&Origin::Disk(file.into())) };
             return Err(Error::new(message).at(file.as_ref().unwrap_or(self.source), line, column));
         }
-        let words = spirv_words(&std::fs::read(&self.output).map_err(io_error)?)?;
+        let words = spirv_words(&read_result(self.tool, &self.output)?)?;
         let rule = decode(&std::fs::read(&self.dependencies).unwrap_or_default());
         let included = prerequisites(&rule).filter(|path| !path.starts_with(self.folder.path()) && path.is_file());
         let texel_widths = super::slang::texel_widths(&std::fs::read(&self.reflection).unwrap_or_default());
@@ -167,7 +172,10 @@ impl<'a> Invocation<'a> {
     }
 
     fn wait(&mut self, context: &Context) -> Result<bool> {
-        let (mut child, start) = (self.command.spawn().map_err(io_error)?, Instant::now());
+        let program = PathBuf::from(self.command.get_program());
+        let io_error = |cause: std::io::Error| Error::new(format!("cannot run {}: {cause}", program.display()));
+        let mut child = self.command.spawn().map_err(io_error)?;
+        let start = Instant::now();
         let lifeline = child.stdin.take();
         while start.elapsed() < context.limits.timeout && context.progress.check().is_ok() {
             if let Some(status) = child.wait_timeout(POLL).map_err(io_error)? {

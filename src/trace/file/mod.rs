@@ -95,8 +95,11 @@ impl Trace {
 
     pub fn read(mut input: impl BufRead, name: &str, room: u64) -> Result<Self> {
         let (mut magic, mut version) = ([0; 8], [0; 4]);
-        if input.read_exact(&mut magic).and_then(|()| input.read_exact(&mut version)).is_err() || magic != *MAGIC {
-            bail!("{name} is not a Lanescope trace, or is cut short");
+        let unreadable = |cause: io::Error| Error::new(format!("cannot read {name}: {cause}"));
+        match input.read_exact(&mut magic).and_then(|()| input.read_exact(&mut version)) {
+            Ok(()) if magic == *MAGIC => {}
+            Err(cause) if cause.raw_os_error().is_some() => return Err(unreadable(cause)),
+            _ => bail!("{name} is not a Lanescope trace, or is cut short"),
         }
         let version = u32::from_le_bytes(version);
         if version == 0 {
@@ -109,6 +112,7 @@ impl Trace {
             return Err(error.help("update Lanescope"));
         }
         Self::unpack(input, room).map_err(|cause| match cause.kind() {
+            _ if cause.raw_os_error().is_some() => unreadable(cause),
             io::ErrorKind::FileTooLarge => {
                 Error::new(format!("{name} unpacks to more than the limit of {} MiB, or is corrupt", room / MIB))
                     .help("--max-trace-mib raises it")
