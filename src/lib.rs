@@ -25,6 +25,7 @@ mod limits;
 mod progress;
 mod random;
 mod report;
+mod rounding;
 mod run;
 mod saving;
 mod scalar;

@@ -5,6 +5,8 @@ use std::fmt;
 use half::f16;
 use serde::{Deserialize, Serialize};
 
+use crate::rounding::{for_narrowing, nearest_f16};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ScalarKind {
     Bool,
@@ -51,9 +53,10 @@ impl Scalar {
         }
     }
 
+    /// The bits of the nearest float of this width.
     pub fn encode_float(self, value: f64) -> u64 {
         match self.bits {
-            16 => u64::from(f16::from_f64(value).to_bits()),
+            16 => u64::from(nearest_f16(value).to_bits()),
             32 => u64::from((value as f32).to_bits()),
             _ => value.to_bits(),
         }
@@ -84,7 +87,8 @@ impl Scalar {
 
     pub fn integer(self, value: i128) -> Result<Number, String> {
         if self.kind == ScalarKind::Float {
-            return self.float(value as f64);
+            // By way of an f64, a long integer would be rounded twice. One that fits an f16 is exact in either type.
+            return self.float(if self.bits == 32 { (value as f32).into() } else { value as f64 });
         }
         let (least, most) = self.range();
         if !(least..=most).contains(&value) {
@@ -130,7 +134,10 @@ impl Scalar {
             return Err(format!("{text} is too large for {self}"));
         }
         match exact_integer(&plain) {
-            _ if self.kind == ScalarKind::Float => self.float(value),
+            _ if self == Self::F64 => self.float(value),
+            _ if self.kind == ScalarKind::Float => {
+                self.float(for_narrowing(&plain, value, |wide| self.encode_float(wide)))
+            }
             Some(whole) => self.integer(whole),
             None if value.abs() > 1e30 => Err(format!("{text} does not fit {self}")),
             None => Err(format!("{text} is not a whole number, which {self} needs")),

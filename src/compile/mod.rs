@@ -228,7 +228,7 @@ fn compile(request: &Request, context: &Context, keeper: Option<&Path>) -> Resul
         words: &strings::mend(&compiled.words, &names),
         name: &request.shader.name(),
         entry: entry.as_deref().filter(|_| language == Language::SpirV),
-        rules: Rules { zeroed_memory: wgsl, shifts_wrap: wgsl, whole_vector_writes: wgsl },
+        rules: Rules { zeroed_memory: wgsl, shifts_wrap: wgsl, whole_vector_writes: wgsl, packs_round_up: wgsl },
         constants: &request.constants,
         texel_widths: &compiled.texel_widths,
         most_instructions: context.limits.instructions,

@@ -105,6 +105,9 @@ pub struct Rules {
     pub shifts_wrap: bool,
     /// A write to one component of a vector may touch them all.
     pub whole_vector_writes: bool,
+    /// Packing a normalized float rounds a tie up. SPIR-V leaves the direction open.
+    #[serde(default)]
+    pub packs_round_up: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -32,9 +32,7 @@ fn float(op: Op, a: f64, b: f64) -> Option<f64> {
         Op::FMod => a - b * (a / b).floor(),
         Op::FNegate => -a,
         Op::FConvert => a,
-        Op::QuantizeToF16 => Some(half::f16::from_f64(a))
-            .filter(|half| half.is_normal() || !half.is_finite())
-            .map_or(0f64.copysign(a), f64::from),
+        Op::QuantizeToF16 => crate::rounding::quantize_to_f16(a),
         Op::IsNan => truth(a.is_nan()),
         Op::IsInf => truth(a.is_infinite()),
         Op::FOrdEqual => truth(a == b),

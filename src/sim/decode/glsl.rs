@@ -7,11 +7,13 @@ use super::arithmetic::across;
 use super::{Decoder, misshapen};
 use crate::error::{Error, Result};
 use crate::kernel::{Operator, ValueId};
+use crate::rounding::nearest_f16;
 use crate::scalar::Scalar;
 use crate::shape::Shape;
 use crate::sim::program::{Cell, Slot, Special};
 
-fn float_function(function: Glsl) -> Option<fn(&[f64]) -> f64> {
+/// `result` is the type that the value is then rounded to.
+fn float_function(function: Glsl, result: Scalar) -> Option<fn(&[f64]) -> f64> {
     Some(match function {
         Glsl::Round | Glsl::RoundEven => |v| v[0].round_ties_even(),
         Glsl::Trunc => |v| v[0].trunc(),
@@ -51,6 +53,8 @@ fn float_function(function: Glsl) -> Option<fn(&[f64]) -> f64> {
             let t = ((v[2] - v[0]) / (v[1] - v[0])).clamp(0.0, 1.0);
             t * t * (3.0 - 2.0 * t)
         },
+        // As an f64, the sum could be rounded onto a tie of f32. A sum near a tie of f16 is always exact.
+        Glsl::Fma if result.bits == 32 => |v| libm::fmaf(v[0] as f32, v[1] as f32, v[2] as f32).into(),
         Glsl::Fma => |v| libm::fma(v[0], v[1], v[2]),
         Glsl::Ldexp => |v| libm::ldexp(v[0], v[1] as i32),
         _ => return None,
@@ -108,15 +112,15 @@ impl Packing {
         }
     }
 
-    fn pack(self, value: f64) -> u64 {
-        let (least, most) = self.field().range();
-        match self {
-            Self::Half => f16::from_f64(value).to_bits().into(),
-            Self::Normalized(..) => {
-                (value.clamp(least.max(-1) as f64, 1.0) * most as f64).round_ties_even() as i64 as u64
-                    & self.field().mask()
-            }
+    /// WGSL rounds a tie up. SPIR-V leaves that open, and devices round to even.
+    fn pack(self, value: f64, ties_up: bool) -> u64 {
+        if let Self::Half = self {
+            return nearest_f16(value).to_bits().into();
         }
+        let (least, most) = self.field().range();
+        let scaled = value.clamp(least.max(-1) as f64, 1.0) * most as f64;
+        let rounded = if ties_up { (scaled + 0.5).floor() } else { scaled.round_ties_even() };
+        rounded as i64 as u64 & self.field().mask()
     }
 
     fn unpack(self, bits: u64) -> f64 {
@@ -155,30 +159,34 @@ impl Decoder<'_> {
         if let Some(cells) = self.geometry(function, inputs, scalar, count as usize)? {
             return Ok(cells);
         }
-        let component =
-            |index: usize| match (float_function(function), integer_function(function), Packing::of(function)) {
-                (Some(function), ..) => Ok(self.floats(scalar, across(inputs, index), function)),
-                (_, Some(function), _) => {
-                    Ok(self.lanes(scalar, across(inputs, index), Special::None, move |bits| function(from, bits)))
-                }
-                (.., Some(packing)) if count == 1 => {
-                    let (bits, count) = (u32::from(packing.field().bits), inputs[0].len());
-                    let pack = move |values: &[u64]| {
-                        values[..count]
-                            .iter()
-                            .rev()
-                            .fold(0, |word: u64, value| word << bits | packing.pack(from.decode_float(*value)))
-                    };
-                    Ok(self.lanes(scalar, inputs[0].clone(), Special::None, pack))
-                }
-                (.., Some(packing)) => {
-                    let shift = u32::from(packing.field().bits) * index as u32;
-                    Ok(self.lanes(scalar, across(inputs, 0), Special::None, move |word| {
-                        scalar.encode_float(packing.unpack(word[0].wrapping_shr(shift)))
-                    }))
-                }
-                _ => Err(Error::new(format!("the simulator does not support the function {function:?}"))),
-            };
+        let ties_up = self.kernel.outline.rules.packs_round_up;
+        let component = |index: usize| match (
+            float_function(function, scalar),
+            integer_function(function),
+            Packing::of(function),
+        ) {
+            (Some(function), ..) => Ok(self.floats(scalar, across(inputs, index), function)),
+            (_, Some(function), _) => {
+                Ok(self.lanes(scalar, across(inputs, index), Special::None, move |bits| function(from, bits)))
+            }
+            (.., Some(packing)) if count == 1 => {
+                let (bits, count) = (u32::from(packing.field().bits), inputs[0].len());
+                let pack = move |values: &[u64]| {
+                    values[..count]
+                        .iter()
+                        .rev()
+                        .fold(0, |word: u64, value| word << bits | packing.pack(from.decode_float(*value), ties_up))
+                };
+                Ok(self.lanes(scalar, inputs[0].clone(), Special::None, pack))
+            }
+            (.., Some(packing)) => {
+                let shift = u32::from(packing.field().bits) * index as u32;
+                Ok(self.lanes(scalar, across(inputs, 0), Special::None, move |word| {
+                    scalar.encode_float(packing.unpack(word[0].wrapping_shr(shift)))
+                }))
+            }
+            _ => Err(Error::new(format!("the simulator does not support the function {function:?}"))),
+        };
         (0..count as usize).map(component).collect()
     }
 }
