@@ -32,4 +32,6 @@ pub struct Kernel {
     pub specialized: Vec<String>,
     /// Each `SpecId` that was given a value, with that value.
     pub specialization: Vec<(u32, crate::scalar::Number)>,
+    /// What the user should know of how the module was read.
+    pub remarks: Vec<String>,
 }

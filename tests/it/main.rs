@@ -21,5 +21,6 @@ mod pictures;
 mod simulator;
 #[cfg(unix)]
 mod slang_cache;
+mod specialization;
 mod support;
 mod wave_model;

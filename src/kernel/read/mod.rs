@@ -4,12 +4,15 @@ mod compute;
 mod constants;
 mod debug;
 mod flow;
+mod fold;
+mod framing;
 mod macros;
 mod memory;
 mod module;
 mod names;
 mod order;
 mod sites;
+mod specialization;
 mod texel;
 mod types;
 mod variables;
@@ -83,6 +86,7 @@ struct Reader<'m> {
     recorded: Vec<Vec<ValueId>>,
     specialized: Vec<String>,
     specialization: Vec<(u32, Number)>,
+    remarks: Vec<String>,
 }
 
 /// The state of reading one call of one function.
@@ -152,6 +156,7 @@ fn read_module(input: &Input) -> Result<Kernel> {
         recorded: Vec::new(),
         specialized: Vec::new(),
         specialization: Vec::new(),
+        remarks: Vec::new(),
     };
     reader.read_constants()?;
     reader.outline.workgroup_size = reader.workgroup_size(entry.function)?;
@@ -159,9 +164,19 @@ fn read_module(input: &Input) -> Result<Kernel> {
     reader.check_memory()?;
     reader.drop_ambiguous_aliases();
     let demands = reader.demands(entry.function);
-    let Reader { mut outline, values, functions, recorded, specialized, specialization, labels, .. } = reader;
+    let Reader { mut outline, values, functions, recorded, specialized, specialization, remarks, labels, .. } = reader;
     super::feeds::link(&mut outline, &functions, &recorded, &labels);
-    Ok(Kernel { outline: Arc::new(outline), values, functions, recorded, demands, labels, specialized, specialization })
+    Ok(Kernel {
+        outline: Arc::new(outline),
+        values,
+        functions,
+        recorded,
+        demands,
+        labels,
+        specialized,
+        specialization,
+        remarks,
+    })
 }
 
 impl Reader<'_> {

@@ -59,30 +59,14 @@ pub fn malformed(what: impl std::fmt::Display) -> Error {
     Error::new(format!("the SPIR-V is cut short or corrupt: {what}"))
 }
 
-/// Refuses what would make rspirv panic: an instruction that runs past the end, or a constant operation whose
-/// operands it cannot read.
-fn check_framing(words: &[u32]) -> Result<()> {
-    let mut rest = words.get(5..).ok_or_else(|| malformed("it has no header"))?;
-    while let Some(first) = rest.first() {
-        let split = rest.split_at_checked((first >> 16).max(1) as usize);
-        let (instruction, after) = split.ok_or_else(|| malformed("its last instruction is not whole"))?;
-        let inner = instruction.get(3).filter(|_| first & 0xffff == Op::SpecConstantOp as u32);
-        if inner.is_some_and(|op| !(Op::VectorShuffle as u32..=Op::BitCount as u32).contains(op)) {
-            bail!("a specialization constant uses an operation that is not supported");
-        }
-        rest = after;
-    }
-    Ok(())
-}
-
 impl Module {
     pub fn parse(words: &[u32]) -> Result<Self> {
         if words.first() != Some(&rspirv::spirv::MAGIC_NUMBER) {
             bail!("this is not SPIR-V: it does not start with the magic number");
         }
-        check_framing(words)?;
+        let words = super::framing::prepare(words)?;
         let mut collector = Collector(Vec::new());
-        rspirv::binary::parse_words(words, &mut collector).map_err(malformed)?;
+        rspirv::binary::parse_words(&words, &mut collector).map_err(malformed)?;
         let instructions = collector.0;
         let preamble = instructions.iter().position(|i| i.op() == Op::Function).unwrap_or(instructions.len());
         let (mut definitions, mut annotations, mut functions) = (HashMap::new(), HashMap::new(), HashMap::new());
