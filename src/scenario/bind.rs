@@ -20,7 +20,7 @@ pub struct Binder<'a> {
     pub contents: Vec<Vec<u8>>,
     /// For each buffer, the other names that it answers to.
     aliases: Vec<Vec<String>>,
-    remarks: Vec<String>,
+    pub remarks: Vec<String>,
 }
 
 fn names(variable: &Variable) -> impl Iterator<Item = &String> + Clone {
@@ -101,6 +101,11 @@ pub fn bind(draft: Draft, origin: &Origin, compiler: &mut Compiler, context: &co
         }
         (None, None) => expect::Expectation::Nothing,
     };
+    for remark in kernels.iter().flat_map(|kernel| &kernel.remarks) {
+        if !about.remarks.contains(remark) {
+            about.remarks.push(remark.clone());
+        }
+    }
     about.remarks.append(&mut binder.remarks);
     Ok(Scenario { about, kernels, buffers: binder.buffers, contents: binder.contents, passes, expectation })
 }
@@ -166,7 +171,9 @@ impl Binder<'_> {
             Some((_, Source::Json(entry)))
                 if matches!(entry.kind, Kind::Object(_)) && !contents::is_data(entry, shape)? =>
             {
-                contents::build(entry, shape, None, &self.context)?.bytes
+                let mut built = contents::build(entry, shape, None, &self.context)?;
+                self.remarks.append(&mut built.remarks);
+                built.bytes
             }
             Some((_, Source::Json(data))) => contents::build(&data.under("data"), shape, None, &self.context)?.bytes,
             Some((node, Source::Test(bytes, _))) => {

@@ -23,6 +23,8 @@ pub struct Contents {
     pub bytes: Vec<u8>,
     /// The values that were spelled out, unless all were generated or came as raw bytes.
     pub given: Option<Cells>,
+    /// What the user should know of how a data file was read.
+    pub remarks: Vec<String>,
 }
 
 const SOURCES: [&str; 6] = ["data", "iota", "random", "file", "mask", "partition"];
@@ -112,9 +114,10 @@ pub fn build(entry: &Node, shape: &Shape, default_len: Option<u32>, context: &Co
     if let Some(raw) = laid.as_ref().and_then(|laid| laid.raw.as_ref()) {
         bytes.iter_mut().zip(raw).for_each(|(byte, given)| *byte = *given);
     }
+    let remarks = laid.as_ref().map(|laid| laid.remarks.clone()).unwrap_or_default();
     let given = laid.filter(|laid| laid.raw.is_none()).map(|laid| laid.cells);
     given.iter().flatten().for_each(|(offset, number)| number.write(&mut bytes, *offset as usize));
-    Ok(Contents { bytes, given })
+    Ok(Contents { bytes, given, remarks })
 }
 
 fn length(entry: &Node, shape: &Shape, laid: Option<&Laid>, default_len: Option<u32>) -> Result<u32> {
@@ -272,5 +275,5 @@ fn masks(node: &Node, masks: &[LaneMask], shape: &Shape) -> Result<Laid> {
     if bytes.any(|byte| byte != 0) {
         return Err(node.error(format!("`{shape}` is too small for {} of 128 bits", counted(masks.len(), "mask"))));
     }
-    Ok(Laid { cells, tail_len, raw: None })
+    Ok(Laid { cells, tail_len, ..Laid::default() })
 }

@@ -18,6 +18,8 @@ pub struct Laid {
     pub tail_len: u32,
     /// In place of cells: the start of the buffer, byte for byte.
     pub raw: Option<Vec<u8>>,
+    /// What the user should know of how a data file was read.
+    pub remarks: Vec<String>,
 }
 
 pub fn lay(node: &Node, shape: &Shape, offset: u32) -> Result<Laid> {
@@ -150,6 +152,34 @@ pub fn follow<'s>(node: &Node, mut shape: &'s Shape, path: &str) -> Result<(u32,
         }
     }
     Ok((offset, shape))
+}
+
+/// What a buffer is an array of, or else its whole type.
+pub fn element(shape: &Shape) -> &Shape {
+    shape.array().map_or(shape.unwrapped(), |(_, list)| &list.element)
+}
+
+/// Values are read in row order, whatever the `sides` of their table. That deserves a remark where a row is neither
+/// one element of the buffer nor one vector in it, since the table may be the wrong way round.
+pub fn remark_on_shape(sides: &[u64], shape: &Shape) -> Option<String> {
+    let long_sides: Vec<u64> = sides.iter().copied().filter(|side| *side != 1).collect();
+    let [_, .., row] = long_sides[..] else { return None };
+    let element = element(shape);
+    let each = element.scalar_count(0);
+    if each <= 1 {
+        return None;
+    }
+    let mut part = element;
+    while part.scalar_count(0) != row {
+        let Shape::List(list) = part.unwrapped() else {
+            let sides = sides.iter().map(u64::to_string).collect::<Vec<_>>().join(", ");
+            return Some(format!(
+                "its shape is ({sides}), and a `{element}` has {each} values; they are read row by row, {each} at a time"
+            ));
+        };
+        part = &list.element;
+    }
+    None
 }
 
 /// Columns that do not name every field are taken in order. None may then land in a field other than the one it names.

@@ -127,7 +127,8 @@ pub fn read(root: &Node, binder: &mut Binder) -> Result<Expectation> {
             if shape.tail().is_some() && node.get("count").map_or(Ok(0), Node::u32)? > shape.tail_len(size) {
                 return Err(too_much());
             }
-            let built = contents::build(node, shape, Some(shape.tail_len(size)), &binder.context)?;
+            let mut built = contents::build(node, shape, Some(shape.tail_len(size)), &binder.context)?;
+            binder.remarks.append(&mut built.remarks);
             let all = || {
                 shape
                     .leaves(shape.tail_len(built.bytes.len()))

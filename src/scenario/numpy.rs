@@ -2,10 +2,11 @@
 
 use std::mem::replace;
 
-use npyz::{DType, NpyFile, Order, TypeChar};
+use encoding_rs::mem::decode_latin1;
+use npyz::{DType, NpyHeader, Order, TypeChar};
 
 use super::contents::check_room;
-use super::data::{Cells, Laid, check_order};
+use super::data::{Cells, Laid, check_order, remark_on_shape};
 use super::pattern;
 use crate::error::{Error, Result, bail, counted};
 use crate::scalar::{Number, Scalar, ScalarKind};
@@ -33,7 +34,10 @@ fn add_columns(dtype: &DType, offset: usize, shape: Option<&Shape>, columns: &mu
             let mut fields: Vec<_> = fields.iter().zip(starts).filter(|(field, _)| !field.name.is_empty()).collect();
             let own =
                 if let Some(Shape::Struct { fields, .. }) = shape.map(Shape::unwrapped) { &fields[..] } else { &[] };
-            let place = |name: &str| own.iter().position(|field| field.name.eq_ignore_ascii_case(name));
+            // Some writers put UTF-8 into a header that is to be Latin-1.
+            let is_called =
+                |own: &str, name: &str| own.eq_ignore_ascii_case(name) || decode_latin1(own.as_bytes()) == name;
+            let place = |name: &str| own.iter().position(|field| is_called(&field.name, name));
             if fields.iter().all(|(field, _)| place(&field.name).is_some()) {
                 fields.sort_by_key(|(field, _)| place(&field.name));
             } else {
@@ -67,18 +71,31 @@ fn bytes_of(dtype: &DType) -> usize {
     dtype.num_bytes().unwrap_or(0)
 }
 
-/// Refuses what npyz would not survive: it takes a header's length, brackets and numbers on trust.
-fn check_header(bytes: &[u8]) -> Result<()> {
-    let (length, rest) = match bytes.strip_prefix(MAGIC) {
-        Some([1, _, a, b, rest @ ..]) => (u16::from_le_bytes([*a, *b]).into(), rest),
-        Some([_, _, a, b, c, d, rest @ ..]) => (u32::from_le_bytes([*a, *b, *c, *d]) as usize, rest),
+/// Splits a file into its header and its data. The header is Latin-1 before version 3, and npyz reads only UTF-8.
+fn read_header(bytes: &[u8]) -> Result<(NpyHeader, &[u8])> {
+    let (version, length, rest) = match bytes.strip_prefix(MAGIC) {
+        Some([1, 0, a, b, rest @ ..]) => (1, u16::from_le_bytes([*a, *b]).into(), rest),
+        Some([version @ (2 | 3), 0, a, b, c, d, rest @ ..]) => {
+            (*version, u32::from_le_bytes([*a, *b, *c, *d]) as usize, rest)
+        }
+        Some([major, minor, _, _, _, _, ..]) => bail!("version {major}.{minor} of NumPy's format is not supported"),
         _ => bail!("this is not a NumPy array; save one with `numpy.save`"),
     };
-    let Some(header) = rest.get(..length).filter(|_| length <= HEADER_BYTES) else {
+    let Some((header, data)) = rest.split_at_checked(length).filter(|_| length <= HEADER_BYTES) else {
         bail!("its header is cut short or too long")
     };
+    let text = if version < 3 { decode_latin1(header) } else { String::from_utf8_lossy(header) };
+    check_header(&text)?;
+    let version_3 = [MAGIC, &[3, 0], &(text.len() as u32).to_le_bytes(), text.as_bytes()].concat();
+    let header = NpyHeader::from_reader(version_3.as_slice())
+        .map_err(|cause| Error::new(format!("this is not a NumPy array of numbers: {cause}")))?;
+    Ok((header, data))
+}
+
+/// Refuses what npyz would not survive: it takes a header's brackets and numbers on trust.
+fn check_header(header: &str) -> Result<()> {
     let (mut depth, mut deepest) = (0, 0);
-    for byte in header {
+    for byte in header.as_bytes() {
         depth = (depth + i32::from(b"([{".contains(byte)) - i32::from(b")]}".contains(byte))).max(0);
         deepest = deepest.max(depth);
     }
@@ -86,8 +103,7 @@ fn check_header(bytes: &[u8]) -> Result<()> {
         bail!("its type nests too deep");
     }
     let shapes = pattern!(r#"['"]shape['"]\s*:\s*\(([0-9,\s]*)\)"#);
-    let header = String::from_utf8_lossy(header);
-    let Some(shape) = shapes.captures_iter(&header).last() else { bail!("its header gives no shape") };
+    let Some(shape) = shapes.captures_iter(header).last() else { bail!("its header gives no shape") };
     let mut sides = shape[1].split(',').map(str::trim).filter(|side| !side.is_empty());
     if sides.try_fold(1u64, |count, side| count.checked_mul(side.parse::<u64>().ok()?.max(1))).is_none() {
         bail!("it is cut short: its header promises a shape of ({})", &shape[1]);
@@ -96,10 +112,11 @@ fn check_header(bytes: &[u8]) -> Result<()> {
 }
 
 /// The array's numbers in row order, as `ravel` gives them, and how many there are.
-fn numbers<'b>(mut bytes: &'b [u8], element: &Shape) -> Result<(impl Iterator<Item = Number> + use<'b>, u64)> {
-    check_header(bytes)?;
-    let file = NpyFile::new(&mut bytes)
-        .map_err(|cause| Error::new(format!("this is not a NumPy array of numbers: {cause}")))?;
+fn numbers<'b>(
+    file: &NpyHeader,
+    bytes: &'b [u8],
+    element: &Shape,
+) -> Result<(impl Iterator<Item = Number> + use<'b>, u64)> {
     let (dimensions, by_columns, dtype) = (file.shape().to_vec(), file.order() == Order::Fortran, file.dtype());
     let (size, mut columns) = (bytes_of(&dtype) as u64, Vec::new());
     if dtype.num_bytes().is_none_or(|size| size > RECORD_BYTES) {
@@ -128,7 +145,8 @@ fn numbers<'b>(mut bytes: &'b [u8], element: &Shape) -> Result<(impl Iterator<It
 
 /// Each number is converted to its type in `shape`. An array of fixed length may end early, after a whole element.
 pub fn read(file: &[u8], shape: &Shape, room: u64) -> Result<Laid> {
-    let (numbers, count) = numbers(file, shape.array().map_or(shape, |(_, list)| &list.element))?;
+    let (header, data) = read_header(file)?;
+    let (numbers, count) = numbers(&header, data, shape.array().map_or(shape, |(_, list)| &list.element))?;
     let (fixed, each) = (shape.scalar_count(0), shape.array().map_or(0, |(_, list)| list.element.scalar_count(0)));
     let tail_len = shape.tail().and_then(|_| count.saturating_sub(fixed).checked_div(each)).unwrap_or(0);
     let size =
@@ -153,5 +171,9 @@ pub fn read(file: &[u8], shape: &Shape, room: u64) -> Result<Laid> {
             (Err(cause), _) => result = Err(Error::new(format!("value {index}: {cause}"))),
         }
     });
-    result.map(|()| Laid { cells, tail_len: tail_len as u32, raw })
+    let remark = match header.dtype() {
+        DType::Plain(_) => remark_on_shape(header.shape(), shape),
+        _ => None,
+    };
+    result.map(|()| Laid { cells, tail_len: tail_len as u32, raw, remarks: remark.into_iter().collect() })
 }
