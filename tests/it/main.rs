@@ -18,6 +18,7 @@ mod lost_device;
 mod mutation;
 mod parallel;
 mod pictures;
+mod rounding;
 mod simulator;
 #[cfg(unix)]
 mod slang_cache;

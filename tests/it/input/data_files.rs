@@ -4,14 +4,14 @@ use serde_json::json;
 
 use super::{Holder, holder};
 
-fn with_file(ty: &str, name: &str, contents: impl AsRef<[u8]>) -> (Holder, String) {
+pub(super) fn with_file(ty: &str, name: &str, contents: impl AsRef<[u8]>) -> (Holder, String) {
     let holder = holder(ty);
     holder.0.write(name, contents);
     (holder, format!(r#"{{ "file": "{name}" }}"#))
 }
 
 /// By the format's description in `numpy.lib.format`.
-fn npy(descr: &str, fortran_order: &str, shape: &str, data: &[u8]) -> Vec<u8> {
+pub fn npy(descr: &str, fortran_order: &str, shape: &str, data: &[u8]) -> Vec<u8> {
     let header = format!("{{'descr': {descr}, 'fortran_order': {fortran_order}, 'shape': {shape}, }}");
     [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:117}\n").as_bytes(), data].concat()
 }

@@ -4,17 +4,21 @@ mod commands;
 mod contents;
 mod data_files;
 mod distrust;
+mod exported_data;
 mod faults;
 #[cfg(unix)]
 mod install;
 mod limits;
 mod mistakes;
 mod passes;
+#[cfg(unix)]
+mod saving;
 mod slang_tests;
 mod spellings;
 
 use serde_json::Value;
 
+pub use self::data_files::npy;
 use crate::support::{Folder, Output};
 
 const RUN: &str = "run s.json --engine sim";
@@ -52,6 +56,7 @@ fn holder(ty: &str) -> Holder {
         struct Padded {{ flag: u32, at: vec3f, pair: Pair }}
         struct Counted {{ count: u32, data: array<i32> }}
         struct Count {{ count: u32 }}
+        struct Sizes {{ höhe: u32, größe: u32 }}
         @group(1) @binding(2) var<storage, read_write> b: {ty};
         @compute @workgroup_size(1) fn main() {{ let kept = {}; }}",
         match ty {
