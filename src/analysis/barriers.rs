@@ -1,8 +1,10 @@
 //! What barriers order, and barriers that not every thread reaches.
 
-use super::checks::{At, Checks, GroupChecks};
+use super::checks::{At, Checks, GroupChecks, WaveChecks};
 use super::claims::SharedClaims;
+use super::fences::{DEVICE, WAVE};
 use super::findings::Draft;
+use super::handover::Release;
 use crate::kernel::{Barrier, Ordering, Reach, SiteId};
 use crate::lanes::LaneMask;
 use crate::trace::{FindingKind, Severity};
@@ -28,16 +30,18 @@ pub struct Meeting {
 
 impl Meeting {
     fn includes(&self, other: &Self) -> bool {
-        self.class == other.class && (other.lanes & !self.lanes | other.known_to & !self.known_to).is_empty()
+        self.class == other.class
+            && self.steps >= other.steps
+            && (other.lanes & !self.lanes | other.known_to & !self.known_to).is_empty()
     }
 }
 
 /// Adds to a wave's meetings, and drops those that a later one says all of.
 fn meet(meetings: &mut Vec<Meeting>, new: Meeting) {
     let mut spread = false;
-    for old in meetings.iter_mut().filter(|old| old.class == new.class && !(old.known_to & new.lanes).is_empty()) {
-        spread |= !(new.lanes & !old.known_to).is_empty();
-        old.known_to |= new.lanes;
+    for old in meetings.iter_mut().filter(|old| old.class == new.class && !(old.known_to & new.known_to).is_empty()) {
+        spread |= !(new.known_to & !old.known_to).is_empty();
+        old.known_to |= new.known_to;
     }
     meetings.retain(|old| !new.includes(old));
     meetings.push(new);
@@ -50,60 +54,130 @@ fn meet(meetings: &mut Vec<Meeting>, new: Meeting) {
 
 pub const SHARED: usize = 0;
 pub const BUFFERS: usize = 1;
+/// Typed buffers.
+pub const IMAGES: usize = 2;
+/// How many kinds of memory there are.
+pub const CLASSES: usize = 3;
+
+/// For each kind of memory, whether an ordering covers it.
+pub fn covered_classes(ordering: Ordering) -> [bool; CLASSES] {
+    [ordering.shared, ordering.buffers, ordering.images]
+}
 
 /// The kinds of memory that an ordering covers.
 pub fn classes(ordering: Ordering) -> impl Iterator<Item = usize> {
-    [(SHARED, ordering.shared), (BUFFERS, ordering.buffers)]
-        .into_iter()
-        .filter(|(_, covered)| *covered)
-        .map(|(class, _)| class)
+    let covered = covered_classes(ordering);
+    (0..CLASSES).filter(move |class| covered[*class])
 }
 
-/// A memory barrier before a barrier adds to what that orders.
-fn together(barrier: Ordering, earlier: Option<Ordering>) -> Ordering {
-    let Some(earlier) = earlier else { return barrier };
-    let (shared, buffers) = (barrier.shared || earlier.shared, barrier.buffers || earlier.buffers);
-    Ordering { reach: barrier.reach.max(earlier.reach), acquire: true, release: true, shared, buffers, ..barrier }
+/// The kinds of memory that a barrier orders among the threads of a scope, with no help from a fence.
+fn ordered_within(ordering: Ordering, scope: Reach) -> [bool; CLASSES] {
+    if ordering.release && ordering.reach >= scope { covered_classes(ordering) } else { [false; CLASSES] }
+}
+
+impl WaveChecks {
+    /// The active lanes pass a wave barrier.
+    fn meet(&mut self, at: At, ordering: Ordering) {
+        for (class, ordered) in ordered_within(ordering, Reach::Wave).into_iter().enumerate() {
+            if ordered {
+                meet(&mut self.meetings, Meeting { lanes: at.active, known_to: at.active, class, steps: at.nth + 1 });
+                continue;
+            }
+            for fenced in self.fences.released_groups(WAVE, class) {
+                let lanes = fenced.lanes & at.active;
+                if !lanes.is_empty() {
+                    meet(&mut self.meetings, Meeting { lanes, known_to: at.active, class, steps: fenced.steps });
+                }
+            }
+        }
+    }
+}
+
+impl GroupChecks {
+    /// The waves pass a workgroup barrier, which orders what it covers and what fences have released.
+    fn settle(&mut self, ordering: Ordering) {
+        let ordered = ordered_within(ordering, Reach::Workgroup);
+        for (position, wave) in self.waves.iter_mut().enumerate() {
+            // A wave that has ended is not held against the others a second time.
+            let steps = wave.waiting.take().map_or(u32::MAX, |arrival| arrival.at.nth + 1);
+            for (settled, ordered) in self.settled.iter_mut().zip(ordered) {
+                if ordered {
+                    settled[position] = steps;
+                }
+            }
+            if !wave.fences.is_empty() {
+                wave.fences.hand_over();
+                for (class, settled) in self.settled.iter_mut().enumerate() {
+                    settled[position] = settled[position].max(wave.fences.handed_over_by_all(wave.lanes, class));
+                }
+            }
+            wave.meetings.retain(|meeting| meeting.steps > self.settled[meeting.class][position]);
+        }
+        if ordered[SHARED] {
+            self.claims.iter_mut().for_each(SharedClaims::drop_all);
+        }
+    }
+
+    /// What the fences since the last workgroup barrier have released beyond the workgroup.
+    fn take_device_fences(&mut self) -> Release {
+        let mut release = Release::default();
+        let fenced = std::mem::take(&mut self.fenced_for_device);
+        for class in (0..CLASSES).filter(|class| fenced[*class]) {
+            release.add_settled(self, class);
+            for (position, wave) in self.waves.iter().enumerate() {
+                release.add(position, class, wave.fences.released_groups(DEVICE, class));
+            }
+        }
+        release
+    }
 }
 
 impl Checks<'_> {
     pub fn barrier(&mut self, group: &mut GroupChecks, at: At, site: SiteId, barrier: Barrier) {
-        let ordering = barrier.ordering;
-        match barrier.waits_for {
-            None => group.fenced = Some(together(ordering, group.fenced)),
-            Some(Reach::Wave) => {
-                let wave = &mut group.waves[at.wave];
-                for class in classes(together(ordering, group.fenced)) {
-                    meet(
-                        &mut wave.meetings,
-                        Meeting { lanes: at.active, known_to: at.active, class, steps: at.nth + 1 },
-                    );
-                }
+        let Barrier { waits_for, ordering } = barrier;
+        self.visibility.note(group.workgroup, at, ordering);
+        let wave = &mut group.waves[at.wave];
+        // A barrier is also a fence, for the order that it cannot finish among the threads that wait at it.
+        let is_fence = match waits_for {
+            None => true,
+            Some(Reach::Wave) => ordering.reach > Reach::Wave,
+            Some(_) => ordering.reach < Reach::Workgroup,
+        };
+        if is_fence {
+            wave.fences.release(at, ordering, &wave.meetings);
+            for (fenced, now) in group.fenced_for_device.iter_mut().zip(ordered_within(ordering, Reach::Device)) {
+                *fenced |= now;
             }
-            Some(_) => return group.waves[at.wave].waiting = Some(Arrival { at, site, ordering }),
         }
-        self.handover.fence(group, at, ordering, barrier.waits_for.is_some());
+        match waits_for {
+            None => self.handover.fence(group, at, ordering, false),
+            Some(Reach::Wave) => {
+                wave.meet(at, ordering);
+                self.handover.fence(group, at, ordering, true);
+            }
+            Some(_) => wave.waiting = Some(Arrival { at, site, ordering }),
+        }
     }
 
     /// Every wave is at a barrier, or has ended. The waiting ones go on.
     pub fn release(&mut self, group: &mut GroupChecks) {
         let Some(first) = group.waves.iter().find_map(|wave| wave.waiting) else { return };
         self.check_uniform(group, first);
-        let ordering = together(first.ordering, group.fenced.take());
-        for (position, wave) in group.waves.iter_mut().enumerate() {
-            // A wave that has ended is not held against the others a second time.
-            let steps = wave.waiting.take().map_or(u32::MAX, |arrival| arrival.at.nth + 1);
-            classes(ordering).for_each(|class| group.settled[class][position] = steps);
-            wave.meetings.retain(|meeting| group.settled[meeting.class][position] != steps);
+        if !self.handover.is_possible() {
+            return group.settle(first.ordering);
         }
-        if ordering.shared {
-            group.claims.iter_mut().for_each(SharedClaims::drop_all);
+        let mut to_device = group.take_device_fences();
+        group.settle(first.ordering);
+        for (class, ordered) in ordered_within(first.ordering, Reach::Device).into_iter().enumerate() {
+            if ordered {
+                to_device.add_settled(group, class);
+            }
         }
-        self.handover.workgroup_barrier(group, first.ordering, ordering);
+        self.handover.workgroup_barrier(group, first.ordering, to_device);
     }
 
     fn check_uniform(&mut self, group: &GroupChecks, first: Arrival) {
-        let arrived = |wave: &super::checks::WaveChecks| {
+        let arrived = |wave: &WaveChecks| {
             wave.waiting.filter(|arrival| arrival.site == first.site).map(|arrival| arrival.at.active)
         };
         let Some(position) = group.waves.iter().position(|wave| arrived(wave) != Some(wave.lanes)) else { return };

@@ -3,7 +3,7 @@
 use super::checks::{At, Checks, GroupChecks, MISS, Stream};
 use super::findings::Findings;
 use crate::engine::Work;
-use crate::kernel::{Group, Link, Role, SiteKind, WaveOp};
+use crate::kernel::{Atomic, AtomicOp, Group, Link, Role, SiteKind, WaveOp};
 use crate::lanes::{Lane, LaneMask, MAX_LANES};
 use crate::trace::{Mark, Step, StepIndex, Trace, WaveId};
 
@@ -64,6 +64,10 @@ fn replay(checks: &mut Checks, group: &mut GroupChecks, at: At, step: &Step) {
                 checks.out_of_bounds(group, At { active: missed, ..at }, step.site.at, (access, ""), writes, |nth| {
                     step.word(nth as u32, lane)
                 });
+            }
+            if let SiteKind::Atomic(Atomic { op: AtomicOp::CompareExchange, .. }, _) = kind {
+                let failed = |lane: &Lane| step.values(Role::Value, *lane) != step.values(Role::Argument, *lane);
+                return checks.atomic(group, at, step.site_id, &offsets, step.active.lanes().filter(failed).collect());
             }
             checks.access(group, at, step.site_id, &offsets, |lane| step.word(rows.len() as u32 - 1, lane));
         }

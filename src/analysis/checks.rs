@@ -1,11 +1,13 @@
 //! Watches the steps of one pass as they stream by. Both engines feed it.
 
-use super::barriers::{Arrival, Meeting};
+use super::barriers::{Arrival, CLASSES, Meeting};
 use super::claims::{Claims, SharedClaims};
+use super::fences::Fences;
 use super::findings::{Draft, Findings, Key, witness};
 use super::footprint::{Footprint, cell_shift, footprints, for_each_buffer};
 use super::handover::{Handover, Knowledge};
 use super::races::Shadow;
+use super::visibility::Visibility;
 use crate::engine::Work;
 use crate::kernel::{Location, Outline, SiteId, Space, Variable};
 use crate::lanes::{Lane, LaneMask};
@@ -39,6 +41,7 @@ pub struct Checks<'a> {
     /// In place of those, while other workgroups run at the same time.
     pub(super) claims: Option<&'a Claims>,
     pub(super) handover: Handover,
+    pub(super) visibility: Visibility,
 }
 
 /// What the checks know of one running workgroup.
@@ -46,14 +49,14 @@ pub struct Checks<'a> {
 pub struct GroupChecks {
     pub(super) workgroup: u32,
     pub(super) waves: Vec<WaveChecks>,
-    /// For shared memory and for buffers, for each wave: its steps up to this one are ordered before all that the
+    /// For each kind of memory, for each wave: its steps up to this one are ordered before all that the
     /// workgroup does now.
-    pub(super) settled: [Vec<u32>; 2],
+    pub(super) settled: [Vec<u32>; CLASSES],
     /// For each variable, one of the two.
     pub(super) shared: Vec<Shadow>,
     pub(super) claims: Vec<SharedClaims>,
-    /// For shared memory and for buffers: a thread has fenced it since the last barrier.
-    pub(super) fenced: Option<crate::kernel::Ordering>,
+    /// For each kind of memory: since the last barrier, a thread has run a fence for it with the device as its scope.
+    pub(super) fenced_for_device: [bool; CLASSES],
 }
 
 #[derive(Default)]
@@ -63,6 +66,7 @@ pub(super) struct WaveChecks {
     pub lanes: LaneMask,
     /// The wave barriers since its steps were last settled, earliest first.
     pub meetings: Vec<Meeting>,
+    pub fences: Fences,
     pub waiting: Option<Arrival>,
     /// For each lane, where the kernel can hand data over by release and acquire.
     pub knowledge: Vec<Knowledge>,
@@ -97,6 +101,7 @@ impl<'a> Checks<'a> {
             buffers,
             claims,
             handover: Handover::new(outline, !matches!(stream, Stream::Captured)),
+            visibility: Visibility::default(),
         }
     }
 
@@ -113,8 +118,12 @@ impl<'a> Checks<'a> {
         };
         group.waves.clear();
         group.waves.extend(waves.map(wave));
-        group.settled = [(); 2].map(|()| vec![0; group.waves.len()]);
-        (group.workgroup, group.fenced) = (workgroup, None);
+        for settled in &mut group.settled {
+            settled.clear();
+            settled.resize(group.waves.len(), 0);
+        }
+        group.workgroup = workgroup;
+        group.fenced_for_device = [false; CLASSES];
         // Marks that another workgroup left in shared memory never count, so they need no clearing.
         if group.shared.is_empty() {
             let on_shared = self.claims.is_some_and(|claims| claims.on_shared);
@@ -128,6 +137,11 @@ impl<'a> Checks<'a> {
             (group.shared, group.claims) = self.outline.variables.iter().map(watch).unzip();
         }
         group.claims.iter_mut().for_each(SharedClaims::drop_all);
+    }
+
+    /// Whether the kernel writes the memory that a site accesses, by any of the variables that are bound to it.
+    pub fn is_written(&self, site: SiteId) -> bool {
+        self.footprints[site.index()].is_some()
     }
 
     pub fn findings(&mut self) -> &mut Findings {

@@ -10,7 +10,8 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
-use super::footprint::{cell_shift, for_each_buffer};
+use super::barriers::SHARED;
+use super::footprint::{cell_shift, footprints, for_each_buffer};
 use super::handover::Handover;
 use crate::engine::Work;
 use crate::kernel::{Barrier, Reach, SiteKind, Variable};
@@ -99,7 +100,10 @@ impl Claims {
             (0..if is_written(variables) { size / 4 + 1 } else { 0 }).map(|_| AtomicU32::new(UNTOUCHED)).collect()
         });
         let meets = |kind: &SiteKind| matches!(kind, SiteKind::Barrier(Barrier { waits_for: Some(Reach::Wave), .. }));
-        let on_shared = !work.kernel().outline.sites.iter().any(|site| meets(&site.kind));
+        let outline = &work.kernel().outline;
+        let footprints = footprints(outline, work.pass());
+        let strict = footprints.iter().flatten().any(|footprint| footprint.class == SHARED && footprint.strict);
+        let on_shared = !strict && !outline.sites.iter().any(|site| meets(&site.kind));
         Some(Self { words, waves, lanes, on_shared, disputed: false.into(), disputed_shared: false.into() })
     }
 

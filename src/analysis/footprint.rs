@@ -1,10 +1,11 @@
 //! The cells of memory that an access touches. A cell is as large as its variable's smallest scalar, up to a word.
 
-use super::barriers::{BUFFERS, SHARED};
+use super::barriers::{BUFFERS, IMAGES, SHARED};
 use super::checks::MISS;
 use super::claims::SharedClaims;
+use super::visibility::own_reach;
 use crate::engine::Work;
-use crate::kernel::{Access, Outline, SiteKind, Space, Variable, VariableId};
+use crate::kernel::{Access, Outline, Reach, SiteKind, Space, Variable, VariableId};
 use crate::lanes::{Lane, LaneMask, are_consecutive};
 use crate::scenario::Pass;
 use crate::shape::{ListKind, Shape};
@@ -21,7 +22,7 @@ pub fn cell_shift<'v>(variables: impl IntoIterator<Item = &'v Variable> + Clone)
 /// What a site touches.
 pub struct Footprint {
     pub class: usize,
-    /// Among the shadows of its class.
+    /// The first of the variables that are bound to its memory.
     pub shadow: usize,
     /// The log of the size of a cell.
     pub shift: u32,
@@ -31,6 +32,8 @@ pub struct Footprint {
     widened: Option<u32>,
     pub writes: bool,
     pub atomic: bool,
+    /// Barriers alone do not tell which accesses to its memory race, so every pair from two threads is judged.
+    pub strict: bool,
 }
 
 /// The vector that a write to one component may touch in full, and the component's offset in it if that is fixed.
@@ -66,6 +69,7 @@ pub fn footprints(outline: &Outline, pass: &Pass) -> Vec<Option<Footprint>> {
         let (class, all) = match variable.space {
             Space::Local => return None,
             Space::Shared => (SHARED, vec![(access.variable, variable)]),
+            Space::Buffer if variable.usage.image => (IMAGES, sharing(outline, pass, access.variable)),
             Space::Buffer => (BUFFERS, sharing(outline, pass, access.variable)),
         };
         all.iter().any(|(_, variable)| variable.usage.written).then_some(())?;
@@ -74,7 +78,8 @@ pub fn footprints(outline: &Outline, pass: &Pass) -> Vec<Option<Footprint>> {
             matches!(kind, SiteKind::Atomic(..)),
             cell_shift(all.iter().map(|(_, variable)| *variable)),
         );
-        let vector = enclosing_vector(variable, access).filter(|_| writes && outline.rules.whole_vector_writes);
+        let vector =
+            enclosing_vector(variable, access).filter(|_| writes && !atomic && outline.rules.whole_vector_writes);
         let (shape, before) = vector.unwrap_or((&access.shape, 0));
         let bytes = shape
             .leaves(0)
@@ -90,9 +95,34 @@ pub fn footprints(outline: &Outline, pass: &Pass) -> Vec<Option<Footprint>> {
             widened,
             writes,
             atomic,
+            strict: false,
         })
     };
-    outline.sites.iter().map(|site| footprint(&site.kind)).collect()
+    let mut all: Vec<Option<Footprint>> = outline.sites.iter().map(|site| footprint(&site.kind)).collect();
+    let strict = strict_shadows(outline, &all);
+    for footprint in all.iter_mut().flatten() {
+        footprint.strict = strict[footprint.shadow];
+    }
+    all
+}
+
+/// For each shadow, whether its memory has an access that does not reach every thread which could touch it, atomics of
+/// two sizes, or views of two kinds.
+fn strict_shadows(outline: &Outline, footprints: &[Option<Footprint>]) -> Vec<bool> {
+    let mut strict = vec![false; outline.variables.len()];
+    let mut first_class = vec![None; strict.len()];
+    let mut first_atomic_cells = vec![None; strict.len()];
+    for (site, footprint) in outline.sites.iter().zip(footprints) {
+        let Some(Footprint { class, shadow, cells, .. }) = footprint else { continue };
+        let needed = if *class == SHARED { Reach::Workgroup } else { Reach::Device };
+        strict[*shadow] |= own_reach(site.coherence) < needed;
+        strict[*shadow] |= *first_class[*shadow].get_or_insert(class) != class;
+        if let SiteKind::Atomic(atomic, _) = &site.kind {
+            strict[*shadow] |= atomic.ordering.reach < needed;
+            strict[*shadow] |= *first_atomic_cells[*shadow].get_or_insert(cells.len()) != cells.len();
+        }
+    }
+    strict
 }
 
 impl Footprint {

@@ -3,11 +3,17 @@
 //! A release notes what its thread has seen, and an atomic write leaves that note at its place. An atomic read picks
 //! the note up, and an acquire makes it the reader's own. Notes point to earlier notes, so joining two costs nothing,
 //! and they are searched only when two accesses have no other order.
+//!
+//! A place keeps its notes apart for each wave, for each workgroup and for the device. The release, the two atomics and
+//! the acquire each touch only those within their own scope. So scopes are settled link by link, and what a thread has
+//! acquired in a narrow scope it can release in a wide one.
 
 use std::collections::HashMap;
 
-use super::barriers::{SHARED, classes};
+use super::barriers::{CLASSES, SHARED, classes, covered_classes};
 use super::checks::{At, GroupChecks, MISS};
+use super::fences::{Covered, DEVICE, SCOPES, WAVE, WORKGROUP, scopes_within};
+use super::footprint::Footprint;
 use super::races::Stamp;
 use crate::kernel::{Atomic, AtomicOp, Ordering, Outline, Reach, SiteKind};
 use crate::lanes::{Lane, LaneMask};
@@ -15,24 +21,91 @@ use crate::lanes::{Lane, LaneMask};
 /// A position in [`Handover::notes`]. Zero is the note that says nothing.
 type NoteId = u32;
 
+/// A note for each of [`SCOPES`].
+type ByScope = [NoteId; SCOPES.len()];
+
 /// What one thread holds.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Knowledge {
     acquired: NoteId,
     /// Read by its atomics, and waiting for an acquire.
-    pending: NoteId,
+    pending: ByScope,
     /// As of its last release, for its atomic writes to leave.
-    released: NoteId,
+    released: ByScope,
+}
+
+/// The accesses of some lanes of a wave to one kind of memory, up to a step.
+struct Cover {
+    wave: usize,
+    class: usize,
+    covered: Covered,
+}
+
+/// What a release hands over.
+#[derive(Default)]
+pub struct Release {
+    /// The kinds of memory for which it passes on what was acquired before.
+    classes: [bool; CLASSES],
+    covers: Vec<Cover>,
+}
+
+impl Release {
+    /// Adds what the workgroup's barriers have settled.
+    pub fn add_settled(&mut self, group: &GroupChecks, class: usize) {
+        for (position, wave) in group.waves.iter().enumerate() {
+            self.add(position, class, [Covered { lanes: LaneMask::ALL, steps: group.settled[class][position] }]);
+            self.add(position, class, wave.fences.handed_over_groups(class));
+        }
+    }
+
+    pub fn add(&mut self, wave: usize, class: usize, all: impl IntoIterator<Item = Covered>) {
+        self.classes[class] = true;
+        self.covers.extend(all.into_iter().map(|covered| Cover { wave, class, covered }));
+    }
 }
 
 #[derive(Default)]
 struct Note {
     earlier: [NoteId; 2],
-    /// It holds only for this memory, and only in this workgroup unless it reaches the device.
-    scope: Option<(Ordering, u32)>,
-    /// Of that workgroup: a wave, some of its lanes, a kind of memory, and how many of their steps are covered.
-    covers: Vec<(usize, LaneMask, usize, u32)>,
+    /// The kinds of memory that it holds for. `None` where it only joins two notes.
+    classes: Option<[bool; CLASSES]>,
+    /// The workgroup whose accesses it covers.
+    workgroup: u32,
+    covers: Vec<Cover>,
+    /// The last search that came by.
     searched: u32,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Place {
+    shadow: usize,
+    /// Each workgroup has a shared memory of its own. Zero for a buffer.
+    workgroup: u32,
+    offset: u32,
+}
+
+/// The notes that atomic writes have left at one place.
+#[derive(Default)]
+struct Left {
+    for_device: NoteId,
+    /// By workgroup, and by wave where they are for that wave alone.
+    for_nearer: HashMap<(u32, Option<usize>), NoteId>,
+}
+
+impl Left {
+    fn get(&self, workgroup: u32, wave: usize) -> ByScope {
+        let nearer = |wave| self.for_nearer.get(&(workgroup, wave)).copied().unwrap_or(0);
+        [nearer(Some(wave)), nearer(None), self.for_device]
+    }
+
+    fn set(&mut self, workgroup: u32, wave: usize, notes: ByScope) {
+        self.for_device = notes[DEVICE];
+        for (wave, note) in [(Some(wave), notes[WAVE]), (None, notes[WORKGROUP])] {
+            if note != 0 {
+                self.for_nearer.insert((workgroup, wave), note);
+            }
+        }
+    }
 }
 
 pub struct Handover {
@@ -42,8 +115,7 @@ pub struct Handover {
     within_workgroup: bool,
     in_order: bool,
     notes: Vec<Note>,
-    /// By kind of memory, shadow, workgroup for shared memory, and byte offset.
-    left: HashMap<(usize, usize, u32, u32), NoteId>,
+    left: HashMap<Place, Left>,
     searches: u32,
 }
 
@@ -61,7 +133,8 @@ impl Handover {
                     across |= barrier.ordering.reach == Reach::Device
                 }
                 SiteKind::Barrier(barrier) => {
-                    within_workgroup |= barrier.waits_for.is_none() && orders(&barrier.ordering)
+                    let is_fence = barrier.waits_for.is_none() || barrier.ordering.reach > Reach::Wave;
+                    within_workgroup |= is_fence && orders(&barrier.ordering)
                 }
                 _ => {}
             }
@@ -79,8 +152,13 @@ impl Handover {
         self.notes.len() as NoteId - 1
     }
 
+    fn add_release(&mut self, workgroup: u32, release: Release, earlier: [NoteId; 2]) -> NoteId {
+        self.add(Note { earlier, classes: Some(release.classes), workgroup, covers: release.covers, searched: 0 })
+    }
+
     fn join(&mut self, known: NoteId, new: NoteId) -> NoteId {
-        let repeats = |notes: &[Note]| notes[known as usize].scope.is_none() && notes[known as usize].earlier[1] == new;
+        let repeats =
+            |notes: &[Note]| notes[known as usize].classes.is_none() && notes[known as usize].earlier[1] == new;
         match (known, new) {
             (only, 0) | (0, only) => only,
             _ if known == new || repeats(&self.notes) => known,
@@ -88,39 +166,66 @@ impl Handover {
         }
     }
 
-    /// `acquired` with what `pending` adds to it.
-    fn acquire(&mut self, acquired: NoteId, pending: NoteId, scope: (Ordering, u32)) -> NoteId {
-        if pending == 0 {
+    /// Adds `new` to `known` in the scopes within `reach`.
+    fn join_within(&mut self, known: &mut ByScope, new: ByScope, reach: Reach) {
+        for scope in scopes_within(reach) {
+            known[scope] = self.join(known[scope], new[scope]);
+        }
+    }
+
+    /// `acquired` with what an ordering takes of `pending`.
+    fn acquire(&mut self, acquired: NoteId, pending: ByScope, ordering: Ordering) -> NoteId {
+        if !ordering.acquire {
             return acquired;
         }
-        let gained = self.add(Note { earlier: [pending, 0], scope: Some(scope), ..Note::default() });
+        let mut in_scope = 0;
+        for scope in scopes_within(ordering.reach) {
+            in_scope = self.join(in_scope, pending[scope]);
+        }
+        if in_scope == 0 {
+            return acquired;
+        }
+        let gained =
+            self.add(Note { earlier: [in_scope, 0], classes: Some(covered_classes(ordering)), ..Note::default() });
         self.join(acquired, gained)
     }
 
-    /// What the workgroup's barriers have settled.
-    fn settled(group: &GroupChecks, ordering: Ordering) -> Vec<(usize, LaneMask, usize, u32)> {
-        let of_wave =
-            |wave| classes(ordering).map(move |class| (wave, LaneMask::ALL, class, group.settled[class][wave]));
-        (0..group.waves.len()).flat_map(of_wave).collect()
+    /// The note of what barriers have settled, which all lanes that release at one step have in common.
+    fn settled(&mut self, group: &GroupChecks, ordering: Ordering) -> NoteId {
+        let mut release = Release::default();
+        for class in classes(ordering) {
+            release.add_settled(group, class);
+        }
+        self.add_release(group.workgroup, release, [0, 0])
     }
 
-    /// The note of each active lane's release.
-    fn releases(&mut self, group: &GroupChecks, at: At, ordering: Ordering) -> Vec<NoteId> {
-        let (wave, scope) = (&group.waves[at.wave], Some((ordering, group.workgroup)));
-        let settled = self.add(Note { scope, covers: Self::settled(group, ordering), ..Note::default() });
-        let release = |lane: Lane| {
-            let synced = wave
-                .meetings
-                .iter()
-                .filter(|meeting| meeting.known_to.has(lane))
-                .map(|meeting| (at.wave, meeting.lanes, meeting.class, meeting.steps));
-            let covers = classes(ordering)
-                .map(|class| (at.wave, LaneMask::only(lane), class, at.nth + 1))
-                .chain(synced)
-                .collect();
-            self.add(Note { earlier: [settled, wave.knowledge[lane.index()].acquired], scope, covers, searched: 0 })
-        };
-        at.active.lanes().map(release).collect()
+    /// The note of one lane's release.
+    fn release(&mut self, group: &GroupChecks, at: At, lane: Lane, ordering: Ordering, settled: NoteId) -> NoteId {
+        let wave = &group.waves[at.wave];
+        let mut release = Release::default();
+        for class in classes(ordering) {
+            release.add(at.wave, class, [Covered { lanes: LaneMask::only(lane), steps: at.nth + 1 }]);
+            for meeting in &wave.meetings {
+                if meeting.class == class && meeting.known_to.has(lane) {
+                    release.add(at.wave, class, [Covered { lanes: meeting.lanes, steps: meeting.steps }]);
+                }
+            }
+        }
+        self.add_release(group.workgroup, release, [wave.knowledge[lane.index()].acquired, settled])
+    }
+
+    /// What threads that meet at a barrier have acquired and have pending between them.
+    fn pool<'k>(&mut self, all: impl Iterator<Item = &'k Knowledge>) -> Knowledge {
+        let mut pooled = Knowledge::default();
+        let mut previous = Knowledge::default();
+        for own in all {
+            if *own != previous {
+                pooled.acquired = self.join(pooled.acquired, own.acquired);
+                self.join_within(&mut pooled.pending, own.pending, Reach::Device);
+                previous = *own;
+            }
+        }
+        pooled
     }
 
     /// A memory barrier, or a wave barrier, at which the lanes also `meet`.
@@ -128,118 +233,116 @@ impl Handover {
         if !self.is_possible() {
             return;
         }
-        let (scope, mut common) = ((ordering, group.workgroup), (0, 0));
+        let knowledge = &mut group.waves[at.wave].knowledge;
         for lane in at.active.lanes() {
-            let own = &mut group.waves[at.wave].knowledge[lane.index()];
-            own.acquired = self.acquire(own.acquired, if ordering.acquire { own.pending } else { 0 }, scope);
-            if meet {
-                common = (self.join(common.0, own.acquired), self.join(common.1, own.pending));
-            }
+            let own = &mut knowledge[lane.index()];
+            own.acquired = self.acquire(own.acquired, own.pending, ordering);
         }
-        for lane in at.active.lanes().filter(|_| meet) {
-            let own = &mut group.waves[at.wave].knowledge[lane.index()];
-            (own.acquired, own.pending) = common;
+        if meet {
+            let pooled = self.pool(at.active.lanes().map(|lane| &knowledge[lane.index()]));
+            for lane in at.active.lanes() {
+                let own = &mut knowledge[lane.index()];
+                *own = Knowledge { released: own.released, ..pooled };
+            }
         }
         if ordering.release {
-            for (lane, note) in at.active.lanes().zip(self.releases(group, at, ordering)) {
+            let settled = self.settled(group, ordering);
+            for lane in at.active.lanes() {
+                let note = self.release(group, at, lane, ordering, settled);
                 let own = &mut group.waves[at.wave].knowledge[lane.index()];
-                own.released = self.join(own.released, note);
+                self.join_within(&mut own.released, [note; SCOPES.len()], ordering.reach);
             }
         }
     }
 
-    /// All threads acquire, share what they know, and release. Fences before the barrier widen what it releases, to
-    /// `ordering`, but not what it acquires: they came before the atomics that followed them.
-    pub fn workgroup_barrier(&mut self, group: &mut GroupChecks, barrier: Ordering, ordering: Ordering) {
-        if !self.is_possible() {
-            return;
+    /// All threads acquire, and share what they know. Any of them can then signal `to_device`, which is what the
+    /// barrier and the fences before it have released beyond the workgroup.
+    pub fn workgroup_barrier(&mut self, group: &mut GroupChecks, ordering: Ordering, to_device: Release) {
+        let mut pooled = self.pool(group.waves.iter().flat_map(|wave| &wave.knowledge));
+        pooled.acquired = self.acquire(pooled.acquired, pooled.pending, ordering);
+        let mut note = 0;
+        if to_device.classes.contains(&true) {
+            note = self.add_release(group.workgroup, to_device, [pooled.acquired, 0]);
         }
-        let (scope, mut acquired, mut pending) = ((ordering, group.workgroup), 0, 0);
-        for own in group.waves.iter().flat_map(|wave| &wave.knowledge) {
-            (acquired, pending) = (self.join(acquired, own.acquired), self.join(pending, own.pending));
-        }
-        let acquired = self.acquire(acquired, pending, (barrier, group.workgroup));
-        let note = self.add(Note {
-            earlier: [acquired, 0],
-            scope: Some(scope),
-            covers: Self::settled(group, ordering),
-            searched: 0,
-        });
-        let mut last = (0, note);
+        // Neighbours have mostly released the same, and then share one join.
+        let mut before = 0;
+        let mut after = note;
         for own in group.waves.iter_mut().flat_map(|wave| &mut wave.knowledge) {
-            if own.released != last.0 {
-                last = (own.released, self.join(own.released, note));
+            if own.released[DEVICE] != before {
+                before = own.released[DEVICE];
+                after = self.join(before, note);
             }
-            *own = Knowledge { acquired, pending, released: last.1 };
+            own.released[DEVICE] = after;
+            *own = Knowledge { released: own.released, ..pooled };
         }
     }
 
+    /// Lanes take their turns in order. Those whose comparison `failed` only read.
     pub fn atomic(
         &mut self,
         group: &mut GroupChecks,
         at: At,
         atomic: Atomic,
-        (class, shadow): (usize, usize),
+        footprint: &Footprint,
         offsets: &[u32],
+        failed: LaneMask,
     ) {
         if !self.is_possible() {
             return;
         }
-        let Atomic { op, ordering, .. } = atomic;
-        let releases =
-            if ordering.release && op != AtomicOp::Load { self.releases(group, at, ordering) } else { Vec::new() };
-        for (rank, lane) in at.active.lanes().enumerate().filter(|(_, lane)| offsets[lane.index()] != MISS) {
-            let place = (class, shadow, if class == SHARED { group.workgroup } else { 0 }, offsets[lane.index()]);
-            let found = if op == AtomicOp::Store { 0 } else { self.left.get(&place).copied().unwrap_or(0) };
+        let reach = atomic.ordering.reach;
+        let releases = atomic.ordering.release && atomic.op != AtomicOp::Load;
+        let settled = if releases { self.settled(group, atomic.ordering) } else { 0 };
+        let workgroup = if footprint.class == SHARED { group.workgroup } else { 0 };
+        for lane in at.active.lanes().filter(|lane| offsets[lane.index()] != MISS) {
+            let place = Place { shadow: footprint.shadow, workgroup, offset: offsets[lane.index()] };
+            let ordering = atomic.on_failure.filter(|_| failed.has(lane)).unwrap_or(atomic.ordering);
+            if atomic.op == AtomicOp::Store {
+                // A store reads nothing, and so ends the sequence of releases.
+                self.left.remove(&place);
+            }
+            let mut found = self.left.get(&place).map_or([0; SCOPES.len()], |left| left.get(group.workgroup, at.wave));
             let own = &mut group.waves[at.wave].knowledge[lane.index()];
-            own.pending = self.join(own.pending, found);
-            own.acquired =
-                self.acquire(own.acquired, if ordering.acquire { found } else { 0 }, (ordering, group.workgroup));
-            if op != AtomicOp::Load {
-                let released = self.join(own.released, releases.get(rank).copied().unwrap_or(0));
-                let note = self.join(found, released);
-                self.left.insert(place, note);
+            self.join_within(&mut own.pending, found, reach);
+            own.acquired = self.acquire(own.acquired, found, ordering);
+            if atomic.op == AtomicOp::Load || failed.has(lane) {
+                continue;
+            }
+            self.join_within(&mut found, own.released, reach);
+            if releases {
+                let note = self.release(group, at, lane, ordering, settled);
+                self.join_within(&mut found, [note; SCOPES.len()], reach);
+            }
+            if found != [0; SCOPES.len()] {
+                self.left.entry(place).or_default().set(group.workgroup, at.wave, found);
             }
         }
     }
 
-    /// Whether a lane has acquired an earlier access. Once a race is `known`, long searches for it are given up.
-    pub fn orders(
-        &mut self,
-        group: &GroupChecks,
-        wave: usize,
-        lane: Lane,
-        earlier: Stamp,
-        class: usize,
-        known: bool,
-    ) -> bool {
+    /// Whether a thread has acquired an earlier access. Once a race is `known`, long searches for it are given up.
+    pub fn orders(&mut self, group: &GroupChecks, earlier: Stamp, now: Stamp, class: usize, known: bool) -> bool {
         if !self.possible {
             return false;
         }
         if !self.in_order {
             // A capture does not show which atomic read saw which write, so what may be a handover is left to the simulator.
-            return earlier.workgroup() != group.workgroup || self.within_workgroup && earlier.wave() != wave;
+            return earlier.workgroup() != group.workgroup || self.within_workgroup && earlier.wave() != now.wave();
         }
         const SHORT_SEARCH: usize = 64;
         self.searches += 1;
-        let mut open = vec![group.waves[wave].knowledge[lane.index()].acquired];
+        let covers = |cover: &Cover| {
+            let Covered { lanes, steps } = cover.covered;
+            cover.wave == earlier.wave() && cover.class == class && lanes.has(earlier.lane()) && earlier.steps <= steps
+        };
+        let mut open = vec![group.waves[now.wave()].knowledge[now.lane().index()].acquired];
         for visited in 0.. {
             let Some(id) = open.pop() else { break };
             let note = &mut self.notes[id as usize];
-            let applies = |&(ordering, home): &(Ordering, u32)| {
-                classes(ordering).any(|own| own == class)
-                    && (ordering.reach == Reach::Device || home == group.workgroup)
-            };
-            if id == 0
-                || std::mem::replace(&mut note.searched, self.searches) == self.searches
-                || !note.scope.iter().all(applies)
-            {
+            if id == 0 || note.searched == self.searches || note.classes.is_some_and(|classes| !classes[class]) {
                 continue;
             }
-            let covers = |&(wave, lanes, own, steps): &(usize, LaneMask, usize, u32)| {
-                (wave, own) == (earlier.wave(), class) && lanes.has(earlier.lane()) && earlier.steps <= steps
-            };
-            if note.scope.is_some_and(|(_, home)| home == earlier.workgroup()) && note.covers.iter().any(covers)
+            note.searched = self.searches;
+            if note.workgroup == earlier.workgroup() && note.covers.iter().any(covers)
                 || known && visited > SHORT_SEARCH
             {
                 return true;

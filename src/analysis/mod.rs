@@ -7,7 +7,9 @@ mod capture;
 mod changed_result;
 mod checks;
 mod claims;
+mod conflicts;
 mod diff;
+mod fences;
 mod findings;
 mod footprint;
 mod handover;
@@ -15,6 +17,7 @@ mod origins;
 mod race_words;
 mod races;
 mod undefined;
+mod visibility;
 mod watch;
 
 pub use align::{Alignment, align};

@@ -2,15 +2,17 @@
 //!
 //! Each piece of memory remembers its last write and two of the reads since. Order comes from the thread's own
 //! program, from barriers, and from release and acquire. Lanes running in step are not an order.
+//!
+//! This is the quick test, which knows only of barriers. The pairs that it cannot clear go to `conflicts`.
 
 use bytemuck::Zeroable;
 
-use super::barriers::{BUFFERS, Meeting, SHARED};
+use super::barriers::{Meeting, SHARED};
 use super::checks::{At, Checks, GroupChecks};
+use super::conflicts::{atomic_scope, distance};
 use super::footprint::{Footprint, cell_shift};
-use crate::kernel::{SiteId, SiteKind, Variable};
-use crate::lanes::Lane;
-use crate::trace::FindingKind;
+use crate::kernel::{Outline, Reach, SiteId, SiteKind, Variable};
+use crate::lanes::{Lane, LaneMask};
 
 /// Bits for a wave's position in its workgroup.
 const WAVE_BITS: u32 = 10;
@@ -69,7 +71,7 @@ impl Shadow {
 }
 
 /// The order that barriers give, as one step of one wave sees it.
-struct Order<'g> {
+pub struct Order<'g> {
     /// The workgroup's first wave, as stamps name it.
     first_wave: u32,
     /// For each of its waves.
@@ -79,9 +81,15 @@ struct Order<'g> {
     class: usize,
 }
 
-impl Order<'_> {
+impl<'g> Order<'g> {
     #[inline(always)]
-    fn before(&self, earlier: Stamp, now: Stamp) -> bool {
+    pub fn new(group: &'g GroupChecks, wave: usize, class: usize) -> Self {
+        let first_wave = group.workgroup << WAVE_BITS;
+        Self { first_wave, settled: &group.settled[class], meetings: &group.waves[wave].meetings, class }
+    }
+
+    #[inline(always)]
+    pub fn before(&self, earlier: Stamp, now: Stamp) -> bool {
         let Some(&settled) = self.settled.get(earlier.wave.wrapping_sub(self.first_wave) as usize) else {
             // Another workgroup had a shared memory of its own.
             return self.class == SHARED || earlier.steps == 0;
@@ -110,12 +118,36 @@ impl Order<'_> {
             pair[1] = now;
         }
     }
+
+    /// The same for atomics of mixed scopes. The narrowest is always kept, since it races with the most.
+    fn remember_narrowest(&self, pair: &mut Pair, now: Stamp, outline: &Outline) {
+        let scope = |stamp: Stamp| atomic_scope(outline, stamp).filter(|_| stamp.steps != 0).unwrap_or(Reach::Device);
+        let candidates = [now, pair[1], pair[0]];
+        self.remember(pair, now);
+        for candidate in candidates {
+            if scope(candidate) < scope(pair[0]).min(scope(pair[1])) {
+                pair[1] = candidate;
+            }
+        }
+    }
+
+    /// Whether another thread made an earlier access to this very memory.
+    fn is_foreign(&self, earlier: Stamp, now: Stamp) -> bool {
+        match distance(earlier, now) {
+            Reach::Thread => false,
+            Reach::Device if self.class == SHARED => false,
+            _ => earlier.steps != 0,
+        }
+    }
 }
 
-/// An earlier access that no barrier orders before the present one, and the byte offset that they share.
+/// An earlier access that may race with the present one.
 pub struct Suspect {
     pub earlier: Stamp,
+    pub earlier_writes: bool,
     pub now: Stamp,
+    pub now_writes: bool,
+    /// Of the bytes that they share.
     pub offset: u32,
 }
 
@@ -135,9 +167,12 @@ impl Checks<'_> {
         last_index: impl Fn(Lane) -> u32,
     ) {
         let Some(footprint) = &self.footprints[site.index()] else { return };
-        let (class, place) = (footprint.class, footprint.shadow);
+        if footprint.atomic {
+            return self.atomic(group, at, site, offsets, LaneMask::NONE);
+        }
+        let place = footprint.shadow;
         match self.claims {
-            Some(claims) if class == BUFFERS => {
+            Some(claims) if footprint.class != SHARED => {
                 let first = claims.first_of_wave(group.workgroup, at.wave);
                 return footprint.each_cell(at.active, offsets, last_index, |lane, cell| {
                     claims.stake(place, cell, first + lane, footprint.writes)
@@ -153,15 +188,58 @@ impl Checks<'_> {
             }
             _ => {}
         }
+        let suspects = self.find_suspects(group, at, site, footprint.writes, offsets, last_index);
+        if !suspects.is_empty() {
+            self.judge(group, suspects);
+        }
+    }
+
+    /// An atomic. The lanes in which a compare-exchange `failed` only read.
+    pub fn atomic(&mut self, group: &mut GroupChecks, at: At, site: SiteId, offsets: &[u32], failed: LaneMask) {
+        let SiteKind::Atomic(atomic, _) = self.outline.sites[site].kind else { return };
+        let succeeded = At { active: at.active & !failed, ..at };
+        self.visibility.note(group.workgroup, succeeded, atomic.ordering);
+        if let Some(ordering) = atomic.on_failure {
+            self.visibility.note(group.workgroup, At { active: failed, ..at }, ordering);
+        }
+        let Some(footprint) = &self.footprints[site.index()] else { return };
+        let writes = footprint.writes;
+        // An acquire is ordered after all that it acquires, so it acquires before it is checked.
+        self.handover.atomic(group, at, atomic, footprint, offsets, failed);
+        // No atomic is widened to a whole vector, so its last index is never asked for.
+        let no_index = |_| 0;
+        let mut suspects = self.find_suspects(group, succeeded, site, writes, offsets, no_index);
+        if !failed.is_empty() {
+            suspects.extend(self.find_suspects(group, At { active: failed, ..at }, site, false, offsets, no_index));
+        }
+        if !suspects.is_empty() {
+            self.judge(group, suspects);
+        }
+    }
+
+    /// Enters an access in the shadow of its memory, and returns the earlier ones that it may race with.
+    #[inline(always)]
+    fn find_suspects(
+        &mut self,
+        group: &mut GroupChecks,
+        at: At,
+        site: SiteId,
+        writes: bool,
+        offsets: &[u32],
+        last_index: impl Fn(Lane) -> u32,
+    ) -> Vec<Suspect> {
+        let mut suspects = Vec::new();
+        let Some(footprint) = &self.footprints[site.index()] else { return suspects };
+        let (class, place) = (footprint.class, footprint.shadow);
         let shadow = if class == SHARED { &mut group.shared[place] } else { &mut self.buffers[place] };
         let (first_wave, meetings) = (group.workgroup << WAVE_BITS, &group.waves[at.wave].meetings);
         let order = Order { first_wave, settled: &group.settled[class], meetings, class };
         let stamp =
             |lane| Stamp { wave: first_wave | at.wave as u32, steps: at.nth + 1, place: site.0 << LANE_BITS | lane };
-        let (plain, atomics, mut suspects) = (&mut shadow.plain[..], &mut shadow.atomic[..], Vec::new());
-        // Each kind of access gets a loop of its own, with no test of its kind inside.
+        let (plain, atomics) = (&mut shadow.plain[..], &mut shadow.atomic[..]);
+        // Each common kind of access gets a loop of its own, with no test of its kind inside.
         macro_rules! check {
-            ($writes:expr, $atomic:expr) => {
+            (writes: $writes:expr, atomic: $atomic:expr, strict: $strict:expr) => {
                 footprint.each_cell(
                     at.active,
                     offsets,
@@ -169,63 +247,53 @@ impl Checks<'_> {
                     #[inline(always)]
                     |lane, cell| {
                         let (now, (write, reads)) = (stamp(lane), &mut plain[cell]);
-                        let mut test = |earlier: Stamp| {
-                            if !order.before(earlier, now) {
+                        let mut test = |earlier: Stamp, earlier_writes: bool| {
+                            let open =
+                                if $strict { order.is_foreign(earlier, now) } else { !order.before(earlier, now) };
+                            if open {
+                                let offset = (cell as u32) << footprint.shift;
                                 suspect(
                                     &mut suspects,
-                                    Suspect { earlier, now, offset: (cell as u32) << footprint.shift },
+                                    Suspect { earlier, earlier_writes, now, now_writes: $writes, offset },
                                 );
                             }
                         };
-                        test(*write);
+                        test(*write, true);
                         if $writes {
-                            test(reads[0]);
-                            test(reads[1]);
+                            test(reads[0], false);
+                            test(reads[1], false);
                         }
-                        match atomics.get_mut(cell) {
-                            Some(pairs) if $atomic => return order.remember(&mut pairs[usize::from(!$writes)], now),
-                            Some(pairs) => pairs[..=usize::from($writes)].as_flattened().iter().copied().for_each(test),
-                            None => {}
+                        if let Some([atomic_writes, atomic_reads]) = atomics.get_mut(cell) {
+                            if !$atomic || $strict {
+                                test(atomic_writes[0], true);
+                                test(atomic_writes[1], true);
+                                if $writes {
+                                    test(atomic_reads[0], false);
+                                    test(atomic_reads[1], false);
+                                }
+                            }
+                            let pair = if $writes { atomic_writes } else { atomic_reads };
+                            if $atomic && $strict {
+                                return order.remember_narrowest(pair, now, self.outline);
+                            }
+                            if $atomic {
+                                return order.remember(pair, now);
+                            }
                         }
                         if $writes { *write = now } else { order.remember(reads, now) }
                     },
                 )
             };
         }
-        match (footprint.writes, footprint.atomic) {
-            (false, false) => check!(false, false),
-            (true, false) => check!(true, false),
-            (writes, true) => check!(writes, true),
+        if footprint.strict {
+            check!(writes: writes, atomic: footprint.atomic, strict: true);
+        } else if footprint.atomic {
+            check!(writes: writes, atomic: true, strict: false);
+        } else if writes {
+            check!(writes: true, atomic: false, strict: false);
+        } else {
+            check!(writes: false, atomic: false, strict: false);
         }
-        if !suspects.is_empty() {
-            self.judge(group, at, class, suspects);
-        }
-        if let SiteKind::Atomic(atomic, _) = self.outline.sites[site].kind {
-            self.handover.atomic(group, at, atomic, (class, place), offsets);
-        }
-    }
-
-    /// Clears the suspects that release and acquire put in order, and reports the rest, each pair of sites once.
-    #[cold]
-    fn judge(&mut self, group: &GroupChecks, at: At, class: usize, suspects: Vec<Suspect>) {
-        let mut reported = Vec::new();
-        for suspect in suspects {
-            let Suspect { earlier, now, .. } = suspect;
-            let kind = if earlier.wave == now.wave { FindingKind::LockstepRace } else { FindingKind::DataRace };
-            if reported.contains(&(kind, earlier.site())) {
-                continue;
-            }
-            let sites = [earlier, now].map(|stamp| &self.outline.sites[stamp.site()]);
-            let Some(variable) = sites[1].kind.access().map(|access| access.variable) else { continue };
-            let key = self.key(kind, variable.0, sites.map(|site| site.at));
-            if self.handover.orders(group, at.wave, now.lane(), earlier, class, self.findings.has(&key)) {
-                continue;
-            }
-            reported.push((kind, earlier.site()));
-            if !self.findings.repeat(&key) {
-                let draft = self.describe_race(group, &suspect, kind, variable, class);
-                self.findings.add(key, draft);
-            }
-        }
+        suspects
     }
 }

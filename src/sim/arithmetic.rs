@@ -1,5 +1,6 @@
 //! Runs the instructions that only compute, and follows undefined values through them.
 
+use super::definedness::undefined_bits;
 use super::program::{Cell, LaneFunction, MOST_INPUTS, RowFunction, Slot, Special};
 use super::registers::Origin;
 use super::runner::Runner;
@@ -15,8 +16,18 @@ impl Runner<'_, '_> {
         function(result, rows.row(a), rows.row(b), keep);
         let too_far = matches!(special, Special::Shift(bits) if registers.row(b).iter().fold(0, |all, amount| all | amount) >= bits.into());
         if too_far || registers.any_undefined([out, a, b]) {
-            self.follow(Cell::word(out), &[Cell::word(a), Cell::word(b)], special, place);
+            self.follow_row(function, out, [a, b], special, place);
         }
+    }
+
+    #[inline(never)]
+    fn follow_row(&mut self, function: RowFunction, out: Slot, inputs: [Slot; 2], special: Special, place: Location) {
+        let in_one_lane = |bits: &[u64]| {
+            let mut result = [0];
+            function(&mut result, &[bits[0] as u32], &[bits[1] as u32], None);
+            u64::from(result[0])
+        };
+        self.follow(Cell::word(out), &inputs.map(Cell::word), special, &in_one_lane, place);
     }
 
     pub fn lanes(&mut self, function: &LaneFunction, out: Cell, inputs: &[Cell], special: Special, place: Location) {
@@ -25,28 +36,35 @@ impl Runner<'_, '_> {
             bits.iter_mut().zip(inputs).for_each(|(bits, &input)| *bits = registers.get(input, lane));
             registers.set(out, lane, function(&bits));
         }
-        self.follow(out, inputs, special, place);
+        self.follow(out, inputs, special, function, place);
     }
 
-    fn follow(&mut self, out: Cell, inputs: &[Cell], special: Special, place: Location) {
+    /// Marks what is undefined in the result of `compute`.
+    fn follow(
+        &mut self,
+        out: Cell,
+        inputs: &[Cell],
+        special: Special,
+        compute: &dyn Fn(&[u64]) -> u64,
+        place: Location,
+    ) {
         let registers = &mut self.wave.registers;
         let active = registers.active;
         out.slots().for_each(|slot| registers.define(slot, active));
         for lane in inputs.iter().fold(LaneMask::NONE, |lanes, &input| lanes | registers.undefined_in(input)).lanes() {
-            let undefined = |input: &Cell| registers.undefined_in(*input).has(lane);
+            let mut values = [0; MOST_INPUTS];
+            let mut undefined = [0; MOST_INPUTS];
+            for (index, &input) in inputs.iter().enumerate() {
+                values[index] = registers.get(input, lane);
+                undefined[index] = registers.undefined_bits(input, lane);
+            }
             let culprit = match special {
-                Special::Absorbs(bits)
-                    if inputs.iter().any(|input| !undefined(input) && registers.get(*input, lane) == bits) =>
-                {
-                    None
-                }
-                Special::Picks if !undefined(&inputs[0]) => inputs
-                    .get((registers.get(inputs[0], lane) as usize).saturating_add(1))
-                    .filter(|picked| undefined(picked)),
-                _ => inputs.iter().find(|input| undefined(input)),
+                Special::Picks if undefined[0] == 0 => Some((values[0] as usize).saturating_add(1)),
+                _ => undefined.iter().position(|bits| *bits != 0),
             };
-            if let Some(&culprit) = culprit {
-                registers.set_origin_of(out, lane, registers.origin_of(culprit, lane));
+            if let Some(&culprit) = culprit.and_then(|index| inputs.get(index)) {
+                let bits = undefined_bits(special, &values[..inputs.len()], &undefined[..inputs.len()], compute);
+                registers.set_undefined_bits(out, lane, bits, registers.origin_of(culprit, lane));
             }
         }
         if let (Special::Shift(bits), &[_, amount]) = (special, inputs) {
@@ -79,8 +97,10 @@ impl Runner<'_, '_> {
         if registers.any_undefined([out, condition, yes, no]) {
             let (active, truths) = (registers.active, registers.truths(condition));
             registers.define(out, active);
-            for (source, lanes) in [(yes, truths), (no, active & !truths), (condition, active)] {
-                registers.inherit(out, source, lanes);
+            registers.inherit(out, yes, truths);
+            registers.inherit(out, no, active & !truths);
+            if registers.any_undefined([condition]) {
+                registers.mark_disagreement(out, [yes, no], condition);
             }
         }
     }

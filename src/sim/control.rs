@@ -7,7 +7,7 @@ use super::program::{Cell, Position, Slot};
 use super::runner::{Pause, Runner};
 use crate::analysis::Use;
 use crate::kernel::Location;
-use crate::lanes::LaneMask;
+use crate::lanes::{LaneMask, MAX_LANES};
 
 /// Where the lanes of a wave are.
 #[derive(Default)]
@@ -42,6 +42,43 @@ impl Paths {
     }
 }
 
+/// Counts the loop iterations of each thread of a wave.
+pub struct Iterations {
+    /// Those that any lane ran. No thread has run more.
+    of_wave: u64,
+    /// Those that all its threads ran.
+    together: u32,
+    /// For each lane, its others.
+    apart: [u32; MAX_LANES],
+}
+
+impl Default for Iterations {
+    fn default() -> Self {
+        Self { of_wave: 0, together: 0, apart: [0; MAX_LANES] }
+    }
+}
+
+impl Iterations {
+    /// Counts one more for the active lanes, unless one of them has used up the budget.
+    #[inline]
+    fn spend(&mut self, active: LaneMask, live: LaneMask, budget: u32) -> bool {
+        if self.of_wave >= budget.into()
+            && active.lanes().any(|lane| self.together + self.apart[lane.index()] >= budget)
+        {
+            return false;
+        }
+        self.of_wave += 1;
+        if active == live {
+            self.together += 1;
+        } else {
+            for (first, last) in active.runs() {
+                self.apart[first.index()..=last.index()].iter_mut().for_each(|count| *count += 1);
+            }
+        }
+        true
+    }
+}
+
 /// Tells a loop that waits from one that works: it reads the same values from the same places, round after round.
 #[derive(Default)]
 pub struct Spin {
@@ -57,7 +94,7 @@ pub struct Spin {
 /// A loop that rereads plain memory is most likely at work, so it is given longer.
 const PLAIN_REPEATS: u32 = 256;
 const ATOMIC_REPEATS: u32 = 2;
-const BREATH: u32 = 4096;
+const BREATH: u64 = 4096;
 
 impl Spin {
     #[inline]
@@ -102,6 +139,12 @@ impl Runner<'_, '_> {
     #[inline]
     pub fn branch(&mut self, condition: Slot, then: Position, otherwise: Position, place: Location) {
         self.matters(Cell::word(condition), Use::Branch, place, LaneMask::ALL);
+        self.split(condition, then, otherwise);
+    }
+
+    /// Sends each active lane the way that its condition says.
+    #[inline(always)]
+    pub fn split(&mut self, condition: Slot, then: Position, otherwise: Position) {
         let (paths, registers) = (&mut self.wave.paths, &mut self.wave.registers);
         let taken = registers.truths(condition);
         if taken.is_empty() || taken == registers.active {
@@ -128,11 +171,10 @@ impl Runner<'_, '_> {
     #[inline]
     pub fn iterate(&mut self, place: Location) -> Option<Pause> {
         let wave = &mut *self.wave;
-        if wave.iterations >= self.world.budget {
+        if !wave.iterations.spend(wave.registers.active, wave.registers.live, self.world.budget) {
             return Some(Pause::OutOfBudget(place));
         }
-        wave.iterations += 1;
         let spinning = wave.spin.waits().map(|on_buffer| Pause::Spinning { at: place, on_buffer });
-        spinning.or(wave.iterations.is_multiple_of(BREATH).then_some(Pause::Breath))
+        spinning.or(wave.iterations.of_wave.is_multiple_of(BREATH).then_some(Pause::Breath))
     }
 }

@@ -1,23 +1,23 @@
-//! Loads, stores and atomics.
+//! Loads and stores.
 //!
 //! Past the end of shared memory or a buffer, a read gives zero and a write is dropped. A local's index is clamped.
 //! The GPU engine does the same.
 
 use super::buffers::Memory;
-use super::program::{Cell, Home, Instruction, Slot, Transfer};
+use super::program::{Action, Cell, Home, Instruction, Slot, Transfer};
 use super::registers::Origin;
 use super::runner::Runner;
 use crate::analysis::{At, Cause, MISS, Use};
-use crate::kernel::{AtomicOp, Location, VariableId};
+use crate::kernel::{Location, VariableId};
 use crate::lanes::{Lane, LaneMask, MAX_LANES};
 
 /// For each lane, the byte offset in its variable, or [`MISS`].
 type Offsets = [u32; MAX_LANES];
 
 impl Runner<'_, '_> {
-    /// Works out each lane's offset, and has the access checked. Returns the active lanes that are in bounds.
+    /// Works out each lane's offset, and has a load or store checked. Returns the active lanes that are in bounds.
     #[inline]
-    fn locate(
+    pub fn locate(
         &mut self,
         transfer: &Transfer,
         instruction: &Instruction,
@@ -61,7 +61,8 @@ impl Runner<'_, '_> {
             }
             missed.lanes().filter(|_| !local).for_each(|lane| offsets[lane.index()] = MISS);
         }
-        if let Some(site) = instruction.site.filter(|_| !local) {
+        // An atomic is checked once it has run, since a compare-exchange may turn out only to read.
+        if let Some(site) = instruction.site.filter(|_| !local && !matches!(instruction.action, Action::Atomic(..))) {
             let last_index = |lane: Lane| transfer.indices.last().map_or(0, |&slot| registers.row(slot)[lane.index()]);
             checks.access(&mut self.shared.checks, at, site, offsets, last_index);
         }
@@ -127,6 +128,7 @@ impl Runner<'_, '_> {
     fn load_memory(&mut self, transfer: &Transfer, instruction: &Instruction) {
         let mut offsets = [0; MAX_LANES];
         let inside = self.locate(transfer, instruction, false, &mut offsets);
+        let polls = self.polls(instruction);
         let registers = &mut self.wave.registers;
         let (memory, marks) = match transfer.home {
             Home::Shared(base) => (Memory::Bytes(&self.shared.bytes[base as usize..]), self.shared.marks.from(base)),
@@ -137,14 +139,16 @@ impl Runner<'_, '_> {
             memory.load(registers, (start, cell), &offsets);
             cell.slots().for_each(|slot| registers.define(slot, active));
             if let Some(marks) = &marks {
-                for lane in inside.lanes() {
-                    let origin = marks.get(offsets[lane.index()] + start);
-                    if origin != Origin::DEFINED {
-                        registers.set_origin_of(cell, lane, origin);
+                for (slot, start) in cell.slots().zip([start, start + 4]) {
+                    for lane in inside.lanes() {
+                        let origin = marks.get(offsets[lane.index()] + start);
+                        if origin != Origin::DEFINED {
+                            registers.set_origin(slot, lane, origin);
+                        }
                     }
                 }
             }
-            if transfer.polls {
+            if polls {
                 self.wave.spin.note(&offsets, registers.row(cell.low), false, matches!(transfer.home, Home::Buffer));
             }
         }
@@ -172,60 +176,11 @@ impl Runner<'_, '_> {
             if let Home::Shared(base) = transfer.home
                 && (self.shared.marks.from(base).is_some() || !registers.undefined_in(cell).is_empty())
             {
-                inside.lanes().for_each(|lane| {
-                    self.shared.marks.set(base + offsets[lane.index()] + start, registers.origin_of(cell, lane))
-                });
-            }
-        }
-    }
-
-    /// Lanes take their turns in order.
-    pub fn atomic(&mut self, transfer: &Transfer, op: AtomicOp, inputs: [Option<Cell>; 2], instruction: &Instruction) {
-        let (mut offsets, variable, (_, old)) = ([0; MAX_LANES], transfer.access.variable, transfer.cells[0]);
-        let inside = self.locate(transfer, instruction, op != AtomicOp::Load, &mut offsets);
-        let (bytes, base) = match transfer.home {
-            Home::Shared(base) => (None, Some(base)),
-            _ => {
-                inputs
-                    .into_iter()
-                    .flatten()
-                    .for_each(|cell| self.matters(cell, Use::Stored(variable), instruction.at, inside));
-                let Memory::Bytes(bytes) = self.world.contents.for_writing(self.world.buffers[variable.index()]) else {
-                    unreachable!("a pass with atomics on a buffer runs on one core")
-                };
-                (Some(bytes), None)
-            }
-        };
-        let (bytes, marks) =
-            (bytes.unwrap_or(&mut self.shared.bytes[base.unwrap_or(0) as usize..]), &mut self.shared.marks);
-        let (registers, mut unwritten) = (&mut self.wave.registers, LaneMask::NONE);
-        for lane in registers.active.lanes() {
-            let (offset, [operand, comparator]) =
-                (offsets[lane.index()], inputs.map(|cell| cell.map_or(0, |cell| registers.get(cell, lane))));
-            let before = old.scalar.read(bytes, offset as usize).bits;
-            old.scalar.with(op.apply(old.scalar, before, operand, comparator)).write(bytes, offset as usize);
-            registers.set(old, lane, before);
-            let place = base.filter(|_| inside.has(lane)).map(|base| base + offset);
-            let found = place.zip(marks.from(0)).map_or(Origin::DEFINED, |(place, marks)| marks.get(place));
-            registers.set_origin_of(old, lane, if op == AtomicOp::Store { Origin::DEFINED } else { found });
-            unwritten |= Some(lane).filter(|_| found == Origin::UNWRITTEN).into_iter().collect();
-            if let Some(place) = place.filter(|_| op != AtomicOp::Load) {
-                let given = inputs.iter().flatten().map(|&cell| registers.origin_of(cell, lane));
-                let kept = (!matches!(op, AtomicOp::Store | AtomicOp::Exchange)).then_some(found);
-                marks.set(
-                    place,
-                    kept.into_iter().chain(given).find(|origin| *origin != Origin::DEFINED).unwrap_or(Origin::DEFINED),
-                );
-            }
-        }
-        self.wave.spin.note(&offsets, registers.row(old.low), true, base.is_none());
-        if let Some(base) = base.filter(|_| !unwritten.is_empty()) {
-            self.read_unwritten(old.slots(), Some(variable), instruction.at);
-            // What the atomic made of the unwritten value is undefined from here, not from its next read.
-            for lane in
-                unwritten.lanes().filter(|_| !matches!(op, AtomicOp::Load | AtomicOp::Store | AtomicOp::Exchange))
-            {
-                self.shared.marks.set(base + offsets[lane.index()], self.wave.registers.origin_of(old, lane));
+                for (slot, start) in cell.slots().zip([start, start + 4]) {
+                    for lane in inside.lanes() {
+                        self.shared.marks.set(base + offsets[lane.index()] + start, registers.origin(slot, lane));
+                    }
+                }
             }
         }
     }

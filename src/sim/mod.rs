@@ -1,9 +1,12 @@
 //! The simulator: runs the same kernel on the CPU, at any wave size. This module knows nothing of egui or wgpu.
 
 mod arithmetic;
+mod atomics;
 mod buffers;
+mod choice;
 mod control;
 mod decode;
+mod definedness;
 mod memory;
 mod parallel;
 mod program;

@@ -5,6 +5,7 @@
 
 use rspirv::spirv::BuiltIn;
 
+use super::choice::{Choice, Outcome};
 use crate::kernel::{Access, AtomicOp, Barrier, Location, SiteId, VariableId, WaveOp};
 use crate::scalar::Scalar;
 
@@ -85,13 +86,19 @@ pub enum Action {
     Wave(Box<WaveAction>),
     Barrier(Barrier),
     Nothing,
-    /// The header of a loop.
+    /// An iteration of a loop starts.
     Iterate,
     Jump(Position),
     Branch {
         condition: Slot,
         then: Position,
         otherwise: Position,
+    },
+    Choose(Choice),
+    /// The two sides of a choice meet.
+    Merge {
+        condition: Slot,
+        outcomes: Vec<Outcome>,
     },
     Switch {
         selector: Cell,
@@ -101,13 +108,26 @@ pub enum Action {
     End,
 }
 
-/// How an operation departs from "undefined in, undefined out".
+/// How the undefined bits of an operation's inputs reach its result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Special {
+    /// Any of them makes the whole result undefined.
     None,
-    /// A defined input with these bits settles the result: zero for `and` and `mul`, all ones for `or`.
-    Absorbs(u64),
-    /// An amount of so many bits or more makes the result undefined.
+    /// A defined zero settles its bit.
+    And,
+    /// A defined one settles its bit. The mask has the bits that the type uses, of which a bool has one.
+    Or(u64),
+    /// Each bit depends on the same bit of the inputs.
+    Bitwise,
+    /// Each bit depends on the same and lower bits of the inputs.
+    Carries,
+    /// The same, and a factor that is a defined zero settles the result.
+    Product,
+    /// A defined bit in which the inputs differ settles the result.
+    Equality,
+    /// The bits of so many inputs are moved about, as the other inputs say.
+    Moves(u8),
+    /// The same for the first input. An amount of so many bits or more makes the result undefined.
     Shift(u8),
     /// The first input picks one of the others.
     Picks,
@@ -128,8 +148,6 @@ pub struct Transfer {
     pub indices: Vec<Slot>,
     /// Each scalar's byte offset from the place, and where its value is held.
     pub cells: Vec<(u32, Cell)>,
-    /// Another thread may change what it reads, so a loop may be waiting on it.
-    pub polls: bool,
 }
 
 impl Transfer {

@@ -3,26 +3,41 @@
 use super::program::{Cell, Slot};
 use crate::lanes::{Lane, LaneMask};
 
-/// Why one lane's value is undefined: an event of its workgroup, and for a shuffle the lane that it asked for.
+/// Why one lane's word is undefined, and in which bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Origin(u32);
+pub struct Origin {
+    /// An event of its workgroup, and for a shuffle the lane that it asked for.
+    cause: u32,
+    bits: u32,
+}
 
 impl Origin {
-    pub const DEFINED: Self = Self(0);
+    pub const DEFINED: Self = Self { cause: 0, bits: 0 };
     /// Memory that nobody wrote. Reading it is the event.
-    pub const UNWRITTEN: Self = Self(u32::MAX);
+    pub const UNWRITTEN: Self = Self { cause: u32::MAX, bits: u32::MAX };
     /// Later events share the last number, and only their lines can be off.
     pub const MOST_EVENTS: usize = (1 << 24) - 2;
     const NO_LANE: u32 = 0xfe;
 
+    /// All bits are undefined.
     pub fn new(event: usize, wanted: Option<u32>) -> Self {
-        Self((event as u32 + 1) << 8 | wanted.unwrap_or(Self::NO_LANE))
+        Self { cause: (event as u32 + 1) << 8 | wanted.unwrap_or(Self::NO_LANE), bits: u32::MAX }
     }
 
     /// `None` for memory that was never read.
     pub fn event(self) -> Option<(usize, Option<u32>)> {
-        let event = (self.0 >> 8).checked_sub(1).filter(|_| self != Self::UNWRITTEN)?;
-        Some((event as usize, Some(self.0 & 0xff).filter(|lane| *lane != Self::NO_LANE)))
+        let event = (self.cause >> 8).checked_sub(1).filter(|_| self.cause != Self::UNWRITTEN.cause)?;
+        Some((event as usize, Some(self.cause & 0xff).filter(|lane| *lane != Self::NO_LANE)))
+    }
+
+    /// The same cause, for other bits.
+    pub fn with_bits(self, bits: u32) -> Self {
+        if self == Self::DEFINED || bits == 0 { Self::DEFINED } else { Self { bits, ..self } }
+    }
+
+    /// For a value that may depend on this word in any way.
+    pub fn spread(self) -> Self {
+        self.with_bits(u32::MAX)
     }
 }
 
@@ -161,8 +176,22 @@ impl Registers {
         }
     }
 
+    /// The origin of whatever is computed from a scalar: all undefined if any of its bits is.
     pub fn origin_of(&self, cell: Cell, lane: Lane) -> Origin {
-        self.origin(if self.undefined[cell.low as usize].has(lane) { cell.low } else { cell.high }, lane)
+        self.origin(if self.undefined[cell.low as usize].has(lane) { cell.low } else { cell.high }, lane).spread()
+    }
+
+    pub fn undefined_bits(&self, cell: Cell, lane: Lane) -> u64 {
+        let word = |slot| u64::from(self.origin(slot, lane).bits);
+        (word(cell.low) | word(cell.high) << 32) & cell.scalar.mask()
+    }
+
+    /// Just these bits of a scalar are undefined.
+    pub fn set_undefined_bits(&mut self, cell: Cell, lane: Lane, bits: u64, origin: Origin) {
+        let bits = bits & cell.scalar.mask();
+        for (slot, word) in cell.slots().zip([bits as u32, (bits >> 32) as u32]) {
+            self.set_origin(slot, lane, origin.with_bits(word));
+        }
     }
 
     #[inline]
@@ -184,10 +213,42 @@ impl Registers {
         cell.slots().for_each(|slot| self.set_origin(slot, lane, origin));
     }
 
-    /// Among `lanes`, those that are undefined in `source` become so in `target`.
+    /// Among `lanes`, those that are undefined in `source` become so in `target`, in the same bits.
     pub fn inherit(&mut self, target: Slot, source: Slot, lanes: LaneMask) {
         for lane in (self.undefined[source as usize] & lanes).lanes() {
             self.set_origin(target, lane, self.origin(source, lane));
+        }
+    }
+
+    /// Among `lanes`, those that are undefined in `source` become so in all bits of `target`.
+    pub fn taint(&mut self, target: Slot, source: Slot, lanes: LaneMask) {
+        for lane in (self.undefined[source as usize] & lanes).lanes() {
+            self.set_origin(target, lane, self.origin(source, lane).spread());
+        }
+    }
+
+    /// Where `condition` is undefined, `out` could be either of two words. Only the bits on which they agree are defined.
+    #[cold]
+    pub fn mark_disagreement(&mut self, out: Slot, either: [Slot; 2], condition: Slot) {
+        for lane in self.undefined_in(Cell::word(condition)).lanes() {
+            let [first, second] = either.map(|slot| self.origin(slot, lane));
+            let differing = self.row(either[0])[lane.index()] ^ self.row(either[1])[lane.index()];
+            let origin = if first == second && differing == 0 {
+                first
+            } else {
+                self.origin(condition, lane).with_bits(first.bits | second.bits | differing)
+            };
+            self.set_origin(out, lane, origin);
+        }
+    }
+
+    /// Exchanges some lanes of two slots, with their marks.
+    pub fn swap(&mut self, a: Slot, b: Slot, lanes: LaneMask) {
+        for lane in lanes.lanes() {
+            let [first, second] = [a, b].map(|slot| self.origin(slot, lane));
+            self.set_origin(a, lane, second);
+            self.set_origin(b, lane, first);
+            self.words.swap(a as usize * self.width + lane.index(), b as usize * self.width + lane.index());
         }
     }
 

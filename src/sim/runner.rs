@@ -1,7 +1,7 @@
 //! Runs one wave until it ends, waits or gives way.
 
 use super::buffers::Buffers;
-use super::control::{Paths, Spin};
+use super::control::{Iterations, Paths, Spin};
 use super::program::{Action, Instruction, Program};
 use super::registers::{Origin, Registers};
 use super::workgroup::Shared;
@@ -17,7 +17,7 @@ pub struct Wave {
     pub spin: Spin,
     /// The steps that it has made.
     pub steps: u32,
-    pub iterations: u32,
+    pub iterations: Iterations,
     /// Where its steps go, if they are recorded.
     pub id: Option<WaveId>,
 }
@@ -83,7 +83,7 @@ impl Runner<'_, '_> {
     }
 
     #[inline(always)]
-    fn execute(&mut self, instruction: &Instruction) -> Option<Pause> {
+    pub fn execute(&mut self, instruction: &Instruction) -> Option<Pause> {
         let place = instruction.at;
         match &instruction.action {
             &Action::Row { function, out, a, b, special } => self.row(function, out, [a, b], special, place),
@@ -99,15 +99,15 @@ impl Runner<'_, '_> {
             Action::Recall(pairs, variable) => self.recall(pairs, *variable, place),
             Action::Load(transfer) => {
                 self.load(transfer, instruction);
-                return self.preempt(transfer.polls);
+                return self.preempt(instruction);
             }
             Action::Store(transfer) => {
                 self.store(transfer, instruction);
-                return self.preempt(transfer.polls);
+                return self.preempt(instruction);
             }
             Action::Atomic(transfer, op, inputs) => {
                 self.atomic(transfer, *op, *inputs, instruction);
-                return self.preempt(true);
+                return self.preempt(instruction);
             }
             Action::Wave(action) => self.wave_operation(action, instruction),
             Action::Barrier(barrier) => {
@@ -119,16 +119,27 @@ impl Runner<'_, '_> {
             Action::Iterate => return self.iterate(place),
             &Action::Jump(target) => self.jump(target),
             &Action::Branch { condition, then, otherwise } => self.branch(condition, then, otherwise, place),
+            &Action::Choose(choice) => self.choose(choice, place),
+            Action::Merge { condition, outcomes } => self.merge(*condition, outcomes),
             Action::Switch { selector, default, cases } => self.switch(*selector, *default, cases, place),
             Action::End => return Some(Pause::Ended),
         }
         None
     }
 
+    /// Another thread may change the memory that an instruction accesses, so a loop may be waiting on it.
     #[inline]
-    fn preempt(&mut self, visible: bool) -> Option<Pause> {
-        let random = self.world.random.as_mut().filter(|_| visible)?;
-        (random.below(PREEMPTION) == 0).then_some(Pause::Preempted)
+    pub fn polls(&self, instruction: &Instruction) -> bool {
+        instruction.site.is_some_and(|site| self.world.checks.is_written(site))
+    }
+
+    #[inline]
+    fn preempt(&mut self, instruction: &Instruction) -> Option<Pause> {
+        if self.world.random.is_none() || !(self.polls(instruction) || matches!(instruction.action, Action::Atomic(..)))
+        {
+            return None;
+        }
+        (self.world.random.as_mut()?.below(PREEMPTION) == 0).then_some(Pause::Preempted)
     }
 
     /// The step that is under way, or that comes next.

@@ -54,7 +54,7 @@ impl Runner<'_, '_> {
             .flat_map(|cell| cell.slots())
             .flat_map(|slot| action.argument.iter().map(move |argument| (slot, argument)))
         {
-            registers.inherit(result, argument, registers.active);
+            registers.taint(result, argument, registers.active);
         }
     }
 
@@ -75,7 +75,9 @@ impl Runner<'_, '_> {
             for (&from, &to) in action.operand.iter().zip(&action.result) {
                 registers.set(to, lane, read.map_or(0, |read| registers.get(from, read)));
                 if let Some(source) = source.filter(|_| carries_marks) {
-                    registers.set_origin_of(to, lane, registers.origin_of(from, source));
+                    for (to, from) in to.slots().zip(from.slots()) {
+                        registers.set_origin(to, lane, registers.origin(from, source));
+                    }
                 }
             }
             if source.is_none() {
@@ -140,7 +142,8 @@ fn scan_groups(registers: &mut Registers, action: &WaveAction, operator: Operato
 fn ballot(registers: &mut Registers, action: &WaveAction) {
     let (vote, active) = (action.operand[0], registers.active);
     for ((&cell, word), first) in action.result.iter().zip(registers.truths(vote.low).words()).zip([0, 32, 64, 96]) {
-        let origin = first_origin(registers, [vote], LaneMask::range(first..first + 32));
+        let undefined_votes = registers.undefined_in(vote).words()[first as usize / 32];
+        let origin = first_origin(registers, [vote], LaneMask::range(first..first + 32)).with_bits(undefined_votes);
         for lane in active.lanes() {
             registers.set(cell, lane, word.into());
             registers.set_origin_of(cell, lane, origin);

@@ -3,7 +3,7 @@
 use rspirv::spirv::BuiltIn;
 
 use super::Settings;
-use super::control::{Paths, Spin};
+use super::control::{Iterations, Paths, Spin};
 use super::registers::{Origin, Registers};
 use super::runner::{Pause, Runner, Wave, World};
 use crate::analysis::{GroupChecks, Undefined};
@@ -110,7 +110,14 @@ impl Workgroup {
                 };
                 words.into_iter().zip(first..).for_each(|(word, slot)| registers.row_mut(slot)[lane] = word);
             }
-            Wave { registers, paths: Paths::default(), spin: Spin::default(), steps: 0, iterations: 0, id: None }
+            Wave {
+                registers,
+                paths: Paths::default(),
+                spin: Spin::default(),
+                steps: 0,
+                iterations: Iterations::default(),
+                id: None,
+            }
         };
         let marks = Marks {
             origins: Vec::new(),
@@ -158,7 +165,7 @@ impl Workgroup {
                 }
             }
             wave.paths.restart();
-            (wave.spin, wave.steps, wave.iterations) = (Spin::default(), 0, 0);
+            (wave.spin, wave.steps, wave.iterations) = (Spin::default(), 0, Iterations::default());
             let described = || crate::trace::Wave {
                 pass: work.pass,
                 workgroup: index,
@@ -198,7 +205,7 @@ impl Workgroup {
 
     /// Forgives the iterations that waves spent waiting, once another workgroup has made progress.
     pub fn forgive(&mut self) {
-        self.waves.iter_mut().for_each(|wave| wave.iterations = 0);
+        self.waves.iter_mut().for_each(|wave| wave.iterations = Iterations::default());
     }
 
     pub fn run(&mut self, world: &mut World, work: &Plan) -> Result<Stop> {

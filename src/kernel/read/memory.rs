@@ -1,8 +1,9 @@
 //! Access chains, loads, stores, atomics and barriers.
 
-use rspirv::dr::{Instruction, Operand};
-use rspirv::spirv::{BuiltIn, MemoryAccess, MemorySemantics as Semantics, Op, Scope, Word};
+use rspirv::dr::Instruction;
+use rspirv::spirv::{BuiltIn, Op, Word};
 
+use super::memory_model::Direction;
 use super::module::{Operands, misshapen};
 use super::types::in_registers;
 use super::{Entry, Reader};
@@ -73,10 +74,14 @@ impl Reader<'_> {
                 let value = if instruction.op() == Op::Store {
                     self.value(source)?
                 } else {
-                    self.place(source).and_then(|from| self.load(from))?
+                    let from = self.place(source)?;
+                    let value = self.load(from)?;
+                    self.apply_memory_operands(instruction, Direction::Read)?;
+                    value
                 };
                 let place = self.place(instruction.id(0)?)?;
-                return self.store(place, value);
+                self.store(place, value)?;
+                return self.apply_memory_operands(instruction, Direction::Write);
             }
             Op::Phi => Entry::Value(self.place(instruction.result()?).and_then(|place| self.load(place))?),
             Op::ArrayLength => {
@@ -90,11 +95,9 @@ impl Reader<'_> {
                 texels @ Entry::Texels(_) => texels,
                 _ => {
                     let place = self.place(instruction.id(0)?)?;
-                    if matches!(instruction.operands.get(1), Some(Operand::MemoryAccess(flags)) if flags.contains(MemoryAccess::VOLATILE))
-                    {
-                        self.outline.variables[place.access.variable].usage.coherent = true;
-                    }
-                    Entry::Value(self.load(place)?)
+                    let value = self.load(place)?;
+                    self.apply_memory_operands(instruction, Direction::Read)?;
+                    Entry::Value(value)
                 }
             },
         };
@@ -205,7 +208,11 @@ impl Reader<'_> {
         if operand.iter().chain(&comparator).any(|&value| self.values[value].shape != place.access.shape) {
             return Err(misshapen(instruction.op()));
         }
-        let atomic = Atomic { op, ordering: self.ordering(instruction.id(1)?, instruction.id(2)?)?, on_failure: None };
+        let scope = instruction.id(1)?;
+        let mut atomic = Atomic { op, ordering: self.ordering(scope, instruction.id(2)?)?, on_failure: None };
+        if op == AtomicOp::CompareExchange {
+            atomic.on_failure = Some(self.ordering(scope, instruction.id(3)?)?);
+        }
         let result = (op != AtomicOp::Store).then(|| self.new_value(place.access.shape.clone()));
         self.emit(Operation::Atomic { atomic, place: place.clone(), operand, comparator }, result);
         let columns = [(Role::Operand, operand), (Role::Argument, comparator), (Role::Value, result)];
@@ -220,33 +227,13 @@ impl Reader<'_> {
             waits_for: waits
                 .then(|| self.reach(instruction.id(0)?))
                 .transpose()?
-                .map(|reach| reach.min(Reach::Workgroup)),
+                .map(|reach| reach.min(Reach::Workgroup))
+                // A thread that waits only for itself runs a fence.
+                .filter(|reach| *reach != Reach::Thread),
             ordering: self.ordering(instruction.id(first)?, instruction.id(first + 1)?)?,
         };
         self.emit(Operation::Barrier(barrier), None);
         self.site(SiteKind::Barrier(barrier), &[]);
         Ok(())
-    }
-
-    pub(super) fn reach(&self, scope: Word) -> Result<Reach> {
-        Ok(match Scope::from_u32(self.constant_u32(scope)?) {
-            Some(Scope::Subgroup | Scope::Invocation) => Reach::Wave,
-            Some(Scope::Workgroup) => Reach::Workgroup,
-            _ => Reach::Device,
-        })
-    }
-
-    fn ordering(&self, scope: Word, semantics: Word) -> Result<Ordering> {
-        let semantics = Semantics::from_bits_truncate(self.constant_u32(semantics)?);
-        let both = Semantics::ACQUIRE_RELEASE | Semantics::SEQUENTIALLY_CONSISTENT;
-        Ok(Ordering {
-            reach: self.reach(scope)?,
-            acquire: semantics.intersects(both | Semantics::ACQUIRE),
-            release: semantics.intersects(both | Semantics::RELEASE),
-            shared: semantics.intersects(Semantics::WORKGROUP_MEMORY | Semantics::SUBGROUP_MEMORY),
-            buffers: semantics
-                .intersects(Semantics::UNIFORM_MEMORY | Semantics::IMAGE_MEMORY | Semantics::SUBGROUP_MEMORY),
-            ..Ordering::NONE
-        })
     }
 }

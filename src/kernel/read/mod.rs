@@ -8,6 +8,7 @@ mod fold;
 mod framing;
 mod macros;
 mod memory;
+mod memory_model;
 mod module;
 mod names;
 mod order;

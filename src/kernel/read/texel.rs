@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{Dim, ImageFormat, Op, Word};
 
+use super::memory_model::Direction;
 use super::module::{Operands, misshapen};
 use super::types::textures;
 use super::{Entry, Reader};
@@ -126,10 +127,13 @@ impl Reader<'_> {
             Op::ImageWrite => {
                 let given = self.value(instruction.id(2)?)?;
                 let texel = self.fit(given, &place.access.shape)?;
-                return self.store(place, texel);
+                self.store(place, texel)?;
+                return self.apply_memory_operands(instruction, Direction::Write);
             }
             _ => {
-                let (texel, wanted) = (self.load(place)?, self.shape(instruction.ty()?)?);
+                let texel = self.load(place)?;
+                self.apply_memory_operands(instruction, Direction::Read)?;
+                let wanted = self.shape(instruction.ty()?)?;
                 Entry::Value(self.fit(texel, &wanted)?)
             }
         };

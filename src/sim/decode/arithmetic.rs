@@ -171,14 +171,27 @@ impl Decoder<'_> {
         let (first, last) = (inputs[0], inputs[inputs.len() - 1]);
         let scalar = first.scalar;
         let special = match op {
-            Op::BitwiseAnd | Op::LogicalAnd | Op::IMul => Special::Absorbs(0),
-            Op::LogicalOr => Special::Absorbs(1),
-            Op::BitwiseOr => Special::Absorbs(scalar.mask()),
+            Op::BitwiseAnd | Op::LogicalAnd => Special::And,
+            Op::LogicalOr => Special::Or(1),
+            Op::BitwiseOr => Special::Or(scalar.mask()),
+            Op::BitwiseXor | Op::Not => Special::Bitwise,
+            Op::IAdd | Op::ISub | Op::SNegate => Special::Carries,
+            Op::IMul => Special::Product,
+            Op::IEqual | Op::INotEqual => Special::Equality,
             Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic
                 if !self.kernel.outline.rules.shifts_wrap =>
             {
                 Special::Shift(scalar.bits)
             }
+            Op::ShiftLeftLogical
+            | Op::ShiftRightLogical
+            | Op::ShiftRightArithmetic
+            | Op::UConvert
+            | Op::SConvert
+            | Op::BitReverse
+            | Op::BitFieldUExtract
+            | Op::BitFieldSExtract => Special::Moves(1),
+            Op::BitFieldInsert => Special::Moves(2),
             _ => Special::None,
         };
         if let Some(function) =

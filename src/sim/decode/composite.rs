@@ -116,7 +116,9 @@ impl Decoder<'_> {
                 bits.iter().zip((0..to_bits).step_by(from_bits)).fold(0, |all, (part, shift)| all | part << shift)
                     >> (start % from_bits)
             };
-            self.lanes(to, input[start / from_bits..end.div_ceil(from_bits)].to_vec(), Special::None, join)
+            let parts = input[start / from_bits..end.div_ceil(from_bits)].to_vec();
+            let special = Special::Moves(parts.len() as u8);
+            self.lanes(to, parts, special, join)
         };
         Ok(flatten((0..count as usize).map(component).collect::<Vec<_>>()))
     }

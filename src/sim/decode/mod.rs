@@ -1,7 +1,9 @@
 //! Turns a [`Kernel`] into a [`Program`]. What the simulator cannot run is refused here, before anything runs.
 
 mod arithmetic;
+mod choice;
 mod composite;
+mod flow;
 mod geometry;
 mod glsl;
 
@@ -9,9 +11,7 @@ use std::collections::HashMap;
 
 use super::program::*;
 use crate::error::{Error, Result, bail};
-use crate::kernel::{
-    self, BlockId, Construct, Exit, FunctionId, Kernel, Location, Operation, Place, SiteId, Space, ValueId,
-};
+use crate::kernel::{self, FunctionId, Kernel, Location, Operation, Place, SiteId, Space, ValueId};
 use crate::shape::Shape;
 
 /// Keeps the registers of one workgroup within about a gibibyte.
@@ -110,46 +110,6 @@ impl Decoder<'_> {
         self.cells(value)?.first().copied().ok_or_else(misshapen)
     }
 
-    fn function(&mut self, id: FunctionId) -> Result<()> {
-        let function = &self.kernel.functions[id];
-        let result = function.result.map(|value| self.slots(value)).transpose()?.unwrap_or_default();
-        let (mut starts, mut exits) = (Vec::new(), Vec::new());
-        for block in &function.blocks {
-            starts.push(self.position());
-            block.instructions.iter().try_for_each(|instruction| self.instruction(instruction))?;
-            self.at = block.at;
-            if let Some(Construct::Loop { .. }) = block.construct {
-                self.emit(Action::Iterate);
-            }
-            if let Exit::Return(Some(value)) = block.exit {
-                let returned = self.slots(value)?;
-                self.emit(Action::Copy(result.iter().copied().zip(returned).collect()));
-            }
-            let decided = match block.exit {
-                Exit::Branch { condition: value, .. } | Exit::Switch { selector: value, .. } => Some(self.cell(value)?),
-                _ => None,
-            };
-            exits.push((self.position(), decided));
-            self.emit(Action::End);
-        }
-        let (end, start) = (self.position(), |block: &BlockId| starts[block.index()]);
-        for (block, (position, decided)) in function.blocks.iter().zip(exits) {
-            self.program.instructions[position as usize].action = match (&block.exit, decided) {
-                (Exit::Branch { then, otherwise, .. }, Some(cell)) => {
-                    Action::Branch { condition: cell.low, then: start(then), otherwise: start(otherwise) }
-                }
-                (Exit::Switch { default, cases, .. }, Some(selector)) => Action::Switch {
-                    selector,
-                    default: start(default),
-                    cases: cases.iter().map(|(value, target)| (*value, start(target))).collect(),
-                },
-                (Exit::Jump(target), _) => Action::Jump(start(target)),
-                _ => Action::Jump(end),
-            };
-        }
-        Ok(())
-    }
-
     fn instruction(&mut self, instruction: &kernel::Instruction) -> Result<()> {
         self.at = instruction.at;
         let shape = instruction.result.map(|result| &*self.kernel.values[result].shape);
@@ -246,11 +206,10 @@ impl Decoder<'_> {
     }
 
     fn transfer(&mut self, place: &Place, held: Vec<Cell>) -> Result<Box<Transfer>> {
-        let (access, variable) = (place.access.clone(), &self.kernel.outline.variables[place.access.variable]);
+        let access = place.access.clone();
         let indices = place.indices.iter().map(|&index| Ok(self.cell(index)?.low)).collect::<Result<_>>()?;
         let cells = access.shape.leaves(0).into_iter().map(|(offset, _)| offset).zip(held).collect();
-        let polls = variable.space != Space::Local && variable.usage.written;
-        Ok(Box::new(Transfer { home: self.homes[access.variable.index()], access, indices, cells, polls }))
+        Ok(Box::new(Transfer { home: self.homes[access.variable.index()], access, indices, cells }))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Data handed between workgroups by release and acquire. Each kernel races without either of its fences.
 
-use super::{Shader, glsl, hlsl, slang, wgsl};
+use super::{Shader, gists, glsl, hlsl, slang, wgsl};
 
 /// `RELEASE` and `ACQUIRE` stand for the fences.
 #[track_caller]
@@ -71,8 +71,15 @@ fn a_chain_of_glsl_atomics_with_scopes() {
         .replace("SIGNAL", "atomicStore(flags[group], 1u, RELEASE);");
     let release = "gl_ScopeDevice, gl_StorageSemanticsBuffer, gl_SemanticsRelease";
     let acquire = release.replace("Release", "Acquire");
-    let (too_near, relaxed) = (release.replace("Device", "Workgroup"), "gl_ScopeDevice, 0, gl_SemanticsRelaxed");
-    needs_both(chain.clone(), [release, &acquire], [&too_near, relaxed]);
+    let other_memory = release.replace("Buffer", "Shared");
+    let relaxed = "gl_ScopeDevice, 0, gl_SemanticsRelaxed";
+    needs_both(chain.clone(), [release, &acquire], [&other_memory, relaxed]);
+    // A store of too narrow a scope hands nothing over, and races with the load as well.
+    let too_near = chain.replace("RELEASE", &release.replace("Device", "Workgroup")).replace("ACQUIRE", &acquire);
+    for run in too_near.clone().workgroups(4).runs("--wave-size 8") {
+        let found = gists(&run);
+        assert!(found.len() == 2 && found.contains(&too_near.marked("data-race", "error")), "{found:?}");
+    }
     let vulkan_model = chain.replace("#version 450", "#version 450\n#pragma use_vulkan_memory_model");
     needs_both(vulkan_model, [release, &acquire], [relaxed; 2]);
 }

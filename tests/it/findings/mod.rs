@@ -1,10 +1,13 @@
 //! Findings: each kind with its mend, the correct idioms that must raise none, and how they are told.
 
 mod check;
+mod definedness;
 mod gpu;
 mod handover;
 mod idioms;
+mod iterations;
 mod kinds;
+mod memory_model;
 mod wording;
 
 use serde_json::{Value, json};

@@ -1,0 +1,322 @@
+//! Races as the Vulkan memory model defines them: fences, scopes, kinds of memory and memory operands.
+
+use serde_json::{Value, json};
+
+use super::{Shader, gists, glsl, hlsl};
+use crate::support::{Folder, finish};
+
+const SCOPES: &str = "#extension GL_KHR_memory_scope_semantics : require";
+const VULKAN_MODEL: &str = "#pragma use_vulkan_memory_model";
+const DATA: &str = "layout(binding = 1) coherent buffer Data { uint data[16]; uint near; uint far; };";
+
+/// Each thread reads what a thread of the other wave wrote, with `between` between the two.
+fn mirror(before: &str, between: &str) -> Shader {
+    let body = format!("{before}\ndata[t] = t; // !\n{between}\nresult[t] = data[15 - t]; // !");
+    glsl(&format!("{SCOPES}\n{DATA}"), &body)
+}
+
+/// The same between neighbouring lanes.
+fn neighbours(before: &str, between: &str) -> Shader {
+    mirror(before, between).replace("15 - t", "t ^ 1")
+}
+
+fn in_vulkan_model(shader: &Shader) -> Shader {
+    shader.replace("#version 450", &format!("#version 450\n{VULKAN_MODEL}"))
+}
+
+/// The first finding at wave 8.
+pub fn first_finding(shader: &Shader) -> Value {
+    shader.runs("--wave-size 8")[0]["findings"][0].clone()
+}
+
+#[track_caller]
+pub fn races_because(shader: &Shader, reason: &str) {
+    let finding = first_finding(shader.fails("data-race"));
+    assert!(finding["why"].as_str().unwrap().contains(reason), "{finding}");
+}
+
+#[test]
+fn a_fence_releases_only_earlier_accesses() {
+    mirror("", "memoryBarrierBuffer(); barrier();").is_clean();
+    mirror("memoryBarrierBuffer();", "barrier();").fails("data-race");
+    let body = "DeviceMemoryBarrier();\noutput[t] = t; // !\n/* fence */ GroupMemoryBarrierWithGroupSync();
+        copy[t] = output[15 - t]; // !";
+    let shader = hlsl("RWStructuredBuffer<uint> copy;", body);
+    shader.fails("data-race").replace("/* fence */", "DeviceMemoryBarrier();").is_clean();
+}
+
+#[test]
+fn a_fence_releases_only_for_the_threads_that_run_it() {
+    let by_writers = "if (t < 3) { data[t] = t; memoryBarrierBuffer(); } // !
+        barrier();
+        result[t] = data[t % 3]; // !";
+    let shader = glsl(DATA, by_writers);
+    shader.is_clean();
+    let by_others = shader.replace("memoryBarrierBuffer(); }", "} else { memoryBarrierBuffer(); }");
+    by_others.replace("result[t] =", "if (t >= 8) result[t] =").fails("data-race");
+}
+
+#[test]
+fn a_fence_releases_what_a_wave_barrier_ordered_before_it() {
+    let fence = "if (t % 2 == 0) memoryBarrierBuffer(); barrier();";
+    mirror("", &format!("subgroupBarrier(); {fence}")).is_clean();
+    mirror("", fence).fails("data-race");
+}
+
+#[test]
+fn a_fence_that_only_acquires_releases_nothing() {
+    let shader =
+        mirror("", "memoryBarrier(gl_ScopeWorkgroup, gl_StorageSemanticsBuffer, gl_SemanticsRelease); barrier();");
+    shader.is_clean().replace("SemanticsRelease", "SemanticsAcquire").fails("data-race");
+}
+
+#[test]
+fn a_fence_or_a_barrier_counts_only_within_its_scope() {
+    let narrow_barrier =
+        "controlBarrier(gl_ScopeWorkgroup, gl_ScopeSubgroup, gl_StorageSemanticsBuffer, gl_SemanticsAcquireRelease);";
+    for between in ["subgroupMemoryBarrierBuffer(); barrier();", narrow_barrier] {
+        neighbours("", between).is_clean();
+        mirror("", between).fails("data-race");
+    }
+    mirror("", "groupMemoryBarrier(); barrier();").is_clean();
+    mirror("", &narrow_barrier.replace("Subgroup", "Workgroup")).is_clean();
+}
+
+#[test]
+fn a_wave_barrier_hands_over_only_what_was_fenced_before_it() {
+    let wait = "controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, 0, 0);";
+    let fence = "subgroupMemoryBarrierBuffer();";
+    neighbours("", &format!("{fence} {wait}")).is_clean();
+    neighbours(fence, wait).fails("lockstep-race");
+}
+
+#[test]
+fn a_fence_before_the_write_hands_nothing_to_another_workgroup() {
+    let body = "/* early */
+        result[group * 16 + t] = t; // !
+        memoryBarrierBuffer(); barrier();
+        if (t == 0 && atomicAdd(far, 1) == 1) {
+            memoryBarrierBuffer();
+            near = result[(1 - group) * 16 + 9]; // !
+        }";
+    let shader = glsl(DATA, body).workgroups(2);
+    shader.is_clean();
+    let too_near = shader.replace("memoryBarrierBuffer(); barrier();", "groupMemoryBarrier(); barrier();");
+    too_near.fails("data-race").replace("/* early */", "memoryBarrierBuffer();").fails("data-race");
+}
+
+#[test]
+fn typed_buffers_and_other_buffers_have_fences_of_their_own() {
+    mirror("", "memoryBarrierImage(); barrier();").fails("data-race");
+    let body = "imageStore(texels, int(t), uvec4(t)); // !
+        FENCE barrier();
+        result[t] = imageLoad(texels, 15 - int(t)).x; // !";
+    let typed = glsl("layout(binding = 1, r32ui) coherent uniform uimageBuffer texels;", body);
+    races_because(&typed.replace("FENCE", "memoryBarrierBuffer();"), "is an image");
+    for fence in ["memoryBarrierImage();", "memoryBarrier();", "groupMemoryBarrier();"] {
+        typed.replace("FENCE", fence).is_clean();
+    }
+    let body = "texels[t] = t; // !\nDeviceMemoryBarrierWithGroupSync();\noutput[t] = texels[15 - t]; // !";
+    hlsl("RWBuffer<uint> texels;", body).is_clean().replace("DeviceMemory", "GroupMemory").fails("data-race");
+}
+
+#[test]
+fn an_image_fence_hands_no_buffer_to_another_workgroup() {
+    let body = "if (t == 0 && group == 0) { data[0] = 7; RELEASE atomicExchange(far, 1); } // !
+        if (t == 0 && group == 1) { while (atomicOr(far, 0) == 0) {} memoryBarrier(); result[0] = data[0]; } // !";
+    let shader = glsl(DATA, body).workgroups(2);
+    shader.replace("RELEASE", "memoryBarrierBuffer();").is_clean();
+    shader.replace("RELEASE", "memoryBarrierImage();").fails("data-race");
+}
+
+/// The first thread of each wave of 8 adds to a counter.
+fn counting(scope: &str) -> Shader {
+    glsl(SCOPES, &format!("if (t % 8 == 0) atomicAdd(result[0], 1u, gl_Scope{scope}, 0, 0); // !"))
+}
+
+#[test]
+fn atomics_race_unless_their_scopes_hold_both_threads() {
+    counting("Device").workgroups(3).is_clean();
+    counting("Workgroup").is_clean();
+    races_because(&counting("Workgroup").workgroups(3), "only among the threads in its scope");
+    counting("Subgroup").fails("data-race").replace("t % 8 == 0", "t < 4").is_clean();
+    let alone = counting("Invocation").replace("t % 8 == 0", "t < 4");
+    alone.fails("lockstep-race").replace("result[0]", "result[t]").is_clean();
+}
+
+#[test]
+fn one_narrow_atomic_among_wide_ones_races() {
+    let body = "if (group == 0) atomicAdd(result[0], 1u);
+        if (group == 0 && t == 12) atomicAdd(result[0], 1u, gl_ScopeWorkgroup, 0, 0); // !
+        if (group == 0) atomicAdd(result[0], 1u);
+        if (group == 1 && t == 0) atomicAdd(result[0], 1u); // !";
+    let shader = glsl(SCOPES, body).workgroups(2);
+    shader.fails("data-race").replace("gl_ScopeWorkgroup", "gl_ScopeDevice").is_clean();
+}
+
+#[test]
+fn narrow_atomics_that_a_barrier_orders_do_not_race() {
+    let add = "atomicAdd(count, 1u, gl_ScopeSubgroup, 0, 0);";
+    let body =
+        format!("if (t == 0) count = 0;\nbarrier();\nif (t == 0) {add} // !\n/* wait */\nif (t == 8) {add} // !");
+    let shader = glsl(&format!("{SCOPES}\nshared uint count;"), &body).workgroups(2);
+    shader.fails("data-race").replace("/* wait */", "barrier();").is_clean();
+}
+
+/// Thread 0 hands over to thread 15 of its workgroup, and that to another workgroup, where it goes on to thread 15.
+fn relay() -> Shader {
+    let body = "if (group == 0 && t == 0) {
+            data[0] = 7; // !
+            atomicStore(near, 1u, gl_ScopeWorkgroup, RELEASE);
+        } else if (group == 0 && t == 15) {
+            if (atomicLoad(near, gl_ScopeWorkgroup, ACQUIRE) == 1) atomicStore(far, 1u, gl_ScopeDevice, RELEASE);
+        } else if (group == 1 && t == 0) {
+            if (atomicLoad(far, gl_ScopeDevice, ACQUIRE) == 1) atomicStore(data[1], 1u, gl_ScopeWorkgroup, RELEASE);
+        } else if (group == 1 && t == 15 && atomicLoad(data[1], gl_ScopeWorkgroup, ACQUIRE) == 1) {
+            result[0] = data[0]; // !
+        }";
+    glsl(&format!("{SCOPES}\n{DATA}"), body)
+        .replace("RELEASE", "gl_StorageSemanticsBuffer, gl_SemanticsRelease")
+        .replace("ACQUIRE", "gl_StorageSemanticsBuffer, gl_SemanticsAcquire")
+        .workgroups(2)
+}
+
+/// One run in which waves and workgroups go in order, so that each finds those before it done. It must store 7.
+pub fn run_forward(shader: &Shader) -> Value {
+    let report = shader.folder().run("run s.json --engine sim --wave-size 8 --json").json();
+    assert_eq!(report["buffers"]["result"][0], 7);
+    report
+}
+
+#[test]
+fn order_passes_along_a_chain_of_releases_of_different_scopes() {
+    assert_eq!(gists(&run_forward(relay().is_clean())), []);
+    let relaxed = relay().replace(
+        "near, gl_ScopeWorkgroup, gl_StorageSemanticsBuffer, gl_SemanticsAcquire",
+        "near, gl_ScopeWorkgroup, 0, 0",
+    );
+    assert_eq!(gists(&run_forward(&relaxed)), [relaxed.marked("data-race", "error")]);
+    let narrow_fence = relay().replace(
+        "atomicStore(far, 1u, gl_ScopeDevice, gl_StorageSemanticsBuffer, gl_SemanticsRelease);",
+        "{ groupMemoryBarrier(); atomicStore(far, 1u, gl_ScopeDevice, 0, 0); }",
+    );
+    assert_eq!(gists(&run_forward(&narrow_fence)), [narrow_fence.marked("data-race", "error")]);
+}
+
+#[test]
+fn availability_and_visibility_pass_along_a_chain_too() {
+    let plain = in_vulkan_model(&relay()).replace("coherent buffer Data", "nonprivate buffer Data");
+    let available = plain.replace("SemanticsRelease", "SemanticsRelease | gl_SemanticsMakeAvailable");
+    let visible = available.replace("SemanticsAcquire", "SemanticsAcquire | gl_SemanticsMakeVisible");
+    assert_eq!(gists(&run_forward(&visible)), []);
+    for faulty in [plain, available] {
+        assert_eq!(gists(&run_forward(&faulty)), [faulty.marked("data-race", "error")]);
+    }
+}
+
+#[test]
+fn a_release_of_wave_scope_does_not_reach_another_wave() {
+    let body = "if (t == 0) { data[0] = 7; subgroupMemoryBarrier(); atomicExchange(near, 1); } // !
+        if (t == 15) { while (atomicOr(near, 0) == 0) {} memoryBarrier(); result[0] = data[0]; } // !";
+    glsl(DATA, body).fails("data-race").replace("subgroupMemoryBarrier", "groupMemoryBarrier").is_clean();
+}
+
+#[test]
+fn an_acquire_is_itself_ordered_after_what_it_acquires() {
+    let body = "if (t == 0) { far = 0; atomicStore(far, 1u, gl_ScopeDevice, RELEASE); } // !
+        if (t == 15) result[0] = 7 * atomicLoad(far, gl_ScopeDevice, ACQUIRE); // !";
+    let shader =
+        glsl(&format!("{SCOPES}\n{DATA}"), body).replace("RELEASE", "gl_StorageSemanticsBuffer, gl_SemanticsRelease");
+    assert_eq!(gists(&run_forward(&shader.replace("ACQUIRE", "gl_StorageSemanticsBuffer, gl_SemanticsAcquire"))), []);
+    assert_eq!(gists(&run_forward(&shader.replace("ACQUIRE", "0, 0"))), [shader.marked("data-race", "error")]);
+}
+
+fn compare_beside_a_read() -> Shader {
+    glsl(DATA, "if (t == 0) result[0] = atomicCompSwap(near, 5u, 6u); // !\nif (t == 15) result[1] = near; // !")
+}
+
+#[test]
+fn a_compare_exchange_that_fails_only_reads() {
+    let failing = compare_beside_a_read();
+    failing.is_clean().replace("5u, 6u", "0u, 6u").fails("data-race");
+    let beside_a_write = failing.replace("result[1] = near", "near = 1");
+    let message = &first_finding(beside_a_write.fails("data-race"))["message"];
+    assert!(message.as_str().unwrap().contains("reads `Data.near` atomically"), "{message}");
+}
+
+#[test]
+fn a_capture_tells_a_failed_compare_exchange_too() {
+    let captured = |shader: &Shader| gists(&shader.folder().on_lavapipe(8, "run s.json --json").json());
+    assert_eq!(captured(&compare_beside_a_read()), []);
+    let succeeding = compare_beside_a_read().replace("5u, 6u", "0u, 6u");
+    assert!(captured(&succeeding).contains(&succeeding.marked("data-race", "error")));
+}
+
+#[test]
+fn a_compare_exchange_that_fails_releases_nothing_and_has_its_own_acquire() {
+    let body = "if (t == 0) { data[0] = 7; atomicCompSwap(far, 0u, 1u, gl_ScopeDevice, RELEASE, 0, 0); } // !
+        if (t == 15) { atomicCompSwap(far, 9u, 2u, gl_ScopeDevice, ACQUIRE, ON_FAILURE); result[0] = data[0]; } // !";
+    let acquire = "gl_StorageSemanticsBuffer, gl_SemanticsAcquire";
+    let shader = glsl(&format!("{SCOPES}\n{DATA}"), body)
+        .replace("RELEASE", "gl_StorageSemanticsBuffer, gl_SemanticsRelease")
+        .replace("ACQUIRE", acquire);
+    let correct = shader.replace("ON_FAILURE", acquire);
+    assert_eq!(gists(&run_forward(&correct)), []);
+    for faulty in [shader.replace("ON_FAILURE", "0, 0"), correct.replace("far, 0u, 1u", "far, 5u, 1u")] {
+        assert_eq!(gists(&run_forward(&faulty)), [faulty.marked("data-race", "error")]);
+    }
+}
+
+#[test]
+fn the_vulkan_model_orders_no_private_access() {
+    let coherent = in_vulkan_model(&mirror("", "memoryBarrierBuffer(); barrier();"));
+    coherent.is_clean().replace("coherent buffer Data", "volatile buffer Data").is_clean();
+    races_because(&coherent.replace("coherent buffer Data", "buffer Data"), "NonPrivate");
+    coherent.replace("coherent buffer Data", "buffer Data").replace("15 - t", "t").is_clean();
+    let body = "imageStore(texels, int(t), uvec4(t)); // !
+        memoryBarrierImage(); barrier();
+        result[t] = imageLoad(texels, 15 - int(t)).x; // !";
+    let typed = in_vulkan_model(&glsl("layout(binding = 1, r32ui) coherent uniform uimageBuffer texels;", body));
+    races_because(&typed.is_clean().replace("coherent uniform", "uniform"), "NonPrivate");
+}
+
+#[test]
+fn the_vulkan_model_needs_a_write_made_available_and_visible() {
+    let barrier = "controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, gl_StorageSemanticsBuffer, gl_SemanticsAcquireRelease MORE);";
+    let shader = |qualifier: &str, more: &str| {
+        let kernel = in_vulkan_model(&mirror("", &barrier.replace("MORE", more)));
+        kernel.replace("coherent buffer Data", &format!("{qualifier} buffer Data"))
+    };
+    shader("workgroupcoherent", "").is_clean();
+    shader("nonprivate", "| gl_SemanticsMakeAvailable | gl_SemanticsMakeVisible").is_clean();
+    races_because(&shader("subgroupcoherent", ""), "made available");
+    races_because(&shader("nonprivate", "| gl_SemanticsMakeVisible"), "made available");
+    races_because(&shader("nonprivate", "| gl_SemanticsMakeAvailable"), "made visible");
+}
+
+/// Enough workgroups for the simulator to try them side by side. Gives the report, which is the same on one core.
+pub fn on_many_cores(shader: &Shader) -> Value {
+    const WORKGROUPS: u32 = 1024;
+    let buffers = json!({ "words": { "count": 16 * WORKGROUPS } });
+    let scenario = json!({ "shader": shader.file, "workgroups": WORKGROUPS, "buffers": buffers });
+    let folder = Folder::with(&[(shader.file, &shader.text), ("s.json", &scenario.to_string())]);
+    let [alone, together] = ["1", "4"].map(|cores| {
+        let mut command = folder.command("run s.json --engine sim --wave-size 8 --json");
+        finish(command.env("RAYON_NUM_THREADS", cores)).json()
+    });
+    assert_eq!(alone, together);
+    together
+}
+
+#[test]
+fn a_narrow_barrier_is_seen_on_many_cores() {
+    let globals = format!("{SCOPES}\nlayout(binding = 1) buffer Words {{ uint words[]; }};\nshared uint tile[16];");
+    let body = "tile[t] = 0; barrier();
+        tile[t] = t; // !
+        if (group == 900) controlBarrier(gl_ScopeWorkgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared, gl_SemanticsAcquireRelease);
+        else barrier();
+        words[group * 16 + t] = tile[15 - t]; // !";
+    let shader = glsl(&globals, body);
+    assert_eq!(gists(&on_many_cores(&shader)), [shader.marked("data-race", "error")]);
+    assert_eq!(gists(&on_many_cores(&shader.replace("gl_ScopeSubgroup", "gl_ScopeWorkgroup"))), []);
+}
