@@ -25,7 +25,7 @@ struct Column {
 }
 
 /// Adds those of a part of the element that starts at `offset`. Where that is a record with the fields of the struct
-/// `shape`, they come in the struct's order.
+/// `shape`, they come in the struct's order, and any others are left out.
 fn add_columns(dtype: &DType, offset: usize, shape: Option<&Shape>, columns: &mut Vec<Column>) -> Result<()> {
     match dtype {
         DType::Record(fields) => {
@@ -38,10 +38,16 @@ fn add_columns(dtype: &DType, offset: usize, shape: Option<&Shape>, columns: &mu
             let is_called =
                 |own: &str, name: &str| own.eq_ignore_ascii_case(name) || decode_latin1(own.as_bytes()) == name;
             let place = |name: &str| own.iter().position(|field| is_called(&field.name, name));
-            if fields.iter().all(|(field, _)| place(&field.name).is_some()) {
-                fields.sort_by_key(|(field, _)| place(&field.name));
-            } else {
-                check_order(fields.iter().map(|(field, _)| field.name.as_str()), own)?;
+            let missing = own.iter().find(|own| !fields.iter().any(|(field, _)| is_called(&own.name, &field.name)));
+            match missing {
+                None if !own.is_empty() => {
+                    fields.retain(|(field, _)| place(&field.name).is_some());
+                    fields.sort_by_key(|(field, _)| place(&field.name));
+                }
+                Some(missing) if fields.iter().all(|(field, _)| place(&field.name).is_some()) => {
+                    bail!("its records have no field `{}`", missing.name)
+                }
+                _ => check_order(fields.iter().map(|(field, _)| field.name.as_str()), own)?,
             }
             fields.into_iter().try_for_each(|(field, start)| {
                 add_columns(&field.dtype, start, place(&field.name).map(|place| &*own[place].shape), columns)

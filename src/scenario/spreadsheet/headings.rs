@@ -193,7 +193,7 @@ impl Table<'_> {
         let first = &row.cells[0];
         if row.cells.iter().all(|cell| could_be_hexadecimal(cell)) {
             let below = || self.rows.iter().flat_map(|row| &row.cells);
-            let as_wide = first.len() % 2 == 0 && below().all(|cell| cell.len() == first.len());
+            let as_wide = first.len().is_multiple_of(2) && below().all(|cell| cell.len() == first.len());
             // Names such as `c0` are common headings, so it takes more to call them values.
             let is_name = first.contains(|c: char| c.is_ascii_digit()) && !below().any(|cell| cell.starts_with('0'));
             if numbers::is_unread_number(first) || as_wide && !is_name {
@@ -236,11 +236,12 @@ impl Table<'_> {
         if order.is_err() && !in_words {
             return order;
         }
+        let names_fields = !in_words && matches!(named_columns(cells, None, self.shape), Ok(Some(_)));
         let fits = cells.len() as u64 == element(self.shape).scalar_count(0);
         if let Some([first, second]) = mentioned_out_of_order(comment, fields) {
             let read = format!("the cells are read in the order of `{}`", element(self.shape));
             self.note(*offset, format!("this comment names `{first}` before `{second}`, but {read}"));
-        } else if order.is_err() || as_wide && !in_words && !fits {
+        } else if order.is_err() || names_fields || as_wide && !in_words && !fits {
             self.note(*offset, "this comment could be headings, but every cell below it is read, row by row".into());
         }
         Ok(())

@@ -59,6 +59,7 @@ fn headings_in_a_comment() {
             (PAIRS, "# id, weight, key\n7,3,1\n8,4,2\n", pairs()),
             (PAIRS, "Results\n# weight,key\n3,1\n4,2\n", pairs()),
             (PAIRS, "# weight,key\nkey,weight\n1,3\n2,4\n", pairs()),
+            (PAIRS, "# key,weight\n1\n2\n", Noted(json!([1, 2.0]), "this comment could be headings")),
             (PAIRS, "# two pairs\n1,3\n2,4\n", pairs()),
             (PAIRS, "# key weight\n1 3 2 4\n", pairs()),
             (PAIRS, "# the key and its weight\n1,3\n2,4\n", pairs()),
@@ -229,6 +230,19 @@ fn literals_of_c_and_of_shaders() {
             (WORDS, "10\n1f\n", Refused("looks like hexadecimal")),
             (FLOATS, "{1.0f, 2.0f},\n{3.0f, 4.0f},\n", Refused("remove the brackets")),
             (WORDS, "[1, 2, 3]\n", Refused("remove the brackets")),
+        ],
+    );
+}
+
+#[test]
+fn records_with_more_or_fewer_fields_than_the_struct() {
+    // `DataFrame.to_records` puts the index first.
+    let indexed = "[('index', '|u1'), ('weight', '|u1'), ('key', '|u1')]";
+    check(
+        "v.npy",
+        [
+            (PAIRS, npy(indexed, "False", "(2,)", &[0, 3, 1, 1, 4, 2]), Values(json!([1, 3.0, 2, 4.0]))),
+            (PAIRS, npy("[('key', '|u1')]", "False", "(2,)", &[1, 2]), Refused("its records have no field `weight`")),
         ],
     );
 }
