@@ -12,7 +12,7 @@ pub struct FileWatcher {
     watcher: Option<RecommendedWatcher>,
 }
 
-/// The name of a file in its folder. If folders are missing, it is the name of the outermost of those.
+/// A file's path with the links among its folders followed. If folders are missing, it is that of the outermost.
 fn entry_of(file: &Path) -> Option<PathBuf> {
     file.ancestors().find_map(|path| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?)))
 }

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::Goal;
 use crate::app::App;
 use crate::app::action::Edit;
+use crate::app::drafts::Draft;
 use crate::error::{Result, bail};
 use crate::scenario::{BufferId, Outcome, edit, template};
 use crate::source::Origin;
@@ -74,7 +75,9 @@ impl App {
                 self.document.travel(matches!(action, Edit::Undo));
                 self.notice = None;
             }
-            Edit::Discard(_) if !self.document.has_edits() => return self.tell("There are no unsaved edits."),
+            Edit::Discard(_) if self.document.draft == Draft::unedited(self.document.opened.clone()) => {
+                return self.tell("There are no unsaved edits.");
+            }
             Edit::Discard(file) => {
                 self.document.discard(file.as_ref());
                 self.tell("The edits are discarded. Undo brings them back.")?;

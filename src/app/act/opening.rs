@@ -1,5 +1,6 @@
 //! Opening a file, with its unsaved edits and the options that hold for it.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Goal;
@@ -30,22 +31,32 @@ impl CommandLine {
     }
 }
 
-fn absolute(origin: Origin) -> Origin {
-    match origin {
-        Origin::Disk(path) => Origin::Disk(std::path::absolute(&path).unwrap_or(path)),
-        built_in => built_in,
-    }
-}
-
 impl App {
+    /// Drafts go by a file's path, so a recent file keeps the path that it had, however it is reached now.
+    fn usual_name(&self, origin: Origin) -> Origin {
+        let Origin::Disk(path) = origin else { return origin };
+        let path = std::path::absolute(&path).unwrap_or(path);
+        if self.settings.recent.contains(&path) {
+            return Origin::Disk(path);
+        }
+        let folder_of = |file: &PathBuf| file.parent()?.canonicalize().ok();
+        let is_same = |known: &&PathBuf| {
+            known.is_absolute()
+                && known.file_name() == path.file_name()
+                && folder_of(known) == folder_of(&path)
+                && folder_of(known).is_some()
+        };
+        Origin::Disk(self.settings.recent.iter().find(is_same).unwrap_or(&path).clone())
+    }
+
     /// Opens the file of the command line, whose options the app has.
     pub(in crate::app) fn open_first(&mut self, origin: Origin) {
-        self.command_line = CommandLine { file: Some(absolute(origin.clone())), options: self.options.clone() };
+        self.command_line = CommandLine { file: Some(self.usual_name(origin.clone())), options: self.options.clone() };
         self.open(origin);
     }
 
     pub(super) fn open_unless_edits_are_lost(&mut self, origin: Origin) {
-        if absolute(origin.clone()) == self.document.opened {
+        if self.usual_name(origin.clone()) == self.document.opened {
             self.dialog = None;
             self.start(Goal::Opening, Duration::ZERO);
         } else if self.may_leave(File::OpenAnyway(origin.clone())) {
@@ -58,7 +69,7 @@ impl App {
     }
 
     pub(super) fn open(&mut self, origin: Origin) {
-        let origin = absolute(origin);
+        let origin = self.usual_name(origin);
         self.options = self.command_line.options_for(&origin);
         self.shown = None;
         self.error = None;
@@ -74,7 +85,7 @@ impl App {
         self.breakpoints.clear();
         self.watched.clear();
         self.fields.typed.clear();
-        self.alerts.retain(|topic, _| ![Topic::Keeping, Topic::Watching].contains(topic));
+        self.alerts.remove(&Topic::Keeping);
 
         self.drafts = Drafts::of(&origin, &self.store);
         self.document = Document::new(origin, None);

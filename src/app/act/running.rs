@@ -102,8 +102,9 @@ impl App {
     }
 
     pub(super) fn watch(&mut self) {
-        if let Err(cause) = self.jobs.watch(&self.watched) {
-            self.alert_unwatched(&cause);
+        match self.jobs.watch(&self.watched) {
+            Ok(()) => _ = self.alerts.remove(&Topic::Watching),
+            Err(cause) => self.alert_unwatched(&cause),
         }
     }
 

@@ -15,9 +15,11 @@ const HEIGHT: f32 = 26.0;
 const GAP: f32 = 4.0;
 /// The width of the widest label. Where a chip would be narrower, they go in two rows.
 const LEAST_WIDTH: f32 = 44.0;
+/// The sign of a run that has no error, and no expectation to meet.
+const UNJUDGED: &str = "•";
 
 struct Chip {
-    sign: &'static str,
+    label: String,
     tint: Color,
     about: String,
 }
@@ -26,7 +28,7 @@ impl Panels<'_> {
     /// Only an expectation that held earns a tick, and only a size that the file claims can earn a cross.
     fn chip(&self, shown: &Shown, size: u32) -> Chip {
         let theme = self.theme;
-        let chip = |sign, tint, about: &str| Chip { sign, tint, about: about.into() };
+        let chip = |sign: &str, tint, about: &str| Chip { label: format!("{sign} {size}"), tint, about: about.into() };
         let chip = match shown.sizes.get(&size) {
             None if shown.checking || self.app.jobs.running => chip("…", theme.text_faint, "being simulated"),
             None => chip("?", theme.text_faint, "not checked, since a later run was cancelled or failed"),
@@ -35,12 +37,13 @@ impl Panels<'_> {
             Some(Ok(run)) if run.trace.verdict.outcome == Outcome::Pass => {
                 chip("✓", theme.good, "the output is as expected, with no error, under every schedule tried")
             }
-            Some(Ok(_)) => chip("○", theme.text_dim, "no error was found, but nothing is expected of the output"),
+            Some(Ok(_)) => chip(UNJUDGED, theme.text_dim, "no error was found, but nothing is expected of the output"),
         };
         if shown.trace.about.claims(size) {
             return chip;
         }
-        Chip { sign: "–", tint: theme.text_faint, about: format!("the file is not written for it; {}", chip.about) }
+        let about = format!("the file is not written for it; {}", chip.about);
+        Chip { label: format!("({size})"), tint: theme.text_faint, about }
     }
 
     pub(super) fn size_chips(&mut self, ui: &mut Ui, shown: &Shown) {
@@ -62,9 +65,9 @@ impl Panels<'_> {
     }
 
     fn size_chip(&mut self, ui: &mut Ui, shown: &Shown, size: u32, width: f32) {
-        let Chip { sign, tint, about } = self.chip(shown, size);
+        let Chip { label, tint, about } = self.chip(shown, size);
         let outline = if size == shown.trace.machine.wave_size { self.theme.text_faint } else { Color::CLEAR };
-        let label = (egui::Atom::grow(), tinted(format!("{sign} {size}"), tint), egui::Atom::grow());
+        let label = (egui::Atom::grow(), tinted(label, tint), egui::Atom::grow());
         let button = egui::Button::new(label)
             .gap(0.0)
             .stroke(egui::Stroke::new(1.0, color(outline)))
@@ -88,8 +91,9 @@ impl Panels<'_> {
         for cause in causes {
             ui.label(tinted(format!("⚠ Not checked: {cause}."), self.theme.warning).size(12.0));
         }
-        if WAVE_SIZES.iter().any(|&size| self.chip(shown, size).sign == "○") {
-            ui.label(tinted("○ No error, but nothing is expected of the output.", self.theme.text_dim).size(12.0));
+        if WAVE_SIZES.iter().any(|&size| self.chip(shown, size).label.starts_with(UNJUDGED)) {
+            let legend = format!("{UNJUDGED} No error, but nothing is expected of the output.");
+            ui.label(tinted(legend, self.theme.text_dim).size(12.0));
         }
     }
 }

@@ -34,6 +34,18 @@ fn files_open_by_drop_and_settings_are_remembered() {
 }
 
 #[test]
+fn of_several_dropped_files_the_window_says_that_it_opens_one() {
+    let mut window = Window::scan();
+    for name in ["scan.wgsl", "scan.json"] {
+        let dropped = std::sync::Arc::new(Dropped(window.path(name)));
+        window.harness.input_mut().dropped_files.push(dropped);
+    }
+    window.settle();
+    assert_eq!(window.app().document.opened.short_name(), "scan.wgsl");
+    window.assert_shows("only the first is opened");
+}
+
+#[test]
 fn an_endless_kernel_can_be_cancelled_and_the_next_run_works() {
     let endless = "@group(0) @binding(0) var<storage, read_write> o: array<u32>;\n@compute @workgroup_size(8) fn main() { var i = 0u; while i != 1u { i += 2u; } o[0] = i; }";
     let mut window =
@@ -56,6 +68,12 @@ fn an_export_shows_its_progress_and_can_be_cancelled() {
     let export = File::Chosen(Purpose::Export(long.into(), "gif"), window.path("long.gif"));
     window.harness.state_mut().act(export.into());
     window.until(|window| window.shows("Writing long.gif"));
+    let root = window.harness.input_mut().viewports.entry(egui::ViewportId::ROOT).or_default();
+    root.events.push(egui::ViewportEvent::Close);
+    window.harness.run_steps(2);
+    window.assert_shows("Closing the window ends it: Writing long.gif");
+    window.harness.key_press(Key::Escape);
+    window.harness.run_steps(3);
     window.node("Cancel").click();
     window.settle();
     window.assert_shows("Cancelled: Writing long.gif");

@@ -100,7 +100,7 @@ fn chips_stop_waiting_for_a_check_that_will_not_come() {
 fn a_chip_has_no_tick_when_nothing_was_expected() {
     let window = Window::with(&[("scan.wgsl", SCAN)], simulated(8));
     assert!(!window.shows("✓"));
-    window.assert_shows("○ 8");
+    window.assert_shows("• 8");
     window.assert_shows("nothing is expected");
 }
 
@@ -109,7 +109,7 @@ fn a_chip_has_no_cross_and_no_tick_for_a_size_that_the_file_does_not_claim() {
     let scenario = SCAN_SCENARIO.replace("\"shader\"", "\"wave_size\": [8, 32], \"shader\"");
     let window = Window::with(&[("scan.json", &scenario), ("scan.wgsl", SCAN)], simulated(8));
     assert!(!window.shows("✗ 4"));
-    for chip in ["– 4", "✓ 8", "– 16", "✓ 32", "– 64", "– 128"] {
+    for chip in ["(4)", "✓ 8", "(16)", "✓ 32", "(64)", "(128)"] {
         window.assert_shows(chip);
     }
 }

@@ -53,7 +53,7 @@ impl Window {
     }
 }
 
-/// The files of the store whose names end so.
+/// The files of the store whose names start and end so.
 fn stored(folder: &std::path::Path, prefix: &str, suffix: &str) -> Vec<PathBuf> {
     let mut found = Vec::new();
     for entry in std::fs::read_dir(folder.join("store")).unwrap() {
@@ -86,6 +86,16 @@ fn a_draft_of_an_unchanged_file_is_saved_with_no_question() {
     window.act(File::Save);
     assert_eq!(window.read("scan.wgsl"), storing(9));
     assert_eq!(stored(window.folder.path(), "draft-", ""), Vec::<PathBuf>::new());
+}
+
+#[test]
+fn a_draft_comes_back_when_its_file_is_reached_from_another_folder() {
+    let mut window = Window::scan();
+    window.edit("scan.wgsl", &storing(9));
+    let folder = window.folder.clone();
+    let roundabout = Origin::Disk(window.path("store/../scan.json"));
+    drop(window);
+    assert_eq!(Window::in_folder(folder, roundabout, simulated(8)).output("sums")[0], 9);
 }
 
 #[test]
@@ -183,14 +193,31 @@ fn save_as_scenario_copies_an_edited_shader_and_keeps_undo() {
 }
 
 #[test]
+fn a_bare_shader_that_is_saved_as_a_scenario_keeps_its_history_and_breakpoints() {
+    let mut window = Window::with(&[("scan.wgsl", SCAN)], simulated(8));
+    window.press(&[Key::W, Key::F9]);
+    window.edit("scan.wgsl", &SCAN.replace("= sum;", "= sum + 100u;"));
+    window.enter("Data of items", "5 5");
+    window.choose(Purpose::SaveScenario, "fives.json");
+    assert_eq!(window.read("scan.wgsl"), SCAN);
+    window.press(&[Key::Home, Key::F5]);
+    assert_eq!(window.place().0, 10);
+
+    for (action, second_sum) in [(Edit::Undo, 103), (Edit::Undo, 3), (Edit::Redo, 103), (Edit::Redo, 110)] {
+        window.act(action);
+        assert_eq!(window.output("sums")[1], second_sum);
+    }
+    assert!(!window.shows("unsaved edits"));
+}
+
+#[test]
 fn a_lesson_that_is_saved_keeps_undo_and_spares_a_file_of_its_shaders_name() {
     let mut window = Window::lesson("inactive_lane", simulated(8));
     let before = window.output("sums");
     let shader = Origin::BuiltIn("inactive_lane.wgsl".into());
-    window.act(Edit::Text(
-        shader,
-        storing(9).replace("u32>;", "i32>;").replace("(sum), 7u", "(1u), 7u").replace("9u", "9"),
-    ));
+    let text = window.app().document.text(&shader).unwrap();
+    let nines = format!("{}  sums[thread] = 9;\n}}\n", text.trim_end().strip_suffix('}').unwrap());
+    window.act(Edit::Text(shader, nines));
     window.write("inactive_lane.wgsl", "// Mine.");
     window.choose(Purpose::SaveScenario, "mine.json");
     assert_eq!(window.read("inactive_lane.wgsl"), "// Mine.");
