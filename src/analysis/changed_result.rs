@@ -3,14 +3,44 @@
 use super::findings::{Draft, Findings, Key};
 use crate::engine::Work;
 use crate::error::counted;
-use crate::kernel::Location;
+use crate::kernel::{Location, VariableId};
 use crate::scenario::BufferId;
-use crate::trace::{FindingKind, Severity};
+use crate::trace::{FindingKind, Reference, Severity};
 
-/// Compares a buffer after the plain build with the same after the probed one.
-pub fn compare_builds(work: &Work, buffer: BufferId, plain: &[u8], probed: &[u8], findings: &mut Findings) {
+/// One buffer, after each of the two runs of a pass.
+pub struct Outputs<'a> {
+    pub buffer: BufferId,
+    pub judged: &'a [u8],
+    pub probed: &'a [u8],
+    pub reference: Reference,
+    /// A variable that the run with probes indexed past its end.
+    pub overrun: Option<VariableId>,
+}
+
+const CAUSES: &str = "There are three possible causes. The result may depend on timing, by a race or by the order of \
+    atomics, and probes change the timing. The driver may have compiled one of the two modules wrongly. Or Lanescope \
+    may have changed what the kernel computes, and then the steps are wrong.";
+
+const FIX: &str = "Look for races with `lanescope check`. If only the order of atomics differs, nothing is wrong. \
+    Otherwise try another driver: where every driver shows the same change, the fault is Lanescope's, so please report it.";
+
+fn why(work: &Work, outputs: &Outputs) -> String {
+    let judged = match outputs.reference {
+        Reference::Untouched => "the untouched kernel",
+        Reference::Rewritten => "the rewritten kernel without probes",
+    };
+    let mut why = format!("{CAUSES} The steps come from the run with probes, and the output from {judged}.");
+    if let Some(variable) = outputs.overrun.filter(|_| outputs.reference == Reference::Untouched) {
+        let name = &work.kernel().outline.variables[variable].name;
+        why += &format!(" The kernel also overruns `{name}`, and the two runs need not treat that alike.");
+    }
+    why
+}
+
+pub fn compare_builds(work: &Work, outputs: &Outputs, findings: &mut Findings) {
     // The probes change how a compiler fuses and orders float operations.
     const TOLERANCE: f64 = 1e-4;
+    let Outputs { buffer, judged: plain, probed, .. } = *outputs;
     if plain == probed {
         return;
     }
@@ -38,8 +68,8 @@ pub fn compare_builds(work: &Work, buffer: BufferId, plain: &[u8], probed: &[u8]
         subject: String::new(),
         message: Some(format!("probes changed {values} that `{entry}` wrote in pass {}: {change}", work.index)),
         headline: change,
-        why: "The result depends on timing, by a race or by the order of atomics, and probes change the timing. The steps come from the run with probes; the output from the run without.".into(),
-        mend: "Mend the races; `lanescope check` finds them. If only the order of atomics differs, nothing is wrong.".into(),
+        why: why(work, outputs),
+        mend: FIX.into(),
         witnesses: Vec::new(),
     };
     findings.add(key, draft);
@@ -63,7 +93,9 @@ mod tests {
         let (contents, limits, mut findings) = (&mut scenario.contents.clone(), &options.limits, Findings::default());
         let work = Work { scenario, index: 0, contents, recorded: 0..1, room: 0, limits, progress };
         for buffer in [0, 1].map(BufferId) {
-            compare_builds(&work, buffer, bytemuck::cast_slice(&plain), bytemuck::cast_slice(&probed), &mut findings);
+            let [judged, probed] = [&plain, &probed].map(|values| bytemuck::cast_slice(values));
+            let outputs = Outputs { buffer, judged, probed, reference: Reference::Untouched, overrun: None };
+            compare_builds(&work, &outputs, &mut findings);
         }
         findings.finish()
     }
@@ -76,6 +108,9 @@ mod tests {
             (FindingKind::CaptureChangedResult, Severity::Warning, 2)
         );
         assert_eq!(found.headline, "`a[1]` is 2.0 without probes, and 3.0 with them");
+        for cause in ["a race", "The driver", "Lanescope may"] {
+            assert!(found.why.contains(cause), "{}", found.why);
+        }
         assert!(compared([1.0, 2.0], [1.0, 2.000001]).is_empty());
     }
 }

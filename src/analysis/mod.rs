@@ -22,7 +22,7 @@ mod watch;
 
 pub use align::{Alignment, align};
 pub use capture::check_capture;
-pub use changed_result::compare_builds;
+pub use changed_result::{Outputs, compare_builds};
 pub use checks::{At, Checks, GroupChecks, MISS, Stream};
 pub use claims::Claims;
 pub use diff::{Comparison, compare};

@@ -3,9 +3,11 @@
 mod cache;
 mod external;
 mod glsl;
+mod hlsl;
 pub mod keeper;
 mod slang;
 mod strings;
+mod wave_size;
 mod wgsl;
 
 use std::collections::HashMap;
@@ -210,8 +212,13 @@ fn compile(request: &Request, context: &Context, keeper: Option<&Path>) -> Resul
     let (language, files) = (Language::of(&request.shader)?, context.files);
     let entry = choose_entry(request, language, entry_points(&request.shader, files)?)?;
     let source = if language == Language::SpirV { SourceFile::default() } else { files.text(&request.shader)? };
+    let mut original_wgsl = None;
     let compiled = match language {
-        Language::Wgsl => wgsl::compile(&source, request, entry.as_deref())?,
+        Language::Wgsl => {
+            let (compiled, original) = wgsl::compile(&source, request, entry.as_deref())?;
+            original_wgsl = Some(original);
+            compiled
+        }
         Language::Slang | Language::Hlsl => slang::compile(&source, request, entry.as_deref(), context, keeper)?,
         Language::Glsl => glsl::compile(&source, request, context, keeper)?,
         Language::SpirV => Compiled { words: spirv_words(&files.bytes(&request.shader)?)?, ..Compiled::default() },
@@ -226,9 +233,11 @@ fn compile(request: &Request, context: &Context, keeper: Option<&Path>) -> Resul
     let names: Vec<String> = compiled.included.iter().map(Origin::name).chain([compiled.main_name.clone()]).collect();
     let mut kernel = kernel::read(&kernel::Input {
         words: &strings::mend(&compiled.words, &names),
+        original_words: &compiled.words,
         name: &request.shader.name(),
         entry: entry.as_deref().filter(|_| language == Language::SpirV),
         rules: Rules { zeroed_memory: wgsl, shifts_wrap: wgsl, whole_vector_writes: wgsl, packs_round_up: wgsl },
+        repeats_initializers: wgsl,
         constants: &request.constants,
         texel_widths: &compiled.texel_widths,
         most_instructions: context.limits.instructions,
@@ -236,6 +245,15 @@ fn compile(request: &Request, context: &Context, keeper: Option<&Path>) -> Resul
     })?;
     kernel.specialized.extend(compiled.specialized);
     kernel.demands.portable = wgsl;
+    if let Some(original) = original_wgsl {
+        kernel.original = original;
+    }
+    if language == Language::Hlsl {
+        hlsl::arrange_quads(&mut kernel);
+    }
+    if matches!(language, Language::Hlsl | Language::Slang) {
+        kernel.demands.wave_sizes = wave_size::read(&kernel, &source, &compiled.included, request, context, keeper)?;
+    }
     Ok((kernel, compiled.included))
 }
 

@@ -106,6 +106,8 @@ fn device(random: &mut Rng) -> Abilities {
         shared_bytes: 1 << 15,
         threads: 1024,
         workgroup_size: [1024; 3],
+        binding_limits: Default::default(),
+        spirv: Default::default(),
     };
     device.restrict(random.choice([gpu::Path::Native, gpu::Path::Rebuilt, gpu::Path::Portable]).unwrap());
     device

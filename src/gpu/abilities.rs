@@ -1,6 +1,9 @@
 //! What a device can do, as the child process reports it.
 
+use rspirv::spirv::Capability;
 use serde::{Deserialize, Serialize};
+
+use crate::kernel::{FloatMode, Kernel, Quads};
 
 /// How kernels reach the device.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -32,6 +35,11 @@ pub enum Feature {
     Partitioned,
     Rotate,
     MaximalReconvergence,
+    UniformControlFlow,
+    SharedFloatAtomics,
+    RobustBuffers,
+    ZeroedShared,
+    SizeById,
 }
 
 impl Feature {
@@ -52,6 +60,11 @@ impl Feature {
             Self::Partitioned => "partitioned operations",
             Self::Rotate => "rotate operations",
             Self::MaximalReconvergence => "maximal reconvergence",
+            Self::UniformControlFlow => "subgroup uniform control flow",
+            Self::SharedFloatAtomics => "atomics on 32-bit floats in shared memory",
+            Self::RobustBuffers => "robust buffer access",
+            Self::ZeroedShared => "shared memory that starts as zeros",
+            Self::SizeById => "the execution mode LocalSizeId",
         }
     }
 }
@@ -69,7 +82,32 @@ pub struct Abilities {
     pub shared_bytes: u32,
     pub threads: u32,
     pub workgroup_size: [u32; 3],
+    pub binding_limits: BindingLimits,
+    pub spirv: SpirVSupport,
 }
+
+/// The limits that only a user's own module meets, since a rewritten one has storage buffers alone.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct BindingLimits {
+    pub sets: u32,
+    pub per_set: u32,
+    pub uniforms: u32,
+    pub uniform_bytes: u64,
+    pub push_constant_bytes: u32,
+}
+
+/// What a module may declare. All is empty without Vulkan.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct SpirVSupport {
+    /// The x of SPIR-V 1.x.
+    pub minor_version: u32,
+    pub capabilities: Vec<u32>,
+    pub extensions: Vec<String>,
+    pub float_modes: Vec<FloatMode>,
+}
+
+/// The first version of Mesa that was seen to be without the faults of 22.3.
+const SOUND_LAVAPIPE: u32 = 26;
 
 /// lavapipe silently leaves every loop once a wave has gone round 65,535 times in all.
 const LAVAPIPE_ITERATIONS: u32 = 60_000;
@@ -88,10 +126,34 @@ impl Abilities {
         self.name.starts_with("llvmpipe")
     }
 
-    /// The size in which a workgroup is dispatched. Old lavapipe numbers the waves of several dimensions wrongly, and
-    /// wgpu refuses to number them, so there the threads stand in one row.
-    pub fn dispatched_size(&self, size: [u32; 3]) -> [u32; 3] {
-        if self.is_lavapipe() || !self.has(Feature::Passthrough) { [size.iter().product(), 1, 1] } else { size }
+    pub fn is_old_lavapipe(&self) -> bool {
+        let version = self.driver.split_once("Mesa ").and_then(|(_, version)| version.split('.').next()?.parse().ok());
+        self.is_lavapipe() && version.is_none_or(|major: u32| major < SOUND_LAVAPIPE)
+    }
+
+    pub fn takes(&self, capability: Capability) -> bool {
+        self.spirv.capabilities.contains(&(capability as u32))
+    }
+
+    /// Whether the kernel's own module asks for its quads in a way that the device honours.
+    pub fn arranges_quads(&self, kernel: &Kernel) -> bool {
+        let Some(quads) = kernel.demands.quads else { return false };
+        let (_, capability) = quads.in_spirv();
+        kernel.demands.capabilities.contains(&capability) && self.takes(capability)
+    }
+
+    /// Whether a rewritten kernel must put its threads in square quads by itself.
+    pub fn needs_square_quads(&self, kernel: &Kernel) -> bool {
+        kernel.demands.quads == Some(Quads::Square) && !self.arranges_quads(kernel)
+    }
+
+    /// The size in which a rewritten kernel's workgroup is dispatched. Old lavapipe numbers the waves of several
+    /// dimensions wrongly, and wgpu refuses to number them, so there the threads stand in one row.
+    pub fn dispatched_size(&self, kernel: &Kernel) -> [u32; 3] {
+        if self.is_old_lavapipe() || !self.has(Feature::Passthrough) || self.needs_square_quads(kernel) {
+            return [kernel.outline.threads(), 1, 1];
+        }
+        kernel.outline.workgroup_size
     }
 
     /// "wave 32", or "waves of 8 to 32".
@@ -105,14 +167,17 @@ impl Abilities {
 
     /// Gives up what `path` must not use.
     pub fn restrict(&mut self, path: Path) {
-        let native_only = [Feature::Clustered, Feature::Partitioned, Feature::Rotate];
-        self.features.retain(|feature| match path {
-            Path::Native => true,
-            Path::Rebuilt => !native_only.contains(feature),
-            Path::Portable => {
-                !native_only.contains(feature)
-                    && ![Feature::Passthrough, Feature::MaximalReconvergence].contains(feature)
-            }
-        });
+        use Capability::{GroupNonUniformClustered, GroupNonUniformPartitionedEXT, GroupNonUniformRotateKHR};
+        if path == Path::Native {
+            return;
+        }
+        self.features.retain(|feature| ![Feature::Clustered, Feature::Partitioned, Feature::Rotate].contains(feature));
+        let native_only = [GroupNonUniformClustered, GroupNonUniformPartitionedEXT, GroupNonUniformRotateKHR];
+        self.spirv.capabilities.retain(|number| !native_only.iter().any(|capability| *capability as u32 == *number));
+        if path == Path::Portable {
+            let vulkan_only = [Feature::Passthrough, Feature::MaximalReconvergence, Feature::UniformControlFlow];
+            self.features.retain(|feature| !vulkan_only.contains(feature));
+            self.spirv = SpirVSupport::default();
+        }
     }
 }

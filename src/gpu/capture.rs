@@ -1,19 +1,23 @@
-//! Runs a pass twice: with probes for its steps, then without them for its output.
+//! Runs a pass twice: with probes for its steps, then untouched for its output.
+//!
+//! Where the untouched module cannot run, a rewritten one without probes stands in, and the trace says why.
 
 use std::collections::HashMap;
 use std::path::Path;
 use std::time::Instant;
 
 use super::build::{Built, Variant, build};
-use super::control::{self, BAND, QUAD_BYTES, Row, row};
-use super::protocol::{Allocation, Blob, Dispatch, Recording, Reply, Request};
+use super::control::{self, BAND, Hazards, QUAD_BYTES, Row, row};
+use super::protocol::{Blob, Code, Reply, Request};
+use super::requests::Job;
+use super::untouched::Untouched;
 use super::{Abilities, Open, packing};
-use crate::analysis::{self, Findings};
+use crate::analysis::{self, Findings, Outputs};
 use crate::engine::{End, Engine, Work};
 use crate::error::{Error, Result, bail};
 use crate::limits::MIB;
 use crate::scenario::{BufferId, Pass, Scenario};
-use crate::trace::{EngineKind, Machine, Steps, Trace};
+use crate::trace::{EngineKind, Machine, Reference, Steps, Trace};
 
 /// The first try shares this many quads among the threads.
 const FIRST_TRY_QUADS: u32 = 1 << 18;
@@ -23,6 +27,8 @@ const TRIES: usize = 4;
 pub struct Capture<'a> {
     open: &'a mut Open,
     modules: HashMap<(usize, Variant), Built>,
+    /// For each kernel, its own module, or why the device cannot run that.
+    untouched: Vec<Result<Untouched, String>>,
     /// The quads that each stream of a band turned out to need, the last time that a kernel ran.
     needs: HashMap<usize, Vec<u32>>,
     /// How often each dispatch runs; more than once only to time it.
@@ -35,6 +41,7 @@ pub struct Capture<'a> {
 /// Of one pass.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize)]
 pub struct Timing {
+    /// Of the run whose output is judged.
     pub plain_gpu_seconds: Option<f64>,
     pub probed_gpu_seconds: Option<f64>,
     /// From sending the last probed dispatch until its steps are in the trace.
@@ -52,6 +59,12 @@ struct Returned {
     control: Blob,
     steps: Steps,
     gpu_seconds: Option<f64>,
+}
+
+struct ReferenceRun {
+    returned: Returned,
+    /// Why the rewritten module ran, if it did.
+    stand_in_reason: Option<String>,
 }
 
 fn variant(pass: &Pass, recorded: usize) -> Variant {
@@ -76,8 +89,10 @@ impl<'a> Capture<'a> {
             ))
             .help("--engine sim runs it"));
         }
+        let untouched = scenario.kernels.iter().map(|kernel| Untouched::new(kernel, device)).collect();
         let mut capture = Self {
             open,
+            untouched,
             modules: HashMap::new(),
             needs: HashMap::new(),
             repeats: 1,
@@ -99,86 +114,47 @@ impl<'a> Capture<'a> {
         Ok(())
     }
 
-    /// Writes every module that was built, for those who want to read or validate them.
+    /// Writes every SPIR-V module of the run, for those who want to read or validate them.
     pub fn dump(&self, folder: &Path) -> Result<()> {
-        self.modules.iter().try_for_each(|((kernel, variant), built)| {
-            let name = format!("kernel{kernel}_{}.spv", format!("{variant:?}").to_lowercase());
-            crate::source::write_whole(&folder.join(name), |out| out.write_all(bytemuck::cast_slice(&built.spirv)))
-        })
+        let write = |kernel: usize, kind: &str, words: &[u32]| {
+            let path = folder.join(format!("kernel{kernel}_{kind}.spv"));
+            crate::source::write_whole(&path, |out| out.write_all(bytemuck::cast_slice(words)))
+        };
+        for ((kernel, variant), built) in &self.modules {
+            write(*kernel, &format!("{variant:?}").to_lowercase(), &built.spirv)?;
+        }
+        for (kernel, untouched) in self.untouched.iter().enumerate() {
+            if let Ok(untouched) = untouched
+                && let Code::SpirV(words) = &untouched.pipeline.code
+            {
+                write(kernel, "untouched", words)?;
+            }
+        }
+        Ok(())
     }
 
     fn budget(&self, work: &Work) -> u32 {
         self.open.abilities.iteration_cap().unwrap_or(u32::MAX).min(work.limits.iterations)
     }
 
-    /// `rooms` has the quads that each stream may fill, for each band of recording threads.
-    fn dispatch(&mut self, work: &Work, variant: Variant, rooms: &[u32]) -> Result<Returned> {
-        let (pass, outline) = (work.pass(), &work.kernel().outline);
-        let built = &self.modules[&(pass.kernel, variant)];
-        let mut control = vec![0, self.budget(work), work.recorded.start, work.recorded.len() as u32];
-        control.extend(pass.bindings.iter().map(|&(variable, buffer)| {
-            outline.variables[variable].shape.tail_len(work.contents[buffer.index()].len())
-        }));
-        let (spare, mut end) = (control::spare_quads(outline, built.mask_words), 0);
-        for room in rooms {
-            control.extend((end..end + BAND).flat_map(|start| [start, start + room * BAND, start, 0, 0, 0]));
-            end += (room + spare) * BAND;
-        }
+    fn run_rewritten(&mut self, work: &Work, variant: Variant, rooms: &[u32]) -> Result<Returned> {
+        let built = &self.modules[&(work.pass().kernel, variant)];
+        self.dispatch(work, Job::rewritten(work, built, self.budget(work), rooms))
+    }
 
-        let mut bound: Vec<BufferId> = pass.bindings.iter().map(|(_, buffer)| *buffer).collect();
-        bound.sort_unstable();
-        bound.dedup();
-        let mut blobs: Vec<&[u8]> = bound.iter().map(|buffer| work.contents[buffer.index()].as_slice()).collect();
-        // wgpu wants room for one element even in an empty array.
-        let least = |buffer: BufferId| {
-            let shapes = pass
-                .bindings
-                .iter()
-                .filter(|(_, own)| *own == buffer)
-                .map(|&(variable, _)| &outline.variables[variable].shape);
-            shapes
-                .filter_map(|shape| shape.tail())
-                .map(|(offset, list)| u64::from(offset + list.stride))
-                .max()
-                .unwrap_or(0)
-        };
-        let allocation = |(&buffer, bytes): (&BufferId, &&[u8])| Allocation {
-            size: least(buffer).max(bytes.len() as u64),
-            read_back: work.writes(buffer),
-        };
-        let mut buffers: Vec<Allocation> = bound.iter().zip(&blobs).map(allocation).collect();
-        buffers.extend([
-            Allocation { size: control.len() as u64 * 4, read_back: true },
-            Allocation { size: u64::from(end) * QUAD_BYTES, read_back: false },
-        ]);
-        blobs.extend([bytemuck::cast_slice(&control), &[] as &[u8]]);
-        let bindings = pass
-            .bindings
-            .iter()
-            .map(|(_, buffer)| bound.partition_point(|other| other < buffer))
-            .chain([bound.len(), bound.len() + 1]);
-        let request = Request::Run(Dispatch {
-            spirv: built.spirv.clone(),
-            workgroup_size: self.open.abilities.dispatched_size(outline.workgroup_size),
-            workgroups: pass.workgroups,
-            buffers,
-            bindings: bindings.collect(),
-            repeats: self.repeats,
-            recording: (!rooms.is_empty()).then(|| Recording {
-                outline: outline.clone(),
-                pass: work.index as u32,
-                workgroups: work.recorded.clone(),
-                mask_words: built.mask_words,
-            }),
-        });
-
-        let (reply, mut blobs) = self.open.child.ask(&request, &blobs, work.limits.timeout, work.progress)?;
-        let packed = blobs.split_off(blobs.len().min(bound.len() + 2));
-        let (Reply::Done { gpu_seconds, new_pipeline, decoded }, Some(_), Some(control)) =
-            (reply, blobs.pop(), blobs.pop())
-        else {
+    fn dispatch(&mut self, work: &Work, job: Job) -> Result<Returned> {
+        let Job { mut dispatch, buffers: bound, control } = job;
+        dispatch.repeats = self.repeats;
+        let allocations = dispatch.buffers.len();
+        let mut contents: Vec<&[u8]> = bound.iter().map(|buffer| work.contents[buffer.index()].as_slice()).collect();
+        contents.push(bytemuck::cast_slice(&control));
+        let request = Request::Run(dispatch);
+        let (reply, mut blobs) = self.open.child.ask(&request, &contents, work.limits.timeout, work.progress)?;
+        let Reply::Done { gpu_seconds, new_pipeline, decoded } = reply else {
             bail!("the GPU process answered out of turn");
         };
+        let packed = blobs.split_off(blobs.len().min(allocations));
+        let control = blobs.get_mut(bound.len()).map(std::mem::take).unwrap_or_default();
         let contradiction = || {
             Error::new("the device's records contradict each other, so its driver has compiled the kernel wrongly")
                 .help("try a newer driver, or --engine sim")
@@ -212,7 +188,7 @@ impl<'a> Capture<'a> {
             let share = (most_quads as f64 / total as f64).min(1.0);
             let rooms: Vec<u32> = needs.iter().map(|need| (f64::from(*need) * share) as u32).collect();
             *started = Instant::now();
-            let returned = self.dispatch(work, variant, &rooms)?;
+            let returned = self.run_rewritten(work, variant, &rooms)?;
             let length = |row: &Row| row[row::END as usize].saturating_sub(row[row::START as usize]).div_ceil(BAND);
             let longest = |band: &[Row]| band.iter().map(length).max().unwrap_or(0);
             let used: Vec<u32> = rows(&returned.control, work).chunks(BAND as usize).map(longest).collect();
@@ -227,6 +203,32 @@ impl<'a> Capture<'a> {
             }
         }
         unreachable!("the last try returns")
+    }
+
+    /// Runs the pass for the output that is judged.
+    fn run_reference(&mut self, work: &Work, hazards: &Hazards) -> Result<ReferenceRun> {
+        let reason = match &self.untouched[work.pass().kernel] {
+            Err(reason) => reason.clone(),
+            Ok(untouched) => match untouched.obstacle(work, hazards, &self.open.abilities) {
+                Some(reason) => reason,
+                None => match self.dispatch(work, Job::untouched(work, untouched)) {
+                    Ok(returned) => return Ok(ReferenceRun { returned, stand_in_reason: None }),
+                    Err(error) => self.recover(work, &error)?,
+                },
+            },
+        };
+        let returned = self.run_rewritten(work, Variant::Plain, &[])?;
+        Ok(ReferenceRun { returned, stand_in_reason: Some(reason) })
+    }
+
+    /// Opens the device again after the untouched module failed on it, and says what happened.
+    fn recover(&mut self, work: &Work, error: &Error) -> Result<String> {
+        work.progress.check()?;
+        self.open.reopen(work.limits.timeout, work.progress)?;
+        let cause: Vec<&str> = error.message().split_whitespace().collect();
+        let reason = format!("the untouched one failed: {}", cause.join(" "));
+        self.untouched[work.pass().kernel] = Err(reason.clone());
+        Ok(reason)
     }
 }
 
@@ -263,16 +265,25 @@ impl Engine for Capture<'_> {
         let stopped = stopped.and_then(|number| self.modules[&(kernel, variant)].loops.get(number as usize).copied());
         analysis::check_capture(work, trace, first_step, whole && stopped.is_none(), findings);
 
-        let plain = match stopped {
+        let hazards = Hazards::read(&probed.control, &work.kernel().outline);
+        let (plain, stand_in_reason) = match stopped {
             Some(at) => {
                 let capped = self.budget(work) < work.limits.iterations;
                 findings.step_limit(&work.kernel().outline, at, None, self.budget(work), capped);
-                None
+                (None, Some("a loop did not end".into()))
             }
-            None => Some(self.dispatch(work, Variant::Plain, &[])?),
+            None => {
+                let run = self.run_reference(work, &hazards)?;
+                (Some(run.returned), run.stand_in_reason)
+            }
         };
-        let (plain_gpu_seconds, probed_gpu_seconds) =
-            (plain.as_ref().and_then(|plain| plain.gpu_seconds), probed.gpu_seconds);
+        let reference = if stand_in_reason.is_some() { Reference::Rewritten } else { Reference::Untouched };
+        if let Some(reason) = &stand_in_reason {
+            trace.note_stand_in(&work.kernel().outline.entry, reason);
+        }
+        let overrun = hazards.buffer_overrun.or(hazards.unguarded_overrun);
+        let plain_gpu_seconds = plain.as_ref().and_then(|plain| plain.gpu_seconds);
+        let probed_gpu_seconds = probed.gpu_seconds;
         let (lane_values, new_pipelines) =
             (trace.steps.values() - earlier_values, std::mem::take(&mut self.new_pipelines));
         self.timings.push(Timing {
@@ -287,7 +298,8 @@ impl Engine for Capture<'_> {
         {
             let size = work.contents[buffer.index()].len();
             let [output, with_probes] = [output, with_probes].map(|words| &bytemuck::cast_slice(words)[..size]);
-            analysis::compare_builds(work, *buffer, output, with_probes, findings);
+            let outputs = Outputs { buffer: *buffer, judged: output, probed: with_probes, reference, overrun };
+            analysis::compare_builds(work, &outputs, findings);
             work.contents[buffer.index()].copy_from_slice(output);
         }
         Ok(End { stopped: stopped.is_some(), cut: !whole })

@@ -6,7 +6,10 @@
 //! A record is padded to whole quads of four words, and most are one store. The streams of [`BAND`] neighbouring threads
 //! are interleaved quad by quad, so that a wave's store fills whole cache lines.
 
-use crate::kernel::{Outline, Site};
+use crate::kernel::{Outline, Site, VariableId};
+
+/// The control buffer and the record buffer.
+pub const OUR_BUFFERS: u32 = 2;
 
 /// One more than the number of a loop that ran out of budget; zero while none has.
 pub const STOPPED_LOOP: u32 = 0;
@@ -14,7 +17,34 @@ pub const BUDGET: u32 = 1;
 /// The first recording workgroup, and how many there are.
 pub const FIRST_RECORDED: u32 = 2;
 pub const RECORDED: u32 = 3;
-pub const LENGTHS: u32 = 4;
+/// One more than the number of a variable that was overrun, and that robust buffer access does not cover.
+pub const UNGUARDED_OVERRUN: u32 = 4;
+/// The same, for a buffer.
+pub const BUFFER_OVERRUN: u32 = 5;
+/// One if a shuffle named a lane outside the wave. Only rebuilt shuffles tell.
+pub const STRAY_SHUFFLE: u32 = 6;
+pub const LENGTHS: u32 = 7;
+
+/// What a run with probes met, in any workgroup.
+pub struct Hazards {
+    pub unguarded_overrun: Option<VariableId>,
+    pub buffer_overrun: Option<VariableId>,
+    pub stray_shuffle: bool,
+}
+
+impl Hazards {
+    pub fn read(control: &[u32], outline: &Outline) -> Self {
+        let variable = |word: u32| {
+            let number = control[word as usize].checked_sub(1)?;
+            ((number as usize) < outline.variables.len()).then_some(VariableId(number))
+        };
+        Self {
+            unguarded_overrun: variable(UNGUARDED_OVERRUN),
+            buffer_overrun: variable(BUFFER_OVERRUN),
+            stray_shuffle: control[STRAY_SHUFFLE as usize] != 0,
+        }
+    }
+}
 
 pub type Quad = [u32; 4];
 pub type Row = [u32; row::WORDS as usize];

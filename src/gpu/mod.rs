@@ -10,12 +10,14 @@ mod control;
 mod decode;
 mod packing;
 mod protocol;
+mod requests;
+mod untouched;
 mod worker;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub use self::abilities::{Abilities, Feature, Path};
+pub use self::abilities::{Abilities, BindingLimits, Feature, Path, SpirVSupport};
 #[cfg(test)]
 pub use self::build::{Variant, build};
 pub use self::capture::{Capture, Timing};
@@ -41,9 +43,26 @@ pub struct Gpu {
 }
 
 pub struct Open {
+    program: PathBuf,
     child: Child,
     choice: Choice,
     pub abilities: Abilities,
+}
+
+impl Open {
+    fn new(program: PathBuf, choice: Choice, timeout: Duration, progress: &Progress) -> Result<Self> {
+        let mut child = Child::start(&program)?;
+        match child.ask(&Request::Open(choice.device.clone(), choice.path), &[], timeout, progress)?.0 {
+            Reply::Opened(abilities) => Ok(Self { program, child, choice, abilities }),
+            other => bail!("the GPU process answered out of turn: {other:?}"),
+        }
+    }
+
+    /// Opens the same device in a new child, after a failure has ended the old one.
+    fn reopen(&mut self, timeout: Duration, progress: &Progress) -> Result<()> {
+        *self = Self::new(self.program.clone(), self.choice.clone(), timeout, progress)?;
+        Ok(())
+    }
 }
 
 impl Gpu {
@@ -51,16 +70,16 @@ impl Gpu {
         Self { program, open: None }
     }
 
-    fn start(&self) -> Result<Child> {
+    fn program(&self) -> Result<&PathBuf> {
         let Some(program) = &self.program else {
             bail!("the GPU is reached through the `lanescope` binary, which was not found")
         };
-        Child::start(program)
+        Ok(program)
     }
 
     /// The best comes first.
     pub fn devices(&self, timeout: Duration) -> Result<Vec<Abilities>> {
-        match self.start()?.ask(&Request::List, &[], timeout, &Progress::default())?.0 {
+        match Child::start(self.program()?)?.ask(&Request::List, &[], timeout, &Progress::default())?.0 {
             Reply::Devices(devices) => Ok(devices),
             other => bail!("the GPU process answered out of turn: {other:?}"),
         }
@@ -73,10 +92,7 @@ impl Gpu {
             return Ok(self.open.insert(open));
         }
         progress.report("Opening the device".into());
-        let mut child = self.start()?;
-        match child.ask(&Request::Open(choice.device.clone(), choice.path), &[], timeout, progress)?.0 {
-            Reply::Opened(abilities) => Ok(self.open.insert(Open { child, choice: choice.clone(), abilities })),
-            other => bail!("the GPU process answered out of turn: {other:?}"),
-        }
+        let open = Open::new(self.program()?.clone(), choice.clone(), timeout, progress)?;
+        Ok(self.open.insert(open))
     }
 }

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Abilities, Path};
-use crate::kernel::Outline;
+use crate::kernel::{BindingKind, Descriptor, Outline};
 
 /// The hidden command that makes the binary a child.
 pub const COMMAND: &str = "gpu-worker";
@@ -23,16 +23,48 @@ pub enum Request {
 
 #[derive(Serialize, Deserialize)]
 pub struct Dispatch {
-    pub spirv: Vec<u32>,
-    pub workgroup_size: [u32; 3],
+    pub pipeline: Pipeline,
     pub workgroups: [u32; 3],
     pub buffers: Vec<Allocation>,
-    /// For each binding, its buffer.
-    pub bindings: Vec<usize>,
+    /// For each slot of the pipeline.
+    pub bindings: Vec<Bound>,
+    pub push_constants: Vec<u8>,
     /// How many times to run it, for timing.
     pub repeats: u32,
     /// The last two buffers are for control and for records. The child decodes the records, and sends steps.
     pub recording: Option<Recording>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Pipeline {
+    pub code: Code,
+    pub entry: String,
+    pub workgroup_size: [u32; 3],
+    pub slots: Vec<Slot>,
+    pub push_constant_bytes: u32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Code {
+    SpirV(Vec<u32>),
+    /// Each override's value is the bits of an `f64`.
+    Wgsl {
+        text: String,
+        overrides: Vec<(String, u64)>,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Slot {
+    pub descriptor: Descriptor,
+    pub kind: BindingKind,
+}
+
+/// The start of a buffer.
+#[derive(Serialize, Deserialize)]
+pub struct Bound {
+    pub buffer: usize,
+    pub bytes: u64,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -124,15 +124,6 @@ pub struct Place {
     pub indices: Vec<ValueId>,
 }
 
-/// What the module asks of a device beyond its types and wave operations.
-#[derive(Clone, Debug, Default)]
-pub struct Demands {
-    /// It stays within what wgpu can translate for Metal and DirectX 12.
-    pub portable: bool,
-    pub maximal_reconvergence: bool,
-    pub capabilities: Vec<rspirv::spirv::Capability>,
-}
-
 /// How many components a built-in input has.
 pub fn built_in_width(built_in: BuiltIn) -> u32 {
     use BuiltIn::*;

@@ -3,17 +3,21 @@
 //! What no engine could run is refused here, by name and line. This module knows nothing of source languages or wgpu.
 
 mod code;
+mod demands;
 mod feeds;
 pub mod integer;
 mod iterations;
 mod operations;
+mod original;
 mod outline;
 mod read;
 
 use std::sync::Arc;
 
 pub use code::*;
+pub use demands::*;
 pub use operations::*;
+pub use original::*;
 pub use outline::*;
 pub use read::{Input, entry_points, read};
 
@@ -26,6 +30,9 @@ pub struct Kernel {
     /// For each site, the values of its columns.
     pub recorded: Vec<Vec<ValueId>>,
     pub demands: Demands,
+    /// In the order in which the kernel first uses them.
+    pub bindings: Vec<Binding>,
+    pub original: Original,
     /// For each variable, its `OpName`, which even a compiler's hidden copy of a local has.
     pub labels: Vec<String>,
     /// The names and numbers of the specialization constants that were given a value.

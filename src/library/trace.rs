@@ -85,12 +85,13 @@ impl Trace {
     ///
     /// If no buffer has that name.
     pub fn buffer(&self, name: &str) -> Result<Vec<Value>> {
-        let buffers = &self.0.buffers;
-        let Some(id) = self.0.buffer_ids().find(|&id| buffers[id].name == name) else {
-            let names = buffers.iter().map(|buffer| &buffer.name);
+        let views = self.0.views();
+        let Some(view) = views.iter().find(|view| view.name == name) else {
+            let names = views.iter().map(|view| view.name);
             return Err(Error::new(format!("there is no buffer `{name}`")).suggest(name, names));
         };
-        let (shape, bytes) = (&buffers[id].shape, self.0.output(id));
+        let shape = view.shape;
+        let bytes = self.0.output(view.buffer);
         let leaves = shape.leaves(shape.tail_len(bytes.len())).into_iter();
         Ok(leaves.map(|(offset, scalar)| value(scalar.read(bytes, offset as usize))).collect())
     }

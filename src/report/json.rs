@@ -53,6 +53,7 @@ pub fn run(trace: &Trace) -> Map<String, Value> {
         ("title", json!(trace.about.title)),
         ("engine", json!(machine.engine)),
         ("device", json!(machine.device)),
+        ("reference", json!(trace.reference())),
         ("wave_size", json!(machine.wave_size)),
         ("live_lanes", json!(machine.live_lanes)),
         ("lane_order", json!(machine.lane_order)),
@@ -88,9 +89,8 @@ struct Buffers<'t>(&'t Trace);
 impl Serialize for Buffers<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let trace = self.0;
-        serializer.collect_map(
-            trace.buffer_ids().map(|id| (&trace.buffers[id].name, Flat(&trace.buffers[id].shape, trace.output(id)))),
-        )
+        serializer
+            .collect_map(trace.views().into_iter().map(|view| (view.name, Flat(view.shape, trace.output(view.buffer)))))
     }
 }
 

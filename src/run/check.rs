@@ -57,9 +57,10 @@ pub fn output_difference(a: &Trace, b: &Trace) -> Option<(BufferId, u32)> {
 }
 
 /// What `options` leave open is varied. `strict` adds short waves and interleaved lanes.
-fn machines(options: &Options, strict: bool) -> Vec<Options> {
+fn machines(scenario: &Scenario, options: &Options, strict: bool) -> Vec<Options> {
     let sizes = WAVE_SIZES
         .into_iter()
+        .filter(|&size| scenario.check_wave_size(size).is_ok())
         .filter(|&size| options.wave_size.map_or(options.live_lanes.unwrap_or(0) <= size, |only| only == size));
     let at_size = |size: u32| {
         let base = Options { wave_size: Some(size), recorded: Recorded::NONE, ..options.clone() };
@@ -78,7 +79,8 @@ fn machines(options: &Options, strict: bool) -> Vec<Options> {
 }
 
 pub fn check(scenario: &Scenario, options: &Options, strict: bool, progress: &Progress) -> Result<Checked> {
-    let (programs, machines, quiet) = (Programs::new(scenario)?, machines(options, strict), progress.silenced());
+    let (programs, machines, quiet) =
+        (Programs::new(scenario)?, machines(scenario, options, strict), progress.silenced());
     let (total, done) = (machines.len(), std::sync::atomic::AtomicUsize::new(0));
     progress.report(format!("Checking {}", scenario.about.title));
     let asked_for = options.wave_size.is_some();

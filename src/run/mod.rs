@@ -90,6 +90,9 @@ impl Runner {
                 Error::new("no pass has that workgroup").help(format!("the largest has {x}×{y}×{z}, counted from 0"))
             );
         }
+        if let Some(size) = options.wave_size {
+            scenario.check_wave_size(size)?;
+        }
         let reason = match (options.engine, options.simulator_only()) {
             (EngineChoice::Sim, _) => None,
             (EngineChoice::Gpu, Some(option)) => {
@@ -138,6 +141,13 @@ impl Runner {
         }) {
             return refusal(cause);
         }
+        // Where a kernel has `[WaveSize]`, no choice of engine lets it run at another size.
+        if let Some((least, most)) = device.wave_sizes
+            && (least..=most).all(|size| !size.is_power_of_two() || scenario.check_wave_size(size).is_err())
+            && let Err(error) = scenario.check_wave_size(most)
+        {
+            return Ok(Err(error.help("--engine sim has every wave size")));
+        }
         capture.repeats = options.timed_repeats.unwrap_or(1);
         let trace = execute(&mut capture, scenario, options, progress);
         options.dump_spirv.iter().try_for_each(|folder| capture.dump(folder))?;
@@ -145,12 +155,17 @@ impl Runner {
         // A device with several sizes picks one as it compiles.
         let trace = trace?;
         let chosen = trace.machine.wave_size;
+        if let Err(error) = scenario.check_wave_size(chosen) {
+            return Ok(Err(error.help("--engine sim has every wave size")));
+        }
         obstacle(&format!("this kernel at wave {chosen}"), &|size| size == chosen).map_or(Ok(Ok(trace)), refusal)
     }
 }
 
 pub fn simulate(scenario: &Scenario, programs: &Programs, options: &Options, progress: &Progress) -> Result<Trace> {
-    execute(&mut Simulator { programs, settings: options.simulated(&scenario.about)? }, scenario, options, progress)
+    let settings = options.simulated(&scenario.about)?;
+    scenario.check_wave_size(settings.wave_size)?;
+    execute(&mut Simulator { programs, settings }, scenario, options, progress)
 }
 
 fn execute(engine: &mut dyn Engine, scenario: &Scenario, options: &Options, progress: &Progress) -> Result<Trace> {

@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use super::contents::{self, Context};
 use super::json::{Kind, Node};
-use super::{Buffer, BufferId, Draft, DraftPass, Pass, Scenario, Source, data, defaults, expect, guide, radix};
+use super::{
+    Buffer, BufferId, Draft, DraftPass, Pass, Scenario, Source, data, defaults, expect, guide, radix, wave_sizes,
+};
 use crate::compile::{self, Compiler, Language};
 use crate::error::{Error, Result, counted};
-use crate::kernel::{Kernel, Variable};
+use crate::kernel::{Binding, Kernel, Outline, Variable};
 use crate::scalar::Scalar;
 use crate::shape::{List, ListKind, Shape};
 use crate::source::Origin;
@@ -19,8 +21,16 @@ pub struct Binder<'a> {
     pub buffers: Vec<Buffer>,
     pub contents: Vec<Vec<u8>>,
     /// For each buffer, the other names that it answers to.
-    aliases: Vec<Vec<String>>,
+    aliases: Vec<Vec<Alias>>,
+    /// Names that the scenario gives, and that turned out to stand for a buffer of another name.
+    merged: Vec<String>,
     pub remarks: Vec<String>,
+}
+
+struct Alias {
+    name: String,
+    /// As the declaration of that name has it.
+    shape: Arc<Shape>,
 }
 
 fn names(variable: &Variable) -> impl Iterator<Item = &String> + Clone {
@@ -63,6 +73,7 @@ pub fn bind(draft: Draft, origin: &Origin, compiler: &mut Compiler, context: &co
         buffers: Vec::new(),
         contents: Vec::new(),
         aliases: Vec::new(),
+        merged: Vec::new(),
         remarks: Vec::new(),
     };
     let mut passes = Vec::new();
@@ -106,6 +117,7 @@ pub fn bind(draft: Draft, origin: &Origin, compiler: &mut Compiler, context: &co
             about.remarks.push(remark.clone());
         }
     }
+    wave_sizes::narrow(&mut about, &kernels)?;
     about.remarks.append(&mut binder.remarks);
     Ok(Scenario { about, kernels, buffers: binder.buffers, contents: binder.contents, passes, expectation })
 }
@@ -125,36 +137,125 @@ impl Binder<'_> {
         }
         let threads = pass.workgroups.iter().product::<u32>().saturating_mul(outline.threads());
         let mut bindings = Vec::new();
-        for (id, variable) in outline.buffers() {
-            let bound = pass.bind.iter().find(|(key, _)| names(variable).any(|name| name == key.key()));
-            let name = match bound {
-                Some((_, target)) if self.given(target.text()?).is_none() && self.position(target.key()).is_none() => {
-                    let known = self.given.iter().map(|(name, _)| name.key());
-                    return Err(target
-                        .error(format!("the scenario has no buffer `{}`", target.key()))
-                        .suggest(target.key(), known));
+        for binding in kernels[index].bindings.iter().filter(|binding| !binding.variables.is_empty()) {
+            let views = self.views(binding, outline, kernels);
+            let buffer = self.buffer_of(pass, &views, threads)?;
+            for &id in &binding.variables {
+                let variable = &outline.variables[id];
+                let size = self.contents[buffer.index()].len();
+                let needed = variable.shape.size();
+                if (size as u64) < needed {
+                    let message = format!(
+                        "`{}` has {}, but `{}` takes it as `{}`, of {needed}",
+                        self.buffers[buffer].name,
+                        counted(size, "byte"),
+                        outline.entry,
+                        variable.shape
+                    );
+                    return Err(pass.node.iter().fold(Error::new(message), |error, node| node.blame(error)));
                 }
-                Some((_, target)) => target.key(),
-                None => names(variable).find(|name| self.given(name).is_some()).unwrap_or(&variable.name),
-            };
-            let buffer = match self.position(name) {
-                Some(buffer) => buffer,
-                None => self.create(name, variable, bound.is_none(), threads)?,
-            };
-            let (size, needed) = (self.contents[buffer.index()].len(), variable.shape.size());
-            if (size as u64) < needed {
-                let message = format!(
-                    "`{name}` has {}, but `{}` takes it as `{}`, of {needed}",
-                    counted(size, "byte"),
-                    outline.entry,
-                    variable.shape
-                );
-                return Err(pass.node.iter().fold(Error::new(message), |error, node| node.blame(error)));
+                self.buffers[buffer].output |= variable.usage.written;
+                bindings.push((id, buffer));
             }
-            self.buffers[buffer].output |= variable.usage.written;
-            bindings.push((id, buffer));
         }
+        bindings.sort_unstable();
         Ok(Pass { kernel: index, workgroups: pass.workgroups, bindings, settings: Vec::new() })
+    }
+
+    /// The declarations by whose names a scenario may call a binding.
+    ///
+    /// One that the kernel does not use counts only where its name could mean nothing else: a module may use one
+    /// number for different buffers in its different entry points.
+    fn views<'k>(&self, binding: &'k Binding, outline: &'k Outline, kernels: &[Arc<Kernel>]) -> Vec<&'k Variable> {
+        let mut views: Vec<&Variable> = binding.variables.iter().map(|&id| &outline.variables[id]).collect();
+        if views.iter().flat_map(|view| names(view)).any(|name| self.given(name).is_some()) {
+            return views;
+        }
+        for unused in &binding.unused {
+            let mut used = kernels.iter().flat_map(|kernel| kernel.outline.buffers());
+            if !used.any(|(_, variable)| variable.name == unused.name) {
+                views.push(unused);
+            }
+        }
+        views
+    }
+
+    /// Finds or creates the one buffer behind the declarations of a binding.
+    fn buffer_of(&mut self, pass: &DraftPass, views: &[&Variable], threads: u32) -> Result<BufferId> {
+        let view_named = |key: &Node| views.iter().copied().find(|view| names(view).any(|name| name == key.key()));
+        let mut bound = pass.bind.iter().filter_map(|(key, target)| Some((view_named(key)?, key, target)));
+        if let Some((view, key, target)) = bound.next() {
+            if let Some((_, other, _)) = bound.find(|(.., other)| other.key() != target.key()) {
+                let message =
+                    format!("`{}` and `{}` are one binding, and cannot be two buffers", key.key(), other.key());
+                return Err(other.error(message));
+            }
+            if let Some(buffer) = self.position(target.text()?) {
+                return Ok(buffer);
+            }
+            if self.given(target.key()).is_none() {
+                let known = self.given.iter().map(|(name, _)| name.key());
+                let error = target.error(format!("the scenario has no buffer `{}`", target.key()));
+                return Err(error.suggest(target.key(), known));
+            }
+            let bytes = self.first_contents(target.key(), view, threads)?;
+            return Ok(self.add(target.key(), view.shape.clone(), bytes, Vec::new()));
+        }
+
+        let mut given: Vec<(&String, &Variable)> = Vec::new();
+        for &view in views {
+            let name =
+                names(view).find(|name| self.given(name).is_some() && given.iter().all(|(seen, _)| seen != name));
+            given.extend(name.map(|name| (name, view)));
+        }
+        let earlier = match given[..] {
+            [] => views.iter().find_map(|view| self.position(&view.name)),
+            _ => given.iter().find_map(|(name, _)| self.position(name)),
+        };
+        if let Some(buffer) = earlier {
+            return Ok(buffer);
+        }
+        let (name, view, bytes) = self.shared_contents(&given, views, threads)?;
+        let mut aliases = Vec::new();
+        for view in views {
+            aliases.extend(names(view).map(|name| Alias { name: name.clone(), shape: view.shape.clone() }));
+        }
+        Ok(self.add(name, view.shape.clone(), bytes, aliases))
+    }
+
+    /// The name, the declaration and the first contents of a binding, which the scenario gives under these names.
+    /// It may give them more than once, if the others only repeat them or hold zeros.
+    fn shared_contents<'k>(
+        &mut self,
+        given: &[(&'k String, &'k Variable)],
+        views: &[&'k Variable],
+        threads: u32,
+    ) -> Result<(&'k String, &'k Variable, Vec<u8>)> {
+        let Some((&(mut name, mut view), others)) = given.split_first() else {
+            let view = views[0];
+            let mut bytes = self.first_contents(&view.name, view, threads)?;
+            let least = views.iter().map(|view| view.shape.size()).max().unwrap_or(0);
+            contents::check_room(least, self.context.room)?;
+            bytes.resize(bytes.len().max(least as usize), 0);
+            return Ok((&view.name, view, bytes));
+        };
+        let is_blank = |bytes: &[u8]| bytes.iter().all(|byte| *byte == 0);
+        let mut bytes = self.first_contents(name, view, threads)?;
+        for &(other_name, other_view) in others {
+            let other = self.first_contents(other_name, other_view, threads)?;
+            let message = format!("`{name}` and `{other_name}` are declared at one binding, so they are one buffer");
+            if is_blank(&bytes) && (!is_blank(&other) || other.len() > bytes.len()) {
+                name = other_name;
+                view = other_view;
+                bytes = other;
+            } else if !is_blank(&other) && other != bytes {
+                let error = Error::new(&message).help("give its contents under one of the names");
+                return Err(self.given(other_name).iter().fold(error, |error, (node, _)| node.blame(error)));
+            }
+            self.remarks.push(message);
+        }
+        self.merged.extend(given.iter().map(|(name, _)| String::clone(name)));
+        Ok((name, view, bytes))
     }
 
     fn given(&self, name: &str) -> Option<&(Node, Source)> {
@@ -165,7 +266,7 @@ impl Binder<'_> {
         self.buffers.iter().position(|buffer| buffer.name == name).map(BufferId::new)
     }
 
-    fn create(&mut self, name: &str, variable: &Variable, own_names: bool, threads: u32) -> Result<BufferId> {
+    fn first_contents(&mut self, name: &str, variable: &Variable, threads: u32) -> Result<Vec<u8>> {
         let shape = &variable.shape;
         let bytes = match self.given(name) {
             Some((_, Source::Json(entry)))
@@ -188,11 +289,10 @@ impl Binder<'_> {
                 contents::build(&default.entry()?, shape, None, &self.context).map_err(Error::unplaced)?.bytes
             }
         };
-        let aliases = names(variable).filter(|_| own_names).cloned().collect();
-        Ok(self.add(name, shape.clone(), bytes, aliases))
+        Ok(bytes)
     }
 
-    fn add(&mut self, name: &str, shape: Arc<Shape>, bytes: Vec<u8>, aliases: Vec<String>) -> BufferId {
+    fn add(&mut self, name: &str, shape: Arc<Shape>, bytes: Vec<u8>, aliases: Vec<Alias>) -> BufferId {
         self.context.room = self.context.room.saturating_sub(bytes.len() as u64);
         self.buffers.push(Buffer { name: name.into(), shape, output: false });
         self.contents.push(bytes);
@@ -203,7 +303,7 @@ impl Binder<'_> {
     fn account_for_unused(&mut self, draft: &Draft, kernels: &[Arc<Kernel>]) -> Result<()> {
         for (name, source) in self.given {
             match source {
-                _ if self.position(name.key()).is_some() => {}
+                _ if self.position(name.key()).is_some() || self.merged.iter().any(|other| other == name.key()) => {}
                 _ if !in_source(kernels, name.key()) => {
                     let known =
                         kernels.iter().flat_map(|kernel| kernel.outline.buffers()).map(|(_, variable)| &variable.name);
@@ -254,8 +354,9 @@ impl Binder<'_> {
     }
 
     pub fn find(&self, node: &Node, name: &str) -> Result<BufferId> {
-        let aliased =
-            || self.aliases.iter().position(|aliases| aliases.iter().any(|alias| alias == name)).map(BufferId::new);
+        let aliased = || {
+            self.aliases.iter().position(|aliases| aliases.iter().any(|alias| alias.name == name)).map(BufferId::new)
+        };
         let unknown = || {
             node.error(format!("no pass uses a buffer `{name}`"))
                 .suggest(name, self.buffers.iter().map(|buffer| &buffer.name))
@@ -263,12 +364,18 @@ impl Binder<'_> {
         self.position(name).or_else(aliased).ok_or_else(unknown)
     }
 
+    /// A buffer's type under one of its names. The declarations of one binding may differ in it.
+    pub fn shape_of(&self, buffer: BufferId, name: &str) -> &Arc<Shape> {
+        let alias = self.aliases[buffer.index()].iter().find(|alias| alias.name == name);
+        alias.filter(|_| self.buffers[buffer].name != name).map_or(&self.buffers[buffer].shape, |alias| &alias.shape)
+    }
+
     /// The buffer, byte offset and type that text such as `"Params.shift"` names.
     pub fn follow(&self, path: &Node) -> Result<(BufferId, u32, &Shape)> {
         let text = path.text()?;
         let (name, rest) = text.split_at(text.find(['.', '[']).unwrap_or(text.len()));
         let buffer = self.find(path, name)?;
-        let (offset, shape) = data::follow(path, &self.buffers[buffer].shape, rest)?;
+        let (offset, shape) = data::follow(path, self.shape_of(buffer, name), rest)?;
         Ok((buffer, offset, shape))
     }
 }

@@ -116,7 +116,8 @@ pub fn read(root: &Node, binder: &mut Binder) -> Result<Expectation> {
         }
         let buffer = binder.find(name, name.key())?;
         binder.buffers[buffer].output = true;
-        let (shape, size) = (&binder.buffers[buffer].shape, binder.contents[buffer.index()].len());
+        let shape = &binder.shape_of(buffer, name.key()).clone();
+        let size = binder.contents[buffer.index()].len();
         let too_much = || {
             let has = counted(shape.tail_len(size), "element");
             let error = node.error(format!("more is expected of `{}` than its {has}", name.key()));

@@ -22,6 +22,7 @@ mod slang_test;
 mod spreadsheet;
 mod tables;
 pub mod template;
+mod wave_sizes;
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -25,7 +25,8 @@ pub use self::settings::{LaneOrder, Schedule, Settings};
 use self::workgroup::{Plan, Stop, Workgroup};
 use crate::analysis::{Checks, Findings, Stream};
 use crate::engine::{End, Engine, Work};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::kernel::{FloatMode, FloatRule, Kernel};
 use crate::random::Random;
 use crate::scenario::Scenario;
 use crate::trace::{EngineKind, Machine, Steps, Trace};
@@ -36,8 +37,19 @@ pub struct Programs(Vec<Program>);
 impl Programs {
     /// Fails if the simulator cannot run the scenario, before anything runs.
     pub fn new(scenario: &Scenario) -> Result<Self> {
+        for kernel in &scenario.kernels {
+            check_float_modes(kernel)?;
+        }
         scenario.kernels.iter().map(|kernel| decode::decode(kernel)).collect::<Result<_>>().map(Self)
     }
+}
+
+/// The simulator always rounds to even, and keeps subnormals.
+fn check_float_modes(kernel: &Kernel) -> Result<()> {
+    let differs = |mode: &&FloatMode| matches!(mode.rule, FloatRule::DenormFlushToZero | FloatRule::RoundToZero);
+    let Some(mode) = kernel.demands.float_modes.iter().find(differs) else { return Ok(()) };
+    let error = Error::new(format!("the simulator does not support {mode}")).help("a GPU that has it runs the kernel");
+    Err(kernel.outline.place_error(error, kernel.demands.entry_at))
 }
 
 pub struct Simulator<'a> {

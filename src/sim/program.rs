@@ -22,6 +22,8 @@ pub struct Program {
     pub lengths: Vec<(usize, Slot)>,
     /// Locals take the slots below this one.
     pub locals_end: Slot,
+    /// For each variable.
+    pub homes: Vec<Home>,
     pub shared_bytes: u32,
     /// The log of the size of the smallest scalar in shared memory.
     pub shared_shift: u32,

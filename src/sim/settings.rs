@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::kernel::Kernel;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum LaneOrder {
     /// Neighbouring threads are neighbouring lanes
@@ -63,14 +65,22 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// For each wave of a workgroup, its threads in order of lane.
-    pub fn threads_of_waves(&self, threads: u32) -> Vec<Vec<u16>> {
-        let (threads, live) = (threads as u16, self.live_lanes as u16);
-        let waves = threads.div_ceil(live);
-        let of_wave = |wave: u16| match self.lane_order {
-            LaneOrder::Linear => (wave * live..threads.min((wave + 1) * live)).collect(),
-            LaneOrder::Interleaved => (wave..threads).step_by(waves.into()).collect(),
-        };
-        (0..waves).map(of_wave).collect()
+    /// For each wave of a workgroup, its threads in order of lane. Where the kernel says which threads make a quad,
+    /// those stay together in every lane order.
+    pub fn threads_of_waves(&self, kernel: &Kernel) -> Vec<Vec<u16>> {
+        let threads = kernel.outline.threads();
+        let quads = kernel.demands.quads;
+        let waves = threads.div_ceil(self.live_lanes);
+        let together = if quads.is_some() && self.live_lanes.is_multiple_of(4) { 4 } else { 1 };
+        let mut of_waves = vec![Vec::new(); waves as usize];
+        for nth in 0..threads {
+            let wave = match self.lane_order {
+                LaneOrder::Linear => nth / self.live_lanes,
+                LaneOrder::Interleaved => nth / together % waves,
+            };
+            let thread = quads.map_or(nth, |quads| quads.thread(nth, kernel.outline.workgroup_size[0]));
+            of_waves[wave as usize].push(thread as u16);
+        }
+        of_waves
     }
 }

@@ -4,6 +4,7 @@ use rspirv::spirv::BuiltIn;
 
 use super::Settings;
 use super::control::{Iterations, Paths, Spin};
+use super::program::Home;
 use super::registers::{Origin, Registers};
 use super::runner::{Pause, Runner, Wave, World};
 use crate::analysis::{GroupChecks, Undefined};
@@ -78,7 +79,7 @@ impl Workgroup {
     /// Fills in all that is the same for every workgroup, so that one can be used for many.
     pub fn new(world: &World, settings: &Settings, workgroups: [u32; 3]) -> Self {
         let (program, outline) = (world.program, &world.kernel.outline);
-        let threads = settings.threads_of_waves(outline.threads());
+        let threads = settings.threads_of_waves(world.kernel);
         let wave = |(number, own): (usize, &Vec<u16>)| {
             let mut registers = Registers::new(program.slots, LaneMask::first(own.len() as u32));
             program.constants.iter().for_each(|&(slot, word)| registers.row_mut(slot).fill(word));
@@ -183,6 +184,14 @@ impl Workgroup {
             .marks
             .origins
             .resize(if outline.rules.zeroed_memory { 0 } else { shared.marks.cells }, Origin::UNWRITTEN);
+        for (id, variable) in outline.variables().filter(|(_, variable)| variable.usage.zeroed) {
+            if let Home::Shared(base) = program.homes[id.index()] {
+                let offsets = base..base + variable.shape.size() as u32;
+                for offset in offsets.step_by(1 << program.shared_shift) {
+                    shared.marks.set(offset, Origin::DEFINED);
+                }
+            }
+        }
         world.checks.begin(
             &mut shared.checks,
             index,

@@ -26,6 +26,7 @@ pub use self::step::{Base, Reading, Step, spell};
 pub use self::steps::{Mark, StepIndex, Steps, Wave, WaveId};
 use crate::kernel::{Outline, VariableId};
 use crate::scenario::{About, Buffer, BufferId, Outcome, Pass, Scenario, Verdict};
+use crate::shape::Shape;
 use crate::source::SourceFile;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,6 +34,23 @@ use crate::source::SourceFile;
 pub enum EngineKind {
     Gpu,
     Sim,
+}
+
+/// Which module gave the output of a capture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Reference {
+    /// The user's own, in every pass.
+    Untouched,
+    /// In some pass, Lanescope's rewriting of it stood in.
+    Rewritten,
+}
+
+/// A buffer, as one declaration has it.
+pub struct View<'t> {
+    pub name: &'t str,
+    pub shape: &'t Shape,
+    pub buffer: BufferId,
 }
 
 /// What ran the kernel.
@@ -82,6 +100,9 @@ pub struct Trace {
     pub findings: Vec<Finding>,
     /// Why steps are missing from the end, if they are.
     pub cut: Option<String>,
+    /// `None` where every pass was rewritten, in a trace that was saved before captures ran the untouched module.
+    #[serde(default)]
+    stand_in_reasons: Option<Vec<String>>,
     #[serde(skip)]
     pub steps: Steps,
     /// For each buffer, its contents from each pass at which they had changed. The last pass is followed by one more.
@@ -104,11 +125,34 @@ impl Trace {
             verdict: Verdict::default(),
             findings: Vec::new(),
             cut: None,
+            stand_in_reasons: Some(Vec::new()),
             steps: Steps::default(),
             history: vec![Vec::new(); scenario.buffers.len()],
             paths: OnceLock::new(),
             timelines: Default::default(),
         }
+    }
+
+    /// Notes that the rewritten module of an entry point stood in for the user's own.
+    pub fn note_stand_in(&mut self, entry: &str, reason: &str) {
+        let remark = format!("the output of `{entry}` is from Lanescope's rewritten kernel, since {reason}");
+        let reasons = self.stand_in_reasons.get_or_insert_default();
+        if !reasons.contains(&remark) {
+            reasons.push(remark.clone());
+            self.about.remarks.push(remark);
+        }
+    }
+
+    /// `None` for a simulation.
+    pub fn reference(&self) -> Option<Reference> {
+        let untouched = self.stand_in_reasons.as_ref().is_some_and(Vec::is_empty);
+        let reference = if untouched { Reference::Untouched } else { Reference::Rewritten };
+        (self.machine.engine == EngineKind::Gpu).then_some(reference)
+    }
+
+    /// The remarks that say why the reference is [`Reference::Rewritten`]. An old trace has none.
+    pub fn stand_in_reasons(&self) -> &[String] {
+        self.stand_in_reasons.as_deref().unwrap_or_default()
     }
 
     /// Keeps the buffers as a pass finds them. Returns how many bytes that took.
@@ -139,6 +183,27 @@ impl Trace {
 
     pub fn buffer_ids(&self) -> impl Iterator<Item = BufferId> + use<> {
         (0..self.buffers.len()).map(BufferId::new)
+    }
+
+    /// Every buffer under its own name, and then under the other declarations of its binding, each in its own type.
+    pub fn views(&self) -> Vec<View<'_>> {
+        let view =
+            |buffer: BufferId| View { name: &self.buffers[buffer].name, shape: &self.buffers[buffer].shape, buffer };
+        let mut views: Vec<View> = self.buffer_ids().map(view).collect();
+        for pass in &self.passes {
+            let variables = &self.kernels[pass.kernel].variables;
+            for &(id, buffer) in &pass.bindings {
+                // Only the declarations of one binding have an alias in common, which is its number.
+                let variable = &variables[id];
+                let shares_alias =
+                    |other: VariableId| variables[other].aliases.iter().any(|alias| variable.aliases.contains(alias));
+                let is_view = pass.bindings.iter().any(|&(other, _)| other != id && shares_alias(other));
+                if is_view && views.iter().all(|view| view.name != variable.name) {
+                    views.push(View { name: &variable.name, shape: &variable.shape, buffer });
+                }
+            }
+        }
+        views
     }
 
     pub fn outline(&self, pass: u32) -> &Outline {

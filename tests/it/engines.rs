@@ -30,12 +30,13 @@ impl Machine {
         }
     }
 
-    /// Runs a file once, and gives its report and its steps. Each module that went to the device must be valid.
+    /// Runs a file once, and gives its report and its steps. Each module that Lanescope wrote must be valid.
     pub fn capture(self, folder: &Folder, file: &str) -> (Value, Vec<Value>) {
         let output = self.run(folder, &format!("run {file} --json --save last.lanes --dump-spirv modules"));
         if let Self::Lavapipe(..) = self {
             let modules: Vec<_> = std::fs::read_dir(folder.path("modules")).unwrap().collect();
-            for module in modules.iter().map(|entry| entry.as_ref().unwrap().path()) {
+            let paths = modules.iter().map(|entry| entry.as_ref().unwrap().path());
+            for module in paths.filter(|path| !path.to_string_lossy().ends_with("untouched.spv")) {
                 tool(folder, &format!("spirv-val --target-env vulkan1.2 {}", module.display()));
             }
             assert!(modules.len() >= 2, "a plain and a probed module: {}", output.stderr);

@@ -1,20 +1,25 @@
 //! WGSL, through naga.
 //!
 //! naga drops the names of `let` values and lacks some of what browsers accept, so the text, the IR and the SPIR-V
-//! each get a small rewrite. None of them moves a line or a column.
+//! each get small additions. None of them moves a line, or changes what the kernel computes.
 
+mod declarations;
 mod ir;
 mod spirv;
 mod text;
+mod untouched;
+
+use std::collections::HashMap;
 
 use naga::back::{PipelineConstants, pipeline_constants, spv};
 use naga::valid::{Capabilities, ModuleInfo, ShaderStages, SubgroupOperationSet, ValidationFlags, Validator};
 use naga::{Module, ShaderStage};
 
 use super::{Compiled, Request};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, bail};
+use crate::kernel::Original;
 use crate::limits;
-use crate::scalar::{Scalar, ScalarKind};
+use crate::scalar::{Number, Scalar, ScalarKind};
 use crate::source::SourceFile;
 
 fn placed(error: Error, source: &SourceFile, span: Option<naga::Span>) -> Error {
@@ -25,8 +30,13 @@ fn placed(error: Error, source: &SourceFile, span: Option<naga::Span>) -> Error 
 }
 
 fn parse(text: &str, source: &SourceFile) -> Result<Module> {
-    let parsed = naga::front::wgsl::parse_str(text).map(ir::with_unsigned_lanes);
-    parsed.map_err(|error| {
+    let mut module = parse_as_wgpu_does(text, source)?;
+    ir::make_lanes_unsigned(&mut module);
+    Ok(module)
+}
+
+fn parse_as_wgpu_does(text: &str, source: &SourceFile) -> Result<Module> {
+    naga::front::wgsl::parse_str(text).map_err(|error| {
         let (span, label) = error.labels().next().unzip();
         let help = error.notes().next().or(label).filter(|help| !help.is_empty() && !error.message().contains(help));
         help.into_iter().fold(placed(Error::new(error.message()), source, span), Error::help)
@@ -80,7 +90,10 @@ fn compute_entry_points(source: &SourceFile) -> Result<Vec<String>> {
 fn overrides(module: &Module, request: &Request) -> Result<(PipelineConstants, Vec<String>)> {
     let (mut values, mut used) = (PipelineConstants::default(), Vec::new());
     let constants = request.constants.iter().map(|(name, value)| (name.as_str(), value.as_str()));
-    for (key, text) in constants.chain(request.defines.iter().map(|define| (define.name(), define.value()))) {
+    let defines = request.defines.iter().map(|define| (define.name(), define.value()));
+    // For each override that the scenario's constants name, the name and the value.
+    let mut given: HashMap<String, (&str, Number)> = HashMap::new();
+    for (index, (key, text)) in constants.chain(defines).enumerate() {
         let matches = |declared: &&naga::Override| {
             declared.name.as_deref() == Some(key) || declared.id.is_some_and(|id| key.parse() == Ok(id))
         };
@@ -92,7 +105,16 @@ fn overrides(module: &Module, request: &Request) -> Result<(PipelineConstants, V
             _ => Scalar::BOOL,
         };
         let value = scalar.parse(text).map_err(|cause| Error::new(format!("constant `{key}`: {cause}")))?;
-        values.insert(declared.id.map_or_else(|| key.into(), |id| id.to_string()), value.to_f64());
+        let identifier = declared.id.map_or_else(|| key.into(), |id| id.to_string());
+        // A define is meant to replace the scenario's value.
+        if index < request.constants.len()
+            && let Some((other, earlier)) = given.insert(identifier.clone(), (key, value))
+            && other != key
+            && earlier.bits != value.bits
+        {
+            bail!("`{other}` and `{key}` are the same constant (id {identifier}), but are given {earlier} and {value}");
+        }
+        values.insert(identifier, value.to_f64());
         used.push(key.into());
     }
     Ok((values, used))
@@ -127,7 +149,8 @@ fn portable(capability: &spv::Capability) -> bool {
     ![Int8, DotProduct, DotProductInput4x8BitPacked].contains(capability)
 }
 
-pub fn compile(source: &SourceFile, request: &Request, entry: Option<&str>) -> Result<Compiled> {
+/// Gives the module with names and lines, and the kernel as wgpu is to get it.
+pub fn compile(source: &SourceFile, request: &Request, entry: Option<&str>) -> Result<(Compiled, Original)> {
     let missing = || {
         let error = Error::new(format!("{} has no `@compute` entry point", source.name));
         error.help("put `@compute @workgroup_size(N)` before a function")
@@ -135,22 +158,25 @@ pub fn compile(source: &SourceFile, request: &Request, entry: Option<&str>) -> R
     within_stack(source, || translate(source, request, entry.ok_or_else(missing)?))
 }
 
-fn translate(source: &SourceFile, request: &Request, entry: &str) -> Result<Compiled> {
+fn translate(source: &SourceFile, request: &Request, entry: &str) -> Result<(Compiled, Original)> {
     let accepted = text::for_naga(&source.text);
     let mut as_written = parse(&accepted, source)?;
     let sizes = ir::take_workgroup_sizes(&mut as_written);
-    validate(&as_written, source)?;
+    let info = validate(&as_written, source)?;
+    let (values, specialized) = overrides(&as_written, request)?;
+    // Mistakes are found in the text as it was written, since markers shift what follows them.
+    specialize(&as_written, &info, entry, &values, source)?;
+    let (sized, _) = specialize(&sizes, &validate(&sizes, source)?, entry, &values, source)?;
 
-    let named = text::lets_as_vars(&accepted, &ir::pointer_parameters(&as_written));
-    let mut module = parse(&named, source)?;
+    let marked = declarations::mark(&accepted);
+    let marked_source = &SourceFile { name: source.name.clone(), text: marked.text.clone() };
+    let mut module = parse(&marked.text, marked_source)?;
     ir::take_workgroup_sizes(&mut module);
     let uniforms = ir::uniforms_as_storage(&mut module);
-    ir::show_every_assignment(&mut module, &named);
-    let info = validate(&module, source)?;
-    let (values, specialized) = overrides(&module, request)?;
-    let (mut module, info) = specialize(&module, &info, entry, &values, source)?;
+    marked.show(&mut module);
+    let info = validate(&module, marked_source)?;
+    let (mut module, info) = specialize(&module, &info, entry, &values, marked_source)?;
     ir::show_every_return(&mut module);
-    let (sized, _) = specialize(&sizes, &validate(&sizes, source)?, entry, &values, source)?;
     for flat in &mut module.entry_points {
         let real = sized.entry_points.iter().find(|real| real.name == flat.name);
         flat.workgroup_size = real.map_or(flat.workgroup_size, |real| real.workgroup_size);
@@ -165,7 +191,7 @@ fn translate(source: &SourceFile, request: &Request, entry: &str) -> Result<Comp
         force_loop_bounding: false,
         capabilities: Some((0..u16::MAX.into()).filter_map(spv::Capability::from_u32).filter(portable).collect()),
         debug_info: Some(spv::DebugInfo {
-            source_code: &named,
+            source_code: &marked.text,
             file_name: &source.name,
             language: spv::SourceLanguage::WGSL,
         }),
@@ -174,10 +200,7 @@ fn translate(source: &SourceFile, request: &Request, entry: &str) -> Result<Comp
     let pipeline = spv::PipelineOptions { shader_stage: ShaderStage::Compute, entry_point: entry.into() };
     let words = spv::write_vec(&module, &info, &options, Some(&pipeline))
         .map_err(|error| placed(Error::new(error.to_string()), source, None))?;
-    Ok(Compiled {
-        words: spirv::as_written(&words, source, &uniforms)?,
-        main_name: source.name.clone(),
-        specialized,
-        ..Compiled::default()
-    })
+    let words = spirv::as_written(&words, source, &marked, &uniforms)?;
+    let compiled = Compiled { words, main_name: source.name.clone(), specialized, ..Compiled::default() };
+    Ok((compiled, untouched::describe(source, entry, &values)))
 }

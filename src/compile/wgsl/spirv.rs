@@ -6,11 +6,12 @@ use rspirv::binary::Assemble;
 use rspirv::dr::{Builder, Instruction, Operand};
 use rspirv::spirv::{Op, Scope, StorageClass, Word};
 
+use super::declarations::Marked;
 use super::text::ELECT;
 use crate::error::{Error, Result};
 use crate::source::SourceFile;
 
-pub fn as_written(words: &[u32], source: &SourceFile, uniforms: &[String]) -> Result<Vec<u32>> {
+pub fn as_written(words: &[u32], source: &SourceFile, marked: &Marked, uniforms: &[String]) -> Result<Vec<u32>> {
     let module =
         rspirv::dr::load_words(words).map_err(|cause| Error::new(format!("naga wrote unreadable SPIR-V: {cause}")))?;
     let mut builder = Builder::new_from_module(module);
@@ -20,20 +21,21 @@ pub fn as_written(words: &[u32], source: &SourceFile, uniforms: &[String]) -> Re
 
     let names =
         || module.debug_names.iter().filter_map(|name| Some((name.operands[0].id_ref_any()?, &name.operands[1])));
-    let named: HashSet<Word> = names().map(|(id, _)| id).collect();
     let elect =
         names().find(|(_, name)| **name == Operand::LiteralString(ELECT.into())).map(|(id, _)| Operand::IdRef(id));
     let is_uniform = |name: &Operand| matches!(name, Operand::LiteralString(name) if uniforms.contains(name));
     let uniforms: HashSet<Word> = names().filter(|(_, name)| is_uniform(name)).map(|(id, _)| id).collect();
-    let lines: Vec<&str> = source.text.lines().collect();
+    let lines: Vec<&str> = marked.text.lines().collect();
+    let last_line = source.text.lines().count();
     // The function that stands in for the built-in lies past the end of the author's text.
     let stand_in = |function: &&rspirv::dr::Function| {
-        function.all_inst_iter().any(|i| line_and_column(i).is_some_and(|(line, _)| line > lines.len()))
+        function.all_inst_iter().any(|i| line_and_column(i).is_some_and(|(line, _)| line > last_line))
     };
     let elect = elect.filter(|elect| {
         module.functions.iter().filter(stand_in).any(|function| function.def_id() == elect.id_ref_any())
     });
 
+    let copies = name_copies(&mut module, &marked.marker);
     for global in &mut module.types_global_values {
         if global.class.opcode == Op::Variable && global.result_id.is_some_and(|id| uniforms.contains(&id)) {
             global.operands[0] = Operand::StorageClass(StorageClass::Uniform);
@@ -56,8 +58,8 @@ pub fn as_written(words: &[u32], source: &SourceFile, uniforms: &[String]) -> Re
                 Op::GroupNonUniformShuffle if here.starts_with("subgroupBroadcast") => {
                     *instruction = renamed(Op::GroupNonUniformBroadcast, instruction.operands.clone());
                 }
-                // Every named variable now has a store where it is declared.
-                Op::Variable if instruction.result_id.is_some_and(|id| named.contains(&id)) => {
+                // Nothing reads a copy, so it needs no first value.
+                Op::Variable if instruction.result_id.is_some_and(|id| copies.contains(&id)) => {
                     instruction.operands.truncate(1)
                 }
                 _ => {}
@@ -65,6 +67,20 @@ pub fn as_written(words: &[u32], source: &SourceFile, uniforms: &[String]) -> Re
         }
     }
     Ok(module.assemble())
+}
+
+/// Gives the variables that copy a `let` or a parameter the author's names, and returns their ids.
+fn name_copies(module: &mut rspirv::dr::Module, marker: &str) -> HashSet<Word> {
+    let mut copies = HashSet::new();
+    for instruction in &mut module.debug_names {
+        if let [Operand::IdRef(id), Operand::LiteralString(name)] = &mut instruction.operands[..]
+            && let Some(own) = name.strip_prefix(marker)
+        {
+            *name = own.into();
+            copies.insert(*id);
+        }
+    }
+    copies
 }
 
 fn line_and_column(instruction: &Instruction) -> Option<(usize, usize)> {

@@ -1,7 +1,5 @@
 //! Rewrites of WGSL text that leave every token where it was.
 
-use std::collections::HashSet;
-
 use crate::syntax::{self, Token, TokenKind};
 
 /// naga lacks this built-in, so it is declared as a function, and its calls are replaced in the SPIR-V.
@@ -14,9 +12,10 @@ fn blank(text: &mut String, token: &Token) {
     text.replace_range(token.span.clone(), &" ".repeat(token.span.len()));
 }
 
-/// WGSL as browsers take it becomes WGSL that naga takes.
-pub fn for_naga(source: &str) -> String {
-    let (tokens, mut text) = (syntax::code(source, true), String::from(source));
+/// Blanks the directives that ask for what naga has anyway.
+pub fn without_implied_directives(source: &str) -> String {
+    let tokens = syntax::code(source, true);
+    let mut text = String::from(source);
     for directive in tokens.split_inclusive(|token| token.text == ";") {
         let [keyword, list @ .., _] = directive else { continue };
         if !["enable", "requires"].contains(&keyword.text) {
@@ -26,34 +25,16 @@ pub fn for_naga(source: &str) -> String {
         let unwanted = if kept.is_empty() && !implied.is_empty() { vec![directive] } else { implied };
         unwanted.into_iter().flatten().for_each(|token| blank(&mut text, token));
     }
-    let declared = tokens.windows(2).any(|pair| pair[0].text == "fn" && pair[1].text == ELECT);
-    if !declared && tokens.iter().any(|token| token.text == ELECT) {
-        text += &format!("\nfn {ELECT}() -> bool {{ return true; }}");
-    }
     text
 }
 
-/// Turns each `let` into a `var`, whose name and assignment reach the SPIR-V. A pointer cannot be a `var`.
-pub fn lets_as_vars(source: &str, pointer_parameters: &[(String, String)]) -> String {
-    let (tokens, mut text) = (syntax::code(source, true), String::from(source));
-    let mut pointers: HashSet<&str> = HashSet::new();
-    for (index, pair) in tokens.windows(2).enumerate() {
-        if pair[0].text == "fn" {
-            pointers = pointer_parameters
-                .iter()
-                .filter(|(function, _)| function == pair[1].text)
-                .map(|(_, name)| name.as_str())
-                .collect();
-        } else if pair[0].text == "let" {
-            let value = tokens[index..].iter().map(|token| token.text).skip_while(|text| *text != "=").skip(1);
-            let value: Vec<&str> =
-                value.take_while(|text| *text != ";").filter(|text| !["(", ")"].contains(text)).take(2).collect();
-            if matches!(value[..], ["&", ..]) || matches!(value[..], [only] if pointers.contains(only)) {
-                pointers.insert(pair[1].text);
-            } else {
-                text.replace_range(pair[0].span.clone(), "var");
-            }
-        }
+/// WGSL as browsers take it becomes WGSL that naga takes.
+pub fn for_naga(source: &str) -> String {
+    let tokens = syntax::code(source, true);
+    let mut text = without_implied_directives(source);
+    let declared = tokens.windows(2).any(|pair| pair[0].text == "fn" && pair[1].text == ELECT);
+    if !declared && tokens.iter().any(|token| token.text == ELECT) {
+        text += &format!("\nfn {ELECT}() -> bool {{ return true; }}");
     }
     text
 }
@@ -82,17 +63,4 @@ pub fn overlong_chain(source: &str, most: usize) -> Option<usize> {
         }
     }
     None
-}
-
-/// The offset of the brace that closes the block around `offset`.
-pub fn block_end(tokens: &[Token], offset: usize) -> usize {
-    let mut depth = 0;
-    let closes = |token: &&Token| {
-        depth += i32::from(token.text == "{") - i32::from(token.text == "}");
-        depth < 0
-    };
-    tokens[tokens.partition_point(|token| token.span.start < offset)..]
-        .iter()
-        .find(closes)
-        .map_or(offset, |token| token.span.start)
 }

@@ -1,20 +1,17 @@
 //! The module's bindings, and the entry point that we put before the kernel's.
 
 use rspirv::spirv::{
-    AddressingModel, BuiltIn, Decoration, ExecutionMode, ExecutionModel, FunctionControl, MemoryModel, Op,
-    StorageClass, Word,
+    AddressingModel, BuiltIn, Decoration, ExecutionModel, FunctionControl, MemoryModel, Op, StorageClass, Word,
 };
 
 use super::assembler::{encode, string};
 use super::{Builder, ENTRY, Variant};
 use crate::error::{Error, Result};
-use crate::gpu::{Feature, control};
-use crate::kernel::{FunctionId, Space};
+use crate::gpu::Feature;
+use crate::gpu::control::{self, OUR_BUFFERS};
+use crate::kernel::{FunctionId, Space, VariableId};
 use crate::scalar::Scalar;
 use crate::shape::{Field, List, ListKind, Shape};
-
-/// The control buffer and the record buffer.
-const OUR_BUFFERS: u32 = 2;
 
 impl Builder<'_> {
     pub(super) fn check_limits(&self) -> Result<()> {
@@ -26,7 +23,7 @@ impl Builder<'_> {
             .map(|variable| variable.shape.size())
             .sum();
         let buffers = outline.buffers().count() as u32;
-        let size = device.dispatched_size(outline.workgroup_size);
+        let size = device.dispatched_size(self.kernel);
         let too_wide = size.iter().zip(device.workgroup_size).any(|(side, most)| *side > most);
         let cause = if !self.kernel.demands.portable && !device.has(Feature::Passthrough) {
             "needs Vulkan: only WGSL kernels run on Metal and DirectX 12".into()
@@ -59,15 +56,34 @@ impl Builder<'_> {
         variable
     }
 
+    /// Keeps the driver from assuming more of a buffer than the user's module lets it.
+    fn qualify(&mut self, buffer: VariableId) {
+        let variables = &self.kernel.outline.variables;
+        let binding = self.kernel.bindings.iter().find(|binding| binding.variables.contains(&buffer));
+        let views = binding.map_or(&[][..], |binding| &binding.variables);
+        if !views.iter().any(|&view| variables[view].usage.written) {
+            return;
+        }
+        let id = self.variables[buffer.index()];
+        let coherent = variables[buffer].usage.coherent;
+        if coherent {
+            self.out.decorate(id, Decoration::Coherent, &[]);
+        }
+        if coherent && self.device.has(Feature::Passthrough) {
+            self.out.decorate(id, Decoration::Volatile, &[]);
+        }
+        if views.len() > 1 {
+            self.out.decorate(id, Decoration::Aliased, &[]);
+        }
+    }
+
     fn bindings(&mut self) {
         let outline = &self.kernel.outline;
         for (binding, (id, buffer)) in outline.buffers().enumerate() {
             let uses = |site: &&crate::kernel::Site| site.kind.access().is_some_and(|access| access.variable == id);
             self.at = outline.sites.iter().find(uses).map(|site| site.at);
             self.variables[id.index()] = self.binding(binding, &buffer.shape);
-            if buffer.usage.coherent && buffer.usage.written {
-                self.out.decorate(self.variables[id.index()], Decoration::Coherent, &[]);
-            }
+            self.qualify(id);
         }
         let block = |element: Shape| {
             let list =
@@ -85,7 +101,11 @@ impl Builder<'_> {
         let main = self.function(FunctionControl::NONE, void, &[], |builder, _| {
             builder.new_block();
             builder.main();
-            builder.check_loop_cap();
+            if builder.variant != Variant::Plain {
+                builder.report_hazards();
+                builder.report_spent_budget();
+                builder.check_loop_cap();
+            }
             builder.out.emit(Op::Return, &[]);
         });
         let inputs: Vec<Word> = self.built_ins.iter().map(|(_, variable)| *variable).collect();
@@ -93,12 +113,7 @@ impl Builder<'_> {
         encode(header, Op::ExtInstImport, &[&[self.glsl], &string("GLSL.std.450")]);
         encode(header, Op::MemoryModel, &[&[AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32]]);
         encode(header, Op::EntryPoint, &[&[ExecutionModel::GLCompute as u32, main], &string(ENTRY), &inputs]);
-        let size = self.device.dispatched_size(self.kernel.outline.workgroup_size);
-        encode(header, Op::ExecutionMode, &[&[main, ExecutionMode::LocalSize as u32], &size]);
-        if self.kernel.demands.maximal_reconvergence && self.device.has(Feature::MaximalReconvergence) {
-            encode(header, Op::ExecutionMode, &[&[main, ExecutionMode::MaximallyReconvergesKHR as u32]]);
-            self.out.extensions.insert("SPV_KHR_maximal_reconvergence");
-        }
+        self.execution_modes(main);
     }
 
     fn main(&mut self) {
@@ -108,11 +123,12 @@ impl Builder<'_> {
             self.set(&format!("length {id}"), length);
         }
         // On the portable path, wgpu zeroes it.
-        if outline.rules.zeroed_memory && self.device.has(Feature::Passthrough) {
+        if self.device.has(Feature::Passthrough) {
             self.zero_shared();
         }
         if self.variant != Variant::Plain {
             self.start_budget();
+            self.start_hazards();
         }
         let run = |builder: &mut Self| _ = builder.call(FunctionId(0), &[]);
         if matches!(self.variant, Variant::Plain | Variant::RecordNone) {
@@ -137,14 +153,38 @@ impl Builder<'_> {
         self.out.emit(Op::Label, &[merge]);
     }
 
+    /// The thread's local index, as the kernel sees it. This is [`crate::kernel::Quads::thread`] on the device.
+    pub(super) fn thread_index(&mut self) -> Word {
+        let nth = self.built_in(BuiltIn::LocalInvocationIndex);
+        if !self.device.needs_square_quads(self.kernel) {
+            return nth;
+        }
+        let width = self.kernel.outline.workgroup_size[0];
+        let quad = self.out.by(Op::UDiv, nth, 4);
+        let quad_x = self.out.by(Op::UMod, quad, width / 2);
+        let quad_y = self.out.by(Op::UDiv, quad, width / 2);
+        let right = self.out.by(Op::BitwiseAnd, nth, 1);
+        let below = self.out.by(Op::BitwiseAnd, nth, 2);
+        let mut thread = right;
+        for (count, threads_each) in [(quad_x, 2), (quad_y, 2 * width), (below, width / 2)] {
+            let offset = self.out.by(Op::IMul, count, threads_each);
+            thread = self.out.number(Op::IAdd, &[thread, offset]);
+        }
+        thread
+    }
+
     /// A built-in as the kernel expects it, also where its workgroup is dispatched as one row.
     pub(super) fn kernel_built_in(&mut self, built_in: BuiltIn) -> Word {
         let size = self.kernel.outline.workgroup_size;
+        if built_in == BuiltIn::LocalInvocationIndex {
+            return self.thread_index();
+        }
         let by_axis = matches!(built_in, BuiltIn::LocalInvocationId | BuiltIn::GlobalInvocationId);
-        if !by_axis || self.device.dispatched_size(size) == size {
+        if !by_axis || self.device.dispatched_size(self.kernel) == size {
             return self.built_in(built_in);
         }
-        let (thread, workgroup) = (self.built_in(BuiltIn::LocalInvocationIndex), self.built_in(BuiltIn::WorkgroupId));
+        let thread = self.thread_index();
+        let workgroup = self.built_in(BuiltIn::WorkgroupId);
         let axes = [0, 1, 2].map(|axis| {
             let outer = self.out.by(Op::UDiv, thread, size[..axis].iter().product());
             let local = self.out.by(Op::UMod, outer, size[axis]);

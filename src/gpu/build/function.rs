@@ -4,7 +4,7 @@ use rspirv::spirv::{Capability, Decoration, FunctionControl, GlslStd450Op as Gls
 
 use super::{Builder, Variant};
 use crate::gpu::Feature;
-use crate::kernel::{Block, BlockId, Construct, Exit, FunctionId, Instruction, Operation, ValueId};
+use crate::kernel::{Block, BlockId, Construct, Exit, Function, FunctionId, Instruction, Operation, ValueId};
 use crate::shape::Shape;
 
 impl Builder<'_> {
@@ -37,8 +37,12 @@ impl Builder<'_> {
         let written = self.function(FunctionControl::NONE, returned, &parameters, |builder, ids| {
             function.parameters.iter().zip(ids).for_each(|(value, id)| builder.ids[value.index()] = *id);
             let labels: Vec<Word> = function.blocks.iter().map(|_| builder.out.id()).collect();
+            let counted = builder.number_loops(function);
             for (index, block) in function.blocks.iter().enumerate() {
                 builder.out.emit(Op::Label, &[labels[index]]);
+                for (_, number) in counted.iter().filter(|(start, _)| start.index() == index) {
+                    builder.count_iteration(*number);
+                }
                 // No return may stand in a continue construct.
                 let continues = |block: &Block| matches!(block.construct, Some(Construct::Loop { merge, continuing }) if (continuing..merge).contains(&BlockId::new(index)));
                 let budgeted = builder.variant != Variant::Plain && !function.blocks[..index].iter().any(continues);
@@ -47,6 +51,19 @@ impl Builder<'_> {
         });
         let operands: Vec<Word> = [written].into_iter().chain(arguments.iter().map(|&value| self.id(value))).collect();
         self.out.value(Op::FunctionCall, returned, &operands)
+    }
+
+    /// For each loop of a function, the block in which its iterations are counted, and its number.
+    fn number_loops(&mut self, function: &Function) -> Vec<(BlockId, u32)> {
+        let mut counted = Vec::new();
+        for (index, block) in function.blocks.iter().enumerate() {
+            if self.variant != Variant::Plain && matches!(block.construct, Some(Construct::Loop { .. })) {
+                self.loops.push(block.at);
+                let start = function.iteration_start(BlockId::new(index), &self.kernel.values);
+                counted.push((start, self.loops.len() as u32));
+            }
+        }
+        counted
     }
 
     fn block(&mut self, block: &Block, labels: &[Word], budgeted: bool, result: Option<Word>) {
@@ -58,7 +75,7 @@ impl Builder<'_> {
             Some(Construct::Loop { merge, continuing }) => {
                 self.out.emit(Op::LoopMerge, &[label(merge), label(continuing), 0]);
                 if budgeted {
-                    self.spend_budget(block.at, result);
+                    self.return_if_spent(result);
                 }
             }
             None => {}

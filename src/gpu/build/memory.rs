@@ -121,6 +121,8 @@ impl Builder<'_> {
         if indices.is_empty() || self.class(access.variable) == StorageClass::Private {
             for (index, bound) in indices.iter_mut().zip(&access.bounds) {
                 let last = self.out.uint(bound.len.unwrap_or(1) - 1);
+                let inside = self.out.test(Op::ULessThanEqual, &[*index, last]);
+                self.note_overrun_unless(inside, access.variable);
                 *index = self.least(*index, last);
             }
             let chain = self.chain(access, &indices);
@@ -145,6 +147,7 @@ impl Builder<'_> {
                     let fits = builder.out.test(Op::ULessThan, &[index, len]);
                     inside = builder.out.test(Op::LogicalAnd, &[inside, fits]);
                 }
+                builder.note_overrun_unless(inside, access.variable);
                 let result = gives.then(|| builder.private("result", ty));
                 let zero = builder.out.null(ty);
                 result.into_iter().for_each(|result| builder.out.emit(Op::Store, &[result, zero]));
@@ -208,6 +211,10 @@ impl Builder<'_> {
         comparator: Option<ValueId>,
     ) -> Word {
         let shape = &place.access.shape;
+        let in_shared = self.class(place.access.variable) == StorageClass::Workgroup;
+        if in_shared && shape.holds(&|scalar| scalar.kind == ScalarKind::Float) {
+            self.need(Feature::SharedFloatAtomics, Capability::Shader);
+        }
         let (op, inputs): (Op, Vec<ValueId>) =
             (self.atomic_opcode(atomic.op, shape), operand.into_iter().chain(comparator).collect());
         self.guarded(format!("{atomic:?}"), place, &inputs, atomic.op != AtomicOp::Store, |builder, chain, inputs| {
@@ -247,10 +254,13 @@ impl Builder<'_> {
         }
     }
 
-    /// Zeroes shared memory, with the threads sharing out each array.
+    /// Zeroes the shared memory that starts so, with the threads sharing out each array.
     pub(super) fn zero_shared(&mut self) {
         let outline = &self.kernel.outline;
-        let shared: Vec<_> = outline.variables().filter(|(_, variable)| variable.space == Space::Shared).collect();
+        let shared: Vec<_> = outline
+            .variables()
+            .filter(|(id, variable)| variable.space == Space::Shared && outline.starts_as_zeros(*id))
+            .collect();
         for (id, variable) in &shared {
             self.zero(Chain { variable: *id, indices: Vec::new() }, &variable.shape, true);
         }

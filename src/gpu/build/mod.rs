@@ -5,7 +5,9 @@
 mod assembler;
 mod entry;
 mod function;
+mod hazards;
 mod memory;
+mod modes;
 mod portable;
 mod probe;
 mod rebuilt;
@@ -37,6 +39,7 @@ pub enum Variant {
 
 pub struct Built {
     pub spirv: Vec<u32>,
+    pub workgroup_size: [u32; 3],
     /// By the number that [`super::control::STOPPED_LOOP`] gives.
     pub loops: Vec<Location>,
     /// The words of each recorded ballot.
@@ -92,7 +95,11 @@ pub fn build(kernel: &Kernel, device: &Abilities, variant: Variant) -> Result<Bu
     builder.check_limits()?;
     builder.module();
     let mask_words = builder.mask_words();
-    builder.refusal.map_or_else(|| Ok(Built { spirv: builder.out.finish(), loops: builder.loops, mask_words }), Err)
+    if let Some(refusal) = builder.refusal {
+        return Err(refusal);
+    }
+    let workgroup_size = device.dispatched_size(kernel);
+    Ok(Built { spirv: builder.out.finish(), workgroup_size, loops: builder.loops, mask_words })
 }
 
 impl Builder<'_> {

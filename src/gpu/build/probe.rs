@@ -6,11 +6,13 @@ use rspirv::spirv::{BuiltIn, FunctionControl, Op, StorageClass, Word};
 
 use super::Builder;
 use crate::gpu::control::{self, BAND, row};
-use crate::kernel::{Location, SiteId};
+use crate::kernel::SiteId;
 
 const CURSOR: &str = "cursor";
 const LIMIT: &str = "limit";
 const BUDGET: &str = "budget";
+/// One more than the number of the loop that found the budget empty; zero until one has.
+const SPENT_IN: &str = "spent in";
 const ROUNDS: &str = "rounds";
 /// Keeps the cursor of a runaway kernel from wrapping round.
 const FARTHEST: u32 = 1 << 31;
@@ -43,7 +45,7 @@ impl Builder<'_> {
         self.out.number(Op::Load, &[pointer])
     }
 
-    fn write_control(&mut self, base: Option<Word>, offset: u32, value: Word) {
+    pub(super) fn write_control(&mut self, base: Option<Word>, offset: u32, value: Word) {
         let uint = self.out.uint_type();
         let pointer = self.element(self.control, uint, base, offset);
         self.out.emit(Op::Store, &[pointer, value]);
@@ -101,8 +103,7 @@ impl Builder<'_> {
 
     /// Runs `body` as a thread of the `slot`-th recording workgroup.
     pub(super) fn record(&mut self, slot: Word, body: impl FnOnce(&mut Self)) {
-        let (first, thread) =
-            (self.out.by(Op::IMul, slot, self.kernel.outline.threads()), self.built_in(BuiltIn::LocalInvocationIndex));
+        let (first, thread) = (self.out.by(Op::IMul, slot, self.kernel.outline.threads()), self.thread_index());
         let thread = self.out.number(Op::IAdd, &[first, thread]);
         let (base, rows) = (Some(self.out.by(Op::IMul, thread, row::WORDS)), control::rows(&self.kernel.outline));
         for (name, field) in [(CURSOR, row::START), (LIMIT, row::LIMIT)] {
@@ -127,34 +128,53 @@ impl Builder<'_> {
     pub(super) fn start_budget(&mut self) {
         let budget = self.read_control(None, control::BUDGET);
         self.set(BUDGET, budget);
+        let zero = self.out.uint(0);
+        self.set(SPENT_IN, zero);
     }
 
-    /// Takes so many iterations off the budget, down to zero.
-    pub(super) fn charge(&mut self, iterations: Word) {
+    /// Takes one iteration of a loop off the budget. `number` counts the loops from 1.
+    pub(super) fn count_iteration(&mut self, number: u32) {
+        let zero = self.out.uint(0);
+        let one = self.out.uint(1);
         let left = self.get(BUDGET);
-        let taken = self.least(left, iterations);
+        let spent_in = self.get(SPENT_IN);
+        let both = self.out.number(Op::BitwiseOr, &[left, spent_in]);
+        let runs_out = self.out.test(Op::IEqual, &[both, zero]);
+        let number = self.out.uint(number);
+        let spent_in = self.out.number(Op::Select, &[runs_out, number, spent_in]);
+        self.set(SPENT_IN, spent_in);
+        let taken = self.least(left, one);
         let left = self.out.number(Op::ISub, &[left, taken]);
         self.set(BUDGET, left);
     }
 
+    fn budget_is_spent(&mut self) -> Word {
+        let zero = self.out.uint(0);
+        let spent_in = self.get(SPENT_IN);
+        self.out.test(Op::INotEqual, &[spent_in, zero])
+    }
+
+    pub(super) fn report_spent_budget(&mut self) {
+        let spent = self.budget_is_spent();
+        self.when(spent, |builder| {
+            let number = builder.get(SPENT_IN);
+            builder.report_stop(number);
+        });
+    }
+
     /// Follows a loop's merge instruction. With the budget gone, the function returns, as does each caller at its
     /// next loop. A return, unlike a break, leaves every value of the kernel defined where it is used.
-    pub(super) fn spend_budget(&mut self, at: Location, result: Option<Word>) {
+    pub(super) fn return_if_spent(&mut self, result: Option<Word>) {
         let check = self.out.id();
         self.out.emit(Op::Branch, &[check]);
         self.out.emit(Op::Label, &[check]);
-        self.loops.push(at);
-        let (left, zero, one, number) =
-            (self.get(BUDGET), self.out.uint(0), self.out.uint(1), self.out.uint(self.loops.len() as u32));
-        let spent = self.out.test(Op::IEqual, &[left, zero]);
+        let spent = self.budget_is_spent();
         let merge = self.open_if(spent);
-        self.report_stop(number);
         match result.map(|ty| self.out.null(ty)) {
             Some(nothing) => self.out.emit(Op::ReturnValue, &[nothing]),
             None => self.out.emit(Op::Return, &[]),
         }
         self.out.emit(Op::Label, &[merge]);
-        self.charge(one);
         if self.probing {
             let (cursor, farthest) = (self.get(CURSOR), self.out.uint(FARTHEST));
             let cursor = self.least(cursor, farthest);

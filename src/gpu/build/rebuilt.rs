@@ -2,7 +2,7 @@
 
 use rspirv::spirv::{BuiltIn, Capability, FunctionControl, GlslStd450Op, GroupOperation, Op, Word};
 
-use super::{Builder, Variant};
+use super::Builder;
 use crate::kernel::{Group, Operator, Scan, Shuffle, WaveOp};
 use crate::scalar::{Scalar, ScalarKind};
 use crate::shape::Shape;
@@ -64,6 +64,10 @@ impl Builder<'_> {
             }
             Shuffle::BroadcastFirst | Shuffle::Broadcast | Shuffle::Index | Shuffle::QuadBroadcast => by,
         };
+        if matches!(shuffle, Shuffle::Up | Shuffle::Down | Shuffle::Xor | Shuffle::Broadcast | Shuffle::Index) {
+            let inside = self.out.test(Op::ULessThan, &[wanted, size]);
+            self.note_stray_shuffle_unless(inside);
+        }
         let (own, within) = (self.out.number(Op::UMod, &[lane, size]), self.out.number(Op::UMod, &[wanted, size]));
         let first = self.out.number(Op::ISub, &[lane, own]);
         self.out.number(Op::IAdd, &[first, within])
@@ -107,9 +111,6 @@ impl Builder<'_> {
         step: impl FnOnce(&mut Self, &[Word], Word, Scalars) -> Vec<Word>,
     ) -> Vec<Word> {
         let (active, zero, size) = (self.active_lanes(), self.out.uint(0), self.built_in(BuiltIn::SubgroupSize));
-        if self.variant != Variant::Plain && self.device.iteration_cap().is_some() {
-            self.charge(size);
-        }
         let mut totals = Vec::new();
         for (index, (first, scalar)) in start.into_iter().enumerate() {
             let ty = self.scalar_type(scalar);

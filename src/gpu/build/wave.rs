@@ -108,6 +108,9 @@ impl Builder<'_> {
                 (GroupNonUniformBallot, Op::GroupNonUniformBallotBitCount)
             }
             WaveOp::Shuffle(Shuffle::BroadcastFirst) => (GroupNonUniformBallot, Op::GroupNonUniformBroadcastFirst),
+            WaveOp::Shuffle(Shuffle::Broadcast) if constant_argument => {
+                (GroupNonUniformBallot, Op::GroupNonUniformBroadcast)
+            }
             // A broadcast from a lane that is not a constant would need SPIR-V 1.5.
             WaveOp::Shuffle(Shuffle::Broadcast | Shuffle::Index) => {
                 (GroupNonUniformShuffle, Op::GroupNonUniformShuffle)

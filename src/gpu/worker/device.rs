@@ -6,15 +6,22 @@ use std::sync::{Arc, Mutex, PoisonError};
 use wgpu::Features;
 
 use super::vulkan;
-use crate::gpu::{Abilities, Feature, Path};
+use crate::gpu::protocol::Pipeline;
+use crate::gpu::{Abilities, BindingLimits, Feature, Path, SpirVSupport};
 
 pub struct Device {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub abilities: Abilities,
-    /// By module.
-    pub pipelines: HashMap<Vec<u32>, wgpu::ComputePipeline>,
+    pub pipelines: HashMap<Pipeline, wgpu::ComputePipeline>,
     trouble: Arc<Mutex<Option<String>>>,
+}
+
+/// What Vulkan tells of a device, and wgpu does not.
+pub struct Extras {
+    pub features: Vec<Feature>,
+    pub wave_size: u32,
+    pub spirv: SpirVSupport,
 }
 
 const FEATURES: [(Features, &[Feature]); 6] = [
@@ -32,9 +39,11 @@ fn abilities(adapter: &wgpu::Adapter) -> Abilities {
         FEATURES.iter().filter(|(flag, _)| offered.contains(*flag)).flat_map(|(_, ours)| *ours).copied().collect();
     let mut wave_sizes =
         offered.contains(Features::SUBGROUP).then_some((info.subgroup_min_size, info.subgroup_max_size));
+    let mut spirv = SpirVSupport::default();
     if offered.contains(Features::PASSTHROUGH_SHADERS)
         && let Some(extras) = vulkan::extras(adapter)
     {
+        spirv = extras.spirv;
         features.extend(extras.features.into_iter().chain([Feature::Passthrough]));
         wave_sizes = wave_sizes
             .map(|(least, most)| if least == most { (extras.wave_size, extras.wave_size) } else { (least, most) });
@@ -56,6 +65,14 @@ fn abilities(adapter: &wgpu::Adapter) -> Abilities {
             limits.max_compute_workgroup_size_y,
             limits.max_compute_workgroup_size_z,
         ],
+        binding_limits: BindingLimits {
+            sets: limits.max_bind_groups,
+            per_set: limits.max_bindings_per_bind_group,
+            uniforms: limits.max_uniform_buffers_per_shader_stage,
+            uniform_bytes: limits.max_uniform_buffer_binding_size,
+            push_constant_bytes: if offered.contains(Features::IMMEDIATES) { limits.max_immediate_size } else { 0 },
+        },
+        spirv,
     }
 }
 
@@ -102,7 +119,10 @@ impl Device {
         }
         let always =
             Features::SUBGROUP | Features::SUBGROUP_BARRIER | Features::PASSTHROUGH_SHADERS | Features::TIMESTAMP_QUERY;
-        let optional = Features::SHADER_INT64_ATOMIC_MIN_MAX | Features::MEMORY_DECORATION_COHERENT;
+        let optional = Features::SHADER_INT64_ATOMIC_MIN_MAX
+            | Features::MEMORY_DECORATION_COHERENT
+            | Features::MEMORY_DECORATION_VOLATILE
+            | Features::IMMEDIATES;
         let wanted = FEATURES.iter().fold(always | optional, |all, (flag, _)| all | *flag);
         let descriptor = wgpu::DeviceDescriptor {
             required_features: wanted & adapter.features(),
@@ -110,7 +130,7 @@ impl Device {
             ..Default::default()
         };
         let opened = match abilities.has(Feature::Passthrough) {
-            true => vulkan::open(&adapter, &descriptor, &abilities),
+            true => vulkan::open(&adapter, &descriptor),
             false => pollster::block_on(adapter.request_device(&descriptor)).map_err(|cause| cause.to_string()),
         };
         let (device, queue) = opened.map_err(|cause| format!("cannot open {}: {cause}", abilities.name))?;

@@ -1,14 +1,12 @@
 //! Runs one dispatch on an open device.
 
-use wgpu::{BufferUsages, ComputePipeline};
+use std::num::NonZero;
+
+use wgpu::BufferUsages;
 
 use super::device::Device;
-use crate::gpu::Feature;
-use crate::gpu::build::ENTRY;
+use super::pipeline::sets;
 use crate::gpu::protocol::{Blob, Dispatch};
-
-/// More pipelines than this mean that a source is being edited, and the old ones are of no use.
-const KEPT_PIPELINES: usize = 64;
 
 pub struct Ran {
     /// The shortest time on the device.
@@ -19,66 +17,6 @@ pub struct Ran {
 }
 
 impl Device {
-    #[allow(unsafe_code, reason = "wgpu calls a module unsafe when it adds no checks of its own")]
-    fn module(&self, job: &Dispatch) -> wgpu::ShaderModule {
-        if !self.abilities.has(Feature::Passthrough) {
-            let descriptor = wgpu::ShaderModuleDescriptor {
-                label: None,
-                source: wgpu::ShaderSource::SpirV(job.spirv.as_slice().into()),
-            };
-            return self.device.create_shader_module(descriptor);
-        }
-        let [x, y, z] = job.workgroup_size;
-        let entry_points =
-            vec![wgpu::PassthroughShaderEntryPoint { name: ENTRY.into(), workgroup_size: (x, y, z) }].into();
-        let descriptor = wgpu::ShaderModuleDescriptorPassthrough {
-            spirv: Some(job.spirv.as_slice().into()),
-            entry_points,
-            ..Default::default()
-        };
-        // SAFETY: `gpu::build` wrote the module, and keeps every index in bounds. Should the driver crash on it all
-        // the same, only this child process is lost.
-        unsafe { self.device.create_shader_module_passthrough(descriptor) }
-    }
-
-    fn pipeline(&mut self, job: &Dispatch) -> Result<ComputePipeline, String> {
-        if let Some(pipeline) = self.pipelines.get(&job.spirv) {
-            return Ok(pipeline.clone());
-        }
-        let ty = wgpu::BindingType::Buffer {
-            ty: wgpu::BufferBindingType::Storage { read_only: false },
-            has_dynamic_offset: false,
-            min_binding_size: None,
-        };
-        let entry = |binding: usize| wgpu::BindGroupLayoutEntry {
-            binding: binding as u32,
-            visibility: wgpu::ShaderStages::COMPUTE,
-            ty,
-            count: None,
-        };
-        let entries: Vec<_> = (0..job.bindings.len()).map(entry).collect();
-        let group =
-            self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
-        let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &[Some(&group)],
-            ..Default::default()
-        });
-        let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: None,
-            layout: Some(&layout),
-            module: &self.module(job),
-            entry_point: Some(ENTRY),
-            compilation_options: Default::default(),
-            cache: None,
-        });
-        self.check()?;
-        if self.pipelines.len() == KEPT_PIPELINES {
-            self.pipelines.clear();
-        }
-        self.pipelines.insert(job.spirv.clone(), pipeline.clone());
-        Ok(pipeline)
-    }
-
     pub fn buffer(&self, size: u64, usage: BufferUsages) -> wgpu::Buffer {
         self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
     }
@@ -103,25 +41,42 @@ impl Device {
         mapped.get_mapped_range(..).map_err(|cause| format!("the device was lost: {cause}"))
     }
 
+    /// Each with the number of its set.
+    fn bind_groups(
+        &self,
+        job: &Dispatch,
+        pipeline: &wgpu::ComputePipeline,
+        buffers: &[wgpu::Buffer],
+    ) -> Vec<(u32, wgpu::BindGroup)> {
+        let mut groups = Vec::new();
+        for set in sets(&job.pipeline) {
+            let mut entries = Vec::new();
+            for (slot, bound) in job.pipeline.slots.iter().zip(&job.bindings) {
+                if slot.descriptor.set == set {
+                    let size = NonZero::new(bound.bytes);
+                    let range = wgpu::BufferBinding { buffer: &buffers[bound.buffer], offset: 0, size };
+                    let resource = wgpu::BindingResource::Buffer(range);
+                    entries.push(wgpu::BindGroupEntry { binding: slot.descriptor.binding, resource });
+                }
+            }
+            let layout = &pipeline.get_bind_group_layout(set);
+            let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
+            groups.push((set, self.device.create_bind_group(&descriptor)));
+        }
+        groups
+    }
+
     pub fn run(&mut self, job: &Dispatch, contents: &[Blob]) -> Result<Ran, String> {
-        let pipeline = self.pipeline(job)?;
-        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        let pipeline = self.pipeline(&job.pipeline)?;
+        let usage = BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         let buffers: Vec<wgpu::Buffer> = job
             .buffers
             .iter()
             .map(|allocation| self.buffer(allocation.size.max(4).next_multiple_of(16), usage))
             .collect();
-        let entry = |(binding, &buffer): (usize, &usize)| wgpu::BindGroupEntry {
-            binding: binding as u32,
-            resource: buffers[buffer].as_entire_binding(),
-        };
-        let entries: Vec<_> = job.bindings.iter().enumerate().map(entry).collect();
         self.check()?;
-        let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &pipeline.get_bind_group_layout(0),
-            entries: &entries,
-        });
+        let groups = self.bind_groups(job, &pipeline, &buffers);
+        self.check()?;
         let timed = job.repeats > 1 && self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
         let clock = timed.then(|| {
             self.device.create_query_set(&wgpu::QuerySetDescriptor {
@@ -143,7 +98,12 @@ impl Device {
             });
             let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
             pass.set_pipeline(&pipeline);
-            pass.set_bind_group(0, &group, &[]);
+            for (set, group) in &groups {
+                pass.set_bind_group(*set, group, &[]);
+            }
+            if !job.push_constants.is_empty() {
+                pass.set_immediates(0, &job.push_constants);
+            }
             pass.dispatch_workgroups(job.workgroups[0], job.workgroups[1], job.workgroups[2]);
             drop(pass);
             self.queue.submit([encoder.finish()]);

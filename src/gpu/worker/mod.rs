@@ -2,7 +2,9 @@
 
 mod device;
 mod dispatch;
+mod pipeline;
 mod records;
+#[cfg_attr(target_vendor = "apple", path = "no_vulkan.rs")]
 mod vulkan;
 
 use std::io::{self, Write};
@@ -58,7 +60,7 @@ fn answer(request: Request, blobs: &[Blob], device: &mut Option<Device>, out: &m
         }
         Request::Run(job) => {
             let device = device.as_mut().ok_or("no device is open")?;
-            let new_pipeline = !device.pipelines.contains_key(&job.spirv);
+            let new_pipeline = !device.pipelines.contains_key(&job.pipeline);
             let ran = device.run(&job, blobs)?;
             let mut read: Vec<&[u8]> = ran.views.iter().map(|view| view.as_deref().unwrap_or_default()).collect();
             let steps = match (&job.recording, &read[..], ran.buffers.last()) {

@@ -27,6 +27,9 @@ fn only_computes(op: Op) -> bool {
 impl Reader<'_> {
     pub(super) fn instruction(&mut self, instruction: &Instruction) -> Result<()> {
         let op = instruction.op();
+        if let Some(result) = instruction.result_id {
+            self.check_decorations(result, None)?;
+        }
         let value = match op {
             Op::SelectionMerge | Op::LoopMerge => return Ok(()),
             Op::FunctionCall => return self.call(instruction),
@@ -52,8 +55,9 @@ impl Reader<'_> {
             _ if instruction.class.opname.contains("Image") => return Err(textures()),
             _ => bail!("Op{op:?} is not supported"),
         };
+        let strict = self.demands.strict_floats && within(op, Op::FNegate, Op::Dot);
         self.values[value].precise =
-            self.module.decoration(instruction.result()?, None, Decoration::NoContraction).is_some();
+            strict || self.module.decoration(instruction.result()?, None, Decoration::NoContraction).is_some();
         self.define(instruction, Entry::Value(value))
     }
 

@@ -1,5 +1,6 @@
 //! Turns a SPIR-V binary into a [`Kernel`].
 
+mod bindings;
 mod compute;
 mod constants;
 mod debug;
@@ -9,6 +10,7 @@ mod framing;
 mod macros;
 mod memory;
 mod memory_model;
+mod modes;
 mod module;
 mod names;
 mod order;
@@ -22,15 +24,14 @@ mod wave;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use rspirv::dr::Operand;
-use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op, Word};
+use rspirv::spirv::{BuiltIn, ExecutionMode, ExecutionModel, Op, Word};
 
 use self::debug::SourceMap;
-use self::module::{EntryPoint, Module, Operands, malformed};
+use self::module::{EntryPoint, Module, Operands};
 use self::types::{Laid, Layout};
 use super::{
-    Demands, FrameId, Function, Instruction, Kernel, Location, Operation, Outline, Place, Rules, Space, Value, ValueId,
-    VariableId,
+    Demands, FileId, FrameId, Function, Instruction, Kernel, Location, Operation, Original, Outline, Place, Rules,
+    Space, SpirVModule, Value, ValueId, VariableId,
 };
 use crate::error::{Error, Result, bail};
 use crate::limits;
@@ -40,11 +41,15 @@ use crate::source::SourceFile;
 
 pub struct Input<'a> {
     pub words: &'a [u32],
+    /// The module as its compiler wrote it. It differs from `words` at most in its debug strings.
+    pub original_words: &'a [u32],
     /// Of the file that the module came from.
     pub name: &'a str,
     /// May be left out if there is only one.
     pub entry: Option<&'a str>,
     pub rules: Rules,
+    /// A local's initializer is stored again where the source declares it, so it needs no step of its own.
+    pub repeats_initializers: bool,
     /// Specialization constants by name or number, with their values as text.
     pub constants: &'a [(String, String)],
     /// The components of typed buffers by name, where the compiler knows more than the module says.
@@ -82,6 +87,7 @@ struct Reader<'m> {
     /// Of functions, with their calls unfolded.
     lengths: HashMap<Word, u64>,
     outline: Outline,
+    demands: Demands,
     values: Vec<Value>,
     functions: Vec<Function>,
     recorded: Vec<Vec<ValueId>>,
@@ -152,6 +158,7 @@ fn read_module(input: &Input) -> Result<Kernel> {
         instruction_count: 0,
         lengths: HashMap::new(),
         outline: Outline { entry: entry_name(module, entry), rules: input.rules, files, ..Outline::default() },
+        demands: Demands::default(),
         values: Vec::new(),
         functions: Vec::new(),
         recorded: Vec::new(),
@@ -161,11 +168,17 @@ fn read_module(input: &Input) -> Result<Kernel> {
     };
     reader.read_constants()?;
     reader.outline.workgroup_size = reader.workgroup_size(entry.function)?;
+    let start = module.functions.get(&entry.function).and_then(|function| reader.first_line(function));
+    let entry_at = start.unwrap_or(Location { file: FileId(0), line: 1 });
+    reader.demands.entry_at = entry_at;
+    reader.read_modes(entry.function).map_err(|error| reader.outline.place_error(error, entry_at))?;
     reader.read_entry(entry.function)?;
     reader.check_memory()?;
-    reader.drop_ambiguous_aliases();
-    let demands = reader.demands(entry.function);
-    let Reader { mut outline, values, functions, recorded, specialized, specialization, remarks, labels, .. } = reader;
+    let bindings = reader.read_bindings(entry.function)?;
+    let original = reader.original(entry)?;
+    let Reader {
+        mut outline, values, functions, recorded, specialized, specialization, remarks, labels, demands, ..
+    } = reader;
     super::feeds::link(&mut outline, &functions, &recorded, &labels);
     Ok(Kernel {
         outline: Arc::new(outline),
@@ -173,6 +186,8 @@ fn read_module(input: &Input) -> Result<Kernel> {
         functions,
         recorded,
         demands,
+        bindings,
+        original,
         labels,
         specialized,
         specialization,
@@ -181,33 +196,6 @@ fn read_module(input: &Input) -> Result<Kernel> {
 }
 
 impl Reader<'_> {
-    fn execution_mode(&self, function: Word, mode: ExecutionMode) -> Option<&rspirv::dr::Instruction> {
-        let mut modes = self.module.globals(Op::ExecutionMode).chain(self.module.globals(Op::ExecutionModeId));
-        modes.find(|instruction| {
-            instruction.operands.starts_with(&[Operand::IdRef(function), Operand::ExecutionMode(mode)])
-        })
-    }
-
-    fn workgroup_size(&self, function: Word) -> Result<[u32; 3]> {
-        let decorations = self.module.globals(Op::Decorate);
-        let built_in = [Operand::Decoration(Decoration::BuiltIn), Operand::BuiltIn(BuiltIn::WorkgroupSize)];
-        let size = if let Some(decoration) = decorations.into_iter().find(|i| i.operands.ends_with(&built_in)) {
-            self.constant_words(decoration.id(0)?)?
-        } else if let Some(mode) = self.execution_mode(function, ExecutionMode::LocalSizeId) {
-            mode.ids(2).into_iter().map(|id| self.constant_u32(id)).collect::<Result<_>>()?
-        } else {
-            self.execution_mode(function, ExecutionMode::LocalSize).map(|mode| mode.literals(2)).unwrap_or_default()
-        };
-        let size: [u32; 3] = size.try_into().map_err(|_| malformed("the workgroup size is missing"))?;
-        let threads = size.iter().fold(1u32, |product, side| product.saturating_mul(*side));
-        if !(1..=limits::THREADS_PER_WORKGROUP).contains(&threads) {
-            let ([x, y, z], most) = (size, limits::THREADS_PER_WORKGROUP);
-            let error = Error::new(format!("a workgroup of {x}×{y}×{z} threads is outside the limit of 1 to {most}"));
-            return Err(error.help("use smaller workgroups, and more of them"));
-        }
-        Ok(size)
-    }
-
     /// Arrays count also where they are passed around as values.
     fn check_memory(&self) -> Result<()> {
         let threads = u64::from(self.outline.threads());
@@ -226,16 +214,15 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn demands(&self, function: Word) -> Demands {
-        let capability = |i: &rspirv::dr::Instruction| match i.operands.first() {
-            Some(Operand::Capability(capability)) => Some(*capability),
-            _ => None,
-        };
-        Demands {
-            portable: false,
-            maximal_reconvergence: self.execution_mode(function, ExecutionMode::MaximallyReconvergesKHR).is_some(),
-            capabilities: self.module.globals(Op::Capability).filter_map(capability).collect(),
-        }
+    fn original(&self, entry: &EntryPoint) -> Result<Original> {
+        let extensions = self.module.globals(Op::Extension).map(|extension| extension.text(0).map(String::from));
+        Ok(Original::SpirV(SpirVModule {
+            words: self.input.original_words.into(),
+            entry: entry.name.into(),
+            extensions: extensions.collect::<Result<_>>()?,
+            copies_logically: self.module.instructions.iter().any(|instruction| instruction.op() == Op::CopyLogical),
+            size_by_id: self.execution_mode(entry.function, ExecutionMode::LocalSizeId).is_some(),
+        }))
     }
 
     fn entry(&mut self, id: Word) -> Result<Entry> {

@@ -79,8 +79,10 @@ impl Module {
             }
             let mut annotate = |key| annotations.entry(key).or_insert_with(Vec::new).push(position);
             match (instruction.op(), &mut open) {
-                (Op::Name | Op::Decorate, _) => annotate((instruction.id(0)?, None)),
-                (Op::MemberName | Op::MemberDecorate, _) => {
+                (Op::Name | Op::Decorate | Op::DecorateId | Op::DecorateString, _) => {
+                    annotate((instruction.id(0)?, None))
+                }
+                (Op::MemberName | Op::MemberDecorate | Op::MemberDecorateString, _) => {
                     annotate((instruction.id(0)?, Some(instruction.literal(1)?)))
                 }
                 (Op::Function, None) => {
@@ -112,7 +114,8 @@ impl Module {
         Ok(&self.instructions[*position])
     }
 
-    fn annotations(&self, id: Word, member: Option<u32>) -> impl Iterator<Item = &[Operand]> {
+    /// The operands that follow the target in each of its names and decorations.
+    pub fn annotations(&self, id: Word, member: Option<u32>) -> impl Iterator<Item = &[Operand]> {
         let positions = self.annotations.get(&(id, member)).into_iter().flatten();
         positions.map(move |&position| &self.instructions[position].operands[1 + usize::from(member.is_some())..])
     }

@@ -66,6 +66,7 @@ impl Reader<'_> {
         if depth > limits::TYPE_NESTING {
             return Err(too_complex());
         }
+        self.check_decorations(ty, None)?;
         let definition = self.module.definition(ty)?;
         let laid = match definition.op() {
             Op::TypeBool => scalar(ScalarKind::Bool, 32, layout)?,
@@ -136,6 +137,7 @@ impl Reader<'_> {
         let members = module.definition(ty)?.ids(0);
         let (mut fields, mut align, mut end, mut parts, mut height) = (Vec::new(), 1, 0u32, 1, 1);
         for (&member, index) in members.iter().zip(0..) {
+            self.check_decorations(ty, Some(index))?;
             let number = |decoration| module.decorated_number(ty, Some(index), decoration);
             let member_layout = match layout {
                 Layout::Explicit { .. } => Layout::Explicit {

@@ -9,7 +9,7 @@ use super::module::{Operands, malformed};
 use super::types::Layout;
 use super::{Entry, Reader, names};
 use crate::error::{Result, bail};
-use crate::kernel::{Access, Operation, Place, Space, Usage, Variable, VariableId};
+use crate::kernel::{Access, Descriptor, Operation, Place, Space, Usage, Variable, VariableId};
 use crate::shape::Shape;
 
 impl Reader<'_> {
@@ -52,7 +52,11 @@ impl Reader<'_> {
         match instruction.id(1) {
             Ok(initializer) => {
                 let value = self.value(initializer)?;
-                self.store(self.whole(variable), value)?;
+                if self.input.repeats_initializers {
+                    self.store_unseen(self.whole(variable), value)?;
+                } else {
+                    self.store(self.whole(variable), value)?;
+                }
             }
             Err(_) if self.body.depth > 0 && !self.outline.rules.zeroed_memory => {
                 self.emit(Operation::Declare(variable), None)
@@ -71,23 +75,11 @@ impl Reader<'_> {
         };
         let ty = module.pointee(definition.ty()?)?;
         let name = module.name(id, None).map_or_else(|| format!("%{id}"), String::from);
+        self.check_decorations(id, None)?;
         let variable = match class {
             StorageClass::Input => return self.built_in(id),
-            StorageClass::UniformConstant => {
-                let shape = self.texel_buffer(id, ty)?;
-                let variable = self.buffer(id, ty, shape, false);
-                self.outline.variables[variable].usage.image = true;
-                return Ok(Entry::Texels(variable));
-            }
-            StorageClass::StorageBuffer | StorageClass::Uniform | StorageClass::PushConstant => {
-                if module.definition(ty)?.op() != Op::TypeStruct {
-                    bail!("`{name}` is an array of buffers, which is not supported");
-                }
-                let storage = class == StorageClass::StorageBuffer
-                    || module.decoration(ty, None, Decoration::BufferBlock).is_some();
-                let shape = self.shape_in(ty, Layout::BUFFER)?;
-                self.buffer(id, ty, shape, !storage)
-            }
+            StorageClass::UniformConstant => return self.buffer(id).map(Entry::Texels),
+            StorageClass::StorageBuffer | StorageClass::Uniform | StorageClass::PushConstant => self.buffer(id)?,
             StorageClass::Workgroup | StorageClass::Private => {
                 if module.decoration(ty, None, Decoration::Block).is_some() && class == StorageClass::Workgroup {
                     bail!("`{name}` is a block of shared memory with an explicit layout, which is not supported");
@@ -101,11 +93,12 @@ impl Reader<'_> {
                 self.outline.variables[variable].name = if seen { name } else { String::new() };
                 self.outline.variables[variable].frame = None;
                 match definition.id(1) {
-                    Ok(_) if !private && !self.outline.rules.zeroed_memory => {
-                        bail!("initializers on shared memory are not supported")
-                    }
                     Ok(initializer) if private => self.initializers.push((variable, initializer)),
-                    _ => {}
+                    Ok(initializer) if module.definition(initializer)?.op() == Op::ConstantNull => {
+                        self.outline.variables[variable].usage.zeroed = true;
+                    }
+                    Ok(_) => bail!("shared memory can start only as zeros, and not with other values"),
+                    Err(_) => {}
                 }
                 variable
             }
@@ -138,11 +131,30 @@ impl Reader<'_> {
         }
     }
 
-    fn buffer(&mut self, id: Word, ty: Word, shape: Arc<Shape>, uniform: bool) -> VariableId {
+    fn buffer(&mut self, id: Word) -> Result<VariableId> {
+        let declared = self.describe_buffer(id)?;
+        let variable = self.new_variable(Space::Buffer, declared.shape.clone(), "");
+        self.outline.variables[variable] = declared;
+        Ok(variable)
+    }
+
+    pub(super) fn describe_buffer(&mut self, id: Word) -> Result<Variable> {
         let module = self.module;
-        let number = |decoration| module.decorated_number(id, None, decoration);
-        let binding = number(Decoration::Binding)
-            .map(|binding| format!("{}:{binding}", number(Decoration::DescriptorSet).unwrap_or(0)));
+        let definition = module.definition(id)?;
+        let ty = module.pointee(definition.ty()?)?;
+        let is_in = |class: StorageClass| definition.operands.first() == Some(&Operand::StorageClass(class));
+        let image = is_in(StorageClass::UniformConstant);
+        let storage =
+            is_in(StorageClass::StorageBuffer) || module.decoration(ty, None, Decoration::BufferBlock).is_some();
+        let shape = if image {
+            self.texel_buffer(id, ty)?
+        } else if module.definition(ty)?.op() == Op::TypeStruct {
+            self.shape_in(ty, Layout::BUFFER)?
+        } else {
+            let name = module.name(id, None).map_or_else(|| format!("%{id}"), String::from);
+            bail!("`{name}` is an array of buffers, which is not supported");
+        };
+        let binding = self.descriptor(id).map(|Descriptor { set, binding }| format!("{set}:{binding}"));
         let mut names: Vec<String> = module.name(id, None).map(String::from).into_iter().collect();
         if let Shape::Struct { name, fields } = &*shape {
             names.extend(fields.first().filter(|_| fields.len() == 1).map(|field| field.name.clone()));
@@ -160,23 +172,8 @@ impl Reader<'_> {
         let per_access =
             module.globals(Op::MemoryModel).any(|i| i.operands.contains(&Operand::MemoryModel(MemoryModel::Vulkan)));
 
-        let variable = self.new_variable(Space::Buffer, shape, "");
-        let declared = &mut self.outline.variables[variable];
-        declared.name = if names.is_empty() { "push_constants".into() } else { names.remove(0) };
-        declared.aliases = names;
-        declared.usage = Usage { uniform, coherent: marked || per_access, ..Usage::default() };
-        variable
-    }
-
-    /// An alias that two buffers answer to names neither.
-    pub(super) fn drop_ambiguous_aliases(&mut self) {
-        let all = self.outline.variables.clone();
-        for (index, variable) in self.outline.variables.iter_mut().enumerate() {
-            let others =
-                all.iter().enumerate().filter(|(other, buffer)| *other != index && buffer.space == Space::Buffer);
-            variable.aliases.retain(|alias| {
-                !others.clone().any(|(_, other)| other.name == *alias || other.aliases.contains(alias))
-            });
-        }
+        let name = if names.is_empty() { "push_constants".into() } else { names.remove(0) };
+        let usage = Usage { uniform: !image && !storage, image, coherent: marked || per_access, ..Usage::default() };
+        Ok(Variable { name, aliases: names, space: Space::Buffer, shape, frame: None, usage })
     }
 }

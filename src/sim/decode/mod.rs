@@ -44,7 +44,7 @@ pub fn decode(kernel: &Kernel) -> Result<Program> {
         Space::Shared => Home::Shared(take(&mut shared_bytes, (variable.shape.size() as u32).next_multiple_of(8))),
         Space::Buffer => Home::Buffer,
     };
-    let homes = outline.variables.iter().map(home).collect();
+    let homes: Vec<Home> = outline.variables.iter().map(home).collect();
     let recorded = vec![Vec::new(); outline.sites.len()];
     let program = Program {
         instructions: Vec::new(),
@@ -53,6 +53,7 @@ pub fn decode(kernel: &Kernel) -> Result<Program> {
         built_ins: Vec::new(),
         lengths: Vec::new(),
         locals_end: slots,
+        homes: homes.clone(),
         shared_bytes,
         shared_shift,
         recorded,

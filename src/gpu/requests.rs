@@ -1,0 +1,111 @@
+//! Lays out the buffers of one dispatch for the child process.
+
+use super::build::{Built, ENTRY};
+use super::control::{self, BAND, QUAD_BYTES};
+use super::protocol::{Allocation, Bound, Code, Dispatch, Pipeline, Recording, Slot};
+use super::untouched::Untouched;
+use crate::engine::Work;
+use crate::kernel::{BindingKind, Descriptor};
+use crate::scenario::BufferId;
+
+/// The pass's buffers come first in the dispatch, and Lanescope's own after them.
+pub struct Job {
+    pub dispatch: Dispatch,
+    pub buffers: Vec<BufferId>,
+    /// What the first of Lanescope's own buffers starts with.
+    pub control: Vec<u32>,
+}
+
+impl Job {
+    /// With the buffers of the pass, and nothing bound.
+    fn new(work: &Work, pipeline: Pipeline) -> Self {
+        let mut buffers: Vec<BufferId> = work.pass().bindings.iter().map(|(_, buffer)| *buffer).collect();
+        buffers.sort_unstable();
+        buffers.dedup();
+        let allocation = |&buffer: &BufferId| Allocation {
+            size: work.contents[buffer.index()].len() as u64,
+            read_back: work.writes(buffer),
+        };
+        let dispatch = Dispatch {
+            pipeline,
+            workgroups: work.pass().workgroups,
+            buffers: buffers.iter().map(allocation).collect(),
+            bindings: Vec::new(),
+            push_constants: Vec::new(),
+            repeats: 1,
+            recording: None,
+        };
+        Self { dispatch, buffers, control: Vec::new() }
+    }
+
+    /// Fills the next slot with a buffer of the pass, which grows if it has fewer bytes.
+    fn bind(&mut self, buffer: BufferId, bytes: u64) {
+        let buffer = self.buffers.partition_point(|other| *other < buffer);
+        let allocation = &mut self.dispatch.buffers[buffer];
+        allocation.size = allocation.size.max(bytes);
+        self.dispatch.bindings.push(Bound { buffer, bytes });
+    }
+
+    /// Fills the next slot with a new buffer.
+    fn bind_new(&mut self, allocation: Allocation) {
+        self.dispatch.bindings.push(Bound { buffer: self.dispatch.buffers.len(), bytes: allocation.size });
+        self.dispatch.buffers.push(allocation);
+    }
+
+    pub fn untouched(work: &Work, untouched: &Untouched) -> Self {
+        let mut job = Self::new(work, untouched.pipeline.clone());
+        for source in &untouched.sources {
+            match source.buffer(work) {
+                Some(buffer) => job.bind(buffer, source.bytes(work)),
+                None => job.bind_new(Allocation { size: source.bytes(work), read_back: false }),
+            }
+        }
+        if let Some(buffer) = untouched.push_constants.and_then(|variable| work.pass().buffer(variable)) {
+            job.dispatch.push_constants = work.contents[buffer.index()].clone();
+        }
+        job.dispatch.push_constants.resize(untouched.pipeline.push_constant_bytes as usize, 0);
+        job
+    }
+
+    /// `rooms` has the quads that each stream may fill, for each band of recording threads.
+    pub fn rewritten(work: &Work, built: &Built, budget: u32, rooms: &[u32]) -> Self {
+        let pass = work.pass();
+        let outline = &work.kernel().outline;
+        let slot = |binding| Slot { descriptor: Descriptor { set: 0, binding }, kind: BindingKind::Storage };
+        let pipeline = Pipeline {
+            code: Code::SpirV(built.spirv.clone()),
+            entry: ENTRY.into(),
+            workgroup_size: built.workgroup_size,
+            slots: (0..pass.bindings.len() as u32 + control::OUR_BUFFERS).map(slot).collect(),
+            push_constant_bytes: 0,
+        };
+        let mut job = Self::new(work, pipeline);
+        job.control = vec![0; control::LENGTHS as usize];
+        job.control[control::BUDGET as usize] = budget;
+        job.control[control::FIRST_RECORDED as usize] = work.recorded.start;
+        job.control[control::RECORDED as usize] = work.recorded.len() as u32;
+        for &(variable, buffer) in &pass.bindings {
+            let shape = &outline.variables[variable].shape;
+            let size = work.contents[buffer.index()].len();
+            job.control.push(shape.tail_len(size));
+            // wgpu wants room for one element even in an empty array, and for the padding of a struct.
+            let least = shape.tail().map_or(1, |(offset, list)| u64::from(offset + list.stride));
+            job.bind(buffer, least.max(size as u64).next_multiple_of(16));
+        }
+        let spare = control::spare_quads(outline, built.mask_words);
+        let mut end = 0;
+        for room in rooms {
+            job.control.extend((end..end + BAND).flat_map(|start| [start, start + room * BAND, start, 0, 0, 0]));
+            end += (room + spare) * BAND;
+        }
+        job.bind_new(Allocation { size: job.control.len() as u64 * 4, read_back: true });
+        job.bind_new(Allocation { size: u64::from(end.max(1)) * QUAD_BYTES, read_back: false });
+        job.dispatch.recording = (!rooms.is_empty()).then(|| Recording {
+            outline: outline.clone(),
+            pass: work.index as u32,
+            workgroups: work.recorded.clone(),
+            mask_words: built.mask_words,
+        });
+        job
+    }
+}

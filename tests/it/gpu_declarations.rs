@@ -1,0 +1,82 @@
+//! WGSL's names and lines are added with no change to what is computed.
+
+use serde_json::{Value, json};
+
+use crate::engines::BOTH;
+use crate::support::Folder;
+
+/// `body` starts on line 3.
+fn kernel(body: &str) -> Folder {
+    let shader = format!(
+        "@group(0) @binding(0) var<storage, read_write> o: array<u32, 1>;\n\
+         @compute @workgroup_size(1) fn main() {{\n{body}\n}}"
+    );
+    Folder::with(&[("k.wgsl", &shader), ("s.json", r#"{ "shader": "k.wgsl", "buffers": { "o": [0] } }"#)])
+}
+
+/// Each assignment as `LINE: NAME = VALUE`.
+fn assignments(steps: &[Value]) -> Vec<String> {
+    let assigned = steps.iter().filter(|step| step["kind"] == "assign");
+    assigned
+        .map(|step| format!("{}: {} = {}", step["line"], step["name"].as_str().unwrap(), step["values"][0]))
+        .collect()
+}
+
+#[test]
+fn every_declaration_is_a_step_in_its_place() {
+    let cases: [(&str, u32, &[&str]); 8] = [
+        ("var x = 5u;\nx += 1u;\no[0] = x;", 6, &["3: x = 5", "4: x = 6"]),
+        ("let k = 5u;\nif k > 1u { o[0] = 1u; }", 1, &["3: k = 5"]),
+        ("var x: u32;\nx++;\nlet unused = x;\no[0] = x;", 1, &["3: x = 0", "4: x = 1", "5: unused = 1"]),
+        ("let a = 2u;\nlet b = a;\n{ let a = b + a; o[0] = a; }", 4, &["3: a = 2", "4: b = 2", "5: a = 4"]),
+        ("var<function> x = 3u;\nlet p = &x;\nlet q = p;\n*q *= 2u;\no[0] = x;", 6, &["3: x = 3", "6: x = 6"]),
+        (
+            "for (var i = 1u; i < 3u; i++) { o[0] += i; } var i = 9u;",
+            3,
+            &["3: i = 1", "3: i = 2", "3: i = 3", "3: i = 9"],
+        ),
+        (
+            "for /* ; { */ (\nlet n = 2u; o[0] < n;) {\nfor (var j = 4u; j < 4u;) {}\no[0] += 2u; }",
+            2,
+            &["4: n = 2", "5: j = 4"],
+        ),
+        (
+            "var lanescope_marker = 0u;\nloop { var t: u32; t += 2u; o[0] += t;\n\
+             continuing { let done = o[0] > 2u; break if done; } }",
+            4,
+            &[
+                "3: lanescope_marker = 0",
+                "4: t = 0",
+                "4: t = 2",
+                "5: done = false",
+                "4: t = 0",
+                "4: t = 2",
+                "5: done = true",
+            ],
+        ),
+    ];
+    for (body, result, expected) in cases {
+        for machine in BOTH {
+            let (report, steps) = machine.capture(&kernel(body), "s.json");
+            assert_eq!((&report["buffers"]["o"], &report["findings"]), (&json!([result]), &json!([])), "{body}");
+            assert_eq!(assignments(&steps), expected, "{body} on {machine:?}");
+        }
+    }
+}
+
+#[test]
+fn a_mistake_after_a_declaration_keeps_its_column() {
+    let output = kernel("let a = 1u; let b = a + missing;").run("run k.wgsl --engine sim");
+    assert!(output.refusal().contains("k.wgsl:3:25"), "{}", output.stderr);
+}
+
+#[test]
+fn an_override_cannot_have_two_values() {
+    let folder = kernel("o[0] = A; } @id(4) override A: u32; fn unused() {");
+    folder.write("s.json", r#"{ "shader": "k.wgsl", "constants": { "A": 1, "4": 2 } }"#);
+    assert!(folder.run("run s.json --engine sim").refusal().contains("`A` and `4` are the same constant"));
+    folder.write("s.json", r#"{ "shader": "k.wgsl", "constants": { "4": 2 } }"#);
+    for machine in BOTH {
+        assert_eq!(machine.run(&folder, "run s.json --json -D A=7").json()["buffers"]["o"], json!([7]));
+    }
+}
