@@ -43,6 +43,11 @@ impl Findings {
         self.positions.contains_key(key)
     }
 
+    pub fn has_race_in(&self, kernel: usize) -> bool {
+        let is_race = |kind| matches!(kind, FindingKind::DataRace | FindingKind::LockstepRace);
+        self.positions.keys().any(|key| key.kernel == kernel && is_race(key.kind))
+    }
+
     /// Counts a repeat. Returns false if this is the first time, which the caller then describes with [`Self::add`].
     pub(super) fn repeat(&mut self, key: &Key) -> bool {
         self.positions.get(key).map(|&position| self.found[position].1.count += 1).is_some()

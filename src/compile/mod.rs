@@ -213,11 +213,13 @@ fn compile(request: &Request, context: &Context, keeper: Option<&Path>) -> Resul
     let entry = choose_entry(request, language, entry_points(&request.shader, files)?)?;
     let source = if language == Language::SpirV { SourceFile::default() } else { files.text(&request.shader)? };
     let mut original_wgsl = None;
+    let mut remarks = Vec::new();
     let compiled = match language {
         Language::Wgsl => {
-            let (compiled, original) = wgsl::compile(&source, request, entry.as_deref())?;
-            original_wgsl = Some(original);
-            compiled
+            let translated = wgsl::compile(&source, request, entry.as_deref())?;
+            original_wgsl = Some(translated.original);
+            remarks = translated.remarks;
+            translated.compiled
         }
         Language::Slang | Language::Hlsl => slang::compile(&source, request, entry.as_deref(), context, keeper)?,
         Language::Glsl => glsl::compile(&source, request, context, keeper)?,
@@ -244,6 +246,7 @@ fn compile(request: &Request, context: &Context, keeper: Option<&Path>) -> Resul
         source: &find_source,
     })?;
     kernel.specialized.extend(compiled.specialized);
+    kernel.remarks.extend(remarks);
     kernel.demands.portable = wgsl;
     if let Some(original) = original_wgsl {
         kernel.original = original;

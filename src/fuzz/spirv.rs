@@ -84,6 +84,7 @@ fn device(random: &mut Rng) -> Abilities {
         name: String::new(),
         backend: String::new(),
         driver: String::new(),
+        on_cpu: false,
         wave_sizes: Some((8, 8)),
         features: vec![
             Passthrough,

@@ -74,6 +74,7 @@ pub struct Abilities {
     pub name: String,
     pub backend: String,
     pub driver: String,
+    pub on_cpu: bool,
     /// The least and the greatest; `None` without wave operations.
     pub wave_sizes: Option<(u32, u32)>,
     pub features: Vec<Feature>,

@@ -206,10 +206,10 @@ impl<'a> Capture<'a> {
     }
 
     /// Runs the pass for the output that is judged.
-    fn run_reference(&mut self, work: &Work, hazards: &Hazards) -> Result<ReferenceRun> {
+    fn run_reference(&mut self, work: &Work, hazards: &Hazards, races: bool) -> Result<ReferenceRun> {
         let reason = match &self.untouched[work.pass().kernel] {
             Err(reason) => reason.clone(),
-            Ok(untouched) => match untouched.obstacle(work, hazards, &self.open.abilities) {
+            Ok(untouched) => match untouched.obstacle(work, hazards, races, &self.open.abilities) {
                 Some(reason) => reason,
                 None => match self.dispatch(work, Job::untouched(work, untouched)) {
                     Ok(returned) => return Ok(ReferenceRun { returned, stand_in_reason: None }),
@@ -273,7 +273,7 @@ impl Engine for Capture<'_> {
                 (None, Some("a loop did not end".into()))
             }
             None => {
-                let run = self.run_reference(work, &hazards)?;
+                let run = self.run_reference(work, &hazards, findings.has_race_in(kernel))?;
                 (Some(run.returned), run.stand_in_reason)
             }
         };
@@ -281,7 +281,7 @@ impl Engine for Capture<'_> {
         if let Some(reason) = &stand_in_reason {
             trace.note_stand_in(&work.kernel().outline.entry, reason);
         }
-        let overrun = hazards.buffer_overrun.or(hazards.unguarded_overrun);
+        let overrun = hazards.any_overrun();
         let plain_gpu_seconds = plain.as_ref().and_then(|plain| plain.gpu_seconds);
         let probed_gpu_seconds = probed.gpu_seconds;
         let (lane_values, new_pipelines) =

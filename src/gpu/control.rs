@@ -17,29 +17,35 @@ pub const BUDGET: u32 = 1;
 /// The first recording workgroup, and how many there are.
 pub const FIRST_RECORDED: u32 = 2;
 pub const RECORDED: u32 = 3;
-/// One more than the number of a variable that was overrun, and that robust buffer access does not cover.
-pub const UNGUARDED_OVERRUN: u32 = 4;
-/// The same, for a buffer.
-pub const BUFFER_OVERRUN: u32 = 5;
+/// One more than the number of a variable that was overrun: a local or push constants, shared memory, and a buffer.
+pub const PRIVATE_OVERRUN: u32 = 4;
+pub const SHARED_OVERRUN: u32 = 5;
+pub const BUFFER_OVERRUN: u32 = 6;
 /// One if a shuffle named a lane outside the wave. Only rebuilt shuffles tell.
-pub const STRAY_SHUFFLE: u32 = 6;
-pub const LENGTHS: u32 = 7;
+pub const STRAY_SHUFFLE: u32 = 7;
+pub const LENGTHS: u32 = 8;
 
 /// What a run with probes met, in any workgroup.
 pub struct Hazards {
-    pub unguarded_overrun: Option<VariableId>,
+    pub private_overrun: Option<VariableId>,
+    pub shared_overrun: Option<VariableId>,
     pub buffer_overrun: Option<VariableId>,
     pub stray_shuffle: bool,
 }
 
 impl Hazards {
+    pub fn any_overrun(&self) -> Option<VariableId> {
+        self.buffer_overrun.or(self.shared_overrun).or(self.private_overrun)
+    }
+
     pub fn read(control: &[u32], outline: &Outline) -> Self {
         let variable = |word: u32| {
             let number = control[word as usize].checked_sub(1)?;
             ((number as usize) < outline.variables.len()).then_some(VariableId(number))
         };
         Self {
-            unguarded_overrun: variable(UNGUARDED_OVERRUN),
+            private_overrun: variable(PRIVATE_OVERRUN),
+            shared_overrun: variable(SHARED_OVERRUN),
             buffer_overrun: variable(BUFFER_OVERRUN),
             stray_shuffle: control[STRAY_SHUFFLE as usize] != 0,
         }

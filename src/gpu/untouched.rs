@@ -151,8 +151,8 @@ impl Untouched {
         }
     }
 
-    /// Why the module cannot run this pass, given what the run with probes met.
-    pub fn obstacle(&self, work: &Work, hazards: &Hazards, device: &Abilities) -> Option<String> {
+    /// Why the module cannot run this pass, given what the run with probes met, and whether the kernel races.
+    pub fn obstacle(&self, work: &Work, hazards: &Hazards, races: bool, device: &Abilities) -> Option<String> {
         let kernel = work.kernel();
         let name = |variable: VariableId| match kernel.outline.variables[variable].name.as_str() {
             "" => "a local array".into(),
@@ -163,7 +163,10 @@ impl Untouched {
         }
         // wgpu keeps every index of WGSL in bounds.
         if matches!(self.pipeline.code, Code::SpirV(_)) {
-            if let Some(variable) = hazards.unguarded_overrun {
+            // Where a kernel races, what the probes saw it index tells little of a run without them. A GPU keeps shared
+            // memory apart and at worst ends the dispatch, so there the module is tried. A CPU has no such fence.
+            let shared_overrun = hazards.shared_overrun.filter(|_| !races || device.on_cpu);
+            if let Some(variable) = hazards.private_overrun.or(shared_overrun) {
                 let name = name(variable);
                 return Some(format!("it overruns {name}, which robust buffer access does not cover"));
             }

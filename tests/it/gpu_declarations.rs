@@ -71,10 +71,12 @@ fn a_mistake_after_a_declaration_keeps_its_column() {
 }
 
 #[test]
-fn an_override_cannot_have_two_values() {
+fn the_last_value_of_an_override_holds() {
     let folder = kernel("o[0] = A; } @id(4) override A: u32; fn unused() {");
     folder.write("s.json", r#"{ "shader": "k.wgsl", "constants": { "A": 1, "4": 2 } }"#);
-    assert!(folder.run("run s.json --engine sim").refusal().contains("`A` and `4` are the same constant"));
+    let report = folder.run("run s.json --engine sim --json").json();
+    assert_eq!(report["buffers"]["o"], json!([2]));
+    assert!(report["notes"].to_string().contains("`A` and `4` are the same override (id 4), so 2 replaces 1"));
     folder.write("s.json", r#"{ "shader": "k.wgsl", "constants": { "4": 2 } }"#);
     for machine in BOTH {
         assert_eq!(machine.run(&folder, "run s.json --json -D A=7").json()["buffers"]["o"], json!([7]));

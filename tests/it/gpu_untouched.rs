@@ -108,6 +108,7 @@ fn the_rewritten_module_stands_in_and_says_why() {
     let far = "t + gl_WorkGroupID.x * 100000u";
     let cases = [
         (glsl("shared uint tile[4];", &format!("tile[{far}] = t; o[t] = tile[t];")), "it overruns `tile`"),
+        (glsl("shared uint raced[4];", &format!("raced[0] = t; o[t] = raced[{far}];")), "it overruns `raced`"),
         (glsl("", &format!("uint own[4] = uint[](1, 2, 3, 4); o[t] = own[{far}];")), "it overruns `own`"),
         (glsl("layout(push_constant) uniform P { uint pushed[4]; };", &format!("o[t] = pushed[{far}];")), "`pushed`"),
         (glsl("", "while (o[t] != 12345u) { o[t] = t; }"), "a loop did not end"),
@@ -155,6 +156,17 @@ fn the_output_is_the_untouched_one_where_the_two_runs_differ() {
     for words in ["a race", "The driver", "Lanescope", "the untouched kernel", "overruns `tile`"] {
         assert!(why.contains(words), "{words}: {why}");
     }
+}
+
+#[test]
+fn the_probed_module_keeps_memory_volatile() {
+    let declarations = "layout(binding = 0) volatile buffer Flag { uint flag; };";
+    let folder =
+        scenario("k.comp", &glsl(declarations, "atomicAdd(flag, 1u); o[t] = subgroupBroadcast(t, 2);"), json!({}));
+    assert_untouched(&GPU.capture(&folder, "s.json").0, json!([2, 2, 2, 2]));
+    tool(&folder, "spirv-dis modules/kernel0_recordall.spv -o probed.txt");
+    let probed = std::fs::read_to_string(folder.path("probed.txt")).unwrap();
+    assert!(probed.contains(" Volatile"), "{probed}");
 }
 
 #[test]
@@ -209,8 +221,10 @@ fn captures_are_clean_under_the_validation_layer() {
         let mut command = folder.command(&format!("run {file} --json --engine gpu --device lavapipe"));
         let report = finish(command.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation")).json();
         let log = std::fs::read_to_string(folder.path("validation.log")).expect("the layer is installed");
-        // Debian's layer is older than Slang's number among the source languages.
-        let is_error = |line: &str| line.contains("Validation Error") && !line.contains("source language operand: 11");
+        // Debian's layer is older than Slang's number among the source languages. And wgpu, which knows of this fault,
+        // gives arrays in shared memory a stride when it compiles WGSL.
+        let others_fault = if file == "two_level_scan" { "StandaloneSpirv-None-10684" } else { "language operand: 11" };
+        let is_error = |line: &str| line.contains("Validation Error") && !line.contains(others_fault);
         assert!(!log.lines().any(is_error), "{file}: {log}");
         assert_eq!(report["reference"], "untouched", "{report}");
         std::fs::remove_file(folder.path("validation.log")).unwrap();

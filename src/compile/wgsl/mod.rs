@@ -16,7 +16,7 @@ use naga::valid::{Capabilities, ModuleInfo, ShaderStages, SubgroupOperationSet, 
 use naga::{Module, ShaderStage};
 
 use super::{Compiled, Request};
-use crate::error::{Error, Result, bail};
+use crate::error::{Error, Result};
 use crate::kernel::Original;
 use crate::limits;
 use crate::scalar::{Number, Scalar, ScalarKind};
@@ -63,7 +63,9 @@ fn within_stack<T: Send>(source: &SourceFile, work: impl FnOnce() -> Result<T> +
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
         let thread = thread.map_err(|cause| Error::new(format!("cannot start the compiler: {cause}")))?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let crashed =
+            || Error::new("naga crashed on this shader").about(&source.name).help("please report it, with the shader");
+        thread.join().unwrap_or_else(|_| Err(crashed()))
     })
 }
 
@@ -85,10 +87,18 @@ fn compute_entry_points(source: &SourceFile) -> Result<Vec<String>> {
     }
 }
 
-/// The overrides that the request gives values, and the names that it gives them by. WGSL has no macros, so a define
-/// sets the override of its name.
-fn overrides(module: &Module, request: &Request) -> Result<(PipelineConstants, Vec<String>)> {
-    let (mut values, mut used) = (PipelineConstants::default(), Vec::new());
+/// The overrides that a request gives values.
+#[derive(Default)]
+struct Overrides {
+    values: PipelineConstants,
+    /// The names that it gives them by.
+    names: Vec<String>,
+    remarks: Vec<String>,
+}
+
+/// WGSL has no macros, so a define sets the override of its name.
+fn overrides(module: &Module, request: &Request) -> Result<Overrides> {
+    let mut found = Overrides::default();
     let constants = request.constants.iter().map(|(name, value)| (name.as_str(), value.as_str()));
     let defines = request.defines.iter().map(|define| (define.name(), define.value()));
     // For each override that the scenario's constants name, the name and the value.
@@ -112,12 +122,14 @@ fn overrides(module: &Module, request: &Request) -> Result<(PipelineConstants, V
             && other != key
             && earlier.bits != value.bits
         {
-            bail!("`{other}` and `{key}` are the same constant (id {identifier}), but are given {earlier} and {value}");
+            found.remarks.push(format!(
+                "`{other}` and `{key}` are the same override (id {identifier}), so {value} replaces {earlier}"
+            ));
         }
-        values.insert(identifier, value.to_f64());
-        used.push(key.into());
+        found.values.insert(identifier, value.to_f64());
+        found.names.push(key.into());
     }
-    Ok((values, used))
+    Ok(found)
 }
 
 /// Gives the overrides their values.
@@ -149,8 +161,15 @@ fn portable(capability: &spv::Capability) -> bool {
     ![Int8, DotProduct, DotProductInput4x8BitPacked].contains(capability)
 }
 
-/// Gives the module with names and lines, and the kernel as wgpu is to get it.
-pub fn compile(source: &SourceFile, request: &Request, entry: Option<&str>) -> Result<(Compiled, Original)> {
+pub struct Translated {
+    /// With names and lines.
+    pub compiled: Compiled,
+    /// The kernel as wgpu is to get it.
+    pub original: Original,
+    pub remarks: Vec<String>,
+}
+
+pub fn compile(source: &SourceFile, request: &Request, entry: Option<&str>) -> Result<Translated> {
     let missing = || {
         let error = Error::new(format!("{} has no `@compute` entry point", source.name));
         error.help("put `@compute @workgroup_size(N)` before a function")
@@ -158,12 +177,12 @@ pub fn compile(source: &SourceFile, request: &Request, entry: Option<&str>) -> R
     within_stack(source, || translate(source, request, entry.ok_or_else(missing)?))
 }
 
-fn translate(source: &SourceFile, request: &Request, entry: &str) -> Result<(Compiled, Original)> {
+fn translate(source: &SourceFile, request: &Request, entry: &str) -> Result<Translated> {
     let accepted = text::for_naga(&source.text);
     let mut as_written = parse(&accepted, source)?;
     let sizes = ir::take_workgroup_sizes(&mut as_written);
     let info = validate(&as_written, source)?;
-    let (values, specialized) = overrides(&as_written, request)?;
+    let Overrides { values, names: specialized, remarks } = overrides(&as_written, request)?;
     // Mistakes are found in the text as it was written, since markers shift what follows them.
     specialize(&as_written, &info, entry, &values, source)?;
     let (sized, _) = specialize(&sizes, &validate(&sizes, source)?, entry, &values, source)?;
@@ -202,5 +221,5 @@ fn translate(source: &SourceFile, request: &Request, entry: &str) -> Result<(Com
         .map_err(|error| placed(Error::new(error.to_string()), source, None))?;
     let words = spirv::as_written(&words, source, &marked, &uniforms)?;
     let compiled = Compiled { words, main_name: source.name.clone(), specialized, ..Compiled::default() };
-    Ok((compiled, untouched::describe(source, entry, &values)))
+    Ok(Translated { compiled, original: untouched::describe(source, entry, &values), remarks })
 }

@@ -3,11 +3,11 @@
 use rspirv::spirv::{Op, Word};
 
 use super::{Builder, Variant};
-use crate::gpu::control::{BUFFER_OVERRUN, STRAY_SHUFFLE, UNGUARDED_OVERRUN};
+use crate::gpu::control::{BUFFER_OVERRUN, PRIVATE_OVERRUN, SHARED_OVERRUN, STRAY_SHUFFLE};
 use crate::kernel::{BindingKind, Space, VariableId};
 
 /// Each is a word of the control buffer, which a thread keeps in a variable of its own until it ends.
-const HAZARDS: [u32; 3] = [UNGUARDED_OVERRUN, BUFFER_OVERRUN, STRAY_SHUFFLE];
+const HAZARDS: [u32; 4] = [PRIVATE_OVERRUN, SHARED_OVERRUN, BUFFER_OVERRUN, STRAY_SHUFFLE];
 
 fn variable_name(hazard: u32) -> String {
     format!("hazard {hazard}")
@@ -35,8 +35,12 @@ impl Builder<'_> {
         let mut push_constants =
             self.kernel.bindings.iter().filter(|binding| binding.kind == BindingKind::PushConstants);
         let is_pushed = push_constants.any(|binding| binding.variables.contains(&variable));
-        let guarded = self.kernel.outline.variables[variable].space == Space::Buffer && !is_pushed;
-        self.note_unless(inside, if guarded { BUFFER_OVERRUN } else { UNGUARDED_OVERRUN }, variable.0 + 1);
+        let hazard = match self.kernel.outline.variables[variable].space {
+            Space::Buffer if !is_pushed => BUFFER_OVERRUN,
+            Space::Shared => SHARED_OVERRUN,
+            Space::Buffer | Space::Local => PRIVATE_OVERRUN,
+        };
+        self.note_unless(inside, hazard, variable.0 + 1);
     }
 
     pub(super) fn note_stray_shuffle_unless(&mut self, inside: Word) {

@@ -2,7 +2,9 @@
 //!
 //! Past the end of shared memory or a buffer, a read gives zero and a write is dropped. A local's index is clamped.
 
-use rspirv::spirv::{Capability, FunctionControl, MemorySemantics as Semantics, Op, Scope, StorageClass, Word};
+use rspirv::spirv::{
+    Capability, Decoration, FunctionControl, MemorySemantics as Semantics, Op, Scope, StorageClass, Word,
+};
 
 use super::Builder;
 use crate::gpu::Feature;
@@ -43,7 +45,12 @@ impl Builder<'_> {
     pub(super) fn variable(&mut self, variable: VariableId) -> Word {
         if self.variables[variable.index()] == 0 {
             let ty = self.ty(&self.kernel.outline.variables[variable].shape);
-            self.variables[variable.index()] = self.out.variable(self.class(variable), ty);
+            let id = self.out.variable(self.class(variable), ty);
+            self.variables[variable.index()] = id;
+            let declared = &self.kernel.outline.variables[variable];
+            if declared.space == Space::Shared && declared.usage.coherent {
+                self.out.decorate(id, Decoration::Volatile, &[]);
+            }
         }
         self.variables[variable.index()]
     }

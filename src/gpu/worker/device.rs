@@ -54,6 +54,7 @@ fn abilities(adapter: &wgpu::Adapter) -> Abilities {
         name: info.name,
         backend: format!("{:?}", info.backend),
         driver: format!("{} {}", info.driver, info.driver_info).trim().into(),
+        on_cpu: info.device_type == wgpu::DeviceType::Cpu,
         wave_sizes,
         features,
         buffer_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31),

@@ -35,8 +35,8 @@ impl Device {
             entry_points: vec![entry].into(),
             ..Default::default()
         };
-        // SAFETY: either `gpu::build` wrote the module and keeps every index in bounds, or a run with probes has just
-        // shown that it needs no more than robust buffer access. Should the driver crash on it all the same, only
+        // SAFETY: either `gpu::build` wrote the module and keeps every index in bounds, or `Untouched::obstacle` has
+        // judged it by a run with probes. Should the driver crash on it all the same, only
         // this child process is lost.
         unsafe { self.device.create_shader_module_passthrough(descriptor) }
     }

@@ -92,6 +92,8 @@ impl Reader<'_> {
                 let seen = !private || self.local_label(id).is_some();
                 self.outline.variables[variable].name = if seen { name } else { String::new() };
                 self.outline.variables[variable].frame = None;
+                self.outline.variables[variable].usage.coherent =
+                    module.decoration(id, None, Decoration::Volatile).is_some();
                 match definition.id(1) {
                     Ok(initializer) if private => self.initializers.push((variable, initializer)),
                     Ok(initializer) if module.definition(initializer)?.op() == Op::ConstantNull => {
