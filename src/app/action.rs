@@ -130,6 +130,7 @@ pub enum Show {
     OpenExport,
     Notice(Option<String>),
     DismissAlert(Topic),
+    DismissStandIn(String),
     CloseQuestion,
     HideMoreDrafts,
 }

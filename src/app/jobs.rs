@@ -211,6 +211,11 @@ impl Jobs {
                     return Ok((runner.open(&draft.origin, &files, &options, progress)?, None));
                 }
                 let scenario = runner.load(&draft.origin, &files, &options, progress)?;
+                // The size may have been chosen for another file, or before an edit.
+                if options.wave_size.is_some_and(|size| scenario.check_wave_size(size).is_err()) {
+                    options.wave_size = None;
+                    options.live_lanes = None;
+                }
                 let trace = match writer {
                     Some(place) => find_writer(&mut runner, &scenario, &mut options, place, progress)?,
                     None => runner.run(&scenario, &options, progress)?,
@@ -229,7 +234,7 @@ impl Jobs {
         });
     }
 
-    /// Every wave size, `first` first.
+    /// Every wave size at which the kernels can run, `first` first.
     pub fn check(&self, scenario: Arc<Scenario>, options: &Options, first: u32) {
         let options = Options {
             overrides: options.overrides.clone(),
@@ -241,7 +246,7 @@ impl Jobs {
             std::thread::sleep(CHECK_DELAY);
             let mut sizes = WAVE_SIZES;
             sizes.sort_by_key(|size| *size != first);
-            for size in sizes {
+            for size in sizes.into_iter().filter(|&size| scenario.check_wave_size(size).is_ok()) {
                 if post.progress.check().is_err() {
                     return;
                 }

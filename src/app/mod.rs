@@ -84,6 +84,8 @@ struct App {
     notice: Option<String>,
     /// Failures, each of which stays until it is dismissed or put right.
     alerts: BTreeMap<Topic, String>,
+    /// The reason for a rewritten kernel that the user has read. Another gets its banner.
+    dismissed_stand_in: Option<String>,
     question: Option<Question>,
     /// The user has chosen to close the window, whatever is lost.
     closing: bool,
@@ -132,6 +134,7 @@ impl App {
             entries: Vec::new(),
             notice: None,
             alerts,
+            dismissed_stand_in: None,
             question: None,
             closing: false,
             comparison: None,

@@ -65,6 +65,11 @@ impl Shown {
         self.track.get(self.position).map(|&index| self.trace.step(index))
     }
 
+    /// Fails for a size at which a kernel cannot run at all.
+    pub fn check_wave_size(&self, wave_size: u32) -> Result<()> {
+        self.scenario.as_ref().map_or(Ok(()), |scenario| scenario.check_wave_size(wave_size))
+    }
+
     pub fn checked(&self, wave_size: u32) -> Option<&CheckedRun> {
         self.sizes.get(&wave_size)?.as_ref().ok()
     }

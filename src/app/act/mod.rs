@@ -79,6 +79,7 @@ impl App {
             Show::Notice(notice) => self.notice = notice,
             Show::OpenExport => self.dialog = self.picture().map(|picture| Dialog::Export(picture.into())),
             Show::DismissAlert(topic) => _ = self.alerts.remove(&topic),
+            Show::DismissStandIn(reason) => self.dismissed_stand_in = Some(reason),
             Show::CloseQuestion => self.question = None,
             Show::HideMoreDrafts => self.more_drafts = false,
             Show::Speed(speed) => self.change_settings(|settings| settings.speed = speed),

@@ -79,6 +79,7 @@ impl App {
         self.source = None;
         self.dialog = None;
         self.question = None;
+        self.dismissed_stand_in = None;
         self.editing = false;
         self.look = Look { base: self.look.base, ..Look::default() };
         self.zoom = 1.0;

@@ -155,6 +155,12 @@ impl App {
                 return self.error = Some(error);
             }
         };
+        if let Some(size) = self.options.wave_size
+            && options.wave_size.is_none()
+        {
+            let instead = trace.machine.wave_size;
+            self.add_to_notice(&format!("[WaveSize] rules out wave {size}, so this run is at wave {instead}."));
+        }
         (self.error, self.options) = (None, options);
         scenario.iter().for_each(|scenario| self.jobs.check(scenario.clone(), &self.options, trace.machine.wave_size));
         let before = self.shown.replace(Shown::new(trace.clone(), scenario, self.follow_wave));

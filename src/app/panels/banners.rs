@@ -3,6 +3,7 @@
 use egui::{Align, Frame, Layout, Margin, RichText, Ui};
 
 use super::Panels;
+use super::reference::stand_in_reason;
 use crate::app::action::{Answer, Edit, File, Show};
 use crate::app::document::{Conflict, ConflictKind};
 use crate::app::style::color;
@@ -69,6 +70,12 @@ impl Panels<'_> {
             let buttons =
                 vec![Answer::new("Switch to those", File::SwitchDraft), Answer::new("Later", Show::HideMoreDrafts)];
             self.message(ui, theme.warning, "A window that has closed left other unsaved edits.", buttons);
+        }
+        if let Some(reason) = app.shown.as_ref().and_then(|shown| stand_in_reason(&shown.trace))
+            && app.dismissed_stand_in.as_ref() != Some(&reason)
+        {
+            let dismiss = Answer::new("Dismiss", Show::DismissStandIn(reason.clone()));
+            self.message(ui, theme.warning, &reason, vec![dismiss]);
         }
         if let Some(cut) = app.shown.as_ref().and_then(|shown| shown.trace.cut.as_ref()) {
             self.message(ui, theme.warning, &format!("Steps are missing: {cut}."), Vec::new());

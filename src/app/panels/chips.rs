@@ -72,7 +72,9 @@ impl Panels<'_> {
             .gap(0.0)
             .stroke(egui::Stroke::new(1.0, color(outline)))
             .min_size(vec2(width, HEIGHT));
-        if ui.add(button).on_hover_text(format!("Wave {size}: {about}. Click to see that run.")).clicked() {
+        if let Err(refusal) = shown.check_wave_size(size) {
+            ui.add_enabled(false, button).on_disabled_hover_text(format!("{}.", refusal.message()));
+        } else if ui.add(button).on_hover_text(format!("Wave {size}: {about}. Click to see that run.")).clicked() {
             self.queue(Inspect::Size(size));
         }
     }

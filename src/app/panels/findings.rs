@@ -35,10 +35,13 @@ impl Panels<'_> {
             egui::CollapsingHeader::new("Something to try")
                 .show_unindented(ui, |ui| ui.label(tinted(&about.guide.exercise, dim)));
         }
-        for remark in &about.remarks {
+        // The first reason for a rewritten kernel has a banner.
+        let in_banner = shown.trace.stand_in_reasons().first();
+        let remarks: Vec<&String> = about.remarks.iter().filter(|remark| Some(*remark) != in_banner).collect();
+        for remark in &remarks {
             ui.label(tinted(format!("Note: {remark}."), dim).size(12.0));
         }
-        if !text.is_empty() || !about.remarks.is_empty() {
+        if !text.is_empty() || !remarks.is_empty() {
             ui.separator();
         }
     }

@@ -8,6 +8,7 @@ mod findings;
 mod highlight;
 mod inputs;
 mod radix;
+mod reference;
 mod source;
 mod timeline;
 mod top;

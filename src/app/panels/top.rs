@@ -25,8 +25,7 @@ impl Panels<'_> {
                     self.verdict(ui, shown, wide);
                     self.workgroup_menu(ui, shown);
                 }
-                let machine = app.shown.as_ref().map_or("Engine".into(), |shown| shown.trace.machine.to_string());
-                ui.menu_button(format!("{machine} ▾"), |ui| self.machine_menu(ui));
+                self.machine_button(ui, wide);
                 if let Some(activity) = app.jobs.activity() {
                     self.button(ui, "Cancel", Action::Cancel);
                     ui.spinner();
@@ -87,10 +86,24 @@ impl Panels<'_> {
         let verdict = &shown.trace.verdict;
         let text = match verdict.outcome {
             Outcome::Pass => tinted(if wide { "✓ Output as expected" } else { "✓ Output" }, self.theme.good),
+            Outcome::Fail if !wide => tinted(format!("✗ {} wrong", verdict.wrong), self.theme.bad),
             Outcome::Fail => tinted(format!("✗ {} wrong in the output", verdict.wrong), self.theme.bad),
             Outcome::None => "Output".into(),
         };
         self.button(ui, text, Inspect::Output).on_hover_text("Show the buffers at the end");
+    }
+
+    fn machine_button(&mut self, ui: &mut Ui, wide: bool) {
+        let trace = self.app.shown.as_ref().map(|shown| &shown.trace);
+        let name = match trace {
+            None => "Engine".into(),
+            Some(trace) if !wide && trace.reference().is_some() => format!("GPU · wave {}", trace.machine.wave_size),
+            Some(trace) => trace.machine.to_string(),
+        };
+        match trace.and_then(|trace| self.reference_word(trace)) {
+            Some(word) => ui.menu_button((name, word, "▾"), |ui| self.machine_menu(ui)),
+            None => ui.menu_button(format!("{name} ▾"), |ui| self.machine_menu(ui)),
+        };
     }
 
     fn choice(&mut self, ui: &mut Ui, chosen: bool, label: impl Into<String>, options: Options) {
@@ -121,17 +134,17 @@ impl Panels<'_> {
             schedule: None,
             ..options.clone()
         };
+        if let Some(shown) = &self.app.shown {
+            self.explain_reference(ui, &shown.trace);
+        }
         self.choice(ui, machine.is_some() && simulated.is_none(), "Capture on the GPU", on_gpu);
         ui.separator();
         for size in WAVE_SIZES {
             let options =
                 Options { engine: EngineChoice::Sim, wave_size: Some(size), live_lanes: None, ..options.clone() };
-            self.choice(
-                ui,
-                simulated.is_some_and(|machine| machine.wave_size == size),
-                format!("Simulate wave {size}"),
-                options,
-            );
+            let chosen = simulated.is_some_and(|machine| machine.wave_size == size);
+            let possible = self.app.shown.as_ref().is_none_or(|shown| shown.check_wave_size(size).is_ok());
+            ui.add_enabled_ui(possible, |ui| self.choice(ui, chosen, format!("Simulate wave {size}"), options));
         }
         ui.separator();
         let base = Options {

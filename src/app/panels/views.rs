@@ -8,7 +8,7 @@ use crate::app::shown::Shown;
 use crate::app::style::color;
 use crate::figure::{self, Extent, Grid, Look, Scene, View};
 use crate::lanes::LaneMask;
-use crate::trace::{Base, Step, StepIndex};
+use crate::trace::{Base, Reference, Step, StepIndex};
 
 /// The height that the variables leave to the view.
 const LEAST_VIEW: f32 = 250.0;
@@ -74,8 +74,9 @@ impl Panels<'_> {
             let twins = other.alignment.as_ref().map_or(&[][..], |alignment| &alignment.twins);
             let twin =
                 shown.track[..=shown.position].iter().rev().take(1000).find_map(|step| *twins.get(step.index())?);
+            let rewritten = if other.trace.reference() == Some(Reference::Rewritten) { " · rewritten" } else { "" };
             return Some((
-                format!("{} · {}", other.trace.about.title, other.trace.machine),
+                format!("{} · {}{rewritten}", other.trace.about.title, other.trace.machine),
                 &other.trace,
                 twin.or(other.trace.last_step().and(Some(StepIndex(0))))?,
             ));

@@ -4,6 +4,7 @@ mod breakpoints;
 mod debugging;
 mod desktop;
 mod editing;
+mod engines;
 mod failures;
 mod keeping;
 mod stepping;
