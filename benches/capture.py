@@ -29,9 +29,10 @@ def local_sort(binary: Path, scratch: Path, shader: Path) -> Iterator[Row]:
         return json.loads(run([binary, "run", scenario, "--engine", "gpu", "--json", *options]).output)
 
     reports: list[dict[str, Any]] = [capture("--time", "50") for _run in range(3)]
+    reference: str = " and ".join(sorted({report["reference"] for report in reports}))
     plain, probed = (median(report["timings"][0][f"{build}_gpu_seconds"] for report in reports) for build in ("plain", "probed"))
     measured: str = f"{probed * 1e6:.1f} µs against {plain * 1e6:.1f} µs: {probed / plain:.2f}×"
-    yield Row(f"Probed against plain, one workgroup recording, on {reports[0]['device']}", measured, "1.5×", probed <= 1.5 * plain)
+    yield Row(f"Probed against {reference}, one workgroup recording, on {reports[0]['device']}", measured, "1.5×", probed <= 1.5 * plain)
 
     timings = [capture("--time", "1", "--workgroup", "0..256")["timings"][0] for _run in range(3)]
     values, seconds = timings[0]["lane_values"], median(timing["capture_seconds"] for timing in timings)

@@ -89,7 +89,8 @@ impl<'a> Capture<'a> {
             ))
             .help("--engine sim runs it"));
         }
-        let untouched = scenario.kernels.iter().map(|kernel| Untouched::new(kernel, device)).collect();
+        let untouched =
+            scenario.kernels.iter().map(|kernel| Untouched::new(kernel, device, open.choice.path)).collect();
         let mut capture = Self {
             open,
             untouched,

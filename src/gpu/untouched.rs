@@ -9,7 +9,7 @@ use rspirv::spirv::{BuiltIn, Capability, Decoration, Op, Word};
 
 use super::control::Hazards;
 use super::protocol::{Code, Pipeline, Slot};
-use super::{Abilities, Feature};
+use super::{Abilities, Feature, Path};
 use crate::engine::Work;
 use crate::kernel::{
     Binding, BindingKind, Descriptor, Group, Kernel, Operation, Original, Shuffle, Space, SpirVModule, VariableId,
@@ -64,7 +64,7 @@ fn uses_waves(kernel: &Kernel) -> bool {
 
 impl Untouched {
     /// The error says why the device cannot run the module, in words that follow "since".
-    pub fn new(kernel: &Kernel, device: &Abilities) -> Result<Self, String> {
+    pub fn new(kernel: &Kernel, device: &Abilities, path: Path) -> Result<Self, String> {
         let [_, height, depth] = kernel.outline.workgroup_size;
         if device.is_old_lavapipe() && height * depth > 1 && uses_waves(kernel) {
             return Err("this version of lavapipe forms wrong waves in a workgroup of several dimensions".into());
@@ -73,7 +73,7 @@ impl Untouched {
             Original::Unfit(reason) => return Err(reason.clone()),
             Original::Wgsl(module) => Self::of_wgsl(kernel, module),
             Original::SpirV(module) => {
-                check_support(kernel, module, device)?;
+                check_support(kernel, module, device, path)?;
                 Self::of_spirv(kernel, module, device)
             }
         };
@@ -216,7 +216,7 @@ fn source_of(kernel: &Kernel, binding: &Binding) -> Source {
     Source { variable: binding.variables.first().copied(), least_bytes }
 }
 
-fn check_support(kernel: &Kernel, module: &SpirVModule, device: &Abilities) -> Result<(), String> {
+fn check_support(kernel: &Kernel, module: &SpirVModule, device: &Abilities, path: Path) -> Result<(), String> {
     let lacks = |what: &str| Err(format!("the device does not have {what}"));
     for binding in &kernel.bindings {
         if matches!(binding.kind, BindingKind::Texels | BindingKind::ReadOnlyTexels) {
@@ -231,12 +231,16 @@ fn check_support(kernel: &Kernel, module: &SpirVModule, device: &Abilities) -> R
         return lacks(&format!("SPIR-V 1.{minor_version}"));
     }
     if let Some(missing) = kernel.demands.capabilities.iter().find(|wanted| !device.takes(**wanted)) {
-        return match missing {
-            Capability::GroupNonUniformPartitionedEXT => lacks(Feature::Partitioned.name()),
-            Capability::GroupNonUniformClustered => lacks(Feature::Clustered.name()),
-            Capability::GroupNonUniformRotateKHR => lacks(Feature::Rotate.name()),
-            _ => Err(format!("the capability {missing:?} is not enabled on the device")),
+        let operations = match missing {
+            Capability::GroupNonUniformPartitionedEXT => Feature::Partitioned,
+            Capability::GroupNonUniformClustered => Feature::Clustered,
+            Capability::GroupNonUniformRotateKHR => Feature::Rotate,
+            _ => return Err(format!("the capability {missing:?} is not enabled on the device")),
         };
+        if path == Path::Rebuilt {
+            return Err(format!("`--gpu-path rebuilt` does without the device's {}", operations.name()));
+        }
+        return lacks(operations.name());
     }
     if let Some(missing) = module.extensions.iter().find(|wanted| !device.spirv.extensions.contains(wanted)) {
         return Err(format!("the extension {missing} is not enabled on the device"));
