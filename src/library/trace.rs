@@ -201,6 +201,19 @@ impl<'t> Step<'t> {
         self.0.name()
     }
 
+    /// The index in the workgroup of the thread that a lane holds. `None` if the lane holds none.
+    #[must_use]
+    pub fn thread(&self, lane: u32) -> Option<u32> {
+        if lane < self.0.wave_size { self.0.wave.thread(Lane(lane)) } else { None }
+    }
+
+    /// What a lane assigns, loads or stores, such as `pairs[3].key`. `None` if the lane takes no part, or the step
+    /// touches no variable.
+    #[must_use]
+    pub fn place(&self, lane: u32) -> Option<String> {
+        if lane < self.0.wave_size { self.0.place(Lane(lane)) } else { None }
+    }
+
     /// The scalars of a lane's result, or of what it loaded or stored. `None` if the lane takes no part.
     ///
     /// It is empty for a step that has no value, such as a barrier, and for a value of more than 256 words.

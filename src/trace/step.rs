@@ -89,10 +89,9 @@ impl<'t> Step<'t> {
             column.shape.for_each_leaf(0, 0, &mut |(offset, scalar)| {
                 let (word, at) = (column.word + offset / 4, |word: u32| u64::from(words[word as usize * count + rank]));
                 let number = scalar.with(at(word) | if scalar.words() == 2 { at(word + 1) << 32 } else { 0 });
-                readings.push(Reading {
-                    number,
-                    defined: !marks.iter().any(|mark| mark.word == word && mark.lanes.has(lane)),
-                });
+                let own = word..word + scalar.words();
+                let defined = !marks.iter().any(|mark| own.contains(&mark.word) && mark.lanes.has(lane));
+                readings.push(Reading { number, defined });
             });
         }
         readings

@@ -141,7 +141,8 @@ impl Timeline {
             let Some(store) = &self.stores[step.site_id.index()] else { continue };
             let (words, count) = (step.words(), step.active.count() as usize);
             for &((within, scalar), word) in &store.leaves {
-                let undefined = word.map_or(step.active, |word| step.undefined(word));
+                let undefined =
+                    word.map_or(step.active, |word| step.undefined(word) | step.undefined(word + scalar.words() - 1));
                 step.each_address(store.tail_len, |lane, rank, base| {
                     let offset = base + within;
                     if offset / PAGE != number {

@@ -23,6 +23,7 @@ mod mutation;
 mod parallel;
 mod pictures;
 mod rounding;
+mod programs;
 mod simulator;
 #[cfg(unix)]
 mod slang_cache;

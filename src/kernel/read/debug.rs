@@ -1,6 +1,6 @@
 //! Source text, lines and variable names, from `OpLine` or from `NonSemantic.Shader.DebugInfo.100`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use rspirv::binary::Disassemble;
 use rspirv::dr::Instruction;
@@ -8,7 +8,7 @@ use rspirv::spirv::{NonsemanticShaderDebuginfo100Op as Debug, Op, Word};
 
 use super::macros::{Macros, Spelled};
 use super::module::{Module, Operands, RawFunction};
-use super::{Entry, Input, Reader};
+use super::{Entry, Input, Reader, names};
 use crate::error::Result;
 use crate::kernel::{FileId, Frame, FrameId, Location, Space};
 use crate::limits;
@@ -24,6 +24,8 @@ pub struct SourceMap {
     pub declares_locals: bool,
     /// There is no source, so each instruction is a line of its own.
     pub disassembled: bool,
+    /// The locals whose names the compiler made up.
+    pub temporaries: HashSet<Word>,
 }
 
 fn debug_op(module: &Module, instruction: &Instruction) -> Option<Debug> {
@@ -80,6 +82,7 @@ impl SourceMap {
         }
         map.declares_locals =
             module.instructions.iter().any(|i| debug_op(module, i) == Some(Debug::DebugLocalVariable));
+        map.temporaries = names::temporaries(module, &files);
         if files.is_empty() {
             map.disassembled = true;
             let lines: Vec<String> =
@@ -148,9 +151,9 @@ impl Reader<'_> {
 
     /// Where a function starts. A compiler's own helper has no lines.
     pub(super) fn first_line(&self, function: &RawFunction) -> Option<Location> {
-        let inside =
-            function.blocks.iter().flat_map(|(_, range)| range.clone()).find_map(|position| self.line_of(position))?;
-        Some(function.start.checked_sub(1).and_then(|before| self.line_of(before)).unwrap_or(inside))
+        let before = function.start.checked_sub(1).and_then(|before| self.line_of(before));
+        let mut inside = function.blocks.iter().flat_map(|(_, range)| range.clone());
+        before.or_else(|| inside.find_map(|position| self.line_of(position)))
     }
 
     /// Follows the debug information at an instruction. Returns whether that is all the instruction holds.

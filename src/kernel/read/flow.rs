@@ -169,7 +169,7 @@ impl<'m> Reader<'m> {
                     self.name_local(variable, name);
                     self.store(self.whole(variable), value)?;
                 }
-                Entry::Pointer(place) if self.labels[place.access.variable.index()] == names::ARGUMENT => {
+                Entry::Pointer(place) if self.is_argument(place.access.variable) => {
                     let variable = place.access.variable;
                     self.name_local(variable, name);
                     if self.outline.variables[variable].usage.written {
@@ -181,6 +181,11 @@ impl<'m> Reader<'m> {
             }
         }
         Ok(())
+    }
+
+    /// Whether glslang made the variable to pass an argument in.
+    fn is_argument(&self, variable: VariableId) -> bool {
+        self.labels[variable.index()] == names::ARGUMENT && self.outline.variables[variable].name.is_empty()
     }
 
     fn plan(&mut self, order: &[RawBlock]) -> Result<Plan> {

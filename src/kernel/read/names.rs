@@ -1,8 +1,13 @@
 //! The names that the author wrote, recovered from those that compilers leave in SPIR-V.
 
-use rspirv::spirv::Word;
+use std::collections::HashSet;
 
-use super::module::Module;
+use rspirv::dr::Operand;
+use rspirv::spirv::{Op, SourceLanguage, Word};
+
+use super::module::{Module, Operands};
+use crate::source::SourceFile;
+use crate::syntax;
 
 pub fn structure(module: &Module, ty: Word) -> String {
     let name = module.name(ty, None).filter(|name| !name.starts_with("SLANG_anonymous")).unwrap_or_default();
@@ -33,3 +38,33 @@ pub fn function(module: &Module, id: Word) -> String {
 
 /// glslang passes each argument in a variable of this name.
 pub const ARGUMENT: &str = "param";
+const INDEXABLE: &str = "indexable";
+
+/// The locals that glslang made up and gave names, which are not the author's.
+///
+/// It copies each argument to a `param`, and each constant array that has a run-time index to an `indexable`. An author
+/// may use those names too. But the author's own `param` is never passed as it is, and the author's own `indexable`
+/// stands in the source.
+pub fn temporaries(module: &Module, files: &[SourceFile]) -> HashSet<Word> {
+    let in_wgsl =
+        |source: &rspirv::dr::Instruction| source.operands.contains(&Operand::SourceLanguage(SourceLanguage::WGSL));
+    let mut found = HashSet::new();
+    if module.globals(Op::Source).any(in_wgsl) {
+        return found;
+    }
+    let mut indexables = Vec::new();
+    for instruction in &module.instructions[module.preamble..] {
+        match (instruction.op(), instruction.result_id) {
+            (Op::FunctionCall, _) => {
+                found.extend(instruction.ids(1).into_iter().filter(|&id| module.name(id, None) == Some(ARGUMENT)));
+            }
+            (Op::Variable, Some(id)) if module.name(id, None) == Some(INDEXABLE) => indexables.push(id),
+            _ => {}
+        }
+    }
+    let spells_it = |file: &SourceFile| syntax::code(&file.text, false).iter().any(|token| token.text == INDEXABLE);
+    if !indexables.is_empty() && !files.iter().any(spells_it) {
+        found.extend(indexables);
+    }
+    found
+}

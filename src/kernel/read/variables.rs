@@ -7,7 +7,7 @@ use rspirv::spirv::{BuiltIn, Decoration, MemoryModel, Op, StorageClass, Word};
 
 use super::module::{Operands, malformed};
 use super::types::Layout;
-use super::{Entry, Reader, names};
+use super::{Entry, Reader};
 use crate::error::{Result, bail};
 use crate::kernel::{Access, Descriptor, Operation, Place, Space, Usage, Variable, VariableId};
 use crate::shape::Shape;
@@ -46,7 +46,7 @@ impl Reader<'_> {
         let shape = self.shape(self.module.pointee(instruction.ty()?)?)?;
         let label = self.local_label(instruction.result()?).unwrap_or_default();
         let variable = self.new_variable(Space::Local, shape, &label);
-        if !self.body.hidden && !self.map.declares_locals && label != names::ARGUMENT {
+        if !self.body.hidden && !self.map.declares_locals && !self.map.temporaries.contains(&instruction.result()?) {
             self.name_local(variable, label);
         }
         match instruction.id(1) {

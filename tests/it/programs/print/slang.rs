@@ -1,0 +1,57 @@
+//! How Slang spells things.
+
+use super::super::tree::*;
+use super::Syntax;
+
+pub struct Slang;
+
+impl Syntax for Slang {
+    fn file(&self) -> &'static str {
+        "program.slang"
+    }
+
+    fn ty(&self, ty: &Type) -> String {
+        match ty {
+            Type::Scalar(Scalar::Bool) => "bool".into(),
+            Type::Scalar(Scalar::U32) => "uint".into(),
+            Type::Scalar(Scalar::I32) => "int".into(),
+            Type::Scalar(Scalar::F32) => "float".into(),
+            Type::Vector(scalar, len) => format!("{}{len}", self.ty(&Type::Scalar(*scalar))),
+            Type::Array(element, len) => format!("Array<{}, {len}>", self.ty(element)),
+            Type::Struct(declared) => declared.name.clone(),
+        }
+    }
+
+    fn resources(&self, record: &str) -> String {
+        format!(
+            "StructuredBuffer<{record}> inputs;\n\
+             RWStructuredBuffer<{record}> outputs;\n\
+             groupshared {record} tile[{THREADS}];\n"
+        )
+    }
+
+    fn entry(&self) -> String {
+        format!("[numthreads({THREADS}, 1, 1)]\nvoid main(uint {THREAD} : SV_GroupIndex) {{")
+    }
+
+    fn declaration(&self, declaration: &Declaration, global: bool) -> String {
+        let Declaration { binding, name, ty } = declaration;
+        let storage = if global { "static " } else { "" };
+        match binding {
+            Binding::Const => format!("{storage}const {} {name}", self.ty(ty)),
+            Binding::Let => format!("let {name}: {}", self.ty(ty)),
+            Binding::Var | Binding::Pointer => format!("{storage}{} {name}", self.ty(ty)),
+        }
+    }
+
+    fn select(&self, _: &Type, condition: &str, accept: &str, reject: &str) -> String {
+        format!("select({condition}, {accept}, {reject})")
+    }
+
+    fn construct(&self, ty: &Type, parts: &str) -> String {
+        match ty {
+            Type::Array(..) => format!("{{{parts}}}"),
+            _ => format!("{}({parts})", self.ty(ty)),
+        }
+    }
+}
