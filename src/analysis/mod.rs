@@ -27,6 +27,6 @@ pub use checks::{At, Checks, GroupChecks, MISS, Stream};
 pub use claims::Claims;
 pub use diff::{Comparison, compare};
 pub use findings::Findings;
-pub use origins::{Input, Origins, Spot, origins, written_before};
+pub use origins::{Input, Origins, Spot, operand_source, origins, origins_of_scalar, writer_of, written_before};
 pub use undefined::{Cause, Undefined, Use};
 pub use watch::{Expression, Value};

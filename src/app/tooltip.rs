@@ -39,6 +39,21 @@ pub fn spot(trace: &Trace, (index, lane): Spot) -> String {
     )
 }
 
+/// The same for one scalar of a value that has several: "pair.key = 14 in lane 3, line 10".
+pub fn scalar(trace: &Trace, (index, lane): Spot, scalar: Option<u32>) -> String {
+    let step = trace.step(index);
+    if let Some(scalar) = scalar
+        && let Some(column) = step.site.column(Role::Value).filter(|column| column.shape.scalar_count(0) > 1)
+        && let Some((offset, _)) = column.shape.leaves(0).get(scalar as usize)
+        && let Some(reading) = step.readings(column, lane).get(scalar as usize)
+    {
+        let whole = step.place(lane).unwrap_or_else(|| report::label(&step));
+        let part = column.shape.spell(&whole, *offset);
+        return format!("{part} = {} in lane {lane}, line {}", reading.text(Base::Decimal), step.site.at.line);
+    }
+    spot(trace, (index, lane))
+}
+
 fn value(trace: &Trace, (index, lane): Spot, role: Role) -> Vec<String> {
     let step = trace.step(index);
     let (readings, name) = (step.values(role, lane), step.place(lane).unwrap_or_else(|| report::label(&step)));

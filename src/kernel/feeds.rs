@@ -17,6 +17,8 @@ struct Graph<'k> {
     /// The first assignment of a value, in the block that computes it.
     named: HashMap<ValueId, SiteId>,
     stores: HashMap<VariableId, Vec<Store<'k>>>,
+    /// The variables that the code has loaded or assigned so far.
+    used: HashSet<VariableId>,
 }
 
 struct Store<'k> {
@@ -86,7 +88,15 @@ impl<'k> Graph<'k> {
                 self.named.entry(value).or_insert(site);
             }
             match &instruction.operation {
+                Operation::Load(place) => _ = self.used.insert(place.access.variable),
                 Operation::Store(place, value) => {
+                    // A first assignment of the whole hides an initializer that nothing has read.
+                    if assignment(instruction).is_some()
+                        && self.used.insert(place.access.variable)
+                        && place.access.path.is_empty()
+                    {
+                        self.stores.remove(&place.access.variable);
+                    }
                     let site = instruction.site.or(assigned.get(value).copied());
                     self.stores.entry(place.access.variable).or_default().push(Store { place, value: *value, site });
                 }

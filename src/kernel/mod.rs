@@ -3,6 +3,7 @@
 //! What no engine could run is refused here, by name and line. This module knows nothing of source languages or wgpu.
 
 mod code;
+pub mod dataflow;
 mod demands;
 mod feeds;
 pub mod integer;

@@ -1,9 +1,10 @@
-//! What a trace needs to know of a kernel: its source, variables and sites. It holds no code.
+//! What a trace needs to know of a kernel: its source, variables and sites, and how values move between those.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::dataflow::Dataflow;
 use super::{AtomicOp, WaveOp};
 use crate::error::Error;
 use crate::index::index;
@@ -29,6 +30,8 @@ pub struct Outline {
     pub sites: Vec<Site>,
     /// An inner loop comes before the loop around it.
     pub loops: Vec<Loop>,
+    #[serde(default)]
+    pub dataflow: Dataflow,
 }
 
 impl Outline {

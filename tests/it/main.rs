@@ -12,6 +12,7 @@ mod gpu_lessons;
 mod gpu_limits;
 mod gpu_modes;
 mod gpu_random;
+mod gpu_undefined;
 mod gpu_untouched;
 mod gpu_waves;
 mod input;
@@ -22,8 +23,8 @@ mod lost_device;
 mod mutation;
 mod parallel;
 mod pictures;
-mod rounding;
 mod programs;
+mod rounding;
 mod simulator;
 #[cfg(unix)]
 mod slang_cache;

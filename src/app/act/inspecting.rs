@@ -1,7 +1,7 @@
 //! Clicks on values, findings and breakpoints.
 
 use super::Goal;
-use crate::analysis::{Input, Spot, origins, written_before};
+use crate::analysis::{Input, Spot, operand_source, origins_of_scalar, writer_of, written_before};
 use crate::app::App;
 use crate::app::action::Inspect;
 use crate::app::breakpoints::Trigger;
@@ -21,7 +21,7 @@ impl App {
         let Some(shown) = &mut self.shown else { return Ok(()) };
         match action {
             Inspect::Click(hit) => return self.click(hit),
-            Inspect::Visit(spot) => self.visit(spot),
+            Inspect::Visit(spot) => self.visit(spot, None),
             Inspect::Follow(input) => return self.follow(input, true),
             Inspect::Finding(index) => return self.choose_finding(index),
             Inspect::WalkToOrigin => {
@@ -72,15 +72,18 @@ impl App {
         Ok(())
     }
 
-    fn select(&mut self, spot: Spot) {
-        self.shown.iter_mut().for_each(|shown| shown.selection = Some((spot, origins(&shown.trace, spot))));
+    /// Selects one scalar of a value, or with `None` the whole.
+    fn select(&mut self, spot: Spot, scalar: Option<u32>) {
+        if let Some(shown) = &mut self.shown {
+            shown.selection = Some((spot, origins_of_scalar(&shown.trace, spot, scalar)));
+        }
         self.notice = None;
     }
 
-    fn visit(&mut self, spot: Spot) {
+    fn visit(&mut self, spot: Spot, scalar: Option<u32>) {
         self.view = if self.look.at_end { View::Flow } else { self.view };
         self.go(spot.0);
-        self.select(spot);
+        self.select(spot, scalar);
     }
 
     /// With `record`, a write that was not recorded is looked for by running again.
@@ -95,7 +98,7 @@ impl App {
             })
         };
         match input {
-            Input::Value { spot, .. } => self.visit(spot),
+            Input::Value { spot, scalar, .. } => self.visit(spot, scalar),
             Input::Unrecorded(buffer, offset, pass) if record => {
                 return self.rerun_with(self.options.clone(), Goal::Writer(buffer, offset, pass));
             }
@@ -123,14 +126,9 @@ impl App {
             return Ok(());
         };
         match hit {
-            Hit::Value(spot) if spot.0 > now.index => self.visit(spot),
-            Hit::Value(spot) => self.select(spot),
-            Hit::Operand((step, lane)) => {
-                let own = trace.step(step);
-                let sources = own.site.feeds.iter().filter(|feed| feed.link != crate::kernel::Link::Steers);
-                let source = sources.filter_map(|feed| trace.last_of(own.wave_id, &feed.sites, lane, step)).max();
-                self.select((source.unwrap_or(step), lane));
-            }
+            Hit::Value(spot) if spot.0 > now.index => self.visit(spot, None),
+            Hit::Value(spot) => self.select(spot, None),
+            Hit::Operand(spot) => self.select(operand_source(trace, spot).unwrap_or(spot), None),
             Hit::Step(step) => self.go(step),
             Hit::Lane(_) => {}
             Hit::Fold(fold) => toggle(&mut self.look.folds, fold),
@@ -146,7 +144,7 @@ impl App {
                     .filter(|()| !at_end)
                     .and_then(|()| trace.memory(region, now.wave_id, StepIndex(now.index.0 + 1)).writer(offset));
                 let input = match (writer, region) {
-                    (Some(spot), _) => Input::Value { spot, steers: false },
+                    (Some(spot), _) => writer_of(trace, spot, offset),
                     (None, Region::Buffer(buffer)) => {
                         written_before(trace, buffer, offset, if at_end { u32::MAX } else { now.wave.pass })
                     }

@@ -19,7 +19,7 @@ impl Panels<'_> {
             self.bound(ui, "Walk to origin", false);
             self.button(ui, "Clear", Inspect::Clear);
         });
-        ui.label(tinted(tooltip::spot(trace, *spot), self.theme.origin).monospace());
+        ui.label(tinted(tooltip::scalar(trace, *spot, origins.scalar), self.theme.origin).monospace());
         for &(finding, spot) in origins.suspects.iter().take(3) {
             let text = format!(
                 "It depends on the {} on line {}",
@@ -35,8 +35,8 @@ impl Panels<'_> {
         };
         for &input in origins.direct.iter().take(LISTED_INPUTS) {
             let text = match input {
-                Input::Value { spot, steers } => {
-                    format!("{} {}", if steers { "steered by" } else { "from" }, tooltip::spot(trace, spot))
+                Input::Value { spot, scalar, steers } => {
+                    format!("{} {}", if steers { "steered by" } else { "from" }, tooltip::scalar(trace, spot, scalar))
                 }
                 Input::Given(buffer, offset) => format!("from the input {}", place(buffer, offset)),
                 Input::Unrecorded(buffer, offset, _) => {
@@ -50,6 +50,9 @@ impl Panels<'_> {
         }
         if origins.direct.len() > LISTED_INPUTS {
             ui.weak(format!("and {} more", origins.direct.len() - LISTED_INPUTS));
+        }
+        if origins.approximate {
+            ui.weak("The trace does not tell which of several values it came from, so all of them are lit.");
         }
         if origins.partial {
             ui.weak("It has more origins than are lit.");

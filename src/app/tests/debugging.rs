@@ -85,6 +85,22 @@ fn origins_reach_the_inputs_and_one_key_walks_there() {
 }
 
 #[test]
+fn a_walk_keeps_to_one_element_of_an_array() {
+    let source = "@group(0) @binding(0) var<storage> a: array<u32, 4>;
+        @group(0) @binding(1) var<storage, read_write> o: array<u32, 4>;
+        @compute @workgroup_size(4) fn main(@builtin(local_invocation_index) t: u32) {
+            var c = array(a[1], a[2], a[3]);
+            o[t] = c[t % 3u];
+        }";
+    let mut window = Window::with(&[("k.wgsl", source)], simulated(4));
+    window.press(&[Key::End]);
+    window.click("Flow: o[1] = 3 in lane 1");
+    window.assert_shows("from c[1] = 3 in lane 1, line 4");
+    window.press(&[Key::O, Key::O]);
+    window.assert_shows("from the input a[2]");
+}
+
+#[test]
 fn a_wrong_output_leads_to_its_writer_in_a_workgroup_that_was_not_recorded() {
     let mut window = race();
     window.click("✗ 4 wrong in the output");

@@ -180,6 +180,7 @@ fn read_module(input: &Input) -> Result<Kernel> {
         mut outline, values, functions, recorded, specialized, specialization, remarks, labels, demands, ..
     } = reader;
     super::feeds::link(&mut outline, &functions, &recorded, &labels);
+    outline.dataflow = super::dataflow::build(&outline, &values, &functions, &recorded, &labels);
     Ok(Kernel {
         outline: Arc::new(outline),
         values,

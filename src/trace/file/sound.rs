@@ -94,6 +94,7 @@ fn outline_is_sound(outline: &Outline) -> bool {
     (1..=limits::THREADS_PER_WORKGROUP).contains(&threads)
         && !outline.files.is_empty()
         && variables_are
+        && outline.dataflow.is_well_formed(outline, scalar_is_sound)
         && outline
             .frames
             .iter()

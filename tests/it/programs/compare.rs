@@ -3,7 +3,7 @@
 //! Each assignment must be shown, in order, under its name and on its line, and no other may be. A compiler may split
 //! one into several steps, each with a part of it.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::interpret::{Assignment, Cause};
@@ -18,6 +18,14 @@ pub struct Shown {
     pub line: u32,
     /// An undefined scalar is `None`.
     pub values: Vec<Option<f64>>,
+}
+
+/// What one step shows.
+#[derive(Clone)]
+#[allow(dead_code, reason = "the tests of origins read it")]
+pub struct Match<'a> {
+    pub assignment: &'a Assignment,
+    pub scalars: Range<usize>,
 }
 
 /// Which scalars a path such as `[2].b.x` names.
@@ -79,13 +87,17 @@ impl Comparison<'_> {
         (values_agree && step.line == self.line(assignment)).then_some(scalars)
     }
 
-    /// Matches a group with the steps from `start` on. Gives each position at which the group may have ended, or else
-    /// that of the step which does not fit.
-    fn ends(&self, group: &[&Assignment], steps: &[Shown], start: usize) -> Result<Vec<usize>, usize> {
+    /// Matches a group with the steps that follow those in `matched`. Gives each way in which the group may have ended,
+    /// or else the position of the step which does not fit.
+    fn ends<'a>(
+        &self,
+        group: &[&'a Assignment],
+        steps: &[Shown],
+        mut matched: Vec<Match<'a>>,
+    ) -> Result<Vec<Vec<Match<'a>>>, usize> {
         let mut missing: Vec<Vec<usize>> = group.iter().map(|assignment| assignment.written.clone()).collect();
         let mut ends = Vec::new();
-        let mut next = start;
-        while let Some(step) = steps.get(next) {
+        while let Some(step) = steps.get(matched.len()) {
             let shown = |(nth, assignment): (usize, &&Assignment)| Some((nth, self.shows(step, assignment)?));
             let Some((nth, scalars)) = group.iter().enumerate().find_map(shown) else { break };
             let repeats = scalars.clone().any(|scalar| !missing[nth].contains(&scalar));
@@ -93,12 +105,12 @@ impl Comparison<'_> {
                 break;
             }
             missing[nth].retain(|scalar| !scalars.contains(scalar));
-            next += 1;
+            matched.push(Match { assignment: group[nth], scalars });
             if missing.iter().all(Vec::is_empty) {
-                ends.push(next);
+                ends.push(matched.clone());
             }
         }
-        if ends.is_empty() { Err(next) } else { Ok(ends) }
+        if ends.is_empty() { Err(matched.len()) } else { Ok(ends) }
     }
 
     /// Whether a step may also show scalars that the assignment left as they were. After a write to a swizzle, and after
@@ -113,27 +125,30 @@ impl Comparison<'_> {
         self.program.language == Language::Slang && in_memory && !assignment.changes
     }
 
-    pub fn check(&self, assignments: &[Assignment], steps: &[Shown]) -> Result<(), String> {
-        let mut starts = BTreeSet::from([0]);
+    /// Gives a match for each step.
+    pub fn check<'a>(&self, assignments: &'a [Assignment], steps: &[Shown]) -> Result<Vec<Match<'a>>, String> {
+        // A step that repeats values may belong to this assignment or to the next, so all ways are kept, by their length.
+        let mut ways: BTreeMap<usize, Vec<Match>> = BTreeMap::from([(0, Vec::new())]);
         for group in self.groups(assignments) {
             let mut misfit = 0;
-            for start in std::mem::take(&mut starts) {
+            for way in std::mem::take(&mut ways).into_values() {
                 if self.may_drop(group[0]) {
-                    starts.insert(start);
+                    ways.insert(way.len(), way.clone());
                 }
-                match self.ends(&group, steps, start) {
-                    Ok(ends) => starts.extend(ends),
+                match self.ends(&group, steps, way) {
+                    Ok(ends) => ways.extend(ends.into_iter().map(|way| (way.len(), way))),
                     Err(position) => misfit = misfit.max(position),
                 }
             }
-            if starts.is_empty() {
+            if ways.is_empty() {
                 let expected: Vec<String> = group.iter().map(|assignment| self.describe(assignment)).collect();
                 return Err(format!("expected {}\n but the step is {:?}", expected.join(" and "), steps.get(misfit)));
             }
         }
-        match starts.last().and_then(|&end| steps.get(end)) {
+        let longest = ways.into_values().next_back().unwrap();
+        match steps.get(longest.len()) {
             Some(step) => Err(format!("the program has ended, but there is a step {step:?}")),
-            None => Ok(()),
+            None => Ok(longest),
         }
     }
 

@@ -14,7 +14,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use lanescope::{Scenario, Trace, Value};
 use rayon::prelude::*;
-use serde_json::json;
 
 use self::compare::{Comparison, Shown};
 use self::print::Source;
@@ -41,9 +40,7 @@ fn widened(value: Value) -> Option<f64> {
 }
 
 fn trace(program: &Program, source: &Source, engine: Engine) -> Result<Trace, String> {
-    let inputs: Vec<f64> = program.inputs.iter().flatten().map(|number| number.widened()).collect();
-    let scenario = json!({ "shader": source.file, "buffers": { "inputs": inputs, "outputs": { "count": THREADS } } });
-    let folder = Folder::with(&[(source.file, &source.text), ("program.json", &scenario.to_string())]);
+    let folder = Folder::with(&[(source.file, &source.text), ("program.json", &source.scenario(program))]);
     let trace = match engine {
         Engine::Simulator => {
             Scenario::load(folder.path("program.json")).and_then(|scenario| scenario.simulate(WAVE_SIZE, 0..1))
@@ -101,31 +98,24 @@ struct Failure {
     text: String,
 }
 
-fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |text| text.parse().expect(name))
-}
-
 fn try_programs(language: Language, engine: Engine, usual_count: u64) {
-    let first = setting("FIRST_PROGRAM", 0);
-    let count = setting("PROGRAMS", usual_count);
+    let seeds = generate::seeds(usual_count);
+    let count = seeds.end - seeds.start;
     let failure = |seed: u64| {
         let program = generate::program(language, seed);
         let source = print::source(&program, seed);
         let outcome = catch_unwind(AssertUnwindSafe(|| check(&program, &source, engine)));
         let problem = outcome.unwrap_or_else(|_| Err("a panic".into())).err()?;
-        Some(Failure { seed, problem, text: source.text })
+        Some(Failure { seed, problem, text: source.with_line_numbers() })
     };
-    let failures: Vec<Failure> = (first..first + count).into_par_iter().filter_map(failure).collect();
+    let failures: Vec<Failure> = seeds.into_par_iter().filter_map(failure).collect();
     for failure in &failures {
         println!("seed {}: {}", failure.seed, failure.problem);
     }
     let mut shortest: Vec<&Failure> = failures.iter().collect();
     shortest.sort_by_key(|failure| failure.text.len());
     for Failure { seed, problem, text } in shortest.into_iter().take(FAILURES_PRINTED) {
-        println!("\nFIRST_PROGRAM={seed} PROGRAMS=1: {problem}");
-        for (line, text) in (1..).zip(text.lines()) {
-            println!("{line:4} {text}");
-        }
+        println!("\nFIRST_PROGRAM={seed} PROGRAMS=1: {problem}\n{text}");
     }
     assert!(failures.is_empty(), "{} of {count} programs in {language:?} failed", failures.len());
 }

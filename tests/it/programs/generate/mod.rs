@@ -7,6 +7,7 @@ mod expressions;
 mod loops;
 mod statements;
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use fastrand::Rng;
@@ -53,6 +54,13 @@ struct Context {
     in_continuing: bool,
     /// The order of evaluation differs among the languages here, so a call's steps would have no fixed place.
     no_calls: bool,
+}
+
+/// The seeds that a test is to try. `PROGRAMS` sets how many, and `FIRST_PROGRAM` the first.
+pub fn seeds(usual_count: u64) -> Range<u64> {
+    let setting = |name: &str, default: u64| std::env::var(name).map_or(default, |text| text.parse().expect(name));
+    let first = setting("FIRST_PROGRAM", 0);
+    first..first + setting("PROGRAMS", usual_count)
 }
 
 pub fn program(language: Language, seed: u64) -> Program {

@@ -193,7 +193,10 @@ impl Generator {
                 arguments.push(self.expression(&parameter.ty, 1));
                 continue;
             }
-            match self.place_among(free.clone(), &parameter.ty, false, 1) {
+            // naga lacks WGSL's `unrestricted_pointer_parameters`: its SPIR-V writer panics on `f(&a[1])`.
+            let mut candidates = free.clone();
+            candidates.retain(|visible| self.language != Language::Wgsl || visible.declaration.ty == parameter.ty);
+            match self.place_among(candidates, &parameter.ty, false, 1) {
                 Some((place, name)) if !is_component(&place) => {
                     free.retain(|visible| visible.declaration.name != name);
                     arguments.push(place);

@@ -10,7 +10,11 @@ pub fn combine(operator: Operator, left: &[Cell], right: &[Cell]) -> Result<Vec<
     for index in 0..left.len().max(right.len()) {
         let a = left[index % left.len()];
         let b = right[index % right.len()];
-        result.push(Cell { number: numbers::apply(operator, a.number, b.number)?, sources: a.sources | b.sources });
+        result.push(Cell {
+            number: numbers::apply(operator, a.number, b.number)?,
+            sources: a.sources | b.sources,
+            computed: true,
+        });
     }
     Ok(result)
 }
@@ -25,14 +29,21 @@ fn is_place(expression: &Expression) -> bool {
 
 impl<'p> Interpreter<'p> {
     pub(super) fn holds(&mut self, condition: &'p Expression) -> Result<bool, Unsuitable> {
-        Ok(self.evaluate(condition)?[0].number == Number::Bool(true))
+        Ok(self.decide(condition)? == Number::Bool(true))
+    }
+
+    /// Evaluates a condition, a selector or an index.
+    pub(super) fn decide(&mut self, expression: &'p Expression) -> Result<Number, Unsuitable> {
+        let number = self.evaluate(expression)?[0].number;
+        self.decisions.push(number);
+        Ok(number)
     }
 
     /// Which scalars of its base a field, an element or a swizzle takes.
     fn selection(&mut self, part: &'p Expression) -> Result<Vec<usize>, Unsuitable> {
         Ok(match &part.form {
             Form::Field(base, field) => base.ty.range_of(*field).collect(),
-            Form::Index(base, index) => base.ty.range_of(self.evaluate(index)?[0].number.widened() as usize).collect(),
+            Form::Index(base, index) => base.ty.range_of(self.decide(index)?.widened() as usize).collect(),
             Form::Swizzle(_, components) => components.clone(),
             other => panic!("{other:?} is no part"),
         })
@@ -55,7 +66,7 @@ impl<'p> Interpreter<'p> {
 
     pub(super) fn evaluate(&mut self, expression: &'p Expression) -> Result<Vec<Cell>, Unsuitable> {
         match &expression.form {
-            Form::Literal(number) => Ok(vec![Cell { number: *number, sources: 0 }]),
+            Form::Literal(number) => Ok(vec![Cell::constant(*number)]),
             Form::Field(base, _) | Form::Index(base, _) | Form::Swizzle(base, _) if !is_place(base) => {
                 let whole = self.evaluate(base)?;
                 Ok(self.selection(expression)?.into_iter().map(|scalar| whole[scalar]).collect())
@@ -66,12 +77,20 @@ impl<'p> Interpreter<'p> {
             }
             Form::Invert(operand) => {
                 let cells = self.evaluate(operand)?;
-                Ok(cells.into_iter().map(|cell| Cell { number: numbers::invert(cell.number), ..cell }).collect())
+                Ok(cells
+                    .into_iter()
+                    .map(|cell| Cell { number: numbers::invert(cell.number), computed: true, ..cell })
+                    .collect())
             }
             Form::Binary(operator, left, right) => {
                 let left = self.evaluate(left)?;
+                if matches!(operator, Operator::AndThen | Operator::OrElse) {
+                    self.decisions.push(left[0].number);
+                }
                 match (operator, left[0].number) {
-                    (Operator::AndThen, Number::Bool(false)) | (Operator::OrElse, Number::Bool(true)) => Ok(left),
+                    (Operator::AndThen, Number::Bool(false)) | (Operator::OrElse, Number::Bool(true)) => {
+                        Ok(vec![Cell { computed: true, ..left[0] }])
+                    }
                     _ => combine(*operator, &left, &self.evaluate(right)?),
                 }
             }
@@ -87,6 +106,7 @@ impl<'p> Interpreter<'p> {
                 let mut cells = self.evaluate(operand)?;
                 for (cell, scalar) in cells.iter_mut().zip(expression.ty.scalars()) {
                     cell.number = numbers::convert(cell.number, scalar)?;
+                    cell.computed = true;
                 }
                 Ok(cells)
             }
@@ -101,13 +121,29 @@ impl<'p> Interpreter<'p> {
             Form::Select(choice) => {
                 let reject = self.evaluate(&choice.reject)?;
                 let accept = self.evaluate(&choice.accept)?;
-                Ok(if self.holds(&choice.condition)? { accept } else { reject })
+                let condition = self.evaluate(&choice.condition)?[0];
+                self.decisions.push(condition.number);
+                let choose = |(accept, reject): (Cell, Cell)| {
+                    let chosen = if condition.number == Number::Bool(true) { accept } else { reject };
+                    // A choice between 1 and 0 is the condition itself, converted.
+                    if accept.number.widened() == 1.0 && reject.number.widened() == 0.0 {
+                        return Cell { sources: chosen.sources | condition.sources, computed: true, ..chosen };
+                    }
+                    chosen
+                };
+                Ok(accept.into_iter().zip(reject).map(choose).collect())
             }
             Form::Conditional(choice) => {
                 let side = if self.holds(&choice.condition)? { &choice.accept } else { &choice.reject };
                 self.evaluate(side)
             }
-            Form::Call(function, arguments) => self.call(&self.program.helpers[*function], arguments),
+            Form::Call(function, arguments) => {
+                // Its address tells a call from the others of its statement.
+                self.occasion.push(std::ptr::from_ref(expression).addr());
+                let result = self.call(&self.program.helpers[*function], arguments);
+                self.occasion.pop();
+                result
+            }
         }
     }
 

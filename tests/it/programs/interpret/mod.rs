@@ -13,10 +13,19 @@ pub struct Cell {
     pub number: Number,
     /// A bit for each scalar of the thread's input that it was computed from. Indices and conditions do not count.
     pub sources: u64,
+    /// An operation made it, and it has not been in a variable since.
+    pub computed: bool,
+}
+
+impl Cell {
+    fn constant(number: Number) -> Self {
+        Self { number, sources: 0, computed: false }
+    }
 }
 
 /// A variable got a value.
 #[derive(Debug)]
+#[allow(dead_code, reason = "the tests of origins read some of it")]
 pub struct Assignment {
     pub statement: Id,
     pub name: String,
@@ -28,6 +37,10 @@ pub struct Assignment {
     /// Whether any of them held another number before.
     pub changes: bool,
     pub cause: Cause,
+    /// The statements, calls and iterations that it is in. These find the same assignment in a run with other inputs.
+    pub occasion: Vec<usize>,
+    /// How many of the run's decisions came before it.
+    pub decisions: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,9 +55,12 @@ pub enum Cause {
     CopyOut,
 }
 
+#[allow(dead_code, reason = "the tests of origins read the decisions")]
 pub struct Run {
     pub assignments: Vec<Assignment>,
     pub output: Vec<Number>,
+    /// Every condition, selector and index, in order.
+    pub decisions: Vec<Number>,
 }
 
 struct Variable {
@@ -77,6 +93,8 @@ struct Interpreter<'p> {
     globals: usize,
     statement: Id,
     statements_run: usize,
+    occasion: Vec<usize>,
+    decisions: Vec<Number>,
     assignments: Vec<Assignment>,
 }
 
@@ -88,11 +106,16 @@ pub fn run(program: &Program, thread: usize, input: &[Number]) -> Result<Run, Un
         globals: 0,
         statement: program.main.id,
         statements_run: 0,
+        occasion: Vec::new(),
+        decisions: Vec::new(),
         assignments: Vec::new(),
     };
     let inputs = interpreter.declare(INPUTS, &program.record).variable;
-    interpreter.variables[inputs].cells =
-        input.iter().enumerate().map(|(index, &number)| Some(Cell { number, sources: 1 << index })).collect();
+    interpreter.variables[inputs].cells = input
+        .iter()
+        .enumerate()
+        .map(|(index, &number)| Some(Cell { number, sources: 1 << index, computed: false }))
+        .collect();
     let outputs = interpreter.declare(OUTPUTS, &program.record);
     interpreter.variables[outputs.variable].cells = zeros(&program.record).into_iter().map(Some).collect();
     interpreter.declare(TILE, &program.record);
@@ -104,14 +127,14 @@ pub fn run(program: &Program, thread: usize, input: &[Number]) -> Result<Run, Un
     interpreter.globals = interpreter.names.len();
     interpreter.statement = program.main.id;
     let index = interpreter.declare(THREAD, &U32);
-    interpreter.write(&index, &[Cell { number: Number::U32(thread as u32), sources: 0 }], Cause::Parameter);
+    interpreter.write(&index, &[Cell::constant(Number::U32(thread as u32))], Cause::Parameter);
     interpreter.block(&program.main.body)?;
     let output = interpreter.read(&outputs).iter().map(|cell| cell.number).collect();
-    Ok(Run { assignments: interpreter.assignments, output })
+    Ok(Run { assignments: interpreter.assignments, output, decisions: interpreter.decisions })
 }
 
 fn zeros(ty: &Type) -> Vec<Cell> {
-    ty.scalars().into_iter().map(|scalar| Cell { number: Number::of(scalar, 0), sources: 0 }).collect()
+    ty.scalars().into_iter().map(|scalar| Cell::constant(Number::of(scalar, 0))).collect()
 }
 
 impl<'p> Interpreter<'p> {
@@ -125,7 +148,9 @@ impl<'p> Interpreter<'p> {
 
     fn read(&self, reference: &Reference) -> Vec<Cell> {
         let cells = &self.variables[reference.variable].cells;
-        reference.scalars.iter().map(|&scalar| cells[scalar].expect("the generator sets what it reads")).collect()
+        let read =
+            |&scalar: &usize| Cell { computed: false, ..cells[scalar].expect("the generator sets what it reads") };
+        reference.scalars.iter().map(read).collect()
     }
 
     fn write(&mut self, reference: &Reference, value: &[Cell], cause: Cause) {
@@ -144,6 +169,8 @@ impl<'p> Interpreter<'p> {
             written: reference.scalars.clone(),
             changes,
             cause,
+            occasion: self.occasion.clone(),
+            decisions: self.decisions.len(),
         });
     }
 
@@ -171,7 +198,14 @@ impl<'p> Interpreter<'p> {
         if self.statements_run > MAX_STATEMENTS {
             return Err(Unsuitable);
         }
-        match &statement.action {
+        self.occasion.push(statement.id);
+        let flow = self.act(&statement.action);
+        self.occasion.pop();
+        flow
+    }
+
+    fn act(&mut self, action: &'p Action) -> Result<Flow, Unsuitable> {
+        match action {
             Action::Declare(declaration, value) => self.declaration(declaration, value.as_ref())?,
             Action::Assign { target, operator, value } => {
                 let target = self.reference(target)?;
@@ -182,7 +216,7 @@ impl<'p> Interpreter<'p> {
                 self.write(&target, &value, Cause::Statement);
             }
             Action::Count { target, up } => {
-                let one = Cell { number: Number::of(target.ty.scalars()[0], 1), sources: 0 };
+                let one = Cell::constant(Number::of(target.ty.scalars()[0], 1));
                 let target = self.reference(target)?;
                 let operator = if *up { Operator::Add } else { Operator::Subtract };
                 let value = expressions::combine(operator, &self.read(&target), &[one])?;
@@ -196,7 +230,7 @@ impl<'p> Interpreter<'p> {
             }
             Action::Switch { selector, cases } => return self.switch(selector, cases),
             Action::For { .. } | Action::While { .. } | Action::DoWhile { .. } | Action::Loop { .. } => {
-                return self.repeat(&statement.action);
+                return self.repeat(action);
             }
             Action::Break => return Ok(Flow::Break),
             Action::Continue => return Ok(Flow::Continue),
@@ -226,7 +260,7 @@ impl<'p> Interpreter<'p> {
     }
 
     fn switch(&mut self, selector: &'p Expression, cases: &'p [Case]) -> Result<Flow, Unsuitable> {
-        let selector = self.evaluate(selector)?[0].number.widened() as u32;
+        let selector = self.decide(selector)?.widened() as u32;
         let labelled = |label: Option<u32>| cases.iter().position(|case| case.labels.contains(&label));
         let first = labelled(Some(selector)).or(labelled(None)).unwrap_or(cases.len());
         for case in &cases[first..] {
@@ -246,8 +280,12 @@ impl<'p> Interpreter<'p> {
         }
         let around_body = self.names.len();
         let mut flow = Flow::Next;
+        let mut iterations = 0;
         while matches!(flow, Flow::Next) {
+            iterations += 1;
+            self.occasion.push(iterations);
             flow = self.iteration(action, around_body)?;
+            self.occasion.pop();
             self.names.truncate(around_body);
         }
         self.names.truncate(outer);

@@ -8,6 +8,7 @@ mod wgsl;
 use std::collections::HashMap;
 
 use fastrand::Rng;
+use serde_json::json;
 
 use super::tree::*;
 
@@ -16,6 +17,18 @@ pub struct Source {
     pub text: String,
     /// From 1.
     pub lines: HashMap<Id, u32>,
+}
+
+impl Source {
+    /// A scenario that runs it on the program's inputs.
+    pub fn scenario(&self, program: &Program) -> String {
+        let inputs: Vec<f64> = program.inputs.iter().flatten().map(|number| number.widened()).collect();
+        json!({ "shader": self.file, "buffers": { "inputs": inputs, "outputs": { "count": THREADS } } }).to_string()
+    }
+
+    pub fn with_line_numbers(&self) -> String {
+        (1..).zip(self.text.lines()).map(|(line, text)| format!("{line:4} {text}\n")).collect()
+    }
 }
 
 /// What the languages spell differently. The defaults are those of the C family.
