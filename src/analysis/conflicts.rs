@@ -114,7 +114,8 @@ impl Checks<'_> {
         if first == Coherence::Private || second == Coherence::Private {
             return Some(Flaw::Private);
         }
-        if !suspect.earlier_writes {
+        // In a capture, the write may really have been the later of the two.
+        if !suspect.earlier_writes || self.handover.is_hidden() {
             return None;
         }
         if !self.visibility.is_available(earlier, first, self.class_of(earlier), needed) {

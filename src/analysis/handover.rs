@@ -147,6 +147,11 @@ impl Handover {
         self.possible && self.in_order
     }
 
+    /// Data may be handed over, but the steps do not show in which order.
+    pub fn is_hidden(&self) -> bool {
+        self.possible && !self.in_order
+    }
+
     fn add(&mut self, note: Note) -> NoteId {
         self.notes.push(note);
         self.notes.len() as NoteId - 1
