@@ -97,14 +97,14 @@ impl GroupChecks {
     /// The waves pass a workgroup barrier, which orders what it covers and what fences have released.
     fn settle(&mut self, ordering: Ordering) {
         let ordered = ordered_within(ordering, Reach::Workgroup);
-        for (position, wave) in self.waves.iter_mut().enumerate() {
-            // A wave that has ended is not held against the others a second time.
-            let steps = wave.waiting.take().map_or(u32::MAX, |arrival| arrival.at.nth + 1);
-            for (settled, ordered) in self.settled.iter_mut().zip(ordered) {
-                if ordered {
-                    settled[position] = steps;
-                }
+        for class in (0..CLASSES).filter(|class| ordered[*class]) {
+            for (settled, wave) in self.settled[class].iter_mut().zip(&self.waves) {
+                // A wave that has ended is not held against the others a second time.
+                *settled = wave.waiting.as_ref().map_or(u32::MAX, |arrival| arrival.at.nth + 1);
             }
+        }
+        for (position, wave) in self.waves.iter_mut().enumerate() {
+            wave.waiting = None;
             if !wave.fences.is_empty() {
                 wave.fences.hand_over();
                 for (class, settled) in self.settled.iter_mut().enumerate() {

@@ -9,7 +9,7 @@ use crate::kernel::Location;
 use crate::lanes::{Lane, LaneMask};
 
 impl Runner<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub fn row(&mut self, function: RowFunction, out: Slot, [a, b]: [Slot; 2], special: Special, place: Location) {
         let registers = &mut self.wave.registers;
         let (result, rows, keep) = registers.split(out);

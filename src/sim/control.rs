@@ -136,7 +136,7 @@ impl Runner<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn branch(&mut self, condition: Slot, then: Position, otherwise: Position, place: Location) {
         self.matters(Cell::word(condition), Use::Branch, place, LaneMask::ALL);
         self.split(condition, then, otherwise);

@@ -88,7 +88,7 @@ impl Runner<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn recall(&mut self, pairs: &[(Slot, Slot)], variable: VariableId, place: Location) {
         let registers = &mut self.wave.registers;
         pairs.iter().for_each(|&(value, local)| registers.copy(value, local));
