@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Shader, gists, glsl, hlsl};
+use super::{Gist, Shader, gists, glsl, hlsl};
+use crate::engines::tool;
 use crate::support::{Folder, finish};
 
 const SCOPES: &str = "#extension GL_KHR_memory_scope_semantics : require";
@@ -292,6 +293,63 @@ fn the_vulkan_model_needs_a_write_made_available_and_visible() {
     races_because(&shader("subgroupcoherent", ""), "made available");
     races_because(&shader("nonprivate", "| gl_SemanticsMakeVisible"), "made available");
     races_because(&shader("nonprivate", "| gl_SemanticsMakeAvailable"), "made visible");
+}
+
+/// Thread 0 copies a shared word to another, and after a barrier thread 1 copies it back. No compiler here writes this.
+fn copies(operands: &str) -> Vec<Gist> {
+    let text = format!(
+        r#"OpCapability Shader
+        OpCapability VulkanMemoryModel
+        OpMemoryModel Logical Vulkan
+        OpEntryPoint GLCompute %main "main" %index %a %b
+        OpExecutionMode %main LocalSize 2 1 1
+        OpDecorate %index BuiltIn LocalInvocationIndex
+        %void = OpTypeVoid
+        %signature = OpTypeFunction %void
+        %bool = OpTypeBool
+        %uint = OpTypeInt 32 0
+        %zero = OpConstant %uint 0
+        %workgroup = OpConstant %uint 2
+        %semantics = OpConstant %uint 264
+        %to_input = OpTypePointer Input %uint
+        %to_shared = OpTypePointer Workgroup %uint
+        %index = OpVariable %to_input Input
+        %a = OpVariable %to_shared Workgroup
+        %b = OpVariable %to_shared Workgroup
+        %main = OpFunction %void None %signature
+        %start = OpLabel
+        %t = OpLoad %uint %index
+        %is_first = OpIEqual %bool %t %zero
+        OpSelectionMerge %middle None
+        OpBranchConditional %is_first %first %middle
+        %first = OpLabel
+        OpCopyMemory %a %b {operands}
+        OpBranch %middle
+        %middle = OpLabel
+        OpControlBarrier %workgroup %workgroup %semantics
+        OpSelectionMerge %end None
+        OpBranchConditional %is_first %end %second
+        %second = OpLabel
+        OpCopyMemory %b %a {operands}
+        OpBranch %end
+        %end = OpLabel
+        OpReturn
+        OpFunctionEnd"#
+    );
+    let folder = Folder::with(&[("k.spvasm", &text)]);
+    tool(&folder, "spirv-as --target-env vulkan1.2 k.spvasm -o k.spv");
+    gists(&folder.run("run k.spv --engine sim --json").json())
+}
+
+#[test]
+fn a_copy_has_memory_operands_for_each_side() {
+    let target = "MakePointerAvailable|NonPrivatePointer %workgroup";
+    let source = "MakePointerVisible|NonPrivatePointer %workgroup";
+    assert_eq!(copies(&format!("{target} {source}")), []);
+    assert_eq!(copies("MakePointerAvailable|MakePointerVisible|NonPrivatePointer %workgroup %workgroup"), []);
+    for faulty in [format!("{target} NonPrivatePointer"), format!("NonPrivatePointer {source}"), String::new()] {
+        assert_eq!(copies(&faulty).first().map(|gist| gist.0.as_str()), Some("lockstep-race"), "{faulty}");
+    }
 }
 
 /// Enough workgroups for the simulator to try them side by side. Gives the report, which is the same on one core.

@@ -8,6 +8,7 @@ mod idioms;
 mod iterations;
 mod kinds;
 mod memory_model;
+mod views;
 mod wording;
 
 use serde_json::{Value, json};
