@@ -74,6 +74,14 @@ fn the_head_of_a_longer_loop_is_hit_once_for_each_test() {
 }
 
 #[test]
+fn conditions_find_each_iteration_of_nested_loops_on_one_line() {
+    let nested = "for (var i = 0u; i < 2u; i++) { for (var j = 0u; j < 2u; j++) { sum += 1u; } }";
+    let mut window = with_loop("wgsl", nested);
+    window.enter("Condition for line 5", "j == 0");
+    assert_eq!(window.stops_on(5, ["i", "sum"]), ["0 1", "1 3"]);
+}
+
+#[test]
 fn a_misspelt_name_in_a_condition_is_named_and_the_breakpoint_stops() {
     let mut window = Window::scan();
     window.break_on(10);

@@ -67,7 +67,7 @@ fn a_change_during_the_first_run_of_a_file_is_noticed() {
 
 #[test]
 fn the_error_of_a_background_check_is_shown() {
-    // The simulator makes room for 128 threads, and so cannot hold what a device can.
+    // This loads, but the simulator makes room for 128 threads, and so refuses it.
     let mut too_large = String::from("@group(0) @binding(0) var<storage, read_write> o: array<u32>;\n");
     too_large += "@compute @workgroup_size(1) fn main() {\n";
     for index in 0..12 {
@@ -78,7 +78,7 @@ fn the_error_of_a_background_check_is_shown() {
     let files = Files::with_edits([(origin.clone(), too_large)].into());
     let scenario = Runner::new(None).load(&origin, &files, &simulated(8), &Default::default()).unwrap();
 
-    // A capture of this kernel would be followed by just this check.
+    // A capture of it would be followed by just this check, but takes a software driver too long.
     let mut window = Window::scan();
     window.app().jobs.check(Arc::new(scenario), &simulated(8), 8);
     window.settle();
