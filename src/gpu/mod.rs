@@ -53,7 +53,7 @@ impl Open {
     fn new(program: PathBuf, choice: Choice, timeout: Duration, progress: &Progress) -> Result<Self> {
         let mut child = Child::start(&program)?;
         match child.ask(&Request::Open(choice.device.clone(), choice.path), &[], timeout, progress)?.0 {
-            Reply::Opened(abilities) => Ok(Self { program, child, choice, abilities }),
+            Reply::Opened(abilities) => Ok(Self { program, child, choice, abilities: *abilities }),
             other => bail!("the GPU process answered out of turn: {other:?}"),
         }
     }

@@ -85,7 +85,7 @@ pub struct Allocation {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Reply {
     Devices(Vec<Abilities>),
-    Opened(Abilities),
+    Opened(Box<Abilities>),
     /// With a blob for each buffer, empty unless it was read back. The time is the shortest, where the device has a clock.
     Done {
         gpu_seconds: Option<f64>,

@@ -230,3 +230,13 @@ fn captures_are_clean_under_the_validation_layer() {
         std::fs::remove_file(folder.path("validation.log")).unwrap();
     }
 }
+
+/// Without a log file, the layer prints to the standard output of the process that runs the kernel.
+#[cfg(unix)]
+#[test]
+fn a_layer_that_prints_does_not_disturb_a_capture() {
+    let folder = Folder::with(&[("vk_layer_settings.txt", "khronos_validation.report_flags = error,warn,info\n")]);
+    let mut command = folder.command("run lanes --json --engine gpu --device lavapipe --timeout 60");
+    let report = finish(command.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation")).json();
+    assert_eq!((&report["reference"], &report["expect"]), (&json!("untouched"), &json!("pass")));
+}

@@ -7,7 +7,8 @@ mod records;
 #[cfg_attr(target_vendor = "apple", path = "no_vulkan.rs")]
 mod vulkan;
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io;
 use std::sync::mpsc;
 
 use self::device::Device;
@@ -20,33 +21,39 @@ pub fn serve() -> io::Result<()> {
         while protocol::receive::<Request>(&mut io::stdin().lock()).is_ok_and(|request| sender.send(request).is_ok()) {}
         std::process::exit(0);
     });
-    let (mut device, mut out) = (None, raw_stdout()?);
+    let mut device = None;
+    let out = take_stdout()?;
     for (request, blobs) in requests {
-        if let Err(cause) = answer(request, &blobs, &mut device, &mut out) {
-            protocol::send(&mut out, &Reply::Failed(cause), &[])?;
+        if let Err(cause) = answer(request, &blobs, &mut device, &out) {
+            protocol::send(&mut &out, &Reply::Failed(cause), &[])?;
         }
     }
     Ok(())
 }
 
-/// Standard output without its search for line ends.
-fn raw_stdout() -> io::Result<std::fs::File> {
+/// The pipe to the parent, without standard output's search for line ends.
+///
+/// Vulkan's validation layer prints to standard output, in the middle of a reply. So that goes to the log from here on.
+fn take_stdout() -> io::Result<File> {
     #[cfg(unix)]
     let handle = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?;
+    #[cfg(unix)]
+    rustix::stdio::dup2_stdout(io::stderr())?;
     #[cfg(windows)]
     let handle = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned()?;
     Ok(handle.into())
 }
 
 /// Ends the process from within the call that lost the device, since wgpu would panic on its way out of some.
-fn on_loss(reason: wgpu::DeviceLostReason, cause: String) {
+fn on_loss(mut out: &File, reason: wgpu::DeviceLostReason, cause: String) {
     if reason != wgpu::DeviceLostReason::Destroyed {
-        let _ = raw_stdout().and_then(|mut out| protocol::send(&mut out, &Reply::Lost(cause), &[]));
+        let _ = protocol::send(&mut out, &Reply::Lost(cause), &[]);
         std::process::exit(1);
     }
 }
 
-fn answer(request: Request, blobs: &[Blob], device: &mut Option<Device>, out: &mut impl Write) -> Result<(), String> {
+fn answer(request: Request, blobs: &[Blob], device: &mut Option<Device>, mut pipe: &File) -> Result<(), String> {
+    let out = &mut pipe;
     let sent = match request {
         Request::List => protocol::send(
             out,
@@ -55,8 +62,9 @@ fn answer(request: Request, blobs: &[Blob], device: &mut Option<Device>, out: &m
         ),
         Request::Open(name, path) => {
             let opened = device.insert(Device::open(name.as_deref(), path)?);
-            opened.device.set_device_lost_callback(on_loss);
-            protocol::send(out, &Reply::Opened(opened.abilities.clone()), &[])
+            let pipe = out.try_clone().map_err(|cause| cause.to_string())?;
+            opened.device.set_device_lost_callback(move |reason, cause| on_loss(&pipe, reason, cause));
+            protocol::send(out, &Reply::Opened(opened.abilities.clone().into()), &[])
         }
         Request::Run(job) => {
             let device = device.as_mut().ok_or("no device is open")?;
