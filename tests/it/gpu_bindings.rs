@@ -88,3 +88,24 @@ fn an_unused_buffer_without_a_binding_is_no_view_of_another() {
     let report = with_buffers("k.comp", shader, json!({ "spare": [50] })).run("run s.json --engine sim --json").json();
     assert!(report["notes"].to_string().contains("`spare` is given, but no pass uses it"), "{report}");
 }
+
+#[test]
+fn passes_that_use_different_views_share_the_buffer() {
+    let shader = "#version 450
+        layout(local_size_x = 1) in;
+        layout(binding = 0) buffer Words { uint words[]; };
+        layout(binding = 0) buffer Pairs { uvec2 pairs[]; };
+        void main() {
+        #if SECOND
+            pairs[0].y += pairs[0].x;
+        #else
+            words[0] += 10u;
+        #endif
+        }";
+    let passes = json!([{ "defines": { "SECOND": 0 } }, { "defines": { "SECOND": 1 } }]);
+    let scenario = json!({ "shader": "k.comp", "buffers": { "words": [1, 2] }, "passes": passes, "expect": { "words": [11, 13] } });
+    let folder = Folder::with(&[("k.comp", shader), ("s.json", &scenario.to_string())]);
+    for machine in BOTH {
+        machine.passes(&folder, "s.json");
+    }
+}

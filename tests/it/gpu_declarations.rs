@@ -82,3 +82,15 @@ fn the_last_value_of_an_override_holds() {
         assert_eq!(machine.run(&folder, "run s.json --json -D A=7").json()["buffers"]["o"], json!([7]));
     }
 }
+
+#[test]
+fn a_pointer_to_a_part_is_refused_with_its_line() {
+    for part in ["&a[1]", "&a[o[0]]", "&s.x"] {
+        let body = format!(
+            "var a: array<u32, 2>; var s: S;\nif o[0] == 0u {{ set_one({part}); }} }}\n\
+             struct S {{ x: u32 }} fn set_one(p: ptr<function, u32>) {{ *p = 1u;"
+        );
+        let output = kernel(&body).run("run k.wgsl --engine sim");
+        assert!(output.refusal().contains("a pointer to an element or a field") && output.stderr.contains("k.wgsl:4"));
+    }
+}

@@ -2,7 +2,7 @@
 
 use naga::front::Typifier;
 use naga::proc::ResolveContext;
-use naga::{AddressSpace, Block, Expression, Function, Module, Statement, TypeInner};
+use naga::{AddressSpace, Block, Expression, Function, Module, Span, Statement, TypeInner};
 
 /// Calls `edit` on every function and entry point.
 pub fn edit_functions(module: &mut Module, mut edit: impl FnMut(&mut Function, &mut Module)) {
@@ -49,6 +49,33 @@ fn convert_lanes(block: &mut Block, function: &mut Function, module: &Module, ty
         }
         block.push(statement, span);
     }
+}
+
+/// The first call that passes a pointer to an element or a field. naga takes that, and then cannot write it out.
+pub fn call_with_partial_pointer(module: &mut Module) -> Option<Span> {
+    let mut found = None;
+    edit_functions(module, |function, module| {
+        let expressions = &function.expressions;
+        let mut blocks = vec![&mut function.body];
+        while let Some(block) = blocks.pop() {
+            for (statement, span) in block.span_iter_mut() {
+                if let Statement::Call { function: callee, arguments, .. } = statement {
+                    for (parameter, argument) in module.functions[*callee].arguments.iter().zip(arguments) {
+                        let is_pointer = matches!(module.types[parameter.ty].inner, TypeInner::Pointer { .. });
+                        let is_part = matches!(
+                            expressions[*argument],
+                            Expression::Access { .. } | Expression::AccessIndex { .. }
+                        );
+                        if is_pointer && is_part {
+                            found = found.or(span.as_deref().copied());
+                        }
+                    }
+                }
+                blocks.extend(inner_blocks(statement));
+            }
+        }
+    });
+    found
 }
 
 /// naga refuses the wave's built-ins in a workgroup of more than one dimension, and browsers do not. So the sizes are

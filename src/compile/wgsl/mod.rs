@@ -184,7 +184,13 @@ fn translate(source: &SourceFile, request: &Request, entry: &str) -> Result<Tran
     let info = validate(&as_written, source)?;
     let Overrides { values, names: specialized, remarks } = overrides(&as_written, request)?;
     // Mistakes are found in the text as it was written, since markers shift what follows them.
-    specialize(&as_written, &info, entry, &values, source)?;
+    let (mut used, _) = specialize(&as_written, &info, entry, &values, source)?;
+    if let Some(call) = ir::call_with_partial_pointer(&mut used) {
+        let error = Error::new("passing a pointer to an element or a field is not supported");
+        return Err(
+            placed(error, source, Some(call)).help("pass a pointer to the whole variable, or to a copy of the part")
+        );
+    }
     let (sized, _) = specialize(&sizes, &validate(&sizes, source)?, entry, &values, source)?;
 
     let marked = declarations::mark(&accepted);

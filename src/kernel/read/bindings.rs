@@ -39,7 +39,10 @@ impl Reader<'_> {
             let id = declaration.result()?;
             let Some(key) = self.key(declaration, &tokens) else { continue };
             if !referred.contains(&id) {
-                unused.push((id, key));
+                // The entry points of one module may use a number for different buffers.
+                if module.entry_points().count() == 1 {
+                    unused.push((id, key));
+                }
                 continue;
             }
             let position = keys.iter().position(|known| *known == key).unwrap_or(keys.len());

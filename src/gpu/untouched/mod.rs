@@ -1,0 +1,144 @@
+//! Decides whether a device can run the user's own module, and makes a pipeline of it.
+//!
+//! WGSL goes to wgpu as text. SPIR-V goes to the driver word for word, but for two things that wgpu cannot pass
+//! beside it: the values of specialization constants, and binding numbers that collide or lie too far apart.
+
+mod obstacles;
+mod patch;
+
+use std::collections::{HashMap, HashSet};
+
+use rspirv::spirv::Word;
+
+use super::protocol::{Code, Pipeline, Slot};
+use super::{Abilities, Path};
+use crate::engine::Work;
+use crate::kernel::{Binding, BindingKind, Descriptor, Kernel, Original, SpirVModule, VariableId, WgslModule};
+use crate::scenario::BufferId;
+
+pub struct Untouched {
+    pub pipeline: Pipeline,
+    /// What goes into each slot of the pipeline.
+    pub sources: Vec<Source>,
+    pub push_constants: Option<VariableId>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Source {
+    /// `None` for a slot that the kernel never touches, which gets zeros.
+    pub variable: Option<VariableId>,
+    /// The fewest bytes that can be bound.
+    pub least_bytes: u64,
+}
+
+impl Source {
+    pub fn buffer(self, work: &Work) -> Option<BufferId> {
+        work.pass().buffer(self.variable?)
+    }
+
+    /// How much is bound. Vulkan binds whole words.
+    pub fn bytes(self, work: &Work) -> u64 {
+        let given = self.buffer(work).map_or(0, |buffer| work.contents[buffer.index()].len() as u64);
+        given.max(self.least_bytes).max(1).next_multiple_of(4)
+    }
+}
+
+impl Untouched {
+    /// The error says why the device cannot run the module, in words that follow "since".
+    pub fn new(kernel: &Kernel, device: &Abilities, path: Path) -> Result<Self, String> {
+        obstacles::check_waves(kernel, device)?;
+        let untouched = match &kernel.original {
+            Original::Unfit(reason) => return Err(reason.clone()),
+            Original::Wgsl(module) => Self::of_wgsl(kernel, module),
+            Original::SpirV(module) => {
+                obstacles::check_support(kernel, module, device, path)?;
+                Self::of_spirv(kernel, module, device)
+            }
+        };
+        untouched.check_limits(device)?;
+        Ok(untouched)
+    }
+
+    fn without_bindings(kernel: &Kernel, code: Code, entry: &str) -> Self {
+        let workgroup_size = kernel.outline.workgroup_size;
+        let pipeline =
+            Pipeline { code, entry: entry.into(), workgroup_size, slots: Vec::new(), push_constant_bytes: 0 };
+        Self { pipeline, sources: Vec::new(), push_constants: None }
+    }
+
+    fn bind(&mut self, descriptor: Option<Descriptor>, kind: BindingKind, source: Source) {
+        match descriptor.filter(|_| kind != BindingKind::PushConstants) {
+            Some(descriptor) => {
+                self.pipeline.slots.push(Slot { descriptor, kind });
+                self.sources.push(source);
+            }
+            None => {
+                self.pipeline.push_constant_bytes = source.least_bytes.next_multiple_of(4) as u32;
+                self.push_constants = source.variable;
+            }
+        }
+    }
+
+    fn of_wgsl(kernel: &Kernel, module: &WgslModule) -> Self {
+        let overrides = module.overrides.iter().map(|(name, value)| (name.clone(), value.to_bits())).collect();
+        let mut untouched =
+            Self::without_bindings(kernel, Code::Wgsl { text: module.text.clone(), overrides }, &module.entry);
+        for declared in &module.bindings {
+            let used = kernel.bindings.iter().find(|binding| binding.descriptor == declared.descriptor);
+            let variable = used.and_then(|binding| binding.variables.first().copied());
+            untouched.bind(declared.descriptor, declared.kind, Source { variable, least_bytes: declared.least_bytes });
+        }
+        untouched
+    }
+
+    fn of_spirv(kernel: &Kernel, module: &SpirVModule, device: &Abilities) -> Self {
+        let mut untouched = Self::without_bindings(kernel, Code::SpirV(Vec::new()), &module.entry);
+        let gaps = gaps(kernel, device);
+        let mut renumbered: HashMap<Word, Descriptor> = HashMap::new();
+        for binding in &kernel.bindings {
+            let mut descriptor = binding.descriptor;
+            if gaps.is_none() && binding.kind != BindingKind::PushConstants {
+                let next = Descriptor { set: 0, binding: untouched.sources.len() as u32 };
+                renumbered.extend(binding.ids.iter().map(|&id| (id, next)));
+                descriptor = Some(next);
+            }
+            let kind = if binding.kind == BindingKind::ReadOnlyStorage { BindingKind::Storage } else { binding.kind };
+            untouched.bind(descriptor, kind, source_of(kernel, binding));
+        }
+        for descriptor in gaps.into_iter().flatten() {
+            untouched.bind(Some(descriptor), BindingKind::Storage, Source { variable: None, least_bytes: 0 });
+        }
+        untouched.pipeline.code = Code::SpirV(patch::patched(&module.words, &renumbered, &kernel.specialization));
+        untouched
+    }
+}
+
+fn source_of(kernel: &Kernel, binding: &Binding) -> Source {
+    let sizes = binding.variables.iter().map(|&variable| kernel.outline.variables[variable].shape.size());
+    let size = sizes.max().unwrap_or(0);
+    // A device may read a uniform buffer 16 bytes at a time.
+    let least_bytes = if binding.kind == BindingKind::Uniform { size.next_multiple_of(16) } else { size };
+    Source { variable: binding.variables.first().copied(), least_bytes }
+}
+
+/// wgpu numbers the bindings of a set 0, 1, 2…, so a module keeps its numbers if every gap gets a buffer too.
+/// `None` where it cannot keep them.
+fn gaps(kernel: &Kernel, device: &Abilities) -> Option<Vec<Descriptor>> {
+    let mut taken = HashSet::new();
+    let mut highest: HashMap<u32, u32> = HashMap::new();
+    for descriptor in kernel.bindings.iter().filter_map(|binding| binding.descriptor) {
+        if !taken.insert(descriptor) || descriptor.set >= device.binding_limits.sets {
+            return None;
+        }
+        let last = highest.entry(descriptor.set).or_default();
+        *last = descriptor.binding.max(*last);
+    }
+    let slots: u64 = highest.values().map(|last| u64::from(*last) + 1).sum();
+    if slots > device.buffers.min(device.binding_limits.per_set).into() {
+        return None;
+    }
+    let all = highest.into_iter().flat_map(|(set, last)| (0..last).map(move |binding| Descriptor { set, binding }));
+    let mut gaps: Vec<Descriptor> = all.filter(|descriptor| !taken.contains(descriptor)).collect();
+    gaps.sort_unstable();
+    Some(gaps)
+}
