@@ -30,16 +30,29 @@ fn block_comment_len(text: &str, nested: bool) -> usize {
     at
 }
 
+/// WGSL counts the two marks of writing direction as white space too.
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || c == '\u{200e}' || c == '\u{200f}'
+}
+
+/// No language has a symbol outside ASCII, so all else there belongs to a name, as combining marks do.
+fn in_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_' || !c.is_ascii() && !is_blank(c)
+}
+
+fn ends_wgsl_line(c: char) -> bool {
+    matches!(c, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
+}
+
 /// Everything but white space. WGSL's comments are `nested`.
 pub fn tokens(text: &str, nested: bool) -> impl Iterator<Item = Token<'_>> {
     let mut end = 0;
     std::iter::from_fn(move || {
-        let rest = text[end..].trim_start();
+        let rest = text[end..].trim_start_matches(is_blank);
         let first = rest.chars().next()?;
         let until = |stop: &dyn Fn(char) -> bool| rest.find(stop).unwrap_or(rest.len());
-        let in_word = |c: char| c.is_alphanumeric() || c == '_';
         let (kind, len) = match first {
-            '/' if rest.starts_with("//") => (TokenKind::Comment, until(&|c| c == '\n')),
+            '/' if rest.starts_with("//") => (TokenKind::Comment, until(&|c| c == '\n' || nested && ends_wgsl_line(c))),
             '/' if rest.starts_with("/*") => (TokenKind::Comment, block_comment_len(rest, nested)),
             '"' => (TokenKind::String, rest[1..].find(['"', '\n']).map_or(rest.len(), |inner| inner + 2)),
             '0'..='9' => (TokenKind::Number, until(&|c| !in_word(c) && c != '.')),

@@ -17,11 +17,11 @@ pub struct Outputs<'a> {
     pub overrun: Option<VariableId>,
 }
 
-const CAUSES: &str = "There are three possible causes. The result may depend on timing, by a race or by the order of \
-    atomics, and probes change the timing. The driver may have compiled one of the two modules wrongly. Or Lanescope \
-    may have changed what the kernel computes, and then the steps are wrong.";
+const CAUSES: &str = "There are three possible causes. The result may depend on a race, on the order of atomics or on \
+    memory that nobody wrote, and probes change those. The driver may have compiled one of the two modules wrongly. Or \
+    Lanescope may have changed what the kernel computes, and then the steps are wrong.";
 
-const FIX: &str = "Look for races with `lanescope check`. If only the order of atomics differs, nothing is wrong. \
+const FIX: &str = "Look for races and undefined values with `lanescope check`. If only the order of atomics differs, nothing is wrong. \
     Otherwise try another driver: where every driver shows the same change, the fault is Lanescope's, so please report it.";
 
 fn why(work: &Work, outputs: &Outputs) -> String {

@@ -19,6 +19,7 @@ pub fn arrange_quads(kernel: &mut Kernel) {
         kernel.demands.quads = Some(Quads::Linear);
     } else if width % 2 == 0 && height % 2 == 0 {
         kernel.demands.quads = Some(Quads::Square);
-        kernel.original = Original::Unfit("slangc's module does not ask for the 2×2 quads that HLSL promises".into());
+        kernel.original =
+            Original::Unusable("slangc's module does not ask for the 2×2 quads that HLSL promises".into());
     }
 }

@@ -22,10 +22,19 @@ const ATTRIBUTE: &str = "LanescopeWaveSize";
 fn spellings(files: &[SourceFile]) -> BTreeSet<String> {
     let mut found = BTreeSet::new();
     for file in files {
-        for tokens in syntax::code(&file.text, false).windows(3) {
-            let opens = tokens[0].text == "[" || tokens[0].text == ",";
-            if opens && tokens[1].text.eq_ignore_ascii_case("WaveSize") && tokens[2].text == "(" {
-                found.insert(tokens[1].text.to_owned());
+        let tokens = syntax::code(&file.text, false);
+        let mut open_brackets = Vec::new();
+        for (index, token) in tokens.iter().enumerate() {
+            match token.text {
+                "(" | "[" | "{" => open_brackets.push(token.text),
+                ")" | "]" | "}" => _ = open_brackets.pop(),
+                name if name.eq_ignore_ascii_case("WaveSize") && open_brackets.last() == Some(&"[") => {
+                    // An index such as `items[waveSize()]` has no arguments.
+                    if matches!(&tokens[index + 1..], [open, first, ..] if open.text == "(" && first.text != ")") {
+                        found.insert(name.to_owned());
+                    }
+                }
+                _ => {}
             }
         }
     }

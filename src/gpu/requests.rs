@@ -54,10 +54,10 @@ impl Job {
 
     pub fn untouched(work: &Work, untouched: &Untouched) -> Self {
         let mut job = Self::new(work, untouched.pipeline.clone());
-        for source in &untouched.sources {
-            match source.buffer(work) {
-                Some(buffer) => job.bind(buffer, source.bytes(work)),
-                None => job.bind_new(Allocation { size: source.bytes(work), read_back: false }),
+        for contents in &untouched.contents {
+            match contents.buffer(work) {
+                Some(buffer) => job.bind(buffer, contents.bytes(work)),
+                None => job.bind_new(Allocation { size: contents.bytes(work), read_back: false }),
             }
         }
         if let Some(buffer) = untouched.push_constants.and_then(|variable| work.pass().buffer(variable)) {
@@ -67,7 +67,7 @@ impl Job {
         job
     }
 
-    /// `rooms` has the quads that each stream may fill, for each band of recording threads.
+    /// `rooms` has the capacity of each stream, in units of 16 bytes, for each band of recording threads.
     pub fn rewritten(work: &Work, built: &Built, budget: u32, rooms: &[u32]) -> Self {
         let pass = work.pass();
         let outline = &work.kernel().outline;

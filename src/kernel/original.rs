@@ -13,7 +13,7 @@ pub enum Original {
     SpirV(SpirVModule),
     Wgsl(WgslModule),
     /// No device can run it as the author meant it, for this reason.
-    Unfit(String),
+    Unusable(String),
 }
 
 #[derive(Debug)]

@@ -96,6 +96,9 @@ pub struct Buffer {
     pub shape: Arc<Shape>,
     /// A pass writes it, or the scenario expects something of it.
     pub output: bool,
+    /// Where its binding is declared several times, the names of the declarations that a pass uses.
+    #[serde(default)]
+    pub declarations: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

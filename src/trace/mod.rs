@@ -193,11 +193,8 @@ impl Trace {
         for pass in &self.passes {
             let variables = &self.kernels[pass.kernel].variables;
             for &(id, buffer) in &pass.bindings {
-                // Only the declarations of one binding have an alias in common, which is its number.
                 let variable = &variables[id];
-                let shares_alias =
-                    |other: VariableId| variables[other].aliases.iter().any(|alias| variable.aliases.contains(alias));
-                let is_view = pass.bindings.iter().any(|&(other, _)| other != id && shares_alias(other));
+                let is_view = self.buffers[buffer].declarations.contains(&variable.name);
                 if is_view && views.iter().all(|view| view.name != variable.name) {
                     views.push(View { name: &variable.name, shape: &variable.shape, buffer });
                 }

@@ -64,11 +64,13 @@ fn a_write_through_one_view_is_read_and_expected_through_another() {
 
 #[test]
 fn registers_of_two_classes_stay_two_buffers_and_vulkan_bindings_do_not() {
-    let main = "[numthreads(1, 1, 1)] void main() { written[1] = read[0] + 1; }";
-    let registers =
-        format!("StructuredBuffer<uint> read : register(t0); RWStructuredBuffer<uint> written : register(u0); {main}");
+    let main = "[numthreads(1, 1, 1)] void main() { written[1] = next(read[0]); }";
+    let next = "uint next(uint read) { return read + 1; }";
+    let registers = format!(
+        "{next} StructuredBuffer<uint> read : register(t0); RWStructuredBuffer<uint> written : register(u0); {main}"
+    );
     let bindings = format!(
-        "[[vk::binding(0)]] StructuredBuffer<uint> read; [[vk::binding(0)]] RWStructuredBuffer<uint> written; {main}"
+        "{next} [[vk::binding(0)]] StructuredBuffer<uint> read : register(t0); [[vk::binding(0)]] RWStructuredBuffer<uint> written; {main}"
     );
     for (shader, written) in [(registers, [0, 8]), (bindings, [7, 8])] {
         let folder = with_buffers("k.hlsl", &shader, json!({ "read": [7, 0], "written": { "count": 2 } }));
@@ -103,9 +105,47 @@ fn passes_that_use_different_views_share_the_buffer() {
         #endif
         }";
     let passes = json!([{ "defines": { "SECOND": 0 } }, { "defines": { "SECOND": 1 } }]);
-    let scenario = json!({ "shader": "k.comp", "buffers": { "words": [1, 2] }, "passes": passes, "expect": { "words": [11, 13] } });
-    let folder = Folder::with(&[("k.comp", shader), ("s.json", &scenario.to_string())]);
-    for machine in BOTH {
-        machine.passes(&folder, "s.json");
+    let ways = [
+        (json!({ "words": [1, 2] }), json!({ "words": [11, 13] })),
+        (json!({ "words": [1, 2] }), json!({ "pairs": [[11, 13]] })),
+        (json!({ "pairs": [[1, 2]] }), json!({ "words": [11, 13] })),
+    ];
+    for (buffers, expect) in ways {
+        let scenario = json!({ "shader": "k.comp", "buffers": buffers, "passes": passes, "expect": expect });
+        let folder = Folder::with(&[("k.comp", shader), ("s.json", &scenario.to_string())]);
+        for machine in BOTH {
+            machine.passes(&folder, "s.json");
+        }
+        let report = folder.run("run last.lanes --json").json();
+        assert_eq!(report["buffers"], json!({ "words": [11, 13], "pairs": [11, 13] }));
     }
+}
+
+#[test]
+fn a_shared_binding_is_as_long_as_any_of_its_views_needs() {
+    let report = with_buffers("k.comp", VIEWS, json!({})).run("run s.json --engine sim --json").json();
+    assert_eq!(report["buffers"]["words"], json!([1, 2, 3, 4, 5, 6, 7, 8]));
+    let folder = with_buffers("k.comp", VIEWS, json!({ "words": [5, 6], "pairs": { "count": 2 } }));
+    assert_eq!(folder.run("run s.json --engine sim --json").json()["buffers"]["words"], json!([5, 6, 0, 0]));
+}
+
+#[test]
+fn blocks_without_a_binding_stay_apart() {
+    let shader = "struct Pushed { uint base; }; [[vk::push_constant]] Pushed pushed; RWStructuredBuffer<uint> o;
+        [numthreads(1, 1, 1)] void main(uniform uint added) { o[0] = pushed.base + added; }";
+    let folder = with_buffers("k.slang", shader, json!({ "pushed": [300] }));
+    for machine in BOTH {
+        // What is not given holds the number of threads.
+        assert_eq!(machine.run(&folder, "run s.json --json").json()["buffers"]["o"], json!([301]));
+    }
+}
+
+#[test]
+fn registers_in_a_header_stay_apart() {
+    let header = "StructuredBuffer<uint> read : register(t0); RWStructuredBuffer<uint> written : register(u0);";
+    let shader = "#include \"buffers.h\"\n[numthreads(1, 1, 1)] void main() { written[1] = read[0] + 1; }";
+    let buffers = json!({ "read": [7, 0], "written": { "count": 2 } });
+    let folder = with_buffers("k.hlsl", shader, buffers);
+    folder.write("buffers.h", header);
+    assert_eq!(BOTH[1].capture(&folder, "s.json").0["buffers"]["written"], json!([0, 8]));
 }

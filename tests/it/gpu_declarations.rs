@@ -24,8 +24,14 @@ fn assignments(steps: &[Value]) -> Vec<String> {
 
 #[test]
 fn every_declaration_is_a_step_in_its_place() {
-    let cases: [(&str, u32, &[&str]); 8] = [
+    let cases: [(&str, u32, &[&str]); 10] = [
         ("var x = 5u;\nx += 1u;\no[0] = x;", 6, &["3: x = 5", "4: x = 6"]),
+        (
+            "var x = 1u;\nx += 9u;\nvar x\u{304} = 5u;\no[0] = x + x\u{304};",
+            15,
+            &["3: x = 1", "4: x = 10", "5: x\u{304} = 5"],
+        ),
+        ("let\u{200e}संख्या = 3u; // ends here\u{2028}let b = संख्या; o[0] = b;", 3, &["3: संख्या = 3", "3: b = 3"]),
         ("let k = 5u;\nif k > 1u { o[0] = 1u; }", 1, &["3: k = 5"]),
         ("var x: u32;\nx++;\nlet unused = x;\no[0] = x;", 1, &["3: x = 0", "4: x = 1", "5: unused = 1"]),
         ("let a = 2u;\nlet b = a;\n{ let a = b + a; o[0] = a; }", 4, &["3: a = 2", "4: b = 2", "5: a = 4"]),

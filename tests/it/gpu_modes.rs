@@ -164,3 +164,10 @@ fn what_is_not_honoured_is_refused_by_name() {
         assert!(output.refusal().contains(name) && output.stderr.contains("k.spv:"), "{name}: {}", output.stderr);
     }
 }
+
+#[test]
+fn a_function_of_that_name_is_no_attribute() {
+    let shader = "RWStructuredBuffer<uint> o; uint waveSize() { return WaveGetLaneCount(); }
+        [numthreads(1, 1, 1)] void main() { o[waveSize() - 8] = min(100, waveSize()); }";
+    assert_eq!(output(BOTH[0], &Folder::with(&[("k.hlsl", shader)]), "k.hlsl"), json!([8]));
+}

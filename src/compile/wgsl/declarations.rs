@@ -114,7 +114,7 @@ pub fn mark(source: &str) -> Marked {
 
 impl Marked {
     /// Turns the markers of the module that was parsed from the text into stores, and adds one for each parameter.
-    pub fn show(&self, module: &mut Module) {
+    pub fn add_stores(&self, module: &mut Module) {
         let mut functions = module.functions.iter();
         let marker = functions.find(|(_, function)| function.name.as_ref() == Some(&self.marker));
         let marker = marker.map(|(handle, _)| handle);
@@ -178,7 +178,7 @@ impl Stores<'_> {
                 let store = if declaration.is_let {
                     self.copy(&declaration.name, value, declaration.keyword)
                 } else {
-                    self.repeat_initializer(value, block)
+                    self.repeat_initializer(value, declaration.keyword, block)
                 };
                 block.extend(store.map(|store| (store, declaration.keyword)));
             }
@@ -204,8 +204,13 @@ impl Stores<'_> {
     }
 
     /// Outside loops, naga gives a variable a constant first value at the start of the function, on no line.
-    fn repeat_initializer(&mut self, pointer: Handle<Expression>, before: &Block) -> Option<Statement> {
+    fn repeat_initializer(&mut self, pointer: Handle<Expression>, keyword: Span, before: &Block) -> Option<Statement> {
         let Expression::LocalVariable(variable) = self.function.expressions[pointer] else { return None };
+        // The store changes nothing only if the marker follows the declaration of this very variable.
+        let declared = self.function.local_variables.get_span(variable).to_range()?;
+        if !declared.contains(&keyword.to_range()?.start) {
+            return None;
+        }
         if matches!(before.last(), Some(Statement::Store { pointer: stored, .. }) if *stored == pointer) {
             return None;
         }

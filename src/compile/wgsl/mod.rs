@@ -198,7 +198,7 @@ fn translate(source: &SourceFile, request: &Request, entry: &str) -> Result<Tran
     let mut module = parse(&marked.text, marked_source)?;
     ir::take_workgroup_sizes(&mut module);
     let uniforms = ir::uniforms_as_storage(&mut module);
-    marked.show(&mut module);
+    marked.add_stores(&mut module);
     let info = validate(&module, marked_source)?;
     let (mut module, info) = specialize(&module, &info, entry, &values, marked_source)?;
     ir::show_every_return(&mut module);

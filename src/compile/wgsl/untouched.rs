@@ -18,7 +18,7 @@ pub fn describe(source: &SourceFile, entry: &str, overrides: &PipelineConstants)
         }
         Err(error) => {
             let place = error.place().map(|(file, line)| format!(" at {file}:{line}")).unwrap_or_default();
-            Original::Unfit(format!("wgpu refuses the WGSL{place}: {}", error.message()))
+            Original::Unusable(format!("wgpu refuses the WGSL{place}: {}", error.message()))
         }
     }
 }

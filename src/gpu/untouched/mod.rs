@@ -19,19 +19,19 @@ use crate::scenario::BufferId;
 pub struct Untouched {
     pub pipeline: Pipeline,
     /// What goes into each slot of the pipeline.
-    pub sources: Vec<Source>,
+    pub contents: Vec<SlotContents>,
     pub push_constants: Option<VariableId>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Source {
+pub struct SlotContents {
     /// `None` for a slot that the kernel never touches, which gets zeros.
     pub variable: Option<VariableId>,
     /// The fewest bytes that can be bound.
     pub least_bytes: u64,
 }
 
-impl Source {
+impl SlotContents {
     pub fn buffer(self, work: &Work) -> Option<BufferId> {
         work.pass().buffer(self.variable?)
     }
@@ -48,7 +48,7 @@ impl Untouched {
     pub fn new(kernel: &Kernel, device: &Abilities, path: Path) -> Result<Self, String> {
         obstacles::check_waves(kernel, device)?;
         let untouched = match &kernel.original {
-            Original::Unfit(reason) => return Err(reason.clone()),
+            Original::Unusable(reason) => return Err(reason.clone()),
             Original::Wgsl(module) => Self::of_wgsl(kernel, module),
             Original::SpirV(module) => {
                 obstacles::check_support(kernel, module, device, path)?;
@@ -63,18 +63,18 @@ impl Untouched {
         let workgroup_size = kernel.outline.workgroup_size;
         let pipeline =
             Pipeline { code, entry: entry.into(), workgroup_size, slots: Vec::new(), push_constant_bytes: 0 };
-        Self { pipeline, sources: Vec::new(), push_constants: None }
+        Self { pipeline, contents: Vec::new(), push_constants: None }
     }
 
-    fn bind(&mut self, descriptor: Option<Descriptor>, kind: BindingKind, source: Source) {
+    fn bind(&mut self, descriptor: Option<Descriptor>, kind: BindingKind, contents: SlotContents) {
         match descriptor.filter(|_| kind != BindingKind::PushConstants) {
             Some(descriptor) => {
                 self.pipeline.slots.push(Slot { descriptor, kind });
-                self.sources.push(source);
+                self.contents.push(contents);
             }
             None => {
-                self.pipeline.push_constant_bytes = source.least_bytes.next_multiple_of(4) as u32;
-                self.push_constants = source.variable;
+                self.pipeline.push_constant_bytes = contents.least_bytes.next_multiple_of(4) as u32;
+                self.push_constants = contents.variable;
             }
         }
     }
@@ -86,7 +86,11 @@ impl Untouched {
         for declared in &module.bindings {
             let used = kernel.bindings.iter().find(|binding| binding.descriptor == declared.descriptor);
             let variable = used.and_then(|binding| binding.variables.first().copied());
-            untouched.bind(declared.descriptor, declared.kind, Source { variable, least_bytes: declared.least_bytes });
+            untouched.bind(
+                declared.descriptor,
+                declared.kind,
+                SlotContents { variable, least_bytes: declared.least_bytes },
+            );
         }
         untouched
     }
@@ -98,27 +102,27 @@ impl Untouched {
         for binding in &kernel.bindings {
             let mut descriptor = binding.descriptor;
             if gaps.is_none() && binding.kind != BindingKind::PushConstants {
-                let next = Descriptor { set: 0, binding: untouched.sources.len() as u32 };
+                let next = Descriptor { set: 0, binding: untouched.contents.len() as u32 };
                 renumbered.extend(binding.ids.iter().map(|&id| (id, next)));
                 descriptor = Some(next);
             }
             let kind = if binding.kind == BindingKind::ReadOnlyStorage { BindingKind::Storage } else { binding.kind };
-            untouched.bind(descriptor, kind, source_of(kernel, binding));
+            untouched.bind(descriptor, kind, contents_of(kernel, binding));
         }
         for descriptor in gaps.into_iter().flatten() {
-            untouched.bind(Some(descriptor), BindingKind::Storage, Source { variable: None, least_bytes: 0 });
+            untouched.bind(Some(descriptor), BindingKind::Storage, SlotContents { variable: None, least_bytes: 0 });
         }
         untouched.pipeline.code = Code::SpirV(patch::patched(&module.words, &renumbered, &kernel.specialization));
         untouched
     }
 }
 
-fn source_of(kernel: &Kernel, binding: &Binding) -> Source {
+fn contents_of(kernel: &Kernel, binding: &Binding) -> SlotContents {
     let sizes = binding.variables.iter().map(|&variable| kernel.outline.variables[variable].shape.size());
     let size = sizes.max().unwrap_or(0);
     // A device may read a uniform buffer 16 bytes at a time.
     let least_bytes = if binding.kind == BindingKind::Uniform { size.next_multiple_of(16) } else { size };
-    Source { variable: binding.variables.first().copied(), least_bytes }
+    SlotContents { variable: binding.variables.first().copied(), least_bytes }
 }
 
 /// wgpu numbers the bindings of a set 0, 1, 2…, so a module keeps its numbers if every gap gets a buffer too.

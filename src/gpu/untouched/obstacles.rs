@@ -43,6 +43,9 @@ pub fn check_support(kernel: &Kernel, module: &SpirVModule, device: &Abilities, 
             return Err("a buffer of the module has no binding".into());
         }
     }
+    if kernel.bindings.iter().filter(|binding| binding.kind == BindingKind::PushConstants).count() > 1 {
+        return Err("it has two blocks of push constants, and Vulkan allows one".into());
+    }
     let minor_version = module.words[1] >> 8 & 0xff;
     if minor_version > device.spirv.minor_version {
         return lacks(&format!("SPIR-V 1.{minor_version}"));
@@ -91,14 +94,16 @@ impl Untouched {
         let uniforms = slots.iter().filter(|slot| slot.kind == BindingKind::Uniform).count() as u32;
         let limits = &device.binding_limits;
         let sets = slots.iter().map(|slot| slot.descriptor.set.saturating_add(1)).max().unwrap_or(0);
+        let numbers = slots.iter().map(|slot| slot.descriptor.binding.saturating_add(1)).max().unwrap_or(0);
         let passed = [
+            ("binding numbers in a set", numbers, limits.per_set),
             ("uniform buffers", uniforms, limits.uniforms),
             ("storage buffers", slots.len() as u32 - uniforms, device.buffers),
             ("descriptor sets", sets, limits.sets),
             ("bytes of push constants", self.pipeline.push_constant_bytes, limits.push_constant_bytes),
         ];
         match passed.into_iter().find(|(_, needed, most)| needed > most) {
-            Some((what, needed, most)) => Err(format!("it has {needed} {what}, and the device takes {most}")),
+            Some((what, needed, most)) => Err(format!("it needs {needed} {what}, and the device takes {most}")),
             None => Ok(()),
         }
     }
@@ -116,7 +121,8 @@ impl Untouched {
         // wgpu keeps every index of WGSL in bounds.
         if matches!(self.pipeline.code, Code::SpirV(_)) {
             // Where a kernel races, what the probes saw it index tells little of a run without them. A GPU keeps shared
-            // memory apart and at worst ends the dispatch, so there the module is tried. A CPU has no such fence.
+            // memory apart and at worst ends the dispatch, so there the module is tried. On a CPU it could overwrite
+            // the driver's own memory.
             let shared_overrun = hazards.shared_overrun.filter(|_| !races || device.on_cpu);
             if let Some(variable) = hazards.private_overrun.or(shared_overrun) {
                 let name = name(variable);
@@ -126,19 +132,19 @@ impl Untouched {
                 return Some(format!("it overruns {}, and the device has no robust buffer access", name(variable)));
             }
         }
-        for (slot, source) in self.pipeline.slots.iter().zip(&self.sources) {
-            let Some(buffer) = source.buffer(work) else { continue };
+        for (slot, contents) in self.pipeline.slots.iter().zip(&self.contents) {
+            let Some(buffer) = contents.buffer(work) else { continue };
             let buffer_name = &work.scenario.buffers[buffer].name;
-            if slot.kind == BindingKind::Uniform && source.bytes(work) > device.binding_limits.uniform_bytes {
+            if slot.kind == BindingKind::Uniform && contents.bytes(work) > device.binding_limits.uniform_bytes {
                 return Some(format!("`{buffer_name}` is larger than a uniform buffer of the device can be"));
             }
-            let mut others = self.pipeline.slots.iter().zip(&self.sources);
+            let mut others = self.pipeline.slots.iter().zip(&self.contents);
             let written =
                 others.any(|(other, its)| other.kind == BindingKind::Storage && its.buffer(work) == Some(buffer));
             if written && slot.kind != BindingKind::Storage {
                 return Some(format!("wgpu does not bind `{buffer_name}` as read-only and as writable at once"));
             }
-            if would_see_padding(work, buffer, source.bytes(work), hazards) {
+            if would_see_padding(work, buffer, contents.bytes(work), hazards) {
                 return Some(format!(
                     "`{buffer_name}` cannot be bound at its exact length, which the kernel depends on"
                 ));

@@ -11,18 +11,24 @@ use crate::error::Result;
 use crate::kernel::{Binding, BindingKind, Descriptor, Space, VariableId};
 use crate::syntax::{self, Token};
 
-/// Declarations are one buffer if these are equal.
+/// Where a declaration is bound, and as what.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Key {
     descriptor: Option<Descriptor>,
     kind: BindingKind,
 }
 
-/// Whether the first statement with this name in it says `binding`, as `layout(binding = 1)` and `vk::binding(1)` do.
+impl Key {
+    fn is_one_buffer_with(self, other: Self) -> bool {
+        self == other && self.descriptor.is_some()
+    }
+}
+
+/// Whether a statement with this name in it has `binding = 1` or `binding(1)`, as GLSL and HLSL write it.
 fn names_its_binding(tokens: &[Token], name: &str) -> bool {
-    let holds = |tokens: &[Token], word: &str| tokens.iter().any(|token| token.text == word);
+    let is_binding = |pair: &[Token]| pair[0].text == "binding" && ["=", "("].contains(&pair[1].text);
     let mut statements = tokens.split(|token| [";", "{", "}"].contains(&token.text));
-    statements.find(|statement| holds(statement, name)).is_some_and(|declaration| holds(declaration, "binding"))
+    statements.any(|statement| statement.iter().any(|token| token.text == name) && statement.windows(2).any(is_binding))
 }
 
 impl Reader<'_> {
@@ -31,7 +37,10 @@ impl Reader<'_> {
         let module = self.module;
         let referred = self.referred_to_from(entry);
         let files = self.outline.files.clone();
-        let tokens: Vec<Token> = files.iter().flat_map(|file| syntax::code(&file.text, false)).collect();
+        // A header that only declares buffers has no line of code, and is found among the module's strings.
+        let strings = module.globals(Op::String).filter_map(|string| string.text(0).ok());
+        let texts = files.iter().filter(|_| !self.map.disassembled).map(|file| file.text.as_str()).chain(strings);
+        let tokens: Vec<Token> = texts.flat_map(|text| syntax::code(text, false)).collect();
         let mut keys: Vec<Key> = Vec::new();
         let mut bindings: Vec<Binding> = Vec::new();
         let mut unused = Vec::new();
@@ -45,7 +54,7 @@ impl Reader<'_> {
                 }
                 continue;
             }
-            let position = keys.iter().position(|known| *known == key).unwrap_or(keys.len());
+            let position = keys.iter().position(|known| known.is_one_buffer_with(key)).unwrap_or(keys.len());
             if position == keys.len() {
                 keys.push(key);
                 let Key { descriptor, kind } = key;
@@ -56,7 +65,7 @@ impl Reader<'_> {
         }
         for (id, key) in unused {
             // A declaration that the kernel does not use may have a type that is not supported.
-            if let Some(position) = keys.iter().position(|known| *known == key && key.descriptor.is_some())
+            if let Some(position) = keys.iter().position(|known| known.is_one_buffer_with(key))
                 && let Ok(variable) = self.describe_buffer(id)
             {
                 // glslang puts an unused declaration on binding 0 if the source gives it none.
@@ -75,6 +84,9 @@ impl Reader<'_> {
         }
         bindings.sort_by_key(|binding| binding.variables.iter().min().copied());
         self.drop_ambiguous_aliases(&bindings);
+        if self.map.disassembled {
+            self.remark_on_registers(&bindings);
+        }
         Ok(bindings)
     }
 
@@ -119,7 +131,7 @@ impl Reader<'_> {
             StorageClass::Uniform | StorageClass::StorageBuffer => {
                 let read_only = module.decoration(id, None, Decoration::NonWritable).is_some()
                     || module.decoration(ty, Some(0), Decoration::NonWritable).is_some();
-                if read_only && self.may_have_a_register(id, tokens) {
+                if read_only && self.is_on_a_register(id, tokens) {
                     BindingKind::ReadOnlyStorage
                 } else {
                     BindingKind::Storage
@@ -141,15 +153,31 @@ impl Reader<'_> {
         Some(Descriptor { set: number(Decoration::DescriptorSet).unwrap_or(0), binding: number(Decoration::Binding)? })
     }
 
-    /// HLSL's `register(t0)` and `register(u0)` are two buffers, which compilers put on one binding. They number
-    /// the declarations that name no place apart, so only one with a `binding` of its own can mean to share it.
-    fn may_have_a_register(&self, id: Word, tokens: &[Token]) -> bool {
+    /// HLSL's `register(t0)` and `register(u0)` are two buffers, although compilers give both binding 0. Two
+    /// declarations with `[[vk::binding(0)]]` are one. Without the source, the first is taken to be the case.
+    fn is_on_a_register(&self, id: Word, tokens: &[Token]) -> bool {
         let languages = [SourceLanguage::HLSL, SourceLanguage::Slang].map(Operand::SourceLanguage);
         let mut sources = self.module.globals(Op::Source);
         if !sources.any(|source| source.operands.first().is_some_and(|language| languages.contains(language))) {
             return false;
         }
-        !names_its_binding(tokens, self.module.name(id, None).unwrap_or_default())
+        let uses_registers = self.map.disassembled || tokens.iter().any(|token| token.text == "register");
+        uses_registers && !names_its_binding(tokens, self.module.name(id, None).unwrap_or_default())
+    }
+
+    fn remark_on_registers(&mut self, bindings: &[Binding]) {
+        let of_kind = |kind| bindings.iter().filter(move |binding| binding.kind == kind);
+        for read in of_kind(BindingKind::ReadOnlyStorage) {
+            if let Some(written) = of_kind(BindingKind::Storage).find(|other| other.descriptor == read.descriptor)
+                && let ([read, ..], [written, ..]) = (&read.variables[..], &written.variables[..])
+            {
+                let [read, written] = [read, written].map(|&id| &self.outline.variables[id].name);
+                self.remarks.push(format!(
+                    "`{read}` and `{written}` have one binding, and are taken for two buffers, as HLSL's `t` and `u` \
+                     registers are; \"bind\" can make them one"
+                ));
+            }
+        }
     }
 
     /// An alias that two buffers answer to names neither.

@@ -25,7 +25,7 @@ pub struct Binder<'a> {
     /// For each buffer, the other names that it answers to.
     aliases: Vec<Vec<Alias>>,
     /// Names that the scenario gives, and that turned out to stand for a buffer of another name.
-    merged: Vec<String>,
+    merged: Vec<(String, BufferId)>,
     pub remarks: Vec<String>,
 }
 
@@ -140,8 +140,7 @@ impl Binder<'_> {
         let threads = pass.workgroups.iter().product::<u32>().saturating_mul(outline.threads());
         let mut bindings = Vec::new();
         for binding in kernels[index].bindings.iter().filter(|binding| !binding.variables.is_empty()) {
-            let views = self.views(binding, outline);
-            let buffer = self.buffer_of(pass, &views, threads)?;
+            let buffer = self.buffer_of(pass, binding, outline, threads)?;
             for &id in &binding.variables {
                 let variable = &outline.variables[id];
                 let size = self.contents[buffer.index()].len();
@@ -169,7 +168,8 @@ impl Binder<'_> {
     }
 
     fn position(&self, name: &str) -> Option<BufferId> {
-        self.buffers.iter().position(|buffer| buffer.name == name).map(BufferId::new)
+        let merged = self.merged.iter().find(|(other, _)| other == name).map(|(_, buffer)| *buffer);
+        self.buffers.iter().position(|buffer| buffer.name == name).map(BufferId::new).or(merged)
     }
 
     fn first_contents(&mut self, name: &str, variable: &Variable, threads: u32) -> Result<Vec<u8>> {
@@ -198,18 +198,18 @@ impl Binder<'_> {
         Ok(bytes)
     }
 
-    fn add(&mut self, name: &str, shape: Arc<Shape>, bytes: Vec<u8>, aliases: Vec<Alias>) -> BufferId {
+    fn add(&mut self, name: &str, shape: Arc<Shape>, bytes: Vec<u8>) -> BufferId {
         self.context.room = self.context.room.saturating_sub(bytes.len() as u64);
-        self.buffers.push(Buffer { name: name.into(), shape, output: false });
+        self.buffers.push(Buffer { name: name.into(), shape, output: false, declarations: Vec::new() });
         self.contents.push(bytes);
-        self.aliases.push(aliases);
+        self.aliases.push(Vec::new());
         BufferId::new(self.buffers.len() - 1)
     }
 
     fn account_for_unused(&mut self, draft: &Draft, kernels: &[Arc<Kernel>]) -> Result<()> {
         for (name, source) in self.given {
             match source {
-                _ if self.position(name.key()).is_some() || self.merged.iter().any(|other| other == name.key()) => {}
+                _ if self.position(name.key()).is_some() => {}
                 _ if !in_source(kernels, name.key()) => {
                     let known =
                         kernels.iter().flat_map(|kernel| kernel.outline.buffers()).map(|(_, variable)| &variable.name);
@@ -224,7 +224,7 @@ impl Binder<'_> {
                         len: None,
                         stride: 4,
                     };
-                    self.add(name.key(), Shape::List(words).into(), bytes.clone(), Vec::new());
+                    self.add(name.key(), Shape::List(words).into(), bytes.clone());
                 }
                 _ => self.remarks.push(format!("`{}` is given, but no pass uses it", name.key())),
             }

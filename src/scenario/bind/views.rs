@@ -6,92 +6,150 @@ use crate::kernel::{Binding, Outline, Variable};
 use crate::scenario::json::Node;
 use crate::scenario::{BufferId, DraftPass, contents};
 
+/// A declaration, and the one of its names under which the scenario gives it.
+#[derive(Clone, Copy)]
+struct Given<'k> {
+    name: &'k str,
+    view: &'k Variable,
+}
+
+fn is_blank(bytes: &[u8]) -> bool {
+    bytes.iter().all(|byte| *byte == 0)
+}
+
 impl Binder<'_> {
-    /// The declarations by whose names a scenario may call a binding. Those that the kernel does not use count only
-    /// if none that it uses is given, since another pass may use them for another buffer.
-    pub(super) fn views<'k>(&self, binding: &'k Binding, outline: &'k Outline) -> Vec<&'k Variable> {
-        let mut views: Vec<&Variable> = binding.variables.iter().map(|&id| &outline.variables[id]).collect();
-        if views.iter().flat_map(|view| names(view)).all(|name| self.given(name).is_none()) {
-            views.extend(&binding.unused);
-        }
-        views
-    }
-
-    /// Finds or creates the one buffer behind the declarations of a binding.
-    pub(super) fn buffer_of(&mut self, pass: &DraftPass, views: &[&Variable], threads: u32) -> Result<BufferId> {
-        let view_named = |key: &Node| views.iter().copied().find(|view| names(view).any(|name| name == key.key()));
-        let mut bound = pass.bind.iter().filter_map(|(key, target)| Some((view_named(key)?, key, target)));
-        if let Some((view, key, target)) = bound.next() {
-            if let Some((_, other, _)) = bound.find(|(.., other)| other.key() != target.key()) {
-                let message =
-                    format!("`{}` and `{}` are one binding, and cannot be two buffers", key.key(), other.key());
-                return Err(other.error(message));
-            }
-            if let Some(buffer) = self.position(target.text()?) {
-                return Ok(buffer);
-            }
-            if self.given(target.key()).is_none() {
-                let known = self.given.iter().map(|(name, _)| name.key());
-                let error = target.error(format!("the scenario has no buffer `{}`", target.key()));
-                return Err(error.suggest(target.key(), known));
-            }
-            let bytes = self.first_contents(target.key(), view, threads)?;
-            return Ok(self.add(target.key(), view.shape.clone(), bytes, Vec::new()));
-        }
-
-        let mut given: Vec<(&String, &Variable)> = Vec::new();
-        for &view in views {
-            let name =
-                names(view).find(|name| self.given(name).is_some() && given.iter().all(|(seen, _)| seen != name));
-            given.extend(name.map(|name| (name, view)));
-        }
-        let earlier = match given[..] {
-            [] => views.iter().find_map(|view| self.position(&view.name)),
-            _ => given.iter().find_map(|(name, _)| self.position(name)),
-        };
-        if let Some(buffer) = earlier {
+    /// Finds or creates the buffer of a binding.
+    pub(super) fn buffer_of(
+        &mut self,
+        pass: &DraftPass,
+        binding: &Binding,
+        outline: &Outline,
+        threads: u32,
+    ) -> Result<BufferId> {
+        let used: Vec<&Variable> = binding.variables.iter().map(|&id| &outline.variables[id]).collect();
+        let all: Vec<&Variable> = used.iter().copied().chain(&binding.unused).collect();
+        // Where a declaration in use is given, the name of another may stand for another pass's buffer.
+        let views = if self.given_names(&used).is_empty() { &all } else { &used };
+        if let Some(buffer) = self.bound_by_pass(pass, views, threads)? {
             return Ok(buffer);
         }
-        let (name, view, bytes) = self.shared_contents(&given, views, threads)?;
-        let mut aliases = Vec::new();
-        for view in views {
-            aliases.extend(names(view).map(|name| Alias { name: name.clone(), shape: view.shape.clone() }));
+        let given = self.given_names(views);
+        let buffer = match given.split_first() {
+            Some((&first, others)) => {
+                let buffer = self.find_or_create(first, threads)?;
+                for &other in others {
+                    self.merge(buffer, other, threads)?;
+                }
+                buffer
+            }
+            None => match views.iter().find_map(|view| self.position(&view.name)) {
+                Some(buffer) => buffer,
+                None => self.create_default(&used, threads)?,
+            },
+        };
+        if all.len() > 1 {
+            let declarations = &mut self.buffers[buffer].declarations;
+            for view in used {
+                if !declarations.contains(&view.name) {
+                    declarations.push(view.name.clone());
+                }
+            }
         }
-        Ok(self.add(name, view.shape.clone(), bytes, aliases))
+        for view in all {
+            let aliases = &mut self.aliases[buffer.index()];
+            for name in names(view) {
+                if aliases.iter().all(|alias| alias.name != *name) {
+                    aliases.push(Alias { name: name.clone(), shape: view.shape.clone() });
+                }
+            }
+        }
+        Ok(buffer)
     }
 
-    /// The name, the declaration and the first contents of a binding, which the scenario gives under these names.
-    /// It may give them more than once, if the others only repeat them or hold zeros.
-    fn shared_contents<'k>(
-        &mut self,
-        given: &[(&'k String, &'k Variable)],
-        views: &[&'k Variable],
-        threads: u32,
-    ) -> Result<(&'k String, &'k Variable, Vec<u8>)> {
-        let Some((&(mut name, mut view), others)) = given.split_first() else {
-            let view = views[0];
-            let mut bytes = self.first_contents(&view.name, view, threads)?;
-            let least = views.iter().map(|view| view.shape.size()).max().unwrap_or(0);
-            contents::check_room(least, self.context.room)?;
-            bytes.resize(bytes.len().max(least as usize), 0);
-            return Ok((&view.name, view, bytes));
-        };
-        let is_blank = |bytes: &[u8]| bytes.iter().all(|byte| *byte == 0);
-        let mut bytes = self.first_contents(name, view, threads)?;
-        for &(other_name, other_view) in others {
-            let other = self.first_contents(other_name, other_view, threads)?;
-            let message = format!("`{name}` and `{other_name}` are declared at one binding, so they are one buffer");
-            if is_blank(&bytes) && (!is_blank(&other) || other.len() > bytes.len()) {
-                name = other_name;
-                view = other_view;
-                bytes = other;
-            } else if !is_blank(&other) && other != bytes {
-                let error = Error::new(&message).help("give its contents under one of the names");
-                return Err(self.given(other_name).iter().fold(error, |error, (node, _)| node.blame(error)));
+    fn given_names<'k>(&self, views: &[&'k Variable]) -> Vec<Given<'k>> {
+        let mut given: Vec<Given> = Vec::new();
+        for &view in views {
+            let is_new = |name: &&String| self.given(name).is_some() && given.iter().all(|seen| seen.name != *name);
+            if let Some(name) = names(view).find(is_new) {
+                given.push(Given { name, view });
             }
-            self.remarks.push(message);
         }
-        self.merged.extend(given.iter().map(|(name, _)| String::clone(name)));
-        Ok((name, view, bytes))
+        given
+    }
+
+    /// The buffer that the pass's `bind` gives any of these declarations.
+    fn bound_by_pass(&mut self, pass: &DraftPass, views: &[&Variable], threads: u32) -> Result<Option<BufferId>> {
+        let view_named = |key: &Node| views.iter().copied().find(|view| names(view).any(|name| name == key.key()));
+        let mut bound = pass.bind.iter().filter_map(|(key, target)| Some((view_named(key)?, key, target)));
+        let Some((view, key, target)) = bound.next() else { return Ok(None) };
+        if let Some((_, other, _)) = bound.find(|(.., other)| other.key() != target.key()) {
+            let message = format!("`{}` and `{}` are one binding, and cannot be two buffers", key.key(), other.key());
+            return Err(other.error(message));
+        }
+        let name = target.text()?;
+        if self.given(name).is_none() && self.position(name).is_none() {
+            let known = self.given.iter().map(|(name, _)| name.key());
+            return Err(target.error(format!("the scenario has no buffer `{name}`")).suggest(name, known));
+        }
+        self.find_or_create(Given { name, view }, threads).map(Some)
+    }
+
+    fn find_or_create(&mut self, given: Given, threads: u32) -> Result<BufferId> {
+        if let Some(buffer) = self.position(given.name) {
+            return Ok(buffer);
+        }
+        let bytes = self.first_contents(given.name, given.view, threads)?;
+        Ok(self.add(given.name, given.view.shape.clone(), bytes))
+    }
+
+    /// The declaration with the widest elements decides, so that each has an element for every thread.
+    fn create_default(&mut self, views: &[&Variable], threads: u32) -> Result<BufferId> {
+        let stride = |view: &Variable| view.shape.tail().map_or(0, |(_, list)| list.stride);
+        let mut widest = views[0];
+        for &view in views {
+            if stride(view) > stride(widest) {
+                widest = view;
+            }
+        }
+        let buffer = self.find_or_create(Given { name: &widest.name, view: widest }, threads)?;
+        for view in views {
+            self.grow(buffer, view.shape.size())?;
+        }
+        Ok(buffer)
+    }
+
+    fn grow(&mut self, buffer: BufferId, size: u64) -> Result<()> {
+        let bytes = &mut self.contents[buffer.index()];
+        let more = size.saturating_sub(bytes.len() as u64);
+        contents::check_room(more, self.context.room)?;
+        self.context.room -= more;
+        bytes.resize(bytes.len() + more as usize, 0);
+        Ok(())
+    }
+
+    /// Takes in what the scenario gives under another name of a buffer. That may repeat its contents, or be zeros.
+    fn merge(&mut self, buffer: BufferId, other: Given, threads: u32) -> Result<()> {
+        let known = self.position(other.name);
+        if known == Some(buffer) {
+            return Ok(());
+        }
+        let own_name = &self.buffers[buffer].name;
+        let message = format!("`{own_name}` and `{}` are declared at one binding, so they are one buffer", other.name);
+        let bytes = self.first_contents(other.name, other.view, threads)?;
+        let own = &self.contents[buffer.index()];
+        if known.is_some() || !is_blank(own) && !is_blank(&bytes) && *own != bytes {
+            let error = Error::new(message).help("give its contents under one of the names");
+            return Err(match self.given(other.name) {
+                Some((node, _)) => node.blame(error),
+                None => error,
+            });
+        }
+        self.grow(buffer, bytes.len() as u64)?;
+        if !is_blank(&bytes) {
+            self.contents[buffer.index()][..bytes.len()].copy_from_slice(&bytes);
+        }
+        self.merged.push((other.name.into(), buffer));
+        self.remarks.push(message);
+        Ok(())
     }
 }
