@@ -63,10 +63,19 @@ impl<'s, 't> Search<'s, 't> {
 
     /// Adds the branches that could have led to another write of a scalar between two times, and did not.
     pub fn add_writes_passed_by(&mut self, cell: CellId, scalar: u64, since: Option<Time>, until: Time) {
+        if self.with_steering {
+            self.add_passed_by(&self.thread.writes_to(cell, scalar), since, until);
+        }
+    }
+
+    /// Adds the branches that could have led to any of `nodes` between two times. For a value that is made in a loop
+    /// and used after it, those are the ones that ended the loop.
+    fn add_passed_by(&mut self, nodes: &[NodeId], since: Option<Time>, until: Time) {
         if !self.with_steering {
             return;
         }
-        for fork in self.thread.control.all_guards(&self.thread.writes_to(cell, scalar)) {
+        for fork in self.thread.control.all_guards(nodes) {
+            self.thread.spend();
             for ran in self.runs_between(fork, since, until) {
                 self.add_condition(ran, fork);
             }
@@ -107,8 +116,10 @@ impl<'s, 't> Search<'s, 't> {
         {
             match self.thread.node(used.node) {
                 Node::Step { site, .. } => {
-                    let step = self.thread.last_step(*site, used.time);
-                    reached.extend(step.map(|step| Reached { step, scalar: used.scalar, steers }));
+                    if let Some(step) = self.thread.last_step(*site, used.time) {
+                        reached.push(Reached { step, scalar: used.scalar, steers });
+                        self.add_passed_by(&[used.node], Some(Time::after(step)), used.time);
+                    }
                 }
                 Node::Gather(runs) => {
                     if let Some(source) = gathered(runs, used) {
@@ -135,6 +146,7 @@ impl<'s, 't> Search<'s, 't> {
     fn read(&mut self, part: &Part, used: Use, steers: bool) {
         let Some(time) = self.thread.last_run(used.node, used.time) else { return };
         self.add_indices(part, time);
+        self.add_passed_by(&[used.node], Some(time), used.time);
         let scalars = self.thread.scalars_read(part, used.scalar, time);
         self.unsure |= scalars.len() > 1 && !steers;
         for scalar in scalars {

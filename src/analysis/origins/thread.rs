@@ -7,6 +7,8 @@ use crate::kernel::{Outline, Role, SiteId};
 use crate::lanes::{Lane, LaneMask};
 use crate::trace::{Step, StepIndex, Trace, WaveId};
 
+const NEAR_RUNS: usize = 4;
+
 /// A point in the run of a thread. Later ones are greater.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Time {
@@ -102,29 +104,40 @@ impl<'t> Thread<'t> {
         self.trace.last_run(self.wave, site, LaneMask::only(self.lane), StepIndex(end.checked_sub(1)?))
     }
 
-    /// The steps at which the thread took one side of a fork.
-    fn steps_taking(&self, site: SiteId, fork: NodeId, target: NodeId) -> Vec<StepIndex> {
-        let Node::Fork { cases, default, .. } = self.node(fork) else { return Vec::new() };
-        let takes_it = |step: &StepIndex| {
-            self.trace.step(*step).values(Role::Value, self.lane).first().is_some_and(|decision| {
-                let case = cases.iter().find(|(label, _)| *label == decision.number.bits);
-                case.map_or(*default, |(_, taken)| *taken) == target
-            })
-        };
-        self.trace.runs(self.wave, site).iter().copied().filter(takes_it).collect()
+    /// Whether the thread took one side of a fork at a step of that fork's site.
+    fn took(&self, step: StepIndex, fork: NodeId, target: NodeId) -> bool {
+        let Node::Fork { cases, default, .. } = self.node(fork) else { return false };
+        self.trace.step(step).values(Role::Value, self.lane).first().is_some_and(|decision| {
+            let case = cases.iter().find(|(label, _)| *label == decision.number.bits);
+            case.map_or(*default, |(_, taken)| *taken) == target
+        })
+    }
+
+    /// The last step below `end` at which the thread took one side of a fork.
+    fn last_taken(&mut self, site: SiteId, fork: NodeId, target: NodeId, end: u32) -> Option<StepIndex> {
+        let runs = self.trace.runs(self.wave, site);
+        if !self.sides.contains_key(&(fork, target)) {
+            // It is mostly near. If not, all the runs are gone through once, and not again for each question.
+            let earlier = &runs[..runs.partition_point(|step| step.0 < end)];
+            let near = earlier.iter().rev().take(NEAR_RUNS).find(|&&step| self.took(step, fork, target));
+            if near.is_some() || earlier.len() <= NEAR_RUNS {
+                return near.copied();
+            }
+            let taken = runs.iter().copied().filter(|&step| self.took(step, fork, target)).collect();
+            self.sides.insert((fork, target), taken);
+        }
+        let taken = &self.sides[&(fork, target)];
+        taken[..taken.partition_point(|step| step.0 < end)].last().copied()
     }
 
     /// How many steps were done when a trigger last fired, if that was at most `most`.
     fn last_fired(&mut self, trigger: Trigger, most: u32) -> Option<u32> {
         let Some(site) = trigger.site else { return Some(0) };
-        let Some((fork, target)) = trigger.side else {
-            return self.last_step_below(site, most).map(|step| step.0 + 1);
+        let step = match trigger.side {
+            Some((fork, target)) => self.last_taken(site, fork, target, most),
+            None => self.last_step_below(site, most),
         };
-        if !self.sides.contains_key(&(fork, target)) {
-            self.sides.insert((fork, target), self.steps_taking(site, fork, target));
-        }
-        let steps = &self.sides[&(fork, target)];
-        steps[..steps.partition_point(|step| step.0 < most)].last().map(|step| step.0 + 1)
+        step.map(|step| step.0 + 1)
     }
 
     /// When a read, a write or a fork last ran before `time`.

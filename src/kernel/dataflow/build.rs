@@ -24,6 +24,8 @@ struct Builder<'k> {
     known: HashMap<ValueId, NodeId>,
     /// For each value that was extracted from another: the whole, and its first scalar there.
     extracted: HashMap<ValueId, (ValueId, u32)>,
+    /// For each composite that was constructed, what it is made of.
+    constituents: HashMap<ValueId, Vec<ValueId>>,
 }
 
 /// What has happened so far in the straight run of blocks that is being read.
@@ -56,6 +58,7 @@ pub fn build(
         nodes: Vec::new(),
         known: HashMap::new(),
         extracted: HashMap::new(),
+        constituents: HashMap::new(),
     };
     builder.function(0);
     builder.push(Node::End);
@@ -315,15 +318,34 @@ impl Builder<'_> {
             return;
         }
         self.push(Node::Write { part, value: Some(step) });
-        if state.unnamed.remove(&value) {
-            self.known.insert(value, step);
-        }
+        self.name(value, step, state);
         state.assigned.insert(value, (variable, step));
         let mut twins: Vec<VariableId> = state.held.keys().copied().collect();
         twins.retain(|&unseen| self.is_twin(unseen, variable) || just_stored == Some(unseen));
         twins.sort_unstable();
         for twin in twins {
-            self.show_in_twin(&state.held[&twin], value, step);
+            // A struct is shown field by field, so more steps may be about the same store.
+            if self.show_in_twin(&state.held[&twin], value, step) && just_stored == Some(twin) {
+                state.last_unseen = Some((twin, instruction.at));
+            }
+        }
+    }
+
+    /// Makes later uses of a value come from the step that assigns it. A compiler may use what a composite is made of
+    /// in place of its parts, so those count as assigned too.
+    fn name(&mut self, value: ValueId, step: NodeId, state: &mut BlockState) {
+        let mut pending = vec![(value, 0)];
+        while let Some((part, mut first)) = pending.pop() {
+            if !state.unnamed.remove(&part) {
+                continue;
+            }
+            let run = Run { node: step, first, count: scalars(self.shape(part)) };
+            let node = if part == value { step } else { self.push(Node::Gather(vec![run])) };
+            self.known.insert(part, node);
+            for &constituent in self.constituents.get(&part).into_iter().flatten() {
+                pending.push((constituent, first));
+                first = first.saturating_add(scalars(self.shape(constituent)));
+            }
         }
     }
 
@@ -333,17 +355,18 @@ impl Builder<'_> {
     }
 
     /// Where a twin holds a value that a step has shown, later loads of the twin are to come from that step. So the
-    /// step's value is written over its equal.
-    fn show_in_twin(&mut self, held: &[(ValueId, Part)], value: ValueId, step: NodeId) {
+    /// step's value is written over its equal. Returns whether there was one.
+    fn show_in_twin(&mut self, held: &[(ValueId, Part)], value: ValueId, step: NodeId) -> bool {
         let count = scalars(self.shape(value));
         let within = [Some((value, 0)), self.extracted.get(&value).copied()];
         for (whole, first) in within.into_iter().flatten() {
             if let Some((_, part)) = held.iter().rfind(|(own, _)| *own == whole) {
                 let part = Part { first: part.first.saturating_add(first), count, ..part.clone() };
                 self.push(Node::Write { part, value: Some(step) });
-                return;
+                return true;
             }
         }
+        false
     }
 
     /// The node for an operation that has no effect but its result.
@@ -378,7 +401,10 @@ impl Builder<'_> {
     fn gather(&mut self, op: Op, arguments: &[ValueId], literals: &[u32], result: ValueId) -> Option<Vec<Run>> {
         let count = scalars(self.shape(result));
         match (op, arguments) {
-            (Op::CompositeConstruct, _) => Some(arguments.iter().map(|&argument| self.whole(argument)).collect()),
+            (Op::CompositeConstruct, _) => {
+                self.constituents.insert(result, arguments.into());
+                Some(arguments.iter().map(|&argument| self.whole(argument)).collect())
+            }
             (Op::CompositeExtract, &[composite]) => {
                 let first = first_of(self.shape(composite), literals);
                 self.extracted.insert(result, (composite, first));

@@ -133,7 +133,7 @@ impl Comparison<'_> {
             let mut misfit = 0;
             for way in std::mem::take(&mut ways).into_values() {
                 if self.may_drop(group[0]) {
-                    ways.insert(way.len(), way.clone());
+                    ways.entry(way.len()).or_insert_with(|| way.clone());
                 }
                 match self.ends(&group, steps, way) {
                     Ok(ends) => ways.extend(ends.into_iter().map(|way| (way.len(), way))),

@@ -212,6 +212,25 @@ fn a_slang_temporary_that_reuses_a_variable_is_not_taken_for_it() {
 }
 
 #[test]
+fn the_end_of_a_loop_steers_a_value_that_it_leaves_behind() {
+    let text = "StructuredBuffer<uint> a; RWStructuredBuffer<uint> o;
+        [numthreads(1, 1, 1)] void main() {
+            uint count = 0;
+            do { count += 2; } while (count < a[2]);
+            o[0] = count;
+        }";
+    let trace = simulate(&[("k.slang", text)]);
+    assert_eq!(direct(&trace, last(&trace, "o[0]", 0), false), ["count"]);
+    assert_eq!(direct(&trace, last(&trace, "o[0]", 0), true), ["if"]);
+}
+
+#[test]
+fn a_search_that_would_take_too_long_stops_and_says_so() {
+    let trace = wgsl("", "var sum = 0u; for (var i = 0u; i < 20000u; i++) { sum += a[i % 16u]; } o[t] = sum;");
+    assert!(origins(&trace, last(&trace, "o[0]", 0)).partial);
+}
+
+#[test]
 fn an_operand_leads_to_its_own_element() {
     let trace =
         wgsl("", "var c: array<u32, 2>; for (var i = 0u; i < 2u; i++) { c[i] = a[i]; } o[t] = subgroupAdd(c[0]);");
