@@ -64,7 +64,8 @@ impl<'s, 't> Search<'s, 't> {
     /// Adds the branches that could have led to another write of a scalar between two times, and did not.
     pub fn add_writes_passed_by(&mut self, cell: CellId, scalar: u64, since: Option<Time>, until: Time) {
         if self.with_steering {
-            self.add_passed_by(&self.thread.writes_to(cell, scalar), since, until);
+            let writes = self.thread.writes_to(cell, scalar);
+            self.add_passed_by(&writes, since, until);
         }
     }
 

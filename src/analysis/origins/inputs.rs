@@ -9,6 +9,7 @@ use super::{Input, Spot, written_before};
 use crate::kernel::dataflow::{Node, NodeId, Part};
 use crate::kernel::{AtomicOp, Link, Role, SiteKind, WaveOp};
 use crate::lanes::{Lane, LaneMask};
+use crate::shape::{ListKind, Shape};
 use crate::trace::{Memory, Region, Step, StepIndex, Trace, WaveId};
 
 /// An atomic has two values with different origins. They count as its two scalars.
@@ -20,6 +21,9 @@ pub struct Tracer<'t> {
     /// As each step found it.
     memories: HashMap<StepIndex, Memory<'t>>,
     threads: HashMap<(WaveId, Lane), Thread<'t>>,
+    /// The inputs of scalars of the operands of wave operations, which many lanes share. They include those that steer
+    /// if the flag is set.
+    operands: HashMap<(Spot, Range<u32>, bool), Vec<Input>>,
     /// How many more nodes of the dataflow may be looked at.
     pub budget: usize,
     /// Whether to give the inputs that steer, as well as the data.
@@ -38,14 +42,52 @@ pub fn scalar_count(step: &Step) -> u32 {
     count as u32
 }
 
+/// The byte offset of one scalar of a value in memory. It takes no longer for a long array.
+fn offset_of(shape: &Shape, scalar: u32) -> Option<u32> {
+    if let Shape::List(list) = shape {
+        let each = list.element.scalar_count(0) as u32;
+        let (start, element) = shape.part(scalar.checked_div(each)?)?;
+        return start.checked_add(offset_of(element, scalar % each)?);
+    }
+    let mut rest = u64::from(scalar);
+    for (start, field) in shape.parts() {
+        if rest < field.scalar_count(0) {
+            return start.checked_add(offset_of(field, rest as u32)?);
+        }
+        rest -= field.scalar_count(0);
+    }
+    (matches!(shape, Shape::Scalar(_)) && scalar == 0).then_some(0)
+}
+
+/// Which scalar of a value in memory starts at a byte offset.
+fn scalar_at(shape: &Shape, offset: u32) -> Option<u32> {
+    match shape {
+        Shape::Scalar(_) => (offset == 0).then_some(0),
+        Shape::List(list) if list.kind == ListKind::Array => {
+            let index = offset / list.stride;
+            let (start, element) = shape.part(index)?;
+            Some(index * element.scalar_count(0) as u32 + scalar_at(element, offset - start)?)
+        }
+        _ => {
+            let mut before = 0;
+            for (start, part) in shape.parts() {
+                if let Some(scalar) = offset.checked_sub(start).and_then(|within| scalar_at(part, within)) {
+                    return Some(before + scalar);
+                }
+                before += part.scalar_count(0) as u32;
+            }
+            None
+        }
+    }
+}
+
 /// The step that wrote a place in memory, as an input.
 pub fn writer_of(trace: &Trace, spot: Spot, offset: u32) -> Input {
     let step = trace.step(spot.0);
     let scalar = match (&step.site.kind, trace.address(&step, spot.1)) {
         (SiteKind::Atomic(..), _) => Some(LEFT_IN_MEMORY),
         (SiteKind::Store(access), Some(start)) => {
-            let leaves = access.shape.leaves(0);
-            leaves.iter().position(|(within, _)| start + within == offset).map(|scalar| scalar as u32)
+            offset.checked_sub(start).and_then(|within| scalar_at(&access.shape, within))
         }
         _ => None,
     };
@@ -85,17 +127,25 @@ impl<'t> StepNode<'t> {
 
 impl<'t> Tracer<'t> {
     pub fn new(trace: &'t Trace, budget: usize, with_steering: bool) -> Self {
-        Self { trace, memories: HashMap::new(), threads: HashMap::new(), budget, with_steering, unsure: false }
+        Self {
+            trace,
+            memories: HashMap::new(),
+            threads: HashMap::new(),
+            operands: HashMap::new(),
+            budget,
+            with_steering,
+            unsure: false,
+        }
     }
 
     /// The inputs of one scalar of a step. The same one may come more than once.
     pub fn inputs(&mut self, (index, lane): Spot, scalar: u32) -> Vec<Input> {
         let step = self.trace.step(index);
         let mut inputs = Vec::new();
-        if !step.active.has(lane) {
+        if !step.active.has(lane) || self.budget == 0 {
             return inputs;
         }
-        self.budget = self.budget.saturating_sub(1);
+        self.budget -= 1;
         match step.site.kind {
             SiteKind::Load(_) => self.read(&step, lane, scalar, &mut inputs),
             SiteKind::Atomic(atomic, _) => self.atomic(&step, atomic.op, lane, scalar, &mut inputs),
@@ -164,7 +214,14 @@ impl<'t> Tracer<'t> {
         // Each word of a ballot has the bits of 32 lanes.
         let counts = |source: &Lane| op != WaveOp::Ballot || source.0 / 32 == scalar;
         for source in step.contributors(lane).lanes().filter(counts) {
-            self.operand(step, source, scalars.clone(), inputs);
+            let key = ((step.index, source), scalars.clone(), self.with_steering);
+            if !self.operands.contains_key(&key) {
+                let mut found = Vec::new();
+                self.operand(step, source, scalars.clone(), &mut found);
+                self.operands.insert(key.clone(), found);
+            }
+            inputs.extend(&self.operands[&key]);
+            self.budget = self.budget.saturating_sub(1);
         }
         if self.with_steering
             && let Some(own) = StepNode::of(step)
@@ -210,9 +267,7 @@ impl<'t> Tracer<'t> {
         else {
             return;
         };
-        let leaves = access.shape.leaves(0);
-        self.budget = self.budget.saturating_sub(leaves.len() / 16);
-        let Some((within, _)) = leaves.get(scalar as usize) else { return };
+        let Some(within) = offset_of(&access.shape, scalar) else { return };
         let offset = start + within;
         let memory = self.memories.entry(step.index).or_insert_with(|| trace.memory(region, step.wave_id, step.index));
         let writer = memory.writer(offset);

@@ -57,7 +57,7 @@ pub struct Origins {
 
 const MAX_SPOTS: usize = 30_000;
 /// The most nodes of the dataflow that one search looks at.
-const MAX_WORK: usize = 1_000_000;
+const MAX_WORK: usize = 500_000;
 
 /// Where the value at a place in a buffer came from, as a pass finds it.
 pub fn written_before(trace: &Trace, buffer: BufferId, offset: u32, pass: u32) -> Input {
@@ -86,9 +86,14 @@ pub fn origins_of_scalar(trace: &Trace, start: Spot, scalar: Option<u32>) -> Ori
     origins.lit = history.spots.iter().copied().collect();
     origins.given = history.given;
 
-    tracer.with_steering = true;
+    // The data is found on its own first, so that a long search for what steers cannot crowd it out.
     tracer.budget = MAX_WORK;
-    let each: Vec<Vec<Input>> = starts.iter().map(|&(spot, scalar)| tracer.inputs(spot, scalar)).collect();
+    let mut each: Vec<Vec<Input>> = starts.iter().map(|&(spot, scalar)| tracer.inputs(spot, scalar)).collect();
+    tracer.with_steering = true;
+    for (inputs, &(spot, scalar)) in each.iter_mut().zip(&starts) {
+        inputs.extend(tracer.inputs(spot, scalar));
+    }
+    origins.partial |= tracer.budget == 0;
     origins.walk = Walk::among(trace, &starts, &each);
     origins.direct = listed(trace, each.concat());
 

@@ -5,6 +5,7 @@ use std::collections::{BinaryHeap, HashMap};
 use crate::kernel::dataflow::{CellId, Control, Node, NodeId, Part, Trigger};
 use crate::kernel::{Outline, Role, SiteId};
 use crate::lanes::{Lane, LaneMask};
+use crate::shape::Shape;
 use crate::trace::{Step, StepIndex, Trace, WaveId};
 
 const NEAR_RUNS: usize = 4;
@@ -107,10 +108,13 @@ impl<'t> Thread<'t> {
     /// Whether the thread took one side of a fork at a step of that fork's site.
     fn took(&self, step: StepIndex, fork: NodeId, target: NodeId) -> bool {
         let Node::Fork { cases, default, .. } = self.node(fork) else { return false };
-        self.trace.step(step).values(Role::Value, self.lane).first().is_some_and(|decision| {
-            let case = cases.iter().find(|(label, _)| *label == decision.number.bits);
-            case.map_or(*default, |(_, taken)| *taken) == target
-        })
+        let step = self.trace.step(step);
+        let Some(column) = step.site.column(Role::Value).filter(|_| step.active.has(self.lane)) else { return false };
+        let Shape::Scalar(scalar) = *column.shape else { return false };
+        let word = |nth: u32| u64::from(step.word(column.word + nth, self.lane));
+        let decision = scalar.with(if scalar.words() == 2 { word(0) | word(1) << 32 } else { word(0) });
+        let case = cases.iter().find(|(label, _)| *label == decision.bits);
+        case.map_or(*default, |(_, taken)| *taken) == target
     }
 
     /// The last step below `end` at which the thread took one side of a fork.
@@ -189,8 +193,9 @@ impl<'t> Thread<'t> {
     }
 
     /// The writes that could set a scalar of a variable, given the right indices.
-    pub fn writes_to(&self, cell: CellId, scalar: u64) -> Vec<NodeId> {
+    pub fn writes_to(&mut self, cell: CellId, scalar: u64) -> Vec<NodeId> {
         let mut writes = self.control.writes.get(&cell).cloned().unwrap_or_default();
+        self.budget = self.budget.saturating_sub(writes.len());
         writes.retain(
             |&write| matches!(self.node(write), Node::Write { part, .. } if part.indices_for(scalar).is_some()),
         );
@@ -201,7 +206,6 @@ impl<'t> Thread<'t> {
     pub fn writers(&mut self, cell: CellId, scalar: u64, time: Time) -> Writers {
         let mut runs = BinaryHeap::new();
         for write in self.writes_to(cell, scalar) {
-            self.spend();
             // A helper's loop may have gone round unseen, so that a write which stands after the read came before it.
             let certain = self.control.is_certain(self.nodes, write);
             runs.extend(self.last_run(write, if certain { time } else { Time { laps: u32::MAX, ..time } }));

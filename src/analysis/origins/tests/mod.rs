@@ -9,13 +9,20 @@ use crate::source::{Files, Origin};
 
 /// Runs the first of the files with waves of four lanes.
 fn simulate(files: &[(&str, &str)]) -> Trace {
+    run(files, EngineChoice::Sim)
+}
+
+fn run(files: &[(&str, &str)], engine: EngineChoice) -> Trace {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in files {
         std::fs::write(folder.path().join(name), text).unwrap();
     }
-    let options = Options { engine: EngineChoice::Sim, wave_size: Some(4), ..Options::default() };
+    let options = Options { engine, wave_size: (engine == EngineChoice::Sim).then_some(4), ..Options::default() };
+    // `cargo test` builds the binary beside the folder of the tests.
+    let helper = (engine == EngineChoice::Gpu)
+        .then(|| std::env::current_exe().unwrap().parent().unwrap().with_file_name("lanescope"));
     let origin = Origin::Disk(folder.path().join(files[0].0));
-    Runner::new(None)
+    Runner::new(helper)
         .open(&origin, &Files::default(), &options, &Progress::default())
         .unwrap_or_else(|error| panic!("{error}"))
 }
@@ -112,6 +119,17 @@ fn every_scalar_of_a_long_load_and_store_is_followed() {
     let trace = wgsl("var<workgroup> tile: array<u32, 16>;", "if t == 0 { tile = a; let all = tile; o[0] = all[9]; }");
     assert_eq!(given(&trace, "o[0]", 0), ["a[9]"]);
     assert_eq!(given(&trace, "all", 0).len(), 16);
+}
+
+#[test]
+fn a_value_that_is_too_large_to_record_still_has_origins() {
+    let trace = wgsl(
+        "@group(0) @binding(3) var<storage> big: array<vec3u, 5000>;",
+        "var all = big; all[t].y = a[t]; o[t] = all[4000 + t].z + all[1].y;",
+    );
+    assert_eq!(given(&trace, "o[0]", 0), ["big[1].y", "big[4000].z"]);
+    assert_eq!(given(&trace, "o[1]", 1), ["a[1]", "big[4001].z"]);
+    assert_eq!(given(&trace, "all", 0).len(), 15_000);
 }
 
 #[test]

@@ -20,7 +20,7 @@ use self::compare::{Comparison, Shown};
 use self::interpret::{Assignment, Run};
 use self::tree::{Language, Program, THREADS};
 use super::super::*;
-use super::simulate;
+use crate::run::EngineChoice;
 
 /// How many other values each scalar of the input is given.
 const PERTURBATIONS: usize = 3;
@@ -175,8 +175,8 @@ impl Case<'_> {
     }
 }
 
-fn check_program(program: &Program, source: &print::Source, seed: u64) -> Result<Counts, String> {
-    let trace = &simulate(&[("program.json", &source.scenario(program)), (source.file, &source.text)]);
+fn check_program(program: &Program, source: &print::Source, seed: u64, engine: EngineChoice) -> Result<Counts, String> {
+    let trace = &super::run(&[("program.json", &source.scenario(program)), (source.file, &source.text)], engine);
     let thread = seed as usize % THREADS;
     let run = &interpret::run(program, thread, &program.inputs[thread]).unwrap();
     let (spots, steps) = shown(trace, thread);
@@ -196,11 +196,11 @@ fn check_program(program: &Program, source: &print::Source, seed: u64) -> Result
     Ok(counts)
 }
 
-fn try_programs(language: Language, usual_count: u64) {
+fn try_programs(language: Language, engine: EngineChoice, usual_count: u64) {
     let outcome = |seed: u64| {
         let program = generate::program(language, seed);
         let source = print::source(&program, seed);
-        let result = check_program(&program, &source, seed);
+        let result = check_program(&program, &source, seed, engine);
         result.map_err(|problem| format!("FIRST_PROGRAM={seed} PROGRAMS=1: {problem}\n{}", source.with_line_numbers()))
     };
     let outcomes: Vec<Result<Counts, String>> = generate::seeds(usual_count).into_par_iter().map(outcome).collect();
@@ -225,15 +225,20 @@ fn try_programs(language: Language, usual_count: u64) {
 
 #[test]
 fn in_wgsl() {
-    try_programs(Language::Wgsl, 60);
+    try_programs(Language::Wgsl, EngineChoice::Sim, 60);
 }
 
 #[test]
 fn in_glsl() {
-    try_programs(Language::Glsl, 20);
+    try_programs(Language::Glsl, EngineChoice::Sim, 20);
 }
 
 #[test]
 fn in_slang() {
-    try_programs(Language::Slang, 12);
+    try_programs(Language::Slang, EngineChoice::Sim, 12);
+}
+
+#[test]
+fn in_captures() {
+    try_programs(Language::Wgsl, EngineChoice::Gpu, 4);
 }
