@@ -43,6 +43,11 @@ trait Syntax {
     fn declaration(&self, declaration: &Declaration, global: bool) -> String;
     fn select(&self, ty: &Type, condition: &str, accept: &str, reject: &str) -> String;
 
+    /// The same for a local that takes its type from its initializer, if the language has that.
+    fn inferred(&self, _: &Declaration) -> Option<String> {
+        None
+    }
+
     fn integer(&self, value: i32) -> String {
         value.to_string()
     }
@@ -153,7 +158,7 @@ impl Printer<'_> {
         self.write(&self.syntax.resources(&self.syntax.ty(&program.record)));
         for global in &program.globals {
             self.mark(global.id);
-            self.write(&(self.simple(&global.action, true) + ";\n"));
+            self.write(&(self.simple(global, true) + ";\n"));
         }
         for helper in &program.helpers {
             self.mark(helper.id);

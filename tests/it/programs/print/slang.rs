@@ -44,6 +44,12 @@ impl Syntax for Slang {
         }
     }
 
+    fn inferred(&self, declaration: &Declaration) -> Option<String> {
+        // A list in braces has no type of its own.
+        let has_type = !matches!(declaration.ty, Type::Array(..));
+        (declaration.binding == Binding::Var && has_type).then(|| format!("var {}", declaration.name))
+    }
+
     fn select(&self, _: &Type, condition: &str, accept: &str, reject: &str) -> String {
         format!("select({condition}, {accept}, {reject})")
     }

@@ -35,21 +35,45 @@ impl Printer<'_> {
         self.close();
     }
 
+    /// The block of an `if` or a `for`. Outside WGSL, a lone statement may go without braces.
+    fn body(&mut self, block: &[Statement]) {
+        let is_lone = matches!(
+            block,
+            [Statement { action: Action::Assign { .. } | Action::Break | Action::Continue | Action::Return(_), .. }]
+        );
+        if is_lone && self.program.language != Language::Wgsl && self.random.bool() {
+            self.contents(block);
+        } else {
+            self.block(block);
+        }
+    }
+
     /// A statement that has no block, without its semicolon.
-    pub(super) fn simple(&self, action: &Action, global: bool) -> String {
-        match action {
+    pub(super) fn simple(&self, statement: &Statement, global: bool) -> String {
+        // Every other statement takes the second of two spellings.
+        let second = statement.id.is_multiple_of(2) && !global;
+        match &statement.action {
             Action::Declare(declaration, None) => self.syntax.declaration(declaration, global),
             Action::Declare(declaration, Some(value)) => {
                 let mut value = self.expression(value);
                 if declaration.binding == Binding::Pointer {
                     value = self.syntax.address(&value);
                 }
-                format!("{} = {value}", self.syntax.declaration(declaration, global))
+                let inferred = self.syntax.inferred(declaration).filter(|_| second);
+                format!("{} = {value}", inferred.unwrap_or_else(|| self.syntax.declaration(declaration, global)))
             }
             Action::Assign { target, operator, value } => {
                 format!("{} {}= {}", self.expression(target), operator.map_or("", symbol), self.expression(value))
             }
-            Action::Count { target, up } => format!("{}{}", self.expression(target), if *up { "++" } else { "--" }),
+            Action::Count { target, up } => {
+                let symbol = if *up { "++" } else { "--" };
+                let target = self.expression(target);
+                if second && self.program.language != Language::Wgsl {
+                    format!("{symbol}{target}")
+                } else {
+                    target + symbol
+                }
+            }
             Action::Call(call) => self.expression(call),
             Action::Break => "break".into(),
             Action::Continue => "continue".into(),
@@ -67,7 +91,7 @@ impl Printer<'_> {
             Action::Block(block) => self.block(block),
             Action::If { condition, accept, reject } => {
                 self.write(&format!("if ({})", self.expression(condition)));
-                self.block(accept);
+                self.body(accept);
                 match reject.as_slice() {
                     [] => {}
                     [chained @ Statement { action: Action::If { .. }, .. }] => {
@@ -84,14 +108,10 @@ impl Printer<'_> {
             Action::For { start, condition, update, body } => {
                 let gap = if !self.one_line && self.random.u32(..6) == 0 { "\n        " } else { " " };
                 self.mark(start.id);
-                self.write(&format!(
-                    "for ({};{gap}{};{gap}",
-                    self.simple(&start.action, false),
-                    self.expression(condition)
-                ));
+                self.write(&format!("for ({};{gap}{};{gap}", self.simple(start, false), self.expression(condition)));
                 self.mark(update.id);
-                self.write(&format!("{})", self.simple(&update.action, false)));
-                self.block(body);
+                self.write(&format!("{})", self.simple(update, false)));
+                self.body(body);
             }
             Action::While { condition, body } => {
                 self.write(&format!("while ({})", self.expression(condition)));
@@ -103,7 +123,7 @@ impl Printer<'_> {
                 self.write(&format!(" while ({});", self.expression(condition)));
             }
             Action::Loop { body, continuing, break_if } => self.bare_loop(body, continuing, break_if.as_ref()),
-            simple => self.write(&(self.simple(simple, false) + ";")),
+            _ => self.write(&(self.simple(statement, false) + ";")),
         }
         self.one_line = was_one_line;
     }

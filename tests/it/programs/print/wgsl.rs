@@ -41,6 +41,10 @@ impl Syntax for Wgsl {
         }
     }
 
+    fn inferred(&self, declaration: &Declaration) -> Option<String> {
+        (declaration.binding == Binding::Var).then(|| format!("var {}", declaration.name))
+    }
+
     fn select(&self, _: &Type, condition: &str, accept: &str, reject: &str) -> String {
         format!("select({reject}, {accept}, {condition})")
     }
