@@ -174,7 +174,16 @@ impl Reader<'_> {
                 }
             }
             Some(Debug::DebugValue) => self.debug_value(instruction)?,
-            Some(Debug::DebugScope) => self.enter_scope(instruction.id(2)?, instruction.id(3).ok())?,
+            Some(Debug::DebugScope) => {
+                let frames = self.outline.frames.len();
+                self.enter_scope(instruction.id(2)?, instruction.id(3).ok())?;
+                // The parameters of an inlined function have no line mark, and belong on its first line.
+                if self.outline.frames.len() > frames
+                    && let Some(start) = self.map.start(module, instruction)
+                {
+                    self.body.at = start;
+                }
+            }
             Some(Debug::DebugNoScope) => {
                 if let Some((_, at)) =
                     self.outline.frames[self.body.frame].caller.filter(|_| self.body.frame != self.body.own_frame)

@@ -33,3 +33,17 @@ fn an_author_may_use_the_names_of_glslangs_temporaries() {
 fn an_empty_function_is_still_the_authors() {
     assert_eq!(shown_in_glsl("void f(uint a) {}\nvoid main() { f(o[0]); }"), ["f", "a"]);
 }
+
+#[test]
+fn the_parameters_of_an_inlined_function_are_on_its_first_line() {
+    let text = "RWStructuredBuffer<uint> o;
+        [ForceInline] void twice(uint n) {
+            o[0] = n * 2;
+        }
+        [numthreads(1, 1, 1)] void main() {
+            twice(o[0]);
+        }";
+    let folder = Folder::with(&[("k.slang", text)]);
+    let trace = Scenario::load(folder.path("k.slang")).unwrap().simulate(4, 0..1).unwrap();
+    assert_eq!(trace.steps().find(|step| step.name() == "n").unwrap().line(), 2);
+}

@@ -44,10 +44,10 @@ impl Syntax for Slang {
         }
     }
 
-    fn inferred(&self, declaration: &Declaration) -> Option<String> {
-        // A list in braces has no type of its own.
-        let has_type = !matches!(declaration.ty, Type::Array(..));
-        (declaration.binding == Binding::Var && has_type).then(|| format!("var {}", declaration.name))
+    /// In the initializer of a `var`, slangc can take a global for a local of the same name that is declared further
+    /// down, and refuse the program. It accepts the same program with the type written out.
+    fn inferred(&self, _: &Declaration) -> Option<String> {
+        None
     }
 
     fn select(&self, _: &Type, condition: &str, accept: &str, reject: &str) -> String {
