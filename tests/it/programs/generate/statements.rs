@@ -257,7 +257,9 @@ impl Generator {
         while !labels.is_empty() {
             let count = self.random.usize(1..=labels.len().min(2));
             let own = labels.drain(..count).collect();
-            let falls_through = self.language != Language::Wgsl && self.one_in(5);
+            // WGSL has no fall-through. For some, slangc writes a branch into the middle of the next case, which
+            // spirv-val refuses and which makes lavapipe lose the device.
+            let falls_through = self.language == Language::Glsl && self.one_in(5);
             cases.push(Case { labels: own, body: self.block(depth), falls_through });
         }
         self.context.can_break = could_break;
