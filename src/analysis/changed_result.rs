@@ -30,7 +30,9 @@ fn why(work: &Work, outputs: &Outputs) -> String {
         Reference::Rewritten => "the rewritten kernel without probes",
     };
     let mut why = format!("{CAUSES} The steps come from the run with probes, and the output from {judged}.");
-    if let Some(variable) = outputs.overrun.filter(|_| outputs.reference == Reference::Untouched) {
+    if let Some(variable) = outputs.overrun
+        && outputs.reference == Reference::Untouched
+    {
         let name = &work.kernel().outline.variables[variable].name;
         why += &format!(" The kernel also overruns `{name}`, and the two runs need not treat that alike.");
     }

@@ -24,7 +24,9 @@ impl Builder<'_> {
             self.mode(main, ExecutionMode::SubgroupUniformControlFlowKHR, &[]);
             self.out.extensions.insert("SPV_KHR_subgroup_uniform_control_flow");
         }
-        if let Some(quads) = demands.quads.filter(|_| self.device.arranges_quads(self.kernel)) {
+        if let Some(quads) = demands.quads
+            && self.device.arranges_quads(self.kernel)
+        {
             let (mode, capability) = quads.in_spirv();
             self.mode(main, mode, &[]);
             self.out.capabilities.insert(capability);

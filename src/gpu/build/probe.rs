@@ -103,7 +103,8 @@ impl Builder<'_> {
 
     /// Runs `body` as a thread of the `slot`-th recording workgroup.
     pub(super) fn record(&mut self, slot: Word, body: impl FnOnce(&mut Self)) {
-        let (first, thread) = (self.out.by(Op::IMul, slot, self.kernel.outline.threads()), self.thread_index());
+        let first = self.out.by(Op::IMul, slot, self.kernel.outline.threads());
+        let thread = self.thread_index();
         let thread = self.out.number(Op::IAdd, &[first, thread]);
         let (base, rows) = (Some(self.out.by(Op::IMul, thread, row::WORDS)), control::rows(&self.kernel.outline));
         for (name, field) in [(CURSOR, row::START), (LIMIT, row::LIMIT)] {

@@ -67,12 +67,12 @@ impl Untouched {
     }
 
     fn bind(&mut self, descriptor: Option<Descriptor>, kind: BindingKind, contents: SlotContents) {
-        match descriptor.filter(|_| kind != BindingKind::PushConstants) {
-            Some(descriptor) => {
+        match descriptor {
+            Some(descriptor) if kind != BindingKind::PushConstants => {
                 self.pipeline.slots.push(Slot { descriptor, kind });
                 self.contents.push(contents);
             }
-            None => {
+            _ => {
                 self.pipeline.push_constant_bytes = contents.least_bytes.next_multiple_of(4) as u32;
                 self.push_constants = contents.variable;
             }

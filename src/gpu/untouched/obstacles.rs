@@ -123,12 +123,14 @@ impl Untouched {
             // Where a kernel races, what the probes saw it index tells little of a run without them. A GPU keeps shared
             // memory apart and at worst ends the dispatch, so there the module is tried. On a CPU it could overwrite
             // the driver's own memory.
-            let shared_overrun = hazards.shared_overrun.filter(|_| !races || device.on_cpu);
+            let shared_overrun = if races && !device.on_cpu { None } else { hazards.shared_overrun };
             if let Some(variable) = hazards.private_overrun.or(shared_overrun) {
                 let name = name(variable);
                 return Some(format!("it overruns {name}, which robust buffer access does not cover"));
             }
-            if let Some(variable) = hazards.buffer_overrun.filter(|_| !device.has(Feature::RobustBuffers)) {
+            if let Some(variable) = hazards.buffer_overrun
+                && !device.has(Feature::RobustBuffers)
+            {
                 return Some(format!("it overruns {}, and the device has no robust buffer access", name(variable)));
             }
         }

@@ -36,10 +36,10 @@ impl Reader<'_> {
     pub(super) fn read_bindings(&mut self, entry: Word) -> Result<Vec<Binding>> {
         let module = self.module;
         let referred = self.referred_to_from(entry);
-        let files = self.outline.files.clone();
+        let files = if self.map.disassembled { Vec::new() } else { self.outline.files.clone() };
         // A header that only declares buffers has no line of code, and is found among the module's strings.
         let strings = module.globals(Op::String).filter_map(|string| string.text(0).ok());
-        let texts = files.iter().filter(|_| !self.map.disassembled).map(|file| file.text.as_str()).chain(strings);
+        let texts = files.iter().map(|file| file.text.as_str()).chain(strings);
         let tokens: Vec<Token> = texts.flat_map(|text| syntax::code(text, false)).collect();
         let mut keys: Vec<Key> = Vec::new();
         let mut bindings: Vec<Binding> = Vec::new();

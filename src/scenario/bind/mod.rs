@@ -272,8 +272,10 @@ impl Binder<'_> {
 
     /// A buffer's type under one of its names. The declarations of one binding may differ in it.
     pub fn shape_of(&self, buffer: BufferId, name: &str) -> &Arc<Shape> {
-        let alias = self.aliases[buffer.index()].iter().find(|alias| alias.name == name);
-        alias.filter(|_| self.buffers[buffer].name != name).map_or(&self.buffers[buffer].shape, |alias| &alias.shape)
+        match self.aliases[buffer.index()].iter().find(|alias| alias.name == name) {
+            Some(alias) if self.buffers[buffer].name != name => &alias.shape,
+            _ => &self.buffers[buffer].shape,
+        }
     }
 
     /// The buffer, byte offset and type that text such as `"Params.shift"` names.
