@@ -21,8 +21,9 @@ const CAUSES: &str = "There are three possible causes. The result may depend on 
     memory that nobody wrote, and probes change those. The driver may have compiled one of the two modules wrongly. Or \
     Lanescope may have changed what the kernel computes, and then the steps are wrong.";
 
-const FIX: &str = "Look for races and undefined values with `lanescope check`. If only the order of atomics differs, nothing is wrong. \
-    Otherwise try another driver: where every driver shows the same change, the fault is Lanescope's, so please report it.";
+const FIX: &str = "Look for races and undefined values with `lanescope check`. If only the order of atomics differs, \
+    nothing is wrong. Otherwise try another driver: where every driver shows the same change, the fault is Lanescope's, \
+    so please report it.";
 
 fn why(work: &Work, outputs: &Outputs) -> String {
     let judged = match outputs.reference {
@@ -47,7 +48,8 @@ pub fn compare_builds(work: &Work, outputs: &Outputs, findings: &mut Findings) {
         return;
     }
     let declared = &work.scenario.buffers[buffer];
-    let (mut first, mut count) = (None, 0);
+    let mut first = None;
+    let mut count = 0;
     declared.shape.for_each_leaf(0, declared.shape.tail_len(plain.len()), &mut |(offset, scalar)| {
         let [without, with] = [plain, probed].map(|bytes| scalar.read(bytes, offset as usize));
         if !without.matches(with, TOLERANCE) {
@@ -61,10 +63,14 @@ pub fn compare_builds(work: &Work, outputs: &Outputs, findings: &mut Findings) {
         subject: buffer.0,
         places: [Location::default(); 2],
     };
-    let Some((offset, without, with)) = first.filter(|_| !findings.repeat(&key)) else { return };
-    let (entry, place) = (&work.kernel().outline.entry, declared.shape.spell(&declared.name, offset));
-    let (values, change) =
-        (counted(count, "value"), format!("`{place}` is {without} without probes, and {with} with them"));
+    let Some((offset, without, with)) = first else { return };
+    if findings.repeat(&key) {
+        return;
+    }
+    let entry = &work.kernel().outline.entry;
+    let place = declared.shape.spell(&declared.name, offset);
+    let values = counted(count, "value");
+    let change = format!("`{place}` is {without} without probes, and {with} with them");
     let draft = Draft {
         severity: Severity::Warning,
         subject: String::new(),

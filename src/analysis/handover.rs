@@ -301,7 +301,10 @@ impl Handover {
         let workgroup = if footprint.class == SHARED { group.workgroup } else { 0 };
         for lane in at.active.lanes().filter(|lane| offsets[lane.index()] != MISS) {
             let place = Place { shadow: footprint.shadow, workgroup, offset: offsets[lane.index()] };
-            let ordering = atomic.on_failure.filter(|_| failed.has(lane)).unwrap_or(atomic.ordering);
+            let ordering = match atomic.on_failure {
+                Some(on_failure) if failed.has(lane) => on_failure,
+                _ => atomic.ordering,
+            };
             if atomic.op == AtomicOp::Store {
                 // A store reads nothing, and so ends the sequence of releases.
                 self.left.remove(&place);

@@ -2,7 +2,7 @@
 
 use rspirv::spirv::Op;
 
-const HEADER_WORDS: usize = 5;
+use crate::kernel::HEADER_WORDS;
 
 fn pack(text: &str, widen: fn(u8) -> u32) -> Vec<u32> {
     let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, byte| word << 8 | widen(*byte));

@@ -73,7 +73,7 @@ pub fn read(
     let mut slangc = Invocation::new(Tool::Slangc, source, request, &request.shader.extension(), keeper)?;
     slangc.write(&slangc.input, &with_own_attribute(&source.text, &spellings))?;
     slangc.command.arg(&slangc.input).args(["-entry", &kernel.outline.entry]);
-    slangc.command.args(["-stage", "compute", "-target", "spirv", "-O0"]);
+    slangc.command.args(super::slang::OPTIONS);
     slangc.command.args(request.allow_glsl.then_some("-allow-glsl"));
     slangc.command.arg("-o").arg(&slangc.output).arg("-reflection-json").arg(&reflection);
     slangc.run(context, |_| None).map_err(|error| unreadable(&error.message()))?;

@@ -44,6 +44,13 @@ pub struct Pipeline {
     pub push_constant_bytes: u32,
 }
 
+impl Pipeline {
+    /// How many descriptor sets it has, counting the empty ones before the last.
+    pub fn set_count(&self) -> u32 {
+        self.slots.iter().map(|slot| slot.descriptor.set.saturating_add(1)).max().unwrap_or(0)
+    }
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Code {
     SpirV(Vec<u32>),

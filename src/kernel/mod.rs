@@ -22,6 +22,9 @@ pub use original::*;
 pub use outline::*;
 pub use read::{Input, entry_points, read};
 
+/// The words of a SPIR-V module that come before its first instruction.
+pub const HEADER_WORDS: usize = 5;
+
 #[derive(Debug)]
 pub struct Kernel {
     pub outline: Arc<Outline>,

@@ -79,8 +79,9 @@ fn machines(scenario: &Scenario, options: &Options, strict: bool) -> Vec<Options
 }
 
 pub fn check(scenario: &Scenario, options: &Options, strict: bool, progress: &Progress) -> Result<Checked> {
-    let (programs, machines, quiet) =
-        (Programs::new(scenario)?, machines(scenario, options, strict), progress.silenced());
+    let programs = Programs::new(scenario)?;
+    let machines = machines(scenario, options, strict);
+    let quiet = progress.silenced();
     let (total, done) = (machines.len(), std::sync::atomic::AtomicUsize::new(0));
     progress.report(format!("Checking {}", scenario.about.title));
     let asked_for = options.wave_size.is_some();

@@ -93,13 +93,12 @@ impl Untouched {
         let slots = &self.pipeline.slots;
         let uniforms = slots.iter().filter(|slot| slot.kind == BindingKind::Uniform).count() as u32;
         let limits = &device.binding_limits;
-        let sets = slots.iter().map(|slot| slot.descriptor.set.saturating_add(1)).max().unwrap_or(0);
         let numbers = slots.iter().map(|slot| slot.descriptor.binding.saturating_add(1)).max().unwrap_or(0);
         let passed = [
             ("binding numbers in a set", numbers, limits.per_set),
             ("uniform buffers", uniforms, limits.uniforms),
             ("storage buffers", slots.len() as u32 - uniforms, device.buffers),
-            ("descriptor sets", sets, limits.sets),
+            ("descriptor sets", self.pipeline.set_count(), limits.sets),
             ("bytes of push constants", self.pipeline.push_constant_bytes, limits.push_constant_bytes),
         ];
         match passed.into_iter().find(|(_, needed, most)| needed > most) {

@@ -4,10 +4,8 @@ use std::collections::HashMap;
 
 use rspirv::spirv::{Decoration, Op, Word};
 
-use crate::kernel::Descriptor;
+use crate::kernel::{Descriptor, HEADER_WORDS};
 use crate::scalar::{Number, ScalarKind};
-
-const HEADER_WORDS: usize = 5;
 
 /// The module with new places for some variables, and with values as the defaults of specialization constants.
 /// Every instruction keeps its length. The reader has checked that they are whole.

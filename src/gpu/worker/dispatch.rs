@@ -5,7 +5,6 @@ use std::num::NonZero;
 use wgpu::BufferUsages;
 
 use super::device::Device;
-use super::pipeline::sets;
 use crate::gpu::protocol::{Blob, Dispatch};
 
 pub struct Ran {
@@ -49,7 +48,7 @@ impl Device {
         buffers: &[wgpu::Buffer],
     ) -> Vec<(u32, wgpu::BindGroup)> {
         let mut groups = Vec::new();
-        for set in sets(&job.pipeline) {
+        for set in 0..job.pipeline.set_count() {
             let mut entries = Vec::new();
             for (slot, bound) in job.pipeline.slots.iter().zip(&job.bindings) {
                 if slot.descriptor.set == set {

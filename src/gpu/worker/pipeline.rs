@@ -1,7 +1,5 @@
 //! Builds pipelines, and keeps them for later dispatches.
 
-use std::ops::Range;
-
 use wgpu::{BindGroupLayout, BufferBindingType, ComputePipeline, ShaderSource};
 
 use super::device::Device;
@@ -11,11 +9,6 @@ use crate::kernel::BindingKind;
 
 /// More pipelines than this mean that a source is being edited, and the old ones are of no use.
 const KEPT_PIPELINES: usize = 64;
-
-/// The numbers of a pipeline's descriptor sets, some of which may be empty.
-pub fn sets(pipeline: &Pipeline) -> Range<u32> {
-    0..pipeline.slots.iter().map(|slot| slot.descriptor.set + 1).max().unwrap_or(0)
-}
 
 impl Device {
     #[allow(unsafe_code, reason = "wgpu calls a module unsafe when it adds no checks of its own")]
@@ -62,7 +55,8 @@ impl Device {
         if let Some(pipeline) = self.pipelines.get(wanted) {
             return Ok(pipeline.clone());
         }
-        let set_layouts: Vec<BindGroupLayout> = sets(wanted).map(|set| self.set_layout(wanted, set)).collect();
+        let set_layouts: Vec<BindGroupLayout> =
+            (0..wanted.set_count()).map(|set| self.set_layout(wanted, set)).collect();
         let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: None,
             bind_group_layouts: &set_layouts.iter().map(Some).collect::<Vec<_>>(),

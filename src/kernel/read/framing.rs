@@ -4,8 +4,7 @@ use rspirv::spirv::Op;
 
 use super::module::malformed;
 use crate::error::{Result, bail};
-
-const HEADER_WORDS: usize = 5;
+use crate::kernel::HEADER_WORDS;
 
 /// Refuses an instruction that runs past the end, on which rspirv would panic.
 ///
