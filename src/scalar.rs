@@ -168,7 +168,7 @@ impl fmt::Display for Scalar {
 }
 
 /// A scalar's value. Bits above its width are zero.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Number {
     pub scalar: Scalar,
     pub bits: u64,

@@ -8,21 +8,18 @@ use std::collections::BTreeMap;
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
 use super::store::{self, Store};
+use super::stored::v1;
 use crate::error::{Error, Result, bail};
 use crate::source::{Origin, make_folder};
 
-/// The unsaved edits of one document. Fields may be added, each with a default.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// The unsaved edits of one document.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Draft {
     /// What runs. It is a scenario of our making once a bare shader's inputs are changed.
     pub origin: Origin,
-    #[serde(with = "pairs")]
     pub edits: BTreeMap<Origin, String>,
     /// For each edited file, the text on disk that the edit was made from. Drafts of version 1 have none.
-    #[serde(default, with = "pairs")]
     pub bases: BTreeMap<Origin, String>,
 }
 
@@ -34,19 +31,6 @@ impl Draft {
     pub fn forget(&mut self, file: &Origin) {
         self.edits.remove(file);
         self.bases.remove(file);
-    }
-}
-
-/// JSON's keys are text, and an origin is not.
-mod pairs {
-    use super::*;
-
-    pub fn serialize<S: serde::Serializer>(map: &BTreeMap<Origin, String>, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(map)
-    }
-
-    pub fn deserialize<'d, D: serde::Deserializer<'d>>(deserializer: D) -> Result<BTreeMap<Origin, String>, D::Error> {
-        Vec::<(Origin, String)>::deserialize(deserializer).map(BTreeMap::from_iter)
     }
 }
 
@@ -169,10 +153,10 @@ impl Drafts {
             found.in_use = true;
             return Ok(());
         };
-        let Some(draft) = store::read(&claim.draft)? else { return Ok(()) };
+        let Some(draft) = store::read::<v1::Draft>(&claim.draft)? else { return Ok(()) };
         found.more |= self.own.is_some();
         if found.restored.is_none() {
-            found.restored = Some(draft);
+            found.restored = Some(draft.into());
             self.own = Some(claim);
         }
         Ok(())
@@ -189,7 +173,7 @@ impl Drafts {
             Some(claim) => claim,
             None => Claim::fresh(folder, &self.stem)?,
         };
-        store::write(&self.own.insert(claim).draft, draft)
+        store::write(&self.own.insert(claim).draft, &v1::Draft::from(draft))
     }
 
     pub fn remove(&mut self) -> Result<()> {

@@ -17,6 +17,7 @@ mod portrait;
 mod shown;
 mod stopwatch;
 mod store;
+mod stored;
 mod style;
 #[cfg(test)]
 mod tests;

@@ -3,18 +3,17 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
+use super::stored::v1;
 use crate::error::{Error, Result, bail};
 use crate::source::{make_folder, write_whole};
 
 const SETTINGS: &str = "settings.json";
 const RECENT_FILES: usize = 10;
 
-/// Fields may be added, each with a default.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug)]
 pub struct Settings {
     pub version: u32,
     pub dark: bool,
@@ -25,7 +24,7 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { version: 1, dark: true, speed: 2.0, recent: Vec::new() }
+        v1::Settings::default().into()
     }
 }
 
@@ -43,7 +42,8 @@ pub struct Store(pub Option<PathBuf>);
 impl Store {
     pub fn settings(&self) -> Result<Settings> {
         let Some(folder) = &self.0 else { return Ok(Settings::default()) };
-        Ok(read(&folder.join(SETTINGS))?.unwrap_or_default())
+        let stored: Option<v1::Settings> = read(&folder.join(SETTINGS))?;
+        Ok(stored.unwrap_or_default().into())
     }
 
     /// Applies `change` to the settings as they are stored now, since another window may have changed others.
@@ -52,7 +52,7 @@ impl Store {
         let mut settings = self.settings()?;
         change(&mut settings);
         make_folder(folder)?;
-        write(&folder.join(SETTINGS), &settings)
+        write(&folder.join(SETTINGS), &v1::Settings::from(settings))
     }
 }
 

@@ -30,7 +30,6 @@ pub struct Outline {
     pub sites: Vec<Site>,
     /// An inner loop comes before the loop around it.
     pub loops: Vec<Loop>,
-    #[serde(default)]
     pub dataflow: Dataflow,
 }
 
@@ -109,7 +108,6 @@ pub struct Rules {
     /// A write to one component of a vector may touch them all.
     pub whole_vector_writes: bool,
     /// Packing a normalized float rounds a tie up. SPIR-V leaves the direction open.
-    #[serde(default)]
     pub packs_round_up: bool,
 }
 
@@ -153,10 +151,8 @@ pub struct Usage {
     /// Declared coherent or volatile.
     pub coherent: bool,
     /// Declared as a typed buffer. That is image memory, which has fences of its own.
-    #[serde(default)]
     pub image: bool,
     /// Shared memory that is declared to start as zeros.
-    #[serde(default)]
     pub zeroed: bool,
 }
 
@@ -184,7 +180,6 @@ pub struct Site {
     pub columns: Vec<Column>,
     /// Where what goes into the site comes from.
     pub feeds: Vec<Feed>,
-    #[serde(default)]
     pub coherence: Coherence,
 }
 
@@ -351,13 +346,10 @@ pub struct Ordering {
     pub release: bool,
     pub shared: bool,
     pub buffers: bool,
-    #[serde(default)]
     pub images: bool,
     /// The release has `MakeAvailable`.
-    #[serde(default)]
     pub makes_available: bool,
     /// The acquire has `MakeVisible`.
-    #[serde(default)]
     pub makes_visible: bool,
 }
 
@@ -380,7 +372,6 @@ pub struct Atomic {
     pub op: AtomicOp,
     pub ordering: Ordering,
     /// What a compare-exchange orders when the comparison fails.
-    #[serde(default)]
     pub on_failure: Option<Ordering>,
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use regex::Regex;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::bind::Binder;
 use super::data::{self, Cells};
@@ -76,7 +76,7 @@ pub enum Placement {
     Nowhere,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     Pass,
@@ -86,7 +86,7 @@ pub enum Outcome {
     None,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Verdict {
     pub outcome: Outcome,
     /// How many values were expected.
@@ -97,7 +97,7 @@ pub struct Verdict {
     pub mismatches: Vec<Mismatch>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Mismatch {
     pub buffer: BufferId,
     pub offset: u32,

@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::json::{Kind, Node};
 use crate::error::Result;
 use crate::kernel::Kernel;
 use crate::scalar::Scalar;
 use crate::source::SourceFile;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Guide {
     pub about: String,
     pub notes: Vec<Note>,
@@ -23,7 +21,7 @@ pub struct Guide {
     pub wave_size: Option<u32>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Note {
     pub file: String,
     pub lines: Vec<u32>,
@@ -32,7 +30,7 @@ pub struct Note {
 }
 
 /// A constant that offers several values.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Choice {
     pub constant: String,
     pub labels: Vec<String>,

@@ -27,11 +27,9 @@ mod wave_sizes;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 pub use self::expect::{Mismatch, Outcome, Verdict};
 pub use self::form::schema;
-pub use self::guide::Guide;
+pub use self::guide::{Choice, Guide, Note};
 use self::json::Node;
 pub use self::radix::{Radix, Shift};
 use crate::compile::{self, Compiler, Define, Language, Request};
@@ -69,7 +67,7 @@ pub struct Scenario {
 }
 
 /// What a trace keeps of its scenario, besides buffers and passes.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct About {
     pub file: String,
     /// Of the scenario's own file; empty for a bare shader.
@@ -89,7 +87,7 @@ impl About {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Buffer {
     pub name: String,
     /// As the first pass that uses it declares it.
@@ -97,11 +95,10 @@ pub struct Buffer {
     /// A pass writes it, or the scenario expects something of it.
     pub output: bool,
     /// Where its binding is declared several times, the names of the declarations that a pass uses.
-    #[serde(default)]
     pub declarations: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Pass {
     pub kernel: usize,
     pub workgroups: [u32; 3],

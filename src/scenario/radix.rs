@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::bind::Binder;
 use super::json::Node;
 use super::{BufferId, data};
@@ -12,7 +10,7 @@ use crate::kernel::{Kernel, Space};
 use crate::scalar::{Scalar, ScalarKind};
 use crate::shape::Shape;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Radix {
     pub keys: Vec<BufferId>,
     /// The key's byte offset in an element.
@@ -25,7 +23,7 @@ pub struct Radix {
     pub offsets: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub enum Shift {
     Fixed(u32),
     Field { buffer: BufferId, offset: u32, scalar: Scalar },

@@ -16,7 +16,7 @@ mod timeline;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 pub use self::file::EXTENSION;
 pub use self::finding::*;
@@ -29,7 +29,7 @@ use crate::scenario::{About, Buffer, BufferId, Outcome, Pass, Scenario, Verdict}
 use crate::shape::Shape;
 use crate::source::SourceFile;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum EngineKind {
     Gpu,
@@ -37,7 +37,7 @@ pub enum EngineKind {
 }
 
 /// Which module gave the output of a capture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Reference {
     /// The user's own, in every pass.
@@ -54,7 +54,7 @@ pub struct View<'t> {
 }
 
 /// What ran the kernel.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Machine {
     pub engine: EngineKind,
     pub device: String,
@@ -89,7 +89,7 @@ impl fmt::Display for Machine {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 pub struct Trace {
     pub about: About,
     pub machine: Machine,
@@ -101,16 +101,11 @@ pub struct Trace {
     /// Why steps are missing from the end, if they are.
     pub cut: Option<String>,
     /// `None` where every pass was rewritten, in a trace that was saved before captures ran the untouched module.
-    #[serde(default)]
     stand_in_reasons: Option<Vec<String>>,
-    #[serde(skip)]
     pub steps: Steps,
     /// For each buffer, its contents from each pass at which they had changed. The last pass is followed by one more.
-    #[serde(skip)]
     history: Vec<Vec<(u32, Vec<u8>)>>,
-    #[serde(skip)]
     paths: OnceLock<paths::Paths>,
-    #[serde(skip)]
     timelines: memory::Timelines,
 }
 

@@ -177,7 +177,7 @@ impl<'t> Step<'t> {
 }
 
 /// How integers are written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Base {
     #[default]
     #[value(name = "dec")]

@@ -80,3 +80,35 @@ fn traces_of_version_1_lose_no_field_and_are_drawn() {
         }
     }
 }
+
+/// This trace has a value other than the default in each field that was added to version 1 after its release.
+#[test]
+fn a_trace_with_the_added_fields_is_saved_again_byte_for_byte() {
+    let folder = Folder::with(&[]);
+    let original = fixture("added_fields/added_fields.lanes");
+    let copy = folder.path("again.lanes");
+    Trace::open(&original).unwrap().save(&copy).unwrap();
+
+    let before = sections(&original);
+    let after = sections(&copy);
+    let header = str::from_utf8(&after[0]).unwrap();
+    assert_eq!(header, str::from_utf8(&before[0]).unwrap());
+    assert_eq!(after, before);
+
+    let added_fields = [
+        r#""dataflow":{"nodes":[{"#,
+        r#""packs_round_up":true"#,
+        r#""image":true"#,
+        r#""zeroed":true"#,
+        r#""coherence":{"NonPrivate":"Workgroup"}"#,
+        r#""images":true"#,
+        r#""makes_available":true"#,
+        r#""makes_visible":true"#,
+        r#""on_failure":{"#,
+        r#""declarations":["words","signed_words"]"#,
+        r#""stand_in_reasons":[]"#,
+    ];
+    for field in added_fields {
+        assert!(header.contains(field), "the header lacks {field}");
+    }
+}

@@ -1,0 +1,4 @@
+//! The files that the window keeps between runs have structs of their own, so that no rename elsewhere changes them.
+
+mod convert;
+pub mod v1;

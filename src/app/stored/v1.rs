@@ -1,0 +1,42 @@
+//! The JSON of version 1 of the window's settings and drafts, as structs.
+//!
+//! Every field and variant here is spelled as it is in saved files, so none may be renamed or removed. A field may be
+//! added if it has a default. Nothing here may use a type from the rest of the program.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// The contents of `settings.json`. Any field may be missing.
+#[derive(Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    pub version: u32,
+    pub dark: bool,
+    /// Playback shows this many steps a second.
+    pub speed: f32,
+    pub recent: Vec<PathBuf>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { version: 1, dark: true, speed: 2.0, recent: Vec::new() }
+    }
+}
+
+/// The contents of a `draft-*.json` file, which holds the unsaved edits of one document.
+#[derive(Serialize, Deserialize)]
+pub struct Draft {
+    pub origin: Origin,
+    /// Each is a file and its edited text. They are pairs because a key in JSON must be a string.
+    pub edits: Vec<(Origin, String)>,
+    /// Each is a file and the text on disk that its edit was made from. The earliest drafts have none.
+    #[serde(default)]
+    pub bases: Vec<(Origin, String)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Origin {
+    Disk(PathBuf),
+    BuiltIn(String),
+}

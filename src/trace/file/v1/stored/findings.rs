@@ -1,0 +1,57 @@
+//! How version 1 stores what the checks found.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+pub struct Finding {
+    pub kind: FindingKind,
+    pub severity: Severity,
+    pub headline: String,
+    pub message: String,
+    pub why: String,
+    pub mend: String,
+    pub witnesses: Vec<Witness>,
+    /// Each is the name of a file and a line in it.
+    pub lines: Vec<(String, u32)>,
+    pub count: u64,
+    pub simulated: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FindingKind {
+    StepLimit,
+    DivergentBarrier,
+    DataRace,
+    LockstepRace,
+    UndefinedLaneRead,
+    UninitializedRead,
+    OversizedShift,
+    OutOfBounds,
+    BadPartition,
+    CaptureChangedResult,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Witness {
+    pub file: String,
+    pub line: u32,
+    pub label: String,
+    pub moment: Option<Moment>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Moment {
+    pub pass: u32,
+    pub workgroup: u32,
+    pub wave: u32,
+    pub nth: u32,
+    pub lanes: u128,
+}
