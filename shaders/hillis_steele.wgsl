@@ -1,4 +1,4 @@
-// Inclusive prefix sum in which the reach doubles every round.
+// Inclusive prefix sum that doubles the shuffle distance every round.
 @group(0) @binding(0) var<storage, read> items: array<i32>;
 @group(0) @binding(1) var<storage, read_write> sums: array<i32>;
 

@@ -45,7 +45,7 @@ fn combine(a: u32, b: u32) -> u32 {
   )[OPERATOR];
 }
 
-// The value that changes nothing.
+// The operator's identity, such as 0 for add.
 fn identity() -> u32 {
   return array(0u, 1u, ~0u, 0u, ~0u, 0u, 0u)[OPERATOR];
 }
@@ -68,7 +68,7 @@ fn prepend(first: u32, own: vec4u) -> vec4u {
   return result;
 }
 
-// Exclusive scan of one value a lane.
+// Exclusive scan of one value per lane.
 fn scan_lanes(value: u32, lane: u32) -> u32 {
   // WGSL has native scans only for add and multiply.
   if NATIVE == 1u && OPERATOR == 0u {
@@ -85,7 +85,7 @@ fn scan_lanes(value: u32, lane: u32) -> u32 {
   return select(identity(), subgroupShuffleUp(upto, 1u), lane > 0u);
 }
 
-// Reduction of one value a lane.
+// Reduction of one value per lane.
 fn reduce_lanes(value: u32) -> u32 {
   if NATIVE == 1u {
     switch OPERATOR {

@@ -1,15 +1,15 @@
-// Inclusive prefix sum of 4 tiles of 8 items, a workgroup for each.
+// Inclusive prefix sum of 4 tiles of 8 items, one workgroup each.
 @group(0) @binding(0) var<storage, read> items: array<u32>;
 @group(0) @binding(1) var<storage, read_write> sums: array<u32>;
 @group(0) @binding(2)
 var<storage, read_write> status: array<atomic<u32>>;
 
-// A status is 10 times a sum plus a stage, so one atomic has both.
+// A status is sum * 10 + stage, so that one atomic holds both.
 const EMPTY: u32 = 0u;  // Nothing is known yet.
 const TOTAL: u32 = 1u;  // The sum is that of the tile.
 const PREFIX: u32 = 2u; // The sum includes all earlier tiles.
 
-// Waits a little for a tile's status, then does without it.
+// Polls a tile's status twice, then sums the tile itself.
 fn status_of(tile: u32) -> u32 {
   for (var tries: u32 = 0u; tries < 2u; tries++) {
     let published: u32 = atomicLoad(&status[tile]);

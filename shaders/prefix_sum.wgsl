@@ -1,4 +1,4 @@
-// Lays pieces of given lengths end to end.
+// Finds where pieces of given lengths start and end in a buffer.
 @group(0) @binding(0) var<storage, read> lengths: array<u32>;
 @group(0) @binding(1) var<storage, read_write> starts: array<u32>;
 @group(0) @binding(2) var<storage, read_write> ends: array<u32>;

@@ -1,5 +1,5 @@
-// The lanes of a quad lie like this:  0 1
-//                                     2 3
+// The layout of a quad:  0 1
+//                        2 3
 @group(0) @binding(0) var<storage, read> pixels: array<i32>;
 @group(0) @binding(1) var<storage, read_write> sums: array<i32>;
 @group(0) @binding(2) var<storage, read_write> corners: array<i32>;

@@ -1,4 +1,4 @@
-// A stable sort of 2 tiles of 32 pairs, by one digit a round.
+// A stable sort of 2 tiles of 32 pairs, by one digit per round.
 struct Pair { key: u32, value: u32 }
 struct Round { shift: u32 }
 
@@ -17,7 +17,7 @@ fn digit_of(key: u32) -> u32 {
   return (key >> params.shift) & 15u;
 }
 
-// Exclusive prefix sum of 4 items a lane.
+// Exclusive prefix sum of 4 items per lane.
 fn scan(v: vec4u) -> vec4u {
   return subgroupExclusiveAdd(v.x + v.y + v.z + v.w)
     + vec4u(0u, v.x, v.x + v.y, v.x + v.y + v.z);
@@ -70,7 +70,7 @@ fn count_digits(
   }
 }
 
-// Turns both tables of counts into tables of starts.
+// Turns both tables of counts into tables of offsets.
 @compute @workgroup_size(8)
 fn offsets(@builtin(subgroup_invocation_id) lane: u32) {
   var goals: vec4u;

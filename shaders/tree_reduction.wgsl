@@ -7,7 +7,7 @@ fn main(@builtin(subgroup_invocation_id) lane: u32) {
   var sum: i32 = items[lane];
   for (var d: u32 = 4u; d > 0u; d /= 2u) {
     let above: i32 = subgroupShuffleDown(sum, d);
-    // Upper lanes add rubbish, but are never read again.
+    // Upper lanes add undefined values, but their sums go unused.
     sum += above;
   }
   if lane == 0u { total = sum; }
