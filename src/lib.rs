@@ -1,45 +1,32 @@
-//! Lanescope shows what every lane of a GPU wave did, for any compute kernel.
+//! Lanescope shows what every lane of a GPU wave did in a compute kernel.
 //!
 #![doc = include_str!("../docs/library.md")]
 #![deny(missing_docs)]
-#![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports, reason = "only the window uses some parts"))]
 
-mod analysis;
 #[cfg(feature = "gui")]
 mod app;
+#[cfg(feature = "cli")]
 mod cli;
-mod compile;
-mod engine;
-mod error;
+#[cfg(feature = "cli")]
 mod export;
-mod figure;
-#[cfg(test)]
-mod fuzz;
-mod gpu;
-mod index;
-mod kernel;
-mod lanes;
 mod lessons;
 mod library;
-mod limits;
-mod progress;
-mod random;
-mod report;
-mod rounding;
+#[cfg(feature = "cli")]
 mod run;
-mod saving;
-mod scalar;
-mod scenario;
-mod shape;
-mod sim;
-mod source;
-mod syntax;
-mod trace;
 
-pub use self::error::Error;
-pub use self::library::{Check, Finding, Scenario, Step, Trace, Value};
+use std::process::ExitCode;
+
+pub use self::library::{Check, Error, Finding, Scenario, Step, Trace, Value};
 
 /// Runs the `lanescope` command with the arguments of this process.
-pub fn main() -> std::process::ExitCode {
-    cli::main()
+///
+/// The commands need the `cli` feature, which is on by default. Without it, this says so and returns status 2.
+pub fn main() -> ExitCode {
+    #[cfg(feature = "cli")]
+    return cli::main();
+    #[cfg(not(feature = "cli"))]
+    {
+        eprintln!("error: this build of Lanescope has no commands; turn on its `cli` feature");
+        ExitCode::from(2)
+    }
 }

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use super::breakpoints::Breakpoint;
 use super::document::Conflict;
-use crate::analysis::{Input, Spot};
 use crate::export::Picture;
-use crate::figure::{Hit, Look, View};
 use crate::run::Options;
-use crate::scenario::edit;
-use crate::source::Origin;
-use crate::trace::StepIndex;
+use lanescope_core::analysis::{Input, Spot};
+use lanescope_core::figure::{Hit, View, ViewOptions};
+use lanescope_core::files::FilePath;
+use lanescope_core::scenario::edit;
+use lanescope_core::trace::StepIndex;
 
 #[derive(Clone, Debug)]
 pub enum Action {
@@ -118,7 +118,7 @@ pub enum Topic {
 #[derive(Clone, Debug)]
 pub enum Show {
     View(View),
-    Look(Box<Look>),
+    ViewOptions(Box<ViewOptions>),
     /// Multiplies the width of the lanes; `None` fits them to the window.
     Zoom(Option<f32>),
     Scroll(i32),
@@ -137,7 +137,7 @@ pub enum Show {
 
 #[derive(Clone, Debug)]
 pub enum Edit {
-    Text(Origin, String),
+    Text(FilePath, String),
     /// Changes the scenario. An input's change takes the expectation with it.
     Set {
         path: edit::Path,
@@ -148,7 +148,7 @@ pub enum Edit {
     Undo,
     Redo,
     /// Of one file, or of all.
-    Discard(Option<Origin>),
+    Discard(Option<FilePath>),
 }
 
 /// What a file dialog is for.
@@ -167,7 +167,7 @@ impl Purpose {
         match self {
             Self::Open | Self::Compare => None,
             Self::SaveScenario => Some("json"),
-            Self::SaveTrace => Some(crate::trace::EXTENSION),
+            Self::SaveTrace => Some(lanescope_core::trace::EXTENSION),
             Self::Export(_, extension) => Some(extension),
         }
     }
@@ -178,14 +178,14 @@ pub enum Other {
     /// The present run, against those that follow.
     Pinned,
     Simulation,
-    File(Origin),
+    File(FilePath),
 }
 
 #[derive(Clone, Debug)]
 pub enum File {
-    Open(Origin),
+    Open(FilePath),
     /// Opens a file although edits are lost by it.
-    OpenAnyway(Origin),
+    OpenAnyway(FilePath),
     /// Closes the window, whatever is lost by it.
     Close,
     SwitchDraft,
@@ -198,7 +198,7 @@ pub enum File {
         agreed: Vec<Conflict>,
     },
     /// Of a file that is gone.
-    WriteAgain(Origin),
+    WriteAgain(FilePath),
     Compare(Option<Other>),
     CopyImage(Box<Picture>),
     CopyTable,
@@ -222,8 +222,8 @@ impl From<Options> for Action {
     }
 }
 
-impl From<Look> for Action {
-    fn from(look: Look) -> Self {
-        Show::Look(look.into()).into()
+impl From<ViewOptions> for Action {
+    fn from(look: ViewOptions) -> Self {
+        Show::ViewOptions(look.into()).into()
     }
 }

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use crate::trace::{StepIndex, Trace};
+use lanescope_core::trace::{StepIndex, Trace};
 
 /// Where a bar stands for many steps, so many of them are looked at.
 const SAMPLES: usize = 6;
-const MOST_KEPT: usize = 1 << 14;
+const MAX_KEPT: usize = 1 << 14;
 
 #[derive(Clone, Copy, Default)]
 pub struct Bar {
@@ -23,7 +23,7 @@ pub struct Bars(HashMap<(StepIndex, StepIndex, usize), Bar>);
 impl Bars {
     /// There must be a step.
     pub fn of(&mut self, trace: &Trace, steps: &[StepIndex]) -> Bar {
-        if self.0.len() == MOST_KEPT {
+        if self.0.len() == MAX_KEPT {
             self.0.clear();
         }
         *self.0.entry((steps[0], steps[steps.len() - 1], steps.len())).or_insert_with(|| {

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use crate::analysis::Expression;
-use crate::kernel::{Loop, Outline, Role, Site, SiteId, SiteKind};
-use crate::scalar::ScalarKind;
-use crate::trace::{Step, StepIndex, Trace};
+use lanescope_core::analysis::Expression;
+use lanescope_core::kernel::{DebugInfo, Loop, Role, Site, SiteId, SiteKind};
+use lanescope_core::trace::{Step, StepIndex, Trace};
+use lanescope_core::values::scalar::ScalarKind;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Trigger {
@@ -38,18 +38,18 @@ impl From<Trigger> for Breakpoint {
 ///
 /// The last assignment counts as such, and so do those just before it whose variables start on that line too, as in
 /// `for (int i = 0, j = 9; i < j; i++, j--)`. The test of a `do` loop may follow them.
-fn counter_updates(outline: &Outline, found: &Loop) -> Range<usize> {
+fn counter_updates(debug_info: &DebugInfo, found: &Loop) -> Range<usize> {
     let first = found.sites.start.index();
     let end = found.sites.end.index();
     let assigned = |site: &Site| match &site.kind {
         SiteKind::Assign(access) if site.at == found.at => Some(access.variable),
         _ => None,
     };
-    let initializers = || outline.sites[..first].iter().rev().take_while(|site| site.at == found.at);
+    let initializers = || debug_info.sites[..first].iter().rev().take_while(|site| site.at == found.at);
     let mut start = end;
     let mut counters = 0;
     for index in (first + 1..end).rev() {
-        let site = &outline.sites[index];
+        let site = &debug_info.sites[index];
         if index + 1 == end && site.at == found.at && matches!(site.kind, SiteKind::Branch) {
             continue;
         }
@@ -63,9 +63,9 @@ fn counter_updates(outline: &Outline, found: &Loop) -> Range<usize> {
     start..end
 }
 
-fn advances_a_loop(outline: &Outline, site: SiteId) -> bool {
-    let innermost = outline.loops_around(site).next();
-    innermost.is_some_and(|(_, found)| counter_updates(outline, found).contains(&site.index()))
+fn advances_a_loop(debug_info: &DebugInfo, site: SiteId) -> bool {
+    let innermost = debug_info.loops_around(site).next();
+    innermost.is_some_and(|(_, found)| counter_updates(debug_info, found).contains(&site.index()))
 }
 
 /// Whether a step is the last of its line, this time round. The steps that advance a loop's counters begin the next
@@ -77,25 +77,25 @@ fn ends_line(trace: &Trace, step: &Step) -> bool {
     if next.site.at != step.site.at {
         return true;
     }
-    if advances_a_loop(step.outline, step.site_id) {
+    if advances_a_loop(step.debug_info, step.site_id) {
         return false;
     }
-    next.site_id <= step.site_id || advances_a_loop(step.outline, next.site_id)
+    next.site_id <= step.site_id || advances_a_loop(step.debug_info, next.site_id)
 }
 
 impl Trigger {
     /// The sites of all kernels at which it may fire.
-    pub fn sites<'t>(&self, trace: &'t Trace) -> Vec<(&'t Outline, &'t Site)> {
+    pub fn sites<'t>(&self, trace: &'t Trace) -> Vec<(&'t DebugInfo, &'t Site)> {
         let mut sites = Vec::new();
-        for outline in &trace.kernels {
-            for site in &outline.sites {
+        for debug_info in &trace.kernels {
+            for site in &debug_info.sites {
                 let may_fire = match self {
-                    Self::Line(file, line) => site.at.line == *line && outline.files[site.at.file].name == *file,
+                    Self::Line(file, line) => site.at.line == *line && debug_info.files[site.at.file].name == *file,
                     Self::Write(..) => site.kind.writes().is_some(),
                     Self::Nan => true,
                 };
                 if may_fire {
-                    sites.push((&**outline, site));
+                    sites.push((&**debug_info, site));
                 }
             }
         }
@@ -108,7 +108,7 @@ impl Trigger {
             Self::Write(name, offset, _) => {
                 step.site.kind.writes().zip(trace.touched(step)).is_some_and(|(access, region)| {
                     let covers = |start: u32| {
-                        offset.checked_sub(start).is_some_and(|within| u64::from(within) < access.shape.size())
+                        offset.checked_sub(start).is_some_and(|within| u64::from(within) < access.layout.size())
                     };
                     trace.describe(step.wave.pass, region).0 == name
                         && step.active.lanes().filter_map(|lane| trace.address(step, lane)).any(covers)
@@ -118,7 +118,7 @@ impl Trigger {
                 let floats = step
                     .site
                     .column(Role::Value)
-                    .is_some_and(|column| column.shape.holds(&|scalar| scalar.kind == ScalarKind::Float));
+                    .is_some_and(|column| column.layout.holds(&|scalar| scalar.kind == ScalarKind::Float));
                 floats
                     && step
                         .active
@@ -139,8 +139,8 @@ impl Breakpoint {
         }
         let condition: Expression = self.condition.parse()?;
         let mut complaint = None;
-        for (outline, site) in self.trigger.sites(trace) {
-            match condition.check(outline, site) {
+        for (debug_info, site) in self.trigger.sites(trace) {
+            match condition.check(debug_info, site) {
                 Ok(()) => return Ok(Some(condition)),
                 Err(cause) => complaint = Some(cause),
             }

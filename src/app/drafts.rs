@@ -10,25 +10,25 @@ use std::path::{Path, PathBuf};
 
 use super::store::{self, Store};
 use super::stored::v1;
-use crate::error::{Error, Result, bail};
-use crate::source::{Origin, make_folder};
+use lanescope_core::base::error::{Error, Result, bail};
+use lanescope_core::files::{FilePath, make_folder};
 
 /// The unsaved edits of one document.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Draft {
     /// What runs. It is a scenario of our making once a bare shader's inputs are changed.
-    pub origin: Origin,
-    pub edits: BTreeMap<Origin, String>,
+    pub origin: FilePath,
+    pub edits: BTreeMap<FilePath, String>,
     /// For each edited file, the text on disk that the edit was made from. Drafts of version 1 have none.
-    pub bases: BTreeMap<Origin, String>,
+    pub bases: BTreeMap<FilePath, String>,
 }
 
 impl Draft {
-    pub fn unedited(origin: Origin) -> Self {
+    pub fn unedited(origin: FilePath) -> Self {
         Self { origin, edits: BTreeMap::new(), bases: BTreeMap::new() }
     }
 
-    pub fn forget(&mut self, file: &Origin) {
+    pub fn forget(&mut self, file: &FilePath) {
         self.edits.remove(file);
         self.bases.remove(file);
     }
@@ -98,7 +98,7 @@ pub struct Drafts {
 }
 
 impl Drafts {
-    pub fn of(opened: &Origin, store: &Store) -> Self {
+    pub fn of(opened: &FilePath, store: &Store) -> Self {
         // This is FNV-1a, which is the same in every build.
         let mut hash: u64 = 0xcbf2_9ce4_8422_2325;
         for byte in opened.name().bytes() {

@@ -10,22 +10,24 @@ use std::time::{Duration, Instant, SystemTime};
 use super::action::Action;
 use super::drafts::Draft;
 use super::watcher::FileWatcher;
-use crate::analysis::{Alignment, Input, align, written_before};
-use crate::error::{Error, Result};
-use crate::lanes::WAVE_SIZES;
-use crate::progress::Progress;
+use crate::lessons;
 use crate::run::{self, CheckedRun, Options, Recorded, Runner};
-use crate::scenario::edit::Controls;
-use crate::scenario::{BufferId, Scenario};
-use crate::source::{Files, Origin};
-use crate::trace::Trace;
+use lanescope_core::analysis::{Alignment, Input, align, written_before};
+use lanescope_core::base::error::{Error, Result};
+use lanescope_core::base::progress::Progress;
+use lanescope_core::files::{FilePath, Files};
+use lanescope_core::scenario::PassId;
+use lanescope_core::scenario::edit::Controls;
+use lanescope_core::scenario::{ResourceId, Scenario};
+use lanescope_core::trace::Trace;
+use lanescope_core::values::lanes::WAVE_SIZES;
 
 pub struct Finished {
     pub result: Result<(Arc<Trace>, Option<Arc<Scenario>>)>,
     /// The options that gave it.
     pub options: Options,
     /// The files that it read, each with its text if it is a shader or a scenario.
-    pub read: BTreeMap<Origin, Option<String>>,
+    pub read: BTreeMap<FilePath, Option<String>>,
     pub started: SystemTime,
 }
 
@@ -87,15 +89,15 @@ fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
 }
 
 /// The text of a shader or a scenario. Where it cannot be read, the run's own error says why.
-fn text_on_disk(origin: &Origin) -> Option<String> {
+fn text_on_disk(origin: &FilePath) -> Option<String> {
     if ["spv", "bin", "npy", "csv", "raw", "dat", "tsv", "txt"].contains(&origin.extension().as_str()) {
         return None;
     }
-    Files::default().text(origin).ok().map(|file| file.text)
+    lessons::files().text(origin).ok().map(|file| file.text)
 }
 
 /// The files that a scenario names. A run that fails may not have come to read them.
-fn named_files(origin: &Origin, files: &Files) -> Vec<Origin> {
+fn named_files(origin: &FilePath, files: &Files) -> Vec<FilePath> {
     if origin.is_scenario()
         && let Ok(scenario) = files.text(origin)
     {
@@ -109,12 +111,12 @@ fn find_writer(
     runner: &mut Runner,
     scenario: &Scenario,
     options: &mut Options,
-    (buffer, offset, pass): (BufferId, u32, u32),
+    (buffer, offset, pass): (ResourceId, u32, PassId),
     progress: &Progress,
 ) -> Result<Trace> {
     const THREADS_AT_ONCE: u32 = 16_384;
     let workgroups = scenario.passes.iter().map(|pass| pass.workgroup_count()).max().unwrap_or(1);
-    let threads = scenario.kernels.iter().map(|kernel| kernel.outline.threads()).max().unwrap_or(1);
+    let threads = scenario.kernels.iter().map(|kernel| kernel.debug_info.threads()).max().unwrap_or(1);
     let (mut start, mut count) = (0, THREADS_AT_ONCE / threads);
     while start < workgroups {
         options.recorded = Recorded::Indices(start..workgroups.min(start + count));
@@ -196,14 +198,23 @@ impl Jobs {
 
     /// Starts after `delay`, unless a later run comes first. With `writer`, it records the workgroup that wrote that
     /// place before that pass.
-    pub fn run(&mut self, draft: Draft, mut options: Options, delay: Duration, writer: Option<(BufferId, u32, u32)>) {
+    pub fn run(
+        &mut self,
+        draft: Draft,
+        mut options: Options,
+        delay: Duration,
+        writer: Option<(ResourceId, u32, PassId)>,
+    ) {
         self.cancel();
         self.running = true;
         let runner = self.runner.clone();
         self.spawn(self.progress.clone(), move |post| {
             std::thread::sleep(delay);
-            let (files, progress, mut runner) =
-                (Files::with_edits(draft.edits), &post.progress, runner.lock().unwrap_or_else(PoisonError::into_inner));
+            let (files, progress, mut runner) = (
+                lessons::files_with_edits(draft.edits),
+                &post.progress,
+                runner.lock().unwrap_or_else(PoisonError::into_inner),
+            );
             let started = SystemTime::now();
             let result = guarded(|| {
                 progress.check()?;
@@ -284,7 +295,7 @@ impl Jobs {
         let runner = self.runner.clone();
         self.errand("Comparing".into(), move |progress| {
             let mut runner = runner.lock().unwrap_or_else(PoisonError::into_inner);
-            let trace = runner.open(&draft.origin, &Files::with_edits(draft.edits), &options, progress);
+            let trace = runner.open(&draft.origin, &lessons::files_with_edits(draft.edits), &options, progress);
             Message::Other(trace.inspect(Trace::index).map(Arc::new))
         });
     }

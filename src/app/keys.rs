@@ -4,7 +4,7 @@ use egui::{Key, KeyboardShortcut, Modifiers};
 
 use super::action::Direction::{Back, Forward};
 use super::action::{Action, Dialog, Edit, File, Inspect, Move, Purpose, Show, Stop};
-use crate::figure::View;
+use lanescope_core::figure::View;
 
 pub struct Binding {
     pub name: &'static str,

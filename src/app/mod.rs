@@ -15,6 +15,7 @@ mod paint;
 mod panels;
 mod portrait;
 mod shown;
+#[cfg(feature = "stopwatch")]
 mod stopwatch;
 mod store;
 mod stored;
@@ -38,15 +39,16 @@ pub use self::native::run;
 use self::panels::{Fields, Panels};
 pub use self::portrait::portrait;
 use self::shown::Shown;
+#[cfg(feature = "stopwatch")]
 pub use self::stopwatch::stopwatch;
 use self::store::{Settings, Store};
-use crate::analysis::Alignment;
-use crate::error::Error;
-use crate::figure::{Look, Theme, View};
-use crate::progress::Progress;
 use crate::run::Options;
-use crate::source::Origin;
-use crate::trace::Trace;
+use lanescope_core::analysis::Alignment;
+use lanescope_core::base::error::Error;
+use lanescope_core::base::progress::Progress;
+use lanescope_core::figure::{Theme, View, ViewOptions};
+use lanescope_core::files::FilePath;
+use lanescope_core::trace::Trace;
 
 /// Of a new window.
 const SIZE: egui::Vec2 = egui::vec2(1440.0, 900.0);
@@ -65,7 +67,7 @@ struct App {
     bindings: Vec<keys::Binding>,
     jobs: Jobs,
     /// Asks the user for a file, and blocks until there is an answer.
-    file_dialog: fn(&Purpose, &Origin) -> Option<PathBuf>,
+    file_dialog: fn(&Purpose, &FilePath) -> Option<PathBuf>,
     document: Document,
     drafts: Drafts,
     /// The store has other drafts of the document, which no window has open.
@@ -93,7 +95,7 @@ struct App {
     comparison: Option<Comparison>,
     breakpoints: Vec<Breakpoint>,
     view: View,
-    look: Look,
+    look: ViewOptions,
     zoom: f32,
     /// Flow's rows, away from the current one.
     scroll: i32,
@@ -122,7 +124,7 @@ impl App {
             settings,
             bindings: keys::bindings(),
             jobs: Jobs::new(ctx, helper),
-            document: Document::new(Origin::BuiltIn(String::new()), None),
+            document: Document::new(FilePath::BuiltIn(String::new()), None),
             file_dialog: native::file_dialog,
             drafts: Drafts::default(),
             more_drafts: false,
@@ -141,7 +143,7 @@ impl App {
             comparison: None,
             breakpoints: Vec::new(),
             view: View::Flow,
-            look: Look::default(),
+            look: ViewOptions::default(),
             zoom: 1.0,
             scroll: 0,
             follow_wave: true,
@@ -177,7 +179,7 @@ impl App {
         let dropped: Vec<PathBuf> =
             ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().into()).collect());
         if let Some(first) = dropped.first() {
-            self.act(File::Open(Origin::Disk(first.clone())).into());
+            self.act(File::Open(FilePath::Disk(first.clone())).into());
         }
         if dropped.len() > 1 {
             self.add_to_notice("Of several files that are dropped, only the first is opened.");

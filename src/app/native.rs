@@ -6,19 +6,19 @@ use std::path::{Path, PathBuf};
 use super::action::Purpose;
 use super::store::Store;
 use super::{App, SIZE, style};
-use crate::compile::Language;
-use crate::error::{Error, Result};
 use crate::lessons;
 use crate::run::Options;
-use crate::source::Origin;
-use crate::trace;
+use lanescope_core::base::error::{Error, Result};
+use lanescope_core::files::FilePath;
+use lanescope_core::shader::Language;
+use lanescope_core::trace;
 
 const NAME: &str = "lanescope";
 /// Where eframe keeps the sizes of the panels. It restores them only in a context that it makes itself.
 const LAYOUT: &str = "egui";
 
 /// The first run is under way while the window opens.
-pub fn run(origin: Option<Origin>, options: Options) -> Result<()> {
+pub fn run(origin: Option<FilePath>, options: Options) -> Result<()> {
     let ctx = egui::Context::default();
     let mut app = App::new(&ctx, Store(eframe::storage_dir(NAME)), std::env::current_exe().ok(), options);
     app.open_first(origin.or_else(|| lessons::origin(lessons::FIRST)).expect("the first lesson is built in"));
@@ -48,9 +48,9 @@ pub fn run(origin: Option<Origin>, options: Options) -> Result<()> {
 }
 
 /// It starts in the folder of the file that is `opened`.
-pub(super) fn file_dialog(purpose: &Purpose, opened: &Origin) -> Option<PathBuf> {
+pub(super) fn file_dialog(purpose: &Purpose, opened: &FilePath) -> Option<PathBuf> {
     let mut dialog = rfd::AsyncFileDialog::new();
-    if let Origin::Disk(path) = opened {
+    if let FilePath::Disk(path) = opened {
         dialog = dialog.set_directory(path.parent().unwrap_or(path));
     }
     let chosen = if let Some(extension) = purpose.written_extension() {

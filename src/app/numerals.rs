@@ -9,7 +9,7 @@ use std::sync::Arc;
 use egui::{Color32, Galley, Painter};
 
 use super::style::font;
-use crate::figure::Font;
+use lanescope_core::figure::Font;
 
 /// As long as any 64-bit number in decimal.
 const LONGEST: usize = 20;

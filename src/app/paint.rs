@@ -5,7 +5,7 @@ use egui::{Align2, Color32, Painter, Pos2, Shape, StrokeKind, vec2};
 
 use super::numerals::Numerals;
 use super::style::{color, font};
-use crate::figure::{Align, Figure, Font, Item, Point, Rect, Stroke};
+use lanescope_core::figure::{Align, Figure, Font, Item, Point, Rect, Stroke};
 
 /// Where a figure lies on the screen.
 #[derive(Clone, Copy)]

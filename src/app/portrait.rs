@@ -8,12 +8,12 @@ use egui::{Color32, FontFamily, Pos2, Shape};
 use super::App;
 use super::shown::Shown;
 use super::store::Store;
-use crate::analysis::origins;
-use crate::error::Result;
 use crate::export::{Picture, Subject, ThemeChoice};
-use crate::figure::{Align, Color, Figure, Font, Item, Rect, Stroke};
-use crate::lanes::Lane;
-use crate::trace::{StepIndex, Trace};
+use lanescope_core::analysis::origins;
+use lanescope_core::base::error::Result;
+use lanescope_core::figure::{Align, Color, Figure, Font, Item, Rect, Stroke};
+use lanescope_core::trace::{StepIndex, Trace};
+use lanescope_core::values::lanes::Lane;
 
 const SIZE: egui::Vec2 = egui::vec2(1400.0, 840.0);
 /// egui learns the sizes of some things from the pass before.

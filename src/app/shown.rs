@@ -1,18 +1,19 @@
 //! The trace on show, and the place in it.
 
+use lanescope_core::scenario::PassId;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::bars::Bars;
 use super::document::map_line;
-use crate::analysis::{Origins, Spot};
-use crate::error::Result;
-use crate::lanes::{Lane, LaneMask};
 use crate::run::CheckedRun;
-use crate::scenario::Scenario;
-use crate::scenario::edit::Controls;
-use crate::trace::{Finding, Step, StepIndex, Trace, WaveId};
+use lanescope_core::analysis::{Origins, Spot};
+use lanescope_core::base::error::Result;
+use lanescope_core::scenario::Scenario;
+use lanescope_core::scenario::edit::Controls;
+use lanescope_core::trace::{Finding, Step, StepIndex, Trace, WaveId};
+use lanescope_core::values::lanes::{Lane, LaneMask};
 
 pub struct Shown {
     pub trace: Arc<Trace>,
@@ -106,7 +107,7 @@ impl Shown {
     /// The step of another run that is at the same place in the source, for the same thread, the same time round.
     pub fn counterpart(&self, other: &Trace) -> Option<StepIndex> {
         let step = self.step()?;
-        let (pass, name) = (step.wave.pass.min(other.passes.len() as u32 - 1), &step.file().name);
+        let (pass, name) = (step.wave.pass.min(PassId::new(other.passes.len() - 1)), &step.file().name);
         let line = other
             .source(name)
             .map_or(step.site.at.line, |file| map_line(&step.file().text, &file.text, step.site.at.line));
@@ -119,16 +120,16 @@ impl Shown {
             .filter(|(wave, id)| wave.pass == pass && !other.wave_steps(*id).is_empty());
         let (_, wave) = waves
             .min_by_key(|(wave, _)| (wave.workgroup.abs_diff(step.wave.workgroup), !wave.threads.contains(&thread)))?;
-        let outline = other.outline(pass);
+        let debug_info = other.debug_info(pass);
         let sites = (0..)
-            .map(crate::kernel::SiteId)
-            .zip(&outline.sites)
-            .filter(|(id, site)| outline.files[site.at.file].name == *name && !other.runs(wave, *id).is_empty());
+            .map(lanescope_core::kernel::SiteId)
+            .zip(&debug_info.sites)
+            .filter(|(id, site)| debug_info.files[site.at.file].name == *name && !other.runs(wave, *id).is_empty());
         let (site, _) = sites.min_by_key(|(id, site)| {
             (
                 site.at.line.abs_diff(line),
                 site.kind.name() != step.site.kind.name(),
-                outline.site_name(site) != step.name(),
+                debug_info.site_name(site) != step.name(),
                 id.0.abs_diff(step.site_id.0),
             )
         })?;

@@ -11,12 +11,12 @@ use serde_json::{Value, json};
 use super::App;
 use super::action::{Move, Show};
 use super::store::Store;
-use crate::error::{Error, Result};
-use crate::figure::View;
-use crate::random::Random;
 use crate::run::{Options, locate, saved_trace};
-use crate::scalar::Scalar;
-use crate::trace::{StepIndex, Trace};
+use lanescope_core::base::error::{Error, Result};
+use lanescope_core::base::random::Random;
+use lanescope_core::figure::View;
+use lanescope_core::trace::{StepIndex, Trace};
+use lanescope_core::values::scalar::Scalar;
 
 const SAMPLES: usize = 1000;
 const NAP: Duration = Duration::from_micros(500);
@@ -37,10 +37,10 @@ fn sample(trace: &Trace, mut work: impl FnMut(StepIndex)) -> Value {
 fn jump(app: &mut App, trace: &Trace, index: StepIndex) {
     app.act(Move::To(index).into());
     let step = trace.step(index);
-    for variable in step.outline.locals(step.site.frame) {
+    for variable in step.debug_info.locals(step.site.frame) {
         black_box(trace.local(step.wave_id, variable, index));
     }
-    for region in step.outline.variables().filter_map(|(variable, _)| trace.region(step.wave.pass, variable)) {
+    for region in step.debug_info.variables().filter_map(|(variable, _)| trace.region(step.wave.pass, variable)) {
         black_box(trace.memory(region, step.wave_id, index).read(0, Scalar::U32));
     }
 }

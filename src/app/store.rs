@@ -7,8 +7,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::stored::v1;
-use crate::error::{Error, Result, bail};
-use crate::source::{make_folder, write_whole};
+use lanescope_core::base::error::{Error, Result, bail};
+use lanescope_core::files::{make_folder, write_whole};
 
 const SETTINGS: &str = "settings.json";
 const RECENT_FILES: usize = 10;

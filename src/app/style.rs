@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use egui::{Color32, FontData, FontFamily, FontId, Stroke, TextStyle, vec2};
 
-use crate::figure::{Color, Font, Theme, fonts};
+use crate::export::fonts;
+use lanescope_core::figure::{Color, Font, Theme};
 
 pub const CODE: f32 = 12.5;
 

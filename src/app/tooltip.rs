@@ -1,10 +1,10 @@
 //! What a part of a figure says when it is pointed at, and to a screen reader.
 
-use crate::analysis::Spot;
-use crate::figure::{Hit, Scene};
-use crate::kernel::{Role, SiteKind};
-use crate::report;
-use crate::trace::{Base, Reading, StepIndex, Trace, spell};
+use lanescope_core::analysis::Spot;
+use lanescope_core::figure::{Hit, Scene};
+use lanescope_core::kernel::{Role, SiteKind};
+use lanescope_core::report;
+use lanescope_core::trace::{Base, Reading, StepIndex, Trace, spell};
 
 fn in_full(reading: Reading, trace: &Trace) -> String {
     let number = reading.number;
@@ -17,7 +17,7 @@ fn in_full(reading: Reading, trace: &Trace) -> String {
         ),
         false => format!(
             "undefined; the {} gave {number}",
-            if trace.machine.engine == crate::trace::EngineKind::Gpu { "device" } else { "simulator" }
+            if trace.machine.engine == lanescope_core::trace::EngineKind::Gpu { "device" } else { "simulator" }
         ),
     }
 }
@@ -30,7 +30,7 @@ pub fn spot(trace: &Trace, (index, lane): Spot) -> String {
     } else {
         Role::Value
     };
-    let value = step.site.column(role).map(|column| spell(&column.shape, &step.readings(column, lane), Base::Decimal));
+    let value = step.site.column(role).map(|column| spell(&column.layout, &step.readings(column, lane), Base::Decimal));
     let name = step.place(lane).filter(|_| role == Role::Value).unwrap_or_else(|| report::label(&step));
     format!(
         "{name}{} in lane {lane}, line {}",
@@ -43,12 +43,12 @@ pub fn spot(trace: &Trace, (index, lane): Spot) -> String {
 pub fn scalar(trace: &Trace, (index, lane): Spot, scalar: Option<u32>) -> String {
     let step = trace.step(index);
     if let Some(scalar) = scalar
-        && let Some(column) = step.site.column(Role::Value).filter(|column| column.shape.scalar_count(0) > 1)
-        && let Some((offset, _)) = column.shape.leaves(0).get(scalar as usize)
+        && let Some(column) = step.site.column(Role::Value).filter(|column| column.layout.scalar_count(0) > 1)
+        && let Some((offset, _)) = column.layout.leaves(0).get(scalar as usize)
         && let Some(reading) = step.readings(column, lane).get(scalar as usize)
     {
         let whole = step.place(lane).unwrap_or_else(|| report::label(&step));
-        let part = column.shape.spell(&whole, *offset);
+        let part = column.layout.spell(&whole, *offset);
         return format!("{part} = {} in lane {lane}, line {}", reading.text(Base::Decimal), step.site.at.line);
     }
     spot(trace, (index, lane))
@@ -60,11 +60,16 @@ fn value(trace: &Trace, (index, lane): Spot, role: Role) -> Vec<String> {
     let name = if role == Role::Operand { "operand".into() } else { name };
     let mut lines = vec![match (&readings[..], step.site.column(role)) {
         (&[only], _) => format!("{name} = {}", in_full(only, trace)),
-        (_, Some(column)) => format!("{name} = {}  ({})", spell(&column.shape, &readings, Base::Decimal), column.shape),
+        (_, Some(column)) => {
+            format!("{name} = {}  ({})", spell(&column.layout, &readings, Base::Decimal), column.layout)
+        }
         (_, None) => name,
     }];
     let is_mask = readings.len() == 4
-        && matches!(step.wave_op(), Some(crate::kernel::WaveOp::Ballot | crate::kernel::WaveOp::Match))
+        && matches!(
+            step.wave_op(),
+            Some(lanescope_core::kernel::WaveOp::Ballot | lanescope_core::kernel::WaveOp::Match)
+        )
         && role == Role::Value;
     lines.extend(is_mask.then(|| format!("bits set: {}", step.mask(role, lane))));
     match (step.shuffle().filter(|_| role == Role::Value && step.active.has(lane)), step.source(lane), &step.site.kind)
@@ -74,7 +79,7 @@ fn value(trace: &Trace, (index, lane): Spot, role: Role) -> Vec<String> {
             "it asked for lane {}, which is off or not there",
             shuffle.wanted(lane, step.argument(lane), step.active, step.wave_size)
         )),
-        (.., SiteKind::Wave(crate::kernel::WaveOp::Arithmetic(..))) if role == Role::Value => {
+        (.., SiteKind::Wave(lanescope_core::kernel::WaveOp::Arithmetic(..))) if role == Role::Value => {
             lines.push(format!("made of lanes: {}", step.contributors(lane)))
         }
         (.., SiteKind::Atomic(..)) => lines.extend(
@@ -106,26 +111,26 @@ pub fn describe(scene: &Scene, hit: Hit) -> Vec<String> {
         Hit::Fold(fold) => vec![format!(
             "{} this {}",
             if scene.look.folds.contains(&fold) { "Unfold" } else { "Fold" },
-            if matches!(fold, crate::figure::Fold::Loop(_)) { "loop" } else { "call" }
+            if matches!(fold, lanescope_core::figure::Fold::Loop(_)) { "loop" } else { "call" }
         )],
-        Hit::Unfold(variable) => vec![format!("Show or hide the parts of {}", now.outline.variables[variable].name)],
+        Hit::Unfold(variable) => vec![format!("Show or hide the parts of {}", now.debug_info.variables[variable].name)],
         Hit::Watch(index) => vec![format!("Remove the watch {}", scene.look.watches[index])],
         Hit::Page(_, start) => vec![format!("Show the values from {start} on")],
         Hit::Bucket(bucket) => vec![format!("Light the keys with the digit {bucket}")],
         Hit::Memory(region, offset) => {
-            let ((name, shape, _), at_end) = (trace.describe(now.wave.pass, region), scene.look.at_end);
+            let ((name, layout, _), at_end) = (trace.describe(now.wave.pass, region), scene.look.at_end);
             let memory = if at_end {
-                trace.at_start(region, u32::MAX)
+                trace.at_start(region, trace.end())
             } else {
                 trace.memory(region, now.wave_id, StepIndex(now.index.0 + 1))
             };
-            let reading = shape.scalar_at(offset).and_then(|scalar| memory.read(offset, scalar));
+            let reading = layout.scalar_at(offset).and_then(|scalar| memory.read(offset, scalar));
             let mut lines = vec![format!(
                 "{} = {}",
-                shape.spell(name, offset),
+                layout.spell(name, offset),
                 reading.map_or("not written yet".into(), |reading| in_full(reading, trace))
             )];
-            if let crate::trace::Region::Buffer(buffer) = region {
+            if let lanescope_core::trace::Region::Buffer(buffer) = region {
                 lines.extend(
                     trace
                         .verdict

@@ -6,14 +6,15 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::compile::Define;
-use crate::gpu;
-use crate::lanes::WAVE_SIZES;
-use crate::limits::{Limits, MIB};
+use crate::run::choices::one_of;
 use crate::run::{EngineChoice, Options, Recorded};
-use crate::scenario::Overrides;
-use crate::sim::{LaneOrder, Schedule};
-use crate::trace::Base;
+use lanescope_core::base::limits::{Limits, MIB};
+use lanescope_core::run::{DeviceChoice, GpuPath};
+use lanescope_core::scenario::Overrides;
+use lanescope_core::shader::Define;
+use lanescope_core::sim::{LaneOrder, Schedule};
+use lanescope_core::trace::Base;
+use lanescope_core::values::lanes::WAVE_SIZES;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -85,16 +86,16 @@ pub enum Command {
     /// Add Lanescope to the desktop's menu, and let it open .lanes files
     #[command(after_help = examples(&["install-desktop"]))]
     InstallDesktop,
-    #[command(name = gpu::WORKER_COMMAND, hide = true)]
+    #[command(name = lanescope_gpu::WORKER_COMMAND, hide = true)]
     GpuWorker,
-    #[cfg(feature = "gui")]
+    #[cfg(feature = "stopwatch")]
     #[command(hide = true)]
     Stopwatch {
         file: PathBuf,
         #[command(flatten)]
         running: Running,
     },
-    #[command(name = crate::compile::keeper::COMMAND, hide = true)]
+    #[command(name = lanescope_compile::supervisor::COMMAND, hide = true)]
     Keep { folder: PathBuf, program: OsString, arguments: Vec<OsString> },
 }
 
@@ -116,7 +117,7 @@ pub struct Run {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
     pub time: Option<u32>,
     #[command(flatten)]
-    pub telling: Telling,
+    pub telling: ReportOptions,
     #[command(flatten)]
     pub running: Running,
 }
@@ -135,7 +136,7 @@ pub struct Steps {
     #[arg(long, value_name = "N")]
     pub pass: Vec<u32>,
     /// How to write numbers
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_parser = one_of::<Base>(&[]), default_value = "dec")]
     pub base: Base,
     /// Print one JSON object a step
     #[arg(long)]
@@ -156,7 +157,7 @@ pub struct Check {
     #[arg(long)]
     pub same_output: bool,
     #[command(flatten)]
-    pub telling: Telling,
+    pub telling: ReportOptions,
     #[command(flatten)]
     pub running: Running,
 }
@@ -191,7 +192,7 @@ pub struct New {
 }
 
 #[derive(Args)]
-pub struct Telling {
+pub struct ReportOptions {
     /// Print every finding in full, and not only the first three
     #[arg(long)]
     all_findings: bool,
@@ -200,10 +201,10 @@ pub struct Telling {
     pub json: bool,
 }
 
-impl Telling {
+impl ReportOptions {
     /// How many findings are printed in full.
     pub fn full(&self) -> usize {
-        if self.all_findings { usize::MAX } else { crate::report::text::FULL_FINDINGS }
+        if self.all_findings { usize::MAX } else { lanescope_core::report::text::FULL_FINDINGS }
     }
 }
 
@@ -225,7 +226,7 @@ pub struct Compiling {
 #[command(next_help_heading = "Running")]
 pub struct Running {
     /// What runs the kernel
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_parser = one_of::<EngineChoice>(&ENGINE_HELP), default_value = "auto")]
     engine: EngineChoice,
     /// 4, 8, 16, 32, 64 or 128; overrides the file
     #[arg(long, value_name = "N", value_parser = wave_size)]
@@ -234,7 +235,7 @@ pub struct Running {
     #[arg(long, value_name = "N")]
     live_lanes: Option<u32>,
     /// Simulator: how threads are dealt to waves
-    #[arg(long, value_enum)]
+    #[arg(long, value_parser = one_of::<LaneOrder>(&LANE_ORDER_HELP))]
     lane_order: Option<LaneOrder>,
     /// Simulator: the order in which waves and workgroups advance
     #[arg(long, value_name = "forward|reverse|random:SEED")]
@@ -246,8 +247,8 @@ pub struct Running {
     #[arg(long, value_name = "NAME")]
     device: Option<String>,
     /// How kernels reach the device
-    #[arg(long, value_enum, default_value_t, hide_short_help = true)]
-    gpu_path: gpu::Path,
+    #[arg(long, value_parser = one_of::<GpuPath>(&GPU_PATH_HELP), default_value = "native", hide_short_help = true)]
+    gpu_path: GpuPath,
     #[command(flatten)]
     compiling: Compiling,
     #[command(flatten)]
@@ -308,7 +309,7 @@ impl From<Running> for Options {
     fn from(running: Running) -> Self {
         let Running { engine, wave_size, live_lanes, lane_order, schedule, .. } = running;
         let (recorded, gpu) =
-            (running.workgroup.unwrap_or_default(), gpu::Choice { device: running.device, path: running.gpu_path });
+            (running.workgroup.unwrap_or_default(), DeviceChoice { device: running.device, path: running.gpu_path });
         Self {
             engine,
             wave_size,
@@ -323,3 +324,18 @@ impl From<Running> for Options {
         }
     }
 }
+
+const ENGINE_HELP: [&str; 3] = [
+    "The GPU if it can run the kernel at a wave size that the file allows, else the simulator",
+    "The GPU, at its own wave size",
+    "The simulator",
+];
+
+const LANE_ORDER_HELP: [&str; 2] =
+    ["Neighbouring threads are neighbouring lanes", "Thread t is lane t div W of wave t mod W, of W waves"];
+
+const GPU_PATH_HELP: [&str; 3] = [
+    "Every wave operation that the device has is its own",
+    "Partitioned, clustered and rotate operations are rebuilt from ballots and shuffles",
+    "Through wgpu's SPIR-V front end, as on Metal and DirectX 12",
+];

@@ -4,10 +4,10 @@ use serde_json::json;
 
 use super::arguments::Check;
 use super::{Session, Status, with_progress};
-use crate::error::{Result, bail};
-use crate::report::{self, check::describe};
+use crate::lessons;
 use crate::run::{self, CheckedRun, EngineChoice, Options, locate};
-use crate::source::Files;
+use lanescope_core::base::error::{Result, bail};
+use lanescope_core::report::{self, check::describe};
 
 impl Session<'_> {
     pub(super) fn check(&mut self, arguments: Check) -> Result<Status> {
@@ -18,7 +18,7 @@ impl Session<'_> {
         }
         self.each_file(&files, json, |session, file| {
             let checked = with_progress(|progress| {
-                let scenario = session.runner.load(&locate(file)?, &Files::default(), &options, progress)?;
+                let scenario = session.runner.load(&locate(file)?, &lessons::files(), &options, progress)?;
                 run::check(&scenario, &options, strict, progress)
             })?;
             if !checked.runs.iter().any(|run| run.claimed) {

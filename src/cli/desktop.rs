@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::Session;
-use crate::error::{Error, Result};
-use crate::source::{make_folder, write_whole};
+use lanescope_core::base::error::{Error, Result};
+use lanescope_core::files::{make_folder, write_whole};
 
 const ENTRY: &str = include_str!("../../assets/lanescope.desktop");
 const ICON: &str = include_str!("../../assets/icon.svg");

@@ -6,10 +6,11 @@ use serde_json::json;
 
 use super::arguments::Diff;
 use super::{Session, Status, with_progress};
-use crate::analysis::{Comparison, compare};
-use crate::error::{Error, Result, counted, quote};
 use crate::run::{EngineChoice, Options, locate, saved_trace};
-use crate::trace::{EngineKind, Trace};
+use lanescope_core::analysis::{Comparison, compare};
+use lanescope_core::base::error::{Error, Result, counted};
+use lanescope_core::report::text::quote;
+use lanescope_core::trace::{EngineKind, Trace};
 
 fn to_json(comparison: &Comparison, traces: [&Trace; 2]) -> serde_json::Value {
     let side = |side: usize| {
@@ -18,16 +19,14 @@ fn to_json(comparison: &Comparison, traces: [&Trace; 2]) -> serde_json::Value {
         if let Some((step, lane)) = found.and_then(|found| found.step).map(|(index, lane)| (trace.step(index), lane)) {
             let place = [
                 ("step", step.index.0),
-                ("pass", step.wave.pass),
+                ("pass", step.wave.pass.0),
                 ("wave", step.wave.number),
                 ("lane", lane.0),
                 ("line", step.site.at.line),
             ];
             place.into_iter().for_each(|(key, value)| report[key] = value.into());
-            (report["workgroup"], report["thread"]) = (
-                json!(trace.passes[step.wave.pass as usize].workgroup_at(step.wave.workgroup)),
-                json!(step.wave.thread(lane)),
-            );
+            (report["workgroup"], report["thread"]) =
+                (json!(trace.passes[step.wave.pass].workgroup_at(step.wave.workgroup)), json!(step.wave.thread(lane)));
         }
         report
     };

@@ -3,10 +3,10 @@
 use serde_json::json;
 
 use super::Session;
-use crate::compile::Tool;
-use crate::error::Result;
-use crate::gpu::{Abilities, Feature};
-use crate::limits::Limits;
+use lanescope_compile::Tool;
+use lanescope_core::base::error::Result;
+use lanescope_core::base::limits::Limits;
+use lanescope_gpu::{Capabilities, Feature};
 
 const NO_DEVICE: &str = if cfg!(target_os = "linux") {
     "install your GPU's driver, or lavapipe, which runs on the CPU: `sudo apt-get install libvulkan1 mesa-vulkan-drivers`"
@@ -14,7 +14,7 @@ const NO_DEVICE: &str = if cfg!(target_os = "linux") {
     "install your GPU's driver"
 };
 
-fn missing(device: &Abilities, wanted: &[Feature]) -> String {
+fn missing(device: &Capabilities, wanted: &[Feature]) -> String {
     let names: Vec<&str> =
         wanted.iter().filter(|feature| !device.has(**feature)).map(|feature| feature.name()).collect();
     if names.is_empty() { "none".into() } else { names.join(", ") }
@@ -28,7 +28,7 @@ impl Session<'_> {
                 .iter()
                 .map(|tool| (tool.name(), json!(tool.find().ok().map(|path| path.display().to_string()))))
                 .collect();
-            let device = |device: &Abilities| json!({ "name": device.name, "backend": device.backend, "driver": device.driver, "wave_sizes": device.wave_sizes });
+            let device = |device: &Capabilities| json!({ "name": device.name, "backend": device.backend, "driver": device.driver, "wave_sizes": device.wave_sizes });
             return Ok(writeln!(
                 self.out,
                 "{}",

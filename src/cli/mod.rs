@@ -20,13 +20,13 @@ use std::time::Duration;
 use clap::{CommandFactory, Parser};
 
 use self::arguments::{Arguments, Command};
-use crate::error::{Error, Result};
-use crate::progress::Progress;
+use crate::lessons;
 use crate::run::{Options, Runner, locate, saved_trace};
-use crate::scenario;
-use crate::source::Files;
-use crate::trace::Trace;
-use crate::{compile, gpu, lessons};
+use lanescope_core::base::diagnostic::Colour;
+use lanescope_core::base::error::{Error, Result};
+use lanescope_core::base::progress::Progress;
+use lanescope_core::scenario;
+use lanescope_core::trace::Trace;
 
 /// The exit status.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,11 +49,13 @@ struct Session<'o> {
 }
 
 fn complain(error: &Error) -> Status {
-    let _ = writeln!(io::stderr(), "{error}");
+    // The stream drops the colours where there is no terminal. If it cannot be written, there is nobody left to tell.
+    let _ = writeln!(anstream::stderr(), "{}", error.render(Colour::On));
     Status::CouldNotRun
 }
 
 pub fn main() -> ExitCode {
+    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off")).init();
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(_) if let Some(error) = misspelled_command() => return ExitCode::from(complain(&error) as u8),
@@ -136,13 +138,12 @@ impl Session<'_> {
                 self.out.write_all(&script)?;
             }
             Command::InstallDesktop => self.install_desktop()?,
-            Command::GpuWorker => {
-                gpu::serve().map_err(|cause| Error::new(format!("the GPU process cannot send its reply: {cause}")))?
-            }
-            #[cfg(feature = "gui")]
+            Command::GpuWorker => lanescope_gpu::serve()
+                .map_err(|cause| Error::new(format!("the GPU process cannot send its reply: {cause}")))?,
+            #[cfg(feature = "stopwatch")]
             Command::Stopwatch { file, running } => crate::app::stopwatch(&file, running.into(), self.out)?,
             Command::Keep { folder, program, arguments } => {
-                let kept = compile::keeper::keep(&folder, &program, &arguments);
+                let kept = lanescope_compile::supervisor::keep(&folder, &program, &arguments);
                 return kept
                     .map(Status::of)
                     .map_err(|cause| Error::new(format!("cannot run {}: {cause}", program.display())));
@@ -167,7 +168,7 @@ impl Session<'_> {
     }
 
     fn read_or_run(&mut self, file: &Path, options: &Options) -> Result<Trace> {
-        with_progress(|progress| self.runner.open(&locate(file)?, &Files::default(), options, progress))
+        with_progress(|progress| self.runner.open(&locate(file)?, &lessons::files(), options, progress))
     }
 
     /// A file that cannot run does not stop the others.

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::arguments::New;
 use super::{Session, with_progress};
-use crate::compile::{self, Define};
-use crate::error::{Error, Result};
-use crate::limits::Limits;
+use crate::lessons;
 use crate::run::{Options, locate};
-use crate::scenario::{self, Overrides, template};
-use crate::source::{Files, write_whole};
+use lanescope_core::base::error::{Error, Result};
+use lanescope_core::base::limits::Limits;
+use lanescope_core::files::write_whole;
+use lanescope_core::scenario::{self, Overrides, template};
+use lanescope_core::shader::Define;
 
 /// The way to `path` from the folder of `file`.
 fn seen_from(file: &Path, path: &Path) -> Result<PathBuf> {
@@ -27,7 +28,7 @@ impl Session<'_> {
     pub(super) fn new_scenario(&mut self, arguments: New) -> Result<()> {
         let New { mut shader, output, compiling, limiting } = arguments;
         let limits = Limits::from(limiting);
-        let (origin, files, mut overrides) = (locate(&shader)?, Files::default(), Overrides::from(compiling));
+        let (origin, files, mut overrides) = (locate(&shader)?, lessons::files(), Overrides::from(compiling));
         files.keep_to(limits);
         if origin.is_scenario() {
             return Err(Error::new(format!("{} is a scenario already", origin.name())).help("name a shader"));
@@ -43,7 +44,7 @@ impl Session<'_> {
             overrides.defines.extend(test.defines);
             overrides.entry = overrides.entry.or(test.entry);
         }
-        let entries = match compile::entry_points(&origin, &files)? {
+        let entries = match lanescope_compile::entry_points(&origin, &files)? {
             found if overrides.entry.is_none() && found.len() > 1 => found.into_iter().map(Some).collect(),
             _ => vec![overrides.entry.clone()],
         };

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::arguments::Running;
 use super::{Session, Status, with_progress};
-use crate::error::Result;
 use crate::export::{self, Format, Picture};
 use crate::run::{EngineChoice, Options};
+use lanescope_core::base::error::Result;
 
 #[derive(clap::Args)]
 pub struct Render {
@@ -36,7 +36,7 @@ impl Session<'_> {
             #[cfg(feature = "gui")]
             let mut window = crate::app::portrait(trace.clone(), &picture);
             #[cfg(not(feature = "gui"))]
-            let mut window = |_, _| Err(crate::error::Error::new("this build has no window to draw"));
+            let mut window = |_, _| Err(lanescope_core::base::error::Error::new("this build has no window to draw"));
             export::write(
                 &picture.frames(&trace, format == Format::Gif, &mut window)?,
                 picture.scale,

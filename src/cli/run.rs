@@ -4,15 +4,15 @@ use std::path::Path;
 
 use super::arguments::Run;
 use super::{Session, Status, with_progress};
-use crate::error::{Result, bail};
-use crate::report;
 use crate::run::Options;
-use crate::source::{make_folder, write_whole};
-use crate::trace::Trace;
+use lanescope_core::base::error::{Result, bail};
+use lanescope_core::files::{make_folder, write_whole};
+use lanescope_core::report;
+use lanescope_core::trace::Trace;
 
 fn dump(trace: &Trace, folder: &Path) -> Result<()> {
     make_folder(folder)?;
-    trace.buffer_ids().try_for_each(|id| {
+    trace.resource_ids().try_for_each(|id| {
         // A name such as `0:1` must not become a drive or a folder.
         let name = trace.buffers[id].name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
         write_whole(&folder.join(format!("{name}.bin")), |out| out.write_all(trace.output(id)))
@@ -26,10 +26,11 @@ impl Session<'_> {
         if files.len() > 1 && (save.is_some() || dump_folder.is_some() || dump_spirv.is_some()) {
             bail!("--save, --dump and --dump-spirv take one file at a time, since the next would overwrite it");
         }
-        if let Some(path) =
-            save.as_ref().filter(|path| crate::run::saved_trace(&crate::source::Origin::Disk(path.into())).is_none())
+        if let Some(path) = save
+            .as_ref()
+            .filter(|path| crate::run::saved_trace(&lanescope_core::files::FilePath::Disk(path.into())).is_none())
         {
-            bail!("the name of a trace ends in .{}, and {} does not", crate::trace::EXTENSION, path.display());
+            bail!("the name of a trace ends in .{}, and {} does not", lanescope_core::trace::EXTENSION, path.display());
         }
         dump_spirv.iter().try_for_each(|folder| make_folder(folder))?;
         let options = Options { dump_spirv, timed_repeats: time, ..running.into() };

@@ -4,11 +4,11 @@ use std::io::Write;
 
 use super::arguments::Steps;
 use super::{Session, Status, output};
-use crate::error::Result;
-use crate::kernel::Role;
-use crate::lanes::Lane;
-use crate::report;
-use crate::trace::{Base, Step, Trace, spell};
+use lanescope_core::base::error::Result;
+use lanescope_core::kernel::Role;
+use lanescope_core::report;
+use lanescope_core::trace::{Base, Step, Trace, spell};
+use lanescope_core::values::lanes::Lane;
 
 /// The labels and cells of the rows that show a step.
 fn rows(step: &Step, base: Base) -> Vec<(String, Vec<String>)> {
@@ -16,7 +16,9 @@ fn rows(step: &Step, base: Base) -> Vec<(String, Vec<String>)> {
     let row = |cell: &dyn Fn(Lane) -> String| {
         lanes().map(|lane| if step.active.has(lane) { cell(lane) } else { "·".into() }).collect()
     };
-    let column = |column: &crate::kernel::Column| row(&|lane| spell(&column.shape, &step.readings(column, lane), base));
+    let column = |column: &lanescope_core::kernel::Column| {
+        row(&|lane| spell(&column.layout, &step.readings(column, lane), base))
+    };
     let mut rows =
         vec![(report::label(step), step.site.column(Role::Value).map_or_else(|| row(&|_| "x".into()), column))];
     for other in step.site.columns.iter().filter(|column| column.role != Role::Value) {
@@ -51,11 +53,11 @@ fn tables<'t>(out: &mut dyn Write, trace: &Trace, steps: impl Iterator<Item = St
             .unwrap_or(0)
             .max(3);
         let (pass, wave) = (first.wave.pass, first.wave.number);
-        let workgroup = trace.passes[pass as usize].workgroup_name(first.wave.workgroup);
+        let workgroup = trace.passes[pass].workgroup_name(first.wave.workgroup);
         writeln!(
             out,
             "\npass {pass} · {} in {} · workgroup {workgroup} · wave {wave}",
-            first.outline.entry,
+            first.debug_info.entry,
             first.file().short_name()
         )?;
         let numbers: String = (0..table[0].1[0].1.len()).map(|lane| format!(" {lane:>cell$}")).collect();
@@ -81,7 +83,7 @@ impl Session<'_> {
         let trace = self.open(&file, &running.into())?;
         let allows = |filter: &[u32], value: u32| filter.is_empty() || filter.contains(&value);
         let wanted = |step: &Step| {
-            allows(&line, step.site.at.line) && allows(&wave, step.wave.number) && allows(&pass, step.wave.pass)
+            allows(&line, step.site.at.line) && allows(&wave, step.wave.number) && allows(&pass, step.wave.pass.0)
         };
         let mut steps = trace.all_steps().filter(wanted);
         let nothing = steps.clone().next().is_none().then(|| format!("none of the {} steps matches", trace.len()));

@@ -1,5 +1,6 @@
 //! A figure becomes SVG, PNG or GIF. This module knows nothing of egui or the engines, and needs no display or GPU.
 
+pub mod fonts;
 mod picture;
 mod raster;
 mod svg;
@@ -8,10 +9,10 @@ use std::path::Path;
 
 pub use self::picture::{Picture, Subject, ThemeChoice, opening_step};
 pub use self::raster::pixels;
-use crate::error::{Error, Result};
-use crate::figure::Figure;
-use crate::progress::Progress;
-use crate::source::write_whole;
+use lanescope_core::base::error::{Error, Result};
+use lanescope_core::base::progress::Progress;
+use lanescope_core::figure::Figure;
+use lanescope_core::files::write_whole;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {

@@ -3,13 +3,15 @@
 use std::fmt;
 
 use clap::ValueEnum;
+use lanescope_core::base::named::Named;
 
 use super::Frame;
-use crate::analysis::origins;
-use crate::error::{Error, Result, bail};
-use crate::figure::{self, Extent, Figure, Grid, Histogram, Look, Rect, Scene, Theme, View};
-use crate::lanes::{Lane, LaneMask};
-use crate::trace::{Base, StepIndex, Trace};
+use crate::run::choices::one_of;
+use lanescope_core::analysis::origins;
+use lanescope_core::base::error::{Error, Result, bail};
+use lanescope_core::figure::{self, Extent, Figure, Grid, Histogram, Rect, Scene, Theme, View, ViewOptions};
+use lanescope_core::trace::{Base, StepIndex, Trace};
+use lanescope_core::values::lanes::{Lane, LaneMask};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Subject {
@@ -79,7 +81,7 @@ pub struct Picture {
     #[arg(long, value_enum, default_value_t)]
     pub theme: ThemeChoice,
     /// How to write numbers
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_parser = one_of::<Base>(&[]), default_value = "dec")]
     pub base: Base,
     /// Also show the minor steps, such as those in which all lanes do the same
     #[arg(long)]
@@ -126,12 +128,12 @@ impl Default for Picture {
 /// The rows of a flow that ends on one step.
 const ROWS: usize = 20;
 const ANIMATION_HEIGHT: f32 = 640.0;
-const MOST_STEPS: usize = 500;
+const MAX_STEPS: usize = 500;
 
 /// The step that a scenario's `picture` names: the last run of its line, in the first wave that runs it.
 pub fn opening_step(trace: &Trace) -> Option<StepIndex> {
     let (file, line) = trace.about.guide.highlight.as_ref()?;
-    let on_line = |step: &crate::trace::Step| step.site.at.line == *line && step.file().name == *file;
+    let on_line = |step: &lanescope_core::trace::Step| step.site.at.line == *line && step.file().name == *file;
     let wave = trace.all_steps().find(on_line)?.wave_id;
     let mut steps = trace.wave_steps(wave).iter().rev().map(|&index| trace.step(index)).filter(on_line);
     // A branch or a return on the line says less than what is done there.
@@ -154,7 +156,13 @@ impl Subject {
 
     /// `None` for the whole window.
     pub fn view(self) -> Option<View> {
-        View::from_str(&name(&self), true).ok()
+        match self {
+            Self::Flow => Some(View::Flow),
+            Self::Lanes => Some(View::Lanes),
+            Self::Memory => Some(View::Memory),
+            Self::Radix => Some(View::Radix),
+            Self::Window => None,
+        }
     }
 }
 
@@ -167,13 +175,13 @@ impl Picture {
         Theme::of(self.theme == ThemeChoice::Dark)
     }
 
-    pub fn look(&self) -> Look {
-        Look {
+    pub fn look(&self) -> ViewOptions {
+        ViewOptions {
             base: self.base,
             every_step: self.every_step,
             variables: self.variables.clone(),
             at_end: self.at_end,
-            ..Look::default()
+            ..ViewOptions::default()
         }
     }
 
@@ -187,7 +195,7 @@ impl Picture {
             ("variables", (!self.variables.is_empty()).then(|| self.variables.join(","))),
             ("origins", self.origins.map(|lane| lane.to_string())),
             ("theme", Some(name(&self.theme))),
-            ("base", (self.base != Base::Decimal).then(|| name(&self.base))),
+            ("base", (self.base != Base::Decimal).then(|| self.base.name().to_owned())),
             ("caption", self.caption.clone()),
             ("scale", (self.scale != 1.0).then(|| self.scale.to_string())),
         ];
@@ -219,7 +227,7 @@ impl Picture {
             trace
                 .kernels
                 .iter()
-                .flat_map(|outline| &outline.variables)
+                .flat_map(|debug_info| &debug_info.variables)
                 .map(|variable| &variable.name)
                 .filter(|name| !name.is_empty())
         };
@@ -249,8 +257,8 @@ impl Picture {
         });
         match own.get(start..end).unwrap_or_default() {
             [] => bail!("the step that --step names comes before those of --steps"),
-            steps if steps.len() > MOST_STEPS => {
-                bail!("{} steps are more than the {MOST_STEPS} that a picture holds", steps.len())
+            steps if steps.len() > MAX_STEPS => {
+                bail!("{} steps are more than the {MAX_STEPS} that a picture holds", steps.len())
             }
             steps => Ok(steps.to_vec()),
         }

@@ -8,11 +8,12 @@ use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg;
 
 use super::{Frame, svg};
-use crate::error::{Error, Result};
-use crate::figure::{Figure, fonts};
-use crate::progress::Progress;
+use crate::export::fonts;
+use lanescope_core::base::error::{Error, Result};
+use lanescope_core::base::progress::Progress;
+use lanescope_core::figure::Figure;
 
-const MOST_PIXELS: f32 = 200e6;
+const MAX_PIXELS: f32 = 200e6;
 
 static FONTS: LazyLock<usvg::FontdbResolver> = LazyLock::new(|| {
     usvg::FontdbResolver::new(|| {
@@ -28,7 +29,7 @@ pub fn pixels(figure: &Figure, scale: f32) -> Result<Pixmap> {
         Error::new(format!("a picture of {width}×{height} pixels is too large"))
             .help("choose fewer steps or lanes, or a smaller --scale")
     };
-    let mut pixmap = (width * height <= MOST_PIXELS)
+    let mut pixmap = (width * height <= MAX_PIXELS)
         .then(|| Pixmap::new(width as u32, height as u32))
         .flatten()
         .ok_or_else(too_large)?;

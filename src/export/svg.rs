@@ -1,6 +1,6 @@
 //! SVG, with real text.
 
-use crate::figure::{Align, Color, Figure, Font, Item, Point, Rect, Stroke, text_width};
+use lanescope_core::figure::{Align, Color, Figure, Font, Item, Point, Rect, Stroke, text_width};
 
 /// Two decimals at most, so that files are small and the same everywhere.
 fn number(value: f32) -> String {

@@ -15,17 +15,18 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 
-use crate::error::Result;
-use crate::limits::{Limits, MIB};
-use crate::progress::Progress;
-use crate::report;
+use crate::lessons;
+use lanescope_core::base::error::Result;
+use lanescope_core::base::limits::{Limits, MIB};
+use lanescope_core::base::progress::Progress;
+use lanescope_core::report;
 use crate::run::{EngineChoice, Options, Runner};
-use crate::source::{Files, Origin};
-use crate::trace::Trace;
+use lanescope_core::files::{Files, FilePath};
+use lanescope_core::trace::Trace;
 
 /// A case that takes longer than this hangs.
 const PATIENCE: Duration = Duration::from_secs(60);
-const MOST_PANICS: usize = 40;
+const MAX_PANICS: usize = 40;
 
 /// Writes what `mutant` makes to the file `name`, beside `others`, and gives that to `attempt`.
 ///
@@ -55,7 +56,7 @@ pub fn fuzz(
 
     let (start, mut file) = (Instant::now(), std::fs::File::create(&path).unwrap());
     let (mut tried, mut taken, mut panics, mut slowest) = (0, 0, Vec::new(), (Duration::ZERO, 0));
-    while seconds.map_or(tried < cases, |seconds| start.elapsed().as_secs() < seconds) && panics.len() < MOST_PANICS {
+    while seconds.map_or(tried < cases, |seconds| start.elapsed().as_secs() < seconds) && panics.len() < MAX_PANICS {
         let (seed, began) = (first + tried, Instant::now());
         let mut random = Rng::with_seed(seed);
         let bytes = mutant(&mut random);
@@ -85,8 +86,8 @@ pub fn options() -> Options {
     Options { engine: EngineChoice::Sim, wave_size: Some(8), limits, ..Options::default() }
 }
 
-pub fn run(runner: &mut Runner, origin: &Origin) -> Result<Trace> {
-    runner.open(origin, &Files::default(), &options(), &Progress::default())
+pub fn run(runner: &mut Runner, origin: &FilePath) -> Result<Trace> {
+    runner.open(origin, &lessons::files(), &options(), &Progress::default())
 }
 
 /// What `lanescope run` does with a trace.

@@ -9,12 +9,12 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use rspirv::spirv::Op;
 
 use super::{fuzz, mutate, options, tell};
-use crate::compile::Tool;
-use crate::gpu::{self, Abilities, Feature, Variant};
+use lanescope_compile::Tool;
+use lanescope_gpu::{Capabilities, Feature, Variant};
 use crate::lessons;
-use crate::progress::Progress;
+use lanescope_core::base::progress::Progress;
 use crate::run::Runner;
-use crate::source::{Files, Origin};
+use lanescope_core::files::{Files, FilePath};
 
 /// The header, and then each instruction.
 type Module = Vec<Vec<u32>>;
@@ -78,9 +78,9 @@ fn damage(module: &mut Module, random: &mut Rng) {
     module[1..].iter_mut().for_each(|words| words[0] = (words.len() as u32) << 16 | words[0] & 0xffff);
 }
 
-fn device(random: &mut Rng) -> Abilities {
+fn device(random: &mut Rng) -> Capabilities {
     use Feature::*;
-    let mut device = Abilities {
+    let mut device = Capabilities {
         name: String::new(),
         backend: String::new(),
         driver: String::new(),
@@ -110,7 +110,7 @@ fn device(random: &mut Rng) -> Abilities {
         binding_limits: Default::default(),
         spirv: Default::default(),
     };
-    device.restrict(random.choice([gpu::Path::Native, gpu::Path::Rebuilt, gpu::Path::Portable]).unwrap());
+    device.restrict(random.choice([lanescope_gpu::Path::Native, lanescope_gpu::Path::Rebuilt, lanescope_gpu::Path::Portable]).unwrap());
     device
 }
 
@@ -135,10 +135,10 @@ fn modules() {
     let mut runner = Runner::new(None);
     fuzz("k.spv", &[], 2000, mutant, |path, random| {
         let (options, progress) = (options(), Progress::default());
-        let scenario = runner.load(&Origin::Disk(path.into()), &Files::default(), &options, &progress)?;
+        let scenario = runner.load(&FilePath::Disk(path.into()), &lessons::files(), &options, &progress)?;
         let variant = random.choice([Variant::Plain, Variant::RecordSome]).unwrap();
         // A device may lack what the module needs, and then the simulator runs it.
-        drop(gpu::build(&scenario.kernels[0], &device(random), variant));
+        drop(lanescope_gpu::build(&scenario.kernels[0], &device(random), variant));
         runner.run(&scenario, &options, &progress).map(|trace| tell(&trace))
     });
 }

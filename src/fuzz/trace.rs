@@ -4,13 +4,14 @@ use fastrand::Rng;
 use serde_json::Value;
 
 use super::{fuzz, mutate, run, tell};
-use crate::analysis::{compare, origins};
-use crate::error::{Error, Result};
+use lanescope_core::analysis::{compare, origins};
+use lanescope_core::base::error::{Error, Result};
 use crate::export::{Picture, Subject};
 use crate::run::Runner;
-use crate::source::Origin;
-use crate::trace::{StepIndex, Trace};
-use crate::{lessons, report};
+use lanescope_core::files::FilePath;
+use lanescope_core::trace::{StepIndex, Trace};
+use crate::lessons;
+use lanescope_core::report;
 
 const HEADER: usize = 12;
 
@@ -104,7 +105,7 @@ fn traces() {
         1000,
         |random| mutant(random.choice(&samples).unwrap(), random),
         |path, random| {
-            let trace = run(&mut runner, &Origin::Disk(path.into()))?;
+            let trace = run(&mut runner, &FilePath::Disk(path.into()))?;
             let sample = samples.iter().find(|sample| sample.trace.about.file == trace.about.file);
             look_into(&trace, &sample.unwrap_or(&samples[0]).trace, random)
         },

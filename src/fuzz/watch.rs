@@ -1,11 +1,11 @@
 //! Watch expressions. One that is taken is worked out at some step.
 
 use super::{fuzz, mutate, run};
-use crate::analysis::Expression;
-use crate::error::Error;
+use lanescope_core::analysis::Expression;
+use lanescope_core::base::error::Error;
 use crate::run::Runner;
-use crate::source::{Origin, decode};
-use crate::trace::StepIndex;
+use lanescope_core::files::{FilePath, decode};
+use lanescope_core::trace::StepIndex;
 
 const SHADER: &str = "struct Pair { key: u64, at: vec2f }
 fn twice(x: i32) -> i32 { return 2 * x; }
@@ -29,7 +29,7 @@ const WORDS: [&str; 16] =
 fn expressions() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("k.wgsl"), SHADER).unwrap();
-    let trace = run(&mut Runner::new(None), &Origin::Disk(folder.path().join("k.wgsl"))).unwrap();
+    let trace = run(&mut Runner::new(None), &FilePath::Disk(folder.path().join("k.wgsl"))).unwrap();
     fuzz(
         "watch.txt",
         &[],

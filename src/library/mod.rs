@@ -1,20 +1,24 @@
 //! The public API. It wraps the crate's own types, so that those can change and this does not.
 
+mod error;
 mod trace;
 
 use std::fmt;
 use std::ops::Range;
 use std::path::Path;
 
+pub use self::error::Error;
+use self::error::Result;
 pub use self::trace::{Finding, Step, Trace, Value};
-use crate::error::Result;
-use crate::progress::Progress;
-use crate::report::{self, text::FULL_FINDINGS};
-use crate::run::{self, Checked, EngineChoice, Options, Recorded, Runner};
-use crate::source::Files;
+use crate::lessons;
+use lanescope_compile::Compiler;
+use lanescope_core::base::progress::Progress;
+use lanescope_core::report::{self, text::FULL_FINDINGS};
+use lanescope_core::run::{self, Checked, Options, Recorded};
+use lanescope_core::sim::Programs;
 
 /// Compiled kernels, with their inputs and what is expected of them.
-pub struct Scenario(crate::scenario::Scenario);
+pub struct Scenario(lanescope_core::scenario::Scenario);
 
 impl Scenario {
     /// Reads and compiles a scenario, a shader, or a built-in lesson by its name.
@@ -23,8 +27,10 @@ impl Scenario {
     ///
     /// If a file has a mistake or cannot be read, or its compiler is missing.
     pub fn load(file: impl AsRef<Path>) -> Result<Self> {
-        let origin = run::locate(file.as_ref())?;
-        Runner::new(None).load(&origin, &Files::default(), &Options::default(), &Progress::default()).map(Self)
+        let origin = lessons::locate(file.as_ref()).map_err(Error)?;
+        run::load(&origin, &lessons::files(), &Options::default(), &mut Compiler::new(None), &Progress::default())
+            .map(Self)
+            .map_err(Error)
     }
 
     /// Simulates every wave size under several schedules, as `lanescope check` does.
@@ -33,7 +39,7 @@ impl Scenario {
     ///
     /// If a kernel cannot be simulated. A fault that is found is no error: see [`Check::passes`].
     pub fn check(&self) -> Result<Check> {
-        run::check(&self.0, &Options::default(), false, &Progress::default()).map(Check)
+        run::check(&self.0, &Options::default(), false, &Progress::default()).map(Check).map_err(Error)
     }
 
     /// Simulates the whole dispatch at one wave size, and records the steps of `workgroups` in each pass.
@@ -45,8 +51,10 @@ impl Scenario {
     /// If `wave_size` is not 4, 8, 16, 32, 64 or 128, no pass has any of the workgroups, or a kernel cannot be simulated.
     pub fn simulate(&self, wave_size: u32, workgroups: Range<u32>) -> Result<Trace> {
         let recorded = if workgroups.is_empty() { Recorded::NONE } else { Recorded::Indices(workgroups) };
-        let options = Options { engine: EngineChoice::Sim, wave_size: Some(wave_size), recorded, ..Options::default() };
-        Runner::new(None).run(&self.0, &options, &Progress::default()).map(Trace)
+        let options = Options { wave_size: Some(wave_size), recorded, ..Options::default() };
+        options.check_against(&self.0).map_err(Error)?;
+        let programs = Programs::new(&self.0).map_err(Error)?;
+        run::simulate(&self.0, &programs, &options, &Progress::default()).map(Trace).map_err(Error)
     }
 }
 

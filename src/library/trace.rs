@@ -3,13 +3,13 @@
 use std::fmt;
 use std::path::Path;
 
-use crate::error::{Error, Result};
-use crate::kernel::Role;
-use crate::lanes::Lane;
-use crate::limits::Limits;
-use crate::report;
-use crate::scalar::{Number, ScalarKind};
-use crate::trace::{self, EngineKind, Severity};
+use super::error::{Error, Result};
+use lanescope_core::base::limits::Limits;
+use lanescope_core::kernel::Role;
+use lanescope_core::report;
+use lanescope_core::trace::{self, EngineKind, Severity};
+use lanescope_core::values::lanes::Lane;
+use lanescope_core::values::scalar::{Number, ScalarKind};
 
 /// One scalar of a buffer, or of a lane at a step.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,7 +43,7 @@ impl Trace {
     ///
     /// If the file cannot be read, is corrupt, is of a newer version, or is past the default limits.
     pub fn open(file: impl AsRef<Path>) -> Result<Self> {
-        trace::Trace::open(file.as_ref(), Limits::default().saved_trace_bytes()).map(Self)
+        trace::Trace::open(file.as_ref(), Limits::default().saved_trace_bytes()).map(Self).map_err(Error)
     }
 
     /// Writes a `.lanes` file, which the window opens.
@@ -52,7 +52,7 @@ impl Trace {
     ///
     /// If the file cannot be written. An old one is then left whole.
     pub fn save(&self, file: impl AsRef<Path>) -> Result<()> {
-        self.0.save(file.as_ref())
+        self.0.save(file.as_ref()).map_err(Error)
     }
 
     /// The lanes of a wave.
@@ -88,11 +88,12 @@ impl Trace {
         let views = self.0.views();
         let Some(view) = views.iter().find(|view| view.name == name) else {
             let names = views.iter().map(|view| view.name);
-            return Err(Error::new(format!("there is no buffer `{name}`")).suggest(name, names));
+            let error = lanescope_core::base::error::Error::new(format!("there is no buffer `{name}`"));
+            return Err(Error(error.suggest(name, names)));
         };
-        let shape = view.shape;
+        let layout = view.layout;
         let bytes = self.0.output(view.buffer);
-        let leaves = shape.leaves(shape.tail_len(bytes.len())).into_iter();
+        let leaves = layout.leaves(layout.tail_len(bytes.len())).into_iter();
         Ok(leaves.map(|(offset, scalar)| value(scalar.read(bytes, offset as usize))).collect())
     }
 
@@ -162,7 +163,7 @@ impl<'t> Step<'t> {
     /// The pass, from 0.
     #[must_use]
     pub fn pass(&self) -> u32 {
-        self.0.wave.pass
+        self.0.wave.pass.0
     }
 
     /// The workgroup, counted along x, then y, then z.

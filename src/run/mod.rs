@@ -1,51 +1,22 @@
 //! From a file to a trace. The window, the commands and the library API all come through here.
 
-mod check;
-mod options;
+pub mod choices;
 #[cfg(test)]
 mod tests;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-pub use self::check::{Checked, CheckedRun, check, output_difference};
-pub use self::options::{EngineChoice, Options, Recorded};
-use crate::analysis::Findings;
-use crate::compile::{self, Compiler};
-use crate::engine::{Engine, Work};
-use crate::error::{Error, Result, bail};
-use crate::gpu::{Capture, Gpu, Timing};
-use crate::lessons;
-use crate::limits::MIB;
-use crate::progress::Progress;
-use crate::scenario::{self, Scenario};
-use crate::sim::{Programs, Simulator};
-use crate::source::{Files, Origin};
-use crate::trace::{self, EngineKind, Trace};
-
-/// A path, or else the name of a lesson.
-pub fn locate(file: &Path) -> Result<Origin> {
-    if file.is_dir() && lessons::origin(&file.to_string_lossy()).is_none() {
-        bail!("{} is a folder; name a scenario, a shader or a trace in it", file.display());
-    }
-    match lessons::origin(&file.to_string_lossy()).filter(|_| !file.is_file()) {
-        Some(lesson) => Ok(lesson),
-        None if file.exists() => Ok(Origin::Disk(file.into())),
-        None if file.extension().is_some() || file.components().count() > 1 => {
-            bail!("cannot read {}: there is no such file", file.display())
-        }
-        None => Err(Error::new(format!("`{}` is neither a file nor a lesson", file.display()))
-            .suggest(&file.to_string_lossy(), lessons::names())),
-    }
-}
-
-/// The file, if it is a saved trace.
-pub fn saved_trace(origin: &Origin) -> Option<&Path> {
-    if let Origin::Disk(path) = origin {
-        Some(path.as_path()).filter(|_| origin.extension() == trace::EXTENSION)
-    } else {
-        None
-    }
-}
+pub use crate::lessons::locate;
+use lanescope_compile::Compiler;
+use lanescope_core::base::error::{Error, Result, bail};
+use lanescope_core::base::progress::Progress;
+use lanescope_core::files::{FilePath, Files};
+pub use lanescope_core::run::{CheckedRun, EngineChoice, Options, Recorded, check, saved_trace};
+use lanescope_core::run::{execute, simulate};
+use lanescope_core::scenario::Scenario;
+use lanescope_core::sim::Programs;
+use lanescope_core::trace::Trace;
+use lanescope_gpu::{Capture, Gpu, Timing};
 
 /// Keeps compiled kernels and the open device from one run to the next.
 pub struct Runner {
@@ -61,18 +32,18 @@ impl Runner {
         Self { compiler: Compiler::new(helper.clone()), gpu: Gpu::new(helper), timings: Vec::new() }
     }
 
-    pub fn load(&mut self, origin: &Origin, files: &Files, options: &Options, progress: &Progress) -> Result<Scenario> {
-        if saved_trace(origin).is_some() {
-            return Err(Error::new(format!("{} is a saved trace, which cannot be run again", origin.name()))
-                .help("name its scenario or shader"));
-        }
-        files.keep_to(options.limits);
-        let context = compile::Context { files, limits: &options.limits, progress };
-        scenario::load(origin, &options.overrides, &mut self.compiler, &context)
+    pub fn load(
+        &mut self,
+        origin: &FilePath,
+        files: &Files,
+        options: &Options,
+        progress: &Progress,
+    ) -> Result<Scenario> {
+        lanescope_core::run::load(origin, files, options, &mut self.compiler, progress)
     }
 
     /// Runs a file, or reads it if it is a saved trace.
-    pub fn open(&mut self, origin: &Origin, files: &Files, options: &Options, progress: &Progress) -> Result<Trace> {
+    pub fn open(&mut self, origin: &FilePath, files: &Files, options: &Options, progress: &Progress) -> Result<Trace> {
         if let Some(path) = saved_trace(origin) {
             progress.report(format!("Reading {}", origin.short_name()));
             return Trace::open(path, options.limits.saved_trace_bytes());
@@ -82,17 +53,7 @@ impl Runner {
     }
 
     pub fn run(&mut self, scenario: &Scenario, options: &Options, progress: &Progress) -> Result<Trace> {
-        if options.recorded != Recorded::NONE && scenario.passes.iter().all(|pass| options.recorded.of(pass).is_empty())
-        {
-            let [x, y, z] =
-                scenario.passes.iter().max_by_key(|pass| pass.workgroup_count()).map_or([0; 3], |pass| pass.workgroups);
-            return Err(
-                Error::new("no pass has that workgroup").help(format!("the largest has {x}×{y}×{z}, counted from 0"))
-            );
-        }
-        if let Some(size) = options.wave_size {
-            scenario.check_wave_size(size)?;
-        }
+        options.check_against(scenario)?;
         let reason = match (options.engine, options.simulator_only()) {
             (EngineChoice::Sim, _) => None,
             (EngineChoice::Gpu, Some(option)) => {
@@ -123,7 +84,7 @@ impl Runner {
             Err(error) if options.gpu.device.is_some() => return Err(error),
             Err(obstacle) => return Ok(Err(obstacle)),
         };
-        let (device, about) = (capture.abilities().clone(), &scenario.about);
+        let (device, about) = (capture.capabilities().clone(), &scenario.about);
         let obstacle = |has: &str, size_fits: &dyn Fn(u32) -> bool| match options.wave_size {
             Some(wanted) if !size_fits(wanted) => Some(format!("{} runs {has}, not wave {wanted}", device.name)),
             None if options.engine == EngineChoice::Auto
@@ -160,53 +121,4 @@ impl Runner {
         }
         obstacle(&format!("this kernel at wave {chosen}"), &|size| size == chosen).map_or(Ok(Ok(trace)), refusal)
     }
-}
-
-pub fn simulate(scenario: &Scenario, programs: &Programs, options: &Options, progress: &Progress) -> Result<Trace> {
-    let settings = options.simulated(&scenario.about)?;
-    scenario.check_wave_size(settings.wave_size)?;
-    execute(&mut Simulator { programs, settings }, scenario, options, progress)
-}
-
-fn execute(engine: &mut dyn Engine, scenario: &Scenario, options: &Options, progress: &Progress) -> Result<Trace> {
-    let (mut trace, mut findings, mut contents) =
-        (Trace::new(scenario, engine.machine()), Findings::default(), scenario.contents.clone());
-    let (limits, mut remembered) = (&options.limits, 0);
-    for (index, pass) in scenario.passes.iter().enumerate() {
-        let entry = &scenario.kernels[pass.kernel].outline.entry;
-        progress.report(match scenario.passes.len() {
-            1 => format!("Running {entry}"),
-            passes => format!("Running {entry}, pass {} of {passes}", index + 1),
-        });
-        pass.prepare(&mut contents);
-        let mut recorded = if trace.cut.is_some() { 0..0 } else { options.recorded.of(pass) };
-        if trace.cut.is_none() && options.recorded != Recorded::NONE {
-            // The first contents are within the limit on buffers.
-            remembered += trace.remember(index, &contents) * u64::from(index > 0);
-        }
-        let room = limits.trace_bytes.saturating_sub(trace.steps.bytes() + remembered);
-        let full = room == 0 && !std::mem::take(&mut recorded).is_empty();
-        let mut work = Work { scenario, index, contents: &mut contents, recorded, room, limits, progress };
-        let end = engine.run(&mut work, &mut trace, &mut findings)?;
-        if end.cut || full {
-            let cause = match end.stopped {
-                true => "the kernel did not end".into(),
-                false => {
-                    let device =
-                        if trace.machine.engine == EngineKind::Gpu { "what the device can bind, or " } else { "" };
-                    format!("it reached {device}its limit of {} MiB (--max-trace-mib)", limits.trace_bytes / MIB)
-                }
-            };
-            trace.cut = Some(format!("the trace is cut after {} steps, in pass {index}: {cause}", trace.len()));
-        }
-        if end.stopped {
-            break;
-        }
-    }
-    trace.finish(&contents);
-    (trace.verdict, trace.findings) = (scenario.judge(&contents), findings.finish());
-    if !scenario.about.claims(trace.machine.wave_size) {
-        trace.about.remarks.push(format!("the file is not written for wave {}", trace.machine.wave_size));
-    }
-    Ok(trace)
 }

@@ -8,16 +8,16 @@ use super::Goal;
 use crate::app::App;
 use crate::app::action::Edit;
 use crate::app::drafts::Draft;
-use crate::error::{Result, bail};
-use crate::scenario::{BufferId, Outcome, edit, template};
-use crate::source::Origin;
+use lanescope_core::base::error::{Result, bail};
+use lanescope_core::files::FilePath;
+use lanescope_core::scenario::{Outcome, ResourceId, edit, template};
 
 /// A run waits so long for the next keystroke.
 const TYPING: Duration = Duration::from_millis(250);
 
 impl App {
     /// The scenario and its text. For a bare shader, one is made that does the same.
-    pub(super) fn scenario_text(&self) -> Result<(Origin, String)> {
+    pub(super) fn scenario_text(&self) -> Result<(FilePath, String)> {
         let origin = &self.document.draft.origin;
         if let Some(text) = self.document.text(origin).filter(|_| origin.is_scenario()) {
             return Ok((origin.clone(), text.into()));
@@ -55,11 +55,11 @@ impl App {
             }
             Edit::ExpectOutput => {
                 let Some(trace) = trace else { return Ok(()) };
-                let output = |id: BufferId| {
+                let output = |id: ResourceId| {
                     (
                         &trace.buffers[id].name,
                         trace.buffers[id]
-                            .shape
+                            .layout
                             .numbers(trace.output(id))
                             .into_iter()
                             .map(|number| number.to_json())
@@ -68,7 +68,7 @@ impl App {
                 };
                 self.change_scenario(vec![(
                     vec!["expect".into()],
-                    trace.buffer_ids().filter(|&id| trace.buffers[id].output).map(output).collect(),
+                    trace.resource_ids().filter(|&id| trace.buffers[id].output).map(output).collect(),
                 )])?;
             }
             Edit::Undo | Edit::Redo => {

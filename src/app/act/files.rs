@@ -6,13 +6,13 @@ use crate::app::action::{Answer, File, Other, Purpose, Question};
 use crate::app::drafts::Draft;
 use crate::app::jobs::Message;
 use crate::app::{App, portrait};
-use crate::error::{Error, Result};
 use crate::export::{self, Format, Picture};
-use crate::figure::{self, Grid};
-use crate::progress::Progress;
 use crate::run::{EngineChoice, Options};
-use crate::source::{Origin, write_whole};
-use crate::trace;
+use lanescope_core::base::error::{Error, Result};
+use lanescope_core::base::progress::Progress;
+use lanescope_core::figure::{self, Grid};
+use lanescope_core::files::{FilePath, write_whole};
+use lanescope_core::trace;
 
 /// The path with the extension that its purpose needs, if it lacks that.
 fn completed(purpose: &Purpose, path: &Path) -> Option<PathBuf> {
@@ -32,7 +32,7 @@ impl App {
             }
             // The system's dialog knew the name without its extension, so it did not ask.
             self.question = Some(Question {
-                title: format!("{} is there already", Origin::Disk(path.clone()).short_name()),
+                title: format!("{} is there already", FilePath::Disk(path.clone()).short_name()),
                 text: format!("Saving replaces {}.", path.display()),
                 answers: vec![Answer::new("Overwrite", chosen)],
             });
@@ -41,7 +41,7 @@ impl App {
         let trace = self.shown.as_ref().map(|shown| shown.trace.clone());
         match (action, trace) {
             (File::Open(origin), _) => self.open_unless_edits_are_lost(origin),
-            (File::Chosen(Purpose::Open, path), _) => self.open_unless_edits_are_lost(Origin::Disk(path)),
+            (File::Chosen(Purpose::Open, path), _) => self.open_unless_edits_are_lost(FilePath::Disk(path)),
             (File::OpenAnyway(origin), _) => self.open(origin),
             (File::Close, _) => {
                 self.closing = true;
@@ -56,7 +56,7 @@ impl App {
             (File::Compare(None), _) => self.comparison.take().into_iter().for_each(|other| other.aligning.cancel()),
             (_, None) => return self.tell("There is no trace yet."),
             (File::Chosen(Purpose::Compare, path), _) => {
-                return self.file(File::Compare(Some(Other::File(Origin::Disk(path)))));
+                return self.file(File::Compare(Some(Other::File(FilePath::Disk(path)))));
             }
             (File::Compare(Some(Other::Pinned)), Some(trace)) => self.compare_with(trace),
             (File::Compare(Some(Other::Simulation)), Some(trace)) => {
@@ -120,7 +120,7 @@ impl App {
         write: impl FnOnce(&Path, &Progress) -> Result<()> + Send + 'static,
     ) {
         (self.notice, self.dialog) = (None, None);
-        self.jobs.errand(format!("Writing {}", Origin::Disk(path.clone()).short_name()), move |progress| {
+        self.jobs.errand(format!("Writing {}", FilePath::Disk(path.clone()).short_name()), move |progress| {
             let result = write(&path, progress);
             Message::Written(path, result)
         });

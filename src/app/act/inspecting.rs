@@ -1,14 +1,15 @@
 //! Clicks on values, findings and breakpoints.
 
 use super::Goal;
-use crate::analysis::{Input, Spot, operand_source, origins_of_scalar, writer_of, written_before};
 use crate::app::App;
 use crate::app::action::Inspect;
 use crate::app::breakpoints::Trigger;
-use crate::error::Result;
-use crate::figure::{Hit, View};
 use crate::run::{EngineChoice, Options, Recorded};
-use crate::trace::{Region, StepIndex};
+use lanescope_core::analysis::{Input, Spot, operand_source, origins_of_scalar, writer_of, written_before};
+use lanescope_core::base::error::Result;
+use lanescope_core::figure::{Hit, View};
+use lanescope_core::scenario::PassId;
+use lanescope_core::trace::{Region, StepIndex};
 
 fn toggle<T: Ord>(set: &mut std::collections::BTreeSet<T>, item: T) {
     if !set.remove(&item) {
@@ -89,12 +90,12 @@ impl App {
     /// With `record`, a write that was not recorded is looked for by running again.
     pub(super) fn follow(&mut self, input: Input, record: bool) -> Result<()> {
         let Some(trace) = self.shown.as_ref().map(|shown| shown.trace.clone()) else { return Ok(()) };
-        let spelled = |buffer: crate::scenario::BufferId, offset| {
-            trace.buffers[buffer].shape.spell(&trace.buffers[buffer].name, offset)
+        let spelled = |buffer: lanescope_core::scenario::ResourceId, offset| {
+            trace.buffers[buffer].layout.spell(&trace.buffers[buffer].name, offset)
         };
         let all_recorded = || {
             trace.passes.iter().zip(0..).all(|(pass, index)| {
-                (0..pass.workgroup_count()).all(|workgroup| trace.find_wave(index, workgroup, 0).is_some())
+                (0..pass.workgroup_count()).all(|workgroup| trace.find_wave(PassId(index), workgroup, 0).is_some())
             })
         };
         match input {
@@ -105,7 +106,7 @@ impl App {
             Input::Given(buffer, offset)
                 if record && trace.buffers[buffer].output && !all_recorded() && self.look.at_end =>
             {
-                return self.rerun_with(self.options.clone(), Goal::Writer(buffer, offset, u32::MAX));
+                return self.rerun_with(self.options.clone(), Goal::Writer(buffer, offset, trace.end()));
             }
             Input::Unrecorded(buffer, offset, _) => {
                 return self.tell(format!("No step that fits in a trace wrote {}.", spelled(buffer, offset)));
@@ -132,7 +133,7 @@ impl App {
             Hit::Step(step) => self.go(step),
             Hit::Lane(_) => {}
             Hit::Fold(fold) => toggle(&mut self.look.folds, fold),
-            Hit::Unfold(variable) => toggle(&mut self.look.unfolded, now.outline.variables[variable].name.clone()),
+            Hit::Unfold(variable) => toggle(&mut self.look.unfolded, now.debug_info.variables[variable].name.clone()),
             Hit::Watch(index) => _ = self.look.watches.remove(index),
             Hit::Page(region, start) => {
                 _ = self.look.pages.insert(trace.describe(now.wave.pass, region).0.into(), start)
@@ -146,7 +147,7 @@ impl App {
                 let input = match (writer, region) {
                     (Some(spot), _) => writer_of(trace, spot, offset),
                     (None, Region::Buffer(buffer)) => {
-                        written_before(trace, buffer, offset, if at_end { u32::MAX } else { now.wave.pass })
+                        written_before(trace, buffer, offset, if at_end { trace.end() } else { now.wave.pass })
                     }
                     (None, Region::Shared(_)) => Input::Unwritten,
                 };

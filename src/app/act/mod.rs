@@ -12,9 +12,9 @@ pub use self::opening::CommandLine;
 pub use self::running::Goal;
 use super::App;
 use super::action::{Action, Dialog, Show, Topic};
-use crate::error::Result;
 use crate::export::{Picture, Subject, ThemeChoice};
-use crate::source::Origin;
+use lanescope_core::base::error::Result;
+use lanescope_core::files::FilePath;
 
 impl App {
     /// What goes wrong becomes a notice.
@@ -34,7 +34,7 @@ impl App {
                 None => {
                     self.jobs.cancel();
                     // The first run of a file has not said yet what it reads.
-                    if let Origin::Disk(path) = &self.document.opened {
+                    if let FilePath::Disk(path) = &self.document.opened {
                         self.watched.insert(path.clone());
                     }
                     self.watch();
@@ -70,7 +70,7 @@ impl App {
     fn show(&mut self, action: Show) -> Result<()> {
         match action {
             Show::View(view) => self.view = view,
-            Show::Look(look) => self.look = *look,
+            Show::ViewOptions(look) => self.look = *look,
             Show::Zoom(factor) => self.zoom = factor.map_or(1.0, |factor| (self.zoom * factor).clamp(0.3, 24.0)),
             Show::Scroll(rows) => self.scroll = rows,
             Show::Source(name) => self.source = Some(name),

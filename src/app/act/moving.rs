@@ -6,9 +6,9 @@ use crate::app::App;
 use crate::app::action::{Direction, Move, Stop};
 use crate::app::breakpoints::Breakpoint;
 use crate::app::shown::Shown;
-use crate::error::Result;
-use crate::kernel::SiteKind;
-use crate::trace::{Step, StepIndex};
+use lanescope_core::base::error::Result;
+use lanescope_core::kernel::SiteKind;
+use lanescope_core::trace::{Step, StepIndex};
 
 impl App {
     pub(super) fn go(&mut self, step: StepIndex) {
@@ -43,7 +43,7 @@ impl App {
     /// The position in the track to stop at, if there is one that way.
     fn find(&self, shown: &Shown, direction: Direction, stop: &Stop) -> Option<usize> {
         let (trace, here, now) = (&shown.trace, shown.position, shown.step()?);
-        let depth = |step: &Step| step.outline.stack(step.site.frame).count();
+        let depth = |step: &Step| step.debug_info.stack(step.site.frame).count();
         let (own_depth, differences) = (
             depth(&now),
             self.comparison.as_ref().and_then(|other| other.alignment.as_ref()).map(|found| &found.differences[0]),

@@ -8,21 +8,21 @@ use crate::app::App;
 use crate::app::action::{File, Topic};
 use crate::app::document::Document;
 use crate::app::drafts::Drafts;
-use crate::figure::Look;
 use crate::run::{Options, Recorded};
-use crate::scenario::Overrides;
-use crate::source::Origin;
+use lanescope_core::figure::ViewOptions;
+use lanescope_core::files::FilePath;
+use lanescope_core::scenario::Overrides;
 
 /// What the program was started with.
 #[derive(Default)]
 pub struct CommandLine {
-    file: Option<Origin>,
+    file: Option<FilePath>,
     options: Options,
 }
 
 impl CommandLine {
     /// An entry point, defines and a workgroup make sense only for the file that was named with them.
-    fn options_for(&self, file: &Origin) -> Options {
+    fn options_for(&self, file: &FilePath) -> Options {
         if self.file.as_ref() == Some(file) {
             return self.options.clone();
         }
@@ -33,11 +33,11 @@ impl CommandLine {
 
 impl App {
     /// Drafts go by a file's path, so a recent file keeps the path that it had, however it is reached now.
-    fn usual_name(&self, origin: Origin) -> Origin {
-        let Origin::Disk(path) = origin else { return origin };
+    fn usual_name(&self, origin: FilePath) -> FilePath {
+        let FilePath::Disk(path) = origin else { return origin };
         let path = std::path::absolute(&path).unwrap_or(path);
         if self.settings.recent.contains(&path) {
-            return Origin::Disk(path);
+            return FilePath::Disk(path);
         }
         let folder_of = |file: &PathBuf| file.parent()?.canonicalize().ok();
         let is_same = |known: &&PathBuf| {
@@ -46,16 +46,16 @@ impl App {
                 && folder_of(known) == folder_of(&path)
                 && folder_of(known).is_some()
         };
-        Origin::Disk(self.settings.recent.iter().find(is_same).unwrap_or(&path).clone())
+        FilePath::Disk(self.settings.recent.iter().find(is_same).unwrap_or(&path).clone())
     }
 
     /// Opens the file of the command line, whose options the app has.
-    pub(in crate::app) fn open_first(&mut self, origin: Origin) {
+    pub(in crate::app) fn open_first(&mut self, origin: FilePath) {
         self.command_line = CommandLine { file: Some(self.usual_name(origin.clone())), options: self.options.clone() };
         self.open(origin);
     }
 
-    pub(super) fn open_unless_edits_are_lost(&mut self, origin: Origin) {
+    pub(super) fn open_unless_edits_are_lost(&mut self, origin: FilePath) {
         if self.usual_name(origin.clone()) == self.document.opened {
             self.dialog = None;
             self.start(Goal::Opening, Duration::ZERO);
@@ -68,7 +68,7 @@ impl App {
         }
     }
 
-    pub(super) fn open(&mut self, origin: Origin) {
+    pub(super) fn open(&mut self, origin: FilePath) {
         let origin = self.usual_name(origin);
         self.options = self.command_line.options_for(&origin);
         self.shown = None;
@@ -81,7 +81,7 @@ impl App {
         self.question = None;
         self.dismissed_stand_in = None;
         self.editing = false;
-        self.look = Look { base: self.look.base, ..Look::default() };
+        self.look = ViewOptions { base: self.look.base, ..ViewOptions::default() };
         self.zoom = 1.0;
         self.breakpoints.clear();
         self.watched.clear();
@@ -102,7 +102,7 @@ impl App {
     pub(super) fn announce_file(&mut self) {
         let opened = self.document.opened.clone();
         self.ctx.send_viewport_cmd(egui::ViewportCommand::Title(format!("{} - Lanescope", opened.short_name())));
-        if let Origin::Disk(path) = opened {
+        if let FilePath::Disk(path) = opened {
             self.change_settings(|settings| settings.note_opened(path.clone()));
         }
     }

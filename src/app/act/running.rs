@@ -1,11 +1,11 @@
 //! Starting runs, and taking in what comes of them.
 
+use lanescope_core::scenario::PassId;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use crate::analysis::written_before;
 use crate::app::App;
 use crate::app::Comparison;
 use crate::app::action::{Inspect, Topic};
@@ -13,12 +13,14 @@ use crate::app::breakpoints::Trigger;
 use crate::app::document::map_line;
 use crate::app::jobs::{Finished, Message};
 use crate::app::shown::Shown;
-use crate::error::{Result, bail};
 use crate::export::{Subject, opening_step};
+use crate::lessons;
 use crate::run::{CheckedRun, Options, saved_trace};
-use crate::scenario::{BufferId, Outcome};
-use crate::source::{Files, Origin};
-use crate::trace::{EngineKind, Finding, FindingKind, Trace};
+use lanescope_core::analysis::written_before;
+use lanescope_core::base::error::{Result, bail};
+use lanescope_core::files::FilePath;
+use lanescope_core::scenario::{Outcome, ResourceId};
+use lanescope_core::trace::{EngineKind, Finding, FindingKind, Trace};
 
 /// Where to go in a new trace.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,7 +31,7 @@ pub enum Goal {
     Fault,
     Finding(FindingKind, Vec<(String, u32)>),
     /// The step that wrote a place in a buffer before a pass.
-    Writer(BufferId, u32, u32),
+    Writer(ResourceId, u32, PassId),
 }
 
 /// Editors write a file in several goes.
@@ -115,7 +117,7 @@ impl App {
         let mut files = if failed { self.watched.clone() } else { BTreeSet::new() };
         for origin in run.read.keys().chain(self.document.draft.edits.keys()) {
             let edited = self.document.draft.edits.contains_key(origin);
-            if let Origin::Disk(path) = origin
+            if let FilePath::Disk(path) = origin
                 && (edited || failed || path.exists())
             {
                 files.insert(path.clone());
@@ -143,7 +145,7 @@ impl App {
         }
         let (draft, failed) = (&self.document.draft, result.is_err());
         let several = || {
-            crate::compile::entry_points(&draft.origin, &Files::with_edits(draft.edits.clone()))
+            lanescope_compile::entry_points(&draft.origin, &lessons::files_with_edits(draft.edits.clone()))
                 .ok()
                 .filter(|entries| entries.len() > 1)
         };

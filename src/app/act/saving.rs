@@ -10,8 +10,8 @@ use crate::app::breakpoints::Trigger;
 use crate::app::document::{Conflict, ConflictKind};
 use crate::app::drafts::Drafts;
 use crate::app::store::Settings;
-use crate::error::Result;
-use crate::source::Origin;
+use lanescope_core::base::error::Result;
+use lanescope_core::files::FilePath;
 
 impl App {
     /// Changes the settings of this window, and the stored ones.
@@ -36,8 +36,8 @@ impl App {
     /// Saves in place, or else as the scenario at `path`. It first asks about each conflict that is not `agreed`.
     pub(super) fn save(&mut self, path: Option<PathBuf>, agreed: Vec<Conflict>) {
         self.document.look_at_disk();
-        let would_write = |file: &Origin| match (&path, file) {
-            (Some(path), Origin::Disk(own)) => {
+        let would_write = |file: &FilePath| match (&path, file) {
+            (Some(path), FilePath::Disk(own)) => {
                 own.canonicalize().is_ok_and(|own| path.canonicalize().ok() == Some(own))
             }
             _ => self.document.draft.edits.contains_key(file),
@@ -59,7 +59,7 @@ impl App {
         }
     }
 
-    pub(super) fn write_again(&mut self, file: &Origin) {
+    pub(super) fn write_again(&mut self, file: &FilePath) {
         let written = self.document.write_again(file);
         self.after_writing(&written);
         self.start(Goal::SamePlace, Duration::ZERO);

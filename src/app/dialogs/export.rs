@@ -8,10 +8,10 @@ use crate::app::panels::{Panels, tinted};
 use crate::app::portrait;
 use crate::app::style::color;
 use crate::export::{Format, Picture, Subject, ThemeChoice};
-use crate::report;
 use crate::run::{Recorded, saved_trace};
-use crate::source::Origin;
-use crate::trace::Trace;
+use lanescope_core::files::FilePath;
+use lanescope_core::report;
+use lanescope_core::trace::Trace;
 
 const FORM: f32 = 290.0;
 
@@ -25,7 +25,7 @@ impl Panels<'_> {
     fn command(&self, picture: &Picture, trace: &Trace) -> String {
         let (origin, options) = (&self.app.document.draft.origin, &self.app.options);
         let file =
-            if let Origin::BuiltIn(name) = origin { name.trim_end_matches(".json").into() } else { origin.name() };
+            if let FilePath::BuiltIn(name) = origin { name.trim_end_matches(".json").into() } else { origin.name() };
         let mut words: Vec<String> = ["lanescope", "render", &file, "-o", "picture.svg"].map(String::from).into();
         if saved_trace(origin).is_none() {
             words.extend(

@@ -8,11 +8,11 @@ use crate::app::action::File;
 use crate::app::paint::{Placement, paint};
 use crate::app::panels::{Panels, bold, tinted};
 use crate::app::style::color;
-use crate::error::{Result, bail};
 use crate::export::{Picture, ThemeChoice};
-use crate::figure::Figure;
 use crate::lessons;
 use crate::run::{EngineChoice, Options, Runner};
+use lanescope_core::base::error::{Result, bail};
+use lanescope_core::figure::Figure;
 
 const CARD: egui::Vec2 = vec2(270.0, 205.0);
 const THUMBNAIL: f32 = 128.0;
@@ -73,7 +73,7 @@ impl Panels<'_> {
             && figure.width > 0.0
         {
             // A flow's end is what it shows best, and its labels are too small to read here.
-            let flows = figure.targets.iter().any(|(_, hit)| matches!(hit, crate::figure::Hit::Operand(_)));
+            let flows = figure.targets.iter().any(|(_, hit)| matches!(hit, lanescope_core::figure::Hit::Operand(_)));
             let (left, scale) = if flows {
                 (255.0, picture.width() / (figure.width - 255.0))
             } else {

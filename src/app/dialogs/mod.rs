@@ -8,9 +8,9 @@ use egui::Ui;
 
 use super::action::{Dialog, Show};
 use super::panels::{Panels, tinted};
-use crate::error::Result;
 use crate::export::Picture;
-use crate::figure::Figure;
+use lanescope_core::base::error::Result;
+use lanescope_core::figure::Figure;
 
 /// What the dialogs keep from frame to frame.
 #[derive(Default)]

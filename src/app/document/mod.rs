@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use super::drafts::Draft;
-use crate::source::{Files, Origin};
+use crate::lessons;
+use lanescope_core::files::FilePath;
 
 /// Changes to one file that follow each other this closely are undone together.
 const PAUSE: Duration = Duration::from_millis(800);
@@ -14,7 +15,7 @@ const PAUSE: Duration = Duration::from_millis(800);
 /// A file on disk that is not as the window took it to be.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Conflict {
-    pub file: Origin,
+    pub file: FilePath,
     pub kind: ConflictKind,
     /// What a save would replace. A second change on disk is thus another conflict.
     on_disk: Option<String>,
@@ -42,23 +43,23 @@ impl std::fmt::Display for Conflict {
 
 pub struct Document {
     /// What the user opened.
-    pub opened: Origin,
+    pub opened: FilePath,
     pub draft: Draft,
     /// The text files that the last run read, and those with edits, as they were last seen on disk.
-    on_disk: BTreeMap<Origin, String>,
+    on_disk: BTreeMap<FilePath, String>,
     /// The files that are no longer there. Their last text stays in `on_disk`.
-    gone: BTreeSet<Origin>,
+    gone: BTreeSet<FilePath>,
     undo: Vec<Draft>,
     redo: Vec<Draft>,
-    last_change: Option<(Origin, Instant)>,
+    last_change: Option<(FilePath, Instant)>,
 }
 
-fn is_missing(file: &Origin) -> bool {
-    matches!(file, Origin::Disk(path) if !path.exists())
+fn is_missing(file: &FilePath) -> bool {
+    matches!(file, FilePath::Disk(path) if !path.exists())
 }
 
 impl Document {
-    pub fn new(opened: Origin, restored: Option<Draft>) -> Self {
+    pub fn new(opened: FilePath, restored: Option<Draft>) -> Self {
         let mut document = Self {
             draft: Draft::unedited(opened.clone()),
             opened,
@@ -75,15 +76,15 @@ impl Document {
         document
     }
 
-    pub fn text(&self, origin: &Origin) -> Option<&str> {
+    pub fn text(&self, origin: &FilePath) -> Option<&str> {
         self.draft.edits.get(origin).or(self.on_disk.get(origin)).map(String::as_str)
     }
 
-    pub fn files(&self) -> impl Iterator<Item = &Origin> {
+    pub fn files(&self) -> impl Iterator<Item = &FilePath> {
         self.on_disk.keys().chain(self.draft.edits.keys().filter(|origin| !self.on_disk.contains_key(origin)))
     }
 
-    pub fn named(&self, name: &str) -> Option<&Origin> {
+    pub fn named(&self, name: &str) -> Option<&FilePath> {
         self.files().find(|origin| origin.name() == name)
     }
 
@@ -92,24 +93,24 @@ impl Document {
     }
 
     /// Whether an origin stands for a file on disk. A scenario of our making does not, even if a file has its name.
-    fn is_on_disk(&self, origin: &Origin) -> bool {
+    fn is_on_disk(&self, origin: &FilePath) -> bool {
         let made = origin.is_scenario() && *origin != self.opened;
-        matches!(origin, Origin::Disk(_)) && !made
+        matches!(origin, FilePath::Disk(_)) && !made
     }
 
     /// Takes in the files that a run asked for, each with its text if it has one.
-    pub fn read_again(&mut self, read: BTreeMap<Origin, Option<String>>) {
+    pub fn read_again(&mut self, read: BTreeMap<FilePath, Option<String>>) {
         self.on_disk.retain(|file, _| read.contains_key(file) || self.draft.edits.contains_key(file));
         self.gone.clear();
         for (file, text) in read {
-            if self.is_on_disk(&file) || matches!(file, Origin::BuiltIn(_)) {
+            if self.is_on_disk(&file) || matches!(file, FilePath::BuiltIn(_)) {
                 self.note_text(file, text);
             }
         }
         self.look_at_disk();
     }
 
-    fn note_text(&mut self, file: Origin, text: Option<String>) {
+    fn note_text(&mut self, file: FilePath, text: Option<String>) {
         self.gone.remove(&file);
         if let Some(text) = text {
             self.on_disk.insert(file, text);
@@ -122,9 +123,9 @@ impl Document {
 
     /// Reads each edited file as it is now. One that cannot be read counts as changed.
     pub fn look_at_disk(&mut self) {
-        let edited: Vec<Origin> = self.draft.edits.keys().filter(|file| self.is_on_disk(file)).cloned().collect();
+        let edited: Vec<FilePath> = self.draft.edits.keys().filter(|file| self.is_on_disk(file)).cloned().collect();
         for file in edited {
-            let text = Files::default().text(&file).ok().map(|source| source.text);
+            let text = lessons::files().text(&file).ok().map(|source| source.text);
             self.note_text(file, text);
         }
         self.drop_empty_edits();
@@ -137,7 +138,7 @@ impl Document {
         bases.retain(|file, _| edits.contains_key(file));
     }
 
-    fn conflict(&self, file: &Origin) -> Option<Conflict> {
+    fn conflict(&self, file: &FilePath) -> Option<Conflict> {
         let on_disk = self.on_disk.get(file);
         let kind = if self.gone.contains(file) {
             ConflictKind::Gone
@@ -157,7 +158,7 @@ impl Document {
         self.files().filter_map(|file| self.conflict(file)).collect()
     }
 
-    pub fn set_text(&mut self, file: Origin, text: String) {
+    pub fn set_text(&mut self, file: FilePath, text: String) {
         let mut draft = self.draft.clone();
         let is_first_edit = draft.edits.insert(file.clone(), text).is_none();
         if is_first_edit && let Some(base) = self.on_disk.get(&file) {
@@ -167,13 +168,13 @@ impl Document {
     }
 
     /// The scenario is what runs from now on, even if it was just made for a bare shader.
-    pub fn set_scenario(&mut self, scenario: Origin, text: String) {
+    pub fn set_scenario(&mut self, scenario: FilePath, text: String) {
         self.set_text(scenario.clone(), text);
         self.draft.origin = scenario;
     }
 
     /// Drops the edits of one file, or of all.
-    pub fn discard(&mut self, file: Option<&Origin>) {
+    pub fn discard(&mut self, file: Option<&FilePath>) {
         let mut draft = self.draft.clone();
         match file {
             Some(file) => draft.forget(file),
@@ -183,7 +184,7 @@ impl Document {
     }
 
     /// One step of the history.
-    fn replace(&mut self, draft: Draft, continuing: Option<Origin>) {
+    fn replace(&mut self, draft: Draft, continuing: Option<FilePath>) {
         let goes_on = self
             .last_change
             .as_ref()

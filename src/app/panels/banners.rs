@@ -7,7 +7,7 @@ use super::reference::stand_in_reason;
 use crate::app::action::{Answer, Edit, File, Show};
 use crate::app::document::{Conflict, ConflictKind};
 use crate::app::style::color;
-use crate::figure::Color;
+use lanescope_core::figure::Color;
 
 impl Panels<'_> {
     fn banner(&mut self, ui: &mut Ui, tint: Color, body: impl FnOnce(&mut Self, &mut Ui)) {

@@ -8,9 +8,9 @@ use crate::app::breakpoints::Trigger;
 use crate::app::paint::{Placement, paint};
 use crate::app::shown::Shown;
 use crate::app::{App, tooltip};
-use crate::figure::{Figure, Grid, Hit, Scene};
-use crate::lanes::LaneMask;
-use crate::trace::StepIndex;
+use lanescope_core::figure::{Figure, Grid, Hit, Scene};
+use lanescope_core::trace::StepIndex;
+use lanescope_core::values::lanes::LaneMask;
 
 /// A screen reader gets the current step's cells, and so many cells of memory.
 const SPOKEN_CELLS: usize = 64;
@@ -59,8 +59,8 @@ impl Panels<'_> {
             self.queue(Inspect::Click(hit));
         }
         if let (Hit::Memory(region, offset), true) = (hit, clickable && response.secondary_clicked()) {
-            let (name, shape, _) = scene.trace.describe(scene.step.wave.pass, region);
-            let (place, mut all) = (shape.spell(name, offset), self.app.breakpoints.clone());
+            let (name, layout, _) = scene.trace.describe(scene.step.wave.pass, region);
+            let (place, mut all) = (layout.spell(name, offset), self.app.breakpoints.clone());
             self.queue(Show::Notice(Some(format!("Continue now stops at each write to {place}."))));
             all.push(Trigger::Write(name.into(), offset, place).into());
             self.queue(Inspect::Breakpoints(all));

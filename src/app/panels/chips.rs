@@ -6,15 +6,15 @@ use super::{Panels, tinted};
 use crate::app::action::Inspect;
 use crate::app::shown::Shown;
 use crate::app::style::color;
-use crate::figure::Color;
-use crate::lanes::WAVE_SIZES;
-use crate::report;
-use crate::scenario::Outcome;
+use lanescope_core::figure::Color;
+use lanescope_core::report;
+use lanescope_core::scenario::Outcome;
+use lanescope_core::values::lanes::WAVE_SIZES;
 
 const HEIGHT: f32 = 26.0;
 const GAP: f32 = 4.0;
 /// The width of the widest label. Where a chip would be narrower, they go in two rows.
-const LEAST_WIDTH: f32 = 44.0;
+const MIN_WIDTH: f32 = 44.0;
 /// The sign of a run that has no error, and no expectation to meet.
 const UNJUDGED: &str = "•";
 
@@ -49,7 +49,7 @@ impl Panels<'_> {
     pub(super) fn size_chips(&mut self, ui: &mut Ui, shown: &Shown) {
         ui.spacing_mut().interact_size.y = HEIGHT;
         let room = ui.available_width() + GAP;
-        let fit_one_row = room / WAVE_SIZES.len() as f32 >= LEAST_WIDTH + GAP;
+        let fit_one_row = room / WAVE_SIZES.len() as f32 >= MIN_WIDTH + GAP;
         let columns = if fit_one_row { WAVE_SIZES.len() } else { WAVE_SIZES.len() / 2 };
         let width = (room / columns as f32 - GAP).floor();
         for row in WAVE_SIZES.chunks(columns) {

@@ -3,11 +3,11 @@
 use egui::{RichText, Ui};
 
 use super::{Panels, bold, tinted};
-use crate::analysis::Input;
 use crate::app::action::Inspect;
 use crate::app::breakpoints::Trigger;
 use crate::app::shown::Shown;
 use crate::app::tooltip;
+use lanescope_core::analysis::Input;
 
 const LISTED_INPUTS: usize = 6;
 
@@ -30,8 +30,8 @@ impl Panels<'_> {
                 self.queue(Inspect::Visit(spot));
             }
         }
-        let place = |buffer: crate::scenario::BufferId, offset| {
-            trace.buffers[buffer].shape.spell(&trace.buffers[buffer].name, offset)
+        let place = |buffer: lanescope_core::scenario::ResourceId, offset| {
+            trace.buffers[buffer].layout.spell(&trace.buffers[buffer].name, offset)
         };
         for &input in origins.direct.iter().take(LISTED_INPUTS) {
             let text = match input {

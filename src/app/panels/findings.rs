@@ -5,9 +5,9 @@ use egui::{RichText, Ui, vec2};
 use super::{Panels, bold, tinted};
 use crate::app::action::Inspect;
 use crate::app::shown::Shown;
-use crate::figure::Color;
-use crate::report;
-use crate::trace::{Finding, Severity};
+use lanescope_core::figure::Color;
+use lanescope_core::report;
+use lanescope_core::trace::{Finding, Severity};
 
 impl Panels<'_> {
     pub(super) fn severity(&self, severity: Severity) -> Color {

@@ -6,8 +6,8 @@ use egui::text::{LayoutJob, TextFormat};
 use egui::{Galley, Ui};
 
 use crate::app::style::{CODE, color, font};
-use crate::figure::{Color, Font, Theme};
-use crate::syntax::{self, Token, TokenKind};
+use lanescope_core::figure::{Color, Font, Theme};
+use lanescope_core::files::syntax::{self, Token, TokenKind};
 
 const KEYWORDS: &str = "fn let var const override struct alias enable requires if else for while do loop continuing switch case default \
     break continue return true false void bool int uint float half double static groupshared shared uniform buffer layout \

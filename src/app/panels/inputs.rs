@@ -1,18 +1,19 @@
 //! Controls that change the scenario: masks, partitions, data, constants and dispatch sizes.
 
 use egui::{Align2, Rect, Sense, Ui, vec2};
+use lanescope_core::scenario::PassId;
 use serde_json::{Value, json};
 
 use super::{Panels, tinted};
 use crate::app::action::Edit;
 use crate::app::shown::Shown;
 use crate::app::style::{color, font};
-use crate::figure::{Font, letter};
-use crate::lanes::{Lane, LaneMask};
-use crate::scenario::{Outcome, edit};
+use lanescope_core::figure::{Font, letter};
+use lanescope_core::scenario::{Outcome, edit};
+use lanescope_core::values::lanes::{Lane, LaneMask};
 
 /// A longer buffer is not written out in its field.
-const MOST_SHOWN: usize = 2048;
+const MAX_SHOWN: usize = 2048;
 
 fn path(keys: &[&str]) -> edit::Path {
     keys.iter().map(|key| String::from(*key)).collect()
@@ -124,21 +125,23 @@ impl Panels<'_> {
 
     fn data_fields(&mut self, ui: &mut Ui, shown: &Shown) {
         let (trace, controls) = (&shown.trace, &shown.controls);
-        for (id, buffer) in trace.buffer_ids().map(|id| (id, &trace.buffers[id])) {
+        for (id, buffer) in trace.resource_ids().map(|id| (id, &trace.buffers[id])) {
             let painted = controls
                 .masks
                 .iter()
                 .map(|(name, _)| name)
                 .chain(controls.partitions.iter().map(|(name, _)| name))
                 .any(|name| *name == buffer.name);
-            let bytes =
-                shown.scenario.as_ref().map_or(trace.contents(id, 0), |scenario| &scenario.contents[id.index()]);
-            let blank = buffer.output && bytes.iter().take(MOST_SHOWN).all(|byte| *byte == 0);
+            let bytes = shown
+                .scenario
+                .as_ref()
+                .map_or(trace.contents(id, PassId(0)), |scenario| &scenario.contents[id.index()]);
+            let blank = buffer.output && bytes.iter().take(MAX_SHOWN).all(|byte| *byte == 0);
             if painted || blank {
                 continue;
             }
-            let numbers = (bytes.len() <= MOST_SHOWN)
-                .then(|| buffer.shape.numbers(bytes).iter().map(ToString::to_string).collect::<Vec<_>>().join(" "));
+            let numbers = (bytes.len() <= MAX_SHOWN)
+                .then(|| buffer.layout.numbers(bytes).iter().map(ToString::to_string).collect::<Vec<_>>().join(" "));
             let Some(typed) = self.labelled_field(
                 ui,
                 &buffer.name,
@@ -150,7 +153,7 @@ impl Panels<'_> {
             };
             let mut entry = json!({ "data": edit::numbers(&typed) });
             let fits = |count: &u32| {
-                entry["data"].as_array().is_some_and(|typed| typed.len() as u64 <= buffer.shape.scalar_count(*count))
+                entry["data"].as_array().is_some_and(|typed| typed.len() as u64 <= buffer.layout.scalar_count(*count))
             };
             if let Some(count) =
                 controls.counts.iter().find(|(name, _)| *name == buffer.name).map(|(_, count)| *count).filter(fits)

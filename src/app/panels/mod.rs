@@ -23,8 +23,8 @@ use super::App;
 use super::action::Action;
 use super::dialogs::Caches;
 use super::style::{color, font};
-use crate::figure::{Color, Font, Theme};
-use crate::lanes::Lane;
+use lanescope_core::figure::{Color, Font, Theme};
+use lanescope_core::values::lanes::Lane;
 
 /// What only the panels need to remember from frame to frame.
 #[derive(Default)]

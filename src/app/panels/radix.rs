@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{Panels, tinted};
 use crate::app::action::{Edit, Inspect};
 use crate::app::style::color;
-use crate::figure::{self, Histogram, Hit, Scene};
+use lanescope_core::figure::{self, Histogram, Hit, Scene};
 
 /// With more buckets, their numbers would run into each other.
 const NUMBERED_BUCKETS: usize = 32;

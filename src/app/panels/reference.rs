@@ -3,8 +3,8 @@
 use egui::{RichText, Ui};
 
 use super::{Panels, tinted};
-use crate::error::counted;
-use crate::trace::{Reference, Trace};
+use lanescope_core::base::error::counted;
+use lanescope_core::trace::{Reference, Trace};
 
 const UNTOUCHED: &str = "The output is from your kernel, untouched. The steps are from a second run, with probes.";
 const OF_OLD_TRACE: &str = "An earlier Lanescope saved this trace. Its captures always ran a rewritten kernel.";

@@ -7,7 +7,7 @@ use crate::app::action::{Direction, Edit, Inspect, Move, Show, Stop};
 use crate::app::breakpoints::Trigger;
 use crate::app::document::map_line;
 use crate::app::style::{color, font};
-use crate::figure::Font;
+use lanescope_core::figure::Font;
 
 const GUTTER: f32 = 56.0;
 
@@ -23,7 +23,7 @@ impl Panels<'_> {
             .shown
             .iter()
             .flat_map(|shown| &shown.trace.kernels)
-            .flat_map(|outline| &outline.files)
+            .flat_map(|debug_info| &debug_info.files)
             .map(|file| file.name.clone());
         traced.chain(self.app.document.files().map(|origin| origin.name())).fold(Vec::new(), |mut names, name| {
             names.extend((!names.contains(&name)).then_some(name));
@@ -42,8 +42,8 @@ impl Panels<'_> {
         // The external compilers read included files from disk, where an unsaved edit is not.
         let is_main = |name: &str| {
             app.shown.as_ref().is_none_or(|shown| {
-                shown.trace.kernels.iter().any(|outline| {
-                    outline.files[outline.sites.first().map_or(0, |site| site.at.file.index())].name == name
+                shown.trace.kernels.iter().any(|debug_info| {
+                    debug_info.files[debug_info.sites.first().map_or(0, |site| site.at.file.index())].name == name
                 })
             })
         };

@@ -1,13 +1,14 @@
 //! A bar for each step, as tall as its share of active lanes. The wheel zooms.
 
 use egui::{Align2, Rect, Sense, Stroke, Ui, pos2, vec2};
+use lanescope_core::scenario::PassId;
 
 use super::Panels;
 use crate::app::action::Move;
 use crate::app::bars::Bar;
 use crate::app::style::{color, font};
-use crate::figure::Font;
-use crate::report;
+use lanescope_core::figure::Font;
+use lanescope_core::report;
 
 const HEIGHT: f32 = 42.0;
 /// Above the bars, for passes and findings.
@@ -63,15 +64,18 @@ impl Panels<'_> {
             }
         }
         let position_of = |step: usize| shown.track.partition_point(|own| own.index() < step);
-        let passes = trace.step(shown.track[position_at(rect.left())]).wave.pass
-            ..=trace.step(shown.track[position_at(rect.right())]).wave.pass;
-        for pass in passes.clone().step_by(passes.count().div_ceil(200).max(1)).filter(|_| trace.passes.len() > 1) {
+        let passes = trace.step(shown.track[position_at(rect.left())]).wave.pass.0
+            ..=trace.step(shown.track[position_at(rect.right())]).wave.pass.0;
+        for pass in
+            passes.clone().step_by(passes.count().div_ceil(200).max(1)).map(PassId).filter(|_| trace.passes.len() > 1)
+        {
             let [left, right] = [trace.pass_steps(pass).start, trace.pass_steps(pass).end]
                 .map(|step| x(position_of(step)).clamp(rect.left(), rect.right()));
             painter.vline(left, rect.y_range(), Stroke::new(1.0, color(theme.text_faint)));
-            let label = [format!("{} {}", pass + 1, trace.outline(pass).entry), (pass + 1).to_string()]
-                .into_iter()
-                .find(|label| label.len() as f32 * 6.2 + 6.0 < right - left);
+            let label =
+                [format!("{} {}", pass.following(), trace.debug_info(pass).entry), pass.following().to_string()]
+                    .into_iter()
+                    .find(|label| label.len() as f32 * 6.2 + 6.0 < right - left);
             painter.text(
                 pos2(left + 4.0, rect.top() + 5.0),
                 Align2::LEFT_CENTER,

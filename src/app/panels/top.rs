@@ -5,11 +5,11 @@ use egui::{Align, Layout, Ui};
 use super::{Panels, tinted};
 use crate::app::action::{Action, Edit, File, Inspect, Move, Other, Purpose, Show};
 use crate::app::shown::Shown;
-use crate::lanes::WAVE_SIZES;
 use crate::run::{EngineChoice, Options, Recorded};
-use crate::scenario::{Outcome, Overrides};
-use crate::sim::{LaneOrder, Schedule};
-use crate::source::Origin;
+use lanescope_core::files::FilePath;
+use lanescope_core::scenario::{Outcome, Overrides};
+use lanescope_core::sim::{LaneOrder, Schedule};
+use lanescope_core::values::lanes::WAVE_SIZES;
 
 impl Panels<'_> {
     pub(super) fn top(&mut self, ui: &mut Ui) {
@@ -60,7 +60,7 @@ impl Panels<'_> {
         self.bound(ui, "Open…", true);
         ui.menu_button("Recent", |ui| {
             self.app.settings.recent.iter().for_each(|path| {
-                _ = self.button(ui, path.display().to_string(), File::Open(Origin::Disk(path.clone())))
+                _ = self.button(ui, path.display().to_string(), File::Open(FilePath::Disk(path.clone())))
             });
             if self.app.settings.recent.is_empty() {
                 ui.weak("No files yet");
@@ -125,7 +125,7 @@ impl Panels<'_> {
 
     fn machine_menu(&mut self, ui: &mut Ui) {
         let (options, machine) = (&self.app.options, self.app.shown.as_ref().map(|shown| &shown.trace.machine));
-        let simulated = machine.filter(|machine| machine.engine == crate::trace::EngineKind::Sim);
+        let simulated = machine.filter(|machine| machine.engine == lanescope_core::trace::EngineKind::Sim);
         let on_gpu = Options {
             engine: EngineChoice::Gpu,
             wave_size: None,
@@ -180,7 +180,7 @@ impl Panels<'_> {
     fn workgroup_menu(&mut self, ui: &mut Ui, shown: &Shown) {
         const LISTED: u32 = 12;
         let Some(step) = shown.step() else { return };
-        let (pass, mut chosen) = (&shown.trace.passes[step.wave.pass as usize], None);
+        let (pass, mut chosen) = (&shown.trace.passes[step.wave.pass], None);
         let config =
             egui::containers::menu::MenuConfig::new().close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
         egui::containers::menu::MenuButton::new(format!("Workgroup {} ▾", pass.workgroup_name(step.wave.workgroup)))
@@ -225,7 +225,10 @@ impl Panels<'_> {
                 }
             });
         let Some(index) = chosen else { return };
-        match shown.trace.find(&crate::trace::Moment { workgroup: index, ..shown.trace.moment(&step, step.active) }) {
+        match shown
+            .trace
+            .find(&lanescope_core::trace::Moment { workgroup: index, ..shown.trace.moment(&step, step.active) })
+        {
             Some(step) => self.queue(Move::To(step)),
             None => self.queue(Options { recorded: Recorded::Indices(index..index + 1), ..self.app.options.clone() }),
         }

@@ -52,8 +52,11 @@ impl Panels<'_> {
                         shown.trace.passes.len(),
                         format!("{} of {} lanes active", step.active.count(), step.wave_size),
                     );
-                    let pass =
-                        if passes > 1 { format!(" · pass {} of {passes}", step.wave.pass + 1) } else { String::new() };
+                    let pass = if passes > 1 {
+                        format!(" · pass {} of {passes}", step.wave.pass.following())
+                    } else {
+                        String::new()
+                    };
                     let status = format!(
                         "Step {} of {}{pass} · wave {} · {lanes}",
                         shown.position + 1,

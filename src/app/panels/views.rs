@@ -6,12 +6,12 @@ use super::{Panels, bold, tinted};
 use crate::app::action::{File, Move, Show};
 use crate::app::shown::Shown;
 use crate::app::style::color;
-use crate::figure::{self, Extent, Grid, Look, Scene, View};
-use crate::lanes::LaneMask;
-use crate::trace::{Base, Reference, Step, StepIndex};
+use lanescope_core::figure::{self, Extent, Grid, Scene, View, ViewOptions};
+use lanescope_core::trace::{Base, Reference, Step, StepIndex};
+use lanescope_core::values::lanes::LaneMask;
 
 /// The height that the variables leave to the view.
-const LEAST_VIEW: f32 = 250.0;
+const MIN_VIEW: f32 = 250.0;
 /// The scroll that moves Flow by one row.
 const WHEEL_ROW: f32 = 34.0;
 /// With less room beside the tabs, the view's options go into a menu.
@@ -20,7 +20,7 @@ const OPTIONS_WIDTH: f32 = 370.0;
 /// The columns that hold threads. A workgroup smaller than a wave needs no more.
 fn columns(step: &Step) -> u32 {
     step.wave_size
-        .min(step.outline.threads().next_power_of_two().max(4))
+        .min(step.debug_info.threads().next_power_of_two().max(4))
         .max(step.wave.lanes.highest().map_or(0, |last| last.0 + 1))
 }
 
@@ -57,7 +57,7 @@ impl Panels<'_> {
         let variables = Panel::bottom("variables")
             .resizable(true)
             .default_size((height * 0.23).round())
-            .size_range(34.0..=(height - LEAST_VIEW).max(34.0));
+            .size_range(34.0..=(height - MIN_VIEW).max(34.0));
         variables.frame(panel).show(ui, |ui| self.variables(ui, &scene));
         match self.second_scene(shown, &step) {
             Some((title, trace, step)) => self.side_by_side(ui, shown, &scene, &title, trace.step(step), trace),
@@ -66,7 +66,11 @@ impl Panels<'_> {
     }
 
     /// What stands beside the view: the other trace of a comparison, or the other wave of a finding.
-    fn second_scene<'s>(&self, shown: &'s Shown, step: &Step) -> Option<(String, &'s crate::trace::Trace, StepIndex)>
+    fn second_scene<'s>(
+        &self,
+        shown: &'s Shown,
+        step: &Step,
+    ) -> Option<(String, &'s lanescope_core::trace::Trace, StepIndex)>
     where
         Self: 's,
     {
@@ -102,7 +106,7 @@ impl Panels<'_> {
         scene: &Scene,
         title: &str,
         step: Step,
-        trace: &crate::trace::Trace,
+        trace: &lanescope_core::trace::Trace,
     ) {
         let (comparison, size) = (self.app.comparison.as_ref(), ui.available_size());
         let differences =
@@ -114,7 +118,7 @@ impl Panels<'_> {
         };
         let abreast = columns(&step).max(scene.grid.count) <= 8 && size.x > 800.0;
         let width = if abreast { size.x / 2.0 } else { size.x } - 8.0;
-        let look = Look { folds: Default::default(), frame: None, ..scene.look.clone() };
+        let look = ViewOptions { folds: Default::default(), frame: None, ..scene.look.clone() };
         let other = Scene {
             trace,
             step,
@@ -214,7 +218,7 @@ impl Panels<'_> {
         self.actions.extend((look != app.look).then(|| look.into()));
     }
 
-    fn view_options(&mut self, ui: &mut Ui, step: &Step, look: &mut Look) {
+    fn view_options(&mut self, ui: &mut Ui, step: &Step, look: &mut ViewOptions) {
         let app = self.app;
         ui.spacing_mut().button_padding.x = 6.0;
         for (base, name) in [(Base::Binary, "bin"), (Base::Hexadecimal, "hex"), (Base::Decimal, "dec")] {
@@ -240,8 +244,11 @@ impl Panels<'_> {
                     format!("{} ▾", look.variables.first().map_or("This step's value", String::as_str)),
                     |ui| {
                         ui.selectable_value(&mut look.variables, Vec::new(), "This step's value");
-                        for name in
-                            step.outline.locals(step.site.frame).into_iter().map(|id| &step.outline.variables[id].name)
+                        for name in step
+                            .debug_info
+                            .locals(step.site.frame)
+                            .into_iter()
+                            .map(|id| &step.debug_info.variables[id].name)
                         {
                             ui.selectable_value(&mut look.variables, vec![name.clone()], name);
                         }
@@ -273,11 +280,11 @@ impl Panels<'_> {
                         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding) =
                             (1.0, egui::vec2(5.0, 2.0));
                         ui.set_clip_rect(ui.max_rect().intersect(ui.clip_rect()));
-                        let stack: Vec<_> = step.outline.stack(step.site.frame).collect();
+                        let stack: Vec<_> = step.debug_info.stack(step.site.frame).collect();
                         for (depth, &frame) in stack.iter().rev().enumerate() {
                             ui.weak(if depth == 0 { " " } else { "›" });
                             let (own, chosen) = (
-                                &step.outline.frames[frame],
+                                &step.debug_info.frames[frame],
                                 stack.len() > 1 && look.frame.unwrap_or(step.site.frame) == frame,
                             );
                             let about = own
@@ -295,7 +302,7 @@ impl Panels<'_> {
                 });
             });
         });
-        let all = Look { variables: Vec::new(), ..scene.look.clone() };
+        let all = ViewOptions { variables: Vec::new(), ..scene.look.clone() };
         let scene = &Scene { look: &all, ..*scene };
         let area = ScrollArea::both().id_salt("variables").auto_shrink(false).min_scrolled_height(0.0);
         self.sideways(ui, area, |panels, ui| panels.figure(ui, "Variables", scene, &figure::variables(scene), true));

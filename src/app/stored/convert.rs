@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::v1;
 use crate::app::drafts::Draft;
 use crate::app::store::Settings;
-use crate::source::Origin;
+use lanescope_core::files::FilePath;
 
 impl From<Settings> for v1::Settings {
     fn from(settings: Settings) -> Self {
@@ -35,16 +35,16 @@ impl From<v1::Draft> for Draft {
     }
 }
 
-impl From<&Origin> for v1::Origin {
-    fn from(origin: &Origin) -> Self {
+impl From<&FilePath> for v1::Origin {
+    fn from(origin: &FilePath) -> Self {
         match origin {
-            Origin::Disk(path) => Self::Disk(path.clone()),
-            Origin::BuiltIn(name) => Self::BuiltIn(name.clone()),
+            FilePath::Disk(path) => Self::Disk(path.clone()),
+            FilePath::BuiltIn(name) => Self::BuiltIn(name.clone()),
         }
     }
 }
 
-impl From<v1::Origin> for Origin {
+impl From<v1::Origin> for FilePath {
     fn from(origin: v1::Origin) -> Self {
         match origin {
             v1::Origin::Disk(path) => Self::Disk(path),
@@ -53,7 +53,7 @@ impl From<v1::Origin> for Origin {
     }
 }
 
-fn store_texts(texts: &BTreeMap<Origin, String>) -> Vec<(v1::Origin, String)> {
+fn store_texts(texts: &BTreeMap<FilePath, String>) -> Vec<(v1::Origin, String)> {
     let mut pairs = Vec::new();
     for (file, text) in texts {
         pairs.push((file.into(), text.clone()));
@@ -61,7 +61,7 @@ fn store_texts(texts: &BTreeMap<Origin, String>) -> Vec<(v1::Origin, String)> {
     pairs
 }
 
-fn load_texts(pairs: Vec<(v1::Origin, String)>) -> BTreeMap<Origin, String> {
+fn load_texts(pairs: Vec<(v1::Origin, String)>) -> BTreeMap<FilePath, String> {
     let mut texts = BTreeMap::new();
     for (file, text) in pairs {
         texts.insert(file.into(), text);

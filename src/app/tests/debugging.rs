@@ -60,9 +60,10 @@ fn variables_unfold_and_watches_are_evaluated() {
     window.click("hex");
     window.click("File");
     window.click("Copy variables as Markdown");
-    let (app, grid) = (window.app(), crate::figure::Grid::fit(0.0, 8, 1.0));
-    let table =
-        crate::figure::markdown(&app.scene(app.shown.as_ref().unwrap(), grid, &|_| Default::default()).unwrap());
+    let (app, grid) = (window.app(), lanescope_core::figure::Grid::fit(0.0, 8, 1.0));
+    let table = lanescope_core::figure::markdown(
+        &app.scene(app.shown.as_ref().unwrap(), grid, &|_| Default::default()).unwrap(),
+    );
     assert!(table.contains("| `.x: u32` | 2 | 4 | 6 | 8 | A | C | E | 10 |"), "{table}");
     assert!(table.contains("| `pair.x + pair.y - lane` | 9 | 10 | 11 | 12 | 13 | 14 | 15 | 16 |"), "{table}");
     window.click("Variables: Remove the watch");

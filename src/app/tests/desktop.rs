@@ -51,8 +51,9 @@ fn an_endless_kernel_can_be_cancelled_and_the_next_run_works() {
     let mut window =
         Window::with(&[("scan.json", SCAN_SCENARIO), ("scan.wgsl", SCAN), ("endless.wgsl", endless)], simulated(8));
     let (path, app) = (window.path("endless.wgsl"), window.harness.state_mut());
-    app.options.limits = crate::limits::Limits { iterations: u32::MAX, trace_bytes: 1 << 20, ..Default::default() };
-    app.open_first(Origin::Disk(path));
+    app.options.limits =
+        lanescope_core::base::limits::Limits { iterations: u32::MAX, trace_bytes: 1 << 20, ..Default::default() };
+    app.open_first(FilePath::Disk(path));
     window.until(|window| window.shows("Running main"));
     window.node("Cancel").click();
     window.settle();

@@ -44,7 +44,7 @@ fn unsaved_edits_outlive_the_window_and_a_change_on_disk() {
     let mut window = Window::scan();
     window.click("Edit");
     window.type_in("Source", &SCAN.replace("= sum;", "= 9u;"));
-    let (folder, origin) = (window.folder.clone(), Origin::Disk(window.path("scan.json")));
+    let (folder, origin) = (window.folder.clone(), FilePath::Disk(window.path("scan.json")));
     drop(window);
 
     let mut window = Window::in_folder(folder, origin, simulated(8));
@@ -69,7 +69,7 @@ fn a_bare_shader_takes_inputs_and_is_saved_as_a_scenario() {
     window.click("Expect this output");
     window.choose(Purpose::SaveScenario, "kept");
 
-    assert_eq!(window.app().document.opened, Origin::Disk(window.path("kept.json")));
+    assert_eq!(window.app().document.opened, FilePath::Disk(window.path("kept.json")));
     window.assert_shows("✓ Output as expected");
     assert_eq!(window.app().shown.as_ref().unwrap().trace.passes[0].workgroups, [2, 1, 1]);
     assert_eq!(std::fs::read_to_string(window.path("scan.wgsl")).unwrap(), source);
@@ -125,5 +125,5 @@ fn the_radix_view_is_set_up_in_the_window() {
     window.type_in("bits", "1");
     window.click("Set up the view");
     window.assert_shows("Radix: items[2] = 3");
-    assert!(window.app().document.text(&Origin::Disk(window.path("scan.json"))).unwrap().contains("// eight items"));
+    assert!(window.app().document.text(&FilePath::Disk(window.path("scan.json"))).unwrap().contains("// eight items"));
 }

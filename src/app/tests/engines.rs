@@ -26,7 +26,7 @@ fn a_capture_of_the_untouched_kernel_says_so_and_a_simulation_says_neither() {
 #[test]
 fn a_capture_of_the_rewritten_kernel_says_so_with_the_reason() {
     let endless = STORE.replace("o[t] = t;", "var i = t * 2u; while i != 1u { i += 2u; } o[t] = i;");
-    let limits = crate::limits::Limits { iterations: 50, ..Default::default() };
+    let limits = lanescope_core::base::limits::Limits { iterations: 50, ..Default::default() };
     let mut window = Window::with(&[("k.wgsl", &endless)], Options { limits, ..captured() });
     let reason = "The output of `main` is from Lanescope's rewritten kernel, since ";
     window.assert_shows("⚠ rewritten");
@@ -42,7 +42,8 @@ fn a_capture_of_the_rewritten_kernel_says_so_with_the_reason() {
 #[test]
 fn a_capture_of_version_1_is_not_taken_for_untouched() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/version_1/captured.lanes");
-    let window = Window::in_folder(tempfile::tempdir().unwrap().into(), Origin::Disk(path.into()), Options::default());
+    let window =
+        Window::in_folder(tempfile::tempdir().unwrap().into(), FilePath::Disk(path.into()), Options::default());
     window.assert_shows("⚠ rewritten");
     window.assert_shows("An earlier Lanescope saved this trace");
 }
@@ -60,6 +61,6 @@ fn a_wave_size_that_a_kernel_cannot_have_gives_way_and_is_not_offered() {
     window.click("Simulated · wave 64");
     assert!(window.node("Simulate wave 32").accesskit_node().is_disabled());
     window.click("Simulate wave 64");
-    window.act(Edit::Text(Origin::Disk(window.path("wide.hlsl")), WAVE_OF_64.replace("Size(64)", "Size(16)")));
+    window.act(Edit::Text(FilePath::Disk(window.path("wide.hlsl")), WAVE_OF_64.replace("Size(64)", "Size(16)")));
     assert_eq!(window.output("o")[0], 16);
 }

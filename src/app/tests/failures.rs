@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::*;
 use crate::app::action::Edit;
+use crate::lessons;
 use crate::run::{Recorded, Runner};
-use crate::scenario::{BufferId, Overrides};
-use crate::sim::Schedule;
-use crate::source::Files;
+use lanescope_core::scenario::{Overrides, ResourceId};
+use lanescope_core::sim::Schedule;
 
 /// Writes the scan with products for its sums, and waits for 8! to show.
 fn assert_watches(window: &mut Window) {
@@ -28,7 +28,7 @@ fn a_panic_in_a_background_job_is_told_of_and_files_are_still_watched() {
 fn a_panic_in_a_run_is_told_of_and_files_are_still_watched() {
     let mut window = Window::scan();
     let app = window.harness.state_mut();
-    let no_such_buffer = Some((BufferId(99), 0, 0));
+    let no_such_buffer = Some((ResourceId(99), 0, lanescope_core::scenario::PassId(0)));
     app.jobs.run(app.document.draft.clone(), simulated(8), Duration::ZERO, no_such_buffer);
     window.settle();
     window.assert_shows("Lanescope itself failed");
@@ -44,7 +44,7 @@ fn a_file_is_still_watched_after_it_or_its_folder_was_away() {
     assert_watches(&mut window);
 
     let scenario = SCAN_SCENARIO.replace("scan.wgsl", "built/scan.wgsl");
-    window.act(Edit::Text(Origin::Disk(window.path("scan.json")), scenario));
+    window.act(Edit::Text(FilePath::Disk(window.path("scan.json")), scenario));
     assert!(window.app().error.is_some());
     std::fs::create_dir(window.path("built")).unwrap();
     window.settle();
@@ -56,7 +56,7 @@ fn a_file_is_still_watched_after_it_or_its_folder_was_away() {
 fn a_change_during_the_first_run_of_a_file_is_noticed() {
     let mut window =
         Window::with(&[("bare.wgsl", SCAN), ("scan.json", SCAN_SCENARIO), ("scan.wgsl", SCAN)], simulated(8));
-    let scenario = Origin::Disk(window.path("scan.json"));
+    let scenario = FilePath::Disk(window.path("scan.json"));
     window.harness.state_mut().act(File::Open(scenario).into());
     // With no frame drawn, the window has not learnt yet what the run read.
     window.app().jobs.await_threads();
@@ -74,8 +74,8 @@ fn the_error_of_a_background_check_is_shown() {
         too_large += &format!("var a{index}: array<u32, 250000>; a{index}[o[0]] = 1u; o[1] += a{index}[o[2]];\n");
     }
     too_large += "}";
-    let origin = Origin::Disk("large.wgsl".into());
-    let files = Files::with_edits([(origin.clone(), too_large)].into());
+    let origin = FilePath::Disk("large.wgsl".into());
+    let files = lessons::files_with_edits([(origin.clone(), too_large)].into());
     let scenario = Runner::new(None).load(&origin, &files, &simulated(8), &Default::default()).unwrap();
 
     // A capture of it would be followed by just this check, but takes a software driver too long.
@@ -92,7 +92,7 @@ fn chips_stop_waiting_for_a_check_that_will_not_come() {
     let mut window = Window::scan();
     let app = window.harness.state_mut();
     app.shown.as_mut().unwrap().sizes.clear();
-    window.act(Edit::Text(Origin::Disk(window.path("scan.wgsl")), "fn".into()));
+    window.act(Edit::Text(FilePath::Disk(window.path("scan.wgsl")), "fn".into()));
     window.assert_shows("? 128");
 }
 

@@ -10,7 +10,7 @@ fn storing(value: u32) -> String {
 
 impl Window {
     fn edit(&mut self, name: &str, text: &str) {
-        self.act(Edit::Text(Origin::Disk(self.path(name)), text.into()));
+        self.act(Edit::Text(FilePath::Disk(self.path(name)), text.into()));
     }
 
     fn read(&self, name: &str) -> String {
@@ -93,7 +93,7 @@ fn a_draft_comes_back_when_its_file_is_reached_from_another_folder() {
     let mut window = Window::scan();
     window.edit("scan.wgsl", &storing(9));
     let folder = window.folder.clone();
-    let roundabout = Origin::Disk(window.path("store/../scan.json"));
+    let roundabout = FilePath::Disk(window.path("store/../scan.json"));
     drop(window);
     assert_eq!(Window::in_folder(folder, roundabout, simulated(8)).output("sums")[0], 9);
 }
@@ -214,7 +214,7 @@ fn a_bare_shader_that_is_saved_as_a_scenario_keeps_its_history_and_breakpoints()
 fn a_lesson_that_is_saved_keeps_undo_and_spares_a_file_of_its_shaders_name() {
     let mut window = Window::lesson("inactive_lane", simulated(8));
     let before = window.output("sums");
-    let shader = Origin::BuiltIn("inactive_lane.wgsl".into());
+    let shader = FilePath::BuiltIn("inactive_lane.wgsl".into());
     let text = window.app().document.text(&shader).unwrap();
     let nines = format!("{}  sums[thread] = 9;\n}}\n", text.trim_end().strip_suffix('}').unwrap());
     window.act(Edit::Text(shader, nines));
@@ -222,7 +222,7 @@ fn a_lesson_that_is_saved_keeps_undo_and_spares_a_file_of_its_shaders_name() {
     window.choose(Purpose::SaveScenario, "mine.json");
     assert_eq!(window.read("inactive_lane.wgsl"), "// Mine.");
     assert_eq!(window.another().output("sums"), [9; 8]);
-    assert_eq!(window.app().document.opened, Origin::Disk(window.path("mine.json")));
+    assert_eq!(window.app().document.opened, FilePath::Disk(window.path("mine.json")));
     window.act(Edit::Undo);
     assert_eq!(window.output("sums"), before);
 }

@@ -20,8 +20,8 @@ use super::App;
 use super::action::{Action, File, Purpose};
 use super::store::Store;
 use crate::run::{EngineChoice, Options};
-use crate::source::Origin;
-use crate::trace::Step;
+use lanescope_core::files::FilePath;
+use lanescope_core::trace::Step;
 
 /// Line 7 calls, line 10 shuffles, and line 14 stores. The sums are those of 1 to 8.
 const SCAN: &str = "@group(0) @binding(0) var<storage, read> items: array<u32>;
@@ -62,7 +62,7 @@ fn helper() -> PathBuf {
 }
 
 impl Window {
-    fn in_folder(folder: std::rc::Rc<tempfile::TempDir>, origin: Origin, options: Options) -> Self {
+    fn in_folder(folder: std::rc::Rc<tempfile::TempDir>, origin: FilePath, options: Options) -> Self {
         let store = Store(Some(folder.path().join("store")));
         let builder =
             Harness::builder().with_size([1280.0, 720.0]).with_accessibility_check(false).with_render_cursor(false);
@@ -82,7 +82,7 @@ impl Window {
     fn with(files: &[(&str, &str)], options: Options) -> Self {
         let folder = tempfile::tempdir().unwrap();
         files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
-        let origin = Origin::Disk(folder.path().join(files[0].0));
+        let origin = FilePath::Disk(folder.path().join(files[0].0));
         Self::in_folder(folder.into(), origin, options)
     }
 
@@ -202,7 +202,7 @@ impl Window {
 
     fn output(&self, name: &str) -> Vec<i128> {
         let trace = &self.app().shown.as_ref().unwrap().trace;
-        let id = trace.buffer_ids().find(|&id| trace.buffers[id].name == name).unwrap();
-        trace.buffers[id].shape.numbers(trace.output(id)).iter().map(|number| number.to_integer()).collect()
+        let id = trace.resource_ids().find(|&id| trace.buffers[id].name == name).unwrap();
+        trace.buffers[id].layout.numbers(trace.output(id)).iter().map(|number| number.to_integer()).collect()
     }
 }

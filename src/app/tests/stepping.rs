@@ -1,5 +1,6 @@
 use super::*;
 use crate::app::action::{Direction, Move, Stop};
+use lanescope_core::scenario::PassId;
 
 #[test]
 fn steps_go_in_over_out_and_back() {
@@ -55,8 +56,8 @@ fn the_histogram_fills_as_the_atomics_run() {
         .map(|shown| shown.trace.clone())
         .into_iter()
         .flat_map(|trace| {
-            let id = trace.buffer_ids().find(|&id| trace.buffers[id].name == "pairs").unwrap();
-            trace.buffers[id].shape.numbers(trace.contents(id, 0)).into_iter().step_by(2).map(|key| key.bits)
+            let id = trace.resource_ids().find(|&id| trace.buffers[id].name == "pairs").unwrap();
+            trace.buffers[id].layout.numbers(trace.contents(id, PassId(0))).into_iter().step_by(2).map(|key| key.bits)
         })
         .collect();
     assert_eq!(scenario["radix"]["bits"], 4);
@@ -65,7 +66,7 @@ fn the_histogram_fills_as_the_atomics_run() {
     window.click("Follow the whole workgroup");
     let mut counts = [0; 16];
     let mut waves = 0;
-    while window.step().wave.pass == 1 {
+    while window.step().wave.pass == PassId(1) {
         if window.step().site.kind.name() == "atomic" {
             window.step().wave.threads.iter().for_each(|&thread| counts[keys[usize::from(thread)] as usize % 16] += 1);
             waves += 1;

@@ -15,10 +15,12 @@ fn a_message_reads_like_a_compilers() {
     assert_eq!(
         edited("\"expect\"", "\"expcet\"").refusal(),
         r#"error: unknown key `expcet`
-    --> s.json:6:3
-    6 | "expcet": { "sums": [6, -20, 4, 0] }
-      | ^
-      = help: did you mean `expect`?
+ --> s.json:6:3
+  |
+6 |   "expcet": { "sums": [6, -20, 4, 0] }
+  |   ^^^^^^^^
+  |
+  = help: did you mean `expect`?
 "#
     );
 }

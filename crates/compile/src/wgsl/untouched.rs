@@ -1,0 +1,46 @@
+//! What wgpu needs to make a pipeline of the author's WGSL by itself.
+
+use naga::back::PipelineConstants;
+use naga::{AddressSpace, StorageAccess};
+
+use super::{parse_as_wgpu_does, text, validate};
+use lanescope_core::base::error::Result;
+use lanescope_core::files::SourceFile;
+use lanescope_core::kernel::{BindingKind, Descriptor, Original, WgslBinding, WgslModule};
+
+pub fn describe(source: &SourceFile, entry: &str, overrides: &PipelineConstants) -> Original {
+    let text = text::without_implied_directives(&source.text);
+    match bindings(&text, source, entry) {
+        Ok(bindings) => {
+            let mut overrides: Vec<(String, f64)> = overrides.clone().into_iter().collect();
+            overrides.sort_by(|a, b| a.0.cmp(&b.0));
+            Original::Wgsl(WgslModule { text, entry: entry.into(), overrides, bindings })
+        }
+        Err(error) => {
+            let place = error.place().map(|(file, line)| format!(" at {file}:{line}")).unwrap_or_default();
+            Original::Unusable(format!("wgpu refuses the WGSL{place}: {}", error.message()))
+        }
+    }
+}
+
+/// Every buffer that wgpu counts as used, even if only by `_ = &buffer`.
+fn bindings(text: &str, source: &SourceFile, entry: &str) -> Result<Vec<WgslBinding>> {
+    let module = parse_as_wgpu_does(text, source)?;
+    let info = validate(&module, source)?;
+    let position = module.entry_points.iter().position(|found| found.name == entry).unwrap_or(0);
+    let mut bindings = Vec::new();
+    for (handle, global) in module.global_variables.iter() {
+        let kind = match global.space {
+            _ if info.get_entry_point(position)[handle].is_empty() => continue,
+            AddressSpace::Storage { access } if access.contains(StorageAccess::STORE) => BindingKind::Storage,
+            AddressSpace::Storage { .. } => BindingKind::ReadOnlyStorage,
+            AddressSpace::Uniform => BindingKind::Uniform,
+            AddressSpace::Immediate => BindingKind::PushConstants,
+            _ => continue,
+        };
+        let descriptor = global.binding.map(|found| Descriptor { set: found.group, binding: found.binding });
+        let least_bytes = module.types[global.ty].inner.size(module.to_ctx()).into();
+        bindings.push(WgslBinding { descriptor, kind, least_bytes });
+    }
+    Ok(bindings)
+}

@@ -1,0 +1,10 @@
+//! Small parts that every other module uses. They know nothing of kernels.
+
+pub mod diagnostic;
+pub mod error;
+pub mod index;
+pub mod limits;
+pub mod named;
+pub mod progress;
+pub mod random;
+pub mod source_file;

@@ -1,0 +1,20 @@
+//! The parts of Lanescope that need no GPU, window or child process.
+//!
+//! This crate is an inner part of the `lanescope` package, and changes with every release. The stable API is there.
+//!
+//! A module uses only those that come before it in this list: [`base`], [`values`], [`files`], [`kernel`], [`shader`],
+//! [`scenario`], [`trace`], [`analysis`], [`engine`], [`sim`], [`run`], [`report`], [`figure`].
+
+pub mod analysis;
+pub mod base;
+pub mod engine;
+pub mod figure;
+pub mod files;
+pub mod kernel;
+pub mod report;
+pub mod run;
+pub mod scenario;
+pub mod shader;
+pub mod sim;
+pub mod trace;
+pub mod values;

@@ -1,0 +1,101 @@
+//! Converts what the checks found.
+
+use super::{load_all, store_all, stored};
+use crate::scenario::PassId;
+use crate::trace::{Finding, FindingKind, Moment, Severity, Witness};
+use crate::values::lanes::LaneMask;
+
+convert_enum! {
+    stored::FindingKind = FindingKind;
+    stored::FindingKind::StepLimit = FindingKind::StepLimit,
+    stored::FindingKind::DivergentBarrier = FindingKind::DivergentBarrier,
+    stored::FindingKind::DataRace = FindingKind::DataRace,
+    stored::FindingKind::LockstepRace = FindingKind::LockstepRace,
+    stored::FindingKind::UndefinedLaneRead = FindingKind::UndefinedLaneRead,
+    stored::FindingKind::UninitializedRead = FindingKind::UninitializedRead,
+    stored::FindingKind::OversizedShift = FindingKind::OversizedShift,
+    stored::FindingKind::OutOfBounds = FindingKind::OutOfBounds,
+    stored::FindingKind::BadPartition = FindingKind::BadPartition,
+    stored::FindingKind::CaptureChangedResult = FindingKind::CaptureChangedResult,
+}
+
+convert_enum! {
+    stored::Severity = Severity;
+    stored::Severity::Error = Severity::Error,
+    stored::Severity::Warning = Severity::Warning,
+}
+
+impl From<&Finding> for stored::Finding {
+    fn from(finding: &Finding) -> Self {
+        Self {
+            kind: finding.kind.into(),
+            severity: finding.severity.into(),
+            headline: finding.headline.clone(),
+            message: finding.message.clone(),
+            why: finding.why.clone(),
+            mend: finding.mend.clone(),
+            witnesses: store_all(&finding.witnesses),
+            lines: finding.lines.clone(),
+            count: finding.count,
+            simulated: finding.simulated,
+        }
+    }
+}
+
+impl From<stored::Finding> for Finding {
+    fn from(finding: stored::Finding) -> Self {
+        Self {
+            kind: finding.kind.into(),
+            severity: finding.severity.into(),
+            headline: finding.headline,
+            message: finding.message,
+            why: finding.why,
+            mend: finding.mend,
+            witnesses: load_all(finding.witnesses),
+            lines: finding.lines,
+            count: finding.count,
+            simulated: finding.simulated,
+        }
+    }
+}
+
+impl From<&Witness> for stored::Witness {
+    fn from(witness: &Witness) -> Self {
+        Self {
+            file: witness.file.clone(),
+            line: witness.line,
+            label: witness.label.clone(),
+            moment: witness.moment.map(stored::Moment::from),
+        }
+    }
+}
+
+impl From<stored::Witness> for Witness {
+    fn from(witness: stored::Witness) -> Self {
+        Self { file: witness.file, line: witness.line, label: witness.label, moment: witness.moment.map(Moment::from) }
+    }
+}
+
+impl From<Moment> for stored::Moment {
+    fn from(moment: Moment) -> Self {
+        Self {
+            pass: moment.pass.0,
+            workgroup: moment.workgroup,
+            wave: moment.wave,
+            nth: moment.nth,
+            lanes: moment.lanes.0,
+        }
+    }
+}
+
+impl From<stored::Moment> for Moment {
+    fn from(moment: stored::Moment) -> Self {
+        Self {
+            pass: PassId(moment.pass),
+            workgroup: moment.workgroup,
+            wave: moment.wave,
+            nth: moment.nth,
+            lanes: LaneMask(moment.lanes),
+        }
+    }
+}

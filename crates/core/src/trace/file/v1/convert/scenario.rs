@@ -1,0 +1,235 @@
+//! Converts the scenario of a run, and the verdict on its output.
+
+use super::types::{Layouts, load_layout};
+use super::{load_all, store_all, stored};
+use crate::kernel::VariableId;
+use crate::scenario::{
+    About, Choice, Guide, Mismatch, Note, Outcome, Pass, Radix, Resource, ResourceId, Shift, Verdict,
+};
+
+convert_enum! {
+    stored::Outcome = Outcome;
+    stored::Outcome::Pass = Outcome::Pass,
+    stored::Outcome::Fail = Outcome::Fail,
+    stored::Outcome::None = Outcome::None,
+}
+
+impl From<&About> for stored::About {
+    fn from(about: &About) -> Self {
+        Self {
+            file: about.file.clone(),
+            text: about.text.clone(),
+            title: about.title.clone(),
+            wave_sizes: about.wave_sizes.clone(),
+            radix: about.radix.as_ref().map(stored::Radix::from),
+            guide: stored::Guide::from(&about.guide),
+            remarks: about.remarks.clone(),
+        }
+    }
+}
+
+impl From<stored::About> for About {
+    fn from(about: stored::About) -> Self {
+        Self {
+            file: about.file,
+            text: about.text,
+            title: about.title,
+            wave_sizes: about.wave_sizes,
+            radix: about.radix.map(Radix::from),
+            guide: about.guide.into(),
+            remarks: about.remarks,
+        }
+    }
+}
+
+impl From<&Radix> for stored::Radix {
+    fn from(radix: &Radix) -> Self {
+        Self {
+            keys: radix.keys.iter().map(|id| id.0).collect(),
+            key_offset: radix.key_offset,
+            key: radix.key.into(),
+            bits: radix.bits,
+            shift: radix.shift.into(),
+            counts: radix.counts.clone(),
+            offsets: radix.offsets.clone(),
+        }
+    }
+}
+
+impl From<stored::Radix> for Radix {
+    fn from(radix: stored::Radix) -> Self {
+        Self {
+            keys: radix.keys.into_iter().map(ResourceId).collect(),
+            key_offset: radix.key_offset,
+            key: radix.key.into(),
+            bits: radix.bits,
+            shift: radix.shift.into(),
+            counts: radix.counts,
+            offsets: radix.offsets,
+        }
+    }
+}
+
+impl From<Shift> for stored::Shift {
+    fn from(shift: Shift) -> Self {
+        match shift {
+            Shift::Fixed(bits) => Self::Fixed(bits),
+            Shift::Field { buffer, offset, scalar } => Self::Field { buffer: buffer.0, offset, scalar: scalar.into() },
+        }
+    }
+}
+
+impl From<stored::Shift> for Shift {
+    fn from(shift: stored::Shift) -> Self {
+        match shift {
+            stored::Shift::Fixed(bits) => Self::Fixed(bits),
+            stored::Shift::Field { buffer, offset, scalar } => {
+                Self::Field { buffer: ResourceId(buffer), offset, scalar: scalar.into() }
+            }
+        }
+    }
+}
+
+impl From<&Guide> for stored::Guide {
+    fn from(guide: &Guide) -> Self {
+        Self {
+            about: guide.about.clone(),
+            notes: store_all(&guide.notes),
+            exercise: guide.exercise.clone(),
+            choices: store_all(&guide.choices),
+            view: guide.view.clone(),
+            highlight: guide.highlight.clone(),
+            wave_size: guide.wave_size,
+        }
+    }
+}
+
+impl From<stored::Guide> for Guide {
+    fn from(guide: stored::Guide) -> Self {
+        Self {
+            about: guide.about,
+            notes: load_all(guide.notes),
+            exercise: guide.exercise,
+            choices: load_all(guide.choices),
+            view: guide.view,
+            highlight: guide.highlight,
+            wave_size: guide.wave_size,
+        }
+    }
+}
+
+impl From<&Note> for stored::Note {
+    fn from(note: &Note) -> Self {
+        Self { file: note.file.clone(), lines: note.lines.clone(), title: note.title.clone(), text: note.text.clone() }
+    }
+}
+
+impl From<stored::Note> for Note {
+    fn from(note: stored::Note) -> Self {
+        Self { file: note.file, lines: note.lines, title: note.title, text: note.text }
+    }
+}
+
+impl From<&Choice> for stored::Choice {
+    fn from(choice: &Choice) -> Self {
+        Self { constant: choice.constant.clone(), labels: choice.labels.clone(), chosen: choice.chosen }
+    }
+}
+
+impl From<stored::Choice> for Choice {
+    fn from(choice: stored::Choice) -> Self {
+        Self { constant: choice.constant, labels: choice.labels, chosen: choice.chosen }
+    }
+}
+
+pub fn store_buffer(buffer: &Resource, layouts: &mut Layouts) -> stored::Buffer {
+    stored::Buffer {
+        name: buffer.name.clone(),
+        shape: layouts.store(&buffer.layout),
+        output: buffer.output,
+        declarations: buffer.declarations.clone(),
+    }
+}
+
+impl From<stored::Buffer> for Resource {
+    fn from(buffer: stored::Buffer) -> Self {
+        Self {
+            name: buffer.name,
+            layout: load_layout(&buffer.shape),
+            output: buffer.output,
+            declarations: buffer.declarations,
+        }
+    }
+}
+
+impl From<&Pass> for stored::Pass {
+    fn from(pass: &Pass) -> Self {
+        let mut bindings = Vec::new();
+        for (variable, buffer) in &pass.bindings {
+            bindings.push((variable.0, buffer.0));
+        }
+        let mut settings = Vec::new();
+        for &(buffer, offset, number) in &pass.settings {
+            settings.push((buffer.0, offset, number.into()));
+        }
+        Self { kernel: pass.kernel, workgroups: pass.workgroups, bindings, settings }
+    }
+}
+
+impl From<stored::Pass> for Pass {
+    fn from(pass: stored::Pass) -> Self {
+        let mut bindings = Vec::new();
+        for (variable, buffer) in pass.bindings {
+            bindings.push((VariableId(variable), ResourceId(buffer)));
+        }
+        let mut settings = Vec::new();
+        for (buffer, offset, number) in pass.settings {
+            settings.push((ResourceId(buffer), offset, number.into()));
+        }
+        Self { kernel: pass.kernel, workgroups: pass.workgroups, bindings, settings }
+    }
+}
+
+impl From<&Verdict> for stored::Verdict {
+    fn from(verdict: &Verdict) -> Self {
+        Self {
+            outcome: verdict.outcome.into(),
+            compared: verdict.compared,
+            wrong: verdict.wrong,
+            mismatches: store_all(&verdict.mismatches),
+        }
+    }
+}
+
+impl From<stored::Verdict> for Verdict {
+    fn from(verdict: stored::Verdict) -> Self {
+        Self {
+            outcome: verdict.outcome.into(),
+            compared: verdict.compared,
+            wrong: verdict.wrong,
+            mismatches: load_all(verdict.mismatches),
+        }
+    }
+}
+
+impl From<&Mismatch> for stored::Mismatch {
+    fn from(mismatch: &Mismatch) -> Self {
+        Self {
+            buffer: mismatch.buffer.0,
+            offset: mismatch.offset,
+            expected: mismatch.expected.clone(),
+            actual: mismatch.actual.clone(),
+        }
+    }
+}
+
+impl From<stored::Mismatch> for Mismatch {
+    fn from(mismatch: stored::Mismatch) -> Self {
+        Self {
+            buffer: ResourceId(mismatch.buffer),
+            offset: mismatch.offset,
+            expected: mismatch.expected,
+            actual: mismatch.actual,
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Converts the description of a run, and its waves.
+
+use std::sync::{Arc, OnceLock};
+
+use super::kernel::store_outline;
+use super::scenario::store_buffer;
+use super::types::Layouts;
+use super::{load_all, store_all, stored};
+use crate::scenario::PassId;
+use crate::trace::memory::Timelines;
+use crate::trace::{EngineKind, Machine, Steps, Trace, Wave};
+use crate::values::lanes::LaneMask;
+
+convert_enum! {
+    stored::EngineKind = EngineKind;
+    stored::EngineKind::Gpu = EngineKind::Gpu,
+    stored::EngineKind::Sim = EngineKind::Sim,
+}
+
+impl From<&Trace> for stored::Trace {
+    fn from(trace: &Trace) -> Self {
+        let mut layouts = Layouts::default();
+        Self {
+            about: stored::About::from(&trace.about),
+            machine: stored::Machine::from(&trace.machine),
+            kernels: trace.kernels.iter().map(|debug_info| store_outline(debug_info, &mut layouts)).collect(),
+            buffers: trace.buffers.iter().map(|buffer| store_buffer(buffer, &mut layouts)).collect(),
+            passes: store_all(&trace.passes),
+            verdict: stored::Verdict::from(&trace.verdict),
+            findings: store_all(&trace.findings),
+            cut: trace.cut.clone(),
+            stand_in_reasons: trace.stand_in_reasons.clone(),
+        }
+    }
+}
+
+/// The steps and the contents of the buffers are left empty, since they have sections of their own.
+impl From<stored::Trace> for Trace {
+    fn from(trace: stored::Trace) -> Self {
+        Self {
+            about: trace.about.into(),
+            machine: trace.machine.into(),
+            kernels: trace.kernels.into_iter().map(|debug_info| Arc::new(debug_info.into())).collect(),
+            buffers: load_all(trace.buffers),
+            passes: load_all(trace.passes),
+            verdict: trace.verdict.into(),
+            findings: load_all(trace.findings),
+            cut: trace.cut,
+            stand_in_reasons: trace.stand_in_reasons,
+            steps: Steps::default(),
+            history: Vec::new(),
+            paths: OnceLock::new(),
+            timelines: Timelines::default(),
+        }
+    }
+}
+
+impl From<&Machine> for stored::Machine {
+    fn from(machine: &Machine) -> Self {
+        Self {
+            engine: machine.engine.into(),
+            device: machine.device.clone(),
+            wave_size: machine.wave_size,
+            live_lanes: machine.live_lanes,
+            lane_order: machine.lane_order.clone(),
+            schedule: machine.schedule.clone(),
+        }
+    }
+}
+
+impl From<stored::Machine> for Machine {
+    fn from(machine: stored::Machine) -> Self {
+        Self {
+            engine: machine.engine.into(),
+            device: machine.device,
+            wave_size: machine.wave_size,
+            live_lanes: machine.live_lanes,
+            lane_order: machine.lane_order,
+            schedule: machine.schedule,
+        }
+    }
+}
+
+impl From<&Wave> for stored::Wave {
+    fn from(wave: &Wave) -> Self {
+        Self {
+            pass: wave.pass.0,
+            workgroup: wave.workgroup,
+            number: wave.number,
+            lanes: wave.lanes.0,
+            threads: wave.threads.clone(),
+        }
+    }
+}
+
+impl From<stored::Wave> for Wave {
+    fn from(wave: stored::Wave) -> Self {
+        Self {
+            pass: PassId(wave.pass),
+            workgroup: wave.workgroup,
+            number: wave.number,
+            lanes: LaneMask(wave.lanes),
+            threads: wave.threads,
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! The values that a kernel computes: scalars, their rounding, the layout of composite types, and lane masks.
+
+pub mod lanes;
+pub mod layout;
+pub mod rounding;
+pub mod scalar;

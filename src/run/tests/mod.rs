@@ -1,0 +1,7 @@
+//! Tests of inner parts that need a compiled kernel.
+
+mod changed_result;
+mod origins;
+mod reuse;
+mod state;
+mod watch;
