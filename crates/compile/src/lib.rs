@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use self::external::Tool;
-use lanescope_core::base::error::{Error, Result, bail};
+use lanescope_core::base::error::{Error, ErrorKind, Result, bail};
 use lanescope_core::files::{FilePath, Files, SourceFile};
 use lanescope_core::kernel::{self, Kernel, Rules};
 use lanescope_core::shader::{Compile, Context, Language, Request, is_identifier, not_compute};
@@ -99,7 +99,8 @@ fn choose_entry(request: &Request, language: Language, found: Vec<String>) -> Re
 }
 
 fn no_entry(request: &Request, name: &str, found: Vec<String>) -> Error {
-    Error::new(format!("{} has no compute entry point `{name}`", request.shader.name())).suggest(name, found)
+    let message = format!("{} has no compute entry point `{name}`", request.shader.name());
+    Error::of_kind(ErrorKind::NoEntryPoint, message).suggest(name, found)
 }
 
 fn compile(request: &Request, context: &Context, supervisor: Option<&Path>) -> Result<(Kernel, Vec<FilePath>)> {
