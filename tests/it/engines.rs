@@ -15,7 +15,14 @@ pub enum Machine {
 
 pub const GPU: Machine = Machine::Lavapipe(8, "native");
 pub const PORTABLE: Machine = Machine::Lavapipe(8, "portable");
-pub const BOTH: [Machine; 2] = [Machine::Simulator(8), GPU];
+pub const SIMULATOR: Machine = Machine::Simulator(8);
+pub const BOTH: [Machine; 2] = [SIMULATOR, GPU];
+
+/// What `run --json` and `steps --json` print for one run.
+pub struct Recorded {
+    pub report: Value,
+    pub steps: Vec<Value>,
+}
 
 impl Machine {
     pub fn wave_size(self) -> u32 {
@@ -44,9 +51,14 @@ impl Machine {
         (output.json(), folder.run("steps last.lanes --json").json_lines())
     }
 
+    pub fn record(self, folder: &Folder, file: &str) -> Recorded {
+        let (report, steps) = self.capture(folder, file);
+        Recorded { report, steps }
+    }
+
     /// The same, for a file whose expectations must hold, with no findings.
     pub fn passes(self, folder: &Folder, file: &str) -> Vec<Value> {
-        let (report, steps) = self.capture(folder, file);
+        let Recorded { report, steps } = self.record(folder, file);
         assert!(report["expect"] == "pass" && report["findings"][0].is_null(), "{file} on {self:?}: {report}");
         steps
     }

@@ -58,7 +58,20 @@ impl Feature {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// The wave sizes among which a device's driver chooses. On most devices the two are equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WaveSizeRange {
+    pub min: u32,
+    pub max: u32,
+}
+
+impl WaveSizeRange {
+    pub fn contains(self, size: u32) -> bool {
+        (self.min..=self.max).contains(&size)
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Capabilities {
     pub name: String,
     pub backend: String,
@@ -66,6 +79,7 @@ pub struct Capabilities {
     pub on_cpu: bool,
     /// The least and the greatest; `None` without wave operations.
     pub wave_sizes: Option<(u32, u32)>,
+    pub wave_size_range: Option<WaveSizeRange>,
     pub features: Vec<Feature>,
     pub buffer_bytes: u64,
     pub buffers: u32,

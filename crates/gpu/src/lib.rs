@@ -18,7 +18,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub use self::build::{Variant, build};
-pub use self::capabilities::{BindingLimits, Capabilities, Feature, SpirVSupport};
+pub use self::capabilities::{BindingLimits, Capabilities, Feature, SpirVSupport, WaveSizeRange};
 pub use self::capture::{Capture, Timing};
 use self::child::Child;
 pub use self::protocol::COMMAND as WORKER_COMMAND;

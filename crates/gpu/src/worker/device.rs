@@ -56,6 +56,7 @@ fn capabilities(adapter: &wgpu::Adapter) -> Capabilities {
         driver: format!("{} {}", info.driver, info.driver_info).trim().into(),
         on_cpu: info.device_type == wgpu::DeviceType::Cpu,
         wave_sizes,
+        wave_size_range: wave_sizes.map(|(min, max)| crate::WaveSizeRange { min, max }),
         features,
         buffer_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31),
         buffers: limits.max_storage_buffers_per_shader_stage,
