@@ -13,7 +13,7 @@ mod native;
 mod numerals;
 mod paint;
 mod panels;
-mod portrait;
+mod screenshot;
 mod shown;
 #[cfg(feature = "stopwatch")]
 mod stopwatch;
@@ -37,7 +37,7 @@ use self::drafts::Drafts;
 use self::jobs::Jobs;
 pub use self::native::run;
 use self::panels::{Fields, Panels};
-pub use self::portrait::portrait;
+pub use self::screenshot::portrait;
 use self::shown::Shown;
 #[cfg(feature = "stopwatch")]
 pub use self::stopwatch::stopwatch;

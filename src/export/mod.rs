@@ -13,6 +13,7 @@ use lanescope_core::base::error::{Error, Result};
 use lanescope_core::base::progress::Progress;
 use lanescope_core::figure::Figure;
 use lanescope_core::files::write_whole;
+use lanescope_core::trace::{StepIndex, Trace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -23,6 +24,18 @@ pub enum Format {
 
 impl Format {
     pub const ALL: [(&str, Self); 3] = [("svg", Self::Svg), ("png", Self::Png), ("gif", Self::Gif)];
+
+    pub fn all() -> [Self; 3] {
+        [Self::Svg, Self::Png, Self::Gif]
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Svg => "svg",
+            Self::Png => "png",
+            Self::Gif => "gif",
+        }
+    }
 
     pub fn of(path: &Path) -> Result<Self> {
         let known = Self::ALL
@@ -50,4 +63,30 @@ pub fn write(frames: &[Frame], scale: f32, path: &Path, progress: &Progress) -> 
     };
     progress.check()?;
     write_whole(path, |out| out.write_all(&bytes))
+}
+
+/// Draws the whole window at a step, with the values of a shuffle so far along their arrows.
+pub type DrawWindow<'w> = dyn FnMut(StepIndex, Option<f32>) -> Result<Figure> + 'w;
+
+impl Picture {
+    /// Draws the picture as one figure. Without `window`, a picture of the whole window is refused.
+    pub fn still(&self, trace: &Trace, window: Option<&mut DrawWindow>) -> Result<Figure> {
+        let mut refuse = |_, _| Err(Error::new("this build has no window to draw"));
+        let mut frames = match window {
+            Some(window) => self.frames(trace, false, window)?,
+            None => self.frames(trace, false, &mut refuse)?,
+        };
+        Ok(frames.pop().map(|(figure, _)| figure).unwrap_or_default())
+    }
+
+    /// Draws the picture and writes it in the format that the extension of `path` names.
+    pub fn save(&self, trace: &Trace, window: Option<&mut DrawWindow>, path: &Path, progress: &Progress) -> Result<()> {
+        let animated = Format::of(path)? == Format::Gif;
+        let mut refuse = |_, _| Err(Error::new("this build has no window to draw"));
+        let frames = match window {
+            Some(window) => self.frames(trace, animated, window)?,
+            None => self.frames(trace, animated, &mut refuse)?,
+        };
+        write(&frames, self.scale, path, progress)
+    }
 }

@@ -166,6 +166,17 @@ impl Subject {
     }
 }
 
+impl From<View> for Subject {
+    fn from(view: View) -> Self {
+        match view {
+            View::Flow => Self::Flow,
+            View::Lanes => Self::Lanes,
+            View::Memory => Self::Memory,
+            View::Radix => Self::Radix,
+        }
+    }
+}
+
 impl Picture {
     pub fn subject(&self, trace: &Trace) -> Subject {
         self.view.unwrap_or_else(|| Subject::preferred(trace))
@@ -175,6 +186,7 @@ impl Picture {
         Theme::of(self.theme == ThemeChoice::Dark)
     }
 
+    // RENAME view_options
     pub fn look(&self) -> ViewOptions {
         ViewOptions {
             base: self.base,

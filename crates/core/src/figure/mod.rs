@@ -128,6 +128,13 @@ pub enum Hit {
     Bucket(u32),
 }
 
+/// An area of a figure that can be pointed at.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Target {
+    pub area: Rect,
+    pub hit: Hit,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Figure {
     pub width: f32,
@@ -144,6 +151,27 @@ pub enum View {
     Lanes,
     Memory,
     Radix,
+}
+
+impl View {
+    /// Every view, in the order of the window's tabs.
+    pub const ALL: [Self; 4] = [Self::Flow, Self::Lanes, Self::Memory, Self::Radix];
+
+    /// Draws the view. Only Flow uses `extent`.
+    pub fn draw(self, scene: &Scene, extent: &Extent) -> Figure {
+        match self {
+            Self::Flow => flow(scene, extent),
+            Self::Lanes => lanes(scene),
+            Self::Memory => memory(scene),
+            Self::Radix => {
+                let mut figure = radix(scene).unwrap_or_default();
+                if let Some(histogram) = Histogram::of(scene) {
+                    figure.stack(histogram.figure(scene));
+                }
+                figure
+            }
+        }
+    }
 }
 
 /// What the reader has chosen to see.
@@ -173,6 +201,7 @@ pub struct Scene<'s> {
     pub trace: &'s Trace,
     pub step: Step<'s>,
     pub theme: &'s Theme,
+    // RENAME options
     pub look: &'s ViewOptions,
     pub grid: Grid,
     pub origins: Option<&'s Origins>,
@@ -183,7 +212,22 @@ pub struct Scene<'s> {
     pub travel: Option<f32>,
 }
 
-impl Scene<'_> {
+impl<'s> Scene<'s> {
+    /// A still scene in the light theme, in which nothing is lit, marked or hovered.
+    pub fn new(trace: &'s Trace, step: StepIndex, options: &'s ViewOptions, grid: Grid) -> Self {
+        Self {
+            trace,
+            step: trace.step(step),
+            theme: &Theme::LIGHT,
+            look: options,
+            grid,
+            origins: None,
+            marked: &|_| LaneMask::NONE,
+            hovered: None,
+            travel: None,
+        }
+    }
+
     fn is_lit(&self, spot: Spot) -> bool {
         self.origins.is_some_and(|origins| origins.lit.contains(&spot))
     }
@@ -214,6 +258,11 @@ pub fn point_on(points: [Point; 4], t: f32) -> Point {
 }
 
 impl Figure {
+    /// The areas that can be pointed at. Later ones lie on top.
+    pub fn targets(&self) -> impl DoubleEndedIterator<Item = Target> {
+        self.targets.iter().map(|&(area, hit)| Target { area, hit })
+    }
+
     pub fn fill(&mut self, rect: Rect, radius: f32, fill: Color) {
         self.items.push(Item::Rect { rect, radius, fill, stroke: None });
     }

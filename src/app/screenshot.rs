@@ -124,6 +124,7 @@ fn posed(trace: Arc<Trace>, picture: &Picture) -> App {
 }
 
 /// Gives the window at a step, with its values so far along their arrows.
+// RENAME screenshot
 pub fn portrait(trace: Arc<Trace>, picture: &Picture) -> impl FnMut(StepIndex, Option<f32>) -> Result<Figure> {
     let mut app = None;
     move |step, travel| {
