@@ -10,12 +10,14 @@ use crate::kernel::Kernel;
 /// One pass to run.
 pub struct Dispatch<'a> {
     pub scenario: &'a Scenario,
+    // RENAME pass_id
     pub index: PassId,
     /// The buffers, which the pass changes.
     pub contents: &'a mut [Vec<u8>],
     /// The workgroups whose steps go into the trace.
     pub recorded: Range<u32>,
     /// The bytes that those steps may take.
+    // RENAME max_step_bytes
     pub room: u64,
     pub limits: &'a Limits,
     pub progress: &'a Progress,
@@ -33,6 +35,6 @@ impl<'a> Dispatch<'a> {
     /// Whether the pass may change a buffer.
     pub fn writes(&self, buffer: ResourceId) -> bool {
         let variables = &self.kernel().debug_info.variables;
-        self.pass().bindings.iter().any(|&(variable, own)| own == buffer && variables[variable].usage.written)
+        self.pass().resources.iter().any(|bound| bound.resource == buffer && variables[bound.variable].usage.written)
     }
 }

@@ -11,6 +11,7 @@ use crate::files::SourceFile;
 use crate::values::lanes::LaneMask;
 
 /// Keys, and the numbers of list items, from the top of a scenario.
+// RENAME KeyPath
 pub type Path = Vec<String>;
 
 fn parse(text: &str) -> Result<ast::Value<'_>> {
@@ -61,6 +62,11 @@ pub fn set(text: &str, path: &[String], value: &Value) -> Result<String> {
 /// What the window can change without the text being opened.
 #[derive(Debug, Default)]
 pub struct Controls {
+    pub buffers: Vec<BufferControl>,
+    pub plain_constants: Vec<ConstantControl>,
+    pub passes: Vec<PassControl>,
+    pub named_files: Vec<NamedFile>,
+    // The fields below are superseded by those above.
     pub masks: Vec<(String, LaneMask)>,
     pub partitions: Vec<(String, Vec<LaneMask>)>,
     /// The buffers that have a `count`, with it.
@@ -73,6 +79,40 @@ pub struct Controls {
     pub files: Vec<(Path, String)>,
 }
 
+/// What can be changed about one entry of `buffers`.
+#[derive(Debug)]
+pub struct BufferControl {
+    pub name: String,
+    pub mask: Option<LaneMask>,
+    pub partition: Option<Vec<LaneMask>>,
+    pub count: Option<u32>,
+}
+
+/// A constant that has a plain value, and no choices.
+#[derive(Debug)]
+pub struct ConstantControl {
+    pub name: String,
+    pub value: String,
+}
+
+/// A pass as it is written, so that one inside a `for` counts once.
+#[derive(Debug)]
+pub struct PassControl {
+    /// Where its `workgroups` key is, or would be.
+    pub key_path: Path,
+    /// Its entry point or shader, if it names either. Otherwise this is empty.
+    pub name: String,
+    pub workgroups: [u32; 3],
+}
+
+/// A file or folder that the scenario names.
+#[derive(Debug)]
+pub struct NamedFile {
+    pub key_path: Path,
+    /// The path as it is written, which is relative to the scenario.
+    pub name: String,
+}
+
 impl Controls {
     /// Of a scenario that has been loaded, so that nothing in it is amiss.
     pub fn of(text: &str) -> Self {
@@ -81,6 +121,12 @@ impl Controls {
         let Ok(root) = root else { return controls };
         for (name, entry) in root.entries_of("buffers").unwrap_or_default() {
             let name = || String::from(name.key());
+            controls.buffers.push(BufferControl {
+                name: name(),
+                mask: entry.get("mask").and_then(|mask| contents::mask(mask).ok()),
+                partition: entry.get("partition").and_then(|parts| contents::parts(parts).ok()),
+                count: entry.get("count").and_then(|count| count.u32().ok()),
+            });
             controls.masks.extend(entry.get("mask").and_then(|mask| Some((name(), contents::mask(mask).ok()?))));
             controls
                 .partitions
@@ -104,6 +150,16 @@ impl Controls {
             .filter_map(|(name, value)| Some((name.key().into(), value.spelling().ok()?.into())));
         controls.constants.extend(plain);
         controls.add_pass(&root, &Path::new(), [1; 3]);
+        controls.plain_constants =
+            controls.constants.iter().cloned().map(|(name, value)| ConstantControl { name, value }).collect();
+        controls.passes = controls
+            .dispatches
+            .iter()
+            .cloned()
+            .map(|(key_path, name, workgroups)| PassControl { key_path, name, workgroups })
+            .collect();
+        controls.named_files =
+            controls.files.iter().cloned().map(|(key_path, name)| NamedFile { key_path, name }).collect();
         controls
     }
 
@@ -126,6 +182,7 @@ impl Controls {
 }
 
 /// Numbers as people type or paste them. Those that JSON would round or cannot spell stay text.
+// RENAME parse_numbers
 pub fn numbers(typed: &str) -> Value {
     let words = typed.split(|c: char| c.is_whitespace() || ",;[]()".contains(c)).filter(|word| !word.is_empty());
     words

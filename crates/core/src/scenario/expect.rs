@@ -99,6 +99,7 @@ pub struct Verdict {
 
 #[derive(Clone, Debug)]
 pub struct Mismatch {
+    // RENAME resource
     pub buffer: ResourceId,
     pub offset: u32,
     pub expected: String,

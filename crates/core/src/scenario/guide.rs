@@ -4,21 +4,53 @@ use std::sync::Arc;
 
 use super::json::{Kind, Node};
 use crate::base::error::Result;
+use crate::base::named::Named;
 use crate::files::SourceFile;
 use crate::kernel::Kernel;
 use crate::values::scalar::Scalar;
 
 #[derive(Clone, Debug, Default)]
 pub struct Guide {
+    // RENAME summary
     pub about: String,
     pub notes: Vec<Note>,
     /// One thing to try.
     pub exercise: String,
     pub choices: Vec<Choice>,
+    pub picture: Picture,
+    /// Superseded by `picture`.
     pub view: Option<String>,
-    /// The file and line that the picture ends on.
+    /// Superseded by `picture`.
     pub highlight: Option<(String, u32)>,
     pub wave_size: Option<u32>,
+}
+
+/// The view and the step that show a scenario best. The window opens on them, and pictures default to them.
+#[derive(Clone, Debug, Default)]
+pub struct Picture {
+    pub view: Option<PictureView>,
+    pub highlight: Option<Highlight>,
+}
+
+/// The views that a scenario can ask for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PictureView {
+    Flow,
+    Lanes,
+    Memory,
+    Radix,
+}
+
+impl Named for PictureView {
+    const NAMES: &[(Self, &str)] =
+        &[(Self::Flow, "flow"), (Self::Lanes, "lanes"), (Self::Memory, "memory"), (Self::Radix, "radix")];
+}
+
+/// The line of a shader whose last step a picture shows.
+#[derive(Clone, Debug)]
+pub struct Highlight {
+    pub file: String,
+    pub line: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -31,6 +63,7 @@ pub struct Note {
 
 /// A constant that offers several values.
 #[derive(Clone, Debug)]
+// RENAME ConstantChoices
 pub struct Choice {
     pub constant: String,
     pub labels: Vec<String>,
@@ -119,6 +152,8 @@ pub fn read(root: &Node, kernels: &[Arc<Kernel>], remarks: &mut Vec<String>) -> 
         guide.wave_size = picture.get("wave_size").map(Node::u32).transpose()?;
         let found = picture.get("line").map(|line| lines(line, None)).transpose()?;
         guide.highlight = found.and_then(|(file, lines)| Some((file, *lines.first()?)));
+        guide.picture.view = guide.view.as_deref().and_then(PictureView::from_name);
+        guide.picture.highlight = guide.highlight.clone().map(|(file, line)| Highlight { file, line });
     }
     Ok(guide)
 }

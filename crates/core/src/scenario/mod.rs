@@ -15,8 +15,10 @@ mod guide;
 mod json;
 mod keys;
 mod numpy;
+mod pass;
 mod radix;
 mod read;
+mod resource;
 mod slang_test;
 mod spreadsheet;
 mod tables;
@@ -29,16 +31,16 @@ use std::sync::Arc;
 pub use self::dispatch::Dispatch;
 pub use self::expect::{Mismatch, Outcome, Verdict};
 pub use self::form::schema;
-pub use self::guide::{Choice, Guide, Note};
+pub use self::guide::{Choice, Guide, Highlight, Note, Picture, PictureView};
 use self::json::Node;
+pub use self::pass::{BoundResource, HostWrite, Pass, PassId, unflatten};
 pub use self::radix::{Radix, Shift};
+pub use self::resource::{Resource, ResourceId, ResourceKind};
 use crate::base::error::{Result, bail};
-use crate::base::index::index;
 use crate::base::limits::Limits;
 use crate::files::{FilePath, Files};
-use crate::kernel::{Kernel, VariableId};
+use crate::kernel::Kernel;
 use crate::shader::{self, Compile, Define, Language, Request};
-use crate::values::layout::Layout;
 
 /// A fixed regular expression, compiled at its first use.
 macro_rules! pattern {
@@ -52,24 +54,12 @@ use pattern;
 
 pub const VERSION: u32 = 1;
 
-index!(ResourceId => Resource);
-index!(
-    /// The place of a pass in its scenario, from 0.
-    PassId => Pass
-);
-
-impl PassId {
-    /// The pass that follows this one. After the last, it stands for the end of the run.
-    pub fn following(self) -> Self {
-        Self(self.0 + 1)
-    }
-}
-
 /// Ready to run.
 #[derive(Debug)]
 pub struct Scenario {
     pub about: About,
     pub kernels: Vec<Arc<Kernel>>,
+    // RENAME resources
     pub buffers: Vec<Resource>,
     /// For each buffer, what it holds at first.
     pub contents: Vec<Vec<u8>>,
@@ -79,6 +69,7 @@ pub struct Scenario {
 
 /// What a trace keeps of its scenario, besides buffers and passes.
 #[derive(Clone, Debug, Default)]
+// RENAME Description
 pub struct About {
     pub file: String,
     /// Of the scenario's own file; empty for a bare shader.
@@ -93,62 +84,10 @@ pub struct About {
 }
 
 impl About {
+    // RENAME is_written_for
     pub fn claims(&self, wave_size: u32) -> bool {
         self.wave_sizes.is_empty() || self.wave_sizes.contains(&wave_size)
     }
-}
-
-#[derive(Clone, Debug)]
-pub struct Resource {
-    pub name: String,
-    /// As the first pass that uses it declares it.
-    pub layout: Arc<Layout>,
-    /// A pass writes it, or the scenario expects something of it.
-    pub output: bool,
-    /// Where its binding is declared several times, the names of the declarations that a pass uses.
-    pub declarations: Vec<String>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Pass {
-    pub kernel: usize,
-    pub workgroups: [u32; 3],
-    pub bindings: Vec<(VariableId, ResourceId)>,
-    /// Written before the pass, each at a byte offset.
-    pub settings: Vec<(ResourceId, u32, crate::values::scalar::Number)>,
-}
-
-impl Pass {
-    pub fn buffer(&self, variable: VariableId) -> Option<ResourceId> {
-        self.bindings.iter().find(|(bound, _)| *bound == variable).map(|(_, buffer)| *buffer)
-    }
-
-    pub fn workgroup_count(&self) -> u32 {
-        self.workgroups.iter().product()
-    }
-
-    /// Workgroups are counted along x, then y, then z.
-    pub fn workgroup_at(&self, index: u32) -> [u32; 3] {
-        unflatten(index, self.workgroups)
-    }
-
-    /// `3` in a row of workgroups, else `(3, 1, 0)`.
-    pub fn workgroup_name(&self, index: u32) -> String {
-        match (self.workgroups, self.workgroup_at(index)) {
-            ([_, 1, 1], _) => index.to_string(),
-            (_, [x, y, z]) => format!("({x}, {y}, {z})"),
-        }
-    }
-
-    pub fn prepare(&self, contents: &mut [Vec<u8>]) {
-        for &(buffer, offset, number) in &self.settings {
-            number.write(&mut contents[buffer.index()], offset as usize);
-        }
-    }
-}
-
-pub fn unflatten(index: u32, [x, y, _]: [u32; 3]) -> [u32; 3] {
-    [index % x, index / x % y, index / x / y]
 }
 
 /// What the command line changes about a file.

@@ -100,7 +100,12 @@ pub fn bind(
             let too_many = || path.error("the values that the passes set take the buffers past their limit");
             let room = binder.context.room.checked_sub(size_of_val(cells.as_slice()) as u64);
             binder.context.room = room.ok_or_else(|| too_many().help("--max-buffer-mib raises it"))?;
-            pass.settings.extend(cells.into_iter().map(|(offset, number)| (buffer, offset, number)));
+            pass.settings.extend(cells.iter().map(|&(offset, number)| (buffer, offset, number)));
+            pass.host_writes.extend(cells.into_iter().map(|(offset, value)| super::HostWrite {
+                resource: buffer,
+                offset,
+                value,
+            }));
         }
     }
     let mut about = draft.about;
@@ -161,11 +166,11 @@ impl Binder<'_> {
                     return Err(pass.node.iter().fold(Error::new(message), |error, node| node.blame(error)));
                 }
                 self.buffers[buffer].output |= variable.usage.written;
-                bindings.push((id, buffer));
+                bindings.push(super::BoundResource { variable: id, resource: buffer });
             }
         }
         bindings.sort_unstable();
-        Ok(Pass { kernel: index, workgroups: pass.workgroups, bindings, settings: Vec::new() })
+        Ok(Pass::new(index, pass.workgroups, bindings, Vec::new()))
     }
 
     fn given(&self, name: &str) -> Option<&(Node, Source)> {
@@ -205,7 +210,13 @@ impl Binder<'_> {
 
     fn add(&mut self, name: &str, layout: Arc<Layout>, bytes: Vec<u8>) -> ResourceId {
         self.context.room = self.context.room.saturating_sub(bytes.len() as u64);
-        self.buffers.push(Resource { name: name.into(), layout, output: false, declarations: Vec::new() });
+        self.buffers.push(Resource {
+            name: name.into(),
+            layout,
+            output: false,
+            kind: super::ResourceKind::Buffer { declarations: Vec::new() },
+            declarations: Vec::new(),
+        });
         self.contents.push(bytes);
         self.aliases.push(Vec::new());
         ResourceId::new(self.buffers.len() - 1)

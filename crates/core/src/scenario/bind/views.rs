@@ -54,6 +54,8 @@ impl Binder<'_> {
                     declarations.push(view.name.clone());
                 }
             }
+            self.buffers[buffer].kind =
+                crate::scenario::ResourceKind::Buffer { declarations: self.buffers[buffer].declarations.clone() };
         }
         for view in all {
             let aliases = &mut self.aliases[buffer.index()];

@@ -2,9 +2,11 @@
 
 use super::types::{Layouts, load_layout};
 use super::{load_all, store_all, stored};
+use crate::base::named::Named;
 use crate::kernel::VariableId;
 use crate::scenario::{
-    About, Choice, Guide, Mismatch, Note, Outcome, Pass, Radix, Resource, ResourceId, Shift, Verdict,
+    About, BoundResource, Choice, Guide, Highlight, HostWrite, Mismatch, Note, Outcome, Pass, Picture, PictureView,
+    Radix, Resource, ResourceId, ResourceKind, Shift, Verdict,
 };
 
 convert_enum! {
@@ -97,8 +99,8 @@ impl From<&Guide> for stored::Guide {
             notes: store_all(&guide.notes),
             exercise: guide.exercise.clone(),
             choices: store_all(&guide.choices),
-            view: guide.view.clone(),
-            highlight: guide.highlight.clone(),
+            view: guide.picture.view.map(|view| view.name().into()),
+            highlight: guide.picture.highlight.clone().map(|Highlight { file, line }| (file, line)),
             wave_size: guide.wave_size,
         }
     }
@@ -111,6 +113,10 @@ impl From<stored::Guide> for Guide {
             notes: load_all(guide.notes),
             exercise: guide.exercise,
             choices: load_all(guide.choices),
+            picture: Picture {
+                view: guide.view.as_deref().and_then(PictureView::from_name),
+                highlight: guide.highlight.clone().map(|(file, line)| Highlight { file, line }),
+            },
             view: guide.view,
             highlight: guide.highlight,
             wave_size: guide.wave_size,
@@ -143,11 +149,13 @@ impl From<stored::Choice> for Choice {
 }
 
 pub fn store_buffer(buffer: &Resource, layouts: &mut Layouts) -> stored::Buffer {
+    // Version 1 has no other kind of resource.
+    let ResourceKind::Buffer { declarations } = &buffer.kind;
     stored::Buffer {
         name: buffer.name.clone(),
         shape: layouts.store(&buffer.layout),
         output: buffer.output,
-        declarations: buffer.declarations.clone(),
+        declarations: declarations.clone(),
     }
 }
 
@@ -157,6 +165,7 @@ impl From<stored::Buffer> for Resource {
             name: buffer.name,
             layout: load_layout(&buffer.shape),
             output: buffer.output,
+            kind: ResourceKind::Buffer { declarations: buffer.declarations.clone() },
             declarations: buffer.declarations,
         }
     }
@@ -165,12 +174,12 @@ impl From<stored::Buffer> for Resource {
 impl From<&Pass> for stored::Pass {
     fn from(pass: &Pass) -> Self {
         let mut bindings = Vec::new();
-        for (variable, buffer) in &pass.bindings {
-            bindings.push((variable.0, buffer.0));
+        for BoundResource { variable, resource } in &pass.resources {
+            bindings.push((variable.0, resource.0));
         }
         let mut settings = Vec::new();
-        for &(buffer, offset, number) in &pass.settings {
-            settings.push((buffer.0, offset, number.into()));
+        for &HostWrite { resource, offset, value } in &pass.host_writes {
+            settings.push((resource.0, offset, value.into()));
         }
         Self { kernel: pass.kernel, workgroups: pass.workgroups, bindings, settings }
     }
@@ -178,15 +187,15 @@ impl From<&Pass> for stored::Pass {
 
 impl From<stored::Pass> for Pass {
     fn from(pass: stored::Pass) -> Self {
-        let mut bindings = Vec::new();
+        let mut resources = Vec::new();
         for (variable, buffer) in pass.bindings {
-            bindings.push((VariableId(variable), ResourceId(buffer)));
+            resources.push(BoundResource { variable: VariableId(variable), resource: ResourceId(buffer) });
         }
-        let mut settings = Vec::new();
+        let mut host_writes = Vec::new();
         for (buffer, offset, number) in pass.settings {
-            settings.push((ResourceId(buffer), offset, number.into()));
+            host_writes.push(HostWrite { resource: ResourceId(buffer), offset, value: number.into() });
         }
-        Self { kernel: pass.kernel, workgroups: pass.workgroups, bindings, settings }
+        Self::new(pass.kernel, pass.workgroups, resources, host_writes)
     }
 }
 

@@ -1,0 +1,101 @@
+//! A pass: one dispatch of one kernel, with the resources that it binds.
+
+use super::resource::ResourceId;
+use crate::base::index::index;
+use crate::kernel::VariableId;
+use crate::values::scalar::Number;
+
+index!(
+    /// The place of a pass in its scenario, from 0.
+    PassId => Pass
+);
+
+impl PassId {
+    /// The pass that follows this one. After the last, it stands for the end of the run.
+    pub fn following(self) -> Self {
+        Self(self.0 + 1)
+    }
+}
+
+/// One dispatch of a kernel. A scenario's loops are unrolled, so each round of a `for` is a pass of its own.
+#[derive(Clone, Debug)]
+pub struct Pass {
+    /// The index of the kernel among those of the scenario.
+    pub kernel: usize,
+    /// How many workgroups run along x, y and z.
+    pub workgroups: [u32; 3],
+    /// The resource behind each variable that the kernel uses, in order of variable.
+    pub resources: Vec<BoundResource>,
+    /// What the host writes before the pass starts.
+    pub host_writes: Vec<HostWrite>,
+    /// Superseded by `resources`.
+    pub bindings: Vec<(VariableId, ResourceId)>,
+    /// Superseded by `host_writes`.
+    pub settings: Vec<(ResourceId, u32, Number)>,
+}
+
+/// A variable of a kernel, and the resource that a pass binds to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct BoundResource {
+    pub variable: VariableId,
+    pub resource: ResourceId,
+}
+
+/// One scalar that a scenario's `set` or `for` writes before a pass.
+#[derive(Clone, Copy, Debug)]
+pub struct HostWrite {
+    pub resource: ResourceId,
+    /// The byte offset in the resource.
+    pub offset: u32,
+    pub value: Number,
+}
+
+impl Pass {
+    pub fn new(
+        kernel: usize,
+        workgroups: [u32; 3],
+        resources: Vec<BoundResource>,
+        host_writes: Vec<HostWrite>,
+    ) -> Self {
+        let bindings = resources.iter().map(|bound| (bound.variable, bound.resource)).collect();
+        let settings = host_writes.iter().map(|write| (write.resource, write.offset, write.value)).collect();
+        Self { kernel, workgroups, resources, host_writes, bindings, settings }
+    }
+
+    /// The resource that is bound to a variable of the kernel.
+    // RENAME resource
+    pub fn buffer(&self, variable: VariableId) -> Option<ResourceId> {
+        self.resources.iter().find(|bound| bound.variable == variable).map(|bound| bound.resource)
+    }
+
+    pub fn workgroup_count(&self) -> u32 {
+        self.workgroups.iter().product()
+    }
+
+    /// The x, y and z of a workgroup, from its flat index.
+    pub fn workgroup_at(&self, index: u32) -> [u32; 3] {
+        unflatten(index, self.workgroups)
+    }
+
+    /// How messages name a workgroup: `3` if the dispatch has one dimension, and otherwise `(3, 1, 0)`.
+    pub fn workgroup_name(&self, index: u32) -> String {
+        if let [_, 1, 1] = self.workgroups {
+            return index.to_string();
+        }
+        let [x, y, z] = self.workgroup_at(index);
+        format!("({x}, {y}, {z})")
+    }
+
+    /// Makes the host's writes. `contents` has the bytes of each resource.
+    // RENAME apply_host_writes
+    pub fn prepare(&self, contents: &mut [Vec<u8>]) {
+        for write in &self.host_writes {
+            write.value.write(&mut contents[write.resource.index()], write.offset as usize);
+        }
+    }
+}
+
+/// The x, y and z of a flat index in a grid of the given size. As in Vulkan, x varies fastest and z slowest.
+pub fn unflatten(index: u32, [width, height, _]: [u32; 3]) -> [u32; 3] {
+    [index % width, index / width % height, index / width / height]
+}
