@@ -6,7 +6,7 @@ use std::fmt::Write;
 use crate::report;
 use crate::run::{Checked, CheckedRun, output_difference};
 use crate::scenario::Outcome;
-use crate::trace::Finding;
+use crate::trace::{Finding, Schedule};
 
 /// Outputs are told apart by letters.
 fn letter(output: usize) -> char {
@@ -15,9 +15,16 @@ fn letter(output: usize) -> char {
 
 fn heading(run: &CheckedRun) -> String {
     let machine = &run.trace.machine;
-    match machine.quirks().pop() {
-        _ if machine.live_lanes != Some(machine.wave_size) && run.options.schedule.is_none() => "short waves".into(),
-        quirk => quirk.unwrap_or_else(|| "forward".into()),
+    if machine.unusual_live_lanes().is_some() && run.options.schedule.is_none() {
+        "short waves".into()
+    } else if let Some(schedule) = machine.unusual_schedule() {
+        schedule.to_string()
+    } else if let Some(order) = machine.unusual_lane_order() {
+        order.to_string()
+    } else if let Some(live_lanes) = machine.unusual_live_lanes() {
+        format!("{live_lanes} live lanes")
+    } else {
+        Schedule::Forward.to_string()
     }
 }
 

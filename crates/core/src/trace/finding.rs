@@ -1,4 +1,4 @@
-//! What the checks found.
+//! Findings: the faults that the checks report, such as a data race, in the form in which a trace keeps them.
 
 use std::fmt;
 
@@ -7,18 +7,29 @@ use serde::Serialize;
 use crate::scenario::PassId;
 use crate::values::lanes::LaneMask;
 
+/// The kinds of fault. `docs/findings.md` explains each to users, and reports write them in kebab case: `data-race`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum FindingKind {
+    /// A loop used up its budget of iterations.
     StepLimit,
+    /// Only some of the threads that must reach a barrier did.
     DivergentBarrier,
+    /// Two waves access one address in no set order, and at least one of them writes it.
     DataRace,
+    /// The same between lanes of one wave, which works only on a device that runs them in lockstep.
     LockstepRace,
+    /// The kernel used a value that it read from an inactive or missing lane.
     UndefinedLaneRead,
+    /// The kernel used a value from memory that nothing had written.
     UninitializedRead,
+    /// The kernel used the result of a shift by at least the width of its type.
     OversizedShift,
+    /// An index is past the end of its array.
     OutOfBounds,
+    /// The masks of a partitioned operation do not divide the active lanes into groups.
     BadPartition,
+    /// The kernel gave another output with probes than without them.
     CaptureChangedResult,
 }
 
@@ -28,6 +39,7 @@ impl fmt::Display for FindingKind {
     }
 }
 
+/// An error makes a run fail, and a warning does not. Errors sort first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
@@ -41,51 +53,82 @@ impl fmt::Display for Severity {
     }
 }
 
+/// One fault in a kernel. However often it happened, it is one finding, whose words describe the first occurrence.
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub kind: FindingKind,
     pub severity: Severity,
-    /// What happened the first time, in few enough words for a list.
+    /// What happened, in few enough words for a list.
     pub headline: String,
-    /// The same in a sentence that stands alone.
+    /// What happened, in a sentence that stands alone.
     pub message: String,
+    /// Why that is a fault.
     pub why: String,
+    /// How to change the kernel.
+    // RENAME fix
     pub mend: String,
-    /// The moments of the first time, earlier first.
+    /// The events that make up the first occurrence, earlier first.
     pub witnesses: Vec<Witness>,
-    /// Every file and line involved, repeats included, in order.
-    pub lines: Vec<(String, u32)>,
-    /// The steps at which it happened.
+    /// The lines of every occurrence, sorted.
+    pub lines: Vec<SourceLine>,
+    /// The number of steps at which it happened.
     pub count: u64,
-    /// The trace is a capture, and this comes from a simulation beside it.
+    /// The trace is a GPU capture, and this finding comes from a simulation of the same kernel.
     pub simulated: bool,
 }
 
 impl Finding {
-    /// The file of the last witness, or else of the first line.
+    /// The file of the last witness, or else of the first line. It is empty if there is neither.
     pub fn file(&self) -> &str {
-        let witnessed = self.witnesses.last().map(|witness| &witness.file);
-        witnessed.or(self.lines.first().map(|(file, _)| file)).map_or("", String::as_str)
+        if let Some(witness) = self.witnesses.last() {
+            return &witness.file;
+        }
+        self.lines.first().map_or("", |(file, _)| file)
+    }
+
+    /// The numbers of the finding's lines in one file.
+    pub fn lines_in(&self, file: &str) -> impl Iterator<Item = u32> {
+        self.lines.iter().filter(move |(name, _)| name == file).map(|(_, line)| *line)
+    }
+
+    /// Whether any of `lines` is among the finding's own.
+    pub fn involves_any(&self, lines: &[SourceLine]) -> bool {
+        self.lines.iter().any(|line| lines.contains(line))
     }
 }
 
-/// One side of a finding.
+/// A line of a source file.
+pub type SourceLine = (String, u32);
+
+/// One event that shows a fault. A race has two witnesses: one for each access.
 #[derive(Clone, Debug)]
 pub struct Witness {
     pub file: String,
     pub line: u32,
-    /// Such as "lane 3 of wave 0 writes `tile[3]`".
+    /// What happened there, such as "lane 3 of wave 0 writes `tile[3]`".
     pub label: String,
+    /// When it happened, if that is known.
     pub moment: Option<Moment>,
 }
 
-/// A step, named so that it can be found again once its workgroup is recorded.
+impl Witness {
+    pub fn source_line(&self) -> SourceLine {
+        (self.file.clone(), self.line)
+    }
+}
+
+/// Names a step without using its index in the trace.
+///
+/// The checks see every workgroup, but a trace records only some. A moment stays valid when the kernel is run again
+/// to record another workgroup, so the step can then be found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Moment {
     pub pass: PassId,
     pub workgroup: u32,
+    /// The wave's number in its workgroup.
     pub wave: u32,
-    /// Among the steps of the wave, from 0.
+    /// The step's position among the steps of that wave, from 0.
     pub nth: u32,
+    /// The lanes that are involved.
     pub lanes: LaneMask,
 }

@@ -18,9 +18,18 @@ pub struct Local {
     held: Vec<Option<(Reading, StepIndex)>>,
 }
 
+/// What one scalar of a local variable holds in one lane.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LocalValue {
+    pub reading: Reading,
+    /// The step that assigned it.
+    pub set_at: StepIndex,
+}
+
 impl Local {
-    pub fn get(&self, lane: Lane, leaf: usize) -> Option<(Reading, StepIndex)> {
-        *self.held.get(lane.index() * self.leaves.len() + leaf).filter(|_| leaf < self.leaves.len())?
+    pub fn value(&self, lane: Lane, leaf: usize) -> Option<LocalValue> {
+        let held = *self.held.get(lane.index() * self.leaves.len() + leaf).filter(|_| leaf < self.leaves.len())?;
+        held.map(|(reading, set_at)| LocalValue { reading, set_at })
     }
 
     /// Takes the values of a step, from the scalar `first` on, except where a later step has set them.

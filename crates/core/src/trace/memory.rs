@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::timeline::{PAGE, Page, Timeline, Written};
-use super::{Reading, Step, StepIndex, Trace, WaveId};
+use super::{Reading, Step, StepIndex, StepLane, Trace, WaveId};
 use crate::kernel::{Space, VariableId};
 use crate::scenario::PassId;
 use crate::scenario::ResourceId;
@@ -20,6 +20,15 @@ use crate::values::scalar::Scalar;
 pub enum Region {
     Buffer(ResourceId),
     Shared(VariableId),
+}
+
+/// How a region is declared.
+#[derive(Clone, Copy)]
+pub struct RegionInfo<'t> {
+    pub name: &'t str,
+    pub layout: &'t Layout,
+    /// The size in bytes.
+    pub size: usize,
 }
 
 /// What one region holds.
@@ -53,8 +62,8 @@ impl Memory<'_> {
     }
 
     /// The recorded step of this pass that wrote a place last.
-    pub fn writer(&self, offset: u32) -> Option<(StepIndex, Lane)> {
-        self.written(offset).map(|written| (written.step, Lane(written.lane.into())))
+    pub fn last_write(&self, offset: u32) -> Option<StepLane> {
+        self.written(offset).map(|written| StepLane { step: written.step, lane: Lane(written.lane.into()) })
     }
 }
 
@@ -73,14 +82,16 @@ impl Trace {
     }
 
     /// A region's name, type and size in bytes.
-    pub fn describe(&self, pass: PassId, region: Region) -> (&str, &Layout, usize) {
+    pub fn region_info(&self, pass: PassId, region: Region) -> RegionInfo<'_> {
         match region {
-            Region::Buffer(buffer) => {
-                (&self.buffers[buffer].name, &self.buffers[buffer].layout, self.output(buffer).len())
-            }
+            Region::Buffer(buffer) => RegionInfo {
+                name: &self.buffers[buffer].name,
+                layout: &self.buffers[buffer].layout,
+                size: self.output(buffer).len(),
+            },
             Region::Shared(variable) => {
                 let variable = &self.debug_info(pass).variables[variable];
-                (&variable.name, &variable.layout, variable.layout.size() as usize)
+                RegionInfo { name: &variable.name, layout: &variable.layout, size: variable.layout.size() as usize }
             }
         }
     }
@@ -94,12 +105,12 @@ impl Trace {
 
     /// The last recorded write to a place in a buffer, in the passes before `pass`. A later pass that changed the place
     /// without a recorded write ends the search: another workgroup, or the scenario, wrote it.
-    pub fn write_before(&self, buffer: ResourceId, offset: u32, pass: PassId) -> Option<(StepIndex, Lane)> {
+    pub fn last_write_before(&self, buffer: ResourceId, offset: u32, pass: PassId) -> Option<StepLane> {
         for pass in (0..pass.min(self.end()).0).rev().map(PassId) {
             let steps = self.pass_steps(pass);
             let last = steps.clone().next_back().map(|last| self.step(StepIndex::new(last)));
             let writer = last.and_then(|last| {
-                self.memory(Region::Buffer(buffer), last.wave_id, StepIndex::new(steps.end)).writer(offset)
+                self.memory(Region::Buffer(buffer), last.wave_id, StepIndex::new(steps.end)).last_write(offset)
             });
             let byte = |pass| self.contents(buffer, pass).get(offset as usize..).map(|rest| &rest[..rest.len().min(4)]);
             if writer.is_some() || byte(pass) != byte(pass.following()) {
@@ -109,8 +120,8 @@ impl Trace {
         None
     }
 
-    pub fn final_write(&self, buffer: ResourceId, offset: u32) -> Option<(StepIndex, Lane)> {
-        self.write_before(buffer, offset, self.end())
+    pub fn last_write(&self, buffer: ResourceId, offset: u32) -> Option<StepLane> {
+        self.last_write_before(buffer, offset, self.end())
     }
 
     pub fn at_start(&self, region: Region, pass: PassId) -> Memory<'_> {

@@ -5,35 +5,30 @@
 mod file;
 mod finding;
 mod locals;
+mod machine;
 mod memory;
+mod old_forms;
 mod paths;
 mod step;
 mod steps;
 mod timeline;
 
-use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use serde::Serialize;
 
 pub use self::file::EXTENSION;
 pub use self::finding::*;
-pub use self::locals::{Local, MAX_SCALARS};
-pub use self::memory::{Memory, Region};
+pub use self::locals::{Local, LocalValue, MAX_SCALARS};
+pub use self::machine::{EngineKind, LaneOrder, Machine, Schedule};
+pub use self::memory::{Memory, Region, RegionInfo};
 pub use self::step::{Base, Reading, Step, spell};
-pub use self::steps::{Mark, StepIndex, Steps, Wave, WaveId};
+pub use self::steps::{Mark, SplitSteps, StepHeaders, StepIndex, StepLane, Steps, Wave, WaveId};
 use crate::files::SourceFile;
 use crate::kernel::{DebugInfo, VariableId};
 use crate::scenario::PassId;
 use crate::scenario::{About, Outcome, Pass, Resource, ResourceId, Scenario, Verdict};
 use crate::values::layout::Layout;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum EngineKind {
-    Gpu,
-    Sim,
-}
 
 /// Which module gave the output of a capture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -52,47 +47,12 @@ pub struct View<'t> {
     pub buffer: ResourceId,
 }
 
-/// What ran the kernel.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Machine {
-    pub engine: EngineKind,
-    pub device: String,
-    pub wave_size: u32,
-    /// The simulator's settings, as their options spell them.
-    pub live_lanes: Option<u32>,
-    pub lane_order: Option<String>,
-    pub schedule: Option<String>,
-}
-
-impl Machine {
-    /// The device without the details that its driver adds in brackets.
-    pub fn short_device(&self) -> &str {
-        self.device.split(" (").next().unwrap_or_default()
-    }
-
-    /// The simulator's settings that are not the usual ones.
-    pub fn quirks(&self) -> Vec<String> {
-        let live = self.live_lanes.filter(|live| *live != self.wave_size).map(|live| format!("{live} live lanes"));
-        let order = self.lane_order.clone().filter(|order| order != "linear");
-        [live, order, self.schedule.clone().filter(|schedule| schedule != "forward")].into_iter().flatten().collect()
-    }
-}
-
-impl fmt::Display for Machine {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.engine {
-            EngineKind::Gpu => write!(f, "GPU capture · {} · wave {}", self.short_device(), self.wave_size)?,
-            EngineKind::Sim => write!(f, "Simulated · wave {}", self.wave_size)?,
-        }
-        self.quirks().iter().try_for_each(|quirk| write!(f, " · {quirk}"))
-    }
-}
-
 #[derive(Debug)]
 pub struct Trace {
     pub about: About,
     pub machine: Machine,
     pub kernels: Vec<Arc<DebugInfo>>,
+    // RENAME resources
     pub buffers: Vec<Resource>,
     pub passes: Vec<Pass>,
     pub verdict: Verdict,
@@ -247,6 +207,7 @@ impl Trace {
     }
 
     /// No expectation failed, and no finding is an error.
+    // RENAME passed
     pub fn is_sound(&self) -> bool {
         self.verdict.outcome != Outcome::Fail && self.errors().next().is_none()
     }
