@@ -2,5 +2,6 @@
 
 pub mod lanes;
 pub mod layout;
+mod parse;
 pub mod rounding;
 pub mod scalar;

@@ -1,12 +1,16 @@
-//! Scalars of every width, held as bits: reading them from text and writing them out.
+//! Scalar types of every width, and their values, which are held as bits.
 
 use std::fmt;
 
 use half::f16;
 use serde::{Deserialize, Serialize};
 
-use crate::values::rounding::{for_narrowing, nearest_f16};
+use crate::values::rounding::nearest_f16;
 
+/// The bytes of a 32-bit word, which is the unit of registers and of traces.
+pub const WORD_BYTES: u32 = 4;
+
+/// How the bits of a scalar are to be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ScalarKind {
     Bool,
@@ -15,10 +19,11 @@ pub enum ScalarKind {
     Float,
 }
 
+/// A scalar type, such as `u32` or `f16`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Scalar {
     pub kind: ScalarKind,
-    /// 8, 16, 32 or 64. A bool takes 32.
+    /// The width, which is 8, 16, 32 or 64. A bool takes 32 bits.
     pub bits: u8,
 }
 
@@ -27,24 +32,28 @@ impl Scalar {
     pub const U32: Self = Self { kind: ScalarKind::Uint, bits: 32 };
     pub const F64: Self = Self { kind: ScalarKind::Float, bits: 64 };
 
+    /// The bytes that the type takes in memory.
     pub fn bytes(self) -> u32 {
         u32::from(self.bits / 8)
     }
 
-    /// The 32-bit words that it takes in a register or a trace.
+    /// The 32-bit words that the type takes in a register or a trace.
     pub fn words(self) -> u32 {
-        u32::from(self.bits).div_ceil(32)
+        u32::from(self.bits).div_ceil(u32::BITS)
     }
 
-    /// Every bit that it uses.
+    /// A mask of all the bits within the type's width.
     pub fn mask(self) -> u64 {
         u64::MAX >> (64 - self.bits)
     }
 
+    /// Reads bits as a two's complement integer of this width.
     pub fn sign_extend(self, bits: u64) -> i64 {
-        (bits << (64 - self.bits)) as i64 >> (64 - self.bits)
+        let unused = 64 - self.bits;
+        (bits << unused) as i64 >> unused
     }
 
+    /// Reads bits as a float of this width. An f64 holds any of them exactly.
     pub fn decode_float(self, bits: u64) -> f64 {
         match self.bits {
             16 => f16::from_bits(bits as u16).to_f64(),
@@ -53,7 +62,7 @@ impl Scalar {
         }
     }
 
-    /// The bits of the nearest float of this width.
+    /// The bits of the float of this width that is nearest to `value`.
     pub fn encode_float(self, value: f64) -> u64 {
         match self.bits {
             16 => u64::from(nearest_f16(value).to_bits()),
@@ -62,41 +71,60 @@ impl Scalar {
         }
     }
 
-    /// The least and greatest value of an integer or bool.
-    pub fn range(self) -> (i128, i128) {
-        let mask = i128::from(self.mask());
+    /// The smallest value of an integer or bool type.
+    pub fn min_value(self) -> i128 {
         match self.kind {
-            ScalarKind::Bool => (0, 1),
-            ScalarKind::Int => (-mask / 2 - 1, mask / 2),
-            _ => (0, mask),
+            ScalarKind::Int => -self.max_value() - 1,
+            _ => 0,
         }
     }
 
+    /// The largest value of an integer or bool type.
+    pub fn max_value(self) -> i128 {
+        match self.kind {
+            ScalarKind::Bool => 1,
+            ScalarKind::Int => i128::from(self.mask() >> 1),
+            _ => i128::from(self.mask()),
+        }
+    }
+
+    // OLD FORM: it goes once it has no caller.
+    pub fn range(self) -> (i128, i128) {
+        (self.min_value(), self.max_value())
+    }
+
+    /// The value of this type that has these bits. Bits beyond its width are dropped.
+    // RENAME with_bits
     pub fn with(self, bits: u64) -> Number {
         Number { scalar: self, bits: bits & self.mask() }
     }
 
-    /// Reads one at a byte offset; past the end it is zero.
+    /// Reads a value of this type at a byte offset. Past the end of the memory it is zero.
     pub fn read(self, memory: &[u8], offset: usize) -> Number {
-        let mut bytes = [0; 8];
-        if let Some(found) = memory.get(offset..offset + self.bytes() as usize) {
-            bytes[..found.len()].copy_from_slice(found);
+        let mut bytes = [0; size_of::<u64>()];
+        if let Some(stored) = memory.get(offset..offset + self.bytes() as usize) {
+            bytes[..stored.len()].copy_from_slice(stored);
         }
         self.with(u64::from_le_bytes(bytes))
     }
 
+    /// Converts an integer to this type. The error is a message that says why it does not fit.
     pub fn integer(self, value: i128) -> Result<Number, String> {
         if self.kind == ScalarKind::Float {
             // By way of an f64, a long integer would be rounded twice. One that fits an f16 is exact in either type.
-            return self.float(if self.bits == 32 { (value as f32).into() } else { value as f64 });
+            let rounded = if self.bits == 32 { f64::from(value as f32) } else { value as f64 };
+            return self.float(rounded);
         }
-        let (least, most) = self.range();
-        if !(least..=most).contains(&value) {
-            return Err(format!("{value} does not fit {self}, which holds {least} to {most}"));
+
+        let min = self.min_value();
+        let max = self.max_value();
+        if !(min..=max).contains(&value) {
+            return Err(format!("{value} does not fit {self}, which holds {min} to {max}"));
         }
         Ok(self.with(value as u64))
     }
 
+    /// Converts a float to this type. The error is a message that says why it does not fit.
     pub fn float(self, value: f64) -> Result<Number, String> {
         if self.kind != ScalarKind::Float {
             if value.fract() != 0.0 {
@@ -104,58 +132,16 @@ impl Scalar {
             }
             return self.integer(value as i128);
         }
+
         let bits = self.encode_float(value);
         if value.is_finite() && self.decode_float(bits).is_infinite() {
             return Err(format!("{value:e} is too large for {self}"));
         }
         Ok(self.with(bits))
     }
-
-    /// Reads a number as people type it: `12`, `1.0`, `1e3`, `0xFF`, `0b101`, `true`, `nan`, `-inf`.
-    /// For a signed integer, hexadecimal and binary may spell the bits of a negative number.
-    pub fn parse(self, text: &str) -> Result<Number, String> {
-        let plain = text.trim().to_ascii_lowercase().replace('_', "").replace('−', "-");
-        let not_a_number = || format!("`{text}` is not a number");
-        let (sign, unsigned) = plain.strip_prefix('-').map_or((1, plain.trim_start_matches('+')), |rest| (-1, rest));
-        for (prefix, radix) in [("0x", 16), ("0b", 2)] {
-            if let Some(digits) = unsigned.strip_prefix(prefix) {
-                let value = u64::from_str_radix(digits, radix).map_err(|_| not_a_number())?;
-                if self.kind == ScalarKind::Int && sign == 1 && value <= self.mask() {
-                    return Ok(self.with(value));
-                }
-                return self.integer(sign * i128::from(value));
-            }
-        }
-        if let Ok(truth) = plain.parse::<bool>() {
-            return self.integer(truth.into());
-        }
-        let value: f64 = plain.parse().map_err(|_| not_a_number())?;
-        if value.is_infinite() && !plain.contains("inf") {
-            return Err(format!("{text} is too large for {self}"));
-        }
-        match exact_integer(&plain) {
-            _ if self == Self::F64 => self.float(value),
-            _ if self.kind == ScalarKind::Float => {
-                self.float(for_narrowing(&plain, value, |wide| self.encode_float(wide)))
-            }
-            Some(whole) => self.integer(whole),
-            None if value.abs() > 1e30 => Err(format!("{text} does not fit {self}")),
-            None => Err(format!("{text} is not a whole number, which {self} needs")),
-        }
-    }
 }
 
-/// The integer that decimal text such as `12.50e1` spells, without going through a float.
-fn exact_integer(text: &str) -> Option<i128> {
-    let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
-    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let fraction = fraction.trim_end_matches('0');
-    let digits: i128 = format!("{whole}{fraction}0").parse().ok()?;
-    let exponent = exponent.parse::<i32>().ok()?.checked_sub(fraction.len() as i32 + 1)?;
-    let scale = 10i128.checked_pow(exponent.unsigned_abs())?;
-    if exponent >= 0 { digits.checked_mul(scale) } else { (digits % scale == 0).then_some(digits / scale) }
-}
-
+/// A type prints as WGSL writes it.
 impl fmt::Display for Scalar {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.kind {
@@ -167,10 +153,11 @@ impl fmt::Display for Scalar {
     }
 }
 
-/// A scalar's value. Bits above its width are zero.
+/// A value of a scalar type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Number {
     pub scalar: Scalar,
+    /// The bits above the width of the type are zero, even in a negative number.
     pub bits: u64,
 }
 
@@ -179,53 +166,71 @@ impl Number {
         match self.scalar.kind {
             ScalarKind::Float => self.scalar.decode_float(self.bits),
             ScalarKind::Int => self.scalar.sign_extend(self.bits) as f64,
-            _ => self.bits as f64,
+            ScalarKind::Bool | ScalarKind::Uint => self.bits as f64,
         }
     }
 
-    /// Of an integer or bool.
+    /// The exact value of an integer or a bool.
     pub fn to_integer(self) -> i128 {
-        if self.scalar.kind == ScalarKind::Int { self.scalar.sign_extend(self.bits).into() } else { self.bits.into() }
+        match self.scalar.kind {
+            ScalarKind::Int => self.scalar.sign_extend(self.bits).into(),
+            _ => self.bits.into(),
+        }
     }
 
-    /// Low word first.
+    /// The one or two 32-bit words of the value, the low one first.
     pub fn words(self) -> impl Iterator<Item = u32> {
-        [self.bits as u32, (self.bits >> 32) as u32].into_iter().take(self.scalar.words() as usize)
+        let low = self.bits as u32;
+        let high = (self.bits >> u32::BITS) as u32;
+        [low, high].into_iter().take(self.scalar.words() as usize)
     }
 
-    /// Writes it at a byte offset; past the end nothing is written.
+    /// Writes the value at a byte offset. Past the end of the memory nothing is written.
     pub fn write(self, memory: &mut [u8], offset: usize) {
         let size = self.scalar.bytes() as usize;
-        if let Some(place) = memory.get_mut(offset..offset + size) {
-            place.copy_from_slice(&self.bits.to_le_bytes()[..size]);
+        if let Some(target) = memory.get_mut(offset..offset + size) {
+            target.copy_from_slice(&self.bits.to_le_bytes()[..size]);
         }
     }
 
-    /// Integers match exactly. Floats may differ by `tolerance`, taken as a share of the larger where that is above 1.
+    /// Whether two values count as the same result.
+    ///
+    /// Integers must be equal. Floats may differ by `tolerance`, which is absolute up to a magnitude of 1, and
+    /// relative to the larger value above that. One NaN matches another.
     pub fn matches(self, other: Self, tolerance: f64) -> bool {
         if self.scalar.kind != ScalarKind::Float && other.scalar.kind != ScalarKind::Float {
             return self.bits == other.bits;
         }
-        let (a, b) = (self.to_f64(), other.to_f64());
-        let close = (a - b).is_finite() && (a - b).abs() <= tolerance * a.abs().max(b.abs()).max(1.0);
-        a == b || a.is_nan() && b.is_nan() || close
+
+        let a = self.to_f64();
+        let b = other.to_f64();
+        if a == b || (a.is_nan() && b.is_nan()) {
+            return true;
+        }
+        let difference = (a - b).abs();
+        let scale = a.abs().max(b.abs()).max(1.0);
+        difference.is_finite() && difference <= tolerance * scale
     }
 
-    /// JSON has no words for NaN and infinity, so those are the strings that scenarios use.
+    /// The value in JSON. JSON has no NaN or infinity, so those become the strings that scenarios use for them.
     pub fn to_json(self) -> serde_json::Value {
         match self.scalar.kind {
             ScalarKind::Bool => (self.bits != 0).into(),
             ScalarKind::Uint => self.bits.into(),
             ScalarKind::Int => self.scalar.sign_extend(self.bits).into(),
             ScalarKind::Float => {
+                // Going through the text keeps the f32 0.1 from turning into 0.10000000149011612.
                 let text = self.to_string();
-                text.parse().ok().and_then(serde_json::Number::from_f64).map_or(text.into(), Into::into)
+                match text.parse::<f64>() {
+                    Ok(value) if value.is_finite() => value.into(),
+                    _ => text.into(),
+                }
             }
         }
     }
 }
 
-/// Decimal. A float gets the fewest digits that read back as the same value.
+/// A value prints in decimal. A float gets the fewest digits that read back as the same value.
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let value = self.to_f64();
@@ -236,41 +241,6 @@ impl fmt::Display for Number {
             ScalarKind::Float if value.is_nan() => f.write_str("nan"),
             ScalarKind::Float if self.scalar.bits == 64 => write!(f, "{value:?}"),
             ScalarKind::Float => write!(f, "{:?}", value as f32),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn scalar(kind: ScalarKind, bits: u8) -> Scalar {
-        Scalar { kind, bits }
-    }
-
-    #[test]
-    fn numbers_read_as_people_type_them() {
-        let (i32_, u64_, f32_) =
-            (scalar(ScalarKind::Int, 32), scalar(ScalarKind::Uint, 64), scalar(ScalarKind::Float, 32));
-        for (ty, text, bits) in [
-            (Scalar::U32, "1.0", 1),
-            (Scalar::U32, "1e3", 1000),
-            (Scalar::U32, "12.50E1", 125),
-            (Scalar::U32, "0xFF", 255),
-            (i32_, "-1", 0xffff_ffff),
-            (i32_, "0xFFFFFFFF", 0xffff_ffff),
-            (u64_, "18446744073709551615", u64::MAX),
-            (u64_, "9007199254740993.0", 9_007_199_254_740_993),
-            (f32_, "-inf", 0xff80_0000),
-            (f32_, "-0.0", 0x8000_0000),
-            (scalar(ScalarKind::Float, 16), "1.5", 0x3e00),
-        ] {
-            assert_eq!(ty.parse(text).map(|number| number.bits), Ok(bits), "{text}");
-        }
-        for (ty, text) in
-            [(Scalar::U32, "-1"), (Scalar::U32, "1.5"), (Scalar::U32, "nan"), (i32_, "2147483648"), (f32_, "1e39")]
-        {
-            assert!(ty.parse(text).is_err(), "{text}");
         }
     }
 }
