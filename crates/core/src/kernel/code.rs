@@ -1,14 +1,20 @@
 //! The kernel's code, in the small form that both engines run.
 //!
-//! It is SPIR-V with the hard parts taken out. Every function has one caller, so each site has one call stack.
-//! There are no pointers, phis, images or specialization constants. Blocks stand in structured order: all of a
-//! construct comes before its merge block, and a loop's body before its continue block.
+//! It is SPIR-V with the hard parts taken out:
+//!
+//! - Each call has its own copy of the callee. So a function has one caller, and a site has one call stack.
+//! - There are no pointers, phis, images or specialization constants.
+//! - Blocks are in structured order: all of a construct comes before its merge block, and the body of a loop comes
+//!   before its continue block.
 
 use std::sync::Arc;
 
 use rspirv::spirv::{BuiltIn, GlslStd450Op, Op};
 
-use super::{Access, Atomic, Barrier, Location, SiteId, VariableId, WaveOp};
+use super::atomics::Atomic;
+use super::debug_info::{Access, Location, SiteId, VariableId};
+use super::memory_model::Barrier;
+use super::wave::WaveOp;
 use crate::base::index::index;
 use crate::values::layout::Layout;
 
@@ -19,41 +25,61 @@ index!(
     BlockId => Block
 );
 
+impl FunctionId {
+    pub const ENTRY_POINT: Self = Self(0);
+}
+
+/// An SSA value: a constant, a parameter, or the result of one instruction.
 #[derive(Debug)]
 pub struct Value {
-    /// Laid out as in registers: each scalar in one word, or two.
+    /// Its type, laid out as in registers, where each scalar takes one word, or two if it has 64 bits.
     pub layout: Arc<Layout>,
+    /// Its words, if it is a constant.
     pub constant: Option<Vec<u32>>,
-    /// The source forbids fusing the operation that makes it.
+    /// The operation that makes it must not be fused with another, as into a multiply-add.
     pub precise: bool,
 }
 
+/// The entry point, or the copy of a function that belongs to one call.
 #[derive(Debug, Default)]
 pub struct Function {
     pub parameters: Vec<ValueId>,
-    /// The caller's name for what it returns.
+    /// The value in which the caller receives what the function returns.
     pub result: Option<ValueId>,
     pub blocks: Vec<Block>,
 }
 
+/// A basic block.
 #[derive(Debug)]
 pub struct Block {
-    /// Empty in a loop's header.
+    /// The header of a loop never has any instructions.
     pub instructions: Vec<Instruction>,
+    /// The construct that the block is the header of.
     pub construct: Option<Construct>,
+    // RENAME terminator
     pub exit: Exit,
-    /// Of the exit.
+    /// The source line of the terminator.
     pub at: Location,
 }
 
-/// What a block is the header of.
+impl Block {
+    pub(super) fn is_loop_header(&self) -> bool {
+        matches!(self.construct, Some(Construct::Loop { .. }))
+    }
+}
+
+/// A construct of structured control flow. Lanes that diverge inside it reconverge at its `merge` block.
 #[derive(Clone, Copy, Debug)]
 pub enum Construct {
+    /// An `if` or a `switch`.
     Selection { merge: BlockId },
+    /// A loop. `continuing` is its continue target, to which a `continue` statement jumps.
     Loop { merge: BlockId, continuing: BlockId },
 }
 
+/// How a block ends.
 #[derive(Debug)]
+// RENAME Terminator
 pub enum Exit {
     Jump(BlockId),
     Branch { condition: ValueId, then: BlockId, otherwise: BlockId },
@@ -62,74 +88,103 @@ pub enum Exit {
     Unreachable,
 }
 
+/// One case of a switch.
+#[derive(Clone, Copy, Debug)]
+pub struct Case {
+    /// The bits that the selector must have, without sign extension.
+    pub literal: u64,
+    pub target: BlockId,
+}
+
 impl Exit {
+    /// The blocks that may run next. The default of a switch comes last.
     pub fn targets(&self) -> Vec<BlockId> {
         match self {
             Self::Jump(target) => vec![*target],
             Self::Branch { then, otherwise, .. } => vec![*then, *otherwise],
-            Self::Switch { default, cases, .. } => cases.iter().map(|(_, target)| *target).chain([*default]).collect(),
+            Self::Switch { default, .. } => self.cases().map(|case| case.target).chain([*default]).collect(),
             Self::Return(_) | Self::Unreachable => Vec::new(),
         }
     }
+
+    /// The cases of a switch, without its default. Other terminators have none.
+    pub fn cases(&self) -> impl Iterator<Item = Case> {
+        let cases = match self {
+            Self::Switch { cases, .. } => cases.as_slice(),
+            _ => &[],
+        };
+        cases.iter().map(|&(literal, target)| Case { literal, target })
+    }
 }
 
+/// An operation at its place in the code.
 #[derive(Debug)]
 pub struct Instruction {
     pub operation: Operation,
     pub result: Option<ValueId>,
     pub at: Location,
-    /// Recorded once the operation is done; for a barrier, on arrival.
+    /// The site whose step is recorded once the operation is done. A barrier records its step on arrival.
     pub site: Option<SiteId>,
 }
 
+/// What an instruction does.
 #[derive(Debug)]
 pub enum Operation {
-    /// An instruction without side effects. Its literal operands follow its arguments.
+    /// A core instruction without side effects. In SPIR-V, its `literals` follow its `arguments`.
     Compute {
         op: Op,
         arguments: Vec<ValueId>,
         literals: Vec<u32>,
     },
+    /// A function of the `GLSL.std.450` instruction set, with its arguments.
     Glsl(GlslStd450Op, Vec<ValueId>),
+    /// Reads a built-in input, as [`built_in_width`] unsigned 32-bit components.
     BuiltIn(BuiltIn),
-    /// Any value at all.
+    /// Gives an undefined value, as `OpUndef` does.
     Undefined,
-    /// A local comes into being, and holds nothing yet.
+    /// Starts the lifetime of a local, which is uninitialized until it is stored to.
     Declare(VariableId),
     Load(Place),
     Store(Place, ValueId),
+    /// An atomic load has no `operand`, and only a compare-exchange has a `comparator`.
     Atomic {
         atomic: Atomic,
         place: Place,
         operand: Option<ValueId>,
         comparator: Option<ValueId>,
     },
-    /// The length of a buffer's open-ended array.
+    /// Gives the length of the runtime array at the end of a buffer.
     Length(VariableId),
+    /// The `operand` is the data. The `argument` is a lane number, a distance or a partition mask.
     Wave {
         op: WaveOp,
         operand: Option<ValueId>,
         argument: Option<ValueId>,
     },
     Barrier(Barrier),
+    /// Calls a function with these arguments.
     Call(FunctionId, Vec<ValueId>),
-    /// Does nothing but carry a site.
+    /// Does nothing. It carries the site of a branch, a call or a return.
     Mark,
 }
 
-/// An access with the 32-bit values of its run-time indices.
+/// The part of a variable that a load, a store or an atomic touches. It stands in for a pointer.
 #[derive(Clone, Debug)]
 pub struct Place {
     pub access: Access,
+    /// A 32-bit integer for each dynamic index of the access.
     pub indices: Vec<ValueId>,
 }
 
-/// How many components a built-in input has.
+/// The number of components that a built-in input has.
 pub fn built_in_width(built_in: BuiltIn) -> u32 {
-    use BuiltIn::*;
     match built_in {
-        NumWorkgroups | WorkgroupId | LocalInvocationId | GlobalInvocationId => 3,
-        SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask => 4,
+        BuiltIn::NumWorkgroups | BuiltIn::WorkgroupId | BuiltIn::LocalInvocationId | BuiltIn::GlobalInvocationId => 3,
+        BuiltIn::SubgroupEqMask
+        | BuiltIn::SubgroupGeMask
+        | BuiltIn::SubgroupGtMask
+        | BuiltIn::SubgroupLeMask
+        | BuiltIn::SubgroupLtMask => 4,
         _ => 1,
     }
 }

@@ -1,48 +1,82 @@
-//! SPIR-V, read once: types, layouts, bindings, source map and sites.
+//! A compute kernel in the form that both engines run, and the reader that makes it from SPIR-V.
 //!
-//! What no engine could run is refused here, by name and line. This module knows nothing of source languages or wgpu.
+//! [`read()`] goes through a module once and returns a [`Kernel`], which has three main parts:
+//!
+//! - The code: [`Function`]s of [`Block`]s of [`Instruction`]s, a much simplified SPIR-V.
+//! - The [`DebugInfo`]: source files, variables, the [`Site`]s at which steps are recorded, and the [`dataflow`]
+//!   between them. A trace keeps this part and drops the code.
+//! - The [`Original`] module, which a device runs as a check on the other two.
+//!
+//! What no engine could run is refused here, by name and line. This module does not depend on any compiler or on wgpu.
 
+mod atomics;
 mod code;
 pub mod dataflow;
 mod debug_info;
 mod feeds;
 pub mod integer;
 mod iterations;
-mod operations;
+mod memory_model;
+mod operator;
 mod original;
 mod read;
 mod requirements;
+mod wave;
 
 use std::sync::Arc;
 
-pub use code::*;
-pub use debug_info::*;
-pub use operations::*;
-pub use original::*;
-pub use read::{Input, entry_points, read};
-pub use requirements::*;
+pub use self::atomics::{Atomic, AtomicOp};
+pub use self::code::{
+    Block, BlockId, Case, Construct, Exit, Function, FunctionId, Instruction, Operation, Place, Value, ValueId,
+    built_in_width,
+};
+pub use self::debug_info::{
+    Access, Bound, CallSite, Column, DebugInfo, Feed, FileId, Frame, FrameId, Link, Location, Loop, LoopId, Role,
+    Rules, Site, SiteId, SiteKind, Space, Usage, Variable, VariableId,
+};
+pub use self::memory_model::{Barrier, Coherence, Ordering, Scope};
+pub use self::operator::Operator;
+pub use self::original::{Binding, BindingKind, Descriptor, Original, SpirVModule, WgslBinding, WgslModule};
+pub use self::read::{ConstantValue, Input, TexelWidth, entry_points, read};
+pub use self::requirements::{FloatMode, FloatRule, Quads, Requirements, WaveSizes};
+pub use self::wave::{Group, Scan, Shuffle, WaveOp};
+use crate::values::scalar::Number;
 
-/// The words of a SPIR-V module that come before its first instruction.
+/// The number of words that come before the first instruction of a SPIR-V module.
 pub const HEADER_WORDS: usize = 5;
 
+/// One compute entry point, with everything that an engine needs to run it.
 #[derive(Debug)]
 pub struct Kernel {
     pub debug_info: Arc<DebugInfo>,
+    /// The constants, parameters and results of all functions.
     pub values: Vec<Value>,
-    /// The entry point comes first, and callers before their callees.
+    /// The entry point comes first, and callers come before their callees.
     pub functions: Vec<Function>,
-    /// For each site, the values of its columns.
+    /// For each site, the value that each of its columns records.
+    // RENAME site_values
     pub recorded: Vec<Vec<ValueId>>,
     pub requirements: Requirements,
-    /// In the order in which the kernel first uses them.
+    /// The buffers, in the order in which the kernel first uses them.
     pub bindings: Vec<Binding>,
     pub original: Original,
-    /// For each variable, its `OpName`, which even a compiler's hidden copy of a local has.
+    /// For each variable, its `OpName`. A compiler's hidden copy of a local has one, although its name is empty.
+    // RENAME op_names
     pub labels: Vec<String>,
-    /// The names and numbers of the specialization constants that were given a value.
+    /// The keys under which specialization constants were given a value. A key is a name or a `SpecId`.
+    // RENAME specialized_keys
     pub specialized: Vec<String>,
-    /// Each `SpecId` that was given a value, with that value.
-    pub specialization: Vec<(u32, crate::values::scalar::Number)>,
-    /// What the user should know of how the module was read.
+    /// The same as `spec_constants`.
+    pub specialization: Vec<(u32, Number)>,
+    /// The specialization constants that were given a value, in the order of their ids.
+    pub spec_constants: Vec<SpecConstant>,
+    /// What the user should know about how the module was read.
     pub remarks: Vec<String>,
+}
+
+/// The value that the specialization constants with one `SpecId` were given.
+#[derive(Clone, Copy, Debug)]
+pub struct SpecConstant {
+    pub id: u32,
+    pub value: Number,
 }

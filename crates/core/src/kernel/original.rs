@@ -1,13 +1,14 @@
 //! The kernel as its own compiler made it, and the bindings that it is run with.
 //!
-//! A device runs this for the output that is judged. It shares nothing with the code that the engines run, so it
-//! shows when Lanescope has misread a kernel.
+//! A device runs this to get the output that is judged. It shares nothing with the code that the engines run, so a
+//! difference between the two shows that Lanescope has misread the kernel.
 
 use rspirv::spirv::Word;
 use serde::{Deserialize, Serialize};
 
-use super::{Variable, VariableId};
+use super::debug_info::{Variable, VariableId};
 
+/// The user's module, untouched.
 #[derive(Debug)]
 pub enum Original {
     SpirV(SpirVModule),
@@ -16,61 +17,71 @@ pub enum Original {
     Unusable(String),
 }
 
+/// A SPIR-V binary, with the facts that decide whether a device can take it.
 #[derive(Debug)]
 pub struct SpirVModule {
     pub words: Vec<u32>,
-    /// The name in its `OpEntryPoint`.
+    /// The name in its `OpEntryPoint`, which may differ from the name in the source.
     pub entry: String,
+    /// The names in its `OpExtension` instructions.
     pub extensions: Vec<String>,
-    /// It holds an `OpCopyLogical`.
+    /// It contains an `OpCopyLogical`.
     pub copies_logically: bool,
-    /// It gives its workgroup size by `LocalSizeId`.
+    /// It gives its workgroup size with the execution mode `LocalSizeId`.
     pub size_by_id: bool,
 }
 
+/// WGSL text, which wgpu compiles by itself.
 #[derive(Debug)]
 pub struct WgslModule {
     pub text: String,
     pub entry: String,
+    /// The values of its `override` declarations, by name or id.
     pub overrides: Vec<(String, f64)>,
     pub bindings: Vec<WgslBinding>,
 }
 
+/// A buffer that the entry point of a [`WgslModule`] uses.
 #[derive(Debug)]
 pub struct WgslBinding {
-    /// Push constants have none.
+    /// Push constants have no descriptor.
     pub descriptor: Option<Descriptor>,
     pub kind: BindingKind,
-    /// wgpu binds nothing smaller.
+    /// The size of the smallest buffer that wgpu accepts for it.
+    // RENAME min_bytes
     pub least_bytes: u64,
 }
 
+/// The numbers under which a buffer is bound. WGSL calls the set a group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Descriptor {
     pub set: u32,
     pub binding: u32,
 }
 
+/// What a buffer is bound as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BindingKind {
     Storage,
     ReadOnlyStorage,
     Uniform,
     PushConstants,
-    /// A typed buffer, such as `RWBuffer<T>`.
+    /// A storage texel buffer, such as HLSL's `RWBuffer<T>`.
     Texels,
+    /// A uniform texel buffer, such as HLSL's `Buffer<T>`.
     ReadOnlyTexels,
 }
 
-/// One buffer of the entry point, with every declaration that stands for it.
+/// One buffer of the entry point. A shader may declare it several times, to see it as different types.
 #[derive(Debug)]
 pub struct Binding {
-    /// Push constants have none. Two bindings have the same where a compiler put HLSL's `t0` and `u0` on one number.
+    /// Push constants have no descriptor. Two bindings have the same one where a compiler gave HLSL's registers `t0`
+    /// and `u0` the same number.
     pub descriptor: Option<Descriptor>,
     pub kind: BindingKind,
-    /// The declarations that the kernel uses, in the order of the source. Empty if only unreachable code uses it.
+    /// The declarations that the kernel uses, in source order. There are none if only unreachable code uses the buffer.
     pub variables: Vec<VariableId>,
-    /// The declarations that it does not use.
+    /// The declarations that the kernel does not use.
     pub unused: Vec<Variable>,
     /// The `OpVariable` of each declaration that the entry point refers to.
     pub ids: Vec<Word>,

@@ -1,34 +1,48 @@
-//! What a module asks of an engine beyond its types and instructions.
+//! What a module requires of an engine, beyond its types and instructions.
+
+use std::fmt;
 
 use rspirv::spirv::{Capability, ExecutionMode};
 use serde::{Deserialize, Serialize};
 
-use super::Location;
+use super::debug_info::Location;
 
+/// The capabilities, execution modes and attributes of an entry point.
 #[derive(Clone, Debug, Default)]
 pub struct Requirements {
-    /// It stays within what wgpu can translate for Metal and DirectX 12.
+    /// The kernel stays within what wgpu can translate for Metal and DirectX 12.
     pub portable: bool,
+    /// It has the execution mode `MaximallyReconvergesKHR`.
     pub maximal_reconvergence: bool,
+    /// It has the execution mode `SubgroupUniformControlFlowKHR`.
     pub uniform_control_flow: bool,
     pub capabilities: Vec<Capability>,
     pub float_modes: Vec<FloatMode>,
-    /// It says which float optimizations are allowed. The engines make none, which is always allowed.
+    /// It uses `FloatControls2` to say which float optimizations are allowed. The engines make none, which is always
+    /// allowed.
     pub strict_floats: bool,
+    /// How its threads must be arranged in quads, if it cares.
     pub quads: Option<Quads>,
-    /// The only sizes at which it runs.
+    /// The only wave sizes at which it runs, if it names any.
     pub wave_sizes: Option<WaveSizes>,
-    /// Where the entry point starts.
+    /// The first line of the entry point. An error about a requirement points there.
     pub entry_at: Location,
 }
 
-/// A rule on rounding, subnormals or special values, for floats of one width.
+/// A rule for the floats of one width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FloatMode {
     pub rule: FloatRule,
     pub bits: u32,
 }
 
+impl fmt::Display for FloatMode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the execution mode {:?} for {}-bit floats", self.rule.execution_mode(), self.bits)
+    }
+}
+
+/// A rule on subnormals, special values or rounding, from `SPV_KHR_float_controls`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FloatRule {
     DenormPreserve,
@@ -47,45 +61,67 @@ impl FloatRule {
         Self::RoundToZero,
     ];
 
-    /// The execution mode that asks for it, and the capability which that needs.
-    pub fn in_spirv(self) -> (ExecutionMode, Capability) {
+    /// The execution mode that asks for the rule.
+    pub fn execution_mode(self) -> ExecutionMode {
         match self {
-            Self::DenormPreserve => (ExecutionMode::DenormPreserve, Capability::DenormPreserve),
-            Self::DenormFlushToZero => (ExecutionMode::DenormFlushToZero, Capability::DenormFlushToZero),
-            Self::SignedZeroInfNanPreserve => {
-                (ExecutionMode::SignedZeroInfNanPreserve, Capability::SignedZeroInfNanPreserve)
-            }
-            Self::RoundToEven => (ExecutionMode::RoundingModeRTE, Capability::RoundingModeRTE),
-            Self::RoundToZero => (ExecutionMode::RoundingModeRTZ, Capability::RoundingModeRTZ),
+            Self::DenormPreserve => ExecutionMode::DenormPreserve,
+            Self::DenormFlushToZero => ExecutionMode::DenormFlushToZero,
+            Self::SignedZeroInfNanPreserve => ExecutionMode::SignedZeroInfNanPreserve,
+            Self::RoundToEven => ExecutionMode::RoundingModeRTE,
+            Self::RoundToZero => ExecutionMode::RoundingModeRTZ,
         }
     }
-}
 
-impl std::fmt::Display for FloatMode {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "the execution mode {:?} for {}-bit floats", self.rule.in_spirv().0, self.bits)
+    /// The capability that its execution mode needs.
+    pub fn capability(self) -> Capability {
+        match self {
+            Self::DenormPreserve => Capability::DenormPreserve,
+            Self::DenormFlushToZero => Capability::DenormFlushToZero,
+            Self::SignedZeroInfNanPreserve => Capability::SignedZeroInfNanPreserve,
+            Self::RoundToEven => Capability::RoundingModeRTE,
+            Self::RoundToZero => Capability::RoundingModeRTZ,
+        }
+    }
+
+    /// The same as [`Self::execution_mode`] and [`Self::capability`].
+    pub fn in_spirv(self) -> (ExecutionMode, Capability) {
+        (self.execution_mode(), self.capability())
     }
 }
 
 /// Which threads of a workgroup make a quad.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// RENAME QuadLayout
 pub enum Quads {
-    /// Four that follow each other in their local index.
+    /// Four threads with consecutive local indices.
     Linear,
-    /// Two by two, in x and y.
+    /// A block of two by two threads, in x and y.
     Square,
 }
 
 impl Quads {
-    /// The execution mode that asks for them, and the capability which that needs.
-    pub fn in_spirv(self) -> (ExecutionMode, Capability) {
+    /// The execution mode that asks for this layout.
+    pub fn execution_mode(self) -> ExecutionMode {
         match self {
-            Self::Linear => (ExecutionMode::DerivativeGroupLinearKHR, Capability::ComputeDerivativeGroupLinearKHR),
-            Self::Square => (ExecutionMode::DerivativeGroupQuadsKHR, Capability::ComputeDerivativeGroupQuadsKHR),
+            Self::Linear => ExecutionMode::DerivativeGroupLinearKHR,
+            Self::Square => ExecutionMode::DerivativeGroupQuadsKHR,
         }
     }
 
-    /// The local index of the thread that comes `nth` when the workgroup is listed quad by quad.
+    /// The capability that its execution mode needs.
+    pub fn capability(self) -> Capability {
+        match self {
+            Self::Linear => Capability::ComputeDerivativeGroupLinearKHR,
+            Self::Square => Capability::ComputeDerivativeGroupQuadsKHR,
+        }
+    }
+
+    /// The same as [`Self::execution_mode`] and [`Self::capability`].
+    pub fn in_spirv(self) -> (ExecutionMode, Capability) {
+        (self.execution_mode(), self.capability())
+    }
+
+    /// The local index of the thread that comes `nth` when a workgroup of this `width` is listed quad by quad.
     ///
     /// With square quads, a workgroup that is 4 wide and 2 high is listed as 0 1 4 5, 2 3 6 7.
     pub fn thread(self, nth: u32, width: u32) -> u32 {
@@ -93,17 +129,22 @@ impl Quads {
             Self::Linear => nth,
             Self::Square => {
                 let quad = nth / 4;
-                let x = quad % (width / 2) * 2 + nth % 2;
-                let y = quad / (width / 2) * 2 + nth / 2 % 2;
+                let corner = nth % 4;
+                let quads_per_row = width / 2;
+                let x = quad % quads_per_row * 2 + corner % 2;
+                let y = quad / quads_per_row * 2 + corner / 2;
                 y * width + x
             }
         }
     }
 }
 
+/// The range of wave sizes that HLSL's `[WaveSize]` attribute allows. Both ends are included.
 #[derive(Clone, Copy, Debug)]
 pub struct WaveSizes {
+    // RENAME min
     pub least: u32,
+    // RENAME max
     pub most: u32,
     pub preferred: Option<u32>,
 }
@@ -114,8 +155,8 @@ impl WaveSizes {
     }
 }
 
-impl std::fmt::Display for WaveSizes {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for WaveSizes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.least == self.most {
             write!(f, "wave {}", self.least)
         } else {

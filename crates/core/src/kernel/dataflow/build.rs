@@ -8,7 +8,10 @@ use super::*;
 use crate::kernel::{
     Block, Exit, Function, Instruction, Location, Operation, Place, Role, SiteKind, Space, Value, ValueId, VariableId,
 };
+use crate::kernel::{DebugInfo, SiteId};
 use crate::values::layout::{Layout, ListKind};
+use crate::values::scalar::Scalar;
+use std::sync::OnceLock;
 
 /// A constant with more words than this is left out.
 const MAX_CONSTANT_WORDS: usize = 1024;

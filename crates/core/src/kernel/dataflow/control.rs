@@ -2,108 +2,120 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use super::{CellId, Node, NodeId};
+use super::dominators::immediate_post_dominators;
+use super::nodes::{CellId, Node, NodeId};
 use crate::kernel::SiteId;
 
-/// A step after which a node runs, with no other step between them. So the trace tells when any node ran.
+/// A step after which a node runs, with no other step between them.
+///
+/// A trace records only steps. Triggers tell from those when the other nodes ran, such as a store to a temporary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Trigger {
-    /// `None` is the start of the thread.
+    /// The site of the step. `None` stands for the start of the thread.
     pub site: Option<SiteId>,
-    /// For a branch: its fork, and the target that it must have taken.
+    /// If the site is a branch, the way that it must have gone.
+    pub edge: Option<Edge>,
+    /// The same as `edge`.
     pub side: Option<(NodeId, NodeId)>,
-    /// How many loops go back to their start between the step and the node.
+    /// The number of times that control jumps back to the start of a loop between the step and the node.
+    // RENAME back_edges
     pub laps: u32,
 }
 
+impl Trigger {
+    const THREAD_START: Self = Self { site: None, edge: None, side: None, laps: 0 };
+}
+
+/// An edge of the control-flow graph that leaves a fork.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Edge {
+    pub fork: NodeId,
+    pub target: NodeId,
+}
+
+/// The results of analysing the control flow of a dataflow.
 #[derive(Clone, Debug, Default)]
+// RENAME ControlAnalysis
 pub struct Control {
+    /// The node of each site.
     pub steps: HashMap<SiteId, NodeId>,
+    /// The nodes that write to each cell.
     pub writes: HashMap<CellId, Vec<NodeId>>,
-    /// For each read, write and fork.
+    /// The triggers of each read, write and fork.
     triggers: HashMap<NodeId, Vec<Trigger>>,
-    /// For each node, the forks on which it is control dependent.
+    /// For each node, its guards: the forks on which it is control dependent.
     guards: Vec<Vec<NodeId>>,
-}
-
-fn successors(nodes: &[Node], node: NodeId) -> Vec<NodeId> {
-    match &nodes[node.index()] {
-        Node::Jump(target) => vec![*target],
-        Node::Fork { cases, default, .. } => {
-            let mut targets: Vec<NodeId> = cases.iter().map(|(_, target)| *target).chain([*default]).collect();
-            targets.sort_unstable();
-            targets.dedup();
-            targets
-        }
-        Node::End => Vec::new(),
-        _ => vec![NodeId(node.0 + 1)],
-    }
-}
-
-/// Whether a node is a fork whose decision the step before it records. A compiler's own helper has forks without one.
-fn is_recorded_fork(nodes: &[Node], node: NodeId) -> bool {
-    match nodes.get(node.index()) {
-        Some(Node::Fork { condition, .. }) => {
-            condition.0 + 1 == node.0 && matches!(nodes[condition.index()], Node::Step { .. })
-        }
-        _ => false,
-    }
 }
 
 impl Control {
     pub(super) fn of(nodes: &[Node]) -> Self {
         let mut control = Self { guards: control_dependence(nodes), ..Self::default() };
         if !nodes.is_empty() {
-            control.spread(nodes, NodeId(0), Trigger { site: None, side: None, laps: 0 });
+            control.propagate(nodes, NodeId(0), Trigger::THREAD_START);
         }
         for (id, node) in (0..).map(NodeId).zip(nodes) {
             match node {
                 Node::Write { part, .. } => control.writes.entry(part.cell).or_default().push(id),
-                Node::Step { site, .. } => {
-                    control.steps.insert(*site, id);
-                    let next = NodeId(id.0 + 1);
-                    let trigger = Trigger { site: Some(*site), side: None, laps: 0 };
-                    if is_recorded_fork(nodes, next) {
-                        control.triggers.insert(next, vec![trigger]);
-                        for target in successors(nodes, next) {
-                            let laps = u32::from(target <= next);
-                            control.spread(nodes, target, Trigger { side: Some((next, target)), laps, ..trigger });
-                        }
-                    } else {
-                        control.spread(nodes, next, trigger);
-                    }
-                }
+                Node::Step { site, .. } => control.add_step(nodes, id, *site),
                 _ => {}
             }
         }
         control
     }
 
+    /// Makes a step the trigger of the nodes that follow it. A branch is a different trigger on each of its sides.
+    fn add_step(&mut self, nodes: &[Node], step: NodeId, site: SiteId) {
+        self.steps.insert(site, step);
+        let trigger = Trigger { site: Some(site), ..Trigger::THREAD_START };
+        if !is_recorded_fork(nodes, step.next()) {
+            self.propagate(nodes, step.next(), trigger);
+            return;
+        }
+
+        let fork = step.next();
+        self.triggers.insert(fork, vec![trigger]);
+        for target in nodes[fork.index()].successors(fork) {
+            let edge = Some(Edge { fork, target });
+            let side = Some((fork, target));
+            self.propagate(nodes, target, Trigger { edge, side, laps: u32::from(target <= fork), ..trigger });
+        }
+    }
+
     /// Gives a trigger to the nodes from `start` up to the next steps.
-    fn spread(&mut self, nodes: &[Node], start: NodeId, trigger: Trigger) {
-        let mut pending = VecDeque::from([(start, trigger.laps)]);
+    ///
+    /// Forward edges are followed before back edges, so each node is reached over as few back edges as possible.
+    fn propagate(&mut self, nodes: &[Node], start: NodeId, trigger: Trigger) {
+        struct Visit {
+            id: NodeId,
+            trigger: Trigger,
+        }
+
+        let mut pending = VecDeque::from([Visit { id: start, trigger }]);
         let mut seen = HashSet::new();
-        while let Some((node, laps)) = pending.pop_front() {
-            if matches!(nodes[node.index()], Node::Step { .. }) || !seen.insert(node) {
+        while let Some(Visit { id, trigger }) = pending.pop_front() {
+            let node = &nodes[id.index()];
+            if matches!(node, Node::Step { .. }) || !seen.insert(id) {
                 continue;
             }
-            if matches!(nodes[node.index()], Node::Read(_) | Node::Write { .. } | Node::Fork { .. }) {
-                self.triggers.entry(node).or_default().push(Trigger { laps, ..trigger });
+            if matches!(node, Node::Read(_) | Node::Write { .. } | Node::Fork { .. }) {
+                self.triggers.entry(id).or_default().push(trigger);
             }
-            for next in successors(nodes, node) {
-                if next <= node {
-                    pending.push_back((next, laps + 1));
+            for next in node.successors(id) {
+                if next <= id {
+                    pending.push_back(Visit { id: next, trigger: Trigger { laps: trigger.laps + 1, ..trigger } });
                 } else {
-                    pending.push_front((next, laps));
+                    pending.push_front(Visit { id: next, trigger });
                 }
             }
         }
     }
 
+    /// The steps after which a read, a write or a fork runs.
     pub fn triggers(&self, node: NodeId) -> &[Trigger] {
         self.triggers.get(&node).map_or(&[], Vec::as_slice)
     }
 
+    /// The forks on which a node is directly control dependent.
     pub fn guards(&self, node: NodeId) -> &[NodeId] {
         &self.guards[node.index()]
     }
@@ -124,77 +136,39 @@ impl Control {
         found
     }
 
-    /// Whether a node surely ran after each of its triggers. It may not have if a fork with no site guards it.
+    /// Whether a node is sure to have run after each of its triggers. It is not if a fork without a site guards it.
     pub fn is_certain(&self, nodes: &[Node], node: NodeId) -> bool {
         self.guards(node).iter().all(|&guard| is_recorded_fork(nodes, guard))
     }
 }
 
-/// A node depends on a fork if one side of the fork surely leads to it, and the fork itself does not.
+/// Whether a node is a fork whose decision the step before it records. Forks in a compiler's own helper have no step.
+fn is_recorded_fork(nodes: &[Node], node: NodeId) -> bool {
+    let Some(Node::Fork { condition, .. }) = nodes.get(node.index()) else { return false };
+    condition.next() == node && matches!(nodes[condition.index()], Node::Step { .. })
+}
+
+/// For each node, the forks on which it is control dependent.
+///
+/// A node depends on a fork if one side of the fork is sure to lead to it, while the fork itself is not. Those are the
+/// nodes on the way up the post-dominator tree from that side, until the post-dominator of the fork.
 fn control_dependence(nodes: &[Node]) -> Vec<Vec<NodeId>> {
     let post_dominators = immediate_post_dominators(nodes);
     let mut guards = vec![Vec::new(); nodes.len()];
-    for (fork, _) in (0..).map(NodeId).zip(nodes).filter(|(_, node)| matches!(node, Node::Fork { .. })) {
-        for target in successors(nodes, fork) {
+    for (fork, node) in (0..).map(NodeId).zip(nodes) {
+        if !matches!(node, Node::Fork { .. }) {
+            continue;
+        }
+        let join = post_dominators[fork.index()];
+        for target in node.successors(fork) {
             let mut next = Some(target);
-            while let Some(node) = next.filter(|&node| Some(node) != post_dominators[fork.index()]) {
-                guards[node.index()].push(fork);
-                next = post_dominators[node.index()];
+            while next != join
+                && let Some(dependent) = next
+            {
+                guards[dependent.index()].push(fork);
+                next = post_dominators[dependent.index()];
             }
         }
     }
     guards
-}
-
-/// By the iterative method of Cooper, Harvey and Kennedy. The last node has none, nor has one that never leads to it.
-fn immediate_post_dominators(nodes: &[Node]) -> Vec<Option<NodeId>> {
-    let Some(exit) = nodes.len().checked_sub(1).map(NodeId::new) else { return Vec::new() };
-    let following: Vec<Vec<NodeId>> = (0..nodes.len()).map(|node| successors(nodes, NodeId::new(node))).collect();
-    let order = backward_postorder(&following, exit);
-    let mut rank = vec![0; nodes.len()];
-    for (position, node) in order.iter().enumerate() {
-        rank[node.index()] = position;
-    }
-    let mut dominators: Vec<Option<NodeId>> = vec![None; nodes.len()];
-    dominators[exit.index()] = Some(exit);
-    let mut changed = true;
-    while changed {
-        changed = false;
-        for &node in order.iter().rev().skip(1) {
-            let meet = |mut a: NodeId, mut b: NodeId| {
-                while a != b {
-                    let lower = if rank[a.index()] < rank[b.index()] { &mut a } else { &mut b };
-                    *lower = dominators[lower.index()].unwrap_or(exit);
-                }
-                a
-            };
-            let placed = following[node.index()].iter().copied().filter(|next| dominators[next.index()].is_some());
-            let dominator = placed.reduce(meet);
-            changed |= dominators[node.index()] != dominator;
-            dominators[node.index()] = dominator;
-        }
-    }
-    dominators[exit.index()] = None;
-    dominators
-}
-
-/// The postorder of a depth-first search from `exit`, against the direction of the edges.
-fn backward_postorder(following: &[Vec<NodeId>], exit: NodeId) -> Vec<NodeId> {
-    let mut unvisited_edges = vec![Vec::new(); following.len()];
-    for (node, targets) in following.iter().enumerate() {
-        for target in targets {
-            unvisited_edges[target.index()].push(NodeId::new(node));
-        }
-    }
-    let mut order = Vec::new();
-    let mut seen = vec![false; following.len()];
-    let mut path = vec![exit];
-    while let Some(node) = path.last() {
-        match unvisited_edges[node.index()].pop() {
-            Some(earlier) if !std::mem::replace(&mut seen[earlier.index()], true) => path.push(earlier),
-            Some(_) => {}
-            None => order.extend(path.pop()),
-        }
-    }
-    order
 }

@@ -39,6 +39,24 @@ use crate::files::SourceFile;
 use crate::values::layout::Layout;
 use crate::values::scalar::Number;
 
+/// A value for a specialization constant, as the user wrote it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ConstantValue {
+    /// The name of the constant, or its `SpecId`.
+    pub key: String,
+    /// The value. It is parsed once the type of the constant is known.
+    pub text: String,
+}
+
+/// The number of components in each texel of a typed buffer.
+#[derive(Clone, Debug)]
+pub struct TexelWidth {
+    /// The name of the buffer.
+    pub buffer: String,
+    pub components: u32,
+}
+
+// RENAME ReadRequest
 pub struct Input<'a> {
     pub words: &'a [u32],
     /// The module as its compiler wrote it. It differs from `words` at most in its debug strings.
@@ -200,6 +218,7 @@ fn read_module(input: &Input) -> Result<Kernel> {
         original,
         labels,
         specialized,
+        spec_constants: specialization.iter().map(|&(id, value)| super::SpecConstant { id, value }).collect(),
         specialization,
         remarks,
     })

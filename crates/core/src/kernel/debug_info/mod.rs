@@ -1,0 +1,125 @@
+//! What a trace needs to know about a kernel: its source, variables and sites, and how values move between the sites.
+
+mod sites;
+mod source;
+mod variables;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::sites::{Column, Feed, Link, Loop, LoopId, Role, Site, SiteId, SiteKind};
+pub use self::source::{CallSite, FileId, Frame, FrameId, Location};
+pub use self::variables::{Access, Bound, Space, Usage, Variable, VariableId};
+use super::dataflow::Dataflow;
+use crate::base::error::Error;
+use crate::files::SourceFile;
+use crate::values::layout::join_path;
+
+/// Everything about a kernel except its code. It is all that the checks, views and reports know of the kernel.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct DebugInfo {
+    /// The name of the entry point in the source.
+    pub entry: String,
+    pub workgroup_size: [u32; 3],
+    pub rules: Rules,
+    /// The files that have code in the kernel. A module without source has its disassembly as its only file.
+    pub files: Vec<SourceFile>,
+    pub variables: Vec<Variable>,
+    pub frames: Vec<Frame>,
+    pub sites: Vec<Site>,
+    /// An inner loop comes before the loop around it.
+    pub loops: Vec<Loop>,
+    pub dataflow: Dataflow,
+}
+
+/// What the source language promises beyond SPIR-V. WGSL promises all of this, and the other languages none of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+// RENAME LanguageRules
+pub struct Rules {
+    /// Locals and shared memory start as zeros.
+    pub zeroed_memory: bool,
+    /// A shift takes its amount modulo the width.
+    pub shifts_wrap: bool,
+    /// A write to one component of a vector may touch them all.
+    pub whole_vector_writes: bool,
+    /// Packing a normalized float rounds a tie up. SPIR-V leaves the direction open.
+    pub packs_round_up: bool,
+}
+
+impl DebugInfo {
+    /// The number of threads in a workgroup.
+    pub fn threads(&self) -> u32 {
+        self.workgroup_size.iter().product()
+    }
+
+    /// Every variable, with its id.
+    pub fn variables(&self) -> impl Iterator<Item = (VariableId, &Variable)> {
+        (0..).map(VariableId).zip(&self.variables)
+    }
+
+    /// Every buffer, with its id.
+    pub fn buffers(&self) -> impl Iterator<Item = (VariableId, &Variable)> {
+        self.variables().filter(|(_, variable)| variable.space == Space::Buffer)
+    }
+
+    /// Whether a shared variable holds zeros before anything is written to it.
+    pub fn starts_as_zeros(&self, variable: VariableId) -> bool {
+        self.rules.zeroed_memory || self.variables[variable].usage.zeroed
+    }
+
+    /// The call stack from `frame` out to the entry point.
+    pub fn stack(&self, frame: FrameId) -> impl Iterator<Item = FrameId> {
+        std::iter::successors(Some(frame), |&frame| Some(self.frames[frame].call_site()?.frame))
+    }
+
+    /// The loops that a site is in, innermost first.
+    pub fn enclosing_loops(&self, site: SiteId) -> impl Iterator<Item = LoopId> {
+        (0..self.loops.len()).map(LoopId::new).filter(move |&id| self.loops[id].sites.contains(&site))
+    }
+
+    /// The same as [`Self::enclosing_loops`].
+    pub fn loops_around(&self, site: SiteId) -> impl Iterator<Item = (usize, &Loop)> {
+        self.enclosing_loops(site).map(|id| (id.index(), &self.loops[id]))
+    }
+
+    /// Makes an error point to a line of the kernel's source, unless it already points somewhere.
+    pub fn place_error(&self, error: Error, at: Location) -> Error {
+        error.at(&self.files[at.file], at.line, None)
+    }
+
+    /// The short name of a site: that of its variable, its operation or its function.
+    pub fn site_name(&self, site: &Site) -> String {
+        match &site.kind {
+            SiteKind::Assign(access) => self.spell(access, |_| "i".into()),
+            SiteKind::Load(access) | SiteKind::Store(access) => self.variables[access.variable].name.clone(),
+            SiteKind::Atomic(atomic, _) => format!("atomic_{}", atomic.op.name()),
+            SiteKind::Wave(op) => op.name(),
+            SiteKind::Barrier(barrier) => barrier.name().into(),
+            SiteKind::Branch => "if".into(),
+            SiteKind::Switch => "switch".into(),
+            SiteKind::Call(callee) => self.frames[*callee].function.clone(),
+            SiteKind::Return => self.frames[site.frame].function.clone(),
+        }
+    }
+
+    /// An access as source code, such as `pairs[7].key`. `index_text(n)` gives the text for the n-th dynamic index.
+    // RENAME access_text
+    pub fn spell(&self, access: &Access, mut index_text: impl FnMut(usize) -> String) -> String {
+        let variable = &self.variables[access.variable];
+        let mut layout = &variable.layout;
+        let mut text = String::new();
+        let mut dynamic_indices = 0;
+        for &index in &access.path {
+            if let Some(constant) = index {
+                text += &layout.part_name(constant);
+            } else {
+                text += &format!("[{}]", index_text(dynamic_indices));
+                dynamic_indices += 1;
+            }
+            // All elements of an array have one type, so the first stands for any that is chosen at run time.
+            if let Some((_, inner)) = layout.part(index.unwrap_or(0)) {
+                layout = inner;
+            }
+        }
+        join_path(&variable.name, &text)
+    }
+}

@@ -1,0 +1,43 @@
+//! Places in the source: lines, and the calls that lead to them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::index::index;
+use crate::files::SourceFile;
+
+index!(FileId => SourceFile);
+index!(FrameId => Frame);
+
+/// A line of a source file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Location {
+    pub file: FileId,
+    /// The first line of a file is line 1.
+    pub line: u32,
+}
+
+/// A frame of the call stack. The entry point has the first.
+///
+/// Shaders cannot recurse, so all frames are known before the kernel runs. A function has one for each chain of calls
+/// that reaches it, whether or not the compiler inlined those calls.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Frame {
+    /// The name of the function.
+    pub function: String,
+    pub caller: Option<(FrameId, Location)>,
+}
+
+/// The place from which a function is called.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct CallSite {
+    /// The caller's frame.
+    pub frame: FrameId,
+    pub at: Location,
+}
+
+impl Frame {
+    /// Where the function is called from. The entry point has no caller.
+    pub fn call_site(&self) -> Option<CallSite> {
+        self.caller.map(|(frame, at)| CallSite { frame, at })
+    }
+}

@@ -1,0 +1,99 @@
+//! Variables, and the parts of them that instructions access.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::source::FrameId;
+use crate::base::index::index;
+use crate::values::layout::Layout;
+
+index!(VariableId => Variable);
+
+/// A local, a variable in shared memory, or one declaration of a buffer.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Variable {
+    /// It is empty for a temporary that the compiler made up.
+    pub name: String,
+    /// Other names that a scenario may use for a buffer: the name of its block, and `SET:BINDING`.
+    pub aliases: Vec<String>,
+    pub space: Space,
+    pub layout: Arc<Layout>,
+    /// The function call that a local belongs to. A variable that is declared outside functions has none.
+    pub frame: Option<FrameId>,
+    pub usage: Usage,
+}
+
+/// The address space of a variable, which decides the threads that share it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Space {
+    /// Each thread has its own copy.
+    Local,
+    /// Each workgroup has its own copy.
+    Shared,
+    /// The scenario provides it. Storage buffers, typed buffers, uniforms and push constants all count.
+    Buffer,
+}
+
+/// How a variable is declared, and what the code does with it.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Usage {
+    /// Some instruction reads it.
+    pub read: bool,
+    /// Some instruction writes it.
+    pub written: bool,
+    /// Some atomic operates on it.
+    pub atomic: bool,
+    /// It is declared as a uniform or as push constants.
+    pub uniform: bool,
+    /// It is declared coherent or volatile.
+    pub coherent: bool,
+    /// It is declared as a typed buffer. That is image memory, which has fences of its own.
+    pub image: bool,
+    /// It is shared memory that is declared to start as zeros.
+    pub zeroed: bool,
+}
+
+/// A part of a variable, as an access chain names it. An index is *dynamic* if it is known only at run time.
+///
+/// Take `pairs[i].value`, where `pairs` has 16 structs of two `u32`s, `key` and `value`. Its `path` is
+/// `[None, Some(1)]`, its `offset` is 4, and its one bound has the length 16 and the stride 8.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Access {
+    pub variable: VariableId,
+    /// The numbers of the fields and elements, outermost first. `None` stands for a dynamic index.
+    pub path: Vec<Option<u32>>,
+    /// For each dynamic index, the array that it goes into.
+    pub bounds: Vec<Bound>,
+    /// The byte offset of the part when every dynamic index is zero.
+    pub offset: u32,
+    /// The type of the part, laid out as it is in the variable.
+    pub layout: Arc<Layout>,
+}
+
+/// The extent of the array, vector or matrix that a dynamic index goes into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Bound {
+    /// The number of elements. It is `None` for a runtime array, whose length depends on the size of its buffer.
+    pub len: Option<u32>,
+    /// The distance between elements, in bytes.
+    pub stride: u32,
+}
+
+impl Access {
+    /// The byte offset of the part, or `None` if an index is out of bounds.
+    ///
+    /// `index_value(n)` gives the value of the n-th dynamic index.
+    // RENAME byte_offset
+    pub fn locate(&self, runtime_array_len: u32, index_value: impl Fn(usize) -> u32) -> Option<u32> {
+        let mut offset = self.offset;
+        for (nth, bound) in self.bounds.iter().enumerate() {
+            let index = index_value(nth);
+            if index >= bound.len.unwrap_or(runtime_array_len) {
+                return None;
+            }
+            offset += index * bound.stride;
+        }
+        Some(offset)
+    }
+}
