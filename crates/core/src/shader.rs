@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::Limits;
 use crate::base::progress::Progress;
 use crate::files::{FilePath, Files};
@@ -14,6 +14,7 @@ pub trait Compile {
     fn kernel(&mut self, request: &Request, context: &Context) -> Result<Arc<Kernel>>;
 }
 
+/// The language of a shader file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     Wgsl,
@@ -33,29 +34,34 @@ impl Language {
         ("spv", Self::SpirV),
     ];
 
-    pub fn of(origin: &FilePath) -> Result<Self> {
-        let extension = origin.extension();
+    /// Tells the language from the file's extension.
+    pub fn of(shader: &FilePath) -> Result<Self> {
+        let extension = shader.extension();
         if ["frag", "vert"].contains(&extension.as_str()) {
-            return Err(not_compute().about(&origin.name()));
+            return Err(not_compute().about(&shader.name()));
         }
-        let known = Self::EXTENSIONS.iter().find(|(known, _)| *known == extension);
-        known.map(|(_, language)| *language).ok_or_else(|| {
-            Error::new(format!("cannot tell the language of {} from its extension", origin.name()))
-                .help("shaders end in .wgsl, .slang, .hlsl, .comp, .glsl or .spv; scenarios in .json; traces in .lanes")
-        })
+        for (known, language) in Self::EXTENSIONS {
+            if known == extension {
+                return Ok(language);
+            }
+        }
+        Err(Error::new(format!("cannot tell the language of {} from its extension", shader.name()))
+            .help("shaders end in .wgsl, .slang, .hlsl, .comp, .glsl or .spv; scenarios in .json; traces in .lanes"))
     }
 }
 
-/// Everything that decides what kernel comes out.
+/// A shader, with everything else that decides which kernel is compiled from it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Request {
     pub shader: FilePath,
+    /// The entry point. It may be left out if the shader has only one.
     pub entry: Option<String>,
     pub defines: Vec<Define>,
+    /// The folders in which included files are looked for, after the shader's own.
     pub includes: Vec<PathBuf>,
-    /// By name or number, with their values as text.
+    /// Specialization constants or overrides. Each is a name or a number, and the text of its value.
     pub constants: Vec<(String, String)>,
-    /// Slang's `-allow-glsl`.
+    /// Whether `slangc` is given `-allow-glsl`, as some of Slang's own tests ask.
     pub allow_glsl: bool,
 }
 
@@ -72,7 +78,8 @@ impl Request {
     }
 }
 
-/// A macro. Its name is an identifier, so it cannot pass for a compiler's option.
+/// A preprocessor macro, written `NAME` or `NAME=VALUE`. Its name is an identifier, so it cannot be taken for one of
+/// the compiler's options.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Define {
     name: String,
@@ -84,7 +91,7 @@ impl Define {
         &self.name
     }
 
-    /// Without one, a macro stands for 1.
+    /// A macro that was given no value stands for 1.
     pub fn value(&self) -> &str {
         self.value.as_deref().unwrap_or("1")
     }
@@ -94,7 +101,10 @@ impl std::str::FromStr for Define {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let (name, value) = text.split_once('=').map_or((text, None), |(name, value)| (name.trim(), Some(value)));
+        let (name, value) = match text.split_once('=') {
+            Some((name, value)) => (name.trim(), Some(value)),
+            None => (text, None),
+        };
         if !is_identifier(name) {
             return Err(format!("`{name}` cannot be the name of a define"));
         }
@@ -109,14 +119,18 @@ pub fn is_identifier(name: &str) -> bool {
     name.starts_with(|c: char| c.is_alphabetic() || c == '_') && name.chars().all(|c| c.is_alphanumeric() || c == '_')
 }
 
-/// What a compilation may use.
+/// What a compilation needs from the job that it is a part of.
 pub struct Context<'a> {
     pub files: &'a Files,
     pub limits: &'a Limits,
     pub progress: &'a Progress,
 }
 
+/// The error for a shader of another stage.
 pub fn not_compute() -> Error {
-    Error::new("this is a fragment or vertex shader, and only compute shaders are supported")
-        .help("move the code into a compute shader that reads and writes buffers")
+    Error::of_kind(
+        ErrorKind::Unsupported,
+        "this is a fragment or vertex shader, and only compute shaders are supported",
+    )
+    .help("move the code into a compute shader that reads and writes buffers")
 }

@@ -1,93 +1,177 @@
-//! Rewrites of naga's SPIR-V that bring it back to what the author wrote.
+//! Has naga write SPIR-V, and then restores what its writer and our earlier passes changed.
 
 use std::collections::HashSet;
 
+use lanescope_core::base::error::{Error, ErrorKind, Result};
+use lanescope_core::files::SourceFile;
+use naga::back::spv;
 use rspirv::binary::Assemble;
-use rspirv::dr::{Builder, Instruction, Operand};
+use rspirv::dr::{Block, Builder, Instruction, Module, Operand};
 use rspirv::spirv::{Op, Scope, StorageClass, Word};
 
-use super::declarations::Marked;
+use super::markers::Marked;
+use super::overrides::Specialized;
 use super::text::ELECT;
-use lanescope_core::base::error::{Error, Result};
-use lanescope_core::files::SourceFile;
 
-pub fn as_written(words: &[u32], source: &SourceFile, marked: &Marked, uniforms: &[String]) -> Result<Vec<u32>> {
-    let module =
-        rspirv::dr::load_words(words).map_err(|cause| Error::new(format!("naga wrote unreadable SPIR-V: {cause}")))?;
+/// Without these, naga computes on packed bytes with 32-bit arithmetic, which every device has.
+const AVOIDED_CAPABILITIES: [spv::Capability; 3] =
+    [spv::Capability::Int8, spv::Capability::DotProduct, spv::Capability::DotProductInput4x8BitPacked];
+
+/// Writes one entry point. `uniforms` are the names of the uniforms that were turned into storage buffers.
+pub fn write(
+    specialized: &Specialized,
+    entry: &str,
+    source: &SourceFile,
+    marked: &Marked,
+    uniforms: &[String],
+) -> Result<Vec<u32>> {
+    let pipeline = spv::PipelineOptions { shader_stage: naga::ShaderStage::Compute, entry_point: entry.into() };
+    let options = writer_options(&source.name, &marked.text);
+    let words = spv::write_vec(&specialized.module, &specialized.info, &options, Some(&pipeline))
+        .map_err(|cause| Error::new(cause.to_string()).about(&source.name))?;
+    let module = rspirv::dr::load_words(&words)
+        .map_err(|cause| Error::of_kind(ErrorKind::Tool, format!("naga wrote unreadable SPIR-V: {cause}")))?;
+
     let mut builder = Builder::new_from_module(module);
     let uint = builder.type_int(32, 0);
-    let wave_scope = builder.constant_bit32(uint, Scope::Subgroup as u32);
+    let subgroup_scope = builder.constant_bit32(uint, Scope::Subgroup as u32);
     let mut module = builder.module();
 
-    let names =
-        || module.debug_names.iter().filter_map(|name| Some((name.operands[0].id_ref_any()?, &name.operands[1])));
-    let elect =
-        names().find(|(_, name)| **name == Operand::LiteralString(ELECT.into())).map(|(id, _)| Operand::IdRef(id));
-    let is_uniform = |name: &Operand| matches!(name, Operand::LiteralString(name) if uniforms.contains(name));
-    let uniforms: HashSet<Word> = names().filter(|(_, name)| is_uniform(name)).map(|(id, _)| id).collect();
-    let lines: Vec<&str> = marked.text.lines().collect();
-    let last_line = source.text.lines().count();
-    // The function that stands in for the built-in lies past the end of the author's text.
-    let stand_in = |function: &&rspirv::dr::Function| {
-        function.all_inst_iter().any(|i| line_and_column(i).is_some_and(|(line, _)| line > last_line))
-    };
-    let elect = elect.filter(|elect| {
-        module.functions.iter().filter(stand_in).any(|function| function.def_id() == elect.id_ref_any())
-    });
-
+    let elect_function = find_elect_function(&module, source);
+    restore_uniforms(&mut module, uniforms);
     let copies = name_copies(&mut module, &marked.marker);
-    for global in &mut module.types_global_values {
-        if global.class.opcode == Op::Variable && global.result_id.is_some_and(|id| uniforms.contains(&id)) {
-            global.operands[0] = Operand::StorageClass(StorageClass::Uniform);
-        }
-    }
-    for block in module.functions.iter_mut().flat_map(|function| &mut function.blocks) {
-        // naga puts the code that it makes up at the very start of the file.
-        block.instructions.retain(|instruction| line_and_column(instruction) != Some((1, 1)));
-        let mut here = "";
-        for instruction in &mut block.instructions {
-            if let Some((line, column)) = line_and_column(instruction) {
-                here = lines.get(line - 1).and_then(|line| line.get(column - 1..)).unwrap_or_default();
-            }
-            let renamed =
-                |op: Op, operands| Instruction::new(op, instruction.result_type, instruction.result_id, operands);
-            match instruction.class.opcode {
-                Op::FunctionCall if instruction.operands.first() == elect.as_ref() => {
-                    *instruction = renamed(Op::GroupNonUniformElect, vec![Operand::IdScope(wave_scope)]);
-                }
-                Op::GroupNonUniformShuffle if here.starts_with("subgroupBroadcast") => {
-                    *instruction = renamed(Op::GroupNonUniformBroadcast, instruction.operands.clone());
-                }
-                // Nothing reads a copy, so it needs no first value.
-                Op::Variable if instruction.result_id.is_some_and(|id| copies.contains(&id)) => {
-                    instruction.operands.truncate(1)
-                }
-                _ => {}
-            }
+    let restorer = Restorer { lines: marked.text.lines().collect(), elect_function, subgroup_scope, copies };
+    for function in &mut module.functions {
+        for block in &mut function.blocks {
+            restorer.restore(block);
         }
     }
     Ok(module.assemble())
 }
 
-/// Gives the variables that copy a `let` or a parameter the author's names, and returns their ids.
-fn name_copies(module: &mut rspirv::dr::Module, marker: &str) -> HashSet<Word> {
+/// naga's safety measures are off. The engines check bounds, zero shared memory and limit loops themselves, in the
+/// same way for every language.
+fn writer_options<'a>(file_name: &'a str, source_code: &'a str) -> spv::Options<'a> {
+    let all_capabilities = (0..u32::from(u16::MAX)).filter_map(spv::Capability::from_u32);
+    spv::Options {
+        lang_version: (1, 3),
+        flags: spv::WriterFlags::DEBUG,
+        bounds_check_policies: naga::proc::BoundsCheckPolicies::default(),
+        zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::None,
+        force_loop_bounding: false,
+        capabilities: Some(all_capabilities.filter(|capability| !AVOIDED_CAPABILITIES.contains(capability)).collect()),
+        debug_info: Some(spv::DebugInfo { source_code, file_name, language: spv::SourceLanguage::WGSL }),
+        ..spv::Options::default()
+    }
+}
+
+/// The ids whose `OpName` is accepted by `is_wanted`.
+fn ids_named(module: &Module, is_wanted: impl Fn(&str) -> bool) -> Vec<Word> {
+    let mut ids = Vec::new();
+    for instruction in &module.debug_names {
+        if let [Operand::IdRef(id), Operand::LiteralString(name)] = &instruction.operands[..]
+            && is_wanted(name)
+        {
+            ids.push(*id);
+        }
+    }
+    ids
+}
+
+/// The function that we declared in the place of `subgroupElect`. It lies past the end of the author's text, which
+/// tells it from a function of that name that the author wrote.
+fn find_elect_function(module: &Module, source: &SourceFile) -> Option<Word> {
+    let id = *ids_named(module, |name| name == ELECT).first()?;
+    let function = module.functions.iter().find(|function| function.def_id() == Some(id))?;
+    let last_line = source.text.lines().count();
+    let is_ours = function.all_inst_iter().filter_map(position).any(|position| position.line > last_line);
+    if is_ours { Some(id) } else { None }
+}
+
+fn restore_uniforms(module: &mut Module, uniforms: &[String]) {
+    let ids = ids_named(module, |name| uniforms.iter().any(|uniform| uniform == name));
+    for global in &mut module.types_global_values {
+        if global.class.opcode == Op::Variable && global.result_id.is_some_and(|id| ids.contains(&id)) {
+            global.operands[0] = Operand::StorageClass(StorageClass::Uniform);
+        }
+    }
+}
+
+/// Gives the author's names to the variables that copy a `let` or a parameter, and returns their ids.
+fn name_copies(module: &mut Module, marker: &str) -> HashSet<Word> {
     let mut copies = HashSet::new();
     for instruction in &mut module.debug_names {
         if let [Operand::IdRef(id), Operand::LiteralString(name)] = &mut instruction.operands[..]
-            && let Some(own) = name.strip_prefix(marker)
+            && let Some(authors_name) = name.strip_prefix(marker)
         {
-            *name = own.into();
+            *name = authors_name.into();
             copies.insert(*id);
         }
     }
     copies
 }
 
-fn line_and_column(instruction: &Instruction) -> Option<(usize, usize)> {
-    match (instruction.class.opcode, instruction.operands.as_slice()) {
-        (Op::Line, &[_, Operand::LiteralBit32(line @ 1..), Operand::LiteralBit32(column @ 1..)]) => {
-            Some((line as usize, column as usize))
+/// What is needed to bring a block's instructions back to what the author wrote.
+struct Restorer<'t> {
+    /// The lines of the text that naga compiled.
+    lines: Vec<&'t str>,
+    elect_function: Option<Word>,
+    /// The id of the constant `Scope::Subgroup`.
+    subgroup_scope: Word,
+    /// The variables that copy a `let` or a parameter.
+    copies: HashSet<Word>,
+}
+
+impl Restorer<'_> {
+    fn restore(&self, block: &mut Block) {
+        // naga places the code that it generates itself at the very start of the file.
+        block.instructions.retain(|instruction| position(instruction) != Some(Position { line: 1, column: 1 }));
+
+        let mut source_ahead = "";
+        for instruction in &mut block.instructions {
+            if let Some(Position { line, column }) = position(instruction) {
+                source_ahead = self.lines.get(line - 1).and_then(|text| text.get(column - 1..)).unwrap_or_default();
+            }
+            match instruction.class.opcode {
+                Op::FunctionCall if self.calls_elect(instruction) => {
+                    replace(instruction, Op::GroupNonUniformElect, vec![Operand::IdScope(self.subgroup_scope)]);
+                }
+                // naga writes a broadcast as a shuffle.
+                Op::GroupNonUniformShuffle if source_ahead.starts_with("subgroupBroadcast") => {
+                    replace(instruction, Op::GroupNonUniformBroadcast, instruction.operands.clone());
+                }
+                // Nothing reads a copy, so it needs no initializer. Only its storage class is kept.
+                Op::Variable if instruction.result_id.is_some_and(|id| self.copies.contains(&id)) => {
+                    instruction.operands.truncate(1);
+                }
+                _ => {}
+            }
         }
-        _ => None,
     }
+
+    fn calls_elect(&self, call: &Instruction) -> bool {
+        self.elect_function.is_some_and(|id| call.operands.first() == Some(&Operand::IdRef(id)))
+    }
+}
+
+/// Replaces an instruction by another with the same result.
+fn replace(instruction: &mut Instruction, opcode: Op, operands: Vec<Operand>) {
+    *instruction = Instruction::new(opcode, instruction.result_type, instruction.result_id, operands);
+}
+
+/// A place in the text, as naga counts it: from 1, with columns in bytes.
+#[derive(PartialEq)]
+struct Position {
+    line: usize,
+    column: usize,
+}
+
+/// The place that an `OpLine` names.
+fn position(instruction: &Instruction) -> Option<Position> {
+    if instruction.class.opcode == Op::Line
+        && let [_, Operand::LiteralBit32(line @ 1..), Operand::LiteralBit32(column @ 1..)] = instruction.operands[..]
+    {
+        return Some(Position { line: line as usize, column: column as usize });
+    }
+    None
 }

@@ -1,19 +1,21 @@
-//! What wgpu needs to make a pipeline of the author's WGSL by itself.
+//! Describes the author's WGSL so that wgpu can compile it directly, with none of this front end's changes.
 
 use naga::back::PipelineConstants;
 use naga::{AddressSpace, StorageAccess};
 
-use super::{parse_as_wgpu_does, text, validate};
+use super::parse::{parse_as_wgpu_does, validate};
+use super::text;
 use lanescope_core::base::error::Result;
 use lanescope_core::files::SourceFile;
 use lanescope_core::kernel::{BindingKind, Descriptor, Original, WgslBinding, WgslModule};
 
+/// The result is [`Original::Unusable`] if wgpu would refuse the text.
 pub fn describe(source: &SourceFile, entry: &str, overrides: &PipelineConstants) -> Original {
-    let text = text::without_implied_directives(&source.text);
+    let text = text::without_implied_extensions(&source.text);
     match bindings(&text, source, entry) {
         Ok(bindings) => {
             let mut overrides: Vec<(String, f64)> = overrides.clone().into_iter().collect();
-            overrides.sort_by(|a, b| a.0.cmp(&b.0));
+            overrides.sort_by(|(a, _), (b, _)| a.cmp(b));
             Original::Wgsl(WgslModule { text, entry: entry.into(), overrides, bindings })
         }
         Err(error) => {
@@ -30,8 +32,11 @@ fn bindings(text: &str, source: &SourceFile, entry: &str) -> Result<Vec<WgslBind
     let position = module.entry_points.iter().position(|found| found.name == entry).unwrap_or(0);
     let mut bindings = Vec::new();
     for (handle, global) in module.global_variables.iter() {
+        let is_unused = info.get_entry_point(position)[handle].is_empty();
+        if is_unused {
+            continue;
+        }
         let kind = match global.space {
-            _ if info.get_entry_point(position)[handle].is_empty() => continue,
             AddressSpace::Storage { access } if access.contains(StorageAccess::STORE) => BindingKind::Storage,
             AddressSpace::Storage { .. } => BindingKind::ReadOnlyStorage,
             AddressSpace::Uniform => BindingKind::Uniform,

@@ -48,9 +48,8 @@ impl Excerpt {
 
     /// Underlines a range of the file's bytes, or its first line if it has several.
     pub fn span(file: &SourceFile, span: Range<usize>) -> Self {
-        let (line, column) = file.position(span.start);
-        let mut excerpt = Self::line(file, line);
-        let start = excerpt.byte_of_column(column);
+        let mut excerpt = Self::line(file, file.line_number(span.start));
+        let start = excerpt.byte_of_column(file.column(span.start));
         excerpt.span = start..excerpt.text.floor_char_boundary(start + span.len());
         excerpt
     }

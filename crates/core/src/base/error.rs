@@ -66,8 +66,7 @@ impl Error {
 
     /// Places the error on the token that starts at a byte offset.
     pub fn at_offset(self, file: &SourceFile, offset: usize) -> Self {
-        let (line, column) = file.position(offset);
-        self.at(file, line, Some(column))
+        self.at(file, file.line_number(offset), Some(file.column(offset)))
     }
 
     /// Places the error on a range of bytes, such as those of an expression.

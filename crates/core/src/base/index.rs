@@ -1,6 +1,8 @@
 //! Typed indices, so that one kind of number cannot stand in for another.
 
-/// Declares a `u32` index, and optionally the element type of the vectors it indexes.
+/// Declares a type for a `u32` index.
+///
+/// `index!(PassId => Pass)` declares `PassId`, and lets it index a `Vec<Pass>`. The arrow and its type are optional.
 macro_rules! index {
     ($(#[$doc:meta])* $name:ident $(=> $element:ty)?) => {
         $(#[$doc])*
@@ -8,7 +10,6 @@ macro_rules! index {
         #[derive(serde::Serialize, serde::Deserialize)]
         pub struct $name(pub u32);
 
-        #[allow(dead_code, reason = "not every index needs both conversions")]
         impl $name {
             pub fn new(index: usize) -> Self {
                 Self(index as u32)

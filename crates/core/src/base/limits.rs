@@ -6,38 +6,41 @@ pub const MIB: u64 = 1 << 20;
 
 pub const THREADS_PER_WORKGROUP: u32 = 1024;
 pub const WORKGROUPS_PER_AXIS: u32 = 65_535;
-/// So that the index of a thread in its pass fits 32 bits.
+/// The most workgroups in one pass. With this many, the index of a thread in its pass still fits in 32 bits.
 pub const WORKGROUPS: u64 = 1 << 22;
-/// Of calls.
+/// The deepest nesting of function calls.
+// RENAME CALL_NESTING
 pub const NESTING: usize = 64;
-/// Of types within types. A trace holds them as JSON, four levels for each, and is read to a depth of 128.
+/// The deepest nesting of types. A saved trace takes four levels of JSON for each, and is read to a depth of 128.
 pub const TYPE_NESTING: usize = 24;
-/// Of operators in an expression of WGSL, or of `else if`.
+/// The longest chain of operators in a WGSL expression, or of `else if` branches.
+// RENAME WGSL_CHAIN
 pub const CHAIN: usize = 10_000;
-/// One value, local variable or shared variable.
+/// The largest size of one value, local variable or shared variable.
 pub const VARIABLE_BYTES: u64 = MIB;
-/// All of them in one workgroup, each local counted for each thread.
+/// The largest size of all the variables of a workgroup, where each thread's locals count separately.
 pub const WORKGROUP_BYTES: u64 = 1024 * MIB;
-/// All constants of a module.
+/// The largest size of all the constants of a module.
 pub const CONSTANT_BYTES: u64 = 256 * MIB;
-/// A step on a wider value is recorded without the value.
+/// The largest value that a step records, in 32-bit words. A step with a larger one is recorded without it.
 pub const RECORDED_WORDS: u32 = 256;
 
 /// The limits that options can raise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
-    /// Loop iterations of one thread in one pass.
+    /// The loop iterations that one thread may run in one pass.
     pub iterations: u32,
+    /// The memory that the recorded steps may take.
     pub trace_bytes: u64,
-    /// All buffers together.
+    /// The size of all buffers together.
     pub buffer_bytes: u64,
-    /// One shader, scenario or table.
+    /// The size of one shader, scenario or table.
     pub file_bytes: u64,
-    /// With every `for` unrolled.
+    /// The number of passes in a scenario, once every `for` in it is unrolled.
     pub passes: u32,
-    /// Of one kernel, with every call given its own copy of the callee.
+    /// The number of instructions in one kernel, where every call counts as a copy of the function that it calls.
     pub instructions: u32,
-    /// For one answer from a compiler or the device.
+    /// How long to wait for a compiler, or for one reply from the device.
     pub timeout: Duration,
 }
 

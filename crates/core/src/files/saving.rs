@@ -6,36 +6,51 @@ use std::path::Path;
 
 use tempfile::NamedTempFile;
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 
-/// Replaces a file at one stroke, so that a write that fails or is cut off leaves the old one whole.
-pub fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    replace(path, write).map_err(|cause| Error::new(format!("cannot write {}: {cause}", path.display())))
+/// Creates a folder, and any that lead to it.
+pub fn make_folder(folder: &Path) -> Result<()> {
+    std::fs::create_dir_all(folder)
+        .map_err(|cause| Error::of_kind(ErrorKind::Io, format!("cannot create {}: {cause}", folder.display())))
 }
 
+/// Replaces a file atomically with what `write` produces. If that fails or is cut off, the old file stays as it was.
+pub fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    replace(path, write)
+        .map_err(|cause| Error::of_kind(ErrorKind::Io, format!("cannot write {}: {cause}", path.display())))
+}
+
+/// Writes a temporary file in the same folder, and then renames it.
 fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    // If the path is a symbolic link, the file that it points to is replaced, and the link stays.
     let target = path.canonicalize().unwrap_or_else(|_| path.into());
-    let old = target.metadata().ok();
-    // A device or a pipe cannot be replaced.
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return write(&mut File::create(target)?);
+    let mut permissions = None;
+    if let Ok(old) = target.metadata() {
+        // A device or a pipe cannot be replaced.
+        if !old.is_file() {
+            return write(&mut File::create(target)?);
+        }
+        permissions = Some(old.permissions());
     }
-    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let permissions = old.map(|old| old.permissions());
+    let folder = match target.parent() {
+        Some(folder) if !folder.as_os_str().is_empty() => folder,
+        _ => Path::new("."),
+    };
 
     #[cfg(target_os = "linux")]
     if let Some(mut file) = unnamed::create_in(folder) {
         fill(&mut file, permissions, write)?;
-        // A link cannot take the place of a file, so the new one has another name between these two calls.
-        let draft = draft_in(folder, |name| unnamed::link(&file, name))?;
-        return Ok(draft.persist(target)?);
+        // A hard link cannot replace a file, so the new one has a temporary name between these two calls.
+        let temporary = temporary_file_in(folder, |name| unnamed::link(&file, name))?;
+        return Ok(temporary.persist(target)?);
     }
-    let mut draft = draft_in(folder, |name| File::create_new(name))?;
-    fill(draft.as_file_mut(), permissions, write)?;
-    draft.persist(target)?;
+    let mut temporary = temporary_file_in(folder, |name| File::create_new(name))?;
+    fill(temporary.as_file_mut(), permissions, write)?;
+    temporary.persist(target)?;
     Ok(())
 }
 
+/// Writes the contents, and waits until they are on the disk.
 fn fill(
     file: &mut File,
     permissions: Option<Permissions>,
@@ -48,8 +63,9 @@ fn fill(
     file.sync_all()
 }
 
-/// Has `create` make a file under a new name. If it is ever left behind, it is in plain sight, and says what it is.
-fn draft_in<F>(folder: &Path, create: impl FnMut(&Path) -> io::Result<F>) -> io::Result<NamedTempFile<F>> {
+/// Has `create` make a file under a new name. The name is not hidden and says what the file is, in case it is
+/// ever left behind.
+fn temporary_file_in<F>(folder: &Path, create: impl FnMut(&Path) -> io::Result<F>) -> io::Result<NamedTempFile<F>> {
     tempfile::Builder::new().prefix("lanescope-").suffix(".partial").make_in(folder, create)
 }
 
@@ -63,18 +79,20 @@ mod unnamed {
 
     use rustix::fs::{AtFlags, CWD, Mode, OFlags};
 
-    fn handle(file: &File) -> PathBuf {
+    /// The path through which this process can reach an open file.
+    fn proc_path(file: &File) -> PathBuf {
         format!("/proc/self/fd/{}", file.as_raw_fd()).into()
     }
 
-    /// `None` if the file system has no such files, or there would be no way to name it.
+    /// Returns `None` if the file system has no such files, or if `/proc` is missing, so that it could not be linked.
     pub fn create_in(folder: &Path) -> Option<File> {
         let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
         let file = File::from(rustix::fs::open(folder, flags, Mode::from_raw_mode(0o666)).ok()?);
-        handle(&file).exists().then_some(file)
+        proc_path(&file).exists().then_some(file)
     }
 
+    /// Gives the file a name.
     pub fn link(file: &File, name: &Path) -> io::Result<()> {
-        Ok(rustix::fs::linkat(CWD, handle(file), CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+        Ok(rustix::fs::linkat(CWD, proc_path(file), CWD, name, AtFlags::SYMLINK_FOLLOW)?)
     }
 }

@@ -1,13 +1,15 @@
-//! Splits shader source into tokens. One lexer serves every language: they differ only in how comments nest.
+//! Splits shader source into tokens. One lexer serves every language, since they differ only in their comments.
 
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
     Comment,
+    /// An identifier or a keyword.
     Word,
     Number,
     String,
+    /// Any other single character. An operator such as `<<` is two tokens.
     Symbol,
 }
 
@@ -15,57 +17,87 @@ pub enum TokenKind {
 pub struct Token<'t> {
     pub kind: TokenKind,
     pub text: &'t str,
+    /// Where it is in the source, in bytes.
     pub span: Range<usize>,
 }
 
-fn block_comment_len(text: &str, nested: bool) -> usize {
-    let (bytes, mut depth, mut at) = (text.as_bytes(), 1, 2);
-    while at < bytes.len() && depth > 0 {
-        match &bytes[at..] {
-            [b'*', b'/', ..] => (depth, at) = (depth - 1, at + 2),
-            [b'/', b'*', ..] if nested => (depth, at) = (depth + 1, at + 2),
-            _ => at += 1,
-        }
-    }
-    at
+/// The rules for comments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// GLSL, HLSL and Slang.
+    C,
+    /// Block comments nest, and any of Unicode's line breaks ends a line comment.
+    Wgsl,
 }
 
-/// WGSL counts the two marks of writing direction as white space too.
-fn is_blank(c: char) -> bool {
-    c.is_whitespace() || c == '\u{200e}' || c == '\u{200f}'
-}
-
-/// No language has a symbol outside ASCII, so all else there belongs to a name, as combining marks do.
-fn in_word(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_' || !c.is_ascii() && !is_blank(c)
-}
-
-fn ends_wgsl_line(c: char) -> bool {
-    matches!(c, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
-}
-
-/// Everything but white space. WGSL's comments are `nested`.
+/// Every token, comments included.
 pub fn tokens(text: &str, nested: bool) -> impl Iterator<Item = Token<'_>> {
-    let mut end = 0;
+    let dialect = if nested { Dialect::Wgsl } else { Dialect::C }; // REMOVE
+    let mut position = 0;
     std::iter::from_fn(move || {
-        let rest = text[end..].trim_start_matches(is_blank);
-        let first = rest.chars().next()?;
-        let until = |stop: &dyn Fn(char) -> bool| rest.find(stop).unwrap_or(rest.len());
-        let (kind, len) = match first {
-            '/' if rest.starts_with("//") => (TokenKind::Comment, until(&|c| c == '\n' || nested && ends_wgsl_line(c))),
-            '/' if rest.starts_with("/*") => (TokenKind::Comment, block_comment_len(rest, nested)),
-            '"' => (TokenKind::String, rest[1..].find(['"', '\n']).map_or(rest.len(), |inner| inner + 2)),
-            '0'..='9' => (TokenKind::Number, until(&|c| !in_word(c) && c != '.')),
-            _ if in_word(first) => (TokenKind::Word, until(&|c| !in_word(c))),
-            _ => (TokenKind::Symbol, first.len_utf8()),
-        };
-        let start = text.len() - rest.len();
-        end = start + len;
-        Some(Token { kind, text: &rest[..len], span: start..end })
+        let rest = text[position..].trim_start_matches(is_blank);
+        let token = first_token(rest, text.len() - rest.len(), dialect)?;
+        position = token.span.end;
+        Some(token)
     })
 }
 
 /// The tokens that are not comments.
 pub fn code(text: &str, nested: bool) -> Vec<Token<'_>> {
     tokens(text, nested).filter(|token| token.kind != TokenKind::Comment).collect()
+}
+
+/// The token that `rest` starts with. `start` is the offset of `rest` in the whole text.
+fn first_token(rest: &str, start: usize, dialect: Dialect) -> Option<Token<'_>> {
+    let token = |kind: TokenKind, end: Option<usize>| {
+        let length = end.unwrap_or(rest.len());
+        Token { kind, text: &rest[..length], span: start..start + length }
+    };
+    Some(match rest.chars().next()? {
+        '/' if rest.starts_with("//") => token(TokenKind::Comment, rest.find(|c| ends_line(c, dialect))),
+        '/' if rest.starts_with("/*") => token(TokenKind::Comment, block_comment_end(rest, dialect)),
+        // A string that is not closed ends with its line.
+        '"' => token(TokenKind::String, rest[1..].find(['"', '\n']).map(|inside| inside + 2)),
+        '0'..='9' => token(TokenKind::Number, rest.find(|c| !is_in_word(c) && c != '.')),
+        first if is_in_word(first) => token(TokenKind::Word, rest.find(|c| !is_in_word(c))),
+        symbol => token(TokenKind::Symbol, Some(symbol.len_utf8())),
+    })
+}
+
+/// The offset after the comment that `text` starts with, or `None` if it is never closed.
+fn block_comment_end(text: &str, dialect: Dialect) -> Option<usize> {
+    let mut depth = 1;
+    let mut offset = "/*".len();
+    while depth > 0 {
+        match &text.as_bytes()[offset..] {
+            [] => return None,
+            [b'*', b'/', ..] => {
+                depth -= 1;
+                offset += 2;
+            }
+            [b'/', b'*', ..] if dialect == Dialect::Wgsl => {
+                depth += 1;
+                offset += 2;
+            }
+            _ => offset += 1,
+        }
+    }
+    Some(offset)
+}
+
+/// WGSL counts the left-to-right and right-to-left marks as white space too.
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || c == '\u{200e}' || c == '\u{200f}'
+}
+
+/// No language has an operator outside ASCII, so every other character there belongs to a name, as accents do.
+fn is_in_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_' || (!c.is_ascii() && !is_blank(c))
+}
+
+fn ends_line(c: char, dialect: Dialect) -> bool {
+    match dialect {
+        Dialect::C => c == '\n',
+        Dialect::Wgsl => matches!(c, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}'),
+    }
 }

@@ -1,0 +1,204 @@
+//! One run of an external compiler.
+//!
+//! The compiler gets a copy of the shader in a temporary folder, and never the user's own file. The copy is plain
+//! UTF-8, has any unsaved edits, and has a name that cannot be taken for an option.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use lanescope_core::base::error::{Error, ErrorKind, Result};
+use lanescope_core::base::progress::POLL;
+use lanescope_core::files::{FilePath, SourceFile, decode};
+use wait_timeout::ChildExt;
+
+use super::supervisor;
+use super::tool::Tool;
+use crate::front_end::{Job, Module};
+use crate::spirv;
+
+/// How long the supervisor is given to stop a compiler, before it is killed itself.
+const GRACE_PERIOD: Duration = Duration::from_millis(500);
+
+/// A compiler that is ready to run. The front end adds its own options to `command`.
+pub struct Invocation<'a> {
+    tool: Tool,
+    job: &'a Job<'a>,
+    source: &'a SourceFile,
+    folder: tempfile::TempDir,
+    /// It has the include folders and the defines already.
+    pub command: Command,
+    /// The copy of the shader.
+    pub input: PathBuf,
+    /// Where the compiler is to write the SPIR-V.
+    pub output: PathBuf,
+    /// Where the compiler is to list the files that it read, as a Makefile rule.
+    pub dependencies: PathBuf,
+}
+
+/// What a compiler printed when it rejected a shader.
+pub struct Failure {
+    pub log: String,
+}
+
+/// One error in a compiler's log.
+pub struct LoggedError<'log> {
+    pub message: String,
+    pub file: &'log str,
+    pub line: u32,
+    pub column: Option<u32>,
+}
+
+impl<'a> Invocation<'a> {
+    /// `extension` is that of the shader's copy, from which the compiler tells its language.
+    pub fn new(tool: Tool, job: &'a Job<'a>, source: &'a SourceFile, extension: &str) -> Result<Self> {
+        let program = tool.find()?;
+        let folder = tempfile::Builder::new().prefix(supervisor::FOLDER_PREFIX).tempdir().map_err(cannot_write)?;
+        let input = folder.path().join("lanescope_kernel").with_extension(extension);
+        fs::write(&input, &source.text).map_err(cannot_write)?;
+
+        let mut command = match job.supervisor {
+            Some(supervisor) => supervisor::command(supervisor, folder.path(), &program),
+            None => Command::new(program),
+        };
+        if let FilePath::Disk(shader) = &job.request.shader
+            && let Some(shader_folder) = shader.parent()
+        {
+            command.arg(include_option(shader_folder)?);
+        }
+        for include_folder in &job.request.includes {
+            command.arg(include_option(include_folder)?);
+        }
+        for define in &job.request.defines {
+            command.arg(format!("-D{}={}", define.name(), define.value()));
+        }
+
+        let output = folder.path().join("kernel.spv");
+        let dependencies = folder.path().join("kernel.d");
+        Ok(Self { tool, job, source, folder, command, input, output, dependencies })
+    }
+
+    /// The path of a file in the temporary folder.
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// Writes a file into the temporary folder. It may replace the input.
+    pub fn write(&self, name: impl AsRef<Path>, text: &str) -> Result<()> {
+        fs::write(self.path(name), text).map_err(cannot_write)
+    }
+
+    /// Reads a file that the compiler should have written.
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
+        fs::read(path).map_err(|cause| {
+            let message = format!("cannot read {}, which {} was to write: {cause}", path.display(), self.tool.name());
+            Error::of_kind(ErrorKind::Tool, message)
+        })
+    }
+
+    /// Runs the compiler. Returns what it printed if it failed, and `None` if it succeeded.
+    pub fn run(&mut self) -> Result<Option<Failure>> {
+        let log_path = self.path("log.txt");
+        let log = File::create(&log_path).map_err(cannot_write)?;
+        self.command.stdin(Stdio::piped()).stdout(log.try_clone().map_err(cannot_write)?).stderr(log);
+        log::debug!("running {:?}", self.command);
+        if self.spawn_and_wait()? {
+            return Ok(None);
+        }
+        Ok(Some(Failure { log: decode(&self.read(&log_path)?) }))
+    }
+
+    /// The result of a run that succeeded.
+    pub fn module(&self) -> Result<Module> {
+        let words = spirv::words_of(&self.read(&self.output)?)?;
+        let rule = decode(&fs::read(&self.dependencies).unwrap_or_default());
+        let mut included = Vec::new();
+        for path in prerequisites(&rule) {
+            if !path.starts_with(self.folder.path()) && path.is_file() {
+                included.push(FilePath::Disk(path));
+            }
+        }
+        Ok(Module { words, main_name: self.input.display().to_string(), included, texel_widths: Vec::new() })
+    }
+
+    /// An error from the compiler's log, placed in the user's own file and not in our copy.
+    pub fn placed_error(&self, logged: LoggedError) -> Error {
+        let error = Error::new(logged.message);
+        let is_in_shader = Path::new(logged.file).file_name() == self.input.file_name();
+        if !is_in_shader && let Ok(included) = self.job.context.files.text(&FilePath::Disk(logged.file.into())) {
+            return error.at(&included, logged.line, logged.column);
+        }
+        error.at(self.source, logged.line, logged.column)
+    }
+
+    /// An error that quotes the whole log, for when the front end finds no line number in it.
+    pub fn unplaced_error(&self, failure: &Failure) -> Error {
+        let log = failure.log.replace(&self.input.display().to_string(), &self.source.name);
+        let message = format!("{} failed on {}\n{}", self.tool.name(), self.source.name, log.trim());
+        Error::of_kind(ErrorKind::Tool, message)
+    }
+
+    /// Returns whether the compiler succeeded. It is stopped if the job is cancelled or takes too long.
+    fn spawn_and_wait(&mut self) -> Result<bool> {
+        let context = self.job.context;
+        let program = PathBuf::from(self.command.get_program());
+        let cannot_run =
+            |cause: io::Error| Error::of_kind(ErrorKind::Tool, format!("cannot run {}: {cause}", program.display()));
+
+        let mut child = self.command.spawn().map_err(cannot_run)?;
+        // The supervisor lets the compiler run for as long as this pipe is open.
+        let pipe = child.stdin.take();
+        let start = Instant::now();
+        while start.elapsed() < context.limits.timeout && context.progress.check().is_ok() {
+            if let Some(status) = child.wait_timeout(POLL).map_err(cannot_run)? {
+                return Ok(status.success());
+            }
+        }
+
+        drop(pipe);
+        if child.wait_timeout(GRACE_PERIOD).map_err(cannot_run)?.is_none() {
+            child.kill().map_err(cannot_run)?;
+            child.wait().map_err(cannot_run)?;
+        }
+        context.progress.check()?;
+        let seconds = context.limits.timeout.as_secs();
+        let message =
+            format!("{} did not finish {} in {seconds} s and was stopped", self.tool.name(), self.source.name);
+        Err(Error::of_kind(ErrorKind::Limit, message).help("--timeout allows more"))
+    }
+}
+
+fn cannot_write(cause: io::Error) -> Error {
+    let variable = if cfg!(windows) { "TEMP" } else { "TMPDIR" };
+    let message = format!("cannot write the compiler's files in {}: {cause}", std::env::temp_dir().display());
+    Error::of_kind(ErrorKind::Io, message).help(format!("make room there, or set {variable} to another folder"))
+}
+
+/// `-I` with the folder's absolute path, which cannot be taken for another option.
+fn include_option(folder: &Path) -> Result<OsString> {
+    // The folder of a bare file name is empty, and `absolute` refuses an empty path.
+    let folder = Path::new(".").join(folder);
+    let absolute = std::path::absolute(&folder).map_err(|cause| {
+        Error::of_kind(ErrorKind::Io, format!("cannot find the folder {}: {cause}", folder.display()))
+    })?;
+    let mut option = OsString::from("-I");
+    option.push(absolute);
+    Ok(option)
+}
+
+/// The files that a Makefile rule depends on: `a b.h` and `c.h` in `kernel.spv: a\ b.h c.h`.
+fn prerequisites(rule: &str) -> Vec<PathBuf> {
+    let Some((_target, list)) = rule.split_once(": ") else {
+        return Vec::new();
+    };
+    // No path holds a zero byte, so one can stand for an escaped space while the list is split.
+    let list = list.replace("\\ ", "\0");
+    let mut paths = Vec::new();
+    for escaped in list.split_whitespace() {
+        paths.push(escaped.replace('\0', " ").replace("\\:", ":").replace("\\#", "#").replace("$$", "$").into());
+    }
+    paths
+}

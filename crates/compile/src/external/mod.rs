@@ -1,0 +1,8 @@
+//! Finds and runs the compilers that are programs of their own.
+
+mod invocation;
+pub mod supervisor;
+mod tool;
+
+pub use self::invocation::{Failure, Invocation, LoggedError};
+pub use self::tool::Tool;

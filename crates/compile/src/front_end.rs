@@ -1,0 +1,98 @@
+//! What every language's front end provides, and the steps that they share.
+
+use std::path::Path;
+
+use lanescope_core::base::error::{Error, ErrorKind, Result};
+use lanescope_core::files::{FilePath, Files, SourceFile};
+use lanescope_core::kernel::{self, Kernel, Rules};
+use lanescope_core::shader::{Context, Request};
+use serde::{Deserialize, Serialize};
+
+use crate::debug_strings;
+
+/// The way from the files of one language to a kernel.
+pub trait FrontEnd {
+    /// The names of the shader's compute entry points.
+    fn entry_points(&self, shader: &FilePath, files: &Files) -> Result<Vec<String>>;
+
+    /// Whether the shader can have entry points that [`FrontEnd::entry_points`] does not find. If so, any name that
+    /// the user gives is passed on to the compiler.
+    fn may_miss_entry_points(&self) -> bool {
+        false
+    }
+
+    fn compile(&self, job: &Job) -> Result<Compiled>;
+}
+
+/// One compilation.
+pub struct Job<'a> {
+    pub request: &'a Request,
+    /// The entry point that was asked for or found. `None` if the shader seems to have none.
+    pub entry: Option<&'a str>,
+    pub context: &'a Context<'a>,
+    /// The program through which external compilers are started.
+    pub supervisor: Option<&'a Path>,
+}
+
+/// The result of a compilation.
+pub struct Compiled {
+    pub kernel: Kernel,
+    /// The files that the shader included. A change to one of them makes the kernel stale.
+    pub included: Vec<FilePath>,
+}
+
+/// The SPIR-V that a compiler wrote, with what is known about it from elsewhere.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Module {
+    pub words: Vec<u32>,
+    /// The file name that the module's debug information gives the shader. It may be that of a temporary copy.
+    pub main_name: String,
+    pub included: Vec<FilePath>,
+    /// The number of components in an element of each typed buffer, by the buffer's name.
+    pub texel_widths: Vec<(String, u32)>,
+}
+
+/// The ways in which a language's modules are to be read differently from plain SPIR-V.
+#[derive(Default)]
+pub struct Semantics {
+    pub rules: Rules,
+    /// The front end stores each local's initial value again where the source declares it.
+    pub repeats_initializers: bool,
+}
+
+impl Job<'_> {
+    /// The text of the shader, with any unsaved edits.
+    pub fn source(&self) -> Result<SourceFile> {
+        self.context.files.text(&self.request.shader)
+    }
+
+    /// Reads a module that was just compiled from `source`, and so has a single entry point.
+    pub fn read_kernel(&self, module: &Module, source: &SourceFile, semantics: Semantics) -> Result<Kernel> {
+        let mut file_names: Vec<String> = module.included.iter().map(FilePath::name).collect();
+        file_names.push(module.main_name.clone());
+        let find_source = |name: &str, _embedded_text: Option<String>| {
+            if name == module.main_name {
+                return Some(source.clone());
+            }
+            self.context.files.text(&FilePath::Disk(name.into())).ok()
+        };
+        kernel::read(&kernel::Input {
+            words: &debug_strings::repair(&module.words, &file_names),
+            original_words: &module.words,
+            name: &self.request.shader.name(),
+            entry: None,
+            rules: semantics.rules,
+            repeats_initializers: semantics.repeats_initializers,
+            constants: &self.request.constants,
+            texel_widths: &module.texel_widths,
+            max_instructions: self.context.limits.instructions,
+            source: &find_source,
+        })
+    }
+}
+
+/// The error for an entry point that the shader lacks. `found` are those that it has.
+pub fn no_such_entry_point(request: &Request, name: &str, found: &[String]) -> Error {
+    let message = format!("{} has no compute entry point `{name}`", request.shader.name());
+    Error::of_kind(ErrorKind::NoEntryPoint, message).suggest(name, found)
+}

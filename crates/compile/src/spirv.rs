@@ -1,0 +1,57 @@
+//! The front end for `.spv` files, which are compiled already.
+
+use lanescope_core::base::error::{Result, bail};
+use lanescope_core::files::{FilePath, Files, SourceFile};
+use lanescope_core::kernel::{self, Rules};
+use rspirv::spirv::MAGIC_NUMBER;
+
+use crate::debug_strings;
+use crate::front_end::{Compiled, FrontEnd, Job};
+
+pub struct SpirV;
+
+impl FrontEnd for SpirV {
+    fn entry_points(&self, shader: &FilePath, files: &Files) -> Result<Vec<String>> {
+        let words = words_of(&files.bytes(shader)?).map_err(|error| error.about(&shader.name()))?;
+        kernel::entry_points(&debug_strings::repair(&words, &[])).map_err(|error| error.about(&shader.name()))
+    }
+
+    fn compile(&self, job: &Job) -> Result<Compiled> {
+        let shader = &job.request.shader;
+        let files = job.context.files;
+        let words = words_of(&files.bytes(shader)?)?;
+
+        // The paths in a module are those of the machine that compiled it, so its sources are looked for beside it.
+        let find_source = |name: &str, embedded_text: Option<String>| {
+            if let Some(text) = embedded_text {
+                return Some(SourceFile { name: name.into(), text });
+            }
+            let file_name = name.rsplit(['/', '\\']).next()?;
+            files.text(&shader.sibling(file_name)).ok()
+        };
+        let kernel = kernel::read(&kernel::Input {
+            words: &debug_strings::repair(&words, &[]),
+            original_words: &words,
+            name: &shader.name(),
+            entry: job.entry,
+            rules: Rules::default(),
+            repeats_initializers: false,
+            constants: &job.request.constants,
+            texel_widths: &[],
+            max_instructions: job.context.limits.instructions,
+            source: &find_source,
+        })?;
+        Ok(Compiled { kernel, included: Vec::new() })
+    }
+}
+
+/// The words of a module, which may be stored in either byte order. Its magic number says which.
+pub fn words_of(bytes: &[u8]) -> Result<Vec<u32>> {
+    let (words, remainder) = bytes.as_chunks::<4>();
+    if !remainder.is_empty() {
+        bail!("the SPIR-V is cut short or corrupt: it does not end on a whole word");
+    }
+    let is_big_endian = words.first() == Some(&MAGIC_NUMBER.to_be_bytes());
+    let decode = if is_big_endian { u32::from_be_bytes } else { u32::from_le_bytes };
+    Ok(words.iter().copied().map(decode).collect())
+}

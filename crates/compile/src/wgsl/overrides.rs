@@ -1,0 +1,127 @@
+//! Gives WGSL's `override` constants the values that a scenario or the command line asks for.
+
+use std::collections::HashMap;
+
+use lanescope_core::base::error::{Error, Result};
+use lanescope_core::files::SourceFile;
+use lanescope_core::shader::Request;
+use lanescope_core::values::scalar::{Number, Scalar, ScalarKind};
+use naga::back::PipelineConstants;
+use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
+use naga::valid::ModuleInfo;
+use naga::{Handle, Module, Override, ShaderStage};
+
+use super::parse::at_span;
+
+/// The overrides of a module to which a request gives values.
+#[derive(Default)]
+pub struct Overrides {
+    /// The values, under the keys that naga and wgpu expect: an override's `@id` if it has one, or else its name.
+    pub values: PipelineConstants,
+    /// The names or numbers that the request used.
+    pub names: Vec<String>,
+    /// Notes for the user, about overrides that were given two values.
+    pub remarks: Vec<String>,
+}
+
+/// A module with one entry point, whose overrides have become constants.
+pub struct Specialized {
+    pub module: Module,
+    pub info: ModuleInfo,
+}
+
+/// A value that the request gives to an override.
+#[derive(Clone)]
+struct Assignment<'r> {
+    /// What the request calls the override.
+    name: &'r str,
+    /// What naga calls it.
+    key: String,
+    value: Number,
+}
+
+impl Overrides {
+    /// Collects the request's constants, and then its defines: WGSL has no macros, so `-D` sets an override too.
+    pub fn of(module: &Module, request: &Request) -> Result<Self> {
+        let mut overrides = Self::default();
+        let mut by_key: HashMap<String, Assignment> = HashMap::new();
+        for (name, text) in &request.constants {
+            let Some(assignment) = parse_assignment(module, name, text)? else { continue };
+            if let Some(earlier) = by_key.insert(assignment.key.clone(), assignment.clone())
+                && earlier.name != assignment.name
+                && earlier.value.bits != assignment.value.bits
+            {
+                overrides.remarks.push(format!(
+                    "`{}` and `{name}` are the same override (id {}), so {} replaces {}",
+                    earlier.name, assignment.key, assignment.value, earlier.value
+                ));
+            }
+            overrides.add(assignment);
+        }
+        // A define is meant to replace the scenario's value, so that needs no remark.
+        for define in &request.defines {
+            if let Some(assignment) = parse_assignment(module, define.name(), define.value())? {
+                overrides.add(assignment);
+            }
+        }
+        Ok(overrides)
+    }
+
+    fn add(&mut self, assignment: Assignment) {
+        self.values.insert(assignment.key, assignment.value.to_f64());
+        self.names.push(assignment.name.into());
+    }
+
+    /// Evaluates the overrides that an entry point uses.
+    pub fn apply(&self, module: &Module, info: &ModuleInfo, entry: &str, source: &SourceFile) -> Result<Specialized> {
+        match process_overrides(module, info, Some((ShaderStage::Compute, entry)), &self.values) {
+            Ok((module, info)) => Ok(Specialized { module: module.into_owned(), info: info.into_owned() }),
+            Err(PipelineConstantError::MissingValue(key)) => Err(missing_value(module, &key, source)),
+            Err(other) => Err(Error::new(other.to_string()).about(&source.name)),
+        }
+    }
+}
+
+/// The override that has this name, or this number as its `@id`.
+fn find_override(module: &Module, name_or_id: &str) -> Option<Handle<Override>> {
+    for (handle, declared) in module.overrides.iter() {
+        let has_id = declared.id.is_some_and(|id| name_or_id.parse() == Ok(id));
+        if has_id || declared.name.as_deref() == Some(name_or_id) {
+            return Some(handle);
+        }
+    }
+    None
+}
+
+/// Reads `text` in the type of the override `name`. Returns `None` if the module has no such override.
+fn parse_assignment<'r>(module: &Module, name: &'r str, text: &str) -> Result<Option<Assignment<'r>>> {
+    let Some(handle) = find_override(module, name) else {
+        return Ok(None);
+    };
+    let declared = &module.overrides[handle];
+    let scalar = module.types[declared.ty].inner.scalar().map_or(Scalar::BOOL, convert_scalar);
+    let value = scalar.parse(text).map_err(|cause| Error::new(format!("constant `{name}`: {cause}")))?;
+    let key = match declared.id {
+        Some(id) => id.to_string(),
+        None => name.into(),
+    };
+    Ok(Some(Assignment { name, key, value }))
+}
+
+fn convert_scalar(scalar: naga::Scalar) -> Scalar {
+    let kind = match scalar.kind {
+        naga::ScalarKind::Float => ScalarKind::Float,
+        naga::ScalarKind::Sint => ScalarKind::Int,
+        naga::ScalarKind::Uint => ScalarKind::Uint,
+        _ => return Scalar::BOOL,
+    };
+    Scalar { kind, bits: scalar.width * 8 }
+}
+
+fn missing_value(module: &Module, key: &str, source: &SourceFile) -> Error {
+    let handle = find_override(module, key);
+    let name = handle.and_then(|handle| module.overrides[handle].name.as_deref()).unwrap_or(key);
+    let span = handle.map(|handle| module.overrides.get_span(handle));
+    at_span(Error::new(format!("the override `{name}` has no value")), source, span)
+        .help(format!("give it one with -D {name}=VALUE, or under \"constants\" in a scenario"))
+}
