@@ -5,6 +5,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
+/// What a command printed, and how it ended.
 pub struct Output {
     pub status: i32,
     pub stdout: String,
@@ -12,7 +13,7 @@ pub struct Output {
 }
 
 impl Output {
-    /// One value for each line. Fails if the command could not run.
+    /// Parses each line of the output as JSON. Fails if the command could not run.
     pub fn json_lines(&self) -> Vec<Value> {
         assert!(self.status < 2, "exit {}: {}", self.status, self.stderr);
         self.stdout.lines().map(|line| serde_json::from_str(line).expect("a line of JSON")).collect()
@@ -30,12 +31,15 @@ impl Output {
     }
 }
 
+/// A temporary folder, which is the working directory of the commands that are run in it.
 pub struct Folder(tempfile::TempDir);
 
 impl Folder {
     pub fn with(files: &[(&str, &str)]) -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(name, text)| folder.write(name, text));
+        for (name, text) in files {
+            folder.write(name, text);
+        }
         folder
     }
 
@@ -48,7 +52,7 @@ impl Folder {
         std::fs::write(self.path(name), contents).unwrap();
     }
 
-    /// `arguments` are parted by spaces.
+    /// The `lanescope` command, with `arguments` split at spaces.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_lanescope"));
         command.current_dir(self.0.path()).args(arguments.split_whitespace());
@@ -67,9 +71,11 @@ impl Folder {
     }
 }
 
+/// Runs a command to its end. Fails if it panicked.
 pub fn finish(command: &mut Command) -> Output {
     let output = command.output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    let stdout = String::from_utf8(output.stdout).unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
     assert!(!stderr.contains("panicked"), "{stderr}");
     Output { status: output.status.code().expect("an exit status"), stdout, stderr }
 }
@@ -79,13 +85,15 @@ pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// What a `.lanes` file holds after its twelve bytes of header.
+/// The sections of a `.lanes` file, which follow its twelve bytes of header.
 pub fn sections(file: &Path) -> Vec<Vec<u8>> {
     let unpacked = zstd::decode_all(&std::fs::read(file).unwrap()[12..]).unwrap();
     let mut rest = &unpacked[..];
-    let next = || {
-        let length = u64::from_le_bytes(rest.split_off(..8)?.try_into().unwrap());
-        rest.split_off(..length as usize).map(Vec::from)
-    };
-    std::iter::from_fn(next).collect()
+    let mut sections = Vec::new();
+    while let Some((length, after_length)) = rest.split_first_chunk() {
+        let (section, after_section) = after_length.split_at(u64::from_le_bytes(*length) as usize);
+        sections.push(section.into());
+        rest = after_section;
+    }
+    sections
 }
