@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use lanescope_core::analysis::Expression;
+use lanescope_core::debugger::Expression;
 use lanescope_core::kernel::{DebugInfo, Loop, Role, Site, SiteId, SiteKind};
 use lanescope_core::trace::{Step, StepIndex, Trace};
 use lanescope_core::values::scalar::ScalarKind;

@@ -1,6 +1,7 @@
 //! Tests that drive the `lanescope` binary as a user would. They are one program, since each takes a while to link.
 
 mod compile_errors;
+mod debugger;
 mod engines;
 mod findings;
 mod fixtures;

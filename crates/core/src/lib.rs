@@ -3,10 +3,11 @@
 //! This crate is an inner part of the `lanescope` package, and changes with every release. The stable API is there.
 //!
 //! A module uses only those that come before it in this list: [`base`], [`values`], [`files`], [`kernel`], [`shader`],
-//! [`scenario`], [`trace`], [`analysis`], [`engine`], [`sim`], [`run`], [`report`], [`figure`].
+//! [`scenario`], [`trace`], [`analysis`], [`debugger`], [`engine`], [`sim`], [`run`], [`report`], [`figure`].
 
 pub mod analysis;
 pub mod base;
+pub mod debugger;
 pub mod engine;
 pub mod figure;
 pub mod files;

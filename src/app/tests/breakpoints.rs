@@ -13,7 +13,7 @@ impl Window {
     fn value_of(&self, name: &str) -> String {
         let step = self.step();
         let trace = &self.app().shown.as_ref().unwrap().trace;
-        let expression: lanescope_core::analysis::Expression = name.parse().unwrap();
+        let expression: lanescope_core::debugger::Expression = name.parse().unwrap();
         expression.evaluate(trace, &step, step.site.frame).unwrap()[0].map_or("?".into(), |value| value.to_string())
     }
 

@@ -4,4 +4,3 @@ mod changed_result;
 mod origins;
 mod reuse;
 mod state;
-mod watch;

@@ -18,7 +18,6 @@ mod race_words;
 mod races;
 mod undefined;
 mod visibility;
-mod watch;
 
 pub use align::{Alignment, align};
 pub use capture::check_capture;
@@ -31,4 +30,4 @@ pub use origins::{
     Input, Origins, Spot, Tracer, operand_source, origins, origins_of_scalar, writer_of, written_before,
 };
 pub use undefined::{Cause, Undefined, Use};
-pub use watch::{Expression, Value};
+pub use crate::debugger::Expression;

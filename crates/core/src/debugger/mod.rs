@@ -1,0 +1,21 @@
+//! A debugger for a recorded trace: the current step, stepping, breakpoints and watches.
+//!
+//! The kernel has already run, so stepping backwards is as easy as stepping forwards: both move an index. A front end
+//! keeps a [`Session`]. Nothing here knows of a window, so an editor could drive it too.
+
+mod breakpoint;
+mod counterpart;
+mod expression;
+mod line_end;
+mod session;
+mod source_line;
+mod stepping;
+mod track;
+
+pub use self::breakpoint::{Breakpoint, LaneRule, Trigger, WatchedAddress};
+pub use self::counterpart::MapLine;
+pub use self::expression::{Expression, LaneValues, Value};
+pub use self::session::Session;
+pub use self::source_line::SourceLine;
+pub use self::stepping::{Direction, Stop};
+pub use self::track::Follow;
