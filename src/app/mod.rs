@@ -13,6 +13,7 @@ mod native;
 mod numerals;
 mod paint;
 mod panels;
+mod pose;
 mod screenshot;
 mod shown;
 #[cfg(feature = "stopwatch")]

@@ -5,11 +5,8 @@ use std::sync::Arc;
 use egui::epaint::ColorMode;
 use egui::{Color32, FontFamily, Pos2, Shape};
 
-use super::App;
-use super::shown::Shown;
-use super::store::Store;
-use crate::export::{Picture, Subject, ThemeChoice};
-use lanescope_core::analysis::origins;
+use super::pose::PosedWindow;
+use crate::export::Picture;
 use lanescope_core::base::error::Result;
 use lanescope_core::figure::{Align, Color, Figure, Font, Item, Rect, Stroke};
 use lanescope_core::trace::{StepIndex, Trace};
@@ -111,44 +108,22 @@ fn add(shape: &Shape, clip: egui::Rect, items: &mut Vec<Item>) {
     }
 }
 
-fn posed(trace: Arc<Trace>, picture: &Picture) -> App {
-    let mut app = App::new(&egui::Context::default(), Store(None), None, Default::default());
-    app.settings.dark = picture.theme == ThemeChoice::Dark;
-    app.ctx.set_theme(if app.settings.dark { egui::Theme::Dark } else { egui::Theme::Light });
-    app.ctx.all_styles_mut(|style| {
-        (style.animation_time, style.scroll_animation) = (0.0, egui::style::ScrollAnimation::none())
-    });
-    (app.view, app.look) = (Subject::preferred(&trace).view().unwrap_or_default(), picture.look());
-    app.shown = Some(Shown::new(trace, None, true));
-    app
-}
-
 /// Gives the window at a step, with its values so far along their arrows.
 // RENAME screenshot
 pub fn portrait(trace: Arc<Trace>, picture: &Picture) -> impl FnMut(StepIndex, Option<f32>) -> Result<Figure> {
-    let mut app = None;
+    let mut window = None;
     move |step, travel| {
-        let app: &mut App = app.get_or_insert_with(|| posed(trace.clone(), picture));
-        for shown in app.shown.iter_mut() {
-            shown.go(step, true);
-            shown.selection = picture.origins.map(|lane| ((step, Lane(lane)), origins(&trace, (step, Lane(lane)))));
-        }
-        app.playing = travel;
-        let (ctx, input) = (
-            app.ctx.clone(),
-            egui::RawInput { screen_rect: Some(egui::Rect::from_min_size(Pos2::ZERO, SIZE)), ..Default::default() },
-        );
+        let window = window.get_or_insert_with(|| PosedWindow::new(trace.clone(), picture));
+        window.pose(step, picture.origins.map(Lane), travel);
         let mut shapes = Vec::new();
         for _ in 0..PASSES {
-            let mut output = ctx.run_ui(input.clone(), |ui| _ = app.draw(ui));
-            output.textures_delta.clear();
-            shapes = output.shapes;
+            shapes = window.draw(SIZE);
         }
         let (mut figure, whole) = (
             Figure { width: SIZE.x, height: SIZE.y, ..Figure::default() },
             egui::Rect::from_min_size(Pos2::ZERO, SIZE),
         );
-        figure.fill(rect(whole), 0.0, app.theme().canvas);
+        figure.fill(rect(whole), 0.0, window.theme().canvas);
         for run in shapes
             .chunk_by(|a, b| a.clip_rect == b.clip_rect)
             .filter(|run| run[0].clip_rect.intersect(whole).is_positive())

@@ -19,6 +19,7 @@ mod races;
 mod undefined;
 mod visibility;
 
+pub use crate::debugger::Expression;
 pub use align::{Alignment, align};
 pub use capture::check_capture;
 pub use changed_result::{Outputs, compare_builds};
@@ -30,4 +31,3 @@ pub use origins::{
     Input, Origins, Spot, Tracer, operand_source, origins, origins_of_scalar, writer_of, written_before,
 };
 pub use undefined::{Cause, Undefined, Use};
-pub use crate::debugger::Expression;

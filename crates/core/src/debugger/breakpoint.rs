@@ -84,8 +84,7 @@ impl WatchedAddress {
     fn is_written_by(&self, trace: &Trace, step: &Step) -> bool {
         let Some(access) = step.site.kind.writes() else { return false };
         let Some(region) = trace.touched(step) else { return false };
-        let (name, ..) = trace.describe(step.wave.pass, region);
-        if name != self.region {
+        if trace.region_info(step.wave.pass, region).name != self.region {
             return false;
         }
 

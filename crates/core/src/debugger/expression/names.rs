@@ -44,7 +44,7 @@ impl Name {
     pub(super) fn check(&self, debug_info: &DebugInfo, site: &Site) -> Result<(), String> {
         let variables = self.variables(debug_info, site.frame);
         if let Some(&first) = variables.first() {
-            if variables.iter().any(|&id| self.is_recorded_in(&debug_info.variables[id].layout)) {
+            if variables.iter().any(|&id| self.recorded_scalar_in(&debug_info.variables[id].layout).is_some()) {
                 return Ok(());
             }
             return Err(self.not_a_scalar(&debug_info.variables[first].layout));
@@ -77,12 +77,8 @@ impl Name {
     }
 
     fn read_local(&self, step: &Step, local: &Local, layout: &Layout) -> Result<LaneValues, String> {
-        let scalar = local.leaves.iter().position(|(offset, _)| layout.path_to(*offset) == self.path);
-        let scalar = scalar.ok_or_else(|| self.not_a_scalar(layout))?;
-        Ok(per_lane(step, |lane| {
-            let (reading, _) = local.get(lane, scalar)?;
-            Value::of_reading(reading)
-        }))
+        let scalar = self.recorded_scalar_in(layout).ok_or_else(|| self.not_a_scalar(layout))?;
+        Ok(per_lane(step, |lane| Value::of_reading(local.value(lane, scalar)?.reading)))
     }
 
     /// The type of `value` differs from step to step. Where it lacks the part that is named, that counts as undefined.
@@ -116,7 +112,7 @@ impl Name {
 
     /// Which of a type's scalars the path leads to, counted in declaration order.
     fn scalar_in(&self, layout: &Layout) -> Option<usize> {
-        layout.leaves(0).iter().position(|(offset, _)| layout.path_to(*offset) == self.path)
+        layout.scalars(0).iter().position(|scalar| layout.path_to(scalar.offset) == self.path)
     }
 
     /// Which scalar of a site's value the path leads to. With no path, it is the first.
@@ -127,9 +123,9 @@ impl Name {
         self.scalar_in(&site.column(Role::Value)?.layout)
     }
 
-    /// Whether the path leads to one of those scalars of a variable that can be read from a trace.
-    fn is_recorded_in(&self, layout: &Layout) -> bool {
-        self.scalar_in(layout).is_some_and(|scalar| scalar < MAX_SCALARS)
+    /// Which scalar of a variable the path leads to, if it is one of the first few, which a trace can give.
+    fn recorded_scalar_in(&self, layout: &Layout) -> Option<usize> {
+        self.scalar_in(layout).filter(|&scalar| scalar < MAX_SCALARS)
     }
 
     fn not_a_scalar(&self, layout: &Layout) -> String {

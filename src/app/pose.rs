@@ -1,0 +1,58 @@
+//! Sets up a window that has no display, so that a screenshot can be taken of it.
+
+use std::sync::Arc;
+
+use lanescope_core::analysis::origins;
+use lanescope_core::figure::Theme;
+use lanescope_core::trace::{StepIndex, Trace};
+use lanescope_core::values::lanes::Lane;
+
+use super::App;
+use super::shown::Shown;
+use super::store::Store;
+use crate::export::{Picture, Subject, ThemeChoice};
+
+/// A window that shows one trace, and takes no input.
+pub struct PosedWindow {
+    app: App,
+}
+
+impl PosedWindow {
+    /// The window has the theme and the view options of `picture`.
+    pub fn new(trace: Arc<Trace>, picture: &Picture) -> Self {
+        let mut app = App::new(&egui::Context::default(), Store(None), None, Default::default());
+        app.settings.dark = picture.theme == ThemeChoice::Dark;
+        app.ctx.set_theme(if app.settings.dark { egui::Theme::Dark } else { egui::Theme::Light });
+        app.ctx.all_styles_mut(|style| {
+            style.animation_time = 0.0;
+            style.scroll_animation = egui::style::ScrollAnimation::none();
+        });
+        app.view = Subject::preferred(&trace).view().unwrap_or_default();
+        app.look = picture.look();
+        app.shown = Some(Shown::new(trace, None, true));
+        Self { app }
+    }
+
+    pub fn theme(&self) -> &'static Theme {
+        self.app.theme()
+    }
+
+    /// Goes to a step, and lights the origins of the value in `origins_lane`. `travel` is how far the step's values
+    /// have moved along their arrows, from 0 to 1.
+    pub fn pose(&mut self, step: StepIndex, origins_lane: Option<Lane>, travel: Option<f32>) {
+        if let Some(shown) = &mut self.app.shown {
+            shown.go(step, true);
+            shown.selection = origins_lane.map(|lane| ((step, lane), origins(&shown.trace, (step, lane))));
+        }
+        self.app.playing = travel;
+    }
+
+    /// Runs one pass of egui, and returns what it drew.
+    pub fn draw(&mut self, size: egui::Vec2) -> Vec<egui::epaint::ClippedShape> {
+        let screen = egui::Rect::from_min_size(egui::Pos2::ZERO, size);
+        let input = egui::RawInput { screen_rect: Some(screen), ..Default::default() };
+        let mut output = self.app.ctx.clone().run_ui(input, |ui| _ = self.app.draw(ui));
+        output.textures_delta.clear();
+        output.shapes
+    }
+}
