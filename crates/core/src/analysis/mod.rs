@@ -19,7 +19,7 @@ mod races;
 mod undefined;
 mod visibility;
 
-pub use crate::debugger::Expression;
+pub use crate::debugger::{Expression, Value};
 pub use align::{Alignment, align};
 pub use capture::check_capture;
 pub use changed_result::{Outputs, compare_builds};
