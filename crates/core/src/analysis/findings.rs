@@ -1,137 +1,166 @@
-//! Collects findings, and folds their repeats.
+//! Collects the findings of a run.
+//!
+//! A fault in a kernel usually shows in thousands of steps, and the user wants to read about it once. So findings are
+//! merged in two stages. While the kernel runs, only the first finding with a [`FindingKey`] is described, and the rest
+//! are counted. When it ends, [`Findings::finish`] merges those that are likely to have one cause.
 
 use std::collections::HashMap;
 
 use crate::kernel::{DebugInfo, Location};
 use crate::trace::{Finding, FindingKind, Moment, Severity, Witness};
 
-/// Findings with one key are repeats of each other.
+/// What makes a finding a repeat of an earlier one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Key {
+pub(super) struct FindingKey {
     pub kind: FindingKind,
+    /// The kernel's position in the scenario.
     pub kernel: usize,
-    /// The variable or buffer, where there is one.
-    pub subject: u32,
-    pub places: [Location; 2],
+    /// The index of the variable or memory that the finding is about, if it is about one.
+    pub subject: Option<usize>,
+    /// The lines involved, earlier first. A finding with one line has it twice.
+    pub locations: [Location; 2],
 }
 
-/// The words of a finding.
-pub struct Draft {
+/// What a check says about a finding, the first time that it happens.
+pub(super) struct Description {
     pub severity: Severity,
-    /// Only findings of one kind about one subject fold together.
+    /// The name of the variable or memory that the finding is about, or else empty.
     pub subject: String,
+    /// What happened, in few enough words for a list.
     pub headline: String,
-    /// Where it has more to say than the headline.
+    /// The same as a sentence that stands alone, if the headline is not one.
     pub message: Option<String>,
+    /// Why this is a fault.
     pub why: String,
-    pub mend: String,
+    /// What the author can do about it.
+    pub fix: String,
+    /// The steps that show it, earlier first.
     pub witnesses: Vec<Witness>,
 }
 
-#[derive(Default)]
-pub struct Findings {
-    found: Vec<(String, Finding)>,
-    positions: HashMap<Key, usize>,
+/// Makes the witness for a line of a kernel.
+pub(super) fn witness(debug_info: &DebugInfo, location: Location, label: String, moment: Option<Moment>) -> Witness {
+    Witness { file: debug_info.files[location.file].name.clone(), line: location.line, label, moment }
 }
 
-pub fn witness(debug_info: &DebugInfo, at: Location, label: String, moment: Option<Moment>) -> Witness {
-    Witness { file: debug_info.files[at.file].name.clone(), line: at.line, label, moment }
+/// The findings of a run so far.
+#[derive(Default)]
+pub struct Findings {
+    /// In the order in which each first happened.
+    entries: Vec<Entry>,
+    /// Where in `entries` each key is.
+    positions: HashMap<FindingKey, usize>,
+}
+
+/// A finding, and what decides which others it is merged with.
+struct Entry {
+    key: FindingKey,
+    subject: String,
+    finding: Finding,
 }
 
 impl Findings {
-    pub(super) fn has(&self, key: &Key) -> bool {
+    pub(super) fn contains(&self, key: &FindingKey) -> bool {
         self.positions.contains_key(key)
     }
 
+    /// Whether a race has been found in the kernel at this position in the scenario.
     pub fn has_race_in(&self, kernel: usize) -> bool {
         let is_race = |kind| matches!(kind, FindingKind::DataRace | FindingKind::LockstepRace);
-        self.positions.keys().any(|key| key.kernel == kernel && is_race(key.kind))
+        self.entries.iter().any(|entry| entry.key.kernel == kernel && is_race(entry.key.kind))
     }
 
-    /// Counts a repeat. Returns false if this is the first time, which the caller then describes with [`Self::add`].
-    pub(super) fn repeat(&mut self, key: &Key) -> bool {
-        self.positions.get(key).map(|&position| self.found[position].1.count += 1).is_some()
+    /// Counts a repeat of a finding. Returns false if there is no such finding yet: the caller then [adds](Self::add) it.
+    pub(super) fn count_repeat(&mut self, key: &FindingKey) -> bool {
+        let Some(&position) = self.positions.get(key) else {
+            return false;
+        };
+        self.entries[position].finding.count += 1;
+        true
     }
 
-    pub(super) fn add(&mut self, key: Key, draft: Draft) {
-        let Draft { severity, subject, headline, message, why, mend, witnesses } = draft;
-        let (kind, message) = (key.kind, message.unwrap_or_else(|| headline.clone()));
-        let lines = witnesses.iter().map(|witness| (witness.file.clone(), witness.line)).collect();
-        self.positions.insert(key, self.found.len());
-        self.found.push((
-            subject,
-            Finding { kind, severity, headline, message, why, mend, witnesses, lines, count: 1, simulated: false },
-        ));
+    /// Adds a finding that has happened for the first time.
+    pub(super) fn add(&mut self, key: FindingKey, description: Description) {
+        let Description { severity, subject, headline, message, why, fix, witnesses } = description;
+        let finding = Finding {
+            kind: key.kind,
+            severity,
+            message: message.unwrap_or_else(|| headline.clone()),
+            headline,
+            why,
+            mend: fix,
+            lines: witnesses.iter().map(|witness| (witness.file.clone(), witness.line)).collect(),
+            witnesses,
+            count: 1,
+            simulated: false,
+        };
+        self.push(Entry { key, subject, finding });
     }
 
-    /// Takes in those of later workgroups, as if they had been found here.
-    pub fn append(&mut self, later: Self) {
-        let mut keys: Vec<(Key, usize)> = later.positions.into_iter().collect();
-        keys.sort_by_key(|(_, position)| *position);
-        for ((key, _), entry) in keys.into_iter().zip(later.found) {
-            match *self.positions.entry(key).or_insert(self.found.len()) {
-                known if known < self.found.len() => self.found[known].1.count += entry.1.count,
-                _ => self.found.push(entry),
+    /// Takes in the findings of later workgroups, as if they had been found here.
+    pub(crate) fn append(&mut self, later: Self) {
+        for entry in later.entries {
+            match self.positions.get(&entry.key) {
+                Some(&position) => self.entries[position].finding.count += entry.finding.count,
+                None => self.push(entry),
             }
         }
     }
 
-    /// `capped` says that the budget was the driver's, and not the user's.
-    pub fn step_limit(
-        &mut self,
-        debug_info: &DebugInfo,
-        at: Location,
-        moment: Option<Moment>,
-        budget: u32,
-        capped: bool,
-    ) {
-        let raise = if capped {
-            "lavapipe silently ends longer loops, so run it with --engine sim"
-        } else {
-            "raise --max-iterations"
-        };
-        let draft = Draft {
-            severity: Severity::Error,
-            subject: String::new(),
-            headline: format!(
-                "`{}` did not end within {budget} loop iterations, and the run stopped",
-                debug_info.entry
-            ),
-            message: None,
-            why: "A loop's condition never turns false, or it waits for something that never happens.".into(),
-            mend: format!("Check what ends the loop. If it really needs that long, {raise}."),
-            witnesses: vec![witness(debug_info, at, "this loop was running".into(), moment)],
-        };
-        self.add(Key { kind: FindingKind::StepLimit, kernel: 0, subject: 0, places: [at; 2] }, draft);
+    fn push(&mut self, entry: Entry) {
+        self.positions.insert(entry.key, self.entries.len());
+        self.entries.push(entry);
     }
 
-    /// Errors first, and then in the order in which they happened.
+    /// Merges related findings, and returns them with the errors first, and otherwise in the order they happened.
     pub fn finish(self) -> Vec<Finding> {
-        let mut folded: Vec<(String, Finding)> = Vec::new();
-        for entry in self.found {
-            let (subject, class, lines) = (entry.0.clone(), (entry.1.kind, entry.1.severity), entry.1.lines.clone());
-            // One array can have many races, each with its own mend, so those fold only if they share a line.
-            let anywhere = matches!(class.0, FindingKind::OutOfBounds | FindingKind::CaptureChangedResult);
-            let related = |(other, finding): &(String, Finding)| {
-                *other == subject
-                    && (finding.kind, finding.severity) == class
-                    && (anywhere || finding.lines.iter().any(|line| lines.contains(line)))
-            };
-            let position = folded.iter().position(related).unwrap_or(folded.len());
-            let together = folded.extract_if(.., |entry| related(entry)).collect::<Vec<_>>().into_iter().chain([entry]);
-            let merged = together.reduce(|mut first, (_, later)| {
-                first.1.lines.extend(later.lines);
-                first.1.count += later.count;
-                first
-            });
-            folded.splice(position..position, merged);
-        }
-        let mut findings: Vec<Finding> = folded.into_iter().map(|(_, finding)| finding).collect();
+        let mut findings: Vec<Finding> = merge_related(self.entries).into_iter().map(|entry| entry.finding).collect();
         for finding in &mut findings {
             finding.lines.sort();
             finding.lines.dedup();
         }
         findings.sort_by_key(|finding| finding.severity);
         findings
+    }
+}
+
+/// Merges each entry into the earliest that it is related to.
+///
+/// An entry can link two that were apart so far: races between lines 3 and 4 and between lines 7 and 8 become one
+/// finding once there is a race between lines 4 and 7.
+fn merge_related(entries: Vec<Entry>) -> Vec<Entry> {
+    let mut merged: Vec<Entry> = Vec::new();
+    for entry in entries {
+        let Some(earliest) = merged.iter().position(|other| other.is_related_to(&entry)) else {
+            merged.push(entry);
+            continue;
+        };
+
+        let mut related: Vec<Entry> = merged.extract_if(earliest + 1.., |other| other.is_related_to(&entry)).collect();
+        related.push(entry);
+
+        let kept = &mut merged[earliest].finding;
+        for later in related {
+            kept.lines.extend(later.finding.lines);
+            kept.count += later.finding.count;
+        }
+    }
+    merged
+}
+
+impl Entry {
+    /// Whether two findings are likely to have one cause.
+    fn is_related_to(&self, other: &Self) -> bool {
+        let alike = self.subject == other.subject
+            && self.finding.kind == other.finding.kind
+            && self.finding.severity == other.finding.severity;
+        if !alike {
+            return false;
+        }
+        match self.finding.kind {
+            FindingKind::OutOfBounds | FindingKind::CaptureChangedResult => true,
+            // One array can have many races, each with a fix of its own, so these must also share a line.
+            _ => self.finding.lines.iter().any(|line| other.finding.lines.contains(line)),
+        }
     }
 }

@@ -1,33 +1,39 @@
-//! Findings, the origins of a value, and the comparison of two traces. This module knows nothing of egui or wgpu.
+//! What can be learned from a run: its findings, the origins of a value, and how two traces differ.
+//!
+//! Each part uses only those above it:
+//!
+//! | Part | What it holds |
+//! |---|---|
+//! | `findings` | The findings of a run, with their repeats counted |
+//! | `observer` | The events that the engines report, and the trait that a check implements to receive them |
+//! | `races` | The race check, which is by far the largest observer |
+//! | `checks` | The other observers, and [`Checks`], through which the engines report to all of them |
+//! | `capture` | The replay of a GPU capture through those checks |
+//! | `origins` | Where a value in a trace came from |
+//! | `comparison` | The differences between two traces |
 
-mod align;
-mod barriers;
-mod bounds;
 mod capture;
-mod changed_result;
 mod checks;
-mod claims;
-mod conflicts;
-mod diff;
-mod fences;
+mod comparison;
 mod findings;
-mod footprint;
-mod handover;
+mod legacy;
+mod observer;
 mod origins;
-mod race_words;
 mod races;
-mod undefined;
-mod visibility;
 
-pub use crate::debugger::{Expression, Value};
-pub use align::{Alignment, align};
-pub use capture::check_capture;
-pub use changed_result::{Outputs, compare_builds};
-pub use checks::{At, Checks, GroupChecks, MISS, Stream};
-pub use claims::Claims;
-pub use diff::{Comparison, compare};
+pub use capture::{CaptureEnd, Outputs, compare_builds, replay_capture};
+pub use checks::{BudgetSource, StepLimit};
+pub(crate) use checks::{Checks, WorkgroupChecks};
+pub use comparison::{Alignment, Comparison, align, compare};
 pub use findings::Findings;
+pub use legacy::check_capture;
+pub(crate) use legacy::{At, Cause, Claims, GroupChecks, MISS, Stream, Undefined, Use};
+pub(crate) use observer::{
+    Addresses, BarrierArrival, MemoryAccess, OUT_OF_BOUNDS, OutOfBounds, TaintSink, UndefinedCause, UndefinedUse,
+    UndefinedValue, WaveLanes, WaveOperation, WaveStep,
+};
 pub use origins::{
     Input, Origins, Spot, Tracer, operand_source, origins, origins_of_scalar, writer_of, written_before,
 };
-pub use undefined::{Cause, Undefined, Use};
+pub(crate) use races::Ownership;
+pub use crate::debugger::{Expression, Value};

@@ -1,0 +1,161 @@
+//! The side of the checks that an engine sees.
+//!
+//! An engine makes one [`Checks`] for a pass, and one [`WorkgroupChecks`] for each workgroup that it has under way.
+//! For each workgroup it calls `start_workgroup`, then a `report_*` method for each event and `complete_barrier` for
+//! each workgroup barrier, and at last `end_workgroup`.
+
+use super::set::{AllChecks, AllStates};
+use crate::analysis::findings::Findings;
+use crate::analysis::observer::{
+    BarrierArrival, Context, LaneMasks, MemoryAccess, Observer, OutOfBounds, PassInfo, RegionId, UndefinedUse,
+    WaveInfo, WaveLanes, WaveOperation, WaveStep, WorkgroupInfo,
+};
+use crate::analysis::races::{Ownership, StepOrder};
+use crate::kernel::{Scope, SiteId, VariableId};
+use crate::scenario::Dispatch;
+use crate::trace::Moment;
+
+/// All the checks, watching one pass.
+pub struct Checks<'a> {
+    pub(in crate::analysis) pass: PassInfo<'a>,
+    pub tail_lens: Vec<u32>,
+    findings: &'a mut Findings,
+    observers: AllChecks,
+}
+
+/// What the checks know about one running workgroup. It can be used again once that workgroup has ended.
+#[derive(Default)]
+pub struct WorkgroupChecks {
+    pub(in crate::analysis) info: WorkgroupInfo,
+    states: AllStates,
+}
+
+impl WorkgroupChecks {
+    /// Whether the wave at this position is waiting at a workgroup barrier.
+    pub fn is_waiting(&self, wave: usize) -> bool {
+        self.info.waves[wave].waiting.is_some()
+    }
+}
+
+impl<'a> Checks<'a> {
+    /// Checks for all the steps of a pass, which are reported in the order in which they run.
+    pub fn sequential(dispatch: &Dispatch<'a>, findings: &'a mut Findings) -> Self {
+        Self::with_order(dispatch, findings, StepOrder::Sequential)
+    }
+
+    /// Checks for some workgroups of a pass, while other cores run the rest. The findings count only if `ownership`
+    /// ends without a conflict.
+    pub fn parallel(dispatch: &Dispatch<'a>, findings: &'a mut Findings, ownership: &Ownership) -> Self {
+        Self::with_order(dispatch, findings, StepOrder::Parallel(ownership))
+    }
+
+    /// Checks for the workgroups that a GPU capture recorded, whose true order is not known.
+    pub fn captured(dispatch: &Dispatch<'a>, findings: &'a mut Findings) -> Self {
+        Self::with_order(dispatch, findings, StepOrder::Captured)
+    }
+
+    fn with_order(dispatch: &Dispatch<'a>, findings: &'a mut Findings, order: StepOrder) -> Self {
+        let pass = PassInfo::new(dispatch);
+        let observers = AllChecks::new(&pass, order);
+        let tail_lens = pass.debug_info.variables().map(|(id, _)| pass.tail_len(id)).collect();
+        Self { pass, tail_lens, findings, observers }
+    }
+
+    pub fn findings(&mut self) -> &mut Findings {
+        self.findings
+    }
+
+    /// The length of the runtime array that a buffer variable ends in.
+    #[inline]
+    pub fn tail_len(&self, variable: VariableId) -> u32 {
+        self.pass.tail_len(variable)
+    }
+
+    /// The memory that a variable refers to in this pass.
+    #[inline]
+    pub fn region_of(&self, variable: VariableId) -> RegionId {
+        self.pass.regions.of(variable)
+    }
+
+    /// Whether a site accesses shared memory or a buffer that the kernel writes, through any variable.
+    #[inline]
+    pub fn is_written(&self, site: SiteId) -> bool {
+        self.observers.races.can_race(site)
+    }
+
+    /// Names a step so that it can be found in a trace.
+    pub fn moment(&self, workgroup: &WorkgroupChecks, step: WaveStep) -> Moment {
+        self.pass.moment(&workgroup.info, step)
+    }
+
+    /// Makes `workgroup` watch the workgroup with this index, which has not yet taken a step.
+    pub fn start_workgroup(
+        &mut self,
+        workgroup: &mut WorkgroupChecks,
+        index: u32,
+        waves: impl Iterator<Item = WaveLanes>,
+    ) {
+        let info = &mut workgroup.info;
+        info.index = index;
+        info.waves.clear();
+        info.waves.extend(waves.map(|wave| WaveInfo { number: wave.number, lanes: wave.lanes, waiting: None }));
+
+        let mut context = Context::new(&self.pass, info, self.findings);
+        self.observers.workgroup_start(&mut context, &mut workgroup.states);
+    }
+
+    /// All the waves of a workgroup have ended.
+    pub fn end_workgroup(&mut self, workgroup: &mut WorkgroupChecks) {
+        let mut context = Context::new(&self.pass, &workgroup.info, self.findings);
+        self.observers.workgroup_end(&mut context, &mut workgroup.states);
+    }
+
+    /// Reports an access to shared memory or a buffer. An atomic is reported after it has run, because only then is it
+    /// known whether a compare-exchange wrote.
+    #[inline]
+    pub fn report_access(&mut self, workgroup: &mut WorkgroupChecks, event: &MemoryAccess) {
+        let mut context = Context::new(&self.pass, &workgroup.info, self.findings);
+        self.observers.memory_access(&mut context, &mut workgroup.states, event);
+    }
+
+    #[cold]
+    pub fn report_out_of_bounds(&mut self, workgroup: &mut WorkgroupChecks, event: &OutOfBounds) {
+        let mut context = Context::new(&self.pass, &workgroup.info, self.findings);
+        self.observers.out_of_bounds(&mut context, &mut workgroup.states, event);
+    }
+
+    /// Reports a barrier of any kind. At a workgroup barrier, the wave then waits until [`Self::complete_barrier`].
+    #[inline]
+    pub fn report_barrier(&mut self, workgroup: &mut WorkgroupChecks, event: &BarrierArrival) {
+        if event.barrier.waits_for.is_some_and(|scope| scope != Scope::Wave) {
+            workgroup.info.waves[event.step.wave].waiting = Some(*event);
+        }
+        let mut context = Context::new(&self.pass, &workgroup.info, self.findings);
+        self.observers.barrier(&mut context, &mut workgroup.states, event);
+    }
+
+    /// Every wave is at a workgroup barrier or has ended, and those that wait go on. It does nothing if none waits.
+    pub fn complete_barrier(&mut self, workgroup: &mut WorkgroupChecks) {
+        let Some(first) = workgroup.info.waves.iter().find_map(|wave| wave.waiting) else {
+            return;
+        };
+        let mut context = Context::new(&self.pass, &workgroup.info, self.findings);
+        self.observers.barrier_complete(&mut context, &mut workgroup.states, &first);
+
+        for wave in &mut workgroup.info.waves {
+            wave.waiting = None;
+        }
+    }
+
+    #[inline]
+    pub fn report_wave_operation(&mut self, workgroup: &mut WorkgroupChecks, event: &WaveOperation<impl LaneMasks>) {
+        let mut context = Context::new(&self.pass, &workgroup.info, self.findings);
+        self.observers.wave_operation(&mut context, &mut workgroup.states, event);
+    }
+
+    #[cold]
+    pub fn report_undefined_use(&mut self, workgroup: &mut WorkgroupChecks, event: &UndefinedUse) {
+        let mut context = Context::new(&self.pass, &workgroup.info, self.findings);
+        self.observers.undefined_use(&mut context, &mut workgroup.states, event);
+    }
+}

@@ -1,0 +1,191 @@
+//! Puts a race into words.
+
+use super::footprint::enclosing_vector;
+use super::shadow::{Direction, Suspect, SuspectAccess};
+use super::stamp::Stamp;
+use super::tables::MemoryClass;
+use crate::analysis::findings::{Description, witness};
+use crate::analysis::observer::{Context, WaveStep};
+use crate::kernel::{DebugInfo, Scope, SiteKind};
+use crate::trace::{Moment, Severity, Witness};
+use crate::values::lanes::LaneMask;
+
+/// Why two accesses race.
+#[derive(Clone, Copy)]
+pub enum RaceCause {
+    /// Neither happens before the other.
+    Unordered,
+    /// Both are atomic, but the scope of one leaves the other thread out.
+    NarrowAtomics,
+    /// Both are atomic, but they cover different bytes.
+    UnequalAtomics,
+    /// Under the Vulkan memory model, one of them is private, and so nothing can order it.
+    Private,
+    /// Under the Vulkan memory model, they are in order, but the write was not made available.
+    NotAvailable,
+    /// Under the Vulkan memory model, they are in order, but the write was not made visible to the read.
+    NotVisible,
+}
+
+/// Describes a suspect that has turned out to be a race. `class` is that of the later access.
+pub fn describe_race(context: &Context, suspect: &Suspect, cause: RaceCause, class: MemoryClass) -> Description {
+    let debug_info = context.pass.debug_info;
+    let earlier = AccessText::new(context, suspect, suspect.earlier);
+    let now = AccessText::new(context, suspect, suspect.now);
+
+    // Two declarations of one binding have two names for the same bytes.
+    let same_name = earlier.element == now.element;
+    let it = if same_name { "it".into() } else { format!("it as {}", now.element) };
+
+    let racer = match suspect.earlier.stamp.common_scope(suspect.now.stamp) {
+        Scope::Thread | Scope::Wave => "lane",
+        Scope::Workgroup => "wave",
+        Scope::Device => "workgroup",
+    };
+    let headline = if same_name && suspect.earlier.direction == suspect.now.direction {
+        format!("two {racer}s write {}, in no set order", earlier.element)
+    } else {
+        format!("one {racer} {} {} and another {} {it}, in no set order", earlier.verb, earlier.element, now.verb)
+    };
+
+    let first = earlier.witness(debug_info);
+    let second = now.witness(debug_info);
+    let message = format!(
+        "{} on line {}, and {} on line {}, with no order between them",
+        first.label,
+        first.line,
+        now.sentence(&it),
+        second.line
+    );
+
+    let advice = advise(debug_info, suspect, cause, class);
+    let region = &context.pass.regions[suspect.address.region];
+    Description {
+        severity: Severity::Error,
+        subject: debug_info.variables[region.variable].name.clone(),
+        headline,
+        message: Some(message),
+        why: advice.why.into(),
+        fix: advice.fix.into(),
+        witnesses: vec![first, second],
+    }
+}
+
+/// The words for one of the two accesses, as in "lane 3 of wave 0 | writes | `tile[3]` | atomically".
+struct AccessText {
+    lanes: String,
+    verb: &'static str,
+    element: String,
+    adverb: &'static str,
+    stamp: Stamp,
+    moment: Moment,
+}
+
+impl AccessText {
+    fn new(context: &Context, suspect: &Suspect, access: SuspectAccess) -> Self {
+        let debug_info = context.pass.debug_info;
+        let stamp = access.stamp;
+        let kind = &debug_info.sites[stamp.site()].kind;
+        let variable = &debug_info.variables[kind.access().expect("only an access leaves a stamp").variable];
+
+        let step = WaveStep { wave: stamp.wave(), nth: stamp.steps - 1, active: LaneMask::only(stamp.lane()) };
+        let moment = Moment { workgroup: stamp.workgroup(), ..context.moment(step) };
+        let between_workgroups = suspect.earlier.stamp.workgroup() != suspect.now.stamp.workgroup();
+        let lanes =
+            if between_workgroups { context.name_lanes_and_workgroup(&moment) } else { context.name_lanes(&moment) };
+
+        Self {
+            lanes,
+            verb: if access.direction == Direction::Write { "writes" } else { "reads" },
+            element: format!("`{}`", variable.layout.spell(&variable.name, suspect.address.offset)),
+            adverb: if matches!(kind, SiteKind::Atomic(..)) { " atomically" } else { "" },
+            stamp,
+            moment,
+        }
+    }
+
+    /// Says who does what, with `object` for the memory.
+    fn sentence(&self, object: &str) -> String {
+        format!("{} {} {object}{}", self.lanes, self.verb, self.adverb)
+    }
+
+    fn witness(&self, debug_info: &DebugInfo) -> Witness {
+        let location = debug_info.sites[self.stamp.site()].at;
+        witness(debug_info, location, self.sentence(&self.element), Some(self.moment))
+    }
+}
+
+/// Why a race is a fault, and how to fix it.
+struct Advice {
+    why: &'static str,
+    fix: &'static str,
+}
+
+fn advise(debug_info: &DebugInfo, suspect: &Suspect, cause: RaceCause, class: MemoryClass) -> Advice {
+    let earlier = suspect.earlier.stamp;
+    let now = suspect.now.stamp;
+    match cause {
+        RaceCause::Unordered if writes_whole_vector(debug_info, earlier) || writes_whole_vector(debug_info, now) => {
+            Advice {
+                why: "In WGSL a write to one component may read and write the whole vector.",
+                fix: "Give each thread a scalar of its own, or put a barrier between the accesses.",
+            }
+        }
+        RaceCause::Unordered => advise_on_order(earlier.common_scope(now), class),
+        RaceCause::NarrowAtomics => Advice {
+            why: "An access is atomic only among the threads in its scope, and the other thread is outside it.",
+            fix: "Give both atomics a scope that holds both threads.",
+        },
+        RaceCause::UnequalAtomics => Advice {
+            why: "Atomics of different sizes are not atomic with respect to each other.",
+            fix: "Use one size for both, or put a barrier between them.",
+        },
+        RaceCause::Private => Advice {
+            why: "Under the Vulkan memory model, nothing orders an access that lacks the NonPrivate operand.",
+            fix: "Declare the memory coherent or nonprivate, or compile without the Vulkan memory model.",
+        },
+        RaceCause::NotAvailable => Advice {
+            why: "Under the Vulkan memory model, a write must be made available in a scope that holds both threads.",
+            fix: "Declare the memory coherent in that scope, or add MakeAvailable to the release.",
+        },
+        RaceCause::NotVisible => Advice {
+            why: "Under the Vulkan memory model, a write must be made visible in a scope that holds both threads.",
+            fix: "Declare the memory coherent in that scope, or add MakeVisible to the acquire.",
+        },
+    }
+}
+
+/// The advice for two accesses with no order, which depends on the narrowest scope that holds both threads.
+fn advise_on_order(scope: Scope, class: MemoryClass) -> Advice {
+    match (scope, class) {
+        (Scope::Thread | Scope::Wave, _) => Advice {
+            why: "A wave's lanes need not run in step, and compilers move accesses that no barrier orders.",
+            fix: "Put a barrier between the accesses, pass the value by a shuffle, or let only one lane write.",
+        },
+        (Scope::Workgroup, MemoryClass::Shared) => Advice {
+            why: "Waves run at their own pace, so either access may come first.",
+            fix: "Put a workgroup barrier between the accesses, or make both atomic.",
+        },
+        (Scope::Workgroup, MemoryClass::Buffer) => Advice {
+            why: "Waves run at their own pace, and a barrier for shared memory does not order buffers.",
+            fix: "Put a storage barrier (DeviceMemoryBarrierWithGroupSync) between them, or make both atomic.",
+        },
+        (Scope::Workgroup, MemoryClass::Image) => Advice {
+            why: "Waves run at their own pace. A typed buffer is an image, so a barrier for other memory does not \
+                order it.",
+            fix: "Put DeviceMemoryBarrierWithGroupSync, or memoryBarrierImage and a barrier, between the accesses.",
+        },
+        (Scope::Device, _) => Advice {
+            why: "Workgroups run in any order, and no barrier holds between them.",
+            fix: "Use two passes, make both accesses atomic, or hand the data over by release and acquire.",
+        },
+    }
+}
+
+/// Whether an access writes one component of a vector, in a language that lets it touch the others too.
+fn writes_whole_vector(debug_info: &DebugInfo, stamp: Stamp) -> bool {
+    let Some(access) = debug_info.sites[stamp.site()].kind.writes() else {
+        return false;
+    };
+    debug_info.rules.whole_vector_writes && enclosing_vector(&debug_info.variables[access.variable], access).is_some()
+}
