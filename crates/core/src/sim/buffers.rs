@@ -1,121 +1,177 @@
-//! Moves a row of lanes to and from memory, whether one core has that to itself or shares it.
+//! Moves rows of lanes to and from memory, whether one core has that memory to itself or shares it with others.
 
 use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::program::Cell;
-use super::registers::Registers;
+use super::program::MovedScalar;
+use super::registers::RegisterFile;
 use crate::values::lanes::{LaneMask, are_consecutive};
 
-pub enum Buffers<'a> {
-    Own(&'a mut [Vec<u8>]),
-    /// Each buffer that the pass writes has a copy in `written`, which all cores work on.
-    Common {
-        found: &'a [Vec<u8>],
-        written: &'a [Option<Vec<AtomicU32>>],
-    },
-}
+const WORD_BYTES: usize = size_of::<u32>();
 
-/// A shared variable or a buffer.
-pub enum Memory<'m, Bytes> {
-    Bytes(Bytes),
-    /// It holds no scalar of less than a word.
-    Words(&'m [AtomicU32]),
+/// A copy of a buffer that several cores may read and write at once.
+pub type ConcurrentBuffer = Vec<AtomicU32>;
+
+/// The buffers of a scenario, as one core sees them.
+pub enum Buffers<'a> {
+    /// No other core runs this pass.
+    Exclusive(&'a mut [Vec<u8>]),
+    /// Other cores run the same pass at the same time.
+    Concurrent {
+        /// The buffers as they were before the pass.
+        initial: &'a [Vec<u8>],
+        /// For each buffer that the pass writes, the copy that all cores work on.
+        written: &'a [Option<ConcurrentBuffer>],
+    },
 }
 
 impl Buffers<'_> {
     #[inline]
     pub fn for_reading(&self, buffer: usize) -> Memory<'_, &[u8]> {
         match self {
-            Self::Own(contents) => Memory::Bytes(&contents[buffer]),
-            Self::Common { found, written } => {
-                written[buffer].as_deref().map_or(Memory::Bytes(&found[buffer]), Memory::Words)
-            }
+            Self::Exclusive(contents) => Memory::Bytes(&contents[buffer]),
+            Self::Concurrent { initial, written } => match &written[buffer] {
+                Some(words) => Memory::Words(words),
+                None => Memory::Bytes(&initial[buffer]),
+            },
         }
     }
 
     #[inline]
     pub fn for_writing(&mut self, buffer: usize) -> Memory<'_, &mut [u8]> {
         match self {
-            Self::Own(contents) => Memory::Bytes(&mut contents[buffer]),
-            Self::Common { written, .. } => Memory::Words(written[buffer].as_deref().unwrap_or_default()),
+            Self::Exclusive(contents) => Memory::Bytes(&mut contents[buffer]),
+            Self::Concurrent { written, .. } => Memory::Words(written[buffer].as_deref().unwrap_or_default()),
         }
     }
 }
 
-/// The lanes and the bytes, where neighbouring lanes touch neighbouring words.
-#[inline(always)]
-fn block(offsets: &[u32], lanes: LaneMask, start: usize) -> Option<(Range<usize>, Range<usize>)> {
-    let (first, last) = lanes.runs().next().filter(|(_, last)| Some(*last) == lanes.highest())?;
-    let (lanes, start) = (first.index()..last.index() + 1, start + offsets[first.index()] as usize);
-    are_consecutive(&offsets[lanes.clone()], 4).then(|| (lanes.clone(), start..start + 4 * lanes.len()))
-}
-
-/// Sets the given lanes of a row, each by its offset.
-#[inline(always)]
-fn gather(row: &mut [u32], offsets: &[u32], lanes: LaneMask, word: impl Fn(usize) -> Option<u32>) {
-    for (first, last) in lanes.runs() {
-        let pairs = row[first.index()..=last.index()].iter_mut().zip(&offsets[first.index()..]);
-        pairs.for_each(|(held, &offset)| *held = word(offset as usize).unwrap_or(0));
-    }
-}
-
-#[inline(always)]
-fn scatter(row: &[u32], offsets: &[u32], lanes: LaneMask, mut write: impl FnMut(usize, u32)) {
-    for (first, last) in lanes.runs() {
-        let pairs = row[first.index()..=last.index()].iter().zip(&offsets[first.index()..]);
-        pairs.for_each(|(&held, &offset)| write(offset as usize, held));
-    }
+/// The contents of one shared variable or buffer. `Bytes` is a slice that is borrowed for reading or for writing.
+pub enum Memory<'a, Bytes> {
+    Bytes(Bytes),
+    /// A [`ConcurrentBuffer`]. A pass gets those only if it writes no scalar that is smaller than a word.
+    Words(&'a [AtomicU32]),
 }
 
 impl Memory<'_, &[u8]> {
-    /// Loads a scalar in each active lane, from `start` bytes past its offset. Past the end, it is zero.
+    /// Loads a scalar in each active lane, from that lane's byte offset. Past the end of the memory it is zero.
     #[inline]
-    pub fn load(&self, registers: &mut Registers, (start, cell): (u32, Cell), offsets: &[u32]) {
+    pub fn load(&self, registers: &mut RegisterFile, moved: MovedScalar, offsets: &[u32]) {
         let active = registers.active;
-        for (slot, start) in cell.slots().zip((start as usize..).step_by(4)) {
-            let row = registers.row_mut(slot);
+        let scalar = moved.register.scalar;
+        for word in moved.words() {
+            let row = registers.row_mut(word.slot);
+            let addresses = RowAddresses { lanes: active, offsets, displacement: word.offset as usize };
             match self {
                 Self::Words(words) => {
-                    gather(row, offsets, active, |offset| Some(words.get((offset + start) / 4)?.load(Relaxed)))
+                    addresses
+                        .gather(row, |address| words.get(address / WORD_BYTES).map_or(0, |word| word.load(Relaxed)));
                 }
-                Self::Bytes(bytes) if cell.scalar.bits < 32 => {
-                    gather(row, offsets, active, |offset| Some(cell.scalar.read(bytes, offset + start).bits as u32))
+                Self::Bytes(bytes) if scalar.bits < 32 => {
+                    addresses.gather(row, |address| scalar.read(bytes, address).bits as u32);
                 }
-                Self::Bytes(bytes) => {
-                    match block(offsets, active, start).and_then(|(lanes, at)| Some((lanes, bytes.get(at)?))) {
-                        Some((lanes, bytes)) => bytemuck::cast_slice_mut(&mut row[lanes]).copy_from_slice(bytes),
-                        None => gather(row, offsets, active, |offset| {
-                            Some(u32::from_le_bytes(bytes.get(offset + start..offset + start + 4)?.try_into().ok()?))
-                        }),
-                    }
-                }
+                Self::Bytes(bytes) => addresses.load_words(row, bytes),
             }
         }
     }
 }
 
 impl Memory<'_, &mut [u8]> {
-    /// Stores a scalar from each of `lanes`, which are in bounds.
+    /// Stores a scalar from each of `lanes`, at that lane's byte offset. All of them are in bounds.
     #[inline]
-    pub fn store(&mut self, registers: &Registers, (start, cell): (u32, Cell), offsets: &[u32], lanes: LaneMask) {
-        for (slot, start) in cell.slots().zip((start as usize..).step_by(4)) {
-            let row = registers.row(slot);
+    pub fn store(&mut self, registers: &RegisterFile, moved: MovedScalar, offsets: &[u32], lanes: LaneMask) {
+        let scalar = moved.register.scalar;
+        for word in moved.words() {
+            let row = registers.row(word.slot);
+            let addresses = RowAddresses { lanes, offsets, displacement: word.offset as usize };
             match self {
                 Self::Words(words) => {
-                    scatter(row, offsets, lanes, |offset, word| words[(offset + start) / 4].store(word, Relaxed))
+                    addresses.scatter(row, |address, value| words[address / WORD_BYTES].store(value, Relaxed));
                 }
-                Self::Bytes(bytes) if cell.scalar.bits < 32 => scatter(row, offsets, lanes, |offset, word| {
-                    cell.scalar.with(word.into()).write(bytes, offset + start)
-                }),
-                Self::Bytes(bytes) => match block(offsets, lanes, start) {
-                    Some((lanes, at)) => bytes[at].copy_from_slice(bytemuck::cast_slice(&row[lanes])),
-                    None => scatter(row, offsets, lanes, |offset, word| {
-                        bytes[offset + start..offset + start + 4].copy_from_slice(&word.to_le_bytes())
-                    }),
-                },
+                Self::Bytes(bytes) if scalar.bits < 32 => {
+                    addresses.scatter(row, |address, value| scalar.with(value.into()).write(bytes, address));
+                }
+                Self::Bytes(bytes) => addresses.store_words(row, bytes),
             }
         }
     }
+}
+
+/// Where the lanes of one row are in memory: each of `lanes` is at the byte `offsets[lane] + displacement`.
+#[derive(Clone, Copy)]
+struct RowAddresses<'a> {
+    lanes: LaneMask,
+    offsets: &'a [u32],
+    displacement: usize,
+}
+
+/// An access in which neighbouring lanes touch neighbouring words. It is done as one copy.
+struct Coalesced {
+    lanes: Range<usize>,
+    bytes: Range<usize>,
+}
+
+impl RowAddresses<'_> {
+    #[inline(always)]
+    fn load_words(self, row: &mut [u32], memory: &[u8]) {
+        if let Some(coalesced) = self.coalesced()
+            && let Some(bytes) = memory.get(coalesced.bytes)
+        {
+            bytemuck::cast_slice_mut(&mut row[coalesced.lanes]).copy_from_slice(bytes);
+        } else {
+            self.gather(row, |address| read_word(memory, address).unwrap_or(0));
+        }
+    }
+
+    #[inline(always)]
+    fn store_words(self, row: &[u32], memory: &mut [u8]) {
+        if let Some(coalesced) = self.coalesced() {
+            memory[coalesced.bytes].copy_from_slice(bytemuck::cast_slice(&row[coalesced.lanes]));
+        } else {
+            self.scatter(row, |address, value| {
+                memory[address..address + WORD_BYTES].copy_from_slice(&value.to_le_bytes());
+            });
+        }
+    }
+
+    /// The access as one copy, if its lanes are one unbroken run and touch consecutive words.
+    #[inline(always)]
+    fn coalesced(self) -> Option<Coalesced> {
+        let lanes = self.lanes.ranges().next()?;
+        let is_only_run = self.lanes.highest()?.index() + 1 == lanes.end;
+        if !is_only_run || !are_consecutive(&self.offsets[lanes.clone()], WORD_BYTES as u32) {
+            return None;
+        }
+        let start = self.offsets[lanes.start] as usize + self.displacement;
+        Some(Coalesced { bytes: start..start + WORD_BYTES * lanes.len(), lanes })
+    }
+
+    /// Sets each lane of a row to what `read` gives for its address.
+    #[inline(always)]
+    fn gather(self, row: &mut [u32], read: impl Fn(usize) -> u32) {
+        for lanes in self.lanes.ranges() {
+            let offsets = &self.offsets[lanes.start..];
+            for (value, &offset) in row[lanes].iter_mut().zip(offsets) {
+                *value = read(offset as usize + self.displacement);
+            }
+        }
+    }
+
+    /// Calls `write` with the address and the value of each lane of a row, in order of lane.
+    #[inline(always)]
+    fn scatter(self, row: &[u32], mut write: impl FnMut(usize, u32)) {
+        for lanes in self.lanes.ranges() {
+            let offsets = &self.offsets[lanes.start..];
+            for (&value, &offset) in row[lanes].iter().zip(offsets) {
+                write(offset as usize + self.displacement, value);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn read_word(memory: &[u8], address: usize) -> Option<u32> {
+    let bytes = memory.get(address..address + WORD_BYTES)?;
+    Some(u32::from_le_bytes(bytes.try_into().ok()?))
 }

@@ -1,91 +1,46 @@
-//! The machine that is simulated.
+//! The machine that is simulated, and how it deals the threads of a workgroup to waves.
 
-use std::fmt;
-
-use crate::base::named::Named;
 use crate::kernel::Kernel;
+use crate::trace::{LaneOrder, Schedule};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum LaneOrder {
-    /// Neighbouring threads are neighbouring lanes
-    #[default]
-    Linear,
-    /// Thread t is lane t div W of wave t mod W, of W waves
-    Interleaved,
-}
+/// The lanes of a quad.
+const QUAD_SIZE: u32 = 4;
 
-impl Named for LaneOrder {
-    const NAMES: &[(Self, &str)] = &[(Self::Linear, "linear"), (Self::Interleaved, "interleaved")];
-}
-
-impl fmt::Display for LaneOrder {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
-
-/// The order in which waves and workgroups advance.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Schedule {
-    #[default]
-    Forward,
-    Reverse,
-    Random(u64),
-}
-
-impl fmt::Display for Schedule {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Forward => f.write_str("forward"),
-            Self::Reverse => f.write_str("reverse"),
-            Self::Random(seed) => write!(f, "random:{seed}"),
-        }
-    }
-}
-
-impl std::str::FromStr for Schedule {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text {
-            "forward" => Ok(Self::Forward),
-            "reverse" => Ok(Self::Reverse),
-            "random" => Ok(Self::Random(0)),
-            _ => text
-                .strip_prefix("random:")
-                .and_then(|seed| seed.parse().ok())
-                .map(Self::Random)
-                .ok_or("choose forward, reverse or random:SEED"),
-        }
-    }
-}
-
+/// The choices that Vulkan leaves to a device, and that a kernel may wrongly depend on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Settings {
+    /// The size that a wave reports to the kernel.
     pub wave_size: u32,
-    /// How many lanes of each wave run.
+    /// How many lanes of each wave are given a thread. It is at most the wave size.
     pub live_lanes: u32,
     pub lane_order: LaneOrder,
     pub schedule: Schedule,
 }
 
 impl Settings {
-    /// For each wave of a workgroup, its threads in order of lane. Where the kernel says which threads make a quad,
-    /// those stay together in every lane order.
-    pub fn threads_of_waves(&self, kernel: &Kernel) -> Vec<Vec<u16>> {
-        let threads = kernel.debug_info.threads();
+    /// For each wave of a workgroup, the indices of its threads in order of lane.
+    ///
+    /// With four live lanes, a workgroup of six threads is dealt as `[0, 1, 2, 3], [4, 5]` in linear order, and as
+    /// `[0, 2, 4], [1, 3, 5]` in interleaved order. Where the kernel says which threads make a quad, those stay
+    /// together in either order.
+    pub(super) fn threads_of_waves(&self, kernel: &Kernel) -> Vec<Vec<u16>> {
+        let thread_count = kernel.debug_info.threads();
+        let wave_count = thread_count.div_ceil(self.live_lanes);
         let quads = kernel.requirements.quads;
-        let waves = threads.div_ceil(self.live_lanes);
-        let together = if quads.is_some() && self.live_lanes.is_multiple_of(4) { 4 } else { 1 };
-        let mut of_waves = vec![Vec::new(); waves as usize];
-        for nth in 0..threads {
+        let dealt_together = if quads.is_some() && self.live_lanes.is_multiple_of(QUAD_SIZE) { QUAD_SIZE } else { 1 };
+
+        let mut waves = vec![Vec::new(); wave_count as usize];
+        for nth in 0..thread_count {
             let wave = match self.lane_order {
                 LaneOrder::Linear => nth / self.live_lanes,
-                LaneOrder::Interleaved => nth / together % waves,
+                LaneOrder::Interleaved => nth / dealt_together % wave_count,
             };
-            let thread = quads.map_or(nth, |quads| quads.thread(nth, kernel.debug_info.workgroup_size[0]));
-            of_waves[wave as usize].push(thread as u16);
+            let thread = match quads {
+                Some(quads) => quads.thread(nth, kernel.debug_info.workgroup_size[0]),
+                None => nth,
+            };
+            waves[wave as usize].push(thread as u16);
         }
-        of_waves
+        waves
     }
 }

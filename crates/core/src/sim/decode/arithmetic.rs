@@ -1,234 +1,205 @@
-//! Arithmetic, comparisons, conversions and bit operations, one scalar at a time.
+//! Arithmetic, comparisons, conversions and bit operations. Each component of a vector is computed by itself.
 
 use rspirv::spirv::Op;
 
-use super::{Decoder, mislayoutn};
-use crate::base::error::{Error, Result};
+use super::row_functions::row_function;
+use super::{Decoder, Operand, components_at, float, wrong_types};
+use crate::base::error::{Result, bail};
 use crate::kernel::integer;
-use crate::sim::program::{Action, Cell, RowFunction, Special};
+use crate::sim::definedness::TaintRule;
+use crate::sim::program::{Action, Register, RowAction};
 use crate::values::layout::Layout;
 use crate::values::scalar::{Scalar, ScalarKind};
 
-#[inline(always)]
-fn map_row(out: &mut [u32], a: &[u32], b: &[u32], keep: Option<&[u32]>, function: impl Fn(u32, u32) -> u32) {
-    let rows = out.iter_mut().zip(a.iter().zip(b));
-    match keep {
-        None => rows.for_each(|(out, (&a, &b))| *out = function(a, b)),
-        Some(keep) => rows.zip(keep).for_each(|((out, (&a, &b)), &keep)| *out = *out & keep | function(a, b) & !keep),
-    }
-}
-
-/// What a float instruction with up to two operands gives: a float, or 1 or 0 for a test.
-#[inline(always)]
-fn float(op: Op, a: f64, b: f64) -> Option<f64> {
-    let unordered = a.is_nan() || b.is_nan();
-    let truth = |truth: bool| f64::from(u8::from(truth));
-    Some(match op {
-        Op::FAdd => a + b,
-        Op::FSub => a - b,
-        Op::FMul | Op::VectorTimesScalar | Op::MatrixTimesScalar => a * b,
-        Op::FDiv => a / b,
-        Op::FRem => a % b,
-        Op::FMod => a - b * (a / b).floor(),
-        Op::FNegate => -a,
-        Op::FConvert => a,
-        Op::QuantizeToF16 => crate::values::rounding::quantize_to_f16(a),
-        Op::IsNan => truth(a.is_nan()),
-        Op::IsInf => truth(a.is_infinite()),
-        Op::FOrdEqual => truth(a == b),
-        Op::FOrdNotEqual => truth(a != b && !unordered),
-        Op::FOrdLessThan => truth(a < b),
-        Op::FOrdLessThanEqual => truth(a <= b),
-        Op::FOrdGreaterThan => truth(a > b),
-        Op::FOrdGreaterThanEqual => truth(a >= b),
-        Op::FUnordEqual => truth(a == b || unordered),
-        Op::FUnordNotEqual => truth(a != b),
-        Op::FUnordLessThan => truth(a < b || unordered),
-        Op::FUnordLessThanEqual => truth(a <= b || unordered),
-        Op::FUnordGreaterThan => truth(a > b || unordered),
-        Op::FUnordGreaterThanEqual => truth(a >= b || unordered),
-        _ => return None,
-    })
-}
-
-/// The common instructions on 32 bits, each compiled into a loop of its own.
-fn row_function(op: Op) -> Option<RowFunction> {
-    macro_rules! rows {
-        ($($($name:ident)* => |$op:ident, $a:ident, $b:ident| $body:expr;)*) => {
-            match op {
-                $($(Op::$name => Some(|out, a, b, keep| map_row(out, a, b, keep, |$a, $b| { let $op = Op::$name; $body })),)*)*
-                _ => None,
-            }
-        };
-    }
-    rows! {
-        IAdd ISub IMul UDiv UMod SDiv SRem SNegate Not BitwiseAnd BitwiseOr BitwiseXor BitCount
-        ShiftLeftLogical ShiftRightLogical ShiftRightArithmetic LogicalAnd LogicalOr LogicalNot LogicalEqual LogicalNotEqual
-        IEqual INotEqual ULessThan ULessThanEqual UGreaterThan UGreaterThanEqual SLessThan SLessThanEqual SGreaterThan SGreaterThanEqual
-            => |op, a, b| integer::apply(op, Scalar::U32, a.into(), b.into()).unwrap_or(0) as u32;
-        FAdd FSub FMul FDiv VectorTimesScalar
-            => |op, a, b| (float(op, f32::from_bits(a).into(), f32::from_bits(b).into()).unwrap_or(0.0) as f32).to_bits();
-        FOrdEqual FOrdLessThan FOrdLessThanEqual FOrdGreaterThan FOrdGreaterThanEqual
-            => |op, a, b| u32::from(float(op, f32::from_bits(a).into(), f32::from_bits(b).into()) == Some(1.0));
-    }
-}
-
-/// `count` bits from `offset` on, cut off at the type's width.
-fn field_mask(offset: u64, count: u64) -> u64 {
-    let ones = 1u64.checked_shl(count.min(64) as u32).map_or(u64::MAX, |bit| bit - 1);
-    ones.checked_shl(offset.min(64) as u32).unwrap_or(0)
-}
-
-/// The `index`-th scalar of each operand. A scalar operand goes with every component.
-pub fn across(inputs: &[Vec<Cell>], index: usize) -> Vec<Cell> {
-    inputs.iter().map(|cells| cells[index.min(cells.len() - 1)]).collect()
-}
+/// No arithmetic instruction has more operands than `OpBitFieldInsert`.
+const MAX_OPERANDS: usize = 4;
 
 impl Decoder<'_> {
-    /// A scalar that `function` computes for each lane.
-    pub(super) fn lanes(
-        &mut self,
-        scalar: Scalar,
-        inputs: Vec<Cell>,
-        special: Special,
-        function: impl Fn(&[u64]) -> u64 + Send + Sync + 'static,
-    ) -> Cell {
-        let slots = self.fresh(scalar.words());
-        let out = Cell { low: slots[0], high: slots[slots.len() - 1], scalar };
-        self.emit(Action::Lanes { function: Box::new(function), out, inputs, special });
-        out
-    }
-
-    /// The same, for a function of floats. It is computed in double precision and rounded once.
-    pub(super) fn floats(
-        &mut self,
-        scalar: Scalar,
-        inputs: Vec<Cell>,
-        function: impl Fn(&[f64]) -> f64 + Send + Sync + 'static,
-    ) -> Cell {
-        let scalars: Vec<Scalar> = inputs.iter().map(|cell| cell.scalar).collect();
-        self.lanes(scalar, inputs, Special::None, move |bits| {
-            let mut values = [0.0; crate::sim::program::MAX_INPUTS];
-            values
-                .iter_mut()
-                .zip(bits.iter().zip(&scalars))
-                .for_each(|(value, (bits, scalar))| *value = scalar.with(*bits).to_f64());
-            let result = function(&values);
-            if scalar.kind == ScalarKind::Float { scalar.encode_float(result) } else { result as i64 as u64 }
-        })
-    }
-
-    pub(super) fn arithmetic(
-        &mut self,
-        op: Op,
-        inputs: &[Vec<Cell>],
-        layouts: &[&Layout],
-        layout: &Layout,
-    ) -> Result<Vec<Cell>> {
-        if inputs.is_empty() || inputs.len() > 4 || layouts.iter().any(|layout| layout.components().is_none()) {
-            return Err(mislayoutn());
+    /// Decodes an instruction on scalars, vectors or matrices, and returns the scalars of its result.
+    pub(super) fn decode_arithmetic(&mut self, op: Op, operands: &[Operand], result: &Layout) -> Result<Vec<Register>> {
+        let are_numeric = operands.iter().all(|operand| operand.layout.as_components().is_some());
+        if !are_numeric || !(1..=MAX_OPERANDS).contains(&operands.len()) {
+            return Err(wrong_types());
         }
-        if let Some(result) = self.products(op, inputs, layouts, layout)? {
-            return Ok(result);
+        if let Some(product) = self.decode_product(op, operands, result)? {
+            return Ok(product);
         }
         if matches!(op, Op::IAddCarry | Op::ISubBorrow | Op::UMulExtended | Op::SMulExtended) {
-            return Ok(self.extended(op, inputs));
+            return Ok(self.decode_extended(op, operands));
         }
-        let (scalar, count) = layout.components().ok_or_else(mislayoutn)?;
-        if matches!(op, Op::Any | Op::All) {
-            let fold = if op == Op::Any { Op::LogicalOr } else { Op::LogicalAnd };
-            return inputs[0][1..]
-                .iter()
-                .try_fold(inputs[0][0], |all, &next| self.scalar(fold, vec![all, next], scalar))
-                .map(|all| vec![all]);
+
+        let result = result.as_components().ok_or_else(wrong_types)?;
+        match op {
+            Op::Any => Ok(vec![self.reduce_components(Op::LogicalOr, &operands[0], result.scalar)?]),
+            Op::All => Ok(vec![self.reduce_components(Op::LogicalAnd, &operands[0], result.scalar)?]),
+            _ => (0..result.count as usize)
+                .map(|index| self.decode_scalar(op, components_at(operands, index), result.scalar))
+                .collect(),
         }
-        (0..count as usize).map(|index| self.scalar(op, across(inputs, index), scalar)).collect()
     }
 
-    /// The low halves of the results, then the high ones.
-    fn extended(&mut self, op: Op, inputs: &[Vec<Cell>]) -> Vec<Cell> {
-        let scalar = inputs[0][0].scalar;
-        let half = |(high, index): (bool, usize)| {
-            self.lanes(scalar, across(inputs, index), Special::None, move |bits| {
-                let (a, b) = (u128::from(bits[0]), u128::from(bits[1]));
-                let whole = match op {
-                    Op::IAddCarry => a + b,
-                    Op::ISubBorrow => a.wrapping_sub(b) & u128::from(scalar.mask()) | u128::from(a < b) << scalar.bits,
-                    Op::UMulExtended => a * b,
-                    _ => (i128::from(scalar.sign_extend(bits[0])) * i128::from(scalar.sign_extend(bits[1]))) as u128,
-                };
-                (if high { whole >> scalar.bits } else { whole }) as u64
-            })
-        };
-        [false, true]
-            .into_iter()
-            .flat_map(|high| (0..inputs[0].len()).map(move |index| (high, index)))
-            .map(half)
-            .collect()
+    /// Combines the components of one vector by `op`, from left to right.
+    fn reduce_components(&mut self, op: Op, vector: &Operand, result: Scalar) -> Result<Register> {
+        let mut total = vector.scalars[0];
+        for &component in &vector.scalars[1..] {
+            total = self.decode_scalar(op, vec![total, component], result)?;
+        }
+        Ok(total)
     }
 
-    pub(super) fn scalar(&mut self, op: Op, inputs: Vec<Cell>, result: Scalar) -> Result<Cell> {
-        let (first, last) = (inputs[0], inputs[inputs.len() - 1]);
-        let scalar = first.scalar;
-        let special = match op {
-            Op::BitwiseAnd | Op::LogicalAnd => Special::And,
-            Op::LogicalOr => Special::Or(1),
-            Op::BitwiseOr => Special::Or(scalar.mask()),
-            Op::BitwiseXor | Op::Not => Special::Bitwise,
-            Op::IAdd | Op::ISub | Op::SNegate => Special::Carries,
-            Op::IMul => Special::Product,
-            Op::IEqual | Op::INotEqual => Special::Equality,
-            Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic
-                if !self.kernel.debug_info.rules.shifts_wrap =>
-            {
-                Special::Shift(scalar.bits)
+    /// Decodes an instruction whose result is twice as wide as its operands. It is a struct of the low halves of all
+    /// components, and then the high halves.
+    fn decode_extended(&mut self, op: Op, operands: &[Operand]) -> Vec<Register> {
+        let components = &operands[0].scalars;
+        let scalar = components[0].scalar;
+        let mut halves = Vec::new();
+        for shift in [0, scalar.bits] {
+            for index in 0..components.len() {
+                let half = move |bits: &[u64]| (apply_extended(op, scalar, bits[0], bits[1]) >> shift) as u64;
+                halves.push(self.emit_per_lane(scalar, components_at(operands, index), TaintRule::Whole, half));
             }
-            Op::ShiftLeftLogical
-            | Op::ShiftRightLogical
-            | Op::ShiftRightArithmetic
-            | Op::UConvert
-            | Op::SConvert
-            | Op::BitReverse
-            | Op::BitFieldUExtract
-            | Op::BitFieldSExtract => Special::Moves(1),
-            Op::BitFieldInsert => Special::Moves(2),
-            _ => Special::None,
-        };
-        if let Some(function) =
-            row_function(op).filter(|_| result.bits == 32 && inputs.iter().all(|cell| cell.scalar.bits == 32))
-        {
-            let out = self.fresh(1)[0];
-            self.emit(Action::Row { function, out, a: first.low, b: last.low, special });
-            return Ok(Cell { low: out, high: out, scalar: result });
         }
-        let (least, most) =
-            Scalar { kind: if op == Op::ConvertFToS { ScalarKind::Int } else { ScalarKind::Uint }, ..result }.range();
-        let whole = move |value: i128| {
-            if result.bits == 32 { (value as f32).to_bits().into() } else { result.encode_float(value as f64) }
-        };
+        halves
+    }
+
+    /// Decodes an instruction on scalars, in the fastest form that it has.
+    fn decode_scalar(&mut self, op: Op, inputs: Vec<Register>, result: Scalar) -> Result<Register> {
+        let input = inputs[0].scalar;
+        let rule = self.taint_rule(op, input);
+
+        let has_only_words = result.bits == 32 && inputs.iter().all(|input| input.scalar.bits == 32);
+        if has_only_words && let Some(function) = row_function(op) {
+            let out = self.new_slot();
+            let a = inputs[0].low;
+            let b = inputs[inputs.len() - 1].low;
+            self.emit(Action::Row(RowAction { function, out, a, b, rule }));
+            return Ok(Register { low: out, high: out, scalar: result });
+        }
+
+        // Each `apply` knows its own opcodes, and answers `None` to all others.
+        if integer::apply(op, input, 0, 0).is_some() {
+            let function = move |bits: &[u64]| integer::apply(op, input, bits[0], bits[1]).unwrap_or(0);
+            return Ok(self.emit_per_lane(result, inputs, rule, function));
+        }
+        if float::apply(op, 0.0, 0.0).is_some() {
+            let function = move |values: &[f64]| float::apply(op, values[0], values[1]).unwrap_or(0.0);
+            return Ok(self.emit_float_function(result, inputs, function));
+        }
+
         Ok(match op {
-            _ if integer::apply(op, scalar, 0, 0).is_some() => self
-                .lanes(result, inputs, special, move |bits| integer::apply(op, scalar, bits[0], bits[1]).unwrap_or(0)),
-            _ if float(op, 0.0, 0.0).is_some() => {
-                self.floats(result, inputs, move |values| float(op, values[0], values[1]).unwrap_or(0.0))
+            Op::ConvertFToU => self.emit_float_to_integer(inputs, result, ScalarKind::Uint),
+            Op::ConvertFToS => self.emit_float_to_integer(inputs, result, ScalarKind::Int),
+            Op::ConvertUToF => {
+                self.emit_per_lane(result, inputs, rule, move |bits| nearest_float(result, bits[0].into()))
             }
-            Op::ConvertFToU | Op::ConvertFToS => self.lanes(result, inputs, special, move |bits| {
-                (scalar.decode_float(bits[0]) as i128).clamp(least, most) as u64
+            Op::ConvertSToF => self.emit_per_lane(result, inputs, rule, move |bits| {
+                nearest_float(result, input.sign_extend(bits[0]).into())
             }),
-            Op::ConvertUToF => self.lanes(result, inputs, special, move |bits| whole(bits[0].into())),
-            Op::ConvertSToF => {
-                self.lanes(result, inputs, special, move |bits| whole(scalar.sign_extend(bits[0]).into()))
+            Op::BitFieldInsert => {
+                self.emit_per_lane(result, inputs, rule, |bits| BitField::of(&bits[2..]).insert(bits[0], bits[1]))
             }
-            Op::BitFieldInsert => self.lanes(result, inputs, special, |bits| {
-                let mask = field_mask(bits[2], bits[3]);
-                bits[0] & !mask | bits[1].wrapping_shl(bits[2] as u32) & mask
-            }),
-            Op::BitFieldUExtract | Op::BitFieldSExtract => self.lanes(result, inputs, special, move |bits| {
-                let field = (bits[0] & field_mask(bits[1], bits[2])).wrapping_shr(bits[1] as u32);
-                let negative = op == Op::BitFieldSExtract && field & field_mask(bits[2].wrapping_sub(1), 1) != 0;
-                if negative { field | !field_mask(0, bits[2]) } else { field }
-            }),
-            _ => return Err(Error::new(format!("the simulator does not support Op{op:?}"))),
+            Op::BitFieldUExtract => {
+                self.emit_per_lane(result, inputs, rule, |bits| BitField::of(&bits[1..]).extract(bits[0]))
+            }
+            Op::BitFieldSExtract => {
+                self.emit_per_lane(result, inputs, rule, |bits| BitField::of(&bits[1..]).extract_signed(bits[0]))
+            }
+            _ => bail!(Unsupported, "the simulator does not support Op{op:?}"),
         })
+    }
+
+    /// Appends a conversion that rounds toward zero and saturates. The opcode gives the `signedness`, not the type.
+    fn emit_float_to_integer(&mut self, inputs: Vec<Register>, result: Scalar, signedness: ScalarKind) -> Register {
+        let input = inputs[0].scalar;
+        let target = Scalar { kind: signedness, ..result };
+        let min = target.min_value();
+        let max = target.max_value();
+        self.emit_per_lane(result, inputs, TaintRule::Whole, move |bits| {
+            (input.decode_float(bits[0]) as i128).clamp(min, max) as u64
+        })
+    }
+
+    /// How undefined bits pass through `op`, whose first operand has the type `input`.
+    fn taint_rule(&self, op: Op, input: Scalar) -> TaintRule {
+        match op {
+            Op::BitwiseAnd | Op::LogicalAnd => TaintRule::And,
+            Op::LogicalOr => TaintRule::Or { used_bits: 1 },
+            Op::BitwiseOr => TaintRule::Or { used_bits: input.mask() },
+            Op::BitwiseXor | Op::Not => TaintRule::Bitwise,
+            Op::IAdd | Op::ISub | Op::SNegate => TaintRule::Carry,
+            Op::IMul => TaintRule::Product,
+            Op::IEqual | Op::INotEqual => TaintRule::Equality,
+            Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic => {
+                if self.kernel.debug_info.rules.shifts_wrap {
+                    TaintRule::Move { data_inputs: 1 }
+                } else {
+                    TaintRule::Shift { width: input.bits }
+                }
+            }
+            Op::UConvert | Op::SConvert | Op::BitReverse | Op::BitFieldUExtract | Op::BitFieldSExtract => {
+                TaintRule::Move { data_inputs: 1 }
+            }
+            Op::BitFieldInsert => TaintRule::Move { data_inputs: 2 },
+            _ => TaintRule::Whole,
+        }
+    }
+}
+
+/// The whole result of an extended instruction. The high half of a sum is its carry, and of a difference its borrow.
+#[inline]
+fn apply_extended(op: Op, scalar: Scalar, a: u64, b: u64) -> u128 {
+    match op {
+        Op::IAddCarry => u128::from(a) + u128::from(b),
+        Op::ISubBorrow => u128::from(a.wrapping_sub(b) & scalar.mask()) | (u128::from(a < b) << scalar.bits),
+        Op::UMulExtended => u128::from(a) * u128::from(b),
+        _ => (i128::from(scalar.sign_extend(a)) * i128::from(scalar.sign_extend(b))) as u128,
+    }
+}
+
+/// The bits of the float of the type `result` that is nearest to an integer.
+#[inline]
+fn nearest_float(result: Scalar, integer: i128) -> u64 {
+    // By way of an f64, a long integer would be rounded twice. One that fits an f16 is exact in an f64.
+    if result.bits == 32 { (integer as f32).to_bits().into() } else { result.encode_float(integer as f64) }
+}
+
+/// `count` bits from the bit `offset` on. Any that lie beyond the width of the type are ignored.
+#[derive(Clone, Copy)]
+struct BitField {
+    offset: u64,
+    count: u64,
+}
+
+impl BitField {
+    /// Takes the last two operands of a bit field instruction.
+    #[inline]
+    fn of(operands: &[u64]) -> Self {
+        Self { offset: operands[0], count: operands[1] }
+    }
+
+    #[inline]
+    fn mask(self) -> u64 {
+        let ones = if self.count < 64 { (1 << self.count) - 1 } else { u64::MAX };
+        if self.offset < 64 { ones << self.offset } else { 0 }
+    }
+
+    /// `base`, with the low bits of `field` in this place.
+    #[inline]
+    fn insert(self, base: u64, field: u64) -> u64 {
+        (base & !self.mask()) | (field.wrapping_shl(self.offset as u32) & self.mask())
+    }
+
+    #[inline]
+    fn extract(self, base: u64) -> u64 {
+        (base & self.mask()).wrapping_shr(self.offset as u32)
+    }
+
+    /// Extracts the field, and copies its top bit into all higher ones.
+    #[inline]
+    fn extract_signed(self, base: u64) -> u64 {
+        let field = self.extract(base);
+        let sign_bit = Self { offset: self.count.wrapping_sub(1), count: 1 }.mask();
+        let higher_bits = !Self { offset: 0, count: self.count }.mask();
+        if field & sign_bit != 0 { field | higher_bits } else { field }
     }
 }

@@ -1,225 +1,198 @@
 //! Turns a [`Kernel`] into a [`Program`]. What the simulator cannot run is refused here, before anything runs.
+//!
+//! Decoding gives each value its slots, and splits each instruction on vectors into instructions on scalars. `flow`
+//! walks the blocks, `operations` takes each instruction, and the other files each know one family of computations.
 
 mod arithmetic;
 mod choice;
 mod composite;
+mod emit;
+mod float;
 mod flow;
 mod geometry;
 mod glsl;
+mod operations;
+mod packing;
+mod products;
+mod row_functions;
 
 use std::collections::HashMap;
+use std::ops::Range;
 
-use super::program::*;
-use crate::base::error::{Error, Result, bail};
-use crate::kernel::{self, FunctionId, Kernel, Location, Operation, Place, SiteId, Space, ValueId};
+use super::program::{Action, Input, InputSlot, Program, Register, Slot, Storage};
+use crate::base::error::{Error, Result};
+use crate::kernel::{DebugInfo, FunctionId, Kernel, Location, Space, ValueId};
 use crate::values::layout::Layout;
+use crate::values::scalar::WORD_BYTES;
 
-/// Keeps the registers of one workgroup within about a gibibyte.
-const MAX_WORDS: u64 = 1 << 28;
+/// Each shared variable starts at a multiple of the size of the widest scalar.
+const SHARED_ALIGNMENT: u32 = 8;
+/// The most components of a vector, and the most rows or columns of a matrix.
+const MAX_VECTOR_LEN: usize = 4;
+/// The entry point comes first among a kernel's functions.
+const ENTRY_POINT: FunctionId = FunctionId(0);
 
-struct Decoder<'k> {
-    kernel: &'k Kernel,
-    program: Program,
-    /// For each value, the slot of each of its words. Values that only rearrange others share their slots.
-    values: Vec<Option<Vec<Slot>>>,
-    homes: Vec<Home>,
-    constants: HashMap<u32, Slot>,
-    at: Location,
+/// Decodes a kernel. An error points to the line of the instruction that caused it.
+pub fn decode(kernel: &Kernel) -> Result<Program> {
+    let mut decoder = Decoder {
+        kernel,
+        program: allocate_variables(&kernel.debug_info),
+        value_slots: vec![None; kernel.values.len()],
+        input_slots: HashMap::new(),
+        location: Location::default(),
+    };
+    if let Err(error) = decoder.decode_function(ENTRY_POINT) {
+        return Err(kernel.debug_info.place_error(error, decoder.location));
+    }
+    decoder.emit(Action::End);
+
+    let program = decoder.program;
+    log::debug!(
+        "decoded `{}` into {} instructions on {} slots",
+        kernel.debug_info.entry,
+        program.instructions.len(),
+        program.slot_count
+    );
+    Ok(program)
 }
 
-fn mislayoutn() -> Error {
+/// Starts a program that has no instructions yet, but a place for every variable.
+///
+/// The sizes saturate. A kernel that is too large is refused once its first instruction has been decoded.
+fn allocate_variables(debug_info: &DebugInfo) -> Program {
+    let mut program = Program {
+        shared_granule_log2: shared_granule_bytes(debug_info).ilog2(),
+        recorded: vec![Vec::new(); debug_info.sites.len()],
+        ..Program::default()
+    };
+    for variable in &debug_info.variables {
+        match variable.space {
+            Space::Local => {
+                program.storage.push(Storage::Local { first_slot: program.slot_count });
+                program.slot_count = program.slot_count.saturating_add(variable.layout.words());
+            }
+            Space::Shared => {
+                program.storage.push(Storage::Shared { base: program.shared_bytes });
+                let size = (variable.layout.size() as u32).next_multiple_of(SHARED_ALIGNMENT);
+                program.shared_bytes = program.shared_bytes.saturating_add(size);
+            }
+            Space::Buffer => program.storage.push(Storage::Buffer),
+        }
+    }
+    program.local_slot_count = program.slot_count;
+    program
+}
+
+/// The size of the smallest scalar in shared memory, but no more than a word.
+fn shared_granule_bytes(debug_info: &DebugInfo) -> u32 {
+    for bytes in [1, 2] {
+        let mut shared = debug_info.variables.iter().filter(|variable| variable.space == Space::Shared);
+        if shared.any(|variable| variable.layout.holds(&|scalar| scalar.bytes() == bytes)) {
+            return bytes;
+        }
+    }
+    WORD_BYTES
+}
+
+/// The error for an instruction that no compiler would write. The reader does not check every type.
+fn wrong_types() -> Error {
     Error::new("the SPIR-V is corrupt: an instruction's operands do not have the types that it needs")
 }
 
-pub fn decode(kernel: &Kernel) -> Result<Program> {
-    let debug_info = &kernel.debug_info;
-    let shared = || debug_info.variables.iter().filter(|variable| variable.space == Space::Shared);
-    let shared_shift = (0..2)
-        .find(|shift| shared().any(|variable| variable.layout.holds(&|scalar| scalar.bytes() == 1 << shift)))
-        .unwrap_or(2);
-    let (mut slots, mut shared_bytes) = (0u32, 0u32);
-    let take = |end: &mut u32, size: u32| std::mem::replace(end, end.saturating_add(size));
-    let home = |variable: &kernel::Variable| match variable.space {
-        Space::Local => Home::Local(take(&mut slots, variable.layout.words())),
-        Space::Shared => Home::Shared(take(&mut shared_bytes, (variable.layout.size() as u32).next_multiple_of(8))),
-        Space::Buffer => Home::Buffer,
-    };
-    let homes: Vec<Home> = debug_info.variables.iter().map(home).collect();
-    let recorded = vec![Vec::new(); debug_info.sites.len()];
-    let program = Program {
-        instructions: Vec::new(),
-        slots,
-        constants: Vec::new(),
-        built_ins: Vec::new(),
-        lengths: Vec::new(),
-        locals_end: slots,
-        homes: homes.clone(),
-        shared_bytes,
-        shared_shift,
-        recorded,
-    };
-    let mut decoder = Decoder {
-        kernel,
-        program,
-        values: vec![None; kernel.values.len()],
-        homes,
-        constants: HashMap::new(),
-        at: Location::default(),
-    };
-    decoder.function(FunctionId(0)).map_err(|error| debug_info.place_error(error, decoder.at))?;
-    decoder.emit(Action::End);
-    Ok(decoder.program)
+/// The state of decoding one kernel.
+struct Decoder<'k> {
+    kernel: &'k Kernel,
+    program: Program,
+    /// For each value that has been decoded, the slot of each of its words. A value that only rearranges others
+    /// shares their slots.
+    value_slots: Vec<Option<Vec<Slot>>>,
+    /// The first slot of each constant word, built-in variable and array length that has been used so far.
+    input_slots: HashMap<Input, Slot>,
+    /// The source line of what is being decoded.
+    location: Location,
 }
 
-impl Decoder<'_> {
-    fn emit(&mut self, action: Action) {
-        self.program.instructions.push(Instruction { action, at: self.at, site: None });
+/// A value that an instruction reads.
+struct Operand<'k> {
+    layout: &'k Layout,
+    /// The slot of each word.
+    slots: Vec<Slot>,
+    /// The same slots, grouped into scalars.
+    scalars: Vec<Register>,
+    /// The words of the value, if it is a constant.
+    constant: Option<&'k [u32]>,
+}
+
+impl<'k> Decoder<'k> {
+    /// Takes slots above all that are in use. So a result always lies above its inputs, and can be borrowed apart.
+    fn new_slots(&mut self, count: u32) -> Range<Slot> {
+        let first = self.program.slot_count;
+        self.program.slot_count = first.saturating_add(count);
+        first..self.program.slot_count
     }
 
-    fn position(&self) -> Position {
-        self.program.instructions.len() as Position
+    fn new_slot(&mut self) -> Slot {
+        self.new_slots(1).start
     }
 
-    /// Slots above all that are in use, which lets an instruction borrow its output apart from its inputs.
-    fn fresh(&mut self, words: u32) -> Vec<Slot> {
-        let first = self.program.slots;
-        self.program.slots = first.saturating_add(words);
-        (first..self.program.slots).collect()
-    }
-
-    fn constant(&mut self, word: u32) -> Slot {
-        if !self.constants.contains_key(&word) {
-            let slot = self.fresh(1)[0];
-            self.program.constants.push((slot, word));
-            self.constants.insert(word, slot);
+    /// The first of the slots that hold an input of so many `words`. All uses of one input share them.
+    fn input_slot(&mut self, input: Input, words: u32) -> Slot {
+        if let Some(&slot) = self.input_slots.get(&input) {
+            return slot;
         }
-        self.constants[&word]
+        let slot = self.new_slots(words).start;
+        self.program.inputs.push(InputSlot { slot, input });
+        self.input_slots.insert(input, slot);
+        slot
     }
 
-    fn slots(&mut self, value: ValueId) -> Result<Vec<Slot>> {
+    /// The slot of each word of a value.
+    fn slots_of(&mut self, value: ValueId) -> Result<Vec<Slot>> {
         match &self.kernel.values[value].constant {
-            Some(words) => Ok(words.iter().map(|word| self.constant(*word)).collect()),
-            None => self.values[value.index()].clone().ok_or_else(mislayoutn),
+            Some(words) => Ok(words.iter().map(|&word| self.input_slot(Input::Constant(word), 1)).collect()),
+            None => self.value_slots[value.index()].clone().ok_or_else(wrong_types),
         }
     }
 
-    fn cells(&mut self, value: ValueId) -> Result<Vec<Cell>> {
-        Ok(cells(&self.kernel.values[value].layout, &self.slots(value)?))
+    fn operand(&mut self, id: ValueId) -> Result<Operand<'k>> {
+        let value = &self.kernel.values[id];
+        let slots = self.slots_of(id)?;
+        let scalars = group_into_scalars(&value.layout, &slots);
+        Ok(Operand { layout: &value.layout, slots, scalars, constant: value.constant.as_deref() })
     }
 
-    fn cell(&mut self, value: ValueId) -> Result<Cell> {
-        self.cells(value)?.first().copied().ok_or_else(mislayoutn)
+    fn operands(&mut self, ids: &[ValueId]) -> Result<Vec<Operand<'k>>> {
+        ids.iter().map(|&id| self.operand(id)).collect()
     }
 
-    fn instruction(&mut self, instruction: &kernel::Instruction) -> Result<()> {
-        self.at = instruction.at;
-        let layout = instruction.result.map(|result| &*self.kernel.values[result].layout);
-        let slots =
-            self.operation(instruction, layout.unwrap_or(&Layout::Struct { name: String::new(), fields: Vec::new() }))?;
-        if let Some((result, layout)) = instruction.result.zip(layout) {
-            if slots.len() != layout.words() as usize {
-                return Err(mislayoutn());
-            }
-            self.values[result.index()] = Some(slots);
-        }
-        let threads = u64::from(self.kernel.debug_info.threads()).next_multiple_of(128);
-        if u64::from(self.program.slots) * threads + u64::from(self.program.shared_bytes) > MAX_WORDS {
-            bail!("the variables of one workgroup take more than the simulator's limit of 1 GiB");
-        }
-        instruction.site.map_or(Ok(()), |site| self.site(site))
-    }
-
-    /// An instruction with a site decodes to just one action.
-    fn site(&mut self, site: SiteId) -> Result<()> {
-        let columns = self.kernel.recorded[site.index()].iter().map(|&value| self.slots(value));
-        self.program.recorded[site.index()] = columns.collect::<Result<Vec<_>>>()?.concat();
-        self.program.instructions.last_mut().into_iter().for_each(|last| last.site = Some(site));
-        Ok(())
-    }
-
-    /// Returns the slots of the result.
-    fn operation(&mut self, instruction: &kernel::Instruction, layout: &Layout) -> Result<Vec<Slot>> {
-        let mut out = Vec::new();
-        let action = match &instruction.operation {
-            Operation::Compute { op, arguments, literals } => return self.compute(*op, arguments, literals, layout),
-            Operation::Glsl(function, arguments) => return self.glsl(*function, arguments, layout),
-            Operation::BuiltIn(built_in) => {
-                let known = self.program.built_ins.iter().find(|(known, _)| known == built_in).map(|(_, slot)| *slot);
-                let first = known.unwrap_or_else(|| self.fresh(layout.words())[0]);
-                self.program.built_ins.extend(known.is_none().then_some((*built_in, first)));
-                return Ok((first..first + layout.words()).collect());
-            }
-            Operation::Length(variable) => {
-                let slots = self.fresh(1);
-                self.program.lengths.push((variable.index(), slots[0]));
-                return Ok(slots);
-            }
-            Operation::Call(callee, arguments) => {
-                for (parameter, &argument) in self.kernel.functions[*callee].parameters.iter().zip(arguments) {
-                    self.values[parameter.index()] = Some(self.slots(argument)?);
-                }
-                out = self.fresh(layout.words());
-                instruction.result.into_iter().for_each(|result| self.values[result.index()] = Some(out.clone()));
-                return self.function(*callee).map(|()| out);
-            }
-            Operation::Undefined => {
-                out = self.fresh(layout.words());
-                Action::Forget { slots: self.program.slots - layout.words()..self.program.slots, arises: true }
-            }
-            Operation::Declare(variable) => {
-                let Home::Local(first) = self.homes[variable.index()] else { return Err(mislayoutn()) };
-                Action::Forget {
-                    slots: first..first + self.kernel.debug_info.variables[*variable].layout.words(),
-                    arises: false,
-                }
-            }
-            Operation::Load(place) => {
-                out = self.fresh(layout.words());
-                let transfer = self.transfer(place, cells(layout, &out))?;
-                let pairs = transfer.fixed_slots().map(Iterator::collect);
-                pairs.map_or(Action::Load(transfer), |pairs| Action::Recall(pairs, place.access.variable))
-            }
-            Operation::Store(place, value) => {
-                let transfer = self.cells(*value).and_then(|cells| self.transfer(place, cells))?;
-                let pairs = transfer.fixed_slots().map(|pairs| pairs.map(|(value, local)| (local, value)).collect());
-                pairs.map_or(Action::Store(transfer), Action::Copy)
-            }
-            Operation::Atomic { atomic, place, operand, comparator } => {
-                let inputs = [
-                    operand.map(|value| self.cell(value)).transpose()?,
-                    comparator.map(|value| self.cell(value)).transpose()?,
-                ];
-                let old = self.fresh(place.access.layout.words());
-                out.extend(old.iter().filter(|_| instruction.result.is_some()));
-                Action::Atomic(self.transfer(place, cells(&place.access.layout, &old))?, atomic.op, inputs)
-            }
-            Operation::Wave { op, operand, argument } => {
-                let operand = operand.map(|value| self.cells(value)).transpose()?.unwrap_or_default();
-                let argument = argument.map(|value| self.slots(value)).transpose()?.unwrap_or_default();
-                out = self.fresh(layout.words());
-                Action::Wave(Box::new(WaveAction { op: *op, operand, argument, result: cells(layout, &out) }))
-            }
-            Operation::Barrier(barrier) => Action::Barrier(*barrier),
-            Operation::Mark => Action::Nothing,
-        };
-        self.emit(action);
-        Ok(out)
-    }
-
-    fn transfer(&mut self, place: &Place, held: Vec<Cell>) -> Result<Box<Transfer>> {
-        let access = place.access.clone();
-        let indices = place.indices.iter().map(|&index| Ok(self.cell(index)?.low)).collect::<Result<_>>()?;
-        let cells = access.layout.leaves(0).into_iter().map(|(offset, _)| offset).zip(held).collect();
-        Ok(Box::new(Transfer { home: self.homes[access.variable.index()], access, indices, cells }))
+    /// The register of a value that is one scalar.
+    fn scalar_operand(&mut self, id: ValueId) -> Result<Register> {
+        self.operand(id)?.scalars.first().copied().ok_or_else(wrong_types)
     }
 }
 
-/// The scalars of a value that lies in `slots`.
-fn cells(layout: &Layout, slots: &[Slot]) -> Vec<Cell> {
-    let mut slots = slots.iter().copied();
-    let cell = |(_, scalar): (u32, crate::values::scalar::Scalar)| {
-        let low = slots.next()?;
-        Some(Cell { low, high: if scalar.words() == 2 { slots.next()? } else { low }, scalar })
-    };
-    layout.leaves(0).into_iter().map_while(cell).collect()
+/// The register of each scalar of a value that lies in `slots`.
+fn group_into_scalars(layout: &Layout, slots: &[Slot]) -> Vec<Register> {
+    let mut registers = Vec::new();
+    let mut rest = slots;
+    for placed in layout.scalars(0) {
+        let Some(words) = rest.split_off(..placed.scalar.words() as usize) else { break };
+        registers.push(Register { low: words[0], high: words[words.len() - 1], scalar: placed.scalar });
+    }
+    registers
+}
+
+/// The slots of some scalars, one after another.
+fn slots_of_scalars(scalars: &[Register]) -> Vec<Slot> {
+    scalars.iter().flat_map(|register| register.slots()).collect()
+}
+
+/// The scalars of all operands, one after another.
+fn all_scalars(operands: &[Operand]) -> Vec<Register> {
+    operands.iter().flat_map(|operand| operand.scalars.iter().copied()).collect()
+}
+
+/// The component at `index` of each operand. A scalar operand goes with every component, as in `vector * 2.0`.
+fn components_at(operands: &[Operand], index: usize) -> Vec<Register> {
+    operands.iter().map(|operand| operand.scalars[index.min(operand.scalars.len() - 1)]).collect()
 }

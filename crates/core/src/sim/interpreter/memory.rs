@@ -1,0 +1,237 @@
+//! Loads and stores.
+//!
+//! An access first works out a byte offset for each lane, and reports those to the checks. Then it moves the values,
+//! and last their taints. Buffers have no taints: storing an undefined value to one is a finding at once.
+//!
+//! Past the end of shared memory or a buffer, a read gives zero and a write is dropped. An index into a local variable
+//! is clamped. The GPU engine does the same.
+
+use super::Interpreter;
+use crate::analysis::{Addresses, MemoryAccess, OUT_OF_BOUNDS, OutOfBounds, TaintSink};
+use crate::kernel::{Location, SiteId, VariableId};
+use crate::sim::buffers::Memory;
+use crate::sim::loops::Poll;
+use crate::sim::program::{Direction, MemoryAction, Register, Slot, SlotCopy, Storage};
+use crate::values::lanes::{LaneMask, MAX_LANES};
+
+/// For each lane, the byte offset that it accesses in a variable, or [`OUT_OF_BOUNDS`].
+pub(super) type Offsets = [u32; MAX_LANES];
+
+impl Interpreter<'_, '_> {
+    #[inline(always)]
+    pub(super) fn copy_slots(&mut self, copies: &[SlotCopy]) {
+        let registers = &mut self.wave.registers;
+        for copy in copies {
+            registers.copy(copy.target, copy.source);
+        }
+    }
+
+    /// Loads from a fixed place in a local variable.
+    #[inline(always)]
+    pub(super) fn load_local(&mut self, copies: &[SlotCopy], variable: VariableId, location: Location) {
+        self.copy_slots(copies);
+        if copies.iter().any(|copy| self.wave.registers.any_undefined([copy.target])) {
+            self.taint_unwritten_reads(copies.iter().map(|copy| copy.target), Some(variable), location);
+        }
+    }
+
+    /// Loads from memory, or from a local variable by a run-time index. With no site, it is not checked for races.
+    pub(super) fn load(&mut self, action: &MemoryAction, location: Location, site: Option<SiteId>) {
+        match action.storage {
+            Storage::Local { first_slot } => self.access_indexed_local(action, Direction::Load, first_slot, location),
+            Storage::Shared { .. } | Storage::Buffer => self.load_from_memory(action, location, site),
+        }
+
+        if !action.scalars.iter().all(|scalar| self.wave.registers.is_defined(scalar.register)) {
+            let slots = action.scalars.iter().flat_map(|scalar| scalar.register.slots());
+            self.taint_unwritten_reads(slots, Some(action.access.variable), location);
+        }
+    }
+
+    fn load_from_memory(&mut self, action: &MemoryAction, location: Location, site: Option<SiteId>) {
+        let mut offsets = [0; MAX_LANES];
+        let in_bounds = self.compute_offsets(action, Direction::Load, location, &mut offsets);
+        let mut is_poll = false;
+        if let Some(site) = site {
+            self.report_plain_access(action, site, &offsets);
+            // If the kernel writes this memory, a loop that reads it may be waiting for that write.
+            is_poll = self.pass.checks.is_written(site);
+        }
+
+        let registers = &mut self.wave.registers;
+        let shared = &self.workgroup.memory;
+        let memory = match action.storage {
+            Storage::Shared { base } => Memory::Bytes(&shared.bytes[base as usize..]),
+            _ => self.pass.buffers.for_reading(self.pass.plan.buffer_index(action.access.variable)),
+        };
+        for &scalar in &action.scalars {
+            memory.load(registers, scalar, &offsets);
+            registers.mark_scalar_defined(scalar.register);
+            if let Storage::Shared { base } = action.storage {
+                shared.taints.load(registers, scalar, base, &offsets, in_bounds);
+            }
+            if is_poll {
+                self.wave.spin_detector.add_poll(Poll {
+                    offsets: &offsets,
+                    values: registers.row(scalar.register.low),
+                    is_atomic: false,
+                    is_in_buffer: matches!(action.storage, Storage::Buffer),
+                });
+            }
+        }
+    }
+
+    /// Stores to memory, or to a local variable by a run-time index. With no site, it is not checked for races.
+    pub(super) fn store(&mut self, action: &MemoryAction, location: Location, site: Option<SiteId>) {
+        match action.storage {
+            Storage::Local { first_slot } => self.access_indexed_local(action, Direction::Store, first_slot, location),
+            Storage::Shared { .. } | Storage::Buffer => self.store_to_memory(action, location, site),
+        }
+    }
+
+    #[inline]
+    fn store_to_memory(&mut self, action: &MemoryAction, location: Location, site: Option<SiteId>) {
+        let variable = action.access.variable;
+        let mut offsets = [0; MAX_LANES];
+        let in_bounds = self.compute_offsets(action, Direction::Store, location, &mut offsets);
+        if let Some(site) = site {
+            self.report_plain_access(action, site, &offsets);
+        }
+        if let Storage::Buffer = action.storage {
+            for scalar in &action.scalars {
+                self.check_taint_sink(TaintSink::Stored(variable), scalar.register, in_bounds, location);
+            }
+        }
+
+        let registers = &self.wave.registers;
+        let shared = &mut self.workgroup.memory;
+        let mut memory = match action.storage {
+            Storage::Shared { base } => Memory::Bytes(&mut shared.bytes[base as usize..]),
+            _ => self.pass.buffers.for_writing(self.pass.plan.buffer_index(variable)),
+        };
+        for &scalar in &action.scalars {
+            memory.store(registers, scalar, &offsets, in_bounds);
+            if let Storage::Shared { base } = action.storage {
+                shared.taints.store(registers, scalar, base, &offsets, in_bounds);
+            }
+        }
+    }
+
+    /// Loads from or stores to a local variable, at a place that may differ from lane to lane.
+    fn access_indexed_local(
+        &mut self,
+        action: &MemoryAction,
+        direction: Direction,
+        first_slot: Slot,
+        location: Location,
+    ) {
+        let mut offsets = [0; MAX_LANES];
+        self.compute_offsets(action, direction, location, &mut offsets);
+
+        let registers = &mut self.wave.registers;
+        for lane in registers.active.lanes() {
+            for scalar in &action.scalars {
+                for SlotCopy { target, source } in scalar.local_copies(direction, first_slot, offsets[lane.index()]) {
+                    registers.row_mut(target)[lane.index()] = registers.row(source)[lane.index()];
+                    registers.set_taint(target, lane, registers.taint(source, lane));
+                }
+            }
+        }
+    }
+
+    /// Fills in each lane's offset, and reports indices that are undefined or too large.
+    ///
+    /// Returns the active lanes that are in bounds.
+    #[inline]
+    pub(super) fn compute_offsets(
+        &mut self,
+        action: &MemoryAction,
+        direction: Direction,
+        location: Location,
+        offsets: &mut Offsets,
+    ) -> LaneMask {
+        let access = &action.access;
+        for &index in &action.indices {
+            self.check_taint_sink(TaintSink::Address(access.variable), Register::word(index), LaneMask::ALL, location);
+        }
+
+        let registers = &self.wave.registers;
+        let active = registers.active;
+        let offsets = &mut offsets[..registers.width()];
+        offsets.fill(access.offset);
+        let mut out_of_bounds = LaneMask::NONE;
+        for (&slot, bound) in action.indices.iter().zip(&access.bounds) {
+            let indices = registers.row(slot);
+            let len = bound.len.unwrap_or_else(|| self.pass.checks.tail_len(access.variable));
+            let any_clamped = add_clamped_indices(offsets, indices, len, bound.stride);
+            if any_clamped {
+                out_of_bounds |= active.lanes().filter(|lane| indices[lane.index()] >= len).collect();
+            }
+        }
+
+        if !out_of_bounds.is_empty() {
+            self.report_out_of_bounds(action, direction, out_of_bounds, location);
+            if !matches!(action.storage, Storage::Local { .. }) {
+                for lane in out_of_bounds.lanes() {
+                    offsets[lane.index()] = OUT_OF_BOUNDS;
+                }
+            }
+        }
+        active & !out_of_bounds
+    }
+
+    #[cold]
+    fn report_out_of_bounds(
+        &mut self,
+        action: &MemoryAction,
+        direction: Direction,
+        lanes: LaneMask,
+        location: Location,
+    ) {
+        // An undefined index has already been reported as that, and its value means nothing.
+        let registers = &self.wave.registers;
+        let mut defined = lanes;
+        for &index in &action.indices {
+            defined = defined & !registers.undefined_in_slot(index);
+        }
+        let Some(first) = defined.lowest() else { return };
+
+        let out_of_bounds = OutOfBounds {
+            step: self.current_step().with_lanes(defined),
+            location,
+            access: &action.access,
+            writes: direction == Direction::Store,
+            index: &|nth| registers.row(action.indices[nth])[first.index()],
+        };
+        self.pass.checks.report_out_of_bounds(&mut self.workgroup.checks, &out_of_bounds);
+    }
+
+    /// Reports a load or a store, of shared memory or a buffer, to the checks.
+    #[inline]
+    fn report_plain_access(&mut self, action: &MemoryAction, site: SiteId, offsets: &Offsets) {
+        let registers = &self.wave.registers;
+        let region = self.pass.checks.region_of(action.access.variable);
+        let access = MemoryAccess {
+            step: self.current_step(),
+            site,
+            addresses: Addresses { region, offsets: &offsets[..registers.width()] },
+            last_indices: action.indices.last().map_or(&[], |&slot| registers.row(slot)),
+            failed: LaneMask::NONE,
+        };
+        self.pass.checks.report_access(&mut self.workgroup.checks, &access);
+    }
+}
+
+/// Adds `index * stride` to each lane's offset, with the index clamped to an array of `len` elements.
+///
+/// Returns whether any lane was clamped, active or not. The loop has no branch, so that it is vectorized.
+#[inline(always)]
+fn add_clamped_indices(offsets: &mut [u32], indices: &[u32], len: u32, stride: u32) -> bool {
+    let last = len.wrapping_sub(1);
+    let mut any_clamped = false;
+    for (offset, &index) in offsets.iter_mut().zip(indices) {
+        any_clamped |= index >= len;
+        *offset = offset.wrapping_add(index.min(last).wrapping_mul(stride));
+    }
+    any_clamped
+}
