@@ -1,14 +1,14 @@
 //! Where the iterations of a loop are counted, so that both engines meet `--max-iterations` at the same point.
 //!
-//! An iteration is one run of a loop's body. SPIR-V does not say where the body starts, so that is told from the first
-//! test that can leave the loop:
+//! An iteration is one run of a loop's body. SPIR-V does not say where the body starts, so that is inferred from the
+//! first test that can leave the loop:
 //!
 //! ```text
 //! for, while:  header → test → BODY → header       counted after the test, which runs once more than the body
 //! do-while:    HEADER → body → test → header       counted at the header, since no work follows the test
 //! ```
 
-use super::{Block, BlockId, Construct, Exit, Function, Operation, Value};
+use super::code::{Block, BlockId, Construct, Exit, Function, Operation, Value};
 
 /// A branch that leaves a loop on one side.
 struct ExitTest {
@@ -19,6 +19,8 @@ struct ExitTest {
 
 impl Function {
     /// The block that runs once in each iteration of the loop with this header. Every way round the loop passes it.
+    ///
+    /// The header itself always qualifies, so it is the answer for any loop of an unusual form.
     pub fn iteration_start(&self, header: BlockId, values: &[Value]) -> BlockId {
         let Some(Construct::Loop { merge, .. }) = self.blocks[header].construct else {
             return header;
@@ -29,44 +31,47 @@ impl Function {
         let Some(test) = self.first_exit_test(header, merge, values) else {
             return header;
         };
-        let skips_test = |target: &BlockId| *target == header || test.block < *target && *target < merge;
-        let before_test = &self.blocks[header.index()..test.block.index()];
-        let can_skip_test = before_test.iter().any(|block| block.exit.targets().iter().any(skips_test));
-        if can_skip_test || self.repeats_without_work(test.stays, header) {
+        if self.can_skip(test.block, header, merge) || self.repeats_without_work(test.stays, header) {
             return header;
         }
         // The header of an inner loop runs more than once in an iteration.
-        if self.is_loop_header(test.stays) {
+        if self.blocks[test.stays].is_loop_header() {
             return back_edge;
         }
         test.stays
     }
 
-    fn is_loop_header(&self, block: BlockId) -> bool {
-        matches!(self.blocks[block].construct, Some(Construct::Loop { .. }))
+    /// Whether some way round a loop jumps past the block of its exit test.
+    fn can_skip(&self, test: BlockId, header: BlockId, merge: BlockId) -> bool {
+        let before_test = &self.blocks[header.index()..test.index()];
+        let mut targets = before_test.iter().flat_map(|block| block.exit.targets());
+        targets.any(|target| target == header || (test < target && target < merge))
     }
 
-    /// The one block that goes back to the header. `None` where a corrupt module has other ways back into the loop.
+    /// The one block that goes back to the header, or `None` if a corrupt module has other ways back into the loop.
     fn back_edge(&self, header: BlockId, merge: BlockId) -> Option<BlockId> {
         let mut found = None;
         for (index, block) in self.blocks.iter().enumerate().skip(header.index()) {
             let source = BlockId::new(index);
             for target in block.exit.targets() {
-                if source >= merge && (header..merge).contains(&target) {
+                let reenters_loop = source >= merge && (header..merge).contains(&target);
+                let is_second_back_edge = target == header && found.is_some();
+                if reenters_loop || is_second_back_edge {
                     return None;
                 }
-                if target == header && found.replace(source).is_some() {
-                    return None;
+                if target == header {
+                    found = Some(source);
                 }
             }
         }
         found
     }
 
+    /// The first branch that can leave the loop. One whose condition is a constant tests nothing.
     fn first_exit_test(&self, header: BlockId, merge: BlockId, values: &[Value]) -> Option<ExitTest> {
         let mut block = header;
         while block < merge {
-            // A test inside an inner loop is that loop's own.
+            // A test inside an inner loop belongs to that loop.
             if let Some(Construct::Loop { merge: inner_merge, .. }) = self.blocks[block].construct
                 && block != header
                 && inner_merge > block
@@ -84,7 +89,7 @@ impl Function {
                     return Some(ExitTest { block, stays: then });
                 }
             }
-            block = BlockId(block.0 + 1);
+            block = BlockId::new(block.index() + 1);
         }
         None
     }
@@ -92,8 +97,10 @@ impl Function {
     /// Whether jumps alone lead from a block out of the loop.
     fn leaves_loop(&self, mut block: BlockId, merge: BlockId) -> bool {
         while block < merge {
+            if self.blocks[block].is_loop_header() {
+                return false;
+            }
             match self.blocks[block].exit {
-                _ if self.is_loop_header(block) => return false,
                 Exit::Jump(target) if target > block => block = target,
                 Exit::Return(_) => return true,
                 _ => return false,
@@ -116,7 +123,7 @@ impl Function {
     }
 }
 
-/// The block does no more than copy a compiler's temporaries, as it does to carry values into the next iteration.
+/// Whether a block only copies a compiler's temporaries, as it does to carry values into the next iteration.
 fn is_idle(block: &Block) -> bool {
     block.instructions.iter().all(|instruction| {
         instruction.site.is_none() && matches!(instruction.operation, Operation::Load(_) | Operation::Store(..))

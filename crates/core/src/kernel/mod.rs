@@ -13,7 +13,7 @@ mod atomics;
 mod code;
 pub mod dataflow;
 mod debug_info;
-mod feeds;
+mod dependencies;
 pub mod integer;
 mod iterations;
 mod memory_model;

@@ -116,8 +116,8 @@ impl DebugInfo {
                 dynamic_indices += 1;
             }
             // All elements of an array have one type, so the first stands for any that is chosen at run time.
-            if let Some((_, inner)) = layout.part(index.unwrap_or(0)) {
-                layout = inner;
+            if let Some(member) = layout.member(index.unwrap_or(0)) {
+                layout = member.layout;
             }
         }
         join_path(&variable.name, &text)

@@ -1,113 +1,130 @@
-//! Constants, with specialization constants given their values and folded.
+//! Reads the constants of a module. Specialization constants get their values first, so they are read like any other.
 
 use std::sync::Arc;
 
 use rspirv::dr::Instruction;
 use rspirv::spirv::{Op, Word};
 
+use super::errors::{malformed, wrong_operands};
 use super::framing::is_constant_operation;
-use super::module::{Operands, malformed, mislayoutn};
-use super::{Entry, Reader};
+use super::operands::Operands;
+use super::reader::{Reader, Symbol};
 use crate::base::error::{Result, bail};
 use crate::base::limits;
-use crate::kernel::{Value, ValueId};
+use crate::kernel::ValueId;
 use crate::values::layout::Layout;
 use crate::values::scalar::{Number, Scalar};
 
+/// The type of a constant, and its scalars as registers hold them.
+pub(super) struct Constant {
+    pub layout: Arc<Layout>,
+    pub words: Vec<u32>,
+}
+
 impl Reader<'_> {
-    /// Folds them in the order of their definitions. One that cannot be folded fails only where it is used.
+    /// Evaluates the constants in the order of their definitions. One that cannot be evaluated fails only where it is
+    /// used.
     pub(super) fn read_constants(&mut self) -> Result<()> {
-        let module = self.module;
-        let given = self.specialize()?;
-        let mut bytes = 0;
-        for instruction in &module.instructions[..module.preamble] {
+        let specialized = self.specialize()?;
+        let mut total_bytes = 0;
+        for instruction in self.module.preamble() {
             let op = instruction.op();
             if !op.is_constant() && op != Op::Undef && !is_constant_operation(op) {
                 continue;
             }
             let id = instruction.result()?;
-            bytes += self.layout(instruction.ty()?).map_or(0, |layout| layout.size());
-            if bytes > limits::CONSTANT_BYTES {
-                bail!("the constants take more than the limit of {} MiB", limits::CONSTANT_BYTES / limits::MIB);
+            let layout = match self.result_layout(instruction) {
+                Ok(layout) => layout,
+                Err(error) => {
+                    self.globals.insert(id, Symbol::Refused(error));
+                    continue;
+                }
+            };
+
+            total_bytes += layout.size();
+            if total_bytes > limits::CONSTANT_BYTES {
+                bail!(Limit, "the constants take more than the limit of {} MiB", limits::CONSTANT_BYTES / limits::MIB);
             }
-            let value = match given.get(&id) {
-                Some(&number) => Ok(self.splat(number, 1)),
-                None => self.constant(instruction),
+
+            let value = match specialized.get(&id) {
+                Some(&number) => Ok(self.scalar_constant(number)),
+                None => self.read_constant(instruction, layout.clone()),
             };
-            let entry = match value {
-                Ok(value) if op == Op::Undef => Entry::Undefined(self.values[value].layout.clone()),
-                Ok(value) => Entry::Value(value),
-                Err(error) => Entry::Refused(error),
+            let symbol = match value {
+                Ok(_) if op == Op::Undef => Symbol::Undefined(layout),
+                Ok(value) => Symbol::Value(value),
+                Err(error) => Symbol::Refused(error),
             };
-            self.globals.insert(id, entry);
+            self.globals.insert(id, symbol);
         }
         Ok(())
     }
 
-    fn constant(&mut self, instruction: &Instruction) -> Result<ValueId> {
-        let layout = self.layout(instruction.ty()?)?;
+    fn read_constant(&mut self, instruction: &Instruction, layout: Arc<Layout>) -> Result<ValueId> {
+        let word_count = layout.words() as usize;
         let words = match (instruction.op(), &*layout) {
             (Op::ConstantTrue | Op::SpecConstantTrue, _) => vec![1],
-            (Op::ConstantFalse | Op::SpecConstantFalse | Op::ConstantNull | Op::Undef, _) => {
-                vec![0; layout.words() as usize]
-            }
+            (Op::ConstantFalse | Op::SpecConstantFalse | Op::ConstantNull | Op::Undef, _) => vec![0; word_count],
             (Op::Constant | Op::SpecConstant, Layout::Scalar(scalar)) => {
                 scalar.with(instruction.wide_literal(0)?).words().collect()
             }
-            (Op::ConstantComposite | Op::SpecConstantComposite, _) => {
-                let mut words = Vec::new();
-                for id in instruction.ids(0) {
-                    words.extend(self.constant_words(id)?);
-                    if words.len() > layout.words() as usize {
-                        break;
-                    }
-                }
-                words
-            }
+            (Op::ConstantComposite | Op::SpecConstantComposite, _) => self.composite_words(instruction, word_count)?,
             (op, _) if is_constant_operation(op) => self.fold(instruction, &layout)?,
-            (op, _) => bail!("the constant Op{op:?} is not supported"),
+            (op, _) => bail!(Unsupported, "the constant Op{op:?} is not supported"),
         };
-        if words.len() != layout.words() as usize {
-            return Err(mislayoutn(instruction.op()));
+        if words.len() != word_count {
+            return Err(wrong_operands(instruction.op()));
         }
         Ok(self.new_constant(layout, words))
     }
 
-    pub(super) fn constant_value(&self, id: Word) -> Result<(Arc<Layout>, Vec<u32>)> {
-        match self.globals.get(&id) {
-            Some(&Entry::Value(value)) => {
-                Ok((self.values[value].layout.clone(), self.values[value].constant.clone().unwrap_or_default()))
+    /// Joins the constituents of a composite. It stops past `max_words`, so a corrupt module cannot exhaust memory.
+    fn composite_words(&self, instruction: &Instruction, max_words: usize) -> Result<Vec<u32>> {
+        let mut words = Vec::new();
+        for constituent in instruction.ids(0) {
+            words.extend(self.constant(constituent)?.words);
+            if words.len() > max_words {
+                return Err(wrong_operands(instruction.op()));
             }
-            Some(Entry::Undefined(layout)) => Ok((layout.clone(), vec![0; layout.words() as usize])),
-            Some(Entry::Refused(error)) => Err(error.clone()),
+        }
+        Ok(words)
+    }
+
+    /// The constant that an id stands for. An `OpUndef` counts as zeros.
+    pub(super) fn constant(&self, id: Word) -> Result<Constant> {
+        match self.globals.get(&id) {
+            Some(&Symbol::Value(value)) => {
+                let value = &self.values[value];
+                Ok(Constant { layout: value.layout.clone(), words: value.constant.clone().unwrap_or_default() })
+            }
+            Some(Symbol::Undefined(layout)) => {
+                Ok(Constant { layout: layout.clone(), words: vec![0; layout.words() as usize] })
+            }
+            Some(Symbol::Refused(error)) => Err(error.clone()),
             _ => Err(malformed(format_args!("%{id} is not a constant"))),
         }
     }
 
-    pub(super) fn constant_words(&self, id: Word) -> Result<Vec<u32>> {
-        self.constant_value(id).map(|(_, words)| words)
-    }
-
+    /// The value of an integer constant of any width, which must fit in 32 bits.
     pub(super) fn constant_u32(&self, id: Word) -> Result<u32> {
-        match self.constant_words(id)?.as_slice() {
-            [word] | [word, 0] => Ok(*word),
+        match self.constant(id)?.words[..] {
+            [number] | [number, 0] => Ok(number),
             _ => Err(malformed(format_args!("%{id} is not a small number"))),
         }
     }
 
-    pub(super) fn new_constant(&mut self, layout: Arc<Layout>, words: Vec<u32>) -> ValueId {
-        self.values.push(Value { layout, constant: Some(words), precise: false });
-        ValueId::new(self.values.len() - 1)
+    fn new_constant(&mut self, layout: Arc<Layout>, words: Vec<u32>) -> ValueId {
+        let value = self.new_value(layout);
+        self.values[value].constant = Some(words);
+        value
     }
 
-    pub(super) fn splat(&mut self, number: Number, count: u32) -> ValueId {
-        self.new_constant(
-            Layout::vector(number.scalar, count).into(),
-            (0..count).flat_map(|_| number.words()).collect(),
-        )
+    /// Makes a constant that the module need not have.
+    pub(super) fn scalar_constant(&mut self, number: Number) -> ValueId {
+        self.new_constant(Layout::Scalar(number.scalar).into(), number.words().collect())
     }
 
     pub(super) fn index_constant(&mut self, index: u32) -> ValueId {
-        self.splat(Scalar::U32.with(index.into()), 1)
+        self.scalar_constant(Scalar::U32.with(index.into()))
     }
 }

@@ -1,257 +1,172 @@
-//! Source text, lines and variable names, from `OpLine` or from `NonSemantic.Shader.DebugInfo.100`.
+//! Follows the debug instructions in a function's body, which give the current line, the names of locals, and the
+//! calls that the compiler inlined.
+//!
+//! None of this changes what the kernel computes. At most it adds a store to a variable that no code reads.
 
-use std::collections::{HashMap, HashSet};
-
-use rspirv::binary::Disassemble;
 use rspirv::dr::Instruction;
-use rspirv::spirv::{NonsemanticShaderDebuginfo100Op as Debug, Op, Word};
+use rspirv::spirv::Word;
 
-use super::macros::{Macros, Spelled};
-use super::module::{Module, Operands, RawFunction};
-use super::{Entry, Input, Reader, names};
+use super::debug_set::{
+    DebugOp, debug_declare, debug_function, debug_inlined_at, debug_lexical_block, debug_local_variable, debug_op,
+    debug_scope, debug_value,
+};
+use super::operands::Operands;
+use super::reader::{DebugLocal, Reader, Symbol};
 use crate::base::error::Result;
 use crate::base::limits;
-use crate::files::SourceFile;
-use crate::kernel::{FileId, Frame, FrameId, Location, Space};
+use crate::kernel::{Frame, FrameId, Location};
 
-#[derive(Default)]
-pub struct SourceMap {
-    /// By the id that line instructions use. A file whose text cannot be had is not the user's, and is left out.
-    files: HashMap<Word, FileId>,
-    /// By position, the line instructions that name a macro's definition, with the place where it is used.
-    moved: HashMap<usize, Location>,
-    /// Locals are named by debug instructions, and `OpName` also covers their hidden twins.
-    pub declares_locals: bool,
-    /// There is no source, so each instruction is a line of its own.
-    pub disassembled: bool,
-    /// The locals whose names the compiler made up.
-    pub temporaries: HashSet<Word>,
+/// A call that the compiler inlined.
+struct InlinedCall {
+    /// The id of its `DebugInlinedAt`.
+    id: Word,
+    callee: String,
+    /// The line of the call, in the caller.
+    line: u32,
 }
 
-fn debug_op(module: &Module, instruction: &Instruction) -> Option<Debug> {
-    let (set, number) = module.extended(instruction)?;
-    Debug::from_u32(number).filter(|_| set == "NonSemantic.Shader.DebugInfo.100")
-}
-
-/// The id by which an instruction names a file, if it marks a line.
-fn line_file(module: &Module, instruction: &Instruction) -> Option<Word> {
-    match instruction.op() {
-        Op::Line => instruction.id(0).ok(),
-        _ => instruction.id(2).ok().filter(|_| debug_op(module, instruction) == Some(Debug::DebugLine)),
-    }
-}
-
-impl SourceMap {
-    pub fn read(module: &Module, input: &Input) -> Result<(Self, Vec<SourceFile>)> {
-        let mut names: HashMap<Word, &str> = HashMap::new();
-        let (mut embedded, mut last): (HashMap<&str, String>, &str) = Default::default();
-        for instruction in &module.instructions[..module.preamble] {
-            let text = match (instruction.op(), debug_op(module, instruction)) {
-                (Op::String, _) => {
-                    names.insert(instruction.result()?, instruction.text(0)?);
-                    continue;
-                }
-                (Op::Source, _) if instruction.operands.len() > 3 => {
-                    last = module.string(instruction.id(2)?)?;
-                    embedded.remove(last);
-                    instruction.text(3)?
-                }
-                (_, Some(Debug::DebugSource)) => {
-                    last = module.string(instruction.id(2)?)?;
-                    names.insert(instruction.result()?, last);
-                    let Ok(text) = instruction.id(3) else { continue };
-                    embedded.remove(last);
-                    module.string(text)?
-                }
-                (Op::SourceContinued, _) => instruction.text(0)?,
-                (_, Some(Debug::DebugSourceContinued)) => module.string(instruction.id(2)?)?,
-                _ => continue,
-            };
-            embedded.entry(last).or_default().push_str(text);
-        }
-
-        let (mut map, mut files) = (Self::default(), Vec::new());
-        let mut by_name: HashMap<&str, Option<FileId>> = HashMap::new();
-        for id in module.instructions.iter().filter_map(|instruction| line_file(module, instruction)) {
-            let Some(&name) = names.get(&id) else { continue };
-            let file = *by_name.entry(name).or_insert_with(|| {
-                files.push((input.source)(name, embedded.remove(name).filter(|text| !text.is_empty()))?);
-                Some(FileId::new(files.len() - 1))
-            });
-            map.files.extend(file.map(|file| (id, file)));
-        }
-        map.declares_locals =
-            module.instructions.iter().any(|i| debug_op(module, i) == Some(Debug::DebugLocalVariable));
-        map.temporaries = names::temporaries(module, &files);
-        if files.is_empty() {
-            map.disassembled = true;
-            let lines: Vec<String> =
-                module.instructions.iter().map(|i| i.disassemble().replace(['\n', '\r'], " ")).collect();
-            files.push(SourceFile { name: input.name.into(), text: lines.join("\n") });
-        } else if map.declares_locals {
-            let texts = files.iter().map(|file| &file.text).chain(embedded.values());
-            let macros = Macros::of(texts.map(String::as_str));
-            let functions = module.functions.values().flat_map(|function| map.line_marks(module, function));
-            map.moved = functions.flat_map(|marks| macros.relocate(&marks)).collect();
-        }
-        Ok((map, files))
-    }
-
-    /// The place and column that an instruction names, if it marks a line.
-    fn spelled(&self, module: &Module, instruction: &Instruction) -> Option<(Location, u32)> {
-        let file = *self.files.get(&line_file(module, instruction)?)?;
-        let constant = |index| module.definition(instruction.id(index)?)?.literal(0);
-        let (line, column) = match instruction.op() {
-            Op::Line => (instruction.literal(1), instruction.literal(2)),
-            _ => (constant(3), constant(5)),
-        };
-        line.ok().filter(|line| *line > 0).map(|line| (Location { file, line }, column.unwrap_or(0)))
-    }
-
-    /// Where the function starts that a `DebugScope` enters.
-    fn start(&self, module: &Module, scope: &Instruction) -> Option<Location> {
-        let function = module.definition(scope.id(2).ok()?).ok();
-        let function = function.filter(|found| debug_op(module, found) == Some(Debug::DebugFunction))?;
-        let line = module.definition(function.id(5).ok()?).ok()?.literal(0).ok()?;
-        Some(Location { file: *self.files.get(&function.id(4).ok()?)?, line })
-    }
-
-    /// A list for the function's own code, and one for each call that was inlined into it.
-    fn line_marks(&self, module: &Module, function: &RawFunction) -> Vec<Vec<Spelled>> {
-        let (mut marks, mut inlined_at, mut after_code) = (HashMap::new(), None, false);
-        for position in function.blocks.iter().flat_map(|(_, range)| range.clone()) {
-            let instruction = &module.instructions[position];
-            match (self.spelled(module, instruction), debug_op(module, instruction)) {
-                (Some((at, column)), _) => {
-                    let mark = Spelled { position, at, column, after_code: std::mem::take(&mut after_code) };
-                    marks.entry(inlined_at).or_insert_with(Vec::new).push(mark);
-                }
-                (_, Some(Debug::DebugScope | Debug::DebugNoScope)) => {
-                    inlined_at = instruction.id(3).ok();
-                    let start = |at| Spelled { position, at, column: 0, after_code: false };
-                    marks
-                        .entry(inlined_at)
-                        .or_insert_with(|| Vec::from_iter(self.start(module, instruction).map(start)));
-                }
-                (_, op) => after_code |= op.is_none() && instruction.op() != Op::Branch,
-            }
-        }
-        marks.into_values().collect()
-    }
-}
-
-impl Reader<'_> {
-    fn line_of(&self, position: usize) -> Option<Location> {
-        if self.map.disassembled {
-            return Some(Location { file: FileId(0), line: position as u32 + 1 });
-        }
-        let (at, _) = self.map.spelled(self.module, &self.module.instructions[position])?;
-        Some(self.map.moved.get(&position).copied().unwrap_or(at))
-    }
-
-    /// Where a function starts. A compiler's own helper has no lines.
-    pub(super) fn first_line(&self, function: &RawFunction) -> Option<Location> {
-        let before = function.start.checked_sub(1).and_then(|before| self.line_of(before));
-        let mut inside = function.blocks.iter().flat_map(|(_, range)| range.clone());
-        before.or_else(|| inside.find_map(|position| self.line_of(position)))
-    }
-
-    /// Follows the debug information at an instruction. Returns whether that is all the instruction holds.
-    pub(super) fn follow_debug(&mut self, position: usize) -> Result<bool> {
-        let module = self.module;
-        let instruction = &module.instructions[position];
-        if let Some(at) = self.line_of(position) {
+impl<'m> Reader<'m> {
+    /// Applies whatever debug information the instruction at this position holds.
+    pub(super) fn follow_debug_info(&mut self, position: usize) -> Result<()> {
+        let instruction = &self.module.instructions[position];
+        if let Some(at) = self.source_map.line_at(position) {
             self.body.at = at;
-            self.body.macro_line = self.map.spelled(module, instruction).map(|(at, _)| at).filter(|named| *named != at);
+            self.body.macro_line = match self.source_map.point_named_by(instruction) {
+                Some(named) if named.at != at => Some(named.at),
+                _ => None,
+            };
         }
-        match debug_op(module, instruction) {
-            _ if self.body.hidden => {}
-            Some(Debug::DebugDeclare) => {
-                if let Ok(Entry::Pointer(place)) = self.entry(instruction.id(3)?) {
-                    let name = self.local_name(instruction.id(2)?)?;
-                    self.name_local(place.access.variable, name);
-                    self.body.declared.insert(instruction.id(2)?, None);
-                }
-            }
-            Some(Debug::DebugValue) => self.debug_value(instruction)?,
-            Some(Debug::DebugScope) => {
-                let frames = self.debug_info.frames.len();
-                self.enter_scope(instruction.id(2)?, instruction.id(3).ok())?;
-                // The parameters of an inlined function have no line mark, and belong on its first line.
-                if self.debug_info.frames.len() > frames
-                    && let Some(start) = self.map.start(module, instruction)
-                {
-                    self.body.at = start;
-                }
-            }
-            Some(Debug::DebugNoScope) => {
-                if let Some((_, at)) =
-                    self.debug_info.frames[self.body.frame].caller.filter(|_| self.body.frame != self.body.own_frame)
-                {
-                    self.body.at = at;
-                }
-                self.body.frame = self.body.own_frame;
-            }
+        if self.body.is_hidden {
+            return Ok(());
+        }
+        match debug_op(self.module, instruction) {
+            Some(DebugOp::DebugDeclare) => self.read_debug_declare(instruction)?,
+            Some(DebugOp::DebugValue) => self.read_debug_value(instruction)?,
+            Some(DebugOp::DebugScope) => self.enter_scope(instruction)?,
+            Some(DebugOp::DebugNoScope) => self.leave_inlined_code(),
             _ => {}
         }
-        let non_semantic = module.extended(instruction).is_some_and(|(set, _)| set.starts_with("NonSemantic."));
-        Ok(non_semantic || matches!(instruction.op(), Op::Line | Op::NoLine | Op::Nop))
-    }
-
-    fn local_name(&self, local: Word) -> Result<String> {
-        Ok(self.module.string(self.module.definition(local)?.id(2)?)?.into())
-    }
-
-    /// Optimised code tells of a variable's new value without storing it anywhere.
-    fn debug_value(&mut self, instruction: &Instruction) -> Result<()> {
-        let local = instruction.id(2)?;
-        let whole = instruction.operands.len() == 5;
-        let (true, Ok(Entry::Value(value))) = (whole, self.entry(instruction.id(3)?)) else { return Ok(()) };
-        let layout = self.values[value].layout.clone();
-        let variable = match self.body.declared.get(&local) {
-            Some(&Some(variable)) if self.debug_info.variables[variable].layout == layout => variable,
-            Some(_) => return Ok(()),
-            None => {
-                let variable = self.new_variable(Space::Local, layout, "");
-                self.name_local(variable, self.local_name(local)?);
-                self.body.declared.insert(local, Some(variable));
-                variable
-            }
-        };
-        self.store(self.whole(variable), value)
-    }
-
-    /// Code that the compiler inlined keeps its place in the call stack.
-    fn enter_scope(&mut self, scope: Word, inlined_at: Option<Word>) -> Result<()> {
-        let mut calls = Vec::new();
-        let (mut scope, mut inlined_at) = (scope, inlined_at);
-        while let Some(id) = inlined_at.filter(|_| calls.len() < limits::NESTING) {
-            let call = self.module.definition(id)?;
-            calls.push((id, self.scope_name(scope)?, self.constant_u32(call.id(2)?)?));
-            (scope, inlined_at) = (call.id(3)?, call.id(4).ok());
-        }
-        let mut frame = self.body.own_frame;
-        for (id, function, line) in calls.into_iter().rev() {
-            let in_macro = self.body.macro_line.is_some_and(|named| named.line == line);
-            let caller = Some((frame, if in_macro { self.body.at } else { Location { line, ..self.body.at } }));
-            let frames = &mut self.debug_info.frames;
-            frame = *self.body.inlined.entry(id).or_insert_with(|| {
-                frames.push(Frame { function, caller });
-                FrameId::new(frames.len() - 1)
-            });
-        }
-        self.body.frame = frame;
         Ok(())
     }
 
-    fn scope_name(&self, mut scope: Word) -> Result<String> {
-        for _ in 0..limits::NESTING {
-            let definition = self.module.definition(scope)?;
-            match debug_op(self.module, definition) {
-                Some(Debug::DebugLexicalBlock) => scope = definition.id(5)?,
-                _ => break,
+    /// A `DebugDeclare` gives a variable of the module its name in the source.
+    fn read_debug_declare(&mut self, instruction: &Instruction) -> Result<()> {
+        let Some(Symbol::Pointer(place)) = self.described_symbol(instruction.id(debug_declare::VARIABLE)?) else {
+            return Ok(());
+        };
+        let local = instruction.id(debug_declare::LOCAL_VARIABLE)?;
+        self.name_local(place.access.variable, self.debug_name(local, debug_local_variable::NAME)?);
+        self.body.debug_locals.insert(local, DebugLocal::Declared);
+        Ok(())
+    }
+
+    /// With a `DebugValue`, optimized code reports a new value of a local without storing it anywhere. That becomes an
+    /// assignment to a shadow variable, unless the module has a variable for the local or reports only a part of it.
+    fn read_debug_value(&mut self, instruction: &Instruction) -> Result<()> {
+        let local = instruction.id(debug_value::LOCAL_VARIABLE)?;
+        let Some(Symbol::Value(value)) = self.described_symbol(instruction.id(debug_value::VALUE)?) else {
+            return Ok(());
+        };
+        if instruction.operands.len() != debug_value::INDEXES {
+            return Ok(());
+        }
+
+        let layout = self.values[value].layout.clone();
+        let shadow = match self.body.debug_locals.get(&local) {
+            Some(&DebugLocal::Shadow(shadow)) if self.debug_info.variables[shadow].layout == layout => shadow,
+            Some(_) => return Ok(()),
+            None => {
+                let shadow = self.new_local(layout, "");
+                self.name_local(shadow, self.debug_name(local, debug_local_variable::NAME)?);
+                self.body.debug_locals.insert(local, DebugLocal::Shadow(shadow));
+                shadow
+            }
+        };
+        self.emit_store(self.whole_variable(shadow), value)
+    }
+
+    /// What a debug instruction describes. If that cannot be read, it is an error only where real code uses it.
+    fn described_symbol(&mut self, id: Word) -> Option<Symbol> {
+        match self.symbol(id) {
+            Ok(symbol) => Some(symbol),
+            Err(error) => {
+                log::debug!("ignoring the debug information on %{id}: {}", error.message());
+                None
             }
         }
-        Ok(self.local_name(scope).unwrap_or_default())
+    }
+
+    /// The string that a debug instruction has as its name, in the operand at `name_position`.
+    fn debug_name(&self, id: Word, name_position: usize) -> Result<&'m str> {
+        self.module.string(self.module.definition(id)?.id(name_position)?)
+    }
+
+    /// Reads a `DebugScope`, so that code which the compiler inlined keeps its place in the call stack.
+    fn enter_scope(&mut self, instruction: &Instruction) -> Result<()> {
+        let known_frames = self.debug_info.frames.len();
+        let mut frame = self.body.function_frame;
+        for call in self.inlined_calls(instruction)?.into_iter().rev() {
+            frame = self.inlined_frame(call, frame);
+        }
+        self.body.frame = frame;
+
+        // The parameters of an inlined function have no line instruction, and belong on its first line.
+        let starts_call = self.debug_info.frames.len() > known_frames;
+        if starts_call && let Some(first_line) = self.source_map.start_of_scope(instruction) {
+            self.body.at = first_line;
+        }
+        Ok(())
+    }
+
+    /// The inlined calls that lead to a `DebugScope`, innermost first.
+    fn inlined_calls(&self, instruction: &Instruction) -> Result<Vec<InlinedCall>> {
+        let mut calls = Vec::new();
+        let mut scope = instruction.id(debug_scope::SCOPE)?;
+        let mut inlined_at = instruction.optional_id(debug_scope::INLINED_AT);
+        while let Some(id) = inlined_at
+            && calls.len() < limits::NESTING
+        {
+            let call = self.module.definition(id)?;
+            let callee = self.function_around(scope)?.into();
+            calls.push(InlinedCall { id, callee, line: self.constant_u32(call.id(debug_inlined_at::LINE)?)? });
+            scope = call.id(debug_inlined_at::SCOPE)?;
+            inlined_at = call.optional_id(debug_inlined_at::INLINED);
+        }
+        Ok(calls)
+    }
+
+    /// The frame of an inlined call, which is made when its code is first entered.
+    fn inlined_frame(&mut self, call: InlinedCall, caller: FrameId) -> FrameId {
+        if let Some(&frame) = self.body.inlined_frames.get(&call.id) {
+            return frame;
+        }
+        // A call that is written in a macro belongs to the line that uses the macro.
+        let is_in_macro = self.body.macro_line.is_some_and(|in_macro| in_macro.line == call.line);
+        let at = if is_in_macro { self.body.at } else { Location { line: call.line, ..self.body.at } };
+        let frame = self.add_frame(Frame { function: call.callee, caller: Some((caller, at)) });
+        self.body.inlined_frames.insert(call.id, frame);
+        frame
+    }
+
+    /// The name of the function that a scope is in. It is empty if the module does not give one.
+    fn function_around(&self, mut scope: Word) -> Result<&'m str> {
+        for _ in 0..limits::NESTING {
+            let definition = self.module.definition(scope)?;
+            if debug_op(self.module, definition) != Some(DebugOp::DebugLexicalBlock) {
+                break;
+            }
+            scope = definition.id(debug_lexical_block::PARENT)?;
+        }
+        Ok(self.debug_name(scope, debug_function::NAME).unwrap_or_default())
+    }
+
+    /// Reads a `DebugNoScope`. After inlined code, that goes back to the line of the call.
+    fn leave_inlined_code(&mut self) {
+        if self.body.frame != self.body.function_frame
+            && let Some(call_site) = self.debug_info.frames[self.body.frame].call_site()
+        {
+            self.body.at = call_site.at;
+        }
+        self.body.frame = self.body.function_frame;
     }
 }

@@ -1,98 +1,129 @@
-//! Works out the operations on specialization constants.
+//! Constant folding: evaluates the operation of an `OpSpecConstantOp`, once its operands have their values.
 
 use std::ops::Range;
 
 use rspirv::dr::Instruction;
 use rspirv::spirv::{Op, Word};
 
-use super::Reader;
-use super::module::{Operands, mislayoutn};
-use crate::base::error::{Error, Result};
+use super::errors::{unsupported_constant_op, wrong_operands};
+use super::operands::Operands;
+use super::reader::Reader;
+use crate::base::error::Result;
 use crate::kernel::integer;
-use crate::values::layout::Layout;
+use crate::values::layout::{Components, Layout};
 use crate::values::rounding::quantize_to_f16;
-use crate::values::scalar::{Number, ScalarKind};
+use crate::values::scalar::{Number, Scalar, ScalarKind};
 
-/// The component of a shuffle that has no source, and so may hold anything.
-const NO_SOURCE: u32 = u32::MAX;
-
-/// Which of a composite's words belong to the part that `indices` lead to.
-fn words_of_part(mut layout: &Layout, indices: &[u32]) -> Option<Range<usize>> {
-    let mut start = 0;
-    for &index in indices {
-        let (_, part) = layout.part(index)?;
-        start += match layout {
-            Layout::List(list) => list.element.words() * index,
-            _ => layout.parts().take(index as usize).map(|(_, field)| field.words()).sum(),
-        };
-        layout = part;
-    }
-    Some(start as usize..(start + layout.words()) as usize)
-}
+/// In an `OpVectorShuffle`, the component that has no source, and so may hold anything.
+const UNDEFINED_COMPONENT: u32 = u32::MAX;
+/// No operation that is folded has more operands than a select.
+const MAX_OPERANDS: usize = 3;
 
 impl Reader<'_> {
     /// The words of the result, which has the type `layout`.
     pub(super) fn fold(&self, instruction: &Instruction, layout: &Layout) -> Result<Vec<u32>> {
-        let op = instruction.op();
-        let wrong = || mislayoutn(op);
-        match op {
-            Op::CompositeExtract => {
-                let (whole, words) = self.constant_value(instruction.id(0)?)?;
-                let part = words_of_part(&whole, &instruction.literals(1)).ok_or_else(wrong)?;
-                Ok(words.get(part).ok_or_else(wrong)?.into())
+        match instruction.op() {
+            Op::CompositeExtract => self.fold_extract(instruction),
+            Op::CompositeInsert => self.fold_insert(instruction),
+            Op::VectorShuffle => self.fold_shuffle(instruction),
+            // A scalar condition picks a whole value, which may be an array or a struct.
+            Op::Select if let [condition] = self.constant(instruction.id(0)?)?.words[..] => {
+                let picked = if condition != 0 { instruction.id(1)? } else { instruction.id(2)? };
+                Ok(self.constant(picked)?.words)
             }
-            Op::CompositeInsert => {
-                let new = self.constant_words(instruction.id(0)?)?;
-                let (whole, mut words) = self.constant_value(instruction.id(1)?)?;
-                let part = words_of_part(&whole, &instruction.literals(2)).ok_or_else(wrong)?;
-                words.get_mut(part).filter(|old| old.len() == new.len()).ok_or_else(wrong)?.copy_from_slice(&new);
-                Ok(words)
-            }
-            Op::VectorShuffle => {
-                let mut sources = self.constant_numbers(instruction.id(0)?)?;
-                sources.extend(self.constant_numbers(instruction.id(1)?)?);
-                let mut words = Vec::new();
-                for index in instruction.literals(2) {
-                    let index = if index == NO_SOURCE { 0 } else { index as usize };
-                    words.extend(sources.get(index).ok_or_else(wrong)?.words());
-                }
-                Ok(words)
-            }
-            // One condition picks a whole value, which may be an array or a struct.
-            Op::Select if let [condition] = self.constant_words(instruction.id(0)?)?[..] => {
-                self.constant_words(instruction.id(if condition != 0 { 1 } else { 2 })?)
-            }
-            _ => self.fold_components(instruction, layout),
+            _ => self.fold_componentwise(instruction, layout),
         }
     }
 
-    fn fold_components(&self, instruction: &Instruction, layout: &Layout) -> Result<Vec<u32>> {
+    fn fold_extract(&self, instruction: &Instruction) -> Result<Vec<u32>> {
+        let composite = self.constant(instruction.id(0)?)?;
+        if let Some(range) = words_at_path(&composite.layout, &instruction.literals(1))
+            && let Some(extracted) = composite.words.get(range)
+        {
+            return Ok(extracted.into());
+        }
+        Err(wrong_operands(Op::CompositeExtract))
+    }
+
+    fn fold_insert(&self, instruction: &Instruction) -> Result<Vec<u32>> {
+        let object = self.constant(instruction.id(0)?)?;
+        let mut composite = self.constant(instruction.id(1)?)?;
+        if let Some(range) = words_at_path(&composite.layout, &instruction.literals(2))
+            && let Some(replaced) = composite.words.get_mut(range)
+            && replaced.len() == object.words.len()
+        {
+            replaced.copy_from_slice(&object.words);
+            return Ok(composite.words);
+        }
+        Err(wrong_operands(Op::CompositeInsert))
+    }
+
+    fn fold_shuffle(&self, instruction: &Instruction) -> Result<Vec<u32>> {
+        let mut sources = self.constant_numbers(instruction.id(0)?)?;
+        sources.extend(self.constant_numbers(instruction.id(1)?)?);
+
+        let mut words = Vec::new();
+        for component in instruction.literals(2) {
+            let index = if component == UNDEFINED_COMPONENT { 0 } else { component as usize };
+            let source = sources.get(index).ok_or_else(|| wrong_operands(Op::VectorShuffle))?;
+            words.extend(source.words());
+        }
+        Ok(words)
+    }
+
+    /// Folds an operation on scalars, or on vectors one component at a time.
+    fn fold_componentwise(&self, instruction: &Instruction, layout: &Layout) -> Result<Vec<u32>> {
         let op = instruction.op();
-        let unsupported = || Error::new(format!("Op{op:?} on specialization constants is not supported"));
-        let (scalar, count) = layout.components().ok_or_else(unsupported)?;
+        let Some(Components { scalar, count }) = layout.as_components() else {
+            return Err(unsupported_constant_op(op));
+        };
         let mut operands = Vec::new();
-        for id in instruction.ids(0).into_iter().take(3) {
+        for id in instruction.ids(0).into_iter().take(MAX_OPERANDS) {
             operands.push(self.constant_numbers(id)?);
         }
+        if operands.iter().any(|numbers| numbers.len() < count as usize) {
+            return Err(unsupported_constant_op(op));
+        }
+
         let mut words = Vec::new();
-        for index in 0..count as usize {
-            let components: Vec<Number> = operands.iter().filter_map(|numbers| numbers.get(index).copied()).collect();
-            let is_float = scalar.kind == ScalarKind::Float;
-            let bits = match (op, &components[..]) {
-                _ if components.len() != operands.len() => None,
-                (Op::Select, [condition, yes, no]) => Some(if condition.bits != 0 { yes.bits } else { no.bits }),
-                (Op::FConvert, [a]) if is_float => Some(scalar.encode_float(a.to_f64())),
-                (Op::QuantizeToF16, [a]) if is_float => Some(scalar.encode_float(quantize_to_f16(a.to_f64()))),
-                (_, [a]) => integer::apply(op, a.scalar, a.bits, 0),
-                (_, [a, b]) => integer::apply(op, a.scalar, a.bits, b.bits),
-                _ => None,
-            };
-            words.extend(scalar.with(bits.ok_or_else(unsupported)?).words());
+        for component in 0..count as usize {
+            let inputs: Vec<Number> = operands.iter().map(|numbers| numbers[component]).collect();
+            let bits = fold_scalar(op, scalar, &inputs).ok_or_else(|| unsupported_constant_op(op))?;
+            words.extend(scalar.with(bits).words());
         }
         Ok(words)
     }
 
     fn constant_numbers(&self, id: Word) -> Result<Vec<Number>> {
-        self.constant_value(id).map(|(layout, words)| layout.numbers(bytemuck::cast_slice(&words)))
+        let constant = self.constant(id)?;
+        Ok(constant.layout.numbers(bytemuck::cast_slice(&constant.words)))
     }
+}
+
+/// The bits of one scalar of the type `result`, or `None` if the operation is not one that can be folded.
+fn fold_scalar(op: Op, result: Scalar, inputs: &[Number]) -> Option<u64> {
+    let is_float = result.kind == ScalarKind::Float;
+    match (op, inputs) {
+        (Op::Select, [condition, yes, no]) => Some(if condition.bits != 0 { yes.bits } else { no.bits }),
+        (Op::FConvert, [a]) if is_float => Some(result.encode_float(a.to_f64())),
+        (Op::QuantizeToF16, [a]) if is_float => Some(result.encode_float(quantize_to_f16(a.to_f64()))),
+        (_, [a]) => integer::apply(op, a.scalar, a.bits, 0),
+        (_, [a, b]) => integer::apply(op, a.scalar, a.bits, b.bits),
+        _ => None,
+    }
+}
+
+/// Which of a composite's words belong to the part that a path of indices leads to.
+fn words_at_path(composite: &Layout, path: &[u32]) -> Option<Range<usize>> {
+    let mut layout = composite;
+    let mut start = 0;
+    for &index in path {
+        let member = layout.member(index)?;
+        start += match layout {
+            Layout::List(list) => list.element.words() * index,
+            _ => layout.members().take(index as usize).map(|field| field.layout.words()).sum(),
+        };
+        layout = member.layout;
+    }
+    Some(start as usize..(start + layout.words()) as usize)
 }

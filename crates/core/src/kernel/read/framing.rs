@@ -1,41 +1,60 @@
-//! Prepares a module's words for rspirv's parser.
+//! Prepares a module's words for rspirv's parser, which has two weaknesses.
+//!
+//! It panics on an instruction that runs past the end of the module, so such a module is refused here.
+//!
+//! It also reads only one literal of an `OpSpecConstantOp`, and so fails on a shuffle or a nested index. Each is
+//! therefore rewritten as the instruction that it wraps: `OpSpecConstantOp %int IAdd %a %b` becomes `OpIAdd %int %a %b`.
+//! The result is still known to be a constant, because it stands outside any function.
 
-use rspirv::spirv::Op;
+use rspirv::spirv::{MAGIC_NUMBER, Op};
 
-use super::module::malformed;
+use super::errors::{malformed, unsupported_constant_op};
+use super::operands::is_between;
 use crate::base::error::{Result, bail};
 use crate::kernel::HEADER_WORDS;
 
-/// Refuses an instruction that runs past the end, on which rspirv would panic.
-///
-/// rspirv also reads only one literal of an `OpSpecConstantOp`, and so fails on a shuffle or a nested index. Each is
-/// therefore written as the instruction that it wraps: `OpSpecConstantOp %int IAdd %a %b` becomes `OpIAdd %int %a %b`.
-/// That it stands outside any function still shows it to be a constant.
-pub fn prepare(words: &[u32]) -> Result<Vec<u32>> {
-    let (header, mut rest) = words.split_at_checked(HEADER_WORDS).ok_or_else(|| malformed("it has no header"))?;
+/// The first word of an instruction has the opcode in its low half, and the number of words in its high half.
+const OPCODE_MASK: u32 = 0xffff;
+const WORD_COUNT_SHIFT: u32 = 16;
+
+/// Checks that the module is made of whole instructions, and returns it with each `OpSpecConstantOp` unwrapped.
+pub(super) fn prepare(words: &[u32]) -> Result<Vec<u32>> {
+    if words.first() != Some(&MAGIC_NUMBER) {
+        bail!("this is not SPIR-V: it does not start with the magic number");
+    }
+    let Some((header, mut rest)) = words.split_at_checked(HEADER_WORDS) else {
+        return Err(malformed("it has no header"));
+    };
+
     let mut prepared = header.to_vec();
-    while let Some(first) = rest.first() {
-        let length = (first >> 16).max(1);
-        let split = rest.split_at_checked(length as usize);
-        let (instruction, after) = split.ok_or_else(|| malformed("its last instruction is not whole"))?;
-        match *instruction {
-            [_, ty, result, inner, ref operands @ ..] if first & 0xffff == Op::SpecConstantOp as u32 => {
-                match Op::from_u32(inner) {
-                    Some(op) if is_constant_operation(op) => {}
-                    Some(op) => bail!("Op{op:?} on specialization constants is not supported"),
-                    None => return Err(malformed(format_args!("a constant uses the unknown operation {inner}"))),
-                }
-                prepared.extend([(length - 1) << 16 | inner, ty, result]);
-                prepared.extend(operands);
-            }
-            _ => prepared.extend(instruction),
+    while let Some(first_word) = rest.first() {
+        // A word count of zero is left for rspirv to refuse.
+        let word_count = (first_word >> WORD_COUNT_SHIFT).max(1);
+        let Some(instruction) = rest.split_off(..word_count as usize) else {
+            return Err(malformed("its last instruction is not whole"));
+        };
+        if first_word & OPCODE_MASK == Op::SpecConstantOp as u32
+            && let [_, result_type, result, opcode, ref operands @ ..] = *instruction
+        {
+            check_wrapped_opcode(opcode)?;
+            prepared.extend([((word_count - 1) << WORD_COUNT_SHIFT) | opcode, result_type, result]);
+            prepared.extend(operands);
+        } else {
+            prepared.extend(instruction);
         }
-        rest = after;
     }
     Ok(prepared)
 }
 
+fn check_wrapped_opcode(opcode: u32) -> Result<()> {
+    match Op::from_u32(opcode) {
+        Some(op) if is_constant_operation(op) => Ok(()),
+        Some(op) => Err(unsupported_constant_op(op)),
+        None => Err(malformed(format_args!("a constant uses the unknown operation {opcode}"))),
+    }
+}
+
 /// Whether an instruction outside functions can stand for an `OpSpecConstantOp`.
-pub fn is_constant_operation(op: Op) -> bool {
-    (Op::VectorShuffle as u32..=Op::BitCount as u32).contains(&(op as u32))
+pub(super) fn is_constant_operation(op: Op) -> bool {
+    is_between(op, Op::VectorShuffle, Op::BitCount)
 }

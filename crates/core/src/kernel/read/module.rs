@@ -1,40 +1,297 @@
-//! The instructions of a SPIR-V binary, indexed by what they define.
+//! The instructions of a SPIR-V binary, indexed by what they define and by what they annotate.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use rspirv::binary::{Consumer, ParseAction};
 use rspirv::dr::{Instruction, ModuleHeader, Operand};
-use rspirv::spirv::{Decoration, ExecutionModel, Op, Word};
+use rspirv::grammar::reflect::is_block_terminator;
+use rspirv::spirv::{Decoration, ExecutionMode, ExecutionModel, MemoryModel, Op, SourceLanguage, Word};
 
-use crate::base::error::{Error, Result, bail};
+use super::errors::malformed;
+use super::framing;
+use super::operands::Operands;
+use crate::base::error::Result;
 
-pub struct Module {
-    pub instructions: Vec<Instruction>,
-    /// How many instructions stand before the first function.
-    pub preamble: usize,
-    definitions: HashMap<Word, usize>,
-    /// By target, and by member for a struct's.
-    annotations: HashMap<(Word, Option<u32>), Vec<usize>>,
-    pub functions: HashMap<Word, RawFunction>,
-}
-
-/// Positions in [`Module::instructions`].
+/// A parsed module. The *position* of an instruction is its index in `instructions`.
 #[derive(Default)]
-pub struct RawFunction {
-    pub start: usize,
-    pub parameters: Vec<usize>,
-    /// From after each label to after its terminator.
-    pub blocks: Vec<(Word, std::ops::Range<usize>)>,
+pub(super) struct Module {
+    pub instructions: Vec<Instruction>,
+    pub functions: HashMap<Word, RawFunction>,
+    /// The position of the first function.
+    code_start: usize,
+    /// The position of the instruction that defines each id.
+    definitions: HashMap<Word, usize>,
+    /// The positions of the names and decorations of each target.
+    annotations: HashMap<Target, Vec<usize>>,
 }
 
-pub struct EntryPoint<'m> {
+/// What a name or a decoration applies to.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Target {
+    Id(Word),
+    Member { struct_type: Word, index: u32 },
+}
+
+impl From<Word> for Target {
+    fn from(id: Word) -> Self {
+        Self::Id(id)
+    }
+}
+
+/// A function as the module has it.
+pub(super) struct RawFunction {
+    pub id: Word,
+    /// The position of its `OpFunction`.
+    pub start: usize,
+    /// The ids of its parameters.
+    pub parameters: Vec<Word>,
+    pub blocks: Vec<BlockSpan>,
+}
+
+/// Where a block is in the module.
+pub(super) struct BlockSpan {
+    pub label: Word,
+    /// The positions of the instructions after its `OpLabel`, up to and including its terminator.
+    pub positions: Range<usize>,
+}
+
+impl RawFunction {
+    /// The positions of the instructions in all of its blocks.
+    pub fn positions(&self) -> impl Iterator<Item = usize> {
+        self.blocks.iter().flat_map(|block| block.positions.clone())
+    }
+}
+
+/// The operands of an `OpEntryPoint`.
+pub(super) struct EntryPoint<'m> {
     pub model: ExecutionModel,
     pub function: Word,
     pub name: &'m str,
 }
 
-/// rspirv's own loader refuses the debug information that stands outside functions.
-struct Collector(Vec<Instruction>);
+impl EntryPoint<'_> {
+    pub fn is_compute(&self) -> bool {
+        self.model == ExecutionModel::GLCompute
+    }
+}
+
+/// An `OpExecutionMode` or an `OpExecutionModeId`.
+pub(super) struct DeclaredMode<'m> {
+    pub mode: ExecutionMode,
+    pub instruction: &'m Instruction,
+}
+
+/// Which instruction an `OpExtInst` is.
+pub(super) struct ExtendedOp<'m> {
+    /// The name of the instruction set, such as `GLSL.std.450`.
+    pub set: &'m str,
+    pub number: u32,
+}
+
+impl Module {
+    pub fn parse(words: &[u32]) -> Result<Self> {
+        let mut collector = Collector::default();
+        rspirv::binary::parse_words(framing::prepare(words)?, &mut collector).map_err(malformed)?;
+        let instructions = collector.instructions;
+
+        let mut module = Self::default();
+        let mut open_function = None;
+        for (position, instruction) in instructions.iter().enumerate() {
+            module.index_definition(position, instruction)?;
+            module.index_annotation(position, instruction)?;
+            module.index_function_part(position, instruction, &mut open_function)?;
+        }
+        let first_function = module.functions.values().map(|function| function.start).min();
+        let (Some(code_start), None) = (first_function, open_function) else {
+            return Err(malformed("a function is missing or has no end"));
+        };
+        Ok(Self { instructions, code_start, ..module })
+    }
+
+    fn index_definition(&mut self, position: usize, instruction: &Instruction) -> Result<()> {
+        if let Some(id) = instruction.result_id
+            && self.definitions.insert(id, position).is_some()
+        {
+            return Err(malformed(format_args!("%{id} is defined twice")));
+        }
+        Ok(())
+    }
+
+    fn index_annotation(&mut self, position: usize, instruction: &Instruction) -> Result<()> {
+        let target = match instruction.op() {
+            Op::Name | Op::Decorate | Op::DecorateId | Op::DecorateString => Target::Id(instruction.id(0)?),
+            Op::MemberName | Op::MemberDecorate | Op::MemberDecorateString => {
+                Target::Member { struct_type: instruction.id(0)?, index: instruction.literal(1)? }
+            }
+            _ => return Ok(()),
+        };
+        self.annotations.entry(target).or_default().push(position);
+        Ok(())
+    }
+
+    /// Notes where functions and blocks start and end. `open` is the function whose end has not come yet.
+    fn index_function_part(
+        &mut self,
+        position: usize,
+        instruction: &Instruction,
+        open: &mut Option<RawFunction>,
+    ) -> Result<()> {
+        let op = instruction.op();
+        let Some(function) = open else {
+            if op == Op::Function {
+                let id = instruction.result()?;
+                *open = Some(RawFunction { id, start: position, parameters: Vec::new(), blocks: Vec::new() });
+            }
+            return Ok(());
+        };
+
+        let next = position + 1;
+        match op {
+            Op::FunctionParameter => function.parameters.push(instruction.result()?),
+            Op::Label => function.blocks.push(BlockSpan { label: instruction.result()?, positions: next..next }),
+            Op::FunctionEnd => {
+                if let Some(function) = open.take() {
+                    self.functions.insert(function.id, function);
+                }
+            }
+            _ if is_block_terminator(op) => {
+                let block = function.blocks.last_mut().ok_or_else(|| malformed("a block has no label"))?;
+                block.positions.end = next;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// The instructions before the first function: modes, annotations, types, constants and global variables.
+    pub fn preamble(&self) -> &[Instruction] {
+        &self.instructions[..self.code_start]
+    }
+
+    /// The instructions of all functions.
+    pub fn code(&self) -> &[Instruction] {
+        &self.instructions[self.code_start..]
+    }
+
+    /// The instructions of the preamble that have this opcode.
+    pub fn globals(&self, op: Op) -> impl Iterator<Item = &Instruction> {
+        self.preamble().iter().filter(move |instruction| instruction.op() == op)
+    }
+
+    /// The instructions in the blocks of a function.
+    pub fn body_of<'m>(&'m self, function: &'m RawFunction) -> impl Iterator<Item = &'m Instruction> {
+        function.positions().map(|position| &self.instructions[position])
+    }
+
+    pub fn function(&self, id: Word) -> Result<&RawFunction> {
+        self.functions.get(&id).ok_or_else(|| malformed(format_args!("%{id} is not a function")))
+    }
+
+    /// The instruction that defines an id, if there is one.
+    pub fn find_definition(&self, id: Word) -> Option<&Instruction> {
+        self.definitions.get(&id).map(|&position| &self.instructions[position])
+    }
+
+    /// The instruction that defines an id which must be defined.
+    pub fn definition(&self, id: Word) -> Result<&Instruction> {
+        self.find_definition(id).ok_or_else(|| malformed(format_args!("%{id} is not defined")))
+    }
+
+    /// The text of an `OpString`, or the name that an `OpExtInstImport` imports.
+    pub fn string(&self, id: Word) -> Result<&str> {
+        self.definition(id)?.text(0)
+    }
+
+    /// The type of what an `OpVariable` holds. The type of the instruction itself is a pointer to that.
+    pub fn variable_type(&self, variable: &Instruction) -> Result<Word> {
+        self.definition(variable.result_type()?)?.id(1)
+    }
+
+    /// For each name and decoration of a target, the operands that follow the target.
+    pub fn annotations(&self, target: Target) -> impl Iterator<Item = &[Operand]> {
+        let target_operands = match target {
+            Target::Id(_) => 1,
+            Target::Member { .. } => 2,
+        };
+        let positions = self.annotations.get(&target).into_iter().flatten();
+        positions.map(move |&position| &self.instructions[position].operands[target_operands..])
+    }
+
+    /// The `OpName` or `OpMemberName` of a target, unless it is empty.
+    pub fn name(&self, target: impl Into<Target>) -> Option<&str> {
+        self.annotations(target.into()).find_map(|operands| match operands {
+            [Operand::LiteralString(name)] if !name.is_empty() => Some(name.as_str()),
+            _ => None,
+        })
+    }
+
+    /// The operands of a decoration, if the target has it.
+    pub fn decoration(&self, target: impl Into<Target>, decoration: Decoration) -> Option<&[Operand]> {
+        self.annotations(target.into()).find_map(|operands| operands.strip_prefix(&[Operand::Decoration(decoration)]))
+    }
+
+    pub fn has_decoration(&self, target: impl Into<Target>, decoration: Decoration) -> bool {
+        self.decoration(target, decoration).is_some()
+    }
+
+    /// The number that a decoration such as `Offset` or `Binding` gives to a target.
+    pub fn decorated_number(&self, target: impl Into<Target>, decoration: Decoration) -> Option<u32> {
+        match self.decoration(target, decoration)? {
+            [Operand::LiteralBit32(number)] => Some(*number),
+            _ => None,
+        }
+    }
+
+    /// Which instruction of which set an `OpExtInst` is. Other instructions give `None`.
+    pub fn extended_op(&self, instruction: &Instruction) -> Option<ExtendedOp<'_>> {
+        let [Operand::IdRef(set), Operand::LiteralExtInstInteger(number), ..] = instruction.operands[..] else {
+            return None;
+        };
+        Some(ExtendedOp { set: self.string(set).ok()?, number })
+    }
+
+    pub fn entry_points(&self) -> impl Iterator<Item = EntryPoint<'_>> {
+        self.globals(Op::EntryPoint).filter_map(|instruction| match instruction.operands.as_slice() {
+            [Operand::ExecutionModel(model), Operand::IdRef(function), Operand::LiteralString(name), ..] => {
+                Some(EntryPoint { model: *model, function: *function, name })
+            }
+            _ => None,
+        })
+    }
+
+    /// The execution modes of the entry point that has this function.
+    pub fn execution_modes(&self, function: Word) -> impl Iterator<Item = DeclaredMode<'_>> {
+        let all = self.globals(Op::ExecutionMode).chain(self.globals(Op::ExecutionModeId));
+        all.filter_map(move |instruction| match instruction.operands[..] {
+            [Operand::IdRef(target), Operand::ExecutionMode(mode), ..] if target == function => {
+                Some(DeclaredMode { mode, instruction })
+            }
+            _ => None,
+        })
+    }
+
+    /// The instruction that gives an entry point this execution mode, if it has the mode.
+    pub fn execution_mode(&self, function: Word, mode: ExecutionMode) -> Option<&Instruction> {
+        self.execution_modes(function).find(|declared| declared.mode == mode).map(|declared| declared.instruction)
+    }
+
+    pub fn uses_vulkan_memory_model(&self) -> bool {
+        let vulkan = Operand::MemoryModel(MemoryModel::Vulkan);
+        self.globals(Op::MemoryModel).next().is_some_and(|model| model.operands.contains(&vulkan))
+    }
+
+    /// Whether an `OpSource` names this language.
+    pub fn is_written_in(&self, language: SourceLanguage) -> bool {
+        self.globals(Op::Source).any(|source| source.operands.first() == Some(&Operand::SourceLanguage(language)))
+    }
+}
+
+/// Keeps the parsed instructions as a flat list. rspirv's own loader refuses debug information outside functions.
+#[derive(Default)]
+struct Collector {
+    instructions: Vec<Instruction>,
+}
 
 impl Consumer for Collector {
     fn initialize(&mut self) -> ParseAction {
@@ -50,180 +307,7 @@ impl Consumer for Collector {
     }
 
     fn consume_instruction(&mut self, instruction: Instruction) -> ParseAction {
-        self.0.push(instruction);
+        self.instructions.push(instruction);
         ParseAction::Continue
     }
-}
-
-pub fn malformed(what: impl std::fmt::Display) -> Error {
-    Error::new(format!("the SPIR-V is cut short or corrupt: {what}"))
-}
-
-impl Module {
-    pub fn parse(words: &[u32]) -> Result<Self> {
-        if words.first() != Some(&rspirv::spirv::MAGIC_NUMBER) {
-            bail!("this is not SPIR-V: it does not start with the magic number");
-        }
-        let words = super::framing::prepare(words)?;
-        let mut collector = Collector(Vec::new());
-        rspirv::binary::parse_words(&words, &mut collector).map_err(malformed)?;
-        let instructions = collector.0;
-        let preamble = instructions.iter().position(|i| i.op() == Op::Function).unwrap_or(instructions.len());
-        let (mut definitions, mut annotations, mut functions) = (HashMap::new(), HashMap::new(), HashMap::new());
-        let mut open: Option<(Word, RawFunction)> = None;
-        for (position, instruction) in instructions.iter().enumerate() {
-            if let Some(id) = instruction.result_id
-                && definitions.insert(id, position).is_some()
-            {
-                return Err(malformed(format_args!("%{id} is defined twice")));
-            }
-            let mut annotate = |key| annotations.entry(key).or_insert_with(Vec::new).push(position);
-            match (instruction.op(), &mut open) {
-                (Op::Name | Op::Decorate | Op::DecorateId | Op::DecorateString, _) => {
-                    annotate((instruction.id(0)?, None))
-                }
-                (Op::MemberName | Op::MemberDecorate | Op::MemberDecorateString, _) => {
-                    annotate((instruction.id(0)?, Some(instruction.literal(1)?)))
-                }
-                (Op::Function, None) => {
-                    open = Some((instruction.result()?, RawFunction { start: position, ..Default::default() }))
-                }
-                (Op::FunctionParameter, Some((_, function))) => function.parameters.push(position),
-                (Op::Label, Some((_, function))) => {
-                    function.blocks.push((instruction.result()?, position + 1..position + 1))
-                }
-                (Op::FunctionEnd, Some(_)) => functions.extend(open.take()),
-                (op, Some((_, function))) if rspirv::grammar::reflect::is_block_terminator(op) => {
-                    function.blocks.last_mut().ok_or_else(|| malformed("a block has no label"))?.1.end = position + 1;
-                }
-                _ => {}
-            }
-        }
-        if open.is_some() || functions.is_empty() {
-            return Err(malformed("a function is missing or has no end"));
-        }
-        Ok(Self { instructions, preamble, definitions, annotations, functions })
-    }
-
-    pub fn globals(&self, op: Op) -> impl Iterator<Item = &Instruction> {
-        self.instructions[..self.preamble].iter().filter(move |instruction| instruction.op() == op)
-    }
-
-    pub fn definition(&self, id: Word) -> Result<&Instruction> {
-        let position = self.definitions.get(&id).ok_or_else(|| malformed(format_args!("%{id} is not defined")))?;
-        Ok(&self.instructions[*position])
-    }
-
-    /// The operands that follow the target in each of its names and decorations.
-    pub fn annotations(&self, id: Word, member: Option<u32>) -> impl Iterator<Item = &[Operand]> {
-        let positions = self.annotations.get(&(id, member)).into_iter().flatten();
-        positions.map(move |&position| &self.instructions[position].operands[1 + usize::from(member.is_some())..])
-    }
-
-    pub fn name(&self, id: Word, member: Option<u32>) -> Option<&str> {
-        self.annotations(id, member).find_map(|operands| match operands {
-            [Operand::LiteralString(name)] if !name.is_empty() => Some(name.as_str()),
-            _ => None,
-        })
-    }
-
-    /// The operands of a decoration, if the target has it.
-    pub fn decoration(&self, id: Word, member: Option<u32>, wanted: Decoration) -> Option<&[Operand]> {
-        self.annotations(id, member).find_map(|operands| operands.strip_prefix(&[Operand::Decoration(wanted)]))
-    }
-
-    pub fn decorated_number(&self, id: Word, member: Option<u32>, wanted: Decoration) -> Option<u32> {
-        match self.decoration(id, member, wanted)? {
-            [Operand::LiteralBit32(number)] => Some(*number),
-            _ => None,
-        }
-    }
-
-    pub fn string(&self, id: Word) -> Result<&str> {
-        self.definition(id)?.text(0)
-    }
-
-    /// The name of the set that an `OpExtInst` belongs to, and its number there.
-    pub fn extended(&self, instruction: &Instruction) -> Option<(&str, u32)> {
-        match instruction.operands.as_slice() {
-            [Operand::IdRef(set), Operand::LiteralExtInstInteger(number), ..] => {
-                Some((self.string(*set).ok()?, *number))
-            }
-            _ => None,
-        }
-    }
-
-    /// What a pointer type points to.
-    pub fn pointee(&self, pointer: Word) -> Result<Word> {
-        self.definition(pointer)?.id(1)
-    }
-
-    pub fn entry_points(&self) -> impl Iterator<Item = EntryPoint<'_>> {
-        self.globals(Op::EntryPoint).filter_map(|instruction| match instruction.operands.as_slice() {
-            [Operand::ExecutionModel(model), Operand::IdRef(function), Operand::LiteralString(name), ..] => {
-                Some(EntryPoint { model: *model, function: *function, name })
-            }
-            _ => None,
-        })
-    }
-}
-
-/// Operands by position, with an error where a module lacks them.
-pub trait Operands {
-    fn op(&self) -> Op;
-    fn operand<'a, T>(&'a self, index: usize, read: impl Fn(&'a Operand) -> Option<T>) -> Result<T>;
-    fn result(&self) -> Result<Word>;
-    fn ty(&self) -> Result<Word>;
-
-    fn id(&self, index: usize) -> Result<Word> {
-        self.operand(index, Operand::id_ref_any)
-    }
-
-    fn literal(&self, index: usize) -> Result<u32> {
-        self.operand(index, |operand| if let Operand::LiteralBit32(number) = operand { Some(*number) } else { None })
-    }
-
-    fn wide_literal(&self, index: usize) -> Result<u64> {
-        let wide = self
-            .operand(index, |operand| if let Operand::LiteralBit64(number) = operand { Some(*number) } else { None });
-        wide.or_else(|_| self.literal(index).map(u64::from))
-    }
-
-    fn text(&self, index: usize) -> Result<&str> {
-        self.operand(
-            index,
-            |operand| if let Operand::LiteralString(text) = operand { Some(text.as_str()) } else { None },
-        )
-    }
-
-    /// The ids from `start` up to the first operand that is none.
-    fn ids(&self, start: usize) -> Vec<Word> {
-        (start..).map_while(|index| self.id(index).ok()).collect()
-    }
-
-    fn literals(&self, start: usize) -> Vec<u32> {
-        (start..).map_while(|index| self.literal(index).ok()).collect()
-    }
-}
-
-impl Operands for Instruction {
-    fn op(&self) -> Op {
-        self.class.opcode
-    }
-
-    fn operand<'a, T>(&'a self, index: usize, read: impl Fn(&'a Operand) -> Option<T>) -> Result<T> {
-        self.operands.get(index).and_then(read).ok_or_else(|| mislayoutn(self.op()))
-    }
-
-    fn result(&self) -> Result<Word> {
-        self.result_id.ok_or_else(|| mislayoutn(self.op()))
-    }
-
-    fn ty(&self) -> Result<Word> {
-        self.result_type.ok_or_else(|| mislayoutn(self.op()))
-    }
-}
-
-pub fn mislayoutn(op: Op) -> Error {
-    malformed(format_args!("Op{op:?} has the wrong operands"))
 }

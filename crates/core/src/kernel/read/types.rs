@@ -1,213 +1,228 @@
-//! SPIR-V types as shapes.
+//! Turns SPIR-V types into layouts, which give the offset of every scalar.
 
 use std::sync::Arc;
 
+use rspirv::dr::Instruction;
 use rspirv::spirv::{Decoration, Op, Word};
 
-use super::module::{Operands, malformed, mislayoutn};
-use super::{Reader, names};
-use crate::base::error::{Error, Result, bail};
+use super::errors::{malformed, unsupported_texture, wrong_operands};
+use super::module::Target;
+use super::names;
+use super::operands::Operands;
+use super::packing::{MatrixPacking, PackedType, Packing, TypeKey, WORD_BYTES};
+use super::reader::Reader;
+use crate::base::error::{Result, bail};
 use crate::base::limits;
 use crate::values::layout::{Field, Layout, List, ListKind};
 use crate::values::scalar::{Scalar, ScalarKind};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Packing {
-    /// Values and locals: each scalar takes one word, or two.
-    Registers,
-    /// Shared memory: each scalar is aligned to its own size.
-    Packed,
-    /// Buffers: as the decorations say. A struct's member passes on how its matrices lie.
-    Explicit { matrix_stride: u32, row_major: bool },
-}
-
-impl Packing {
-    pub const BUFFER: Self = Self::Explicit { matrix_stride: 0, row_major: false };
-}
-
-/// The most fields and arrays in one type, counting repeats.
-const MAX_PARTS: usize = 100_000;
-
-/// A shape with what the types around it need to know.
-#[derive(Clone)]
-pub struct Laid {
-    layout: Arc<Layout>,
-    align: u32,
-    /// With the padding at its end.
-    size: u32,
-    parts: usize,
-    /// The levels of types in it.
-    height: usize,
-}
+/// The limit on [`PackedType::node_count`]. A few nested structs can describe a tree that is too large to walk.
+const MAX_TYPE_NODES: usize = 100_000;
+/// The limit on the size of any type, which keeps every offset within 32 bits.
+const MAX_TYPE_BYTES: u64 = 1 << 31;
 
 impl Reader<'_> {
-    /// The shape of a value.
-    pub(super) fn layout(&mut self, ty: Word) -> Result<Arc<Layout>> {
-        self.layout_in(ty, Packing::Registers)
+    /// The layout of the value that an instruction makes.
+    pub(super) fn result_layout(&mut self, instruction: &Instruction) -> Result<Arc<Layout>> {
+        self.layout(instruction.result_type()?, Packing::Registers)
     }
 
-    pub(super) fn layout_in(&mut self, ty: Word, packing: Packing) -> Result<Arc<Layout>> {
-        let laid = self.lay_out(ty, packing, 0)?;
-        if packing != Packing::BUFFER && u64::from(laid.size) > limits::VARIABLE_BYTES {
-            bail!(
-                "`{}` is larger than the limit of {} MiB for a variable",
-                laid.layout,
-                limits::VARIABLE_BYTES / limits::MIB
-            );
+    /// The layout of a value or a variable that has this type.
+    pub(super) fn layout(&mut self, id: Word, packing: Packing) -> Result<Arc<Layout>> {
+        let PackedType { layout, size, .. } = self.packed_type(TypeKey { id, packing }, 0)?;
+        if packing != Packing::BUFFER && u64::from(size) > limits::VARIABLE_BYTES {
+            let max = limits::VARIABLE_BYTES / limits::MIB;
+            bail!(Limit, "`{layout}` is larger than the limit of {max} MiB for a variable");
         }
-        Ok(laid.layout)
+        Ok(layout)
     }
 
-    fn lay_out(&mut self, ty: Word, packing: Packing, depth: usize) -> Result<Laid> {
-        if let Some(laid) = self.layouts.get(&(ty, packing)) {
-            return Ok(laid.clone());
+    /// Lays out a type that is inside `depth` others, unless that has been done before.
+    fn packed_type(&mut self, key: TypeKey, depth: usize) -> Result<PackedType> {
+        if let Some(packed) = self.types.get(&key) {
+            return Ok(packed.clone());
         }
-        let too_complex = || Error::new(format!("types nest deeper than the limit of {}", limits::TYPE_NESTING));
-        if depth > limits::TYPE_NESTING {
-            return Err(too_complex());
+        // The depth ends a cycle in a corrupt module. The height also counts the levels that were laid out before.
+        check_nesting(depth)?;
+        let packed = self.read_type(key, depth)?;
+        check_nesting(packed.height)?;
+        if packed.node_count > MAX_TYPE_NODES {
+            bail!(Limit, "a type has more than the limit of {MAX_TYPE_NODES} fields, counting those of its fields");
         }
-        self.check_decorations(ty, None)?;
-        let definition = self.module.definition(ty)?;
-        let laid = match definition.op() {
-            Op::TypeBool => scalar(ScalarKind::Bool, 32, packing)?,
-            Op::TypeInt if definition.literal(1)? == 0 => scalar(ScalarKind::Uint, definition.literal(0)?, packing)?,
-            Op::TypeInt => scalar(ScalarKind::Int, definition.literal(0)?, packing)?,
-            Op::TypeFloat if definition.operands.len() > 1 => bail!("bfloat16 and 8-bit floats are not supported"),
-            Op::TypeFloat => scalar(ScalarKind::Float, definition.literal(0)?, packing)?,
-            Op::TypeVector | Op::TypeMatrix | Op::TypeArray | Op::TypeRuntimeArray => self.list(ty, packing, depth)?,
-            Op::TypeStruct => self.structure(ty, packing, depth)?,
-            Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage => return Err(textures()),
-            Op::TypePointer => bail!("pointers held in variables, and buffer device addresses, are not supported"),
-            op => bail!("the type Op{op:?} is not supported"),
-        };
-        if laid.height > limits::TYPE_NESTING {
-            return Err(too_complex());
-        }
-        if laid.parts > MAX_PARTS {
-            bail!("a type has more than the limit of {MAX_PARTS} fields, counting those of its fields");
-        }
-        self.layouts.insert((ty, packing), laid.clone());
-        Ok(laid)
+        self.types.insert(key, packed.clone());
+        Ok(packed)
     }
 
-    fn list(&mut self, ty: Word, packing: Packing, depth: usize) -> Result<Laid> {
-        let definition = self.module.definition(ty)?;
-        let mut element = self.lay_out(definition.id(0)?, packing, depth + 1)?;
-        let (kind, len) = match (definition.op(), &*element.layout) {
-            (Op::TypeVector, Layout::Scalar(_)) => (ListKind::Vector, Some(definition.literal(1)?)),
-            (Op::TypeMatrix, Layout::List(List { kind: ListKind::Vector, .. })) => {
-                (ListKind::Matrix, Some(definition.literal(1)?))
+    fn read_type(&mut self, TypeKey { id, packing }: TypeKey, depth: usize) -> Result<PackedType> {
+        self.check_decorations(Target::Id(id))?;
+        let definition = self.module.definition(id)?;
+        match definition.op() {
+            Op::TypeBool => Ok(pack_scalar(Scalar::BOOL, packing)),
+            Op::TypeInt | Op::TypeFloat => Ok(pack_scalar(number_type(definition)?, packing)),
+            Op::TypeVector | Op::TypeMatrix | Op::TypeArray | Op::TypeRuntimeArray => {
+                self.read_list(definition, packing, depth)
             }
-            (Op::TypeArray, _) => (ListKind::Array, Some(self.constant_u32(definition.id(1)?)?)),
-            (Op::TypeRuntimeArray, _) if matches!(packing, Packing::Explicit { .. }) => (ListKind::Array, None),
-            (op, _) => return Err(mislayoutn(op)),
-        };
-        if kind != ListKind::Array && !matches!(len, Some(2..=4)) {
-            bail!("vectors and matrices of more than 4 components are not supported");
+            Op::TypeStruct => self.read_struct(definition, packing, depth),
+            Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage => Err(unsupported_texture()),
+            Op::TypePointer => {
+                bail!(Unsupported, "pointers held in variables, and buffer device addresses, are not supported")
+            }
+            op => bail!(Unsupported, "the type Op{op:?} is not supported"),
         }
-        let stride = match (packing, kind, &*element.layout) {
-            (Packing::Explicit { matrix_stride, row_major: true }, ListKind::Matrix, Layout::List(column)) => {
-                let scalar_size = column.stride;
-                element.layout = Layout::List(List { stride: matrix_stride, ..column.clone() }).into();
-                scalar_size
+    }
+
+    /// Lays out a vector, a matrix or an array.
+    fn read_list(&mut self, definition: &Instruction, packing: Packing, depth: usize) -> Result<PackedType> {
+        let element = self.packed_type(TypeKey { id: definition.id(0)?, packing }, depth + 1)?;
+        let mut list = self.tightly_packed_list(definition, &element, packing)?;
+        if let Packing::Explicit(matrix_packing) = packing {
+            match list.kind {
+                ListKind::Vector => {}
+                ListKind::Matrix => pack_matrix(&mut list, matrix_packing),
+                ListKind::Array => {
+                    let stride = self.module.decorated_number(definition.result()?, Decoration::ArrayStride);
+                    list.stride = stride.unwrap_or(0);
+                }
             }
-            (Packing::Explicit { matrix_stride, .. }, ListKind::Matrix, _) => matrix_stride,
-            (Packing::Explicit { .. }, ListKind::Array, _) => {
-                self.module.decorated_number(ty, None, Decoration::ArrayStride).unwrap_or(0)
-            }
-            _ => element.size,
-        };
-        let overlapping = kind == ListKind::Array && u64::from(stride) < element.layout.size();
-        if stride == 0 || len == Some(0) || overlapping || element.layout.tail().is_some() {
+        }
+
+        let elements_overlap = list.kind == ListKind::Array && u64::from(list.stride) < list.element.size();
+        if list.stride == 0 || list.len == Some(0) || elements_overlap || list.element.runtime_array().is_some() {
             return Err(malformed("an array has no length, or no valid stride"));
         }
-        let layout = Layout::List(List { kind, element: element.layout, len, stride });
-        let size = fitting((u64::from(stride) * u64::from(len.unwrap_or(0))).max(layout.size()))?;
-        Ok(Laid {
+
+        let padded_size = u64::from(list.stride) * u64::from(list.len.unwrap_or(0));
+        let layout = Layout::List(list);
+        Ok(PackedType {
+            size: checked_size(padded_size.max(layout.size()))?,
             layout: layout.into(),
             align: element.align,
-            size,
-            parts: element.parts + 1,
+            node_count: element.node_count + 1,
             height: element.height + 1,
         })
     }
 
-    fn structure(&mut self, ty: Word, packing: Packing, depth: usize) -> Result<Laid> {
-        let module = self.module;
-        let members = module.definition(ty)?.ids(0);
-        let (mut fields, mut align, mut end, mut parts, mut height) = (Vec::new(), 1, 0u32, 1, 1);
-        for (&member, index) in members.iter().zip(0..) {
-            self.check_decorations(ty, Some(index))?;
-            let number = |decoration| module.decorated_number(ty, Some(index), decoration);
-            let member_packing = match packing {
-                Packing::Explicit { .. } => Packing::Explicit {
-                    matrix_stride: number(Decoration::MatrixStride).unwrap_or(0),
-                    row_major: module.decoration(ty, Some(index), Decoration::RowMajor).is_some(),
-                },
-                implicit => implicit,
-            };
-            let laid = self.lay_out(member, member_packing, depth + 1)?;
+    /// The list that a type declares, with no gaps between its elements.
+    fn tightly_packed_list(&self, definition: &Instruction, element: &PackedType, packing: Packing) -> Result<List> {
+        let kind = match (definition.op(), &*element.layout) {
+            (Op::TypeVector, Layout::Scalar(_)) => ListKind::Vector,
+            (Op::TypeMatrix, Layout::List(List { kind: ListKind::Vector, .. })) => ListKind::Matrix,
+            (Op::TypeArray, _) => ListKind::Array,
+            (Op::TypeRuntimeArray, _) if matches!(packing, Packing::Explicit(_)) => ListKind::Array,
+            (op, _) => return Err(wrong_operands(op)),
+        };
+        let len = match definition.op() {
+            Op::TypeRuntimeArray => None,
+            Op::TypeArray => Some(self.constant_u32(definition.id(1)?)?),
+            _ => Some(definition.literal(1)?),
+        };
+        if kind != ListKind::Array && !matches!(len, Some(2..=4)) {
+            bail!(Unsupported, "vectors and matrices of more than 4 components are not supported");
+        }
+        Ok(List { kind, element: element.layout.clone(), len, stride: element.size })
+    }
+
+    fn read_struct(&mut self, definition: &Instruction, packing: Packing, depth: usize) -> Result<PackedType> {
+        let struct_type = definition.result()?;
+        let member_types = definition.ids(0);
+        let mut fields = Vec::new();
+        let mut end: u32 = 0;
+        let mut align = 1;
+        let mut node_count = 1;
+        let mut height = 1;
+
+        for (index, &id) in (0..).zip(&member_types) {
+            let target = Target::Member { struct_type, index };
+            self.check_decorations(target)?;
+            let member = self.packed_type(TypeKey { id, packing: self.member_packing(target, packing) }, depth + 1)?;
             let offset = match packing {
-                Packing::Explicit { .. } => {
-                    number(Decoration::Offset).ok_or_else(|| malformed("a field has no offset"))?
-                }
-                _ => end.next_multiple_of(laid.align),
+                Packing::Explicit(_) => self.explicit_offset(target)?,
+                Packing::Registers | Packing::Scalar => end.next_multiple_of(member.align),
             };
-            if laid.layout.tail().is_some() && index as usize + 1 < members.len() {
+            let is_last = fields.len() + 1 == member_types.len();
+            if member.layout.runtime_array().is_some() && !is_last {
                 return Err(malformed("an open-ended array is not the last field"));
             }
-            end = end.max(fitting(u64::from(offset) + u64::from(laid.size))?);
-            (align, parts, height) = (align.max(laid.align), parts + laid.parts, height.max(laid.height + 1));
-            fields.push(Field { name: names::field(module, ty, index, members.len()), offset, layout: laid.layout });
+
+            end = end.max(checked_size(u64::from(offset) + u64::from(member.size))?);
+            align = align.max(member.align);
+            node_count += member.node_count;
+            height = height.max(member.height + 1);
+            let name = names::field(self.module, struct_type, index, member_types.len());
+            fields.push(Field { name, offset, layout: member.layout });
         }
-        let layout = Layout::Struct { name: names::structure(module, ty), fields };
-        Ok(Laid { layout: layout.into(), align, size: end.next_multiple_of(align), parts, height })
+
+        let layout = Layout::Struct { name: names::struct_type(self.module, struct_type), fields };
+        Ok(PackedType { layout: layout.into(), align, size: end.next_multiple_of(align), node_count, height })
     }
-}
 
-fn scalar(kind: ScalarKind, bits: u32, packing: Packing) -> Result<Laid> {
-    if ![8, 16, 32, 64].contains(&bits) || (kind, bits) == (ScalarKind::Float, 8) {
-        bail!("{bits}-bit numbers of this kind are not supported");
-    }
-    let scalar = Scalar { kind, bits: bits as u8 };
-    let (align, size) =
-        if packing == Packing::Registers { (4, scalar.words() * 4) } else { (scalar.bytes(), scalar.bytes()) };
-    Ok(Laid { layout: Layout::Scalar(scalar).into(), align, size, parts: 1, height: 0 })
-}
-
-fn fitting(size: u64) -> Result<u32> {
-    if size > 1 << 31 {
-        bail!("a type is larger than the limit of 2 GiB");
-    }
-    Ok(size as u32)
-}
-
-pub fn textures() -> Error {
-    Error::new("textures and samplers are not supported")
-        .help("pass the data in a buffer, or a typed buffer such as `RWBuffer<float4>`")
-}
-
-/// The same type, laid out as in registers.
-pub fn in_registers(layout: &Layout) -> Arc<Layout> {
-    Arc::new(match layout {
-        Layout::Scalar(scalar) => Layout::Scalar(*scalar),
-        Layout::List(list) => Layout::List(List {
-            element: in_registers(&list.element),
-            stride: list.element.words().saturating_mul(4),
-            ..*list
-        }),
-        Layout::Struct { name, fields } => {
-            struct_in_registers(name, fields.iter().map(|field| (&*field.name, &*field.layout)))
+    fn member_packing(&self, member: Target, struct_packing: Packing) -> Packing {
+        match struct_packing {
+            Packing::Explicit(_) => Packing::Explicit(MatrixPacking {
+                stride: self.module.decorated_number(member, Decoration::MatrixStride).unwrap_or(0),
+                row_major: self.module.has_decoration(member, Decoration::RowMajor),
+            }),
+            implicit => implicit,
         }
-    })
+    }
+
+    fn explicit_offset(&self, member: Target) -> Result<u32> {
+        self.module.decorated_number(member, Decoration::Offset).ok_or_else(|| malformed("a field has no offset"))
+    }
 }
 
-pub fn struct_in_registers<'a>(name: &str, fields: impl IntoIterator<Item = (&'a str, &'a Layout)>) -> Layout {
-    let mut end = 0u32;
-    let place = |(name, layout): (&str, &Layout)| {
-        let offset = end;
-        end = end.saturating_add(layout.words().saturating_mul(4));
-        Field { name: name.into(), offset, layout: in_registers(layout) }
+/// The scalar that an `OpTypeInt` or an `OpTypeFloat` declares.
+fn number_type(definition: &Instruction) -> Result<Scalar> {
+    let kind = match definition.op() {
+        Op::TypeInt if definition.literal(1)? == 0 => ScalarKind::Uint,
+        Op::TypeInt => ScalarKind::Int,
+        // A second operand names an encoding other than IEEE 754.
+        _ if definition.operands.len() > 1 => bail!(Unsupported, "bfloat16 and 8-bit floats are not supported"),
+        _ => ScalarKind::Float,
     };
-    Layout::Struct { name: name.into(), fields: fields.into_iter().map(place).collect() }
+    let bits = definition.literal(0)?;
+    let is_supported = matches!(bits, 16 | 32 | 64) || (bits == 8 && kind != ScalarKind::Float);
+    if !is_supported {
+        bail!(Unsupported, "{bits}-bit numbers of this kind are not supported");
+    }
+    Ok(Scalar { kind, bits: bits as u8 })
+}
+
+fn pack_scalar(scalar: Scalar, packing: Packing) -> PackedType {
+    let in_registers = packing == Packing::Registers;
+    PackedType {
+        layout: Layout::Scalar(scalar).into(),
+        align: if in_registers { WORD_BYTES } else { scalar.bytes() },
+        size: if in_registers { scalar.words() * WORD_BYTES } else { scalar.bytes() },
+        node_count: 1,
+        height: 0,
+    }
+}
+
+/// Gives a matrix its explicit strides.
+///
+/// A matrix is always a list of columns. If it is row-major, the columns interleave: with `f32`s and a `MatrixStride`
+/// of 16, the columns start 4 bytes apart, and the components of each are 16 bytes apart.
+fn pack_matrix(matrix: &mut List, packing: MatrixPacking) {
+    matrix.stride = packing.stride;
+    if packing.row_major
+        && let Layout::List(column) = &*matrix.element
+    {
+        matrix.stride = column.stride;
+        matrix.element = Layout::List(List { stride: packing.stride, ..column.clone() }).into();
+    }
+}
+
+fn check_nesting(levels: usize) -> Result<()> {
+    if levels > limits::TYPE_NESTING {
+        bail!(Limit, "types nest deeper than the limit of {}", limits::TYPE_NESTING);
+    }
+    Ok(())
+}
+
+fn checked_size(bytes: u64) -> Result<u32> {
+    if bytes > MAX_TYPE_BYTES {
+        bail!(Limit, "a type is larger than the limit of 2 GiB");
+    }
+    Ok(bytes as u32)
 }

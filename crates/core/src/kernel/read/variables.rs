@@ -1,181 +1,183 @@
-//! Declarations of locals, shared memory and buffers.
+//! Declares variables: locals, shared memory and built-in inputs. Buffers are described in [`super::buffers`].
 
 use std::sync::Arc;
 
 use rspirv::dr::{Instruction, Operand};
-use rspirv::spirv::{BuiltIn, Decoration, MemoryModel, Op, StorageClass, Word};
+use rspirv::spirv::{BuiltIn, Decoration, Op, StorageClass, Word};
 
-use super::module::{Operands, malformed};
-use super::types::Packing;
-use super::{Entry, Reader};
+use super::errors::malformed;
+use super::module::Target;
+use super::names;
+use super::operands::Operands;
+use super::packing::Packing;
+use super::reader::{PendingStore, Reader, Symbol};
 use crate::base::error::{Result, bail};
-use crate::kernel::{Access, Descriptor, Operation, Place, Space, Usage, Variable, VariableId};
+use crate::kernel::{Access, Operation, Place, Space, Usage, Variable, VariableId};
 use crate::values::layout::Layout;
 
+/// The operand of an `OpVariable` that gives its first value, if it has one.
+const INITIALIZER: usize = 1;
+
+const SUPPORTED_BUILT_INS: &[BuiltIn] = &[
+    BuiltIn::NumWorkgroups,
+    BuiltIn::WorkgroupId,
+    BuiltIn::LocalInvocationId,
+    BuiltIn::GlobalInvocationId,
+    BuiltIn::LocalInvocationIndex,
+    BuiltIn::SubgroupSize,
+    BuiltIn::NumSubgroups,
+    BuiltIn::SubgroupId,
+    BuiltIn::SubgroupLocalInvocationId,
+    BuiltIn::SubgroupEqMask,
+    BuiltIn::SubgroupGeMask,
+    BuiltIn::SubgroupGtMask,
+    BuiltIn::SubgroupLeMask,
+    BuiltIn::SubgroupLtMask,
+];
+
 impl Reader<'_> {
-    pub(super) fn new_variable(&mut self, space: Space, layout: Arc<Layout>, label: &str) -> VariableId {
-        let frame = (space == Space::Local).then_some(self.body.frame);
-        let variable =
-            Variable { name: String::new(), aliases: Vec::new(), space, layout, frame, usage: Usage::default() };
+    fn add_variable(&mut self, variable: Variable, op_name: &str) -> VariableId {
         self.debug_info.variables.push(variable);
-        self.labels.push(label.into());
-        VariableId::new(self.labels.len() - 1)
+        self.op_names.push(op_name.into());
+        VariableId::new(self.op_names.len() - 1)
     }
 
-    pub(super) fn name_local(&mut self, variable: VariableId, name: String) {
+    /// Adds a local to the current frame. It is hidden from the user until [`Self::name_local`] gives it a name.
+    pub(super) fn new_local(&mut self, layout: Arc<Layout>, op_name: &str) -> VariableId {
+        let local = Variable {
+            name: String::new(),
+            aliases: Vec::new(),
+            space: Space::Local,
+            layout,
+            frame: Some(self.body.frame),
+            usage: Usage::default(),
+        };
+        self.add_variable(local, op_name)
+    }
+
+    /// Makes a local a named one of the current frame, unless it already has a name.
+    pub(super) fn name_local(&mut self, variable: VariableId, name: &str) {
         let variable = &mut self.debug_info.variables[variable];
         if variable.name.is_empty() {
-            (variable.name, variable.frame) = (name, Some(self.body.frame));
+            variable.name = name.into();
+            variable.frame = Some(self.body.frame);
         }
     }
 
-    pub(super) fn whole(&self, variable: VariableId) -> Place {
+    /// The place that covers all of a variable.
+    pub(super) fn whole_variable(&self, variable: VariableId) -> Place {
         let layout = self.debug_info.variables[variable].layout.clone();
-        Place {
-            access: Access { variable, path: Vec::new(), bounds: Vec::new(), offset: 0, layout },
-            indices: Vec::new(),
-        }
+        let access = Access { variable, path: Vec::new(), bounds: Vec::new(), offset: 0, layout };
+        Place { access, indices: Vec::new() }
     }
 
-    /// In disassembly, what has no name goes by its id.
-    pub(super) fn local_label(&self, id: Word) -> Option<String> {
-        self.module.name(id, None).map(Into::into).or_else(|| self.map.disassembled.then(|| format!("%{id}")))
+    /// The `OpName` of a local or a parameter. In a disassembly, one that has no name goes by its id.
+    pub(super) fn local_op_name(&self, id: Word) -> Option<String> {
+        if self.source_map.is_disassembly {
+            return Some(names::name_or_id(self.module, id));
+        }
+        self.module.name(id).map(String::from)
     }
 
-    pub(super) fn local_variable(&mut self, instruction: &Instruction) -> Result<()> {
-        let layout = self.layout(self.module.pointee(instruction.ty()?)?)?;
-        let label = self.local_label(instruction.result()?).unwrap_or_default();
-        let variable = self.new_variable(Space::Local, layout, &label);
-        if !self.body.hidden && !self.map.declares_locals && !self.map.temporaries.contains(&instruction.result()?) {
-            self.name_local(variable, label);
+    /// Reads an `OpVariable` inside a function.
+    pub(super) fn read_local_variable(&mut self, instruction: &Instruction) -> Result<()> {
+        let id = instruction.result()?;
+        let layout = self.layout(self.module.variable_type(instruction)?, Packing::Registers)?;
+        let op_name = self.local_op_name(id).unwrap_or_default();
+        let variable = self.new_local(layout, &op_name);
+        let is_made_up = self.body.is_hidden || self.source_map.temporaries.contains(&id);
+        if !is_made_up && !self.source_map.has_debug_locals {
+            self.name_local(variable, &op_name);
         }
-        match instruction.id(1) {
-            Ok(initializer) => {
-                let value = self.value(initializer)?;
-                if self.input.repeats_initializers {
-                    self.store_unseen(self.whole(variable), value)?;
-                } else {
-                    self.store(self.whole(variable), value)?;
-                }
+
+        let place = self.whole_variable(variable);
+        if let Some(initializer) = instruction.optional_id(INITIALIZER) {
+            let value = self.value(initializer)?;
+            if self.input.repeats_initializers {
+                self.emit_store_without_site(place.clone(), value)?;
+            } else {
+                self.emit_store(place.clone(), value)?;
             }
-            Err(_) if self.body.depth > 0 && !self.debug_info.rules.zeroed_memory => {
-                self.emit(Operation::Declare(variable), None)
-            }
-            Err(_) => {}
+        } else if !self.body.is_entry_point() && !self.debug_info.rules.zeroed_memory {
+            // A call in a loop runs many times, and its locals are uninitialized again each time.
+            self.emit(Operation::Declare(variable), None);
         }
-        self.define(instruction, Entry::Pointer(self.whole(variable)))
+        self.define(instruction, Symbol::Pointer(place))
     }
 
-    /// Declares a global on its first use, so that those of other entry points never count.
-    pub(super) fn global_variable(&mut self, id: Word) -> Result<Entry> {
-        let module = self.module;
-        let definition = module.definition(id)?;
-        let (Op::Variable, Some(&Operand::StorageClass(class))) = (definition.op(), definition.operands.first()) else {
+    /// Declares a global variable. That happens on its first use, so those of other entry points never count.
+    pub(super) fn declare_global(&mut self, id: Word) -> Result<Symbol> {
+        let definition = self.module.definition(id)?;
+        let Some(class) = definition.storage_class() else {
             return Err(malformed(format_args!("%{id} is used before it is defined")));
         };
-        let ty = module.pointee(definition.ty()?)?;
-        let name = module.name(id, None).map_or_else(|| format!("%{id}"), String::from);
-        self.check_decorations(id, None)?;
+        let type_id = self.module.variable_type(definition)?;
+        let initializer = definition.optional_id(INITIALIZER);
+        self.check_decorations(Target::Id(id))?;
+
         let variable = match class {
-            StorageClass::Input => return self.built_in(id),
-            StorageClass::UniformConstant => return self.buffer(id).map(Entry::Texels),
-            StorageClass::StorageBuffer | StorageClass::Uniform | StorageClass::PushConstant => self.buffer(id)?,
-            StorageClass::Workgroup | StorageClass::Private => {
-                if module.decoration(ty, None, Decoration::Block).is_some() && class == StorageClass::Workgroup {
-                    bail!("`{name}` is a block of shared memory with an explicit layout, which is not supported");
-                }
-                let private = class == StorageClass::Private;
-                let (space, packing) =
-                    if private { (Space::Local, Packing::Registers) } else { (Space::Shared, Packing::Packed) };
-                let layout = self.layout_in(ty, packing)?;
-                let variable = self.new_variable(space, layout, "");
-                let seen = !private || self.local_label(id).is_some();
-                self.debug_info.variables[variable].name = if seen { name } else { String::new() };
-                self.debug_info.variables[variable].frame = None;
-                self.debug_info.variables[variable].usage.coherent =
-                    module.decoration(id, None, Decoration::Volatile).is_some();
-                match definition.id(1) {
-                    Ok(initializer) if private => self.initializers.push((variable, initializer)),
-                    Ok(initializer) if module.definition(initializer)?.op() == Op::ConstantNull => {
-                        self.debug_info.variables[variable].usage.zeroed = true;
-                    }
-                    Ok(_) => bail!("shared memory can start only as zeros, and not with other values"),
-                    Err(_) => {}
-                }
-                variable
+            StorageClass::Input => return self.built_in_input(id),
+            StorageClass::UniformConstant => return Ok(Symbol::TexelBuffer(self.declare_buffer(id)?)),
+            StorageClass::StorageBuffer | StorageClass::Uniform | StorageClass::PushConstant => {
+                self.declare_buffer(id)?
             }
-            class => bail!("`{name}` is in the storage class {class:?}, which is not supported"),
+            StorageClass::Workgroup => self.declare_shared(id, type_id, initializer)?,
+            StorageClass::Private => self.declare_private(id, type_id, initializer)?,
+            class => {
+                let name = names::name_or_id(self.module, id);
+                bail!(Unsupported, "`{name}` is in the storage class {class:?}, which is not supported")
+            }
         };
-        Ok(Entry::Pointer(self.whole(variable)))
+        Ok(Symbol::Pointer(self.whole_variable(variable)))
     }
 
-    fn built_in(&self, id: Word) -> Result<Entry> {
-        use BuiltIn::*;
-        match self.module.decoration(id, None, Decoration::BuiltIn) {
-            Some(&[Operand::BuiltIn(built_in)]) => match built_in {
-                NumWorkgroups
-                | WorkgroupId
-                | LocalInvocationId
-                | GlobalInvocationId
-                | LocalInvocationIndex
-                | SubgroupSize
-                | NumSubgroups
-                | SubgroupId
-                | SubgroupLocalInvocationId
-                | SubgroupEqMask
-                | SubgroupGeMask
-                | SubgroupGtMask
-                | SubgroupLeMask
-                | SubgroupLtMask => Ok(Entry::BuiltIn(built_in, None)),
-                _ => bail!("the built-in {built_in:?} is not supported"),
-            },
-            _ => bail!("inputs other than built-ins are not supported in a compute shader"),
+    fn built_in_input(&self, id: Word) -> Result<Symbol> {
+        let Some(&[Operand::BuiltIn(built_in)]) = self.module.decoration(id, Decoration::BuiltIn) else {
+            bail!(Unsupported, "inputs other than built-ins are not supported in a compute shader");
+        };
+        if !SUPPORTED_BUILT_INS.contains(&built_in) {
+            bail!(Unsupported, "the built-in {built_in:?} is not supported");
         }
+        Ok(Symbol::BuiltIn { built_in, component: None })
     }
 
-    fn buffer(&mut self, id: Word) -> Result<VariableId> {
-        let declared = self.describe_buffer(id)?;
-        let variable = self.new_variable(Space::Buffer, declared.layout.clone(), "");
-        self.debug_info.variables[variable] = declared;
+    fn declare_buffer(&mut self, id: Word) -> Result<VariableId> {
+        let buffer = self.describe_buffer(id)?;
+        Ok(self.add_variable(buffer, ""))
+    }
+
+    fn declare_shared(&mut self, id: Word, type_id: Word, initializer: Option<Word>) -> Result<VariableId> {
+        let name = names::name_or_id(self.module, id);
+        if self.module.has_decoration(type_id, Decoration::Block) {
+            bail!(Unsupported, "`{name}` is a block of shared memory with an explicit layout, which is not supported");
+        }
+        let layout = self.layout(type_id, Packing::Scalar)?;
+        if let Some(initializer) = initializer
+            && self.module.definition(initializer)?.op() != Op::ConstantNull
+        {
+            bail!(Unsupported, "shared memory can start only as zeros, and not with other values");
+        }
+
+        let coherent = self.module.has_decoration(id, Decoration::Volatile);
+        let usage = Usage { coherent, zeroed: initializer.is_some(), ..Usage::default() };
+        let shared = Variable { name, aliases: Vec::new(), space: Space::Shared, layout, frame: None, usage };
+        Ok(self.add_variable(shared, ""))
+    }
+
+    /// Declares a variable that is outside all functions, and of which each thread has its own copy.
+    fn declare_private(&mut self, id: Word, type_id: Word, initializer: Option<Word>) -> Result<VariableId> {
+        let private = Variable {
+            name: self.local_op_name(id).unwrap_or_default(),
+            aliases: Vec::new(),
+            space: Space::Local,
+            layout: self.layout(type_id, Packing::Registers)?,
+            frame: None,
+            usage: Usage { coherent: self.module.has_decoration(id, Decoration::Volatile), ..Usage::default() },
+        };
+        let variable = self.add_variable(private, "");
+        if let Some(value) = initializer {
+            self.initializers.push(PendingStore { variable, value });
+        }
         Ok(variable)
-    }
-
-    pub(super) fn describe_buffer(&mut self, id: Word) -> Result<Variable> {
-        let module = self.module;
-        let definition = module.definition(id)?;
-        let ty = module.pointee(definition.ty()?)?;
-        let is_in = |class: StorageClass| definition.operands.first() == Some(&Operand::StorageClass(class));
-        let image = is_in(StorageClass::UniformConstant);
-        let storage =
-            is_in(StorageClass::StorageBuffer) || module.decoration(ty, None, Decoration::BufferBlock).is_some();
-        let layout = if image {
-            self.texel_buffer(id, ty)?
-        } else if module.definition(ty)?.op() == Op::TypeStruct {
-            self.layout_in(ty, Packing::BUFFER)?
-        } else {
-            let name = module.name(id, None).map_or_else(|| format!("%{id}"), String::from);
-            bail!("`{name}` is an array of buffers, which is not supported");
-        };
-        let binding = self.descriptor(id).map(|Descriptor { set, binding }| format!("{set}:{binding}"));
-        let mut names: Vec<String> = module.name(id, None).map(String::from).into_iter().collect();
-        if let Layout::Struct { name, fields } = &*layout {
-            names.extend(fields.first().filter(|_| fields.len() == 1).map(|field| field.name.clone()));
-            names.extend((!name.ends_with("StructuredBuffer")).then(|| name.clone()));
-        }
-        names.extend(binding);
-        names.retain(|name| !name.is_empty());
-        let members = (0..layout.parts().count() as u32).map(|member| (ty, Some(member)));
-        let marked = members.chain([(id, None)]).any(|(target, member)| {
-            [Decoration::Coherent, Decoration::Volatile]
-                .iter()
-                .any(|mark| module.decoration(target, member, *mark).is_some())
-        });
-        // Under the Vulkan memory model each access says how visible it is. Coherent memory is at least as strong.
-        let per_access =
-            module.globals(Op::MemoryModel).any(|i| i.operands.contains(&Operand::MemoryModel(MemoryModel::Vulkan)));
-
-        let name = if names.is_empty() { "push_constants".into() } else { names.remove(0) };
-        let usage = Usage { uniform: !image && !storage, image, coherent: marked || per_access, ..Usage::default() };
-        Ok(Variable { name, aliases: names, space: Space::Buffer, layout, frame: None, usage })
     }
 }

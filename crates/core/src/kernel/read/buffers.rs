@@ -1,0 +1,87 @@
+//! Describes one declaration of a buffer: its layout, its descriptor, and the names that a scenario may use for it.
+
+use rspirv::spirv::{Decoration, Op, StorageClass, Word};
+
+use super::module::Target;
+use super::names;
+use super::operands::Operands;
+use super::packing::Packing;
+use super::reader::Reader;
+use crate::base::error::{Result, bail};
+use crate::kernel::{Descriptor, Space, Usage, Variable};
+use crate::values::layout::Layout;
+
+/// The name of a buffer that has no name and no descriptor.
+const PUSH_CONSTANTS_NAME: &str = "push_constants";
+
+impl Reader<'_> {
+    /// The variable that the `OpVariable` with this id declares. It is not added to the kernel.
+    pub(super) fn describe_buffer(&mut self, id: Word) -> Result<Variable> {
+        let module = self.module;
+        let definition = module.definition(id)?;
+        let type_id = module.variable_type(definition)?;
+        let is_typed = definition.storage_class() == Some(StorageClass::UniformConstant);
+        // Before SPIR-V 1.3, a storage buffer is a `BufferBlock` in the storage class `Uniform`.
+        let is_storage = definition.storage_class() == Some(StorageClass::StorageBuffer)
+            || module.has_decoration(type_id, Decoration::BufferBlock);
+
+        let layout = if is_typed {
+            self.texel_buffer_layout(id, type_id)?
+        } else if module.definition(type_id)?.op() == Op::TypeStruct {
+            self.layout(type_id, Packing::BUFFER)?
+        } else {
+            bail!(Unsupported, "`{}` is an array of buffers, which is not supported", names::name_or_id(module, id));
+        };
+
+        let mut names = self.buffer_names(id, &layout).into_iter();
+        let name = names.next().unwrap_or_else(|| PUSH_CONSTANTS_NAME.into());
+        let usage = Usage {
+            uniform: !is_typed && !is_storage,
+            image: is_typed,
+            coherent: self.is_coherent(id, type_id, &layout),
+            ..Usage::default()
+        };
+        Ok(Variable { name, aliases: names.collect(), space: Space::Buffer, layout, frame: None, usage })
+    }
+
+    /// The set and binding of a variable. Push constants have none.
+    pub(super) fn descriptor(&self, id: Word) -> Option<Descriptor> {
+        let binding = self.module.decorated_number(id, Decoration::Binding)?;
+        let set = self.module.decorated_number(id, Decoration::DescriptorSet).unwrap_or(0);
+        Some(Descriptor { set, binding })
+    }
+
+    /// The names of a buffer, best first: those of its variable, its only field and its block, and `SET:BINDING`.
+    ///
+    /// So GLSL's `layout(binding = 2) buffer Keys { uint keys[]; };` has the names `keys`, `Keys` and `0:2`.
+    fn buffer_names(&self, id: Word, layout: &Layout) -> Vec<String> {
+        let mut names = vec![self.module.name(id).unwrap_or_default().to_owned()];
+        if let Layout::Struct { name: block_name, fields } = layout {
+            if let [only_field] = fields.as_slice() {
+                names.push(only_field.name.clone());
+            }
+            // Slang names the block after the buffer's type, which tells no buffer from another.
+            if !block_name.ends_with("StructuredBuffer") {
+                names.push(block_name.clone());
+            }
+        }
+        if let Some(Descriptor { set, binding }) = self.descriptor(id) {
+            names.push(format!("{set}:{binding}"));
+        }
+        names.retain(|name| !name.is_empty());
+        names
+    }
+
+    /// Whether the buffer, or any member of its block, is declared coherent or volatile.
+    fn is_coherent(&self, id: Word, struct_type: Word, layout: &Layout) -> bool {
+        // Under the Vulkan memory model each access says how visible it is. Coherent memory is at least as strong.
+        if self.module.uses_vulkan_memory_model() {
+            return true;
+        }
+        let members = (0..layout.member_count()).map(|index| Target::Member { struct_type, index });
+        members.chain([Target::Id(id)]).any(|target| {
+            self.module.has_decoration(target, Decoration::Coherent)
+                || self.module.has_decoration(target, Decoration::Volatile)
+        })
+    }
+}

@@ -1,0 +1,48 @@
+//! What the reader is given: a module, and what its compiler and the user know beyond it.
+
+use crate::files::SourceFile;
+use crate::kernel::Rules;
+
+/// Finds a source file by the name that a module gives it. It also gets the text that the module embeds, if any.
+type FindSource<'a> = &'a dyn Fn(&str, Option<String>) -> Option<SourceFile>;
+
+/// A module to read, and how to read it.
+// RENAME ReadRequest
+pub struct Input<'a> {
+    pub words: &'a [u32],
+    /// The module as its compiler wrote it. It differs from `words` at most in its debug strings.
+    pub original_words: &'a [u32],
+    /// The name of the file that the module came from, for errors.
+    pub name: &'a str,
+    /// The name of the entry point. It may be left out if there is only one.
+    pub entry: Option<&'a str>,
+    pub rules: Rules,
+    /// The compiler stores a local's initializer again where the source declares it, so the initializer itself needs no
+    /// site.
+    pub repeats_initializers: bool,
+    /// The values that the user gave to specialization constants.
+    pub constants: &'a [(String, String)],
+    /// The widths of typed buffers, where the compiler knows more than the module says.
+    pub texel_widths: &'a [(String, u32)],
+    /// The limit on the length of the kernel, once each call has its own copy of the callee.
+    pub max_instructions: u32,
+    // RENAME find_source
+    pub source: FindSource<'a>,
+}
+
+/// A value for a specialization constant, as the user wrote it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ConstantValue {
+    /// The name of the constant, or its `SpecId`.
+    pub key: String,
+    /// The value. It is parsed once the type of the constant is known.
+    pub text: String,
+}
+
+/// The number of components in each texel of a typed buffer.
+#[derive(Clone, Debug)]
+pub struct TexelWidth {
+    /// The name of the buffer.
+    pub buffer: String,
+    pub components: u32,
+}

@@ -1,0 +1,220 @@
+//! The state of the reader, and the means by which its parts look up ids and emit code.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use rspirv::dr;
+use rspirv::spirv::{BuiltIn, Op, Word};
+
+use super::input::Input;
+use super::module::{EntryPoint, Module};
+use super::names;
+use super::operands::Operands;
+use super::packing::{PackedType, TypeKey};
+use super::source_map::SourceMap;
+use crate::base::error::{Error, Result, bail};
+use crate::kernel::{
+    DebugInfo, FrameId, Function, Instruction, Location, Operation, Place, Requirements, SpecConstant, Value, ValueId,
+    VariableId,
+};
+use crate::values::layout::Layout;
+
+/// Reads one entry point of a module.
+pub(super) struct Reader<'m> {
+    pub module: &'m Module,
+    pub input: &'m Input<'m>,
+    pub source_map: SourceMap<'m>,
+
+    /// The types that have been laid out so far.
+    pub types: HashMap<TypeKey, PackedType>,
+    /// All constants, and the global variables that have been used so far.
+    pub globals: HashMap<Word, Symbol>,
+    pub body: Body,
+    /// The `Private` variables that must get their first values at the start of the entry point.
+    pub initializers: Vec<PendingStore>,
+    /// The number of instructions and terminators that have been emitted.
+    pub instruction_count: u64,
+    /// The estimated length of each function, counting a copy of the callee for each of its calls.
+    pub unfolded_lengths: HashMap<Word, u64>,
+
+    // The rest become the fields of the kernel, and are described there.
+    pub debug_info: DebugInfo,
+    pub requirements: Requirements,
+    pub values: Vec<Value>,
+    pub functions: Vec<Function>,
+    pub site_values: Vec<Vec<ValueId>>,
+    pub op_names: Vec<String>,
+    pub specialized_keys: Vec<String>,
+    pub spec_constants: Vec<SpecConstant>,
+    pub remarks: Vec<String>,
+}
+
+/// What an id of the module stands for. Pointers are resolved here, while reading, so the kernel's code has none.
+#[derive(Clone)]
+pub(super) enum Symbol {
+    Value(ValueId),
+    /// An `OpUndef` outside functions. Each use of it emits an undefined value of this type.
+    Undefined(Arc<Layout>),
+    Pointer(Place),
+    /// A pointer to a built-in input, or to one component of it.
+    BuiltIn {
+        built_in: BuiltIn,
+        component: Option<ValueId>,
+    },
+    /// A typed buffer, or a pointer to one.
+    TexelBuffer(VariableId),
+    /// A constant that could not be read. The error is reported only if the kernel uses it.
+    Refused(Error),
+}
+
+/// A store that is emitted at another point than where the module implies it.
+#[derive(Clone, Copy)]
+pub(super) struct PendingStore {
+    pub variable: VariableId,
+    /// The id of the value.
+    pub value: Word,
+}
+
+/// The state of reading the body of a function, for one call of it.
+#[derive(Default)]
+pub(super) struct Body {
+    /// What the ids that the function defines stand for.
+    pub symbols: HashMap<Word, Symbol>,
+    /// The instructions of the current block so far.
+    pub instructions: Vec<Instruction>,
+    /// The current source line.
+    pub at: Location,
+    /// If the current code came from a macro, the line in the macro's definition. `at` is then where it is used.
+    pub macro_line: Option<Location>,
+    /// The frame of the function itself.
+    pub function_frame: FrameId,
+    /// The frame of the current code. It differs from `function_frame` inside code that the compiler inlined.
+    pub frame: FrameId,
+    /// The frame of each call that the compiler inlined, by the id of its `DebugInlinedAt`.
+    pub inlined_frames: HashMap<Word, FrameId>,
+    /// The function is a helper that the compiler made up. Its wave operations and accesses belong to the caller's
+    /// line, and its branches and locals are not shown.
+    pub is_hidden: bool,
+    /// The number of calls between the entry point and this function.
+    pub call_depth: usize,
+    /// The locals of the source that have been met, by the id of their `DebugLocalVariable`.
+    pub debug_locals: HashMap<Word, DebugLocal>,
+}
+
+impl Body {
+    pub fn is_entry_point(&self) -> bool {
+        self.call_depth == 0
+    }
+}
+
+/// Where a local of the source is kept.
+#[derive(Clone, Copy)]
+pub(super) enum DebugLocal {
+    /// A `DebugDeclare` ties it to a variable of the module.
+    Declared,
+    /// The module has no variable for it, so the reader made this one for what each `DebugValue` reports.
+    Shadow(VariableId),
+}
+
+impl<'m> Reader<'m> {
+    pub fn new(module: &'m Module, input: &'m Input<'m>, entry: &EntryPoint) -> Result<Self> {
+        let source_map = SourceMap::read(module, input)?;
+        let debug_info = DebugInfo {
+            entry: names::entry_point(module, entry).into(),
+            rules: input.rules,
+            files: source_map.files.clone(),
+            ..DebugInfo::default()
+        };
+        let requirements = Requirements { entry_at: source_map.entry_line(entry.function), ..Requirements::default() };
+        Ok(Self {
+            module,
+            input,
+            source_map,
+            types: HashMap::new(),
+            globals: HashMap::new(),
+            body: Body::default(),
+            initializers: Vec::new(),
+            instruction_count: 0,
+            unfolded_lengths: HashMap::new(),
+            debug_info,
+            requirements,
+            values: Vec::new(),
+            functions: Vec::new(),
+            site_values: Vec::new(),
+            op_names: Vec::new(),
+            specialized_keys: Vec::new(),
+            spec_constants: Vec::new(),
+            remarks: Vec::new(),
+        })
+    }
+
+    /// What an id stands for. An id that is not known yet must be a global variable, which is declared now.
+    pub fn symbol(&mut self, id: Word) -> Result<Symbol> {
+        match self.body.symbols.get(&id).or_else(|| self.globals.get(&id)) {
+            Some(Symbol::Refused(error)) => Err(error.clone()),
+            Some(symbol) => Ok(symbol.clone()),
+            None => {
+                let symbol = self.declare_global(id)?;
+                self.globals.insert(id, symbol.clone());
+                Ok(symbol)
+            }
+        }
+    }
+
+    /// The value that an id stands for.
+    pub fn value(&mut self, id: Word) -> Result<ValueId> {
+        match self.symbol(id)? {
+            Symbol::Value(value) => Ok(value),
+            Symbol::Undefined(layout) => Ok(self.emit_value(Operation::Undefined, layout)),
+            _ => bail!(Unsupported, "using a pointer or a resource as a value is not supported"),
+        }
+    }
+
+    pub fn values(&mut self, ids: &[Word]) -> Result<Vec<ValueId>> {
+        ids.iter().map(|&id| self.value(id)).collect()
+    }
+
+    /// The place that an id points to.
+    pub fn place(&mut self, id: Word) -> Result<Place> {
+        match self.symbol(id)? {
+            Symbol::Pointer(place) => Ok(place),
+            _ => bail!(Unsupported, "pointers that are chosen at run time are not supported"),
+        }
+    }
+
+    /// Makes the result id of an instruction stand for a symbol.
+    pub fn define(&mut self, instruction: &dr::Instruction, symbol: Symbol) -> Result<()> {
+        self.body.symbols.insert(instruction.result()?, symbol);
+        Ok(())
+    }
+
+    pub fn new_value(&mut self, layout: Arc<Layout>) -> ValueId {
+        self.values.push(Value { layout, constant: None, precise: false });
+        ValueId::new(self.values.len() - 1)
+    }
+
+    /// Adds an instruction to the current block, on the current line.
+    pub fn emit(&mut self, operation: Operation, result: Option<ValueId>) {
+        self.instruction_count += 1;
+        self.body.instructions.push(Instruction { operation, result, at: self.body.at, site: None });
+    }
+
+    /// Adds an instruction that has a result of this type, and returns the result.
+    pub fn emit_value(&mut self, operation: Operation, layout: impl Into<Arc<Layout>>) -> ValueId {
+        let result = self.new_value(layout.into());
+        self.emit(operation, Some(result));
+        result
+    }
+
+    /// Adds a core instruction that has no side effects and no literal operands.
+    pub fn emit_compute(&mut self, op: Op, arguments: Vec<ValueId>, layout: impl Into<Arc<Layout>>) -> ValueId {
+        self.emit_value(Operation::Compute { op, arguments, literals: Vec::new() }, layout)
+    }
+
+    /// Adds an instruction that extracts one element or field of a composite.
+    pub fn emit_extract(&mut self, composite: ValueId, index: u32, layout: impl Into<Arc<Layout>>) -> ValueId {
+        let extract =
+            Operation::Compute { op: Op::CompositeExtract, arguments: vec![composite], literals: vec![index] };
+        self.emit_value(extract, layout)
+    }
+}
