@@ -1,48 +1,28 @@
-//! Writes a scenario for a shader.
+//! Writes a scenario that runs a shader just as it runs without one, for the user to edit. `lanescope new` prints it.
 
 use serde_json::{Map, Value, json};
 
-use super::{Overrides, Scenario, VERSION, defaults};
+use super::contents::defaults;
+use super::format::VERSION;
+pub use super::json::pretty;
+use super::load::Overrides;
+use super::model::{BoundResource, Scenario};
 
-/// JSON with small lists and objects on one line, as people write scenarios.
-pub fn pretty(value: &Value, indent: usize) -> String {
-    let inner = |value: &Value| pretty(value, indent + 2);
-    let (open, close, parts): (_, _, Vec<String>) = match value {
-        Value::Array(items) => ("[", "]", items.iter().map(inner).collect()),
-        Value::Object(entries) => {
-            ("{ ", " }", entries.iter().map(|(key, value)| format!("{}: {}", json!(key), inner(value))).collect())
-        }
-        scalar => return scalar.to_string(),
-    };
-    let line = format!("{open}{}{close}", parts.join(", "));
-    let flat_list =
-        value.as_array().is_some_and(|items| items.iter().all(|item| !item.is_array() && !item.is_object()));
-    if flat_list || parts.is_empty() || indent > 2 && indent + line.len() <= 90 && !line.contains('\n') {
-        return line;
-    }
-    let margin = " ".repeat(indent);
-    format!("{}\n{margin}  {}\n{margin}{}", open.trim(), parts.join(&format!(",\n{margin}  ")), close.trim())
-}
-
-/// A scenario that runs each of `entries`, which are the shader's entry points loaded one by one.
+/// Makes a scenario with one pass for each of `entries`, which are the shader's entry points, loaded one by one.
+///
+/// `shader` is the shader's path from where the scenario will be saved.
 pub fn scenario(shader: &str, entries: &[Scenario], overrides: &Overrides) -> Value {
-    let (mut buffers, mut passes) = (Map::new(), Vec::new());
-    for scenario in entries {
-        let (pass, debug_info) = (&scenario.passes[0], &scenario.kernels[0].debug_info);
-        for &(variable, id) in &pass.bindings {
-            let (buffer, bytes) = (&scenario.buffers[id], &scenario.contents[id.index()]);
-            let given = !scenario.about.text.is_empty();
-            let entry = match given {
-                true => {
-                    json!({ "data": buffer.layout.numbers(bytes).into_iter().map(|number| number.to_json()).collect::<Value>() })
-                }
-                false => defaults::choose(&debug_info.variables[variable], debug_info.threads()).json,
-            };
-            buffers.entry(&buffer.name).or_insert(entry);
+    let mut buffers = Map::new();
+    let mut passes = Vec::new();
+    for loaded in entries {
+        let pass = &loaded.passes[0];
+        for &bound in &pass.resources {
+            buffers.entry(&loaded.buffers[bound.resource].name).or_insert_with(|| buffer_entry(loaded, bound));
         }
-        passes.push(json!({ "entry": debug_info.entry, "workgroups": pass.workgroups }));
+        passes.push(json!({ "entry": loaded.kernels[0].debug_info.entry, "workgroups": pass.workgroups }));
     }
-    let title = entries.first().map(|scenario| &scenario.about.title);
+
+    let title = entries.first().map(|loaded| &loaded.about.title);
     let mut scenario = json!({ "version": VERSION, "title": title, "shader": shader });
     if !overrides.defines.is_empty() {
         scenario["defines"] = overrides.defines.iter().map(|define| (define.name(), define.value())).collect();
@@ -50,6 +30,20 @@ pub fn scenario(shader: &str, entries: &[Scenario], overrides: &Overrides) -> Va
     if !overrides.includes.is_empty() {
         scenario["include"] = overrides.includes.iter().map(|folder| folder.to_string_lossy()).collect();
     }
-    (scenario["buffers"], scenario["passes"], scenario["expect"]) = (buffers.into(), passes.into(), json!({}));
+    scenario["buffers"] = buffers.into();
+    scenario["passes"] = passes.into();
+    scenario["expect"] = json!({});
     scenario
+}
+
+/// A bare shader's buffer keeps the short entry of its default. A Slang test gives data, which is written out.
+fn buffer_entry(loaded: &Scenario, bound: BoundResource) -> Value {
+    let is_bare_shader = loaded.about.text.is_empty();
+    if is_bare_shader {
+        let debug_info = &loaded.kernels[0].debug_info;
+        return defaults::choose(&debug_info.variables[bound.variable], debug_info.threads()).entry;
+    }
+    let numbers = loaded.buffers[bound.resource].layout.numbers(&loaded.contents[bound.resource.index()]);
+    let data: Value = numbers.into_iter().map(|number| number.to_json()).collect();
+    json!({ "data": data })
 }

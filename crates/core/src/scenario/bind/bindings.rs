@@ -1,0 +1,210 @@
+//! Chooses the buffer behind each binding of a pass.
+//!
+//! A shader may declare one binding several times and in several types, as here:
+//!
+//! ```glsl
+//! layout(binding = 0) buffer Words { uint words[]; };
+//! layout(binding = 0) buffer Vectors { uvec4 vectors[]; };
+//! ```
+//!
+//! That is one buffer, which a scenario may give under the name of either declaration.
+
+use std::iter;
+use std::sync::Arc;
+
+use super::binder::{Binder, BufferRequest};
+use super::unused::is_in_source;
+use crate::base::error::{Error, Result, counted};
+use crate::kernel::{Kernel, Variable};
+use crate::scenario::model::{BoundResource, ResourceId};
+use crate::scenario::parse::UnboundPass;
+
+/// The declarations of one binding.
+struct Declarations<'k> {
+    /// Those that the entry point uses. There is at least one.
+    used: Vec<&'k Variable>,
+    /// The used ones, and then the rest.
+    all: Vec<&'k Variable>,
+}
+
+/// Binds a buffer to each variable that the pass's kernel uses, and creates those buffers that are new.
+pub fn bind_pass(
+    binder: &mut Binder,
+    pass: &UnboundPass,
+    kernel: &Kernel,
+    all_kernels: &[Arc<Kernel>],
+) -> Result<Vec<BoundResource>> {
+    check_bind_keys(pass, kernel, all_kernels)?;
+    let variables = &kernel.debug_info.variables;
+    let threads = pass.workgroups.iter().product::<u32>().saturating_mul(kernel.debug_info.threads());
+    let mut pass_binder = PassBinder { binder, pass, kernel, threads };
+
+    let mut bound = Vec::new();
+    for binding in kernel.bindings.iter().filter(|binding| !binding.variables.is_empty()) {
+        let used: Vec<&Variable> = binding.variables.iter().map(|&id| &variables[id]).collect();
+        let all = used.iter().copied().chain(&binding.unused).collect();
+        let resource = pass_binder.choose_buffer(&Declarations { used, all })?;
+
+        for &variable in &binding.variables {
+            pass_binder.use_buffer(resource, &variables[variable])?;
+            bound.push(BoundResource { variable, resource });
+        }
+    }
+    bound.sort_unstable();
+    Ok(bound)
+}
+
+/// Refuses a key of `bind` that no shader knows. One that only this kernel lacks may be meant for another pass.
+fn check_bind_keys(pass: &UnboundPass, kernel: &Kernel, all_kernels: &[Arc<Kernel>]) -> Result<()> {
+    let known: Vec<&str> = kernel.debug_info.buffers().flat_map(|(_, variable)| names_of(variable)).collect();
+    for property in &pass.bind {
+        let name = property.name();
+        if !known.contains(&name) && !is_in_source(name, all_kernels) {
+            let error = property.key.error(format!("`{}` uses no buffer `{name}`", kernel.debug_info.entry));
+            return Err(error.suggest(name, known));
+        }
+    }
+    Ok(())
+}
+
+/// Every name by which a scenario may refer to a declaration.
+fn names_of(variable: &Variable) -> impl Iterator<Item = &str> {
+    iter::once(&variable.name).chain(&variable.aliases).map(String::as_str)
+}
+
+fn declaration_called<'k>(wanted: &str, declarations: &[&'k Variable]) -> Option<&'k Variable> {
+    declarations.iter().copied().find(|variable| names_of(variable).any(|name| name == wanted))
+}
+
+/// The state of binding one pass.
+struct PassBinder<'p, 'a> {
+    binder: &'p mut Binder<'a>,
+    pass: &'p UnboundPass,
+    kernel: &'p Kernel,
+    /// The number of threads in the dispatch.
+    threads: u32,
+}
+
+impl PassBinder<'_, '_> {
+    /// Finds or creates the buffer of a binding. The first of these that applies decides:
+    ///
+    /// 1. The pass's `bind` names a buffer for it.
+    /// 2. The file gives contents under one of its names.
+    /// 3. An earlier pass has created a buffer of one of its names.
+    /// 4. It gets a new buffer with default contents.
+    fn choose_buffer(&mut self, declarations: &Declarations) -> Result<ResourceId> {
+        // If a declaration in use is given, the name of an unused one may stand for another pass's buffer.
+        let is_used_one_given = !self.given_under(&declarations.used).is_empty();
+        let candidates = if is_used_one_given { &declarations.used } else { &declarations.all };
+        if let Some(buffer) = self.buffer_from_bind(candidates)? {
+            return Ok(buffer);
+        }
+
+        let buffer = if let Some(buffer) = self.buffer_from_file(candidates)? {
+            buffer
+        } else if let Some(buffer) = candidates.iter().find_map(|variable| self.binder.table.created_as(&variable.name))
+        {
+            buffer
+        } else {
+            self.create_default(&declarations.used)?
+        };
+        self.record_names(buffer, declarations);
+        Ok(buffer)
+    }
+
+    /// The buffer that the pass's `bind` gives to any of these declarations.
+    fn buffer_from_bind(&mut self, candidates: &[&Variable]) -> Result<Option<ResourceId>> {
+        let mut matches = self.pass.bind.iter().filter_map(|property| {
+            let variable = declaration_called(property.name(), candidates)?;
+            Some((property, variable))
+        });
+        let Some((first, variable)) = matches.next() else { return Ok(None) };
+
+        let name = first.value.text()?;
+        if let Some((other, _)) = matches.find(|(other, _)| other.value.text_or_empty() != name) {
+            let message =
+                format!("`{}` and `{}` are one binding, and cannot be two buffers", first.name(), other.name());
+            return Err(other.key.error(message));
+        }
+        if self.binder.given(name).is_none() && self.binder.table.created_as(name).is_none() {
+            let known = self.binder.given_buffers.iter().map(|given| given.name());
+            return Err(first.value.error(format!("the scenario has no buffer `{name}`")).suggest(name, known));
+        }
+        self.binder.find_or_create(BufferRequest { name, variable, threads: self.threads }).map(Some)
+    }
+
+    /// The buffer that the file gives for any of these declarations. If it gives several, they are merged.
+    fn buffer_from_file(&mut self, candidates: &[&Variable]) -> Result<Option<ResourceId>> {
+        let requests = self.given_under(candidates);
+        let Some((&first, others)) = requests.split_first() else { return Ok(None) };
+        let buffer = self.binder.find_or_create(first)?;
+        for &other in others {
+            self.binder.merge(buffer, other)?;
+        }
+        Ok(Some(buffer))
+    }
+
+    /// For each declaration, the first of its names that the file gives contents under. No name is taken twice.
+    fn given_under<'k>(&self, declarations: &[&'k Variable]) -> Vec<BufferRequest<'k>> {
+        let mut requests: Vec<BufferRequest> = Vec::new();
+        for &variable in declarations {
+            let is_taken = |name: &str| requests.iter().any(|request| request.name == name);
+            if let Some(name) = names_of(variable).find(|name| self.binder.given(name).is_some() && !is_taken(name)) {
+                requests.push(BufferRequest { name, variable, threads: self.threads });
+            }
+        }
+        requests
+    }
+
+    /// The declaration with the widest elements decides the contents, so that each has an element for every thread.
+    fn create_default(&mut self, used: &[&Variable]) -> Result<ResourceId> {
+        let stride = |variable: &Variable| variable.layout.runtime_array().map_or(0, |array| array.list.stride);
+        let mut widest = used[0];
+        for &variable in used {
+            if stride(variable) > stride(widest) {
+                widest = variable;
+            }
+        }
+
+        let request = BufferRequest { name: &widest.name, variable: widest, threads: self.threads };
+        let buffer = self.binder.find_or_create(request)?;
+        for variable in used {
+            self.binder.grow(buffer, variable.layout.size())?;
+        }
+        Ok(buffer)
+    }
+
+    /// Lets the rest of the scenario refer to the buffer by the name of any declaration.
+    fn record_names(&mut self, buffer: ResourceId, declarations: &Declarations) {
+        let table = &mut self.binder.table;
+        if declarations.all.len() > 1 {
+            for variable in &declarations.used {
+                table.add_declaration(buffer, &variable.name);
+            }
+        }
+        for variable in &declarations.all {
+            for name in names_of(variable) {
+                table.add_alias(buffer, name, &variable.layout);
+            }
+        }
+    }
+
+    /// Checks that the buffer is large enough for a variable, and marks it as an output if the variable is written.
+    fn use_buffer(&mut self, buffer: ResourceId, variable: &Variable) -> Result<()> {
+        let table = &mut self.binder.table;
+        let size = table.size(buffer);
+        let needed = variable.layout.size();
+        if (size as u64) < needed {
+            let message = format!(
+                "`{}` has {}, but `{}` takes it as `{}`, of {needed}",
+                table.resources[buffer].name,
+                counted(size, "byte"),
+                self.kernel.debug_info.entry,
+                variable.layout
+            );
+            return Err(self.pass.locate_at_shader(Error::new(message)));
+        }
+        table.resources[buffer].output |= variable.usage.written;
+        Ok(())
+    }
+}

@@ -1,0 +1,35 @@
+//! Resolves what `set` and `for` write before a pass, such as `"params.shift": 4`.
+
+use super::binder::Binder;
+use super::resource_table::PathTarget;
+use crate::base::error::{ErrorKind, Result};
+use crate::scenario::contents::place;
+use crate::scenario::json::Property;
+use crate::scenario::model::{HostWrite, PlacedNumber};
+
+/// Turns each path and its value into writes of single scalars.
+pub fn resolve(binder: &mut Binder, properties: &[Property]) -> Result<Vec<HostWrite>> {
+    let mut writes = Vec::new();
+    for Property { key: path, value } in properties {
+        let PathTarget { buffer, offset, layout } = binder.table.follow(path)?;
+        let numbers = place(value, layout, offset)?.numbers;
+
+        let buffer_size = binder.table.size(buffer);
+        if numbers.iter().any(|placed| placed.offset as usize + placed.number.scalar.bytes() as usize > buffer_size) {
+            return Err(path.error(format!("this is past the end of `{}`", binder.table.resources[buffer].name)));
+        }
+
+        // Every pass keeps its own writes, so a long `for` round a large `set` could take any amount of memory.
+        let memory = size_of_val(numbers.as_slice()) as u64;
+        if !binder.context.budget.allows(memory) {
+            let message = "the values that the passes set take the buffers past their limit";
+            return Err(path.error_of_kind(ErrorKind::Limit, message).help("--max-buffer-mib raises it"));
+        }
+        binder.context.budget.spend(memory);
+
+        for PlacedNumber { offset, number } in numbers {
+            writes.push(HostWrite { resource: buffer, offset, value: number });
+        }
+    }
+    Ok(writes)
+}

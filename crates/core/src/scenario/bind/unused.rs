@@ -1,0 +1,82 @@
+//! Deals with the buffers and constants that a file gives, but that no kernel uses.
+//!
+//! Compilers drop whatever an entry point does not use, so a name may be right and yet be missing from every kernel.
+//! A name that appears in a shader's source therefore gets a remark. Any other is misspelt, and is an error.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::binder::Binder;
+use crate::base::error::Result;
+use crate::files::syntax;
+use crate::kernel::Kernel;
+use crate::scenario::parse::{GivenContents, UnboundPass};
+use crate::shader::Language;
+use crate::values::layout::{Layout, List, ListKind};
+use crate::values::scalar::Scalar;
+
+/// Whether the name appears in the source of any of the kernels, outside comments.
+pub fn is_in_source(name: &str, kernels: &[Arc<Kernel>]) -> bool {
+    let mut files = kernels.iter().flat_map(|kernel| &kernel.debug_info.files);
+    files.any(|file| syntax::code(&file.text, false).iter().any(|token| token.text == name))
+}
+
+/// Checks the given buffers that no pass has bound.
+pub fn check_buffers(binder: &mut Binder, kernels: &[Arc<Kernel>]) -> Result<()> {
+    for given in binder.given_buffers {
+        let name = given.name();
+        if binder.table.created_as(name).is_some() {
+            continue;
+        }
+        if !is_in_source(name, kernels) {
+            let variables = kernels.iter().flat_map(|kernel| kernel.debug_info.buffers());
+            let known = variables.map(|(_, variable)| &variable.name);
+            return Err(given.key.error(format!("no pass uses a buffer `{name}`")).suggest(name, known));
+        }
+
+        if let GivenContents::TestInput { bytes, is_printed: true } = &given.contents {
+            // A Slang test prints its outputs even if the kernel never touches them.
+            binder.add_buffer(name, array_of_words().into(), bytes.clone());
+        } else {
+            binder.remarks.push(format!("`{name}` is given, but no pass uses it"));
+        }
+    }
+    Ok(())
+}
+
+fn array_of_words() -> Layout {
+    let element = Layout::Scalar(Scalar::U32).into();
+    Layout::List(List { kind: ListKind::Array, element, len: None, stride: Scalar::U32.bytes() })
+}
+
+/// Checks the constants that specialize no kernel.
+pub fn check_constants(passes: &[UnboundPass], kernels: &[Arc<Kernel>], remarks: &mut Vec<String>) -> Result<()> {
+    let is_used = |name: &str| kernels.iter().flat_map(|kernel| &kernel.specialized).any(|used| used == name);
+    let mut unused = BTreeSet::new();
+    for key in passes.iter().flat_map(|pass| &pass.constant_keys) {
+        let name = key.text()?;
+        if is_used(name) {
+            continue;
+        }
+        if !is_in_source(name, kernels) {
+            return Err(key.error(format!("no shader has an override or specialization constant `{name}`")));
+        }
+        unused.insert(name);
+    }
+
+    // In a language without a preprocessor, a define can only be meant as a constant.
+    if !passes.iter().any(has_preprocessor) {
+        let defines = passes.iter().flat_map(|pass| &pass.request.defines);
+        unused.extend(defines.map(|define| define.name()).filter(|name| !is_used(name)));
+    }
+
+    for name in unused {
+        remarks
+            .push(format!("`{name}` has no effect: no pass uses an override or specialization constant of that name"));
+    }
+    Ok(())
+}
+
+fn has_preprocessor(pass: &UnboundPass) -> bool {
+    !matches!(Language::of(&pass.request.shader), Ok(Language::Wgsl | Language::SpirV))
+}

@@ -1,0 +1,19 @@
+//! Builds the bytes of a buffer from what a scenario says about it and from the type that its shader declares.
+//!
+//! `build` reads an entry such as `{ "iota": 1, "count": 64 }`. The values come from one source: `place` for values
+//! that are written out, `generate` for rising and random numbers, `masks` for sets of lanes, or `files`.
+
+mod budget;
+mod build;
+mod data;
+pub mod defaults;
+mod files;
+mod generate;
+pub mod masks;
+mod member_path;
+mod place;
+
+pub use self::budget::BufferBudget;
+pub use self::build::{BuildContext, BuiltContents, build, is_buffer_entry};
+pub use self::member_path::{Subobject, follow_path};
+pub use self::place::place;

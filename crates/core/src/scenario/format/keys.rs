@@ -1,0 +1,155 @@
+//! The tables of every key that a scenario may have.
+
+use super::form::{Form, Key};
+use crate::base::limits::WORKGROUPS_PER_AXIS;
+
+/// The version of the format that this program reads and writes.
+pub const VERSION: u32 = 1;
+
+/// The keys of the top level of a file.
+pub fn scenario_keys() -> impl Iterator<Item = &'static Key> + Clone {
+    SCENARIO.iter().chain(DISPATCH)
+}
+
+/// The keys of an item of `passes`.
+pub fn pass_keys() -> impl Iterator<Item = &'static Key> + Clone {
+    PASS.iter().chain(DISPATCH)
+}
+
+/// Whether this is one of the keys that describe a buffer's contents, such as `count`.
+pub fn is_buffer_key(name: &str) -> bool {
+    BUFFER.iter().any(|key| key.name == name)
+}
+
+/// The counts of workgroups along x, y and z.
+pub const WORKGROUPS: Form =
+    Form::NonEmptyList { item: &Form::Integer { min: 1, max: WORKGROUPS_PER_AXIS }, max_len: Some(3) };
+
+/// The keys that a scenario and a pass both have. A pass inherits them from what it is nested in.
+const DISPATCH: &[Key] = &[
+    Key::optional("shader", Form::Path, "The shader's file, relative to the scenario."),
+    Key::optional("entry", Form::Text, "The entry point, if the shader has more than one."),
+    Key::optional("workgroups", WORKGROUPS, "How many workgroups run along x, y and z."),
+    Key::optional(
+        "defines",
+        Form::Either { object: &Form::Map(&Form::Scalar), other: &Form::List(&Form::Text) },
+        "Macros by name, or a list of NAME=VALUE.",
+    ),
+    Key::optional(
+        "constants",
+        Form::Map(&Form::Either { object: &Form::Object(CONSTANT), other: &Form::Number }),
+        "Overrides and specialization constants, by name or number.",
+    ),
+    Key::optional("include", Form::List(&Form::Path), "Folders to search for included files."),
+    Key::optional("passes", Form::NonEmptyList { item: &Form::Pass, max_len: None }, "The dispatches, in order."),
+];
+
+/// The keys that only the top level of a file has.
+const SCENARIO: &[Key] = &[
+    Key::optional("$schema", Form::Text, "For editors: the file that `lanescope schema` wrote."),
+    Key::optional("version", Form::Integer { min: 1, max: VERSION }, "The version of the format: 1."),
+    Key::optional("title", Form::Text, "The name that the window and pictures show."),
+    Key::optional("about", Form::Text, "What the scenario shows, in a sentence or two."),
+    Key::optional(
+        "wave_size",
+        Form::List(&Form::WaveSize),
+        "The wave sizes that the kernel is written for. Without it, any.",
+    ),
+    Key::optional(
+        "buffers",
+        Form::Map(&Form::Contents),
+        "Contents, by the buffer's name in the shader or by SET:BINDING.",
+    ),
+    Key::optional("expect", Form::Map(&Form::Contents), "What buffers hold at the end, from their start."),
+    Key::optional("tolerance", Form::Number, "How far a float may be from what is expected."),
+    Key::optional("radix", Form::Object(RADIX), "Where the Radix view finds keys and counts."),
+    Key::optional("notes", Form::List(&Form::Object(NOTE)), "Text that appears while a line runs."),
+    Key::optional("try", Form::Text, "One thing for the reader to try."),
+    Key::optional("picture", Form::Object(PICTURE), "The view and steps that show the scenario best."),
+];
+
+/// The keys that only a pass has.
+const PASS: &[Key] = &[
+    Key::optional("bind", Form::Map(&Form::Text), "From the shader's name for a buffer to the scenario's."),
+    Key::optional("set", Form::Map(&Form::Data), "Values written before the pass, by Buffer.field."),
+    Key::optional(
+        "for",
+        Form::Map(&Form::NonEmptyList { item: &Form::Data, max_len: None }),
+        "Repeats the inner passes, once for each value of Buffer.field.",
+    ),
+];
+
+/// The keys of an object that describes the contents of a buffer.
+pub const BUFFER: &[Key] = &[
+    Key::optional(
+        "count",
+        Form::Integer { min: 0, max: u32::MAX },
+        "The length in elements. What is not given is zero.",
+    ),
+    Key::optional("data", Form::Data, "Flat scalars in declaration order, nested lists, or objects by field."),
+    Key::optional("fill", Form::Number, "The value of every scalar that is not given."),
+    Key::optional(
+        "iota",
+        Form::Either { object: &Form::Object(IOTA), other: &Form::Number },
+        "Rising numbers: true, or the first of them.",
+    ),
+    Key::optional(
+        "random",
+        Form::Either { object: &Form::Object(RANDOM), other: &Form::Number },
+        "Seeded random numbers.",
+    ),
+    Key::optional("file", Form::Path, "A .bin, .npy or .csv file."),
+    Key::optional("column", Form::Text, "The heading of the one column to take from a .csv file."),
+    Key::optional("mask", Form::List(&Form::Scalar), "One 128-bit mask: \"0-8,12\" or \"0x1FF\"."),
+    Key::optional(
+        "partition",
+        Form::List(&Form::List(&Form::Scalar)),
+        "The parts of a wave. Each lane gets the 128-bit mask of its part.",
+    ),
+];
+
+const IOTA: &[Key] = &[
+    Key::optional("start", Form::Number, "The first value; 0."),
+    Key::optional("step", Form::Number, "The difference; 1."),
+];
+
+const RANDOM: &[Key] = &[
+    Key::optional("seed", Form::Number, "The same seed gives the same numbers."),
+    Key::optional("min", Form::Number, "The least value; 0."),
+    Key::optional("max", Form::Number, "The greatest value; the type's, or 1 for floats."),
+];
+
+const CONSTANT: &[Key] = &[
+    Key::optional("value", Form::Scalar, "The value, or the label of one of the choices."),
+    Key::optional(
+        "choices",
+        Form::Either { object: &Form::Map(&Form::Number), other: &Form::List(&Form::Number) },
+        "The values that the window offers, by label.",
+    ),
+];
+
+const RADIX: &[Key] = &[
+    Key::required(
+        "keys",
+        Form::NonEmptyList { item: &Form::Text, max_len: None },
+        "The buffer of keys, or those that the keys move between.",
+    ),
+    Key::optional("field", Form::Text, "The key's field, if the elements are structs."),
+    Key::optional("bits", Form::Integer { min: 1, max: 8 }, "The bits in a digit, 1 to 8."),
+    Key::optional("shift", Form::Scalar, "The digit's lowest bit: a number, or Buffer.field."),
+    Key::optional("counts", Form::Text, "The buffer or shared array that holds the histogram."),
+    Key::optional("offsets", Form::Text, "The buffer or shared array that holds where each bucket starts."),
+];
+
+const NOTE: &[Key] = &[
+    Key::required("line", Form::List(&Form::Scalar), "The lines, by number or by a piece of their text."),
+    Key::optional("file", Form::Text, "The shader that the lines are in, if there are several."),
+    Key::optional("title", Form::Text, "A heading."),
+    Key::required("text", Form::Text, "The note."),
+];
+
+const PICTURE: &[Key] = &[
+    Key::optional("view", Form::View, "The view that opens first."),
+    Key::optional("line", Form::Scalar, "The picture shows the last step on this line."),
+    Key::optional("wave_size", Form::WaveSize, "The wave size that the simulator takes unless told otherwise."),
+];

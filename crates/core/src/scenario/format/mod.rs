@@ -1,0 +1,15 @@
+//! The scenario format: which keys there are, and what each takes.
+//!
+//! The tables in `keys` are the only definition of the format. `validate` holds a file to them, and `schema` makes the
+//! JSON Schema from them, so the two cannot drift apart. To add a key, add it to its table and read it in `parse` or
+//! `bind`.
+
+mod form;
+mod keys;
+pub mod paths;
+mod schema;
+mod validate;
+
+pub use self::keys::{VERSION, is_buffer_key};
+pub use self::schema::schema;
+pub use self::validate::{validate_buffer, validate_scenario, validate_workgroups};

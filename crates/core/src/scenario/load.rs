@@ -1,0 +1,80 @@
+//! The way from a file to a [`Scenario`]: parse it, apply the command line's changes, and bind it.
+
+use std::path::PathBuf;
+
+use super::bind;
+use super::model::Scenario;
+use super::parse::{self, UnboundScenario};
+use crate::base::error::{Result, bail};
+use crate::base::limits::Limits;
+use crate::files::{FilePath, Files};
+use crate::shader::{self, Compile, Define, Request};
+
+/// What the command line changes about a file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Overrides {
+    /// The entry point of a file's only pass, or of those passes that name none.
+    pub entry: Option<String>,
+    /// Each of these replaces the file's define of the same name.
+    pub defines: Vec<Define>,
+    /// These folders are searched after the file's own.
+    pub includes: Vec<PathBuf>,
+}
+
+impl Overrides {
+    fn apply(&self, scenario: &mut UnboundScenario) -> Result<()> {
+        if let Some(missing) = self.includes.iter().find(|folder| !folder.is_dir()) {
+            bail!(Io, "-I names {}, but there is no such folder", missing.display());
+        }
+        if let Some(entry) = &self.entry {
+            override_entry(scenario, entry);
+        }
+        for pass in &mut scenario.passes {
+            let request = &mut pass.request;
+            request.defines.retain(|define| !self.replaces(define));
+            request.defines.extend_from_slice(&self.defines);
+            request.includes.extend_from_slice(&self.includes);
+        }
+        Ok(())
+    }
+
+    fn replaces(&self, define: &Define) -> bool {
+        self.defines.iter().any(|replacement| replacement.name() == define.name())
+    }
+}
+
+fn override_entry(scenario: &mut UnboundScenario, entry: &str) {
+    let is_only_pass = scenario.passes.len() == 1;
+    let mut has_effect = false;
+    for pass in &mut scenario.passes {
+        if is_only_pass || pass.request.entry.is_none() {
+            pass.request.entry = Some(entry.into());
+            has_effect = true;
+        }
+    }
+    if !has_effect {
+        scenario.about.remarks.push("--entry has no effect, since every pass names its own".into());
+    }
+}
+
+/// Reads a scenario, a Slang test or a bare shader, and compiles its kernels.
+pub fn load(
+    path: &FilePath,
+    overrides: &Overrides,
+    compiler: &mut dyn Compile,
+    context: &shader::Context,
+) -> Result<Scenario> {
+    let mut unbound = parse::parse(path, context.files, context.limits)?;
+    overrides.apply(&mut unbound)?;
+    log::debug!("parsed {}: {} passes, {} buffers given", path.name(), unbound.passes.len(), unbound.buffers.len());
+
+    let scenario = bind::bind(unbound, path, compiler, context)?;
+    log::debug!("bound {}: {} kernels, {} resources", path.name(), scenario.kernels.len(), scenario.buffers.len());
+    Ok(scenario)
+}
+
+/// If the shader is a Slang test, returns how its directives ask for it to be compiled.
+pub fn test_request(shader: &FilePath, files: &Files, limits: &Limits) -> Result<Option<Request>> {
+    let Some(mut test) = parse::slang_test::parse(shader, files, limits)? else { return Ok(None) };
+    Ok(test.passes.pop().map(|pass| pass.request))
+}

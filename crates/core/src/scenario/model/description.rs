@@ -1,0 +1,29 @@
+//! What a scenario says about itself.
+
+use super::guide::Guide;
+use super::radix::Radix;
+
+/// Everything that a trace keeps of its scenario, besides the resources and the passes.
+#[derive(Clone, Debug, Default)]
+// RENAME Description
+pub struct About {
+    /// The name of the file that was loaded, as messages show it.
+    pub file: String,
+    /// The text of the scenario or the Slang test. It is empty for a bare shader.
+    pub text: String,
+    pub title: String,
+    /// The wave sizes that the kernels are written for. An empty list means any size.
+    pub wave_sizes: Vec<u32>,
+    pub radix: Option<Radix>,
+    pub guide: Guide,
+    /// What the user should know about how the file was read, such as that a buffer got default contents.
+    pub remarks: Vec<String>,
+}
+
+impl About {
+    /// Whether the kernels are meant to give the right result at this wave size.
+    // RENAME is_written_for
+    pub fn claims(&self, wave_size: u32) -> bool {
+        self.wave_sizes.is_empty() || self.wave_sizes.contains(&wave_size)
+    }
+}

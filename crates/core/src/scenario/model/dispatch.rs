@@ -1,0 +1,42 @@
+//! One pass of a scenario, as an engine and the checks see it while it runs.
+
+use std::ops::Range;
+
+use super::pass::{Pass, PassId};
+use super::resource::ResourceId;
+use super::scenario::Scenario;
+use crate::base::limits::Limits;
+use crate::base::progress::Progress;
+use crate::kernel::Kernel;
+
+/// A pass to run, with the memory that it works on and the part of it to record.
+pub struct Dispatch<'a> {
+    pub scenario: &'a Scenario,
+    // RENAME pass_id
+    pub index: PassId,
+    /// The bytes of each resource, which the pass changes in place.
+    pub contents: &'a mut [Vec<u8>],
+    /// The workgroups whose steps go into the trace, by flat index.
+    pub recorded: Range<u32>,
+    /// How many bytes the recorded steps may take.
+    // RENAME max_step_bytes
+    pub room: u64,
+    pub limits: &'a Limits,
+    pub progress: &'a Progress,
+}
+
+impl<'a> Dispatch<'a> {
+    pub fn pass(&self) -> &'a Pass {
+        &self.scenario.passes[self.index]
+    }
+
+    pub fn kernel(&self) -> &'a Kernel {
+        &self.scenario.kernels[self.pass().kernel]
+    }
+
+    /// Whether the pass may change a resource, through any of the variables that it is bound to.
+    pub fn writes(&self, resource: ResourceId) -> bool {
+        let variables = &self.kernel().debug_info.variables;
+        self.pass().resources.iter().any(|bound| bound.resource == resource && variables[bound.variable].usage.written)
+    }
+}

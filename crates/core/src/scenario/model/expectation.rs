@@ -1,0 +1,70 @@
+//! What the output of a run should be.
+
+use super::printout::ExpectedPrintout;
+use super::resource::{Resource, ResourceId};
+use super::verdict::{Mismatch, Verdict};
+use crate::values::scalar::Number;
+
+/// What a file expects its resources to hold after the last pass.
+#[derive(Debug)]
+pub enum Expectation {
+    Nothing,
+    /// A scenario's `expect`. Floats may be off by `tolerance`.
+    Values {
+        buffers: Vec<ExpectedValues>,
+        tolerance: f64,
+    },
+    /// A Slang test's: the `printed` buffers are printed one value to a line, and the lines are matched.
+    Printout {
+        expected: ExpectedPrintout,
+        printed: Vec<ResourceId>,
+    },
+}
+
+/// The values that are expected of one buffer. Its other values may be anything.
+#[derive(Debug)]
+pub struct ExpectedValues {
+    pub buffer: ResourceId,
+    pub values: Vec<PlacedNumber>,
+}
+
+/// A number, and its byte offset in a buffer.
+#[derive(Clone, Copy, Debug)]
+pub struct PlacedNumber {
+    pub offset: u32,
+    pub number: Number,
+}
+
+impl Expectation {
+    /// `contents` has the bytes of each of `resources`.
+    pub fn judge(&self, resources: &[Resource], contents: &[Vec<u8>]) -> Verdict {
+        match self {
+            Self::Nothing => Verdict::default(),
+            Self::Values { buffers, tolerance } => {
+                let mut verdict = Verdict::default();
+                for expected in buffers {
+                    expected.compare(&contents[expected.buffer.index()], *tolerance, &mut verdict);
+                }
+                verdict.finish()
+            }
+            Self::Printout { expected, printed } => expected.judge(printed, resources, contents),
+        }
+    }
+}
+
+impl ExpectedValues {
+    fn compare(&self, bytes: &[u8], tolerance: f64, verdict: &mut Verdict) {
+        for &PlacedNumber { offset, number: expected } in &self.values {
+            let actual = expected.scalar.read(bytes, offset as usize);
+            verdict.compared += 1;
+            if !actual.matches(expected, tolerance) {
+                verdict.add_mismatch(|| Mismatch {
+                    buffer: self.buffer,
+                    offset,
+                    expected: expected.to_string(),
+                    actual: actual.to_string(),
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! A scenario once it is loaded: the types that engines run and that traces keep.
+
+mod description;
+mod dispatch;
+mod expectation;
+mod guide;
+mod pass;
+mod printout;
+mod radix;
+mod resource;
+mod scenario;
+mod verdict;
+pub mod wave_sizes;
+
+pub use self::description::About;
+pub use self::dispatch::Dispatch;
+pub use self::expectation::{Expectation, ExpectedValues, PlacedNumber};
+pub use self::guide::{Choice, Guide, Highlight, Note, Picture, PictureView};
+pub use self::pass::{BoundResource, HostWrite, Pass, PassId, unflatten};
+pub use self::printout::{ExpectedLine, ExpectedPrintout, Placement};
+pub use self::radix::{Radix, Shift};
+pub use self::resource::{Resource, ResourceId, ResourceKind};
+pub use self::scenario::Scenario;
+pub use self::verdict::{Mismatch, Outcome, Verdict};

@@ -1,0 +1,38 @@
+//! A scenario that is ready to run.
+
+use std::sync::Arc;
+
+use super::description::About;
+use super::expectation::Expectation;
+use super::pass::Pass;
+use super::resource::Resource;
+use super::verdict::Verdict;
+use super::wave_sizes;
+use crate::base::error::Result;
+use crate::kernel::Kernel;
+
+/// Compiled kernels, the resources that they work on, the passes to run, and what the output should be.
+#[derive(Debug)]
+pub struct Scenario {
+    pub about: About,
+    /// Passes that compile a shader in the same way share one kernel.
+    pub kernels: Vec<Arc<Kernel>>,
+    // RENAME resources
+    pub buffers: Vec<Resource>,
+    /// The bytes that each resource holds before the first pass.
+    pub contents: Vec<Vec<u8>>,
+    pub passes: Vec<Pass>,
+    pub(in crate::scenario) expectation: Expectation,
+}
+
+impl Scenario {
+    /// Compares the bytes that each resource holds after the last pass with what the file expects.
+    pub fn judge(&self, contents: &[Vec<u8>]) -> Verdict {
+        self.expectation.judge(&self.buffers, contents)
+    }
+
+    /// Fails if a kernel cannot run at this wave size at all. A size that the file is merely not written for is allowed.
+    pub fn check_wave_size(&self, size: u32) -> Result<()> {
+        wave_sizes::check(&self.kernels, size)
+    }
+}

@@ -1,0 +1,159 @@
+//! Parses a scenario's JSON, and unrolls its nested and repeated passes into one list.
+
+use super::unbound::{FileKind, GivenBuffer, GivenContents, UnboundPass, UnboundScenario};
+use super::{constants, workgroups};
+use crate::base::error::{ErrorKind, Result};
+use crate::base::limits::Limits;
+use crate::files::{FilePath, SourceFile};
+use crate::scenario::format::{self, paths};
+use crate::scenario::json::{self, JsonKind, JsonNode, Property};
+use crate::scenario::model::About;
+use crate::shader::Define;
+
+/// Parses `file`, which was read from `path`.
+pub fn parse(path: &FilePath, file: SourceFile, limits: &Limits) -> Result<UnboundScenario> {
+    let text = file.text.clone();
+    let root = json::parse(file)?;
+    format::validate_scenario(&root)?;
+
+    let about = About {
+        text,
+        title: root.text_of("title")?.unwrap_or_default().into(),
+        wave_sizes: root.items_of("wave_size").iter().map(JsonNode::u32).collect::<Result<_>>()?,
+        ..About::default()
+    };
+
+    let mut buffers = Vec::new();
+    for Property { key, value } in root.properties_of("buffers")? {
+        buffers.push(GivenBuffer { key: key.clone(), contents: GivenContents::Json(value.clone()) });
+    }
+
+    let mut unroller =
+        Unroller { scenario: path, max_passes: limits.passes, passes: Vec::new(), pending_writes: Vec::new() };
+    // The scenario's path only holds the place of a shader. A pass that never names one is refused.
+    unroller.unroll(&root, UnboundPass::new(path))?;
+
+    Ok(UnboundScenario { about, file_kind: FileKind::Json { root }, buffers, passes: unroller.passes })
+}
+
+/// Flattens the tree of passes, whose root is the scenario itself. Only an object without `passes` is dispatched.
+///
+/// For example, this becomes the four passes `count`, `scatter`, `count` and `scatter`. The first writes 0 to
+/// `params.shift` before it starts, and the third writes 4.
+///
+/// ```json
+/// { "for": { "params.shift": [0, 4] }, "passes": [{ "entry": "count" }, { "entry": "scatter" }] }
+/// ```
+struct Unroller<'a> {
+    scenario: &'a FilePath,
+    max_passes: u32,
+    passes: Vec<UnboundPass>,
+    /// The values of `set` and `for` that the next pass must write.
+    pending_writes: Vec<Property>,
+}
+
+impl Unroller<'_> {
+    /// Adds the passes that `node` stands for. `outer` has the settings of the object that it is nested in.
+    fn unroll(&mut self, node: &JsonNode, outer: UnboundPass) -> Result<()> {
+        let pass = self.inherit(node, outer)?;
+        self.pending_writes.extend_from_slice(node.properties_of("set")?);
+
+        let loop_variables = node.properties_of("for")?;
+        for round in 0..round_count(loop_variables)? {
+            for Property { key, value: values } in loop_variables {
+                self.pending_writes.push(Property { key: key.clone(), value: values.items()[round].clone() });
+            }
+            if let Some(inner_passes) = node.get("passes") {
+                for inner in inner_passes.items() {
+                    self.unroll(inner, pass.clone())?;
+                }
+            } else {
+                self.add_pass(node, pass.clone())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Lays the settings of `node` over the inherited ones in `pass`.
+    fn inherit(&self, node: &JsonNode, mut pass: UnboundPass) -> Result<UnboundPass> {
+        let request = &mut pass.request;
+        if let Some(shader) = node.get("shader") {
+            request.shader = paths::existing_file(self.scenario, shader)?;
+            pass.shader_node = Some(shader.clone());
+            // An inherited entry point belongs to the other shader.
+            request.entry = None;
+        }
+        if let Some(entry) = node.get("entry") {
+            request.entry = Some(entry.text()?.into());
+            pass.entry_node = Some(entry.clone());
+        }
+
+        if let Some(defines) = node.get("defines") {
+            for define in parse_defines(defines)? {
+                request.defines.retain(|inherited| inherited.name() != define.name());
+                request.defines.push(define);
+            }
+        }
+        for constant in node.properties_of("constants")? {
+            request.constants.retain(|(inherited, _)| inherited != constant.name());
+            request.constants.push((constant.name().into(), constants::value(&constant.value)?.into()));
+            pass.constant_keys.push(constant.key.clone());
+        }
+        for folder in node.items_of("include") {
+            if let FilePath::Disk(path) = paths::existing_folder(self.scenario, folder)? {
+                request.includes.push(path);
+            }
+        }
+
+        if let Some(counts) = node.get("workgroups") {
+            pass.workgroups = workgroups::parse(counts)?;
+        }
+        pass.bind = [node.properties_of("bind")?, &pass.bind].concat();
+        Ok(pass)
+    }
+
+    fn add_pass(&mut self, node: &JsonNode, mut pass: UnboundPass) -> Result<()> {
+        if pass.shader_node.is_none() {
+            return Err(node.error("no shader is named").help("add \"shader\": \"FILE\""));
+        }
+        if self.passes.len() == self.max_passes as usize {
+            let message = format!("there are more passes than the limit of {}", self.max_passes);
+            return Err(node.error_of_kind(ErrorKind::Limit, message).help("--max-passes raises it"));
+        }
+        pass.writes = std::mem::take(&mut self.pending_writes);
+        self.passes.push(pass);
+        Ok(())
+    }
+}
+
+/// How many times the body of a `for` runs. An object with no `for` runs once.
+fn round_count(loop_variables: &[Property]) -> Result<usize> {
+    let Some(first) = loop_variables.first() else { return Ok(1) };
+    let rounds = first.value.items().len();
+    if let Some(uneven) = loop_variables.iter().find(|variable| variable.value.items().len() != rounds) {
+        return Err(uneven.key.error("the lists of a `for` advance together, so they must be equally long"));
+    }
+    Ok(rounds)
+}
+
+/// Reads `{ "NAME": VALUE }` or `["NAME=VALUE"]`.
+fn parse_defines(node: &JsonNode) -> Result<Vec<Define>> {
+    if !node.is_object() {
+        return node.items().iter().map(|item| parse_define(item.text()?, item)).collect();
+    }
+    let mut defines = Vec::new();
+    for property in node.properties()? {
+        let name = property.name();
+        let text = match property.value.kind {
+            JsonKind::Null => name.into(),
+            JsonKind::Bool(truth) => format!("{name}={}", u8::from(truth)),
+            _ => format!("{name}={}", property.value.literal()?),
+        };
+        defines.push(parse_define(&text, &property.key)?);
+    }
+    Ok(defines)
+}
+
+fn parse_define(text: &str, written_at: &JsonNode) -> Result<Define> {
+    text.parse().map_err(|cause: String| written_at.error(cause))
+}

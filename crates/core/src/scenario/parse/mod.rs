@@ -1,0 +1,29 @@
+//! Reads a file as far as that can be done without compiling its shaders.
+
+pub mod constants;
+mod json_file;
+pub mod slang_test;
+mod unbound;
+pub mod workgroups;
+
+pub use self::unbound::{FileKind, GivenBuffer, GivenContents, UnboundPass, UnboundScenario};
+use crate::base::error::Result;
+use crate::base::limits::Limits;
+use crate::files::{FilePath, Files};
+
+/// Reads a scenario, a Slang test or a bare shader.
+pub fn parse(path: &FilePath, files: &Files, limits: &Limits) -> Result<UnboundScenario> {
+    let mut scenario = if path.is_scenario() {
+        json_file::parse(path, files.text(path)?, limits)?
+    } else if let Some(test) = slang_test::parse(path, files, limits)? {
+        test
+    } else {
+        UnboundScenario::bare_shader(path)
+    };
+
+    scenario.about.file = path.name();
+    if scenario.about.title.is_empty() {
+        scenario.about.title = path.short_name();
+    }
+    Ok(scenario)
+}
