@@ -1,21 +1,26 @@
 //! Local variables at any step, rebuilt from the recorded assignments.
+//!
+//! A scalar holds what its latest assignment gave it. So for each site that assigns to the variable, we walk that
+//! site's runs backwards from the step in question, until we have seen it set every scalar in every lane. Where two
+//! sites set the same scalar, the later step wins.
 
-use super::{Reading, Step, StepIndex, Trace, WaveId};
-use crate::kernel::{Access, DebugInfo, FrameId, Role, SiteId, SiteKind, Space, VariableId};
+use super::Trace;
+use super::assignment::{Assignment, ScalarSet, tracked_scalars};
+use super::reading::Reading;
+use super::step::Step;
+use super::step_lists::ChunkSummary;
+use super::steps::{StepIndex, WaveId};
+use crate::kernel::{DebugInfo, FrameId, Role, SiteId, SiteKind, Space, VariableId};
 use crate::values::lanes::{Lane, LaneMask};
-use crate::values::layout::{Layout, Leaf};
+use crate::values::layout::{Leaf, PlacedScalar};
 
-/// Of a larger variable, only so many scalars are shown.
-pub const MAX_SCALARS: usize = 64;
-
-/// A bit for each of those.
-pub(super) type Scalars = u64;
-
-/// A variable across the lanes of a wave.
+/// A local variable at one step, in every lane of a wave.
 pub struct Local {
+    /// The variable's first [`MAX_SCALARS`](super::MAX_SCALARS) scalars.
+    pub scalars: Vec<PlacedScalar>,
     pub leaves: Vec<Leaf>,
-    /// For each lane and leaf: its value and the step that set it.
-    held: Vec<Option<(Reading, StepIndex)>>,
+    /// Lane after lane, the value of each of those scalars, or `None` if nothing has assigned it.
+    values: Vec<Option<LocalValue>>,
 }
 
 /// What one scalar of a local variable holds in one lane.
@@ -27,131 +32,147 @@ pub struct LocalValue {
 }
 
 impl Local {
-    pub fn value(&self, lane: Lane, leaf: usize) -> Option<LocalValue> {
-        let held = *self.held.get(lane.index() * self.leaves.len() + leaf).filter(|_| leaf < self.leaves.len())?;
-        held.map(|(reading, set_at)| LocalValue { reading, set_at })
+    /// The value of the `nth` scalar in a lane, unless nothing has assigned it.
+    pub fn value(&self, lane: Lane, nth: usize) -> Option<LocalValue> {
+        if nth >= self.scalars.len() {
+            return None;
+        }
+        *self.values.get(lane.index() * self.scalars.len() + nth)?
     }
 
-    /// Takes the values of a step, from the scalar `first` on, except where a later step has set them.
-    fn set(&mut self, step: &Step, lane: Lane, first: usize) {
-        let own = &mut self.held[lane.index() * self.leaves.len()..][first..self.leaves.len()];
-        for (held, reading) in own.iter_mut().zip(step.values(Role::Value, lane)) {
-            *held = held.filter(|(_, later)| *later > step.index).or(Some((reading, step.index)));
+    /// The last step that assigned any part of the variable, in any lane.
+    pub fn last_set(&self) -> Option<StepIndex> {
+        self.values.iter().flatten().map(|value| value.set_at).max()
+    }
+
+    /// Takes a lane's values from a step, starting at the scalar `first`. Values from later steps are kept.
+    fn assign(&mut self, step: &Step, lane: Lane, first: usize) {
+        let lane_start = lane.index() * self.scalars.len();
+        let values = &mut self.values[lane_start + first..lane_start + self.scalars.len()];
+        for (value, reading) in values.iter_mut().zip(step.values(Role::Value, lane)) {
+            if value.is_none_or(|known| known.set_at <= step.index) {
+                *value = Some(LocalValue { reading, set_at: step.index });
+            }
         }
     }
+}
 
-    /// The last step that set any part of it, in any lane.
-    pub fn last_set(&self) -> Option<StepIndex> {
-        self.held.iter().flatten().map(|(_, step)| *step).max()
+/// The scalars for which the backward walk over one site has not yet found an assignment.
+struct Pending {
+    by_lane: Vec<ScalarSet>,
+    /// The lanes whose set is not empty.
+    lanes: LaneMask,
+}
+
+impl Pending {
+    fn new(scalars: ScalarSet, lanes: LaneMask, wave_size: u32) -> Self {
+        let mut by_lane = vec![0; wave_size as usize];
+        for lane in lanes.lanes() {
+            by_lane[lane.index()] = scalars;
+        }
+        Self { by_lane, lanes: if scalars == 0 { LaneMask::NONE } else { lanes } }
+    }
+
+    /// Whether any run in a chunk could set a pending scalar.
+    fn may_be_set_in(&self, chunk: &ChunkSummary) -> bool {
+        if (chunk.active & self.lanes).is_empty() {
+            return false;
+        }
+        let Some(assigned) = &chunk.assigned else { return true };
+        assigned.iter().zip(&self.by_lane).any(|(assigned, pending)| assigned & pending != 0)
+    }
+
+    /// Removes scalars of a lane, and returns whether any of them was pending.
+    fn remove(&mut self, lane: Lane, scalars: ScalarSet) -> bool {
+        let pending = &mut self.by_lane[lane.index()];
+        if *pending & scalars == 0 {
+            return false;
+        }
+        *pending &= !scalars;
+        if *pending == 0 {
+            self.lanes = self.lanes & !LaneMask::only(lane);
+        }
+        true
     }
 }
 
-/// What one site sets of a local's first scalars.
-pub(super) struct Assignment<'t> {
-    access: &'t Access,
-    leaves: Vec<Leaf>,
-    /// Where it starts at the first scalar.
-    scalars: Scalars,
+/// The steps of one wave whose assignments count.
+struct Lifetime {
+    wave: WaveId,
+    /// The step that called the variable's function. What an earlier call left in the variable does not count.
+    call: Option<StepIndex>,
+    /// The last step that counts.
+    until: StepIndex,
 }
 
-fn first_scalars(count: usize) -> Scalars {
-    Scalars::MAX.unbounded_shr(MAX_SCALARS.saturating_sub(count) as u32)
-}
+impl Trace {
+    /// A local variable of a wave, once the step `until` is done.
+    pub fn local(&self, wave: WaveId, variable: VariableId, until: StepIndex) -> Local {
+        let debug_info = self.debug_info(self.steps.waves[wave].pass);
+        let declaration = &debug_info.variables[variable];
+        let scalars = tracked_scalars(&declaration.layout);
+        let values = vec![None; scalars.len() * self.machine.wave_size as usize];
+        let leaves = scalars.iter().map(|placed| (placed.offset, placed.scalar)).collect();
+        let mut local = Local { scalars, leaves, values };
 
-fn first_leaves(layout: &Layout) -> Vec<Leaf> {
-    let mut leaves = layout.leaves(0);
-    leaves.truncate(MAX_SCALARS);
-    leaves
-}
-
-impl<'t> Assignment<'t> {
-    pub(super) fn of(debug_info: &'t DebugInfo, site: SiteId) -> Option<Self> {
-        let SiteKind::Assign(access) = &debug_info.sites[site].kind else { return None };
-        let scalars = first_scalars(access.layout.scalar_count(0) as usize);
-        Some(Self { access, leaves: first_leaves(&debug_info.variables[access.variable].layout), scalars })
+        let call_site = declaration.frame.and_then(|frame| debug_info.call_site(frame));
+        let call = call_site.and_then(|site| self.last_run(wave, site, LaneMask::ALL, until));
+        let lifetime = Lifetime { wave, call, until };
+        for site in debug_info.assignments(variable) {
+            self.apply_latest_runs(site, &lifetime, &mut local);
+        }
+        local
     }
 
-    pub(super) fn is_fixed(&self) -> bool {
-        self.access.bounds.is_empty()
-    }
+    /// Gives each scalar of `local`, in each lane, the last value that one site assigned to it.
+    fn apply_latest_runs(&self, site: SiteId, lifetime: &Lifetime, local: &mut Local) {
+        let wave = &self.steps.waves[lifetime.wave];
+        let Some(assignment) = Assignment::of(self.debug_info(wave.pass), site) else { return };
+        let mut pending = Pending::new(assignment.may_set(), wave.lanes, self.machine.wave_size);
 
-    fn starting_at(&self, offset: u32) -> Scalars {
-        let first = self.leaves.partition_point(|(own, _)| *own < offset);
-        self.scalars.unbounded_shl(first as u32) & first_scalars(self.leaves.len())
-    }
-
-    /// Calls `visit` with each lane of a run that is in bounds, and the scalars that it sets.
-    pub(super) fn each_lane(&self, run: &Step, mut visit: impl FnMut(Lane, Scalars)) {
-        run.each_address(0, |lane, _, offset| visit(lane, self.starting_at(offset)));
+        for chunk in self.step_lists().chunks(lifetime.wave, site, lifetime.until).rev() {
+            if !pending.may_be_set_in(chunk.summary) {
+                continue;
+            }
+            for &index in chunk.runs.iter().rev() {
+                if pending.lanes.is_empty() || lifetime.call.is_some_and(|call| index <= call) {
+                    return;
+                }
+                let step = self.step(index);
+                assignment.for_each_lane(&step, |lane, scalars| {
+                    if pending.remove(lane, scalars) {
+                        local.assign(&step, lane, scalars.trailing_zeros() as usize);
+                    }
+                });
+            }
+        }
     }
 }
 
 impl DebugInfo {
+    /// The sites that assign to a local variable.
     pub fn assignments(&self, variable: VariableId) -> impl Iterator<Item = SiteId> {
-        let assigns = move |kind: &SiteKind| matches!(kind, SiteKind::Assign(access) if access.variable == variable);
-        (0..).map(SiteId).zip(&self.sites).filter(move |(_, site)| assigns(&site.kind)).map(|(id, _)| id)
+        let sites = (0..self.sites.len()).map(SiteId::new);
+        sites.filter(move |&site| matches!(&self.sites[site].kind, SiteKind::Assign(to) if to.variable == variable))
     }
 
-    /// The named locals of a call, and the private globals, in the order in which they are first set.
+    /// The named locals of a call and the private globals, in the order of their first assignments in the source.
     pub fn locals(&self, frame: FrameId) -> Vec<VariableId> {
-        let mut found = Vec::new();
+        let mut locals = Vec::new();
         for site in &self.sites {
-            if let SiteKind::Assign(access) = &site.kind
-                && self.variables[access.variable].space == Space::Local
-                && self.variables[access.variable].frame.is_none_or(|own| own == frame)
-                && !found.contains(&access.variable)
-            {
-                found.push(access.variable);
+            let SiteKind::Assign(access) = &site.kind else { continue };
+            let variable = &self.variables[access.variable];
+            let in_scope = variable.frame.is_none_or(|owner| owner == frame);
+            if variable.space == Space::Local && in_scope && !locals.contains(&access.variable) {
+                locals.push(access.variable);
             }
         }
-        found
+        locals
     }
-}
 
-impl Trace {
-    /// A local once the step `until` is done.
-    pub fn local(&self, wave: WaveId, variable: VariableId, until: StepIndex) -> Local {
-        let (own, debug_info) = (&self.steps.waves[wave], self.debug_info(self.steps.waves[wave].pass));
-        let declared = &debug_info.variables[variable];
-        let (leaves, lanes) = (first_leaves(&declared.layout), self.machine.wave_size as usize);
-        let mut local = Local { held: vec![None; leaves.len() * lanes], leaves };
-        // What an earlier call of the function left behind is not this call's.
-        let call = debug_info
-            .sites
-            .iter()
-            .position(|site| matches!(site.kind, SiteKind::Call(frame) if Some(frame) == declared.frame));
-        let since = call.and_then(|site| self.last_run(wave, SiteId::new(site), LaneMask::ALL, until));
-        for site in debug_info.assignments(variable) {
-            let Some(assignment) = Assignment::of(debug_info, site) else { continue };
-            let scope = match assignment.is_fixed() {
-                true => assignment.starting_at(assignment.access.offset),
-                false => first_scalars(local.leaves.len()),
-            };
-            // For each lane, the scalars whose last setting by this site is still to be found.
-            let mut open: Vec<Scalars> =
-                (0..lanes).map(|lane| if own.lanes.has(Lane::new(lane)) { scope } else { 0 }).collect();
-            let mut open_lanes = if scope == 0 { LaneMask::NONE } else { own.lanes };
-            'runs: for (runs, stretch) in self.stretches(wave, site, until).rev() {
-                let sets_nothing = |set: &[Scalars]| set.iter().zip(&open).all(|(set, open)| set & open == 0);
-                if (stretch.lanes & open_lanes).is_empty() || stretch.set.as_deref().is_some_and(sets_nothing) {
-                    continue;
-                }
-                for run in runs.iter().rev().map(|&index| self.step(index)) {
-                    if Some(run.index) <= since || open_lanes.is_empty() {
-                        break 'runs;
-                    }
-                    assignment.each_lane(&run, |lane, scalars| {
-                        if open[lane.index()] & scalars != 0 {
-                            local.set(&run, lane, scalars.trailing_zeros() as usize);
-                            open[lane.index()] &= !scalars;
-                            if open[lane.index()] == 0 {
-                                open_lanes = open_lanes & !LaneMask::only(lane);
-                            }
-                        }
-                    });
-                }
-            }
-        }
-        local
+    /// The site that makes a call. The entry point has none.
+    fn call_site(&self, frame: FrameId) -> Option<SiteId> {
+        let calls_frame = |kind: &SiteKind| matches!(kind, SiteKind::Call(callee) if *callee == frame);
+        self.sites.iter().position(|site| calls_frame(&site.kind)).map(SiteId::new)
     }
 }

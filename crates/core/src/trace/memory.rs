@@ -1,165 +1,147 @@
-//! Shared memory and buffers at any step, rebuilt from the recorded writes.
+//! Shared memory and buffers at any step: their contents at the start of the pass, with the recorded writes on top.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::timeline::{PAGE, Page, Timeline, Written};
-use super::{Reading, Step, StepIndex, StepLane, Trace, WaveId};
-use crate::kernel::{Space, VariableId};
-use crate::scenario::PassId;
-use crate::scenario::ResourceId;
+use super::Trace;
+use super::reading::Reading;
+use super::region::Region;
+use super::steps::{StepIndex, StepLane, WaveId};
+use super::timeline::{PAGE_BYTES, Page, Timeline, Write};
+use crate::scenario::{PassId, ResourceId};
 use crate::values::lanes::Lane;
-use crate::values::layout::Layout;
 use crate::values::scalar::Scalar;
 
-/// A piece of memory that the threads of a workgroup see.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Region {
-    Buffer(ResourceId),
-    Shared(VariableId),
-}
-
-/// How a region is declared.
-#[derive(Clone, Copy)]
-pub struct RegionInfo<'t> {
-    pub name: &'t str,
-    pub layout: &'t Layout,
-    /// The size in bytes.
-    pub size: usize,
-}
-
-/// What one region holds.
+/// What one region holds at one point of a pass.
 pub struct Memory<'t> {
     trace: &'t Trace,
     region: Region,
     pass: PassId,
-    /// The writes that it holds are those before the step.
-    writes: Option<(Arc<Timeline>, StepIndex)>,
-    /// Those that have been asked for, by number.
+    /// This is `None` at the start of the pass.
+    writes: Option<WritesSoFar>,
+}
+
+/// The recorded writes that come before a step.
+struct WritesSoFar {
+    timeline: Arc<Timeline>,
+    before: StepIndex,
+    /// The pages that have been rebuilt, by number. A page is rebuilt when it is first read.
     pages: RefCell<HashMap<u32, Page>>,
 }
 
-/// By region and pass, and by workgroup for shared memory.
-#[derive(Debug, Default)]
-pub struct Timelines(Mutex<HashMap<(Region, PassId, u32), Arc<Timeline>>>);
-
 impl Memory<'_> {
-    fn written(&self, offset: u32) -> Option<Written> {
-        let ((timeline, before), number) = (self.writes.as_ref()?, offset / PAGE);
-        let mut pages = self.pages.borrow_mut();
-        timeline.written(pages.entry(number).or_insert_with(|| timeline.page(self.trace, number, *before)), offset)
-    }
-
-    /// `None` for shared memory that nobody has written.
+    /// The scalar at a byte offset. It is `None` in shared memory that nothing has initialized.
     pub fn read(&self, offset: u32, scalar: Scalar) -> Option<Reading> {
-        match self.written(offset) {
-            Some(written) => Some(Reading { number: scalar.with(written.bits), defined: written.defined }),
-            None => self.trace.found(self.region, self.pass, offset, scalar),
+        match self.write_at(offset) {
+            Some(write) => Some(Reading { number: scalar.with(write.bits), defined: write.defined }),
+            None => self.trace.initial_value(self.region, self.pass, offset, scalar),
         }
     }
 
-    /// The recorded step of this pass that wrote a place last.
+    /// The last recorded write of this pass to a byte offset.
     pub fn last_write(&self, offset: u32) -> Option<StepLane> {
-        self.written(offset).map(|written| StepLane { step: written.step, lane: Lane(written.lane.into()) })
+        let write = self.write_at(offset)?;
+        Some(StepLane { step: write.step, lane: Lane(write.lane.into()) })
+    }
+
+    fn write_at(&self, offset: u32) -> Option<Write> {
+        let WritesSoFar { timeline, before, pages } = self.writes.as_ref()?;
+        let number = offset / PAGE_BYTES;
+        let mut pages = pages.borrow_mut();
+        let page = pages.entry(number).or_insert_with(|| timeline.page(self.trace, number, *before));
+        timeline.write_at(page, offset)
     }
 }
 
+/// A timeline that [`Trace::build_indexes`] is to build: that of a region as a wave sees it.
+struct WantedTimeline {
+    region: Region,
+    wave: WaveId,
+}
+
 impl Trace {
-    pub fn region(&self, pass: PassId, variable: VariableId) -> Option<Region> {
-        match self.debug_info(pass).variables[variable].space {
-            Space::Local => None,
-            Space::Shared => Some(Region::Shared(variable)),
-            Space::Buffer => self.passes[pass].buffer(variable).map(Region::Buffer),
-        }
-    }
-
-    /// The region that a step reads or writes.
-    pub fn touched(&self, step: &Step) -> Option<Region> {
-        self.region(step.wave.pass, step.site.kind.access()?.variable)
-    }
-
-    /// A region's name, type and size in bytes.
-    pub fn region_info(&self, pass: PassId, region: Region) -> RegionInfo<'_> {
-        match region {
-            Region::Buffer(buffer) => RegionInfo {
-                name: &self.buffers[buffer].name,
-                layout: &self.buffers[buffer].layout,
-                size: self.output(buffer).len(),
-            },
-            Region::Shared(variable) => {
-                let variable = &self.debug_info(pass).variables[variable];
-                RegionInfo { name: &variable.name, layout: &variable.layout, size: variable.layout.size() as usize }
-            }
-        }
-    }
-
-    /// A region as `wave` sees it once the steps before `before` are done. It holds no write of a workgroup that was
-    /// not recorded until the next pass.
+    /// A region as `wave` sees it, once the steps before `before` are done.
+    ///
+    /// The writes of workgroups that were not recorded are missing. They appear at the start of the next pass.
     pub fn memory(&self, region: Region, wave: WaveId, before: StepIndex) -> Memory<'_> {
-        let writes = Some((self.timeline(region, wave), before));
-        Memory { writes, ..self.at_start(region, self.steps.waves[wave].pass) }
+        let timeline = self.timelines.get(self, region, wave);
+        let writes = WritesSoFar { timeline, before, pages: RefCell::default() };
+        Memory { trace: self, region, pass: self.steps.waves[wave].pass, writes: Some(writes) }
     }
 
-    /// The last recorded write to a place in a buffer, in the passes before `pass`. A later pass that changed the place
-    /// without a recorded write ends the search: another workgroup, or the scenario, wrote it.
+    /// A region at the start of a pass.
+    // RENAME memory_at_start
+    pub fn at_start(&self, region: Region, pass: PassId) -> Memory<'_> {
+        Memory { trace: self, region, pass, writes: None }
+    }
+
+    /// The recorded write that gave an address in a buffer its final value.
+    pub fn last_write(&self, buffer: ResourceId, offset: u32) -> Option<StepLane> {
+        self.last_write_before(buffer, offset, self.end())
+    }
+
+    /// The recorded write that gave an address in a buffer the value that it has at the start of `pass`.
     pub fn last_write_before(&self, buffer: ResourceId, offset: u32, pass: PassId) -> Option<StepLane> {
-        for pass in (0..pass.min(self.end()).0).rev().map(PassId) {
-            let steps = self.pass_steps(pass);
-            let last = steps.clone().next_back().map(|last| self.step(StepIndex::new(last)));
-            let writer = last.and_then(|last| {
-                self.memory(Region::Buffer(buffer), last.wave_id, StepIndex::new(steps.end)).last_write(offset)
-            });
-            let byte = |pass| self.contents(buffer, pass).get(offset as usize..).map(|rest| &rest[..rest.len().min(4)]);
-            if writer.is_some() || byte(pass) != byte(pass.following()) {
-                return writer;
+        let earlier_passes = (0..pass.min(self.end()).index()).map(PassId::new);
+        for earlier in earlier_passes.rev() {
+            if let Some(write) = self.last_write_in(buffer, offset, earlier) {
+                return Some(write);
+            }
+            // If the value changed all the same, the scenario or a workgroup that was not recorded wrote it.
+            if self.word_at_start(buffer, offset, earlier) != self.word_at_start(buffer, offset, earlier.following()) {
+                return None;
             }
         }
         None
     }
 
-    pub fn last_write(&self, buffer: ResourceId, offset: u32) -> Option<StepLane> {
-        self.last_write_before(buffer, offset, self.end())
+    fn last_write_in(&self, buffer: ResourceId, offset: u32, pass: PassId) -> Option<StepLane> {
+        let steps = self.pass_steps(pass);
+        if steps.is_empty() {
+            return None;
+        }
+        // Every wave of a pass sees the same buffer, so any of them will do.
+        let wave = self.steps.wave[steps.end - 1];
+        self.memory(Region::Buffer(buffer), wave, StepIndex::new(steps.end)).last_write(offset)
     }
 
-    pub fn at_start(&self, region: Region, pass: PassId) -> Memory<'_> {
-        Memory { trace: self, region, pass, writes: None, pages: RefCell::default() }
-    }
-
-    /// A place as a pass finds it.
-    pub(super) fn found(&self, region: Region, pass: PassId, offset: u32, scalar: Scalar) -> Option<Reading> {
-        let number = match region {
-            Region::Buffer(buffer) => Some(scalar.read(self.contents(buffer, pass), offset as usize)),
-            Region::Shared(variable) => self.debug_info(pass).starts_as_zeros(variable).then(|| scalar.with(0)),
-        };
-        number.map(|number| Reading { number, defined: true })
-    }
-
-    fn timeline(&self, region: Region, wave: WaveId) -> Arc<Timeline> {
-        let own = &self.steps.waves[wave];
-        let key = (region, own.pass, if matches!(region, Region::Shared(_)) { own.workgroup } else { 0 });
-        let all = || self.timelines.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = all().get(&key).cloned();
-        known.unwrap_or_else(|| {
-            let timeline = Arc::new(Timeline::new(self, region, wave));
-            all().entry(key).or_insert(timeline).clone()
-        })
+    /// The four bytes at an offset at the start of a pass, or fewer at the end of the buffer.
+    fn word_at_start(&self, buffer: ResourceId, offset: u32, pass: PassId) -> &[u8] {
+        let rest = self.contents(buffer, pass).get(offset as usize..).unwrap_or_default();
+        &rest[..rest.len().min(size_of::<u32>())]
     }
 
     /// Builds every index now, on all cores, so that no later question has to wait for one.
+    // RENAME build_indexes
     pub fn index(&self) {
+        self.step_lists();
+        self.wanted_timelines().into_par_iter().for_each(|wanted| {
+            self.timelines.get(self, wanted.region, wanted.wave);
+        });
+        log::debug!("indexed {} steps", self.len());
+    }
+
+    /// A buffer has a timeline for each pass, and a shared variable has one for each workgroup.
+    fn wanted_timelines(&self) -> Vec<WantedTimeline> {
         let waves = &self.steps.waves;
-        let firsts = (0..waves.len()).filter(|&wave| wave == 0 || !waves[wave].with_workgroup(&waves[wave - 1]));
-        let regions = |wave: usize| {
-            let (pass, first_of_pass) = (waves[wave].pass, wave == 0 || waves[wave - 1].pass != waves[wave].pass);
-            let all = self.debug_info(pass).variables().filter_map(move |(variable, _)| self.region(pass, variable));
-            all.filter(move |region| first_of_pass || matches!(region, Region::Shared(_)))
-                .map(move |region| (region, WaveId::new(wave)))
-        };
-        let wanted: Vec<(Region, WaveId)> = firsts.flat_map(regions).collect();
-        self.paths();
-        wanted.into_par_iter().for_each(|(region, wave)| _ = self.timeline(region, wave));
+        let mut wanted = Vec::new();
+        for (index, wave) in waves.iter().enumerate() {
+            let previous = waves[..index].last();
+            if previous.is_some_and(|previous| previous.with_workgroup(wave)) {
+                continue;
+            }
+            let starts_pass = previous.is_none_or(|previous| previous.pass != wave.pass);
+            for (variable, _) in self.debug_info(wave.pass).variables() {
+                if let Some(region) = self.region(wave.pass, variable)
+                    && (starts_pass || matches!(region, Region::Shared(_)))
+                {
+                    wanted.push(WantedTimeline { region, wave: WaveId::new(index) });
+                }
+            }
+        }
+        wanted
     }
 }

@@ -1,74 +1,95 @@
-//! What a run leaves behind: steps in columns, the state at any step, and the saved file.
+//! The record of a run: its steps, its findings, the state of the kernel at any step, and the saved file.
 //!
-//! Both engines give the same [`Trace`]. This module knows nothing of them, or of egui.
+//! Both engines produce the same [`Trace`], and this module knows nothing of either. A trace stores only what each
+//! step did (`steps`, `step`) and the buffers between passes (`history`). The state at a step is rebuilt on demand,
+//! for local variables (`locals`) and for memory (`memory`). Two indexes, built on first use, keep that fast in a trace
+//! of millions of steps: `step_lists` and `timeline`.
 
+mod assignment;
 mod file;
 mod finding;
+mod history;
 mod locals;
+mod lookup;
 mod machine;
 mod memory;
 mod old_forms;
-mod paths;
+mod reading;
+mod region;
 mod step;
+mod step_lists;
 mod steps;
 mod timeline;
+mod write_site;
 
 use std::sync::{Arc, OnceLock};
 
 use serde::Serialize;
 
+pub use self::assignment::MAX_SCALARS;
 pub use self::file::EXTENSION;
-pub use self::finding::*;
-pub use self::locals::{Local, LocalValue, MAX_SCALARS};
+pub use self::finding::{Finding, FindingKind, Moment, Severity, SourceLine, Witness};
+use self::history::BufferHistory;
+pub use self::locals::{Local, LocalValue};
 pub use self::machine::{EngineKind, LaneOrder, Machine, Schedule};
-pub use self::memory::{Memory, Region, RegionInfo};
-pub use self::step::{Base, Reading, Step, spell};
+pub use self::memory::Memory;
+pub use self::reading::{Base, Reading, spell};
+pub use self::region::{Region, RegionInfo};
+pub use self::step::Step;
+use self::step_lists::StepLists;
 pub use self::steps::{Mark, SplitSteps, StepHeaders, StepIndex, StepLane, Steps, Wave, WaveId};
+use self::timeline::TimelineCache;
 use crate::files::SourceFile;
 use crate::kernel::{DebugInfo, VariableId};
-use crate::scenario::PassId;
-use crate::scenario::{About, Outcome, Pass, Resource, ResourceId, Scenario, Verdict};
+use crate::scenario::{About, Outcome, Pass, PassId, Resource, ResourceId, Scenario, Verdict};
+use crate::values::lanes::Lane;
 use crate::values::layout::Layout;
+
+/// Everything that one run of a scenario left behind.
+#[derive(Debug)]
+pub struct Trace {
+    pub about: About,
+    pub machine: Machine,
+    /// The source and the sites of each kernel. A pass names its kernel by an index into this.
+    pub kernels: Vec<Arc<DebugInfo>>,
+    // RENAME resources
+    pub buffers: Vec<Resource>,
+    pub passes: Vec<Pass>,
+    /// How the outputs compare with what the scenario expects.
+    pub verdict: Verdict,
+    pub findings: Vec<Finding>,
+    /// Why steps are missing from the end, if they are.
+    pub cut: Option<String>,
+    /// Why some passes of a capture fell back on the rewritten module for their output.
+    ///
+    /// It is `None` in a trace that was saved before captures ran the user's own module, where every pass did.
+    fallback_reasons: Option<Vec<String>>,
+    pub steps: Steps,
+    /// For each resource, its contents between passes.
+    history: Vec<BufferHistory>,
+    step_lists: OnceLock<StepLists>,
+    timelines: TimelineCache,
+}
 
 /// Which module gave the output of a capture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Reference {
-    /// The user's own, in every pass.
+    /// Every pass ran the module that the user's compiler made.
     Untouched,
-    /// In some pass, Lanescope's rewriting of it stood in.
+    /// At least one pass ran Lanescope's rewritten module instead.
     Rewritten,
 }
 
-/// A buffer, as one declaration has it.
-pub struct View<'t> {
+/// A buffer as one declaration sees it. A shader may declare one binding several times, with different types.
+pub struct BufferView<'t> {
     pub name: &'t str,
     pub layout: &'t Layout,
     pub buffer: ResourceId,
 }
 
-#[derive(Debug)]
-pub struct Trace {
-    pub about: About,
-    pub machine: Machine,
-    pub kernels: Vec<Arc<DebugInfo>>,
-    // RENAME resources
-    pub buffers: Vec<Resource>,
-    pub passes: Vec<Pass>,
-    pub verdict: Verdict,
-    pub findings: Vec<Finding>,
-    /// Why steps are missing from the end, if they are.
-    pub cut: Option<String>,
-    /// `None` where every pass was rewritten, in a trace that was saved before captures ran the untouched module.
-    stand_in_reasons: Option<Vec<String>>,
-    pub steps: Steps,
-    /// For each buffer, its contents from each pass at which they had changed. The last pass is followed by one more.
-    history: Vec<Vec<(PassId, Vec<u8>)>>,
-    paths: OnceLock<paths::Paths>,
-    timelines: memory::Timelines,
-}
-
 impl Trace {
+    /// An empty trace, which an engine then fills pass by pass.
     pub fn new(scenario: &Scenario, machine: Machine) -> Self {
         Self {
             about: scenario.about.clone(),
@@ -79,63 +100,58 @@ impl Trace {
             verdict: Verdict::default(),
             findings: Vec::new(),
             cut: None,
-            stand_in_reasons: Some(Vec::new()),
+            fallback_reasons: Some(Vec::new()),
             steps: Steps::default(),
-            history: vec![Vec::new(); scenario.buffers.len()],
-            paths: OnceLock::new(),
-            timelines: Default::default(),
+            history: vec![BufferHistory::default(); scenario.buffers.len()],
+            step_lists: OnceLock::new(),
+            timelines: TimelineCache::default(),
         }
     }
 
-    /// Notes that the rewritten module of an entry point stood in for the user's own.
+    /// Records the buffers as they are at the start of a pass, and returns how many bytes that added to the trace.
+    pub(crate) fn snapshot_buffers(&mut self, pass: PassId, contents: &[Vec<u8>]) -> u64 {
+        let mut added = 0;
+        for (history, bytes) in self.history.iter_mut().zip(contents) {
+            added += history.record(pass, bytes);
+        }
+        added
+    }
+
+    /// Ends the recording, with the buffers as the last pass left them.
+    pub(crate) fn finish(&mut self, contents: &[Vec<u8>]) {
+        self.snapshot_buffers(self.end(), contents);
+        self.steps.shrink();
+    }
+
+    /// Notes that the output of an entry point comes from the rewritten module, and not from the user's own.
+    // RENAME note_fallback
     pub fn note_stand_in(&mut self, entry: &str, reason: &str) {
         let remark = format!("the output of `{entry}` is from Lanescope's rewritten kernel, since {reason}");
-        let reasons = self.stand_in_reasons.get_or_insert_default();
+        let reasons = self.fallback_reasons.get_or_insert_default();
         if !reasons.contains(&remark) {
             reasons.push(remark.clone());
             self.about.remarks.push(remark);
         }
     }
 
-    /// `None` for a simulation.
+    /// Which module gave the output. A simulation has no such module.
     pub fn reference(&self) -> Option<Reference> {
-        let untouched = self.stand_in_reasons.as_ref().is_some_and(Vec::is_empty);
-        let reference = if untouched { Reference::Untouched } else { Reference::Rewritten };
-        (self.machine.engine == EngineKind::Gpu).then_some(reference)
+        if self.machine.engine == EngineKind::Sim {
+            return None;
+        }
+        match &self.fallback_reasons {
+            Some(reasons) if reasons.is_empty() => Some(Reference::Untouched),
+            _ => Some(Reference::Rewritten),
+        }
     }
 
     /// The remarks that say why the reference is [`Reference::Rewritten`]. An old trace has none.
+    // RENAME fallback_reasons
     pub fn stand_in_reasons(&self) -> &[String] {
-        self.stand_in_reasons.as_deref().unwrap_or_default()
+        self.fallback_reasons.as_deref().unwrap_or_default()
     }
 
-    /// Keeps the buffers as a pass finds them. Returns how many bytes that took.
-    pub fn remember(&mut self, pass: PassId, contents: &[Vec<u8>]) -> u64 {
-        let changed = self
-            .history
-            .iter_mut()
-            .zip(contents)
-            .filter(|(history, now)| history.last().is_none_or(|(_, before)| before != *now));
-        changed.map(|(history, now)| history.push_mut((pass, now.clone())).1.len() as u64).sum()
-    }
-
-    pub fn finish(&mut self, contents: &[Vec<u8>]) {
-        self.remember(self.end(), contents);
-        self.steps.shrink();
-    }
-
-    /// A buffer as a pass finds it.
-    pub fn contents(&self, buffer: ResourceId, pass: PassId) -> &[u8] {
-        let history = &self.history[buffer.index()];
-        history[..history.partition_point(|(from, _)| *from <= pass).max(1)].last().map_or(&[], |(_, bytes)| bytes)
-    }
-
-    /// A buffer at the end of the run.
-    pub fn output(&self, buffer: ResourceId) -> &[u8] {
-        self.contents(buffer, self.end())
-    }
-
-    /// The place after the last pass, which stands for the end of the run.
+    /// The position after the last pass, which stands for the end of the run.
     pub fn end(&self) -> PassId {
         PassId::new(self.passes.len())
     }
@@ -144,39 +160,62 @@ impl Trace {
         (0..self.buffers.len()).map(ResourceId::new)
     }
 
-    /// Every buffer under its own name, and then under the other declarations of its binding, each in its own type.
-    pub fn views(&self) -> Vec<View<'_>> {
-        let view = |buffer: ResourceId| View {
-            name: &self.buffers[buffer].name,
-            layout: &self.buffers[buffer].layout,
-            buffer,
-        };
-        let mut views: Vec<View> = self.resource_ids().map(view).collect();
+    /// A buffer at the start of a pass.
+    pub fn contents(&self, buffer: ResourceId, pass: PassId) -> &[u8] {
+        self.history[buffer.index()].at_start_of(pass)
+    }
+
+    /// A buffer at the end of the run.
+    pub fn output(&self, buffer: ResourceId) -> &[u8] {
+        self.contents(buffer, self.end())
+    }
+
+    /// Every buffer under its own name, followed by the other declarations of those that have several.
+    pub fn views(&self) -> Vec<BufferView<'_>> {
+        let mut views = Vec::new();
+        for buffer in self.resource_ids() {
+            let resource = &self.buffers[buffer];
+            views.push(BufferView { name: &resource.name, layout: &resource.layout, buffer });
+        }
+
         for pass in &self.passes {
-            let variables = &self.kernels[pass.kernel].variables;
-            for &(id, buffer) in &pass.bindings {
-                let variable = &variables[id];
-                let is_view = self.buffers[buffer].declarations.contains(&variable.name);
-                if is_view && views.iter().all(|view| view.name != variable.name) {
-                    views.push(View { name: &variable.name, layout: &variable.layout, buffer });
+            for bound in &pass.resources {
+                let variable = &self.kernels[pass.kernel].variables[bound.variable];
+                let is_declaration = self.buffers[bound.resource].has_declaration(&variable.name);
+                if is_declaration && views.iter().all(|view| view.name != variable.name) {
+                    views.push(BufferView { name: &variable.name, layout: &variable.layout, buffer: bound.resource });
                 }
             }
         }
         views
     }
 
+    /// The debug information of the kernel that a pass runs.
     pub fn debug_info(&self, pass: PassId) -> &DebugInfo {
         &self.kernels[self.passes[pass].kernel]
     }
 
-    /// The length of a variable's open-ended array in a pass.
-    pub fn tail_len(&self, pass: PassId, variable: VariableId) -> u32 {
-        let buffer = self.passes[pass].buffer(variable);
-        buffer.map_or(0, |buffer| self.debug_info(pass).variables[variable].layout.tail_len(self.output(buffer).len()))
+    /// Finds a source file of any kernel by its name.
+    // RENAME source_file
+    pub fn source(&self, name: &str) -> Option<&SourceFile> {
+        self.kernels.iter().flat_map(|debug_info| &debug_info.files).find(|file| file.name == name)
     }
 
+    /// The length of a variable's runtime array in a pass, or 0 if it has none.
+    // RENAME runtime_array_len
+    pub fn tail_len(&self, pass: PassId, variable: VariableId) -> u32 {
+        let Some(buffer) = self.passes[pass].buffer(variable) else { return 0 };
+        let layout = &self.debug_info(pass).variables[variable].layout;
+        layout.tail_len(self.output(buffer).len())
+    }
+
+    /// The number of recorded steps.
     pub fn len(&self) -> usize {
         self.steps.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty()
     }
 
     pub fn last_step(&self) -> Option<StepIndex> {
@@ -185,7 +224,8 @@ impl Trace {
 
     #[inline]
     pub fn step(&self, index: StepIndex) -> Step<'_> {
-        let pass = self.steps.waves[self.steps.wave[index.index()]].pass;
+        let wave = self.steps.wave[index.index()];
+        let pass = self.steps.waves[wave].pass;
         self.steps.get(index, self.debug_info(pass), self.machine.wave_size)
     }
 
@@ -193,20 +233,18 @@ impl Trace {
         (0..self.len()).map(|index| self.step(StepIndex::new(index)))
     }
 
-    /// The byte offset that a lane touches at a step, unless it is off or out of bounds.
-    pub fn address(&self, step: &Step, lane: crate::values::lanes::Lane) -> Option<u32> {
-        step.address(lane, self.tail_len(step.wave.pass, step.site.kind.access()?.variable))
+    /// The byte offset that a lane accesses at a step, unless the lane is inactive or out of bounds.
+    pub fn address(&self, step: &Step, lane: Lane) -> Option<u32> {
+        let access = step.site.kind.access()?;
+        step.address(lane, self.tail_len(step.wave.pass, access.variable))
     }
 
-    pub fn source(&self, name: &str) -> Option<&SourceFile> {
-        self.kernels.iter().flat_map(|debug_info| &debug_info.files).find(|file| file.name == name)
-    }
-
+    /// The findings that are errors.
     pub fn errors(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| finding.severity == Severity::Error)
     }
 
-    /// No expectation failed, and no finding is an error.
+    /// Whether no expectation failed and no finding is an error.
     // RENAME passed
     pub fn is_sound(&self) -> bool {
         self.verdict.outcome != Outcome::Fail && self.errors().next().is_none()

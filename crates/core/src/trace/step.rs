@@ -1,13 +1,17 @@
-//! One step, and the values in it.
+//! A view of one step, which reads its values out of the columns of [`Steps`].
 
+use super::reading::{Base, Reading};
 use super::steps::{StepIndex, Steps, Wave, WaveId};
-use crate::base::named::Named;
+use crate::files::SourceFile;
 use crate::kernel::{Bound, Column, DebugInfo, Role, Shuffle, Site, SiteId, SiteKind, WaveOp};
 use crate::values::lanes::{Lane, LaneMask};
-use crate::values::layout::{Layout, ListKind};
-use crate::values::scalar::Number;
+use crate::values::layout::PlacedScalar;
+use crate::values::scalar::Scalar;
 
-/// One site, run by one wave.
+/// A ballot or a partition mask is a vector of this many words.
+const MASK_WORDS: u32 = 4;
+
+/// One site, run once by one wave.
 #[derive(Clone, Copy)]
 pub struct Step<'t> {
     pub index: StepIndex,
@@ -16,24 +20,53 @@ pub struct Step<'t> {
     pub site: &'t Site,
     pub wave_id: WaveId,
     pub wave: &'t Wave,
+    /// The lanes that ran the site. Only these have values.
     pub active: LaneMask,
     pub wave_size: u32,
     steps: &'t Steps,
 }
 
-/// A scalar of a step.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Reading {
-    /// Where it is not defined, what the engine happened to give.
-    pub number: Number,
-    pub defined: bool,
+/// The recorded words of a step, as a table with a row for each word of the site and a column for each active lane.
+///
+/// A lane's column is its *rank*: the number of active lanes below it.
+#[derive(Clone, Copy)]
+pub(super) struct Rows<'t> {
+    /// The rows one after another, followed by those of later steps.
+    words: &'t [u32],
+    active_lanes: usize,
+}
+
+impl Rows<'_> {
+    #[inline]
+    fn word(self, word: u32, rank: usize) -> u32 {
+        self.words[word as usize * self.active_lanes + rank]
+    }
+
+    /// The bits of the scalar that starts at a word. A 64-bit scalar takes two, with the low one first.
+    #[inline]
+    pub fn bits(self, word: u32, scalar: Scalar, rank: usize) -> u64 {
+        let low = self.word(word, rank);
+        let high = if scalar.words() == 2 { self.word(word + 1, rank) } else { 0 };
+        u64::from(high) << 32 | u64::from(low)
+    }
+}
+
+/// The address that one active lane accesses.
+#[derive(Clone, Copy)]
+pub(super) struct LaneAddress {
+    pub lane: Lane,
+    /// The lane's column in the step's [`Rows`].
+    pub rank: usize,
+    /// The byte offset in the variable.
+    pub offset: u32,
 }
 
 impl Steps {
+    /// The view of a step. `debug_info` must be that of the step's pass.
     #[inline]
     pub fn get<'t>(&'t self, index: StepIndex, debug_info: &'t DebugInfo, wave_size: u32) -> Step<'t> {
-        let (site_id, wave_id, active) =
-            (self.site[index.index()], self.wave[index.index()], self.active[index.index()]);
+        let site_id = self.site[index.index()];
+        let wave_id = self.wave[index.index()];
         Step {
             index,
             debug_info,
@@ -41,7 +74,7 @@ impl Steps {
             site: &debug_info.sites[site_id],
             wave_id,
             wave: &self.waves[wave_id],
-            active,
+            active: self.active[index.index()],
             wave_size,
             steps: self,
         }
@@ -49,177 +82,167 @@ impl Steps {
 }
 
 impl<'t> Step<'t> {
-    /// The lane must be active.
-    pub fn word(&self, word: u32, lane: Lane) -> u32 {
-        self.words()[(word * self.active.count()) as usize + self.active.rank(lane)]
-    }
-
-    /// One word for each active lane.
-    pub fn row(&self, word: u32) -> &'t [u32] {
-        let count = self.active.count() as usize;
-        &self.words()[word as usize * count..][..count]
-    }
-
-    /// Its rows one after another, and whatever follows them.
-    pub(super) fn words(&self) -> &'t [u32] {
-        &self.steps.words[self.steps.start[self.index.index()]..]
-    }
-
-    /// The lanes in which a word is undefined.
-    pub(super) fn undefined(&self, word: u32) -> LaneMask {
-        self.steps
-            .marks(self.index)
-            .iter()
-            .filter(|mark| mark.word == word)
-            .fold(LaneMask::NONE, |all, mark| all | mark.lanes)
-    }
-
+    /// The name of the step's variable, operation or function.
     pub fn name(&self) -> String {
         self.debug_info.site_name(self.site)
     }
 
-    pub fn file(&self) -> &'t crate::files::SourceFile {
+    pub fn file(&self) -> &'t SourceFile {
         &self.debug_info.files[self.site.at.file]
     }
 
-    /// The scalars of a column in one lane, in declaration order. A lane that is off has none.
-    pub fn readings(&self, column: &Column, lane: Lane) -> Vec<Reading> {
-        let (mut readings, marks) = (Vec::new(), self.steps.marks(self.index));
-        if self.active.has(lane) {
-            let (words, count, rank) = (self.words(), self.active.count() as usize, self.active.rank(lane));
-            column.layout.for_each_leaf(0, 0, &mut |(offset, scalar)| {
-                let (word, at) = (column.word + offset / 4, |word: u32| u64::from(words[word as usize * count + rank]));
-                let number = scalar.with(at(word) | if scalar.words() == 2 { at(word + 1) << 32 } else { 0 });
-                let own = word..word + scalar.words();
-                let defined = !marks.iter().any(|mark| own.contains(&mark.word) && mark.lanes.has(lane));
-                readings.push(Reading { number, defined });
-            });
+    #[inline]
+    pub(super) fn rows(&self) -> Rows<'t> {
+        let start = self.steps.start[self.index.index()];
+        Rows { words: &self.steps.words[start..], active_lanes: self.active.count() as usize }
+    }
+
+    /// One of the site's words in one lane, which must be active.
+    pub fn word(&self, word: u32, lane: Lane) -> u32 {
+        self.rows().word(word, self.active.rank(lane))
+    }
+
+    /// One of the site's words in every active lane.
+    pub fn row(&self, word: u32) -> &'t [u32] {
+        let Rows { words, active_lanes } = self.rows();
+        let start = word as usize * active_lanes;
+        &words[start..start + active_lanes]
+    }
+
+    /// The lanes in which the scalar that starts at a word is undefined.
+    pub(super) fn undefined_lanes(&self, word: u32, scalar: Scalar) -> LaneMask {
+        let words = word..word + scalar.words();
+        let mut lanes = LaneMask::NONE;
+        for mark in self.steps.marks(self.index) {
+            if words.contains(&mark.word) {
+                lanes |= mark.lanes;
+            }
         }
+        lanes
+    }
+
+    /// The scalars of a column in one lane, in declaration order. An inactive lane has none.
+    pub fn readings(&self, column: &Column, lane: Lane) -> Vec<Reading> {
+        if !self.active.has(lane) {
+            return Vec::new();
+        }
+        let rows = self.rows();
+        let rank = self.active.rank(lane);
+        let marks = self.steps.marks(self.index);
+
+        let mut readings = Vec::new();
+        column.layout.for_each_scalar(0, &mut |PlacedScalar { offset, scalar }| {
+            let word = column.word + offset / 4;
+            let words = word..word + scalar.words();
+            let is_marked = marks.iter().any(|mark| words.contains(&mark.word) && mark.lanes.has(lane));
+            readings.push(Reading { number: scalar.with(rows.bits(word, scalar, rank)), defined: !is_marked });
+        });
         readings
     }
 
+    /// The scalars of the column that has a role. There are none if the site has no such column.
     pub fn values(&self, role: Role, lane: Lane) -> Vec<Reading> {
-        self.site.column(role).map(|column| self.readings(column, lane)).unwrap_or_default()
+        match self.site.column(role) {
+            Some(column) => self.readings(column, lane),
+            None => Vec::new(),
+        }
     }
 
-    /// The first word of an active lane's argument, or zero if the site has none.
+    /// The first word of an active lane's argument, or 0 if the site has none.
     pub fn argument(&self, lane: Lane) -> u32 {
         self.site.column(Role::Argument).map_or(0, |column| self.word(column.word, lane))
     }
 
-    /// A column of four words, in an active lane.
+    /// Reads a column of an active lane as a lane mask. It is empty unless the column has the size of one.
     pub fn mask(&self, role: Role, lane: Lane) -> LaneMask {
-        let column = self.site.column(role).filter(|column| column.layout.words() == 4);
-        column.map_or(LaneMask::NONE, |column| {
-            LaneMask::from_words((0..4).map(|word| self.word(column.word + word, lane)))
-        })
+        match self.site.column(role) {
+            Some(column) if column.layout.words() == MASK_WORDS => {
+                LaneMask::from_words((0..MASK_WORDS).map(|word| self.word(column.word + word, lane)))
+            }
+            _ => LaneMask::NONE,
+        }
     }
 
     pub fn wave_op(&self) -> Option<WaveOp> {
-        if let SiteKind::Wave(op) = self.site.kind { Some(op) } else { None }
+        match self.site.kind {
+            SiteKind::Wave(op) => Some(op),
+            _ => None,
+        }
     }
 
     pub fn shuffle(&self) -> Option<Shuffle> {
-        if let Some(WaveOp::Shuffle(shuffle)) = self.wave_op() { Some(shuffle) } else { None }
+        match self.site.kind {
+            SiteKind::Wave(WaveOp::Shuffle(shuffle)) => Some(shuffle),
+            _ => None,
+        }
     }
 
-    /// The active lane that an active lane reads in a shuffle.
+    /// The lane that `lane` reads in a shuffle, if both are active.
+    // RENAME source_lane
     pub fn source(&self, lane: Lane) -> Option<Lane> {
-        self.shuffle().filter(|_| self.active.has(lane))?.source(lane, self.argument(lane), self.active, self.wave_size)
+        if !self.active.has(lane) {
+            return None;
+        }
+        self.shuffle()?.source(lane, self.argument(lane), self.active, self.wave_size)
     }
 
     /// The lanes whose operands make up an active lane's result.
     pub fn contributors(&self, lane: Lane) -> LaneMask {
         match self.wave_op() {
-            Some(WaveOp::Shuffle(_)) => self.source(lane).into_iter().collect(),
+            Some(WaveOp::Shuffle(_)) => self.source(lane).map_or(LaneMask::NONE, LaneMask::only),
             Some(op) => {
-                op.contributors(lane, self.mask(Role::Argument, lane), self.active).unwrap_or(LaneMask::only(lane))
+                let partition = self.mask(Role::Argument, lane);
+                op.contributors(lane, partition, self.active).unwrap_or(LaneMask::only(lane))
             }
             None => LaneMask::only(lane),
         }
     }
 
-    /// The byte offset that a lane touches, unless it is off or out of bounds.
-    pub fn address(&self, lane: Lane, tail_len: u32) -> Option<u32> {
-        self.site.kind.access().filter(|_| self.active.has(lane))?.locate(tail_len, |nth| self.word(nth as u32, lane))
+    /// The byte offset that a lane accesses, unless the lane is inactive or out of bounds.
+    pub fn address(&self, lane: Lane, runtime_array_len: u32) -> Option<u32> {
+        if !self.active.has(lane) {
+            return None;
+        }
+        // The run-time indices of an access are the first words of its site.
+        self.site.kind.access()?.locate(runtime_array_len, |nth| self.word(nth as u32, lane))
     }
 
-    /// Calls `visit` with each active lane that is in bounds, its rank among the active ones, and its byte offset.
+    /// Calls `visit` for each active lane whose access is in bounds. This is the inner loop of building the indexes.
     #[inline]
-    pub(super) fn each_address(&self, tail_len: u32, mut visit: impl FnMut(Lane, usize, u32)) {
+    pub(super) fn for_each_address(&self, runtime_array_len: u32, mut visit: impl FnMut(LaneAddress)) {
         let Some(access) = self.site.kind.access() else { return };
-        let (words, count, mut rank) = (self.words(), self.active.count() as usize, 0);
-        for (first, last) in self.active.runs() {
-            for lane in first.0..last.0 + 1 {
+        let rows = self.rows();
+        let mut rank = 0;
+        for lanes in self.active.ranges() {
+            for lane in lanes {
                 let offset = match access.bounds[..] {
+                    // Most accesses have one index, so that case is written out.
                     [Bound { len, stride }] => {
-                        (words[rank] < len.unwrap_or(tail_len)).then(|| access.offset + words[rank] * stride)
+                        let index = rows.word(0, rank);
+                        (index < len.unwrap_or(runtime_array_len)).then(|| access.offset + index * stride)
                     }
-                    _ => access.locate(tail_len, |nth| words[nth * count + rank]),
+                    _ => access.locate(runtime_array_len, |nth| rows.word(nth as u32, rank)),
                 };
                 if let Some(offset) = offset {
-                    visit(Lane(lane), rank, offset);
+                    visit(LaneAddress { lane: Lane::new(lane), rank, offset });
                 }
                 rank += 1;
             }
         }
     }
 
-    /// What an active lane touches, as source code.
+    /// What an active lane accesses, as source code with the lane's own indices: `pairs[3].key`.
     pub fn place(&self, lane: Lane) -> Option<String> {
-        let index = |nth: usize| {
-            self.readings(&self.site.columns[nth], lane)
-                .first()
-                .map(|index| index.text(Base::Decimal))
-                .unwrap_or_default()
-        };
-        Some(self.debug_info.spell(self.site.kind.access().filter(|_| self.active.has(lane))?, index))
-    }
-}
-
-/// How integers are written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Base {
-    #[default]
-    Decimal,
-    Hexadecimal,
-    Binary,
-}
-
-impl Named for Base {
-    const NAMES: &[(Self, &str)] = &[(Self::Decimal, "dec"), (Self::Hexadecimal, "hex"), (Self::Binary, "bin")];
-}
-
-impl Reading {
-    pub fn text(self, base: Base) -> String {
-        match base {
-            _ if !self.defined => "?".into(),
-            _ if self.number.scalar == crate::values::scalar::Scalar::BOOL => self.number.to_string(),
-            Base::Decimal => self.number.to_string(),
-            Base::Hexadecimal => format!("0x{:X}", self.number.bits),
-            Base::Binary => format!("{:b}", self.number.bits),
+        if !self.active.has(lane) {
+            return None;
         }
+        let access = self.site.kind.access()?;
+        Some(self.debug_info.spell(access, |nth| self.index_text(nth, lane)))
     }
-}
 
-/// A whole value: `3`, `(1, 2)` or `{key: 1, value: 2}`.
-pub fn spell(layout: &Layout, readings: &[Reading], base: Base) -> String {
-    let mut readings = readings.iter();
-    layout.nest(&mut |_| readings.next().map(|reading| reading.text(base)).unwrap_or_default(), &|layout, parts| {
-        match layout {
-            Layout::Struct { fields, .. } => {
-                format!(
-                    "{{{}}}",
-                    fields
-                        .iter()
-                        .zip(parts)
-                        .map(|(field, part)| format!("{}: {part}", field.name))
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                )
-            }
-            Layout::List(list) if list.kind == ListKind::Vector => format!("({})", parts.join(", ")),
-            _ => format!("[{}]", parts.join(", ")),
-        }
-    })
+    /// The `nth` run-time index of a lane's access, in decimal.
+    fn index_text(&self, nth: usize, lane: Lane) -> String {
+        let readings = self.readings(&self.site.columns[nth], lane);
+        readings.first().map(|index| index.text(Base::Decimal)).unwrap_or_default()
+    }
 }

@@ -1,192 +1,262 @@
-//! The recorded writes to one region in one pass, arranged so that any page can be had at any step in a short, fixed time.
+//! The recorded writes to one region in one pass, arranged so that memory can be read at any step in a short time.
+//!
+//! The region is divided into pages. Each page has a list of the steps that write it, and a checkpoint of its contents
+//! after every 128 of those. To see a page after 300 of its writes, we copy the second checkpoint, which holds the
+//! first 256, and replay the other 44. The cost is therefore the same anywhere in a trace, however long that is.
 
 use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
-use super::{Region, Step, StepIndex, Trace, WaveId};
-use crate::kernel::{AtomicOp, Role, Site, SiteKind};
+use super::Trace;
+use super::region::Region;
+use super::step::Step;
+use super::steps::{StepIndex, WaveId};
+use super::write_site::{WriteSite, WrittenScalar};
+use crate::kernel::{AtomicOp, Role, SiteKind};
 use crate::scenario::PassId;
 use crate::values::lanes::Lane;
-use crate::values::layout::Leaf;
+use crate::values::layout::PlacedScalar;
 
-/// In bytes.
-pub const PAGE: u32 = 256;
-/// The steps that write a page between two of its checkpoints.
-const SPACING: usize = 128;
+pub(super) const PAGE_BYTES: u32 = 256;
+/// The number of steps that write a page between two of its checkpoints.
+const WRITES_PER_CHECKPOINT: usize = 128;
+/// A wider scalar has its entry in the first cell that it covers.
+const MAX_CELL_BYTES: u32 = 4;
 
+/// The last write to one scalar. Checkpoints hold many of these, so it is kept small.
 #[derive(Clone, Copy, Debug)]
-pub struct Written {
+pub(super) struct Write {
     pub bits: u64,
     pub step: StepIndex,
     pub lane: u8,
     pub defined: bool,
 }
 
-/// An entry for each cell, which is as large as the smallest scalar that is written. Empty until one is.
-pub type Page = Vec<Option<Written>>;
+/// The last write to each cell of a page. A page that nothing ever writes has no entries.
+pub(super) type Page = Vec<Option<Write>>;
 
 #[derive(Debug, Default)]
-struct History {
+struct PageHistory {
+    /// The steps that write the page, in order.
     writes: Vec<StepIndex>,
-    /// The page after each [`SPACING`] of them.
+    /// The page after each [`WRITES_PER_CHECKPOINT`] of them.
     checkpoints: Vec<Page>,
 }
 
+/// The writes to a buffer by all recorded workgroups of a pass, or those to a shared variable by one workgroup.
 #[derive(Debug)]
-pub struct Timeline {
+pub(super) struct Timeline {
     region: Region,
-    /// For each site that writes the region.
-    stores: Vec<Option<Store>>,
-    /// The log of the size of a cell.
-    shift: u32,
-    pages: HashMap<u32, History>,
-}
-
-/// What a site writes.
-#[derive(Debug)]
-struct Store {
-    /// Each scalar's place in the access, and its word in the step if it was recorded.
-    leaves: Vec<(Leaf, Option<u32>)>,
-    /// Of the last scalar.
-    last_offset: u32,
-    tail_len: u32,
-}
-
-impl Store {
-    fn new(trace: &Trace, pass: PassId, region: Region, site: &Site) -> Option<Self> {
-        let access = site.kind.writes().filter(|access| trace.region(pass, access.variable) == Some(region))?;
-        let column = site.column(if matches!(site.kind, SiteKind::Atomic(..)) { Role::Operand } else { Role::Value });
-        let words = column.iter().flat_map(|column| {
-            column.layout.leaves(0).into_iter().map(|(offset, scalar)| (column.word + offset / 4, scalar.words()))
-        });
-        let (leaves, mut words) = (access.layout.leaves(0), words.fuse());
-        let recorded =
-            |leaf: Leaf| (leaf, words.next().filter(|(_, count)| *count == leaf.1.words()).map(|(word, _)| word));
-        Some(Self {
-            last_offset: leaves.iter().map(|(offset, _)| *offset).max()?,
-            leaves: leaves.into_iter().map(recorded).collect(),
-            tail_len: trace.tail_len(pass, access.variable),
-        })
-    }
-
-    /// The numbers of the pages that a step writes, in order.
-    fn pages(&self, step: &Step, pages: &mut Vec<u32>) {
-        pages.clear();
-        step.each_address(self.tail_len, |_, _, base| {
-            let (first, last) = (base / PAGE, (base + self.last_offset) / PAGE);
-            if first != last || pages.last() != Some(&first) {
-                pages.extend(first..=last);
-            }
-        });
-        pages.sort_unstable();
-        pages.dedup();
-    }
+    /// For each site of the kernel, what it writes to the region, if anything.
+    sites: Vec<Option<WriteSite>>,
+    /// A cell has `1 << cell_shift` bytes, which is the size of the smallest scalar that is written.
+    cell_shift: u32,
+    /// The pages that are written, by number.
+    pages: HashMap<u32, PageHistory>,
 }
 
 impl Timeline {
-    /// Of a shared variable, it holds the writes of `wave`'s workgroup.
-    pub fn new(trace: &Trace, region: Region, wave: WaveId) -> Self {
-        let own = &trace.steps.waves[wave];
-        let stores: Vec<_> =
-            trace.debug_info(own.pass).sites.iter().map(|site| Store::new(trace, own.pass, region, site)).collect();
-        let sizes = stores.iter().flatten().flat_map(|store| &store.leaves).map(|((_, scalar), _)| scalar.bytes());
-        let (shift, steps) = match (sizes.min(), region) {
-            (None, _) => (0, 0..0),
-            (Some(size), Region::Buffer(_)) => (size.min(4).ilog2(), trace.pass_steps(own.pass)),
-            (Some(size), Region::Shared(_)) => (size.min(4).ilog2(), trace.workgroup_steps(wave)),
+    /// Builds the timeline of a region as a wave sees it.
+    fn new(trace: &Trace, region: Region, wave: WaveId) -> Self {
+        let pass = trace.steps.waves[wave].pass;
+        let all_sites = &trace.debug_info(pass).sites;
+        let sites: Vec<_> = all_sites.iter().map(|site| WriteSite::new(trace, pass, region, site)).collect();
+        let mut timeline = Self { region, sites, cell_shift: 0, pages: HashMap::new() };
+
+        let written_scalars = timeline.sites.iter().flatten().flat_map(|site| &site.scalars);
+        let Some(smallest) = written_scalars.map(|written| written.scalar.bytes()).min() else {
+            // The kernel only reads the region.
+            return timeline;
         };
-        let mut timeline = Self { region, stores, shift, pages: HashMap::new() };
-        let writes = steps.filter_map(|index| {
-            let store = timeline.stores.get(trace.steps.site[index].index())?.as_ref()?;
-            let step = trace.step(StepIndex::new(index));
-            (matches!(region, Region::Buffer(_)) || step.wave.with_workgroup(own)).then_some((store, step))
-        });
-        let (mut histories, mut pages) = (HashMap::<u32, History>::new(), Vec::new());
-        for (store, step) in writes {
-            store.pages(&step, &mut pages);
-            pages.iter().for_each(|&number| histories.entry(number).or_default().writes.push(step.index));
-        }
-        histories.par_iter_mut().for_each(|(&number, history)| {
-            let mut page = Page::new();
-            for stretch in history.writes.chunks_exact(SPACING) {
-                timeline.replay(trace, stretch, number, &mut page);
-                history.checkpoints.push(page.clone());
-            }
-            history.writes.shrink_to_fit();
-        });
-        timeline.pages = histories;
+        timeline.cell_shift = smallest.min(MAX_CELL_BYTES).ilog2();
+
+        let mut pages = timeline.list_writes(trace, wave);
+        pages.par_iter_mut().for_each(|(&number, history)| timeline.add_checkpoints(trace, number, history));
+        timeline.pages = pages;
         timeline
     }
 
-    /// A page once the steps before `before` are done.
+    /// For each page, lists the steps that write it as `wave` sees it.
+    fn list_writes(&self, trace: &Trace, wave: WaveId) -> HashMap<u32, PageHistory> {
+        let viewer = &trace.steps.waves[wave];
+        let is_shared = matches!(self.region, Region::Shared(_));
+        let steps = if is_shared { trace.workgroup_steps(wave) } else { trace.pass_steps(viewer.pass) };
+
+        let mut pages: HashMap<u32, PageHistory> = HashMap::new();
+        let mut numbers = Vec::new();
+        for index in steps {
+            let Some(Some(site)) = self.sites.get(trace.steps.site[index].index()) else { continue };
+            let step = trace.step(StepIndex::new(index));
+            if is_shared && !step.wave.with_workgroup(viewer) {
+                continue;
+            }
+            find_written_pages(site, &step, &mut numbers);
+            for &number in &numbers {
+                pages.entry(number).or_default().writes.push(step.index);
+            }
+        }
+        pages
+    }
+
+    fn add_checkpoints(&self, trace: &Trace, number: u32, history: &mut PageHistory) {
+        let mut page = Page::new();
+        for writes in history.writes.chunks_exact(WRITES_PER_CHECKPOINT) {
+            self.replay(trace, writes, number, &mut page);
+            history.checkpoints.push(page.clone());
+        }
+        history.writes.shrink_to_fit();
+    }
+
+    /// Rebuilds a page as it is once the steps before `before` are done.
     pub fn page(&self, trace: &Trace, number: u32, before: StepIndex) -> Page {
-        let Some(History { writes, checkpoints }) = self.pages.get(&number) else { return Page::new() };
-        let done = writes.partition_point(|&write| write < before);
-        let mut page = checkpoints[..done / SPACING].last().cloned().unwrap_or_default();
-        self.replay(trace, &writes[done - done % SPACING..done], number, &mut page);
+        let Some(history) = self.pages.get(&number) else { return Page::new() };
+        let done = history.writes.partition_point(|&write| write < before);
+        let checkpoints_passed = done / WRITES_PER_CHECKPOINT;
+
+        let mut page = history.checkpoints[..checkpoints_passed].last().cloned().unwrap_or_default();
+        let since_checkpoint = &history.writes[checkpoints_passed * WRITES_PER_CHECKPOINT..done];
+        self.replay(trace, since_checkpoint, number, &mut page);
         page
     }
 
-    pub fn written(&self, page: &Page, offset: u32) -> Option<Written> {
-        *page.get(self.cell(offset)).filter(|_| offset.trailing_zeros() >= self.shift)?
+    /// The last write of a scalar that starts at a byte offset. `page` must be the one that has the offset.
+    pub fn write_at(&self, page: &Page, offset: u32) -> Option<Write> {
+        if !offset.is_multiple_of(1 << self.cell_shift) {
+            return None;
+        }
+        *page.get(self.cell(offset))?
     }
 
+    /// The index in its page of the cell that has a byte offset.
     fn cell(&self, offset: u32) -> usize {
-        ((offset % PAGE) >> self.shift) as usize
+        ((offset % PAGE_BYTES) >> self.cell_shift) as usize
     }
 
+    /// Applies steps to the page that has this number.
     fn replay(&self, trace: &Trace, writes: &[StepIndex], number: u32, page: &mut Page) {
-        page.resize((PAGE >> self.shift) as usize, None);
-        for step in writes.iter().map(|&index| trace.step(index)) {
-            let Some(store) = &self.stores[step.site_id.index()] else { continue };
-            let (words, count) = (step.words(), step.active.count() as usize);
-            for &((within, scalar), word) in &store.leaves {
-                let undefined =
-                    word.map_or(step.active, |word| step.undefined(word) | step.undefined(word + scalar.words() - 1));
-                step.each_address(store.tail_len, |lane, rank, base| {
-                    let offset = base + within;
-                    if offset / PAGE != number {
+        page.resize((PAGE_BYTES >> self.cell_shift) as usize, None);
+        for &index in writes {
+            let step = trace.step(index);
+            let Some(site) = &self.sites[step.site_id.index()] else { continue };
+            let rows = step.rows();
+
+            for &WrittenScalar { scalar, offset: distance, word } in &site.scalars {
+                // A value that was not recorded is shown as undefined.
+                let undefined = word.map_or(step.active, |word| step.undefined_lanes(word, scalar));
+                step.for_each_address(site.runtime_array_len, |address| {
+                    let offset = address.offset + distance;
+                    if offset / PAGE_BYTES != number {
                         return;
                     }
-                    let at = |word: u32| u64::from(words[word as usize * count + rank]);
-                    let bits = word.map_or(0, |word| at(word) | if scalar.bits == 64 { at(word + 1) << 32 } else { 0 });
-                    let defined = undefined.is_empty() || !undefined.has(lane);
-                    let (new, cell) =
-                        (Written { bits, step: step.index, lane: lane.0 as u8, defined }, &mut page[self.cell(offset)]);
+                    let write = Write {
+                        bits: word.map_or(0, |word| rows.bits(word, scalar, address.rank)),
+                        step: index,
+                        lane: address.lane.index() as u8,
+                        defined: undefined.is_empty() || !undefined.has(address.lane),
+                    };
+                    let cell = &mut page[self.cell(offset)];
                     *cell = match step.site.kind {
                         SiteKind::Atomic(atomic, _) => {
-                            self.atomic(trace, &step, atomic.op, (offset, scalar), *cell, new)
+                            self.apply_atomic(trace, &step, atomic.op, PlacedScalar { offset, scalar }, *cell, write)
                         }
-                        _ => Some(new),
+                        _ => Some(write),
                     };
                 });
             }
         }
     }
 
-    /// An atomic is applied to what the steps before it left, since the order among waves is ours, not the device's.
-    fn atomic(
+    /// What a cell holds after one lane's atomic operation, given the `previous` write to it.
+    ///
+    /// The operation is applied to what the earlier steps left, and not to the value that the device returned. The
+    /// trace puts waves in an order of its own, so the returned values need not follow each other in it.
+    fn apply_atomic(
         &self,
         trace: &Trace,
         step: &Step,
         op: AtomicOp,
-        (offset, scalar): Leaf,
-        old: Option<Written>,
-        operand: Written,
-    ) -> Option<Written> {
-        let recorded = |role| step.values(role, Lane(operand.lane.into())).first().map(|reading| reading.number.bits);
+        target: PlacedScalar,
+        previous: Option<Write>,
+        operand: Write,
+    ) -> Option<Write> {
         match op {
-            // Whether an exchange took place is known from what the device returned.
-            AtomicOp::CompareExchange if recorded(Role::Value) != recorded(Role::Argument) => old,
-            AtomicOp::CompareExchange | AtomicOp::Exchange | AtomicOp::Store => Some(operand),
-            _ => {
-                let found =
-                    || trace.found(self.region, step.wave.pass, offset, scalar).map(|found| (found.number.bits, true));
-                let (bits, defined) = old.map(|old| (old.bits, old.defined)).or_else(found).unwrap_or((0, false));
-                let bits = scalar.with(op.apply(scalar, bits, operand.bits, 0)).bits;
-                Some(Written { bits, defined: defined && operand.defined, ..operand })
-            }
+            AtomicOp::CompareExchange if !did_exchange(step, Lane(operand.lane.into())) => return previous,
+            AtomicOp::CompareExchange | AtomicOp::Exchange | AtomicOp::Store => return Some(operand),
+            _ => {}
         }
+
+        let PlacedScalar { offset, scalar } = target;
+        let mut old_bits = 0;
+        let mut old_defined = false;
+        if let Some(previous) = previous {
+            old_bits = previous.bits;
+            old_defined = previous.defined;
+        } else if let Some(initial) = trace.initial_value(self.region, step.wave.pass, offset, scalar) {
+            old_bits = initial.number.bits;
+            old_defined = initial.defined;
+        }
+        let result = scalar.with(op.apply(scalar, old_bits, operand.bits, 0));
+        Some(Write { bits: result.bits, defined: old_defined && operand.defined, ..operand })
+    }
+}
+
+/// A compare-exchange took place if the value that it returned is the one that it was to compare with.
+fn did_exchange(step: &Step, lane: Lane) -> bool {
+    let bits_of = |role| step.values(role, lane).first().map(|reading| reading.number.bits);
+    bits_of(Role::Value) == bits_of(Role::Argument)
+}
+
+/// Sets `numbers` to the pages that a step writes, in order. The vector is reused to save an allocation at each step.
+fn find_written_pages(site: &WriteSite, step: &Step, numbers: &mut Vec<u32>) {
+    numbers.clear();
+    step.for_each_address(site.runtime_array_len, |address| {
+        let first = address.offset / PAGE_BYTES;
+        let last = (address.offset + site.last_offset) / PAGE_BYTES;
+        // Neighbouring lanes mostly write the same page, so this leaves little to sort.
+        if first != last || numbers.last() != Some(&first) {
+            numbers.extend(first..=last);
+        }
+    });
+    numbers.sort_unstable();
+    numbers.dedup();
+}
+
+/// Names a timeline.
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct TimelineKey {
+    region: Region,
+    pass: PassId,
+    /// This is `None` for a buffer, which all workgroups share.
+    workgroup: Option<u32>,
+}
+
+/// The timelines of a trace that have been built so far.
+#[derive(Debug, Default)]
+pub(super) struct TimelineCache {
+    built: Mutex<HashMap<TimelineKey, Arc<Timeline>>>,
+}
+
+impl TimelineCache {
+    /// The timeline of a region as a wave sees it, which is built on first use.
+    pub fn get(&self, trace: &Trace, region: Region, wave: WaveId) -> Arc<Timeline> {
+        let viewer = &trace.steps.waves[wave];
+        let workgroup = match region {
+            Region::Buffer(_) => None,
+            Region::Shared(_) => Some(viewer.workgroup),
+        };
+        let key = TimelineKey { region, pass: viewer.pass, workgroup };
+        if let Some(timeline) = self.lock().get(&key) {
+            return timeline.clone();
+        }
+
+        // The lock is not held meanwhile, so that several timelines can be built at once.
+        let timeline = Arc::new(Timeline::new(trace, region, wave));
+        self.lock().entry(key).or_insert(timeline).clone()
+    }
+
+    fn lock(&self) -> MutexGuard<'_, HashMap<TimelineKey, Arc<Timeline>>> {
+        self.built.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -11,9 +11,10 @@ use std::io::{self, BufRead, Read, Write};
 
 use self::convert::{load_all, store_all};
 use self::sections::{SectionReader, write_section, write_words};
-use super::sound;
+use super::validate::validate;
 use crate::kernel::SiteId;
 use crate::scenario::PassId;
+use crate::trace::history::{BufferHistory, Snapshot};
 use crate::trace::{Mark, StepIndex, Steps, Trace, WaveId};
 use crate::values::lanes::LaneMask;
 
@@ -29,9 +30,9 @@ pub fn write(trace: &Trace, out: &mut dyn Write) -> io::Result<()> {
     write_section(&mut encoder, &description)?;
     write_steps(&mut encoder, &trace.steps)?;
     for history in &trace.history {
-        write_words(&mut encoder, history.iter().map(|(pass, _)| pass.0))?;
-        for (_, contents) in history {
-            write_section(&mut encoder, contents)?;
+        write_words(&mut encoder, history.snapshots.iter().map(|snapshot| snapshot.pass.0))?;
+        for snapshot in &history.snapshots {
+            write_section(&mut encoder, &snapshot.bytes)?;
         }
     }
     encoder.finish()?;
@@ -46,19 +47,19 @@ pub fn read(input: impl BufRead, max_bytes: u64) -> io::Result<Trace> {
     let mut trace = Trace::from(description);
     trace.steps = read_steps(&mut sections)?;
     for _ in 0..trace.buffers.len() {
-        let mut history = Vec::new();
+        let mut history = BufferHistory::default();
         for pass in sections.read::<u32>()? {
-            let contents = sections.read::<u8>()?;
-            history.push((PassId(pass), contents));
+            let bytes = sections.read::<u8>()?;
+            history.snapshots.push(Snapshot { pass: PassId(pass), bytes });
         }
         trace.history.push(history);
     }
     sections.finish()?;
 
-    let Some(starts) = sound::check(&trace) else {
+    if let Err(broken) = validate(&mut trace) {
+        log::warn!("the trace breaks the rule that {}", broken.rule);
         return Err(io::Error::other("its parts do not fit together"));
-    };
-    trace.steps.start = starts;
+    }
     Ok(trace)
 }
 

@@ -7,7 +7,7 @@ use super::scenario::store_buffer;
 use super::types::Layouts;
 use super::{load_all, store_all, stored};
 use crate::scenario::PassId;
-use crate::trace::memory::Timelines;
+use crate::trace::timeline::TimelineCache;
 use crate::trace::{EngineKind, Machine, Steps, Trace, Wave};
 use crate::values::lanes::LaneMask;
 
@@ -29,7 +29,7 @@ impl From<&Trace> for stored::Trace {
             verdict: stored::Verdict::from(&trace.verdict),
             findings: store_all(&trace.findings),
             cut: trace.cut.clone(),
-            stand_in_reasons: trace.stand_in_reasons.clone(),
+            stand_in_reasons: trace.fallback_reasons.clone(),
         }
     }
 }
@@ -46,11 +46,11 @@ impl From<stored::Trace> for Trace {
             verdict: trace.verdict.into(),
             findings: load_all(trace.findings),
             cut: trace.cut,
-            stand_in_reasons: trace.stand_in_reasons,
+            fallback_reasons: trace.stand_in_reasons,
             steps: Steps::default(),
             history: Vec::new(),
-            paths: OnceLock::new(),
-            timelines: Timelines::default(),
+            step_lists: OnceLock::new(),
+            timelines: TimelineCache::default(),
         }
     }
 }

@@ -1,0 +1,75 @@
+//! Validates what a saved trace keeps of its scenario and its results: buffers, passes, verdict and findings.
+
+use super::rule::{BrokenRule, Validity, require};
+use super::types::{OFFSET_LIMIT, is_valid_scalar, validate_layout};
+use crate::base::limits;
+use crate::scenario::{Pass, Radix, Resource, ResourceId, Shift};
+use crate::trace::Trace;
+use crate::trace::history::BufferHistory;
+
+/// The widest digit of a radix sort that the figures can draw.
+const MAX_DIGIT_BITS: u32 = 8;
+
+pub fn validate_scenario(trace: &Trace) -> Validity {
+    for (resource, history) in trace.buffers.iter().zip(&trace.history) {
+        validate_buffer(resource, history)?;
+    }
+    require(!trace.passes.is_empty(), "a trace has a pass")?;
+    for pass in &trace.passes {
+        validate_pass(trace, pass)?;
+    }
+    if let Some(radix) = &trace.about.radix {
+        validate_radix(trace, radix)?;
+    }
+
+    for mismatch in &trace.verdict.mismatches {
+        validate_resource_id(trace, mismatch.buffer)?;
+    }
+    for witness in trace.findings.iter().flat_map(|finding| &finding.witnesses) {
+        if let Some(moment) = witness.moment {
+            require(moment.pass < trace.end(), "a finding's pass exists")?;
+        }
+    }
+    Ok(())
+}
+
+fn validate_resource_id(trace: &Trace, id: ResourceId) -> Validity {
+    require(id.index() < trace.buffers.len(), "a resource exists")
+}
+
+fn validate_buffer(resource: &Resource, history: &BufferHistory) -> Validity {
+    validate_layout(&resource.layout)?;
+    let Some(first) = history.snapshots.first() else {
+        return Err(BrokenRule { rule: "a buffer has contents" });
+    };
+    let size = first.bytes.len();
+    require(resource.layout.size() <= size as u64, "a buffer is large enough for its type")?;
+    require(history.snapshots.iter().all(|snapshot| snapshot.bytes.len() == size), "a buffer keeps its size")
+}
+
+fn validate_pass(trace: &Trace, pass: &Pass) -> Validity {
+    let [x, y, z] = pass.workgroups.map(u64::from);
+    let workgroups = x.saturating_mul(y).saturating_mul(z);
+    require((1..=limits::WORKGROUPS).contains(&workgroups), "a dispatch's size is in range")?;
+    require(pass.kernel < trace.kernels.len(), "a pass's kernel exists")?;
+
+    let variables = &trace.kernels[pass.kernel].variables;
+    for bound in &pass.resources {
+        require(bound.variable.index() < variables.len(), "a bound variable exists")?;
+        validate_resource_id(trace, bound.resource)?;
+    }
+    Ok(())
+}
+
+fn validate_radix(trace: &Trace, radix: &Radix) -> Validity {
+    if let Shift::Field { buffer, scalar, .. } = radix.shift {
+        validate_resource_id(trace, buffer)?;
+        require(is_valid_scalar(scalar), "a sort's shift has a known width")?;
+    }
+    for &keys in &radix.keys {
+        validate_resource_id(trace, keys)?;
+    }
+    require(is_valid_scalar(radix.key), "a sort's key has a known width")?;
+    require(radix.key_offset < OFFSET_LIMIT, "a key's offset is in range")?;
+    require((1..=MAX_DIGIT_BITS).contains(&radix.bits), "a digit's width is in range")
+}

@@ -1,0 +1,39 @@
+//! The contents of a buffer between passes.
+//!
+//! Steps record the writes of only some workgroups, so they cannot give a whole buffer. These snapshots can.
+
+use crate::scenario::PassId;
+
+/// What a buffer holds at the start of a pass, and of every later pass up to the next snapshot.
+#[derive(Clone, Debug)]
+pub(super) struct Snapshot {
+    pub pass: PassId,
+    pub bytes: Vec<u8>,
+}
+
+/// The snapshots of one buffer, in order of pass. The end of the run counts as one more pass.
+#[derive(Clone, Debug, Default)]
+pub(super) struct BufferHistory {
+    pub snapshots: Vec<Snapshot>,
+}
+
+impl BufferHistory {
+    /// Takes a snapshot unless the buffer is unchanged, and returns the number of bytes that were stored.
+    pub fn record(&mut self, pass: PassId, bytes: &[u8]) -> u64 {
+        if self.snapshots.last().is_some_and(|last| last.bytes == bytes) {
+            return 0;
+        }
+        self.snapshots.push(Snapshot { pass, bytes: bytes.to_vec() });
+        bytes.len() as u64
+    }
+
+    /// The contents at the start of a pass. A run that records no steps has only its last snapshot, which then
+    /// answers for every pass.
+    pub fn at_start_of(&self, pass: PassId) -> &[u8] {
+        let taken = self.snapshots.partition_point(|snapshot| snapshot.pass <= pass);
+        match self.snapshots.get(taken.saturating_sub(1)) {
+            Some(snapshot) => &snapshot.bytes,
+            None => &[],
+        }
+    }
+}
