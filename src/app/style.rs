@@ -82,9 +82,8 @@ pub fn install(ctx: &egui::Context) {
 
 /// Four lanes, and a shuffle between two rows of them.
 pub fn icon() -> egui::IconData {
-    let tree =
-        resvg::usvg::Tree::from_str(include_str!("../../assets/icon.svg"), &Default::default(), &Default::default())
-            .expect("the icon is valid SVG");
+    let tree = resvg::usvg::Tree::from_str(include_str!("../../assets/icon.svg"), &Default::default())
+        .expect("the icon is valid SVG");
     let mut pixmap = resvg::tiny_skia::Pixmap::new(128, 128).expect("the size is not zero");
     resvg::render(&tree, Default::default(), &mut pixmap.as_mut());
     egui::IconData { width: 128, height: 128, rgba: pixmap.take_demultiplied() }

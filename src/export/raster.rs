@@ -1,7 +1,7 @@
 //! PNG and GIF, drawn on the CPU with our own fonts and no others.
 
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use rayon::prelude::*;
 use resvg::tiny_skia::{Pixmap, Transform};
@@ -15,12 +15,12 @@ use lanescope_core::figure::Figure;
 
 const MAX_PIXELS: f32 = 200e6;
 
-static FONTS: LazyLock<usvg::FontdbResolver> = LazyLock::new(|| {
-    usvg::FontdbResolver::new(|| {
-        let mut database = usvg::fontdb::Database::new();
-        [fonts::SANS, fonts::BOLD, fonts::MONO].into_iter().for_each(|font| database.load_font_data(font.into()));
-        database
-    })
+static FONTS: LazyLock<Arc<usvg::fontdb::Database>> = LazyLock::new(|| {
+    let mut database = usvg::fontdb::Database::new();
+    for font in [fonts::SANS, fonts::BOLD, fonts::MONO] {
+        database.load_font_data(font.into());
+    }
+    Arc::new(database)
 });
 
 pub fn pixels(figure: &Figure, scale: f32) -> Result<Pixmap> {
@@ -33,8 +33,8 @@ pub fn pixels(figure: &Figure, scale: f32) -> Result<Pixmap> {
         .then(|| Pixmap::new(width as u32, height as u32))
         .flatten()
         .ok_or_else(too_large)?;
-    let resolvers = usvg::Resolvers { font: &*FONTS, ..Default::default() };
-    let tree = usvg::Tree::from_str(&svg::document(figure, scale, false), &usvg::Options::default(), &resolvers)
+    let options = usvg::Options { fontdb: FONTS.clone(), ..Default::default() };
+    let tree = usvg::Tree::from_str(&svg::document(figure, scale, false), &options)
         .map_err(|cause| Error::new(format!("cannot draw the picture: {cause}")))?;
     resvg::render(&tree, Transform::identity(), &mut pixmap.as_mut());
     Ok(pixmap)

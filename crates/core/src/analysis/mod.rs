@@ -21,6 +21,7 @@ mod observer;
 mod origins;
 mod races;
 
+pub use crate::debugger::{Expression, Value};
 pub use capture::{CaptureEnd, Outputs, compare_builds, replay_capture};
 pub use checks::{BudgetSource, StepLimit};
 pub(crate) use checks::{Checks, WorkgroupChecks};
@@ -36,4 +37,3 @@ pub use origins::{
     Input, Origins, Spot, Tracer, operand_source, origins, origins_of_scalar, writer_of, written_before,
 };
 pub(crate) use races::Ownership;
-pub use crate::debugger::{Expression, Value};
