@@ -31,7 +31,7 @@ pub fn execute(engine: &mut dyn Engine, scenario: &Scenario, options: &Options, 
         let mut recorded = if trace.cut.is_some() { 0..0 } else { options.recorded.of(pass) };
         if trace.cut.is_none() && options.recorded != Recorded::NONE {
             // The first contents are within the limit on buffers.
-            remembered += trace.remember(PassId::new(index), &contents) * u64::from(index > 0);
+            remembered += trace.snapshot_buffers(PassId::new(index), &contents) * u64::from(index > 0);
         }
         let room = limits.trace_bytes.saturating_sub(trace.steps.bytes() + remembered);
         let full = room == 0 && !std::mem::take(&mut recorded).is_empty();
