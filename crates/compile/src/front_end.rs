@@ -4,7 +4,7 @@ use std::path::Path;
 
 use lanescope_core::base::error::{Error, ErrorKind, Result};
 use lanescope_core::files::{FilePath, Files, SourceFile};
-use lanescope_core::kernel::{self, Kernel, Rules};
+use lanescope_core::kernel::{self, Kernel, Rules, TexelWidth};
 use lanescope_core::shader::{Context, Request};
 use serde::{Deserialize, Serialize};
 
@@ -48,8 +48,8 @@ pub struct Module {
     /// The file name that the module's debug information gives the shader. It may be that of a temporary copy.
     pub main_name: String,
     pub included: Vec<FilePath>,
-    /// The number of components in an element of each typed buffer, by the buffer's name.
-    pub texel_widths: Vec<(String, u32)>,
+    /// The number of components in an element of each typed buffer.
+    pub texel_widths: Vec<TexelWidth>,
 }
 
 /// The ways in which a language's modules are to be read differently from plain SPIR-V.

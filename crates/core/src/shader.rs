@@ -7,7 +7,7 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::Limits;
 use crate::base::progress::Progress;
 use crate::files::{FilePath, Files};
-use crate::kernel::Kernel;
+use crate::kernel::{ConstantValue, Kernel};
 
 /// Turns a shader into a kernel.
 pub trait Compile {
@@ -59,8 +59,8 @@ pub struct Request {
     pub defines: Vec<Define>,
     /// The folders in which included files are looked for, after the shader's own.
     pub includes: Vec<PathBuf>,
-    /// Specialization constants or overrides. Each is a name or a number, and the text of its value.
-    pub constants: Vec<(String, String)>,
+    /// The values of specialization constants or overrides.
+    pub constants: Vec<ConstantValue>,
     /// Whether `slangc` is given `-allow-glsl`, as some of Slang's own tests ask.
     pub allow_glsl: bool,
 }

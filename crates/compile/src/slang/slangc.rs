@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use lanescope_core::base::error::{Error, Result};
 use lanescope_core::files::SourceFile;
+use lanescope_core::kernel::TexelWidth;
 use regex::Regex;
 use serde_json::Value;
 
@@ -63,14 +64,14 @@ fn explain(failure: &Failure, slangc: &Invocation) -> Error {
 /// The number of components in an element of each typed buffer.
 ///
 /// The SPIR-V does not tell `RWBuffer<float2>` from `RWBuffer<float4>`, but the reflection does.
-fn texel_widths(reflection: &Value) -> Vec<(String, u32)> {
+fn texel_widths(reflection: &Value) -> Vec<TexelWidth> {
     let mut widths = Vec::new();
     for parameter in reflection["parameters"].as_array().into_iter().flatten() {
         if parameter["type"]["baseShape"] == "textureBuffer"
             && let Some(name) = parameter["name"].as_str()
         {
             let components = parameter["type"]["resultType"]["elementCount"].as_u64().unwrap_or(1);
-            widths.push((name.into(), components.clamp(1, 4) as u32));
+            widths.push(TexelWidth { buffer: name.into(), components: components.clamp(1, 4) as u32 });
         }
     }
     widths

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use lanescope_core::base::error::{Error, Result};
 use lanescope_core::files::SourceFile;
+use lanescope_core::kernel::ConstantValue;
 use lanescope_core::shader::Request;
 use lanescope_core::values::scalar::{Number, Scalar, ScalarKind};
 use naga::back::PipelineConstants;
@@ -45,7 +46,7 @@ impl Overrides {
     pub fn of(module: &Module, request: &Request) -> Result<Self> {
         let mut overrides = Self::default();
         let mut by_key: HashMap<String, Assignment> = HashMap::new();
-        for (name, text) in &request.constants {
+        for ConstantValue { key: name, text } in &request.constants {
             let Some(assignment) = parse_assignment(module, name, text)? else { continue };
             if let Some(earlier) = by_key.insert(assignment.key.clone(), assignment.clone())
                 && earlier.name != assignment.name

@@ -1,21 +1,20 @@
 //! Describes the author's WGSL so that wgpu can compile it directly, with none of this front end's changes.
 
+use lanescope_core::base::error::Result;
+use lanescope_core::files::SourceFile;
+use lanescope_core::kernel::{BindingKind, Descriptor, Original, WgslBinding, WgslModule};
 use naga::back::PipelineConstants;
 use naga::{AddressSpace, StorageAccess};
 
 use super::parse::{parse_as_wgpu_does, validate};
 use super::text;
-use lanescope_core::base::error::Result;
-use lanescope_core::files::SourceFile;
-use lanescope_core::kernel::{BindingKind, Descriptor, Original, WgslBinding, WgslModule};
 
 /// The result is [`Original::Unusable`] if wgpu would refuse the text.
 pub fn describe(source: &SourceFile, entry: &str, overrides: &PipelineConstants) -> Original {
     let text = text::without_implied_extensions(&source.text);
     match bindings(&text, source, entry) {
         Ok(bindings) => {
-            let mut overrides: Vec<(String, f64)> = overrides.clone().into_iter().collect();
-            overrides.sort_by(|(a, _), (b, _)| a.cmp(b));
+            let overrides = overrides.clone().into_iter().collect();
             Original::Wgsl(WgslModule { text, entry: entry.into(), overrides, bindings })
         }
         Err(error) => {

@@ -66,7 +66,7 @@ pub struct Kernel {
     /// The keys under which specialization constants were given a value. A key is a name or a `SpecId`.
     // RENAME specialized_keys
     pub specialized: Vec<String>,
-    /// The same as `spec_constants`.
+    // REMOVE
     pub specialization: Vec<(u32, Number)>,
     /// The specialization constants that were given a value, in the order of their ids.
     pub spec_constants: Vec<SpecConstant>,

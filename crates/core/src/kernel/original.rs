@@ -3,6 +3,8 @@
 //! A device runs this to get the output that is judged. It shares nothing with the code that the engines run, so a
 //! difference between the two shows that Lanescope has misread the kernel.
 
+use std::collections::BTreeMap;
+
 use rspirv::spirv::Word;
 use serde::{Deserialize, Serialize};
 
@@ -37,7 +39,7 @@ pub struct WgslModule {
     pub text: String,
     pub entry: String,
     /// The values of its `override` declarations, by name or id.
-    pub overrides: Vec<(String, f64)>,
+    pub overrides: BTreeMap<String, f64>,
     pub bindings: Vec<WgslBinding>,
 }
 

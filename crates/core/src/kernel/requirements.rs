@@ -83,7 +83,7 @@ impl FloatRule {
         }
     }
 
-    /// The same as [`Self::execution_mode`] and [`Self::capability`].
+    // REMOVE
     pub fn in_spirv(self) -> (ExecutionMode, Capability) {
         (self.execution_mode(), self.capability())
     }
@@ -116,7 +116,7 @@ impl Quads {
         }
     }
 
-    /// The same as [`Self::execution_mode`] and [`Self::capability`].
+    // REMOVE
     pub fn in_spirv(self) -> (ExecutionMode, Capability) {
         (self.execution_mode(), self.capability())
     }

@@ -107,7 +107,7 @@ impl LaneMask {
         })
     }
 
-    // OLD FORM: it goes once it has no caller.
+    // REMOVE
     pub fn runs(self) -> impl Iterator<Item = (Lane, Lane)> {
         self.ranges().map(|range| (Lane::new(range.start), Lane::new(range.end - 1)))
     }

@@ -401,7 +401,7 @@ impl fmt::Display for Layout {
     }
 }
 
-// OLD FORMS: each goes once it has no caller.
+// REMOVE with all that follows
 pub type Leaf = (u32, Scalar);
 
 impl Layout {

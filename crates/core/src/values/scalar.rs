@@ -88,7 +88,7 @@ impl Scalar {
         }
     }
 
-    // OLD FORM: it goes once it has no caller.
+    // REMOVE
     pub fn range(self) -> (i128, i128) {
         (self.min_value(), self.max_value())
     }

@@ -76,7 +76,7 @@ impl DebugInfo {
         (0..self.loops.len()).map(LoopId::new).filter(move |&id| self.loops[id].sites.contains(&site))
     }
 
-    /// The same as [`Self::enclosing_loops`].
+    // REMOVE
     pub fn loops_around(&self, site: SiteId) -> impl Iterator<Item = (usize, &Loop)> {
         self.enclosing_loops(site).map(|id| (id.index(), &self.loops[id]))
     }

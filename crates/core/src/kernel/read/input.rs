@@ -1,5 +1,7 @@
 //! What the reader is given: a module, and what its compiler and the user know beyond it.
 
+use serde::{Deserialize, Serialize};
+
 use crate::files::SourceFile;
 use crate::kernel::Rules;
 
@@ -21,26 +23,26 @@ pub struct Input<'a> {
     /// site.
     pub repeats_initializers: bool,
     /// The values that the user gave to specialization constants.
-    pub constants: &'a [(String, String)],
+    pub constants: &'a [ConstantValue],
     /// The widths of typed buffers, where the compiler knows more than the module says.
-    pub texel_widths: &'a [(String, u32)],
+    pub texel_widths: &'a [TexelWidth],
     /// The limit on the length of the kernel, once each call has its own copy of the callee.
     pub max_instructions: u32,
     // RENAME find_source
     pub source: FindSource<'a>,
 }
 
-/// A value for a specialization constant, as the user wrote it.
+/// A value for a specialization constant or a WGSL override, as the user wrote it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ConstantValue {
-    /// The name of the constant, or its `SpecId`.
+    /// The name of the constant, or its `SpecId` or `@id`.
     pub key: String,
     /// The value. It is parsed once the type of the constant is known.
     pub text: String,
 }
 
 /// The number of components in each texel of a typed buffer.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TexelWidth {
     /// The name of the buffer.
     pub buffer: String,

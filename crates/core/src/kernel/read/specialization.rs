@@ -10,7 +10,7 @@ use rspirv::spirv::{Decoration, Op, Word};
 use super::operands::Operands;
 use super::reader::Reader;
 use crate::base::error::{Error, Result, bail};
-use crate::kernel::SpecConstant;
+use crate::kernel::{ConstantValue, SpecConstant};
 use crate::values::layout::Layout;
 use crate::values::scalar::{Number, Scalar, ScalarKind};
 
@@ -75,7 +75,7 @@ impl<'m> Reader<'m> {
     /// The value that the user gave to one `SpecId`. They may give it under several keys, if the values agree.
     fn given_value(&mut self, spec_id: u32, declarations: &[Declaration]) -> Result<Option<Number>> {
         let mut given: Option<GivenValue> = None;
-        for (key, text) in self.input.constants {
+        for ConstantValue { key, text } in self.input.constants {
             let Some(value) = parse_value(spec_id, declarations, key, text)? else { continue };
             if let Some(earlier) = &given
                 && earlier.value.bits != value.bits

@@ -14,8 +14,8 @@ impl Reader<'_> {
     /// The number of components in each texel of the typed buffer that this `OpVariable` declares.
     pub(super) fn texel_width(&self, variable: Word) -> u32 {
         let name = self.module.name(variable);
-        match self.input.texel_widths.iter().find(|(buffer, _)| Some(buffer.as_str()) == name) {
-            Some((_, components)) => *components,
+        match self.input.texel_widths.iter().find(|width| Some(width.buffer.as_str()) == name) {
+            Some(width) => width.components,
             None => self.widest_use(variable).unwrap_or(FULL_WIDTH),
         }
     }

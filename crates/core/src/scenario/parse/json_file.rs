@@ -5,6 +5,7 @@ use super::{constants, workgroups};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::limits::Limits;
 use crate::files::{FilePath, SourceFile};
+use crate::kernel::ConstantValue;
 use crate::scenario::format::{self, paths};
 use crate::scenario::json::{self, JsonKind, JsonNode, Property};
 use crate::scenario::model::About;
@@ -95,8 +96,9 @@ impl Unroller<'_> {
             }
         }
         for constant in node.properties_of("constants")? {
-            request.constants.retain(|(inherited, _)| inherited != constant.name());
-            request.constants.push((constant.name().into(), constants::value(&constant.value)?.into()));
+            request.constants.retain(|inherited| inherited.key != constant.name());
+            let text = constants::value(&constant.value)?.into();
+            request.constants.push(ConstantValue { key: constant.name().into(), text });
             pass.constant_keys.push(constant.key.clone());
         }
         for folder in node.items_of("include") {
