@@ -12,7 +12,7 @@ use super::protocol::{Blob, Code, Reply, Request};
 use super::requests::Job;
 use super::untouched::Untouched;
 use super::{Capabilities, Open, packing};
-use lanescope_core::analysis::{self, Findings, Outputs};
+use lanescope_core::analysis::{self, BudgetSource, CaptureEnd, Findings, Outputs, StepLimit};
 use lanescope_core::base::error::{Error, Result, bail};
 use lanescope_core::base::limits::MIB;
 use lanescope_core::engine::{End, Engine};
@@ -267,13 +267,17 @@ impl Engine for Capture<'_> {
         let capture_seconds = started.elapsed().as_secs_f64();
         let stopped = probed.control[control::STOPPED_LOOP as usize].checked_sub(1);
         let stopped = stopped.and_then(|number| self.modules[&(kernel, variant)].loops.get(number as usize).copied());
-        analysis::check_capture(dispatch, trace, first_step, whole && stopped.is_none(), findings);
+        let end = if whole && stopped.is_none() { CaptureEnd::Complete } else { CaptureEnd::Truncated };
+        analysis::replay_capture(dispatch, trace, first_step, end, findings);
 
         let hazards = Hazards::read(&probed.control, &dispatch.kernel().debug_info);
         let (plain, stand_in_reason) = match stopped {
             Some(at) => {
-                let capped = self.budget(dispatch) < dispatch.limits.iterations;
-                findings.step_limit(&dispatch.kernel().debug_info, at, None, self.budget(dispatch), capped);
+                let budget = self.budget(dispatch);
+                let set_by =
+                    if budget < dispatch.limits.iterations { BudgetSource::Driver } else { BudgetSource::User };
+                let limit = StepLimit { location: at, moment: None, budget, set_by };
+                findings.add_step_limit(&dispatch.kernel().debug_info, limit);
                 (None, Some("a loop did not end".into()))
             }
             None => {
