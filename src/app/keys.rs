@@ -1,101 +1,221 @@
-//! The keyboard. The sheet of shortcuts and the tooltips are made from this table.
+//! The keyboard. The sheet of shortcuts, the menus and the buttons take their names and keys from this table too.
 
 use egui::{Key, KeyboardShortcut, Modifiers};
-
-use super::action::Direction::{Back, Forward};
-use super::action::{Action, Dialog, Edit, File, Inspect, Move, Purpose, Show, Stop};
+use lanescope_core::debugger::Direction::{Back, Forward};
+use lanescope_core::debugger::Stop;
 use lanescope_core::figure::View;
 
+use super::action::{Action, Dialog, Edit, File, Inspect, Move, Purpose, Show};
+
+/// One press makes the lanes this many times wider or narrower.
+pub const ZOOM_STEP: f32 = 1.4;
+
+/// Identifies a [`Binding`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    Step,
+    Back,
+    Over,
+    BackOver,
+    Out,
+    BackOut,
+    Continue,
+    ContinueBack,
+    Start,
+    End,
+    NextWaveOp,
+    PreviousWaveOp,
+    NextBarrier,
+    PreviousBarrier,
+    NextFinding,
+    PreviousFinding,
+    NextPass,
+    PreviousPass,
+    NextDifference,
+    NextWave,
+    PreviousWave,
+    Play,
+    ToggleBreakpoint,
+    WalkToOrigin,
+    ClearSelection,
+    FlowView,
+    LanesView,
+    MemoryView,
+    RadixView,
+    WiderLanes,
+    NarrowerLanes,
+    SwitchTheme,
+    EditSource,
+    Undo,
+    Redo,
+    Open,
+    Save,
+    SaveAsScenario,
+    Export,
+    Lessons,
+    Shortcuts,
+}
+
 pub struct Binding {
+    pub command: Command,
+    /// What the user reads on a button or in a menu.
     pub name: &'static str,
+    /// Any of these triggers the action. A menu shows the first.
     pub keys: Vec<KeyboardShortcut>,
     pub action: Action,
 }
 
+/// Every binding, in the order of the sheet of shortcuts.
 pub fn bindings() -> Vec<Binding> {
-    let (none, shift, command) = (Modifiers::NONE, Modifiers::SHIFT, Modifiers::COMMAND);
-    let bind = |name, keys: &[(Modifiers, Key)], action: Action| Binding {
-        name,
-        keys: keys.iter().map(|&(held, key)| KeyboardShortcut::new(held, key)).collect(),
-        action,
-    };
-    let next = |direction, stop| Move::Next(direction, stop).into();
+    let mut bindings = moving();
+    bindings.extend(inspecting());
+    bindings.extend(editing());
+    bindings
+}
+
+fn moving() -> Vec<Binding> {
+    let forward = |stop| Move::Next(Forward, stop);
+    let back = |stop| Move::Next(Back, stop);
     vec![
-        bind("Step", &[(none, Key::ArrowRight), (none, Key::F11)], next(Forward, Stop::Step)),
-        bind("Back", &[(none, Key::ArrowLeft), (command, Key::F11)], next(Back, Stop::Step)),
-        bind("Over", &[(none, Key::F10), (none, Key::ArrowDown)], next(Forward, Stop::Over)),
-        bind("Back over", &[(shift, Key::F10), (none, Key::ArrowUp)], next(Back, Stop::Over)),
-        bind("Out", &[(shift, Key::F11)], next(Forward, Stop::Out)),
-        bind("Back out", &[(shift | command, Key::F11)], next(Back, Stop::Out)),
-        bind("Continue", &[(none, Key::F5)], next(Forward, Stop::Breakpoint)),
-        bind("Continue back", &[(shift, Key::F5)], next(Back, Stop::Breakpoint)),
-        bind("Start", &[(none, Key::Home)], next(Back, Stop::End)),
-        bind("End", &[(none, Key::End)], next(Forward, Stop::End)),
-        bind("Next wave op", &[(none, Key::W)], next(Forward, Stop::WaveOperation)),
-        bind("Previous wave op", &[(shift, Key::W)], next(Back, Stop::WaveOperation)),
-        bind("Next barrier", &[(none, Key::B)], next(Forward, Stop::Barrier)),
-        bind("Previous barrier", &[(shift, Key::B)], next(Back, Stop::Barrier)),
-        bind("Next finding", &[(none, Key::F)], next(Forward, Stop::Finding)),
-        bind("Previous finding", &[(shift, Key::F)], next(Back, Stop::Finding)),
-        bind("Next pass", &[(none, Key::P)], next(Forward, Stop::Pass)),
-        bind("Previous pass", &[(shift, Key::P)], next(Back, Stop::Pass)),
-        bind("Next difference", &[(none, Key::D)], next(Forward, Stop::Difference)),
-        bind("Next wave", &[(none, Key::PageDown)], Move::Wave(1).into()),
-        bind("Previous wave", &[(none, Key::PageUp)], Move::Wave(-1).into()),
-        bind("Play", &[(none, Key::Space)], Move::TogglePlay.into()),
-        bind("Toggle breakpoint", &[(none, Key::F9)], Inspect::ToggleBreakpoint(None).into()),
-        bind("Walk to origin", &[(none, Key::O)], Inspect::WalkToOrigin.into()),
-        bind("Clear selection", &[(none, Key::Escape)], Inspect::Clear.into()),
-        bind("Flow view", &[(none, Key::Num1)], Show::View(View::Flow).into()),
-        bind("Lanes view", &[(none, Key::Num2)], Show::View(View::Lanes).into()),
-        bind("Memory view", &[(none, Key::Num3)], Show::View(View::Memory).into()),
-        bind("Radix view", &[(none, Key::Num4)], Show::View(View::Radix).into()),
-        bind("Wider lanes", &[(none, Key::CloseBracket)], Show::Zoom(Some(1.4)).into()),
-        bind("Narrower lanes", &[(none, Key::OpenBracket)], Show::Zoom(Some(1.0 / 1.4)).into()),
-        bind("Switch theme", &[(none, Key::T)], Show::ToggleTheme.into()),
-        bind("Edit source", &[(none, Key::E)], Show::Editing(true).into()),
-        bind("Undo", &[(command, Key::Z)], Edit::Undo.into()),
-        bind("Redo", &[(command | shift, Key::Z), (command, Key::Y)], Edit::Redo.into()),
-        bind("Open…", &[(command, Key::O)], File::Ask(Purpose::Open).into()),
-        bind("Save", &[(command, Key::S)], File::Save.into()),
-        bind("Save as scenario…", &[(command | shift, Key::S)], File::Ask(Purpose::SaveScenario).into()),
-        bind("Export…", &[(command, Key::E)], Show::OpenExport.into()),
-        bind("Lessons", &[(command, Key::L)], Show::Dialog(Some(Dialog::Gallery)).into()),
-        bind("Shortcuts", &[(none, Key::F1)], Show::Dialog(Some(Dialog::Shortcuts)).into()),
+        bind(Command::Step, "Step", &[plain(Key::ArrowRight), plain(Key::F11)], forward(Stop::Step)),
+        bind(Command::Back, "Back", &[plain(Key::ArrowLeft), ctrl(Key::F11)], back(Stop::Step)),
+        bind(Command::Over, "Over", &[plain(Key::F10), plain(Key::ArrowDown)], forward(Stop::Over)),
+        bind(Command::BackOver, "Back over", &[shift(Key::F10), plain(Key::ArrowUp)], back(Stop::Over)),
+        bind(Command::Out, "Out", &[shift(Key::F11)], forward(Stop::Out)),
+        bind(Command::BackOut, "Back out", &[ctrl_shift(Key::F11)], back(Stop::Out)),
+        bind(Command::Continue, "Continue", &[plain(Key::F5)], forward(Stop::Breakpoint)),
+        bind(Command::ContinueBack, "Continue back", &[shift(Key::F5)], back(Stop::Breakpoint)),
+        bind(Command::Start, "Start", &[plain(Key::Home)], back(Stop::End)),
+        bind(Command::End, "End", &[plain(Key::End)], forward(Stop::End)),
+        bind(Command::NextWaveOp, "Next wave op", &[plain(Key::W)], forward(Stop::WaveOperation)),
+        bind(Command::PreviousWaveOp, "Previous wave op", &[shift(Key::W)], back(Stop::WaveOperation)),
+        bind(Command::NextBarrier, "Next barrier", &[plain(Key::B)], forward(Stop::Barrier)),
+        bind(Command::PreviousBarrier, "Previous barrier", &[shift(Key::B)], back(Stop::Barrier)),
+        bind(Command::NextFinding, "Next finding", &[plain(Key::F)], Move::Finding(Forward)),
+        bind(Command::PreviousFinding, "Previous finding", &[shift(Key::F)], Move::Finding(Back)),
+        bind(Command::NextPass, "Next pass", &[plain(Key::P)], forward(Stop::Pass)),
+        bind(Command::PreviousPass, "Previous pass", &[shift(Key::P)], back(Stop::Pass)),
+        bind(Command::NextDifference, "Next difference", &[plain(Key::D)], Move::Difference(Forward)),
+        bind(Command::NextWave, "Next wave", &[plain(Key::PageDown)], Move::Wave(Forward)),
+        bind(Command::PreviousWave, "Previous wave", &[plain(Key::PageUp)], Move::Wave(Back)),
+        bind(Command::Play, "Play", &[plain(Key::Space)], Move::TogglePlay),
     ]
 }
 
-impl Binding {
-    pub fn spelled(&self, ctx: &egui::Context) -> String {
-        self.keys.iter().map(|key| ctx.format_shortcut(key)).collect::<Vec<_>>().join("  or  ")
+fn inspecting() -> Vec<Binding> {
+    vec![
+        bind(Command::ToggleBreakpoint, "Toggle breakpoint", &[plain(Key::F9)], Inspect::ToggleBreakpointHere),
+        bind(Command::WalkToOrigin, "Walk to origin", &[plain(Key::O)], Inspect::WalkToOrigin),
+        bind(Command::ClearSelection, "Clear selection", &[plain(Key::Escape)], Inspect::Clear),
+        bind(Command::FlowView, "Flow view", &[plain(Key::Num1)], Show::View(View::Flow)),
+        bind(Command::LanesView, "Lanes view", &[plain(Key::Num2)], Show::View(View::Lanes)),
+        bind(Command::MemoryView, "Memory view", &[plain(Key::Num3)], Show::View(View::Memory)),
+        bind(Command::RadixView, "Radix view", &[plain(Key::Num4)], Show::View(View::Radix)),
+        bind(Command::WiderLanes, "Wider lanes", &[plain(Key::CloseBracket)], Show::Zoom(Some(ZOOM_STEP))),
+        bind(Command::NarrowerLanes, "Narrower lanes", &[plain(Key::OpenBracket)], Show::Zoom(Some(1.0 / ZOOM_STEP))),
+        bind(Command::SwitchTheme, "Switch theme", &[plain(Key::T)], Show::ToggleTheme),
+    ]
+}
+
+fn editing() -> Vec<Binding> {
+    vec![
+        bind(Command::EditSource, "Edit source", &[plain(Key::E)], Show::Editing(true)),
+        bind(Command::Undo, "Undo", &[ctrl(Key::Z)], Edit::Undo),
+        bind(Command::Redo, "Redo", &[ctrl_shift(Key::Z), ctrl(Key::Y)], Edit::Redo),
+        bind(Command::Open, "Open…", &[ctrl(Key::O)], File::Ask(Purpose::Open)),
+        bind(Command::Save, "Save", &[ctrl(Key::S)], File::Save),
+        bind(Command::SaveAsScenario, "Save as scenario…", &[ctrl_shift(Key::S)], File::Ask(Purpose::SaveScenario)),
+        bind(Command::Export, "Export…", &[ctrl(Key::E)], Show::OpenExport),
+        bind(Command::Lessons, "Lessons", &[ctrl(Key::L)], Show::Dialog(Some(Dialog::Gallery))),
+        bind(Command::Shortcuts, "Shortcuts", &[plain(Key::F1)], Show::Dialog(Some(Dialog::Shortcuts))),
+    ]
+}
+
+fn bind(command: Command, name: &'static str, keys: &[KeyboardShortcut], action: impl Into<Action>) -> Binding {
+    Binding { command, name, keys: keys.to_vec(), action: action.into() }
+}
+
+fn plain(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::NONE, key)
+}
+
+fn shift(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::SHIFT, key)
+}
+
+/// On macOS, this is the Command key.
+fn ctrl(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::COMMAND, key)
+}
+
+fn ctrl_shift(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::COMMAND | Modifiers::SHIFT, key)
+}
+
+/// What has the keyboard's focus, and so keeps some keys for itself.
+#[derive(Clone, Copy)]
+pub enum Focus {
+    Nothing,
+    Button,
+    TextField,
+    SourceEditor,
+}
+
+impl Focus {
+    /// `source_has_focus` comes from the source panel, since egui cannot tell its editor from other text fields.
+    pub fn of(ctx: &egui::Context, source_has_focus: bool) -> Self {
+        if ctx.text_edit_focused() {
+            if source_has_focus { Self::SourceEditor } else { Self::TextField }
+        } else if ctx.memory(|memory| memory.focused().is_some()) {
+            Self::Button
+        } else {
+            Self::Nothing
+        }
+    }
+
+    /// Whether a shortcut goes to its command, and not to the widget that has the focus.
+    fn lets_through(self, command: Command, shortcut: KeyboardShortcut) -> bool {
+        let is_function_key = (Key::F1..=Key::F35).contains(&shortcut.logical_key);
+        match self {
+            Self::Nothing => true,
+            // Space presses the button.
+            Self::Button => command != Command::Play,
+            // A field has an undo history of its own, whereas the editor's is the document's.
+            Self::TextField if matches!(command, Command::Undo | Command::Redo) => false,
+            Self::TextField | Self::SourceEditor => is_function_key || shortcut.modifiers.command,
+        }
     }
 }
 
-/// While text is typed, only the function keys and those with Ctrl count. In a field other than the source, undo is
-/// that field's own.
-pub fn pressed(ctx: &egui::Context, bindings: &[Binding], in_source: bool) -> Vec<Action> {
-    let (typing, on_button) = (ctx.text_edit_focused(), ctx.memory(|memory| memory.focused().is_some()));
-    let counts = |binding: &Binding, key: &KeyboardShortcut| match binding.action {
-        Action::Edit(_) => !typing || in_source,
-        Action::Move(Move::TogglePlay) => !on_button,
-        _ => {
-            !typing
-                || key.modifiers.command
-                || key.logical_key.name().len() > 1 && key.logical_key.name().starts_with('F')
-        }
-    };
+impl Binding {
+    /// The keys as the user reads them, such as "Right  or  F11".
+    // RENAME keys_text
+    pub fn spelled(&self, ctx: &egui::Context) -> String {
+        let keys: Vec<String> = self.keys.iter().map(|key| ctx.format_shortcut(key)).collect();
+        keys.join("  or  ")
+    }
+
+    fn is_triggered_by(&self, key: Key, modifiers: Modifiers, focus: Focus) -> bool {
+        self.keys.iter().any(|&shortcut| {
+            shortcut.logical_key == key
+                && modifiers.matches_exact(shortcut.modifiers)
+                && focus.lets_through(self.command, shortcut)
+        })
+    }
+}
+
+/// Returns the actions of this frame's key presses, and takes those presses out of egui's input.
+pub fn take_pressed(ctx: &egui::Context, bindings: &[Binding], focus: Focus) -> Vec<Action> {
     let mut actions = Vec::new();
-    ctx.input_mut(|input| {
-        input.events.retain(|event| {
-            let egui::Event::Key { key, pressed: true, modifiers, .. } = event else { return true };
-            let matches = |binding: &&Binding| {
-                binding.keys.iter().any(|own| {
-                    own.logical_key == *key && modifiers.matches_exact(own.modifiers) && counts(binding, own)
-                })
-            };
-            bindings.iter().find(matches).map(|binding| actions.push(binding.action.clone())).is_none()
-                || *key == Key::Escape
-        });
-    });
+    let mut stays_in_input = |event: &egui::Event| {
+        let &egui::Event::Key { key, pressed: true, modifiers, .. } = event else { return true };
+        let Some(binding) = bindings.iter().find(|binding| binding.is_triggered_by(key, modifiers, focus)) else {
+            return true;
+        };
+        actions.push(binding.action.clone());
+        // egui needs Escape too, to close its menus.
+        key == Key::Escape
+    };
+    ctx.input_mut(|input| input.events.retain(&mut stays_in_input));
     actions
 }

@@ -1,14 +1,20 @@
-//! The window. Panels read the [`App`] and queue actions; only the handlers in `act` change it.
+//! The window.
+//!
+//! All of its state is in [`App`], and each frame goes round one loop:
+//!
+//! 1. The results of background work are taken in (`jobs`).
+//! 2. The panels and dialogs draw the state. They cannot change it, so they queue actions (`action`), as keys do.
+//! 3. The handlers in `act` carry out the actions. They hand anything that can be slow to `jobs`.
 
 mod act;
 mod action;
 mod bars;
-mod breakpoints;
 mod dialogs;
 mod document;
 mod drafts;
 mod jobs;
 mod keys;
+mod line_map;
 mod native;
 mod numerals;
 mod paint;
@@ -24,18 +30,25 @@ mod style;
 #[cfg(test)]
 mod tests;
 mod tooltip;
-mod watcher;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use self::act::{CommandLine, Goal};
+use lanescope_core::analysis::Alignment;
+use lanescope_core::base::error::Error;
+use lanescope_core::base::progress::Progress;
+use lanescope_core::debugger::{Breakpoint, Follow};
+use lanescope_core::figure::{Theme, View, ViewOptions};
+use lanescope_core::files::FilePath;
+use lanescope_core::trace::Trace;
+
+use self::act::CommandLine;
 use self::action::{Action, Dialog, File, Purpose, Question, Topic};
-use self::breakpoints::Breakpoint;
 use self::document::Document;
-use self::drafts::Drafts;
-use self::jobs::Jobs;
+use self::drafts::DraftFiles;
+use self::jobs::{Goal, Jobs};
+use self::keys::{Binding, Command};
 pub use self::native::run;
 use self::panels::{Fields, Panels};
 pub use self::screenshot::portrait;
@@ -44,20 +57,16 @@ use self::shown::Shown;
 pub use self::stopwatch::stopwatch;
 use self::store::{Settings, Store};
 use crate::run::Options;
-use lanescope_core::analysis::Alignment;
-use lanescope_core::base::error::Error;
-use lanescope_core::base::progress::Progress;
-use lanescope_core::figure::{Theme, View, ViewOptions};
-use lanescope_core::files::FilePath;
-use lanescope_core::trace::Trace;
 
-/// Of a new window.
-const SIZE: egui::Vec2 = egui::vec2(1440.0, 900.0);
+/// The size of a new window, in points.
+const DEFAULT_SIZE: egui::Vec2 = egui::vec2(1440.0, 900.0);
 
-/// A second trace, shown beside the first.
+/// A second trace, which is shown beside the first.
 struct Comparison {
     trace: Arc<Trace>,
-    alignment: Option<Alignment>,
+    /// Which steps of the two traces correspond, once a background job has worked that out.
+    alignment: Option<Arc<Alignment>>,
+    /// The handle of that job.
     aligning: Progress,
 }
 
@@ -65,69 +74,77 @@ struct App {
     ctx: egui::Context,
     store: Store,
     settings: Settings,
-    bindings: Vec<keys::Binding>,
+    bindings: Vec<Binding>,
     jobs: Jobs,
-    /// Asks the user for a file, and blocks until there is an answer.
+    /// Asks the user for a file, and blocks until there is an answer. Tests replace it.
     file_dialog: fn(&Purpose, &FilePath) -> Option<PathBuf>,
+
+    // The open file.
     document: Document,
-    drafts: Drafts,
+    draft_files: DraftFiles,
     /// The store has other drafts of the document, which no window has open.
     more_drafts: bool,
-    /// The files whose change starts a run.
+    /// A change to any of these files starts a run.
     watched: BTreeSet<PathBuf>,
+
+    // Its runs.
     command_line: CommandLine,
     options: Options,
     /// Where to go once the run that is under way is done.
     goal: Goal,
-    /// The last trace that was made. It stays while a later run fails.
+    /// The trace of the last run that succeeded. It stays when a later run fails.
     shown: Option<Shown>,
+    /// Why the last run failed, if it did.
     error: Option<Error>,
-    /// The entry points to choose from, where a shader has several.
+    /// The entry points to choose from, if the shader has several.
     entries: Vec<String>,
-    /// It goes with the next step.
+    comparison: Option<Comparison>,
+
+    // What the user is told and asked.
+    /// A remark that stays until the next move.
     notice: Option<String>,
     /// Failures, each of which stays until it is dismissed or put right.
     alerts: BTreeMap<Topic, String>,
-    /// The reason for a rewritten kernel that the user has read. Another gets its banner.
+    /// The banner about a rewritten kernel that the user has dismissed. One with another reason is still shown.
+    // RENAME dismissed_fallback
     dismissed_stand_in: Option<String>,
     question: Option<Question>,
+    dialog: Option<Dialog>,
     /// The user has chosen to close the window, whatever is lost.
     closing: bool,
-    comparison: Option<Comparison>,
-    breakpoints: Vec<Breakpoint>,
+
+    // How the trace is shown.
     view: View,
+    // RENAME view_options
     look: ViewOptions,
+    /// The width of the lanes, as a multiple of the width at which they fit the window.
     zoom: f32,
-    /// Flow's rows, away from the current one.
+    /// How many rows Flow is scrolled away from the current step.
     scroll: i32,
-    follow_wave: bool,
-    /// While playing: how far the current step has got, from 0 to 1.
+    /// Which waves stepping goes through, in this trace and in those of later files.
+    follow: Follow,
+    /// While the trace plays, this is how much of the current step has passed, from 0 to 1.
     playing: Option<f32>,
-    /// The file in the source panel, if not the current step's.
+    /// The name of the file in the source panel, unless that is the current step's.
     source: Option<String>,
+    /// The source panel is an editor.
     editing: bool,
-    dialog: Option<Dialog>,
     fields: Fields,
 }
 
 impl App {
+    /// `helper` is the `lanescope` binary, which runs the compilers and the GPU in child processes.
     fn new(ctx: &egui::Context, store: Store, helper: Option<PathBuf>, options: Options) -> Self {
         style::install(ctx);
-        let mut alerts = BTreeMap::new();
-        let settings = store.settings().unwrap_or_else(|error| {
-            alerts.insert(Topic::Settings, format!("The settings cannot be read: {}.", error.message()));
-            Settings::default()
-        });
-        ctx.set_theme(if settings.dark { egui::Theme::Dark } else { egui::Theme::Light });
-        Self {
+        let mut app = Self {
             ctx: ctx.clone(),
             store,
-            settings,
+            settings: Settings::default(),
             bindings: keys::bindings(),
             jobs: Jobs::new(ctx, helper),
-            document: Document::new(FilePath::BuiltIn(String::new()), None),
             file_dialog: native::file_dialog,
-            drafts: Drafts::default(),
+            document: Document::new(FilePath::BuiltIn(String::new())),
+            draft_files: DraftFiles::default(),
             more_drafts: false,
             watched: BTreeSet::new(),
             command_line: CommandLine::default(),
@@ -136,47 +153,70 @@ impl App {
             shown: None,
             error: None,
             entries: Vec::new(),
+            comparison: None,
             notice: None,
-            alerts,
+            alerts: BTreeMap::new(),
             dismissed_stand_in: None,
             question: None,
+            dialog: None,
             closing: false,
-            comparison: None,
-            breakpoints: Vec::new(),
             view: View::Flow,
             look: ViewOptions::default(),
             zoom: 1.0,
             scroll: 0,
-            follow_wave: true,
+            follow: Follow::Wave,
             playing: None,
             source: None,
             editing: false,
-            dialog: None,
             fields: Fields::default(),
+        };
+        match app.store.settings() {
+            Ok(settings) => app.settings = settings,
+            Err(error) => app.alert(Topic::Settings, format!("The settings cannot be read: {}.", error.message())),
         }
+        app.apply_theme();
+        app
     }
 
     fn theme(&self) -> &'static Theme {
         Theme::of(self.settings.dark)
     }
 
-    fn draw(&mut self, ui: &mut egui::Ui) -> Vec<Action> {
-        let (mut fields, mut actions) = (std::mem::take(&mut self.fields), Vec::new());
-        Panels { app: self, theme: self.theme(), fields: &mut fields, actions: &mut actions }.window(ui);
-        self.fields = fields;
-        actions
+    /// Gives egui's own widgets the theme of the settings.
+    fn apply_theme(&self) {
+        self.ctx.set_theme(if self.settings.dark { egui::Theme::Dark } else { egui::Theme::Light });
+    }
+
+    fn binding(&self, command: Command) -> &Binding {
+        self.bindings.iter().find(|binding| binding.command == command).expect("every command has a binding")
+    }
+
+    fn breakpoints(&self) -> &[Breakpoint] {
+        self.shown.as_ref().map_or(&[], |shown| &shown.session.breakpoints)
     }
 
     fn frame(&mut self, ui: &mut egui::Ui) {
         self.take_messages();
-        let keys = if self.dialog.is_some() || self.question.is_some() {
-            Vec::new()
-        } else {
-            keys::pressed(ui.ctx(), &self.bindings, self.fields.in_source)
-        };
-        for action in keys {
+        self.handle_keys();
+        self.open_dropped_file(ui);
+        self.play(ui.input(|input| input.stable_dt));
+        for action in self.draw(ui) {
+            self.act(action);
+            ui.ctx().request_repaint();
+        }
+    }
+
+    fn handle_keys(&mut self) {
+        if self.dialog.is_some() || self.question.is_some() {
+            return;
+        }
+        let focus = keys::Focus::of(&self.ctx, self.fields.in_source);
+        for action in keys::take_pressed(&self.ctx, &self.bindings, focus) {
             self.act(action);
         }
+    }
+
+    fn open_dropped_file(&mut self, ui: &egui::Ui) {
         let dropped: Vec<PathBuf> =
             ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().into()).collect());
         if let Some(first) = dropped.first() {
@@ -185,11 +225,16 @@ impl App {
         if dropped.len() > 1 {
             self.add_to_notice("Of several files that are dropped, only the first is opened.");
         }
-        self.play(ui.input(|input| input.stable_dt));
-        for action in self.draw(ui) {
-            self.act(action);
-            ui.ctx().request_repaint();
-        }
+    }
+
+    /// Draws the panels, and returns the actions that they queued.
+    fn draw(&mut self, ui: &mut egui::Ui) -> Vec<Action> {
+        // The panels borrow all of the app, and may change only their own state, so that is lent separately.
+        let mut fields = std::mem::take(&mut self.fields);
+        let mut actions = Vec::new();
+        Panels { app: self, theme: self.theme(), fields: &mut fields, actions: &mut actions }.window(ui);
+        self.fields = fields;
+        actions
     }
 }
 
@@ -200,7 +245,7 @@ impl eframe::App for App {
 
     /// Unlike `ui`, this is also called while the window is hidden.
     fn logic(&mut self, _: &egui::Context, _: &mut eframe::Frame) {
-        self.heed_close_request();
+        self.handle_close_request();
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {

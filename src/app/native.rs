@@ -3,51 +3,91 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::action::Purpose;
-use super::store::Store;
-use super::{App, SIZE, style};
-use crate::lessons;
-use crate::run::Options;
 use lanescope_core::base::error::{Error, Result};
 use lanescope_core::files::FilePath;
 use lanescope_core::shader::Language;
 use lanescope_core::trace;
 
-const NAME: &str = "lanescope";
-/// Where eframe keeps the sizes of the panels. It restores them only in a context that it makes itself.
-const LAYOUT: &str = "egui";
+use super::action::Purpose;
+use super::store::Store;
+use super::{App, DEFAULT_SIZE, style};
+use crate::lessons;
+use crate::run::Options;
 
-/// The first run is under way while the window opens.
-pub fn run(origin: Option<FilePath>, options: Options) -> Result<()> {
+const APP_ID: &str = "lanescope";
+const MIN_SIZE: egui::Vec2 = egui::vec2(760.0, 480.0);
+/// The key under which eframe stores egui's memory, which has the sizes of the panels.
+const EGUI_MEMORY_KEY: &str = "egui";
+/// The exit status of a command that could not do its work.
+const ERROR_STATUS: i32 = 2;
+
+/// Opens the window on a file, or else on the first lesson, and returns when it is closed.
+pub fn run(file: Option<FilePath>, options: Options) -> Result<()> {
+    // The app is made before its window, so that the first run is under way while the window opens.
     let ctx = egui::Context::default();
-    let mut app = App::new(&ctx, Store(eframe::storage_dir(NAME)), std::env::current_exe().ok(), options);
-    app.open_first(origin.or_else(|| lessons::origin(lessons::FIRST)).expect("the first lesson is built in"));
+    let store = Store { folder: eframe::storage_dir(APP_ID) };
+    let mut app = App::new(&ctx, store, own_binary(), options);
+    app.open_first(file.or_else(|| lessons::origin(lessons::FIRST)).expect("the first lesson is built in"));
+
     let viewport = egui::ViewportBuilder::default()
-        .with_app_id(NAME)
-        .with_inner_size(SIZE)
-        .with_min_inner_size([760.0, 480.0])
+        .with_app_id(APP_ID)
+        .with_inner_size(DEFAULT_SIZE)
+        .with_min_inner_size(MIN_SIZE)
         .with_icon(style::icon());
-    let create = |context: &eframe::CreationContext| {
-        context.wgpu_render_state.iter().for_each(|state| state.device.set_device_lost_callback(on_loss));
-        if let Some(kept) = context.storage.and_then(|storage| eframe::get_value::<egui::Memory>(storage, LAYOUT)) {
-            app.ctx.set_zoom_factor(kept.options.zoom_factor);
-            app.ctx.data_mut(|data| *data = kept.data);
+    // Nothing has a gradient, and dithering is slow where the CPU draws.
+    let native_options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
+    let create: eframe::AppCreator = Box::new(|context| {
+        if let Some(render_state) = &context.wgpu_render_state {
+            render_state.device.set_device_lost_callback(exit_on_device_loss);
+        }
+        if let Some(storage) = context.storage {
+            restore_layout(&app.ctx, storage);
         }
         app.jobs.hold_frames();
-        Ok(Box::new(app) as Box<dyn eframe::App>)
-    };
-    // Nothing has a gradient, and dithering is slow where the CPU draws.
-    let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
-    eframe::run_native_ext("Lanescope", options, Some(ctx), Box::new(create)).map_err(|cause| {
-        let cause = cause.to_string();
-        // The windowing library starts its message with a place in its own source.
-        let placed = cause.split_once(".rs:").and_then(|(_, rest)| rest.split_once(": "));
-        Error::new(format!("cannot open the window: {}", placed.map_or(&*cause, |(_, rest)| rest)))
+        Ok(Box::new(app))
+    });
+    eframe::run_native_ext("Lanescope", native_options, Some(ctx), create).map_err(|cause| {
+        Error::new(format!("cannot open the window: {}", without_source_location(&cause.to_string())))
             .help("the window needs a display and a graphics driver; `run`, `steps`, `check` and `render` need neither")
     })
 }
 
-/// It starts in the folder of the file that is `opened`.
+/// The path of this program, which also serves as the child process of the compilers and the GPU.
+pub(super) fn own_binary() -> Option<PathBuf> {
+    std::env::current_exe().inspect_err(|cause| log::warn!("cannot find the program's own binary: {cause}")).ok()
+}
+
+/// eframe restores egui's memory only in a context that it makes itself.
+fn restore_layout(ctx: &egui::Context, storage: &dyn eframe::Storage) {
+    if let Some(memory) = eframe::get_value::<egui::Memory>(storage, EGUI_MEMORY_KEY) {
+        ctx.set_zoom_factor(memory.options.zoom_factor);
+        ctx.data_mut(|data| *data = memory.data);
+    }
+}
+
+/// winit starts its messages with a place in its own source, as in "os error at /…/mod.rs:765: no display".
+fn without_source_location(message: &str) -> &str {
+    if let Some((_, after_path)) = message.split_once(".rs:")
+        && let Some((_, cause)) = after_path.split_once(": ")
+    {
+        return cause;
+    }
+    message
+}
+
+/// eframe cannot go on without its device, and would panic at the next frame.
+fn exit_on_device_loss(reason: wgpu::DeviceLostReason, cause: String) {
+    if reason == wgpu::DeviceLostReason::Destroyed {
+        return;
+    }
+    let error = Error::new(format!("the device that draws the window was lost ({cause})"))
+        .help("open the file again; unsaved edits are kept, and --engine sim keeps kernels off the device");
+    // If the terminal cannot be written to, there is nowhere left to say so.
+    _ = writeln!(std::io::stderr(), "{error}");
+    std::process::exit(ERROR_STATUS);
+}
+
+/// Asks the user for a file. The dialog starts in the folder of the file that is `opened`.
 pub(super) fn file_dialog(purpose: &Purpose, opened: &FilePath) -> Option<PathBuf> {
     let mut dialog = rfd::AsyncFileDialog::new();
     if let FilePath::Disk(path) = opened {
@@ -55,23 +95,13 @@ pub(super) fn file_dialog(purpose: &Purpose, opened: &FilePath) -> Option<PathBu
     }
     let chosen = if let Some(extension) = purpose.written_extension() {
         let name = Path::new(&opened.short_name()).with_extension(extension);
-        let dialog = dialog.add_filter(extension.to_uppercase(), &[extension]).set_file_name(name.to_string_lossy());
+        dialog = dialog.add_filter(extension.to_uppercase(), &[extension]).set_file_name(name.to_string_lossy());
         pollster::block_on(dialog.save_file())
     } else {
-        let readable: Vec<&str> =
-            Language::EXTENSIONS.iter().map(|(extension, _)| *extension).chain(["json", trace::EXTENSION]).collect();
-        let dialog = dialog.add_filter("Scenarios, shaders and traces", &readable).add_filter("All files", &["*"]);
+        let mut extensions: Vec<&str> = Language::EXTENSIONS.iter().map(|(extension, _)| *extension).collect();
+        extensions.extend(["json", trace::EXTENSION]);
+        dialog = dialog.add_filter("Scenarios, shaders and traces", &extensions).add_filter("All files", &["*"]);
         pollster::block_on(dialog.pick_file())
     };
     chosen.map(|file| file.path().into())
-}
-
-/// eframe cannot go on without its device, and would panic at the next frame.
-fn on_loss(reason: wgpu::DeviceLostReason, cause: String) {
-    if reason != wgpu::DeviceLostReason::Destroyed {
-        let error = Error::new(format!("the device that draws the window was lost ({cause})"))
-            .help("open the file again; unsaved edits are kept, and --engine sim keeps kernels off the device");
-        let _ = writeln!(std::io::stderr(), "{error}");
-        std::process::exit(2);
-    }
 }

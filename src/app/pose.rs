@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use lanescope_core::analysis::origins;
+use lanescope_core::debugger::Follow;
 use lanescope_core::figure::Theme;
 use lanescope_core::trace::{StepIndex, Trace};
 use lanescope_core::values::lanes::Lane;
 
 use super::App;
-use super::shown::Shown;
+use super::shown::{Selection, Shown};
 use super::store::Store;
 use crate::export::{Picture, Subject, ThemeChoice};
 
@@ -20,16 +20,16 @@ pub struct PosedWindow {
 impl PosedWindow {
     /// The window has the theme and the view options of `picture`.
     pub fn new(trace: Arc<Trace>, picture: &Picture) -> Self {
-        let mut app = App::new(&egui::Context::default(), Store(None), None, Default::default());
+        let mut app = App::new(&egui::Context::default(), Store::default(), None, Default::default());
         app.settings.dark = picture.theme == ThemeChoice::Dark;
-        app.ctx.set_theme(if app.settings.dark { egui::Theme::Dark } else { egui::Theme::Light });
+        app.apply_theme();
         app.ctx.all_styles_mut(|style| {
             style.animation_time = 0.0;
             style.scroll_animation = egui::style::ScrollAnimation::none();
         });
         app.view = Subject::preferred(&trace).view().unwrap_or_default();
         app.look = picture.look();
-        app.shown = Some(Shown::new(trace, None, true));
+        app.shown = Some(Shown::new(trace, None, Follow::Wave));
         Self { app }
     }
 
@@ -41,8 +41,8 @@ impl PosedWindow {
     /// have moved along their arrows, from 0 to 1.
     pub fn pose(&mut self, step: StepIndex, origins_lane: Option<Lane>, travel: Option<f32>) {
         if let Some(shown) = &mut self.app.shown {
-            shown.go(step, true);
-            shown.selection = origins_lane.map(|lane| ((step, lane), origins(&shown.trace, (step, lane))));
+            shown.session.go_to(step);
+            shown.selection = origins_lane.map(|lane| Selection::new(&shown.trace, (step, lane), None));
         }
         self.app.playing = travel;
     }

@@ -1,195 +1,192 @@
-//! Clicks on values, findings and breakpoints.
+//! Clicks in the views, the walk from a value to its origins, breakpoints and watches.
 
-use super::Goal;
+use std::collections::BTreeSet;
+
+use lanescope_core::analysis::{Input, Spot, operand_source, writer_of, written_before};
+use lanescope_core::debugger::{SourceLine, Trigger};
+use lanescope_core::figure::{Hit, View};
+use lanescope_core::scenario::{PassId, ResourceId};
+use lanescope_core::trace::{Region, Step, StepIndex, Trace};
+
 use crate::app::App;
 use crate::app::action::Inspect;
-use crate::app::breakpoints::Trigger;
-use crate::run::{EngineChoice, Options, Recorded};
-use lanescope_core::analysis::{Input, Spot, operand_source, origins_of_scalar, writer_of, written_before};
-use lanescope_core::base::error::Result;
-use lanescope_core::figure::{Hit, View};
-use lanescope_core::scenario::PassId;
-use lanescope_core::trace::{Region, StepIndex};
+use crate::app::jobs::{BufferByte, Goal, Reply};
+use crate::app::shown::Selection;
 
-fn toggle<T: Ord>(set: &mut std::collections::BTreeSet<T>, item: T) {
+const FINDING_ORIGINS: &str = "Finding origins";
+
+impl App {
+    pub(super) fn inspect(&mut self, action: Inspect) {
+        let Some(shown) = &mut self.shown else { return };
+        match action {
+            Inspect::Click(hit) => self.click(hit),
+            Inspect::Visit(spot) => self.visit(spot, None),
+            Inspect::Follow(input) => self.follow_input(input),
+            Inspect::WalkToOrigin => self.walk_to_origin(),
+            Inspect::Clear => {
+                shown.selection = None;
+                shown.chosen_finding = None;
+                self.jobs.cancel_query();
+                self.look.bucket = None;
+                self.notice = None;
+                self.editing = false;
+            }
+            Inspect::Finding(index) => self.choose_finding(index),
+            Inspect::Size(wave_size) => self.show_checked_run(wave_size),
+            Inspect::Output => self.show_output(),
+            Inspect::ToggleBreakpoint(trigger) => shown.session.toggle_breakpoint(trigger),
+            Inspect::ToggleBreakpointHere => {
+                if let Some(step) = shown.step() {
+                    let line = SourceLine::of(&step);
+                    shown.session.toggle_breakpoint(Trigger::Line(line));
+                }
+            }
+            Inspect::Breakpoints(breakpoints) => shown.session.breakpoints = breakpoints,
+            Inspect::AddWatch(text) => shown.session.watches.push(text),
+        }
+    }
+
+    pub(super) fn show_output(&mut self) {
+        self.view = View::Memory;
+        self.look.at_end = true;
+        self.look.pages.clear();
+    }
+
+    fn click(&mut self, hit: Hit) {
+        let Some(shown) = &mut self.shown else { return };
+        let trace = shown.trace.clone();
+        let Some(current) = shown.step().map(|step| trace.step(step.index)) else { return };
+        match hit {
+            Hit::Value(spot @ (step, _)) if step > current.index => self.visit(spot, None),
+            Hit::Value(spot) => self.select(spot, None),
+            Hit::Operand(spot) => self.query(FINDING_ORIGINS, move |_| {
+                let source = operand_source(&trace, spot).unwrap_or(spot);
+                Ok(Reply::Selection(Box::new(Selection::new(&trace, source, None))))
+            }),
+            Hit::Memory(region, offset) => {
+                let step = current.index;
+                let is_output = self.view == View::Memory && self.look.at_end;
+                self.query(FINDING_ORIGINS, move |_| {
+                    Ok(Reply::Writer(if is_output {
+                        writer_before_pass(&trace, region, offset, trace.end())
+                    } else {
+                        writer_after_step(&trace, region, offset, &trace.step(step))
+                    }))
+                });
+            }
+            Hit::Step(step) => self.go_to(step),
+            Hit::Lane(_) => {}
+            Hit::Fold(fold) => toggle(&mut self.look.folds, fold),
+            Hit::Unfold(variable) => {
+                toggle(&mut self.look.unfolded, current.debug_info.variables[variable].name.clone());
+            }
+            Hit::Watch(index) => {
+                shown.session.watches.remove(index);
+            }
+            Hit::Page(region, first_scalar) => {
+                let name = trace.region_info(current.wave.pass, region).name;
+                self.look.pages.insert(name.into(), first_scalar);
+            }
+            Hit::Bucket(bucket) if self.look.bucket == Some(bucket) => self.look.bucket = None,
+            Hit::Bucket(bucket) => self.look.bucket = Some(bucket),
+        }
+    }
+
+    /// Selects one scalar of a value, or with `None` the whole, and lights its origins.
+    fn select(&mut self, spot: Spot, scalar: Option<u32>) {
+        let Some(shown) = &self.shown else { return };
+        let trace = shown.trace.clone();
+        self.query(FINDING_ORIGINS, move |_| Ok(Reply::Selection(Box::new(Selection::new(&trace, spot, scalar)))));
+    }
+
+    /// Goes to the step of a value, and selects it.
+    fn visit(&mut self, spot: Spot, scalar: Option<u32>) {
+        if self.look.at_end {
+            self.view = View::Flow;
+        }
+        let (step, _) = spot;
+        self.go_to(step);
+        self.select(spot, scalar);
+    }
+
+    fn walk_to_origin(&mut self) {
+        let Some(shown) = &self.shown else { return };
+        let Some(selection) = &shown.selection else {
+            return self.tell("Click a value first, to see where it came from.");
+        };
+        match selection.origins.next(&shown.trace) {
+            Some(input) => self.follow_input(input),
+            None => self.tell("This value starts here: it comes from constants and built-ins alone."),
+        }
+    }
+
+    /// Goes to an input of a value. If a workgroup that is not recorded may have written it, this runs again to find
+    /// that workgroup.
+    pub(super) fn follow_input(&mut self, input: Input) {
+        let Some(shown) = &self.shown else { return };
+        let trace = &shown.trace;
+        let byte = match input {
+            Input::Unrecorded(buffer, offset, pass) => BufferByte { buffer, offset, pass },
+            // An output that still holds its first value may have been overwritten with that same value.
+            Input::Given(buffer, offset)
+                if self.look.at_end && trace.buffers[buffer].output && !records_every_workgroup(trace) =>
+            {
+                BufferByte { buffer, offset, pass: trace.end() }
+            }
+            _ => return self.show_input(input),
+        };
+        self.rerun_with(self.options.clone(), Goal::Writer(byte));
+    }
+
+    /// Goes to an input of a value, or says why the trace has no step for it.
+    pub(super) fn show_input(&mut self, input: Input) {
+        let Some(shown) = &self.shown else { return };
+        match input {
+            Input::Value { spot, scalar, .. } => self.visit(spot, scalar),
+            Input::Unrecorded(buffer, offset, _) => {
+                let name = scalar_name(&shown.trace, buffer, offset);
+                self.tell(format!("No step that fits in a trace wrote {name}."));
+            }
+            Input::Given(buffer, offset) => {
+                let name = scalar_name(&shown.trace, buffer, offset);
+                self.tell(format!("No recorded step wrote {name}: it holds what the scenario gave it."));
+            }
+            Input::Unwritten => self.tell("No step had written that place in shared memory."),
+        }
+    }
+}
+
+fn toggle<T: Ord>(set: &mut BTreeSet<T>, item: T) {
     if !set.remove(&item) {
         set.insert(item);
     }
 }
 
-impl App {
-    pub(super) fn inspect(&mut self, action: Inspect) -> Result<()> {
-        let Some(shown) = &mut self.shown else { return Ok(()) };
-        match action {
-            Inspect::Click(hit) => return self.click(hit),
-            Inspect::Visit(spot) => self.visit(spot, None),
-            Inspect::Follow(input) => return self.follow(input, true),
-            Inspect::Finding(index) => return self.choose_finding(index),
-            Inspect::WalkToOrigin => {
-                return match shown.selection.as_ref().map(|(_, origins)| origins.next(&shown.trace)) {
-                    Some(Some(input)) => self.follow(input, true),
-                    Some(None) => self.tell("This value starts here: it comes from constants and built-ins alone."),
-                    None => self.tell("Click a value first, to see where it came from."),
-                };
-            }
-            Inspect::Clear => {
-                (shown.selection, shown.chosen_finding, self.look.bucket, self.notice, self.editing) =
-                    (None, None, None, None, false)
-            }
-            Inspect::Size(size) => {
-                let checked = shown.checked(size);
-                let (schedule, goal) = (
-                    checked.and_then(|run| run.options.schedule),
-                    if checked.is_some_and(|run| !run.trace.is_sound()) { Goal::Fault } else { Goal::SamePlace },
-                );
-                return self.rerun_with(
-                    Options {
-                        engine: EngineChoice::Sim,
-                        wave_size: Some(size),
-                        live_lanes: None,
-                        lane_order: None,
-                        schedule,
-                        ..self.options.clone()
-                    },
-                    goal,
-                );
-            }
-            Inspect::Output => {
-                (self.view, self.look.at_end) = (View::Memory, true);
-                self.look.pages.clear();
-            }
-            Inspect::ToggleBreakpoint(line) => {
-                let Some((file, line)) =
-                    line.or_else(|| shown.step().map(|step| (step.file().name.clone(), step.site.at.line)))
-                else {
-                    return Ok(());
-                };
-                let (trigger, before) = (Trigger::Line(file, line), self.breakpoints.len());
-                self.breakpoints.retain(|breakpoint| breakpoint.trigger != trigger);
-                self.breakpoints.extend((self.breakpoints.len() == before).then(|| trigger.into()));
-            }
-            Inspect::Breakpoints(breakpoints) => self.breakpoints = breakpoints,
-        }
-        Ok(())
+/// Where the value that a place in memory holds after `step` came from.
+fn writer_after_step(trace: &Trace, region: Region, offset: u32, step: &Step) -> Input {
+    let memory = trace.memory(region, step.wave_id, StepIndex(step.index.0 + 1));
+    match memory.last_write(offset) {
+        Some(write) => writer_of(trace, (write.step, write.lane), offset),
+        None => writer_before_pass(trace, region, offset, step.wave.pass),
     }
+}
 
-    /// Selects one scalar of a value, or with `None` the whole.
-    fn select(&mut self, spot: Spot, scalar: Option<u32>) {
-        if let Some(shown) = &mut self.shown {
-            shown.selection = Some((spot, origins_of_scalar(&shown.trace, spot, scalar)));
-        }
-        self.notice = None;
+/// Where the value that a place in memory holds at the start of `pass` came from.
+fn writer_before_pass(trace: &Trace, region: Region, offset: u32, pass: PassId) -> Input {
+    match region {
+        Region::Buffer(buffer) => written_before(trace, buffer, offset, pass),
+        Region::Shared(_) => Input::Unwritten,
     }
+}
 
-    fn visit(&mut self, spot: Spot, scalar: Option<u32>) {
-        self.view = if self.look.at_end { View::Flow } else { self.view };
-        self.go(spot.0);
-        self.select(spot, scalar);
-    }
+fn records_every_workgroup(trace: &Trace) -> bool {
+    trace.passes.iter().enumerate().all(|(index, pass)| {
+        (0..pass.workgroup_count()).all(|workgroup| trace.find_wave(PassId::new(index), workgroup, 0).is_some())
+    })
+}
 
-    /// With `record`, a write that was not recorded is looked for by running again.
-    pub(super) fn follow(&mut self, input: Input, record: bool) -> Result<()> {
-        let Some(trace) = self.shown.as_ref().map(|shown| shown.trace.clone()) else { return Ok(()) };
-        let spelled = |buffer: lanescope_core::scenario::ResourceId, offset| {
-            trace.buffers[buffer].layout.spell(&trace.buffers[buffer].name, offset)
-        };
-        let all_recorded = || {
-            trace.passes.iter().zip(0..).all(|(pass, index)| {
-                (0..pass.workgroup_count()).all(|workgroup| trace.find_wave(PassId(index), workgroup, 0).is_some())
-            })
-        };
-        match input {
-            Input::Value { spot, scalar, .. } => self.visit(spot, scalar),
-            Input::Unrecorded(buffer, offset, pass) if record => {
-                return self.rerun_with(self.options.clone(), Goal::Writer(buffer, offset, pass));
-            }
-            Input::Given(buffer, offset)
-                if record && trace.buffers[buffer].output && !all_recorded() && self.look.at_end =>
-            {
-                return self.rerun_with(self.options.clone(), Goal::Writer(buffer, offset, trace.end()));
-            }
-            Input::Unrecorded(buffer, offset, _) => {
-                return self.tell(format!("No step that fits in a trace wrote {}.", spelled(buffer, offset)));
-            }
-            Input::Given(buffer, offset) => {
-                return self.tell(format!(
-                    "No recorded step wrote {}: it holds what the scenario gave it.",
-                    spelled(buffer, offset)
-                ));
-            }
-            Input::Unwritten => return self.tell("No step had written that place in shared memory."),
-        }
-        Ok(())
-    }
-
-    fn click(&mut self, hit: Hit) -> Result<()> {
-        let Some((trace, now)) = self.shown.as_ref().and_then(|shown| Some((&shown.trace, shown.step()?))) else {
-            return Ok(());
-        };
-        match hit {
-            Hit::Value(spot) if spot.0 > now.index => self.visit(spot, None),
-            Hit::Value(spot) => self.select(spot, None),
-            Hit::Operand(spot) => self.select(operand_source(trace, spot).unwrap_or(spot), None),
-            Hit::Step(step) => self.go(step),
-            Hit::Lane(_) => {}
-            Hit::Fold(fold) => toggle(&mut self.look.folds, fold),
-            Hit::Unfold(variable) => toggle(&mut self.look.unfolded, now.debug_info.variables[variable].name.clone()),
-            Hit::Watch(index) => _ = self.look.watches.remove(index),
-            Hit::Page(region, start) => {
-                _ = self.look.pages.insert(trace.describe(now.wave.pass, region).0.into(), start)
-            }
-            Hit::Bucket(bucket) => self.look.bucket = Some(bucket).filter(|_| self.look.bucket != Some(bucket)),
-            Hit::Memory(region, offset) => {
-                let at_end = self.look.at_end && self.view == View::Memory;
-                let writer = Some(())
-                    .filter(|()| !at_end)
-                    .and_then(|()| trace.memory(region, now.wave_id, StepIndex(now.index.0 + 1)).writer(offset));
-                let input = match (writer, region) {
-                    (Some(spot), _) => writer_of(trace, spot, offset),
-                    (None, Region::Buffer(buffer)) => {
-                        written_before(trace, buffer, offset, if at_end { trace.end() } else { now.wave.pass })
-                    }
-                    (None, Region::Shared(_)) => Input::Unwritten,
-                };
-                return self.follow(input, true);
-            }
-        }
-        Ok(())
-    }
-
-    /// Goes to a finding, first recording its workgroup, or simulating, if that is what it takes.
-    pub(super) fn choose_finding(&mut self, index: usize) -> Result<()> {
-        let Some(shown) = &mut self.shown else { return Ok(()) };
-        let Some(finding) = shown.findings.get(index).cloned() else { return Ok(()) };
-        let moments: Vec<_> = finding.witnesses.iter().filter_map(|witness| witness.moment).collect();
-        let recorded: Vec<StepIndex> =
-            shown.moments.iter().filter(|(own, ..)| *own == index).map(|(_, step, _)| *step).collect();
-        shown.chosen_finding = Some(index);
-        let mut options = self.options.clone();
-        if let Some((first, last)) =
-            moments.iter().map(|moment| moment.workgroup).min().zip(moments.iter().map(|moment| moment.workgroup).max())
-        {
-            // Two workgroups far apart would bring all between them.
-            options.recorded = Recorded::Indices(if last - first < 64 { first } else { last }..last + 1);
-        }
-        if finding.simulated {
-            let (wave_size, schedule) = (
-                shown.trace.machine.wave_size,
-                shown.checked(shown.trace.machine.wave_size).and_then(|run| run.options.schedule),
-            );
-            return self.rerun_with(
-                Options { engine: EngineChoice::Sim, wave_size: Some(wave_size), schedule, ..options },
-                Goal::Finding(finding.kind, finding.lines),
-            );
-        }
-        if recorded.len() < moments.len() && options.recorded != self.options.recorded && shown.scenario.is_some() {
-            return self.rerun_with(options, Goal::Finding(finding.kind, finding.lines));
-        }
-        shown.selection = None;
-        if let Some(&step) = recorded.last() {
-            self.view = View::Flow;
-            self.go(step);
-        }
-        Ok(())
-    }
+/// A place in a buffer as source code, such as `pairs[3].key`.
+fn scalar_name(trace: &Trace, buffer: ResourceId, offset: u32) -> String {
+    let buffer = &trace.buffers[buffer];
+    buffer.layout.spell(&buffer.name, offset)
 }

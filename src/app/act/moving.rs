@@ -1,168 +1,188 @@
-//! Stepping and playing.
+//! Stepping and playing. The debugger's `Session` knows where each move ends.
 
-use std::ops::Range;
-
-use crate::app::App;
-use crate::app::action::{Direction, Move, Stop};
-use crate::app::breakpoints::Breakpoint;
-use crate::app::shown::Shown;
-use lanescope_core::base::error::Result;
-use lanescope_core::kernel::SiteKind;
+use lanescope_core::base::progress::Progress;
+use lanescope_core::debugger::{Direction, Follow, Session, Stop};
 use lanescope_core::trace::{Step, StepIndex};
 
+use crate::app::App;
+use crate::app::action::Move;
+use crate::app::jobs::Reply;
+
+const SEARCHING: &str = "Searching";
+/// A shuffle is played at this share of the speed, so that its values can be seen to travel.
+const SHUFFLE_PACE: f32 = 0.5;
+/// A frame that took longer counts as this many seconds of playing.
+const MAX_FRAME_SECONDS: f32 = 0.25;
+
 impl App {
-    pub(super) fn go(&mut self, step: StepIndex) {
-        self.shown.iter_mut().for_each(|shown| shown.go(step, self.follow_wave));
-        (self.scroll, self.look.frame, self.look.at_end) = (0, None, false);
-        self.source = self.source.take().filter(|_| self.editing);
+    pub(super) fn make_move(&mut self, action: Move) {
+        let Some(shown) = &mut self.shown else { return };
+        let Some(current) = shown.step().map(|step| step.index) else { return };
+        match action {
+            Move::To(step) => self.move_to(step),
+            Move::Next(direction, stop) => {
+                let session = shown.session.clone();
+                self.find_stop(session, direction, stop);
+            }
+            Move::Finding(direction) => self.choose_adjacent_finding(direction),
+            Move::Difference(direction) => {
+                let session = shown.session.clone();
+                self.find_difference(session, direction);
+            }
+            Move::Wave(direction) => {
+                let step = shown.session.in_adjacent_wave(direction).unwrap_or(current);
+                self.move_to(step);
+            }
+            Move::TogglePlay if self.playing.is_some() => {
+                self.playing = None;
+                self.move_to(current);
+            }
+            Move::TogglePlay => {
+                let is_at_end = shown.session.end(Direction::Forward) == Some(current);
+                let first = if is_at_end { shown.session.track()[0] } else { current };
+                self.playing = Some(0.0);
+                self.move_to(first);
+            }
+            Move::Follow(follow) => {
+                shown.session.set_follow(follow);
+                self.follow = follow;
+                self.move_to(current);
+            }
+        }
+    }
+
+    /// Goes to a step that the user asked for, which takes down the notice.
+    pub(super) fn move_to(&mut self, step: StepIndex) {
+        self.notice = None;
+        self.go_to(step);
+    }
+
+    /// Makes a step the current one, and shows the trace as it is at that step.
+    pub(super) fn go_to(&mut self, step: StepIndex) {
+        if let Some(shown) = &mut self.shown {
+            shown.session.go_to(step);
+        }
+        self.leave_step();
+        self.look.at_end = false;
+        if !self.editing {
+            self.source = None;
+        }
+    }
+
+    /// Drops what makes sense only at the step that was current: a search from it, and how its views were scrolled.
+    pub(super) fn leave_step(&mut self) {
+        self.jobs.cancel_query();
+        self.scroll = 0;
+        self.look.frame = None;
         self.look.pages.clear();
     }
 
-    /// The first position among `within` at which a breakpoint stops.
-    fn first_hit(&self, shown: &Shown, within: Range<usize>) -> Option<usize> {
-        let first = |breakpoint: &Breakpoint| breakpoint.hits(&shown.trace, &shown.track, within.clone()).next();
-        self.breakpoints.iter().filter_map(first).min()
+    fn find_stop(&mut self, session: Session, direction: Direction, stop: Stop) {
+        let is_instant = matches!(stop, Stop::Step | Stop::End);
+        let search = move |progress: &Progress| {
+            let found = session.find(direction, &stop, progress)?;
+            Ok(found.map_or(Reply::NoStop(direction, stop), Reply::Step))
+        };
+        if is_instant {
+            self.apply_reply(search(&Progress::default()));
+        } else {
+            self.query(SEARCHING, search);
+        }
     }
 
-    fn last_hit(&self, shown: &Shown, within: Range<usize>) -> Option<usize> {
-        let last = |breakpoint: &Breakpoint| breakpoint.hits(&shown.trace, &shown.track, within.clone()).next_back();
-        self.breakpoints.iter().filter_map(last).max()
+    fn find_difference(&mut self, session: Session, direction: Direction) {
+        let Some(alignment) = self.comparison.as_ref().and_then(|comparison| comparison.alignment.clone()) else {
+            return self.tell_there_is_none(direction);
+        };
+        self.query(SEARCHING, move |progress| {
+            let [differences, _] = &alignment.differences;
+            let differs = |step: &Step| differences.get(step.index.index()).is_some_and(|lanes| !lanes.is_empty());
+            let found = session.find_step(direction, progress, differs)?;
+            Ok(found.map_or(Reply::NoDifference(direction), Reply::Step))
+        });
+    }
+
+    pub(super) fn handle_missing_stop(&mut self, direction: Direction, stop: Stop) {
+        match stop {
+            Stop::Step | Stop::Over => {}
+            Stop::Breakpoint => self.continue_to_end(direction),
+            Stop::Line(place) => {
+                self.tell(format!("The lanes that are followed make no step on line {}.", place.line));
+            }
+            _ => self.tell_there_is_none(direction),
+        }
+    }
+
+    pub(super) fn tell_there_is_none(&mut self, direction: Direction) {
+        self.tell(format!("There is none {}.", further(direction)));
     }
 
     /// Where Continue finds no breakpoint, it goes all the way, and says why.
-    fn continue_to_end(&mut self, direction: Direction) -> Result<()> {
-        self.step(Move::Next(direction, Stop::End))?;
-        if self.breakpoints.is_empty() {
-            return Ok(());
+    fn continue_to_end(&mut self, direction: Direction) {
+        let Some(end) = self.shown.as_ref().and_then(|shown| shown.session.end(direction)) else { return };
+        self.move_to(end);
+        if self.breakpoints().is_empty() {
+            return;
         }
-        let followed = if self.follow_wave { "wave" } else { "workgroup" };
-        let way = if direction == Direction::Forward { "on" } else { "back" };
-        self.tell(format!("No breakpoint stops this {followed} further {way}."))
+        let followed = match self.follow {
+            Follow::Wave => "wave",
+            Follow::Workgroup => "workgroup",
+        };
+        self.tell(format!("No breakpoint stops this {followed} {}.", further(direction)));
     }
 
-    /// The position in the track to stop at, if there is one that way.
-    fn find(&self, shown: &Shown, direction: Direction, stop: &Stop) -> Option<usize> {
-        let (trace, here, now) = (&shown.trace, shown.position, shown.step()?);
-        let depth = |step: &Step| step.debug_info.stack(step.site.frame).count();
-        let (own_depth, differences) = (
-            depth(&now),
-            self.comparison.as_ref().and_then(|other| other.alignment.as_ref()).map(|found| &found.differences[0]),
-        );
-        let stops = |&position: &usize| {
-            let step = trace.step(shown.track[position]);
-            let elsewhere = step.wave_id != now.wave_id;
-            match stop {
-                Stop::Over => {
-                    elsewhere || depth(&step) <= own_depth && step.site.at != now.site.at || step.site_id == now.site_id
-                }
-                Stop::Out => step.wave.pass != now.wave.pass || !elsewhere && depth(&step) < own_depth,
-                Stop::WaveOperation => step.wave_op().is_some(),
-                Stop::Barrier => matches!(step.site.kind, SiteKind::Barrier(_)),
-                Stop::Pass => position == 0 || trace.step(shown.track[position - 1]).wave.pass != step.wave.pass,
-                Stop::Difference => {
-                    differences.and_then(|lanes| lanes.get(step.index.index())).is_some_and(|lanes| !lanes.is_empty())
-                }
-                Stop::Line(file, line) => step.site.at.line == *line && step.file().name == *file,
-                _ => true,
-            }
-        };
-        match (direction, stop) {
-            (Direction::Forward, Stop::End) => Some(shown.track.len() - 1),
-            (Direction::Back, Stop::End) => Some(0),
-            (Direction::Forward, Stop::Breakpoint) => self.first_hit(shown, here + 1..shown.track.len()),
-            (Direction::Back, Stop::Breakpoint) => self.last_hit(shown, 0..here),
-            (Direction::Forward, Stop::Line(..)) => (here + 1..shown.track.len()).chain(0..=here).find(stops),
-            (Direction::Forward, _) => (here + 1..shown.track.len()).find(stops),
-            (Direction::Back, _) => (0..here).rev().find(stops),
-        }
-    }
-
-    pub(super) fn step(&mut self, action: Move) -> Result<()> {
-        let Some((shown, now)) = self.shown.as_ref().and_then(|shown| Some((shown, shown.step()?))) else {
-            return Ok(());
-        };
-        let target = match action {
-            Move::To(step) => step,
-            Move::Next(direction, Stop::Finding) => {
-                let (count, chosen) = (shown.findings.len(), shown.chosen_finding);
-                let next = if direction == Direction::Forward {
-                    chosen.map_or(0, |chosen| chosen + 1)
-                } else {
-                    chosen.unwrap_or(0) + count.saturating_sub(1)
-                };
-                return if count == 0 {
-                    self.tell("There are no findings.")
-                } else {
-                    self.choose_finding(next % count)
-                };
-            }
-            Move::Next(direction, stop) => match (self.find(shown, direction, &stop), stop) {
-                (Some(position), _) => shown.track[position],
-                (None, Stop::Step | Stop::Over) => return Ok(()),
-                (None, Stop::Breakpoint) => return self.continue_to_end(direction),
-                (None, Stop::Line(_, line)) => {
-                    return self.tell(format!("The lanes that are followed make no step on line {line}."));
-                }
-                (None, _) => {
-                    return self.tell(if direction == Direction::Forward {
-                        "There is none further on."
-                    } else {
-                        "There is none further back."
-                    });
-                }
-            },
-            Move::Wave(by) => {
-                let (trace, waves) = (&shown.trace, shown.trace.siblings(now.wave_id).collect::<Vec<_>>());
-                let wave =
-                    waves[(now.wave_id.0 as i32 - waves[0].0 as i32 + by).rem_euclid(waves.len() as i32) as usize];
-                let (nth, runs, steps) = (
-                    trace.runs(now.wave_id, now.site_id).partition_point(|&run| run < now.index),
-                    trace.runs(wave, now.site_id),
-                    trace.wave_steps(wave),
-                );
-                *runs
-                    .get(nth)
-                    .or(runs.last())
-                    .or(steps.get(trace.steps_until(now.wave_id, now.index) - 1))
-                    .or(steps.last())
-                    .unwrap_or(&now.index)
-            }
-            Move::TogglePlay => {
-                self.playing = self.playing.is_none().then_some(0.0);
-                shown.track
-                    [if self.playing.is_some() && shown.position + 1 == shown.track.len() { 0 } else { shown.position }]
-            }
-            Move::FollowWave(follow) => {
-                let (wave, step) = (now.wave_id, now.index);
-                self.follow_wave = follow;
-                self.shown.iter_mut().for_each(|shown| shown.lay_track(wave, follow));
-                step
-            }
-        };
-        self.notice = None;
-        self.go(target);
-        Ok(())
-    }
-
-    /// Moves on by so many seconds of playing, and pauses at a breakpoint. A shuffle takes twice as long, for its
-    /// values to travel.
+    /// If the trace is playing, moves on by `seconds` of it. Playing pauses at a breakpoint, and at the end.
     pub(in crate::app) fn play(&mut self, seconds: f32) {
-        let (Some(share), Some(shown)) = (self.playing, &self.shown) else { return };
-        let pace = if shown.step().is_some_and(|step| step.shuffle().is_some()) { 0.5 } else { 1.0 };
-        let share = share + seconds.min(0.25) * self.settings.speed * pace;
-        let mut position = shown.position.saturating_add(share as usize);
-        self.playing = Some(share.fract());
-        if position >= shown.track.len() {
-            position = shown.track.len().saturating_sub(1);
+        let Some(share_of_step) = self.playing else { return };
+        let Some(shown) = &self.shown else { return };
+        let Some(step) = shown.step() else {
             self.playing = None;
-        }
-        if position > shown.position {
-            if let Some(hit) = self.first_hit(shown, shown.position + 1..position + 1) {
-                position = hit;
-                self.playing = None;
-            }
-            self.go(shown.track[position]);
-        }
+            return;
+        };
         self.ctx.request_repaint();
+        // Playing waits for a search, since a move would cancel it.
+        if self.jobs.has_query() {
+            return;
+        }
+
+        let pace = if step.shuffle().is_some() { SHUFFLE_PACE } else { 1.0 };
+        let steps = share_of_step + seconds.min(MAX_FRAME_SECONDS) * self.settings.speed * pace;
+        self.playing = Some(steps.fract());
+        if steps >= 1.0 {
+            let session = shown.session.clone();
+            self.play_steps(session, steps as usize);
+        }
+    }
+
+    fn play_steps(&mut self, session: Session, count: usize) {
+        let position = session.position();
+        let last = session.track().len() - 1;
+        if position == last {
+            self.playing = None;
+            return;
+        }
+        let wanted = position.saturating_add(count);
+        let target = wanted.min(last);
+        // Hits are counted from the start of the track, so with a hit count even one step can be slow.
+        let counts_hits = session.breakpoints.iter().any(|breakpoint| breakpoint.from_hit > 1);
+        let search = move |progress: &Progress| {
+            Ok(match session.find_breakpoint(position + 1..target + 1, Direction::Forward, progress)? {
+                Some(hit) => Reply::PauseAt(hit),
+                None if wanted > last => Reply::PauseAt(session.track()[last]),
+                None => Reply::PlayOn(session.track()[target]),
+            })
+        };
+        if counts_hits {
+            self.query(SEARCHING, search);
+        } else {
+            self.apply_reply(search(&Progress::default()));
+        }
+    }
+}
+
+fn further(direction: Direction) -> &'static str {
+    match direction {
+        Direction::Forward => "further on",
+        Direction::Back => "further back",
     }
 }

@@ -1,240 +1,185 @@
-//! Starting runs, and taking in what comes of them.
+//! Starts runs, takes in their traces, and watches their files so that a change on disk starts the next run.
 
-use lanescope_core::scenario::PassId;
 use std::collections::BTreeSet;
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use crate::app::App;
-use crate::app::Comparison;
-use crate::app::action::{Inspect, Topic};
-use crate::app::breakpoints::Trigger;
-use crate::app::document::map_line;
-use crate::app::jobs::{Finished, Message};
-use crate::app::shown::Shown;
-use crate::export::{Subject, opening_step};
-use crate::lessons;
-use crate::run::{CheckedRun, Options, saved_trace};
-use lanescope_core::analysis::written_before;
-use lanescope_core::base::error::{Result, bail};
+use lanescope_core::base::error::Error;
 use lanescope_core::files::FilePath;
-use lanescope_core::scenario::{Outcome, ResourceId};
-use lanescope_core::trace::{EngineKind, Finding, FindingKind, Trace};
+use lanescope_core::scenario::Outcome;
+use lanescope_core::trace::{StepIndex, Trace};
 
-/// Where to go in a new trace.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Goal {
-    Opening,
-    SamePlace,
-    /// Its first error, or else its wrong output.
-    Fault,
-    Finding(FindingKind, Vec<(String, u32)>),
-    /// The step that wrote a place in a buffer before a pass.
-    Writer(ResourceId, u32, PassId),
-}
+use crate::app::App;
+use crate::app::action::Topic;
+use crate::app::jobs::{FinishedRun, Goal, NewTrace, RunRequest};
+use crate::app::line_map::LineMap;
+use crate::app::shown::is_same_finding;
+use crate::export::Subject;
+use crate::run::{Options, saved_trace};
 
-/// Editors write a file in several goes.
-const SETTLING: Duration = Duration::from_millis(8);
+/// Editors write a file in several parts, so a run starts this long after the last change on disk.
+const WRITE_DELAY: Duration = Duration::from_millis(8);
 
 impl App {
-    pub(super) fn start(&mut self, goal: Goal, delay: Duration) {
-        let writer = if let Goal::Writer(buffer, offset, pass) = goal { Some((buffer, offset, pass)) } else { None };
-        self.goal = if self.shown.is_none() { Goal::Opening } else { goal };
-        if let Some(shown) = &mut self.shown {
-            shown.checking = false;
-        }
-        self.jobs.run(self.document.draft.clone(), self.options.clone(), delay, writer);
+    pub(super) fn start_run(&mut self, goal: Goal) {
+        self.start_run_after(Duration::ZERO, goal);
     }
 
-    pub(super) fn rerun_with(&mut self, options: Options, goal: Goal) -> Result<()> {
+    pub(super) fn start_run_after(&mut self, delay: Duration, goal: Goal) {
+        match &mut self.shown {
+            Some(shown) => {
+                shown.checking = false;
+                self.goal = goal;
+            }
+            None => self.goal = Goal::Opening,
+        }
+        let request = RunRequest {
+            draft: self.document.draft.clone(),
+            options: self.options.clone(),
+            goal: self.goal.clone(),
+            follow: self.follow,
+        };
+        self.jobs.start_run(request, delay);
+    }
+
+    pub(super) fn rerun_with(&mut self, options: Options, goal: Goal) {
         if saved_trace(&self.document.draft.origin).is_some() {
-            bail!("this is a saved trace, which cannot be run again; open its scenario for that");
+            let refusal = "this is a saved trace, which cannot be run again; open its scenario for that";
+            return self.report(&Error::new(refusal));
         }
-        (self.options, self.notice) = (options, None);
-        self.start(goal, Duration::ZERO);
-        Ok(())
+        self.options = options;
+        self.notice = None;
+        self.start_run(goal);
     }
 
-    pub(in crate::app) fn take_messages(&mut self) {
-        // It is held once, so that a file that keeps changing cannot stop the window.
-        let mut may_hold = !self.ctx.input(|input| input.focused);
-        while let Some(message) = self.jobs.next_message() {
-            if matches!(message, Message::FileChanged) && std::mem::take(&mut may_hold) {
-                self.jobs.hold_frames();
-            }
-            self.receive(message);
+    pub(super) fn rerun_after_change_on_disk(&mut self) {
+        self.start_run_after(WRITE_DELAY, Goal::SamePlace);
+    }
+
+    pub(super) fn cancel_run(&mut self) {
+        self.jobs.cancel_run();
+        // If this was the file's first run, nothing is being watched yet.
+        if let FilePath::Disk(path) = &self.document.opened {
+            self.watched.insert(path.clone());
         }
+        self.update_watcher();
+        self.tell("The run was cancelled.");
     }
 
-    fn receive(&mut self, message: Message) {
-        match message {
-            Message::Finished(finished) => self.finished(*finished),
-            Message::Checked(size, run) => self.checked(size, *run),
-            Message::Other(Ok(trace)) => self.compare_with(trace),
-            Message::Other(Err(error)) => self.notice = Some(error.to_string()),
-            Message::Aligned(alignment) => self
-                .comparison
-                .iter_mut()
-                .zip([alignment])
-                .for_each(|(other, alignment)| other.alignment = Some(*alignment)),
-            Message::FileChanged => self.start(Goal::SamePlace, SETTLING),
-            Message::WatchFailed(cause) => self.alert_unwatched(&cause),
-            Message::Written(path, result) => {
-                self.alert_on_error(Topic::Exporting, "Writing failed", &result);
-                if result.is_ok() {
-                    self.notice = Some(format!("Wrote {}", path.display()));
-                }
-            }
-            Message::Panicked(error) => _ = self.alerts.insert(Topic::Panic, format!("{}.", error.message())),
-            Message::Act(action) => self.act(action),
-        }
-    }
-
-    pub(super) fn compare_with(&mut self, trace: Arc<Trace>) {
-        let old = self.comparison.replace(Comparison { trace, alignment: None, aligning: Default::default() });
-        old.into_iter().for_each(|old| old.aligning.cancel());
-        if let Some((shown, other)) = self.shown.as_ref().zip(self.comparison.as_ref()) {
-            self.jobs.align([shown.trace.clone(), other.trace.clone()], other.aligning.clone());
-        }
-    }
-
-    fn alert_unwatched(&mut self, cause: &notify::Error) {
-        self.alerts.insert(Topic::Watching, format!("Changes on disk may not be noticed: {cause}."));
-    }
-
-    pub(super) fn watch(&mut self) {
-        match self.jobs.watch(&self.watched) {
-            Ok(()) => _ = self.alerts.remove(&Topic::Watching),
-            Err(cause) => self.alert_unwatched(&cause),
-        }
-    }
-
-    /// Watches what a run read. Gives whether a file that was not watched yet has changed since the run started.
-    fn watch_files_of(&mut self, run: &Finished) -> bool {
-        let failed = run.result.is_err();
-        // A run that fails may not have come to every file, and may be waiting for one to appear.
-        let mut files = if failed { self.watched.clone() } else { BTreeSet::new() };
-        for origin in run.read.keys().chain(self.document.draft.edits.keys()) {
-            let edited = self.document.draft.edits.contains_key(origin);
-            if let FilePath::Disk(path) = origin
-                && (edited || failed || path.exists())
-            {
-                files.insert(path.clone());
-            }
-        }
-        let before = std::mem::replace(&mut self.watched, files);
-        self.watch();
-        let during_the_run = run.started..=SystemTime::now();
-        let changed = |path: &PathBuf| {
-            path.metadata().and_then(|metadata| metadata.modified()).is_ok_and(|time| during_the_run.contains(&time))
-        };
-        self.watched.difference(&before).any(changed)
-    }
-
-    fn finished(&mut self, run: Finished) {
+    pub(super) fn finish_run(&mut self, run: FinishedRun) {
         self.jobs.running = false;
-        if self.watch_files_of(&run) {
-            return self.start(self.goal.clone(), SETTLING);
+
+        let files = self.files_to_watch(&run);
+        let watched_before = std::mem::replace(&mut self.watched, files);
+        self.update_watcher();
+        // The watcher cannot have reported a change to a file that it has only just been given.
+        if self.watched.difference(&watched_before).any(|path| was_changed_since(path, run.started)) {
+            return self.start_run_after(WRITE_DELAY, self.goal.clone());
         }
-        let Finished { result, options, read, .. } = run;
-        let edited = self.document.draft.edits.len();
-        self.document.read_again(read);
-        if self.document.draft.edits.len() != edited {
-            self.keep_draft();
+
+        // An edit goes away if its file has come to hold the same text.
+        let edits_before = self.document.draft.edits.len();
+        self.document.set_files_of_run(run.files);
+        if self.document.draft.edits.len() != edits_before {
+            self.store_draft();
         }
-        let (draft, failed) = (&self.document.draft, result.is_err());
-        let several = || {
-            lanescope_compile::entry_points(&draft.origin, &lessons::files_with_edits(draft.edits.clone()))
-                .ok()
-                .filter(|entries| entries.len() > 1)
-        };
-        self.entries = (failed || options.overrides.entry.is_some()).then(several).flatten().unwrap_or_default();
-        let (trace, scenario) = match result {
-            Ok(made) => made,
+
+        self.entries = run.entry_points;
+        match run.result {
+            Ok(new) => self.show_new_trace(new, run.options),
             Err(error) => {
-                self.source = error.place().map(|(file, _)| file.into()).or(self.source.take());
-                return self.error = Some(error);
+                log::warn!("the run failed: {}", error.message());
+                if let Some((file, _)) = error.place() {
+                    self.source = Some(file.into());
+                }
+                self.error = Some(error);
             }
-        };
-        if let Some(size) = self.options.wave_size
+        }
+    }
+
+    /// `options` are those that gave the trace.
+    fn show_new_trace(&mut self, new: NewTrace, options: Options) {
+        let NewTrace { mut shown, opening_step } = new;
+        let trace = shown.trace.clone();
+        let wave_size = trace.machine.wave_size;
+        if let Some(wanted) = self.options.wave_size
             && options.wave_size.is_none()
         {
-            let instead = trace.machine.wave_size;
-            self.add_to_notice(&format!("[WaveSize] rules out wave {size}, so this run is at wave {instead}."));
+            self.add_to_notice(&format!("[WaveSize] rules out wave {wanted}, so this run is at wave {wave_size}."));
         }
-        (self.error, self.options) = (None, options);
-        scenario.iter().for_each(|scenario| self.jobs.check(scenario.clone(), &self.options, trace.machine.wave_size));
-        let before = self.shown.replace(Shown::new(trace.clone(), scenario, self.follow_wave));
-        for breakpoint in &mut self.breakpoints {
-            if let (Trigger::Line(file, line), Some(before)) = (&mut breakpoint.trigger, &before) {
-                *line = before
-                    .trace
-                    .source(file)
-                    .zip(trace.source(file))
-                    .map_or(*line, |(old, new)| map_line(&old.text, &new.text, *line));
-            }
+        self.error = None;
+        self.options = options;
+        if let Some(scenario) = &shown.scenario {
+            self.jobs.start_check(scenario.clone(), &self.options, wave_size);
         }
-        self.comparison
-            .as_ref()
-            .map(|other| other.trace.clone())
-            .into_iter()
-            .for_each(|other| self.compare_with(other));
-        if let Err(error) = self.arrive(&trace, before) {
-            self.notice = Some(error.to_string());
+
+        if let Some(earlier) = &self.shown {
+            shown.session.resume(&earlier.session, |before, after, line| LineMap::new(before, after).map(line));
         }
+        self.shown = Some(shown);
+        self.leave_step();
+        if let Some(comparison) = &self.comparison {
+            self.compare_with(comparison.trace.clone());
+        }
+        self.go_to_goal(&trace, opening_step);
     }
 
-    fn arrive(&mut self, trace: &Trace, before: Option<Shown>) -> Result<()> {
-        let (at_end, source) = (self.look.at_end, self.source.clone());
-        before.and_then(|before| before.counterpart(trace)).into_iter().for_each(|step| self.go(step));
-        (self.look.at_end, self.source) = (at_end, source);
+    fn go_to_goal(&mut self, trace: &Trace, opening_step: Option<StepIndex>) {
         match std::mem::replace(&mut self.goal, Goal::SamePlace) {
             Goal::SamePlace => {}
             Goal::Opening => {
                 self.view = Subject::preferred(trace).view().unwrap_or_default();
-                opening_step(trace).into_iter().for_each(|step| self.go(step));
+                if let Some(step) = opening_step {
+                    self.go_to(step);
+                }
             }
-            Goal::Fault if trace.errors().next().is_some() => return self.choose_finding(0),
-            Goal::Fault if trace.verdict.outcome == Outcome::Fail => return self.inspect(Inspect::Output),
-            Goal::Fault => {}
-            Goal::Finding(kind, lines) => {
-                let same =
-                    |finding: &Finding| finding.kind == kind && finding.lines.iter().any(|line| lines.contains(line));
-                return match trace.findings.iter().position(same) {
+            Goal::Fault => {
+                if trace.errors().next().is_some() {
+                    // Errors come before warnings.
+                    self.choose_finding(0);
+                } else if trace.verdict.outcome == Outcome::Fail {
+                    self.show_output();
+                }
+            }
+            Goal::Finding(earlier) => {
+                match trace.findings.iter().position(|finding| is_same_finding(finding, &earlier)) {
                     Some(index) => self.choose_finding(index),
-                    None => self.tell(format!("The {kind} did not come up again in this run.")),
-                };
+                    None => self.tell(format!("The {} did not come up again in this run.", earlier.kind)),
+                }
             }
-            Goal::Writer(buffer, offset, pass) => {
-                return self.follow(written_before(trace, buffer, offset, pass), false);
-            }
+            Goal::Writer(byte) => self.show_input(byte.writer(trace)),
         }
-        Ok(())
     }
 
-    /// A capture gets the findings that only a simulation can make.
-    fn checked(&mut self, wave_size: u32, checked: Result<CheckedRun>) {
-        let Some(shown) = &mut self.shown else { return };
-        let machine = &shown.trace.machine;
-        if let Ok(run) = &checked
-            && machine.engine == EngineKind::Gpu
-            && machine.wave_size == wave_size
-        {
-            let known =
-                |finding: &&Finding| {
-                    shown.trace.findings.iter().any(|own| {
-                        own.kind == finding.kind && own.lines.iter().any(|line| finding.lines.contains(line))
-                    })
-                };
-            shown.findings.extend(
-                run.trace
-                    .findings
-                    .iter()
-                    .filter(|finding| !known(finding))
-                    .map(|finding| Finding { simulated: true, ..finding.clone() }),
-            );
+    fn files_to_watch(&self, run: &FinishedRun) -> BTreeSet<PathBuf> {
+        // A run that fails may not have come to every file, and may be waiting for one to appear.
+        let failed = run.result.is_err();
+        let mut files = if failed { self.watched.clone() } else { BTreeSet::new() };
+        let edits = &self.document.draft.edits;
+        for file in run.files.keys().chain(edits.keys()) {
+            if let FilePath::Disk(path) = file
+                && (failed || edits.contains_key(file) || path.exists())
+            {
+                files.insert(path.clone());
+            }
         }
-        shown.sizes.insert(wave_size, checked);
+        files
     }
+
+    fn update_watcher(&mut self) {
+        match self.jobs.watch(&self.watched) {
+            Ok(()) => self.clear_alert(Topic::Watching),
+            Err(cause) => self.alert_watch_failed(&cause),
+        }
+    }
+
+    pub(super) fn alert_watch_failed(&mut self, cause: &notify::Error) {
+        self.alert(Topic::Watching, format!("Changes on disk may not be noticed: {cause}."));
+    }
+}
+
+/// A time in the future does not count, since a file that has one would be run again and again.
+fn was_changed_since(path: &Path, start: SystemTime) -> bool {
+    let modified = path.metadata().and_then(|metadata| metadata.modified());
+    modified.is_ok_and(|time| (start..=SystemTime::now()).contains(&time))
 }

@@ -1,104 +1,115 @@
 //! Saving, and the questions that come before anything is overwritten or dropped.
+//!
+//! This is done on the window's thread. The files are short texts, and what the user may do next, such as closing the
+//! window, depends on whether they were written.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use super::Goal;
-use crate::app::App;
-use crate::app::action::{Answer, Edit, File, Purpose, Question, Topic};
-use crate::app::breakpoints::Trigger;
-use crate::app::document::{Conflict, ConflictKind};
-use crate::app::drafts::Drafts;
-use crate::app::store::Settings;
 use lanescope_core::base::error::Result;
+use lanescope_core::debugger::Trigger;
 use lanescope_core::files::FilePath;
 
-impl App {
-    /// Changes the settings of this window, and the stored ones.
-    pub(super) fn change_settings(&mut self, change: impl Fn(&mut Settings)) {
-        change(&mut self.settings);
-        if let Err(error) = self.store.change_settings(change) {
-            self.alerts.insert(Topic::Settings, format!("The settings cannot be kept: {}.", error.message()));
-        }
-    }
+use crate::app::App;
+use crate::app::action::{Answer, Edit, File, Purpose, Question, Topic};
+use crate::app::document::{Conflict, ConflictKind, Relocation};
+use crate::app::drafts::DraftFiles;
+use crate::app::jobs::Goal;
 
-    /// Brings the stored draft up to date, and gives whether the edits would outlast the window.
-    pub(super) fn keep_draft(&mut self) -> bool {
-        let kept = self.drafts.keep(&self.document.draft);
-        let risk = match self.document.has_edits() {
-            true => "Your edits will not outlast this window unless you save them",
-            false => "Old edits will come back the next time",
+impl App {
+    /// Brings the stored draft up to date, and returns whether the edits would outlast the window.
+    pub(super) fn store_draft(&mut self) -> bool {
+        let stored = self.draft_files.write(&self.document.draft);
+        let risk = if self.document.has_edits() {
+            "Your edits will not outlast this window unless you save them"
+        } else {
+            "Old edits will come back the next time"
         };
-        self.alert_on_error(Topic::Keeping, risk, &kept);
-        kept.is_ok() || !self.document.has_edits()
+        self.update_alert(Topic::StoringDraft, risk, &stored);
+        stored.is_ok() || !self.document.has_edits()
     }
 
     /// Saves in place, or else as the scenario at `path`. It first asks about each conflict that is not `agreed`.
     pub(super) fn save(&mut self, path: Option<PathBuf>, agreed: Vec<Conflict>) {
-        self.document.look_at_disk();
-        let would_write = |file: &FilePath| match (&path, file) {
-            (Some(path), FilePath::Disk(own)) => {
-                own.canonicalize().is_ok_and(|own| path.canonicalize().ok() == Some(own))
+        self.document.reread_edited_files();
+        for conflict in self.document.conflicts() {
+            if !agreed.contains(&conflict) && self.would_overwrite(&conflict.file, path.as_deref()) {
+                self.question = Some(overwrite_question(conflict, path, agreed));
+                return;
             }
-            _ => self.document.draft.edits.contains_key(file),
-        };
-        let mut conflicts = self.document.conflicts().into_iter();
-        if let Some(conflict) = conflicts.find(|conflict| would_write(&conflict.file) && !agreed.contains(conflict)) {
-            self.question = Some(ask_to_overwrite(conflict, path, agreed));
-            return;
         }
+
         self.notice = None;
         let saved = match &path {
             Some(path) => self.save_scenario(path),
             None => self.document.save_in_place(),
         };
-        self.after_writing(&saved);
-        // What is left belongs to a lesson or to a scenario of our making, and has no file yet.
+        self.finish_writing(&saved);
+        // Any edits that are left belong to a lesson or to a generated scenario, and have no file yet.
         if path.is_none() && saved.is_ok() && self.document.has_edits() {
-            self.ask(Purpose::SaveScenario);
+            self.ask_for_path(Purpose::SaveScenario);
         }
+    }
+
+    /// Whether saving in place, or else as the scenario at `save_as`, writes to `file`.
+    fn would_overwrite(&self, file: &FilePath, save_as: Option<&Path>) -> bool {
+        if let Some(target) = save_as
+            && let FilePath::Disk(path) = file
+        {
+            return path.canonicalize().is_ok_and(|path| target.canonicalize().is_ok_and(|target| target == path));
+        }
+        self.document.draft.edits.contains_key(file)
     }
 
     pub(super) fn write_again(&mut self, file: &FilePath) {
         let written = self.document.write_again(file);
-        self.after_writing(&written);
-        self.start(Goal::SamePlace, Duration::ZERO);
+        self.finish_writing(&written);
+        self.start_run(Goal::SamePlace);
     }
 
-    fn after_writing(&mut self, written: &Result<()>) {
-        self.alert_on_error(Topic::Saving, "Saving failed", written);
-        self.keep_draft();
+    fn finish_writing(&mut self, written: &Result<()>) {
+        self.update_alert(Topic::Saving, "Saving failed", written);
+        self.store_draft();
         // A run that is under way would report the files as they were before.
         if self.jobs.running {
-            self.start(self.goal.clone(), Duration::ZERO);
+            self.start_run(self.goal.clone());
         }
     }
 
+    /// Saves the scenario at `path`, which becomes the open file.
     fn save_scenario(&mut self, path: &Path) -> Result<()> {
-        let (origin, text) = self.scenario_text()?;
-        let relocation = self.document.save_as(&origin, &text, path)?;
-        for breakpoint in &mut self.breakpoints {
-            if let Trigger::Line(file, _) = &mut breakpoint.trigger
-                && let Some(moved) = relocation.renamed(file)
-            {
-                *file = moved.name();
-            }
-        }
-        self.source = self.source.as_ref().and_then(|file| relocation.renamed(file)).map(|moved| moved.name());
-        let mut notice = format!("Wrote {}.", path.display());
+        let relocation = self.document.save_as(&self.scenario_text()?, path)?;
+        self.follow_relocation(&relocation);
+
+        self.tell(format!("Wrote {}.", path.display()));
         for (original, copy) in &relocation.copies {
-            notice += &format!(" It runs a copy of {}: {}.", original.short_name(), copy.display());
+            self.add_to_notice(&format!("It runs a copy of {}: {}.", original.short_name(), copy.display()));
         }
-        self.notice = Some(notice);
         self.more_drafts = false;
         self.announce_file();
-        self.start(if relocation.copies.is_empty() { Goal::SamePlace } else { Goal::Opening }, Duration::ZERO);
-        std::mem::replace(&mut self.drafts, Drafts::of(&self.document.opened, &self.store)).remove()
+        self.start_run(if relocation.copies.is_empty() { Goal::SamePlace } else { Goal::Opening });
+
+        let mut old_drafts =
+            std::mem::replace(&mut self.draft_files, DraftFiles::of(&self.document.opened, &self.store));
+        old_drafts.remove()
     }
 
-    /// Gives whether the document can be left with no loss. If not, it asks, and `anyway` is the answer that leaves.
+    /// Gives the breakpoints and the source panel the new names of their files.
+    fn follow_relocation(&mut self, relocation: &Relocation) {
+        if let Some(shown) = &mut self.shown {
+            for breakpoint in &mut shown.session.breakpoints {
+                if let Trigger::Line(place) = &mut breakpoint.trigger
+                    && let Some(name) = relocation.new_name(&place.file)
+                {
+                    place.file = name;
+                }
+            }
+        }
+        self.source = self.source.as_ref().and_then(|name| relocation.new_name(name));
+    }
+
+    /// Returns whether the document can be left with no loss. If not, it asks, and `anyway` is the answer that leaves.
     pub(super) fn may_leave(&mut self, anyway: File) -> bool {
-        if self.keep_draft() {
+        if self.store_draft() {
             return true;
         }
         self.question = Some(Question {
@@ -109,16 +120,16 @@ impl App {
         false
     }
 
-    /// Keeps the window open, and asks, where closing it would lose something.
-    pub(in crate::app) fn heed_close_request(&mut self) {
+    /// If closing the window would lose edits or end a task, this keeps it open and asks.
+    pub(in crate::app) fn handle_close_request(&mut self) {
         if self.closing || !self.ctx.input(|input| input.viewport().close_requested()) {
             return;
         }
         if self.may_leave(File::Close) {
-            let Some(errand) = self.jobs.current_errand() else { return };
+            let Some(task) = self.jobs.oldest_task() else { return };
             self.question = Some(Question {
                 title: "Work is under way".into(),
-                text: format!("Closing the window ends it: {}.", errand.activity()),
+                text: format!("Closing the window ends it: {}.", task.activity()),
                 answers: vec![Answer::new("Close anyway", File::Close)],
             });
         }
@@ -127,7 +138,8 @@ impl App {
     }
 }
 
-fn ask_to_overwrite(conflict: Conflict, path: Option<PathBuf>, mut agreed: Vec<Conflict>) -> Question {
+/// Asks about one conflict. Agreeing starts the save again, which then asks about the next.
+fn overwrite_question(conflict: Conflict, path: Option<PathBuf>, mut agreed: Vec<Conflict>) -> Question {
     agreed.push(conflict.clone());
     let overwrite = File::Overwrite { path, agreed };
     let text = match conflict.kind {

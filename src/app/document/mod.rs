@@ -1,66 +1,45 @@
-//! The open file, its unsaved edits, and their history.
+//! The open file and the files that it names, with their unsaved edits and the history of those edits.
+//!
+//! An edited file has three texts: the *edit*, the *base* that the edit was made from, and the text *on disk*. If the
+//! text on disk is the edit, there is nothing to save. If it is neither the edit nor the base, there is a conflict.
 
+mod conflict;
 mod saving;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-use super::drafts::Draft;
-use crate::lessons;
 use lanescope_core::files::FilePath;
 
+pub use self::conflict::{Conflict, ConflictKind};
+pub use self::saving::{Relocation, ScenarioText};
+use super::drafts::Draft;
+use crate::lessons;
+
 /// Changes to one file that follow each other this closely are undone together.
-const PAUSE: Duration = Duration::from_millis(800);
-
-/// A file on disk that is not as the window took it to be.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Conflict {
-    pub file: FilePath,
-    pub kind: ConflictKind,
-    /// What a save would replace. A second change on disk is thus another conflict.
-    on_disk: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ConflictKind {
-    /// It changed after its edit began.
-    Changed,
-    /// Its edit comes from a draft that does not say what it was made from.
-    MaybeChanged,
-    Gone,
-}
-
-impl std::fmt::Display for Conflict {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let what = match self.kind {
-            ConflictKind::Changed => "changed on disk",
-            ConflictKind::MaybeChanged => "may have changed on disk",
-            ConflictKind::Gone => "was deleted or moved",
-        };
-        write!(f, "{} {what}", self.file.short_name())
-    }
-}
+const UNDO_PAUSE: Duration = Duration::from_millis(800);
 
 pub struct Document {
-    /// What the user opened.
+    /// The file that the user opened.
     pub opened: FilePath,
     pub draft: Draft,
     /// The text files that the last run read, and those with edits, as they were last seen on disk.
     on_disk: BTreeMap<FilePath, String>,
-    /// The files that are no longer there. Their last text stays in `on_disk`.
+    /// The files that have been deleted or moved. Their last text stays in `on_disk`.
     gone: BTreeSet<FilePath>,
     undo: Vec<Draft>,
     redo: Vec<Draft>,
-    last_change: Option<(FilePath, Instant)>,
+    last_change: Option<Change>,
 }
 
-fn is_missing(file: &FilePath) -> bool {
-    matches!(file, FilePath::Disk(path) if !path.exists())
+struct Change {
+    file: FilePath,
+    time: Instant,
 }
 
 impl Document {
-    pub fn new(opened: FilePath, restored: Option<Draft>) -> Self {
-        let mut document = Self {
+    pub fn new(opened: FilePath) -> Self {
+        Self {
             draft: Draft::unedited(opened.clone()),
             opened,
             on_disk: BTreeMap::new(),
@@ -68,49 +47,70 @@ impl Document {
             undo: Vec::new(),
             redo: Vec::new(),
             last_change: None,
-        };
-        if let Some(restored) = restored {
-            document.undo.push(std::mem::replace(&mut document.draft, restored));
-            document.look_at_disk();
         }
+    }
+
+    /// A document with the edits of an earlier window. One undo takes them back.
+    pub fn restored(opened: FilePath, draft: Draft) -> Self {
+        let mut document = Self::new(opened);
+        document.undo.push(std::mem::replace(&mut document.draft, draft));
+        document.reread_edited_files();
         document
     }
 
-    pub fn text(&self, origin: &FilePath) -> Option<&str> {
-        self.draft.edits.get(origin).or(self.on_disk.get(origin)).map(String::as_str)
+    /// The text of a file, with its unsaved edit if it has one.
+    pub fn text(&self, file: &FilePath) -> Option<&str> {
+        self.draft.edits.get(file).or(self.on_disk.get(file)).map(String::as_str)
     }
 
+    /// Every file that has a [`text`](Self::text).
     pub fn files(&self) -> impl Iterator<Item = &FilePath> {
-        self.on_disk.keys().chain(self.draft.edits.keys().filter(|origin| !self.on_disk.contains_key(origin)))
+        let only_edited = self.draft.edits.keys().filter(|file| !self.on_disk.contains_key(file));
+        self.on_disk.keys().chain(only_edited)
     }
 
+    /// The file that has this name in a trace or an error.
     pub fn named(&self, name: &str) -> Option<&FilePath> {
-        self.files().find(|origin| origin.name() == name)
+        self.files().find(|file| file.name() == name)
     }
 
     pub fn has_edits(&self) -> bool {
         !self.draft.edits.is_empty()
     }
 
-    /// Whether an origin stands for a file on disk. A scenario of our making does not, even if a file has its name.
-    fn is_on_disk(&self, origin: &FilePath) -> bool {
-        let made = origin.is_scenario() && *origin != self.opened;
-        matches!(origin, FilePath::Disk(_)) && !made
+    /// Whether a path stands for a file on disk. That of the scenario generated for a bare shader does not, even if a
+    /// file has its name.
+    fn is_on_disk(&self, file: &FilePath) -> bool {
+        let is_generated = file.is_scenario() && *file != self.opened;
+        matches!(file, FilePath::Disk(_)) && !is_generated
     }
 
-    /// Takes in the files that a run asked for, each with its text if it has one.
-    pub fn read_again(&mut self, read: BTreeMap<FilePath, Option<String>>) {
-        self.on_disk.retain(|file, _| read.contains_key(file) || self.draft.edits.contains_key(file));
+    fn edited_files_on_disk(&self) -> Vec<FilePath> {
+        self.draft.edits.keys().filter(|file| self.is_on_disk(file)).cloned().collect()
+    }
+
+    /// Takes in the files that a run asked for, each with its text on disk if it has one.
+    pub fn set_files_of_run(&mut self, files: BTreeMap<FilePath, Option<String>>) {
+        self.on_disk.retain(|file, _| files.contains_key(file) || self.draft.edits.contains_key(file));
         self.gone.clear();
-        for (file, text) in read {
+        for (file, text) in files {
             if self.is_on_disk(&file) || matches!(file, FilePath::BuiltIn(_)) {
-                self.note_text(file, text);
+                self.set_text_on_disk(file, text);
             }
         }
-        self.look_at_disk();
+        self.reread_edited_files();
     }
 
-    fn note_text(&mut self, file: FilePath, text: Option<String>) {
+    /// Reads each edited file as it is on disk. One that is there but cannot be read counts as changed.
+    pub fn reread_edited_files(&mut self) {
+        for file in self.edited_files_on_disk() {
+            let text = text_on_disk(&file);
+            self.set_text_on_disk(file, text);
+        }
+        self.drop_empty_edits();
+    }
+
+    fn set_text_on_disk(&mut self, file: FilePath, text: Option<String>) {
         self.gone.remove(&file);
         if let Some(text) = text {
             self.on_disk.insert(file, text);
@@ -121,16 +121,6 @@ impl Document {
         }
     }
 
-    /// Reads each edited file as it is now. One that cannot be read counts as changed.
-    pub fn look_at_disk(&mut self) {
-        let edited: Vec<FilePath> = self.draft.edits.keys().filter(|file| self.is_on_disk(file)).cloned().collect();
-        for file in edited {
-            let text = lessons::files().text(&file).ok().map(|source| source.text);
-            self.note_text(file, text);
-        }
-        self.drop_empty_edits();
-    }
-
     /// An edit that leaves its file as it is on disk is no edit.
     fn drop_empty_edits(&mut self) {
         let Draft { edits, bases, .. } = &mut self.draft;
@@ -138,36 +128,44 @@ impl Document {
         bases.retain(|file, _| edits.contains_key(file));
     }
 
-    fn conflict(&self, file: &FilePath) -> Option<Conflict> {
-        let on_disk = self.on_disk.get(file);
-        let kind = if self.gone.contains(file) {
-            ConflictKind::Gone
-        } else if !self.draft.edits.contains_key(file) || !self.is_on_disk(file) {
-            return None;
-        } else {
-            match self.draft.bases.get(file) {
-                None => ConflictKind::MaybeChanged,
-                Some(base) if Some(base) != on_disk => ConflictKind::Changed,
-                Some(_) => return None,
+    pub fn conflicts(&self) -> Vec<Conflict> {
+        let mut conflicts = Vec::new();
+        for file in self.files() {
+            if let Some(kind) = self.conflict_kind(file) {
+                conflicts.push(Conflict { file: file.clone(), kind, on_disk: self.on_disk.get(file).cloned() });
             }
-        };
-        Some(Conflict { file: file.clone(), kind, on_disk: on_disk.cloned() })
+        }
+        conflicts
     }
 
-    pub fn conflicts(&self) -> Vec<Conflict> {
-        self.files().filter_map(|file| self.conflict(file)).collect()
+    fn conflict_kind(&self, file: &FilePath) -> Option<ConflictKind> {
+        if self.gone.contains(file) {
+            return Some(ConflictKind::Gone);
+        }
+        if !self.draft.edits.contains_key(file) || !self.is_on_disk(file) {
+            return None;
+        }
+        let Some(base) = self.draft.bases.get(file) else { return Some(ConflictKind::MaybeChanged) };
+        if self.on_disk.get(file) == Some(base) { None } else { Some(ConflictKind::Changed) }
     }
 
     pub fn set_text(&mut self, file: FilePath, text: String) {
-        let mut draft = self.draft.clone();
-        let is_first_edit = draft.edits.insert(file.clone(), text).is_none();
-        if is_first_edit && let Some(base) = self.on_disk.get(&file) {
-            draft.bases.insert(file.clone(), base.clone());
+        let continues_last_change =
+            self.last_change.as_ref().is_some_and(|change| change.file == file && change.time.elapsed() < UNDO_PAUSE);
+        if !continues_last_change {
+            self.undo.push(self.draft.clone());
         }
-        self.replace(draft, Some(file));
+        self.redo.clear();
+
+        let is_first_edit = self.draft.edits.insert(file.clone(), text).is_none();
+        if is_first_edit && let Some(base) = self.on_disk.get(&file) {
+            self.draft.bases.insert(file.clone(), base.clone());
+        }
+        self.last_change = Some(Change { file, time: Instant::now() });
+        self.drop_empty_edits();
     }
 
-    /// The scenario is what runs from now on, even if it was just made for a bare shader.
+    /// Sets the text of a scenario, and makes it the file that runs. It may have just been generated for a bare shader.
     pub fn set_scenario(&mut self, scenario: FilePath, text: String) {
         self.set_text(scenario.clone(), text);
         self.draft.origin = scenario;
@@ -175,51 +173,44 @@ impl Document {
 
     /// Drops the edits of one file, or of all.
     pub fn discard(&mut self, file: Option<&FilePath>) {
-        let mut draft = self.draft.clone();
-        match file {
-            Some(file) => draft.forget(file),
-            None => draft = Draft::unedited(self.opened.clone()),
-        }
-        self.replace(draft, None);
-    }
-
-    /// One step of the history.
-    fn replace(&mut self, draft: Draft, continuing: Option<FilePath>) {
-        let goes_on = self
-            .last_change
-            .as_ref()
-            .is_some_and(|(origin, at)| Some(origin) == continuing.as_ref() && at.elapsed() < PAUSE);
-        let before = std::mem::replace(&mut self.draft, draft);
-        if !goes_on {
-            self.undo.push(before);
-        }
+        self.undo.push(self.draft.clone());
         self.redo.clear();
-        self.last_change = continuing.map(|origin| (origin, Instant::now()));
+        self.last_change = None;
+        match file {
+            Some(file) => self.draft.drop_edit(file),
+            None => self.draft = Draft::unedited(self.opened.clone()),
+        }
         self.drop_empty_edits();
     }
 
-    pub fn travel(&mut self, back: bool) {
-        let (from, to) = if back { (&mut self.undo, &mut self.redo) } else { (&mut self.redo, &mut self.undo) };
-        to.extend(from.pop().map(|draft| std::mem::replace(&mut self.draft, draft)));
+    pub fn undo(&mut self) {
+        if let Some(earlier) = self.undo.pop() {
+            self.redo.push(std::mem::replace(&mut self.draft, earlier));
+        }
         self.last_change = None;
-        self.look_at_disk();
+        self.reread_edited_files();
+    }
+
+    pub fn redo(&mut self) {
+        if let Some(later) = self.redo.pop() {
+            self.undo.push(std::mem::replace(&mut self.draft, later));
+        }
+        self.last_change = None;
+        self.reread_edited_files();
     }
 }
 
-/// Where a line went when a text was edited.
-pub fn map_line(before: &str, after: &str, line: u32) -> u32 {
-    if before == after {
-        return line;
+/// The text of a shader or a scenario with no edit. If it cannot be read, the run's error or a conflict shows that.
+pub fn text_on_disk(file: &FilePath) -> Option<String> {
+    match lessons::files().text(file) {
+        Ok(source) => Some(source.text),
+        Err(error) => {
+            log::debug!("{}", error.message());
+            None
+        }
     }
-    let (old, new): (Vec<&str>, Vec<&str>) = (before.lines().collect(), after.lines().collect());
-    let (line, head) = (line as usize, old.iter().zip(&new).take_while(|(a, b)| a == b).count());
-    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
-    let same_text = (head..new.len() - tail)
-        .filter(|&at| old.get(line.wrapping_sub(1)).is_some_and(|text| text.trim() == new[at].trim()))
-        .min_by_key(|at| (at + 1).abs_diff(line));
-    match line {
-        _ if line <= head => line as u32,
-        _ if line > old.len() - tail => (line + new.len() - old.len()) as u32,
-        _ => same_text.map_or(line.min(new.len() - tail).max(1), |at| at + 1) as u32,
-    }
+}
+
+fn is_missing(file: &FilePath) -> bool {
+    matches!(file, FilePath::Disk(path) if !path.exists())
 }

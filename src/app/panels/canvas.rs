@@ -4,10 +4,10 @@ use egui::{RichText, Sense, Ui, vec2};
 
 use super::{Panels, tinted};
 use crate::app::action::{Inspect, Show};
-use crate::app::breakpoints::Trigger;
 use crate::app::paint::{Placement, paint};
 use crate::app::shown::Shown;
 use crate::app::{App, tooltip};
+use lanescope_core::debugger::{Trigger, WatchedAddress};
 use lanescope_core::figure::{Figure, Grid, Hit, Scene};
 use lanescope_core::trace::StepIndex;
 use lanescope_core::values::lanes::LaneMask;
@@ -22,7 +22,7 @@ impl App {
         grid: Grid,
         marked: &'s dyn Fn(StepIndex) -> LaneMask,
     ) -> Option<Scene<'s>> {
-        let origins = shown.selection.as_ref().map(|(_, origins)| origins);
+        let origins = shown.selection.as_ref().map(|selection| &selection.origins);
         Some(Scene {
             trace: &shown.trace,
             step: shown.step()?,
@@ -60,9 +60,9 @@ impl Panels<'_> {
         }
         if let (Hit::Memory(region, offset), true) = (hit, clickable && response.secondary_clicked()) {
             let (name, layout, _) = scene.trace.describe(scene.step.wave.pass, region);
-            let (place, mut all) = (layout.spell(name, offset), self.app.breakpoints.clone());
+            let (place, mut all) = (layout.spell(name, offset), self.app.breakpoints().to_vec());
             self.queue(Show::Notice(Some(format!("Continue now stops at each write to {place}."))));
-            all.push(Trigger::Write(name.into(), offset, place).into());
+            all.push(Trigger::Write(WatchedAddress { region: name.into(), offset, label: place }).into());
             self.queue(Inspect::Breakpoints(all));
         }
         response.on_hover_cursor(egui::CursorIcon::PointingHand).on_hover_ui_at_pointer(|ui| {

@@ -4,16 +4,16 @@ use egui::{RichText, Ui};
 
 use super::{Panels, bold, tinted};
 use crate::app::action::Inspect;
-use crate::app::breakpoints::Trigger;
-use crate::app::shown::Shown;
+use crate::app::shown::{Selection, Shown};
 use crate::app::tooltip;
 use lanescope_core::analysis::Input;
+use lanescope_core::debugger::{LaneRule, Trigger};
 
 const LISTED_INPUTS: usize = 6;
 
 impl Panels<'_> {
     pub(super) fn origins(&mut self, ui: &mut Ui, shown: &Shown) {
-        let (trace, Some((spot, origins))) = (&shown.trace, &shown.selection) else { return };
+        let (trace, Some(Selection { spot, origins })) = (&shown.trace, &shown.selection) else { return };
         ui.horizontal(|ui| {
             ui.label(bold("Origins"));
             self.bound(ui, "Walk to origin", false);
@@ -60,13 +60,13 @@ impl Panels<'_> {
     }
 
     pub(super) fn breakpoints(&mut self, ui: &mut Ui, shown: &Shown) {
-        let (mut all, mut removed) = (self.app.breakpoints.clone(), None);
+        let (mut all, mut removed) = (self.app.breakpoints().to_vec(), None);
         for (index, breakpoint) in
             all.iter_mut().enumerate().filter(|(_, breakpoint)| breakpoint.trigger != Trigger::Nan)
         {
             let name = match &breakpoint.trigger {
-                Trigger::Line(_, line) => format!("line {line}"),
-                Trigger::Write(.., place) => format!("write to {place}"),
+                Trigger::Line(place) => format!("line {}", place.line),
+                Trigger::Write(address) => format!("write to {}", address.label),
                 Trigger::Nan => continue,
             };
             ui.horizontal(|ui| {
@@ -86,15 +86,20 @@ impl Panels<'_> {
                 ) {
                     breakpoint.condition = typed.trim().into();
                 }
-                breakpoint.all_lanes ^=
-                    ui.button(if breakpoint.all_lanes { "all lanes" } else { "any lane" }).clicked();
+                let (label, other_rule) = match breakpoint.lanes {
+                    LaneRule::All => ("all lanes", LaneRule::Any),
+                    LaneRule::Any => ("any lane", LaneRule::All),
+                };
+                if ui.button(label).clicked() {
+                    breakpoint.lanes = other_rule;
+                }
                 let hits =
                     ui.add(egui::DragValue::new(&mut breakpoint.from_hit).speed(1).range(1..=u32::MAX).prefix("hit "));
                 ui.ctx().accesskit_node_builder(hits.on_hover_text("Stop from this hit on").id, |node| {
                     node.set_label(format!("First hit for {name}"))
                 });
             });
-            if matches!(breakpoint.trigger, Trigger::Line(..)) && breakpoint.trigger.sites(&shown.trace).is_empty() {
+            if matches!(breakpoint.trigger, Trigger::Line(..)) && !breakpoint.trigger.has_site_in(&shown.trace) {
                 ui.label(tinted("No step is on this line, so it never stops.", self.theme.warning));
             }
             if let Err(cause) = breakpoint.checked_condition(&shown.trace) {
@@ -110,7 +115,7 @@ impl Panels<'_> {
         if all.is_empty() {
             ui.weak("Click beside a line to add one, or right-click a cell of memory.");
         }
-        if all != self.app.breakpoints {
+        if all != self.app.breakpoints() {
             self.queue(Inspect::Breakpoints(all));
         }
     }

@@ -25,7 +25,15 @@ impl Panels<'_> {
                 .iter()
                 .find(|note| note.lines.contains(&step.site.at.line) && note.file == step.file().name)
         };
-        let note = shown.track.get(..=shown.position).unwrap_or_default().iter().rev().take(40).find_map(note_at);
+        let note = shown
+            .session
+            .track()
+            .get(..=shown.session.position())
+            .unwrap_or_default()
+            .iter()
+            .rev()
+            .take(40)
+            .find_map(note_at);
         let (title, text) = note.map_or((&about.title, &about.guide.about), |note| (&note.title, &note.text));
         if !text.is_empty() {
             ui.label(bold(title));
@@ -74,11 +82,11 @@ impl Panels<'_> {
             return;
         }
         ui.label(RichText::new(finding.message.replace('`', "")).size(12.5));
-        for (witness, &(_, step, lanes)) in finding
+        for (witness, &crate::app::shown::RecordedMoment { step, lanes, .. }) in finding
             .witnesses
             .iter()
             .filter(|witness| witness.moment.is_some_and(|moment| shown.trace.find(&moment).is_some()))
-            .zip(shown.moments.iter().filter(|(own, ..)| *own == index))
+            .zip(shown.moments_of(index))
         {
             if ui
                 .link(RichText::new(format!("Line {}: {}", witness.line, witness.label.replace('`', ""))).size(12.5))

@@ -3,10 +3,10 @@
 use egui::{Align2, Frame, Margin, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 
 use super::{Panels, tinted};
-use crate::app::action::{Direction, Edit, Inspect, Move, Show, Stop};
-use crate::app::breakpoints::Trigger;
-use crate::app::document::map_line;
+use crate::app::action::{Edit, Inspect, Move, Show};
+use crate::app::line_map::LineMap;
 use crate::app::style::{color, font};
+use lanescope_core::debugger::{Direction, SourceLine, Stop, Trigger};
 use lanescope_core::figure::Font;
 
 const GUTTER: f32 = 56.0;
@@ -119,7 +119,8 @@ impl Panels<'_> {
                 )
             };
             // The trace may be of an older text than the one on show.
-            let shifted = |line: u32| traced.map_or(line, |file| map_line(&file.text, text, line));
+            let moved = traced.map(|file| LineMap::new(&file.text, text)).unwrap_or_default();
+            let shifted = |line: u32| moved.map(line);
             let here = app
                 .shown
                 .as_ref()
@@ -158,7 +159,7 @@ impl Panels<'_> {
             let line_at =
                 |y: f32| galley.rows.partition_point(|row| corner.y + row.rect().bottom() < y).min(last) as u32 + 1;
             self.margin(ui, name, line_at(clip.top())..=line_at(clip.bottom()), &row, &shifted, here);
-            let unshifted = |y: f32| traced.map_or(line_at(y), |file| map_line(text, &file.text, line_at(y)));
+            let unshifted = |y: f32| traced.map_or(line_at(y), |file| LineMap::new(text, &file.text).map(line_at(y)));
             self.line_clicks(
                 ui,
                 name,
@@ -198,8 +199,8 @@ impl Panels<'_> {
                 color(ink),
             );
         }
-        for breakpoint in &self.app.breakpoints {
-            if let Trigger::Line(file, line) = &breakpoint.trigger
+        for breakpoint in self.app.breakpoints() {
+            if let Trigger::Line(SourceLine { file, line }) = &breakpoint.trigger
                 && file == name
             {
                 let (center, plain) = (
@@ -231,13 +232,14 @@ impl Panels<'_> {
         response.widget_info(|| {
             egui::WidgetInfo::labeled(egui::accesskit::Role::Code, true, format!("Source of {}", short(name)))
         });
-        let run_to = |line: u32| Move::Next(Direction::Forward, Stop::Line(name.into(), line));
+        let run_to = |line: u32| Move::Next(Direction::Forward, Stop::Line(SourceLine { file: name.into(), line }));
         if let Some(pointer) = response.interact_pointer_pos() {
             self.fields.menu_line = line_at(pointer.y);
             match pointer.x < area.left() + GUTTER - 6.0 {
-                true if response.clicked() => {
-                    self.queue(Inspect::ToggleBreakpoint(Some((name.into(), line_at(pointer.y)))))
-                }
+                true if response.clicked() => self.queue(Inspect::ToggleBreakpoint(Trigger::Line(SourceLine {
+                    file: name.into(),
+                    line: line_at(pointer.y),
+                }))),
                 false if response.double_clicked() => self.queue(run_to(line_at(pointer.y))),
                 _ => {}
             }
@@ -248,7 +250,7 @@ impl Panels<'_> {
             self.button(
                 ui,
                 format!("Toggle the breakpoint on line {line}"),
-                Inspect::ToggleBreakpoint(Some((name.into(), line))),
+                Inspect::ToggleBreakpoint(Trigger::Line(SourceLine { file: name.into(), line })),
             );
         });
     }

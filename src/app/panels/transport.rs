@@ -4,6 +4,7 @@ use egui::{Align, Layout, Ui};
 
 use super::{Panels, tinted};
 use crate::app::action::{Move, Show};
+use lanescope_core::debugger::Follow;
 
 const SPEEDS: [f32; 5] = [1.0, 2.0, 5.0, 20.0, 100.0];
 
@@ -43,9 +44,9 @@ impl Panels<'_> {
                             _ = self.button(ui, format!("Play {speed} a second"), Show::Speed(speed))
                         });
                     });
-                    ui.menu_button(if app.follow_wave { "One wave ▾" } else { "All waves ▾" }, |ui| {
-                        self.button(ui, "Follow one wave", Move::FollowWave(true));
-                        self.button(ui, "Follow the whole workgroup", Move::FollowWave(false));
+                    ui.menu_button(if app.follow == Follow::Wave { "One wave ▾" } else { "All waves ▾" }, |ui| {
+                        self.button(ui, "Follow one wave", Move::Follow(Follow::Wave));
+                        self.button(ui, "Follow the whole workgroup", Move::Follow(Follow::Workgroup));
                     });
                     let Some((shown, step)) = &current else { return };
                     let (passes, lanes) = (
@@ -59,8 +60,8 @@ impl Panels<'_> {
                     };
                     let status = format!(
                         "Step {} of {}{pass} · wave {} · {lanes}",
-                        shown.position + 1,
-                        shown.track.len(),
+                        shown.session.position() + 1,
+                        shown.session.track().len(),
                         step.wave.number
                     );
                     ui.with_layout(Layout::left_to_right(Align::Center), |ui| {

@@ -3,9 +3,10 @@
 use egui::{Align, Frame, Layout, Margin, Panel, ScrollArea, Ui};
 
 use super::{Panels, bold, tinted};
-use crate::app::action::{File, Move, Show};
+use crate::app::action::{File, Inspect, Move, Show};
 use crate::app::shown::Shown;
 use crate::app::style::color;
+use lanescope_core::debugger::Direction;
 use lanescope_core::figure::{self, Extent, Grid, Scene, View, ViewOptions};
 use lanescope_core::trace::{Base, Reference, Step, StepIndex};
 use lanescope_core::values::lanes::LaneMask;
@@ -58,7 +59,7 @@ impl Panels<'_> {
             .resizable(true)
             .default_size((height * 0.23).round())
             .size_range(34.0..=(height - MIN_VIEW).max(34.0));
-        variables.frame(panel).show(ui, |ui| self.variables(ui, &scene));
+        variables.frame(panel).show(ui, |ui| self.variables(ui, shown, &scene));
         match self.second_scene(shown, &step) {
             Some((title, trace, step)) => self.side_by_side(ui, shown, &scene, &title, trace.step(step), trace),
             None => self.view(ui, &scene, "", true),
@@ -76,8 +77,11 @@ impl Panels<'_> {
     {
         if let Some(other) = &self.app.comparison {
             let twins = other.alignment.as_ref().map_or(&[][..], |alignment| &alignment.twins);
-            let twin =
-                shown.track[..=shown.position].iter().rev().take(1000).find_map(|step| *twins.get(step.index())?);
+            let twin = shown.session.track()[..=shown.session.position()]
+                .iter()
+                .rev()
+                .take(1000)
+                .find_map(|step| *twins.get(step.index())?);
             let rewritten = if other.trace.reference() == Some(Reference::Rewritten) { " · rewritten" } else { "" };
             return Some((
                 format!("{} · {}{rewritten}", other.trace.about.title, other.trace.machine),
@@ -85,13 +89,7 @@ impl Panels<'_> {
                 twin.or(other.trace.last_step().and(Some(StepIndex(0))))?,
             ));
         }
-        let chosen = || {
-            shown
-                .moments
-                .iter()
-                .filter(|(finding, ..)| Some(*finding) == shown.chosen_finding)
-                .map(|(_, step, _)| *step)
-        };
+        let chosen = || shown.chosen_moments().map(|moment| moment.step);
         let other = chosen()
             .find(|&other| shown.trace.step(other).wave_id != step.wave_id)
             .filter(|_| chosen().any(|own| own == step.index) && self.app.view == View::Flow)?;
@@ -260,22 +258,23 @@ impl Panels<'_> {
         let waves = app.shown.as_ref().map_or(1, |shown| shown.trace.siblings(step.wave_id).count());
         if waves > 1 && ui.available_width() > 150.0 {
             ui.separator();
-            self.button(ui, "▸", Move::Wave(1)).on_hover_text("Next wave");
+            self.button(ui, "▸", Move::Wave(Direction::Forward)).on_hover_text("Next wave");
             ui.weak(format!("wave {} of 0-{}", step.wave.number, waves - 1));
-            self.button(ui, "◂", Move::Wave(-1)).on_hover_text("Previous wave");
+            self.button(ui, "◂", Move::Wave(Direction::Back)).on_hover_text("Previous wave");
         }
     }
 
-    fn variables(&mut self, ui: &mut Ui, scene: &Scene) {
+    fn variables(&mut self, ui: &mut Ui, shown: &Shown, scene: &Scene) {
         let (step, mut look) = (&scene.step, self.app.look.clone());
         Frame::new().inner_margin(Margin { left: 16, right: 14, top: 5, bottom: 1 }).show(ui, |ui| {
             ui.horizontal(|ui| {
                 ui.label(bold("Variables"));
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                    look.watches.extend(
-                        self.field(ui, "New watch", "", "watch, such as sum - 1", 170.0)
-                            .filter(|typed| !typed.trim().is_empty()),
-                    );
+                    if let Some(typed) = self.field(ui, "New watch", "", "watch, such as sum - 1", 170.0)
+                        && !typed.trim().is_empty()
+                    {
+                        self.queue(Inspect::AddWatch(typed));
+                    }
                     ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding) =
                             (1.0, egui::vec2(5.0, 2.0));
@@ -302,7 +301,7 @@ impl Panels<'_> {
                 });
             });
         });
-        let all = ViewOptions { variables: Vec::new(), ..scene.look.clone() };
+        let all = ViewOptions { variables: Vec::new(), ..shown.with_watches(scene.look) };
         let scene = &Scene { look: &all, ..*scene };
         let area = ScrollArea::both().id_salt("variables").auto_shrink(false).min_scrolled_height(0.0);
         self.sideways(ui, area, |panels, ui| panels.figure(ui, "Variables", scene, &figure::variables(scene), true));

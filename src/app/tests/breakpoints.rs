@@ -1,27 +1,26 @@
 //! A breakpoint stops where it should, or says why it cannot.
 
+use lanescope_core::debugger::{SourceLine, Trigger};
+
 use super::*;
-use crate::app::action::{Inspect, Move, Show};
 
 impl Window {
     fn break_on(&mut self, line: u32) {
         let file = self.step().file().name.clone();
-        self.act(Inspect::ToggleBreakpoint(Some((file, line))));
+        self.act(Inspect::ToggleBreakpoint(Trigger::Line(SourceLine { file, line })));
     }
 
-    /// In lane 0, at the current step.
+    /// The value of a variable in lane 0, at the current step.
     fn value_of(&self, name: &str) -> String {
-        let step = self.step();
-        let trace = &self.app().shown.as_ref().unwrap().trace;
-        let expression: lanescope_core::debugger::Expression = name.parse().unwrap();
-        expression.evaluate(trace, &step, step.site.frame).unwrap()[0].map_or("?".into(), |value| value.to_string())
+        let values = self.shown().session.evaluate(name).unwrap();
+        values[0].map_or("?".into(), |value| value.to_string())
     }
 
     /// What `names` hold at each stop on a line, from the start.
     fn stops_on(&mut self, line: u32, names: [&str; 2]) -> Vec<String> {
         let mut stops = Vec::new();
         self.press(&[Key::Home, Key::F5]);
-        while self.place().0 == line {
+        while self.line() == line {
             stops.push(names.map(|name| self.value_of(name)).join(" "));
             self.press(&[Key::F5]);
         }
@@ -29,7 +28,7 @@ impl Window {
     }
 }
 
-/// The same kernel in each language, with the loop on line 5.
+/// Opens the same kernel in any language, with `statement` and a breakpoint on line 5.
 fn with_loop(extension: &str, statement: &str) -> Window {
     let source = match extension {
         "wgsl" => format!(
@@ -93,7 +92,7 @@ fn a_misspelt_name_in_a_condition_is_named_and_the_breakpoint_stops() {
     ] {
         window.enter("Condition for line 10", condition);
         window.press(&[Key::Home, Key::F5]);
-        assert_eq!(window.place().0, 10, "{condition}");
+        assert_eq!(window.line(), 10, "{condition}");
         window.assert_shows(&format!("The condition is ignored: {complaint}"));
     }
 }
@@ -119,8 +118,40 @@ fn play_pauses_at_each_breakpoint_at_any_speed() {
         for _ in 0..3 {
             window.act(Move::TogglePlay);
             window.until(|window| window.app().playing.is_none());
-            stops.push(format!("line {}, d = {}", window.place().0, window.value_of("d")));
+            stops.push(format!("line {}, d = {}", window.line(), window.value_of("d")));
         }
         assert_eq!(stops, ["line 10, d = 2", "line 10, d = 4", "line 14, d = 8"]);
     }
+}
+
+#[test]
+fn play_heeds_a_hit_count() {
+    let mut window = Window::scan();
+    window.break_on(10);
+    window.node("First hit for line 10").increment_accesskit();
+    window.act(Show::Speed(100.0));
+    window.act(Move::TogglePlay);
+    window.until(|window| window.app().playing.is_none());
+    assert_eq!(window.line(), 10);
+    assert_eq!(window.value_of("d"), "2");
+}
+
+#[test]
+fn breakpoints_heed_conditions_and_hit_counts() {
+    let mut window = Window::scan();
+    window.press(&[Key::W, Key::F9, Key::Home, Key::F5]);
+    window.assert_shows("Variables: d = 1 in lane 0");
+    window.enter("Condition for line 10", "lane == 5 && sum > 11");
+    window.press(&[Key::Home, Key::F5]);
+    window.assert_shows("Variables: d = 4 in lane 0");
+
+    window.enter("Condition for line 10", "sum > 1");
+    window.click("any lane");
+    window.press(&[Key::Home, Key::F5]);
+    assert_eq!(window.line(), 14, "lane 0 never has more than 1");
+    window.click("all lanes");
+    window.node("First hit for line 10").increment_accesskit();
+    window.settle();
+    window.press(&[Key::Home, Key::F5]);
+    window.assert_shows("Variables: d = 2 in lane 0");
 }

@@ -1,5 +1,8 @@
+//! Variables, origins, findings and comparisons.
+
 use super::*;
 
+/// Workgroup 2 skips the barrier, so its store on line 5 races with its load on line 7.
 const RACE: &str = "@group(0) @binding(0) var<storage, read_write> out: array<u32>;
 var<workgroup> tile: array<u32, 8>;
 @compute @workgroup_size(8)
@@ -17,38 +20,18 @@ fn race() -> Window {
 }
 
 #[test]
-fn breakpoints_heed_conditions_and_hit_counts() {
-    let mut window = Window::scan();
-    window.press(&[Key::W, Key::F9, Key::Home, Key::F5]);
-    window.assert_shows("Variables: d = 1 in lane 0");
-    window.enter("Condition for line 10", "lane == 5 && sum > 11");
-    window.press(&[Key::Home, Key::F5]);
-    window.assert_shows("Variables: d = 4 in lane 0");
-
-    window.enter("Condition for line 10", "sum > 1");
-    window.click("any lane");
-    window.press(&[Key::Home, Key::F5]);
-    assert_eq!(window.place().0, 14, "lane 0 never has more than 1");
-    window.click("all lanes");
-    window.node("First hit for line 10").increment_accesskit();
-    window.settle();
-    window.press(&[Key::Home, Key::F5]);
-    window.assert_shows("Variables: d = 2 in lane 0");
-}
-
-#[test]
 fn continue_stops_on_nan_and_on_a_write() {
     let mut window = Window::scan();
     window.click("Stop on NaN");
     window.press(&[Key::F5]);
-    assert_eq!(window.place(), (13, "root".into()));
+    window.assert_at(13, "root");
 
     let mut window = race();
     window.click("Memory");
     window.node("Memory: tile[1] =").click_secondary();
     window.settle();
     window.press(&[Key::F5]);
-    assert_eq!(window.place(), (5, "tile".into()));
+    window.assert_at(5, "tile");
 }
 
 #[test]
@@ -59,15 +42,12 @@ fn variables_unfold_and_watches_are_evaluated() {
     window.enter("New watch", "pair.x + pair.y - lane");
     window.click("hex");
     window.click("File");
-    window.click("Copy variables as Markdown");
-    let (app, grid) = (window.app(), lanescope_core::figure::Grid::fit(0.0, 8, 1.0));
-    let table = lanescope_core::figure::markdown(
-        &app.scene(app.shown.as_ref().unwrap(), grid, &|_| Default::default()).unwrap(),
-    );
+    let commands = window.commands_after_click("Copy variables as Markdown");
+    let [egui::OutputCommand::CopyText(table)] = &commands[..] else { panic!("no text was copied") };
     assert!(table.contains("| `.x: u32` | 2 | 4 | 6 | 8 | A | C | E | 10 |"), "{table}");
     assert!(table.contains("| `pair.x + pair.y - lane` | 9 | 10 | 11 | 12 | 13 | 14 | 15 | 16 |"), "{table}");
     window.click("Variables: Remove the watch");
-    assert!(window.app().look.watches.is_empty());
+    assert!(window.shown().session.watches.is_empty());
 }
 
 #[test]
@@ -75,12 +55,12 @@ fn origins_reach_the_inputs_and_one_key_walks_there() {
     let mut window = Window::scan();
     window.press(&[Key::End]);
     window.click("Flow: sums[2] = 6 in lane 2");
-    let (_, origins) = window.app().shown.as_ref().unwrap().selection.as_ref().unwrap();
+    let origins = &window.shown().selection.as_ref().unwrap().origins;
     let mut offsets: Vec<u32> = origins.given.iter().map(|(_, offset)| *offset).collect();
     offsets.sort_unstable();
     assert_eq!(offsets, [0, 4, 8], "the sum is of items 0 to 2");
     window.press(&[Key::O, Key::O, Key::O]);
-    assert_eq!(window.place(), (10, "shuffle_up".into()));
+    window.assert_at(10, "shuffle_up");
     window.press(&[Key::O, Key::O]);
     window.assert_shows("from the input items[0]");
 }
@@ -106,18 +86,19 @@ fn a_wrong_output_leads_to_its_writer_in_a_workgroup_that_was_not_recorded() {
     let mut window = race();
     window.click("✗ 4 wrong in the output");
     window.click("Memory: out[17] = 0");
-    assert_eq!((window.place().0, window.step().wave.workgroup), (7, 2));
+    assert_eq!(window.line(), 7);
+    assert_eq!(window.step().wave.workgroup, 2);
     window.assert_shows("It depends on the data-race");
 }
 
 #[test]
 fn a_wrong_output_leads_to_the_shuffle_that_read_a_missing_lane() {
-    let source = SCAN.replace("if lane >= d { sum += below; }", "sum += below;");
+    let source = scan_without_guard();
     let mut window = Window::with(&[("scan.json", SCAN_SCENARIO), ("scan.wgsl", &source)], simulated(8));
     window.click("✗ 7 wrong in the output");
     window.click("Memory: sums[0] =");
     window.click("It depends on the undefined-lane-read");
-    assert_eq!(window.place(), (10, "shuffle_up".into()));
+    window.assert_at(10, "shuffle_up");
 }
 
 #[test]
@@ -126,8 +107,8 @@ fn a_finding_records_its_workgroup_and_shows_both_accesses() {
     window.click("✗ data-race");
     assert_eq!(window.step().wave.workgroup, 2);
     window.assert_shows("Other Flow");
-    let shown = window.app().shown.as_ref().unwrap();
-    let mut lines: Vec<u32> = shown.moments.iter().map(|(_, step, _)| shown.trace.step(*step).site.at.line).collect();
+    let shown = window.shown();
+    let mut lines: Vec<u32> = shown.moments.iter().map(|moment| shown.trace.step(moment.step).site.at.line).collect();
     lines.sort_unstable();
     assert_eq!(lines, [5, 7]);
     assert_eq!(shown.marked(window.step().index).count(), 1);
@@ -135,11 +116,8 @@ fn a_finding_records_its_workgroup_and_shows_both_accesses() {
 
 #[test]
 fn a_capture_gains_simulated_findings_and_a_red_chip_shows_its_run() {
-    let source = SCAN.replace("if lane >= d { sum += below; }", "sum += below;");
-    let window = Window::with(
-        &[("scan.json", SCAN_SCENARIO), ("scan.wgsl", &source)],
-        Options { engine: EngineChoice::Gpu, ..Options::default() },
-    );
+    let source = scan_without_guard();
+    let window = Window::with(&[("scan.json", SCAN_SCENARIO), ("scan.wgsl", &source)], captured());
     window.assert_shows("undefined-lane-read, lines 10 and 14 (simulated)");
 
     let mut window = Window::scan();
@@ -147,18 +125,17 @@ fn a_capture_gains_simulated_findings_and_a_red_chip_shows_its_run() {
     window.click("✗ 4");
     window.assert_shows("Simulated · wave 4");
     assert_eq!(window.step().wave_size, 4);
-    assert!(!window.app().shown.as_ref().unwrap().trace.is_sound());
+    assert!(!window.shown().trace.is_sound());
 }
 
 #[test]
 fn memory_shows_bank_conflicts() {
-    let source = "var<workgroup> tile: array<u32, 256>;\n@compute @workgroup_size(8)\nfn main(@builtin(local_invocation_index) t: u32) { tile[t * 16u] = t; }";
+    let source = "var<workgroup> tile: array<u32, 256>;
+        @compute @workgroup_size(8) fn main(@builtin(local_invocation_index) t: u32) { tile[t * 16u] = t; }";
     let mut window = Window::with(&[("banks.wgsl", source)], simulated(8));
     window.press(&[Key::End, Key::Num3]);
-    let texts = window.harness.output().shapes.iter().filter_map(|clipped| {
-        if let egui::Shape::Text(text) = &clipped.shape { Some(text.galley.text()) } else { None }
-    });
-    assert!(texts.into_iter().any(|text| text.contains("4-way bank conflict")), "8 lanes share banks 0 and 16");
+    let names_conflict = |shape: &egui::Shape| matches!(shape, egui::Shape::Text(text) if text.galley.text().contains("4-way bank conflict"));
+    assert!(window.shapes().any(names_conflict), "8 lanes share banks 0 and 16");
 }
 
 #[test]

@@ -1,17 +1,14 @@
 //! What the window says of the engine, and of the wave sizes that a kernel can have.
 
+use lanescope_core::base::limits::Limits;
+
 use super::*;
-use crate::app::action::Edit;
 
 const STORE: &str = "@group(0) @binding(0) var<storage, read_write> o: array<u32>;
 @compute @workgroup_size(4) fn main(@builtin(local_invocation_index) t: u32) { o[t] = t; }";
 
 const WAVE_OF_64: &str = "RWStructuredBuffer<uint> o;
 [WaveSize(64)] [numthreads(64, 1, 1)] void main(uint t : SV_GroupIndex) { o[t] = WaveActiveSum(1u); }";
-
-fn captured() -> Options {
-    Options { engine: EngineChoice::Gpu, ..Options::default() }
-}
 
 #[test]
 fn a_capture_of_the_untouched_kernel_says_so_and_a_simulation_says_neither() {
@@ -26,7 +23,7 @@ fn a_capture_of_the_untouched_kernel_says_so_and_a_simulation_says_neither() {
 #[test]
 fn a_capture_of_the_rewritten_kernel_says_so_with_the_reason() {
     let endless = STORE.replace("o[t] = t;", "var i = t * 2u; while i != 1u { i += 2u; } o[t] = i;");
-    let limits = lanescope_core::base::limits::Limits { iterations: 50, ..Default::default() };
+    let limits = Limits { iterations: 50, ..Limits::default() };
     let mut window = Window::with(&[("k.wgsl", &endless)], Options { limits, ..captured() });
     let reason = "The output of `main` is from Lanescope's rewritten kernel, since ";
     window.assert_shows("⚠ rewritten");
@@ -42,8 +39,7 @@ fn a_capture_of_the_rewritten_kernel_says_so_with_the_reason() {
 #[test]
 fn a_capture_of_version_1_is_not_taken_for_untouched() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/version_1/captured.lanes");
-    let window =
-        Window::in_folder(tempfile::tempdir().unwrap().into(), FilePath::Disk(path.into()), Options::default());
+    let window = Window::open(FilePath::Disk(path.into()), Options::default());
     window.assert_shows("⚠ rewritten");
     window.assert_shows("An earlier Lanescope saved this trace");
 }
@@ -61,6 +57,17 @@ fn a_wave_size_that_a_kernel_cannot_have_gives_way_and_is_not_offered() {
     window.click("Simulated · wave 64");
     assert!(window.node("Simulate wave 32").accesskit_node().is_disabled());
     window.click("Simulate wave 64");
-    window.act(Edit::Text(FilePath::Disk(window.path("wide.hlsl")), WAVE_OF_64.replace("Size(64)", "Size(16)")));
+    window.edit("wide.hlsl", &WAVE_OF_64.replace("Size(64)", "Size(16)"));
     assert_eq!(window.output("o")[0], 16);
+}
+
+#[test]
+fn a_shader_with_several_entry_points_offers_each() {
+    let source = "@group(0) @binding(0) var<storage, read_write> o: array<u32>;
+        @compute @workgroup_size(1) fn one() { o[0] = 1u; }
+        @compute @workgroup_size(1) fn two() { o[0] = 2u; }";
+    let mut window = Window::with(&[("k.wgsl", source)], simulated(8));
+    window.assert_shows("Run one");
+    window.click("Run two");
+    assert_eq!(window.output("o")[0], 2);
 }

@@ -1,66 +1,70 @@
-use super::*;
-use crate::app::action::{Direction, Move, Stop};
+//! Stepping and playing, and the views that follow them.
+
+use lanescope_core::debugger::{Direction, SourceLine, Stop};
 use lanescope_core::scenario::PassId;
+
+use super::*;
 
 #[test]
 fn steps_go_in_over_out_and_back() {
     let mut window = Window::scan();
-    window.act(Move::Next(Direction::Forward, Stop::Line(window.step().file().name.clone(), 7)));
-    assert_eq!(window.place(), (7, "twice".into()));
+    let call = SourceLine { file: window.step().file().name.clone(), line: 7 };
+    window.act(Move::Next(Direction::Forward, Stop::Line(call)));
+    window.assert_at(7, "twice");
     window.press(&[Key::F11]);
-    assert_eq!(window.place(), (3, "x".into()));
+    window.assert_at(3, "x");
     window.assert_shows("twice");
     window.click("Out");
-    assert_eq!(window.place(), (7, "pair".into()));
+    window.assert_at(7, "pair");
     window.press(&[Key::ArrowLeft]);
     assert_eq!(window.step().site.kind.name(), "return");
     window.click("Start");
     window.press(&[Key::F10, Key::F10, Key::F10]);
-    assert_eq!(window.place(), (8, "workgroup_barrier".into()), "the call is stepped over");
+    // The call is stepped over.
+    window.assert_at(8, "workgroup_barrier");
     window.click("Next wave op");
-    assert_eq!(window.place(), (10, "shuffle_up".into()));
+    window.assert_at(10, "shuffle_up");
     window.press_with(Modifiers::SHIFT, Key::B);
-    assert_eq!(window.place().0, 8);
+    assert_eq!(window.line(), 8);
     window.press(&[Key::End]);
-    assert_eq!(window.place(), (14, "sums".into()));
+    window.assert_at(14, "sums");
 }
 
 #[test]
 fn arrows_of_a_captured_slang_shuffle_join_the_right_lanes() {
-    let source = "RWStructuredBuffer<int> o;\n[numthreads(4, 1, 1)]\nvoid main(uint t : SV_GroupIndex) {\n  o[t] = WaveReadLaneAt(int(t) * 10, 3 - int(t));\n}";
-    let mut window =
-        Window::with(&[("mirror.slang", source)], Options { engine: EngineChoice::Gpu, ..Options::default() });
+    let source = "RWStructuredBuffer<int> o;
+        [numthreads(4, 1, 1)] void main(uint t : SV_GroupIndex) {
+            o[t] = WaveReadLaneAt(int(t) * 10, 3 - int(t));
+        }";
+    let mut window = Window::with(&[("mirror.slang", source)], captured());
     window.assert_shows("GPU capture");
     window.press(&[Key::W]);
-    let center = |window: &Window, lane: i32| {
-        window.node(&format!("Flow: shuffle = {} in lane {lane}", 30 - 10 * lane)).rect().center().x
+
+    let center_of = |lane: i32| {
+        let label = format!("Flow: shuffle = {} in lane {lane}", 30 - 10 * lane);
+        window.node(&label).rect().center().x
     };
-    let curves = window.harness.output().shapes.iter().filter_map(|clipped| {
-        if let egui::Shape::CubicBezier(curve) = &clipped.shape { Some(curve.points) } else { None }
-    });
-    let nearest = |x: f32| (0..4).find(|&lane| (center(&window, lane) - x).abs() < 1.0);
-    assert_eq!(
-        curves.map(|points| (nearest(points[0].x), nearest(points[3].x))).collect::<Vec<_>>(),
-        [(3, 0), (2, 1), (1, 2), (0, 3)].map(|(from, to)| (Some(from), Some(to)))
-    );
+    let lane_at = |point: egui::Pos2| (0..4).find(|&lane| (center_of(lane) - point.x).abs() < 1.0).unwrap();
+    let mut arrows = Vec::new();
+    for shape in window.shapes() {
+        if let egui::Shape::CubicBezier(curve) = shape {
+            let [from, .., to] = curve.points;
+            arrows.push([lane_at(from), lane_at(to)]);
+        }
+    }
+    assert_eq!(arrows, [[3, 0], [2, 1], [1, 2], [0, 3]]);
 }
 
 #[test]
 fn the_histogram_fills_as_the_atomics_run() {
-    let mut window = Window::lesson("radix_sort", Options { engine: EngineChoice::Gpu, ..Options::default() });
+    let mut window = Window::open(lesson("radix_sort"), captured());
     let scenario: serde_json::Value = serde_json::from_str(crate::lessons::file("radix_sort.json").unwrap()).unwrap();
-    let keys: Vec<u64> = window
-        .app()
-        .shown
-        .as_ref()
-        .map(|shown| shown.trace.clone())
-        .into_iter()
-        .flat_map(|trace| {
-            let id = trace.resource_ids().find(|&id| trace.buffers[id].name == "pairs").unwrap();
-            trace.buffers[id].layout.numbers(trace.contents(id, PassId(0))).into_iter().step_by(2).map(|key| key.bits)
-        })
-        .collect();
     assert_eq!(scenario["radix"]["bits"], 4);
+    let trace = &window.shown().trace;
+    let pairs = window.buffer("pairs");
+    let numbers = trace.buffers[pairs].layout.numbers(trace.contents(pairs, PassId(0)));
+    let keys: Vec<u64> = numbers.iter().step_by(2).map(|key| key.bits).collect();
+
     window.press(&[Key::Num4, Key::Home, Key::P]);
     window.click("One wave");
     window.click("Follow the whole workgroup");
@@ -68,13 +72,18 @@ fn the_histogram_fills_as_the_atomics_run() {
     let mut waves = 0;
     while window.step().wave.pass == PassId(1) {
         if window.step().site.kind.name() == "atomic" {
-            window.step().wave.threads.iter().for_each(|&thread| counts[keys[usize::from(thread)] as usize % 16] += 1);
+            for &thread in &window.step().wave.threads {
+                let digit = keys[usize::from(thread)] % 16;
+                counts[digit as usize] += 1;
+            }
             waves += 1;
         }
         window.assert_shows(&format!("Histogram: {}", counts.map(|count| count.to_string()).join(" ")));
         window.press(&[Key::ArrowRight]);
     }
-    assert!(waves > 1 && counts.iter().sum::<usize>() == keys.len());
+    assert!(waves > 1);
+    assert_eq!(counts.iter().sum::<usize>(), keys.len());
+
     let bounds = window.node("Histogram").rect();
     let last_bucket = bounds.center() + egui::vec2(bounds.width() * 0.46, 0.0);
     window.harness.hover_at(last_bucket);
@@ -92,7 +101,7 @@ fn playing_advances_and_stops_at_the_end() {
     window.harness.key_press(Key::Space);
     window.harness.step();
     window.until(|window| window.app().playing.is_none());
-    assert_eq!(window.place(), (14, "sums".into()));
+    window.assert_at(14, "sums");
 }
 
 #[test]
@@ -110,13 +119,13 @@ fn loops_fold_and_the_timeline_zooms() {
     assert_eq!(window.app().fields.timeline.map(|(_, span)| span), Some(0.5));
     window.node("Timeline").click();
     window.settle();
-    let shown = window.app().shown.as_ref().unwrap();
-    assert!(shown.position.abs_diff(shown.track.len() / 2) <= 1);
+    let session = &window.shown().session;
+    assert!(session.position().abs_diff(session.track().len() / 2) <= 1);
 }
 
 #[test]
 fn another_wave_size_or_workgroup_keeps_the_place() {
-    let scenario = SCAN_SCENARIO.replace("\"shader\"", "\"workgroups\": 2, \"shader\"");
+    let scenario = scenario_with(r#""workgroups": 2"#);
     let mut window = Window::with(&[("scan.json", &scenario), ("scan.wgsl", SCAN)], simulated(8));
     window.press(&[Key::W, Key::W]);
     window.click("Simulated · wave 8");

@@ -33,8 +33,8 @@ pub(super) fn ends_line(trace: &Trace, step: &Step) -> bool {
 }
 
 fn updates_loop_counter(debug_info: &DebugInfo, site: SiteId) -> bool {
-    let Some((_, innermost)) = debug_info.loops_around(site).next() else { return false };
-    counter_updates(debug_info, innermost).contains(&site.index())
+    let Some(innermost) = debug_info.enclosing_loops(site).next() else { return false };
+    counter_updates(debug_info, &debug_info.loops[innermost]).contains(&site.index())
 }
 
 /// The sites at the end of a loop that update its counters on its header line, such as the `i++` of a `for`. The

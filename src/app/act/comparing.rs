@@ -1,0 +1,40 @@
+//! Compares the trace on show with a second one, the baseline.
+
+use std::sync::Arc;
+
+use lanescope_core::trace::Trace;
+
+use crate::app::action::Other;
+use crate::app::drafts::Draft;
+use crate::app::{App, Comparison};
+use crate::run::{EngineChoice, Options};
+
+impl App {
+    pub(super) fn start_comparison(&mut self, baseline: Other) {
+        let Some(trace) = self.require_trace() else { return };
+        match baseline {
+            Other::Pinned => self.compare_with(trace),
+            Other::Simulation => {
+                let options = Options { engine: EngineChoice::Sim, ..self.options.clone() };
+                self.jobs.start_baseline(self.document.draft.clone(), options.like(&trace));
+            }
+            Other::File(file) => self.jobs.start_baseline(Draft::unedited(file), self.options.clone().like(&trace)),
+        }
+    }
+
+    /// Shows `baseline` beside the trace, and starts to match their steps.
+    pub(super) fn compare_with(&mut self, baseline: Arc<Trace>) {
+        self.end_comparison();
+        let aligning = match &self.shown {
+            Some(shown) => self.jobs.start_alignment(shown.trace.clone(), baseline.clone()),
+            None => Default::default(),
+        };
+        self.comparison = Some(Comparison { trace: baseline, alignment: None, aligning });
+    }
+
+    pub(super) fn end_comparison(&mut self) {
+        if let Some(comparison) = self.comparison.take() {
+            comparison.aligning.cancel();
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Writes the trace, or a picture of it, to a file or to the clipboard.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use lanescope_core::base::error::Result;
+use lanescope_core::base::progress::Progress;
+use lanescope_core::figure::{self, Grid, Scene};
+use lanescope_core::files::{FilePath, write_whole};
+use lanescope_core::trace::Trace;
+
+use crate::app::jobs::Message;
+use crate::app::{App, portrait};
+use crate::export::{self, Picture, ThemeChoice};
+
+impl App {
+    /// The picture of what is on show, with which the Export dialog opens.
+    pub(super) fn picture(&self) -> Option<Picture> {
+        let shown = self.shown.as_ref()?;
+        let current = shown.step()?.index;
+        // A picture can light the origins of a value only at its own step.
+        let origins = match shown.selection.as_ref().map(|selection| selection.spot) {
+            Some((step, lane)) if step == current => Some(lane.0),
+            _ => None,
+        };
+        Some(Picture {
+            view: Some(self.view.into()),
+            step: Some(current.0),
+            variables: self.look.variables.clone(),
+            origins,
+            theme: if self.settings.dark { ThemeChoice::Dark } else { ThemeChoice::Light },
+            base: self.look.base,
+            every_step: self.look.every_step,
+            at_end: self.look.at_end,
+            ..Picture::default()
+        })
+    }
+
+    pub(super) fn save_trace(&mut self, path: PathBuf) {
+        let Some(trace) = self.require_trace() else { return };
+        self.write_in_background(path, move |path, progress| {
+            write_whole(path, |out| {
+                trace.write(out)?;
+                // Failing here leaves the file as it was.
+                progress.check().map_err(std::io::Error::other)
+            })
+        });
+    }
+
+    pub(super) fn save_picture(&mut self, picture: Picture, path: PathBuf) {
+        let Some(trace) = self.require_trace() else { return };
+        self.write_in_background(path, move |path, progress| {
+            picture.save(&trace, Some(&mut portrait(trace.clone(), &picture)), path, progress)
+        });
+    }
+
+    fn write_in_background(
+        &mut self,
+        path: PathBuf,
+        write: impl FnOnce(&Path, &Progress) -> Result<()> + Send + 'static,
+    ) {
+        self.notice = None;
+        self.dialog = None;
+        let activity = format!("Writing {}", FilePath::Disk(path.clone()).short_name());
+        self.jobs.start_task(activity, move |progress| {
+            let result = write(&path, progress);
+            Message::Written { path, result }
+        });
+    }
+
+    pub(super) fn copy_image(&mut self, picture: Picture) {
+        let Some(trace) = self.require_trace() else { return };
+        self.jobs.start_task("Drawing the picture".into(), move |_| Message::Image(draw_image(&picture, &trace)));
+    }
+
+    pub(super) fn copy_table(&mut self) {
+        let Some(shown) = &self.shown else { return self.tell_there_is_no_trace() };
+        let Some(step) = shown.step() else { return self.tell("There is no step, so there are no variables to copy.") };
+        let options = shown.with_watches(&self.look);
+        // A table has a column for each lane, and no width.
+        let grid = Grid::fit(0.0, shown.trace.machine.wave_size, 1.0);
+        self.ctx.copy_text(figure::markdown(&Scene::new(&shown.trace, step.index, &options, grid)));
+        self.tell("The variables are on the clipboard, as a Markdown table.");
+    }
+
+    /// The trace on show. If there is none, the user is told so.
+    pub(super) fn require_trace(&mut self) -> Option<Arc<Trace>> {
+        if self.shown.is_none() {
+            self.tell_there_is_no_trace();
+        }
+        self.shown.as_ref().map(|shown| shown.trace.clone())
+    }
+
+    fn tell_there_is_no_trace(&mut self) {
+        self.tell("There is no trace yet.");
+    }
+}
+
+fn draw_image(picture: &Picture, trace: &Arc<Trace>) -> Result<egui::ColorImage> {
+    let figure = picture.still(trace, Some(&mut portrait(trace.clone(), picture)))?;
+    let pixmap = export::pixels(&figure, picture.scale)?;
+    let size = [pixmap.width() as usize, pixmap.height() as usize];
+    Ok(egui::ColorImage::from_rgba_premultiplied(size, pixmap.data()))
+}

@@ -1,0 +1,84 @@
+//! Goes to findings, and to the runs that the check made at other wave sizes.
+
+use lanescope_core::debugger::Direction;
+use lanescope_core::figure::View;
+use lanescope_core::trace::Finding;
+
+use crate::app::App;
+use crate::app::jobs::Goal;
+use crate::run::{EngineChoice, Options, Recorded};
+
+/// Recorded workgroups are one range. If those of a finding span more than this, only the last is recorded.
+const MAX_RECORDED_WORKGROUPS: u32 = 64;
+
+impl App {
+    /// The first finding follows the last.
+    pub(super) fn choose_adjacent_finding(&mut self, direction: Direction) {
+        let Some(shown) = &self.shown else { return };
+        let count = shown.findings.len();
+        if count == 0 {
+            return self.tell("There are no findings.");
+        }
+        let index = match direction {
+            Direction::Forward => shown.chosen_finding.map_or(0, |chosen| chosen + 1),
+            Direction::Back => shown.chosen_finding.unwrap_or(0) + count - 1,
+        };
+        self.choose_finding(index % count);
+    }
+
+    /// Goes to the last step of a finding. If the trace lacks its steps, this first makes a run that has them.
+    pub(super) fn choose_finding(&mut self, index: usize) {
+        let Some(shown) = &mut self.shown else { return };
+        let Some(finding) = shown.findings.get(index).cloned() else { return };
+        shown.chosen_finding = Some(index);
+
+        let mut options = self.options.clone();
+        if let Some(workgroups) = workgroups_of(&finding) {
+            options.recorded = workgroups;
+        }
+        if finding.simulated {
+            let wave_size = shown.trace.machine.wave_size;
+            options.engine = EngineChoice::Sim;
+            options.wave_size = Some(wave_size);
+            options.schedule = shown.checked(wave_size).and_then(|run| run.options.schedule);
+            return self.rerun_with(options, Goal::Finding(Box::new(finding)));
+        }
+
+        let moments = finding.witnesses.iter().filter(|witness| witness.moment.is_some()).count();
+        let lacks_steps = shown.moments_of(index).count() < moments;
+        let can_record_more = shown.scenario.is_some() && options.recorded != self.options.recorded;
+        if lacks_steps && can_record_more {
+            return self.rerun_with(options, Goal::Finding(Box::new(finding)));
+        }
+
+        shown.selection = None;
+        if let Some(&last) = shown.moments_of(index).last() {
+            self.view = View::Flow;
+            self.go_to(last.step);
+        }
+    }
+
+    /// Repeats the run that the check made at a wave size, and goes to its fault if it has one.
+    pub(super) fn show_checked_run(&mut self, wave_size: u32) {
+        let checked = self.shown.as_ref().and_then(|shown| shown.checked(wave_size));
+        let options = Options {
+            engine: EngineChoice::Sim,
+            wave_size: Some(wave_size),
+            live_lanes: None,
+            lane_order: None,
+            schedule: checked.and_then(|run| run.options.schedule),
+            ..self.options.clone()
+        };
+        let failed = checked.is_some_and(|run| !run.trace.is_sound());
+        self.rerun_with(options, if failed { Goal::Fault } else { Goal::SamePlace });
+    }
+}
+
+/// The workgroups to record in order to see a finding, if it says where it happened.
+fn workgroups_of(finding: &Finding) -> Option<Recorded> {
+    let workgroups = finding.witnesses.iter().filter_map(|witness| witness.moment).map(|moment| moment.workgroup);
+    let first = workgroups.clone().min()?;
+    let last = workgroups.max()?;
+    let start = if last - first < MAX_RECORDED_WORKGROUPS { first } else { last };
+    Some(Recorded::Indices(start..last + 1))
+}

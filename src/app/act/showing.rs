@@ -1,0 +1,46 @@
+//! Changes to what the window shows, and to its settings.
+
+use crate::app::App;
+use crate::app::action::{Dialog, Show, Topic};
+use crate::app::store::Settings;
+
+const MIN_ZOOM: f32 = 0.3;
+const MAX_ZOOM: f32 = 24.0;
+
+impl App {
+    pub(super) fn show(&mut self, action: Show) {
+        match action {
+            Show::View(view) => self.view = view,
+            Show::ViewOptions(options) => self.look = *options,
+            Show::Zoom(Some(factor)) => self.zoom = (self.zoom * factor).clamp(MIN_ZOOM, MAX_ZOOM),
+            Show::Zoom(None) => self.zoom = 1.0,
+            Show::Scroll(rows) => self.scroll = rows,
+            Show::Source(name) => self.source = Some(name),
+            Show::Editing(editing) => {
+                self.editing = editing;
+                self.fields.focus_source = editing;
+            }
+            Show::Dialog(dialog) => self.dialog = dialog,
+            Show::OpenExport => self.dialog = self.picture().map(|picture| Dialog::Export(Box::new(picture))),
+            Show::Notice(notice) => self.notice = notice,
+            Show::DismissAlert(topic) => self.clear_alert(topic),
+            Show::DismissStandIn(reason) => self.dismissed_stand_in = Some(reason),
+            Show::CloseQuestion => self.question = None,
+            Show::HideMoreDrafts => self.more_drafts = false,
+            Show::Speed(speed) => self.change_settings(|settings| settings.speed = speed),
+            Show::ToggleTheme => {
+                let dark = !self.settings.dark;
+                self.change_settings(|settings| settings.dark = dark);
+                self.apply_theme();
+            }
+        }
+    }
+
+    /// Changes the settings of this window, and the stored ones.
+    pub(super) fn change_settings(&mut self, change: impl Fn(&mut Settings)) {
+        change(&mut self.settings);
+        if let Err(error) = self.store.change_settings(change) {
+            self.alert(Topic::Settings, format!("The settings cannot be kept: {}.", error.message()));
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! The run of the open file: from its text, with the unsaved edits, to a trace that is ready to be shown.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
+
+use lanescope_core::analysis::{Input, written_before};
+use lanescope_core::base::error::Result;
+use lanescope_core::base::progress::Progress;
+use lanescope_core::debugger::Follow;
+use lanescope_core::files::{FilePath, Files};
+use lanescope_core::scenario::edit::Controls;
+use lanescope_core::scenario::{PassId, ResourceId, Scenario};
+use lanescope_core::trace::{Finding, StepIndex, Trace};
+
+use super::threads::catch_panic;
+use crate::app::document::text_on_disk;
+use crate::app::drafts::Draft;
+use crate::app::shown::Shown;
+use crate::export::opening_step;
+use crate::lessons;
+use crate::run::{Options, Recorded, Runner, saved_trace};
+
+/// Files with these extensions hold data, and are not shown in the source panel.
+const DATA_EXTENSIONS: [&str; 8] = ["spv", "bin", "npy", "csv", "raw", "dat", "tsv", "txt"];
+/// The search for a writer starts by recording this many threads at a time.
+const THREADS_AT_ONCE: u32 = 16_384;
+
+/// Where to go in a new trace.
+#[derive(Clone)]
+pub enum Goal {
+    /// The view and the step that the scenario asks to be opened at.
+    Opening,
+    /// The place that corresponds to the current step of the trace before.
+    SamePlace,
+    /// The first error, or else the wrong output.
+    Fault,
+    /// The finding that is of the same kind as this one of an earlier run, and shares a line with it.
+    Finding(Box<Finding>),
+    /// The step that wrote a byte. The run records whichever workgroup has that step.
+    Writer(BufferByte),
+}
+
+/// A byte of a buffer, as it is when a pass starts.
+#[derive(Clone, Copy)]
+pub struct BufferByte {
+    pub buffer: ResourceId,
+    pub offset: u32,
+    pub pass: PassId,
+}
+
+impl BufferByte {
+    pub fn writer(self, trace: &Trace) -> Input {
+        written_before(trace, self.buffer, self.offset, self.pass)
+    }
+}
+
+pub struct RunRequest {
+    pub draft: Draft,
+    pub options: Options,
+    pub goal: Goal,
+    pub follow: Follow,
+}
+
+pub struct FinishedRun {
+    pub result: Result<NewTrace>,
+    /// The options of the request, with any changes that the run had to make.
+    pub options: Options,
+    /// The files that the run asked for. A shader or a scenario that could be read comes with its text on disk.
+    pub files: BTreeMap<FilePath, Option<String>>,
+    /// The entry points that the user can choose from, if there is a choice to make.
+    pub entry_points: Vec<String>,
+    pub started: SystemTime,
+}
+
+pub struct NewTrace {
+    pub shown: Shown,
+    /// For [`Goal::Opening`], the step that the scenario asks to be opened at.
+    pub opening_step: Option<StepIndex>,
+}
+
+impl RunRequest {
+    pub(super) fn run(mut self, runner: &Mutex<Runner>, progress: &Progress) -> FinishedRun {
+        let files = lessons::files_with_edits(self.draft.edits.clone());
+        let mut runner = runner.lock().unwrap_or_else(PoisonError::into_inner);
+        let started = SystemTime::now();
+        let result = catch_panic(|| self.make_trace(&mut runner, &files, progress));
+        drop(runner);
+
+        // A run that fails may not have come to every file that its scenario names.
+        let unread = if result.is_err() { named_files(&self.draft.origin, &files) } else { Vec::new() };
+        let mut texts = BTreeMap::new();
+        for file in files.into_read().into_iter().chain(unread) {
+            let is_data = DATA_EXTENSIONS.contains(&file.extension().as_str());
+            let text = if is_data { None } else { text_on_disk(&file) };
+            texts.insert(file, text);
+        }
+
+        let may_choose_entry = result.is_err() || self.options.overrides.entry.is_some();
+        let is_wanted = progress.check().is_ok();
+        let entry_points = if may_choose_entry && is_wanted { several_entry_points(self.draft) } else { Vec::new() };
+        FinishedRun { result, options: self.options, files: texts, entry_points, started }
+    }
+
+    fn make_trace(&mut self, runner: &mut Runner, files: &Files, progress: &Progress) -> Result<NewTrace> {
+        progress.check()?;
+        let file = &self.draft.origin;
+        if saved_trace(file).is_some() {
+            let trace = runner.open(file, files, &self.options, progress)?;
+            return Ok(self.prepare_to_show(trace, None));
+        }
+
+        let scenario = runner.load(file, files, &self.options, progress)?;
+        // The size may have been chosen for another file, or before an edit.
+        if self.options.wave_size.is_some_and(|size| scenario.check_wave_size(size).is_err()) {
+            self.options.wave_size = None;
+            self.options.live_lanes = None;
+        }
+        let trace = match self.goal {
+            Goal::Writer(byte) => record_writer(runner, &scenario, &mut self.options, byte, progress)?,
+            _ => runner.run(&scenario, &self.options, progress)?,
+        };
+        Ok(self.prepare_to_show(trace, Some(scenario)))
+    }
+
+    /// Does the work on a new trace that would otherwise hold up its first frame.
+    fn prepare_to_show(&self, trace: Trace, scenario: Option<Scenario>) -> NewTrace {
+        trace.index();
+        let opening_step = if matches!(self.goal, Goal::Opening) { opening_step(&trace) } else { None };
+        NewTrace { shown: Shown::new(Arc::new(trace), scenario.map(Arc::new), self.follow), opening_step }
+    }
+}
+
+/// Runs again and again, each time recording the next batch of workgroups, until one of them is seen to write `byte`.
+/// If none is, it records the default workgroup. `options` is left with the workgroups that the returned trace has.
+fn record_writer(
+    runner: &mut Runner,
+    scenario: &Scenario,
+    options: &mut Options,
+    byte: BufferByte,
+    progress: &Progress,
+) -> Result<Trace> {
+    let workgroups = scenario.passes.iter().map(|pass| pass.workgroup_count()).max().unwrap_or(1);
+    let workgroup_size = scenario.kernels.iter().map(|kernel| kernel.debug_info.threads()).max().unwrap_or(1);
+    let mut batch_size = THREADS_AT_ONCE / workgroup_size;
+    let mut first = 0;
+    while first < workgroups {
+        options.recorded = Recorded::Indices(first..workgroups.min(first + batch_size));
+        let trace = runner.run(scenario, options, progress)?;
+        if trace.cut.is_some() && batch_size > 1 {
+            // The steps of this batch did not all fit in a trace.
+            batch_size /= 2;
+            continue;
+        }
+        let has_writer = matches!(byte.writer(&trace), Input::Value { .. });
+        if has_writer || batch_size >= workgroups {
+            return Ok(trace);
+        }
+        first += batch_size;
+    }
+    options.recorded = Recorded::default();
+    runner.run(scenario, options, progress)
+}
+
+/// The files that a scenario names. If it cannot be read there are none, and the run's own error says why.
+fn named_files(file: &FilePath, files: &Files) -> Vec<FilePath> {
+    if file.is_scenario()
+        && let Ok(scenario) = files.text(file)
+    {
+        return Controls::of(&scenario.text).named_files.iter().map(|named| file.sibling(&named.name)).collect();
+    }
+    Vec::new()
+}
+
+/// The entry points of a bare shader, if it has more than one.
+fn several_entry_points(draft: Draft) -> Vec<String> {
+    let files = lessons::files_with_edits(draft.edits);
+    match catch_panic(|| lanescope_compile::entry_points(&draft.origin, &files)) {
+        Ok(names) if names.len() > 1 => names,
+        Ok(_) => Vec::new(),
+        Err(error) => {
+            log::debug!("{} has no entry points to offer: {}", draft.origin.name(), error.message());
+            Vec::new()
+        }
+    }
+}
