@@ -7,7 +7,7 @@ use egui::{Galley, Ui};
 
 use crate::app::style::{CODE, color, font};
 use lanescope_core::figure::{Color, Font, Theme};
-use lanescope_core::files::syntax::{self, Token, TokenKind};
+use lanescope_core::files::syntax::{self, Dialect, Token, TokenKind};
 
 const KEYWORDS: &str = "fn let var const override struct alias enable requires if else for while do loop continuing switch case default \
     break continue return true false void bool int uint float half double static groupshared shared uniform buffer layout \
@@ -63,7 +63,8 @@ impl Cache {
                 ..TextFormat::default()
             };
             let (mut job, mut end) = (LayoutJob::default(), 0);
-            for token in syntax::tokens(text, nested_comments) {
+            let dialect = if nested_comments { Dialect::Wgsl } else { Dialect::C };
+            for token in syntax::tokens(text, dialect) {
                 job.append(&text[end..token.span.end], 0.0, format(tint(&token, &text[token.span.end..], theme)));
                 end = token.span.end;
             }

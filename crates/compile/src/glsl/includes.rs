@@ -3,7 +3,7 @@
 use std::path::{MAIN_SEPARATOR, PathBuf};
 
 use lanescope_core::base::error::Result;
-use lanescope_core::files::syntax::{self, Token, TokenKind};
+use lanescope_core::files::syntax::{self, Dialect, Token, TokenKind};
 use lanescope_core::files::{FilePath, Files, SourceFile};
 
 use crate::external::Invocation;
@@ -65,7 +65,7 @@ impl<'a> IncludeCopier<'a> {
         self.search_stack.push(path.parent().unwrap_or(path).into());
         let mut redirected = String::new();
         let mut copied_up_to = 0;
-        for directive in syntax::code(text, false).windows(3) {
+        for directive in syntax::code(text, Dialect::C).windows(3) {
             if let [Token { text: "#", .. }, Token { text: "include", .. }, name] = directive
                 && name.kind == TokenKind::String
                 && let Some(copy) = self.copy(&name.text.trim_matches('"').replace('\\', "/"))?

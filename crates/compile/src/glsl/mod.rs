@@ -3,7 +3,8 @@
 mod includes;
 
 use lanescope_core::base::error::{Error, Result};
-use lanescope_core::files::{FilePath, Files, SourceFile, syntax};
+use lanescope_core::files::syntax::{self, Dialect};
+use lanescope_core::files::{FilePath, Files, SourceFile};
 use lanescope_core::shader::not_compute;
 
 use self::includes::IncludeCopier;
@@ -25,7 +26,7 @@ impl FrontEnd for Glsl {
 
     fn compile(&self, job: &Job) -> Result<Compiled> {
         let source = job.source()?;
-        let tokens = syntax::code(&source.text, false);
+        let tokens = syntax::code(&source.text, Dialect::C);
         if let Some(token) = tokens.iter().find(|token| GRAPHICS_BUILT_INS.contains(&token.text)) {
             return Err(not_compute().at_offset(&source, token.span.start));
         }

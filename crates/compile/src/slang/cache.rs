@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use lanescope_core::base::error::Result;
-use lanescope_core::files::{SourceFile, make_folder, syntax, write_whole};
+use lanescope_core::files::syntax::{self, Dialect};
+use lanescope_core::files::{SourceFile, make_folder, write_whole};
 use lanescope_core::shader::Request;
 
 use super::slangc::OPTIONS;
@@ -47,7 +48,7 @@ pub struct CacheEntry {
 impl CacheEntry {
     /// `None` unless the source, the request and the compiler alone decide the module.
     pub fn of(compiler: &Path, source: &SourceFile, request: &Request, entry: &str) -> Option<Self> {
-        if syntax::code(&source.text, false).iter().any(|token| READS_OTHER_FILES.contains(&token.text)) {
+        if syntax::code(&source.text, Dialect::C).iter().any(|token| READS_OTHER_FILES.contains(&token.text)) {
             return None;
         }
         let lanescope = format!("{} {FORMAT} {OPTIONS:?}", env!("CARGO_PKG_VERSION"));

@@ -2,7 +2,7 @@
 
 use lanescope_core::base::error::Result;
 use lanescope_core::files::SourceFile;
-use lanescope_core::files::syntax::{self, Token, TokenKind};
+use lanescope_core::files::syntax::{self, Dialect, Token, TokenKind};
 use lanescope_core::shader::not_compute;
 
 /// Stage names and semantics that only fragment and vertex shaders have.
@@ -11,7 +11,7 @@ const GRAPHICS_TOKENS: [&str; 6] =
 
 /// The functions that have the attribute `[numthreads]` or `[shader("compute")]`.
 pub fn find(source: &SourceFile) -> Result<Vec<String>> {
-    let tokens = syntax::code(&source.text, false);
+    let tokens = syntax::code(&source.text, Dialect::C);
     let mut names: Vec<String> = Vec::new();
     let mut after_attribute = false;
     for [first, second, third] in tokens.array_windows() {

@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use lanescope_core::base::error::{Error, ErrorKind, Result};
-use lanescope_core::files::syntax::{self, Token};
+use lanescope_core::files::syntax::{self, Dialect, Token};
 use lanescope_core::files::{FilePath, SourceFile};
 use lanescope_core::kernel::{Kernel, WaveSizes};
 use lanescope_core::values::lanes::WAVE_SIZES;
@@ -44,7 +44,7 @@ pub fn read(job: &Job, source: &SourceFile, included: &[FilePath], kernel: &Kern
 
 /// The ways in which a file writes the attribute's name. HLSL ignores its case, and macros do not.
 fn find_spellings(text: &str) -> BTreeSet<String> {
-    let tokens = syntax::code(text, false);
+    let tokens = syntax::code(text, Dialect::C);
     let mut spellings = BTreeSet::new();
     let mut open_brackets = Vec::new();
     for (index, token) in tokens.iter().enumerate() {

@@ -12,7 +12,7 @@
 
 use std::ops::Range;
 
-use lanescope_core::files::syntax::{self, Token};
+use lanescope_core::files::syntax::{self, Dialect, Token};
 use naga::Span;
 
 /// The text with its markers. Every token is still on its line.
@@ -77,7 +77,7 @@ pub fn mark(source: &str) -> Marked {
     while source.contains(&marker) {
         marker.push('_');
     }
-    let tokens = syntax::code(source, true);
+    let tokens = syntax::code(source, Dialect::Wgsl);
     let mut editor = Editor { source, copied: 0, text: String::new() };
     let mut declarations = Vec::new();
     // For each open brace, whether it is the body of a `for` that got a block around it.

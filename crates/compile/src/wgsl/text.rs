@@ -1,7 +1,7 @@
 //! Passes over WGSL text that come before naga's parser. They leave every token at its offset, so that naga's errors
 //! point to the right place in the author's file.
 
-use lanescope_core::files::syntax::{self, Token, TokenKind};
+use lanescope_core::files::syntax::{self, Dialect, Token, TokenKind};
 
 /// naga lacks this built-in function. It is declared as an ordinary one, and its calls are replaced in the SPIR-V.
 pub const ELECT: &str = "subgroupElect";
@@ -12,7 +12,7 @@ const IMPLIED_EXTENSIONS: [&str; 4] =
 
 /// Turns WGSL that browsers accept into WGSL that naga accepts.
 pub fn for_naga(source: &str) -> String {
-    let tokens = syntax::code(source, true);
+    let tokens = syntax::code(source, Dialect::Wgsl);
     let mut text = without_implied_extensions(source);
     let uses_elect = tokens.iter().any(|token| token.text == ELECT);
     let declares_elect = tokens.array_windows().any(|[keyword, name]| keyword.text == "fn" && name.text == ELECT);
@@ -24,7 +24,7 @@ pub fn for_naga(source: &str) -> String {
 
 /// Overwrites the implied extensions with spaces. A directive that names no other extension goes altogether.
 pub fn without_implied_extensions(source: &str) -> String {
-    let tokens = syntax::code(source, true);
+    let tokens = syntax::code(source, Dialect::Wgsl);
     let mut text = String::from(source);
     for directive in tokens.split_inclusive(|token| token.text == ";") {
         let [keyword, list @ .., _semicolon] = directive else { continue };
@@ -69,7 +69,7 @@ pub fn find_long_chain(source: &str, max_depth: usize) -> Option<usize> {
     let mut open_brackets = vec![Nesting::default()];
     let mut nesting = Nesting::default();
     let mut follows_block = false;
-    for token in syntax::tokens(source, true).filter(|token| token.kind != TokenKind::Comment) {
+    for token in syntax::tokens(source, Dialect::Wgsl).filter(|token| token.kind != TokenKind::Comment) {
         let bracket_depth = open_brackets.last().map_or(0, |bracket| bracket.depth);
         if follows_block {
             nesting.else_branches = if token.text == "else" { nesting.else_branches + 1 } else { 0 };

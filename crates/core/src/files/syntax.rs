@@ -31,8 +31,7 @@ pub enum Dialect {
 }
 
 /// Every token, comments included.
-pub fn tokens(text: &str, nested: bool) -> impl Iterator<Item = Token<'_>> {
-    let dialect = if nested { Dialect::Wgsl } else { Dialect::C }; // REMOVE
+pub fn tokens(text: &str, dialect: Dialect) -> impl Iterator<Item = Token<'_>> {
     let mut position = 0;
     std::iter::from_fn(move || {
         let rest = text[position..].trim_start_matches(is_blank);
@@ -43,8 +42,8 @@ pub fn tokens(text: &str, nested: bool) -> impl Iterator<Item = Token<'_>> {
 }
 
 /// The tokens that are not comments.
-pub fn code(text: &str, nested: bool) -> Vec<Token<'_>> {
-    tokens(text, nested).filter(|token| token.kind != TokenKind::Comment).collect()
+pub fn code(text: &str, dialect: Dialect) -> Vec<Token<'_>> {
+    tokens(text, dialect).filter(|token| token.kind != TokenKind::Comment).collect()
 }
 
 /// The token that `rest` starts with. `start` is the offset of `rest` in the whole text.

@@ -17,7 +17,7 @@ use super::operands::Operands;
 use super::reader::{Reader, Symbol};
 use crate::base::error::Result;
 use crate::files::SourceFile;
-use crate::files::syntax::{self, Token};
+use crate::files::syntax::{self, Dialect, Token};
 use crate::kernel::{Binding, BindingKind, Descriptor, VariableId};
 
 /// The `OpVariable` of a buffer, where it is bound, and as what.
@@ -43,7 +43,7 @@ impl<'t> Source<'t> {
         // A header that only declares buffers has no line of code, and is found only among the module's strings.
         let strings = module.globals(Op::String).filter_map(|string| string.text(0).ok());
         let texts = files.iter().map(|file| file.text.as_str()).chain(strings);
-        Self { tokens: texts.flat_map(|text| syntax::code(text, false)).collect() }
+        Self { tokens: texts.flat_map(|text| syntax::code(text, Dialect::C)).collect() }
     }
 
     fn first_mention(&self, word: &str) -> Option<usize> {

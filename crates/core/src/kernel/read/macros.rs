@@ -29,7 +29,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
-use crate::files::syntax::{self, Token, TokenKind};
+use crate::files::syntax::{self, Dialect, Token, TokenKind};
 use crate::kernel::{FileId, Location};
 
 /// A line and a column of the source.
@@ -255,7 +255,7 @@ fn logical_lines(text: &str) -> Vec<LogicalLine<'_>> {
     let mut logical_lines: Vec<LogicalLine> = Vec::new();
     let mut line = 1;
     let mut counted_up_to = 0;
-    for token in syntax::code(text, false) {
+    for token in syntax::code(text, Dialect::C) {
         line += text[counted_up_to..token.span.start].matches('\n').count() as u32;
         counted_up_to = token.span.start;
         match logical_lines.last_mut() {

@@ -6,7 +6,8 @@ use rspirv::spirv::{Op, SourceLanguage, Word};
 
 use super::module::{EntryPoint, Module, Target};
 use super::operands::Operands;
-use crate::files::{SourceFile, syntax};
+use crate::files::SourceFile;
+use crate::files::syntax::{self, Dialect};
 
 /// What compilers put before and after the name of a struct, to mark a copy of it with a certain layout.
 const STRUCT_PREFIXES: [&str; 3] = ["SLANG_ParameterGroup_", "type.", "std140_"];
@@ -99,5 +100,5 @@ pub(super) fn temporaries(module: &Module, files: &[SourceFile]) -> HashSet<Word
 
 /// Whether a file has this word outside its comments.
 fn mentions(file: &SourceFile, word: &str) -> bool {
-    syntax::code(&file.text, false).iter().any(|token| token.text == word)
+    syntax::code(&file.text, Dialect::C).iter().any(|token| token.text == word)
 }

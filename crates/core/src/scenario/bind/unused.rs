@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::binder::Binder;
 use crate::base::error::Result;
-use crate::files::syntax;
+use crate::files::syntax::{self, Dialect};
 use crate::kernel::Kernel;
 use crate::scenario::parse::{GivenContents, UnboundPass};
 use crate::shader::Language;
@@ -18,7 +18,7 @@ use crate::values::scalar::Scalar;
 /// Whether the name appears in the source of any of the kernels, outside comments.
 pub fn is_in_source(name: &str, kernels: &[Arc<Kernel>]) -> bool {
     let mut files = kernels.iter().flat_map(|kernel| &kernel.debug_info.files);
-    files.any(|file| syntax::code(&file.text, false).iter().any(|token| token.text == name))
+    files.any(|file| syntax::code(&file.text, Dialect::C).iter().any(|token| token.text == name))
 }
 
 /// Checks the given buffers that no pass has bound.
