@@ -1,40 +1,65 @@
 """What probes cost on a real GPU, and how fast their records come back."""
 
 import json
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
-from typing import Any
 
-from timing import Row, milliseconds, run
+from timing import Command, JsonObject, Row, milliseconds, run, write_scenario
 
 WORKGROUPS: int = 4096
 PAIRS: int = 2_097_152
+BUCKETS: int = 16
+RUNS: int = 3
+
+MAX_SLOWDOWN: float = 1.5
+MIN_VALUES_A_SECOND: float = 100e6
+
+
+def reports_of(command: Command) -> list[JsonObject]:
+    return [json.loads(run(command).output) for _ in range(RUNS)]
+
+
+def median_timing(reports: list[JsonObject], key: str) -> float:
+    return median(report["timings"][0][key] for report in reports)
+
+
+def probe_cost(capture: Command) -> Row:
+    reports: list[JsonObject] = reports_of([*capture, "--time", "50"])
+    plain: float = median_timing(reports, "plain_gpu_seconds")
+    probed: float = median_timing(reports, "probed_gpu_seconds")
+    reference: str = " and ".join(sorted({report["reference"] for report in reports}))
+    return Row(
+        f"Probed against {reference}, one workgroup recording, on {reports[0]['device']}",
+        f"{probed * 1e6:.1f} µs against {plain * 1e6:.1f} µs: {probed / plain:.2f}×",
+        f"{MAX_SLOWDOWN}×",
+        probed <= MAX_SLOWDOWN * plain,
+    )
+
+
+def readback_rate(capture: Command) -> Row:
+    reports: list[JsonObject] = reports_of([*capture, "--time", "1", "--workgroup", "0..256"])
+    values: int = reports[0]["timings"][0]["lane_values"]
+    seconds: float = median_timing(reports, "capture_seconds")
+    return Row(
+        "Lane values read back and decoded, 256 recording",
+        f"{values / seconds / 1e6:.0f} million a second ({values / 1e6:.1f} million in {milliseconds(seconds)})",
+        f"{MIN_VALUES_A_SECOND / 1e6:.0f} million",
+        values / seconds >= MIN_VALUES_A_SECOND,
+    )
 
 
 def local_sort(binary: Path, scratch: Path, shader: Path) -> Iterator[Row]:
-    histogram = {"count": WORKGROUPS * 16}
-    buffers = {
+    """Captures `LocalSortKernel` of Takahiro Harada's radix sort. `shader` is the user's copy of it."""
+    histogram: JsonObject = {"count": WORKGROUPS * BUCKETS}
+    buffers: JsonObject = {
         "SortCB": {"data": {"m_numGroups": WORKGROUPS}},
         "sortDataIn": {"count": PAIRS, "random": {"seed": 1}},
         "ldsHistogramOut0": histogram,
         "ldsHistogramOut1": histogram,
     }
-    passes = [{"entry": "LocalSortKernel", "workgroups": [WORKGROUPS]}]
-    scenario: Path = scratch / "local_sort.json"
-    scenario.write_text(json.dumps({"shader": os.fspath(shader), "buffers": buffers, "passes": passes}))
-
-    def capture(*options: str) -> dict[str, Any]:
-        return json.loads(run([binary, "run", scenario, "--engine", "gpu", "--json", *options]).output)
-
-    reports: list[dict[str, Any]] = [capture("--time", "50") for _run in range(3)]
-    reference: str = " and ".join(sorted({report["reference"] for report in reports}))
-    plain, probed = (median(report["timings"][0][f"{build}_gpu_seconds"] for report in reports) for build in ("plain", "probed"))
-    measured: str = f"{probed * 1e6:.1f} µs against {plain * 1e6:.1f} µs: {probed / plain:.2f}×"
-    yield Row(f"Probed against {reference}, one workgroup recording, on {reports[0]['device']}", measured, "1.5×", probed <= 1.5 * plain)
-
-    timings = [capture("--time", "1", "--workgroup", "0..256")["timings"][0] for _run in range(3)]
-    values, seconds = timings[0]["lane_values"], median(timing["capture_seconds"] for timing in timings)
-    measured = f"{values / seconds / 1e6:.0f} million a second ({values / 1e6:.1f} million in {milliseconds(seconds)})"
-    yield Row("Lane values read back and decoded, 256 recording", measured, "100 million", values / seconds >= 1e8)
+    only_pass: JsonObject = {"entry": "LocalSortKernel", "workgroups": [WORKGROUPS]}
+    scenario: Path = write_scenario(scratch / "local_sort.json", shader, buffers, only_pass)
+    capture: Command = [binary, "run", scenario, "--engine", "gpu", "--json"]
+    yield probe_cost(capture)
+    yield readback_rate(capture)

@@ -12,6 +12,7 @@ import traces
 import window
 from timing import Row, hardware
 
+# A benchmark takes the binary and an empty folder, and yields its rows of the table.
 Benchmark = Callable[[Path, Path], Iterator[Row]]
 
 BENCHMARKS: dict[str, Benchmark] = {
@@ -24,23 +25,30 @@ BENCHMARKS: dict[str, Benchmark] = {
 }
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+def parse_arguments() -> argparse.Namespace:
+    parser: argparse.ArgumentParser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
     parser.add_argument("--only", nargs="*", choices=list(BENCHMARKS), default=list(BENCHMARKS))
     parser.add_argument("--radix-sort", type=Path, metavar="HLSL", help="also time the GPU, on this kernel")
-    arguments = parser.parse_args()
+    return parser.parse_args()
+
+
+def main() -> int:
+    """Returns the exit status, which is 1 if a target was missed."""
+    arguments: argparse.Namespace = parse_arguments()
     chosen: list[Benchmark] = [BENCHMARKS[name] for name in arguments.only]
     if arguments.radix_sort:
         chosen.append(partial(capture.local_sort, shader=arguments.radix_sort.resolve()))
+
     print(f"On {hardware()}\n\n| What | Measured | Target | |\n|---|---|---|---|")
     missed: bool = False
     for benchmark in chosen:
         with tempfile.TemporaryDirectory() as scratch:
             for row in benchmark(arguments.binary.resolve(), Path(scratch)):
                 print(row, flush=True)
-                missed |= row.met is False
-    return int(missed)
+                if row.met is False:
+                    missed = True
+    return 1 if missed else 0
 
 
 if __name__ == "__main__":

@@ -1,27 +1,35 @@
-"""What every benchmark needs: timing a process, and a row of the table."""
+"""What every benchmark needs: running and timing a process, and a row of the table."""
 
+import json
 import os
 import subprocess
 import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 BENCHES: Path = Path(__file__).resolve().parent
 ROOT: Path = BENCHES.parent
+MIB: int = 2**20
 
 Command = list[str | Path]
+JsonObject = dict[str, Any]
 
 
 @dataclass
 class Row:
+    """One row of the table in Markdown. `met` is None if there is no target."""
+
     what: str
     measured: str
     target: str = ""
     met: bool | None = None
 
     def __str__(self) -> str:
-        verdict: str = {None: "", True: "met", False: "MISSED"}[self.met]
+        verdict: str = ""
+        if self.met is not None:
+            verdict = "met" if self.met else "MISSED"
         return f"| {self.what} | {self.measured} | {self.target} | {verdict} |"
 
 
@@ -31,28 +39,50 @@ class Finished:
     output: str
 
 
-def run(command: Command, folder: Path = BENCHES) -> Finished:
-    """Status 1 means that the kernel has a fault, as some of those measured do."""
+@dataclass
+class FinishedWithPeak:
+    output: str
+    peak_bytes: int
+
+
+def run(command: Command) -> Finished:
+    """Runs a command in this folder, and ends the benchmarks if it fails."""
     start: float = time.perf_counter()
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    done: subprocess.CompletedProcess[str] = subprocess.run(command, cwd=BENCHES, capture_output=True, text=True)
     seconds: float = time.perf_counter() - start
-    if done.returncode not in (0, 1) or (done.returncode == 1 and not done.stdout):
+    # Status 1 with a report means that the kernel has a fault, as some of those measured do.
+    has_findings: bool = done.returncode == 1 and done.stdout != ""
+    if done.returncode != 0 and not has_findings:
         raise SystemExit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
     return Finished(seconds, done.stdout)
 
 
-def with_peak(command: Command) -> tuple[Finished, int]:
-    """Also gives the peak of resident memory, in bytes."""
-    with tempfile.NamedTemporaryFile("r") as peak:
-        finished: Finished = run(["time", "--quiet", "--format=%M", f"--output={peak.name}", *command])
-        return finished, int(peak.read()) * 1024
+def run_with_peak(command: Command) -> FinishedWithPeak:
+    """Runs a command under GNU time, which measures its peak of resident memory."""
+    with tempfile.NamedTemporaryFile("r") as peak_kib:
+        finished: Finished = run(["time", "--quiet", "--format=%M", f"--output={peak_kib.name}", *command])
+        return FinishedWithPeak(finished.output, int(peak_kib.read()) * 1024)
+
+
+def write_scenario(path: Path, shader: Path, buffers: JsonObject, only_pass: JsonObject) -> Path:
+    path.write_text(json.dumps({"shader": os.fspath(shader), "buffers": buffers, "passes": [only_pass]}))
+    return path
 
 
 def milliseconds(seconds: float) -> str:
-    return f"{seconds * 1e3:.{2 if seconds < 0.001 else 1 if seconds < 0.1 else 0}f} ms"
+    """Formats a time with fewer decimals the longer it is: 0.25 ms, 25.0 ms, 250 ms."""
+    if seconds < 0.001:
+        return f"{seconds * 1e3:.2f} ms"
+    if seconds < 0.1:
+        return f"{seconds * 1e3:.1f} ms"
+    return whole_milliseconds(seconds)
+
+
+def whole_milliseconds(seconds: float) -> str:
+    return f"{seconds * 1e3:.0f} ms"
 
 
 def hardware() -> str:
     lines: list[str] = Path("/proc/cpuinfo").read_text().splitlines()
-    model: str = next((line.split(":")[1].strip() for line in lines if line.startswith("model name")), "unknown")
-    return f"{len(os.sched_getaffinity(0))} cores of {model}"
+    models: list[str] = [line.split(":")[1].strip() for line in lines if line.startswith("model name")]
+    return f"{len(os.sched_getaffinity(0))} cores of {models[0] if models else 'unknown'}"

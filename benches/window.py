@@ -1,123 +1,97 @@
-"""The real window on lavapipe, timed by watching the pixels of a virtual screen."""
+"""Times the real window on lavapipe: how long it takes to start, and to show a shader that was just saved."""
 
-import mmap
-import os
 import secrets
 import shutil
 import subprocess
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from statistics import median
 
-from timing import ROOT, Command, Row, milliseconds
+from screen import SETTLE_SECONDS, Action, virtual_screen
+from timing import ROOT, Command, Row, milliseconds, whole_milliseconds
 
-WIDTH: int = 1440
-HEIGHT: int = 900
-# Rows and columns of the view, clear of the bar that shows progress.
-ROWS: range = range(150, 620, 9)
-LEFT: int = 700
-SETTLED: float = 1.0
+STARTS: int = 6
+MAX_START_SECONDS: int = 1
+
+SAVES: int = 11
 LESSON: str = "masked_scan"
-EDITED: str = "items[thread]"
+EDITED_EXPRESSION: str = "items[thread]"
 
 
-class Screen:
-    def __init__(self, file: Path, environment: dict[str, str]) -> None:
-        with file.open("rb") as opened:
-            self.pixels: mmap.mmap = mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ)
-        self.environment: dict[str, str] = environment
+@dataclass
+class Engine:
+    description: str
+    options: list[str]
+    max_seconds: float
 
-    def view(self) -> bytes:
-        top: int = len(self.pixels) - WIDTH * HEIGHT * 4
-        return b"".join(self.pixels[top + (y * WIDTH + LEFT) * 4 : top + (y + 1) * WIDTH * 4] for y in ROWS)
-
-    def until_drawn(self, cause: Callable[[], object]) -> float:
-        """The seconds from `cause` until the view has the pixels that it then keeps."""
-        last: bytes = self.view()
-        start: float = time.perf_counter()
-        changed: float | None = None
-        cause()
-        while changed is None or time.perf_counter() - changed < SETTLED:
-            assert time.perf_counter() - start < 60, "the window drew nothing"
-            time.sleep(0.001)
-            if (now := self.view()) != last:
-                last, changed = now, time.perf_counter()
-        return changed - start
-
-    @contextmanager
-    def showing(self, command: Command, **variables: str) -> Iterator[float]:
-        """Gives the seconds from the start until it was drawn."""
-        opened: list[subprocess.Popen[bytes]] = []
-        environment: dict[str, str] = self.environment | variables
-        try:
-            yield self.until_drawn(lambda: opened.append(subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL)))
-        finally:
-            for window in opened:
-                window.kill()
-                window.wait()
-            time.sleep(0.2)
+    def row(self, end: str, seconds: float) -> Row:
+        what: str = f"Saving, {self.description}, until {end}"
+        return Row(what, milliseconds(seconds), whole_milliseconds(self.max_seconds), seconds < self.max_seconds)
 
 
-@contextmanager
-def virtual_screen(scratch: Path) -> Iterator[Screen]:
-    command: Command = ["Xvfb", "-displayfd", "1", "-noreset", "-nocursor", "-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-fbdir", scratch]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        try:
-            assert server.stdout
-            own = {"DISPLAY": f":{server.stdout.readline().strip()}", "WAYLAND_DISPLAY": ""}
-            folders = {name: os.fspath(scratch / name) for name in ("XDG_DATA_HOME", "XDG_CACHE_HOME")}
-            for folder in folders.values():
-                os.makedirs(folder, exist_ok=True)
-            yield Screen(scratch / "Xvfb_screen0", dict(os.environ) | own | folders)
-        finally:
-            server.terminate()
+ENGINES: list[Engine] = [
+    Engine("simulated", ["--engine", "sim"], max_seconds=0.05),
+    Engine("captured on lavapipe", ["--engine", "gpu", "--device", "lavapipe"], max_seconds=0.15),
+]
 
 
 def start(binary: Path, scratch: Path) -> Iterator[Row]:
-    """The first start finds the driver's cache of shaders empty."""
+    """The first start is reported apart, since it finds the driver's cache of shaders empty."""
     times: list[float] = []
     with virtual_screen(scratch) as screen:
-        for _run in range(6):
+        for _ in range(STARTS):
             with screen.showing([binary, "--device", "lavapipe"]) as seconds:
                 times.append(seconds)
-    measured: str = f"{milliseconds(median(times[1:]))}; the very first time {milliseconds(times[0])}"
-    yield Row("Start until the first lesson is drawn", measured, "1 s", max(times[0], median(times[1:])) < 1)
+    first: float = times[0]
+    later: float = median(times[1:])
+    yield Row(
+        "Start until the first lesson is drawn",
+        f"{milliseconds(later)}; the very first time {milliseconds(first)}",
+        f"{MAX_START_SECONDS} s",
+        max(first, later) < MAX_START_SECONDS,
+    )
 
 
-def until_built(command: Command, saves: list[Callable[[], object]]) -> list[float]:
-    """The seconds from each save until a window with no display has built its frame."""
+def random_saves(shader: Path, source: str) -> list[Action]:
+    """Each of these saves the shader with a random number in it, which makes a kernel that no cache has seen."""
+    saves: list[Action] = []
+    for _ in range(SAVES):
+        edited: str = source.replace(EDITED_EXPRESSION, f"{EDITED_EXPRESSION} + {secrets.randbelow(10**6)}")
+        saves.append(partial(shader.write_text, edited))
+    return saves
+
+
+def seconds_until_built(stopwatch: Command, saves: list[Action]) -> list[float]:
+    """Times each save with `lanescope stopwatch`, which has no display, and prints a line when a frame is built."""
     times: list[float] = []
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as window:
-        assert window.stdout and window.stdout.readline()
+    with subprocess.Popen(stopwatch, stdout=subprocess.PIPE, text=True) as window:
+        assert window.stdout
+        assert window.stdout.readline(), "the first run failed"
         for save in saves:
-            time.sleep(SETTLED)
-            start: float = time.perf_counter()
+            time.sleep(SETTLE_SECONDS)
+            saved_at: float = time.perf_counter()
             save()
             assert window.stdout.readline(), "the run failed"
-            times.append(time.perf_counter() - start)
+            times.append(time.perf_counter() - saved_at)
         window.kill()
     return times
 
 
 def saving(binary: Path, scratch: Path) -> Iterator[Row]:
-    """Each save makes a kernel that no cache has seen."""
     for folder in ("scenarios", "shaders"):
         shutil.copytree(ROOT / folder, scratch / folder)
-    scenario, shader = scratch / "scenarios" / f"{LESSON}.json", scratch / "shaders" / f"{LESSON}.wgsl"
+    scenario: Path = scratch / "scenarios" / f"{LESSON}.json"
+    shader: Path = scratch / "shaders" / f"{LESSON}.wgsl"
     source: str = shader.read_text()
-    engines = [("simulated", ["--engine", "sim"], 0.05), ("captured on lavapipe", ["--engine", "gpu", "--device", "lavapipe"], 0.15)]
-
-    def saves() -> list[Callable[[], object]]:
-        edits: list[str] = [source.replace(EDITED, f"{EDITED} + {secrets.randbelow(10**6)}") for _save in range(11)]
-        return [partial(shader.write_text, text) for text in edits]
 
     with virtual_screen(scratch) as screen:
-        for name, options, limit in engines:
-            built: float = median(until_built([binary, "stopwatch", scenario, *options], saves()))
-            with screen.showing([binary, scenario, *options]):
-                drawn: float = median(screen.until_drawn(save) for save in saves())
-            for end, seconds in [("the frame is built", built), ("lavapipe has drawn it", drawn)]:
-                yield Row(f"Saving, {name}, until {end}", milliseconds(seconds), f"{limit * 1e3:.0f} ms", seconds < limit)
+        for engine in ENGINES:
+            stopwatch: Command = [binary, "stopwatch", scenario, *engine.options]
+            built: list[float] = seconds_until_built(stopwatch, random_saves(shader, source))
+            with screen.showing([binary, scenario, *engine.options]):
+                drawn: list[float] = [screen.seconds_until_drawn(save) for save in random_saves(shader, source)]
+            yield engine.row("the frame is built", median(built))
+            yield engine.row("lavapipe has drawn it", median(drawn))
