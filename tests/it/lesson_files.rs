@@ -1,7 +1,5 @@
 //! The built-in lessons, with the files that they come from.
 
-use std::fs::read_to_string;
-
 use serde_json::Value;
 
 use crate::support::{Folder, project};
@@ -13,34 +11,42 @@ pub struct Lesson {
     pub scenario: Value,
     /// The shader's path from the root of the repository.
     pub shader: String,
+    /// The text of the shader.
     pub source: String,
-    /// Whether it is wrong on purpose. Such a lesson is followed by its mend.
+    /// Whether it is wrong on purpose. Such a lesson is followed by its fix, whose name ends in `_mended`.
     pub is_bug_hunt: bool,
 }
 
 impl Lesson {
     /// Whether the kernel is written for waves of this size.
+    // RENAME is_written_for
     pub fn claims(&self, wave_size: u32) -> bool {
         self.scenario["wave_size"].as_array().is_none_or(|sizes| sizes.contains(&wave_size.into()))
     }
 }
 
-/// Those that `lanescope lessons` lists, in its order.
+/// The lessons that `lanescope lessons` lists, in its order.
 pub fn lessons() -> Vec<Lesson> {
     let listing = Folder::with(&[]).run("lessons").stdout;
     let names: Vec<&str> = listing.lines().filter_map(|line| line.split_whitespace().next()).collect();
     assert!(names.len() >= 20, "{listing}");
-    let read = |path: &str| read_to_string(project(path)).unwrap_or_else(|error| panic!("{path}: {error}"));
-    let lesson = |name: &&str| {
+
+    let mut lessons = Vec::new();
+    for &name in &names {
         let scenario: Value = serde_json::from_str(&read(&format!("scenarios/{name}.json"))).unwrap();
         let shader = scenario["shader"].as_str().unwrap().strip_prefix("../").unwrap().to_owned();
         let is_bug_hunt = names.contains(&format!("{name}_mended").as_str());
-        Lesson { name: (*name).into(), source: read(&shader), scenario, shader, is_bug_hunt }
-    };
-    names.iter().map(lesson).collect()
+        lessons.push(Lesson { name: name.into(), source: read(&shader), scenario, shader, is_bug_hunt });
+    }
+    lessons
 }
 
-/// Those that are not bug hunts.
+/// The lessons that are not bug hunts.
+// RENAME correct_lessons
 pub fn sound_lessons() -> Vec<Lesson> {
     lessons().into_iter().filter(|lesson| !lesson.is_bug_hunt).collect()
+}
+
+fn read(path: &str) -> String {
+    std::fs::read_to_string(project(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
 }

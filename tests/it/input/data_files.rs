@@ -2,57 +2,55 @@
 
 use serde_json::json;
 
-use super::{Holder, holder};
-
-pub(super) fn with_file(ty: &str, name: &str, contents: impl AsRef<[u8]>) -> (Holder, String) {
-    let holder = holder(ty);
-    holder.0.write(name, contents);
-    (holder, format!(r#"{{ "file": "{name}" }}"#))
-}
-
-/// By the format's description in `numpy.lib.format`.
-pub fn npy(descr: &str, fortran_order: &str, shape: &str, data: &[u8]) -> Vec<u8> {
-    let header = format!("{{'descr': {descr}, 'fortran_order': {fortran_order}, 'shape': {shape}, }}");
-    [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:117}\n").as_bytes(), data].concat()
-}
+use super::common::npy;
+use super::one_buffer::{OneBuffer, file_entry};
 
 #[test]
 fn raw_bytes_are_the_buffer_with_its_padding() {
-    let (padded, entry) = with_file("array<vec3u>", "data/V.BIN", [1u32, 2, 3, 99].map(u32::to_le_bytes).concat());
-    padded.holds(&entry, json!([1, 2, 3]));
-    padded.holds(r#"{ "file": "data\\V.BIN", "count": 2, "fill": 7 }"#, json!([1, 2, 3, 7, 7, 7]));
-    let expect = r#""buffers": { "b": [1, 2, 4, 5, 5, 5] }, "expect": { "b": { "file": "data/V.BIN" } }"#;
-    assert_eq!(padded.run(expect, "--json").json()["mismatch_count"], 1);
-    let (words, entry) = with_file("array<u32>", "v.bin", [0; 7]);
-    words.refuses(&entry, &["s.json:2", "v.bin: its 7 bytes do not make up a whole"]);
-    words.refuses(r#"{ "file": "gone.bin" }"#, &["s.json:2", "cannot read gone.bin"]);
+    let bytes = [1u32, 2, 3, 99].map(u32::to_le_bytes).concat();
+    let padded = OneBuffer::of("array<vec3u>").with_file("data/V.BIN", bytes);
+    padded.assert_reads(&file_entry("data/V.BIN"), json!([1, 2, 3]));
+    padded.assert_reads(r#"{ "file": "data\\V.BIN", "count": 2, "fill": 7 }"#, json!([1, 2, 3, 7, 7, 7]));
+    let keys = r#""buffers": { "b": [1, 2, 4, 5, 5, 5] }, "expect": { "b": { "file": "data/V.BIN" } }"#;
+    assert_eq!(padded.run(keys, "--json").json()["mismatch_count"], 1);
+
+    let words = OneBuffer::of("array<u32>").with_file("v.bin", [0; 7]);
+    words.assert_refuses(&file_entry("v.bin"), &["s.json:2", "v.bin: its 7 bytes do not make up a whole"]);
+    words.assert_refuses(&file_entry("gone.bin"), &["s.json:2", "cannot read gone.bin"]);
 }
 
 #[test]
-fn numpy_arrays_of_any_type_and_order() {
+fn numpy_arrays_of_any_type_and_order_are_read() {
     for array in [
         npy("'<i8'", "False", "(6,)", &[1i64, -2, 3, 4, 5, 6].map(i64::to_le_bytes).concat()),
         npy("'>i2'", "False", "(2, 3)", &[1i16, -2, 3, 4, 5, 6].map(i16::to_be_bytes).concat()),
         npy("'<f8'", "True", "(2, 3)", &[1f64, 4.0, -2.0, 5.0, 3.0, 6.0].map(f64::to_le_bytes).concat()),
         npy("'|i1'", "True", "(3, 2)", &[1, 3, 5, 254, 4, 6]),
     ] {
-        let (integers, entry) = with_file("array<i32>", "v.npy", array);
-        integers.holds(&entry, json!([1, -2, 3, 4, 5, 6]));
+        let integers = OneBuffer::of("array<i32>").with_file("v.npy", array);
+        integers.assert_reads(&file_entry("v.npy"), json!([1, -2, 3, 4, 5, 6]));
     }
-    let record = [[7].as_slice(), &0.5f32.to_le_bytes()].concat();
-    let (pairs, entry) =
-        with_file("array<Pair>", "v.npy", npy("[('key', '|u1'), ('weight', '<f4')]", "False", "(1,)", &record));
-    pairs.holds(&entry, json!([7, 0.5]));
-    let turned_and_padded = "[('weight', '<f4'), ('', '|V1'), ('key', '|u1'), ('', '|V2')]";
-    pairs.0.write(
-        "v.npy",
-        npy(turned_and_padded, "False", "(2,)", &[0, 0, 0, 0x3f, 9, 7, 9, 9, 0, 0, 0, 0x40, 9, 8, 9, 9]),
-    );
-    pairs.holds(&entry, json!([7, 0.5, 8, 2.0]));
 }
 
 #[test]
-fn numpy_arrays_that_cannot_serve_say_why() {
+fn the_fields_of_numpy_records_are_matched_by_name() {
+    let entry = file_entry("v.npy");
+    let pairs = OneBuffer::of("array<Pair>");
+
+    let in_order = "[('key', '|u1'), ('weight', '<f4')]";
+    let record = [[7].as_slice(), &0.5f32.to_le_bytes()].concat();
+    pairs.folder.write("v.npy", npy(in_order, "False", "(1,)", &record));
+    pairs.assert_reads(&entry, json!([7, 0.5]));
+
+    // The padding bytes hold 9.
+    let reversed_and_padded = "[('weight', '<f4'), ('', '|V1'), ('key', '|u1'), ('', '|V2')]";
+    let records = [0.5f32.to_le_bytes(), [9, 7, 9, 9], 2f32.to_le_bytes(), [9, 8, 9, 9]].concat();
+    pairs.folder.write("v.npy", npy(reversed_and_padded, "False", "(2,)", &records));
+    pairs.assert_reads(&entry, json!([7, 0.5, 8, 2.0]));
+}
+
+#[test]
+fn a_numpy_array_that_does_not_fit_is_refused_with_the_cause() {
     for (array, cause) in [
         (npy("'<i8'", "False", "(1,)", &(1i64 << 40).to_le_bytes()), "value 0: 1099511627776 does not fit i32"),
         (npy("'<f4'", "False", "(1,)", &0.5f32.to_le_bytes()), "0.5 is not a whole number"),
@@ -65,17 +63,17 @@ fn numpy_arrays_that_cannot_serve_say_why() {
         (npy("'|O'", "False", "(1,)", &[0; 8]), "v.npy"),
         (b"1,2,3".to_vec(), "not a NumPy array"),
     ] {
-        let (integers, entry) = with_file("array<i32>", "v.npy", array);
-        integers.refuses(&entry, &[cause]);
+        let integers = OneBuffer::of("array<i32>").with_file("v.npy", array);
+        integers.assert_refuses(&file_entry("v.npy"), &[cause]);
     }
-    let (pairs, entry) = with_file("array<Pair, 2>", "v.npy", npy("'|u1'", "False", "(3,)", &[1, 2, 3]));
-    pairs.refuses(&entry, &["its 3 values do not make up a whole"]);
-    pairs.0.write("v.npy", npy("'|u1'", "False", "(2,)", &[1, 2]));
-    pairs.holds(r#"{ "file": "v.npy", "fill": 9 }"#, json!([1, 2.0, 9, 9.0]));
+    let pairs = OneBuffer::of("array<Pair, 2>").with_file("v.npy", npy("'|u1'", "False", "(3,)", &[1, 2, 3]));
+    pairs.assert_refuses(&file_entry("v.npy"), &["its 3 values do not make up a whole"]);
+    pairs.folder.write("v.npy", npy("'|u1'", "False", "(2,)", &[1, 2]));
+    pairs.assert_reads(r#"{ "file": "v.npy", "fill": 9 }"#, json!([1, 2.0, 9, 9.0]));
 }
 
 #[test]
-fn tables_as_spreadsheets_save_them() {
+fn tables_are_read_as_spreadsheets_save_them() {
     for table in [
         "1,0.5\n2000,-1.125\n",
         "1 0.5\n2.000000e+03   -1.125",
@@ -86,12 +84,16 @@ fn tables_as_spreadsheets_save_them() {
         ",a,b\n0,1,0.5\n1,2000,-1.125\n",
         "# from a script\nkey,,weight\nno.,,kg\n1,,0.5\n2000,,-1.125\n",
     ] {
-        let (pairs, entry) = with_file("array<Pair>", "t.csv", table);
-        assert_eq!(pairs.given(&entry).json()["buffers"]["b"], json!([1, 0.5, 2000, -1.125]), "{table}");
+        let pairs = OneBuffer::of("array<Pair>").with_file("t.csv", table);
+        assert_eq!(
+            pairs.run_entry(&file_entry("t.csv")).json()["buffers"]["b"],
+            json!([1, 0.5, 2000, -1.125]),
+            "{table}"
+        );
     }
-    let (words, _) = with_file("array<u32>", "t.CSV", "name,size\na,3\nb,4\n");
-    words.holds(r#"{ "file": "t.CSV", "column": "size" }"#, json!([3, 4]));
-    words.refuses(r#"{ "file": "t.CSV", "column": "sise" }"#, &["did you mean `size`?"]);
+    let words = OneBuffer::of("array<u32>").with_file("t.CSV", "name,size\na,3\nb,4\n");
+    words.assert_reads(r#"{ "file": "t.CSV", "column": "size" }"#, json!([3, 4]));
+    words.assert_refuses(r#"{ "file": "t.CSV", "column": "sise" }"#, &["did you mean `size`?"]);
 }
 
 #[test]
@@ -111,30 +113,30 @@ fn tables_that_could_be_misread_are_refused() {
         ("1\n2,5\n", ["t.csv:2", "write decimals with a point"]),
         ("1,000\n2,500\n", ["t.csv:1", "`1,000` could be one number or two"]),
         ("1 250\n12 050\n", ["t.csv:2", "`12 050` could be one number or two"]),
-        ("size\n1 250\n2 500\n", ["t.csv:1", "the spaces could part thousands"]),
+        ("size\n1 250\n2 500\n", ["t.csv:1", "the spaces could separate thousands"]),
         ("size\n-\n2\n", ["t.csv:2", "`-` is not a number"]),
         ("size\n1\n2\nTotal 3\n", ["t.csv:4", "remove the row with `Total`"]),
-        ("size\n", ["t.csv", "holds no numbers"]),
+        ("size\n", ["--> s.json:2:", "t.csv holds no numbers"]),
     ] {
-        let (floats, entry) = with_file("array<f32>", "t.csv", table);
-        floats.refuses(&entry, &cause);
+        let floats = OneBuffer::of("array<f32>").with_file("t.csv", table);
+        floats.assert_refuses(&file_entry("t.csv"), &cause);
     }
-    let (floats, entry) = with_file("array<f32>", "t.xlsx", "PK");
-    floats.refuses(&entry, &["save a workbook as CSV"]);
+    let floats = OneBuffer::of("array<f32>").with_file("t.xlsx", "PK");
+    floats.assert_refuses(&file_entry("t.xlsx"), &["save a workbook as CSV"]);
 }
 
 #[test]
 fn names_that_would_put_a_column_in_the_wrong_field_are_refused() {
-    let turned = npy("[('wt', '|u1'), ('key', '|u1')]", "False", "(1,)", &[1, 5]);
+    let reversed = npy("[('wt', '|u1'), ('key', '|u1')]", "False", "(1,)", &[1, 5]);
     for (name, contents, cause) in [
         ("t.csv", b"wieght,key\n1,5\n".to_vec(), "there is no column `weight`"),
         ("t.csv", b"key,weight,Key\n1,5,2\n".to_vec(), "the heading `key` is given twice"),
-        ("v.npy", turned.clone(), "there is no column `weight`"),
-        ("v.bin", turned, "end its name in .npy"),
+        ("v.npy", reversed.clone(), "there is no column `weight`"),
+        ("v.bin", reversed, "end its name in .npy"),
     ] {
-        let (pairs, entry) = with_file("array<Pair>", name, contents);
-        pairs.refuses(&entry, &[cause]);
+        let pairs = OneBuffer::of("array<Pair>").with_file(name, contents);
+        pairs.assert_refuses(&file_entry(name), &[cause]);
     }
-    let (pairs, entry) = with_file("array<Pair>", "t.csv", "key,wt\n1,5\n");
-    pairs.holds(&entry, json!([1, 5.0]));
+    let pairs = OneBuffer::of("array<Pair>").with_file("t.csv", "key,wt\n1,5\n");
+    pairs.assert_reads(&file_entry("t.csv"), json!([1, 5.0]));
 }

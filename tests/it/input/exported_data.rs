@@ -2,50 +2,56 @@
 
 use serde_json::{Value, json};
 
-use super::data_files::{npy, with_file};
-
-/// What a file should lead to.
-enum Outcome {
-    /// These values, and no note.
-    Values(Value),
-    /// These values, and one note that has this text.
-    Noted(Value, &'static str),
-    /// An error that has this text.
-    Refused(&'static str),
-}
-
-use Outcome::{Noted, Refused, Values};
-
-/// Each case is the buffer's type, the contents of the file `name`, and the outcome.
-#[track_caller]
-fn check<T: AsRef<[u8]>>(name: &str, cases: impl IntoIterator<Item = (&'static str, T, Outcome)>) {
-    let mut wrong = Vec::new();
-    for (ty, contents, outcome) in cases {
-        let (holder, entry) = with_file(ty, name, &contents);
-        let output = holder.given(&entry);
-        let report: Value = serde_json::from_str(&output.stdout).unwrap_or_default();
-        let notes = report["notes"].as_array().cloned().unwrap_or_default();
-        let right = match outcome {
-            Values(values) => report["buffers"]["b"] == values && notes.is_empty(),
-            Noted(values, text) => {
-                report["buffers"]["b"] == values && notes.len() == 1 && notes[0].as_str().unwrap().contains(text)
-            }
-            Refused(text) => output.status == 2 && output.stderr.contains(text),
-        };
-        if !right {
-            let contents = String::from_utf8_lossy(contents.as_ref());
-            wrong.push(format!("{contents:?} into {ty}: {} {notes:?} {}", report["buffers"]["b"], output.stderr));
-        }
-    }
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
-}
+use self::Outcome::{Noted, Refused, Values};
+use super::common::{assert_contains, npy};
+use super::one_buffer::{OneBuffer, file_entry};
+use crate::support::Output;
 
 const PAIRS: &str = "array<Pair>";
 const WORDS: &str = "array<u32>";
 const FLOATS: &str = "array<f32>";
 
+/// What a file should lead to.
+enum Outcome {
+    /// The buffer gets these values, with no note.
+    Values(Value),
+    /// The buffer gets these values, with one note that contains this text.
+    Noted(Value, &'static str),
+    /// The file is refused with an error that contains this text.
+    Refused(&'static str),
+}
+
+impl Outcome {
+    fn matches(&self, output: &Output) -> bool {
+        // A command that is refused prints no report.
+        let report: Value = serde_json::from_str(&output.stdout).unwrap_or_default();
+        let buffer = &report["buffers"]["b"];
+        let notes = report["notes"].as_array().map(Vec::as_slice);
+        match (self, notes) {
+            (Values(values), Some([])) => buffer == values,
+            (Noted(values, text), Some([Value::String(note)])) => buffer == values && note.contains(text),
+            (Refused(text), None) => output.status == 2 && output.stderr.contains(text),
+            _ => false,
+        }
+    }
+}
+
+/// Each case has the buffer's type, the contents of the file `name`, and the outcome. All failures are listed.
+#[track_caller]
+fn check<T: AsRef<[u8]>>(name: &str, cases: impl IntoIterator<Item = (&'static str, T, Outcome)>) {
+    let mut failures = Vec::new();
+    for (ty, contents, outcome) in cases {
+        let output = OneBuffer::of(ty).with_file(name, &contents).run_entry(&file_entry(name));
+        if !outcome.matches(&output) {
+            let contents = String::from_utf8_lossy(contents.as_ref());
+            failures.push(format!("{contents:?} into {ty}: {}{}", output.stdout, output.stderr));
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
 #[test]
-fn headings_in_a_comment() {
+fn headings_may_stand_in_a_comment() {
     let pairs = || Values(json!([1, 3.0, 2, 4.0]));
     check(
         "t.csv",
@@ -69,12 +75,12 @@ fn headings_in_a_comment() {
             (WORDS, "#,value\n0,10\n1,20\n", Noted(json!([0, 10, 1, 20]), "t.csv:1: this comment could be headings")),
         ],
     );
-    let (words, _) = with_file(WORDS, "t.csv", "# a,b\n1,2\n3,4\n");
-    words.holds(r#"{ "file": "t.csv", "column": "b" }"#, json!([2, 4]));
+    let words = OneBuffer::of(WORDS).with_file("t.csv", "# a,b\n1,2\n3,4\n");
+    words.assert_reads(r#"{ "file": "t.csv", "column": "b" }"#, json!([2, 4]));
 }
 
 #[test]
-fn text_under_the_name_of_raw_bytes() {
+fn text_in_a_file_of_raw_bytes_is_noticed() {
     let utf16: Vec<u8> = "\u{feff}1\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     check(
         "t.dat",
@@ -97,7 +103,7 @@ fn text_under_the_name_of_raw_bytes() {
 }
 
 #[test]
-fn hexadecimal_without_its_prefix() {
+fn hexadecimal_without_its_prefix_is_noticed() {
     let hexadecimal = || Refused("looks like hexadecimal");
     check(
         "t.txt",
@@ -121,13 +127,13 @@ fn hexadecimal_without_its_prefix() {
 }
 
 #[test]
-fn a_first_value_with_a_word_before_it() {
+fn a_first_value_that_is_taken_for_a_heading_gets_a_note() {
     let noted = Noted(json!([20, 30]), "t.csv:2: `about 10` is taken for a heading");
     check("t.csv", [(WORDS, "value\nabout 10\n20\n30\n", noted)]);
 }
 
 #[test]
-fn a_shape_that_is_not_that_of_the_elements() {
+fn a_shape_that_does_not_match_the_elements_gets_a_note() {
     let counting: Vec<u8> = (0..12).collect();
     let array = |shape: &str| npy("'|u1'", "False", shape, &counting);
     let twelve = || json!(counting);
@@ -157,7 +163,7 @@ fn a_shape_that_is_not_that_of_the_elements() {
 }
 
 #[test]
-fn empty_rows_among_the_values() {
+fn an_empty_row_among_the_values_gets_a_note() {
     check(
         "t.csv",
         [
@@ -168,13 +174,13 @@ fn empty_rows_among_the_values() {
             (WORDS, "\nTitle\n\nvalue\n10\n# a remark\n30\n\n\n", Values(json!([10, 30]))),
         ],
     );
-    let (words, _) = with_file(WORDS, "t.csv", "10\n\n30\n");
+    let words = OneBuffer::of(WORDS).with_file("t.csv", "10\n\n30\n");
     let report = words.run(r#""buffers": { "b": [10, 30] }, "expect": { "b": { "file": "t.csv" } }"#, "--json").json();
-    assert!(report["notes"].to_string().contains("t.csv:2: this empty row"), "{report}");
+    assert_contains(&report["notes"].to_string(), &["t.csv:2: this empty row"]);
 }
 
 #[test]
-fn a_column_of_row_numbers() {
+fn a_column_of_row_numbers_is_left_out() {
     let tens = || Values(json!([10, 20, 30]));
     check(
         "t.csv",
@@ -198,7 +204,7 @@ fn a_column_of_row_numbers() {
 }
 
 #[test]
-fn headings_that_spell_the_way_to_a_field() {
+fn a_heading_may_be_the_path_to_a_field() {
     let pairs = || Values(json!([10, 0.5, 20, 0.25]));
     let padded = "Element, d.pair.key, d.pair.weight, d.flag, d.at.x, d.at.y, d.at.z\n0, 5, 6, 1, 2, 3, 4\n";
     check(
@@ -220,7 +226,7 @@ fn headings_that_spell_the_way_to_a_field() {
 }
 
 #[test]
-fn literals_of_c_and_of_shaders() {
+fn literals_may_have_the_suffixes_of_c_and_of_shaders() {
     check(
         "t.txt",
         [
@@ -235,7 +241,7 @@ fn literals_of_c_and_of_shaders() {
 }
 
 #[test]
-fn records_with_more_or_fewer_fields_than_the_struct() {
+fn a_record_may_have_more_fields_than_the_struct_but_not_fewer() {
     // `DataFrame.to_records` puts the index first.
     let indexed = "[('index', '|u1'), ('weight', '|u1'), ('key', '|u1')]";
     check(
@@ -247,13 +253,14 @@ fn records_with_more_or_fewer_fields_than_the_struct() {
     );
 }
 
-/// An array of one record, whose first field is 1 and whose second is 2.
+/// A `.npy` file with one record, whose first field is 1 and whose second is 2.
 fn record(version: u8, fields: [&[u8]; 2]) -> Vec<u8> {
     let [first, second] = fields;
     let end = b"', '|u1')], 'fortran_order': False, 'shape': (1,), }\n";
     let header = [b"{'descr': [('", first, b"', '|u1'), ('", second, end].concat();
     let length = (header.len() as u32).to_le_bytes();
-    [b"\x93NUMPY".as_slice(), &[version, 0], &length[..if version == 1 { 2 } else { 4 }], &header, &[1, 2]].concat()
+    let length = if version == 1 { &length[..2] } else { &length[..] };
+    [b"\x93NUMPY".as_slice(), &[version, 0], length, &header, &[1, 2]].concat()
 }
 
 #[test]

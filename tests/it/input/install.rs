@@ -1,38 +1,48 @@
 //! What comes with the program: help, completions and a desktop entry. The tests drive Unix shells.
 
+use std::path::Path;
 use std::process::Command;
 
-use super::{DOUBLE, says};
+use super::common::{BINARY, DOUBLE, assert_contains, assert_refused};
 use crate::support::{Folder, Output, finish, project};
 
-const BINARY: &str = env!("CARGO_BIN_EXE_lanescope");
-
-/// Runs a script with `lanescope` on the path, and the folder for a home.
-fn shell(folder: &Folder, shell: &str, script: &str) -> Output {
-    let (own, others) = (std::path::Path::new(BINARY).parent().unwrap(), std::env::var("PATH").unwrap());
+/// Runs a script with `lanescope` on the path. What it installs goes into the folder's `data`.
+fn run_script(folder: &Folder, shell: &str, script: &str) -> Output {
+    let binary_folder = Path::new(BINARY).parent().unwrap();
+    let path = format!("{}:{}", binary_folder.display(), std::env::var("PATH").unwrap());
     let mut command = Command::new(shell);
-    command.env("PATH", format!("{}:{others}", own.display())).env("XDG_DATA_HOME", folder.path("data"));
+    command.env("PATH", path).env("XDG_DATA_HOME", folder.path("data"));
     finish(command.current_dir(folder.path("")).args(["-c", script]))
 }
 
-fn commands(folder: &Folder) -> Vec<String> {
+/// The commands that `--help` lists, other than `help`.
+fn listed_commands(folder: &Folder) -> Vec<String> {
     let help = folder.run("--help").stdout;
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
-    names.filter(|name| !["", "help"].contains(name)).map(String::from).collect()
+    let (_, list) = help.split_once("Commands:\n").unwrap();
+    let mut commands = Vec::new();
+    for line in list.lines().take_while(|line| !line.is_empty()) {
+        // A line that is indented further continues a description.
+        let name = line.strip_prefix("  ").unwrap().split(' ').next().unwrap();
+        if !name.is_empty() && name != "help" {
+            commands.push(name.into());
+        }
+    }
+    commands
 }
 
 #[test]
 fn every_command_has_examples_that_run() {
     let folder = Folder::with(&[("scan.wgsl", DOUBLE)]);
     folder.write("scan.json", folder.run("new scan.wgsl").stdout);
-    assert_eq!(commands(&folder).len(), 11);
-    for command in commands(&folder) {
+    let commands = listed_commands(&folder);
+    assert_eq!(commands.len(), 11);
+    for command in commands {
         let help = folder.run(&format!("{command} --help")).stdout;
         let (_, examples) = help.split_once("Examples:\n").expect(&command);
         for example in examples.lines() {
-            let output = shell(&folder, "sh", example);
-            assert!(example.contains(&command) && output.status == 0, "{example}\n{}{}", output.stdout, output.stderr);
+            let output = run_script(&folder, "sh", example);
+            assert_contains(example, &[&command]);
+            assert_eq!(output.status, 0, "{example}\n{}{}", output.stdout, output.stderr);
         }
     }
 }
@@ -45,13 +55,15 @@ fn bash_completes_commands_options_and_values() {
             r#"source <(lanescope completions bash); COMP_WORDS=(lanescope {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
             _lanescope lanescope "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}"; echo "${{COMPREPLY[@]}}""#
         );
-        shell(&folder, "bash", &script).stdout.trim().to_owned()
+        run_script(&folder, "bash", &script).stdout.trim().to_owned()
     };
-    assert_eq!(
-        ["ren", "run --wave-s", "check --engine s", "--max-p"].map(complete),
-        ["render", "--wave-size", "sim", "--max-passes"]
-    );
-    assert_eq!(["gpu", "kee"].map(complete), ["", ""], "hidden commands are not offered");
+    assert_eq!(complete("ren"), "render");
+    assert_eq!(complete("run --wave-s"), "--wave-size");
+    assert_eq!(complete("check --engine s"), "sim");
+    assert_eq!(complete("--max-p"), "--max-passes");
+    for start_of_hidden_command in ["gpu", "kee"] {
+        assert_eq!(complete(start_of_hidden_command), "");
+    }
     for other in ["zsh", "fish", "elvish", "powershell"] {
         assert!(folder.run(&format!("completions {other}")).stdout.contains("wave-size"), "{other}");
     }
@@ -61,24 +73,27 @@ fn bash_completes_commands_options_and_values() {
 #[test]
 fn the_desktop_entry_is_valid_and_claims_traces() {
     let folder = Folder::with(&[]);
-    let (odd, entry) = ("my $ 100% \"tools\"", "data/applications/lanescope.desktop");
-    std::fs::create_dir(folder.path(odd)).unwrap();
+    let entry = "data/applications/lanescope.desktop";
+    // The entry must escape the dollar, the percent sign and the quotes in the program's path.
+    let odd_folder = "my $ 100% \"tools\"";
+    std::fs::create_dir(folder.path(odd_folder)).unwrap();
     let script = format!(
-        "cp '{BINARY}' '{odd}' && './{odd}/lanescope' install-desktop && desktop-file-validate {entry} '{}'",
+        "cp '{BINARY}' '{odd_folder}' && './{odd_folder}/lanescope' install-desktop && desktop-file-validate {entry} '{}'",
         project("assets/lanescope.desktop").display()
     );
-    let output = shell(&folder, "sh", &script);
-    assert!(
-        output.status == 0 && output.stdout.lines().all(|line| line.starts_with("wrote ")),
-        "{}{}",
-        output.stdout,
-        output.stderr
-    );
+    let output = run_script(&folder, "sh", &script);
+    assert_eq!(output.status, 0, "{}{}", output.stdout, output.stderr);
+    assert!(output.stdout.lines().all(|line| line.starts_with("wrote ")), "{}", output.stdout);
+
     let read = |name: &str| std::fs::read_to_string(folder.path(name)).unwrap();
     assert!(read(entry).contains(r#"/my \\$ 100%% \\"tools\\"/lanescope" %f"#), "{}", read(entry));
     assert!(read("data/mime/globs2").contains("application/x-lanescope-trace:*.lanes"));
     assert!(read("data/applications/mimeinfo.cache").contains("application/x-lanescope-trace=lanescope.desktop"));
     assert!(read("data/icons/hicolor/scalable/apps/lanescope.svg").starts_with("<svg"));
+
     folder.write("file", "");
-    says(&finish(folder.command("install-desktop").env("XDG_DATA_HOME", folder.path("file"))), &["cannot create"]);
+    assert_refused(
+        &finish(folder.command("install-desktop").env("XDG_DATA_HOME", folder.path("file"))),
+        &["cannot create"],
+    );
 }

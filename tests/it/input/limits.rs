@@ -1,13 +1,22 @@
 //! Past a limit the refusal is quick, and names the option that raises it.
 
-use super::{DOUBLE, RUN, double, says};
+use serde_json::json;
+
+use super::common::{DOUBLE, RUN, assert_refused, double_folder};
 use crate::support::Folder;
 
-/// The command is refused within 700 MB of address space and 5 s of CPU time.
+/// Asserts that the command is refused within 700 MB of address space and 5 s of CPU time.
 #[cfg(unix)]
 #[track_caller]
-fn refused(folder: &Folder, arguments: &str, cause: &str) {
-    says(&super::after(folder, "ulimit -v 700000; ulimit -t 5", arguments), &[cause]);
+fn assert_refused_cheaply(folder: &Folder, arguments: &str, cause: &str) {
+    let mut command = super::common::after_shell_setup(folder, "ulimit -v 700000; ulimit -t 5", arguments);
+    assert_refused(&crate::support::finish(&mut command), &[cause]);
+}
+
+/// Makes a file of 4 GiB that takes no space on the disk.
+#[cfg(unix)]
+fn write_huge_file(folder: &Folder, name: &str) {
+    std::fs::File::create(folder.path(name)).unwrap().set_len(4 << 30).unwrap();
 }
 
 fn kernel(declarations: &str, body: &str) -> String {
@@ -15,26 +24,33 @@ fn kernel(declarations: &str, body: &str) -> String {
     format!("{declarations}\n{buffer}\n@compute @workgroup_size(1) fn main() {{ {body} }}")
 }
 
-/// `S{depth}` holds that many structs, one within the other.
-fn structs(depth: usize) -> String {
-    (2..=depth).fold("struct S1 { a: u32 }".into(), |text, n| text + &format!("struct S{n} {{ a: S{} }}", n - 1))
+/// Declares `S1` to `S{depth}`, each of which contains the one before.
+fn nested_structs(depth: usize) -> String {
+    let mut text = String::from("struct S1 { a: u32 }");
+    for level in 2..=depth {
+        text += &format!("struct S{level} {{ a: S{} }}", level - 1);
+    }
+    text
 }
 
-/// `f{depth}` calls the next lower one `times` times, and so on down.
-fn calls(depth: usize, times: usize) -> String {
-    (1..=depth).fold("fn f0() {}".into(), |text, n| {
-        text + &format!("fn f{n}() {{ {} }}", format!("f{}();", n - 1).repeat(times))
-    })
+/// Declares `f0` to `f{depth}`, each of which calls the one before `times` times.
+fn nested_calls(depth: usize, times: usize) -> String {
+    let mut text = String::from("fn f0() {}");
+    for level in 1..=depth {
+        let body = format!("f{}();", level - 1).repeat(times);
+        text += &format!("fn f{level}() {{ {body} }}");
+    }
+    text
 }
 
 #[cfg(unix)]
 #[test]
 fn large_scenarios_are_refused_with_little_time_and_memory() {
-    let folder = double();
+    let folder = double_folder();
     let rounds = format!(r#""for": {{ "items[0]": {:?} }}"#, [0; 100]);
     let nested = format!(r#""passes": [{{ {rounds}, "passes": [{{ {rounds}, "passes": [{{ {rounds} }}] }}] }}]"#);
     for name in ["big.bin", "big.csv"] {
-        std::fs::File::create(folder.path(name)).unwrap().set_len(1 << 32).unwrap();
+        write_huge_file(&folder, name);
     }
     for (keys, cause) in [
         (r#""buffers": { "items": { "count": 4000000000 } }"#, "limit of 2 GiB for one buffer"),
@@ -48,22 +64,19 @@ fn large_scenarios_are_refused_with_little_time_and_memory() {
         (&format!(r#""about": {}"#, "[".repeat(100_000)), "nesting"),
     ] {
         folder.write("s.json", format!(r#"{{ "shader": "k.wgsl", {keys} }}"#));
-        refused(&folder, RUN, cause);
+        assert_refused_cheaply(&folder, RUN, cause);
     }
-    let set =
-        serde_json::json!({ "for": { "sums[0]": vec![0; 9_000] }, "passes": { "set": { "items": vec![0; 100_000] } } });
-    folder.write(
-        "s.json",
-        serde_json::json!({ "shader": "k.wgsl", "buffers": { "items": { "count": 100_000 } }, "passes": set })
-            .to_string(),
-    );
-    refused(&folder, &format!("{RUN} --max-buffer-mib 16"), "the values that the passes set");
+
+    let passes = json!({ "for": { "sums[0]": vec![0; 9_000] }, "passes": { "set": { "items": vec![0; 100_000] } } });
+    let scenario = json!({ "shader": "k.wgsl", "buffers": { "items": { "count": 100_000 } }, "passes": passes });
+    folder.write("s.json", scenario.to_string());
+    assert_refused_cheaply(&folder, &format!("{RUN} --max-buffer-mib 16"), "the values that the passes set");
 }
 
 #[cfg(unix)]
 #[test]
 fn large_shaders_are_refused_with_little_time_and_memory() {
-    let folder = double();
+    let folder = double_folder();
     let table = "@group(0) @binding(1) var<uniform> table: array<vec4u, 100000000>;";
     for (shader, cause) in [
         ("@compute @workgroup_size(64, 32) fn main() {}".into(), "limit of 1 to 1024"),
@@ -74,27 +87,27 @@ fn large_shaders_are_refused_with_little_time_and_memory() {
                 .replace("size(1)", "size(1024)"),
             "past the limit of 1024 MiB",
         ),
-        (kernel(&structs(25), "var s: S25;"), "types nest deeper than the limit of 24"),
-        (kernel(&calls(70, 1), "f70();"), "calls nest deeper than the limit of 64"),
-        (kernel(&calls(40, 2), "f40();"), "--max-instructions raises it"),
+        (kernel(&nested_structs(25), "var s: S25;"), "types nest deeper than the limit of 24"),
+        (kernel(&nested_calls(70, 1), "f70();"), "calls nest deeper than the limit of 64"),
+        (kernel(&nested_calls(40, 2), "f40();"), "--max-instructions raises it"),
         (kernel("", &format!("b[0] = {}1;", "b[1] + ".repeat(50_000))), "limit of 10000 operators"),
         (kernel("", &format!("b[0] = {}1u;", "~".repeat(50_000))), "limit of 10000 operators"),
         (kernel("", &format!("if false {{}}{}", " else if false { b[0]++; }".repeat(50_000))), "or branches"),
     ] {
         folder.write("k.wgsl", shader);
-        refused(&folder, "run k.wgsl --engine sim", cause);
+        assert_refused_cheaply(&folder, "run k.wgsl --engine sim", cause);
     }
     let tables: String = (0..300).map(|n| format!("b[0] += array<u32, {}>()[b[1]];", 250_000 + n)).collect();
     folder.write("k.wgsl", kernel("", &tables));
-    refused(&folder, "run k.wgsl", "constants take more than the limit of 256 MiB");
-    std::fs::File::create(folder.path("k.wgsl")).unwrap().set_len(1 << 32).unwrap();
-    refused(&folder, "run k.wgsl", "limit of 64 MiB");
+    assert_refused_cheaply(&folder, "run k.wgsl", "constants take more than the limit of 256 MiB");
+    write_huge_file(&folder, "k.wgsl");
+    assert_refused_cheaply(&folder, "run k.wgsl", "limit of 64 MiB");
 }
 
 #[test]
 fn what_is_just_within_a_limit_runs_and_its_trace_opens() {
     for (shader, first) in [
-        (kernel(&structs(24), &format!("var s: S24; s{0} = 7; b[0] = s{0};", ".a".repeat(24))), 7),
+        (kernel(&nested_structs(24), &format!("var s: S24; s{0} = 7; b[0] = s{0};", ".a".repeat(24))), 7),
         (kernel("", &format!("b[0] = {}b[1];", "~".repeat(9_990))), 2),
         (kernel("", &format!("b[0] = b[1]{};", " + 1".repeat(9_990))), 9_992),
         (kernel("", &"if b[1] > 0 { b[0] += 1; }".repeat(11_000)), 11_001),
@@ -108,18 +121,18 @@ fn what_is_just_within_a_limit_runs_and_its_trace_opens() {
 
 #[test]
 fn options_move_the_limits() {
-    let folder = double();
+    let folder = double_folder();
     let rounds = format!(r#""passes": {{ "for": {{ "items[0]": {:?} }} }}"#, [0; 10_001]);
     let padded = format!("{DOUBLE}{}", " ".repeat(1 << 20));
     for (shader, keys, option, [less, enough]) in [
         (DOUBLE, r#""buffers": { "items": { "count": 400000 } }"#, "--max-buffer-mib", [1, 2]),
         (DOUBLE, &rounds, "--max-passes", [10_000, 10_001]),
         (&padded, "", "--max-file-mib", [1, 2]),
-        (&kernel(&calls(8, 2), "f8();"), "", "--max-instructions", [100, 10_000]),
+        (&kernel(&nested_calls(8, 2), "f8();"), "", "--max-instructions", [100, 10_000]),
     ] {
         folder.write("k.wgsl", shader);
         folder.write("s.json", format!(r#"{{ "shader": "k.wgsl", {keys} }}"#));
-        says(&folder.run(&format!("{RUN} {option} {less}")), &[&format!("{option} raises it")]);
+        assert_refused(&folder.run(&format!("{RUN} {option} {less}")), &[&format!("{option} raises it")]);
         assert_eq!(folder.run(&format!("{RUN} {option} {enough}")).status, 0, "{option}");
     }
 }
@@ -129,6 +142,9 @@ fn a_long_run_is_cut_where_the_options_say() {
     let folder = Folder::with(&[("k.wgsl", &kernel("", "for (var i = 0; i < 20000; i++) { b[0]++; }"))]);
     let run = |options| folder.run(&format!("run k.wgsl --engine sim --json {options}")).json();
     assert_eq!(run("--max-iterations 19000")["findings"][0]["kind"], "step-limit");
-    let [cut, whole] = ["--max-trace-mib 1", "--max-trace-mib 64"].map(run);
-    assert!(cut["cut"] == true && whole["cut"] == false && cut["buffers"]["b"][0] == 20_001);
+    assert_eq!(run("--max-trace-mib 64")["cut"], false);
+    let report = run("--max-trace-mib 1");
+    assert_eq!(report["cut"], true);
+    // The buffer starts at 1, and the run goes on after the trace is cut.
+    assert_eq!(report["buffers"]["b"][0], 20_001);
 }

@@ -1,11 +1,13 @@
-//! A mistake gets its file, its line and a mend.
+//! The message for a mistake names its file and its line, and says how to fix it.
 
-use super::{DOUBLE_SCENARIO, RUN, double, holder, says};
+use super::common::{DOUBLE_SCENARIO, RUN, assert_contains, assert_refused, double_folder, without_environment};
+use super::one_buffer::OneBuffer;
 use crate::support::{Folder, Output, finish};
 
-fn edited(old: &str, new: &str) -> Output {
+/// Runs the sample scenario with one piece of its text replaced.
+fn run_edited(old: &str, new: &str) -> Output {
     assert!(DOUBLE_SCENARIO.contains(old));
-    let folder = double();
+    let folder = double_folder();
     folder.write("s.json", DOUBLE_SCENARIO.replace(old, new));
     folder.run(RUN)
 }
@@ -13,7 +15,7 @@ fn edited(old: &str, new: &str) -> Output {
 #[test]
 fn a_message_reads_like_a_compilers() {
     assert_eq!(
-        edited("\"expect\"", "\"expcet\"").refusal(),
+        run_edited("\"expect\"", "\"expcet\"").refusal(),
         r#"error: unknown key `expcet`
  --> s.json:6:3
   |
@@ -26,7 +28,7 @@ fn a_message_reads_like_a_compilers() {
 }
 
 #[test]
-fn mistakes_in_a_scenario() {
+fn a_mistake_in_a_scenario_is_underlined_and_explained() {
     for (old, new, parts) in [
         ("\"items\"", "\"itmes\"", ["s.json:5:", "did you mean `items`?"]),
         ("\"sums\": [", "\"sum\": [", ["s.json:6:", "did you mean `sums`?"]),
@@ -53,7 +55,9 @@ fn mistakes_in_a_scenario() {
         ),
         ("{ \"count\": 4 }", "{}", ["s.json:5:", "give the buffer a \"count\""]),
     ] {
-        says(&edited(old, new), &parts);
+        let output = run_edited(old, new);
+        assert_refused(&output, &parts);
+        assert_refused(&output, &["^"]);
     }
 }
 
@@ -76,12 +80,12 @@ fn nothing_is_silently_cut_or_wrapped() {
         ("array<vec4u>", r#"{ "partition": ["0-4", "3-7"] }"#, "an earlier one has lanes 3-4 too"),
         ("vec4u", r#"{ "mask": "0-128" }"#, "there is no lane 128"),
     ] {
-        holder(ty).refuses(entry, &["--> s.json:2:", cause]);
+        OneBuffer::of(ty).assert_refuses(entry, &["--> s.json:2:", "^", cause]);
     }
 }
 
 #[test]
-fn shaders_that_are_not_supported() {
+fn a_shader_that_is_not_supported_is_refused_with_the_cause() {
     let texture = "@group(0) @binding(0) var image: texture_2d<f32>;
         @compute @workgroup_size(1) fn main() { let texel = textureLoad(image, vec2(0), 0); }";
     let folder = Folder::with(&[
@@ -92,56 +96,63 @@ fn shaders_that_are_not_supported() {
         ("t.wgsl", texture),
         ("k.cu", ""),
     ]);
-    says(&folder.run("run f.wgsl"), &["f.wgsl:2", "only compute shaders"]);
-    says(&folder.run("run f.hlsl"), &["f.hlsl:2", "only compute shaders"]);
-    says(&folder.run("run f.glsl"), &["f.glsl:2", "only compute shaders", "help: move the code"]);
-    says(&folder.run("run f.frag"), &["f.frag", "only compute shaders"]);
-    says(&folder.run("run t.wgsl"), &["--> t.wgsl:", "texture"]);
-    says(&folder.run("run k.cu"), &["cannot tell the language", ".wgsl"]);
+    assert_refused(&folder.run("run f.wgsl"), &["f.wgsl:2", "only compute shaders"]);
+    assert_refused(&folder.run("run f.hlsl"), &["f.hlsl:2", "only compute shaders"]);
+    assert_refused(&folder.run("run f.glsl"), &["f.glsl:2", "only compute shaders", "help: move the code"]);
+    assert_refused(&folder.run("run f.frag"), &["f.frag", "only compute shaders"]);
+    assert_refused(&folder.run("run t.wgsl"), &["--> t.wgsl:", "texture"]);
+    assert_refused(&folder.run("run k.cu"), &["cannot tell the language", ".wgsl"]);
 }
 
 #[test]
 fn a_missing_compiler_comes_with_the_command_that_installs_it() {
     let folder = Folder::with(&[("k.slang", ""), ("k.comp", "")]);
-    let run = |file| finish(folder.command(file).env_clear().env("HOME", folder.path("")));
-    says(&run("run k.slang"), &["slangc, which was not found", "pip install", "LANESCOPE_SLANGC"]);
-    says(&run("run k.comp"), &["glslang, which was not found", "apt-get install glslang-tools"]);
+    let run = |arguments| finish(&mut without_environment(&folder, arguments));
+    assert_refused(&run("run k.slang"), &["slangc, which was not found", "pip install", "LANESCOPE_SLANGC"]);
+    assert_refused(&run("run k.comp"), &["glslang, which was not found", "apt-get install glslang-tools"]);
 }
 
 #[test]
-fn what_has_no_effect_is_refused_or_remarked() {
-    let folder = double();
-    says(&folder.run(&format!("{RUN} -I headers")), &["-I names headers", "no such folder"]);
-    let noted = edited("\"version\": 1", r#""notes": { "line": "gone", "text": "" }"#);
-    assert!(noted.stdout.contains("the `line` at s.json:2 matches no line"), "{}", noted.stdout);
-    says(&edited("\"expect\": {", r#""tolerance": 1, "expect": { "tolerance": 2,"#), &["s.json:6:", "given twice"]);
+fn what_has_no_effect_is_refused_or_gets_a_note() {
+    let folder = double_folder();
+    assert_refused(&folder.run(&format!("{RUN} -I headers")), &["-I names headers", "no such folder"]);
+    let noted = run_edited("\"version\": 1", r#""notes": { "line": "gone", "text": "" }"#);
+    assert_contains(&noted.stdout, &["the `line` at s.json:2 matches no line"]);
+    assert_refused(
+        &run_edited("\"expect\": {", r#""tolerance": 1, "expect": { "tolerance": 2,"#),
+        &["s.json:6:", "given twice"],
+    );
 }
 
 #[test]
 fn a_shader_with_no_entry_point_is_told_how_to_get_one() {
     let folder = Folder::with(&[("k.wgsl", "fn f() {}"), ("k.hlsl", "void f() {}"), ("k.comp", "#version 450\n")]);
-    for (file, mend) in [("k.wgsl", "@compute @workgroup_size"), ("k.hlsl", "[numthreads"), ("k.comp", "void main()")] {
-        says(&folder.run(&format!("run {file}")), &[&format!("{file} has no"), "entry point", mend]);
+    for (file, fix) in [("k.wgsl", "@compute @workgroup_size"), ("k.hlsl", "[numthreads"), ("k.comp", "void main()")] {
+        assert_refused(&folder.run(&format!("run {file}")), &[&format!("{file} has no"), "entry point", fix]);
     }
 }
 
 #[test]
-fn paths_that_lose_a_character() {
-    let folder = super::double();
-    for (scenario, mend) in [
+fn a_path_that_has_lost_a_character_is_refused() {
+    let folder = double_folder();
+    for (scenario, fix) in [
         (&br#"{ "shader": "shaders\k.wgsl" }"#[..], r"with / or \\"),
         (br#"{ "shader": "k.wgsl", "buffers": { "items": { "file": "a\\b\test.csv" } } }"#, r"with / or \\"),
         (b"{ \"shader\": \"\xe9.wgsl\" }", "save the scenario as UTF-8"),
     ] {
         folder.write("s.json", scenario);
-        says(&folder.run(super::RUN), &["s.json:1", mend]);
+        assert_refused(&folder.run(RUN), &["s.json:1", fix]);
     }
 }
 
 #[test]
-fn a_misspelled_command_and_options_without_effect() {
-    let folder = super::double();
-    says(&folder.run("chek s.json"), &["did you mean `check`?"]);
-    let notes = folder.run("run s.json --engine sim --json --time 3 --dump-spirv out").json()["notes"].to_string();
-    assert!(notes.contains("--time has no effect") && notes.contains("--dump-spirv has no effect"), "{notes}");
+fn a_misspelt_command_gets_a_suggestion() {
+    let folder = double_folder();
+    assert_refused(&folder.run("chek s.json"), &["did you mean `check`?"]);
+}
+
+#[test]
+fn an_option_that_has_no_effect_gets_a_note() {
+    let report = double_folder().run(&format!("{RUN} --json --time 3 --dump-spirv out")).json();
+    assert_contains(&report["notes"].to_string(), &["--time has no effect", "--dump-spirv has no effect"]);
 }

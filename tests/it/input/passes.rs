@@ -2,20 +2,23 @@
 
 use serde_json::{Value, json};
 
-use super::{RUN, says};
-use crate::support::{Folder, Output};
+use super::common::{RUN, assert_refused, double_folder};
+use crate::support::{Folder, Output, sections};
 
-const STEPS: &str = "struct Params { add: u32, times: vec2u }
+const TWO_ENTRY_POINTS: &str = "struct Params { add: u32, times: vec2u }
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage> src: array<u32>;
 @group(0) @binding(2) var<storage, read_write> dst: array<u32>;
 override START: u32 = 1;
-@compute @workgroup_size(1) fn start(@builtin(workgroup_id) id: vec3u) { dst[id.y * 2u + id.x] = START + id.x + 10u * id.y; }
+@compute @workgroup_size(1) fn start(@builtin(workgroup_id) id: vec3u) {
+    dst[id.y * 2u + id.x] = START + id.x + 10u * id.y;
+}
 @compute @workgroup_size(1) fn advance() { dst[0] = src[0] * params.times.y + params.add; }";
 
+/// Runs a scenario on [`TWO_ENTRY_POINTS`].
 fn run(mut scenario: Value) -> Output {
     scenario["shader"] = "k.wgsl".into();
-    Folder::with(&[("k.wgsl", STEPS), ("s.json", &format!("{scenario:#}"))]).run(&format!("{RUN} --json"))
+    Folder::with(&[("k.wgsl", TWO_ENTRY_POINTS), ("s.json", &format!("{scenario:#}"))]).run(&format!("{RUN} --json"))
 }
 
 #[test]
@@ -40,11 +43,16 @@ fn for_and_set_and_bind_make_a_ping_pong() {
             { "set": { "params.times.y": 100, "a[0]": 7 }, "passes": [advance("a", "b")], "for": { "params.add": 4 } },
         ],
     }));
-    assert_eq!(report.json()["buffers"]["b"], json!([704]));
+    assert_eq!(report.json()["buffers"]["b"], json!([7 * 100 + 4]));
+
     let report = run(json!({
         "buffers": { "a": [1], "b": [0], "params": {} },
-        "passes": [{ "for": { "params.add": [2, 3], "params.times": [[0, 10], [0, 100]] }, "passes": [advance("a", "b"), advance("b", "a")] }],
+        "passes": [{
+            "for": { "params.add": [2, 3], "params.times": [[0, 10], [0, 100]] },
+            "passes": [advance("a", "b"), advance("b", "a")],
+        }],
     }));
+    // The first round turns 1 into 12, and that into 122.
     assert_eq!(report.json()["buffers"]["a"], json!([(122 * 100 + 3) * 100 + 3]));
 }
 
@@ -62,7 +70,7 @@ fn mistakes_in_passes_are_named() {
         (json!({ "entry": "start", "constants": { "BEGIN": 1 } }), "no shader has an override"),
         (json!({ "entry": "start", "workgroups": [0] }), "outside the limit"),
     ] {
-        says(&run(json!({ "buffers": { "dst": [0] }, "passes": [pass] })), &["--> s.json:", cause]);
+        assert_refused(&run(json!({ "buffers": { "dst": [0] }, "passes": [pass] })), &["--> s.json:", cause]);
     }
 }
 
@@ -83,18 +91,19 @@ fn defines_includes_and_specialization_constants_reach_the_shader() {
         ("runs/s.json", &scenario.to_string()),
     ];
     let folder = Folder::with(&files);
-    let value =
-        |options| folder.run(&format!("run runs/s.json --engine sim --json {options}")).json()["buffers"].take();
-    assert_eq!(value("").as_object().unwrap().values().collect::<Vec<_>>(), [&json!([4321])]);
-    assert_eq!(value("-D TENS=7").as_object().unwrap().values().collect::<Vec<_>>(), [&json!([4371])]);
+    for (options, expected) in [("", 4321), ("-D TENS=7", 4371)] {
+        let report = folder.run(&format!("run runs/s.json --engine sim --json {options}")).json();
+        let buffers: Vec<&Value> = report["buffers"].as_object().unwrap().values().collect();
+        assert_eq!(buffers, [&json!([expected])]);
+    }
 }
 
 #[test]
-fn the_wave_size_is_the_files_unless_an_option_overrides_it() {
-    let folder = super::double();
+fn the_scenario_sets_the_wave_size_unless_an_option_overrides_it() {
+    let folder = double_folder();
     folder.write("s.json", r#"{ "shader": "k.wgsl", "wave_size": [64, 128] }"#);
-    let size = |options| folder.run(&format!("run s.json --json {options}")).json()["wave_size"].take();
-    assert_eq!([size("--engine sim"), size("--engine sim --wave-size 4")], [64, 4]);
+    assert_eq!(folder.run(&format!("{RUN} --json")).json()["wave_size"], 64);
+    assert_eq!(folder.run(&format!("{RUN} --json --wave-size 4")).json()["wave_size"], 4);
 }
 
 #[test]
@@ -107,18 +116,21 @@ fn radix_names_keys_a_shift_and_counts() {
         @compute @workgroup_size(1) fn main() { bins[(pairs[0].key >> params.shift) & 3u] += 1u; }";
     let folder = Folder::with(&[("k.wgsl", shader)]);
     let radix = json!({ "keys": "pairs", "field": "key", "bits": 2, "shift": "params.shift", "counts": "bins" });
-    let with = |key: &str, value: Value| {
+    let run_with = |key: &str, value: Value| {
         let mut scenario = json!({ "shader": "k.wgsl", "radix": radix });
         scenario["radix"][key] = value;
         folder.write("s.json", scenario.to_string());
         folder.run(&format!("{RUN} --save t.lanes"))
     };
-    assert_eq!(with("shift", json!(4)).status, 0);
-    let sections = crate::support::sections(&folder.path("t.lanes"));
-    let saved = &serde_json::from_slice::<Value>(&sections[0]).unwrap()["about"]["radix"];
-    assert_eq!(json!([saved["key_offset"], saved["bits"], saved["counts"]]), json!([4, 2, "bins"]));
-    says(&with("field", json!("value")), &["a key must be an integer"]);
-    says(&with("bits", json!(9)), &["1 to 8 for `bits`"]);
-    says(&with("shift", json!("params.shfit")), &["did you mean `shift`?"]);
-    says(&with("counts", json!("histogram")), &["no pass uses a buffer `histogram`"]);
+    assert_eq!(run_with("shift", json!(4)).status, 0);
+    let description: Value = serde_json::from_slice(&sections(&folder.path("t.lanes"))[0]).unwrap();
+    let saved = &description["about"]["radix"];
+    assert_eq!(saved["key_offset"], 4);
+    assert_eq!(saved["bits"], 2);
+    assert_eq!(saved["counts"], "bins");
+
+    assert_refused(&run_with("field", json!("value")), &["a key must be an integer"]);
+    assert_refused(&run_with("bits", json!(9)), &["1 to 8 for `bits`"]);
+    assert_refused(&run_with("shift", json!("params.shfit")), &["did you mean `shift`?"]);
+    assert_refused(&run_with("counts", json!("histogram")), &["no pass uses a buffer `histogram`"]);
 }

@@ -1,23 +1,16 @@
 //! A read or a write that fails, or is cut off, names its file and leaves nothing behind.
 
-use std::collections::BTreeSet;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
-use std::process::Command;
 
-use super::{RUN, double, says};
+use super::common::{RUN, after_shell_setup, assert_refused, double_folder, names_in, read, write_executable};
 use crate::support::{Folder, finish};
-
-fn names_in(folder: &Folder, inner: &str) -> BTreeSet<String> {
-    let entries = std::fs::read_dir(folder.path(inner)).unwrap();
-    entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
-}
 
 /// A limit on the size of files sends a signal at the first write. Like Ctrl-C, that ends the process on the spot.
 #[cfg(target_os = "linux")]
 #[test]
 fn a_signal_during_a_save_leaves_only_the_old_file() {
-    let folder = double();
+    let folder = double_folder();
     let old_files = ["t.lanes", "p.svg", "p.png", "p.gif", "out/items.bin"];
     for name in old_files {
         folder.write(name, "old");
@@ -31,21 +24,19 @@ fn a_signal_during_a_save_leaves_only_the_old_file() {
         "render s.json -o p.gif",
         "new k.wgsl -o new.json",
     ] {
-        let script = format!("ulimit -c 0; ulimit -f 0; exec \"$0\" {arguments}");
-        let mut shell = Command::new("sh");
-        shell.current_dir(folder.path("")).args(["-c", &script, env!("CARGO_BIN_EXE_lanescope")]);
-        let signal = shell.output().unwrap().status.signal();
+        let mut command = after_shell_setup(&folder, "ulimit -c 0; ulimit -f 0", arguments);
+        let signal = command.output().unwrap().status.signal();
         assert_eq!(signal, Some(rustix::process::Signal::XFSZ.as_raw()), "{arguments}");
         assert_eq!([names_in(&folder, ""), names_in(&folder, "out")], before, "{arguments}");
     }
     for name in old_files {
-        assert_eq!(std::fs::read(folder.path(name)).unwrap(), b"old");
+        assert_eq!(read(&folder, name), b"old");
     }
 }
 
 #[test]
 fn a_save_keeps_the_permissions_and_the_link_of_the_old_file() {
-    let folder = double();
+    let folder = double_folder();
     folder.write("kept/t.lanes", "old");
     std::fs::set_permissions(folder.path("kept/t.lanes"), PermissionsExt::from_mode(0o640)).unwrap();
     std::os::unix::fs::symlink("kept/t.lanes", folder.path("link.lanes")).unwrap();
@@ -54,18 +45,19 @@ fn a_save_keeps_the_permissions_and_the_link_of_the_old_file() {
     assert_eq!(folder.run("run kept/t.lanes --json").json()["expect"], "pass");
     let mode = |name: &str| folder.path(name).metadata().unwrap().permissions().mode() & 0o777;
     assert_eq!(mode("kept/t.lanes"), 0o640);
-    assert_eq!(names_in(&folder, "kept").len(), 1);
+    assert_eq!(names_in(&folder, "kept"), ["t.lanes"]);
+
     assert_eq!(folder.run(&format!("{RUN} --save new.lanes")).status, 0);
     assert_eq!(mode("new.lanes"), mode("s.json"));
 }
 
 #[test]
 fn a_failed_write_names_its_file_or_stream() {
-    let folder = double();
+    let folder = double_folder();
     let output = folder.run(&format!("{RUN} --save gone/t.lanes"));
     assert_eq!(output.refusal(), "error: cannot write gone/t.lanes: No such file or directory (os error 2)\n");
     let (_, writer) = std::io::pipe().unwrap();
-    says(&finish(folder.command(RUN).stdout(writer)), &["cannot write the output to stdout: Broken pipe"]);
+    assert_refused(&finish(folder.command(RUN).stdout(writer)), &["cannot write the output to stdout: Broken pipe"]);
 }
 
 #[cfg(target_os = "linux")]
@@ -74,7 +66,7 @@ fn a_trace_that_cannot_be_read_is_not_called_corrupt() {
     let folder = Folder::with(&[]);
     // Reading the start of this file fails as a bad disk does.
     std::os::unix::fs::symlink("/proc/self/mem", folder.path("t.lanes")).unwrap();
-    says(&folder.run("run t.lanes"), &["cannot read t.lanes", "os error"]);
+    assert_refused(&folder.run("run t.lanes"), &["cannot read t.lanes", "os error"]);
 }
 
 #[test]
@@ -84,15 +76,17 @@ fn a_compiler_that_cannot_start_or_writes_nothing_is_named() {
         ("#!/bin/sh\n", ["slangc", "kernel.spv", "No such file"]),
         ("#!/no/such/shell\n", ["cannot run", "my-slangc", "No such file"]),
     ] {
-        folder.write("my-slangc", script);
-        std::fs::set_permissions(folder.path("my-slangc"), PermissionsExt::from_mode(0o755)).unwrap();
-        says(&finish(folder.command("run k.slang").env("LANESCOPE_SLANGC", folder.path("my-slangc"))), &parts);
+        write_executable(&folder, "my-slangc", script);
+        assert_refused(
+            &finish(folder.command("run k.slang").env("LANESCOPE_SLANGC", folder.path("my-slangc"))),
+            &parts,
+        );
     }
 }
 
 /// A test that uses the library may pass on errors of its own with `?`.
 #[test]
-fn an_error_of_the_callers_is_not_blamed_on_the_output() {
+fn an_io_error_of_the_calling_program_keeps_its_message() {
     let error = lanescope::Error::from(std::io::Error::other("cannot read keys.bin"));
     assert_eq!(error.to_string(), "error: cannot read keys.bin");
 }

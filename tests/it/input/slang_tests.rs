@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::says;
+use super::common::assert_refused;
 use crate::support::{Folder, Output};
 
 const ADD: &str = "
@@ -20,9 +20,12 @@ const INPUTS: &str = "
 //TEST_INPUT:ubuffer(data=[0 0 0 0], stride=4):out,name=output
 ";
 
+/// Runs [`ADD`] with `directives` above it, and perhaps with a file of expected output.
 fn run(directives: &str, expected: Option<&str>) -> Output {
     let folder = Folder::with(&[("t.slang", &format!("{directives}{ADD}"))]);
-    expected.iter().for_each(|text| folder.write("t.slang.expected.txt", text));
+    if let Some(text) = expected {
+        folder.write("t.slang.expected.txt", text);
+    }
     folder.run("run t.slang --engine sim --json")
 }
 
@@ -32,7 +35,8 @@ fn the_enabled_vulkan_line_gives_the_options() {
         //DISABLE_TEST(compute):COMPARE_COMPUTE_EX:-vk -xslang -DADD=200
         //TEST(compute, vulkan):COMPARE_COMPUTE_EX:-vk -compute -compute-dispatch 2,1,1 -xslang -DADD=1";
     let report = run(&format!("{tests}{INPUTS}"), Some("2\r\nFFFFFFFF\r\n20\r\n20\r\n")).json();
-    assert_eq!((&report["buffers"]["output"], &report["expect"]), (&json!([2, -1, 32, 32]), &json!("pass")));
+    assert_eq!(report["buffers"]["output"], json!([2, -1, 32, 32]));
+    assert_eq!(report["expect"], "pass");
 }
 
 #[test]
@@ -56,15 +60,18 @@ fn filecheck_comments_are_the_expectation() {
 }
 
 #[test]
-fn inputs_in_every_form() {
+fn an_input_may_be_a_cbuffer_or_be_written_with_set() {
     let shader = "//TEST:COMPARE_COMPUTE:-vk -allow-glsl
         //TEST_INPUT:cbuffer(data=[2.5 7]):name Params
         cbuffer Params { float scale; uint first; };
         //TEST_INPUT:set floats = out ubuffer(data=[4.0 -1e1], stride=4, count=3)
         layout(binding = 1) buffer Floats { float values[]; } floats;
-        [numthreads(3, 1, 1)] void computeMain(uint t : SV_GroupIndex) { floats.values[t] = floats.values[t] * scale + first; }";
+        [numthreads(3, 1, 1)] void computeMain(uint t : SV_GroupIndex) {
+            floats.values[t] = floats.values[t] * scale + first;
+        }";
     let report = Folder::with(&[("t.slang", shader)]).run("run t.slang --engine sim --json").json();
-    assert_eq!((&report["buffers"]["floats"], &report["expect"]), (&json!([17.0, -18.0, 7.0]), &json!("none")));
+    assert_eq!(report["buffers"]["floats"], json!([17.0, -18.0, 7.0]));
+    assert_eq!(report["expect"], "none");
 }
 
 #[test]
@@ -78,16 +85,18 @@ fn directives_that_cannot_be_followed_are_named() {
         ("//TEST_INPUT:ubuffer(data=[1]):name input", "`input` is given twice"),
         ("//TEST:COMPARE_COMPUTE:-vk -entry", "`-entry` needs a value"),
     ] {
-        says(&run(&format!("{INPUTS}{line}"), None), &["--> t.slang:4:", cause]);
+        assert_refused(&run(&format!("{INPUTS}{line}"), None), &["--> t.slang:4:", cause]);
     }
-    says(&run("//TEST:COMPARE_COMPUTE:-vk", Some("1\n")), &["no TEST_INPUT is marked `out`"]);
+    assert_refused(
+        &run("//TEST:COMPARE_COMPUTE:-vk", Some("1\n")),
+        &["--> t.slang:1:", "no TEST_INPUT is marked `out`"],
+    );
 }
 
 #[test]
-fn a_slip_in_the_test_line_does_not_pass_unseen() {
-    let notes =
-        &run(&format!("//TEST:COMPARE_COMPUTE:-vk -shaderobj -compute-dispach 2,1,1{INPUTS}"), None).json()["notes"];
-    assert_eq!(*notes, json!(["the test's option `-compute-dispach` has no effect"]));
+fn a_typo_in_the_test_line_is_reported() {
+    let misspelt = run(&format!("//TEST:COMPARE_COMPUTE:-vk -shaderobj -compute-dispach 2,1,1{INPUTS}"), None);
+    assert_eq!(misspelt.json()["notes"], json!(["the test's option `-compute-dispach` has no effect"]));
     let unchecked = run(&format!("//TEST:COMPARE_COMPUTE(filecheck-buffer=BUF):-vk{INPUTS}// BUFF: 1"), None);
-    says(&unchecked, &["t.slang:1", "`BUF:`, and there are none"]);
+    assert_refused(&unchecked, &["t.slang:1", "`BUF:`, and there are none"]);
 }

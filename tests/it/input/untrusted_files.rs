@@ -5,7 +5,7 @@ use std::net::TcpListener;
 
 use serde_json::json;
 
-use super::{DOUBLE, RUN, double, says};
+use super::common::{DOUBLE, RUN, assert_refused, double_folder, names_in};
 use crate::support::{Folder, finish};
 
 #[cfg(feature = "gui")]
@@ -45,20 +45,19 @@ fn defines_paths_and_entry_names_do_not_become_options() {
             folder.write("s.json", scenario.to_string());
             folder.run(&format!("{RUN} --json"))
         };
-        assert_eq!(
-            run("main", json!({ "SUM": "-1 -2", "X": "1 -o z", "Y": "\" -o z \"" })).json()["buffers"]["b"],
-            json!([97])
-        );
-        says(&run("-o", json!({})), &["no compute entry point `-o`"]);
-        says(&run("main", json!({ "-o z": 1 })), &["cannot be the name of a define"]);
-        says(&run("main", json!({ "X": "1\n#include \"z\"" })), &["must stay on one line"]);
+        let defines = json!({ "SUM": "-1 -2", "X": "1 -o z", "Y": "\" -o z \"" });
+        assert_eq!(run("main", defines).json()["buffers"]["b"], json!([100 - 1 - 2]));
+        assert_refused(&run("-o", json!({})), &["no compute entry point `-o`"]);
+        assert_refused(&run("main", json!({ "-o z": 1 })), &["cannot be the name of a define"]);
+        assert_refused(&run("main", json!({ "X": "1\n#include \"z\"" })), &["must stay on one line"]);
     }
-    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 4, "no compiler wrote a file");
+    assert_eq!(names_in(&folder, ""), ["-o x.comp", "-o x.slang", "-o y -E", "s.json"], "a compiler wrote a file");
 }
 
 #[test]
 fn addresses_in_a_file_are_not_visited() {
-    let (folder, server) = (double(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let folder = double_folder();
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}/k.wgsl", server.local_addr().unwrap());
     let image = format!("</text><image href=\"{url}\"/>");
     folder.write("s.json", json!({ "$schema": url, "title": image, "shader": "k.wgsl" }).to_string());
@@ -71,7 +70,7 @@ fn addresses_in_a_file_are_not_visited() {
             json!({ "shader": "k.wgsl", "buffers": { "items": { "file": place } } }),
         ] {
             folder.write("s.json", scenario.to_string());
-            says(&folder.run(RUN), &["s.json:1", "cannot name a place on the network"]);
+            assert_refused(&folder.run(RUN), &["s.json:1", "cannot name a place on the network"]);
         }
     }
     server.set_nonblocking(true).unwrap();

@@ -100,13 +100,11 @@ impl PassBinder<'_, '_> {
             return Ok(buffer);
         }
 
-        let buffer = if let Some(buffer) = self.buffer_from_file(candidates)? {
-            buffer
-        } else if let Some(buffer) = candidates.iter().find_map(|variable| self.binder.table.created_as(&variable.name))
-        {
-            buffer
-        } else {
-            self.create_default(&declarations.used)?
+        let given = self.buffer_from_file(candidates)?;
+        let earlier = || candidates.iter().find_map(|variable| self.binder.table.created_as(&variable.name));
+        let buffer = match given.or_else(earlier) {
+            Some(buffer) => buffer,
+            None => self.create_default(&declarations.used)?,
         };
         self.record_names(buffer, declarations);
         Ok(buffer)

@@ -19,7 +19,7 @@ pub fn resolve(binder: &mut Binder, properties: &[Property]) -> Result<Vec<HostW
             return Err(path.error(format!("this is past the end of `{}`", binder.table.resources[buffer].name)));
         }
 
-        // Every pass keeps its own writes, so a long `for` round a large `set` could take any amount of memory.
+        // Every pass keeps its own writes, so a long `for` around a large `set` could take any amount of memory.
         let memory = size_of_val(numbers.as_slice()) as u64;
         if !binder.context.budget.allows(memory) {
             let message = "the values that the passes set take the buffers past their limit";

@@ -26,8 +26,9 @@ pub enum Form {
     Data,
     /// Either such values, or an object with the keys of a buffer, such as `count` and `iota`.
     Contents,
-    /// Anything but a list or an object.
+    /// A number, a bool or text.
     Scalar,
+    ScalarOrNull,
     Text,
     /// The path of a file or folder on this machine.
     Path,

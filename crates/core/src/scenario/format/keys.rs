@@ -32,7 +32,7 @@ const DISPATCH: &[Key] = &[
     Key::optional("workgroups", WORKGROUPS, "How many workgroups run along x, y and z."),
     Key::optional(
         "defines",
-        Form::Either { object: &Form::Map(&Form::Scalar), other: &Form::List(&Form::Text) },
+        Form::Either { object: &Form::Map(&Form::ScalarOrNull), other: &Form::List(&Form::Text) },
         "Macros by name, or a list of NAME=VALUE.",
     ),
     Key::optional(
@@ -109,14 +109,18 @@ pub const BUFFER: &[Key] = &[
 ];
 
 const IOTA: &[Key] = &[
-    Key::optional("start", Form::Number, "The first value; 0."),
-    Key::optional("step", Form::Number, "The difference; 1."),
+    Key::optional("start", Form::Number, "The first value. The default is 0."),
+    Key::optional("step", Form::Number, "The difference between neighbours. The default is 1."),
 ];
 
 const RANDOM: &[Key] = &[
     Key::optional("seed", Form::Number, "The same seed gives the same numbers."),
-    Key::optional("min", Form::Number, "The least value; 0."),
-    Key::optional("max", Form::Number, "The greatest value; the type's, or 1 for floats."),
+    Key::optional("min", Form::Number, "The least value. The default is 0."),
+    Key::optional(
+        "max",
+        Form::Number,
+        "The greatest value. The default is 1 for floats, and the type's greatest for integers.",
+    ),
 ];
 
 const CONSTANT: &[Key] = &[

@@ -19,6 +19,8 @@ pub fn schema() -> Value {
         "title": "Lanescope scenario",
         "allowComments": true,
         "allowTrailingCommas": true,
+        // Without passes of its own, the scenario is the one pass, and must name the shader.
+        "anyOf": [{ "required": ["shader"] }, { "required": ["passes"] }],
         "definitions": {
             "pass": object_schema(keys::pass_keys()),
             "buffer": object_schema(keys::BUFFER.iter()),
@@ -50,7 +52,8 @@ fn form_schema(form: Form) -> Value {
     match form {
         Form::Data => json!({}),
         Form::Contents => json!({ "$ref": "#/definitions/contents" }),
-        Form::Scalar => json!({ "type": ["number", "string", "boolean", "null"] }),
+        Form::Scalar => json!({ "type": ["number", "string", "boolean"] }),
+        Form::ScalarOrNull => json!({ "type": ["number", "string", "boolean", "null"] }),
         Form::Text => json!({ "type": "string" }),
         Form::Path => json!({ "type": "string", "not": { "pattern": REMOTE_PATTERN } }),
         Form::View => {
@@ -88,9 +91,10 @@ fn object_schema(keys: impl Iterator<Item = &'static Key>) -> Value {
 /// A list of one may be written as just its item.
 fn list_schema(item: Form, min_len: usize, max_len: Option<usize>) -> Value {
     let item = form_schema(item);
-    let mut list = json!({ "type": "array", "items": item, "minItems": min_len });
+    // The lengths stand outside the `anyOf`, since an item that may be anything would also match a list that is empty.
+    let mut schema = json!({ "anyOf": [item, { "type": "array", "items": item }], "minItems": min_len });
     if let Some(max_len) = max_len {
-        list["maxItems"] = max_len.into();
+        schema["maxItems"] = max_len.into();
     }
-    json!({ "anyOf": [item, list] })
+    schema
 }

@@ -41,8 +41,9 @@ fn validate_version(node: &JsonNode) -> Result<()> {
 fn validate(node: &JsonNode, form: Form, key: &str) -> Result<()> {
     match form {
         Form::Data | Form::Contents => Ok(()),
-        Form::Scalar if node.is_scalar() => Ok(()),
-        Form::Scalar => Err(node.type_error("a single value")),
+        Form::Scalar | Form::ScalarOrNull if !node.is_scalar() => Err(node.type_error("a single value")),
+        Form::Scalar => node.literal().map(drop),
+        Form::ScalarOrNull => Ok(()),
         Form::Text => node.text().map(drop),
         Form::Path => paths::validate(node),
         Form::View => validate_view(node),

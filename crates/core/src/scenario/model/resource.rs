@@ -1,4 +1,7 @@
 //! Resources: what a scenario binds to its kernels' variables, and what a trace keeps the history of.
+//!
+//! To add a kind of resource, add a variant to [`ResourceKind`], and create it where `bind` chooses what goes behind a
+//! binding. Passes and traces refer to every kind by [`ResourceId`].
 
 use std::sync::Arc;
 

@@ -31,7 +31,7 @@ pub fn parse(path: &FilePath, file: SourceFile, limits: &Limits) -> Result<Unbou
 
     let mut unroller =
         Unroller { scenario: path, max_passes: limits.passes, passes: Vec::new(), pending_writes: Vec::new() };
-    // The scenario's path only holds the place of a shader. A pass that never names one is refused.
+    // The scenario's own path is a placeholder until a `shader` replaces it. A pass that names none is refused.
     unroller.unroll(&root, UnboundPass::new(path))?;
 
     Ok(UnboundScenario { about, file_kind: FileKind::Json { root }, buffers, passes: unroller.passes })

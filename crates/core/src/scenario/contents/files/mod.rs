@@ -28,7 +28,7 @@ impl DataFile<'_> {
         log::debug!("reading {} as `{layout}`", self.path.name());
         if matches!(extension.as_str(), "csv" | "tsv" | "txt") {
             let text = files.text(self.path).map_err(|error| self.named_at.locate(error))?;
-            return spreadsheet::read(text, self.column, layout);
+            return spreadsheet::read(text, self.column, layout).map_err(|error| self.named_at.locate(error));
         }
 
         let read_bytes = || files.data(self.path).map_err(|error| self.named_at.locate(error));

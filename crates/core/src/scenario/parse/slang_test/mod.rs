@@ -55,7 +55,11 @@ pub fn parse(path: &FilePath, files: &Files, limits: &Limits) -> Result<Option<U
         printout.is_exhaustive = true;
     }
     if !printout.lines.is_empty() && !buffers.iter().any(GivenBuffer::is_printed) {
-        let error = Error::new(format!("{} expects output, but no TEST_INPUT is marked `out`", file.name));
+        let message = format!("{} expects output, but no TEST_INPUT is marked `out`", file.name);
+        let error = match test_line {
+            Some(test_line) => test_line.error(message),
+            None => Error::new(message),
+        };
         return Err(error.help("write `//TEST_INPUT:ubuffer(data=[0 0], stride=4):out,name BUFFER`"));
     }
 

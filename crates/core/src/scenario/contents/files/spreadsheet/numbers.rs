@@ -5,13 +5,13 @@ use crate::files::SourceFile;
 use crate::scenario::pattern::pattern;
 use crate::values::scalar::Scalar;
 
-/// What a list that was pasted from source code has round its numbers.
+/// What a list that was pasted from source code has around its numbers.
 const BRACKETS: [char; 4] = ['[', ']', '{', '}'];
 
 /// What a spreadsheet's formatting adds to a number: separators (with two kinds of no-break space) and units.
 const FORMATTING: [char; 7] = [',', ' ', '\u{a0}', '\u{202f}', '%', '$', '€'];
 
-/// The digits of a 32-bit word in hexadecimal. So long a run of such digits is no word of a language.
+/// The digits of a 32-bit word in hexadecimal. No heading is likely to have this many such digits in a row.
 const WORD_DIGITS: usize = 8;
 
 /// The shortest cell, such as `01E5`, that is taken for hexadecimal though it would parse as a float.
@@ -59,7 +59,7 @@ pub fn could_be_hexadecimal(cell: &str) -> bool {
     cell.len() >= 2 && cell.bytes().all(|digit| digit.is_ascii_hexdigit())
 }
 
-/// Whether the cell is no word, but a number in a form that is not read: `DEADBEEF`, `1F` or `[1`.
+/// Whether the cell is a number in a form that is not read: `DEADBEEF`, `1F` or `[1`.
 pub fn is_unreadable_number(cell: &str) -> bool {
     let is_hexadecimal = could_be_hexadecimal(cell) && (cell.len() >= WORD_DIGITS || starts_like_a_number(cell));
     is_hexadecimal || is_number(cell.trim_matches(BRACKETS))
