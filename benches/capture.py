@@ -21,7 +21,8 @@ def reports_of(command: Command) -> list[JsonObject]:
 
 
 def median_timing(reports: list[JsonObject], key: str) -> float:
-    return median(report["timings"][0][key] for report in reports)
+    times: list[float] = [report["timings"][0][key] for report in reports]
+    return median(times)
 
 
 def probe_cost(capture: Command) -> Row:

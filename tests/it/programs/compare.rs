@@ -6,26 +6,38 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::interpret::{Assignment, Cause};
+use super::interpret::{Assignment, Cause, Cell};
 use super::print::Source;
 use super::tree::*;
 
 /// What a step says that a thread assigned or stored.
 #[derive(Debug)]
 pub struct Shown {
-    /// Such as `pairs[3].a`.
+    /// The variable or the part of one, such as `pairs[3].a`.
     pub place: String,
     pub line: u32,
     /// An undefined scalar is `None`.
     pub values: Vec<Option<f64>>,
 }
 
-/// What one step shows.
+/// The assignment that one step shows, and which scalars of its variable.
 #[derive(Clone)]
-#[allow(dead_code, reason = "the tests of origins read it")]
 pub struct Match<'a> {
     pub assignment: &'a Assignment,
     pub scalars: Range<usize>,
+}
+
+/// One way to read the first steps of a thread, with a match for each of them.
+type Reading<'a> = Vec<Match<'a>>;
+
+/// Whether one of the matches shows this scalar of an assignment.
+fn is_shown(matches: &[Match], assignment: &Assignment, scalar: usize) -> bool {
+    matches.iter().any(|found| std::ptr::eq(found.assignment, assignment) && found.scalars.contains(&scalar))
+}
+
+/// The numbers that a step should show for these cells.
+fn numbers(cells: &[Option<Cell>]) -> Vec<Option<f64>> {
+    cells.iter().map(|cell| cell.map(|cell| cell.number.widened())).collect()
 }
 
 /// Which scalars a path such as `[2].b.x` names.
@@ -33,7 +45,8 @@ fn locate(ty: &Type, path: &str) -> Option<Range<usize>> {
     if path.is_empty() {
         return Some(0..ty.scalars().len());
     }
-    let (first, rest) = path.split_at(path[1..].find(['.', '[']).map_or(path.len(), |end| end + 1));
+    let first_len = path[1..].find(['.', '[']).map_or(path.len(), |end| end + 1);
+    let (first, rest) = path.split_at(first_len);
     let index = match (ty, first.strip_prefix('.')) {
         (Type::Struct(_), Some(name)) => FIELDS.iter().position(|field| *field == name)?,
         (Type::Vector(..), Some(name)) => COMPONENTS.iter().position(|component| *component == name)?,
@@ -45,6 +58,7 @@ fn locate(ty: &Type, path: &str) -> Option<Range<usize>> {
     Some(start + inner.start..start + inner.end)
 }
 
+/// The comparison of one thread of one program.
 pub struct Comparison<'c> {
     pub program: &'c Program,
     pub source: &'c Source,
@@ -60,61 +74,89 @@ impl Comparison<'_> {
     fn groups<'a>(&self, assignments: &'a [Assignment]) -> Vec<Vec<&'a Assignment>> {
         let mut groups: Vec<Vec<&Assignment>> = Vec::new();
         for assignment in assignments {
-            let last = groups.last_mut().filter(|last| last[0].cause == assignment.cause);
-            match (assignment.cause, self.program.language, last) {
-                // These are initializers in SPIR-V, or are folded into their uses.
-                (Cause::GlobalConstant, ..) | (Cause::Global, Language::Wgsl, _) => {}
-                (Cause::Constant, Language::Wgsl | Language::Glsl, _) => {}
-                (Cause::Global | Cause::CopyOut, Language::Slang, Some(last)) => last.push(assignment),
-                (Cause::Parameter, Language::Slang, Some(last)) if assignment.name != SEED => last.push(assignment),
+            if !self.leaves_code(assignment) {
+                continue;
+            }
+            match groups.last_mut() {
+                Some(group) if group[0].cause == assignment.cause && self.may_be_reordered(assignment) => {
+                    group.push(assignment);
+                }
                 _ => groups.push(vec![assignment]),
             }
         }
         groups
     }
 
+    /// Constants and the first values of globals may become initializers in SPIR-V, or be folded into their uses.
+    fn leaves_code(&self, assignment: &Assignment) -> bool {
+        match assignment.cause {
+            Cause::GlobalConstant => false,
+            Cause::Global => self.program.language != Language::Wgsl,
+            Cause::Constant => self.program.language == Language::Slang,
+            Cause::Statement | Cause::Parameter | Cause::CopyOut => true,
+        }
+    }
+
+    /// Whether slangc may swap the assignment with earlier ones of the same cause. The first parameter starts a call.
+    fn may_be_reordered(&self, assignment: &Assignment) -> bool {
+        let is_unordered = match assignment.cause {
+            Cause::Global | Cause::CopyOut => true,
+            Cause::Parameter => assignment.name != OPAQUE_PARAMETER,
+            Cause::Statement | Cause::Constant | Cause::GlobalConstant => false,
+        };
+        self.program.language == Language::Slang && is_unordered
+    }
+
     fn line(&self, assignment: &Assignment) -> u32 {
         // slangc sets the globals on the first line of `main`.
-        let in_main = assignment.cause == Cause::Global && self.program.language == Language::Slang;
-        self.source.lines[if in_main { &self.program.main.id } else { &assignment.statement }]
+        if assignment.cause == Cause::Global && self.program.language == Language::Slang {
+            return self.source.lines[&self.program.main.id];
+        }
+        self.source.lines[&assignment.statement]
     }
 
-    /// The scalars of an assignment's variable that a step shows, if its name, line and values are right.
-    fn shows(&self, step: &Shown, assignment: &Assignment) -> Option<Range<usize>> {
-        let scalars = locate(&assignment.ty, step.place.strip_prefix(&self.name(assignment))?)?;
-        let cells = &assignment.cells[scalars.clone()];
-        let values_agree = cells.iter().map(|cell| cell.map(|cell| cell.number.widened())).eq(step.values.clone());
-        (values_agree && step.line == self.line(assignment)).then_some(scalars)
+    /// Matches a step with an assignment, if its name, line and values are right.
+    fn match_step<'a>(&self, step: &Shown, assignment: &'a Assignment) -> Option<Match<'a>> {
+        let path = step.place.strip_prefix(&self.name(assignment))?;
+        let scalars = locate(&assignment.ty, path)?;
+        if step.line != self.line(assignment) || step.values != numbers(&assignment.cells[scalars.clone()]) {
+            return None;
+        }
+        Some(Match { assignment, scalars })
     }
 
-    /// Matches a group with the steps that follow those in `matched`. Gives each way in which the group may have ended,
-    /// or else the position of the step which does not fit.
-    fn ends<'a>(
+    /// Extends a reading with steps that show a group. Returns each longer reading in which the whole group is shown,
+    /// or else the index of the step that does not fit.
+    fn extend<'a>(
         &self,
+        mut reading: Reading<'a>,
         group: &[&'a Assignment],
         steps: &[Shown],
-        mut matched: Vec<Match<'a>>,
-    ) -> Result<Vec<Vec<Match<'a>>>, usize> {
-        let mut missing: Vec<Vec<usize>> = group.iter().map(|assignment| assignment.written.clone()).collect();
-        let mut ends = Vec::new();
-        while let Some(step) = steps.get(matched.len()) {
-            let shown = |(nth, assignment): (usize, &&Assignment)| Some((nth, self.shows(step, assignment)?));
-            let Some((nth, scalars)) = group.iter().enumerate().find_map(shown) else { break };
-            let repeats = scalars.clone().any(|scalar| !missing[nth].contains(&scalar));
-            if repeats && !self.may_repeat(group[nth]) {
+    ) -> Result<Vec<Reading<'a>>, usize> {
+        let start = reading.len();
+        let mut complete = Vec::new();
+        for step in &steps[start..] {
+            let Some(found) = group.iter().find_map(|assignment| self.match_step(step, assignment)) else { break };
+            let is_new = |scalar: usize| {
+                found.assignment.written.contains(&scalar) && !is_shown(&reading[start..], found.assignment, scalar)
+            };
+            if !found.scalars.clone().all(is_new) && !self.may_repeat(found.assignment) {
                 break;
             }
-            missing[nth].retain(|scalar| !scalars.contains(scalar));
-            matched.push(Match { assignment: group[nth], scalars });
-            if missing.iter().all(Vec::is_empty) {
-                ends.push(matched.clone());
+            reading.push(found);
+
+            let is_wholly_shown = |assignment: &&Assignment| {
+                assignment.written.iter().all(|&scalar| is_shown(&reading[start..], assignment, scalar))
+            };
+            if group.iter().all(is_wholly_shown) {
+                complete.push(reading.clone());
             }
         }
-        if ends.is_empty() { Err(matched.len()) } else { Ok(ends) }
+        if complete.is_empty() { Err(reading.len()) } else { Ok(complete) }
     }
 
-    /// Whether a step may also show scalars that the assignment left as they were. After a write to a swizzle, and after
-    /// a call with an `inout` argument, slangc describes more of the variable than has changed.
+    /// Whether a step may also show scalars that the assignment left as they were. After a write to a swizzle, and
+    /// after a call with an `inout` argument, slangc describes more of the variable than has changed.
     fn may_repeat(&self, assignment: &Assignment) -> bool {
         self.program.language == Language::Slang && assignment.written.len() < assignment.cells.len()
     }
@@ -125,27 +167,29 @@ impl Comparison<'_> {
         self.program.language == Language::Slang && in_memory && !assignment.changes
     }
 
-    /// Gives a match for each step.
+    /// Returns a match for each step, or else describes the first difference.
+    ///
+    /// A step that repeats values may belong to two assignments. After `v.x = 1; v.x = 1;` in Slang, two steps that show
+    /// `v` could both be of the first statement, or one of each. So every reading is kept, by its number of steps.
     pub fn check<'a>(&self, assignments: &'a [Assignment], steps: &[Shown]) -> Result<Vec<Match<'a>>, String> {
-        // A step that repeats values may belong to this assignment or to the next, so all ways are kept, by their length.
-        let mut ways: BTreeMap<usize, Vec<Match>> = BTreeMap::from([(0, Vec::new())]);
+        let mut readings: BTreeMap<usize, Reading> = BTreeMap::from([(0, Vec::new())]);
         for group in self.groups(assignments) {
             let mut misfit = 0;
-            for way in std::mem::take(&mut ways).into_values() {
+            for reading in std::mem::take(&mut readings).into_values() {
                 if self.may_drop(group[0]) {
-                    ways.entry(way.len()).or_insert_with(|| way.clone());
+                    readings.entry(reading.len()).or_insert_with(|| reading.clone());
                 }
-                match self.ends(&group, steps, way) {
-                    Ok(ends) => ways.extend(ends.into_iter().map(|way| (way.len(), way))),
-                    Err(position) => misfit = misfit.max(position),
+                match self.extend(reading, &group, steps) {
+                    Ok(longer) => readings.extend(longer.into_iter().map(|reading| (reading.len(), reading))),
+                    Err(index) => misfit = misfit.max(index),
                 }
             }
-            if ways.is_empty() {
+            if readings.is_empty() {
                 let expected: Vec<String> = group.iter().map(|assignment| self.describe(assignment)).collect();
                 return Err(format!("expected {}\n but the step is {:?}", expected.join(" and "), steps.get(misfit)));
             }
         }
-        let longest = ways.into_values().next_back().unwrap();
+        let longest = readings.into_values().next_back().unwrap();
         match steps.get(longest.len()) {
             Some(step) => Err(format!("the program has ended, but there is a step {step:?}")),
             None => Ok(longest),
@@ -153,8 +197,7 @@ impl Comparison<'_> {
     }
 
     fn describe(&self, assignment: &Assignment) -> String {
-        let values: Vec<Option<f64>> =
-            assignment.cells.iter().map(|cell| cell.map(|cell| cell.number.widened())).collect();
+        let values = numbers(&assignment.cells);
         let line = self.line(assignment);
         let Assignment { written, cause, .. } = assignment;
         format!("`{}` = {values:?} on line {line}, with the scalars {written:?} set ({cause:?})", self.name(assignment))

@@ -1,14 +1,18 @@
 //! An independent witness: random programs whose values are worked out without SPIR-V, and without Lanescope.
 //!
+//! `generate` makes a syntax `tree` from a seed, and `print` writes it as WGSL, GLSL or Slang for Lanescope to run.
+//! `interpret` runs the tree itself, and `compare` holds Lanescope's steps to the assignments that it made.
+//!
 //! `PROGRAMS=20000` sets how many programs each test tries, and `FIRST_PROGRAM=7` the seed of the first.
 
-mod compare;
-mod generate;
-mod interpret;
+pub mod compare;
+pub mod generate;
+pub mod interpret;
+mod interpreter_checks;
 mod names;
 mod numbers;
-mod print;
-mod tree;
+pub mod print;
+pub mod tree;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -22,6 +26,8 @@ use crate::support::Folder;
 
 /// The threads fill one wave of this size, and half of another.
 const WAVE_SIZE: u32 = 4;
+
+/// How many failing programs are printed in full, shortest first.
 const FAILURES_PRINTED: usize = 3;
 
 #[derive(Clone, Copy)]
@@ -30,7 +36,8 @@ enum Engine {
     Lavapipe,
 }
 
-fn widened(value: Value) -> Option<f64> {
+/// Returns `None` for an undefined value.
+fn defined_number(value: Value) -> Option<f64> {
     match value {
         Value::Bool(value) => Some(u8::from(value).into()),
         Value::Integer(value) => Some(value as f64),
@@ -39,7 +46,7 @@ fn widened(value: Value) -> Option<f64> {
     }
 }
 
-fn trace(program: &Program, source: &Source, engine: Engine) -> Result<Trace, String> {
+fn run_in_lanescope(program: &Program, source: &Source, engine: Engine) -> Result<Trace, String> {
     let folder = Folder::with(&[(source.file, &source.text), ("program.json", &source.scenario(program))]);
     let trace = match engine {
         Engine::Simulator => {
@@ -57,13 +64,15 @@ fn trace(program: &Program, source: &Source, engine: Engine) -> Result<Trace, St
 }
 
 /// For each thread, its assignments and stores.
-fn shown(trace: &Trace) -> Vec<Vec<Shown>> {
+fn steps_by_thread(trace: &Trace) -> Vec<Vec<Shown>> {
     let mut threads: Vec<Vec<Shown>> = (0..THREADS).map(|_| Vec::new()).collect();
     for step in trace.steps().filter(|step| matches!(step.kind(), "assign" | "store")) {
         for lane in 0..trace.wave_size() {
-            if let (Some(thread), Some(place), Some(values)) = (step.thread(lane), step.place(lane), step.values(lane))
+            if let Some(thread) = step.thread(lane)
+                && let Some(place) = step.place(lane)
+                && let Some(values) = step.values(lane)
             {
-                let values = values.into_iter().map(widened).collect();
+                let values = values.into_iter().map(defined_number).collect();
                 threads[thread as usize].push(Shown { place, line: step.line(), values });
             }
         }
@@ -72,8 +81,8 @@ fn shown(trace: &Trace) -> Vec<Vec<Shown>> {
 }
 
 fn check(program: &Program, source: &Source, engine: Engine) -> Result<(), String> {
-    let trace = trace(program, source, engine)?;
-    let outputs: Vec<Option<f64>> = trace.buffer("outputs").unwrap().into_iter().map(widened).collect();
+    let trace = run_in_lanescope(program, source, engine)?;
+    let outputs: Vec<Option<f64>> = trace.buffer("outputs").unwrap().into_iter().map(defined_number).collect();
     let runs: Vec<interpret::Run> =
         (0..THREADS).map(|thread| interpret::run(program, thread, &program.inputs[thread]).unwrap()).collect();
     let expected: Vec<Option<f64>> =
@@ -81,7 +90,7 @@ fn check(program: &Program, source: &Source, engine: Engine) -> Result<(), Strin
     if outputs != expected {
         return Err(format!("wrong output\nexpected {expected:?}\n but got {outputs:?}"));
     }
-    for (thread, steps) in shown(&trace).iter().enumerate() {
+    for (thread, steps) in steps_by_thread(&trace).iter().enumerate() {
         let comparison = Comparison { program, source, thread };
         let result = comparison.check(&runs[thread].assignments, steps);
         result.map_err(|difference| format!("wrong steps in thread {thread}\n{difference}"))?;
@@ -98,23 +107,28 @@ struct Failure {
     text: String,
 }
 
+fn try_program(language: Language, engine: Engine, seed: u64) -> Result<(), Failure> {
+    let program = generate::program(language, seed);
+    let source = print::source(&program, seed);
+    // A panic is caught so that its seed is printed, and so that the other programs still run.
+    let problem = match catch_unwind(AssertUnwindSafe(|| check(&program, &source, engine))) {
+        Ok(Ok(())) => return Ok(()),
+        Ok(Err(problem)) => problem,
+        Err(_) => "a panic".into(),
+    };
+    Err(Failure { seed, problem, text: source.with_line_numbers() })
+}
+
 fn try_programs(language: Language, engine: Engine, usual_count: u64) {
     let seeds = generate::seeds(usual_count);
     let count = seeds.end - seeds.start;
-    let failure = |seed: u64| {
-        let program = generate::program(language, seed);
-        let source = print::source(&program, seed);
-        let outcome = catch_unwind(AssertUnwindSafe(|| check(&program, &source, engine)));
-        let problem = outcome.unwrap_or_else(|_| Err("a panic".into())).err()?;
-        Some(Failure { seed, problem, text: source.with_line_numbers() })
-    };
-    let failures: Vec<Failure> = seeds.into_par_iter().filter_map(failure).collect();
+    let mut failures: Vec<Failure> =
+        seeds.into_par_iter().filter_map(|seed| try_program(language, engine, seed).err()).collect();
     for failure in &failures {
         println!("seed {}: {}", failure.seed, failure.problem);
     }
-    let mut shortest: Vec<&Failure> = failures.iter().collect();
-    shortest.sort_by_key(|failure| failure.text.len());
-    for Failure { seed, problem, text } in shortest.into_iter().take(FAILURES_PRINTED) {
+    failures.sort_by_key(|failure| failure.text.len());
+    for Failure { seed, problem, text } in failures.iter().take(FAILURES_PRINTED) {
         println!("\nFIRST_PROGRAM={seed} PROGRAMS=1: {problem}\n{text}");
     }
     assert!(failures.is_empty(), "{} of {count} programs in {language:?} failed", failures.len());

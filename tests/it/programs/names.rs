@@ -1,13 +1,17 @@
 //! Which variables and calls the steps show, in cases that the random programs seldom or never reach.
 
-use lanescope::Scenario;
+use lanescope::{Scenario, Trace};
 
 use crate::support::Folder;
 
+fn simulate(file: &str, text: &str) -> Trace {
+    let folder = Folder::with(&[(file, text)]);
+    Scenario::load(folder.path(file)).unwrap().simulate(4, 0..1).unwrap()
+}
+
 /// The names of the assignments and calls of one wave.
 fn shown(file: &str, text: &str) -> Vec<String> {
-    let folder = Folder::with(&[(file, text)]);
-    let trace = Scenario::load(folder.path(file)).unwrap().simulate(4, 0..1).unwrap();
+    let trace = simulate(file, text);
     trace.steps().filter(|step| matches!(step.kind(), "assign" | "call")).map(|step| step.name()).collect()
 }
 
@@ -30,7 +34,7 @@ fn an_author_may_use_the_names_of_glslangs_temporaries() {
 }
 
 #[test]
-fn an_empty_function_is_still_the_authors() {
+fn a_call_of_an_empty_function_is_shown() {
     assert_eq!(shown_in_glsl("void f(uint a) {}\nvoid main() { f(o[0]); }"), ["f", "a"]);
 }
 
@@ -43,7 +47,6 @@ fn the_parameters_of_an_inlined_function_are_on_its_first_line() {
         [numthreads(1, 1, 1)] void main() {
             twice(o[0]);
         }";
-    let folder = Folder::with(&[("k.slang", text)]);
-    let trace = Scenario::load(folder.path("k.slang")).unwrap().simulate(4, 0..1).unwrap();
+    let trace = simulate("k.slang", text);
     assert_eq!(trace.steps().find(|step| step.name() == "n").unwrap().line(), 2);
 }

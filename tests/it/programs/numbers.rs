@@ -6,6 +6,10 @@ use super::tree::{Number, Operator, Scalar};
 #[derive(Debug)]
 pub struct Unsuitable;
 
+/// The bounds within which an `f32` sum or product of a few numbers is exact_float.
+const MAX_FLOAT: f64 = 65536.0;
+const FLOAT_STEP: f64 = 1.0 / 16.0;
+
 impl Number {
     /// A small whole number of any type.
     pub fn of(scalar: Scalar, value: u32) -> Self {
@@ -18,6 +22,7 @@ impl Number {
     }
 
     /// Every number fits an `f64` exactly.
+    // RENAME to_f64
     pub fn widened(self) -> f64 {
         match self {
             Self::Bool(value) => u8::from(value).into(),
@@ -29,11 +34,14 @@ impl Number {
 }
 
 /// Floats stay small multiples of a sixteenth, so that neither rounding nor the order of operations changes them.
-fn exact(value: f64) -> Result<Number, Unsuitable> {
-    if value.abs() < 65536.0 && (value * 16.0).fract() == 0.0 { Ok(Number::F32(value as f32)) } else { Err(Unsuitable) }
+fn exact_float(value: f64) -> Result<Number, Unsuitable> {
+    if value.abs() < MAX_FLOAT && (value / FLOAT_STEP).fract() == 0.0 {
+        return Ok(Number::F32(value as f32));
+    }
+    Err(Unsuitable)
 }
 
-pub fn invert(number: Number) -> Number {
+pub fn negate(number: Number) -> Number {
     match number {
         Number::Bool(value) => Number::Bool(!value),
         Number::U32(value) => Number::U32(!value),
@@ -49,7 +57,7 @@ pub fn convert(number: Number, to: Scalar) -> Result<Number, Unsuitable> {
         (_, Scalar::Bool) => Ok(Number::Bool(value != 0.0)),
         (_, Scalar::U32) => Ok(Number::U32(value as i64 as u32)),
         (_, Scalar::I32) => Ok(Number::I32(value as i64 as i32)),
-        (_, Scalar::F32) => exact(value),
+        (_, Scalar::F32) => exact_float(value),
     }
 }
 
@@ -62,22 +70,22 @@ pub fn apply(operator: Operator, left: Number, right: Number) -> Result<Number, 
         (Operator::Greater, _) => Number::Bool(a > b),
         (Operator::Equal, _) => Number::Bool(a == b),
         (Operator::NotEqual, _) => Number::Bool(a != b),
-        (Operator::AndThen, _) => Number::Bool(a != 0.0 && b != 0.0),
-        (Operator::OrElse, _) => Number::Bool(a != 0.0 || b != 0.0),
+        (Operator::LogicalAnd, _) => Number::Bool(a != 0.0 && b != 0.0),
+        (Operator::LogicalOr, _) => Number::Bool(a != 0.0 || b != 0.0),
         (Operator::Min, _) if a < b => left,
         (Operator::Max, _) if a > b => left,
         (Operator::Min | Operator::Max, _) => right,
-        (Operator::Add, Number::F32(_)) => exact(a + b)?,
-        (Operator::Subtract, Number::F32(_)) => exact(a - b)?,
-        (Operator::Multiply, Number::F32(_)) => exact(a * b)?,
-        (_, Number::U32(_)) => Number::U32(integer(operator, a as i128, b as i128) as u32),
-        (_, Number::I32(_)) => Number::I32(integer(operator, a as i128, b as i128) as i32),
+        (Operator::Add, Number::F32(_)) => exact_float(a + b)?,
+        (Operator::Subtract, Number::F32(_)) => exact_float(a - b)?,
+        (Operator::Multiply, Number::F32(_)) => exact_float(a * b)?,
+        (_, Number::U32(_)) => Number::U32(wide_integer(operator, a as i128, b as i128) as u32),
+        (_, Number::I32(_)) => Number::I32(wide_integer(operator, a as i128, b as i128) as i32),
         _ => panic!("the generator applied {operator:?} to {left:?}"),
     })
 }
 
 /// The result before it wraps. The generator keeps divisors positive, and shifts below 32.
-fn integer(operator: Operator, a: i128, b: i128) -> i128 {
+fn wide_integer(operator: Operator, a: i128, b: i128) -> i128 {
     match operator {
         Operator::Add => a + b,
         Operator::Subtract => a - b,

@@ -1,15 +1,18 @@
-//! The syntax tree of a random program.
+//! The syntax tree of a random program, which the generator makes and which the interpreter and the printers read.
 
 use std::ops::Range;
 use std::rc::Rc;
 
+/// The size of the one workgroup.
 pub const THREADS: usize = 6;
 
 /// The thread's index, which is a parameter of `main`.
 pub const THREAD: &str = "t";
 /// The first parameter of every helper. Like the index of the thread, it is never known to the compiler.
-pub const SEED: &str = "n";
-/// Two buffers and an array in shared memory. Each has one record for each thread, and no thread touches another's.
+pub const OPAQUE_PARAMETER: &str = "n";
+
+// Two buffers and an array in shared memory have one record for each thread. No thread touches another's record, so
+// these three places are treated as plain variables.
 pub const INPUTS: &str = "inputs[t]";
 pub const OUTPUTS: &str = "outputs[t]";
 pub const TILE: &str = "tile[t]";
@@ -54,6 +57,7 @@ pub struct Struct {
     pub fields: Vec<Type>,
 }
 
+/// The names of the fields of every struct.
 pub const FIELDS: [&str; 5] = ["a", "b", "c", "d", "e"];
 pub const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
 
@@ -76,14 +80,18 @@ impl Type {
         }
     }
 
-    /// Which of the scalars belong to one part.
+    /// Which of the scalars belong to one part. For an array of `vec2`, part 1 has the scalars `2..4`.
     pub fn range_of(&self, part: usize) -> Range<usize> {
         let parts = self.parts();
         let start = parts[..part].iter().map(|before| before.scalars().len()).sum();
         start..start + parts[part].scalars().len()
     }
 
-    /// The scalar of a scalar or a vector.
+    pub fn first_scalar(&self) -> Scalar {
+        self.scalars()[0]
+    }
+
+    /// The type of a scalar, or of the components of a vector.
     pub fn component(&self) -> Option<Scalar> {
         match self {
             Self::Scalar(scalar) | Self::Vector(scalar, _) => Some(*scalar),
@@ -117,10 +125,8 @@ pub enum Operator {
     Greater,
     Equal,
     NotEqual,
-    /// `&&`
-    AndThen,
-    /// `||`
-    OrElse,
+    LogicalAnd,
+    LogicalOr,
     Min,
     Max,
 }
@@ -128,21 +134,34 @@ pub enum Operator {
 #[derive(Clone, Debug)]
 pub struct Expression {
     pub ty: Type,
-    pub form: Form,
+    pub kind: ExpressionKind,
 }
 
 #[derive(Clone, Debug)]
-pub enum Form {
+pub enum ExpressionKind {
     Literal(Number),
     Name(String),
     /// What a pointer points to, or an `inout` parameter.
     Pointee(String),
-    Field(Box<Expression>, usize),
-    Index(Box<Expression>, Box<Expression>),
-    Swizzle(Box<Expression>, Vec<usize>),
+    Field {
+        base: Box<Expression>,
+        field: usize,
+    },
+    Index {
+        base: Box<Expression>,
+        index: Box<Expression>,
+    },
+    Swizzle {
+        base: Box<Expression>,
+        components: Vec<usize>,
+    },
     /// `!` of a bool, `~` of a `u32`, and `-` of the others.
-    Invert(Box<Expression>),
-    Binary(Operator, Box<Expression>, Box<Expression>),
+    Negate(Box<Expression>),
+    Binary {
+        operator: Operator,
+        left: Box<Expression>,
+        right: Box<Expression>,
+    },
     Dot(Box<Expression>, Box<Expression>),
     Convert(Box<Expression>),
     /// A vector may be made of shorter vectors, or of one scalar for all components.
@@ -151,7 +170,10 @@ pub enum Form {
     Select(Box<Choice>),
     /// `?:`, which evaluates one side.
     Conditional(Box<Choice>),
-    Call(usize, Vec<Expression>),
+    Call {
+        helper: usize,
+        arguments: Vec<Expression>,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -162,7 +184,7 @@ pub struct Choice {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Binding {
+pub enum DeclarationKind {
     Const,
     Let,
     Var,
@@ -172,7 +194,7 @@ pub enum Binding {
 
 #[derive(Clone, Debug)]
 pub struct Declaration {
-    pub binding: Binding,
+    pub kind: DeclarationKind,
     pub name: String,
     pub ty: Type,
 }
@@ -183,23 +205,27 @@ pub type Id = usize;
 #[derive(Debug)]
 pub struct Statement {
     pub id: Id,
-    pub action: Action,
+    pub kind: StatementKind,
 }
 
 pub type Block = Vec<Statement>;
 
 #[derive(Debug)]
-pub enum Action {
-    Declare(Declaration, Option<Expression>),
+pub enum StatementKind {
+    Declare {
+        declaration: Declaration,
+        value: Option<Expression>,
+    },
+    /// With an operator, this is a compound assignment such as `+=`.
     Assign {
         target: Expression,
         operator: Option<Operator>,
         value: Expression,
     },
-    /// `++` or `--`.
-    Count {
+    /// This is `++` if the operator is `Add`, and `--` if it is `Subtract`.
+    Increment {
         target: Expression,
-        up: bool,
+        operator: Operator,
     },
     Call(Expression),
     Block(Block),
@@ -226,6 +252,7 @@ pub enum Action {
         body: Block,
         condition: Expression,
     },
+    /// WGSL's `loop`.
     Loop {
         body: Block,
         continuing: Block,
@@ -238,7 +265,7 @@ pub enum Action {
 
 #[derive(Debug)]
 pub struct Case {
-    /// `None` is `default`.
+    /// The label `None` stands for `default`.
     pub labels: Vec<Option<u32>>,
     pub body: Block,
     pub falls_through: bool,
@@ -261,6 +288,7 @@ pub struct Program {
     pub record: Type,
     /// Declarations of constants and of private variables.
     pub globals: Block,
+    /// The functions other than `main`. Each may call only those before it.
     pub helpers: Vec<Function>,
     pub main: Function,
     /// For each thread, the scalars of its record.

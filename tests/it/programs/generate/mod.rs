@@ -2,9 +2,16 @@
 //!
 //! Indices stay in bounds, divisors are positive, shifts are short, and loops count to a bound. What is left to chance,
 //! such as a float that grows too large, is found by running the program, and another is then made in its place.
+//!
+//! Throughout, a `match` on `random.u32(..n)` is a weighted choice: an arm that takes three of the values is three times
+//! as likely as an arm that takes one. A `depth` is how much deeper the code may still nest. Adding or moving a draw
+//! changes the program of every seed.
 
+mod build;
 mod expressions;
 mod loops;
+mod places;
+mod scopes;
 mod statements;
 
 use std::ops::Range;
@@ -12,22 +19,16 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 
+use self::build::{named, part};
+use self::scopes::Visible;
 use super::interpret;
 use super::tree::*;
 
 /// The most scalars in a variable's type. Larger ones add nothing but time in a driver's compiler.
 const MAX_SCALARS: usize = 12;
 
-/// A name that is in scope.
-#[derive(Clone)]
-struct Visible {
-    declaration: Declaration,
-    writable: bool,
-    /// A variable or pointer parameter of this function, which may be passed on by pointer.
-    passable: bool,
-    /// An inner scope may declare the name again.
-    shadowable: bool,
-}
+/// The length of the array that is the first field of a record.
+const RECORD_ARRAY_LEN: usize = 4;
 
 struct Generator {
     random: Rng,
@@ -38,8 +39,8 @@ struct Generator {
     pure_helpers: Vec<usize>,
     /// The innermost scope is the last.
     scopes: Vec<Vec<Visible>>,
-    /// The next id, which also makes names unique.
-    ids: Id,
+    /// Ids also make names unique.
+    last_id: Id,
     context: Context,
 }
 
@@ -47,10 +48,13 @@ struct Generator {
 #[derive(Clone, Default)]
 struct Context {
     in_main: bool,
+    /// Whether the function may change nothing outside itself.
     pure: bool,
+    /// The type that the function returns.
     result: Option<Type>,
     can_break: bool,
     can_continue: bool,
+    /// Whether it is in the `continuing` block of a WGSL loop, which may not return.
     in_continuing: bool,
     /// The order of evaluation differs among the languages here, so a call's steps would have no fixed place.
     no_calls: bool,
@@ -63,6 +67,7 @@ pub fn seeds(usual_count: u64) -> Range<u64> {
     first..first + setting("PROGRAMS", usual_count)
 }
 
+/// The first program from this seed that every thread can run.
 pub fn program(language: Language, seed: u64) -> Program {
     let mut random = Rng::with_seed(seed);
     loop {
@@ -73,7 +78,7 @@ pub fn program(language: Language, seed: u64) -> Program {
             helpers: Vec::new(),
             pure_helpers: Vec::new(),
             scopes: vec![Vec::new()],
-            ids: 0,
+            last_id: 0,
             context: Context::default(),
         };
         let program = generator.program();
@@ -83,6 +88,7 @@ pub fn program(language: Language, seed: u64) -> Program {
     }
 }
 
+/// Most numbers are small, so that comparisons and indices vary. Floats are multiples of a quarter.
 pub fn number(random: &mut Rng, scalar: Scalar) -> Number {
     let large = random.u32(..8) == 0;
     match scalar {
@@ -98,7 +104,7 @@ pub fn number(random: &mut Rng, scalar: Scalar) -> Number {
 impl Generator {
     fn program(mut self) -> Program {
         let record = self.add_struct(vec![
-            Type::Array(U32.into(), 4),
+            Type::Array(U32.into(), RECORD_ARRAY_LEN),
             Type::Vector(Scalar::I32, 2),
             Type::Scalar(Scalar::F32),
             Type::Vector(Scalar::U32, 3),
@@ -113,8 +119,10 @@ impl Generator {
             self.helper();
         }
         let main = self.main(&record);
-        let mut input = || record.scalars().into_iter().map(|scalar| number(&mut self.random, scalar)).collect();
-        let inputs = (0..THREADS).map(|_| input()).collect();
+        let mut inputs = Vec::new();
+        for _ in 0..THREADS {
+            inputs.push(record.scalars().into_iter().map(|scalar| number(&mut self.random, scalar)).collect());
+        }
         Program { language: self.language, structs: self.structs, record, globals, helpers: self.helpers, main, inputs }
     }
 
@@ -127,16 +135,16 @@ impl Generator {
     }
 
     fn id(&mut self) -> Id {
-        self.ids += 1;
-        self.ids
+        self.last_id += 1;
+        self.last_id
     }
 
     fn fresh_name(&mut self, prefix: &str) -> String {
         format!("{prefix}{}", self.id())
     }
 
-    fn statement_of(&mut self, action: Action) -> Statement {
-        Statement { id: self.id(), action }
+    fn statement_of(&mut self, kind: StatementKind) -> Statement {
+        Statement { id: self.id(), kind }
     }
 
     fn add_struct(&mut self, fields: Vec<Type>) -> Type {
@@ -164,38 +172,13 @@ impl Generator {
         if ty.scalars().len() <= MAX_SCALARS { ty } else { self.ty(depth) }
     }
 
-    /// The names in scope that no inner one hides.
-    fn visible(&self) -> Vec<Visible> {
-        let mut found: Vec<Visible> = Vec::new();
-        for candidate in self.scopes.iter().flatten().rev() {
-            if found.iter().all(|inner| inner.declaration.name != candidate.declaration.name) {
-                found.push(candidate.clone());
-            }
-        }
-        found
-    }
-
-    /// Brings an ordinary declaration into scope.
-    fn introduce(&mut self, declaration: &Declaration) -> &mut Visible {
-        let writable = matches!(declaration.binding, Binding::Var | Binding::Pointer);
-        let visible = Visible { declaration: declaration.clone(), writable, passable: writable, shadowable: true };
-        self.scopes.last_mut().unwrap().push_mut(visible)
-    }
-
-    /// Brings a name into scope that other code counts on, so that nothing hides or changes it.
-    fn introduce_fixed(&mut self, name: &str, ty: &Type) -> &mut Visible {
-        let visible = self.introduce(&Declaration { binding: Binding::Let, name: name.into(), ty: ty.clone() });
-        visible.shadowable = false;
-        visible
-    }
-
     fn global(&mut self) -> Statement {
-        let binding = self.pick(&[Binding::Const, Binding::Var]);
-        let declaration = Declaration { binding, name: self.fresh_name("g"), ty: self.ty(1) };
-        let zeroed = binding == Binding::Var && self.language == Language::Wgsl && self.one_in(3);
+        let kind = self.pick(&[DeclarationKind::Const, DeclarationKind::Var]);
+        let declaration = Declaration { kind, name: self.fresh_name("g"), ty: self.ty(1) };
+        let zeroed = kind == DeclarationKind::Var && self.language == Language::Wgsl && self.one_in(3);
         let value = if zeroed { None } else { Some(self.constant(&declaration.ty)) };
         self.introduce(&declaration).passable = false;
-        self.statement_of(Action::Declare(declaration, value))
+        self.statement_of(StatementKind::Declare { declaration, value })
     }
 
     fn helper(&mut self) {
@@ -207,18 +190,18 @@ impl Generator {
             global.writable &= !pure;
         }
         self.scopes.push(Vec::new());
-        let mut parameters = vec![self.introduce_fixed(SEED, &U32).declaration.clone()];
+        let mut parameters = vec![self.introduce_reserved(OPAQUE_PARAMETER, &U32).declaration.clone()];
         for _ in 0..self.random.u32(..3) {
-            let by_value = if self.language == Language::Wgsl { Binding::Let } else { Binding::Var };
-            let binding = if pure || self.one_in(3) { by_value } else { Binding::Pointer };
-            let parameter = Declaration { binding, name: self.fresh_name("p"), ty: self.ty(1) };
+            let by_value = if self.language == Language::Wgsl { DeclarationKind::Let } else { DeclarationKind::Var };
+            let kind = if pure || self.one_in(3) { by_value } else { DeclarationKind::Pointer };
+            let parameter = Declaration { kind, name: self.fresh_name("p"), ty: self.ty(1) };
             self.introduce(&parameter);
             parameters.push(parameter);
         }
         let mut body = self.statements(1..4, 2);
         if let Some(ty) = &result {
             let value = self.expression(ty, 2);
-            body.push(self.statement_of(Action::Return(Some(value))));
+            body.push(self.statement_of(StatementKind::Return(Some(value))));
         }
         self.scopes = vec![globals];
         if pure {
@@ -232,34 +215,34 @@ impl Generator {
     fn main(&mut self, record: &Type) -> Function {
         self.context = Context { in_main: true, ..Context::default() };
         self.scopes.push(Vec::new());
-        self.introduce_fixed(THREAD, &U32);
-        let inputs = expressions::named(&self.introduce_fixed(INPUTS, record).declaration);
-        let outputs = self.introduce_fixed(OUTPUTS, record);
+        self.introduce_reserved(THREAD, &U32);
+        let inputs = named(&self.introduce_reserved(INPUTS, record).declaration);
+        let outputs = self.introduce_reserved(OUTPUTS, record);
         outputs.writable = true;
-        let outputs = expressions::named(&outputs.declaration);
+        let outputs = named(&outputs.declaration);
         let mut body = Vec::new();
         if self.one_in(3) {
-            let tile = self.introduce_fixed(TILE, record);
+            let tile = self.introduce_reserved(TILE, record);
             tile.writable = true;
-            let target = expressions::named(&tile.declaration);
-            body.push(self.statement_of(Action::Assign { target, operator: None, value: inputs }));
+            let target = named(&tile.declaration);
+            body.push(self.statement_of(StatementKind::Assign { target, operator: None, value: inputs }));
         }
         // Every global and both buffers are used, so that no compiler drops them.
-        body.extend(self.take_in_everything(&outputs));
+        body.extend(self.add_variables_to_output(&outputs));
         body.extend(self.statements(4..9, 3));
-        body.extend(self.take_in_everything(&outputs));
+        body.extend(self.add_variables_to_output(&outputs));
         Function { id: self.id(), name: "main".into(), parameters: Vec::new(), result: None, body }
     }
 
     /// Adds one scalar of each variable in scope to the output.
-    fn take_in_everything(&mut self, outputs: &Expression) -> Block {
+    fn add_variables_to_output(&mut self, outputs: &Expression) -> Block {
         let mut variables = self.visible();
         variables.retain(|visible| ![OUTPUTS, THREAD].contains(&visible.declaration.name.as_str()));
         let mut block = Vec::new();
         for (index, variable) in variables.iter().enumerate() {
-            let target = expressions::part(expressions::part(outputs.clone(), 0), index % 4);
-            let value = self.digest(expressions::named(&variable.declaration));
-            block.push(self.statement_of(Action::Assign { target, operator: Some(Operator::Add), value }));
+            let target = part(part(outputs.clone(), 0), index % RECORD_ARRAY_LEN);
+            let value = self.some_scalar_as_u32(named(&variable.declaration));
+            block.push(self.statement_of(StatementKind::Assign { target, operator: Some(Operator::Add), value }));
         }
         block
     }

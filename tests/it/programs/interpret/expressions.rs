@@ -2,7 +2,20 @@
 
 use super::super::numbers::{self, Unsuitable};
 use super::super::tree::*;
-use super::{Cause, Cell, Flow, Interpreter, Reference};
+use super::{Cause, Cell, Flow, Interpreter, Name, Reference};
+
+/// What a call passes for one parameter.
+struct Argument {
+    value: Vec<Cell>,
+    /// Where the value is, if it is passed by pointer or as `inout`.
+    place: Option<Reference>,
+}
+
+/// An `inout` parameter, and the place that it is copied back to.
+struct CopyOut {
+    parameter: Reference,
+    place: Reference,
+}
 
 /// Applies an operator to each pair of components. A lone scalar goes with every component of the other side.
 pub fn combine(operator: Operator, left: &[Cell], right: &[Cell]) -> Result<Vec<Cell>, Unsuitable> {
@@ -19,10 +32,22 @@ pub fn combine(operator: Operator, left: &[Cell], right: &[Cell]) -> Result<Vec<
     Ok(result)
 }
 
+fn dot(left: &[Cell], right: &[Cell]) -> Result<Vec<Cell>, Unsuitable> {
+    let products = combine(Operator::Multiply, left, right)?;
+    let mut sum = vec![products[0]];
+    for &product in &products[1..] {
+        sum = combine(Operator::Add, &sum, &[product])?;
+    }
+    Ok(sum)
+}
+
+/// Whether the expression is a variable or a part of one, and not a part of a computed value.
 fn is_place(expression: &Expression) -> bool {
-    match &expression.form {
-        Form::Name(_) | Form::Pointee(_) => true,
-        Form::Field(base, _) | Form::Index(base, _) | Form::Swizzle(base, _) => is_place(base),
+    match &expression.kind {
+        ExpressionKind::Name(_) | ExpressionKind::Pointee(_) => true,
+        ExpressionKind::Field { base, .. }
+        | ExpressionKind::Index { base, .. }
+        | ExpressionKind::Swizzle { base, .. } => is_place(base),
         _ => false,
     }
 }
@@ -41,21 +66,23 @@ impl<'p> Interpreter<'p> {
 
     /// Which scalars of its base a field, an element or a swizzle takes.
     fn selection(&mut self, part: &'p Expression) -> Result<Vec<usize>, Unsuitable> {
-        Ok(match &part.form {
-            Form::Field(base, field) => base.ty.range_of(*field).collect(),
-            Form::Index(base, index) => base.ty.range_of(self.decide(index)?.widened() as usize).collect(),
-            Form::Swizzle(_, components) => components.clone(),
+        Ok(match &part.kind {
+            ExpressionKind::Field { base, field } => base.ty.range_of(*field).collect(),
+            ExpressionKind::Index { base, index } => base.ty.range_of(self.decide(index)?.widened() as usize).collect(),
+            ExpressionKind::Swizzle { components, .. } => components.clone(),
             other => panic!("{other:?} is no part"),
         })
     }
 
     pub(super) fn reference(&mut self, place: &'p Expression) -> Result<Reference, Unsuitable> {
-        match &place.form {
-            Form::Name(name) | Form::Pointee(name) => {
-                let (_, found) = self.names.iter().rfind(|(known, _)| known == name).expect("the name is in scope");
-                Ok(found.clone())
+        match &place.kind {
+            ExpressionKind::Name(name) | ExpressionKind::Pointee(name) => {
+                let found = self.names.iter().rfind(|known| known.name == name).expect("the name is in scope");
+                Ok(found.reference.clone())
             }
-            Form::Field(base, _) | Form::Index(base, _) | Form::Swizzle(base, _) => {
+            ExpressionKind::Field { base, .. }
+            | ExpressionKind::Index { base, .. }
+            | ExpressionKind::Swizzle { base, .. } => {
                 let whole = self.reference(base)?;
                 let scalars = self.selection(place)?.into_iter().map(|scalar| whole.scalars[scalar]).collect();
                 Ok(Reference { variable: whole.variable, scalars })
@@ -65,44 +92,35 @@ impl<'p> Interpreter<'p> {
     }
 
     pub(super) fn evaluate(&mut self, expression: &'p Expression) -> Result<Vec<Cell>, Unsuitable> {
-        match &expression.form {
-            Form::Literal(number) => Ok(vec![Cell::constant(*number)]),
-            Form::Field(base, _) | Form::Index(base, _) | Form::Swizzle(base, _) if !is_place(base) => {
+        match &expression.kind {
+            ExpressionKind::Literal(number) => Ok(vec![Cell::constant(*number)]),
+            ExpressionKind::Field { base, .. }
+            | ExpressionKind::Index { base, .. }
+            | ExpressionKind::Swizzle { base, .. }
+                if !is_place(base) =>
+            {
                 let whole = self.evaluate(base)?;
                 Ok(self.selection(expression)?.into_iter().map(|scalar| whole[scalar]).collect())
             }
-            Form::Name(_) | Form::Pointee(_) | Form::Field(..) | Form::Index(..) | Form::Swizzle(..) => {
+            ExpressionKind::Name(_)
+            | ExpressionKind::Pointee(_)
+            | ExpressionKind::Field { .. }
+            | ExpressionKind::Index { .. }
+            | ExpressionKind::Swizzle { .. } => {
                 let place = self.reference(expression)?;
                 Ok(self.read(&place))
             }
-            Form::Invert(operand) => {
-                let cells = self.evaluate(operand)?;
-                Ok(cells
-                    .into_iter()
-                    .map(|cell| Cell { number: numbers::invert(cell.number), computed: true, ..cell })
-                    .collect())
-            }
-            Form::Binary(operator, left, right) => {
-                let left = self.evaluate(left)?;
-                if matches!(operator, Operator::AndThen | Operator::OrElse) {
-                    self.decisions.push(left[0].number);
+            ExpressionKind::Negate(operand) => {
+                let mut cells = self.evaluate(operand)?;
+                for cell in &mut cells {
+                    cell.number = numbers::negate(cell.number);
+                    cell.computed = true;
                 }
-                match (operator, left[0].number) {
-                    (Operator::AndThen, Number::Bool(false)) | (Operator::OrElse, Number::Bool(true)) => {
-                        Ok(vec![Cell { computed: true, ..left[0] }])
-                    }
-                    _ => combine(*operator, &left, &self.evaluate(right)?),
-                }
+                Ok(cells)
             }
-            Form::Dot(left, right) => {
-                let products = combine(Operator::Multiply, &self.evaluate(left)?, &self.evaluate(right)?)?;
-                let mut sum = vec![products[0]];
-                for product in &products[1..] {
-                    sum = combine(Operator::Add, &sum, &[*product])?;
-                }
-                Ok(sum)
-            }
-            Form::Convert(operand) => {
+            ExpressionKind::Binary { operator, left, right } => self.binary(*operator, left, right),
+            ExpressionKind::Dot(left, right) => dot(&self.evaluate(left)?, &self.evaluate(right)?),
+            ExpressionKind::Convert(operand) => {
                 let mut cells = self.evaluate(operand)?;
                 for (cell, scalar) in cells.iter_mut().zip(expression.ty.scalars()) {
                     cell.number = numbers::convert(cell.number, scalar)?;
@@ -110,73 +128,102 @@ impl<'p> Interpreter<'p> {
                 }
                 Ok(cells)
             }
-            Form::Construct(parts) => {
+            ExpressionKind::Construct(parts) => {
                 let mut cells = Vec::new();
                 for part in parts {
                     cells.extend(self.evaluate(part)?);
                 }
+                // A vector that is made of one scalar has it in every component.
                 cells.resize(expression.ty.scalars().len(), cells[0]);
                 Ok(cells)
             }
-            Form::Select(choice) => {
-                let reject = self.evaluate(&choice.reject)?;
-                let accept = self.evaluate(&choice.accept)?;
-                let condition = self.evaluate(&choice.condition)?[0];
-                self.decisions.push(condition.number);
-                let choose = |(accept, reject): (Cell, Cell)| {
-                    let chosen = if condition.number == Number::Bool(true) { accept } else { reject };
-                    // A choice between 1 and 0 is the condition itself, converted.
-                    if accept.number.widened() == 1.0 && reject.number.widened() == 0.0 {
-                        return Cell { sources: chosen.sources | condition.sources, computed: true, ..chosen };
-                    }
-                    chosen
-                };
-                Ok(accept.into_iter().zip(reject).map(choose).collect())
-            }
-            Form::Conditional(choice) => {
+            ExpressionKind::Select(choice) => self.select(choice),
+            ExpressionKind::Conditional(choice) => {
                 let side = if self.holds(&choice.condition)? { &choice.accept } else { &choice.reject };
                 self.evaluate(side)
             }
-            Form::Call(function, arguments) => {
+            ExpressionKind::Call { helper, arguments } => {
                 // Its address tells a call from the others of its statement.
                 self.occasion.push(std::ptr::from_ref(expression).addr());
-                let result = self.call(&self.program.helpers[*function], arguments);
+                let result = self.call(&self.program.helpers[*helper], arguments);
                 self.occasion.pop();
                 result
             }
         }
     }
 
+    fn binary(
+        &mut self,
+        operator: Operator,
+        left: &'p Expression,
+        right: &'p Expression,
+    ) -> Result<Vec<Cell>, Unsuitable> {
+        let left = self.evaluate(left)?;
+        if matches!(operator, Operator::LogicalAnd | Operator::LogicalOr) {
+            self.decisions.push(left[0].number);
+            let short_circuits = left[0].number == Number::Bool(operator == Operator::LogicalOr);
+            if short_circuits {
+                return Ok(vec![Cell { computed: true, ..left[0] }]);
+            }
+        }
+        combine(operator, &left, &self.evaluate(right)?)
+    }
+
+    fn select(&mut self, choice: &'p Choice) -> Result<Vec<Cell>, Unsuitable> {
+        let reject = self.evaluate(&choice.reject)?;
+        let accept = self.evaluate(&choice.accept)?;
+        let condition = self.evaluate(&choice.condition)?[0];
+        self.decisions.push(condition.number);
+
+        let mut cells = Vec::new();
+        for (accept, reject) in accept.into_iter().zip(reject) {
+            let mut chosen = if condition.number == Number::Bool(true) { accept } else { reject };
+            // A choice between 1 and 0 is the condition itself, converted.
+            if accept.number.widened() == 1.0 && reject.number.widened() == 0.0 {
+                chosen.sources |= condition.sources;
+                chosen.computed = true;
+            }
+            cells.push(chosen);
+        }
+        Ok(cells)
+    }
+
     /// WGSL passes a pointer. The other languages copy an `inout` argument in, and out again at the end.
     fn call(&mut self, function: &'p Function, arguments: &'p [Expression]) -> Result<Vec<Cell>, Unsuitable> {
         let mut passed = Vec::new();
         for (parameter, argument) in function.parameters.iter().zip(arguments) {
-            if parameter.binding == Binding::Pointer {
+            if parameter.kind == DeclarationKind::Pointer {
                 let place = self.reference(argument)?;
-                passed.push((self.read(&place), Some(place)));
+                passed.push(Argument { value: self.read(&place), place: Some(place) });
             } else {
-                passed.push((self.evaluate(argument)?, None));
+                passed.push(Argument { value: self.evaluate(argument)?, place: None });
             }
         }
+
         let caller_names = self.names.split_off(self.globals);
         let caller_statement = std::mem::replace(&mut self.statement, function.id);
         let mut copies = Vec::new();
-        for (parameter, (value, place)) in function.parameters.iter().zip(passed) {
+        for (parameter, Argument { value, place }) in function.parameters.iter().zip(passed) {
             match place {
-                Some(place) if self.program.language == Language::Wgsl => self.names.push((&parameter.name, place)),
+                Some(place) if self.program.language == Language::Wgsl => {
+                    self.names.push(Name { name: &parameter.name, reference: place });
+                }
                 _ => {
-                    let own = self.declare(&parameter.name, &parameter.ty);
-                    self.write(&own, &value, Cause::Parameter);
-                    copies.extend(place.map(|place| (own, place)));
+                    let local = self.declare(&parameter.name, &parameter.ty);
+                    self.write(&local, &value, Cause::Parameter);
+                    if let Some(place) = place {
+                        copies.push(CopyOut { parameter: local, place });
+                    }
                 }
             }
         }
         let flow = self.block(&function.body)?;
+
         self.names.truncate(self.globals);
         self.names.extend(caller_names);
         self.statement = caller_statement;
-        for (own, place) in copies {
-            self.write(&place, &self.read(&own), Cause::CopyOut);
+        for CopyOut { parameter, place } in copies {
+            self.write(&place, &self.read(&parameter), Cause::CopyOut);
         }
         Ok(if let Flow::Return(value) = flow { value } else { Vec::new() })
     }

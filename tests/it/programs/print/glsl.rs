@@ -1,7 +1,7 @@
 //! How GLSL spells things.
 
 use super::super::tree::*;
-use super::Syntax;
+use super::syntax::{Scope, Syntax};
 
 pub struct Glsl;
 
@@ -42,8 +42,8 @@ impl Syntax for Glsl {
         format!("layout(local_size_x = {THREADS}) in;\nvoid main() {{\n    uint {THREAD} = gl_LocalInvocationIndex;")
     }
 
-    fn declaration(&self, declaration: &Declaration, _: bool) -> String {
-        let qualifier = if declaration.binding == Binding::Const { "const " } else { "" };
+    fn declaration(&self, declaration: &Declaration, _: Scope) -> String {
+        let qualifier = if declaration.kind == DeclarationKind::Const { "const " } else { "" };
         format!("{qualifier}{} {}", self.ty(&declaration.ty), declaration.name)
     }
 

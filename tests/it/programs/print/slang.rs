@@ -1,7 +1,7 @@
 //! How Slang spells things.
 
 use super::super::tree::*;
-use super::Syntax;
+use super::syntax::{Scope, Syntax};
 
 pub struct Slang;
 
@@ -34,13 +34,13 @@ impl Syntax for Slang {
         format!("[numthreads({THREADS}, 1, 1)]\nvoid main(uint {THREAD} : SV_GroupIndex) {{")
     }
 
-    fn declaration(&self, declaration: &Declaration, global: bool) -> String {
-        let Declaration { binding, name, ty } = declaration;
-        let storage = if global { "static " } else { "" };
-        match binding {
-            Binding::Const => format!("{storage}const {} {name}", self.ty(ty)),
-            Binding::Let => format!("let {name}: {}", self.ty(ty)),
-            Binding::Var | Binding::Pointer => format!("{storage}{} {name}", self.ty(ty)),
+    fn declaration(&self, declaration: &Declaration, scope: Scope) -> String {
+        let Declaration { kind, name, ty } = declaration;
+        let storage = if scope == Scope::Global { "static " } else { "" };
+        match kind {
+            DeclarationKind::Const => format!("{storage}const {} {name}", self.ty(ty)),
+            DeclarationKind::Let => format!("let {name}: {}", self.ty(ty)),
+            DeclarationKind::Var | DeclarationKind::Pointer => format!("{storage}{} {name}", self.ty(ty)),
         }
     }
 

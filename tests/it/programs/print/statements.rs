@@ -1,20 +1,28 @@
-//! Lays statements out: mostly one to a line, but also several, and whole loops.
+//! Prints statements. Most get a line of their own, but now and then several share one, or a whole loop does.
 
 use super::super::tree::*;
-use super::{Printer, symbol};
+use super::Printer;
+use super::expressions::symbol;
+use super::syntax::Scope;
 
 impl Printer<'_> {
+    fn one_in(&mut self, count: u32) -> bool {
+        self.random.u32(..count) == 0
+    }
+
     /// Starts a new line, or now and then stays on this one.
     fn separate(&mut self) {
-        if self.one_line || self.random.u32(..6) == 0 {
+        if self.one_line || self.one_in(6) {
             return self.write(" ");
         }
-        if self.random.u32(..20) == 0 {
+        if self.one_in(20) {
+            // A comment that looks like code must not mislead anything that scans the text.
             self.write(" // var x = 1; }\n");
         }
         self.write(&format!("\n{}", "    ".repeat(self.indent)));
     }
 
+    /// The statements of a block, without its braces.
     pub(super) fn contents(&mut self, block: &[Statement]) {
         self.indent += 1;
         for statement in block {
@@ -39,7 +47,13 @@ impl Printer<'_> {
     fn body(&mut self, block: &[Statement]) {
         let is_lone = matches!(
             block,
-            [Statement { action: Action::Assign { .. } | Action::Break | Action::Continue | Action::Return(_), .. }]
+            [Statement {
+                kind: StatementKind::Assign { .. }
+                    | StatementKind::Break
+                    | StatementKind::Continue
+                    | StatementKind::Return(_),
+                ..
+            }]
         );
         if is_lone && self.program.language != Language::Wgsl && self.random.bool() {
             self.contents(block);
@@ -49,52 +63,55 @@ impl Printer<'_> {
     }
 
     /// A statement that has no block, without its semicolon.
-    pub(super) fn simple(&self, statement: &Statement, global: bool) -> String {
-        // Every other statement takes the second of two spellings.
-        let second = statement.id.is_multiple_of(2) && !global;
-        match &statement.action {
-            Action::Declare(declaration, None) => self.syntax.declaration(declaration, global),
-            Action::Declare(declaration, Some(value)) => {
+    pub(super) fn simple(&self, statement: &Statement, scope: Scope) -> String {
+        // Every other statement leaves its type to be inferred, or has `++` in front, where the language allows it.
+        let uses_other_spelling = statement.id.is_multiple_of(2) && scope == Scope::Local;
+        match &statement.kind {
+            StatementKind::Declare { declaration, value: None } => self.syntax.declaration(declaration, scope),
+            StatementKind::Declare { declaration, value: Some(value) } => {
                 let mut value = self.expression(value);
-                if declaration.binding == Binding::Pointer {
+                if declaration.kind == DeclarationKind::Pointer {
                     value = self.syntax.address(&value);
                 }
-                let inferred = self.syntax.inferred(declaration).filter(|_| second);
-                format!("{} = {value}", inferred.unwrap_or_else(|| self.syntax.declaration(declaration, global)))
+                let left_side = match self.syntax.inferred(declaration) {
+                    Some(inferred) if uses_other_spelling => inferred,
+                    _ => self.syntax.declaration(declaration, scope),
+                };
+                format!("{left_side} = {value}")
             }
-            Action::Assign { target, operator, value } => {
+            StatementKind::Assign { target, operator, value } => {
                 format!("{} {}= {}", self.expression(target), operator.map_or("", symbol), self.expression(value))
             }
-            Action::Count { target, up } => {
-                let symbol = if *up { "++" } else { "--" };
+            StatementKind::Increment { target, operator } => {
+                let symbol = symbol(*operator).repeat(2);
                 let target = self.expression(target);
-                if second && self.program.language != Language::Wgsl {
+                if uses_other_spelling && self.program.language != Language::Wgsl {
                     format!("{symbol}{target}")
                 } else {
-                    target + symbol
+                    format!("{target}{symbol}")
                 }
             }
-            Action::Call(call) => self.expression(call),
-            Action::Break => "break".into(),
-            Action::Continue => "continue".into(),
-            Action::Return(None) => "return".into(),
-            Action::Return(Some(value)) => format!("return {}", self.expression(value)),
+            StatementKind::Call(call) => self.expression(call),
+            StatementKind::Break => "break".into(),
+            StatementKind::Continue => "continue".into(),
+            StatementKind::Return(None) => "return".into(),
+            StatementKind::Return(Some(value)) => format!("return {}", self.expression(value)),
             other => panic!("{other:?} has a block"),
         }
     }
 
     fn statement(&mut self, statement: &Statement) {
         let was_one_line = self.one_line;
-        self.one_line |= self.random.u32(..6) == 0;
+        self.one_line |= self.one_in(6);
         self.mark(statement.id);
-        match &statement.action {
-            Action::Block(block) => self.block(block),
-            Action::If { condition, accept, reject } => {
+        match &statement.kind {
+            StatementKind::Block(block) => self.block(block),
+            StatementKind::If { condition, accept, reject } => {
                 self.write(&format!("if ({})", self.expression(condition)));
                 self.body(accept);
                 match reject.as_slice() {
                     [] => {}
-                    [chained @ Statement { action: Action::If { .. }, .. }] => {
+                    [chained @ Statement { kind: StatementKind::If { .. }, .. }] => {
                         self.write(" else ");
                         self.statement(chained);
                     }
@@ -104,26 +121,30 @@ impl Printer<'_> {
                     }
                 }
             }
-            Action::Switch { selector, cases } => self.switch(selector, cases),
-            Action::For { start, condition, update, body } => {
-                let gap = if !self.one_line && self.random.u32(..6) == 0 { "\n        " } else { " " };
+            StatementKind::Switch { selector, cases } => self.switch(selector, cases),
+            StatementKind::For { start, condition, update, body } => {
+                let gap = if !self.one_line && self.one_in(6) { "\n        " } else { " " };
                 self.mark(start.id);
-                self.write(&format!("for ({};{gap}{};{gap}", self.simple(start, false), self.expression(condition)));
+                self.write(&format!(
+                    "for ({};{gap}{};{gap}",
+                    self.simple(start, Scope::Local),
+                    self.expression(condition)
+                ));
                 self.mark(update.id);
-                self.write(&format!("{})", self.simple(update, false)));
+                self.write(&format!("{})", self.simple(update, Scope::Local)));
                 self.body(body);
             }
-            Action::While { condition, body } => {
+            StatementKind::While { condition, body } => {
                 self.write(&format!("while ({})", self.expression(condition)));
                 self.block(body);
             }
-            Action::DoWhile { body, condition } => {
+            StatementKind::DoWhile { body, condition } => {
                 self.write("do");
                 self.block(body);
                 self.write(&format!(" while ({});", self.expression(condition)));
             }
-            Action::Loop { body, continuing, break_if } => self.bare_loop(body, continuing, break_if.as_ref()),
-            _ => self.write(&(self.simple(statement, false) + ";")),
+            StatementKind::Loop { body, continuing, break_if } => self.wgsl_loop(body, continuing, break_if.as_ref()),
+            _ => self.write(&(self.simple(statement, Scope::Local) + ";")),
         }
         self.one_line = was_one_line;
     }
@@ -143,7 +164,7 @@ impl Printer<'_> {
         self.close();
     }
 
-    fn bare_loop(&mut self, body: &[Statement], continuing: &[Statement], break_if: Option<&Expression>) {
+    fn wgsl_loop(&mut self, body: &[Statement], continuing: &[Statement], break_if: Option<&Expression>) {
         self.write("loop {");
         self.contents(body);
         if !continuing.is_empty() {

@@ -1,7 +1,7 @@
 //! How WGSL spells things.
 
 use super::super::tree::*;
-use super::Syntax;
+use super::syntax::{Scope, Syntax};
 
 pub struct Wgsl;
 
@@ -31,18 +31,21 @@ impl Syntax for Wgsl {
         format!("@compute @workgroup_size({THREADS})\nfn main(@builtin(local_invocation_index) {THREAD}: u32) {{")
     }
 
-    fn declaration(&self, declaration: &Declaration, global: bool) -> String {
-        let Declaration { binding, name, ty } = declaration;
-        match binding {
-            Binding::Const => format!("const {name}"),
-            Binding::Let | Binding::Pointer => format!("let {name}"),
-            Binding::Var if global => format!("var<private> {name}: {}", self.ty(ty)),
-            Binding::Var => format!("var {name}: {}", self.ty(ty)),
+    fn declaration(&self, declaration: &Declaration, scope: Scope) -> String {
+        let Declaration { kind, name, ty } = declaration;
+        match kind {
+            DeclarationKind::Const => format!("const {name}"),
+            DeclarationKind::Let | DeclarationKind::Pointer => format!("let {name}"),
+            DeclarationKind::Var if scope == Scope::Global => format!("var<private> {name}: {}", self.ty(ty)),
+            DeclarationKind::Var => format!("var {name}: {}", self.ty(ty)),
         }
     }
 
     fn inferred(&self, declaration: &Declaration) -> Option<String> {
-        (declaration.binding == Binding::Var).then(|| format!("var {}", declaration.name))
+        match declaration.kind {
+            DeclarationKind::Var => Some(format!("var {}", declaration.name)),
+            _ => None,
+        }
     }
 
     fn select(&self, _: &Type, condition: &str, accept: &str, reject: &str) -> String {
@@ -71,8 +74,8 @@ impl Syntax for Wgsl {
     }
 
     fn signature(&self, function: &Function) -> String {
-        let parameter = |parameter: &Declaration| match parameter.binding {
-            Binding::Pointer => format!("{}: ptr<function, {}>", parameter.name, self.ty(&parameter.ty)),
+        let parameter = |parameter: &Declaration| match parameter.kind {
+            DeclarationKind::Pointer => format!("{}: ptr<function, {}>", parameter.name, self.ty(&parameter.ty)),
             _ => format!("{}: {}", parameter.name, self.ty(&parameter.ty)),
         };
         let parameters: Vec<String> = function.parameters.iter().map(parameter).collect();
