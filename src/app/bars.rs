@@ -1,39 +1,64 @@
-//! What the bars of the timeline stand for. They are kept, since a long trace's steps lie far apart in memory.
+//! Sums up the steps that each bar of the timeline stands for.
+//!
+//! The results are cached. The steps of a long trace lie far apart in memory, so reading them in each frame is slow.
 
 use std::collections::HashMap;
 
 use lanescope_core::trace::{StepIndex, Trace};
 
-/// Where a bar stands for many steps, so many of them are looked at.
-const SAMPLES: usize = 6;
-const MAX_KEPT: usize = 1 << 14;
+/// A bar that stands for many steps looks at no more than this many, evenly spaced.
+const MAX_SAMPLES: usize = 6;
+/// The cache is emptied when it holds this many bars.
+const CAPACITY: usize = 1 << 14;
 
+/// What one bar shows.
 #[derive(Clone, Copy, Default)]
 pub struct Bar {
-    /// The share of the lanes.
+    /// The mean fraction of a wave's threads that are active, from 0 to 1.
     pub active: f32,
+    /// Whether any sampled step is a wave operation.
     pub wave_op: bool,
+    /// Whether any sampled step is a workgroup barrier.
     pub barrier: bool,
 }
 
-/// Those of one trace, by first step, last step and number of steps.
+impl Bar {
+    fn sampled(trace: &Trace, steps: &[StepIndex]) -> Self {
+        let samples = steps.iter().step_by(steps.len().div_ceil(MAX_SAMPLES));
+        let sample_count = samples.len() as f32;
+
+        let mut bar = Self::default();
+        for &index in samples {
+            let step = trace.step(index);
+            bar.active += step.active.count() as f32 / step.wave.threads.len() as f32 / sample_count;
+            bar.wave_op |= step.wave_op().is_some();
+            bar.barrier |= step.site.kind.is_workgroup_barrier();
+        }
+        bar
+    }
+}
+
+/// Identifies the steps of a bar. The count tells the steps of one wave from those of all waves between the same ends.
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    first: StepIndex,
+    last: StepIndex,
+    count: usize,
+}
+
+/// The cached bars of one trace.
 #[derive(Default)]
-pub struct Bars(HashMap<(StepIndex, StepIndex, usize), Bar>);
+pub struct Bars {
+    cache: HashMap<Key, Bar>,
+}
 
 impl Bars {
-    /// There must be a step.
+    /// The bar for some steps, of which there must be at least one.
     pub fn of(&mut self, trace: &Trace, steps: &[StepIndex]) -> Bar {
-        if self.0.len() == MAX_KEPT {
-            self.0.clear();
+        if self.cache.len() == CAPACITY {
+            self.cache.clear();
         }
-        *self.0.entry((steps[0], steps[steps.len() - 1], steps.len())).or_insert_with(|| {
-            let samples = steps.iter().step_by(steps.len().div_ceil(SAMPLES)).map(|&index| trace.step(index));
-            let count = samples.len() as f32;
-            samples.fold(Bar::default(), |bar, step| Bar {
-                active: bar.active + step.active.count() as f32 / step.wave.threads.len() as f32 / count,
-                wave_op: bar.wave_op || step.wave_op().is_some(),
-                barrier: bar.barrier || step.site.kind.is_workgroup_barrier(),
-            })
-        })
+        let key = Key { first: steps[0], last: steps[steps.len() - 1], count: steps.len() };
+        *self.cache.entry(key).or_insert_with(|| Bar::sampled(trace, steps))
     }
 }

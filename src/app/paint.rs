@@ -1,15 +1,23 @@
 //! Paints a figure with egui.
 
-use egui::epaint::{CubicBezierShape, TextShape};
+use std::f32::consts::FRAC_PI_2;
+
+use egui::epaint::{CubicBezierShape, RectShape, TextShape};
 use egui::{Align2, Color32, Painter, Pos2, Shape, StrokeKind, vec2};
+use lanescope_core::figure::{Align, Figure, Font, Item, Point, Rect, Stroke, Text};
 
 use super::numerals::Numerals;
 use super::style::{color, font};
-use lanescope_core::figure::{Align, Figure, Font, Item, Point, Rect, Stroke};
+
+/// Text that would be smaller than this is left out, as in a thumbnail.
+const MIN_FONT_SIZE: f32 = 3.0;
+/// How far a text can reach above or below its anchor, in font sizes. It allows for vertical text.
+const MAX_VERTICAL_REACH: f32 = 8.0;
 
 /// Where a figure lies on the screen.
 #[derive(Clone, Copy)]
 pub struct Placement {
+    /// The position of the figure's top left corner.
     pub origin: Pos2,
     pub scale: f32,
 }
@@ -17,6 +25,10 @@ pub struct Placement {
 impl Placement {
     fn point(self, [x, y]: Point) -> Pos2 {
         self.origin + vec2(x, y) * self.scale
+    }
+
+    fn points(self, points: &[Point]) -> Vec<Pos2> {
+        points.iter().map(|&point| self.point(point)).collect()
     }
 
     pub fn rect(self, rect: Rect) -> egui::Rect {
@@ -29,58 +41,61 @@ impl Placement {
 }
 
 pub fn paint(outer: &Painter, figure: &Figure, place: Placement) {
-    let (mut painter, mut numerals) = (outer.clone(), Numerals::new(outer));
-    let points = |points: &[Point]| points.iter().map(|point| place.point(*point)).collect::<Vec<_>>();
+    let mut painter = outer.clone();
+    let mut numerals = Numerals::new(outer);
     for item in &figure.items {
-        let shape = match item {
-            Item::Clip(rect) => {
-                painter = outer.with_clip_rect(place.rect(*rect));
-                continue;
-            }
+        match item {
+            Item::Clip(rect) => painter = outer.with_clip_rect(place.rect(*rect)),
             Item::Rect { rect, radius, fill, stroke } => {
                 let stroke = stroke.map_or(egui::Stroke::NONE, |stroke| place.stroke(stroke));
-                egui::epaint::RectShape::new(
-                    place.rect(*rect),
-                    radius * place.scale,
-                    color(*fill),
-                    stroke,
-                    StrokeKind::Middle,
-                )
-                .into()
+                let radius = radius * place.scale;
+                painter.add(RectShape::new(place.rect(*rect), radius, color(*fill), stroke, StrokeKind::Middle));
             }
-            Item::Line { points: path, stroke } => Shape::line(points(path), place.stroke(*stroke)),
-            Item::Polygon { points: corners, fill } => {
-                Shape::convex_polygon(points(corners), color(*fill), egui::Stroke::NONE)
+            Item::Line { points, stroke } => {
+                painter.add(Shape::line(place.points(points), place.stroke(*stroke)));
             }
-            Item::Curve { points, stroke } => CubicBezierShape::from_points_stroke(
-                points.map(|point| place.point(point)),
-                false,
-                Color32::TRANSPARENT,
-                place.stroke(*stroke),
-            )
-            .into(),
-            Item::Text { at, align, text, font: family, size, color: ink } => {
-                let (at, size) = (place.point(*at), size * place.scale);
-                if size < 3.0 || !painter.clip_rect().expand2(vec2(text.len() as f32, 8.0) * size).contains(at) {
-                    continue;
-                }
-                // Sizes go in halves, so that a scaled figure does not fill the atlas with fonts.
-                let size = (size * 2.0).round() / 2.0;
-                let number = (*family == Font::Mono).then(|| numerals.galley(text, size)).flatten();
-                let galley =
-                    number.unwrap_or_else(|| painter.layout_no_wrap(text.clone(), font(*family, size), color(*ink)));
-                let anchor = [Align2::LEFT_CENTER, Align2::CENTER_CENTER, Align2::RIGHT_CENTER, Align2::CENTER_CENTER]
-                    [*align as usize];
-                match align {
-                    Align::Upright => {
-                        TextShape::new(at + vec2(-galley.size().y, galley.size().x) / 2.0, galley, color(*ink))
-                            .with_angle(-std::f32::consts::FRAC_PI_2)
-                            .into()
-                    }
-                    _ => Shape::galley(anchor.anchor_size(at, galley.size()).min, galley, color(*ink)),
-                }
+            Item::Polygon { points, fill } => {
+                painter.add(Shape::convex_polygon(place.points(points), color(*fill), egui::Stroke::NONE));
             }
-        };
-        painter.add(shape);
+            Item::Curve { points, stroke } => {
+                let points = points.map(|point| place.point(point));
+                let stroke = place.stroke(*stroke);
+                painter.add(CubicBezierShape::from_points_stroke(points, false, Color32::TRANSPARENT, stroke));
+            }
+            Item::Text(text) => paint_text(&painter, &mut numerals, text, place),
+        }
     }
+}
+
+fn paint_text(painter: &Painter, numerals: &mut Numerals, text: &Text, place: Placement) {
+    let anchor = place.point(text.anchor);
+    let size = text.size * place.scale;
+
+    // Laying text out is the slow part of painting, so text that cannot be seen is skipped first.
+    let reach = vec2(text.content.len() as f32, MAX_VERTICAL_REACH) * size;
+    if size < MIN_FONT_SIZE || !painter.clip_rect().expand2(reach).contains(anchor) {
+        return;
+    }
+
+    // Sizes are rounded to halves, so that scaled figures do not fill the font atlas with ever new sizes.
+    let size = (size * 2.0).round() / 2.0;
+    let color = color(text.color);
+    let galley = if text.font == Font::Mono
+        && let Some(number) = numerals.galley(&text.content, size)
+    {
+        number
+    } else {
+        painter.layout_no_wrap(text.content.clone(), font(text.font, size), color)
+    };
+
+    let extent = galley.size();
+    let top_left = match text.align {
+        Align::Start => Align2::LEFT_CENTER.anchor_size(anchor, extent).min,
+        Align::Middle => Align2::CENTER_CENTER.anchor_size(anchor, extent).min,
+        Align::End => Align2::RIGHT_CENTER.anchor_size(anchor, extent).min,
+        // egui turns a text around its top left corner, which ends up at the bottom left.
+        Align::Vertical => anchor + vec2(-extent.y, extent.x) / 2.0,
+    };
+    let angle = if text.align == Align::Vertical { -FRAC_PI_2 } else { 0.0 };
+    painter.add(TextShape::new(top_left, galley, color).with_angle(angle));
 }

@@ -1,138 +1,182 @@
-//! The whole window as a figure. egui lays it out with no display, and its shapes become our items.
+//! Draws the whole window as a figure. egui lays the window out with no display, and its shapes become the figure's items.
 
 use std::sync::Arc;
 
-use egui::epaint::ColorMode;
-use egui::{Color32, FontFamily, Pos2, Shape};
-
-use super::pose::PosedWindow;
-use crate::export::Picture;
+use egui::epaint::text::{Glyph, PlacedRow};
+use egui::epaint::{ClippedShape, ColorMode, PathStroke, TextShape};
+use egui::text::LayoutJob;
+use egui::{Color32, FontFamily, Pos2, Shape, vec2};
 use lanescope_core::base::error::Result;
-use lanescope_core::figure::{Align, Color, Figure, Font, Item, Rect, Stroke};
+use lanescope_core::figure::{Align, Color, Figure, Font, Item, Point, Rect, Stroke, Text};
 use lanescope_core::trace::{StepIndex, Trace};
 use lanescope_core::values::lanes::Lane;
 
-const SIZE: egui::Vec2 = egui::vec2(1400.0, 840.0);
-/// egui learns the sizes of some things from the pass before.
-const PASSES: usize = 4;
+use super::pose::PosedWindow;
+use crate::export::Picture;
 
-fn color(color: Color32) -> Color {
-    Color(color.to_srgba_unmultiplied())
-}
+const WINDOW_SIZE: egui::Vec2 = vec2(1400.0, 840.0);
+/// egui learns the sizes of some things from the pass before, so the layout takes a few passes to settle.
+const LAYOUT_PASSES: usize = 4;
+/// The last clip rectangle, which leaves plenty of space for a legend and a caption under the window.
+const FINAL_CLIP: Rect = Rect { x: 0.0, y: 0.0, width: WINDOW_SIZE.x, height: 4.0 * WINDOW_SIZE.y };
 
-fn rect(rect: egui::Rect) -> Rect {
-    Rect::new(rect.min.x, rect.min.y, rect.width(), rect.height())
-}
-
-fn path_stroke(stroke: &egui::epaint::PathStroke) -> Stroke {
-    Stroke {
-        width: stroke.width,
-        color: if let ColorMode::Solid(solid) = stroke.color { color(solid) } else { Color::CLEAR },
-    }
-}
-
-fn text_items(shape: &egui::epaint::TextShape, clip: egui::Rect, items: &mut Vec<Item>) {
-    let job = &shape.galley.job;
-    let mut characters = job.text.char_indices();
-    for row in &shape.galley.rows {
-        let section = |offset: usize| {
-            job.sections
-                .partition_point(|section| usize::from(section.byte_range.end) <= offset)
-                .min(job.sections.len() - 1)
-        };
-        let glyphs: Vec<_> =
-            row.glyphs.iter().zip(characters.by_ref()).map(|(glyph, (offset, _))| (glyph, section(offset))).collect();
-        characters.by_ref().take(row.ends_with_newline.into()).count();
-        // A tab has a width of its own, so a run of text ends there.
-        for run in glyphs.chunk_by(|a, b| a.1 == b.1 && a.0.chr != '\t') {
-            let format = &job.sections[run[0].1].format;
-            let ink = shape.override_text_color.unwrap_or(if format.color == Color32::PLACEHOLDER {
-                shape.fallback_color
-            } else {
-                format.color
-            });
-            let font = match format.font_id.family {
-                FontFamily::Monospace => Font::Mono,
-                FontFamily::Proportional => Font::Sans,
-                FontFamily::Name(_) => Font::Bold,
-            };
-            let (start, middle) = (shape.pos + row.pos.to_vec2(), egui::vec2(row.size.y, -row.size.x) / 2.0);
-            let (at, align) = if shape.angle == 0.0 {
-                (start + egui::vec2(run[0].0.pos.x, row.size.y / 2.0), Align::Start)
-            } else {
-                (start + middle, Align::Upright)
-            };
-            let (text, color) =
-                (run.iter().map(|(glyph, _)| glyph.chr).collect(), color(ink.gamma_multiply(shape.opacity_factor)));
-            items.extend(clip.y_range().expand(row.size.y).contains(at.y).then_some(Item::Text {
-                at: at.into(),
-                align,
-                text,
-                font,
-                size: format.font_id.size,
-                color,
-            }));
-        }
-    }
-}
-
-fn add(shape: &Shape, clip: egui::Rect, items: &mut Vec<Item>) {
-    let stroke = |stroke: egui::Stroke| Stroke { width: stroke.width, color: color(stroke.color) };
-    let points = |points: &[Pos2]| points.iter().map(|&point| point.into()).collect::<Vec<_>>();
-    let mut boxed = |bounds, radius, fill, line: egui::Stroke| {
-        items.push(Item::Rect {
-            rect: rect(bounds),
-            radius,
-            fill: color(fill),
-            stroke: (!line.is_empty()).then(|| stroke(line)),
-        })
-    };
-    match shape {
-        Shape::Rect(shape) => boxed(shape.rect, shape.corner_radius.average(), shape.fill, shape.stroke),
-        Shape::Circle(circle) => {
-            boxed(egui::Rect::from_pos(circle.center).expand(circle.radius), circle.radius, circle.fill, circle.stroke)
-        }
-        Shape::Vec(shapes) => shapes.iter().for_each(|shape| add(shape, clip, items)),
-        Shape::LineSegment { points: ends, stroke: line } => {
-            items.push(Item::Line { points: points(ends), stroke: stroke(*line) })
-        }
-        Shape::Path(path) if path.closed => {
-            items.push(Item::Polygon { points: points(&path.points), fill: color(path.fill) })
-        }
-        Shape::Path(path) => items.push(Item::Line { points: points(&path.points), stroke: path_stroke(&path.stroke) }),
-        Shape::CubicBezier(curve) => {
-            items.push(Item::Curve { points: curve.points.map(Into::into), stroke: path_stroke(&curve.stroke) })
-        }
-        Shape::Text(text) if !text.galley.job.sections.is_empty() => text_items(text, clip, items),
-        _ => {}
-    }
-}
-
-/// Gives the window at a step, with its values so far along their arrows.
+/// Returns a [`DrawWindow`](crate::export::DrawWindow) for a trace. The window is only set up when it is first drawn.
 // RENAME screenshot
 pub fn portrait(trace: Arc<Trace>, picture: &Picture) -> impl FnMut(StepIndex, Option<f32>) -> Result<Figure> {
     let mut window = None;
     move |step, travel| {
         let window = window.get_or_insert_with(|| PosedWindow::new(trace.clone(), picture));
         window.pose(step, picture.origins.map(Lane), travel);
-        let mut shapes = Vec::new();
-        for _ in 0..PASSES {
-            shapes = window.draw(SIZE);
+        for _ in 1..LAYOUT_PASSES {
+            window.draw(WINDOW_SIZE);
         }
-        let (mut figure, whole) = (
-            Figure { width: SIZE.x, height: SIZE.y, ..Figure::default() },
-            egui::Rect::from_min_size(Pos2::ZERO, SIZE),
-        );
-        figure.fill(rect(whole), 0.0, window.theme().canvas);
-        for run in shapes
-            .chunk_by(|a, b| a.clip_rect == b.clip_rect)
-            .filter(|run| run[0].clip_rect.intersect(whole).is_positive())
-        {
-            figure.items.push(Item::Clip(rect(run[0].clip_rect.intersect(whole))));
-            run.iter().for_each(|clipped| add(&clipped.shape, clipped.clip_rect, &mut figure.items));
-        }
-        // Whatever is put under the window must not be cut with it.
-        figure.items.push(Item::Clip(Rect::new(0.0, 0.0, SIZE.x, 4.0 * SIZE.y)));
-        Ok(figure)
+        Ok(to_figure(&window.draw(WINDOW_SIZE), window.theme().canvas))
     }
+}
+
+fn to_figure(shapes: &[ClippedShape], background: Color) -> Figure {
+    let screen = egui::Rect::from_min_size(Pos2::ZERO, WINDOW_SIZE);
+    let mut figure = Figure::new(WINDOW_SIZE.x, WINDOW_SIZE.y);
+    figure.fill(to_rect(screen), 0.0, background);
+
+    for group in shapes.chunk_by(|left, right| left.clip_rect == right.clip_rect) {
+        let clip = group[0].clip_rect;
+        let visible = clip.intersect(screen);
+        if visible.is_positive() {
+            figure.items.push(Item::Clip(to_rect(visible)));
+            for clipped in group {
+                push_shape(&mut figure.items, &clipped.shape, clip);
+            }
+        }
+    }
+    figure.items.push(Item::Clip(FINAL_CLIP));
+    figure
+}
+
+/// Adds the items of a shape. Those that a figure has no item for, such as meshes, are left out.
+fn push_shape(items: &mut Vec<Item>, shape: &Shape, clip: egui::Rect) {
+    match shape {
+        Shape::Vec(shapes) => {
+            for shape in shapes {
+                push_shape(items, shape, clip);
+            }
+        }
+        Shape::Rect(rect) => items.push(rect_item(rect.rect, rect.corner_radius.average(), rect.fill, rect.stroke)),
+        Shape::Circle(circle) => {
+            let bounds = egui::Rect::from_pos(circle.center).expand(circle.radius);
+            items.push(rect_item(bounds, circle.radius, circle.fill, circle.stroke));
+        }
+        Shape::LineSegment { points, stroke } => {
+            items.push(Item::Line { points: to_points(points), stroke: to_stroke(*stroke) });
+        }
+        Shape::Path(path) if path.closed => {
+            items.push(Item::Polygon { points: to_points(&path.points), fill: to_color(path.fill) });
+        }
+        Shape::Path(path) => {
+            items.push(Item::Line { points: to_points(&path.points), stroke: to_solid_stroke(&path.stroke) });
+        }
+        Shape::CubicBezier(curve) => {
+            items.push(Item::Curve { points: curve.points.map(Into::into), stroke: to_solid_stroke(&curve.stroke) });
+        }
+        Shape::Text(text) if !text.galley.job.sections.is_empty() => push_text(items, text, clip),
+        _ => {}
+    }
+}
+
+fn rect_item(rect: egui::Rect, radius: f32, fill: Color32, stroke: egui::Stroke) -> Item {
+    let stroke = if stroke.is_empty() { None } else { Some(to_stroke(stroke)) };
+    Item::Rect { rect: to_rect(rect), radius, fill: to_color(fill), stroke }
+}
+
+/// A glyph, with the index of the section of the layout job that gives it its font and colour.
+struct StyledGlyph<'g> {
+    glyph: &'g Glyph,
+    section: usize,
+}
+
+/// Adds a text item for each *run*, which is a stretch of one row that has one font and one colour.
+fn push_text(items: &mut Vec<Item>, shape: &TextShape, clip: egui::Rect) {
+    let job = &shape.galley.job;
+    // A glyph does not tell its place in the text. But each character has one glyph, except a newline, which has none.
+    let mut byte_offsets = job.text.char_indices().map(|(offset, _)| offset);
+
+    for row in &shape.galley.rows {
+        let mut glyphs = Vec::new();
+        for (glyph, offset) in row.glyphs.iter().zip(&mut byte_offsets) {
+            glyphs.push(StyledGlyph { glyph, section: section_at(job, offset) });
+        }
+        if row.ends_with_newline {
+            byte_offsets.next();
+        }
+
+        // A tab has a width of its own, so a run ends after it.
+        for run in glyphs.chunk_by(|left, right| left.section == right.section && left.glyph.chr != '\t') {
+            let text = run_text(shape, row, run);
+            // Rows that are scrolled out of view would only make the file larger.
+            let [_, y] = text.anchor;
+            if clip.y_range().expand(row.size.y).contains(y) {
+                items.push(Item::Text(text));
+            }
+        }
+    }
+}
+
+fn section_at(job: &LayoutJob, byte_offset: usize) -> usize {
+    let earlier = job.sections.partition_point(|section| usize::from(section.byte_range.end) <= byte_offset);
+    earlier.min(job.sections.len() - 1)
+}
+
+fn run_text(shape: &TextShape, row: &PlacedRow, run: &[StyledGlyph]) -> Text {
+    let format = &shape.galley.job.sections[run[0].section].format;
+    let color = match shape.override_text_color {
+        Some(color) => color,
+        None if format.color == Color32::PLACEHOLDER => shape.fallback_color,
+        None => format.color,
+    };
+
+    // The only turned text in the window is that of a figure's vertical cells, which is one run that reads upwards.
+    let is_vertical = shape.angle != 0.0;
+    let row_start = shape.pos + row.pos.to_vec2();
+    let to_anchor =
+        if is_vertical { vec2(row.size.y, -row.size.x) / 2.0 } else { vec2(run[0].glyph.pos.x, row.size.y / 2.0) };
+
+    Text {
+        content: run.iter().map(|styled| styled.glyph.chr).collect(),
+        anchor: (row_start + to_anchor).into(),
+        align: if is_vertical { Align::Vertical } else { Align::Start },
+        font: to_font(&format.font_id.family),
+        size: format.font_id.size,
+        color: to_color(color.gamma_multiply(shape.opacity_factor)),
+    }
+}
+
+fn to_font(family: &FontFamily) -> Font {
+    match family {
+        FontFamily::Monospace => Font::Mono,
+        FontFamily::Proportional => Font::Sans,
+        FontFamily::Name(_) => Font::Bold,
+    }
+}
+
+fn to_color(color: Color32) -> Color {
+    let [red, green, blue, alpha] = color.to_srgba_unmultiplied();
+    Color { red, green, blue, alpha }
+}
+
+fn to_rect(rect: egui::Rect) -> Rect {
+    Rect::new(rect.min.x, rect.min.y, rect.width(), rect.height())
+}
+
+fn to_points(points: &[Pos2]) -> Vec<Point> {
+    points.iter().map(|&point| point.into()).collect()
+}
+
+fn to_stroke(stroke: egui::Stroke) -> Stroke {
+    Stroke { width: stroke.width, color: to_color(stroke.color) }
+}
+
+/// A figure has no gradients, so a stroke whose colour varies becomes invisible.
+fn to_solid_stroke(stroke: &PathStroke) -> Stroke {
+    let color = if let ColorMode::Solid(color) = stroke.color { to_color(color) } else { Color::CLEAR };
+    Stroke { width: stroke.width, color }
 }

@@ -1,90 +1,122 @@
-//! egui's look, from the theme.
+//! Gives egui the fonts, the colours and the spacing of the window.
 
 use std::sync::Arc;
 
-use egui::{Color32, FontData, FontFamily, FontId, Stroke, TextStyle, vec2};
+use egui::style::{ScrollStyle, WidgetVisuals};
+use egui::{Color32, FontData, FontDefinitions, FontFamily, FontId, Stroke, TextStyle, Visuals, vec2};
+use lanescope_core::figure::{Color, Font, Theme};
+use resvg::tiny_skia::{Pixmap, Transform};
+use resvg::usvg;
 
 use crate::export::fonts;
-use lanescope_core::figure::{Color, Font, Theme};
 
+/// The font size of source code.
+// RENAME CODE_SIZE
 pub const CODE: f32 = 12.5;
 
-pub fn color(Color([red, green, blue, opacity]): Color) -> Color32 {
-    Color32::from_rgba_unmultiplied(red, green, blue, opacity)
+/// How far the background of a selection is from the accent colour towards that of the panel.
+const SELECTION_FADE: f32 = 0.68;
+const WIDGET_RADIUS: u8 = 5;
+const ICON_PIXELS: u32 = 128;
+
+// The names under which egui knows the built-in fonts.
+const SANS: &str = "sans";
+const BOLD: &str = "bold";
+const MONO: &str = "mono";
+
+pub fn color(color: Color) -> Color32 {
+    Color32::from_rgba_unmultiplied(color.red, color.green, color.blue, color.alpha)
 }
 
 pub fn font(font: Font, size: f32) -> FontId {
-    FontId::new(
-        size,
-        [FontFamily::Monospace, FontFamily::Proportional, FontFamily::Name("bold".into())][font as usize].clone(),
-    )
+    FontId::new(size, family(font))
 }
 
-fn visuals(theme: &Theme) -> egui::Visuals {
-    let mut visuals = if theme.dark { egui::Visuals::dark() } else { egui::Visuals::light() };
-    (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) =
-        (color(theme.panel), color(theme.panel), color(theme.canvas));
-    (visuals.weak_text_color, visuals.hyperlink_color, visuals.window_stroke) =
-        (Some(color(theme.text_dim)), color(theme.accent), Stroke::new(1.0, color(theme.border)));
-    (visuals.selection.bg_fill, visuals.selection.stroke) =
-        (color(theme.accent.towards(theme.panel, 0.68)), Stroke::new(1.0, color(theme.text)));
-    let widgets = &mut visuals.widgets;
-    let fills = [theme.panel, theme.control, theme.control_hovered, theme.control_hovered, theme.control_hovered];
-    for (widget, fill) in [
-        &mut widgets.noninteractive,
-        &mut widgets.inactive,
-        &mut widgets.hovered,
-        &mut widgets.active,
-        &mut widgets.open,
-    ]
-    .into_iter()
-    .zip(fills)
-    {
-        (widget.bg_fill, widget.weak_bg_fill, widget.fg_stroke.color) = (color(fill), color(fill), color(theme.text));
-        (widget.corner_radius, widget.expansion, widget.bg_stroke) = (5.into(), 0.0, Stroke::NONE);
+fn family(font: Font) -> FontFamily {
+    match font {
+        Font::Mono => FontFamily::Monospace,
+        Font::Sans => FontFamily::Proportional,
+        Font::Bold => FontFamily::Name(BOLD.into()),
     }
-    (widgets.noninteractive.bg_stroke, widgets.active.bg_stroke) =
-        (Stroke::new(1.0, color(theme.border)), Stroke::new(1.0, color(theme.accent)));
-    visuals
 }
 
+/// Sets up both the light and the dark theme, so that egui can switch between them.
 pub fn install(ctx: &egui::Context) {
-    let mut definitions = egui::FontDefinitions::default();
-    let fallback = definitions.families[&FontFamily::Proportional].clone();
-    for (name, bytes) in [("sans", fonts::SANS), ("bold", fonts::BOLD), ("mono", fonts::MONO)] {
-        definitions.font_data.insert(name.into(), Arc::new(FontData::from_static(bytes)));
-    }
-    for (family, own) in
-        [(Font::Sans, ["sans", "mono"]), (Font::Bold, ["bold", "mono"]), (Font::Mono, ["mono", "sans"])]
-    {
-        definitions
-            .families
-            .insert(font(family, 0.0).family, own.map(String::from).into_iter().chain(fallback.clone()).collect());
-    }
-    ctx.set_fonts(definitions);
+    ctx.set_fonts(font_definitions());
     ctx.set_visuals_of(egui::Theme::Dark, visuals(&Theme::DARK));
     ctx.set_visuals_of(egui::Theme::Light, visuals(&Theme::LIGHT));
     ctx.all_styles_mut(|style| {
-        let sizes = [
-            (TextStyle::Body, Font::Sans, 13.0),
-            (TextStyle::Button, Font::Sans, 12.5),
-            (TextStyle::Small, Font::Sans, 11.0),
-            (TextStyle::Heading, Font::Bold, 15.0),
-            (TextStyle::Monospace, Font::Mono, 12.0),
-        ];
-        style.text_styles = sizes.into_iter().map(|(name, family, size)| (name, font(family, size))).collect();
-        (style.spacing.button_padding, style.spacing.item_spacing, style.spacing.interact_size.y) =
-            (vec2(9.0, 4.0), vec2(6.0, 6.0), 24.0);
-        (style.interaction.selectable_labels, style.interaction.tooltip_delay) = (false, 0.15);
-        style.spacing.scroll = egui::style::ScrollStyle::thin();
+        style.text_styles = [
+            (TextStyle::Body, font(Font::Sans, 13.0)),
+            (TextStyle::Button, font(Font::Sans, 12.5)),
+            (TextStyle::Small, font(Font::Sans, 11.0)),
+            (TextStyle::Heading, font(Font::Bold, 15.0)),
+            (TextStyle::Monospace, font(Font::Mono, 12.0)),
+        ]
+        .into();
+        style.spacing.button_padding = vec2(9.0, 4.0);
+        style.spacing.item_spacing = vec2(6.0, 6.0);
+        style.spacing.interact_size.y = 24.0;
+        style.spacing.scroll = ScrollStyle::thin();
+        style.interaction.selectable_labels = false;
+        style.interaction.tooltip_delay = 0.15;
     });
 }
 
-/// Four lanes, and a shuffle between two rows of them.
+/// A character that a family's own font lacks comes from another built-in font, or else from egui's default fonts.
+fn font_definitions() -> FontDefinitions {
+    let mut definitions = FontDefinitions::default();
+    for (name, bytes) in [(SANS, fonts::SANS), (BOLD, fonts::BOLD), (MONO, fonts::MONO)] {
+        definitions.font_data.insert(name.into(), Arc::new(FontData::from_static(bytes)));
+    }
+
+    let default_fonts = definitions.families[&FontFamily::Proportional].clone();
+    for (font, built_in) in [(Font::Sans, [SANS, MONO]), (Font::Bold, [BOLD, MONO]), (Font::Mono, [MONO, SANS])] {
+        let names = built_in.into_iter().map(String::from).chain(default_fonts.clone());
+        definitions.families.insert(family(font), names.collect());
+    }
+    definitions
+}
+
+fn visuals(theme: &Theme) -> Visuals {
+    let hairline = |line_color| Stroke::new(1.0, color(line_color));
+
+    let mut visuals = if theme.dark { Visuals::dark() } else { Visuals::light() };
+    visuals.panel_fill = color(theme.panel);
+    visuals.window_fill = color(theme.panel);
+    visuals.window_stroke = hairline(theme.border);
+    visuals.extreme_bg_color = color(theme.canvas);
+    visuals.weak_text_color = Some(color(theme.text_dim));
+    visuals.hyperlink_color = color(theme.accent);
+    visuals.selection.bg_fill = color(theme.accent.towards(theme.panel, SELECTION_FADE));
+    visuals.selection.stroke = hairline(theme.text);
+
+    let widgets = &mut visuals.widgets;
+    flatten(&mut widgets.noninteractive, theme.panel, theme);
+    flatten(&mut widgets.inactive, theme.control, theme);
+    flatten(&mut widgets.hovered, theme.control_hovered, theme);
+    flatten(&mut widgets.active, theme.control_hovered, theme);
+    flatten(&mut widgets.open, theme.control_hovered, theme);
+    widgets.noninteractive.bg_stroke = hairline(theme.border);
+    widgets.active.bg_stroke = hairline(theme.accent);
+    visuals
+}
+
+/// Makes widgets in one state plain rounded boxes, which have no outline and do not grow under the pointer.
+fn flatten(widget: &mut WidgetVisuals, fill: Color, theme: &Theme) {
+    widget.bg_fill = color(fill);
+    widget.weak_bg_fill = color(fill);
+    widget.bg_stroke = Stroke::NONE;
+    widget.fg_stroke.color = color(theme.text);
+    widget.corner_radius = WIDGET_RADIUS.into();
+    widget.expansion = 0.0;
+}
+
+/// The window's icon, which shows a shuffle between two rows of four lanes.
 pub fn icon() -> egui::IconData {
-    let tree = resvg::usvg::Tree::from_str(include_str!("../../assets/icon.svg"), &Default::default())
-        .expect("the icon is valid SVG");
-    let mut pixmap = resvg::tiny_skia::Pixmap::new(128, 128).expect("the size is not zero");
-    resvg::render(&tree, Default::default(), &mut pixmap.as_mut());
-    egui::IconData { width: 128, height: 128, rgba: pixmap.take_demultiplied() }
+    let svg = include_str!("../../assets/icon.svg");
+    let tree = usvg::Tree::from_str(svg, &usvg::Options::default()).expect("the icon is valid SVG");
+    let mut pixmap = Pixmap::new(ICON_PIXELS, ICON_PIXELS).expect("the size is not zero");
+    resvg::render(&tree, Transform::identity(), &mut pixmap.as_mut());
+    egui::IconData { width: ICON_PIXELS, height: ICON_PIXELS, rgba: pixmap.take_demultiplied() }
 }

@@ -1,146 +1,156 @@
-//! What a part of a figure says when it is pointed at, and to a screen reader.
+//! What a part of a figure says when it is pointed at, and what it says to a screen reader.
 
 use lanescope_core::analysis::Spot;
-use lanescope_core::figure::{Hit, Scene};
-use lanescope_core::kernel::{Role, SiteKind};
+use lanescope_core::figure::{Fold, Hit, Scene};
+use lanescope_core::kernel::{Role, SiteKind, WaveOp};
 use lanescope_core::report;
-use lanescope_core::trace::{Base, Reading, StepIndex, Trace, spell};
+use lanescope_core::trace::{Base, EngineKind, Reading, Region, Step, Trace, spell};
+use lanescope_core::values::lanes::Lane;
 
-fn in_full(reading: Reading, trace: &Trace) -> String {
-    let number = reading.number;
-    match reading.defined {
-        true => format!(
-            "{number}  ({}, 0x{:0width$x})",
-            number.scalar,
-            number.bits,
-            width = usize::from(number.scalar.bits / 4)
-        ),
-        false => format!(
-            "undefined; the {} gave {number}",
-            if trace.machine.engine == lanescope_core::trace::EngineKind::Gpu { "device" } else { "simulator" }
-        ),
+const BITS_PER_HEX_DIGIT: usize = 4;
+/// A lane mask is a vector of this many words.
+const MASK_WORDS: usize = 4;
+
+/// The lines of a tooltip. The first says what the thing is, and any others add to that.
+pub fn describe(scene: &Scene, hit: Hit) -> Vec<String> {
+    let trace = scene.trace;
+    match hit {
+        Hit::Value((step, lane)) => value_lines(trace, &trace.step(step), lane, Role::Value),
+        Hit::Operand((step, lane)) => value_lines(trace, &trace.step(step), lane, Role::Operand),
+        Hit::Memory(region, offset) => memory_lines(scene, region, offset),
+        Hit::Step(index) => {
+            let step = trace.step(index);
+            let source_line = step.file().line(step.site.at.line).trim();
+            vec![format!("{}, step {index}", report::label(&step)), source_line.into()]
+        }
+        Hit::Lane(_) => Vec::new(),
+        Hit::Fold(fold) => {
+            let verb = if scene.look.folds.contains(&fold) { "Unfold" } else { "Fold" };
+            let noun = match fold {
+                Fold::Loop(_) => "loop",
+                Fold::Call(_) => "call",
+            };
+            vec![format!("{verb} this {noun}")]
+        }
+        Hit::Unfold(variable) => {
+            vec![format!("Show or hide the parts of {}", scene.step.debug_info.variables[variable].name)]
+        }
+        Hit::Watch(index) => vec![format!("Remove the watch {}", scene.look.watches[index])],
+        Hit::Page(_, start) => vec![format!("Show the values from {start} on")],
+        Hit::Bucket(digit) => vec![format!("Light the keys with the digit {digit}")],
     }
 }
 
-/// "sum = 14 in lane 3, line 10"
+/// One lane's value in a line, such as "sum = 14 in lane 3, line 10". Of an atomic, it gives the operand.
+// RENAME value_summary
 pub fn spot(trace: &Trace, (index, lane): Spot) -> String {
     let step = trace.step(index);
-    let role = if matches!(step.site.kind, SiteKind::Atomic(..)) && step.site.column(Role::Operand).is_some() {
-        Role::Operand
-    } else {
-        Role::Value
-    };
-    let value = step.site.column(role).map(|column| spell(&column.layout, &step.readings(column, lane), Base::Decimal));
-    let name = step.place(lane).filter(|_| role == Role::Value).unwrap_or_else(|| report::label(&step));
-    format!(
-        "{name}{} in lane {lane}, line {}",
-        value.map(|value| format!(" = {value}")).unwrap_or_default(),
-        step.site.at.line
-    )
+    let has_atomic_operand = is_atomic(&step) && step.site.column(Role::Operand).is_some();
+    let role = if has_atomic_operand { Role::Operand } else { Role::Value };
+
+    let mut text = if has_atomic_operand { report::label(&step) } else { value_name(&step, lane) };
+    if let Some(column) = step.site.column(role) {
+        text += &format!(" = {}", spell(&column.layout, &step.readings(column, lane), Base::Decimal));
+    }
+    format!("{text} in lane {lane}, line {}", step.site.at.line)
 }
 
-/// The same for one scalar of a value that has several: "pair.key = 14 in lane 3, line 10".
-pub fn scalar(trace: &Trace, (index, lane): Spot, scalar: Option<u32>) -> String {
+/// One scalar of a lane's value in a line, such as "pair.key = 14 in lane 3, line 10".
+///
+/// It gives the whole value if `scalar_index` is `None`, or if the value has only one scalar.
+// RENAME scalar_summary
+pub fn scalar(trace: &Trace, (index, lane): Spot, scalar_index: Option<u32>) -> String {
     let step = trace.step(index);
-    if let Some(scalar) = scalar
-        && let Some(column) = step.site.column(Role::Value).filter(|column| column.layout.scalar_count(0) > 1)
-        && let Some((offset, _)) = column.layout.leaves(0).get(scalar as usize)
-        && let Some(reading) = step.readings(column, lane).get(scalar as usize)
+    if let Some(scalar_index) = scalar_index
+        && let Some(column) = step.site.column(Role::Value)
+        && column.layout.scalar_count(0) > 1
+        && let Some(placed) = column.layout.scalars(0).get(scalar_index as usize)
+        && let Some(reading) = step.readings(column, lane).get(scalar_index as usize)
     {
-        let whole = step.place(lane).unwrap_or_else(|| report::label(&step));
-        let part = column.layout.spell(&whole, *offset);
-        return format!("{part} = {} in lane {lane}, line {}", reading.text(Base::Decimal), step.site.at.line);
+        let name = column.layout.spell(&value_name(&step, lane), placed.offset);
+        return format!("{name} = {} in lane {lane}, line {}", reading.text(Base::Decimal), step.site.at.line);
     }
     spot(trace, (index, lane))
 }
 
-fn value(trace: &Trace, (index, lane): Spot, role: Role) -> Vec<String> {
-    let step = trace.step(index);
-    let (readings, name) = (step.values(role, lane), step.place(lane).unwrap_or_else(|| report::label(&step)));
-    let name = if role == Role::Operand { "operand".into() } else { name };
-    let mut lines = vec![match (&readings[..], step.site.column(role)) {
-        (&[only], _) => format!("{name} = {}", in_full(only, trace)),
-        (_, Some(column)) => {
-            format!("{name} = {}  ({})", spell(&column.layout, &readings, Base::Decimal), column.layout)
-        }
-        (_, None) => name,
-    }];
-    let is_mask = readings.len() == 4
-        && matches!(
-            step.wave_op(),
-            Some(lanescope_core::kernel::WaveOp::Ballot | lanescope_core::kernel::WaveOp::Match)
-        )
-        && role == Role::Value;
-    lines.extend(is_mask.then(|| format!("bits set: {}", step.mask(role, lane))));
-    match (step.shuffle().filter(|_| role == Role::Value && step.active.has(lane)), step.source(lane), &step.site.kind)
-    {
-        (Some(_), Some(source), _) => lines.push(format!("read from lane {source}")),
-        (Some(shuffle), None, _) => lines.push(format!(
-            "it asked for lane {}, which is off or not there",
-            shuffle.wanted(lane, step.argument(lane), step.active, step.wave_size)
-        )),
-        (.., SiteKind::Wave(lanescope_core::kernel::WaveOp::Arithmetic(..))) if role == Role::Value => {
-            lines.push(format!("made of lanes: {}", step.contributors(lane)))
-        }
-        (.., SiteKind::Atomic(..)) => lines.extend(
-            step.values(Role::Operand, lane)
-                .first()
-                .map(|operand| format!("that is the old value; the operand was {}", operand.text(Base::Decimal))),
-        ),
-        _ => {}
+fn is_atomic(step: &Step) -> bool {
+    matches!(step.site.kind, SiteKind::Atomic(..))
+}
+
+/// The place that a lane accesses, such as `tile[3]`, or else what the step does.
+fn value_name(step: &Step, lane: Lane) -> String {
+    step.place(lane).unwrap_or_else(|| report::label(step))
+}
+
+/// The tooltip of a lane's value or operand.
+fn value_lines(trace: &Trace, step: &Step, lane: Lane, role: Role) -> Vec<String> {
+    let name = if role == Role::Operand { "operand".into() } else { value_name(step, lane) };
+    let readings = step.values(role, lane);
+
+    let mut lines = Vec::new();
+    if let [only] = readings[..] {
+        lines.push(format!("{name} = {}", in_full(trace, only)));
+    } else if let Some(column) = step.site.column(role) {
+        lines.push(format!("{name} = {}  ({})", spell(&column.layout, &readings, Base::Decimal), column.layout));
+    } else {
+        lines.push(name);
     }
-    lines.push(format!(
-        "lane {lane}, thread {}, line {}, step {index}",
-        step.wave.thread(lane).unwrap_or(0),
-        step.site.at.line
-    ));
+
+    if role == Role::Value {
+        if matches!(step.wave_op(), Some(WaveOp::Ballot | WaveOp::Match)) && readings.len() == MASK_WORDS {
+            lines.push(format!("bits set: {}", step.mask(role, lane)));
+        }
+        lines.extend(provenance(step, lane));
+    }
+
+    let thread = step.wave.thread(lane).unwrap_or(0);
+    lines.push(format!("lane {lane}, thread {thread}, line {}, step {}", step.site.at.line, step.index));
     lines
 }
 
-/// The first line says what it is; the rest add to that.
-pub fn describe(scene: &Scene, hit: Hit) -> Vec<String> {
-    let (trace, now) = (scene.trace, &scene.step);
-    match hit {
-        Hit::Value(spot) => value(trace, spot, Role::Value),
-        Hit::Operand(spot) => value(trace, spot, Role::Operand),
-        Hit::Step(step) => vec![
-            format!("{}, step {step}", report::label(&trace.step(step))),
-            trace.step(step).file().line(trace.step(step).site.at.line).trim().into(),
-        ],
-        Hit::Lane(_) => Vec::new(),
-        Hit::Fold(fold) => vec![format!(
-            "{} this {}",
-            if scene.look.folds.contains(&fold) { "Unfold" } else { "Fold" },
-            if matches!(fold, lanescope_core::figure::Fold::Loop(_)) { "loop" } else { "call" }
-        )],
-        Hit::Unfold(variable) => vec![format!("Show or hide the parts of {}", now.debug_info.variables[variable].name)],
-        Hit::Watch(index) => vec![format!("Remove the watch {}", scene.look.watches[index])],
-        Hit::Page(_, start) => vec![format!("Show the values from {start} on")],
-        Hit::Bucket(bucket) => vec![format!("Light the keys with the digit {bucket}")],
-        Hit::Memory(region, offset) => {
-            let ((name, layout, _), at_end) = (trace.describe(now.wave.pass, region), scene.look.at_end);
-            let memory = if at_end {
-                trace.at_start(region, trace.end())
-            } else {
-                trace.memory(region, now.wave_id, StepIndex(now.index.0 + 1))
-            };
-            let reading = layout.scalar_at(offset).and_then(|scalar| memory.read(offset, scalar));
-            let mut lines = vec![format!(
-                "{} = {}",
-                layout.spell(name, offset),
-                reading.map_or("not written yet".into(), |reading| in_full(reading, trace))
-            )];
-            if let lanescope_core::trace::Region::Buffer(buffer) = region {
-                lines.extend(
-                    trace
-                        .verdict
-                        .mismatch(buffer, offset)
-                        .filter(|_| at_end)
-                        .map(|wrong| format!("expected {}", wrong.expected)),
-                );
+/// Says where the result of a shuffle, a scan, a reduction or an atomic came from.
+fn provenance(step: &Step, lane: Lane) -> Option<String> {
+    match step.site.kind {
+        SiteKind::Wave(WaveOp::Shuffle(shuffle)) if step.active.has(lane) => match step.source(lane) {
+            Some(source) => Some(format!("read from lane {source}")),
+            None => {
+                let requested = shuffle.wanted(lane, step.argument(lane), step.active, step.wave_size);
+                Some(format!("it asked for lane {requested}, which is off or not there"))
             }
-            lines.push("Click to go to the step that wrote it. Right-click to break on writes.".into());
-            lines
+        },
+        SiteKind::Wave(WaveOp::Arithmetic(..)) => Some(format!("made of lanes: {}", step.contributors(lane))),
+        SiteKind::Atomic(..) => {
+            let operand = *step.values(Role::Operand, lane).first()?;
+            Some(format!("that is the old value; the operand was {}", operand.text(Base::Decimal)))
         }
+        _ => None,
     }
+}
+
+/// The tooltip of the scalar at a byte offset of a buffer or a shared array.
+fn memory_lines(scene: &Scene, region: Region, offset: u32) -> Vec<String> {
+    let info = scene.region_info(region);
+    let reading = info.layout.scalar_at(offset).and_then(|scalar| scene.shown_memory(region).read(offset, scalar));
+    let value = match reading {
+        Some(reading) => in_full(scene.trace, reading),
+        None => "not written yet".into(),
+    };
+
+    let mut lines = vec![format!("{} = {value}", info.layout.spell(info.name, offset))];
+    if let Some(expected) = scene.expected_instead(region, offset) {
+        lines.push(format!("expected {expected}"));
+    }
+    lines.push("Click to go to the step that wrote it. Right-click to break on writes.".into());
+    lines
+}
+
+/// A scalar with every digit, its type and its bits, such as "-1  (i32, 0xffffffff)".
+fn in_full(trace: &Trace, reading: Reading) -> String {
+    let number = reading.number;
+    if !reading.defined {
+        let engine = if trace.machine.engine == EngineKind::Gpu { "device" } else { "simulator" };
+        return format!("undefined; the {engine} gave {number}");
+    }
+    let hex_digits = usize::from(number.scalar.bits) / BITS_PER_HEX_DIGIT;
+    format!("{number}  ({}, 0x{:0hex_digits$x})", number.scalar, number.bits)
 }

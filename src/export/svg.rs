@@ -1,120 +1,160 @@
-//! SVG, with real text.
+//! Writes a figure as SVG, with an element for each item. Text stays text.
 
-use lanescope_core::figure::{Align, Color, Figure, Font, Item, Point, Rect, Stroke, text_width};
+use lanescope_core::figure::{Align, Color, Figure, Font, Item, Point, Rect, Stroke, Text, text_width};
 
-/// Two decimals at most, so that files are small and the same everywhere.
-fn number(value: f32) -> String {
-    format!("{value:.2}").trim_end_matches('0').trim_end_matches('.').into()
+const MONO_FAMILIES: &str = "'JetBrains Mono', 'DejaVu Sans Mono', Menlo, Consolas, monospace";
+const SANS_FAMILIES: &str = "Inter, Helvetica, Arial, sans-serif";
+
+/// How far the baseline is below the middle of a line, as a fraction of the font size.
+const BASELINE_DROP: f32 = 0.36;
+/// Code of up to this many characters is not given a fixed width, since another font hardly changes it.
+const MAX_UNFIXED_CHARACTERS: usize = 6;
+/// The characters from this one on are arrows and other symbols, some of which only the code font has.
+const FIRST_SYMBOL: char = '←';
+
+/// The program that is going to draw a document.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Viewer {
+    /// A browser or an editor, which may not have our fonts.
+    Any,
+    /// The built-in resvg, which makes the pixels of a PNG or a GIF.
+    Resvg,
 }
 
-fn points(points: &[Point]) -> String {
-    points.iter().map(|[x, y]| format!("{},{}", number(*x), number(*y))).collect::<Vec<_>>().join(" ")
+/// The width or height of a picture in pixels, from that of its figure in points.
+pub fn pixel_length(points: f32, scale: f32) -> f32 {
+    (points.ceil() * scale).ceil()
 }
 
-fn paint(attribute: &str, Color([red, green, blue, opacity]): Color) -> String {
-    match opacity {
-        0 => format!(" {attribute}=\"none\""),
-        255 => format!(" {attribute}=\"#{red:02x}{green:02x}{blue:02x}\""),
-        _ => format!(
-            "{} {attribute}-opacity=\"{}\"",
-            paint(attribute, Color([red, green, blue, 255])),
-            number(f32::from(opacity) / 255.0)
-        ),
+pub fn document(figure: &Figure, scale: f32, viewer: Viewer) -> String {
+    let mut elements = Vec::new();
+    for (index, item) in figure.items.iter().enumerate() {
+        let is_blank = matches!(item, Item::Text(text) if text.content.is_empty());
+        if !is_blank {
+            elements.push(element(item, index, viewer));
+        }
+    }
+
+    let width = number(pixel_length(figure.width, scale));
+    let height = number(pixel_length(figure.height, scale));
+    let view_box = format!("0 0 {} {}", figure.width.ceil(), figure.height.ceil());
+    let size = format!(r#"width="{width}" height="{height}" viewBox="{view_box}""#);
+    let font = format!(r#"font-family="{MONO_FAMILIES}" style="font-variant-ligatures: none""#);
+    let root = format!(r#"<svg xmlns="http://www.w3.org/2000/svg" {size} xml:space="preserve" {font}>"#);
+    format!("{root}\n<g>\n{}\n</g>\n</svg>\n", elements.join("\n"))
+}
+
+/// The markup of an item. `index` is its place in the figure, which gives a clip path a unique id.
+fn element(item: &Item, index: usize, viewer: Viewer) -> String {
+    match item {
+        Item::Rect { rect, radius, fill, stroke } => {
+            let stroke = stroke.as_ref().map(stroke_attributes).unwrap_or_default();
+            let fill = color_attributes("fill", *fill);
+            format!(r#"<rect{} rx="{}"{fill}{stroke}/>"#, rect_attributes(rect), number(*radius))
+        }
+        Item::Line { points, stroke } => {
+            format!(r#"<polyline points="{}" fill="none"{}/>"#, point_list(points), stroke_attributes(stroke))
+        }
+        Item::Curve { points: [start, rest @ ..], stroke } => {
+            format!(r#"<path d="M{} C{}" fill="none"{}/>"#, point(start), point_list(rest), stroke_attributes(stroke))
+        }
+        Item::Polygon { points, fill } => {
+            format!(r#"<polygon points="{}"{}/>"#, point_list(points), color_attributes("fill", *fill))
+        }
+        Item::Text(text) => text_element(text, viewer),
+        // Items are always inside a group. A clip ends that group and starts the next.
+        Item::Clip(rect) => {
+            let clip_path = format!(r#"<clipPath id="clip{index}"><rect{}/></clipPath>"#, rect_attributes(rect));
+            format!(r#"</g>{clip_path}<g clip-path="url(#clip{index})">"#)
+        }
     }
 }
 
-fn stroked(stroke: &Stroke) -> String {
-    format!("{} stroke-width=\"{}\"", paint("stroke", stroke.color), number(stroke.width))
+fn text_element(text: &Text, viewer: Viewer) -> String {
+    let Text { content, anchor, align, font, size, color } = text;
+    let [x, y] = *anchor;
+    let baseline = number(y + size * BASELINE_DROP);
+
+    let mut attributes = format!(r#"x="{}" y="{baseline}" font-size="{}""#, number(x), number(*size));
+    attributes += &color_attributes("fill", *color);
+    attributes += match align {
+        Align::Start => "",
+        Align::Middle | Align::Vertical => r#" text-anchor="middle""#,
+        Align::End => r#" text-anchor="end""#,
+    };
+    match font {
+        // The whole document is in the code font.
+        Font::Mono => {}
+        Font::Sans => attributes += &format!(r#" font-family="{SANS_FAMILIES}""#),
+        Font::Bold => attributes += &format!(r#" font-family="{SANS_FAMILIES}" font-weight="600""#),
+    }
+    if *align == Align::Vertical {
+        attributes += &format!(r#" transform="rotate(-90 {})""#, point(anchor));
+    }
+    // A viewer without our code font uses another, which must take the same space.
+    if viewer == Viewer::Any && *font == Font::Mono && content.chars().count() > MAX_UNFIXED_CHARACTERS {
+        attributes += &format!(r#" textLength="{}""#, number(text_width(content, *size)));
+    }
+
+    let needs_chunks = viewer == Viewer::Resvg && *font != Font::Mono && *align == Align::Start;
+    let markup = if needs_chunks { chunked_at_symbols(content, &baseline) } else { escaped(content) };
+    format!("<text {attributes}>{markup}</text>")
 }
 
-fn placed(rect: &Rect) -> String {
-    let [x, y, width, height] = [rect.x, rect.y, rect.width.max(0.0), rect.height.max(0.0)].map(number);
-    format!("x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\"")
+/// Gives each symbol a text chunk of its own, since resvg sets a whole chunk in another font if one character is missing.
+///
+/// A `tspan` with a `y` starts a chunk. So `a ▶ b` becomes three of them, which hold `a `, `▶` and ` b`.
+fn chunked_at_symbols(text: &str, baseline: &str) -> String {
+    let characters: Vec<char> = text.chars().collect();
+    let mut markup = String::new();
+    for chunk in characters.chunk_by(|left, right| *left < FIRST_SYMBOL && *right < FIRST_SYMBOL) {
+        markup += &format!(r#"<tspan y="{baseline}">{}</tspan>"#, escaped(&String::from_iter(chunk)));
+    }
+    markup
 }
 
-/// Whatever a user wrote stays text. XML has no way to hold control characters.
+/// Keeps whatever a user wrote from being read as markup. Characters that XML cannot hold become spaces.
 fn escaped(text: &str) -> String {
-    let text = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
+    let is_forbidden = |character: char| character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}');
+    let text = text.replace(is_forbidden, " ");
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
-/// Where a font lacks one sign, resvg sets the whole line in another. So each sign starts a chunk of its own.
-fn with_signs_apart(text: &str, y: &str) -> String {
-    let characters: Vec<char> = text.chars().collect();
-    let runs = characters.chunk_by(|a, b| *a.max(b) < '←');
-    runs.map(|run| format!("<tspan y=\"{y}\">{}</tspan>", escaped(&String::from_iter(run)))).collect()
-}
+// The functions that write attributes put a space before each.
 
-fn element(item: &Item, index: usize, for_others: bool) -> String {
-    match item {
-        Item::Rect { rect, radius, fill, stroke } => {
-            format!(
-                "<rect {} rx=\"{}\"{}{}/>",
-                placed(rect),
-                number(*radius),
-                paint("fill", *fill),
-                stroke.as_ref().map(stroked).unwrap_or_default()
-            )
-        }
-        Item::Line { points: path, stroke } => {
-            format!("<polyline points=\"{}\" fill=\"none\"{}/>", points(path), stroked(stroke))
-        }
-        Item::Curve { points: path, stroke } => {
-            format!("<path d=\"M{} C{}\" fill=\"none\"{}/>", points(&path[..1]), points(&path[1..]), stroked(stroke))
-        }
-        Item::Polygon { points: corners, fill } => {
-            format!("<polygon points=\"{}\"{}/>", points(corners), paint("fill", *fill))
-        }
-        Item::Clip(rect) => format!(
-            "</g><clipPath id=\"clip{index}\"><rect {}/></clipPath><g clip-path=\"url(#clip{index})\">",
-            placed(rect)
-        ),
-        Item::Text { text, .. } if text.is_empty() => String::new(),
-        Item::Text { at: [x, y], align, text, font, size, color } => {
-            let mut attributes = format!(
-                "x=\"{}\" y=\"{}\" font-size=\"{}\"{}",
-                number(*x),
-                number(y + size * 0.36),
-                number(*size),
-                paint("fill", *color)
-            );
-            attributes +=
-                ["", " text-anchor=\"middle\"", " text-anchor=\"end\"", " text-anchor=\"middle\""][*align as usize];
-            attributes += [
-                "",
-                " font-family=\"Inter, Helvetica, Arial, sans-serif\"",
-                " font-family=\"Inter, Helvetica, Arial, sans-serif\" font-weight=\"600\"",
-            ][*font as usize];
-            if *align == Align::Upright {
-                attributes += &format!(" transform=\"rotate(-90 {})\"", points(&[[*x, *y]]));
-            }
-            // A reader without our code font gets another, which must take the same room.
-            if for_others && *font == Font::Mono && text.chars().count() > 6 {
-                attributes += &format!(" textLength=\"{}\"", number(text_width(text, *size)));
-            }
-            let apart = !for_others && *font != Font::Mono && *align == Align::Start;
-            format!(
-                "<text {attributes}>{}</text>",
-                if apart { with_signs_apart(text, &number(y + size * 0.36)) } else { escaped(text) }
-            )
-        }
+/// Writes the attribute `name`, which is `fill` or `stroke`, and its opacity unless the colour is opaque.
+fn color_attributes(name: &str, color: Color) -> String {
+    let Color { red, green, blue, alpha } = color;
+    if alpha == 0 {
+        return format!(r#" {name}="none""#);
     }
+    let mut attributes = format!(r##" {name}="#{red:02x}{green:02x}{blue:02x}""##);
+    if alpha < u8::MAX {
+        attributes += &format!(r#" {name}-opacity="{}""#, number(f32::from(alpha) / f32::from(u8::MAX)));
+    }
+    attributes
 }
 
-pub fn document(figure: &Figure, scale: f32, for_others: bool) -> String {
-    let [width, height] = [figure.width, figure.height].map(f32::ceil);
-    let elements: Vec<String> = figure
-        .items
-        .iter()
-        .enumerate()
-        .map(|(index, item)| element(item, index, for_others))
-        .filter(|element| !element.is_empty())
-        .collect();
-    format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{}\" height=\"{}\" viewBox=\"0 0 {width} {height}\" xml:space=\"preserve\" \
-         font-family=\"'JetBrains Mono', 'DejaVu Sans Mono', Menlo, Consolas, monospace\" style=\"font-variant-ligatures: none\">\n<g>\n{}\n</g>\n</svg>\n",
-        number((width * scale).ceil()),
-        number((height * scale).ceil()),
-        elements.join("\n"),
-    )
+fn stroke_attributes(stroke: &Stroke) -> String {
+    format!(r#"{} stroke-width="{}""#, color_attributes("stroke", stroke.color), number(stroke.width))
+}
+
+fn rect_attributes(rect: &Rect) -> String {
+    // A negative size is an error in SVG.
+    let width = number(rect.width.max(0.0));
+    let height = number(rect.height.max(0.0));
+    format!(r#" x="{}" y="{}" width="{width}" height="{height}""#, number(rect.x), number(rect.y))
+}
+
+fn point_list(points: &[Point]) -> String {
+    points.iter().map(point).collect::<Vec<_>>().join(" ")
+}
+
+fn point(&[x, y]: &Point) -> String {
+    format!("{},{}", number(x), number(y))
+}
+
+/// Writes at most two decimals, so that files are small and the same on every machine.
+fn number(value: f32) -> String {
+    format!("{value:.2}").trim_end_matches('0').trim_end_matches('.').into()
 }

@@ -73,7 +73,7 @@ impl Panels<'_> {
             && figure.width > 0.0
         {
             // A flow's end is what it shows best, and its labels are too small to read here.
-            let flows = figure.targets.iter().any(|(_, hit)| matches!(hit, lanescope_core::figure::Hit::Operand(_)));
+            let flows = figure.targets().any(|target| matches!(target.hit, lanescope_core::figure::Hit::Operand(_)));
             let (left, scale) = if flows {
                 (255.0, picture.width() / (figure.width - 255.0))
             } else {

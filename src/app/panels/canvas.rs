@@ -48,8 +48,9 @@ impl Panels<'_> {
             self.speak(ui, name, scene, figure, place);
         }
         let Some(pointer) = response.hover_pos().or(response.interact_pointer_pos()) else { return };
-        let under =
-            || figure.targets.iter().rev().filter(|(area, _)| place.rect(*area).contains(pointer)).map(|(_, hit)| *hit);
+        let under = || {
+            figure.targets().rev().filter(|target| place.rect(target.area).contains(pointer)).map(|target| target.hit)
+        };
         self.fields.hovered[1] = under().find_map(|hit| if let Hit::Lane(lane) = hit { Some(lane) } else { None });
         if ui.input(|input| input.zoom_delta()) != 1.0 {
             self.queue(Show::Zoom(Some(ui.input(|input| input.zoom_delta()))));
@@ -80,7 +81,7 @@ impl Panels<'_> {
 
     fn speak(&self, ui: &Ui, name: &str, scene: &Scene, figure: &Figure, place: Placement) {
         let mut cells = 0..SPOKEN_CELLS;
-        let spoken = figure.targets.iter().filter(|(_, hit)| match hit {
+        let spoken = figure.targets().map(|target| (target.area, target.hit)).filter(|(_, hit)| match hit {
             Hit::Value((step, _)) => scene.step.index.0.abs_diff(step.0) <= 1 || name == "Variables",
             Hit::Memory(..) => cells.next().is_some(),
             Hit::Lane(_) | Hit::Operand(_) => false,
@@ -90,11 +91,11 @@ impl Panels<'_> {
             spoken.enumerate().filter(|(_, (area, _))| ui.clip_rect().intersects(place.rect(*area)))
         {
             let label = if let Hit::Value(spot) = hit {
-                Some(tooltip::spot(scene.trace, *spot))
+                Some(tooltip::spot(scene.trace, spot))
             } else {
-                tooltip::describe(scene, *hit).into_iter().next()
+                tooltip::describe(scene, hit).into_iter().next()
             };
-            let response = ui.interact(place.rect(*area), ui.scope_id().with((name, index)), Sense::hover());
+            let response = ui.interact(place.rect(area), ui.scope_id().with((name, index)), Sense::hover());
             response.widget_info(|| {
                 egui::WidgetInfo::labeled(
                     egui::accesskit::Role::Cell,

@@ -1,19 +1,27 @@
-//! Colours source text.
+//! Colours shader source. One set of words serves all languages.
 
 use std::sync::Arc;
 
 use egui::text::{LayoutJob, TextFormat};
 use egui::{Galley, Ui};
-
-use crate::app::style::{CODE, color, font};
 use lanescope_core::figure::{Color, Font, Theme};
 use lanescope_core::files::syntax::{self, Dialect, Token, TokenKind};
 
-const KEYWORDS: &str = "fn let var const override struct alias enable requires if else for while do loop continuing switch case default \
-    break continue return true false void bool int uint float half double static groupshared shared uniform buffer layout \
-    cbuffer in out inout typedef import define include i32 u32 f32 f16 i64 u64 array atomic ptr";
-const TYPES: [&str; 9] = ["vec", "uvec", "ivec", "mat", "uint", "int", "float", "half", "bool"];
-const WAVE_CALLS: [&str; 10] = [
+use crate::app::style::{CODE, color, font};
+
+const LINE_HEIGHT: f32 = 19.0;
+
+/// The words are separated by spaces.
+const KEYWORDS: &str = "fn let var const override struct alias enable requires if else for while do loop continuing \
+    switch case default break continue return true false void bool int uint float half double static groupshared \
+    shared uniform buffer layout cbuffer in out inout typedef import define include i32 u32 f32 f16 i64 u64 array \
+    atomic ptr";
+
+/// A word that goes on with a digit after one of these is a type, such as `vec4` or `float3x3`.
+const TYPE_PREFIXES: [&str; 9] = ["vec", "uvec", "ivec", "mat", "uint", "int", "float", "half", "bool"];
+
+/// The names of wave operations, atomics and barriers start with one of these.
+const WAVE_CALL_PREFIXES: [&str; 10] = [
     "subgroup",
     "quad",
     "Wave",
@@ -25,52 +33,82 @@ const WAVE_CALLS: [&str; 10] = [
     "GroupMemoryBarrier",
     "barrier",
 ];
+/// The wave operations of SPIR-V assembly start with this.
+const SPIRV_WAVE_PREFIX: &str = "OpGroup";
 
-/// The last text that was laid out, and whether its theme was dark.
+/// Keeps the colours of the last text, so that it is not split into tokens again in each frame.
 #[derive(Default)]
-pub struct Cache(Option<(bool, LayoutJob)>);
+pub struct Cache {
+    last: Option<Coloured>,
+}
 
-fn tint(token: &Token, after: &str, theme: &Theme) -> Color {
-    let sized_type = |prefix: &&str| {
-        token.text.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
-    };
+struct Coloured {
+    /// The text, with its colours.
+    job: LayoutJob,
+    is_dark: bool,
+}
+
+impl Cache {
+    /// Lays out a text in the colours of its syntax.
+    pub fn lay_out(&mut self, ui: &Ui, text: &str, dialect: Dialect, theme: &Theme) -> Arc<Galley> {
+        self.last.take_if(|last| last.is_dark != theme.dark || last.job.text != text);
+        let coloured =
+            self.last.get_or_insert_with(|| Coloured { job: coloured_job(text, dialect, theme), is_dark: theme.dark });
+        ui.ctx().fonts_mut(|fonts| fonts.layout_job(coloured.job.clone()))
+    }
+
+    // REMOVE
+    pub fn galley(&mut self, ui: &Ui, text: &str, nested_comments: bool, theme: &Theme) -> Arc<Galley> {
+        self.lay_out(ui, text, if nested_comments { Dialect::Wgsl } else { Dialect::C }, theme)
+    }
+}
+
+fn coloured_job(text: &str, dialect: Dialect, theme: &Theme) -> LayoutJob {
+    let mut job = LayoutJob::default();
+    let mut done = 0;
+    for token in syntax::tokens(text, dialect) {
+        // The blanks before a token go into its section.
+        let end = token.span.end;
+        job.append(&text[done..end], 0.0, text_format(token_color(&token, &text[end..], theme)));
+        done = end;
+    }
+    job.append(&text[done..], 0.0, text_format(theme.text));
+    job
+}
+
+fn text_format(text_color: Color) -> TextFormat {
+    TextFormat {
+        font_id: font(Font::Mono, CODE),
+        color: color(text_color),
+        line_height: Some(LINE_HEIGHT),
+        valign: egui::Align::Center,
+        ..TextFormat::default()
+    }
+}
+
+/// `rest` is the source after the token.
+fn token_color(token: &Token, rest: &str, theme: &Theme) -> Color {
     match token.kind {
         TokenKind::Comment => theme.comment,
         TokenKind::Number | TokenKind::String => theme.number,
         TokenKind::Symbol => theme.text_dim,
-        TokenKind::Word if KEYWORDS.split(' ').any(|keyword| keyword == token.text) || TYPES.iter().any(sized_type) => {
-            theme.keyword
-        }
-        TokenKind::Word
-            if token.text.starts_with("OpGroup")
-                || after.starts_with('(') && WAVE_CALLS.iter().any(|prefix| token.text.starts_with(prefix)) =>
-        {
-            theme.wave_call
-        }
+        TokenKind::Word if is_keyword(token.text) || is_sized_type(token.text) => theme.keyword,
+        TokenKind::Word if is_wave_call(token.text, rest) => theme.wave_call,
         TokenKind::Word => theme.text,
     }
 }
 
-impl Cache {
-    pub fn galley(&mut self, ui: &Ui, text: &str, nested_comments: bool, theme: &Theme) -> Arc<Galley> {
-        let known = self.0.take().filter(|(dark, job)| *dark == theme.dark && job.text == text);
-        let (_, job) = self.0.insert(known.unwrap_or_else(|| {
-            let format = |tint| TextFormat {
-                font_id: font(Font::Mono, CODE),
-                color: color(tint),
-                line_height: Some(19.0),
-                valign: egui::Align::Center,
-                ..TextFormat::default()
-            };
-            let (mut job, mut end) = (LayoutJob::default(), 0);
-            let dialect = if nested_comments { Dialect::Wgsl } else { Dialect::C };
-            for token in syntax::tokens(text, dialect) {
-                job.append(&text[end..token.span.end], 0.0, format(tint(&token, &text[token.span.end..], theme)));
-                end = token.span.end;
-            }
-            job.append(&text[end..], 0.0, format(theme.text));
-            (theme.dark, job)
-        }));
-        ui.ctx().fonts_mut(|fonts| fonts.layout_job(job.clone()))
-    }
+fn is_keyword(word: &str) -> bool {
+    KEYWORDS.split(' ').any(|keyword| keyword == word)
+}
+
+fn is_sized_type(word: &str) -> bool {
+    let mut suffixes = TYPE_PREFIXES.iter().filter_map(|prefix| word.strip_prefix(prefix));
+    suffixes.any(|suffix| suffix.starts_with(|character: char| character.is_ascii_digit()))
+}
+
+fn is_wave_call(word: &str, rest: &str) -> bool {
+    let is_called = rest.starts_with('(');
+    word.starts_with(SPIRV_WAVE_PREFIX)
+        || (is_called && WAVE_CALL_PREFIXES.iter().any(|prefix| word.starts_with(prefix)))
 }

@@ -1,94 +1,126 @@
-//! The fixed columns of the lanes, which Flow and the variables share.
+//! Equally spaced columns. Flow and the table of variables share one grid, so that a lane keeps its place in both.
 
-use super::{Align, Figure, Font, Hit, Rect, SMALL, Scene};
+use std::ops::Range;
+
+use super::drawing::MARGIN;
+use super::geometry::Rect;
 use crate::values::lanes::Lane;
 
-pub const MARGIN: f32 = 16.0;
-pub const HEADER: f32 = 26.0;
+/// A few columns do not spread farther apart than this to fill a width.
+const MAX_FITTED_PITCH: f32 = 96.0;
+const MIN_ZOOMED_PITCH: f32 = 2.0;
+const MAX_ZOOMED_PITCH: f32 = 200.0;
 
+/// Below this pitch, cells touch. Gaps of less than a pixel would come and go, and look like groups.
+const MIN_PITCH_WITH_GAP: f32 = 5.0;
+const GAP_PER_PITCH: f32 = 0.1;
+const MIN_GAP: f32 = 1.0;
+const MAX_GAP: f32 = 6.0;
+
+/// The columns numbered `first..first + count`. They usually stand for lanes, and sometimes for the elements of an array.
+///
+/// ```text
+/// |<--- left --->|<- pitch ->|<- pitch ->|<- MARGIN ->|
+///   label          [ first ]   [first+1]
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Grid {
-    /// Where the first column starts. Labels stand before it.
+    /// The x at which the first column starts. The labels of rows stand before it.
     pub left: f32,
+    /// The distance from one column to the next.
     pub pitch: f32,
     pub first: u32,
     pub count: u32,
 }
 
 impl Grid {
-    /// The columns fill `width`, and are then widened by `zoom`.
+    /// The most space that the labels of rows ever get.
+    pub const MAX_LABEL_WIDTH: f32 = 250.0;
+
+    /// Columns for the lanes `0..count`, which fill `width` together with their labels, and are then widened by `zoom`.
     pub fn fit(width: f32, count: u32, zoom: f32) -> Self {
-        let least = if count > 8 { 130.0 } else { 180.0 };
-        let left = (width * if count > 16 { 0.215 } else { 0.24 }).clamp(least, 250.0).round();
-        Self {
-            left,
-            pitch: (((width - left - MARGIN) / count as f32).min(96.0) * zoom).clamp(2.0, 200.0),
-            first: 0,
-            count,
-        }
+        let left = label_width(width, count);
+        let fitted = Self::filling(left, width, 0..count).with_max_pitch(MAX_FITTED_PITCH);
+        Self { pitch: (fitted.pitch * zoom).clamp(MIN_ZOOMED_PITCH, MAX_ZOOMED_PITCH), ..fitted }
     }
 
-    pub fn lanes(&self) -> impl Iterator<Item = Lane> + Clone + use<> {
-        (self.first..self.first + self.count).map(Lane)
+    /// Columns that reach from `left` to the right margin of a figure that is `width` wide.
+    pub(super) fn filling(left: f32, width: f32, columns: Range<u32>) -> Self {
+        let count = columns.len() as u32;
+        let pitch = Self::space_for_columns(left, width) / count.max(1) as f32;
+        Self { left, pitch, first: columns.start, count }
     }
 
-    pub fn shows(&self, lane: Lane) -> bool {
-        (self.first..self.first + self.count).contains(&lane.0)
+    /// The distance from `left` to the right margin of a figure that is `width` wide.
+    pub(super) fn space_for_columns(left: f32, width: f32) -> f32 {
+        width - left - MARGIN
     }
 
+    /// The same lanes, for a figure with another width or with labels of another width.
+    pub(super) fn refit(&self, left: f32, width: f32) -> Self {
+        Self::filling(left, width, self.columns()).with_max_pitch(MAX_FITTED_PITCH)
+    }
+
+    pub(super) fn with_max_pitch(self, max_pitch: f32) -> Self {
+        Self { pitch: self.pitch.min(max_pitch), ..self }
+    }
+
+    /// The width of a figure with these columns, from its left edge to its right edge.
     pub fn width(&self) -> f32 {
         self.left + self.pitch * self.count as f32 + MARGIN
     }
 
-    /// The middle of a lane's column. Lanes that are not shown lie just outside.
-    pub fn x(&self, lane: Lane) -> f32 {
-        self.left + self.pitch * (lane.0 as f32 - self.first as f32 + 0.5).clamp(0.0, self.count as f32)
+    pub(super) fn columns(&self) -> Range<u32> {
+        self.first..self.first + self.count
     }
 
-    pub fn cell_width(&self) -> f32 {
-        // Gaps of less than a pixel would come and go, and look like groups.
-        self.pitch - if self.pitch < 5.0 { 0.0 } else { (self.pitch * 0.1).clamp(1.0, 6.0) }
+    pub(super) fn lanes(&self) -> impl Iterator<Item = Lane> + Clone + use<> {
+        self.columns().map(Lane)
     }
 
-    pub fn cell(&self, lane: Lane, y: f32, height: f32) -> Rect {
-        Rect::new(self.x(lane) - self.cell_width() / 2.0, y, self.cell_width(), height)
+    pub(super) fn shows(&self, lane: Lane) -> bool {
+        self.columns().contains(&lane.0)
     }
 
-    /// Lane numbers over faint bands that run down `height`.
-    pub(super) fn backdrop(&self, scene: &Scene, height: f32, numbered: bool) -> Figure {
-        let (theme, mut figure) = (scene.theme, Figure { width: self.width(), height, ..Figure::default() });
-        let every = [1, 2, 4, 8, 16, 32]
-            .into_iter()
-            .find(|every| *every as f32 * self.pitch >= if self.count > 100 { 25.0 } else { 17.0 })
-            .unwrap_or(64);
-        let band = every.max(4);
-        for lane in self.lanes() {
-            let (column, hovered) =
-                (Rect::new(self.x(lane) - self.pitch / 2.0, 0.0, self.pitch, height), scene.hovered == Some(lane));
-            if numbered && lane.0 % (2 * band) == band {
-                figure.fill(
-                    Rect { width: self.pitch * band.min(self.first + self.count - lane.0) as f32, ..column },
-                    0.0,
-                    theme.band,
-                );
-            }
-            if hovered {
-                figure.fill(column, 0.0, theme.accent.faded(0.12));
-            }
-            if numbered && lane.0 % every == 0 {
-                figure.text(
-                    [self.x(lane), HEADER / 2.0],
-                    Align::Middle,
-                    lane.to_string(),
-                    (Font::Mono, SMALL),
-                    if hovered { theme.text } else { theme.text_dim },
-                );
-            }
-            figure.targets.push((column, Hit::Lane(lane)));
+    /// How many of the shown lanes come before this one, which must be shown too.
+    pub(super) fn position(&self, lane: Lane) -> usize {
+        lane.index() - self.first as usize
+    }
+
+    /// The middle of a column. For one that is not shown it is the grid's nearer edge, so that arrows can point there.
+    pub(super) fn column_x(&self, column: u32) -> f32 {
+        let pitches = column as f32 - self.first as f32 + 0.5;
+        self.left + self.pitch * pitches.clamp(0.0, self.count as f32)
+    }
+
+    /// The middle of a lane's column.
+    pub(super) fn x(&self, lane: Lane) -> f32 {
+        self.column_x(lane.0)
+    }
+
+    /// The pitch, less the gap between two cells.
+    pub(super) fn cell_width(&self) -> f32 {
+        if self.pitch < MIN_PITCH_WITH_GAP {
+            return self.pitch;
         }
-        if numbered {
-            figure.text([self.left - 12.0, HEADER / 2.0], Align::End, "lane", (Font::Sans, SMALL), theme.text_dim);
-        }
-        figure
+        self.pitch - (self.pitch * GAP_PER_PITCH).clamp(MIN_GAP, MAX_GAP)
     }
+
+    /// The cell of a column, in a row whose top is at `y`.
+    pub(super) fn column_cell(&self, column: u32, y: f32, height: f32) -> Rect {
+        let width = self.cell_width();
+        Rect::new(self.column_x(column) - width / 2.0, y, width, height)
+    }
+
+    /// The cell of a lane, in a row whose top is at `y`.
+    pub(super) fn cell(&self, lane: Lane, y: f32, height: f32) -> Rect {
+        self.column_cell(lane.0, y, height)
+    }
+}
+
+/// How much of `width` goes to the labels of rows. The more lanes there are, the less the labels get.
+fn label_width(width: f32, lanes: u32) -> f32 {
+    let fraction = if lanes > 16 { 0.215 } else { 0.24 };
+    let min_width = if lanes > 8 { 130.0 } else { 180.0 };
+    (width * fraction).clamp(min_width, Grid::MAX_LABEL_WIDTH).round()
 }

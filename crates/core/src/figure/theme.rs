@@ -1,62 +1,97 @@
 //! Colours, named by role. No other file has a colour of its own.
 
-/// Red, green, blue and opacity.
+/// A colour in sRGB. The alpha is not premultiplied, and 255 is opaque.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Color(pub [u8; 4]);
+pub struct Color {
+    pub red: u8,
+    pub green: u8,
+    pub blue: u8,
+    pub alpha: u8,
+}
 
+/// The opaque colour that CSS writes as `#rrggbb`.
 const fn rgb(hex: u32) -> Color {
-    Color([(hex >> 16) as u8, (hex >> 8) as u8, hex as u8, 255])
+    let [_, red, green, blue] = hex.to_be_bytes();
+    Color { red, green, blue, alpha: u8::MAX }
 }
 
 impl Color {
-    pub const CLEAR: Self = Self([0; 4]);
+    pub const CLEAR: Self = Self { red: 0, green: 0, blue: 0, alpha: 0 };
 
-    pub fn towards(self, other: Self, share: f32) -> Self {
-        Self(std::array::from_fn(|i| {
-            (f32::from(self.0[i]) * (1.0 - share) + f32::from(other.0[i]) * share).round() as u8
-        }))
+    /// A mix of two colours: this one if `fraction` is 0, and the other if it is 1.
+    pub fn towards(self, other: Self, fraction: f32) -> Self {
+        let mix = |from: u8, to: u8| (f32::from(from) * (1.0 - fraction) + f32::from(to) * fraction).round() as u8;
+        Self {
+            red: mix(self.red, other.red),
+            green: mix(self.green, other.green),
+            blue: mix(self.blue, other.blue),
+            alpha: mix(self.alpha, other.alpha),
+        }
     }
 
+    /// The same colour, with its alpha multiplied by `opacity`.
     pub fn faded(self, opacity: f32) -> Self {
-        Self([self.0[0], self.0[1], self.0[2], (f32::from(self.0[3]) * opacity) as u8])
+        Self { alpha: (f32::from(self.alpha) * opacity) as u8, ..self }
     }
 }
 
+/// The colours of the window and of pictures.
 #[derive(Debug, PartialEq)]
 pub struct Theme {
     pub dark: bool,
+
+    /// The background of figures.
     pub canvas: Color,
+    /// The background of the panels around them.
     pub panel: Color,
+    /// The background of buttons and fields.
     pub control: Color,
     pub control_hovered: Color,
     pub border: Color,
-    /// Behind every other four lanes. The background shows through it.
-    pub band: Color,
+    /// The stripe behind every other four lanes. The background shows through it.
+    pub stripe: Color,
+
     pub text: Color,
     pub text_dim: Color,
     pub text_faint: Color,
+    /// Whatever belongs to the current step, such as its frame and its arrows.
     pub accent: Color,
+    /// The background of the current line of source, and of the variable that it set.
     pub current_line: Color,
-    /// The ends of the scale of values.
+
+    /// The cell with the smallest value of its row.
     pub cell_low: Color,
+    /// The cell with the largest value of its row.
     pub cell_high: Color,
+    /// The outline of an inactive lane's cell.
     pub lane_inactive: Color,
+    /// The cell of an inactive lane that keeps an earlier value.
     pub lane_unchanged: Color,
     pub undefined: Color,
+    /// The arrows of steps other than the current one.
     pub arrow: Color,
+    /// The values that the selected value was computed from, and their arrows.
     pub origin: Color,
+
+    /// A check that passed.
     pub good: Color,
+    /// An error, and the lanes at fault.
     pub bad: Color,
     pub warning: Color,
+
+    // Syntax highlighting.
     pub keyword: Color,
     pub number: Color,
+    /// The call of a wave operation, an atomic or a barrier.
     pub wave_call: Color,
     pub comment: Color,
 }
 
-/// Okabe and Ito's colours, which colour-blind readers tell apart. A letter or digit always goes with them.
+/// The colours of groups, which are the parts of a partition or the digits of a sort.
+///
+/// They are Okabe and Ito's, which colour-blind readers can tell apart, and a letter or digit always goes with them.
 /// The blues come late, since plain cells are blue.
-const GROUPS: [Color; 8] = [
+const GROUP_COLORS: [Color; 8] = [
     rgb(0xe69f00),
     rgb(0x009e73),
     rgb(0xcc79a7),
@@ -75,7 +110,7 @@ impl Theme {
         control: rgb(0x292d36),
         control_hovered: rgb(0x383e4b),
         border: rgb(0x2e333d),
-        band: Color([0x99, 0xa1, 0xb0, 9]),
+        stripe: Color { alpha: 9, ..rgb(0x99a1b0) },
         text: rgb(0xe4e7ec),
         text_dim: rgb(0x99a1b0),
         text_faint: rgb(0x6d7584),
@@ -104,7 +139,7 @@ impl Theme {
         control: rgb(0xe5e8ed),
         control_hovered: rgb(0xd5dae2),
         border: rgb(0xd9dde3),
-        band: Color([0x56, 0x5f, 0x7e, 11]),
+        stripe: Color { alpha: 11, ..rgb(0x565f7e) },
         text: rgb(0x1b2029),
         text_dim: rgb(0x565f6e),
         text_faint: rgb(0x838b98),
@@ -130,14 +165,20 @@ impl Theme {
         if dark { &Self::DARK } else { &Self::LIGHT }
     }
 
-    /// For the lines and bars of a partition or a digit.
+    /// The colour of a group's lines and bars.
     pub fn group(&self, index: usize) -> Color {
-        GROUPS[index % GROUPS.len()].towards(self.text, if index / GROUPS.len() % 2 == 1 { 0.35 } else { 0.0 })
+        let text_fraction = if is_second_round(index) { 0.35 } else { 0.0 };
+        GROUP_COLORS[index % GROUP_COLORS.len()].towards(self.text, text_fraction)
     }
 
-    /// For its cells, which have text on them.
+    /// The colour of a group's cells. It is closer to the background, since text stands on it.
     pub fn group_fill(&self, index: usize) -> Color {
-        let depth = if index / GROUPS.len() % 2 == 1 { 0.24 } else { 0.45 };
-        self.canvas.towards(GROUPS[index % GROUPS.len()], depth)
+        let strength = if is_second_round(index) { 0.24 } else { 0.45 };
+        self.canvas.towards(GROUP_COLORS[index % GROUP_COLORS.len()], strength)
     }
+}
+
+/// Groups go round the colours. Every other round has another shade, so that 16 digits all look different.
+fn is_second_round(group: usize) -> bool {
+    group / GROUP_COLORS.len() % 2 == 1
 }

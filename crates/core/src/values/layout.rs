@@ -350,7 +350,7 @@ impl Layout {
     }
 
     /// The index of the member that holds a byte offset. A scalar has no members.
-    fn member_index_at(&self, offset: u32) -> Option<u32> {
+    pub fn member_index_at(&self, offset: u32) -> Option<u32> {
         let index = match self {
             Self::Scalar(_) => return None,
             // Columns may interleave, so each is searched for a component at that very offset.

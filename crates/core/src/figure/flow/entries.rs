@@ -1,225 +1,234 @@
-//! Which steps of a wave get a row in Flow.
+//! Groups the steps of the current wave into entries, and walks over those that get a row.
+//!
+//! A *position* is an index into the wave's own steps, where a [`StepIndex`] counts the steps of all waves. Entries are
+//! found on demand around a position, so the time for a frame does not grow with the length of the trace.
 
 use std::ops::Range;
 
-use crate::figure::Scene;
-use crate::kernel::{DebugInfo, FrameId, Link, Role, Site, SiteId, SiteKind};
+use super::minor::MinorSteps;
+use crate::figure::fold::Fold;
+use crate::figure::scene::Scene;
+use crate::kernel::{Link, SiteId, SiteKind};
 use crate::trace::{Step, StepIndex};
 
-/// A loop or a call, whose steps can be folded into one row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fold {
-    Loop(usize),
-    Call(FrameId),
+/// The search for the next row gives up after this many hidden entries.
+pub const MAX_SKIPPED: usize = 2000;
+
+/// The steps that one row stands for.
+#[derive(Clone)]
+pub struct Entry<'t> {
+    /// The first of the steps.
+    pub step: Step<'t>,
+    pub kind: EntryKind<'t>,
+    pub positions: Range<usize>,
 }
 
-impl Fold {
-    fn sites(self, debug_info: &DebugInfo) -> Range<SiteId> {
-        match self {
-            Self::Loop(index) => debug_info.loops[index].sites.clone(),
-            Self::Call(frame) => {
-                let inside = |site: &Site| debug_info.stack(site.frame).any(|outer| outer == frame);
-                let (first, last) =
-                    (debug_info.sites.iter().position(inside), debug_info.sites.iter().rposition(inside));
-                SiteId::new(first.unwrap_or(0))..SiteId::new(last.map_or(0, |last| last + 1))
-            }
+#[derive(Clone, Copy)]
+pub enum EntryKind<'t> {
+    Single,
+    /// A step, and the assignment or store after it that only gives its value a name. For example,
+    /// `let below = subgroupShuffleUp(sum, 1u)` is two steps with the same values, so they share a row.
+    Named {
+        by: Step<'t>,
+    },
+    /// All steps of a loop or a call that the reader has folded.
+    Folded(Fold),
+}
+
+impl<'t> Entry<'t> {
+    /// The step that gives the value its name, if there is one, or else the entry's own step.
+    pub fn destination(&self) -> &Step<'t> {
+        match &self.kind {
+            EntryKind::Named { by } => by,
+            EntryKind::Single | EntryKind::Folded(_) => &self.step,
         }
     }
 
-    /// Those that a step is in, innermost first.
-    pub fn around(step: &Step) -> Vec<Self> {
-        let debug_info = step.debug_info;
-        let loops = debug_info.loops_around(step.site_id).map(|(index, _)| Self::Loop(index));
-        let mut all: Vec<Self> =
-            loops.chain(debug_info.stack(step.site.frame).filter(|frame| frame.0 > 0).map(Self::Call)).collect();
-        all.sort_by_cached_key(|fold| Some(fold.sites(debug_info)).map(|sites| sites.end.0 - sites.start.0));
-        all
+    /// Whether its first step, or the step that names that one's value, passes a test.
+    pub fn has_step(&self, test: impl Fn(&Step) -> bool) -> bool {
+        test(&self.step) || matches!(&self.kind, EntryKind::Named { by } if test(by))
+    }
+
+    pub fn fold(&self) -> Option<Fold> {
+        if let EntryKind::Folded(fold) = self.kind { Some(fold) } else { None }
+    }
+
+    /// The position just outside the entry. There is none before the wave's first step.
+    fn neighbour(&self, direction: Direction) -> Option<usize> {
+        match direction {
+            Direction::Later => Some(self.positions.end),
+            Direction::Earlier => self.positions.start.checked_sub(1),
+        }
     }
 }
 
-/// What one row stands for.
 #[derive(Clone, Copy)]
-pub struct Entry<'t> {
-    pub step: Step<'t>,
-    /// The assignment or store that follows, and only gives the step's value a name.
-    pub named: Option<Step<'t>>,
-    /// With the number of steps in it.
-    pub folded: Option<(Fold, usize)>,
-    /// Among the steps of the wave: its first, and the one after its last.
-    pub positions: (usize, usize),
+enum Direction {
+    Earlier,
+    Later,
 }
 
-/// Several lanes take part, and all have the same value.
-fn is_alike(step: &Step) -> bool {
-    let mut words =
-        step.site.column(Role::Value).map_or(0..0, |column| column.word..column.word + column.layout.words());
-    step.active.count() > 1 && words.all(|word| step.row(word).iter().all(|value| *value == step.row(word)[0]))
-}
-
-/// A search for the next row gives up after so many steps without one.
-pub const MAX_SKIPPED: usize = 2000;
-
+/// The entries of the scene's current wave.
 pub struct Entries<'s, 't> {
     scene: &'s Scene<'t>,
+    /// The wave's steps, by position.
     steps: &'t [StepIndex],
-    /// For each call: it only computes within its lane, and the current step is not in it.
-    quiet: Vec<bool>,
+    minor_steps: MinorSteps,
 }
 
 impl<'s, 't> Entries<'s, 't> {
     pub fn new(scene: &'s Scene<'t>) -> Self {
-        let debug_info = scene.step.debug_info;
-        let mut quiet = vec![true; debug_info.frames.len()];
-        let reaches_out = |site: &&Site| {
-            matches!(
-                site.kind,
-                SiteKind::Wave(_)
-                    | SiteKind::Load(_)
-                    | SiteKind::Store(_)
-                    | SiteKind::Atomic(..)
-                    | SiteKind::Barrier(_)
-            )
-        };
-        for site in debug_info.sites.iter().filter(reaches_out).chain([scene.step.site]) {
-            debug_info.stack(site.frame).for_each(|frame| quiet[frame.index()] = false);
-        }
-        Self { scene, steps: scene.trace.wave_steps(scene.step.wave_id), quiet }
+        Self { scene, steps: scene.trace.wave_steps(scene.step.wave_id), minor_steps: MinorSteps::new(&scene.step) }
     }
 
+    /// The position of a step. For a step of another wave, it is that of this wave's next step.
     pub fn position(&self, step: StepIndex) -> usize {
-        self.steps.partition_point(|&own| own < step)
+        self.steps.partition_point(|&earlier| earlier < step)
     }
 
-    fn step(&self, position: usize) -> Option<Step<'t>> {
-        self.steps.get(position).map(|&index| self.scene.trace.step(index))
+    pub fn current_position(&self) -> usize {
+        self.position(self.scene.step.index)
     }
 
-    fn names(&self, position: usize) -> Option<Step<'t>> {
-        let (step, next) = (self.step(position)?, self.step(position + 1)?);
-        let copies = next.site.feeds.iter().any(|feed| feed.link == Link::Copy && feed.sites == [step.site_id]);
-        let gives = matches!(
-            (&step.site.kind, &next.site.kind),
-            (SiteKind::Wave(_) | SiteKind::Load(_) | SiteKind::Atomic(..), SiteKind::Assign(_))
-                | (SiteKind::Wave(_), SiteKind::Store(_))
-        );
-        (copies && gives && next.active == step.active).then_some(next)
+    /// The entries that get a row, from the one that holds `position` on.
+    pub fn starting_at(&self, position: usize) -> impl Iterator<Item = Entry<'t>> {
+        self.walk(Some(position), Direction::Later)
     }
 
-    /// The steps around `position` that lie in a folded loop or call, unless the current step is among them.
-    fn fold(&self, position: usize, step: Step<'t>) -> Option<Entry<'t>> {
-        let (trace, folds) = (self.scene.trace, &self.scene.look.folds);
-        Some(()).filter(|()| !folds.is_empty())?;
-        Fold::around(&step).into_iter().rev().filter(|fold| folds.contains(fold)).find_map(|fold| {
-            let (inside, mut span) = (fold.sites(step.debug_info), 0..self.steps.len());
-            for site in (0..step.debug_info.sites.len()).map(SiteId::new).filter(|site| !inside.contains(site)) {
-                let runs = trace.runs(step.wave_id, site);
-                let (earlier, later) = runs.split_at(runs.partition_point(|&run| run < step.index));
-                span.start = earlier.last().map_or(span.start, |&run| span.start.max(self.position(run) + 1));
-                span.end = later.first().map_or(span.end, |&run| span.end.min(self.position(run)));
-            }
-            let open = span.contains(&self.position(self.scene.step.index)) || !span.contains(&position);
-            (!open).then_some(Entry {
-                step: self.step(span.start)?,
-                named: None,
-                folded: Some((fold, span.len())),
-                positions: (span.start, span.end),
-            })
-        })
+    /// The entries that get a row and come before the one that holds `position`, latest first.
+    pub fn before(&self, position: usize) -> impl Iterator<Item = Entry<'t>> {
+        let start = self.entry_at(position).and_then(|entry| entry.neighbour(Direction::Earlier));
+        self.walk(start, Direction::Earlier)
     }
 
-    fn entry(&self, position: usize) -> Option<Entry<'t>> {
-        let step = self.step(position)?;
-        let start = position.checked_sub(1).filter(|&before| self.names(before).is_some()).unwrap_or(position);
-        let named = self.names(start);
-        let plain = Entry {
-            step: self.step(start)?,
-            named,
-            folded: None,
-            positions: (start, start + 1 + usize::from(named.is_some())),
+    /// The entries that get a row and start within a range of steps.
+    pub fn within(&self, steps: Range<StepIndex>) -> impl Iterator<Item = Entry<'t>> {
+        self.starting_at(self.position(steps.start)).take_while(move |entry| entry.step.index < steps.end)
+    }
+
+    /// The position of the row that is `rows` below the current one, or above it if `rows` is negative. It stops at the
+    /// first or the last row.
+    pub fn scrolled(&self, rows: i32) -> usize {
+        let current = self.current_position();
+        let distance = rows.unsigned_abs() as usize;
+        let reached = if rows < 0 {
+            self.before(current).take(distance).last()
+        } else {
+            self.starting_at(current).take(distance + 1).last()
         };
-        Some(self.fold(position, step).unwrap_or(plain))
+        reached.map_or(current, |entry| entry.positions.start)
     }
 
-    fn is_shown(&self, entry: &Entry) -> bool {
-        let (scene, step) = (self.scene, &entry.step);
-        let own = || [Some(step), entry.named.as_ref()].into_iter().flatten();
-        if entry.folded.is_some()
-            || own().any(|step| step.index == scene.step.index || !(scene.marked)(step.index).is_empty())
-        {
+    fn walk(&self, start: Option<usize>, direction: Direction) -> impl Iterator<Item = Entry<'t>> {
+        let mut position = start;
+        let next_shown = move || {
+            for _ in 0..MAX_SKIPPED {
+                let entry = self.entry_at(position?)?;
+                position = entry.neighbour(direction);
+                if self.gets_row(&entry) {
+                    return Some(entry);
+                }
+            }
+            None
+        };
+        std::iter::from_fn(next_shown).fuse()
+    }
+
+    fn gets_row(&self, entry: &Entry) -> bool {
+        let scene = self.scene;
+        let is_current_or_marked =
+            |step: &Step| step.index == scene.step.index || !scene.marked_lanes(step.index).is_empty();
+        if entry.fold().is_some() || entry.has_step(is_current_or_marked) {
             return true;
         }
         if !scene.look.variables.is_empty() {
-            let chosen = |step: &Step| {
-                step.site.kind.access().is_some_and(|access| {
-                    scene.look.variables.contains(&step.debug_info.variables[access.variable].name)
-                })
-            };
-            return step.wave_op().is_some() || own().any(chosen);
+            return entry.step.wave_op().is_some() || entry.has_step(|step| self.accesses_chosen_variable(step));
         }
-        let undefined = |lane| step.values(Role::Value, lane).iter().any(|value| !value.defined);
-        let alike = is_alike(step) && !step.active.lowest().is_some_and(undefined);
-        let next = self.step(entry.positions.1);
-        // The cells of a guarded assignment already show which lanes made it.
-        let guards = |next: Step| {
-            next.site.at == step.site.at
-                && match next.site.kind {
-                    SiteKind::Assign(_) | SiteKind::Store(_) => !is_alike(&next),
-                    SiteKind::Call(_) => true,
-                    _ => false,
-                }
-        };
-        let minor = match &step.site.kind {
-            _ if self.quiet[step.site.frame.index()] => true,
-            SiteKind::Call(frame) => self.quiet[frame.index()],
-            SiteKind::Assign(_)
-                if step.site.feeds.is_empty() && step.site.frame.0 == 0 && step.active == step.wave.lanes =>
-            {
-                true
+        scene.look.every_step || !self.minor_steps.contains(&entry.step, self.step_at(entry.positions.end).as_ref())
+    }
+
+    fn accesses_chosen_variable(&self, step: &Step) -> bool {
+        let Some(access) = step.site.kind.access() else { return false };
+        self.scene.look.variables.contains(&step.debug_info.variables[access.variable].name)
+    }
+
+    fn step_at(&self, position: usize) -> Option<Step<'t>> {
+        self.steps.get(position).map(|&index| self.scene.trace.step(index))
+    }
+
+    /// The entry that holds a position, whether or not it gets a row.
+    fn entry_at(&self, position: usize) -> Option<Entry<'t>> {
+        let step = self.step_at(position)?;
+        if let Some(folded) = self.folded_entry(position, &step) {
+            return Some(folded);
+        }
+        // The step may be the second or the first of a named pair.
+        if position > 0
+            && let Some(named) = self.named_entry(position - 1)
+        {
+            return Some(named);
+        }
+        if let Some(named) = self.named_entry(position) {
+            return Some(named);
+        }
+        Some(Entry { step, kind: EntryKind::Single, positions: position..position + 1 })
+    }
+
+    /// The entry of the steps at `start` and after it, if the second only names the value of the first.
+    fn named_entry(&self, start: usize) -> Option<Entry<'t>> {
+        let step = self.step_at(start)?;
+        let next = self.step_at(start + 1)?;
+        if !only_names(&next, &step) {
+            return None;
+        }
+        Some(Entry { step, kind: EntryKind::Named { by: next }, positions: start..start + 2 })
+    }
+
+    /// The entry of the outermost folded loop or call around a step. One that holds the current step stays open.
+    fn folded_entry(&self, position: usize, step: &Step) -> Option<Entry<'t>> {
+        let folds = &self.scene.look.folds;
+        if folds.is_empty() {
+            return None;
+        }
+        for fold in Fold::around(step).into_iter().filter(|fold| folds.contains(fold)) {
+            let positions = self.positions_inside(fold, step);
+            if positions.contains(&position) && !positions.contains(&self.current_position()) {
+                return Some(Entry { step: self.step_at(positions.start)?, kind: EntryKind::Folded(fold), positions });
             }
-            SiteKind::Assign(_) => {
-                alike
-                    && !step
-                        .site
-                        .feeds
-                        .iter()
-                        .flat_map(|feed| &feed.sites)
-                        .any(|&site| matches!(step.debug_info.sites[site].kind, SiteKind::Wave(_)))
+        }
+        None
+    }
+
+    /// The unbroken run of positions around a step that lie inside a loop or a call.
+    ///
+    /// The run may be millions of steps long, so it is not walked. It ends, in each direction, at the nearest step of any
+    /// site outside, and a binary search in the steps of each such site finds that.
+    fn positions_inside(&self, fold: Fold, step: &Step) -> Range<usize> {
+        let inside = fold.sites(step.debug_info);
+        let all_sites = (0..step.debug_info.sites.len()).map(SiteId::new);
+
+        let mut positions = 0..self.steps.len();
+        for site in all_sites.filter(|site| !inside.contains(site)) {
+            let runs = self.scene.trace.runs(step.wave_id, site);
+            let (earlier, later) = runs.split_at(runs.partition_point(|&run| run < step.index));
+            if let Some(&run) = earlier.last() {
+                positions.start = positions.start.max(self.position(run) + 1);
             }
-            SiteKind::Load(access) => {
-                alike && access.bounds.is_empty() && !step.debug_info.variables[access.variable].usage.written
+            if let Some(&run) = later.first() {
+                positions.end = positions.end.min(self.position(run));
             }
-            SiteKind::Branch | SiteKind::Switch => alike || step.active.count() == 1 || next.is_some_and(guards),
-            SiteKind::Return => step.site.frame.0 > 0 || next.is_none(),
-            _ => false,
-        };
-        scene.look.every_step || !minor
+        }
+        positions
     }
+}
 
-    fn walk(&self, start: Option<usize>, next: fn(&Entry) -> Option<usize>) -> impl Iterator<Item = Entry<'t>> {
-        let mut all =
-            std::iter::successors(start.and_then(|start| self.entry(start)), move |entry| self.entry(next(entry)?));
-        std::iter::from_fn(move || all.by_ref().take(MAX_SKIPPED).find(|entry| self.is_shown(entry))).fuse()
-    }
-
-    pub fn from(&self, position: usize) -> impl Iterator<Item = Entry<'t>> {
-        self.walk(Some(position), |entry| Some(entry.positions.1))
-    }
-
-    /// Latest first.
-    pub fn before(&self, position: usize) -> impl Iterator<Item = Entry<'t>> {
-        self.walk(self.entry(position).and_then(|entry| entry.positions.0.checked_sub(1)), |entry| {
-            entry.positions.0.checked_sub(1)
-        })
-    }
-
-    /// The position of the row so many rows from the current one.
-    pub fn scrolled(&self, rows: i32) -> usize {
-        let current = self.position(self.scene.step.index);
-        let reached = if rows < 0 {
-            self.before(current).take(-rows as usize).last()
-        } else {
-            self.from(current).take(rows as usize + 1).last()
-        };
-        reached.map_or(current, |entry| entry.positions.0)
-    }
+/// Whether `next` does nothing but put the value of `step` into a variable or memory, in the same lanes.
+fn only_names(next: &Step, step: &Step) -> bool {
+    let kinds_pair_up = matches!(
+        (&step.site.kind, &next.site.kind),
+        (SiteKind::Wave(_) | SiteKind::Load(_) | SiteKind::Atomic(..), SiteKind::Assign(_))
+            | (SiteKind::Wave(_), SiteKind::Store(_))
+    );
+    let is_copy = next.site.feeds.iter().any(|feed| feed.link == Link::Copy && feed.sites == [step.site_id]);
+    kinds_pair_up && is_copy && next.active == step.active
 }

@@ -1,0 +1,43 @@
+//! The arrays in buffers and shared memory, as the Memory and Radix views index them.
+
+use crate::trace::RegionInfo;
+use crate::values::layout::{Layout, ListKind, PlacedArray};
+
+/// The array that makes up the bulk of a buffer or a shared variable.
+#[derive(Clone, Copy)]
+pub struct MainArray<'t> {
+    pub element: &'t Layout,
+    /// The number of elements. That of a runtime array follows from the size of its buffer.
+    pub len: u32,
+    /// The byte offset of the first element.
+    start: u32,
+    stride: u32,
+}
+
+impl<'t> MainArray<'t> {
+    pub fn of(region: &RegionInfo<'t>) -> Option<Self> {
+        let PlacedArray { offset: start, list } = region.layout.main_array()?;
+        let len = list.len.unwrap_or(region.layout.tail_len(region.size));
+        Some(Self { element: &list.element, len, start, stride: list.stride })
+    }
+
+    /// The byte offset of an element.
+    pub fn offset_of(&self, index: u32) -> u32 {
+        self.start + index * self.stride
+    }
+
+    /// The index of the element that holds a byte offset, or `None` if the offset lies before the array.
+    pub fn index_at(&self, offset: u32) -> Option<u32> {
+        Some(offset.checked_sub(self.start)? / self.stride)
+    }
+}
+
+/// The outermost array index on the way to a byte offset: `3` for the scalar `pairs[3].keys[1]`.
+pub fn outer_index(layout: &Layout, offset: u32) -> Option<u32> {
+    let index = layout.member_index_at(offset)?;
+    if matches!(layout, Layout::List(list) if list.kind != ListKind::Vector) {
+        return Some(index);
+    }
+    let member = layout.member(index)?;
+    outer_index(member.layout, offset.saturating_sub(member.offset))
+}

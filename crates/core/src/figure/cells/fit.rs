@@ -1,0 +1,81 @@
+//! Chooses how the text of cells is set. As cells get narrower, it shrinks, then turns vertical, and at last is left out.
+
+use super::cell::Cell;
+use crate::figure::text::{NORMAL_SIZE, SMALL_SIZE, text_width};
+
+/// The distance between the lines of a cell with several scalars.
+pub const LINE_HEIGHT: f32 = 13.5;
+
+/// The smallest font size of horizontal text.
+const MIN_SIZE: f32 = 8.5;
+/// Stands in for the width of the text, at font size 1, where no cell has any.
+const MIN_UNIT_WIDTH: f32 = 0.1;
+
+/// A cell that is wider than this can afford the larger padding.
+const NARROW_CELL_WIDTH: f32 = 24.0;
+/// The padding of horizontal text, on both sides together.
+const SIDE_PADDING: f32 = 5.0;
+const NARROW_SIDE_PADDING: f32 = 1.5;
+/// The padding above and below horizontal text, together.
+const LINE_PADDING: f32 = 6.0;
+
+/// The narrowest cell that holds vertical text.
+const MIN_VERTICAL_WIDTH: f32 = 9.5;
+/// Longer text is not set vertically, since the row would grow too tall. Each scalar counts with a space after it.
+const MAX_VERTICAL_CHARACTERS: usize = 21;
+/// The padding of vertical text on both sides together, and at both ends together.
+const VERTICAL_SIDE_PADDING: f32 = 1.0;
+const VERTICAL_END_PADDING: f32 = 8.0;
+
+/// How the text of a row's cells is set.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fit {
+    /// Each scalar has a line of its own, at this font size.
+    Horizontal { size: f32 },
+    /// All scalars stand in one line that reads upwards, at this font size.
+    Vertical { size: f32 },
+    /// Every lane has the same value, which is written once across the row.
+    Once,
+    /// There is no space for text, so only the colours show the values.
+    NoText,
+}
+
+impl Fit {
+    /// The most readable way in which the text of all these cells fits. It is never [`Fit::Once`], which only a row can
+    /// choose.
+    pub fn of<'c>(cells: impl Iterator<Item = &'c Cell> + Clone, cell_width: f32) -> Self {
+        let unit_width = cells.clone().map(|cell| cell.text_width(1.0)).fold(MIN_UNIT_WIDTH, f32::max);
+        let padding = if cell_width > NARROW_CELL_WIDTH { SIDE_PADDING } else { NARROW_SIDE_PADDING };
+        let size = ((cell_width - padding) / unit_width).min(NORMAL_SIZE);
+        if size >= MIN_SIZE {
+            return Self::Horizontal { size: floor_to_half(size) };
+        }
+
+        let longest = cells.map(vertical_characters).max().unwrap_or(0);
+        if cell_width >= MIN_VERTICAL_WIDTH && longest <= MAX_VERTICAL_CHARACTERS {
+            return Self::Vertical { size: (cell_width - VERTICAL_SIDE_PADDING).min(SMALL_SIZE).floor() };
+        }
+        Self::NoText
+    }
+
+    /// The height, in whole points, of a row that holds the text of all these cells.
+    pub fn row_height<'c>(self, cells: impl Iterator<Item = &'c Cell>, min_height: f32) -> f32 {
+        cells.map(|cell| self.cell_height(cell)).fold(min_height, f32::max).round()
+    }
+
+    fn cell_height(self, cell: &Cell) -> f32 {
+        match self {
+            Self::Horizontal { .. } => cell.lines.len() as f32 * LINE_HEIGHT + LINE_PADDING,
+            Self::Vertical { size } => text_width(&cell.joined_text(), size) + VERTICAL_END_PADDING,
+            Self::Once | Self::NoText => 0.0,
+        }
+    }
+}
+
+fn floor_to_half(size: f32) -> f32 {
+    (size * 2.0).floor() / 2.0
+}
+
+fn vertical_characters(cell: &Cell) -> usize {
+    cell.lines.iter().map(|line| line.chars().count() + 1).sum()
+}

@@ -1,0 +1,48 @@
+//! What arrows and brackets have in common: the space that they span, and their strokes.
+
+use std::ops::Range;
+
+use crate::figure::drawing::Stroke;
+use crate::figure::scene::Scene;
+use crate::trace::Step;
+use crate::values::lanes::{Lane, LaneMask};
+
+/// The height of the simplest links. Long arrows and stacked brackets need more.
+pub const MIN_HEIGHT: f32 = 36.0;
+/// The space between the ends of a link and the cells that it joins.
+const CLEARANCE: f32 = 1.0;
+
+/// The space between the operand row and the result row of one wave operation.
+pub struct LinkArea<'s> {
+    pub scene: &'s Scene<'s>,
+    pub step: Step<'s>,
+    /// The y at which links start.
+    pub top: f32,
+    /// The y at which links end.
+    pub bottom: f32,
+    /// Whether the operation is in the current row.
+    pub is_current: bool,
+}
+
+impl<'s> LinkArea<'s> {
+    /// `between_rows` runs from the bottom of the operand row to the top of the result row.
+    pub fn new(scene: &'s Scene<'s>, step: Step<'s>, between_rows: Range<f32>, is_current: bool) -> Self {
+        Self { scene, step, top: between_rows.start + CLEARANCE, bottom: between_rows.end - CLEARANCE, is_current }
+    }
+
+    /// The stroke of links that do not stand out.
+    pub fn plain_stroke(&self) -> Stroke {
+        let theme = self.scene.theme;
+        Stroke::arrow(self.scene.grid.pitch, if self.is_current { theme.accent } else { theme.arrow })
+    }
+
+    /// Whether the links into a lane's result stand out, because that result is lit or the lane is hovered.
+    pub fn stands_out(&self, lane: Lane) -> bool {
+        self.scene.is_lit(self.step.index, lane) || (self.is_current && self.scene.hovered == Some(lane))
+    }
+
+    /// Those of some lanes that have a column in the figure.
+    pub fn shown(&self, lanes: LaneMask) -> impl Iterator<Item = Lane> {
+        lanes.lanes().filter(|&lane| self.scene.grid.shows(lane))
+    }
+}

@@ -1,0 +1,40 @@
+//! The parts of a figure that can be pointed at. The window gives them tooltips and reacts to clicks on them.
+
+use super::fold::Fold;
+use super::geometry::Rect;
+use crate::analysis::Spot;
+use crate::kernel::VariableId;
+use crate::trace::{Region, StepIndex};
+use crate::values::lanes::Lane;
+
+/// What a part of a figure stands for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Hit {
+    /// One lane's value at one step.
+    Value(Spot),
+    /// One lane's operand of a wave operation.
+    Operand(Spot),
+    /// The label of a step's row.
+    Step(StepIndex),
+    /// The whole column of a lane.
+    Lane(Lane),
+    /// A loop or a call, which a click folds or unfolds.
+    Fold(Fold),
+    /// A vector, array or struct, whose scalars a click shows or hides.
+    Unfold(VariableId),
+    /// A watch, by its index in [`ViewOptions::watches`](super::ViewOptions::watches).
+    Watch(usize),
+    /// The scalar at a byte offset of a buffer or a shared array.
+    Memory(Region, u32),
+    /// A button that shows a region from the scalar with this index on.
+    Page(Region, usize),
+    /// The histogram's bar for a digit.
+    Bucket(u32),
+}
+
+/// An area of a figure that can be pointed at.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Target {
+    pub area: Rect,
+    pub hit: Hit,
+}

@@ -1,0 +1,232 @@
+//! The top of the Memory view: a row of lanes, a row of places in memory, and an arrow for each lane's access.
+
+use super::banks::Banks;
+use super::page::{LABEL_RIGHT, LEFT};
+use crate::base::error::counted;
+use crate::figure::arrays::outer_index;
+use crate::figure::backdrop::{self, HEADER_HEIGHT};
+use crate::figure::cells::{Cell, MAX_LINES, Row, step_cells};
+use crate::figure::drawing::{Figure, Stroke};
+use crate::figure::hit::Hit;
+use crate::figure::scene::Scene;
+use crate::figure::text::{Align, INDEX_SIZE, TextStyle, shorten_to_width, text_width};
+use crate::kernel::{Role, SiteKind};
+use crate::report;
+use crate::trace::{Reading, Region};
+use crate::values::lanes::Lane;
+
+const ROW_HEIGHT: f32 = 26.0;
+/// The height between the two rows.
+const ARROWS_HEIGHT: f32 = 58.0;
+/// The space between the ends of an arrow and the cells that it joins.
+const ARROW_CLEARANCE: f32 = 1.0;
+/// How far the stripes reach below the row of lanes.
+const STRIPE_OVERHANG: f32 = 4.0;
+const MAX_NAME_WIDTH: f32 = LEFT - 12.0;
+
+/// The height under the row of places, in which their indices stand.
+const INDEX_LINE_HEIGHT: f32 = 22.0;
+const INDEX_TEXT_Y: f32 = 10.0;
+/// The least space between two indices.
+const INDEX_GAP: f32 = 4.0;
+
+/// Draws the current step's access, which is to `region`.
+pub fn draw(scene: &Scene, region: Region) -> Figure {
+    let scene = &scene.with_grid(scene.grid.refit(LEFT, scene.grid.width()));
+    let access = WaveAccess::new(scene, region);
+
+    let mut figure = Figure::default();
+    figure.heading(&report::label(&scene.step), &access.remarks().join(" · "), scene.theme);
+    figure.stack(access.diagram());
+    figure
+}
+
+/// The byte offset that one lane reads or writes.
+#[derive(Clone, Copy)]
+struct LaneAddress {
+    lane: Lane,
+    offset: u32,
+}
+
+/// The accesses of all shown lanes. A *place* is a byte offset that at least one of them reads or writes.
+struct WaveAccess<'s> {
+    scene: &'s Scene<'s>,
+    region: Region,
+    /// Those of the lanes that are active and in bounds.
+    addresses: Vec<LaneAddress>,
+    /// The places, in ascending order.
+    places: Vec<u32>,
+    /// The byte offset under each column, from the left. It has every place, and may have offsets between them.
+    columns: Vec<u32>,
+    /// Empty for a buffer, since only shared memory has banks.
+    banks: Banks,
+}
+
+impl<'s> WaveAccess<'s> {
+    fn new(scene: &'s Scene<'s>, region: Region) -> Self {
+        let Scene { trace, step, grid, .. } = scene;
+        let address = |lane| Some(LaneAddress { lane, offset: trace.address(step, lane)? });
+        let addresses: Vec<LaneAddress> = grid.lanes().filter_map(address).collect();
+
+        let mut places: Vec<u32> = addresses.iter().map(|address| address.offset).collect();
+        places.sort_unstable();
+        places.dedup();
+
+        let value_size = step.site.kind.access().map_or(1, |access| access.layout.size().max(1) as u32);
+        let first_lane_column = addresses.first().map_or(0, |address| grid.position(address.lane) as u32);
+        let columns = column_offsets(&places, value_size, grid.count, first_lane_column);
+
+        let banks = match region {
+            Region::Shared(_) => Banks::of(&places),
+            Region::Buffer(_) => Banks::default(),
+        };
+        Self { scene, region, addresses, places, columns, banks }
+    }
+
+    fn is_write(&self) -> bool {
+        self.scene.step.site.kind.writes().is_some()
+    }
+
+    /// What the heading says after the step's label.
+    fn remarks(&self) -> Vec<String> {
+        let Scene { trace, step, .. } = self.scene;
+        let mut remarks = vec![format!("line {}", step.site.at.line)];
+        if let Some(summary) = self.banks.summary() {
+            remarks.push(summary);
+        }
+        let out_of_bounds = step.active.lanes().filter(|&lane| trace.address(step, lane).is_none()).count();
+        if out_of_bounds > 0 {
+            remarks.push(format!("{} out of bounds", counted(out_of_bounds, "lane")));
+        }
+        remarks
+    }
+
+    /// What each lane read or wrote. For an atomic that writes, that is its operand, and not the old value that it got.
+    fn lane_cells(&self) -> Vec<Cell> {
+        let step = &self.scene.step;
+        let is_atomic_write = self.is_write() && matches!(step.site.kind, SiteKind::Atomic(..));
+        step_cells(self.scene, step, if is_atomic_write { Role::Operand } else { Role::Value })
+    }
+
+    /// What each place holds after the step. The columns between places stay blank.
+    fn place_cells(&self) -> Vec<Cell> {
+        let step = &self.scene.step;
+        let memory = self.scene.memory_after(self.region, step.index);
+        let mut scalars = step.site.kind.access().map(|access| access.layout.scalars(0)).unwrap_or_default();
+        // One more than a cell shows, so that it knows when to add an ellipsis.
+        scalars.truncate(MAX_LINES + 1);
+
+        let mut cells = Vec::new();
+        for &place in &self.columns {
+            if !self.places.contains(&place) {
+                cells.push(Cell::default());
+                continue;
+            }
+            let readings: Option<Vec<Reading>> =
+                scalars.iter().map(|placed| memory.read(place + placed.offset, placed.scalar)).collect();
+            let mut cell = match readings {
+                Some(readings) => Cell::of(&readings, self.scene.look.base),
+                None => Cell::undefined(),
+            };
+            cell.marked = self.banks.has_conflict_at(place);
+            cell.hit = Some(Hit::Memory(self.region, place));
+            cells.push(cell);
+        }
+        cells
+    }
+
+    /// The middle of a place's column.
+    fn place_x(&self, place: u32) -> f32 {
+        let grid = &self.scene.grid;
+        grid.column_x(grid.first + self.columns.partition_point(|&offset| offset < place) as u32)
+    }
+
+    fn diagram(&self) -> Figure {
+        let Scene { grid, theme, .. } = self.scene;
+        let lanes = Row::new(self.lane_cells(), grid, ROW_HEIGHT);
+        let places = Row::new(self.place_cells(), grid, ROW_HEIGHT);
+        let lanes_bottom = HEADER_HEIGHT + lanes.height;
+        let places_top = lanes_bottom + ARROWS_HEIGHT;
+        let places_bottom = places_top + places.height;
+
+        let mut figure = backdrop::numbered(self.scene, lanes_bottom + STRIPE_OVERHANG);
+        lanes.draw(&mut figure, grid, HEADER_HEIGHT, theme);
+        places.draw(&mut figure, grid, places_top, theme);
+        self.draw_arrows(&mut figure, lanes_bottom + ARROW_CLEARANCE, places_top - ARROW_CLEARANCE);
+        self.draw_indices(&mut figure, places_bottom + INDEX_TEXT_Y);
+
+        let name = shorten_to_width(self.scene.region_info(self.region).name, INDEX_SIZE, MAX_NAME_WIDTH);
+        let style = TextStyle::mono(INDEX_SIZE, theme.text_dim);
+        figure.text([LABEL_RIGHT, places_top + places.height / 2.0], Align::End, name, style);
+
+        figure.height = places_bottom + INDEX_LINE_HEIGHT;
+        figure
+    }
+
+    /// Draws the arrows in the direction in which the data moves: down for a write, and up for a read.
+    fn draw_arrows(&self, figure: &mut Figure, top: f32, bottom: f32) {
+        let Scene { grid, theme, hovered, .. } = self.scene;
+        for &LaneAddress { lane, offset } in &self.addresses {
+            let stroke =
+                if *hovered == Some(lane) { Stroke::lit_arrow(theme) } else { Stroke::arrow(grid.pitch, theme.accent) };
+            let at_lane = [grid.x(lane), top];
+            let at_place = [self.place_x(offset), bottom];
+            if self.is_write() {
+                figure.arrow(at_lane, at_place, grid.pitch, stroke);
+            } else {
+                figure.arrow(at_place, at_lane, grid.pitch, stroke);
+            }
+        }
+    }
+
+    /// Writes the array index under each place, or under every few places if indices are wider than columns.
+    fn draw_indices(&self, figure: &mut Figure, y: f32) {
+        let layout = self.scene.region_info(self.region).layout;
+        let index_text = |&place| outer_index(layout, place).map(|index| index.to_string()).unwrap_or_default();
+        let indices: Vec<String> = self.places.iter().map(index_text).collect();
+        let widest = indices.iter().map(|index| text_width(index, INDEX_SIZE)).fold(0.0, f32::max) + INDEX_GAP;
+        let interval = (widest / self.scene.grid.pitch).ceil() as usize;
+
+        let style = TextStyle::mono(INDEX_SIZE, self.scene.theme.text_dim);
+        for (&place, index) in self.places.iter().zip(indices).step_by(interval) {
+            figure.text([self.place_x(place), y], Align::Middle, index, style);
+        }
+    }
+}
+
+/// Chooses the byte offset that stands under each column, from the left.
+///
+/// Places that are elements of one short stretch keep the gaps between them, so that a stride can be seen. The first of
+/// them stands as near as it can to `preferred_column`, so that the arrows of `items[lane]` are vertical. Any other
+/// places are packed side by side.
+fn column_offsets(places: &[u32], value_size: u32, column_count: u32, preferred_column: u32) -> Vec<u32> {
+    let Some(&first) = places.first() else { return Vec::new() };
+    let last = places[places.len() - 1];
+
+    let span = (last - first) / value_size;
+    let is_aligned = places.iter().all(|place| (place - first).is_multiple_of(value_size));
+    if span >= column_count || !is_aligned {
+        return places.to_vec();
+    }
+
+    let spare_columns = column_count - 1 - span;
+    let columns_before = preferred_column.min(first / value_size).min(spare_columns);
+    (first - columns_before * value_size..=last).step_by(value_size as usize).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::column_offsets;
+
+    #[test]
+    fn nearby_places_keep_their_gaps() {
+        assert_eq!(column_offsets(&[40, 48], 4, 8, 0), [40, 44, 48]);
+        assert_eq!(column_offsets(&[40, 48], 4, 8, 2), [32, 36, 40, 44, 48]);
+    }
+
+    #[test]
+    fn distant_or_unaligned_places_are_packed() {
+        assert_eq!(column_offsets(&[0, 32], 4, 8, 1), [0, 32]);
+        assert_eq!(column_offsets(&[0, 12], 8, 8, 1), [0, 12]);
+    }
+}

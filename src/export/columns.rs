@@ -1,0 +1,59 @@
+//! Chooses the columns of a picture. In the window they fill a given width, but a picture is as wide as its numbers need.
+
+use lanescope_core::figure::{Grid, longest_number};
+use lanescope_core::trace::{Step, Trace};
+
+use super::picture::Picture;
+use super::span::Span;
+use super::subject::Subject;
+
+/// The columns make space for the numbers of this many steps, up to the one that is shown.
+const MEASURED_STEPS: usize = 60;
+const CHARACTER_WIDTH: f32 = 7.0;
+/// What a column needs beyond the width of its number.
+const COLUMN_PADDING: f32 = 10.0;
+/// Empty lanes at the end of a wave are left out, but only in whole quads.
+const QUAD_LANES: u32 = 4;
+
+/// A width for all columns together, which gives way if each column would be too narrow or too wide.
+struct TotalWidth {
+    total: f32,
+    min_pitch: f32,
+    max_pitch: f32,
+}
+
+impl TotalWidth {
+    fn pitch(&self, columns: u32) -> f32 {
+        (self.total / columns as f32).clamp(self.min_pitch, self.max_pitch)
+    }
+}
+
+/// The width of columns that hold short numbers.
+const NARROWEST: TotalWidth = TotalWidth { total: 700.0, min_pitch: 22.0, max_pitch: 74.0 };
+const NARROWEST_FLOW: TotalWidth = TotalWidth { total: 520.0, ..NARROWEST };
+/// A number that needs more than this does not widen the columns. It is set vertically instead.
+const WIDEST: TotalWidth = TotalWidth { total: 1300.0, min_pitch: 24.0, max_pitch: 90.0 };
+
+/// The grid for a picture that ends with the step `last`.
+pub fn grid(picture: &Picture, trace: &Trace, last: &Step) -> Grid {
+    let lanes = picture.lanes.unwrap_or_else(|| occupied_lanes(last));
+    let count = lanes.end.min(last.wave_size) - lanes.start;
+
+    let narrowest = if picture.subject(trace) == Subject::Flow { NARROWEST_FLOW } else { NARROWEST };
+    let mut pitch = narrowest.pitch(count);
+
+    let steps_so_far = &trace.wave_steps(last.wave_id)[..trace.steps_until(last.wave_id, last.index)];
+    for &step in steps_so_far.iter().rev().take(MEASURED_STEPS) {
+        let needed = longest_number(&trace.step(step), picture.base) as f32 * CHARACTER_WIDTH + COLUMN_PADDING;
+        if needed <= WIDEST.pitch(count) {
+            pitch = pitch.max(needed);
+        }
+    }
+    Grid { left: Grid::MAX_LABEL_WIDTH, pitch: pitch.round(), first: lanes.start, count }
+}
+
+/// The lanes of a step's wave, up to the last quad that holds a thread.
+fn occupied_lanes(step: &Step) -> Span {
+    let end = step.wave.lanes.highest().map_or(step.wave_size, |last| last.0 + 1);
+    Span { start: 0, end: end.next_multiple_of(QUAD_LANES) }
+}

@@ -1,0 +1,203 @@
+//! Draws the figure of a still picture, or those of an animation, each with its background, legend and caption.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use lanescope_core::analysis::origins;
+use lanescope_core::base::error::{Result, bail};
+use lanescope_core::figure::{self, Extent, Figure, Grid, Rect, Scene, ViewOptions};
+use lanescope_core::trace::{StepIndex, Trace};
+use lanescope_core::values::lanes::{Lane, LaneMask};
+
+use super::columns;
+use super::picture::Picture;
+use super::steps::covered_steps;
+use super::subject::Subject;
+
+/// The most rows of a still Flow, unless `--steps` chooses them.
+const FLOW_ROWS: usize = 20;
+/// The most steps of an animation, unless `--steps` chooses them.
+const ANIMATION_STEPS: usize = 40;
+/// An animated Flow that would be taller than this scrolls.
+const MAX_ANIMATION_HEIGHT: f32 = 640.0;
+/// The blank space under a view.
+const BOTTOM_MARGIN: f32 = 8.0;
+
+/// How far the values of a shuffle have travelled along their arrows, in each of the frames that lead up to its step.
+const TRAVELS: [f32; 4] = [0.15, 0.4, 0.65, 0.9];
+const TRAVEL_CENTISECONDS: u16 = 12;
+const STEP_CENTISECONDS: u16 = 55;
+/// The last frame stays longer, so that the result can be read before the animation starts again.
+const LAST_STEP_CENTISECONDS: u16 = 200;
+
+/// Draws the whole window at a step. The second argument is the [`Scene::travel`] of its view.
+pub type DrawWindow<'w> = dyn FnMut(StepIndex, Option<f32>) -> Result<Figure> + 'w;
+
+/// One frame of an animation.
+pub struct Frame {
+    pub figure: Figure,
+    /// How long it is shown.
+    pub centiseconds: u16,
+}
+
+pub fn still(picture: &Picture, trace: &Trace, window: Option<&mut DrawWindow>) -> Result<Figure> {
+    let painter = Painter::new(picture, trace, 1)?;
+    let extent = if picture.steps.is_some() { Extent::Steps(painter.step_range()) } else { Extent::Last(FLOW_ROWS) };
+    let body = painter.draw(painter.last_step(), None, &extent, window)?;
+    Ok(painter.finish(body))
+}
+
+/// Draws the frames of an animation, which all have the same size.
+pub fn animation(picture: &Picture, trace: &Trace, mut window: Option<&mut DrawWindow>) -> Result<Vec<Frame>> {
+    let painter = Painter::new(picture, trace, ANIMATION_STEPS)?;
+    let Storyboard { steps, extent } = painter.storyboard();
+    let shows_arrows = matches!(painter.subject, Subject::Flow | Subject::Window);
+
+    let mut frames = Vec::new();
+    for &step in &steps {
+        if shows_arrows && trace.step(step).shuffle().is_some() {
+            for travel in TRAVELS {
+                let figure = painter.draw(step, Some(travel), &extent, window.as_deref_mut())?;
+                frames.push(Frame { figure, centiseconds: TRAVEL_CENTISECONDS });
+            }
+        }
+        let figure = painter.draw(step, None, &extent, window.as_deref_mut())?;
+        let centiseconds = if steps.last() == Some(&step) { LAST_STEP_CENTISECONDS } else { STEP_CENTISECONDS };
+        frames.push(Frame { figure, centiseconds });
+    }
+
+    let width = frames.iter().map(|frame| frame.figure.width).fold(0.0, f32::max);
+    let height = frames.iter().map(|frame| frame.figure.height).fold(0.0, f32::max);
+    for frame in &mut frames {
+        let mut body = std::mem::take(&mut frame.figure);
+        body.width = width;
+        body.height = height;
+        frame.figure = painter.finish(body);
+    }
+    Ok(frames)
+}
+
+/// What an animation shows.
+struct Storyboard {
+    /// The steps that get a frame.
+    steps: Vec<StepIndex>,
+    extent: Extent,
+}
+
+/// What all frames of a picture have in common.
+struct Painter<'p> {
+    picture: &'p Picture,
+    trace: &'p Trace,
+    subject: Subject,
+    /// The steps that the picture covers. There is at least one.
+    steps: &'p [StepIndex],
+    options: ViewOptions,
+    grid: Grid,
+    lanes_at_fault: BTreeMap<StepIndex, LaneMask>,
+}
+
+impl<'p> Painter<'p> {
+    fn new(picture: &'p Picture, trace: &'p Trace, default_step_count: usize) -> Result<Self> {
+        picture.validate(trace)?;
+        let steps = covered_steps(picture, trace, default_step_count)?;
+        Ok(Self {
+            picture,
+            trace,
+            subject: picture.subject(trace),
+            steps,
+            options: picture.look(),
+            grid: columns::grid(picture, trace, &trace.step(steps[steps.len() - 1])),
+            lanes_at_fault: lanes_at_fault(trace),
+        })
+    }
+
+    fn last_step(&self) -> StepIndex {
+        self.steps[self.steps.len() - 1]
+    }
+
+    fn step_range(&self) -> Range<StepIndex> {
+        self.steps[0]..StepIndex::new(self.last_step().index() + 1)
+    }
+
+    /// Calls `use_scene` with the scene at a step. A scene borrows its origins and marks, so it cannot be returned.
+    fn with_scene<T>(&self, step: StepIndex, travel: Option<f32>, use_scene: impl FnOnce(&Scene) -> T) -> T {
+        let origins = self.picture.origins.map(|lane| origins(self.trace, (step, Lane(lane))));
+        use_scene(&Scene {
+            theme: self.picture.theme(),
+            origins: origins.as_ref(),
+            marked: &|step| self.lanes_at_fault.get(&step).copied().unwrap_or(LaneMask::NONE),
+            travel,
+            ..Scene::new(self.trace, step, &self.options, self.grid)
+        })
+    }
+
+    /// An animated Flow goes from row to row, and scrolls only if it must. Anything else goes from step to step.
+    fn storyboard(&self) -> Storyboard {
+        let all_rows = Extent::Steps(self.step_range());
+        if self.subject != Subject::Flow {
+            return Storyboard { steps: self.steps.to_vec(), extent: all_rows };
+        }
+        self.with_scene(self.last_step(), None, |scene| {
+            let fits = figure::flow(scene, &all_rows).height <= MAX_ANIMATION_HEIGHT;
+            let extent = if fits { all_rows } else { Extent::Window { height: MAX_ANIMATION_HEIGHT, scroll: 0 } };
+            Storyboard { steps: figure::row_steps(scene, self.step_range()), extent }
+        })
+    }
+
+    /// Draws the subject alone.
+    fn draw(
+        &self,
+        step: StepIndex,
+        travel: Option<f32>,
+        extent: &Extent,
+        window: Option<&mut DrawWindow>,
+    ) -> Result<Figure> {
+        if let Some(view) = self.subject.view() {
+            return Ok(self.with_scene(step, travel, |scene| view.draw(scene, extent)));
+        }
+        let Some(draw_window) = window else { bail!("this build has no window to draw") };
+        draw_window(step, travel)
+    }
+
+    /// Adds the legend, the caption and the background to a drawn subject.
+    fn finish(&self, mut body: Figure) -> Figure {
+        body.stack(self.footer(body.width));
+        if self.subject != Subject::Window {
+            body.height += BOTTOM_MARGIN;
+        }
+
+        let mut figure = Figure::default();
+        if !self.picture.transparent {
+            let background = Rect::new(0.0, 0.0, body.width.ceil(), body.height.ceil());
+            figure.fill(background, 0.0, self.picture.theme().canvas);
+        }
+        figure.overlay(body);
+        figure
+    }
+
+    /// The legend and the caption, if the picture has them. It is at least `width` wide.
+    fn footer(&self, width: f32) -> Figure {
+        let theme = self.picture.theme();
+        let mut footer = Figure::new(width, 0.0);
+        if self.picture.legend {
+            footer.stack(figure::legend(theme));
+        }
+        if let Some(caption) = &self.picture.caption {
+            footer.stack(figure::caption(caption, footer.width, theme));
+        }
+        footer
+    }
+}
+
+/// The lanes that the trace's findings name, by step.
+fn lanes_at_fault(trace: &Trace) -> BTreeMap<StepIndex, LaneMask> {
+    let mut lanes = BTreeMap::new();
+    for witness in trace.findings.iter().flat_map(|finding| &finding.witnesses) {
+        if let Some(moment) = &witness.moment
+            && let Some(step) = trace.find(moment)
+        {
+            *lanes.entry(step).or_insert(LaneMask::NONE) |= moment.lanes;
+        }
+    }
+    lanes
+}

@@ -1,0 +1,52 @@
+//! What a picture is of: one of the views, or the whole window.
+
+use clap::ValueEnum;
+use lanescope_core::figure::View;
+use lanescope_core::trace::Trace;
+
+/// The values of `--view`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Subject {
+    Flow,
+    Lanes,
+    Memory,
+    Radix,
+    Window,
+}
+
+impl Subject {
+    /// Every subject, in the order of the Export dialog's buttons.
+    pub const ALL: [Self; 5] = [Self::Flow, Self::Lanes, Self::Memory, Self::Radix, Self::Window];
+
+    /// The view that the trace's scenario asks for, or else Flow.
+    pub fn preferred(trace: &Trace) -> Self {
+        trace.about.guide.picture.view.map(View::from).unwrap_or_default().into()
+    }
+
+    /// Returns `None` for the whole window.
+    pub fn view(self) -> Option<View> {
+        match self {
+            Self::Flow => Some(View::Flow),
+            Self::Lanes => Some(View::Lanes),
+            Self::Memory => Some(View::Memory),
+            Self::Radix => Some(View::Radix),
+            Self::Window => None,
+        }
+    }
+
+    /// The text of its button.
+    pub fn title(self) -> &'static str {
+        self.view().map_or("Window", View::title)
+    }
+}
+
+impl From<View> for Subject {
+    fn from(view: View) -> Self {
+        match view {
+            View::Flow => Self::Flow,
+            View::Lanes => Self::Lanes,
+            View::Memory => Self::Memory,
+            View::Radix => Self::Radix,
+        }
+    }
+}
