@@ -1,24 +1,17 @@
-//! `lanescope render`: what is in its pictures, and what it refuses.
+//! `lanescope render`: its formats and options, and what it refuses. `views` tests what the pictures say.
 
-use regex::Regex;
+mod drawing;
+mod views;
 
+use self::drawing::Drawing;
 use crate::support::{Folder, finish};
-
-const GATHER: &str = "
-@group(0) @binding(0) var<storage, read_write> results: array<u32>;
-@compute @workgroup_size(8)
-fn main(@builtin(subgroup_invocation_id) lane: u32) {
-  let mine = 100u + lane;
-  let other = subgroupShuffle(mine, (lane * 3u + 1u) % 8u);
-  results[lane] = other;
-}";
 
 /// The bytes of a picture, drawn with no display and no Vulkan driver.
 fn render(folder: &Folder, arguments: &str, extension: &str) -> Vec<u8> {
     let mut command = folder.command(&format!("render {arguments} -o picture.{extension}"));
     command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
-    let output =
-        finish(command.envs(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name, folder.path("none.json")))));
+    command.env("VK_DRIVER_FILES", folder.path("none.json")).env("VK_ICD_FILENAMES", folder.path("none.json"));
+    let output = finish(&mut command);
     assert_eq!(output.status, 0, "{arguments}: {}", output.stderr);
     std::fs::read(folder.path(&format!("picture.{extension}"))).unwrap()
 }
@@ -27,28 +20,8 @@ fn svg(folder: &Folder, arguments: &str) -> String {
     String::from_utf8(render(folder, arguments, "svg")).unwrap()
 }
 
-/// Each text, with its x and y. Fails unless the document is well-formed.
-fn texts(svg: &str) -> Vec<(String, f32, f32)> {
-    let document = resvg::usvg::roxmltree::Document::parse(svg).unwrap();
-    let text = |node: resvg::usvg::roxmltree::Node| {
-        let [x, y] = ["x", "y"].map(|name| node.attribute(name).unwrap().parse().unwrap());
-        (node.text().unwrap_or_default().to_owned(), x, y)
-    };
-    document.descendants().filter(|node| node.has_tag_name("text")).map(text).collect()
-}
-
-fn has(svg: &str, wanted: &str) -> bool {
-    texts(svg).iter().any(|(text, ..)| text == wanted)
-}
-
-#[test]
-fn every_lesson_has_a_picture() {
-    let folder = Folder::with(&[]);
-    let lessons = folder.run("lessons").stdout;
-    assert!(lessons.lines().count() >= 20);
-    for name in lessons.lines().filter_map(|line| line.split_whitespace().next()) {
-        assert!(texts(&svg(&folder, name)).len() > 16, "{name}");
-    }
+fn has(svg: &str, text: &str) -> bool {
+    Drawing::parse(svg).has(text)
 }
 
 #[test]
@@ -56,9 +29,9 @@ fn a_trace_always_gives_the_same_bytes() {
     let folder = Folder::with(&[]);
     assert_eq!(folder.run("run shuffle --engine sim --save saved.lanes").status, 0);
     for extension in ["svg", "png", "gif"] {
-        let [first, second, fresh] =
-            ["saved.lanes", "saved.lanes", "shuffle"].map(|file| render(&folder, file, extension));
-        assert!(first == second && first == fresh, "{extension}");
+        let first = render(&folder, "saved.lanes", extension);
+        assert!(first == render(&folder, "saved.lanes", extension), "{extension} of the same file");
+        assert!(first == render(&folder, "shuffle", extension), "{extension} of a new run");
     }
 }
 
@@ -83,40 +56,19 @@ fn main(@builtin(subgroup_invocation_id) lane: u32) {
   results[lane] = evens + below;
 }";
     let picture = svg(&Folder::with(&[("parts.wgsl", kernel)]), "parts.wgsl --wave-size 8 --view window");
-    let letters: String =
-        texts(&picture).into_iter().map(|(text, ..)| text).filter(|text| text == "A" || text == "B").collect();
-    assert_eq!(letters, "ABABABAB");
-    assert!(picture.contains("evens as parts") && picture.contains("below.x"));
+    let drawing = Drawing::parse(&picture);
+    assert_eq!(drawing.row_contents(drawing.find("▶ evens as parts")), ["A", "B", "A", "B", "A", "B", "A", "B"]);
+    assert_eq!(drawing.row_contents(drawing.find("▶ below.x")), ["1", "3", "7", "15", "31", "63", "127", "255"]);
 }
 
 #[test]
 #[cfg(feature = "gui")]
 fn markup_in_a_title_stays_text_in_the_window() {
-    let scenario = r#"{ "version": 1, "title": "<b>bold</b> & co", "shader": "gather.wgsl" }"#;
-    let folder = Folder::with(&[("gather.wgsl", GATHER), ("gather.json", scenario)]);
-    assert!(has(&svg(&folder, "gather.json --wave-size 8 --view window"), "<b>bold</b> & co"));
-}
-
-#[test]
-fn arrows_join_the_columns_of_a_shuffle() {
-    let picture = svg(&Folder::with(&[("gather.wgsl", GATHER)]), "gather.wgsl --wave-size 8");
-    let texts = texts(&picture);
-    // The lanes' numbers are the first texts.
-    let column = |x: &str| {
-        let above = texts.iter().find(|(_, own, _)| (own - x.parse::<f32>().unwrap()).abs() < 0.1);
-        above.unwrap().0.parse::<u32>().unwrap()
-    };
-    let curve = Regex::new(r#"<path d="M([\d.]+),\S+ C\S+ \S+ ([\d.]+),"#).unwrap();
-    let arrows: Vec<(u32, u32)> =
-        curve.captures_iter(&picture).map(|ends| (column(&ends[1]), column(&ends[2]))).collect();
-    assert_eq!(arrows, (0..8).map(|lane| ((lane * 3 + 1) % 8, lane)).collect::<Vec<_>>());
-    for (source, lane) in arrows {
-        let mut cells = texts
-            .iter()
-            .filter(|(text, ..)| *text == (100 + source).to_string())
-            .map(|(_, x, _)| column(&x.to_string()));
-        assert_eq!([cells.next(), cells.next()], [Some(source), Some(lane)]);
-    }
+    let kernel =
+        "@compute @workgroup_size(8) fn main(@builtin(local_invocation_index) id: u32) { let next = id + 1u; }";
+    let scenario = r#"{ "version": 1, "title": "<b>bold</b> & co", "shader": "kernel.wgsl" }"#;
+    let folder = Folder::with(&[("kernel.wgsl", kernel), ("kernel.json", scenario)]);
+    assert!(has(&svg(&folder, "kernel.json --wave-size 8 --view window"), "<b>bold</b> & co"));
 }
 
 #[test]
@@ -130,9 +82,11 @@ fn minor_steps_have_rows_only_on_request() {
 
 #[test]
 fn the_size_of_a_png_follows_the_scale() {
+    // The header of a PNG has its width and its height at these byte offsets.
+    const SIZE_OFFSETS: [usize; 2] = [16, 20];
     let size = |scale: u32| {
         let png = render(&Folder::with(&[]), &format!("shuffle --scale {scale}"), "png");
-        [16, 20].map(|at| u32::from_be_bytes(png[at..at + 4].try_into().unwrap()))
+        SIZE_OFFSETS.map(|offset| u32::from_be_bytes(png[offset..offset + 4].try_into().unwrap()))
     };
     assert_eq!(size(3), size(1).map(|side| side * 3));
 }
@@ -147,10 +101,15 @@ fn a_gif_has_a_frame_for_each_step() {
 }
 
 #[test]
-fn an_animated_flow_skips_minor_steps() {
-    // Four rows and three shuffles, whose values travel for four more frames.
+fn an_animated_flow_skips_minor_steps_and_pauses_at_its_end() {
+    // There is a load, and then three rounds of a shuffle and an addition. A shuffle's values travel for four frames.
+    let round = [12, 12, 12, 12, 55, 55];
+    let mut expected = [&[55][..], &round, &round, &round].concat();
+    *expected.last_mut().unwrap() = 200;
+
     let bytes = render(&Folder::with(&[]), "hillis_steele --scale 0.25", "gif");
-    assert_eq!(gif::Decoder::new(&bytes[..]).unwrap().into_iter().count(), 4 + 3 * 5);
+    let frames = gif::Decoder::new(&bytes[..]).unwrap().into_iter();
+    assert_eq!(frames.map(|frame| frame.unwrap().delay).collect::<Vec<_>>(), expected);
 }
 
 #[test]
