@@ -45,12 +45,13 @@ use lanescope_core::trace::Trace;
 
 use self::act::CommandLine;
 use self::action::{Action, Dialog, File, Purpose, Question, Topic};
+use self::dialogs::Dialogs;
 use self::document::Document;
 use self::drafts::DraftFiles;
 use self::jobs::{Goal, Jobs};
 use self::keys::{Binding, Command};
 pub use self::native::run;
-use self::panels::{Fields, Panels};
+use self::panels::{PanelState, Panels};
 pub use self::screenshot::portrait;
 use self::shown::Shown;
 #[cfg(feature = "stopwatch")]
@@ -129,7 +130,8 @@ struct App {
     source: Option<String>,
     /// The source panel is an editor.
     editing: bool,
-    fields: Fields,
+    panel_state: PanelState,
+    dialogs: Dialogs,
 }
 
 impl App {
@@ -168,7 +170,8 @@ impl App {
             playing: None,
             source: None,
             editing: false,
-            fields: Fields::default(),
+            panel_state: PanelState::default(),
+            dialogs: Dialogs::default(),
         };
         match app.store.settings() {
             Ok(settings) => app.settings = settings,
@@ -210,7 +213,7 @@ impl App {
         if self.dialog.is_some() || self.question.is_some() {
             return;
         }
-        let focus = keys::Focus::of(&self.ctx, self.fields.in_source);
+        let focus = keys::Focus::of(&self.ctx, self.panel_state.is_typing_in_source());
         for action in keys::take_pressed(&self.ctx, &self.bindings, focus) {
             self.act(action);
         }
@@ -230,10 +233,14 @@ impl App {
     /// Draws the panels, and returns the actions that they queued.
     fn draw(&mut self, ui: &mut egui::Ui) -> Vec<Action> {
         // The panels borrow all of the app, and may change only their own state, so that is lent separately.
-        let mut fields = std::mem::take(&mut self.fields);
-        let mut actions = Vec::new();
-        Panels { app: self, theme: self.theme(), fields: &mut fields, actions: &mut actions }.window(ui);
-        self.fields = fields;
+        let mut state = std::mem::take(&mut self.panel_state);
+        let mut dialogs = std::mem::take(&mut self.dialogs);
+        let mut panels = Panels::new(self, &mut state);
+        panels.window(ui);
+        dialogs.show(&mut panels, ui);
+        let actions = panels.into_actions();
+        self.panel_state = state;
+        self.dialogs = dialogs;
         actions
     }
 }

@@ -73,7 +73,7 @@ impl App {
         self.end_comparison();
         self.clear_alert(Topic::StoringDraft);
         self.watched.clear();
-        self.fields.typed.clear();
+        self.panel_state.forget_typed_text();
         self.shown = None;
         self.error = None;
         self.notice = None;

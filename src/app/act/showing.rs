@@ -18,7 +18,7 @@ impl App {
             Show::Source(name) => self.source = Some(name),
             Show::Editing(editing) => {
                 self.editing = editing;
-                self.fields.focus_source = editing;
+                self.panel_state.set_editing(editing);
             }
             Show::Dialog(dialog) => self.dialog = dialog,
             Show::OpenExport => self.dialog = self.picture().map(|picture| Dialog::Export(Box::new(picture))),

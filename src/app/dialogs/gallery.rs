@@ -1,122 +1,154 @@
-//! The lessons, each with a small picture drawn from its own trace.
+//! The gallery of lessons. Each has a card, with a thumbnail that is drawn from its own trace.
 
 use std::sync::{Arc, OnceLock};
 
-use egui::{Sense, Ui, vec2};
+use egui::accesskit::Role;
+use egui::text::LayoutJob;
+use egui::{Align, FontId, Label, Layout, Rect, ScrollArea, Sense, Ui, UiBuilder, Vec2, vec2};
+use lanescope_core::base::error::{Result, bail};
+use lanescope_core::figure::{Figure, Grid, Hit, Theme};
+use lanescope_core::run::{EngineChoice, Options};
 
+use crate::app::App;
 use crate::app::action::File;
 use crate::app::paint::{Placement, paint};
-use crate::app::panels::{Panels, bold, tinted};
+use crate::app::panels::{Panels, bold, describe_widget, tinted};
 use crate::app::style::color;
 use crate::export::{Picture, ThemeChoice};
 use crate::lessons;
-use crate::run::{EngineChoice, Options, Runner};
-use lanescope_core::base::error::{Result, bail};
-use lanescope_core::figure::Figure;
+use crate::run::Runner;
 
-const CARD: egui::Vec2 = vec2(270.0, 205.0);
-const THUMBNAIL: f32 = 128.0;
+const CARD_SIZE: Vec2 = vec2(270.0, 205.0);
+const CARD_SPACING: Vec2 = vec2(12.0, 10.0);
+/// The distance from the top of a card to the bottom of its thumbnail.
+const THUMBNAIL_BOTTOM: f32 = 128.0;
+const SUMMARY_TEXT_SIZE: f32 = 11.5;
+const SUMMARY_ROWS: usize = 3;
 
-/// One for each lesson, set as it is drawn.
-pub(super) type Thumbnails = Arc<Vec<OnceLock<Result<Figure>>>>;
+/// The labels of a flow's rows take this much at its left. They would be too small to read in a thumbnail.
+const FLOW_LABEL_WIDTH: f32 = Grid::MAX_LABEL_WIDTH + 5.0;
+/// A flow has this much empty space under its last row.
+const FLOW_BOTTOM_MARGIN: f32 = 30.0;
 
-/// It fails for a lesson whose compiler is missing.
-fn thumbnail(name: &str, theme: ThemeChoice, runner: &mut Runner) -> Result<Figure> {
-    let options = Options { engine: EngineChoice::Sim, ..Options::default() };
-    let Some(origin) = lessons::origin(name) else { bail!("there is no lesson `{name}`") };
-    let trace = runner.open(&origin, &Default::default(), &options, &Default::default())?;
-    let picture = Picture { theme, transparent: true, ..Picture::default() };
-    let mut frames = picture.frames(&trace, false, &mut |_, _| Ok(Figure::default()))?;
-    Ok(frames.pop().map(|(figure, _)| figure).unwrap_or_default())
+/// The cards of all lessons in reading order. Those of a theme are made when the gallery first opens in that theme.
+#[derive(Default)]
+pub struct Gallery {
+    light: Option<Arc<[Card]>>,
+    dark: Option<Arc<[Card]>>,
 }
 
-impl Panels<'_> {
-    fn thumbnails(&mut self) -> Thumbnails {
-        let (app, theme) = (self.app, if self.theme.dark { ThemeChoice::Dark } else { ThemeChoice::Light });
-        let start = || {
-            let slots: Thumbnails = Arc::new(lessons::names().map(|_| OnceLock::new()).collect());
-            let (filled, ctx) = (slots.clone(), app.ctx.clone());
-            app.jobs.background(move || {
-                let mut runner = Runner::new(None);
-                for (name, slot) in lessons::names().zip(filled.iter()) {
-                    slot.get_or_init(|| thumbnail(name, theme, &mut runner));
-                    ctx.request_repaint();
-                }
-                None
-            });
-            slots
+struct Card {
+    lesson: &'static str,
+    title: String,
+    summary: String,
+    /// A background job sets this. It is an error if the lesson's compiler is missing.
+    thumbnail: OnceLock<Result<Figure>>,
+}
+
+impl Gallery {
+    pub fn show(&mut self, panels: &mut Panels, ui: &mut Ui, height: f32) {
+        let cards = if panels.theme.dark {
+            self.dark.get_or_insert_with(|| make_cards(panels.app, ThemeChoice::Dark))
+        } else {
+            self.light.get_or_insert_with(|| make_cards(panels.app, ThemeChoice::Light))
         };
-        self.fields.caches.thumbnails[usize::from(self.theme.dark)].get_or_insert_with(start).clone()
-    }
-
-    fn card(&mut self, ui: &mut Ui, name: &str, figure: Option<&Result<Figure>>) {
-        let (rect, response) = ui.allocate_exact_size(CARD, Sense::click());
-        let (title, about) = lessons::describe(name);
-        response
-            .widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Button, true, format!("Open {title}")));
-        if !ui.is_rect_visible(rect) {
-            return;
-        }
-        let (theme, picture) = (self.theme, rect.shrink(5.0).with_max_y(rect.top() + THUMBNAIL));
-        ui.painter().rect_filled(
-            rect,
-            7.0,
-            color(if response.hovered() || response.has_focus() { theme.control_hovered } else { theme.control }),
-        );
-        ui.painter().rect_filled(picture, 4.0, color(theme.canvas));
-        if let Some(Err(error)) = figure {
-            let cause =
-                egui::Label::new(tinted(format!("No picture: {}.", error.message()), theme.text_dim).size(11.5));
-            ui.place(picture.shrink(10.0), cause.wrap());
-        }
-        if let Some(Ok(figure)) = figure
-            && figure.width > 0.0
-        {
-            // A flow's end is what it shows best, and its labels are too small to read here.
-            let flows = figure.targets().any(|target| matches!(target.hit, lanescope_core::figure::Hit::Operand(_)));
-            let (left, scale) = if flows {
-                (255.0, picture.width() / (figure.width - 255.0))
-            } else {
-                (0.0, picture.width() / figure.width)
-            };
-            let above = if flows { ((figure.height - 30.0) * scale - picture.height()).max(0.0) } else { 0.0 };
-            paint(
-                &ui.painter_at(picture),
-                figure,
-                Placement { origin: picture.min - vec2(left * scale, above), scale },
-            );
-        }
-        let mut text = ui.new_child(
-            egui::UiBuilder::new()
-                .max_rect(rect.shrink(9.0).with_min_y(picture.bottom() + 6.0))
-                .layout(egui::Layout::top_down(egui::Align::Min)),
-        );
-        text.spacing_mut().item_spacing.y = 3.0;
-        text.add(egui::Label::new(bold(title)).truncate());
-        let mut job = egui::text::LayoutJob::simple(
-            about.clone(),
-            egui::FontId::proportional(11.5),
-            color(theme.text_dim),
-            text.available_width(),
-        );
-        job.wrap.max_rows = 3;
-        text.add(egui::Label::new(job).show_tooltip_when_elided(false));
-        if response.on_hover_text(tinted(about, theme.text)).clicked() {
-            self.actions.extend(lessons::origin(name).map(|origin| File::Open(origin).into()));
-        }
-    }
-
-    pub(super) fn gallery(&mut self, ui: &mut Ui, height: f32) {
-        let thumbnails = self.thumbnails();
-        let mut figures = thumbnails.iter();
-        egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink(false).show(ui, |ui| {
-            ui.spacing_mut().item_spacing = vec2(12.0, 10.0);
-            for (chapter, names) in lessons::CHAPTERS {
-                ui.label(bold(*chapter));
+        let mut cards = cards.iter();
+        ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink(false).show(ui, |ui| {
+            ui.spacing_mut().item_spacing = CARD_SPACING;
+            for chapter in lessons::ALL_CHAPTERS {
+                ui.label(bold(chapter.title));
                 ui.horizontal_wrapped(|ui| {
-                    names.iter().for_each(|name| self.card(ui, name, figures.next().and_then(OnceLock::get)))
+                    for card in cards.by_ref().take(chapter.lessons.len()) {
+                        card.show(panels, ui);
+                    }
                 });
             }
         });
     }
+}
+
+/// Makes a card for each lesson, and starts the job that draws their thumbnails.
+fn make_cards(app: &App, theme: ThemeChoice) -> Arc<[Card]> {
+    let cards: Arc<[Card]> = lessons::names().map(Card::new).collect();
+    let unfinished = cards.clone();
+    let ctx = app.ctx.clone();
+    app.jobs.background(move || {
+        let mut runner = Runner::new(None);
+        for card in unfinished.iter() {
+            card.thumbnail.get_or_init(|| draw_thumbnail(card.lesson, theme, &mut runner));
+            ctx.request_repaint();
+        }
+        None
+    });
+    cards
+}
+
+fn draw_thumbnail(lesson: &str, theme: ThemeChoice, runner: &mut Runner) -> Result<Figure> {
+    let Some(path) = lessons::origin(lesson) else { bail!("there is no lesson `{lesson}`") };
+    let options = Options { engine: EngineChoice::Sim, ..Options::default() };
+    let trace = runner.open(&path, &Default::default(), &options, &Default::default())?;
+    let picture = Picture { theme, transparent: true, ..Picture::default() };
+    picture.still(&trace, None)
+}
+
+impl Card {
+    fn new(lesson: &'static str) -> Self {
+        Self { lesson, title: lessons::title(lesson), summary: lessons::summary(lesson), thumbnail: OnceLock::new() }
+    }
+
+    fn show(&self, panels: &mut Panels, ui: &mut Ui) {
+        let (rect, response) = ui.allocate_exact_size(CARD_SIZE, Sense::click());
+        describe_widget(&response, Role::Button, format_args!("Open {}", self.title));
+        if !ui.is_rect_visible(rect) {
+            return;
+        }
+
+        let theme = panels.theme;
+        let fill = if response.hovered() || response.has_focus() { theme.control_hovered } else { theme.control };
+        ui.painter().rect_filled(rect, 7.0, color(fill));
+        let thumbnail_area = rect.shrink(5.0).with_max_y(rect.top() + THUMBNAIL_BOTTOM);
+        self.show_thumbnail(ui, thumbnail_area, theme);
+        self.show_text(ui, rect.shrink(9.0).with_min_y(thumbnail_area.bottom() + 6.0), theme);
+
+        if response.on_hover_text(tinted(&self.summary, theme.text)).clicked()
+            && let Some(path) = lessons::origin(self.lesson)
+        {
+            panels.queue(File::Open(path));
+        }
+    }
+
+    fn show_thumbnail(&self, ui: &mut Ui, area: Rect, theme: &Theme) {
+        ui.painter().rect_filled(area, 4.0, color(theme.canvas));
+        match self.thumbnail.get() {
+            Some(Ok(figure)) if figure.width > 0.0 => paint(&ui.painter_at(area), figure, crop(figure, area)),
+            Some(Err(error)) => {
+                let text = tinted(format!("No picture: {}.", error.message()), theme.text_dim);
+                ui.place(area.shrink(10.0), Label::new(text.size(SUMMARY_TEXT_SIZE)).wrap());
+            }
+            _ => {}
+        }
+    }
+
+    fn show_text(&self, ui: &mut Ui, area: Rect, theme: &Theme) {
+        let mut ui = ui.new_child(UiBuilder::new().max_rect(area).layout(Layout::top_down(Align::Min)));
+        ui.spacing_mut().item_spacing.y = 3.0;
+        ui.add(Label::new(bold(&self.title)).truncate());
+
+        let font = FontId::proportional(SUMMARY_TEXT_SIZE);
+        let mut summary = LayoutJob::simple(self.summary.clone(), font, color(theme.text_dim), ui.available_width());
+        summary.wrap.max_rows = SUMMARY_ROWS;
+        ui.add(Label::new(summary).show_tooltip_when_elided(false));
+    }
+}
+
+/// Scales a figure to the width of `area`. Most figures show their top. A flow of wave operations shows its last rows,
+/// which say the most, without their labels.
+fn crop(figure: &Figure, area: Rect) -> Placement {
+    let has_wave_operations = figure.targets().any(|target| matches!(target.hit, Hit::Operand(_)));
+    if !has_wave_operations {
+        return Placement { origin: area.min, scale: area.width() / figure.width };
+    }
+    let scale = area.width() / (figure.width - FLOW_LABEL_WIDTH);
+    let hidden_height = ((figure.height - FLOW_BOTTOM_MARGIN) * scale - area.height()).max(0.0);
+    Placement { origin: area.min - vec2(FLOW_LABEL_WIDTH * scale, hidden_height), scale }
 }

@@ -2,33 +2,24 @@
 
 use egui::Ui;
 
-use crate::app::action::Show;
-use crate::app::panels::Panels;
+use crate::app::action::{Question, Show};
+use crate::app::panels::{Panels, align_right};
 
 const WIDTH: f32 = 420.0;
 
-impl Panels<'_> {
-    pub(in crate::app) fn question(&mut self, ui: &mut Ui) {
-        let Some(question) = &self.app.question else { return };
-        let frame = egui::Frame::window(ui.style()).inner_margin(16);
-        let modal = egui::Modal::new(egui::Id::unique("question")).frame(frame).show(ui.ctx(), |ui| {
-            ui.set_width(WIDTH);
-            ui.heading(&question.title);
-            ui.label(&question.text);
-            ui.add_space(8.0);
-            ui.horizontal(|ui| {
-                for answer in &question.answers {
-                    if self.button(ui, answer.label, Show::CloseQuestion).clicked() {
-                        self.queue(answer.action.clone());
-                    }
-                }
-                ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                    self.button(ui, "Cancel", Show::CloseQuestion);
-                });
-            });
-        });
-        if modal.should_close() {
-            self.queue(Show::CloseQuestion);
+pub fn show(panels: &mut Panels, ui: &mut Ui, question: &Question) {
+    ui.set_width(WIDTH);
+    ui.heading(&question.title);
+    ui.label(&question.text);
+    ui.add_space(8.0);
+    ui.horizontal(|ui| {
+        for answer in &question.answers {
+            if ui.button(answer.label).clicked() {
+                // The question closes first, since the answer may ask another.
+                panels.queue(Show::CloseQuestion);
+                panels.queue(answer.action.clone());
+            }
         }
-    }
+        align_right(ui, |ui| panels.button(ui, "Cancel", Show::CloseQuestion));
+    });
 }

@@ -1,108 +1,145 @@
 //! Puts a figure in the window, with its tooltips, its clicks and its labels for screen readers.
 
-use egui::{RichText, Sense, Ui, vec2};
+use egui::accesskit::Role;
+use egui::{CursorIcon, RichText, ScrollArea, Sense, TextWrapMode, Ui, vec2};
+use lanescope_core::debugger::{Trigger, WatchedAddress};
+use lanescope_core::figure::{Figure, Hit, Scene};
+use lanescope_core::trace::Region;
 
-use super::{Panels, tinted};
+use super::Panels;
+use super::widgets::describe_widget;
 use crate::app::action::{Inspect, Show};
 use crate::app::paint::{Placement, paint};
-use crate::app::shown::Shown;
-use crate::app::{App, tooltip};
-use lanescope_core::debugger::{Trigger, WatchedAddress};
-use lanescope_core::figure::{Figure, Grid, Hit, Scene};
-use lanescope_core::trace::StepIndex;
-use lanescope_core::values::lanes::LaneMask;
+use crate::app::tooltip;
 
-/// A screen reader gets the current step's cells, and so many cells of memory.
-const SPOKEN_CELLS: usize = 64;
+/// A screen reader gets no more cells of memory than this.
+const MAX_SPOKEN_MEMORY_CELLS: usize = 64;
+const MAX_TOOLTIP_CHARACTERS: usize = 120;
 
-impl App {
-    pub(in crate::app) fn scene<'s>(
-        &'s self,
-        shown: &'s Shown,
-        grid: Grid,
-        marked: &'s dyn Fn(StepIndex) -> LaneMask,
-    ) -> Option<Scene<'s>> {
-        let origins = shown.selection.as_ref().map(|selection| &selection.origins);
-        Some(Scene {
-            trace: &shown.trace,
-            step: shown.step()?,
-            theme: self.theme(),
-            look: &self.look,
-            grid,
-            origins,
-            marked,
-            hovered: None,
-            travel: self.playing,
-        })
-    }
+/// A place in the window that shows a figure.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pane {
+    /// The view of the current step.
+    Main,
+    /// A second view, of the other wave that a finding involves.
+    OtherWave,
+    /// A second view, of the trace that is compared with. It takes no clicks, since actions refer to the first trace.
+    OtherTrace,
+    Variables,
+}
+
+/// A scroll area that fills its pane.
+pub fn figure_scroll_area(pane_name: &str) -> ScrollArea {
+    ScrollArea::both().id_salt(pane_name).auto_shrink(false).min_scrolled_height(0.0)
 }
 
 impl Panels<'_> {
-    /// A figure of another trace than the one on show takes no clicks.
-    pub(super) fn figure(&mut self, ui: &mut Ui, name: &str, scene: &Scene, figure: &Figure, clickable: bool) {
-        let (rect, response) = ui.allocate_exact_size(vec2(figure.width, figure.height), Sense::CLICK);
-        let place = Placement { origin: rect.min, scale: 1.0 };
-        paint(&ui.painter_at(rect), figure, place);
-        response.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Figure, true, name));
-        if ui.ctx().accesskit_node_builder(response.id, |_| ()).is_some() {
-            self.speak(ui, name, scene, figure, place);
+    /// What screen readers call a pane, such as "Other Flow". It also tells egui's state for each pane apart.
+    pub(super) fn pane_name(&self, pane: Pane) -> String {
+        let view = self.app.view.title();
+        match pane {
+            Pane::Main => view.into(),
+            Pane::OtherWave | Pane::OtherTrace => format!("Other {view}"),
+            Pane::Variables => "Variables".into(),
         }
-        let Some(pointer) = response.hover_pos().or(response.interact_pointer_pos()) else { return };
-        let under = || {
-            figure.targets().rev().filter(|target| place.rect(target.area).contains(pointer)).map(|target| target.hit)
-        };
-        self.fields.hovered[1] = under().find_map(|hit| if let Hit::Lane(lane) = hit { Some(lane) } else { None });
-        if ui.input(|input| input.zoom_delta()) != 1.0 {
-            self.queue(Show::Zoom(Some(ui.input(|input| input.zoom_delta()))));
-        }
-        let Some(hit) = under().find(|hit| !matches!(hit, Hit::Lane(_))) else { return };
-        if clickable && response.clicked() {
-            self.queue(Inspect::Click(hit));
-        }
-        if let (Hit::Memory(region, offset), true) = (hit, clickable && response.secondary_clicked()) {
-            let (name, layout, _) = scene.trace.describe(scene.step.wave.pass, region);
-            let (place, mut all) = (layout.spell(name, offset), self.app.breakpoints().to_vec());
-            self.queue(Show::Notice(Some(format!("Continue now stops at each write to {place}."))));
-            all.push(Trigger::Write(WatchedAddress { region: name.into(), offset, label: place }).into());
-            self.queue(Inspect::Breakpoints(all));
-        }
-        response.on_hover_cursor(egui::CursorIcon::PointingHand).on_hover_ui_at_pointer(|ui| {
-            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-            for (index, line) in tooltip::describe(scene, hit).into_iter().enumerate() {
-                let line: String = line.chars().take(120).collect();
-                ui.label(if index == 0 {
-                    RichText::new(line).monospace()
-                } else {
-                    tinted(line, self.theme.text_dim).size(12.0)
-                });
-            }
-        });
     }
 
-    fn speak(&self, ui: &Ui, name: &str, scene: &Scene, figure: &Figure, place: Placement) {
-        let mut cells = 0..SPOKEN_CELLS;
-        let spoken = figure.targets().map(|target| (target.area, target.hit)).filter(|(_, hit)| match hit {
-            Hit::Value((step, _)) => scene.step.index.0.abs_diff(step.0) <= 1 || name == "Variables",
-            Hit::Memory(..) => cells.next().is_some(),
+    /// Shows a figure that has a column for each lane. All such figures scroll sideways together.
+    pub(super) fn lane_figure(&mut self, ui: &mut Ui, area: ScrollArea, pane: Pane, scene: &Scene, figure: &Figure) {
+        let before = self.state.lane_scroll;
+        let output = area.horizontal_scroll_offset(before).show(ui, |ui| self.figure(ui, pane, scene, figure));
+        let after = output.state.clamped_offset().x;
+        if after != before {
+            self.state.lane_scroll = after;
+            ui.ctx().request_repaint();
+        }
+    }
+
+    pub(super) fn figure(&mut self, ui: &mut Ui, pane: Pane, scene: &Scene, figure: &Figure) {
+        let (rect, response) = ui.allocate_exact_size(vec2(figure.width, figure.height), Sense::CLICK);
+        let placement = Placement { origin: rect.min, scale: 1.0 };
+        paint(&ui.painter_at(rect), figure, placement);
+
+        describe_widget(&response, Role::Figure, self.pane_name(pane));
+        let has_screen_reader = ui.ctx().accesskit_node_builder(response.id, |_| ()).is_some();
+        if has_screen_reader {
+            self.describe_targets(ui, pane, scene, figure, placement);
+        }
+
+        let Some(pointer) = response.hover_pos().or(response.interact_pointer_pos()) else { return };
+        let zoom = ui.input(|input| input.zoom_delta());
+        if zoom != 1.0 {
+            self.queue(Show::Zoom(Some(zoom)));
+        }
+
+        // Later targets lie on top. A lane's column only gives the highlight, so it hides nothing.
+        let mut topmost = None;
+        self.state.next_hovered_lane = None;
+        for target in figure.targets().filter(|target| placement.rect(target.area).contains(pointer)) {
+            match target.hit {
+                Hit::Lane(lane) => self.state.next_hovered_lane = Some(lane),
+                hit => topmost = Some(hit),
+            }
+        }
+        let Some(hit) = topmost else { return };
+
+        if pane != Pane::OtherTrace {
+            if response.clicked() {
+                self.queue(Inspect::Click(hit));
+            }
+            if response.secondary_clicked()
+                && let Hit::Memory(region, offset) = hit
+            {
+                self.break_on_writes(scene, region, offset);
+            }
+        }
+        response.on_hover_cursor(CursorIcon::PointingHand).on_hover_ui_at_pointer(|ui| self.tooltip(ui, scene, hit));
+    }
+
+    fn break_on_writes(&mut self, scene: &Scene, region: Region, offset: u32) {
+        let info = scene.trace.region_info(scene.step.wave.pass, region);
+        let label = info.layout.spell(info.name, offset);
+        self.queue(Show::Notice(Some(format!("Continue now stops at each write to {label}."))));
+
+        let mut breakpoints = self.app.breakpoints().to_vec();
+        breakpoints.push(Trigger::Write(WatchedAddress { region: info.name.into(), offset, label }).into());
+        self.queue(Inspect::Breakpoints(breakpoints));
+    }
+
+    fn tooltip(&self, ui: &mut Ui, scene: &Scene, hit: Hit) {
+        ui.style_mut().wrap_mode = Some(TextWrapMode::Extend);
+        for (index, line) in tooltip::describe(scene, hit).iter().enumerate() {
+            let line: String = line.chars().take(MAX_TOOLTIP_CHARACTERS).collect();
+            ui.label(if index == 0 { RichText::new(line).monospace() } else { self.caption(line) });
+        }
+    }
+
+    /// Gives a screen reader a widget for each visible target that is worth reading out. A view has thousands of
+    /// values, so only those of the current step and its two neighbours are.
+    fn describe_targets(&self, ui: &Ui, pane: Pane, scene: &Scene, figure: &Figure, placement: Placement) {
+        let mut memory_cells = 0;
+        let spoken = figure.targets().filter(|target| match target.hit {
+            Hit::Value((step, _)) => pane == Pane::Variables || scene.step.index.0.abs_diff(step.0) <= 1,
+            Hit::Memory(..) => {
+                memory_cells += 1;
+                memory_cells <= MAX_SPOKEN_MEMORY_CELLS
+            }
             Hit::Lane(_) | Hit::Operand(_) => false,
             _ => true,
         });
-        for (index, (area, hit)) in
-            spoken.enumerate().filter(|(_, (area, _))| ui.clip_rect().intersects(place.rect(*area)))
-        {
-            let label = if let Hit::Value(spot) = hit {
-                Some(tooltip::spot(scene.trace, spot))
-            } else {
-                tooltip::describe(scene, hit).into_iter().next()
+
+        let name = self.pane_name(pane);
+        for (index, target) in spoken.enumerate() {
+            let rect = placement.rect(target.area);
+            if !ui.clip_rect().intersects(rect) {
+                continue;
+            }
+            let label = match target.hit {
+                Hit::Value(spot) => tooltip::spot(scene.trace, spot),
+                hit => tooltip::describe(scene, hit).into_iter().next().unwrap_or_default(),
             };
-            let response = ui.interact(place.rect(area), ui.scope_id().with((name, index)), Sense::hover());
-            response.widget_info(|| {
-                egui::WidgetInfo::labeled(
-                    egui::accesskit::Role::Cell,
-                    true,
-                    format!("{name}: {}", label.as_deref().unwrap_or_default()),
-                )
-            });
+            let response = ui.interact(rect, ui.scope_id().with((name.as_str(), index)), Sense::hover());
+            describe_widget(&response, Role::Cell, format_args!("{name}: {label}"));
         }
     }
 }

@@ -1,101 +1,132 @@
-//! A chip for each wave size, with what the simulator made of the kernel at that size.
+//! A small button, or chip, for each wave size. It shows how the kernel did in the simulator at that size.
 
-use egui::{Ui, vec2};
+use egui::{Atom, Button, RichText, Stroke, Ui, vec2};
+use lanescope_core::base::error::Error;
+use lanescope_core::figure::{Color, Theme};
+use lanescope_core::report;
+use lanescope_core::scenario::Outcome;
+use lanescope_core::trace::Trace;
+use lanescope_core::values::lanes::WAVE_SIZES;
 
-use super::{Panels, tinted};
+use super::Panels;
+use super::widgets::{SMALL_TEXT, tinted};
 use crate::app::action::Inspect;
 use crate::app::shown::Shown;
 use crate::app::style::color;
-use lanescope_core::figure::Color;
-use lanescope_core::report;
-use lanescope_core::scenario::Outcome;
-use lanescope_core::values::lanes::WAVE_SIZES;
 
 const HEIGHT: f32 = 26.0;
 const GAP: f32 = 4.0;
-/// The width of the widest label. Where a chip would be narrower, they go in two rows.
+/// The width of the widest label. If the chips would be narrower than this, they go in two rows.
 const MIN_WIDTH: f32 = 44.0;
-/// The sign of a run that has no error, and no expectation to meet.
-const UNJUDGED: &str = "•";
+const NOTHING_EXPECTED_SIGN: &str = "•";
 
-struct Chip {
-    label: String,
-    tint: Color,
-    about: String,
+/// What is known of the run at one wave size.
+enum Status<'s> {
+    Running,
+    /// The check was stopped before it got to this size.
+    Abandoned,
+    CouldNotRun(&'s Error),
+    Failed(&'s Trace),
+    /// There was no error, and the output was as expected.
+    Passed,
+    /// There was no error, but the scenario does not say what the output should be.
+    NothingExpected,
+}
+
+impl Status<'_> {
+    fn label(&self, size: u32, theme: &Theme) -> RichText {
+        let label = |sign: &str, tint| tinted(format!("{sign} {size}"), tint);
+        match self {
+            Self::Running => label("…", theme.text_faint),
+            Self::Abandoned => label("?", theme.text_faint),
+            Self::CouldNotRun(_) => label("⚠", theme.warning),
+            Self::Failed(_) => label("✗", theme.bad),
+            Self::Passed => label("✓", theme.good),
+            Self::NothingExpected => label(NOTHING_EXPECTED_SIGN, theme.text_dim),
+        }
+    }
+
+    fn explanation(&self) -> String {
+        match self {
+            Self::Running => "being simulated".into(),
+            Self::Abandoned => "not checked, since a later run was cancelled or failed".into(),
+            Self::CouldNotRun(error) => format!("not checked, since {}", error.message()),
+            Self::Failed(trace) => report::text::summary(trace),
+            Self::Passed => "the output is as expected, with no error, under every schedule tried".into(),
+            Self::NothingExpected => "no error was found, but nothing is expected of the output".into(),
+        }
+    }
 }
 
 impl Panels<'_> {
-    /// Only an expectation that held earns a tick, and only a size that the file claims can earn a cross.
-    fn chip(&self, shown: &Shown, size: u32) -> Chip {
-        let theme = self.theme;
-        let chip = |sign: &str, tint, about: &str| Chip { label: format!("{sign} {size}"), tint, about: about.into() };
-        let chip = match shown.sizes.get(&size) {
-            None if shown.checking || self.app.jobs.running => chip("…", theme.text_faint, "being simulated"),
-            None => chip("?", theme.text_faint, "not checked, since a later run was cancelled or failed"),
-            Some(Err(error)) => chip("⚠", theme.warning, &format!("not checked, since {}", error.message())),
-            Some(Ok(run)) if !run.trace.is_sound() => chip("✗", theme.bad, &report::text::summary(&run.trace)),
-            Some(Ok(run)) if run.trace.verdict.outcome == Outcome::Pass => {
-                chip("✓", theme.good, "the output is as expected, with no error, under every schedule tried")
-            }
-            Some(Ok(_)) => chip(UNJUDGED, theme.text_dim, "no error was found, but nothing is expected of the output"),
-        };
-        if shown.trace.about.claims(size) {
-            return chip;
-        }
-        let about = format!("the file is not written for it; {}", chip.about);
-        Chip { label: format!("({size})"), tint: theme.text_faint, about }
-    }
-
-    pub(super) fn size_chips(&mut self, ui: &mut Ui, shown: &Shown) {
+    pub(super) fn wave_size_chips(&mut self, ui: &mut Ui, shown: &Shown) {
         ui.spacing_mut().interact_size.y = HEIGHT;
-        let room = ui.available_width() + GAP;
-        let fit_one_row = room / WAVE_SIZES.len() as f32 >= MIN_WIDTH + GAP;
-        let columns = if fit_one_row { WAVE_SIZES.len() } else { WAVE_SIZES.len() / 2 };
-        let width = (room / columns as f32 - GAP).floor();
+        let row_width = ui.available_width() + GAP;
+        let fit_in_one_row = row_width / WAVE_SIZES.len() as f32 >= MIN_WIDTH + GAP;
+        let columns = if fit_in_one_row { WAVE_SIZES.len() } else { WAVE_SIZES.len() / 2 };
+        let width = (row_width / columns as f32 - GAP).floor();
         for row in WAVE_SIZES.chunks(columns) {
             ui.horizontal(|ui| {
                 ui.spacing_mut().item_spacing.x = GAP;
                 ui.spacing_mut().button_padding.x = 2.0;
                 for &size in row {
-                    self.size_chip(ui, shown, size, width);
+                    self.chip(ui, shown, size, width);
                 }
             });
         }
         self.explain_chips(ui, shown);
     }
 
-    fn size_chip(&mut self, ui: &mut Ui, shown: &Shown, size: u32, width: f32) {
-        let Chip { label, tint, about } = self.chip(shown, size);
+    fn status_at<'s>(&self, shown: &'s Shown, size: u32) -> Status<'s> {
+        match shown.sizes.get(&size) {
+            None if shown.checking || self.app.jobs.running => Status::Running,
+            None => Status::Abandoned,
+            Some(Err(error)) => Status::CouldNotRun(error),
+            Some(Ok(run)) if !run.trace.is_sound() => Status::Failed(&run.trace),
+            Some(Ok(run)) if run.trace.verdict.outcome == Outcome::Pass => Status::Passed,
+            Some(Ok(_)) => Status::NothingExpected,
+        }
+    }
+
+    fn chip(&mut self, ui: &mut Ui, shown: &Shown, size: u32, width: f32) {
+        let status = self.status_at(shown, size);
+        let mut label = status.label(size, self.theme);
+        let mut explanation = status.explanation();
+        if !shown.trace.about.claims(size) {
+            // A failure at such a size is no fault of the kernel's, so the chip gets no sign.
+            label = tinted(format!("({size})"), self.theme.text_faint);
+            explanation = format!("the file is not written for it; {explanation}");
+        }
+
         let outline = if size == shown.trace.machine.wave_size { self.theme.text_faint } else { Color::CLEAR };
-        let label = (egui::Atom::grow(), tinted(label, tint), egui::Atom::grow());
-        let button = egui::Button::new(label)
+        let button = Button::new((Atom::grow(), label, Atom::grow()))
             .gap(0.0)
-            .stroke(egui::Stroke::new(1.0, color(outline)))
+            .stroke(Stroke::new(1.0, color(outline)))
             .min_size(vec2(width, HEIGHT));
-        if let Err(refusal) = shown.check_wave_size(size) {
-            ui.add_enabled(false, button).on_disabled_hover_text(format!("{}.", refusal.message()));
-        } else if ui.add(button).on_hover_text(format!("Wave {size}: {about}. Click to see that run.")).clicked() {
+        if let Err(error) = shown.check_wave_size(size) {
+            ui.add_enabled(false, button).on_disabled_hover_text(format!("{}.", error.message()));
+        } else if ui.add(button).on_hover_text(format!("Wave {size}: {explanation}. Click to see that run.")).clicked()
+        {
             self.queue(Inspect::Size(size));
         }
     }
 
-    /// Says under the chips what should not take a tooltip to learn.
+    /// Explains under the chips the two signs that could be taken for a pass, so that nobody needs their tooltips.
     fn explain_chips(&self, ui: &mut Ui, shown: &Shown) {
         let mut causes = Vec::new();
-        for (&size, checked) in &shown.sizes {
-            if let Err(error) = checked
-                && shown.trace.about.claims(size)
-                && !causes.contains(&error.message())
-            {
-                causes.push(error.message());
+        let mut nothing_expected = false;
+        for size in WAVE_SIZES.into_iter().filter(|&size| shown.trace.about.claims(size)) {
+            match self.status_at(shown, size) {
+                Status::CouldNotRun(error) if !causes.contains(&error.message()) => causes.push(error.message()),
+                Status::NothingExpected => nothing_expected = true,
+                _ => {}
             }
         }
         for cause in causes {
-            ui.label(tinted(format!("⚠ Not checked: {cause}."), self.theme.warning).size(12.0));
+            ui.label(tinted(format!("⚠ Not checked: {cause}."), self.theme.warning).size(SMALL_TEXT));
         }
-        if WAVE_SIZES.iter().any(|&size| self.chip(shown, size).label.starts_with(UNJUDGED)) {
-            let legend = format!("{UNJUDGED} No error, but nothing is expected of the output.");
-            ui.label(tinted(legend, self.theme.text_dim).size(12.0));
+        if nothing_expected {
+            ui.label(self.caption(format!("{NOTHING_EXPECTED_SIGN} No error, but nothing is expected of the output.")));
         }
     }
 }

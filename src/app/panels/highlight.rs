@@ -56,11 +56,6 @@ impl Cache {
             self.last.get_or_insert_with(|| Coloured { job: coloured_job(text, dialect, theme), is_dark: theme.dark });
         ui.ctx().fonts_mut(|fonts| fonts.layout_job(coloured.job.clone()))
     }
-
-    // REMOVE
-    pub fn galley(&mut self, ui: &Ui, text: &str, nested_comments: bool, theme: &Theme) -> Arc<Galley> {
-        self.lay_out(ui, text, if nested_comments { Dialect::Wgsl } else { Dialect::C }, theme)
-    }
 }
 
 fn coloured_job(text: &str, dialect: Dialect, theme: &Theme) -> LayoutJob {

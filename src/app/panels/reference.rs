@@ -1,51 +1,61 @@
 //! Says whether the output of a capture came from the user's own kernel, or from Lanescope's rewriting of it.
+//!
+//! A capture normally takes its output from the module as the user's compiler made it. Where that module cannot be
+//! run, it falls back on the rewritten kernel, which is weaker evidence, so the window warns of it.
 
-use egui::{RichText, Ui};
-
-use super::{Panels, tinted};
+use egui::{Label, RichText, Ui};
 use lanescope_core::base::error::counted;
 use lanescope_core::trace::{Reference, Trace};
 
-const UNTOUCHED: &str = "The output is from your kernel, untouched. The steps are from a second run, with probes.";
-const OF_OLD_TRACE: &str = "An earlier Lanescope saved this trace. Its captures always ran a rewritten kernel.";
-const WIDTH: f32 = 300.0;
+use super::Panels;
+use super::widgets::{SMALL_TEXT, tinted};
 
-/// Why the rewritten kernel stood in, if it did. Of several reasons it gives the first.
-pub fn stand_in_reason(trace: &Trace) -> Option<String> {
+const UNTOUCHED: &str = "The output is from your kernel, untouched. The steps are from a second run, with probes.";
+const OLD_TRACE: &str = "An earlier Lanescope saved this trace. Its captures always ran a rewritten kernel.";
+const MENU_WIDTH: f32 = 300.0;
+
+/// Why the capture fell back on the rewritten kernel, if it did. Of several reasons it gives the first.
+pub fn fallback_reason(trace: &Trace) -> Option<String> {
     if trace.reference() != Some(Reference::Rewritten) {
         return None;
     }
-    let Some((first, others)) = trace.stand_in_reasons().split_first() else { return Some(OF_OLD_TRACE.into()) };
-    let mut letters = first.chars();
-    let mut text: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
-    text += ".";
+    let Some((first, others)) = trace.stand_in_reasons().split_first() else { return Some(OLD_TRACE.into()) };
+    let mut text = format!("{}.", capitalized(first));
     if !others.is_empty() {
         text += &format!(" The notes have {}.", counted(others.len(), "more such case"));
     }
     Some(text)
 }
 
+fn capitalized(text: &str) -> String {
+    let mut letters = text.chars();
+    match letters.next() {
+        Some(first) => first.to_uppercase().chain(letters).collect(),
+        None => String::new(),
+    }
+}
+
 impl Panels<'_> {
-    /// The word that goes with the engine's name. A simulation has none.
-    pub(super) fn reference_word(&self, trace: &Trace) -> Option<RichText> {
-        Some(match trace.reference()? {
-            Reference::Untouched => tinted("· untouched", self.theme.text_dim),
-            Reference::Rewritten => tinted("⚠ rewritten", self.theme.warning),
-        })
+    /// The word that follows the name of the engine. A simulation has none.
+    pub(super) fn reference_badge(&self, trace: &Trace) -> Option<RichText> {
+        match trace.reference()? {
+            Reference::Untouched => Some(self.dim("· untouched")),
+            Reference::Rewritten => Some(tinted("⚠ rewritten", self.theme.warning)),
+        }
     }
 
-    /// The head of the engine's menu, for a capture.
+    /// Explains the badge at the top of the engine's menu.
     pub(super) fn explain_reference(&self, ui: &mut Ui, trace: &Trace) {
         if trace.reference().is_none() {
             return;
         }
-        let text = match stand_in_reason(trace) {
+        let text = match fallback_reason(trace) {
             Some(reason) => tinted(reason, self.theme.warning),
-            None => tinted(UNTOUCHED, self.theme.text_dim),
+            None => self.dim(UNTOUCHED),
         };
-        ui.set_width(WIDTH);
+        ui.set_width(MENU_WIDTH);
         // A menu's own layout would justify the text.
-        ui.vertical(|ui| ui.add(egui::Label::new(text.size(12.0)).wrap()));
+        ui.vertical(|ui| ui.add(Label::new(text.size(SMALL_TEXT)).wrap()));
         ui.separator();
     }
 }

@@ -116,7 +116,7 @@ fn loops_fold_and_the_timeline_zooms() {
     window.node("Timeline").hover();
     window.harness.event(egui::Event::Zoom(2.0));
     window.settle();
-    assert_eq!(window.app().fields.timeline.map(|(_, span)| span), Some(0.5));
+    assert_eq!(window.app().panel_state.timeline_span(), 0.5);
     window.node("Timeline").click();
     window.settle();
     let session = &window.shown().session;

@@ -1,0 +1,56 @@
+//! Writes the shell command that exports the same picture as the dialog.
+
+use lanescope_core::files::FilePath;
+use lanescope_core::report;
+use lanescope_core::run::{Options, Recorded, saved_trace};
+use lanescope_core::trace::Trace;
+
+use crate::export::Picture;
+
+/// The `lanescope render` command that makes `trace` from `file` again, and draws `picture` of it.
+pub fn render_command(file: &FilePath, options: &Options, trace: &Trace, picture: &Picture) -> String {
+    let file_argument = match file {
+        FilePath::BuiltIn(lesson) => lesson.trim_end_matches(".json").into(),
+        FilePath::Disk(_) => file.name(),
+    };
+    let mut words = Vec::from(["lanescope", "render", &file_argument, "-o", "picture.svg"].map(String::from));
+    if saved_trace(file).is_none() {
+        words.extend(run_arguments(options, trace));
+    }
+    words.extend(picture.arguments());
+
+    let quoted: Vec<String> = words.iter().map(|word| shell_quote(word)).collect();
+    quoted.join(" ")
+}
+
+/// The arguments that choose the engine, the recorded workgroups and how the shader is compiled.
+fn run_arguments(options: &Options, trace: &Trace) -> Vec<String> {
+    let mut words = Vec::new();
+    for option in report::machine_options(&trace.machine) {
+        words.extend(option.split(' ').map(String::from));
+    }
+    match &options.recorded {
+        Recorded::At([0, 0, 0]) => {}
+        Recorded::At([x, y, z]) => words.push(format!("--workgroup={x},{y},{z}")),
+        Recorded::Indices(range) => words.push(format!("--workgroup={}..{}", range.start, range.end)),
+    }
+    if let Some(entry) = &options.overrides.entry {
+        words.push(format!("--entry={entry}"));
+    }
+    for define in &options.overrides.defines {
+        words.push(format!("-D{}={}", define.name(), define.value()));
+    }
+    for folder in &options.overrides.includes {
+        words.push(format!("-I{}", folder.display()));
+    }
+    words
+}
+
+/// Quotes a text, if it needs that, so that a POSIX shell reads it as one word.
+fn shell_quote(word: &str) -> String {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_./:,=".contains(letter);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.into();
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
+}

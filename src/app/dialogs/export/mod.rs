@@ -1,0 +1,56 @@
+//! The Export dialog: a form, a preview, and the command that makes the same picture.
+
+mod command;
+mod form;
+mod preview;
+
+use egui::{Align, Label, Layout, ScrollArea, Ui, vec2};
+
+use self::form::Form;
+use self::preview::Preview;
+use crate::app::action::{Dialog, Show};
+use crate::app::panels::{Panels, tinted};
+use crate::export::Picture;
+
+const FORM_WIDTH: f32 = 290.0;
+/// The height that the form and the preview leave for the command under them.
+const COMMAND_HEIGHT: f32 = 70.0;
+
+#[derive(Default)]
+pub struct ExportDialog {
+    form: Form,
+    preview: Preview,
+}
+
+impl ExportDialog {
+    pub fn show(&mut self, panels: &mut Panels, ui: &mut Ui, picture: &Picture, height: f32) {
+        let app = panels.app;
+        let Some(shown) = &app.shown else { return };
+        let height = height - COMMAND_HEIGHT;
+        let mut edited = picture.clone();
+
+        ui.horizontal_top(|ui| {
+            ui.allocate_ui_with_layout(vec2(FORM_WIDTH, height), Layout::top_down(Align::Min), |ui| {
+                ScrollArea::vertical().max_height(height).show(ui, |ui| self.form.show(panels, ui, &mut edited));
+            });
+            self.preview.update(app, &shown.trace, picture);
+            self.preview.show(ui, height, panels.theme);
+        });
+
+        let command = command::render_command(&app.document.draft.origin, &app.options, &shown.trace, &edited);
+        ui.horizontal_top(|ui| {
+            if ui.button("Copy command").clicked() {
+                ui.ctx().copy_text(command.clone());
+            }
+            ui.add(Label::new(panels.dim(command).monospace()).selectable(true).wrap());
+        });
+        if app.document.has_edits() {
+            ui.label(tinted("The command reads the saved files, so save your edits first.", panels.theme.warning));
+        }
+
+        if edited != *picture {
+            // The click that ends an edit may be on Close. If the edit came second, it would open the dialog again.
+            panels.queue_first(Show::Dialog(Some(Dialog::Export(edited.into()))));
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! The Export dialog's preview. A picture of a long trace can take seconds, so a background job draws it.
+
+use std::sync::{Arc, OnceLock};
+
+use egui::accesskit::Role;
+use egui::{Label, Sense, Ui, vec2};
+use lanescope_core::base::error::Result;
+use lanescope_core::figure::{Figure, Theme};
+use lanescope_core::trace::Trace;
+
+use crate::app::paint::{Placement, paint};
+use crate::app::panels::{describe_widget, tinted};
+use crate::app::style::color;
+use crate::app::{App, portrait};
+use crate::export::Picture;
+
+/// The least distance between the figure and the edge of the preview.
+const PADDING: f32 = 8.0;
+
+/// The place where a job leaves its figure.
+type Slot = Arc<OnceLock<Result<Figure>>>;
+
+#[derive(Default)]
+pub struct Preview {
+    /// The picture that the latest job was started for, and that job's slot.
+    requested: Option<Picture>,
+    latest: Slot,
+    /// The figure on show. It stays until the latest job is done, so that the preview does not flicker.
+    finished: Slot,
+}
+
+impl Preview {
+    /// Starts a job if the picture has changed, and takes the result of the latest job if it is done.
+    pub fn update(&mut self, app: &App, trace: &Arc<Trace>, picture: &Picture) {
+        if self.requested.as_ref() != Some(picture) {
+            self.requested = Some(picture.clone());
+            self.latest = start_drawing(app, trace.clone(), picture.clone());
+        }
+        if self.latest.get().is_some() {
+            self.finished = self.latest.clone();
+        }
+    }
+
+    pub fn show(&self, ui: &mut Ui, height: f32, theme: &Theme) {
+        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
+        describe_widget(&response, Role::Image, "Preview");
+        ui.painter().rect_filled(rect, 6.0, color(theme.control));
+        match self.finished.get() {
+            Some(Ok(figure)) => {
+                let size = vec2(figure.width, figure.height);
+                let scale = (rect.shrink(PADDING).size() / size).min_elem().min(1.0);
+                let origin = rect.center() - size * scale / 2.0;
+                paint(&ui.painter_at(rect), figure, Placement { origin, scale });
+            }
+            Some(Err(error)) => {
+                ui.put(rect, Label::new(tinted(error.to_string(), theme.bad)));
+            }
+            None => {}
+        }
+    }
+}
+
+fn start_drawing(app: &App, trace: Arc<Trace>, picture: Picture) -> Slot {
+    let slot = Slot::default();
+    let result = slot.clone();
+    let ctx = app.ctx.clone();
+    app.jobs.background(move || {
+        result.get_or_init(|| picture.still(&trace, Some(&mut portrait(trace.clone(), &picture))));
+        ctx.request_repaint();
+        None
+    });
+    slot
+}

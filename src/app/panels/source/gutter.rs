@@ -1,0 +1,105 @@
+//! The gutter at the left of the source, with line numbers, breakpoints and findings, and what a click on a line does.
+
+use egui::accesskit::Role;
+use egui::{Align2, Painter, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
+use lanescope_core::debugger::{Direction, SourceLine, Stop, Trigger};
+use lanescope_core::figure::Font;
+
+use super::rows::Rows;
+use crate::app::action::{Inspect, Move};
+use crate::app::panels::Panels;
+use crate::app::panels::widgets::{describe_widget, file_name};
+use crate::app::style::{color, font};
+
+/// These are distances from the left edge of the panel. The text starts at `GUTTER_WIDTH`.
+pub const GUTTER_WIDTH: f32 = 56.0;
+const BREAKPOINT_CENTER: f32 = 10.0;
+const NUMBER_RIGHT: f32 = 42.0;
+const BACKGROUND_RIGHT: f32 = 50.0;
+const FINDING_TIP: f32 = 52.0;
+
+const NUMBER_TEXT_SIZE: f32 = 11.0;
+const BREAKPOINT_RADIUS: f32 = 4.0;
+
+/// The gutter's part of a rectangle that starts at the left edge of the panel.
+pub fn area(rect: Rect) -> Rect {
+    rect.with_max_x(rect.left() + BACKGROUND_RIGHT)
+}
+
+impl Panels<'_> {
+    /// The gutter is painted over the text, so that it stays in place when the text scrolls sideways.
+    pub(super) fn gutter(&self, painter: &Painter, rows: &Rows, file: &str, current_line: Option<u32>) {
+        self.line_numbers(painter, rows, current_line);
+        self.breakpoint_marks(painter, rows, file);
+        self.finding_marks(painter, rows, file);
+    }
+
+    fn line_numbers(&self, painter: &Painter, rows: &Rows, current_line: Option<u32>) {
+        let theme = self.theme;
+        for line in rows.visible_lines() {
+            let is_current = current_line == Some(line);
+            let fill = if is_current { theme.current_line } else { theme.panel };
+            let ink = if is_current { theme.text } else { theme.text_faint };
+            let row = rows.rect(line);
+            painter.rect_filled(area(row), 0.0, color(fill));
+            let right = pos2(row.left() + NUMBER_RIGHT, row.center().y);
+            painter.text(right, Align2::RIGHT_CENTER, line, font(Font::Mono, NUMBER_TEXT_SIZE), color(ink));
+        }
+    }
+
+    /// A breakpoint that does not always stop is hollow.
+    fn breakpoint_marks(&self, painter: &Painter, rows: &Rows, file: &str) {
+        for breakpoint in self.app.breakpoints() {
+            if let Trigger::Line(place) = &breakpoint.trigger
+                && place.file == file
+            {
+                let center = self.mark_position(rows, place.line, BREAKPOINT_CENTER);
+                let fill = if breakpoint.is_unconditional() { self.theme.bad } else { self.theme.panel };
+                painter.circle(center, BREAKPOINT_RADIUS, color(fill), Stroke::new(1.5, color(self.theme.bad)));
+            }
+        }
+    }
+
+    fn finding_marks(&self, painter: &Painter, rows: &Rows, file: &str) {
+        let Some(shown) = &self.app.shown else { return };
+        // Where findings share a line, the first is painted last and so lies on top.
+        for finding in shown.findings.iter().rev() {
+            let fill = color(self.severity_color(finding.severity));
+            for (_, line) in finding.lines.iter().filter(|(name, _)| name == file) {
+                let tip = self.mark_position(rows, *line, FINDING_TIP);
+                let corners = vec![tip, tip + vec2(-7.0, 5.0), tip + vec2(-7.0, -5.0)];
+                painter.add(Shape::convex_polygon(corners, fill, Stroke::NONE));
+            }
+        }
+    }
+
+    fn mark_position(&self, rows: &Rows, traced_line: u32, from_left: f32) -> Pos2 {
+        let row = rows.rect(self.state.source.numbering.in_panel(traced_line));
+        pos2(row.left() + from_left, row.center().y)
+    }
+
+    /// A click in the gutter toggles a breakpoint, a double click on the text runs to its line, and the context menu
+    /// offers both.
+    pub(super) fn handle_line_clicks(&mut self, ui: &Ui, rows: &Rows, file: &str, clickable: Rect) {
+        let response = ui.interact(clickable, ui.scope_id().with("lines"), Sense::CLICK);
+        describe_widget(&response, Role::Code, format_args!("Source of {}", file_name(file)));
+        let run_to = |line| Move::Next(Direction::Forward, Stop::Line(SourceLine { file: file.into(), line }));
+        let toggle_breakpoint = |line| Inspect::ToggleBreakpoint(Trigger::Line(SourceLine { file: file.into(), line }));
+
+        if let Some(pointer) = response.interact_pointer_pos() {
+            let line = self.state.source.numbering.in_trace(rows.line_at(pointer.y));
+            self.state.source.pressed_line = line;
+            let in_gutter = pointer.x < area(clickable).right();
+            if in_gutter && response.clicked() {
+                self.queue(toggle_breakpoint(line));
+            } else if !in_gutter && response.double_clicked() {
+                self.queue(run_to(line));
+            }
+        }
+        response.context_menu(|ui| {
+            let line = self.state.source.pressed_line;
+            self.button(ui, format!("Run to line {line}"), run_to(line));
+            self.button(ui, format!("Toggle the breakpoint on line {line}"), toggle_breakpoint(line));
+        });
+    }
+}

@@ -1,0 +1,49 @@
+//! What the panels remember from frame to frame, and the rest of the app has no use for.
+
+use std::collections::HashMap;
+
+use lanescope_core::values::lanes::Lane;
+
+use super::inputs::Brush;
+use super::source::SourceState;
+use super::timeline::VisibleRange;
+
+#[derive(Default)]
+pub struct PanelState {
+    /// The text of each field that is being typed in, by the field's name.
+    pub(super) typed: HashMap<String, String>,
+    /// The lane that the pointer was over in the last frame. Every panel highlights it in this frame, including those
+    /// that are drawn before the panel under the pointer.
+    pub(super) hovered_lane: Option<Lane>,
+    /// The lane that the pointer is over in this frame.
+    pub(super) next_hovered_lane: Option<Lane>,
+    /// How far Flow and the variables are scrolled sideways. They share it, so that their columns stay aligned.
+    pub(super) lane_scroll: f32,
+    /// How far the wheel has turned over Flow without yet scrolling it by a row.
+    pub(super) unused_wheel: f32,
+    pub(super) brush: Brush,
+    pub(super) source: SourceState,
+    pub(super) timeline: VisibleRange,
+}
+
+impl PanelState {
+    /// Drops what has been typed into fields but not yet entered.
+    pub fn forget_typed_text(&mut self) {
+        self.typed.clear();
+    }
+
+    /// When editing starts, the source editor takes the keyboard on the next frame.
+    pub fn set_editing(&mut self, editing: bool) {
+        self.source.wants_focus = editing;
+    }
+
+    pub fn is_typing_in_source(&self) -> bool {
+        self.source.has_focus
+    }
+
+    /// The fraction of the track that the timeline shows.
+    #[cfg(test)]
+    pub fn timeline_span(&self) -> f64 {
+        self.timeline.span
+    }
+}

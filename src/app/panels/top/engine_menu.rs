@@ -1,0 +1,129 @@
+//! The menu that chooses what runs the kernel: the GPU, or the simulator with a wave size and a schedule.
+
+use egui::{Button, Ui};
+use lanescope_core::run::{EngineChoice, Options};
+use lanescope_core::sim::{LaneOrder, Schedule};
+use lanescope_core::trace::{EngineKind, Machine};
+use lanescope_core::values::lanes::WAVE_SIZES;
+
+use super::Width;
+use crate::app::panels::Panels;
+
+const SCHEDULES: [Schedule; 3] = [Schedule::Forward, Schedule::Reverse, Schedule::Random(1)];
+
+/// An item of the menu. A click on it runs the kernel again with its options.
+struct Item {
+    label: String,
+    selected: bool,
+    options: Options,
+}
+
+impl Panels<'_> {
+    pub(super) fn engine_button(&mut self, ui: &mut Ui, width: Width) {
+        let Some(shown) = &self.app.shown else {
+            ui.menu_button("Engine ▾", |ui| self.engine_menu(ui, None));
+            return;
+        };
+        let machine = &shown.trace.machine;
+        let Some(badge) = self.reference_badge(&shown.trace) else {
+            ui.menu_button(format!("{machine} ▾"), |ui| self.engine_menu(ui, Some(machine)));
+            return;
+        };
+        let name = match width {
+            Width::Wide => machine.to_string(),
+            Width::Narrow => format!("GPU · wave {}", machine.wave_size),
+        };
+        ui.menu_button((name, badge, "▾"), |ui| {
+            self.explain_reference(ui, &shown.trace);
+            self.engine_menu(ui, Some(machine));
+        });
+    }
+
+    /// `machine` is what made the trace on show, if there is one.
+    fn engine_menu(&mut self, ui: &mut Ui, machine: Option<&Machine>) {
+        let app = self.app;
+        self.engine_item(ui, capture_item(&app.options, machine));
+        ui.separator();
+        for size in WAVE_SIZES {
+            let can_run = app.shown.as_ref().is_none_or(|shown| shown.check_wave_size(size).is_ok());
+            ui.add_enabled_ui(can_run, |ui| self.engine_item(ui, wave_size_item(&app.options, machine, size)));
+        }
+        ui.separator();
+        for item in simulator_items(&app.options, machine) {
+            self.engine_item(ui, item);
+        }
+        self.entry_point_buttons(ui);
+    }
+
+    fn engine_item(&mut self, ui: &mut Ui, item: Item) {
+        if ui.selectable_label(item.selected, item.label).clicked() {
+            self.queue(item.options);
+        }
+    }
+
+    /// A button for each entry point, if the shader has several.
+    pub(in crate::app::panels) fn entry_point_buttons(&mut self, ui: &mut Ui) {
+        let app = self.app;
+        for entry in &app.entries {
+            let selected = app.options.overrides.entry.as_ref() == Some(entry);
+            if ui.add(Button::new(format!("Run {entry}")).selected(selected)).clicked() {
+                let mut options = app.options.clone();
+                options.overrides.entry = Some(entry.clone());
+                self.queue(options);
+            }
+        }
+    }
+}
+
+fn capture_item(current: &Options, machine: Option<&Machine>) -> Item {
+    Item {
+        label: "Capture on the GPU".into(),
+        selected: machine.is_some_and(|machine| machine.engine == EngineKind::Gpu),
+        options: Options {
+            engine: EngineChoice::Gpu,
+            wave_size: None,
+            live_lanes: None,
+            lane_order: None,
+            schedule: None,
+            ..current.clone()
+        },
+    }
+}
+
+fn wave_size_item(current: &Options, machine: Option<&Machine>, size: u32) -> Item {
+    Item {
+        label: format!("Simulate wave {size}"),
+        selected: machine.is_some_and(|machine| machine.engine == EngineKind::Sim && machine.wave_size == size),
+        options: Options { engine: EngineChoice::Sim, wave_size: Some(size), live_lanes: None, ..current.clone() },
+    }
+}
+
+/// The choices that only the simulator has. Each switches to the simulator, at the wave size on show.
+fn simulator_items(current: &Options, machine: Option<&Machine>) -> Vec<Item> {
+    let is_simulated = machine.is_some_and(|machine| machine.engine == EngineKind::Sim);
+    let wave_size = machine.map(|machine| machine.wave_size);
+    let simulated = Options { engine: EngineChoice::Sim, wave_size, ..current.clone() };
+
+    let mut items = Vec::new();
+    for schedule in SCHEDULES {
+        items.push(Item {
+            label: format!("Schedule: {schedule}"),
+            selected: is_simulated && current.schedule.unwrap_or_default() == schedule,
+            options: Options { schedule: Some(schedule), ..simulated.clone() },
+        });
+    }
+
+    // The last two are switches: a click on a selected one turns it off.
+    let is_interleaved = current.lane_order == Some(LaneOrder::Interleaved);
+    let lane_order = if is_interleaved { None } else { Some(LaneOrder::Interleaved) };
+    items.push(Item {
+        label: "Interleaved lanes".into(),
+        selected: is_interleaved,
+        options: Options { lane_order, ..simulated.clone() },
+    });
+
+    let is_short = current.live_lanes.is_some();
+    let live_lanes = if is_short { None } else { wave_size.map(|size| size / 2) };
+    items.push(Item { label: "Short waves".into(), selected: is_short, options: Options { live_lanes, ..simulated } });
+    items
+}

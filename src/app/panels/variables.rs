@@ -1,0 +1,61 @@
+//! The panel under the view: the call stack, a field for a new watch, and the table of watches and variables.
+
+use egui::{Frame, Margin, Ui, vec2};
+use lanescope_core::figure::{self, Scene, ViewOptions};
+use lanescope_core::trace::Step;
+
+use super::Panels;
+use super::canvas::{Pane, figure_scroll_area};
+use super::widgets::{TextField, align_left, align_right, bold};
+use crate::app::action::Inspect;
+use crate::app::shown::Shown;
+
+impl Panels<'_> {
+    pub(super) fn variables(&mut self, ui: &mut Ui, shown: &Shown, scene: &Scene) {
+        Frame::new().inner_margin(Margin { left: 16, right: 14, top: 5, bottom: 1 }).show(ui, |ui| {
+            ui.horizontal(|ui| {
+                ui.label(bold("Variables"));
+                align_right(ui, |ui| {
+                    self.new_watch_field(ui);
+                    align_left(ui, |ui| self.call_stack(ui, &scene.step));
+                });
+            });
+        });
+
+        // The table has every variable, even if the Lanes view has picked one.
+        let options = ViewOptions { variables: Vec::new(), ..shown.with_watches(scene.look) };
+        let scene = Scene { look: &options, ..*scene };
+        let area = figure_scroll_area(&self.pane_name(Pane::Variables));
+        self.lane_figure(ui, area, Pane::Variables, &scene, &figure::variables(&scene));
+    }
+
+    fn new_watch_field(&mut self, ui: &mut Ui) {
+        if let Some(typed) = self.text_field(ui, TextField::new("New watch", "").hint("watch, such as sum - 1"))
+            && !typed.trim().is_empty()
+        {
+            self.queue(Inspect::AddWatch(typed));
+        }
+    }
+
+    /// The calls from the entry point inwards, as in "main › scan". A click on one shows its variables.
+    fn call_stack(&mut self, ui: &mut Ui, step: &Step) {
+        ui.spacing_mut().item_spacing.x = 1.0;
+        ui.spacing_mut().button_padding = vec2(5.0, 2.0);
+        ui.set_clip_rect(ui.max_rect().intersect(ui.clip_rect()));
+
+        let innermost_first: Vec<_> = step.debug_info.stack(step.site.frame).collect();
+        let chosen = self.app.look.frame.unwrap_or(step.site.frame);
+        for (depth, &id) in innermost_first.iter().rev().enumerate() {
+            ui.weak(if depth == 0 { " " } else { "›" });
+            let frame = &step.debug_info.frames[id];
+            let tooltip = match frame.call_site() {
+                Some(call) => format!("Called on line {}", call.at.line),
+                None => "The entry point".into(),
+            };
+            let is_selected = innermost_first.len() > 1 && id == chosen;
+            if ui.selectable_label(is_selected, self.dim(&frame.function)).on_hover_text(tooltip).clicked() {
+                self.queue(ViewOptions { frame: Some(id), ..self.app.look.clone() });
+            }
+        }
+    }
+}
