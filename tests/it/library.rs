@@ -1,4 +1,4 @@
-//! The public API, as another project's tests would use it.
+//! Tests the public API, as another project's tests would use it.
 
 use lanescope::{Error, Scenario, Trace, Value};
 
@@ -13,10 +13,11 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: 
     if id.x % 8 == 0 { sums[group.x] = total; }
 }";
 
-fn load(more: &str) -> Result<Scenario, Error> {
+/// Loads a scenario for [`SUM`]. `more_fields` is empty, or starts with a comma.
+fn load(more_fields: &str) -> Result<Scenario, Error> {
     let scenario = format!(
         r#"{{ "shader": "sum.wgsl", "workgroups": [2], "buffers": {{ "sums": {{ "count": 2 }} }},
-        "expect": {{ "sums": [-28, -92] }} {more} }}"#
+        "expect": {{ "sums": [-28, -92] }} {more_fields} }}"#
     );
     Scenario::load(Folder::with(&[("sum.wgsl", SUM), ("sum.json", &scenario)]).path("sum.json"))
 }
@@ -38,13 +39,26 @@ fn a_trace_is_read_saved_and_opened() -> Result<(), Error> {
     let folder = Folder::with(&[]);
     load("")?.simulate(16, 1..2)?.save(folder.path("t.lanes"))?;
     let trace = Trace::open(folder.path("t.lanes"))?;
-    assert_eq!((trace.wave_size(), trace.is_captured(), trace.is_sound(), trace.cut()), (16, false, true, None));
+    assert_eq!(trace.wave_size(), 16);
+    assert!(!trace.is_captured());
+    assert!(trace.is_sound());
+    assert_eq!(trace.cut(), None);
     assert_eq!(trace.buffer("sums")?, [-28, -92].map(Value::Integer));
+
     let odd = trace.steps().find(|step| step.name() == "odd").unwrap();
-    assert_eq!((odd.kind(), odd.line(), odd.pass(), odd.workgroup(), odd.wave()), ("assign", 5, 0, 1, 0));
+    assert_eq!(odd.kind(), "assign");
+    assert_eq!(odd.line(), 5);
+    assert_eq!(odd.pass(), 0);
+    assert_eq!(odd.workgroup(), 1);
+    assert_eq!(odd.wave(), 0);
     assert!(odd.file().ends_with("sum.wgsl"));
     let lanes = [0, 7, 8, 500].map(|lane| odd.values(lane));
     assert_eq!(lanes, [Some(vec![Value::Bool(false)]), Some(vec![Value::Bool(true)]), None, None]);
+    Ok(())
+}
+
+#[test]
+fn an_empty_range_of_workgroups_records_no_steps() -> Result<(), Error> {
     assert_eq!(load("")?.simulate(8, 0..0)?.steps().count(), 0);
     Ok(())
 }

@@ -5,6 +5,11 @@ use std::process::Command;
 
 use serde_json::Value;
 
+/// A `.lanes` file starts with a magic number of eight bytes and a version of four.
+const TRACE_HEADER_BYTES: usize = 12;
+/// The exit status of a command that could not run.
+const COULD_NOT_RUN: i32 = 2;
+
 /// What a command printed, and how it ended.
 pub struct Output {
     pub status: i32,
@@ -15,7 +20,7 @@ pub struct Output {
 impl Output {
     /// Parses each line of the output as JSON. Fails if the command could not run.
     pub fn json_lines(&self) -> Vec<Value> {
-        assert!(self.status < 2, "exit {}: {}", self.status, self.stderr);
+        assert!(self.status < COULD_NOT_RUN, "exit {}: {}", self.status, self.stderr);
         self.stdout.lines().map(|line| serde_json::from_str(line).expect("a line of JSON")).collect()
     }
 
@@ -26,7 +31,7 @@ impl Output {
 
     /// The message of a command that must not be able to run.
     pub fn refusal(&self) -> &str {
-        assert_eq!(self.status, 2, "{}{}", self.stdout, self.stderr);
+        assert_eq!(self.status, COULD_NOT_RUN, "{}{}", self.stdout, self.stderr);
         &self.stderr
     }
 }
@@ -67,7 +72,7 @@ impl Folder {
     /// Captures on lavapipe, with waves of 4, 8 or 16 lanes.
     pub fn on_lavapipe(&self, wave_size: u32, arguments: &str) -> Output {
         let mut command = self.command(&format!("{arguments} --engine gpu --device lavapipe"));
-        finish(command.env("LP_NATIVE_VECTOR_WIDTH", (wave_size * 32).to_string()))
+        finish(command.env("LP_NATIVE_VECTOR_WIDTH", (wave_size * u32::BITS).to_string()))
     }
 }
 
@@ -85,9 +90,9 @@ pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// The sections of a `.lanes` file, which follow its twelve bytes of header.
+/// The sections of a `.lanes` file, each of which follows its length in the unpacked bytes.
 pub fn sections(file: &Path) -> Vec<Vec<u8>> {
-    let unpacked = zstd::decode_all(&std::fs::read(file).unwrap()[12..]).unwrap();
+    let unpacked = zstd::decode_all(&std::fs::read(file).unwrap()[TRACE_HEADER_BYTES..]).unwrap();
     let mut rest = &unpacked[..];
     let mut sections = Vec::new();
     while let Some((length, after_length)) = rest.split_first_chunk() {

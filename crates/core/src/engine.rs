@@ -1,20 +1,25 @@
-//! What the two engines have in common: each runs one pass at a time, into the same trace.
+//! What the simulator and the GPU have in common: each runs one pass at a time, into the same kind of trace.
 
 use crate::analysis::Findings;
 use crate::base::error::Result;
 use crate::scenario::Dispatch;
 use crate::trace::{Machine, Trace};
 
-/// How a pass ended.
+/// How a pass ended. The default is a pass that ran to its end and was recorded in full.
 #[derive(Clone, Copy, Default)]
+// RENAME PassOutcome
 pub struct End {
-    /// It ran out of budget, so no later pass runs.
+    /// A thread used up its budget of loop iterations, so no later pass is run.
     pub stopped: bool,
-    /// Its steps did not all fit.
+    /// Some of the steps that were to be recorded did not fit in the trace.
     pub cut: bool,
 }
 
+/// Something that can run kernels. [`execute`](crate::run::execute) takes one through the passes of a scenario.
 pub trait Engine {
+    /// Describes the engine for the trace.
     fn machine(&self) -> Machine;
+
+    /// Runs one pass. It updates the buffers in `dispatch`, appends steps to `trace`, and adds faults to `findings`.
     fn run(&mut self, dispatch: &mut Dispatch, trace: &mut Trace, findings: &mut Findings) -> Result<End>;
 }

@@ -1,14 +1,15 @@
-//! State at the steps of a trace that is long enough to need its indexes, against the kernel worked out in Rust.
+//! Checks memory and variables throughout a trace that is long enough to need its indexes, against a model in Rust.
 
-use crate::run::{EngineChoice, Options, Runner};
 use lanescope_core::base::progress::Progress;
 use lanescope_core::files::{FilePath, Files};
-use lanescope_core::scenario::PassId;
-use lanescope_core::trace::Step;
+use lanescope_core::kernel::VariableId;
+use lanescope_core::trace::{Step, Trace};
 use lanescope_core::values::lanes::Lane;
 use lanescope_core::values::scalar::Scalar;
 
-const ROUNDS: u32 = 3000;
+use crate::run::{EngineChoice, Options, Runner};
+
+const ROUNDS: usize = 3000;
 /// Lane 0 sets `rare` and `slots[3]` only in round 5, so those must be found far back.
 const KERNEL: &str = "@group(0) @binding(0) var<storage, read_write> cells: array<u32, 200>;
 var<workgroup> total: atomic<u32>;
@@ -24,36 +25,65 @@ var<workgroup> total: atomic<u32>;
     }
 }";
 
-#[test]
-fn memory_and_variables_are_right_in_every_round() {
-    let origin = FilePath::Disk("k.wgsl".into());
-    let options = Options { engine: EngineChoice::Sim, wave_size: Some(4), ..Options::default() };
-    let files = Files::with_edits([(origin.clone(), KERNEL.into())].into());
-    let trace = Runner::new(None).open(&origin, &files, &options, &Progress::default()).unwrap();
-    let variable = |name: &str| trace.debug_info(PassId(0)).variables().find(|(_, own)| own.name == name).unwrap().0;
-    let barriers: Vec<Step> = trace.all_steps().filter(|step| step.site.kind.is_workgroup_barrier()).collect();
-    assert_eq!(barriers.len(), ROUNDS as usize);
+/// The kernel's variables. A local has a value for each thread.
+struct Model {
+    cells: [usize; 200],
+    total: usize,
+    slots: [[usize; 4]; 4],
+    rare: [usize; 4],
+}
 
-    let (mut cells, mut total, mut slots, mut rare) = ([0; 200], 0, [[9; 4]; 4], [1; 4]);
-    for (step, round) in barriers.iter().zip(0u64..) {
+impl Model {
+    fn run_round(&mut self, round: usize) {
         for t in 0..4 {
-            cells[((round * 7 + t * 50) % 200) as usize] = round;
-            total += round + t;
-            slots[t as usize][if round == 5 && t == 0 { 3 } else { round as usize % 3 }] = round + t;
+            self.cells[(round * 7 + t * 50) % 200] = round;
+            self.total += round + t;
+            let slot = if round == 5 && t == 0 { 3 } else { round % 3 };
+            self.slots[slot][t] = round + t;
             if round == 5 || t > 0 {
-                rare[t as usize] = round * t + 2;
+                self.rare[t] = round * t + 2;
             }
         }
-        let read = |name: &str, words: u32| -> Vec<u64> {
-            let memory = trace.memory(trace.region(PassId(0), variable(name)).unwrap(), step.wave_id, step.index);
-            (0..words).map(|word| memory.read(word * 4, Scalar::U32).unwrap().number.bits).collect()
-        };
-        assert_eq!((read("cells", 200), read("total", 1)), (cells.into(), vec![total]), "round {round}");
-        let held = |name: &str, leaf: usize| {
-            let local = trace.local(step.wave_id, variable(name), step.index);
-            [0, 1, 2, 3].map(|lane| local.get(Lane(lane), leaf).unwrap().0.number.bits)
-        };
-        assert_eq!(held("rare", 0), rare, "round {round}");
-        (0..4).for_each(|slot| assert_eq!(held("slots", slot), slots.map(|own| own[slot]), "round {round}"));
+    }
+}
+
+fn simulate() -> Trace {
+    let file = FilePath::Disk("k.wgsl".into());
+    let options = Options { engine: EngineChoice::Sim, wave_size: Some(4), ..Options::default() };
+    let files = Files::with_edits([(file.clone(), KERNEL.into())].into());
+    Runner::new(None).open(&file, &files, &options, &Progress::default()).unwrap()
+}
+
+fn variable(step: &Step, name: &str) -> VariableId {
+    let position = step.debug_info.variables.iter().position(|variable| variable.name == name);
+    VariableId::new(position.unwrap())
+}
+
+fn words_in_memory(trace: &Trace, step: &Step, name: &str, count: u32) -> Vec<usize> {
+    let region = trace.region(step.wave.pass, variable(step, name)).unwrap();
+    let memory = trace.memory(region, step.wave_id, step.index);
+    (0..count).map(|word| memory.read(word * 4, Scalar::U32).unwrap().number.bits as usize).collect()
+}
+
+fn scalar_in_each_lane(trace: &Trace, step: &Step, name: &str, nth: usize) -> Vec<usize> {
+    let local = trace.local(step.wave_id, variable(step, name), step.index);
+    (0..4).map(|lane| local.value(Lane(lane), nth).unwrap().reading.number.bits as usize).collect()
+}
+
+#[test]
+fn memory_and_variables_are_right_in_every_round() {
+    let trace = simulate();
+    let barriers: Vec<Step> = trace.all_steps().filter(|step| step.site.kind.is_workgroup_barrier()).collect();
+    assert_eq!(barriers.len(), ROUNDS);
+
+    let mut model = Model { cells: [0; 200], total: 0, slots: [[9; 4]; 4], rare: [1; 4] };
+    for (round, step) in barriers.iter().enumerate() {
+        model.run_round(round);
+        assert_eq!(words_in_memory(&trace, step, "cells", 200), model.cells, "round {round}");
+        assert_eq!(words_in_memory(&trace, step, "total", 1), [model.total], "round {round}");
+        assert_eq!(scalar_in_each_lane(&trace, step, "rare", 0), model.rare, "round {round}");
+        for (slot, expected) in model.slots.iter().enumerate() {
+            assert_eq!(scalar_in_each_lane(&trace, step, "slots", slot), expected, "round {round}");
+        }
     }
 }

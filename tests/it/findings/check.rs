@@ -39,7 +39,7 @@ with --engine sim --wave-size 4:
 expect: FAIL, in 1 of 1 value
   `out[0]` is 6, expected 120
 
-FAILED: 16 of 24 runs are sound
+8 of 24 runs failed
 "
     );
     assert_eq!(output.status, 1);
@@ -51,7 +51,7 @@ fn sizes_that_are_not_claimed_are_shown_but_do_not_fail() {
     let output = folder.run("check s.json");
     assert_eq!(output.status, 0);
     assert!(output.stdout.contains("wrong output   (not claimed)\n"), "{}", output.stdout);
-    assert!(output.stdout.ends_with("passed: 8 of 8 runs are sound\n"), "{}", output.stdout);
+    assert!(output.stdout.ends_with("8 of 8 runs passed\n"), "{}", output.stdout);
     let report = folder.run("check s.json --json").json();
     assert_eq!(report["passed"], true);
     for run in report["runs"].as_array().unwrap() {
@@ -114,6 +114,6 @@ fn the_worst_of_many_files_gives_the_status() {
         output.json_lines().iter().map(|report| json!([report["file"], report["passed"]])).collect();
     assert_eq!((passed, output.status), (vec![json!(["s.json", false]), json!(["k.wgsl", true])], 1));
     let output = folder.run("check gone.json k.wgsl");
-    assert!(output.refusal().contains("gone.json") && output.stdout.contains("passed: 24 of 24"));
+    assert!(output.refusal().contains("gone.json") && output.stdout.contains("24 of 24 runs passed"));
     assert!(folder.run("check s.json --engine gpu").refusal().contains("only the simulator"));
 }

@@ -1,13 +1,23 @@
 //! Prints an error or a finding as a compiler would: a title, source lines with the fault underlined, and notes.
+//!
+//! Any of that text may come from a user's file. The renderer passes escape codes through in file names, labels and
+//! footnotes, so all text is made [`printable`] first.
 
 use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
+use super::printable::printable;
 use super::source_file::SourceFile;
 
 /// A source line that is wider than this is cut around the underlined part.
 const MAX_WIDTH: usize = 120;
+/// The columns that a line of words may fill. A label that would go beyond them is put under its underline.
+pub const TEXT_WIDTH: usize = 110;
+/// The columns that are allowed for the line number and the bar at the start of each line of an excerpt.
+pub const GUTTER_WIDTH: usize = 8;
+/// A tab is printed as so many spaces.
+const TAB_WIDTH: usize = 4;
 
 /// Whether printed text has a terminal's colour codes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,16 +36,28 @@ pub struct Excerpt {
     text: String,
     /// The bytes of `text` that are underlined.
     span: Range<usize>,
-    /// The words that are printed beside the underline.
-    pub label: Option<String>,
+    /// The words that are printed beside the underline, or under it with a line for each label.
+    pub labels: Vec<String>,
 }
 
 impl Excerpt {
     /// Underlines a whole line, without its indentation.
     pub fn line(file: &SourceFile, line: u32) -> Self {
-        let text = file.line(line).trim_end();
+        let text = printable(file.line(line).trim_end()).into_owned();
         let indent = text.len() - text.trim_start().len();
-        Self { file: file.name.clone(), line, text: text.into(), span: indent..text.len(), label: None }
+        let span = indent..text.len();
+        Self { file: file.name.clone(), line, text, span, labels: Vec::new() }
+    }
+
+    /// Underlines a line of a shader, without its indentation or a comment at its end.
+    pub fn statement(file: &SourceFile, line: u32) -> Self {
+        let mut excerpt = Self::line(file, line);
+        if let Some((code, _comment)) = excerpt.text.split_once("//")
+            && !code.trim().is_empty()
+        {
+            excerpt.span.end = code.trim_end().len();
+        }
+        excerpt
     }
 
     /// Underlines the name, number, string or symbol that starts at a column. Columns count characters from 1.
@@ -48,16 +70,56 @@ impl Excerpt {
 
     /// Underlines a range of the file's bytes, or its first line if it has several.
     pub fn span(file: &SourceFile, span: Range<usize>) -> Self {
-        let mut excerpt = Self::line(file, file.line_number(span.start));
+        let line = file.line_number(span.start);
+        let mut excerpt = Self::line(file, line);
         let start = excerpt.byte_of_column(file.column(span.start));
-        excerpt.span = start..excerpt.text.floor_char_boundary(start + span.len());
+        let ends_on_line = file.line_number(span.end) == line;
+        let end = if ends_on_line { excerpt.byte_of_column(file.column(span.end)) } else { excerpt.text.len() };
+        excerpt.span = start..end.max(start);
         excerpt
+    }
+
+    /// The columns that a label under the underline may fill.
+    pub fn label_width(&self) -> usize {
+        let indent = max_width(&self.text[..self.span.start]);
+        TEXT_WIDTH - GUTTER_WIDTH - indent.min(TEXT_WIDTH / 2)
+    }
+
+    /// Prints the excerpt alone, under no title. The text has no line break at its end.
+    pub fn render(&self, colour: Colour) -> String {
+        render_groups(&[Group::with_level(Level::ERROR).element(self.snippet())], colour)
+    }
+
+    fn snippet(&self) -> Snippet<'_, Annotation<'_>> {
+        let snippet = Snippet::source(&self.text).path(printable(&self.file)).line_start(self.line as usize);
+        let underline = AnnotationKind::Primary.span(self.span.clone());
+        let underline_end = GUTTER_WIDTH + max_width(&self.text[..self.span.end]);
+        if let [label] = &self.labels[..]
+            && underline_end + 1 + max_width(label) <= TEXT_WIDTH
+        {
+            return snippet.annotation(underline.label(printable(label)));
+        }
+        // The label of a part that other underlines overlap is printed below them.
+        let start = self.span.start..self.text.ceil_char_boundary(self.span.start + 1);
+        let labels =
+            self.labels.iter().map(|label| AnnotationKind::Primary.span(start.clone()).label(printable(label)));
+        snippet.annotation(underline).annotations(labels)
     }
 
     fn byte_of_column(&self, column: u32) -> usize {
         let found = self.text.char_indices().nth(column.saturating_sub(1) as usize);
         found.map_or(self.text.len(), |(offset, _)| offset)
     }
+}
+
+/// The most columns that text can fill. Any character outside ASCII may be a wide one.
+fn max_width(text: &str) -> usize {
+    let width = |character: char| match character {
+        '\t' => TAB_WIDTH,
+        _ if character.is_ascii() => 1,
+        _ => 2,
+    };
+    text.chars().map(width).sum()
 }
 
 fn token_len(text: &str) -> usize {
@@ -93,25 +155,35 @@ impl Diagnostic {
     /// The text has no line break at its end.
     pub fn render(&self, colour: Colour) -> String {
         let level = if self.is_warning { Level::WARNING } else { Level::ERROR };
-        let mut title = level.primary_title(&self.title);
+        let mut title = level.clone().primary_title(printable(&self.title));
         if let Some(code) = &self.code {
             title = title.id(code);
         }
+
+        // Each excerpt has a group of its own, since only the first of a group gets an arrow before its file's name.
+        let mut groups = Vec::new();
         let mut group = Group::with_title(title);
-        for excerpt in &self.excerpts {
-            let underline = AnnotationKind::Primary.span(excerpt.span.clone()).label(excerpt.label.as_deref());
-            let snippet = Snippet::source(&excerpt.text).path(&excerpt.file).line_start(excerpt.line as usize);
-            group = group.element(snippet.annotation(underline));
+        for (index, excerpt) in self.excerpts.iter().enumerate() {
+            if index > 0 {
+                groups.push(group);
+                group = Group::with_level(level.clone());
+            }
+            group = group.element(excerpt.snippet());
         }
         for footnote in &self.footnotes {
-            group = group.element(Level::HELP.with_name(footnote.name).message(&footnote.text));
+            group = group.element(Level::HELP.with_name(footnote.name).message(printable(&footnote.text)));
         }
-        let renderer = match colour {
-            Colour::Off => Renderer::plain(),
-            Colour::On => Renderer::styled(),
-        };
-        renderer.term_width(MAX_WIDTH).render(&[group])
+        groups.push(group);
+        render_groups(&groups, colour)
     }
+}
+
+fn render_groups(groups: &[Group], colour: Colour) -> String {
+    let renderer = match colour {
+        Colour::Off => Renderer::plain(),
+        Colour::On => Renderer::styled(),
+    };
+    renderer.term_width(MAX_WIDTH).render(groups)
 }
 
 #[cfg(test)]
@@ -138,6 +210,24 @@ mod tests {
     }
 
     #[test]
+    fn a_statement_is_underlined_without_its_comment() {
+        let file = file("\tx = 1; // Why.\n  // Only a comment.");
+        assert_eq!(underlined(&Excerpt::statement(&file, 1)), "x = 1;");
+        assert_eq!(underlined(&Excerpt::statement(&file, 2)), "// Only a comment.");
+    }
+
+    #[test]
+    fn a_label_that_does_not_fit_beside_its_underline_goes_below() {
+        let mut excerpt = Excerpt::statement(&file("x = 1;"), 1);
+        excerpt.labels = vec!["short".into()];
+        assert!(excerpt.render(Colour::Off).ends_with("1 | x = 1;\n  | ^^^^^^ short"));
+
+        let long = "l".repeat(100);
+        excerpt.labels = vec![long.clone()];
+        assert!(excerpt.render(Colour::Off).ends_with(&format!("  | ^^^^^^\n  | |\n  | {long}")));
+    }
+
+    #[test]
     fn a_place_outside_the_file_still_prints() {
         let file = file("a\n");
         for excerpt in [Excerpt::token(&file, 1, 90), Excerpt::token(&file, 7, 1), Excerpt::span(&file, 50..60)] {
@@ -156,9 +246,24 @@ mod tests {
     }
 
     #[test]
-    fn only_coloured_text_has_escape_codes() {
-        let diagnostic = Diagnostic { title: "a \u{1b}[2J b".into(), ..Diagnostic::default() };
-        assert!(!diagnostic.render(Colour::Off).contains('\u{1b}'));
-        assert!(diagnostic.render(Colour::On).starts_with('\u{1b}'));
+    fn an_underline_stays_in_place_after_tabs_wide_characters_and_controls() {
+        let file = file("\t界\u{1b} fault x");
+        let start = file.text.find("fault").unwrap();
+        let printed = Excerpt::span(&file, start..start + "fault".len()).render(Colour::Off);
+        assert!(printed.ends_with("1 |     界␛ fault x\n  |         ^^^^^"), "{printed}");
+    }
+
+    #[test]
+    fn the_only_escape_codes_are_those_of_colours() {
+        let text = "a \u{1b}[2J \u{9b}2J b";
+        let mut excerpt = Excerpt::line(&SourceFile { name: text.into(), text: text.into() }, 1);
+        excerpt.labels = vec![text.into()];
+        let footnotes = vec![Footnote { name: "help", text: text.into() }];
+        let diagnostic = Diagnostic { title: text.into(), excerpts: vec![excerpt], footnotes, ..Diagnostic::default() };
+
+        assert!(!diagnostic.render(Colour::Off).contains(['\u{1b}', '\u{9b}']));
+        let coloured = diagnostic.render(Colour::On);
+        assert!(coloured.starts_with('\u{1b}'));
+        assert_eq!(coloured.matches("a ␛[2J \u{fffd}2J b").count(), 5, "{coloured}");
     }
 }

@@ -5,6 +5,7 @@ pub mod error;
 pub mod index;
 pub mod limits;
 pub mod named;
+pub mod printable;
 pub mod progress;
 pub mod random;
 pub mod source_file;

@@ -30,11 +30,6 @@ impl SourceFile {
         start_of_line.chars().count() as u32 + 1
     }
 
-    // REMOVE
-    pub fn position(&self, offset: usize) -> (u32, u32) {
-        (self.line_number(offset), self.column(offset))
-    }
-
     /// The name without its folders.
     pub fn short_name(&self) -> &str {
         self.name.rsplit(['/', '\\']).next().unwrap_or_default()

@@ -1,104 +1,196 @@
-//! Simulates a scenario on many machines at once.
+//! Simulates a scenario at every wave size and under several schedules, to find faults that only some GPUs show.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
 use super::execute::simulate;
-use super::options::{Options, Recorded};
+use super::options::Options;
+use super::recorded::Recorded;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::scenario::{ResourceId, Scenario};
 use crate::sim::{LaneOrder, Programs, Schedule};
 use crate::trace::Trace;
 use crate::values::lanes::WAVE_SIZES;
+use crate::values::layout::PlacedScalar;
+use crate::values::scalar::Number;
 
 const SCHEDULES: [Schedule; 4] = [Schedule::Forward, Schedule::Reverse, Schedule::Random(1), Schedule::Random(2)];
-/// Sums of floats come out a little different at each wave size.
+/// How far two floats may differ and still be the same output. Their sums round differently at each wave size.
 const TOLERANCE: f64 = 1e-4;
-/// Below this, short waves would split quads, which no device does.
+/// In a short wave, one lane in so many is live.
+const SHORT_WAVE_DIVISOR: u32 = 4;
+/// Fewer live lanes than this would split a quad, which no device does.
 const MIN_LIVE_LANES: u32 = 4;
 
+/// Which ways of running a scenario a check tries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    /// Every wave size, under several schedules.
+    Standard,
+    /// Also short waves and interleaved lanes.
+    Strict,
+}
+
+/// One of the runs of a check.
 pub struct CheckedRun {
-    /// What gives this run again.
+    /// The options that repeat this run.
     pub options: Options,
-    /// Without steps.
+    /// The run's outputs and findings. It has no steps.
     pub trace: Trace,
-    /// The file says that it is written for this wave size, or the options name it.
+    /// The file says that it is written for this wave size, or the user asked for the size. Only such a run can make
+    /// the check fail.
     pub claimed: bool,
-    /// Runs with the same number gave the same output.
+    /// Runs with the same number gave the same output. The first run has 0.
+    // RENAME output_group
     pub output: usize,
 }
 
-pub struct Checked {
-    /// By wave size.
+/// All runs of a check.
+pub struct CheckResults {
+    /// They are in order of wave size, and there is at least one.
     pub runs: Vec<CheckedRun>,
+    /// The remarks on the scenario itself, which hold for every run.
+    pub remarks: Vec<String>,
 }
 
-impl Checked {
-    /// Every run at a size that the file claims is sound.
-    pub fn passes(&self) -> bool {
-        self.runs.iter().all(|run| !run.claimed || run.trace.is_sound())
+impl CheckResults {
+    /// The runs that count towards the result.
+    pub fn claimed_runs(&self) -> impl Iterator<Item = &CheckedRun> {
+        self.runs.iter().filter(|run| run.claimed)
     }
 
-    /// The runs at claimed sizes do not all give one output.
+    /// Whether every claimed run passed.
+    pub fn passed(&self) -> bool {
+        self.claimed_runs().all(|run| run.trace.is_sound())
+    }
+
+    /// Whether the claimed runs gave more than one output.
     pub fn outputs_differ(&self) -> bool {
-        let mut outputs = self.runs.iter().filter(|run| run.claimed).map(|run| run.output);
-        outputs.next().is_some_and(|first| outputs.any(|other| other != first))
+        let mut runs = self.claimed_runs();
+        let Some(first) = runs.next() else { return false };
+        runs.any(|run| run.output != first.output)
     }
 }
 
-/// The first place at which the outputs of two runs differ.
-pub fn output_difference(a: &Trace, b: &Trace) -> Option<(ResourceId, u32)> {
-    a.resource_ids().filter(|&id| a.output(id) != b.output(id)).find_map(|id| {
-        let (layout, [ours, theirs]) = (&a.buffers[id].layout, [a, b].map(|trace| trace.output(id)));
-        let differs = |&(offset, scalar): &(u32, crate::values::scalar::Scalar)| {
-            !scalar.read(ours, offset as usize).matches(scalar.read(theirs, offset as usize), TOLERANCE)
-        };
-        layout.leaves(layout.tail_len(ours.len())).into_iter().find(differs).map(|(offset, _)| (id, offset))
-    })
+// REMOVE
+pub fn check(scenario: &Scenario, options: &Options, strict: bool, progress: &Progress) -> Result<CheckResults> {
+    check_scenario(scenario, options, if strict { Coverage::Strict } else { Coverage::Standard }, progress)
 }
 
-/// What `options` leave open is varied. `strict` adds short waves and interleaved lanes.
-fn machines(scenario: &Scenario, options: &Options, strict: bool) -> Vec<Options> {
-    let sizes = WAVE_SIZES
-        .into_iter()
-        .filter(|&size| scenario.check_wave_size(size).is_ok())
-        .filter(|&size| options.wave_size.map_or(options.live_lanes.unwrap_or(0) <= size, |only| only == size));
-    let at_size = |size: u32| {
-        let base = Options { wave_size: Some(size), recorded: Recorded::NONE, ..options.clone() };
-        let schedules = options.schedule.map_or(SCHEDULES.to_vec(), |only| vec![only]);
-        let mut all: Vec<Options> =
-            schedules.into_iter().map(|schedule| Options { schedule: Some(schedule), ..base.clone() }).collect();
-        let short =
-            Some((size / 4).max(MIN_LIVE_LANES)).filter(|live| strict && *live < size && options.live_lanes.is_none());
-        all.extend(short.map(|live| Options { live_lanes: Some(live), ..base.clone() }));
-        let interleaved = strict && options.lane_order.is_none();
-        all.extend(interleaved.then_some(Options { lane_order: Some(LaneOrder::Interleaved), ..base }));
-        all
-    };
-    let all: Vec<Options> = sizes.flat_map(at_size).collect();
-    if all.is_empty() { vec![options.clone()] } else { all }
-}
-
-pub fn check(scenario: &Scenario, options: &Options, strict: bool, progress: &Progress) -> Result<Checked> {
+/// Simulates a scenario in every way that `options` leave open.
+pub fn check_scenario(
+    scenario: &Scenario,
+    options: &Options,
+    coverage: Coverage,
+    progress: &Progress,
+) -> Result<CheckResults> {
     let programs = Programs::new(scenario)?;
-    let machines = machines(scenario, options, strict);
-    let quiet = progress.silenced();
-    let (total, done) = (machines.len(), std::sync::atomic::AtomicUsize::new(0));
+    let variations = variations(scenario, options, coverage);
+    let total = variations.len();
+    log::debug!("checking {} in {total} runs", scenario.about.file);
     progress.report(format!("Checking {}", scenario.about.title));
-    let asked_for = options.wave_size.is_some();
-    let run = |options: Options| {
-        let trace = simulate(scenario, &programs, &options, &quiet)?;
-        progress.advance(done.fetch_add(1, std::sync::atomic::Ordering::Relaxed) + 1, total);
-        let claimed = asked_for || scenario.about.claims(trace.machine.wave_size);
-        Ok(CheckedRun { claimed, options, trace, output: 0 })
+
+    let silent = progress.silenced();
+    let done = AtomicUsize::new(0);
+    let run_one = |variation: Options| {
+        let trace = simulate(scenario, &programs, &variation, &silent)?;
+        progress.advance(done.fetch_add(1, Ordering::Relaxed) + 1, total);
+        let claimed = options.wave_size.is_some() || scenario.about.claims(trace.machine.wave_size);
+        Ok(CheckedRun { options: variation, trace, claimed, output: 0 })
     };
-    let mut runs: Vec<CheckedRun> = machines.into_par_iter().with_max_len(1).map(run).collect::<Result<_>>()?;
-    let mut firsts: Vec<usize> = Vec::new();
-    for index in 0..runs.len() {
-        let known =
-            firsts.iter().position(|&first| output_difference(&runs[first].trace, &runs[index].trace).is_none());
-        runs[index].output = known.unwrap_or(firsts.len());
-        firsts.extend(known.is_none().then_some(index));
+    // Small waves take much longer than large ones, so each run is a task of its own.
+    let mut runs: Vec<CheckedRun> = variations.into_par_iter().with_max_len(1).map(run_one).collect::<Result<_>>()?;
+
+    group_by_output(&mut runs);
+    Ok(CheckResults { runs, remarks: scenario.about.remarks.clone() })
+}
+
+/// The options of each run of a check.
+fn variations(scenario: &Scenario, options: &Options, coverage: Coverage) -> Vec<Options> {
+    let mut variations = Vec::new();
+    for size in WAVE_SIZES {
+        let options_allow = match options.wave_size {
+            Some(only) => size == only,
+            None => options.live_lanes.is_none_or(|live_lanes| live_lanes <= size),
+        };
+        if options_allow && scenario.check_wave_size(size).is_ok() {
+            variations.extend(variations_at(size, options, coverage));
+        }
     }
-    Ok(Checked { runs })
+    // If no size is left, a run with the options as they are gives the error that says why.
+    if variations.is_empty() {
+        variations.push(options.clone());
+    }
+    variations
+}
+
+fn variations_at(wave_size: u32, options: &Options, coverage: Coverage) -> Vec<Options> {
+    let base = Options { wave_size: Some(wave_size), recorded: Recorded::NONE, ..options.clone() };
+    let mut variations = Vec::new();
+    if options.schedule.is_some() {
+        variations.push(base.clone());
+    } else {
+        for schedule in SCHEDULES {
+            variations.push(Options { schedule: Some(schedule), ..base.clone() });
+        }
+    }
+    if coverage == Coverage::Standard {
+        return variations;
+    }
+
+    let live_lanes = (wave_size / SHORT_WAVE_DIVISOR).max(MIN_LIVE_LANES);
+    if options.live_lanes.is_none() && live_lanes < wave_size {
+        variations.push(Options { live_lanes: Some(live_lanes), ..base.clone() });
+    }
+    if options.lane_order.is_none() {
+        variations.push(Options { lane_order: Some(LaneOrder::Interleaved), ..base });
+    }
+    variations
+}
+
+/// Numbers the distinct outputs in the order in which they first appear.
+fn group_by_output(runs: &mut [CheckedRun]) {
+    let mut first_of_group: Vec<usize> = Vec::new();
+    for index in 0..runs.len() {
+        let has_same_output = |&first: &usize| output_difference(&runs[first].trace, &runs[index].trace).is_none();
+        runs[index].output = match first_of_group.iter().position(has_same_output) {
+            Some(group) => group,
+            None => {
+                first_of_group.push(index);
+                first_of_group.len() - 1
+            }
+        };
+    }
+}
+
+/// A scalar that two runs of one scenario left with different values.
+pub struct OutputDifference {
+    pub resource: ResourceId,
+    /// The scalar's byte offset.
+    pub offset: u32,
+    pub in_first: Number,
+    pub in_second: Number,
+}
+
+/// The first difference between the outputs of two runs, apart from the rounding of floats.
+pub fn output_difference(first: &Trace, second: &Trace) -> Option<OutputDifference> {
+    for resource in first.resource_ids() {
+        let first_bytes = first.output(resource);
+        let second_bytes = second.output(resource);
+        if first_bytes == second_bytes {
+            continue;
+        }
+
+        let layout = &first.buffers[resource].layout;
+        for PlacedScalar { offset, scalar } in layout.scalars(layout.tail_len(first_bytes.len())) {
+            let in_first = scalar.read(first_bytes, offset as usize);
+            let in_second = scalar.read(second_bytes, offset as usize);
+            if !in_first.matches(in_second, TOLERANCE) {
+                return Some(OutputDifference { resource, offset, in_first, in_second });
+            }
+        }
+    }
+    None
 }

@@ -1,62 +1,133 @@
-//! Runs the passes of a scenario, one after another, on an engine.
+//! Runs the passes of a scenario on an engine, one after another, and keeps the trace within its size limit.
 
-use super::{Options, Recorded};
+use super::options::Options;
+use super::recorded::Recorded;
 use crate::analysis::Findings;
 use crate::base::error::Result;
 use crate::base::limits::MIB;
 use crate::base::progress::Progress;
-use crate::engine::Engine;
-use crate::scenario::PassId;
-use crate::scenario::{Dispatch, Scenario};
+use crate::engine::{End, Engine};
+use crate::scenario::{Dispatch, PassId, Scenario};
 use crate::sim::{Programs, Simulator};
 use crate::trace::{EngineKind, Trace};
 
+/// Runs a scenario on the simulator. `programs` are the scenario's decoded kernels.
 pub fn simulate(scenario: &Scenario, programs: &Programs, options: &Options, progress: &Progress) -> Result<Trace> {
-    let settings = options.simulated(&scenario.about)?;
+    let settings = options.simulator_settings(&scenario.about)?;
     scenario.check_wave_size(settings.wave_size)?;
     execute(&mut Simulator { programs, settings }, scenario, options, progress)
 }
 
+/// Runs a scenario on any engine, and judges its outputs. A fault in a kernel is a finding, and not an error.
 pub fn execute(engine: &mut dyn Engine, scenario: &Scenario, options: &Options, progress: &Progress) -> Result<Trace> {
-    let (mut trace, mut findings, mut contents) =
-        (Trace::new(scenario, engine.machine()), Findings::default(), scenario.contents.clone());
-    let (limits, mut remembered) = (&options.limits, 0);
-    for (index, pass) in scenario.passes.iter().enumerate() {
-        let entry = &scenario.kernels[pass.kernel].debug_info.entry;
-        progress.report(match scenario.passes.len() {
-            1 => format!("Running {entry}"),
-            passes => format!("Running {entry}, pass {} of {passes}", index + 1),
-        });
-        pass.prepare(&mut contents);
-        let mut recorded = if trace.cut.is_some() { 0..0 } else { options.recorded.of(pass) };
-        if trace.cut.is_none() && options.recorded != Recorded::NONE {
-            // The first contents are within the limit on buffers.
-            remembered += trace.snapshot_buffers(PassId::new(index), &contents) * u64::from(index > 0);
-        }
-        let room = limits.trace_bytes.saturating_sub(trace.steps.bytes() + remembered);
-        let full = room == 0 && !std::mem::take(&mut recorded).is_empty();
-        let mut dispatch =
-            Dispatch { scenario, index: PassId::new(index), contents: &mut contents, recorded, room, limits, progress };
-        let end = engine.run(&mut dispatch, &mut trace, &mut findings)?;
-        if end.cut || full {
-            let cause = match end.stopped {
-                true => "the kernel did not end".into(),
-                false => {
-                    let device =
-                        if trace.machine.engine == EngineKind::Gpu { "what the device can bind, or " } else { "" };
-                    format!("it reached {device}its limit of {} MiB (--max-trace-mib)", limits.trace_bytes / MIB)
-                }
-            };
-            trace.cut = Some(format!("the trace is cut after {} steps, in pass {index}: {cause}", trace.len()));
-        }
-        if end.stopped {
+    let mut execution = Execution {
+        scenario,
+        options,
+        progress,
+        trace: Trace::new(scenario, engine.machine()),
+        findings: Findings::default(),
+        contents: scenario.contents.clone(),
+        snapshot_bytes: 0,
+    };
+    for pass in (0..scenario.passes.len()).map(PassId::new) {
+        let outcome = execution.run_pass(engine, pass)?;
+        if outcome.stopped {
             break;
         }
     }
-    trace.finish(&contents);
-    (trace.verdict, trace.findings) = (scenario.judge(&contents), findings.finish());
-    if !scenario.about.claims(trace.machine.wave_size) {
-        trace.about.remarks.push(format!("the file is not written for wave {}", trace.machine.wave_size));
+    Ok(execution.finish())
+}
+
+/// A run that is under way.
+struct Execution<'a> {
+    scenario: &'a Scenario,
+    options: &'a Options,
+    progress: &'a Progress,
+    trace: Trace,
+    findings: Findings,
+    /// The buffers, as the passes so far have left them.
+    contents: Vec<Vec<u8>>,
+    /// The size of the snapshots of buffers that count against the trace's limit.
+    snapshot_bytes: u64,
+}
+
+impl Execution<'_> {
+    fn run_pass(&mut self, engine: &mut dyn Engine, id: PassId) -> Result<End> {
+        let pass = &self.scenario.passes[id];
+        self.report_start(id);
+        pass.prepare(&mut self.contents);
+
+        // Once the trace is cut, the passes still run for their outputs and findings, but nothing more is recorded.
+        let mut recorded = 0..0;
+        if self.trace.cut.is_none() && self.options.recorded != Recorded::NONE {
+            self.snapshot_buffers(id);
+            recorded = self.options.recorded.of(pass);
+        }
+        let limits = &self.options.limits;
+        let capacity = limits.trace_bytes.saturating_sub(self.trace.steps.bytes() + self.snapshot_bytes);
+        let is_cut_before_pass = capacity == 0 && !recorded.is_empty();
+        if is_cut_before_pass {
+            recorded = 0..0;
+        }
+
+        let mut dispatch = Dispatch {
+            scenario: self.scenario,
+            index: id,
+            contents: &mut self.contents,
+            recorded,
+            room: capacity,
+            limits,
+            progress: self.progress,
+        };
+        let outcome = engine.run(&mut dispatch, &mut self.trace, &mut self.findings)?;
+        if outcome.cut || is_cut_before_pass {
+            self.trace.cut = Some(self.explain_cut(id, outcome));
+        }
+        Ok(outcome)
     }
-    Ok(trace)
+
+    fn report_start(&self, pass: PassId) {
+        let entry = &self.trace.debug_info(pass).entry;
+        log::debug!("running pass {pass} (`{entry}`) on {}", self.trace.machine);
+        self.progress.report(match self.scenario.passes.len() {
+            1 => format!("Running {entry}"),
+            passes => format!("Running {entry}, pass {} of {passes}", pass.index() + 1),
+        });
+    }
+
+    fn snapshot_buffers(&mut self, pass: PassId) {
+        let added = self.trace.snapshot_buffers(pass, &self.contents);
+        // The first contents count against the limit on buffers instead.
+        if pass.index() > 0 {
+            self.snapshot_bytes += added;
+        }
+    }
+
+    /// Tells the user why the trace has no more steps.
+    fn explain_cut(&self, pass: PassId, outcome: End) -> String {
+        let limit = format!("its limit of {} MiB (--max-trace-mib)", self.options.limits.trace_bytes / MIB);
+        let cause = if outcome.stopped {
+            "the kernel did not end".to_owned()
+        } else if self.trace.machine.engine == EngineKind::Gpu {
+            format!("it reached what the device can bind, or {limit}")
+        } else {
+            format!("it reached {limit}")
+        };
+        format!("the trace is cut after {} steps, in pass {pass}: {cause}", self.trace.len())
+    }
+
+    /// Completes the trace with the outputs, the verdict on them, and the findings.
+    fn finish(self) -> Trace {
+        let mut trace = self.trace;
+        trace.finish(&self.contents);
+        trace.verdict = self.scenario.judge(&self.contents);
+        trace.findings = self.findings.finish();
+
+        let wave_size = trace.machine.wave_size;
+        if !self.scenario.about.claims(wave_size) {
+            trace.about.remarks.push(format!("the file is not written for wave {wave_size}"));
+        }
+        log::debug!("the run ended with {} steps and {} findings", trace.len(), trace.findings.len());
+        trace
+    }
 }

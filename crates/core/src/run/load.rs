@@ -10,28 +10,29 @@ use crate::scenario::{self, Scenario};
 use crate::shader::{Compile, Context};
 use crate::trace;
 
-/// The file, if it is a saved trace.
-pub fn saved_trace(origin: &FilePath) -> Option<&Path> {
-    if let FilePath::Disk(path) = origin {
-        Some(path.as_path()).filter(|_| origin.extension() == trace::EXTENSION)
-    } else {
-        None
+/// The path on disk of a file whose extension says that it is a saved trace.
+pub fn saved_trace(file: &FilePath) -> Option<&Path> {
+    match file {
+        FilePath::Disk(path) if file.extension() == trace::EXTENSION => Some(path),
+        _ => None,
     }
 }
 
 /// Reads a scenario, a Slang test or a bare shader. A saved trace is refused.
 pub fn load(
-    origin: &FilePath,
+    file: &FilePath,
     files: &Files,
     options: &Options,
     compiler: &mut dyn Compile,
     progress: &Progress,
 ) -> Result<Scenario> {
-    if saved_trace(origin).is_some() {
-        return Err(Error::new(format!("{} is a saved trace, which cannot be run again", origin.name()))
-            .help("name its scenario or shader"));
+    if saved_trace(file).is_some() {
+        let message = format!("{} is a saved trace, which cannot be run again", file.name());
+        return Err(Error::new(message).help("name its scenario or shader"));
     }
+
+    log::debug!("loading {}", file.name());
     files.keep_to(options.limits);
     let context = Context { files, limits: &options.limits, progress };
-    scenario::load(origin, &options.overrides, compiler, &context)
+    scenario::load(file, &options.overrides, compiler, &context)
 }

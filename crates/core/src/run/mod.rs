@@ -5,9 +5,11 @@ mod device;
 mod execute;
 mod load;
 mod options;
+mod recorded;
 
-pub use self::check::{Checked, CheckedRun, check, output_difference};
+pub use self::check::{CheckResults, CheckedRun, Coverage, OutputDifference, check, check_scenario, output_difference};
 pub use self::device::{DeviceChoice, GpuPath};
 pub use self::execute::{execute, simulate};
 pub use self::load::{load, saved_trace};
-pub use self::options::{EngineChoice, Options, Recorded};
+pub use self::options::{EngineChoice, Options};
+pub use self::recorded::Recorded;

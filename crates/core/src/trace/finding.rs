@@ -86,6 +86,11 @@ impl Finding {
         self.lines.first().map_or("", |(file, _)| file)
     }
 
+    /// The numbers of the finding's lines, whichever files they are in.
+    pub fn line_numbers(&self) -> impl Iterator<Item = u32> {
+        self.lines.iter().map(|(_, line)| *line)
+    }
+
     /// The numbers of the finding's lines in one file.
     pub fn lines_in(&self, file: &str) -> impl Iterator<Item = u32> {
         self.lines.iter().filter(move |(name, _)| name == file).map(|(_, line)| *line)

@@ -82,8 +82,8 @@ pub struct Machine {
     pub wave_size: u32,
     /// How many lanes of each wave were given a thread.
     pub live_lanes: Option<u32>,
-    pub lane_order: Option<String>,
-    pub schedule: Option<String>,
+    pub lane_order: Option<LaneOrder>,
+    pub schedule: Option<Schedule>,
 }
 
 impl Machine {
@@ -99,8 +99,8 @@ impl Machine {
             device: "simulator".into(),
             wave_size,
             live_lanes: Some(live_lanes),
-            lane_order: Some(lane_order.to_string()),
-            schedule: Some(schedule.to_string()),
+            lane_order: Some(lane_order),
+            schedule: Some(schedule),
         }
     }
 
@@ -116,12 +116,12 @@ impl Machine {
 
     /// The lane order, unless it is the default.
     pub(crate) fn unusual_lane_order(&self) -> Option<LaneOrder> {
-        LaneOrder::from_name(self.lane_order.as_deref()?).filter(|order| *order != LaneOrder::default())
+        self.lane_order.filter(|order| *order != LaneOrder::default())
     }
 
     /// The schedule, unless it is the default.
     pub(crate) fn unusual_schedule(&self) -> Option<Schedule> {
-        self.schedule.as_deref()?.parse().ok().filter(|schedule| *schedule != Schedule::default())
+        self.schedule.filter(|schedule| *schedule != Schedule::default())
     }
 }
 

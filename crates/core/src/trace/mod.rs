@@ -195,6 +195,11 @@ impl Trace {
         &self.kernels[self.passes[pass].kernel]
     }
 
+    /// The first source file of the first kernel.
+    pub fn main_file(&self) -> &SourceFile {
+        &self.kernels[0].files[0]
+    }
+
     /// Finds a source file of any kernel by its name.
     // RENAME source_file
     pub fn source(&self, name: &str) -> Option<&SourceFile> {

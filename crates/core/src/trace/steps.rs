@@ -134,6 +134,7 @@ impl Steps {
     }
 
     /// Starts a step. The caller appends the step's rows to the vector that is returned.
+    #[inline]
     pub fn push(&mut self, site: SiteId, wave: WaveId, active: LaneMask) -> &mut Vec<u32> {
         self.site.push(site);
         self.wave.push(wave);

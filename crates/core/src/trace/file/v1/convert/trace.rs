@@ -6,9 +6,10 @@ use super::kernel::store_outline;
 use super::scenario::store_buffer;
 use super::types::Layouts;
 use super::{load_all, store_all, stored};
+use crate::base::named::Named;
 use crate::scenario::PassId;
 use crate::trace::timeline::TimelineCache;
-use crate::trace::{EngineKind, Machine, Steps, Trace, Wave};
+use crate::trace::{EngineKind, LaneOrder, Machine, Steps, Trace, Wave};
 use crate::values::lanes::LaneMask;
 
 convert_enum! {
@@ -62,8 +63,8 @@ impl From<&Machine> for stored::Machine {
             device: machine.device.clone(),
             wave_size: machine.wave_size,
             live_lanes: machine.live_lanes,
-            lane_order: machine.lane_order.clone(),
-            schedule: machine.schedule.clone(),
+            lane_order: machine.lane_order.map(|order| order.to_string()),
+            schedule: machine.schedule.map(|schedule| schedule.to_string()),
         }
     }
 }
@@ -75,10 +76,20 @@ impl From<stored::Machine> for Machine {
             device: machine.device,
             wave_size: machine.wave_size,
             live_lanes: machine.live_lanes,
-            lane_order: machine.lane_order,
-            schedule: machine.schedule,
+            lane_order: load_setting(machine.lane_order, LaneOrder::from_name),
+            schedule: load_setting(machine.schedule, |name| name.parse().ok()),
         }
     }
+}
+
+/// The steps can be shown without knowing how the simulator was set, so an unknown name does not refuse the file.
+fn load_setting<T>(name: Option<String>, parse: impl Fn(&str) -> Option<T>) -> Option<T> {
+    let name = name?;
+    let setting = parse(&name);
+    if setting.is_none() {
+        log::warn!("ignoring the trace's unknown simulator setting {name:?}");
+    }
+    setting
 }
 
 impl From<&Wave> for stored::Wave {

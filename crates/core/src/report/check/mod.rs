@@ -1,0 +1,114 @@
+//! The report of a check: a table of its runs, each fault once, and a last line that says whether it passed.
+
+mod table;
+
+use self::table::{OutputLetters, output_letter, table};
+use super::labels::machine_options;
+use super::text::{self, ReportOptions};
+use crate::base::error::counted;
+use crate::base::printable::printable;
+use crate::run::{CheckResults, output_difference};
+use crate::scenario::Outcome;
+use crate::trace::Finding;
+
+/// Only so many of the other outputs are compared with the first.
+const MAX_COMPARED_OUTPUTS: usize = 5;
+
+/// What `lanescope check` prints. The caller says whether it `passed`, since options can ask for more than passing runs.
+pub fn describe(results: &CheckResults, passed: bool, options: ReportOptions) -> String {
+    let first = &results.runs[0].trace;
+    let mut report = printable(&first.about.title).into_owned();
+    if first.about.title != first.about.file {
+        report += &format!(" ({})", printable(&first.about.file));
+    }
+    report += "\n\n";
+
+    // Where nothing is expected, the only sign of a wrong output is that runs disagree.
+    if first.verdict.outcome == Outcome::None && results.runs.iter().any(|run| run.output > 0) {
+        report += &table(&results.runs, OutputLetters::Shown);
+        report += &printable(&output_differences(results));
+    } else {
+        report += &table(&results.runs, OutputLetters::Hidden);
+    }
+    report += &faults(results, options);
+
+    if !results.remarks.is_empty() {
+        report += "\n";
+        report += &text::notes(&results.remarks);
+    }
+    report + &format!("\n{}\n", conclusion(results, passed))
+}
+
+/// For each output after the first, a value in which it differs from the first.
+fn output_differences(results: &CheckResults) -> String {
+    let first = &results.runs[0].trace;
+    let mut lines = String::from("\n");
+    for group in 1..=MAX_COMPARED_OUTPUTS {
+        let Some(run) = results.runs.iter().find(|run| run.output == group) else { break };
+        let Some(difference) = output_difference(first, &run.trace) else { continue };
+        let resource = &first.buffers[difference.resource];
+        let place = resource.layout.spell(&resource.name, difference.offset);
+        lines += &format!(
+            "output {} differs from output A: `{place}` is {}, not {}\n",
+            output_letter(group),
+            difference.in_second,
+            difference.in_first
+        );
+    }
+    lines
+}
+
+/// Prints each finding, and the first wrong output, once: under the options of the first claimed run that has it.
+fn faults(results: &CheckResults, mut options: ReportOptions) -> String {
+    let mut report = String::new();
+    let mut printed: Vec<&Finding> = Vec::new();
+    let mut printed_wrong_output = false;
+
+    for run in results.claimed_runs() {
+        let trace = &run.trace;
+        let is_new = |finding: &&Finding| !printed.iter().any(|earlier| is_same_fault(finding, earlier));
+        let new_findings: Vec<&Finding> = trace.findings.iter().filter(is_new).collect();
+        let is_first_wrong_output = trace.verdict.outcome == Outcome::Fail && !printed_wrong_output;
+        if new_findings.is_empty() && !is_first_wrong_output {
+            continue;
+        }
+
+        report += &format!("\nwith {}:\n", machine_options(&trace.machine).join(" "));
+        if is_first_wrong_output {
+            report += &text::verdict(trace);
+            printed_wrong_output = true;
+        }
+        report += &text::findings(trace, &new_findings, options);
+        // The limit on findings in full holds for the whole report.
+        options.full_findings = options.full_findings.saturating_sub(new_findings.len());
+        printed.extend(new_findings);
+    }
+    report
+}
+
+/// Whether findings of two runs are about the same fault in the kernel.
+fn is_same_fault(a: &Finding, b: &Finding) -> bool {
+    a.kind == b.kind && a.severity == b.severity && a.involves_any(&b.lines)
+}
+
+/// The last line of the report, such as "4 of 24 runs failed" or "24 of 24 runs passed".
+fn conclusion(results: &CheckResults, passed: bool) -> String {
+    let count = results.claimed_runs().count();
+    let failed = results.claimed_runs().filter(|run| !run.trace.is_sound()).count();
+    let runs = counted(count, "run");
+    let mut line = if failed > 0 {
+        format!("{failed} of {runs} failed")
+    } else if passed {
+        format!("{count} of {runs} passed")
+    } else {
+        return format!("the check failed, since the outputs of the {runs} differ");
+    };
+
+    let outputs_differ = results.outputs_differ();
+    if outputs_differ && failed == 0 {
+        line += "; their outputs differ";
+    } else if !outputs_differ && results.runs[0].trace.verdict.outcome == Outcome::None {
+        line += "; nothing is expected, and all give the same output";
+    }
+    line
+}

@@ -1,0 +1,117 @@
+//! The JSON of `lanescope run` and `lanescope check`.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::buffers::Buffers;
+use crate::run::CheckResults;
+use crate::scenario::Mismatch;
+use crate::trace::{Finding, Trace, Witness};
+use crate::values::lanes::Lane;
+
+/// The number of wrong values that a report lists.
+const LISTED_MISMATCHES: usize = 20;
+
+/// The report of a run, with the fields that only `lanescope run` prints.
+#[derive(Serialize)]
+struct FullReport<'t> {
+    #[serde(flatten)]
+    summary: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    timings: Option<Value>,
+    buffers: Buffers<'t>,
+}
+
+/// Writes the report of a run and its output buffers, on one line.
+pub fn write_run(out: &mut dyn Write, trace: &Trace, timings: Option<Value>) -> io::Result<()> {
+    let report = FullReport { summary: summary(trace), timings, buffers: Buffers { trace } };
+    serde_json::to_writer(&mut *out, &report)?;
+    writeln!(out)
+}
+
+/// The report of a check. The caller says whether it `passed`, since options can ask for more than passing runs.
+pub fn check(results: &CheckResults, passed: bool) -> Value {
+    let mut runs = Vec::new();
+    for run in &results.runs {
+        let mut report = summary(&run.trace);
+        report["claimed"] = json!(run.claimed);
+        report["output"] = json!(run.output);
+        runs.push(report);
+    }
+    json!({
+        "file": results.runs[0].trace.about.file,
+        "passed": passed,
+        "outputs_differ": results.outputs_differ(),
+        "runs": runs,
+    })
+}
+
+/// Everything about a run except its buffers.
+fn summary(trace: &Trace) -> Value {
+    let machine = &trace.machine;
+    let listed = trace.verdict.mismatches.iter().take(LISTED_MISMATCHES);
+    let mismatches: Value = listed.map(|wrong| mismatch(trace, wrong)).collect();
+    let notes: Vec<&String> = trace.about.remarks.iter().chain(&trace.cut).collect();
+    let findings: Value = trace.findings.iter().map(|found| finding(trace, found)).collect();
+    json!({
+        "file": trace.about.file,
+        "title": trace.about.title,
+        "engine": machine.engine,
+        "device": machine.device,
+        "reference": trace.reference(),
+        "wave_size": machine.wave_size,
+        "live_lanes": machine.live_lanes,
+        "lane_order": machine.lane_order.map(|order| order.to_string()),
+        "schedule": machine.schedule.map(|schedule| schedule.to_string()),
+        "expect": trace.verdict.outcome,
+        "mismatch_count": trace.verdict.wrong,
+        "mismatches": mismatches,
+        "step_count": trace.len(),
+        "cut": trace.cut.is_some(),
+        "notes": notes,
+        "findings": findings,
+    })
+}
+
+fn mismatch(trace: &Trace, mismatch: &Mismatch) -> Value {
+    let resource = &trace.buffers[mismatch.buffer];
+    json!({
+        "place": resource.layout.spell(&resource.name, mismatch.offset),
+        "expected": mismatch.expected,
+        "actual": mismatch.actual,
+    })
+}
+
+fn finding(trace: &Trace, finding: &Finding) -> Value {
+    let file = if finding.file().is_empty() { &trace.main_file().name } else { finding.file() };
+    let mut lines: Vec<u32> = finding.line_numbers().collect();
+    lines.sort_unstable();
+    lines.dedup();
+    let witnesses: Value = finding.witnesses.iter().map(|event| witness(trace, event)).collect();
+    json!({
+        "kind": finding.kind,
+        "severity": finding.severity,
+        "file": file,
+        "lines": lines,
+        "headline": finding.headline,
+        "message": finding.message,
+        "why": finding.why,
+        // The fix was released under this name.
+        "mend": finding.mend,
+        "count": finding.count,
+        "witnesses": witnesses,
+    })
+}
+
+fn witness(trace: &Trace, witness: &Witness) -> Value {
+    let mut report = json!({ "file": witness.file, "line": witness.line, "label": witness.label });
+    if let Some(moment) = witness.moment {
+        report["pass"] = json!(moment.pass);
+        report["workgroup"] = json!(trace.passes[moment.pass].workgroup_at(moment.workgroup));
+        report["wave"] = json!(moment.wave);
+        report["lanes"] = moment.lanes.lanes().map(Lane::index).collect();
+    }
+    report
+}

@@ -1,0 +1,15 @@
+//! Reports for people: what `lanescope run` prints, and the parts of it that other commands and the window reuse.
+//!
+//! Titles, names and notes come from users' files, so they pass through [`printable`](crate::base::printable).
+
+mod findings;
+mod outputs;
+mod run;
+mod verdict;
+mod wrap;
+
+pub(super) use self::findings::findings;
+pub use self::findings::{ReportOptions, finding, repeats};
+pub use self::run::{heading, notes, run};
+pub(super) use self::verdict::verdict;
+pub use self::verdict::{mismatch, summary};

@@ -1,0 +1,45 @@
+//! The report of one run: a heading, notes, findings, outputs and the verdict.
+
+use super::findings::{ReportOptions, findings};
+use super::outputs::outputs;
+use super::verdict::verdict;
+use super::wrap::wrap;
+use crate::base::diagnostic::TEXT_WIDTH;
+use crate::base::error::counted;
+use crate::base::printable::printable;
+use crate::trace::{Finding, Trace};
+
+/// What `lanescope run` prints.
+pub fn run(trace: &Trace, options: ReportOptions) -> String {
+    let mut text = format!("{} · {}\n", heading(trace), counted(trace.len(), "step"));
+    text += &notes(trace.about.remarks.iter().chain(&trace.cut));
+
+    if !trace.findings.is_empty() {
+        let all: Vec<&Finding> = trace.findings.iter().collect();
+        text += "\n";
+        text += &findings(trace, &all, options);
+    }
+
+    text += "\n";
+    text += &outputs(trace);
+    text += &verdict(trace);
+    text
+}
+
+/// Says what ran, and on what: "Prefix sum · Simulated · wave 32".
+pub fn heading(trace: &Trace) -> String {
+    printable(&format!("{} · {}", trace.about.title, trace.machine)).into_owned()
+}
+
+/// Starts each note with `note:`, and indents its further lines to match.
+pub fn notes<'n>(notes: impl IntoIterator<Item = &'n String>) -> String {
+    const LABEL: &str = "note: ";
+    let line_break = format!("\n{}", " ".repeat(LABEL.len()));
+
+    let mut text = String::new();
+    for note in notes {
+        let lines = wrap(&printable(note), TEXT_WIDTH - LABEL.len());
+        text += &format!("{LABEL}{}\n", lines.join(&line_break));
+    }
+    text
+}

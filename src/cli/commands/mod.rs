@@ -1,0 +1,10 @@
+//! A module for each of the larger commands. Its `Arguments` are what clap parses, and their doc comments are its help.
+
+pub mod check;
+pub mod diff;
+pub mod doctor;
+pub mod install_desktop;
+pub mod new;
+pub mod render;
+pub mod run;
+pub mod steps;

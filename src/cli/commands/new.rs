@@ -1,0 +1,119 @@
+//! `lanescope new` writes a scenario for a shader, with a pass for each entry point, for the user to edit.
+
+use std::path::{Component, Path, PathBuf};
+
+use lanescope_core::base::error::{Error, ErrorKind, Result};
+use lanescope_core::base::limits::Limits;
+use lanescope_core::files::{FilePath, Files, write_whole};
+use lanescope_core::run::Options;
+use lanescope_core::scenario::{self, Overrides, Scenario, template};
+
+use crate::cli::context::CommandContext;
+use crate::cli::flags::{CompileFlags, LimitFlags};
+use crate::cli::spinner::with_spinner;
+use crate::lessons;
+use crate::run::Runner;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A shader, or a test file of Slang's
+    shader: PathBuf,
+    /// Write it to this new file, with paths that start from the file's folder
+    #[arg(short, long, value_name = "S.json")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    compiling: CompileFlags,
+    #[command(flatten)]
+    limiting: LimitFlags,
+}
+
+pub fn new_scenario(context: &mut CommandContext, arguments: Arguments) -> Result<()> {
+    let Arguments { mut shader, output, compiling, limiting } = arguments;
+    let file = lessons::locate(&shader)?;
+    if file.is_scenario() {
+        return Err(Error::new(format!("{} is a scenario already", file.name())).help("name a shader"));
+    }
+    if let Some(output) = &output
+        && output.exists()
+    {
+        return Err(Error::new(format!("{} exists already", output.display())).help("name a new file"));
+    }
+
+    let limits = Limits::from(limiting);
+    let files = lessons::files();
+    files.keep_to(limits);
+    let mut options = Options { overrides: compiling.into(), limits, ..Options::default() };
+    add_test_options(&file, &files, &limits, &mut options.overrides)?;
+    let scenarios = load_entry_points(&mut context.runner, &file, &files, &options)?;
+
+    // The paths in a scenario start from its own folder.
+    let mut overrides = options.overrides;
+    if let Some(output) = &output {
+        for include in &mut overrides.includes {
+            *include = relative_path(output, include)?;
+        }
+        shader = relative_path(output, &shader)?;
+    }
+    let scenario = template::scenario(&shader.to_string_lossy().replace('\\', "/"), &scenarios, &overrides);
+    let text = template::pretty(&scenario, 0);
+
+    match output {
+        Some(output) => write_whole(&output, |out| writeln!(out, "{text}"))?,
+        None => writeln!(context.out, "{text}")?,
+    }
+    Ok(())
+}
+
+/// If the file is one of Slang's tests, adds the entry point and defines that it names. Those of the user win.
+fn add_test_options(file: &FilePath, files: &Files, limits: &Limits, overrides: &mut Overrides) -> Result<()> {
+    let Some(mut test) = scenario::test_request(file, files, limits)? else { return Ok(()) };
+    if test.allow_glsl {
+        let error = Error::of_kind(ErrorKind::Unsupported, "a scenario cannot ask for -allow-glsl");
+        return Err(error.help("run the test file as it is"));
+    }
+    test.defines.retain(|define| overrides.defines.iter().all(|given| given.name() != define.name()));
+    overrides.defines.extend(test.defines);
+    if overrides.entry.is_none() {
+        overrides.entry = test.entry;
+    }
+    Ok(())
+}
+
+/// Compiles the entry point that the options name, or else each one that the shader has.
+fn load_entry_points(
+    runner: &mut Runner,
+    shader: &FilePath,
+    files: &Files,
+    options: &Options,
+) -> Result<Vec<Scenario>> {
+    let mut load = |options: &Options| with_spinner(|progress| runner.load(shader, files, options, progress));
+    let entries = lanescope_compile::entry_points(shader, files)?;
+    if options.overrides.entry.is_some() || entries.len() <= 1 {
+        return Ok(vec![load(options)?]);
+    }
+
+    let mut options = options.clone();
+    let mut scenarios = Vec::new();
+    for entry in entries {
+        options.overrides.entry = Some(entry);
+        scenarios.push(load(&options)?);
+    }
+    Ok(scenarios)
+}
+
+/// The path to `target` from the folder that `file` is in. From `out/s.json`, `src/k.wgsl` is `../src/k.wgsl`.
+fn relative_path(file: &Path, target: &Path) -> Result<PathBuf> {
+    let folder = canonical(file.parent().unwrap_or(file))?;
+    let target = canonical(target)?;
+    let common = folder.components().zip(target.components()).take_while(|(a, b)| a == b).count();
+
+    let up = folder.components().skip(common).map(|_| Component::ParentDir);
+    let down = target.components().skip(common);
+    Ok(up.chain(down).collect())
+}
+
+fn canonical(path: &Path) -> Result<PathBuf> {
+    // The folder of a bare file name is the empty path, which this turns into `.`.
+    let found = Path::new(".").join(path).canonicalize();
+    found.map_err(|cause| Error::of_kind(ErrorKind::Io, format!("cannot find {}: {cause}", path.display())))
+}

@@ -1,0 +1,68 @@
+//! What every command works with, and the ways in which commands open their files.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use lanescope_core::base::error::Result;
+use lanescope_core::base::printable::printable;
+use lanescope_core::run::{Options, saved_trace};
+use lanescope_core::trace::Trace;
+
+use super::flags::ReportFlags;
+use super::output;
+use super::spinner::with_spinner;
+use super::status::Status;
+use crate::lessons;
+use crate::run::Runner;
+
+/// The runner and the output of a command.
+pub struct CommandContext<'o> {
+    pub runner: Runner,
+    /// Standard output, which is buffered.
+    pub out: &'o mut dyn Write,
+}
+
+impl CommandContext<'_> {
+    /// Runs a file or a lesson, or reads a saved trace. If options go to waste on a saved trace, a note says so.
+    pub fn open(&mut self, file: &Path, options: &Options) -> Result<Trace> {
+        let trace = self.open_without_note(file, options)?;
+        // Of all the options, only the limits apply to reading a trace.
+        let only_limits = Options { limits: options.limits, ..Options::default() };
+        if *options != only_limits && is_saved_trace(file)? {
+            let note = format!("{} was run already, so the options on how to run it have no effect", file.display());
+            writeln!(output::stderr(), "note: {}", printable(&note))?;
+        }
+        Ok(trace)
+    }
+
+    /// Runs a file or a lesson, or reads a saved trace.
+    pub fn open_without_note(&mut self, file: &Path, options: &Options) -> Result<Trace> {
+        let path = lessons::locate(file)?;
+        with_spinner(|progress| self.runner.open(&path, &lessons::files(), options, progress))
+    }
+
+    /// Reports on each file in turn, and returns the worst status. A file that cannot run does not stop the others.
+    pub fn for_each_file(
+        &mut self,
+        files: &[PathBuf],
+        flags: &ReportFlags,
+        mut report_on: impl FnMut(&mut Self, &Path) -> Result<Status>,
+    ) -> Result<Status> {
+        let mut worst = Status::Passed;
+        for (index, file) in files.iter().enumerate() {
+            if index > 0 && !flags.json {
+                writeln!(self.out)?;
+            }
+            let result = report_on(self, file);
+            // An error goes to stderr, and should appear after the reports that came before it.
+            self.out.flush()?;
+            worst = worst.max(Status::of_result(result));
+        }
+        Ok(worst)
+    }
+}
+
+/// Whether a name on the command line is that of a saved trace. It is an error if there is no such file or lesson.
+pub fn is_saved_trace(file: &Path) -> Result<bool> {
+    Ok(saved_trace(&lessons::locate(file)?).is_some())
+}

@@ -1,0 +1,174 @@
+//! The groups of flags that several commands share. The doc comment on a field is that flag's help.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use lanescope_core::base::limits::{Limits, MIB};
+use lanescope_core::report::text::ReportOptions;
+use lanescope_core::run::{DeviceChoice, EngineChoice, GpuPath, Options, Recorded};
+use lanescope_core::scenario::Overrides;
+use lanescope_core::shader::Define;
+use lanescope_core::sim::{LaneOrder, Schedule};
+use lanescope_core::values::lanes::WAVE_SIZES;
+
+use super::output::stdout_colour;
+use crate::run::choices::one_of;
+
+const ENGINE_HELP: [&str; 3] = [
+    "The GPU if it can run the kernel at a wave size that the file allows, else the simulator",
+    "The GPU, at its own wave size",
+    "The simulator",
+];
+
+const LANE_ORDER_HELP: [&str; 2] =
+    ["Neighbouring threads are neighbouring lanes", "Thread t is lane t div W of wave t mod W, of W waves"];
+
+const GPU_PATH_HELP: [&str; 3] = [
+    "Every wave operation that the device has is its own",
+    "Partitioned, clustered and rotate operations are rebuilt from ballots and shuffles",
+    "Through wgpu's SPIR-V front end, as on Metal and DirectX 12",
+];
+
+/// How to run a file.
+#[derive(Args)]
+#[command(next_help_heading = "Running")]
+pub struct RunFlags {
+    /// What runs the kernel
+    #[arg(long, value_parser = one_of::<EngineChoice>(&ENGINE_HELP), default_value = "auto")]
+    engine: EngineChoice,
+    /// 4, 8, 16, 32, 64 or 128; overrides the file
+    #[arg(long, value_name = "N", value_parser = parse_wave_size)]
+    wave_size: Option<u32>,
+    /// Simulator: waves report their full size, but only N lanes of each run
+    #[arg(long, value_name = "N")]
+    live_lanes: Option<u32>,
+    /// Simulator: how threads are dealt to waves
+    #[arg(long, value_parser = one_of::<LaneOrder>(&LANE_ORDER_HELP))]
+    lane_order: Option<LaneOrder>,
+    /// Simulator: the order in which waves and workgroups advance
+    #[arg(long, value_name = "forward|reverse|random:SEED")]
+    schedule: Option<Schedule>,
+    /// Which workgroups are recorded; the first by default
+    #[arg(long, value_name = "X[,Y,Z]|A..B|all")]
+    workgroup: Option<Recorded>,
+    /// The device whose name contains this
+    #[arg(long, value_name = "NAME")]
+    device: Option<String>,
+    /// How kernels reach the device
+    #[arg(long, value_parser = one_of::<GpuPath>(&GPU_PATH_HELP), default_value = "native", hide_short_help = true)]
+    gpu_path: GpuPath,
+    #[command(flatten)]
+    compiling: CompileFlags,
+    #[command(flatten)]
+    limiting: LimitFlags,
+}
+
+fn parse_wave_size(text: &str) -> Result<u32, &'static str> {
+    match text.parse() {
+        Ok(size) if WAVE_SIZES.contains(&size) => Ok(size),
+        _ => Err("a wave has 4, 8, 16, 32, 64 or 128 lanes"),
+    }
+}
+
+impl From<RunFlags> for Options {
+    fn from(flags: RunFlags) -> Self {
+        Self {
+            engine: flags.engine,
+            wave_size: flags.wave_size,
+            live_lanes: flags.live_lanes,
+            lane_order: flags.lane_order,
+            schedule: flags.schedule,
+            recorded: flags.workgroup.unwrap_or_default(),
+            gpu: DeviceChoice { device: flags.device, path: flags.gpu_path },
+            overrides: flags.compiling.into(),
+            limits: flags.limiting.into(),
+            dump_spirv: None,
+            timed_repeats: None,
+        }
+    }
+}
+
+/// How to compile a shader.
+#[derive(Args)]
+#[command(next_help_heading = "Compiling")]
+pub struct CompileFlags {
+    /// The entry point
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+    /// Define a macro, or set a WGSL override
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    define: Vec<Define>,
+    /// Search this folder for included files
+    #[arg(short = 'I', value_name = "DIR")]
+    include: Vec<PathBuf>,
+}
+
+impl From<CompileFlags> for Overrides {
+    fn from(flags: CompileFlags) -> Self {
+        Self { entry: flags.entry, defines: flags.define, includes: flags.include }
+    }
+}
+
+/// How large a job may be.
+#[derive(Args)]
+#[command(next_help_heading = "Limits")]
+pub struct LimitFlags {
+    /// The loop iterations after which a thread is stopped
+    #[arg(long, value_name = "N", default_value_t = Limits::default().iterations)]
+    max_iterations: u32,
+    /// The size at which a trace is cut
+    #[arg(long, value_name = "MIB", default_value_t = (Limits::default().trace_bytes / MIB) as u32)]
+    max_trace_mib: u32,
+    /// The size of all buffers together
+    #[arg(long, value_name = "MIB", default_value_t = (Limits::default().buffer_bytes / MIB) as u32)]
+    max_buffer_mib: u32,
+    /// The size of one shader, scenario or table
+    #[arg(long, value_name = "MIB", default_value_t = (Limits::default().file_bytes / MIB) as u32)]
+    max_file_mib: u32,
+    /// The passes of a scenario, with every `for` unrolled
+    #[arg(long, value_name = "N", default_value_t = Limits::default().passes)]
+    max_passes: u32,
+    /// The instructions of a kernel, with every call inlined
+    #[arg(long, value_name = "N", default_value_t = Limits::default().instructions)]
+    max_instructions: u32,
+    /// How long to wait for a compiler or the device
+    #[arg(long, value_name = "SECONDS", default_value_t = Limits::default().timeout.as_secs() as u32)]
+    timeout: u32,
+}
+
+impl From<LimitFlags> for Limits {
+    fn from(flags: LimitFlags) -> Self {
+        Self {
+            iterations: flags.max_iterations,
+            trace_bytes: u64::from(flags.max_trace_mib) * MIB,
+            buffer_bytes: u64::from(flags.max_buffer_mib) * MIB,
+            file_bytes: u64::from(flags.max_file_mib) * MIB,
+            passes: flags.max_passes,
+            instructions: flags.max_instructions,
+            timeout: Duration::from_secs(flags.timeout.into()),
+        }
+    }
+}
+
+/// How to print the report of a run or a check.
+#[derive(Args)]
+pub struct ReportFlags {
+    /// Print every finding in full, and not only the first three
+    #[arg(long)]
+    all_findings: bool,
+    /// Print one JSON object a file
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl ReportFlags {
+    /// The options of a text report that goes to stdout.
+    pub fn text_options(&self) -> ReportOptions {
+        let mut options = ReportOptions { colour: stdout_colour(), ..ReportOptions::default() };
+        if self.all_findings {
+            options.full_findings = usize::MAX;
+        }
+        options
+    }
+}

@@ -1,0 +1,71 @@
+//! The public type that loads a scenario and runs it on the simulator.
+
+use std::fmt;
+use std::ops::Range;
+use std::path::Path;
+
+use lanescope_compile::Compiler;
+use lanescope_core::base::progress::Progress;
+use lanescope_core::run::{self, Coverage, Options, Recorded};
+use lanescope_core::scenario;
+use lanescope_core::sim::Programs;
+
+use super::check::Check;
+use super::error::{Error, Result};
+use super::trace::Trace;
+use crate::lessons;
+
+/// Compiled kernels, with their inputs and what is expected of them.
+pub struct Scenario {
+    inner: scenario::Scenario,
+}
+
+impl Scenario {
+    /// Reads and compiles a scenario, a shader, or a built-in lesson by its name.
+    ///
+    /// # Errors
+    ///
+    /// If a file has a mistake or cannot be read, or its compiler is missing.
+    pub fn load(file: impl AsRef<Path>) -> Result<Self> {
+        let path = lessons::locate(file.as_ref()).map_err(Error::wrap)?;
+        let mut compiler = Compiler::new(None);
+        let inner = run::load(&path, &lessons::files(), &Options::default(), &mut compiler, &Progress::default())
+            .map_err(Error::wrap)?;
+        Ok(Self { inner })
+    }
+
+    /// Simulates every wave size under several schedules, as `lanescope check` does.
+    ///
+    /// # Errors
+    ///
+    /// If a kernel cannot be simulated. A fault in a kernel is not an error: see [`Check::passes`].
+    pub fn check(&self) -> Result<Check> {
+        let results = run::check_scenario(&self.inner, &Options::default(), Coverage::Standard, &Progress::default())
+            .map_err(Error::wrap)?;
+        Ok(Check { results })
+    }
+
+    /// Simulates the whole dispatch at one wave size, and records the steps of `workgroups` in each pass.
+    ///
+    /// Workgroups are counted along x, then y, then z. `0..1` is the first, and `0..0` records none.
+    ///
+    /// # Errors
+    ///
+    /// If `wave_size` is not 4, 8, 16, 32, 64 or 128, no pass has any of the workgroups, or a kernel cannot be
+    /// simulated.
+    pub fn simulate(&self, wave_size: u32, workgroups: Range<u32>) -> Result<Trace> {
+        let recorded = if workgroups.is_empty() { Recorded::NONE } else { Recorded::Indices(workgroups) };
+        let options = Options { wave_size: Some(wave_size), recorded, ..Options::default() };
+        options.check_against(&self.inner).map_err(Error::wrap)?;
+
+        let programs = Programs::new(&self.inner).map_err(Error::wrap)?;
+        let inner = run::simulate(&self.inner, &programs, &options, &Progress::default()).map_err(Error::wrap)?;
+        Ok(Trace { inner })
+    }
+}
+
+impl fmt::Debug for Scenario {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Scenario").field(&self.inner.about.file).finish()
+    }
+}
