@@ -1,14 +1,24 @@
-//! What a device can do, as the child process reports it.
-
-use rspirv::spirv::Capability;
-use serde::{Deserialize, Serialize};
+//! What a device can do, as the worker reports it, and the known faults of drivers.
 
 use lanescope_core::kernel::{FloatMode, Kernel, Quads};
 use lanescope_core::run::GpuPath;
+use lanescope_core::values::lanes::MAX_LANES;
+use rspirv::spirv::Capability;
+use serde::{Deserialize, Serialize};
 
+/// The help for an error about a kernel that the device cannot run.
+pub(crate) const SIMULATOR_HELP: &str = "--engine sim runs it";
+
+/// The first version of Mesa whose lavapipe was seen to be without the faults of 22.3.
+const FIRST_FIXED_MESA: u32 = 26;
+
+/// lavapipe silently leaves every loop once a wave has run 65,535 iterations in all. This stays safely below that.
+const MAX_LAVAPIPE_ITERATIONS: u32 = 60_000;
+
+/// Something that not every device has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Feature {
-    /// SPIR-V goes to the driver as it is.
+    /// SPIR-V goes to the driver as it is, and not through wgpu's front end.
     Passthrough,
     Int8,
     Int16,
@@ -32,6 +42,23 @@ pub enum Feature {
 }
 
 impl Feature {
+    /// The wave operations that are emulated on a device that lacks them.
+    const EMULATED: [Self; 3] = [Self::Clustered, Self::Partitioned, Self::Rotate];
+
+    /// What cannot be used through wgpu's SPIR-V front end.
+    const VULKAN_ONLY: [Self; 3] = [Self::Passthrough, Self::MaximalReconvergence, Self::UniformControlFlow];
+
+    /// The wave operations that a capability allows, if they are among those that can be emulated.
+    pub(crate) fn emulated_for(capability: Capability) -> Option<Self> {
+        match capability {
+            Capability::GroupNonUniformClustered => Some(Self::Clustered),
+            Capability::GroupNonUniformPartitionedEXT => Some(Self::Partitioned),
+            Capability::GroupNonUniformRotateKHR => Some(Self::Rotate),
+            _ => None,
+        }
+    }
+
+    /// Its name in messages.
     pub fn name(self) -> &'static str {
         match self {
             Self::Passthrough => "Vulkan",
@@ -71,117 +98,159 @@ impl WaveSizeRange {
     }
 }
 
+/// The identity, features and limits of a device.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Capabilities {
     pub name: String,
+    /// The graphics API through which wgpu reaches it.
     pub backend: String,
+    /// The name and version of its driver.
     pub driver: String,
     pub on_cpu: bool,
-    /// The least and the greatest; `None` without wave operations.
+    // REMOVE
     pub wave_sizes: Option<(u32, u32)>,
+    /// It is `None` for a device without wave operations.
     pub wave_size_range: Option<WaveSizeRange>,
     pub features: Vec<Feature>,
+    /// The size of the largest storage buffer that can be bound.
+    // RENAME max_buffer_bytes
     pub buffer_bytes: u64,
+    /// How many storage buffers a kernel may have.
+    // RENAME max_buffers
     pub buffers: u32,
+    /// How much shared memory a workgroup may have.
+    // RENAME max_shared_bytes
     pub shared_bytes: u32,
+    /// How many threads a workgroup may have.
+    // RENAME max_threads
     pub threads: u32,
+    /// How large a workgroup may be along each axis.
+    // RENAME max_workgroup_size
     pub workgroup_size: [u32; 3],
     pub binding_limits: BindingLimits,
     pub spirv: SpirVSupport,
 }
 
-/// The limits that only a user's own module meets, since a rewritten one has storage buffers alone.
+/// The limits that only the user's own module can exceed, since a rewritten one has nothing but storage buffers.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct BindingLimits {
     pub sets: u32,
-    pub per_set: u32,
-    pub uniforms: u32,
-    pub uniform_bytes: u64,
+    pub bindings_per_set: u32,
+    pub uniform_buffers: u32,
+    pub uniform_buffer_bytes: u64,
     pub push_constant_bytes: u32,
 }
 
-/// What a module may declare. All is empty without Vulkan.
+/// What a SPIR-V module may declare. Without Vulkan it is all empty.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SpirVSupport {
-    /// The x of SPIR-V 1.x.
+    /// The x of the newest SPIR-V 1.x that the device takes.
     pub minor_version: u32,
+    /// The numbers of the capabilities.
     pub capabilities: Vec<u32>,
     pub extensions: Vec<String>,
     pub float_modes: Vec<FloatMode>,
 }
-
-/// The first version of Mesa that was seen to be without the faults of 22.3.
-const SOUND_LAVAPIPE: u32 = 26;
-
-/// lavapipe silently leaves every loop once a wave has gone round 65,535 times in all.
-const LAVAPIPE_ITERATIONS: u32 = 60_000;
 
 impl Capabilities {
     pub fn has(&self, feature: Feature) -> bool {
         self.features.contains(&feature)
     }
 
-    /// The most loop iterations that a thread can be trusted with.
-    pub fn iteration_cap(&self) -> Option<u32> {
-        self.is_lavapipe().then_some(LAVAPIPE_ITERATIONS)
-    }
-
-    pub fn is_lavapipe(&self) -> bool {
-        self.name.starts_with("llvmpipe")
-    }
-
-    pub fn is_old_lavapipe(&self) -> bool {
-        let version = self.driver.split_once("Mesa ").and_then(|(_, version)| version.split('.').next()?.parse().ok());
-        self.is_lavapipe() && version.is_none_or(|major: u32| major < SOUND_LAVAPIPE)
-    }
-
-    pub fn takes(&self, capability: Capability) -> bool {
+    pub(crate) fn has_capability(&self, capability: Capability) -> bool {
         self.spirv.capabilities.contains(&(capability as u32))
     }
 
-    /// Whether the kernel's own module asks for its quads in a way that the device honours.
-    pub fn arranges_quads(&self, kernel: &Kernel) -> bool {
+    pub(crate) fn has_extension(&self, name: &str) -> bool {
+        self.spirv.extensions.iter().any(|extension| extension == name)
+    }
+
+    /// The smallest wave that the driver may choose, or zero without wave operations.
+    pub(crate) fn min_wave_size(&self) -> u32 {
+        self.wave_size_range.map_or(0, |sizes| sizes.min)
+    }
+
+    /// How many words of a ballot the device's largest wave can fill.
+    pub(crate) fn mask_words(&self) -> u32 {
+        let lanes = self.wave_size_range.map_or(u32::MAX, |sizes| sizes.max);
+        lanes.min(MAX_LANES as u32).div_ceil(u32::BITS)
+    }
+
+    /// The wave sizes in words: "wave 32", or "waves of 8 to 32".
+    // RENAME describe_waves
+    pub fn waves(&self) -> String {
+        match self.wave_size_range {
+            None => "no wave operations".into(),
+            Some(WaveSizeRange { min, max }) if min == max => format!("wave {min}"),
+            Some(WaveSizeRange { min, max }) => format!("waves of {min} to {max}"),
+        }
+    }
+
+    /// One line about the device, for the log.
+    pub(crate) fn summary(&self) -> String {
+        format!("{} ({}, {}, {})", self.name, self.backend, self.driver, self.waves())
+    }
+
+    /// Removes what a path must not use, so that the device looks like one that lacks it.
+    pub fn restrict(&mut self, path: GpuPath) {
+        if path == GpuPath::Native {
+            return;
+        }
+        self.features.retain(|feature| !Feature::EMULATED.contains(feature));
+        self.spirv
+            .capabilities
+            .retain(|&number| Capability::from_u32(number).and_then(Feature::emulated_for).is_none());
+
+        if path == GpuPath::Portable {
+            self.features.retain(|feature| !Feature::VULKAN_ONLY.contains(feature));
+            self.spirv = SpirVSupport::default();
+        }
+    }
+}
+
+/// The faults of drivers, and how a kernel is dispatched to avoid them.
+impl Capabilities {
+    /// Mesa's driver for the CPU is known as lavapipe, but calls its device llvmpipe.
+    pub(crate) fn is_lavapipe(&self) -> bool {
+        self.name.starts_with("llvmpipe")
+    }
+
+    /// Whether it is a version of lavapipe that may have the faults of 22.3. An unknown version counts as old.
+    pub(crate) fn is_old_lavapipe(&self) -> bool {
+        self.is_lavapipe() && self.mesa_major_version().is_none_or(|major| major < FIRST_FIXED_MESA)
+    }
+
+    /// Reads the 22 out of a driver such as "llvmpipe Mesa 22.3.6 (LLVM 15.0.6)".
+    fn mesa_major_version(&self) -> Option<u32> {
+        let (_, version) = self.driver.split_once("Mesa ")?;
+        version.split('.').next()?.parse().ok()
+    }
+
+    /// The most loop iterations that a thread can be trusted to run, if the driver has such a limit.
+    pub(crate) fn iteration_cap(&self) -> Option<u32> {
+        self.is_lavapipe().then_some(MAX_LAVAPIPE_ITERATIONS)
+    }
+
+    /// Whether the kernel's own module asks for its layout of quads in a way that the device honours.
+    pub(crate) fn arranges_quads(&self, kernel: &Kernel) -> bool {
         let Some(quads) = kernel.requirements.quads else { return false };
-        let (_, capability) = quads.in_spirv();
-        kernel.requirements.capabilities.contains(&capability) && self.takes(capability)
+        let capability = quads.capability();
+        kernel.requirements.capabilities.contains(&capability) && self.has_capability(capability)
     }
 
     /// Whether a rewritten kernel must put its threads in square quads by itself.
-    pub fn needs_square_quads(&self, kernel: &Kernel) -> bool {
+    pub(crate) fn needs_square_quads(&self, kernel: &Kernel) -> bool {
         kernel.requirements.quads == Some(Quads::Square) && !self.arranges_quads(kernel)
     }
 
-    /// The size in which a rewritten kernel's workgroup is dispatched. Old lavapipe numbers the waves of several
-    /// dimensions wrongly, and wgpu refuses to number them, so there the threads stand in one row.
-    pub fn dispatched_size(&self, kernel: &Kernel) -> [u32; 3] {
+    /// The size in which a rewritten kernel's workgroup is dispatched.
+    ///
+    /// In a workgroup of several dimensions, old lavapipe numbers the waves wrongly and wgpu refuses to number them.
+    /// There, and where the kernel arranges its own quads, all threads are dispatched as one row.
+    pub(crate) fn dispatched_size(&self, kernel: &Kernel) -> [u32; 3] {
         if self.is_old_lavapipe() || !self.has(Feature::Passthrough) || self.needs_square_quads(kernel) {
             return [kernel.debug_info.threads(), 1, 1];
         }
         kernel.debug_info.workgroup_size
-    }
-
-    /// "wave 32", or "waves of 8 to 32".
-    pub fn waves(&self) -> String {
-        match self.wave_sizes {
-            None => "no wave operations".into(),
-            Some((least, most)) if least == most => format!("wave {least}"),
-            Some((least, most)) => format!("waves of {least} to {most}"),
-        }
-    }
-
-    /// Gives up what `path` must not use.
-    pub fn restrict(&mut self, path: GpuPath) {
-        use Capability::{GroupNonUniformClustered, GroupNonUniformPartitionedEXT, GroupNonUniformRotateKHR};
-        if path == GpuPath::Native {
-            return;
-        }
-        self.features.retain(|feature| ![Feature::Clustered, Feature::Partitioned, Feature::Rotate].contains(feature));
-        let native_only = [GroupNonUniformClustered, GroupNonUniformPartitionedEXT, GroupNonUniformRotateKHR];
-        self.spirv.capabilities.retain(|number| !native_only.iter().any(|capability| *capability as u32 == *number));
-        if path == GpuPath::Portable {
-            let vulkan_only = [Feature::Passthrough, Feature::MaximalReconvergence, Feature::UniformControlFlow];
-            self.features.retain(|feature| !vulkan_only.contains(feature));
-            self.spirv = SpirVSupport::default();
-        }
     }
 }

@@ -1,31 +1,93 @@
-//! The words that the host and a built kernel exchange beside the scenario's buffers.
+//! The layout of the *control buffer*, through which the host and a rewritten kernel tell each other small things.
 //!
-//! The *control* buffer holds a header, the length of each bound buffer, and a row for each recording thread. The
-//! *record* buffer holds a stream for each such thread: for every step its site, its ballot, and the site's words.
+//! It is an array of words with three parts:
 //!
-//! A record is padded to whole quads of four words, and most are one store. The streams of [`BAND`] neighbouring threads
-//! are interleaved quad by quad, so that a wave's store fills whole cache lines.
+//! 1. Eight words at fixed positions, which the constants of this module name.
+//! 2. For each of the kernel's buffers, the length of its runtime array.
+//! 3. A [`StreamHeader`] for each thread that records.
 
-use lanescope_core::kernel::{DebugInfo, Site, VariableId};
+use std::mem::offset_of;
 
-/// The control buffer and the record buffer.
-pub const OUR_BUFFERS: u32 = 2;
+use bytemuck::{Pod, Zeroable};
+use lanescope_core::kernel::{DebugInfo, VariableId};
 
-/// One more than the number of a loop that ran out of budget; zero while none has.
+/// The buffers that a rewritten module has beyond the kernel's own: the control buffer and the record buffer.
+pub const EXTRA_BUFFERS: u32 = 2;
+
+/// The device writes the number, counted from 1, of a loop that ran out of budget.
 pub const STOPPED_LOOP: u32 = 0;
+/// The host writes how many loop iterations each thread may run.
 pub const BUDGET: u32 = 1;
-/// The first recording workgroup, and how many there are.
+/// The host writes the index of the first workgroup that records.
 pub const FIRST_RECORDED: u32 = 2;
-pub const RECORDED: u32 = 3;
-/// One more than the number of a variable that was overrun: a local or push constants, shared memory, and a buffer.
+/// The host writes how many workgroups record.
+pub const RECORDED_COUNT: u32 = 3;
+/// The device writes the number, counted from 1, of a local or a block of push constants that was overrun.
 pub const PRIVATE_OVERRUN: u32 = 4;
+/// The device writes the number, counted from 1, of a shared variable that was overrun.
 pub const SHARED_OVERRUN: u32 = 5;
+/// The device writes the number, counted from 1, of a buffer variable that was overrun.
 pub const BUFFER_OVERRUN: u32 = 6;
-/// One if a shuffle named a lane outside the wave. Only rebuilt shuffles tell.
+/// The device writes 1 if an emulated shuffle named a lane outside the wave.
 pub const STRAY_SHUFFLE: u32 = 7;
-pub const LENGTHS: u32 = 8;
+/// Where the lengths of the runtime arrays start.
+pub const ARRAY_LENGTHS: u32 = 8;
 
-/// What a run with probes met, in any workgroup.
+/// Says where a thread's stream is in the record buffer, and which lane the thread was. Positions count chunks.
+///
+/// The host sets `start` and `limit`, and the thread sets the rest.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct StreamHeader {
+    pub start: u32,
+    /// The position at which the stream is full.
+    pub limit: u32,
+    /// The position after the last record. If it is past `limit`, it tells how long the stream would have been.
+    pub end: u32,
+    /// The number of the thread's wave in its workgroup.
+    pub wave: u32,
+    pub lane: u32,
+    pub wave_size: u32,
+}
+
+/// The size of the header and the offsets of its fields, in words, for the code that runs on the device.
+impl StreamHeader {
+    pub const WORDS: u32 = in_words(size_of::<Self>());
+    pub const START: u32 = in_words(offset_of!(Self, start));
+    pub const LIMIT: u32 = in_words(offset_of!(Self, limit));
+    pub const END: u32 = in_words(offset_of!(Self, end));
+    pub const WAVE: u32 = in_words(offset_of!(Self, wave));
+    pub const LANE: u32 = in_words(offset_of!(Self, lane));
+    pub const WAVE_SIZE: u32 = in_words(offset_of!(Self, wave_size));
+}
+
+const fn in_words(bytes: usize) -> u32 {
+    (bytes / size_of::<u32>()) as u32
+}
+
+/// The position of the first stream header.
+pub fn first_stream_header(debug_info: &DebugInfo) -> u32 {
+    ARRAY_LENGTHS + debug_info.buffers().count() as u32
+}
+
+/// The headers of all threads of so many recorded workgroups, by workgroup and then by local index.
+pub fn stream_headers<'c>(control: &'c [u32], debug_info: &DebugInfo, workgroups: usize) -> &'c [StreamHeader] {
+    let start = first_stream_header(debug_info) as usize;
+    let words = workgroups * (debug_info.threads() * StreamHeader::WORDS) as usize;
+    bytemuck::cast_slice(&control[start..start + words])
+}
+
+/// The loop that ran out of budget, as an index into the loops of the module.
+pub fn stopped_loop(control: &[u32]) -> Option<usize> {
+    read_index(control, STOPPED_LOOP)
+}
+
+/// Reads a word that is zero for nothing, and otherwise counts from 1.
+fn read_index(control: &[u32], position: u32) -> Option<usize> {
+    (control[position as usize] as usize).checked_sub(1)
+}
+
+/// What any thread of an instrumented run did that could crash the driver if the user's own module did it.
 pub struct Hazards {
     pub private_overrun: Option<VariableId>,
     pub shared_overrun: Option<VariableId>,
@@ -34,14 +96,9 @@ pub struct Hazards {
 }
 
 impl Hazards {
-    pub fn any_overrun(&self) -> Option<VariableId> {
-        self.buffer_overrun.or(self.shared_overrun).or(self.private_overrun)
-    }
-
     pub fn read(control: &[u32], debug_info: &DebugInfo) -> Self {
-        let variable = |word: u32| {
-            let number = control[word as usize].checked_sub(1)?;
-            ((number as usize) < debug_info.variables.len()).then_some(VariableId(number))
+        let variable = |position| {
+            read_index(control, position).filter(|&index| index < debug_info.variables.len()).map(VariableId::new)
         };
         Self {
             private_overrun: variable(PRIVATE_OVERRUN),
@@ -50,48 +107,8 @@ impl Hazards {
             stray_shuffle: control[STRAY_SHUFFLE as usize] != 0,
         }
     }
-}
 
-pub type Quad = [u32; 4];
-pub type Row = [u32; row::WORDS as usize];
-
-pub const QUAD_BYTES: u64 = size_of::<Quad>() as u64;
-
-/// How far apart the quads of a stream are.
-pub const BAND: u32 = 32;
-
-/// The most quads that are written after one check against the limit, unless one record is longer.
-pub const BURST: u32 = 16;
-
-/// The fields of a thread's row.
-pub mod row {
-    /// The host sets where the stream starts, and where its room ends, in quads.
-    pub const START: u32 = 0;
-    pub const LIMIT: u32 = 1;
-    /// The device sets where the stream ended or would have, and who the thread was.
-    pub const END: u32 = 2;
-    pub const WAVE: u32 = 3;
-    pub const LANE: u32 = 4;
-    pub const WAVE_SIZE: u32 = 5;
-    pub const WORDS: u32 = 6;
-}
-
-/// Where the rows start.
-pub fn rows(debug_info: &DebugInfo) -> u32 {
-    LENGTHS + debug_info.buffers().count() as u32
-}
-
-/// Those of so many workgroups.
-pub fn rows_in<'c>(control: &'c [u32], debug_info: &DebugInfo, workgroups: usize) -> &'c [Row] {
-    &control[rows(debug_info) as usize..].as_chunks().0[..workgroups * debug_info.threads() as usize]
-}
-
-/// The length of a site's record.
-pub fn quads(site: &Site, mask_words: u32) -> u32 {
-    (1 + mask_words + site.words()).div_ceil(4)
-}
-
-/// What does not fit is written at the limit, so each stream has this much to spare after it.
-pub fn spare_quads(debug_info: &DebugInfo, mask_words: u32) -> u32 {
-    debug_info.sites.iter().map(|site| quads(site, mask_words)).fold(BURST, u32::max)
+    pub fn any_overrun(&self) -> Option<VariableId> {
+        self.buffer_overrun.or(self.shared_overrun).or(self.private_overrun)
+    }
 }

@@ -1,36 +1,71 @@
-//! Steps on their way through the pipe. That is one slow stream, so all cores shrink what goes in and unpack what comes out.
+//! Compresses steps for their way from the worker to the parent.
+//!
+//! The pipe is one slow stream, while all cores can pack and unpack. Each workgroup becomes one blob, which has a
+//! [`Header`] and then the compressed values of its steps.
 
+use std::io;
+
+use lanescope_core::trace::{SplitSteps, StepHeaders, Steps};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::protocol::Blob;
-use lanescope_core::trace::Steps;
+use crate::protocol::Blob;
 
-/// Below zero, zstd does no entropy coding, and is at its fastest.
-const LEVEL: i32 = -1;
+/// At a negative level zstd does no entropy coding, which makes it much faster.
+const COMPRESSION_LEVEL: i32 = -1;
 
-/// The steps without their words, the number of those, and their packed length. The packed words follow.
-type Head = (Steps, usize, usize);
-
-/// Those of one workgroup.
-pub fn pack(mut steps: Steps) -> Option<Vec<u8>> {
-    let words = steps.swap_words(Vec::new());
-    let packed = zstd::bulk::compress(bytemuck::cast_slice(&words), LEVEL).ok()?;
-    let head: Head = (steps, words.len(), packed.len());
-    Some([postcard::to_stdvec(&head).ok()?, packed].concat())
+#[derive(Serialize, Deserialize)]
+struct Header {
+    steps: StepHeaders,
+    /// The length of the compressed values. The blob may have padding after them.
+    compressed_bytes: usize,
 }
 
-/// Those of all workgroups, in order.
-pub fn unpack(workgroups: &[Blob]) -> Option<Steps> {
-    let heads = workgroups.par_iter().map(|blob| postcard::take_from_bytes::<Head>(bytemuck::cast_slice(blob)).ok());
-    let parts: Vec<(Head, &[u8])> = heads.collect::<Option<_>>()?;
-    let mut words = vec![0u32; parts.iter().map(|((_, count, _), _)| count).sum()];
-    let mut rest = &mut words[..];
-    let places = parts.iter().map(|((_, count, len), bytes)| Some((bytes.get(..*len)?, rest.split_off_mut(..*count)?)));
-    places.collect::<Option<Vec<_>>>()?.into_par_iter().try_for_each(|(packed, place)| {
-        let filled = zstd::bulk::decompress_to_buffer(packed, bytemuck::cast_slice_mut::<u32, u8>(place)).ok()?;
-        (filled == size_of_val(place)).then_some(())
-    })?;
-    let mut steps = Steps::join(parts.into_iter().map(|((steps, count, _), _)| (steps, count)));
-    steps.swap_words(words);
-    Some(steps)
+/// A workgroup whose header has been read.
+struct PackedWorkgroup<'a> {
+    steps: StepHeaders,
+    compressed: &'a [u8],
+}
+
+/// Packs the steps of one workgroup.
+pub fn pack(steps: Steps) -> io::Result<Vec<u8>> {
+    let SplitSteps { headers, words } = steps.split();
+    let compressed = zstd::bulk::compress(bytemuck::cast_slice(&words), COMPRESSION_LEVEL)?;
+    let header = Header { steps: headers, compressed_bytes: compressed.len() };
+    let mut packed = postcard::to_stdvec(&header).map_err(io::Error::other)?;
+    packed.extend_from_slice(&compressed);
+    Ok(packed)
+}
+
+/// Unpacks the steps of several workgroups, and joins them in order.
+pub fn unpack(blobs: &[Blob]) -> io::Result<Steps> {
+    let workgroups: Vec<PackedWorkgroup> = blobs.par_iter().map(read_header).collect::<io::Result<_>>()?;
+
+    // Each workgroup is decompressed straight into its own part of one vector.
+    let mut words = vec![0; workgroups.iter().map(|workgroup| workgroup.steps.word_count()).sum()];
+    let mut destinations = Vec::new();
+    let mut rest = words.as_mut_slice();
+    for workgroup in &workgroups {
+        let (destination, after) = rest.split_at_mut(workgroup.steps.word_count());
+        destinations.push(destination);
+        rest = after;
+    }
+    let pairs = workgroups.par_iter().zip(destinations);
+    pairs.try_for_each(|(workgroup, destination)| decompress(workgroup.compressed, destination))?;
+
+    Ok(Steps::from_parts(workgroups.into_iter().map(|workgroup| workgroup.steps), words))
+}
+
+fn read_header(blob: &Blob) -> io::Result<PackedWorkgroup<'_>> {
+    let (header, rest) = postcard::take_from_bytes::<Header>(bytemuck::cast_slice(blob)).map_err(io::Error::other)?;
+    let compressed = rest.get(..header.compressed_bytes).ok_or(io::ErrorKind::UnexpectedEof)?;
+    Ok(PackedWorkgroup { steps: header.steps, compressed })
+}
+
+fn decompress(compressed: &[u8], destination: &mut [u32]) -> io::Result<()> {
+    let destination: &mut [u8] = bytemuck::cast_slice_mut(destination);
+    if zstd::bulk::decompress_to_buffer(compressed, destination)? != destination.len() {
+        return Err(io::ErrorKind::UnexpectedEof.into());
+    }
+    Ok(())
 }

@@ -1,41 +1,51 @@
-//! What passes between Lanescope and its child process.
+//! The messages between Lanescope and its worker, which travel through the worker's standard input and output.
+//!
+//! Each [`Request`] gets one [`Reply`]. A message is a small body that postcard encodes, followed by any number of
+//! *blobs*. The contents of buffers go as blobs, so that they are never copied to be encoded.
 
 use std::io::{self, Read, Write};
-use std::ops::Range;
-use std::sync::Arc;
+use std::sync::mpsc::Sender;
 
+use lanescope_core::kernel::{BindingKind, Descriptor};
+use lanescope_core::run::GpuPath;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Capabilities, GpuPath};
-use lanescope_core::kernel::{BindingKind, DebugInfo, Descriptor};
-use lanescope_core::scenario::PassId;
+use crate::capabilities::Capabilities;
+use crate::decode::Contradiction;
+use crate::record::Recording;
 
-/// The hidden command that makes the binary a child.
-pub const COMMAND: &str = "gpu-worker";
+/// The hidden command that makes the binary a worker.
+pub const WORKER_COMMAND: &str = "gpu-worker";
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    List,
-    /// The device whose name contains this text, or else the best one.
-    Open(Option<String>, GpuPath),
+    ListDevices,
+    /// Open the best device whose name contains `name`, or the best of all if there is no name.
+    Open {
+        name: Option<String>,
+        path: GpuPath,
+    },
+    /// Blob `n` has the initial contents of buffer `n`. A buffer without a blob starts as zeros.
     Run(Submission),
 }
 
+/// One dispatch, with all that it needs except the contents of its buffers.
 #[derive(Serialize, Deserialize)]
 pub struct Submission {
     pub pipeline: Pipeline,
     pub workgroups: [u32; 3],
     pub buffers: Vec<Allocation>,
-    /// For each slot of the pipeline.
-    pub bindings: Vec<Bound>,
+    /// For each slot of the pipeline, what is bound to it.
+    pub bindings: Vec<BufferRange>,
     pub push_constants: Vec<u8>,
-    /// How many times to run it, for timing.
+    /// How many times to run it. With more than one, the runs are timed.
     pub repeats: u32,
-    /// The last two buffers are for control and for records. The child decodes the records, and sends steps.
+    /// With a recording, the last two buffers are the control buffer and the record buffer.
     pub recording: Option<Recording>,
 }
 
+/// The description of a compute pipeline. It is also the key under which the worker caches that pipeline.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Pipeline {
     pub code: Code,
@@ -55,38 +65,37 @@ impl Pipeline {
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Code {
     SpirV(Vec<u32>),
-    /// Each override's value is the bits of an `f64`.
-    Wgsl {
-        text: String,
-        overrides: Vec<(String, u64)>,
-    },
+    Wgsl { text: String, overrides: Vec<Override> },
 }
 
+/// The value of an `override` declaration of WGSL.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Override {
+    /// Its name or its id.
+    pub key: String,
+    /// The bits of an `f64`, which can be hashed where the float cannot.
+    pub value_bits: u64,
+}
+
+/// A place in a pipeline's layout to which a buffer is bound.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Slot {
     pub descriptor: Descriptor,
     pub kind: BindingKind,
 }
 
-/// The start of a buffer.
+/// The first `bytes` of one of a submission's buffers.
 #[derive(Serialize, Deserialize)]
-pub struct Bound {
+pub struct BufferRange {
     pub buffer: usize,
     pub bytes: u64,
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct Recording {
-    pub debug_info: Arc<DebugInfo>,
-    pub pass: PassId,
-    pub workgroups: Range<u32>,
-    pub mask_words: u32,
-}
-
-/// Its first contents travel as the message's blob of the same position.
+/// A buffer for the worker to create.
 #[derive(Serialize, Deserialize)]
 pub struct Allocation {
-    pub size: u64,
+    pub bytes: u64,
+    /// Whether the reply must have its final contents.
     pub read_back: bool,
 }
 
@@ -94,45 +103,98 @@ pub struct Allocation {
 pub enum Reply {
     Devices(Vec<Capabilities>),
     Opened(Box<Capabilities>),
-    /// With a blob for each buffer, empty unless it was read back. The time is the shortest, where the device has a clock.
+    /// Blob `n` has the final contents of buffer `n`, or is empty if that was not read back. After those comes a blob
+    /// of packed steps for each recorded workgroup.
     Done {
+        /// The time of the fastest run, if the runs were timed and the device has timestamps.
         gpu_seconds: Option<f64>,
-        new_pipeline: bool,
-        /// The packed steps of each recorded workgroup follow as further blobs, unless the records contradict each other.
-        decoded: bool,
+        /// Whether the driver had to compile the pipeline.
+        is_new_pipeline: bool,
     },
-    Failed(String),
-    /// The device is gone, and the child ends.
-    Lost(String),
+    Failed(Failure),
 }
 
-/// Bytes, held as words so that they can be read as either.
+/// Why the worker could not do what was asked.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Failure {
+    /// The device is gone, for the reason that wgpu gives.
+    DeviceLost(String),
+    /// The records of a workgroup cannot be decoded.
+    Contradiction { workgroup: u32, cause: Contradiction },
+    /// Anything else, as a message for the user.
+    Other(String),
+}
+
+impl From<io::Error> for Failure {
+    fn from(cause: io::Error) -> Self {
+        Self::Other(cause.to_string())
+    }
+}
+
+/// Bytes that are held as words, so that they are aligned to be read as either. The last word is padded with zeros.
 pub type Blob = Vec<u32>;
 
-fn write_blob(out: &mut impl Write, bytes: &[u8]) -> io::Result<()> {
-    out.write_all(&(bytes.len() as u64).to_le_bytes())?;
-    out.write_all(bytes)
+/// A request or a reply as it is received.
+pub struct Message<T> {
+    pub body: T,
+    pub blobs: Vec<Blob>,
 }
 
-fn read_blob(input: &mut impl Read) -> io::Result<Blob> {
-    let mut length = [0; 8];
-    input.read_exact(&mut length)?;
-    let length = u32::try_from(u64::from_le_bytes(length))
-        .map_err(|_| io::Error::other("something else wrote to the pipe"))? as usize;
-    let mut blob = vec![0; length.div_ceil(4)];
-    input.read_exact(&mut bytemuck::cast_slice_mut(&mut blob)[..length])?;
+/// The start of a message in the pipe.
+#[derive(Serialize, Deserialize)]
+struct Header<T> {
+    body: T,
+    blob_count: usize,
+}
+
+pub fn send(pipe: &mut impl Write, body: &impl Serialize, blobs: &[&[u8]]) -> io::Result<()> {
+    let header = postcard::to_stdvec(&Header { body, blob_count: blobs.len() }).map_err(io::Error::other)?;
+    write_blob(pipe, &header)?;
+    for blob in blobs {
+        write_blob(pipe, blob)?;
+    }
+    pipe.flush()
+}
+
+/// Passes the messages of a pipe on to a channel, until either is closed.
+pub fn forward<T: DeserializeOwned>(pipe: &mut impl Read, channel: &Sender<Message<T>>) {
+    loop {
+        let message = match receive(pipe) {
+            Ok(message) => message,
+            Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => return,
+            Err(cause) => {
+                log::warn!("cannot read a message between Lanescope and its GPU process: {cause}");
+                return;
+            }
+        };
+        if channel.send(message).is_err() {
+            return;
+        }
+    }
+}
+
+fn receive<T: DeserializeOwned>(pipe: &mut impl Read) -> io::Result<Message<T>> {
+    let header = read_blob(pipe)?;
+    let Header { body, blob_count } = postcard::from_bytes(bytemuck::cast_slice(&header)).map_err(io::Error::other)?;
+    let blobs = (0..blob_count).map(|_| read_blob(pipe)).collect::<io::Result<_>>()?;
+    Ok(Message { body, blobs })
+}
+
+fn write_blob(pipe: &mut impl Write, bytes: &[u8]) -> io::Result<()> {
+    pipe.write_all(&(bytes.len() as u64).to_le_bytes())?;
+    pipe.write_all(bytes)
+}
+
+fn read_blob(pipe: &mut impl Read) -> io::Result<Blob> {
+    let mut length = [0; size_of::<u64>()];
+    pipe.read_exact(&mut length)?;
+    // No blob is as large as 4 GiB, but any text that is read as a length is.
+    let Ok(length) = u32::try_from(u64::from_le_bytes(length)) else {
+        return Err(io::Error::other("something else wrote to the pipe"));
+    };
+
+    let length = length as usize;
+    let mut blob = vec![0; length.div_ceil(size_of::<u32>())];
+    pipe.read_exact(&mut bytemuck::cast_slice_mut(&mut blob)[..length])?;
     Ok(blob)
-}
-
-/// Large buffers go as blobs after the message, so that they are never copied to be encoded.
-pub fn send(out: &mut impl Write, message: &impl Serialize, blobs: &[&[u8]]) -> io::Result<()> {
-    write_blob(out, &postcard::to_stdvec(&(message, blobs.len())).map_err(io::Error::other)?)?;
-    blobs.iter().try_for_each(|blob| write_blob(out, blob))?;
-    out.flush()
-}
-
-pub fn receive<T: DeserializeOwned>(input: &mut impl Read) -> io::Result<(T, Vec<Blob>)> {
-    let (message, blobs): (T, usize) =
-        postcard::from_bytes(bytemuck::cast_slice(&read_blob(input)?)).map_err(io::Error::other)?;
-    Ok((message, (0..blobs).map(|_| read_blob(input)).collect::<io::Result<_>>()?))
 }

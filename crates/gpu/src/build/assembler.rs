@@ -1,99 +1,78 @@
-//! Writes SPIR-V words. It can start a function in the middle of another, which rspirv's builder cannot.
+//! Writes the words of a SPIR-V module.
+//!
+//! A module has its sections in a fixed order, so each section is collected apart and they are joined at the end.
+//! Unlike rspirv's builder, this one can start a function in the middle of another. That lets the caller write a
+//! function at the moment when it first needs to call it.
 
 use std::collections::{BTreeSet, HashMap};
 
-use rspirv::spirv::{Capability, Decoration, Op, StorageClass, Word};
+use rspirv::spirv::{Capability, Decoration, LoopControl, MAGIC_NUMBER, Op, SelectionControl, StorageClass, Word};
 
-/// SPIR-V 1.3, which every device with wave operations takes.
+/// SPIR-V 1.3, which every device with wave operations accepts.
 const VERSION: u32 = 0x0001_0300;
 
+/// A module under construction.
 #[derive(Default)]
 pub struct Assembler {
     last_id: Word,
-    pub capabilities: BTreeSet<Capability>,
-    pub extensions: BTreeSet<&'static str>,
-    /// Imports, the memory model, the entry point and its modes.
-    pub header: Vec<u32>,
+    capabilities: BTreeSet<Capability>,
+    extensions: BTreeSet<&'static str>,
+    /// The imports, the memory model, the entry point and its execution modes.
+    preamble: Vec<u32>,
     annotations: Vec<u32>,
+    /// The types, constants and global variables.
     globals: Vec<u32>,
-    declared: HashMap<(Op, Vec<u32>), Word>,
-    /// Functions that are done.
-    pub functions: Vec<u32>,
-    /// The function being written.
-    pub code: Vec<u32>,
+    /// The types and constants that are declared so far. Asking for one again gives the same id.
+    declared: HashMap<Declaration, Word>,
+    finished_functions: Vec<u32>,
+    current_function: Vec<u32>,
+    /// The functions that were interrupted to write another one, the outermost first.
+    suspended_functions: Vec<Vec<u32>>,
 }
 
-pub fn encode(words: &mut Vec<u32>, op: Op, operands: &[&[u32]]) {
-    let count: usize = operands.iter().map(|part| part.len()).sum();
-    words.push((count as u32 + 1) << 16 | op as u32);
-    words.extend(operands.iter().copied().flatten());
+/// The instruction that declares a type or a constant, without its result id.
+#[derive(PartialEq, Eq, Hash)]
+struct Declaration {
+    op: Op,
+    operands: Vec<u32>,
 }
 
-pub fn string(text: &str) -> Vec<u32> {
+/// Appends an instruction to a section. Its operands are the concatenation of `operand_groups`.
+fn encode(section: &mut Vec<u32>, op: Op, operand_groups: &[&[u32]]) {
+    let operand_count: usize = operand_groups.iter().map(|group| group.len()).sum();
+    let word_count = operand_count as u32 + 1;
+    section.push(word_count << 16 | op as u32);
+    for group in operand_groups {
+        section.extend_from_slice(group);
+    }
+}
+
+/// Encodes a literal string: its UTF-8 bytes, then a null, padded to whole words.
+pub fn string_literal(text: &str) -> Vec<u32> {
     let mut bytes = Vec::from(text);
-    bytes.resize(text.len() / 4 * 4 + 4, 0);
-    bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect()
+    bytes.resize((text.len() + 1).next_multiple_of(size_of::<u32>()), 0);
+    let (words, _) = bytes.as_chunks();
+    words.iter().map(|word| u32::from_le_bytes(*word)).collect()
 }
 
+/// The module as a whole.
 impl Assembler {
-    pub fn id(&mut self) -> Word {
+    pub fn new_id(&mut self) -> Word {
         self.last_id += 1;
         self.last_id
     }
 
-    /// A type that is not shared with any other, so that it can have decorations of its own.
-    pub fn distinct_type(&mut self, op: Op, operands: &[u32]) -> Word {
-        let id = self.id();
-        encode(&mut self.globals, op, &[&[id], operands]);
-        id
+    pub fn add_capability(&mut self, capability: Capability) {
+        self.capabilities.insert(capability);
     }
 
-    pub fn ty(&mut self, op: Op, operands: &[u32]) -> Word {
-        let key = (op, operands.to_vec());
-        let id = self.declared.get(&key).copied().unwrap_or_else(|| self.distinct_type(op, operands));
-        *self.declared.entry(key).or_insert(id)
+    pub fn add_extension(&mut self, name: &'static str) {
+        self.extensions.insert(name);
     }
 
-    pub fn constant(&mut self, op: Op, ty: Word, operands: &[u32]) -> Word {
-        let key = (op, [&[ty], operands].concat());
-        let id = self.declared.get(&key).copied().unwrap_or_else(|| {
-            let id = self.id();
-            encode(&mut self.globals, op, &[&[ty, id], operands]);
-            id
-        });
-        *self.declared.entry(key).or_insert(id)
-    }
-
-    pub fn uint_type(&mut self) -> Word {
-        self.ty(Op::TypeInt, &[32, 0])
-    }
-
-    pub fn bool_type(&mut self) -> Word {
-        self.ty(Op::TypeBool, &[])
-    }
-
-    pub fn uint_vector_type(&mut self, count: u32) -> Word {
-        let uint = self.uint_type();
-        if count == 1 { uint } else { self.ty(Op::TypeVector, &[uint, count]) }
-    }
-
-    pub fn pointer(&mut self, class: StorageClass, ty: Word) -> Word {
-        self.ty(Op::TypePointer, &[class as u32, ty])
-    }
-
-    pub fn uint(&mut self, value: u32) -> Word {
-        let ty = self.uint_type();
-        self.constant(Op::Constant, ty, &[value])
-    }
-
-    pub fn null(&mut self, ty: Word) -> Word {
-        self.constant(Op::ConstantNull, ty, &[])
-    }
-
-    pub fn variable(&mut self, class: StorageClass, ty: Word) -> Word {
-        let (pointer, id) = (self.pointer(class, ty), self.id());
-        encode(&mut self.globals, Op::Variable, &[&[pointer, id, class as u32]]);
-        id
+    /// Appends an import, the memory model, an entry point or an execution mode. They must be added in that order.
+    pub fn add_to_preamble(&mut self, op: Op, operand_groups: &[&[u32]]) {
+        encode(&mut self.preamble, op, operand_groups);
     }
 
     pub fn decorate(&mut self, id: Word, decoration: Decoration, operands: &[u32]) {
@@ -104,39 +83,166 @@ impl Assembler {
         encode(&mut self.annotations, Op::MemberDecorate, &[&[ty, member, decoration as u32], operands]);
     }
 
-    /// An instruction without a result.
-    pub fn emit(&mut self, op: Op, operands: &[u32]) {
-        encode(&mut self.code, op, &[operands]);
-    }
+    /// Joins the sections into a module.
+    pub fn finish(self) -> Vec<u32> {
+        const UNREGISTERED_GENERATOR: u32 = 0;
+        const RESERVED: u32 = 0;
 
-    pub fn value(&mut self, op: Op, ty: Word, operands: &[u32]) -> Word {
-        let id = self.id();
-        encode(&mut self.code, op, &[&[ty, id], operands]);
+        let id_bound = self.last_id + 1;
+        let mut start = vec![MAGIC_NUMBER, VERSION, UNREGISTERED_GENERATOR, id_bound, RESERVED];
+        for capability in self.capabilities {
+            encode(&mut start, Op::Capability, &[&[capability as u32]]);
+        }
+        for extension in self.extensions {
+            encode(&mut start, Op::Extension, &[&string_literal(extension)]);
+        }
+        [start, self.preamble, self.annotations, self.globals, self.finished_functions].concat()
+    }
+}
+
+/// Types, constants and global variables.
+impl Assembler {
+    /// Declares a type that is not shared with any other use, so that it can have decorations of its own.
+    pub fn distinct_type(&mut self, op: Op, operands: &[u32]) -> Word {
+        let id = self.new_id();
+        encode(&mut self.globals, op, &[&[id], operands]);
         id
     }
 
-    /// An instruction that gives a `u32`.
-    pub fn number(&mut self, op: Op, operands: &[u32]) -> Word {
+    /// Finds or declares a type without decorations.
+    pub fn unique_type(&mut self, op: Op, operands: &[u32]) -> Word {
+        let declaration = Declaration { op, operands: operands.to_vec() };
+        if let Some(&id) = self.declared.get(&declaration) {
+            return id;
+        }
+        let id = self.distinct_type(op, operands);
+        self.declared.insert(declaration, id);
+        id
+    }
+
+    pub fn void_type(&mut self) -> Word {
+        self.unique_type(Op::TypeVoid, &[])
+    }
+
+    pub fn bool_type(&mut self) -> Word {
+        self.unique_type(Op::TypeBool, &[])
+    }
+
+    pub fn uint_type(&mut self) -> Word {
+        const UNSIGNED: u32 = 0;
+        self.unique_type(Op::TypeInt, &[u32::BITS, UNSIGNED])
+    }
+
+    /// A vector of `u32`, or the scalar itself if there is only one component.
+    pub fn uint_vector_type(&mut self, components: u32) -> Word {
+        let uint = self.uint_type();
+        if components == 1 { uint } else { self.unique_type(Op::TypeVector, &[uint, components]) }
+    }
+
+    pub fn pointer_type(&mut self, class: StorageClass, pointee: Word) -> Word {
+        self.unique_type(Op::TypePointer, &[class as u32, pointee])
+    }
+
+    /// Finds or declares a constant.
+    pub fn constant(&mut self, op: Op, ty: Word, operands: &[u32]) -> Word {
+        let declaration = Declaration { op, operands: [&[ty], operands].concat() };
+        if let Some(&id) = self.declared.get(&declaration) {
+            return id;
+        }
+        let id = self.new_id();
+        encode(&mut self.globals, op, &[&[ty, id], operands]);
+        self.declared.insert(declaration, id);
+        id
+    }
+
+    pub fn uint_constant(&mut self, value: u32) -> Word {
         let ty = self.uint_type();
-        self.value(op, ty, operands)
+        self.constant(Op::Constant, ty, &[value])
     }
 
-    /// An instruction that gives a bool.
-    pub fn test(&mut self, op: Op, operands: &[u32]) -> Word {
+    pub fn true_constant(&mut self) -> Word {
         let ty = self.bool_type();
-        self.value(op, ty, operands)
+        self.constant(Op::ConstantTrue, ty, &[])
     }
 
-    /// `op` on a `u32` and a constant.
-    pub fn by(&mut self, op: Op, value: Word, constant: u32) -> Word {
-        let constant = self.uint(constant);
-        self.number(op, &[value, constant])
+    pub fn null_constant(&mut self, ty: Word) -> Word {
+        self.constant(Op::ConstantNull, ty, &[])
     }
 
-    pub fn finish(self) -> Vec<u32> {
-        let mut words = vec![rspirv::spirv::MAGIC_NUMBER, VERSION, 0, self.last_id + 1, 0];
-        self.capabilities.iter().for_each(|capability| encode(&mut words, Op::Capability, &[&[*capability as u32]]));
-        self.extensions.iter().for_each(|extension| encode(&mut words, Op::Extension, &[&string(extension)]));
-        [words, self.header, self.annotations, self.globals, self.functions].concat()
+    /// Declares a new global variable that holds a value of type `ty`.
+    pub fn variable(&mut self, class: StorageClass, ty: Word) -> Word {
+        let pointer_type = self.pointer_type(class, ty);
+        let id = self.new_id();
+        encode(&mut self.globals, Op::Variable, &[&[pointer_type, id, class as u32]]);
+        id
+    }
+}
+
+/// Functions and their instructions.
+impl Assembler {
+    /// Suspends the function that is being written, if there is one, and starts an empty one.
+    pub fn begin_function(&mut self) {
+        self.suspended_functions.push(std::mem::take(&mut self.current_function));
+    }
+
+    /// Ends the current function, and resumes the one that it interrupted.
+    pub fn end_function(&mut self) {
+        self.emit(Op::FunctionEnd, &[]);
+        self.finished_functions.append(&mut self.current_function);
+        self.current_function = self.suspended_functions.pop().expect("a function was begun");
+    }
+
+    /// Appends an instruction that has no result.
+    pub fn emit(&mut self, op: Op, operands: &[u32]) {
+        encode(&mut self.current_function, op, &[operands]);
+    }
+
+    /// Appends an instruction whose result has the type `ty`, and returns the id of that result.
+    pub fn op(&mut self, op: Op, ty: Word, operands: &[u32]) -> Word {
+        let id = self.new_id();
+        encode(&mut self.current_function, op, &[&[ty, id], operands]);
+        id
+    }
+
+    /// Appends an instruction whose result is a `u32`.
+    pub fn uint_op(&mut self, op: Op, operands: &[u32]) -> Word {
+        let ty = self.uint_type();
+        self.op(op, ty, operands)
+    }
+
+    /// Appends an instruction whose result is a bool.
+    pub fn bool_op(&mut self, op: Op, operands: &[u32]) -> Word {
+        let ty = self.bool_type();
+        self.op(op, ty, operands)
+    }
+
+    /// Appends a binary operation on a `u32` and an immediate. `left` is an id, but `right` is the number itself.
+    pub fn uint_op_imm(&mut self, op: Op, left: Word, right: u32) -> Word {
+        let right = self.uint_constant(right);
+        self.uint_op(op, &[left, right])
+    }
+
+    /// Starts the block with this label.
+    pub fn label(&mut self, label: Word) {
+        self.emit(Op::Label, &[label]);
+    }
+
+    /// Ends the current block with a jump.
+    pub fn branch(&mut self, target: Word) {
+        self.emit(Op::Branch, &[target]);
+    }
+
+    /// Ends the current block with a jump to the next one, and starts that.
+    pub fn fall_through_to(&mut self, label: Word) {
+        self.branch(label);
+        self.label(label);
+    }
+
+    pub fn selection_merge(&mut self, merge: Word) {
+        self.emit(Op::SelectionMerge, &[merge, SelectionControl::NONE.bits()]);
+    }
+
+    pub fn loop_merge(&mut self, merge: Word, continue_target: Word) {
+        self.emit(Op::LoopMerge, &[merge, continue_target, LoopControl::NONE.bits()]);
     }
 }

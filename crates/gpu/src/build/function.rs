@@ -1,208 +1,155 @@
-//! The kernel's own functions.
+//! Writes the kernel's own functions, block by block.
+//!
+//! Each function of a kernel has exactly one caller, so it is written at the point where it is called.
 
-use rspirv::spirv::{Capability, Decoration, FunctionControl, GlslStd450Op as Glsl, Op, Word};
-
-use super::{Builder, Variant};
-use crate::Feature;
-use lanescope_core::kernel::{Block, BlockId, Construct, Exit, Function, FunctionId, Instruction, Operation, ValueId};
+use lanescope_core::kernel::{BlockId, Case, Construct, Exit, Function, FunctionId, ValueId};
 use lanescope_core::values::layout::Layout;
+use rspirv::spirv::{FunctionControl, Op, Word};
+
+use super::builder::Builder;
+use crate::literal::literal_words;
+
+/// A function of the kernel that is being written.
+struct FunctionContext<'k> {
+    function: &'k Function,
+    /// `None` if the function returns nothing.
+    return_type: Option<Word>,
+    /// For each block, its label.
+    labels: Vec<Word>,
+    counted_loops: Vec<CountedLoop>,
+}
+
+/// A loop whose iterations count against the budget.
+struct CountedLoop {
+    /// The block at whose start an iteration is counted.
+    iteration_start: BlockId,
+    /// The loop's number in the module, counted from 1.
+    number: u32,
+}
+
+impl FunctionContext<'_> {
+    fn label(&self, block: BlockId) -> Word {
+        self.labels[block.index()]
+    }
+}
 
 impl Builder<'_> {
-    pub(super) fn id(&mut self, value: ValueId) -> Word {
-        let declared = &self.kernel.values[value];
-        declared.constant.as_ref().map_or(self.ids[value.index()], |words| self.constant(&declared.layout, words))
-    }
-
-    pub(super) fn type_of(&mut self, value: ValueId) -> Word {
-        self.ty(&self.kernel.values[value].layout)
-    }
-
-    /// An integer of 32 bits as a `u32`.
-    pub(super) fn unsigned(&mut self, value: ValueId) -> Word {
-        match (&self.kernel.values[value].constant, self.id(value)) {
-            (Some(words), _) => self.out.uint(words[0]),
-            (None, id) if self.type_of(value) == self.out.uint_type() => id,
-            (None, id) => self.out.number(Op::Bitcast, &[id]),
-        }
-    }
-
-    /// Writes a function, and those that it calls, and calls it.
-    pub(super) fn call(&mut self, id: FunctionId, arguments: &[ValueId]) -> Word {
+    /// Writes a function of the kernel, with all that it calls, and then calls it.
+    pub fn call_function(&mut self, id: FunctionId, arguments: &[ValueId]) -> Word {
         self.end_burst();
+
         let function = &self.kernel.functions[id];
-        let result = function.result.map(|value| self.type_of(value));
-        let (returned, parameters) =
-            (result.unwrap_or_else(|| self.void()), function.parameters.iter().map(|&value| self.type_of(value)));
-        let parameters: Vec<Word> = parameters.collect();
-        let written = self.function(FunctionControl::NONE, returned, &parameters, |builder, ids| {
-            function.parameters.iter().zip(ids).for_each(|(value, id)| builder.ids[value.index()] = *id);
-            let labels: Vec<Word> = function.blocks.iter().map(|_| builder.out.id()).collect();
-            let counted = builder.number_loops(function);
-            for (index, block) in function.blocks.iter().enumerate() {
-                builder.out.emit(Op::Label, &[labels[index]]);
-                for (_, number) in counted.iter().filter(|(start, _)| start.index() == index) {
-                    builder.count_iteration(*number);
-                }
-                // No return may stand in a continue construct.
-                let continues = |block: &Block| matches!(block.construct, Some(Construct::Loop { merge, continuing }) if (continuing..merge).contains(&BlockId::new(index)));
-                let budgeted = builder.variant != Variant::Plain && !function.blocks[..index].iter().any(continues);
-                builder.block(block, &labels, budgeted, result);
-            }
+        let return_type = function.result.map(|result| self.type_of(result));
+        let type_of_call = return_type.unwrap_or_else(|| self.asm.void_type());
+        let parameter_types: Vec<Word> = function.parameters.iter().map(|&value| self.type_of(value)).collect();
+        let callee = self.define_function(FunctionControl::NONE, type_of_call, &parameter_types, |builder, ids| {
+            builder.write_blocks(function, ids, return_type);
         });
-        let operands: Vec<Word> = [written].into_iter().chain(arguments.iter().map(|&value| self.id(value))).collect();
-        self.out.value(Op::FunctionCall, returned, &operands)
+
+        let mut operands = vec![callee];
+        operands.extend(self.ids_of(arguments));
+        self.asm.op(Op::FunctionCall, type_of_call, &operands)
     }
 
-    /// For each loop of a function, the block in which its iterations are counted, and its number.
-    fn number_loops(&mut self, function: &Function) -> Vec<(BlockId, u32)> {
-        let mut counted = Vec::new();
+    fn write_blocks(&mut self, function: &Function, parameter_ids: &[Word], return_type: Option<Word>) {
+        for (parameter, &id) in function.parameters.iter().zip(parameter_ids) {
+            self.value_ids[parameter.index()] = id;
+        }
+        let labels = function.blocks.iter().map(|_| self.asm.new_id()).collect();
+        let counted_loops = self.number_loops(function);
+
+        let context = FunctionContext { function, return_type, labels, counted_loops };
+        for index in 0..function.blocks.len() {
+            self.write_block(&context, BlockId::new(index));
+        }
+    }
+
+    /// Adds the loops of a function to those of the module, unless this variant has no budget.
+    fn number_loops(&mut self, function: &Function) -> Vec<CountedLoop> {
+        if !self.variant.is_instrumented() {
+            return Vec::new();
+        }
+        let mut counted_loops = Vec::new();
         for (index, block) in function.blocks.iter().enumerate() {
-            if self.variant != Variant::Plain && matches!(block.construct, Some(Construct::Loop { .. })) {
+            if let Some(Construct::Loop { .. }) = block.construct {
                 self.loops.push(block.at);
-                let start = function.iteration_start(BlockId::new(index), &self.kernel.values);
-                counted.push((start, self.loops.len() as u32));
+                counted_loops.push(CountedLoop {
+                    iteration_start: function.iteration_start(BlockId::new(index), &self.kernel.values),
+                    number: self.loops.len() as u32,
+                });
             }
         }
-        counted
+        counted_loops
     }
 
-    fn block(&mut self, block: &Block, labels: &[Word], budgeted: bool, result: Option<Word>) {
-        block.instructions.iter().for_each(|instruction| self.instruction(instruction));
+    fn write_block(&mut self, context: &FunctionContext, id: BlockId) {
+        let block = &context.function.blocks[id];
+        self.asm.label(context.label(id));
+        for counted in &context.counted_loops {
+            if counted.iteration_start == id {
+                self.count_iteration(counted.number);
+            }
+        }
+
+        for instruction in &block.instructions {
+            self.write_instruction(instruction);
+        }
         self.end_burst();
-        let label = |block: &BlockId| labels[block.index()];
-        match &block.construct {
-            Some(Construct::Selection { merge }) => self.out.emit(Op::SelectionMerge, &[label(merge), 0]),
+
+        match block.construct {
+            Some(Construct::Selection { merge }) => self.asm.selection_merge(context.label(merge)),
             Some(Construct::Loop { merge, continuing }) => {
-                self.out.emit(Op::LoopMerge, &[label(merge), label(continuing), 0]);
-                if budgeted {
-                    self.return_if_spent(result);
+                self.asm.loop_merge(context.label(merge), context.label(continuing));
+                // SPIR-V allows no return inside a continue construct.
+                if self.variant.is_instrumented() && !is_in_continue_construct(context.function, id) {
+                    self.return_if_budget_is_exhausted(context.return_type);
                 }
             }
             None => {}
         }
-        let (op, operands) = match &block.exit {
-            Exit::Jump(target) => (Op::Branch, vec![label(target)]),
+        self.write_terminator(context, &block.exit);
+    }
+
+    fn write_terminator(&mut self, context: &FunctionContext, exit: &Exit) {
+        match exit {
+            Exit::Jump(target) => self.asm.branch(context.label(*target)),
             Exit::Branch { condition, then, otherwise } => {
-                (Op::BranchConditional, vec![self.id(*condition), label(then), label(otherwise)])
+                let condition = self.id_of(*condition);
+                self.asm.emit(Op::BranchConditional, &[condition, context.label(*then), context.label(*otherwise)]);
             }
-            Exit::Switch { selector, default, cases } => {
-                let mut operands = vec![self.id(*selector), label(default)];
-                if let Layout::Scalar(scalar) = *self.kernel.values[*selector].layout {
-                    // wgpu's front end sends a case that shares the default's block into the next case.
-                    for (value, target) in cases.iter().filter(|(_, target)| target != default) {
-                        let wide = scalar.with(*value).to_integer();
-                        operands.extend(
-                            [wide as u32, (wide >> 32) as u32]
-                                .into_iter()
-                                .take(scalar.words() as usize)
-                                .chain([label(target)]),
-                        );
+            Exit::Switch { selector, default, .. } => {
+                let mut operands = vec![self.id_of(*selector), context.label(*default)];
+                for Case { literal, target } in exit.cases() {
+                    // wgpu's front end would send a case that shares the default's block into the next case.
+                    if target != *default {
+                        operands.extend(case_literal(&self.kernel.values[*selector].layout, literal));
+                        operands.push(context.label(target));
                     }
                 }
-                (Op::Switch, operands)
+                self.asm.emit(Op::Switch, &operands);
             }
-            Exit::Return(Some(value)) => (Op::ReturnValue, vec![self.id(*value)]),
-            Exit::Return(None) => (Op::Return, Vec::new()),
-            Exit::Unreachable => (Op::Unreachable, Vec::new()),
-        };
-        self.out.emit(op, &operands);
-    }
-
-    fn instruction(&mut self, instruction: &Instruction) {
-        self.at = Some(instruction.at);
-        let site = instruction.site.filter(|_| self.probing);
-        let layout = instruction.result.map(|result| &*self.kernel.values[result].layout);
-        let result = match (&instruction.operation, layout) {
-            (Operation::Barrier(barrier), _) => {
-                site.into_iter().for_each(|site| self.probe(site));
-                return self.barrier(*barrier);
+            Exit::Return(Some(value)) => {
+                let value = self.id_of(*value);
+                self.asm.emit(Op::ReturnValue, &[value]);
             }
-            (Operation::Compute { op, arguments, literals }, Some(layout)) => {
-                self.compute(*op, arguments, literals, layout)
-            }
-            (Operation::Glsl(function @ (Glsl::ModfStruct | Glsl::FrexpStruct), arguments), Some(layout))
-                if self.lacks_two_parts(*function, layout) =>
-            {
-                let value = self.id(arguments[0]);
-                self.two_parts(*function, value, layout)
-            }
-            (Operation::Glsl(function @ (Glsl::SClamp | Glsl::UClamp), arguments), Some(layout))
-                if !self.device.has(Feature::Passthrough) =>
-            {
-                self.clamp(*function, arguments, layout)
-            }
-            (Operation::Glsl(function, arguments), Some(layout)) => {
-                let (ty, arguments) =
-                    (self.ty(layout), arguments.iter().map(|&value| self.id(value)).collect::<Vec<_>>());
-                self.glsl(*function, ty, &arguments)
-            }
-            (Operation::Undefined, Some(layout)) => self.constant(layout, &vec![0; layout.words() as usize]),
-            (Operation::Wave { op, operand, argument }, Some(layout)) => self.wave(*op, *operand, *argument, layout),
-            (Operation::BuiltIn(built_in), _) => self.kernel_built_in(*built_in),
-            (Operation::Load(place), _) => self.load(place),
-            (Operation::Store(place, value), _) => self.store(place, *value),
-            (Operation::Atomic { atomic, place, operand, comparator }, _) => {
-                self.atomic(*atomic, place, *operand, *comparator)
-            }
-            (Operation::Length(variable), _) => self.length(*variable),
-            (Operation::Call(function, arguments), _) => self.call(*function, arguments),
-            _ => 0,
-        };
-        if let Some(value) = instruction.result {
-            self.ids[value.index()] = result;
-            if self.kernel.values[value].precise {
-                self.out.decorate(result, Decoration::NoContraction, &[]);
-            }
+            Exit::Return(None) => self.asm.emit(Op::Return, &[]),
+            Exit::Unreachable => self.asm.emit(Op::Unreachable, &[]),
         }
-        site.into_iter().for_each(|site| self.probe(site));
     }
+}
 
-    fn compute(&mut self, op: Op, arguments: &[ValueId], literals: &[u32], layout: &Layout) -> Word {
-        let mut operands: Vec<Word> = arguments.iter().map(|&value| self.id(value)).collect();
-        let layout_of = |nth: usize| &*self.kernel.values[arguments[nth]].layout;
-        match (op, &operands[..]) {
-            (Op::Select, &[condition, yes, no]) if matches!(layout_of(0), Layout::Scalar(_)) => {
-                return self.select(condition, yes, no, layout);
-            }
-            (Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic, &[_, amount])
-                if self.kernel.debug_info.rules.shifts_wrap =>
-            {
-                if let Some(((shifted, _), (scalar, count))) = layout.components().zip(layout_of(1).components()) {
-                    let words: Vec<u32> =
-                        (0..count).flat_map(|_| scalar.with(u64::from(shifted.bits) - 1).words()).collect();
-                    let (ty, mask) = (self.ty(layout_of(1)), self.constant(layout_of(1), &words));
-                    operands[1] = self.out.value(Op::BitwiseAnd, ty, &[amount, mask]);
-                }
-            }
-            (Op::QuantizeToF16, &[value]) if !self.device.has(Feature::Passthrough) => {
-                return self.quantize(value, layout);
-            }
-            (Op::SDot | Op::UDot | Op::SUDot | Op::SDotAccSat | Op::UDotAccSat | Op::SUDotAccSat, _) => {
-                self.need(Feature::DotProduct, Capability::DotProduct);
-                let inputs = [
-                    Capability::DotProductInputAll,
-                    Capability::DotProductInput4x8Bit,
-                    Capability::DotProductInput4x8BitPacked,
-                ];
-                self.out
-                    .capabilities
-                    .extend(inputs.into_iter().filter(|input| self.kernel.requirements.capabilities.contains(input)));
-                self.out.extensions.insert("SPV_KHR_integer_dot_product");
-            }
-            _ => {}
-        }
-        let ty = self.ty(layout);
-        self.out.value(op, ty, &[&operands[..], literals].concat())
-    }
+/// Blocks stand in structured order, so a continue construct reaches from a loop's continue target to its merge block.
+fn is_in_continue_construct(function: &Function, block: BlockId) -> bool {
+    function.blocks[..block.index()].iter().any(|header| match header.construct {
+        Some(Construct::Loop { merge, continuing }) => (continuing..merge).contains(&block),
+        _ => false,
+    })
+}
 
-    /// Before SPIR-V 1.4, one bool can only choose between scalars.
-    pub(super) fn select(&mut self, condition: Word, yes: Word, no: Word, layout: &Layout) -> Word {
-        let ty = self.ty(layout);
-        if let Layout::Scalar(_) = layout {
-            return self.out.value(Op::Select, ty, &[condition, yes, no]);
-        }
-        let pairs = self.parts(yes, layout).into_iter().zip(self.parts(no, layout));
-        let parts: Vec<Word> = pairs.map(|((yes, part), (no, _))| self.select(condition, yes, no, part)).collect();
-        self.out.value(Op::CompositeConstruct, ty, &parts)
+/// The words of a case of `OpSwitch`, which are those of a constant of the selector's type.
+fn case_literal(selector: &Layout, value: u64) -> Vec<u32> {
+    match selector {
+        Layout::Scalar(scalar) => literal_words(scalar.with(value)),
+        _ => Vec::new(),
     }
 }

@@ -1,90 +1,126 @@
-//! Functions that wgpu's SPIR-V front end cannot read, written out in those that it can.
+//! Substitutes for the instructions that wgpu's SPIR-V front end cannot read, or reads wrongly.
 
+use lanescope_core::kernel::ValueId;
+use lanescope_core::values::layout::{Components, Layout};
+use lanescope_core::values::scalar::{Scalar, ScalarKind};
 use rspirv::spirv::{GlslStd450Op as Glsl, Op, Word};
 
-use super::Builder;
-use crate::Feature;
-use lanescope_core::kernel::ValueId;
-use lanescope_core::values::layout::Layout;
-use lanescope_core::values::scalar::{Scalar, ScalarKind};
+use super::builder::Builder;
+use super::types::component_scalar;
+use super::values::ScalarId;
+
+/// The position of the exponent field in a single-precision float.
+const EXPONENT_SHIFT: u32 = f32::MANTISSA_DIGITS - 1;
+const EXPONENT_MASK: u32 = 0xff << EXPONENT_SHIFT;
+/// The exponent field of the floats from a half up to one, which is the range of the fraction that `frexp` gives.
+const EXPONENT_OF_A_HALF: u32 = 126;
+
+/// The two results of `modf` or `frexp` for one scalar.
+struct SplitFloat {
+    fraction: Word,
+    /// The whole part for `modf`, and the exponent for `frexp`.
+    rest: Word,
+}
 
 impl Builder<'_> {
-    /// naga also gives `frexp` an exponent as wide as its float, which Vulkan does not take.
-    pub(super) fn lacks_two_parts(&self, function: Glsl, pair: &Layout) -> bool {
-        let odd_exponent = pair.holds(&|scalar| scalar.kind == ScalarKind::Int && scalar.bits != 32);
-        !self.device.has(Feature::Passthrough) || function == Glsl::FrexpStruct && odd_exponent
+    /// Whether `ModfStruct` or `FrexpStruct` needs a substitute. The front end reads neither. Vulkan does, but naga
+    /// makes the exponent of `frexp` as wide as the float, and Vulkan takes only 32 bits.
+    pub fn must_expand_modf_or_frexp(&self, function: Glsl, result: &Layout) -> bool {
+        let has_odd_exponent = result.holds(&|scalar| scalar.kind == ScalarKind::Int && scalar.bits != 32);
+        self.is_portable() || (function == Glsl::FrexpStruct && has_odd_exponent)
     }
 
-    /// `modf` or `frexp` of `value`, as a struct of the shape `pair`.
-    pub(super) fn two_parts(&mut self, function: Glsl, value: Word, pair: &Layout) -> Word {
-        let layouts: Vec<&Layout> = pair.parts().map(|(_, part)| &**part).collect();
-        let Some((second, _)) = layouts[1].components() else { return value };
-        let scalars = self.scalars(value, layouts[0]);
-        let split = |(value, scalar): (Word, Scalar)| match function {
-            Glsl::ModfStruct => self.modf(value, scalar),
-            _ => self.frexp(value, scalar, second),
-        };
-        let (first, second): (Vec<Word>, Vec<Word>) = scalars.into_iter().map(split).unzip();
-        let parts = [self.gather(&first, layouts[0]), self.gather(&second, layouts[1])];
-        self.gather(&parts, pair)
-    }
+    /// Computes `modf` or `frexp` one component at a time. `result` is the struct that holds the two results.
+    pub fn expand_modf_or_frexp(&mut self, function: Glsl, value: Word, result: &Layout) -> Word {
+        let Layout::Struct { fields, .. } = result else { return value };
+        let [fraction_field, rest_field] = fields.as_slice() else { return value };
+        let rest_scalar = component_scalar(&rest_field.layout);
 
-    fn modf(&mut self, value: Word, scalar: Scalar) -> (Word, Word) {
-        let ty = self.scalar_type(scalar);
-        let whole = self.glsl(Glsl::Trunc, ty, &[value]);
-        (self.out.value(Op::FSub, ty, &[value, whole]), whole)
-    }
-
-    /// Goes through the bits of a single-precision float.
-    fn frexp(&mut self, value: Word, scalar: Scalar, exponent: Scalar) -> (Word, Word) {
-        const EXPONENT: u32 = 0xff << 23;
-        /// The exponent field of numbers from a half up to one.
-        const HALF: u32 = 126;
-        if scalar.bits == 64 {
-            self.refuse("`frexp` of 64-bit floats, as wgpu opens it");
+        let mut fractions = Vec::new();
+        let mut rests = Vec::new();
+        for component in self.extract_scalars(value, &fraction_field.layout) {
+            let split =
+                if function == Glsl::ModfStruct { self.modf(component) } else { self.frexp(component, rest_scalar) };
+            fractions.push(split.fraction);
+            rests.push(split.rest);
         }
-        let (own, single) = (self.scalar_type(scalar), self.scalar_type(Scalar { bits: 32, ..scalar }));
-        let convert = |builder: &mut Self, value: Word, ty: Word| {
-            if own == single { value } else { builder.out.value(Op::FConvert, ty, &[value]) }
-        };
-        let value = convert(self, value, single);
-        let (bits, zero) = (self.out.number(Op::Bitcast, &[value]), self.out.uint(0));
-        let (field, rest) = (self.out.by(Op::BitwiseAnd, bits, EXPONENT), self.out.by(Op::BitwiseAnd, bits, !EXPONENT));
-        let (is_zero, biased) =
-            (self.out.test(Op::IEqual, &[field, zero]), self.out.by(Op::ShiftRightLogical, field, 23));
-        let (fraction, power) = (self.out.by(Op::BitwiseOr, rest, HALF << 23), self.out.by(Op::ISub, biased, HALF));
-        let [fraction, power] = [fraction, power].map(|word| self.out.number(Op::Select, &[is_zero, zero, word]));
-        let (fraction, int) = (self.out.value(Op::Bitcast, single, &[fraction]), self.scalar_type(exponent));
-        let power = self.out.value(if exponent.bits == 32 { Op::Bitcast } else { Op::SConvert }, int, &[power]);
-        (convert(self, fraction, own), power)
+
+        let fraction = self.compose(&fractions, &fraction_field.layout);
+        let rest = self.compose(&rests, &rest_field.layout);
+        self.compose(&[fraction, rest], result)
     }
 
-    /// The front end takes the sign of a clamp from its types, which in naga's packing of bytes are mixed.
-    pub(super) fn clamp(&mut self, function: Glsl, arguments: &[ValueId], layout: &Layout) -> Word {
+    fn modf(&mut self, value: ScalarId) -> SplitFloat {
+        let ty = self.scalar_type(value.scalar);
+        let whole = self.glsl_op(Glsl::Trunc, ty, &[value.id]);
+        let fraction = self.asm.op(Op::FSub, ty, &[value.id, whole]);
+        SplitFloat { fraction, rest: whole }
+    }
+
+    /// Computes `frexp` from the bits of a single-precision float. A subnormal counts as zero.
+    fn frexp(&mut self, value: ScalarId, exponent_scalar: Scalar) -> SplitFloat {
+        if value.scalar.bits == 64 {
+            self.report_missing("`frexp` of 64-bit floats, as wgpu opens it");
+        }
+        let float_type = self.scalar_type(value.scalar);
+        let single_type = self.scalar_type(Scalar { bits: 32, ..value.scalar });
+        let single = self.convert_float(value.id, float_type, single_type);
+        let bits = self.asm.uint_op(Op::Bitcast, &[single]);
+
+        let zero = self.asm.uint_constant(0);
+        let exponent_field = self.asm.uint_op_imm(Op::BitwiseAnd, bits, EXPONENT_MASK);
+        let sign_and_mantissa = self.asm.uint_op_imm(Op::BitwiseAnd, bits, !EXPONENT_MASK);
+        let is_zero = self.asm.bool_op(Op::IEqual, &[exponent_field, zero]);
+        let biased_exponent = self.asm.uint_op_imm(Op::ShiftRightLogical, exponent_field, EXPONENT_SHIFT);
+
+        let fraction = self.asm.uint_op_imm(Op::BitwiseOr, sign_and_mantissa, EXPONENT_OF_A_HALF << EXPONENT_SHIFT);
+        let exponent = self.asm.uint_op_imm(Op::ISub, biased_exponent, EXPONENT_OF_A_HALF);
+        let fraction = self.asm.uint_op(Op::Select, &[is_zero, zero, fraction]);
+        let exponent = self.asm.uint_op(Op::Select, &[is_zero, zero, exponent]);
+
+        let fraction = self.asm.op(Op::Bitcast, single_type, &[fraction]);
+        let exponent_type = self.scalar_type(exponent_scalar);
+        let conversion = if exponent_scalar.bits == 32 { Op::Bitcast } else { Op::SConvert };
+        let exponent = self.asm.op(conversion, exponent_type, &[exponent]);
+        SplitFloat { fraction: self.convert_float(fraction, single_type, float_type), rest: exponent }
+    }
+
+    fn convert_float(&mut self, value: Word, from_type: Word, to_type: Word) -> Word {
+        if from_type == to_type { value } else { self.asm.op(Op::FConvert, to_type, &[value]) }
+    }
+
+    /// Writes `SClamp` or `UClamp` with operands of the matching signedness. The front end goes by the types and not
+    /// by the instruction, and naga mixes the types when it packs bytes.
+    pub fn clamp_with_casts(&mut self, function: Glsl, arguments: &[ValueId], layout: &Layout) -> Word {
         let kind = if function == Glsl::SClamp { ScalarKind::Int } else { ScalarKind::Uint };
-        let (scalar, count) = layout.components().unwrap_or((Scalar::U32, 1));
-        let (result, ty) = (self.ty(layout), self.ty(&Layout::vector(Scalar { kind, ..scalar }, count)));
-        let retype = |&value: &ValueId| {
-            let id = self.id(value);
-            if self.type_of(value) == ty { id } else { self.out.value(Op::Bitcast, ty, &[id]) }
-        };
-        let arguments: Vec<Word> = arguments.iter().map(retype).collect();
-        let clamped = self.glsl(function, ty, &arguments);
-        if result == ty { clamped } else { self.out.value(Op::Bitcast, result, &[clamped]) }
+        let Components { scalar, count } =
+            layout.as_components().unwrap_or(Components { scalar: Scalar::U32, count: 1 });
+        let result_type = self.value_type(layout);
+        let clamp_type = self.value_type(&Layout::vector(Scalar { kind, ..scalar }, count));
+
+        let mut operands = Vec::new();
+        for &argument in arguments {
+            let id = self.id_of(argument);
+            let ty = self.type_of(argument);
+            operands.push(self.bitcast(id, ty, clamp_type));
+        }
+        let clamped = self.glsl_op(function, clamp_type, &operands);
+        self.bitcast(clamped, clamp_type, result_type)
     }
 
-    /// Rounds to half precision by packing.
-    pub(super) fn quantize(&mut self, value: Word, layout: &Layout) -> Word {
-        let scalars = self.scalars(value, layout);
-        let round = |(value, scalar): (Word, Scalar)| {
-            let (float, pair, uint) =
-                (self.scalar_type(scalar), self.ty(&Layout::vector(scalar, 2)), self.out.uint_type());
-            let twice = self.out.value(Op::CompositeConstruct, pair, &[value, value]);
-            let packed = self.glsl(Glsl::PackHalf2x16, uint, &[twice]);
-            let unpacked = self.glsl(Glsl::UnpackHalf2x16, pair, &[packed]);
-            self.out.value(Op::CompositeExtract, float, &[unpacked, 0])
-        };
-        let rounded: Vec<Word> = scalars.into_iter().map(round).collect();
-        self.gather(&rounded, layout)
+    /// Stands in for `OpQuantizeToF16`. Packing a float as a half and unpacking it rounds it in the same way.
+    pub fn quantize_by_packing(&mut self, value: Word, layout: &Layout) -> Word {
+        let mut rounded = Vec::new();
+        for component in self.extract_scalars(value, layout) {
+            let float_type = self.scalar_type(component.scalar);
+            let pair_type = self.value_type(&Layout::vector(component.scalar, 2));
+            let uint = self.asm.uint_type();
+
+            let pair = self.asm.op(Op::CompositeConstruct, pair_type, &[component.id, component.id]);
+            let packed = self.glsl_op(Glsl::PackHalf2x16, uint, &[pair]);
+            let unpacked = self.glsl_op(Glsl::UnpackHalf2x16, pair_type, &[packed]);
+            rounded.push(self.asm.op(Op::CompositeExtract, float_type, &[unpacked, 0]));
+        }
+        self.compose(&rounded, layout)
     }
 }

@@ -1,207 +1,174 @@
-//! Types and constants, and values as 32-bit words.
+//! Declares the SPIR-V types and constants that stand for the kernel's layouts and numbers.
+//!
+//! An array or a struct has two types. In a buffer it needs offsets and strides, and everywhere else it must not have
+//! them. [`Builder::buffer_struct_type`] gives the first, and [`Builder::value_type`] the second.
 
-use rspirv::spirv::{Capability, Decoration, GlslStd450Op, Op, Word};
-
-use super::Builder;
-use crate::Feature;
 use lanescope_core::values::layout::{Layout, List, ListKind};
 use lanescope_core::values::scalar::{Number, Scalar, ScalarKind};
+use rspirv::spirv::{Capability, Decoration, Op, Word};
 
-/// The matrix in a struct's member, which the member's decorations describe.
-fn matrix_within(layout: &Layout) -> Option<&List> {
-    match layout {
-        Layout::List(list) if list.kind == ListKind::Matrix => Some(list),
-        Layout::List(list) => matrix_within(&list.element),
-        _ => None,
-    }
+use super::builder::Builder;
+use crate::capabilities::Feature;
+use crate::literal::literal_words;
+
+/// The type of the components of a scalar, a vector or a matrix. Any other layout counts as `u32`.
+pub fn component_scalar(layout: &Layout) -> Scalar {
+    layout.as_components().map_or(Scalar::U32, |components| components.scalar)
 }
 
+/// Types.
 impl Builder<'_> {
-    pub(super) fn scalar_type(&mut self, scalar: Scalar) -> Word {
+    /// Declares a scalar type, and requires the feature that its width needs.
+    pub fn scalar_type(&mut self, scalar: Scalar) -> Word {
         match (scalar.kind, scalar.bits) {
-            (ScalarKind::Float, 16) => self.need(Feature::Float16, Capability::Float16),
-            (ScalarKind::Float, 64) => self.need(Feature::Float64, Capability::Float64),
-            (_, 8) => self.need(Feature::Int8, Capability::Int8),
-            (_, 16) => self.need(Feature::Int16, Capability::Int16),
-            (_, 64) => self.need(Feature::Int64, Capability::Int64),
+            (ScalarKind::Float, 16) => self.require_capability(Feature::Float16, Capability::Float16),
+            (ScalarKind::Float, 64) => self.require_capability(Feature::Float64, Capability::Float64),
+            (_, 8) => self.require_capability(Feature::Int8, Capability::Int8),
+            (_, 16) => self.require_capability(Feature::Int16, Capability::Int16),
+            (_, 64) => self.require_capability(Feature::Int64, Capability::Int64),
             _ => {}
         }
+
+        let width = u32::from(scalar.bits);
         match scalar.kind {
-            ScalarKind::Bool => self.out.bool_type(),
-            ScalarKind::Float => self.out.ty(Op::TypeFloat, &[scalar.bits.into()]),
-            kind => self.out.ty(Op::TypeInt, &[scalar.bits.into(), u32::from(kind == ScalarKind::Int)]),
+            ScalarKind::Bool => self.asm.bool_type(),
+            ScalarKind::Float => self.asm.unique_type(Op::TypeFloat, &[width]),
+            ScalarKind::Int | ScalarKind::Uint => {
+                let signedness = u32::from(scalar.kind == ScalarKind::Int);
+                self.asm.unique_type(Op::TypeInt, &[width, signedness])
+            }
         }
     }
 
-    /// The type of a value. It has no layout, so types of the same structure are one.
-    pub(super) fn ty(&mut self, layout: &Layout) -> Word {
+    /// The type of a value outside buffers. Layouts that differ only in offsets and strides get the same type.
+    pub fn value_type(&mut self, layout: &Layout) -> Word {
         match layout {
             Layout::Scalar(scalar) => self.scalar_type(*scalar),
             Layout::List(list) => {
-                let (element, len) = (self.ty(&list.element), list.len.unwrap_or(1));
-                let (op, len) = match list.kind {
-                    ListKind::Vector => (Op::TypeVector, len),
-                    ListKind::Matrix => (Op::TypeMatrix, len),
-                    ListKind::Array => (Op::TypeArray, self.out.uint(len)),
-                };
-                self.out.ty(op, &[element, len])
+                let element = self.value_type(&list.element);
+                let length = list.len.unwrap_or(1);
+                match list.kind {
+                    ListKind::Vector => self.asm.unique_type(Op::TypeVector, &[element, length]),
+                    ListKind::Matrix => self.asm.unique_type(Op::TypeMatrix, &[element, length]),
+                    ListKind::Array => {
+                        let length = self.asm.uint_constant(length);
+                        self.asm.unique_type(Op::TypeArray, &[element, length])
+                    }
+                }
             }
             Layout::Struct { fields, .. } => {
-                let members: Vec<Word> = fields.iter().map(|field| self.ty(&field.layout)).collect();
-                self.out.ty(Op::TypeStruct, &members)
+                let members: Vec<Word> = fields.iter().map(|field| self.value_type(&field.layout)).collect();
+                self.asm.unique_type(Op::TypeStruct, &members)
             }
         }
     }
 
-    /// The type of a part of a buffer, with its layout.
-    pub(super) fn laid_type(&mut self, layout: &Layout) -> Word {
-        if let Some(&ty) = self.types.get(layout) {
-            return ty;
-        }
-        let ty = match layout {
-            Layout::List(list) if list.kind == ListKind::Array => {
-                let operands =
-                    [self.laid_type(&list.element)].into_iter().chain(list.len.map(|len| self.out.uint(len)));
-                let ty = self.out.distinct_type(
-                    if list.len.is_some() { Op::TypeArray } else { Op::TypeRuntimeArray },
-                    &operands.collect::<Vec<_>>(),
-                );
-                self.out.decorate(ty, Decoration::ArrayStride, &[list.stride]);
-                ty
-            }
-            Layout::Struct { .. } => self.laid_struct(layout),
-            _ => {
-                match layout.components().map(|(scalar, _)| scalar.bits) {
-                    Some(8) => {
-                        self.need(Feature::Storage8, Capability::StorageBuffer8BitAccess);
-                        self.out.extensions.insert("SPV_KHR_8bit_storage");
-                    }
-                    Some(16) => self.need(Feature::Storage16, Capability::StorageBuffer16BitAccess),
-                    _ => {}
-                }
-                self.ty(layout)
-            }
-        };
-        *self.types.entry(layout.clone()).or_insert(ty)
-    }
-
-    pub(super) fn laid_struct(&mut self, layout: &Layout) -> Word {
-        let members: Vec<Word> = layout.parts().map(|(_, member)| self.laid_type(member)).collect();
-        let ty = self.out.distinct_type(Op::TypeStruct, &members);
-        for ((offset, member), index) in layout.parts().zip(0..) {
-            self.out.decorate_member(ty, index, Decoration::Offset, &[offset]);
-            if let Some(matrix) = matrix_within(member)
-                && let Layout::List(column) = &*matrix.element
-            {
-                let order = if column.stride > matrix.stride { Decoration::RowMajor } else { Decoration::ColMajor };
-                self.out.decorate_member(ty, index, order, &[]);
-                self.out.decorate_member(ty, index, Decoration::MatrixStride, &[matrix.stride.max(column.stride)]);
+    /// Declares a new struct type with an explicit layout.
+    pub fn buffer_struct_type(&mut self, layout: &Layout) -> Word {
+        let members: Vec<Word> = layout.members().map(|member| self.buffer_type(member.layout)).collect();
+        let ty = self.asm.distinct_type(Op::TypeStruct, &members);
+        for (index, member) in layout.members().enumerate() {
+            self.asm.decorate_member(ty, index as u32, Decoration::Offset, &[member.offset]);
+            if let Some(matrix) = innermost_matrix(member.layout) {
+                self.decorate_matrix_member(ty, index as u32, matrix);
             }
         }
         ty
     }
 
-    pub(super) fn number(&mut self, number: Number) -> Word {
+    /// SPIR-V puts the layout of a matrix on the struct member that holds it, and not on the matrix type.
+    fn decorate_matrix_member(&mut self, struct_type: Word, member: u32, matrix: &List) {
+        let Layout::List(column) = &*matrix.element else { return };
+        let between_columns = matrix.stride;
+        let between_rows = column.stride;
+        let order = if between_rows > between_columns { Decoration::RowMajor } else { Decoration::ColMajor };
+        self.asm.decorate_member(struct_type, member, order, &[]);
+        self.asm.decorate_member(struct_type, member, Decoration::MatrixStride, &[between_columns.max(between_rows)]);
+    }
+
+    /// Finds or declares the type of a part of a buffer, with an explicit layout.
+    fn buffer_type(&mut self, layout: &Layout) -> Word {
+        if let Some(&ty) = self.buffer_types.get(layout) {
+            return ty;
+        }
+        let ty = match layout {
+            Layout::List(array) if array.kind == ListKind::Array => self.buffer_array_type(array),
+            Layout::Struct { .. } => self.buffer_struct_type(layout),
+            _ => {
+                self.require_storage_of(component_scalar(layout));
+                self.value_type(layout)
+            }
+        };
+        self.buffer_types.insert(layout.clone(), ty);
+        ty
+    }
+
+    fn buffer_array_type(&mut self, array: &List) -> Word {
+        let element = self.buffer_type(&array.element);
+        let ty = match array.len {
+            Some(length) => {
+                let length = self.asm.uint_constant(length);
+                self.asm.distinct_type(Op::TypeArray, &[element, length])
+            }
+            None => self.asm.distinct_type(Op::TypeRuntimeArray, &[element]),
+        };
+        self.asm.decorate(ty, Decoration::ArrayStride, &[array.stride]);
+        ty
+    }
+
+    /// Keeping a narrow scalar in a buffer is a feature of its own, apart from computing with it.
+    fn require_storage_of(&mut self, scalar: Scalar) {
+        match scalar.bits {
+            8 => {
+                self.require_capability(Feature::Storage8, Capability::StorageBuffer8BitAccess);
+                self.asm.add_extension("SPV_KHR_8bit_storage");
+            }
+            16 => self.require_capability(Feature::Storage16, Capability::StorageBuffer16BitAccess),
+            _ => {}
+        }
+    }
+}
+
+/// Constants.
+impl Builder<'_> {
+    pub fn scalar_constant(&mut self, number: Number) -> Word {
         let ty = self.scalar_type(number.scalar);
         match number.scalar.kind {
-            ScalarKind::Bool => {
-                self.out.constant(if number.bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, ty, &[])
-            }
-            // A narrow signed constant fills its word with its sign.
-            ScalarKind::Int if number.scalar.bits < 32 => {
-                self.out.constant(Op::Constant, ty, &[number.to_integer() as u32])
-            }
-            _ => self.out.constant(Op::Constant, ty, &number.words().collect::<Vec<_>>()),
+            ScalarKind::Bool if number.bits == 0 => self.asm.constant(Op::ConstantFalse, ty, &[]),
+            ScalarKind::Bool => self.asm.constant(Op::ConstantTrue, ty, &[]),
+            _ => self.asm.constant(Op::Constant, ty, &literal_words(number)),
         }
     }
 
-    pub(super) fn constant(&mut self, layout: &Layout, words: &[u32]) -> Word {
-        let ty = self.ty(layout);
-        match layout {
-            Layout::Scalar(scalar) => self.number(scalar.read(bytemuck::cast_slice(words), 0)),
-            _ if words.iter().all(|word| *word == 0) => self.out.null(ty),
-            _ => {
-                let part = |(offset, part): (u32, &std::sync::Arc<Layout>)| {
-                    self.constant(part, &words[offset as usize / 4..][..part.words() as usize])
-                };
-                let parts: Vec<Word> = layout.parts().map(part).collect();
-                self.out.constant(Op::ConstantComposite, ty, &parts)
-            }
+    /// A constant of any type. `words` holds it as registers do, with each scalar in one word or two.
+    pub fn constant(&mut self, layout: &Layout, words: &[u32]) -> Word {
+        let ty = self.value_type(layout);
+        if let Layout::Scalar(scalar) = layout {
+            return self.scalar_constant(scalar.read(bytemuck::cast_slice(words), 0));
         }
+        if words.iter().all(|&word| word == 0) {
+            return self.asm.null_constant(ty);
+        }
+
+        let mut constituents = Vec::new();
+        for member in layout.members() {
+            let start = member.offset as usize / size_of::<u32>();
+            let end = start + member.layout.words() as usize;
+            constituents.push(self.constant(member.layout, &words[start..end]));
+        }
+        self.asm.constant(Op::ConstantComposite, ty, &constituents)
     }
 
-    /// The elements or fields of a value, each with its shape.
-    pub(super) fn parts<'s>(&mut self, value: Word, layout: &'s Layout) -> Vec<(Word, &'s Layout)> {
-        let extract = |((_, part), index): ((u32, &'s std::sync::Arc<Layout>), u32)| {
-            let ty = self.ty(part);
-            (self.out.value(Op::CompositeExtract, ty, &[value, index]), &**part)
-        };
-        layout.parts().zip(0..).map(extract).collect()
+    pub fn zero_constant(&mut self, layout: &Layout) -> Word {
+        self.constant(layout, &vec![0; layout.words() as usize])
     }
+}
 
-    /// Every scalar of a value, in declaration order.
-    pub(super) fn scalars(&mut self, value: Word, layout: &Layout) -> Vec<(Word, Scalar)> {
-        match layout {
-            Layout::Scalar(scalar) => vec![(value, *scalar)],
-            _ => self.parts(value, layout).into_iter().flat_map(|(part, layout)| self.scalars(part, layout)).collect(),
-        }
-    }
-
-    /// The bits of a scalar, low word first.
-    pub(super) fn split(&mut self, value: Word, scalar: Scalar) -> Vec<Word> {
-        if scalar.kind == ScalarKind::Bool {
-            let (one, zero) = (self.out.uint(1), self.out.uint(0));
-            return vec![self.out.number(Op::Select, &[value, one, zero])];
-        }
-        // A device with 16-bit floats need not have 16-bit integers.
-        if (scalar.kind, scalar.bits) == (ScalarKind::Float, 16)
-            && !(self.device.has(Feature::Int16) && self.device.has(Feature::Passthrough))
-        {
-            let single = Scalar { bits: 32, ..scalar };
-            let (float, pair, uint) =
-                (self.scalar_type(single), self.ty(&Layout::vector(single, 2)), self.out.uint_type());
-            let halves = [self.out.value(Op::FConvert, float, &[value]), self.number(single.with(0))];
-            let halves = self.out.value(Op::CompositeConstruct, pair, &halves);
-            return vec![self.glsl(GlslStd450Op::PackHalf2x16, uint, &[halves])];
-        }
-        let unsigned = self.scalar_type(Scalar { kind: ScalarKind::Uint, ..scalar });
-        let bits =
-            if scalar.kind == ScalarKind::Uint { value } else { self.out.value(Op::Bitcast, unsigned, &[value]) };
-        let mut halves = vec![bits];
-        if scalar.bits == 64 {
-            let by = self.out.uint(32);
-            halves.push(self.out.value(Op::ShiftRightLogical, unsigned, &[bits, by]));
-        }
-        halves
-            .into_iter()
-            .map(|half| if scalar.bits == 32 { half } else { self.out.number(Op::UConvert, &[half]) })
-            .collect()
-    }
-
-    /// The reverse of [`Self::split`].
-    pub(super) fn join(&mut self, words: &[Word], scalar: Scalar) -> Word {
-        let ty = self.scalar_type(scalar);
-        if scalar.kind == ScalarKind::Bool {
-            let zero = self.out.uint(0);
-            return self.out.test(Op::INotEqual, &[words[0], zero]);
-        }
-        if let &[low, high] = words {
-            let pair = self.out.uint_vector_type(2);
-            let pair = self.out.value(Op::CompositeConstruct, pair, &[low, high]);
-            return self.out.value(Op::Bitcast, ty, &[pair]);
-        }
-        let unsigned = self.scalar_type(Scalar { kind: ScalarKind::Uint, ..scalar });
-        let bits = if scalar.bits == 32 { words[0] } else { self.out.value(Op::UConvert, unsigned, words) };
-        if ty == unsigned { bits } else { self.out.value(Op::Bitcast, ty, &[bits]) }
-    }
-
-    /// A scalar or vector, from its components.
-    pub(super) fn gather(&mut self, components: &[Word], layout: &Layout) -> Word {
-        let ty = self.ty(layout);
-        if matches!(layout, Layout::Scalar(_)) {
-            components[0]
-        } else {
-            self.out.value(Op::CompositeConstruct, ty, components)
-        }
+/// The matrix that a layout is, or that it is an array of.
+fn innermost_matrix(layout: &Layout) -> Option<&List> {
+    match layout {
+        Layout::List(list) if list.kind == ListKind::Matrix => Some(list),
+        Layout::List(list) => innermost_matrix(&list.element),
+        _ => None,
     }
 }

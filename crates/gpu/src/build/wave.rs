@@ -1,12 +1,197 @@
-//! Wave operations that the device has.
+//! Writes wave operations with the device's own instructions, and decides which ones must be emulated instead.
 
-use rspirv::spirv::{Capability, GroupOperation, Op, Word};
-
-use super::Builder;
-use crate::Feature;
 use lanescope_core::kernel::{Group, Operator, Scan, Scope, Shuffle, ValueId, WaveOp};
 use lanescope_core::values::layout::Layout;
-use lanescope_core::values::scalar::{Scalar, ScalarKind};
+use lanescope_core::values::scalar::ScalarKind;
+use rspirv::spirv::{Capability, GroupOperation, Op, Word};
+
+use super::builder::Builder;
+use super::control_flow::TypedId;
+use super::types::component_scalar;
+use super::values::Operand;
+use crate::capabilities::Feature;
+
+/// A ballot is a vector of this many words, whatever the size of the wave.
+pub const BALLOT_WORDS: u32 = 4;
+
+pub const QUAD_LANES: u32 = 4;
+
+impl Builder<'_> {
+    /// Writes a wave operation whose result has the type `layout`. The operand is the data that goes in, and the
+    /// argument steers it: a lane, a distance or the mask of a partition.
+    pub fn wave_op(
+        &mut self,
+        op: WaveOp,
+        operand: Option<ValueId>,
+        argument: Option<ValueId>,
+        layout: &Layout,
+    ) -> Word {
+        let ty = self.value_type(layout);
+        let operand = operand.map(|value| Operand { id: self.id_of(value), layout: self.layout_of(value) });
+        let is_argument_constant = argument.is_some_and(|value| self.kernel.values[value].constant.is_some());
+        let argument = argument.map(|value| self.wave_argument(op, value));
+
+        // Before SPIR-V 1.5, the lane of either broadcast must be a constant.
+        let needs_emulation = op == WaveOp::Shuffle(Shuffle::QuadBroadcast) && !is_argument_constant;
+        if needs_emulation || !self.is_native(op) {
+            return self.emulate(op, operand, argument, layout);
+        }
+        let needs_shuffle = op == WaveOp::Shuffle(Shuffle::Broadcast) && !is_argument_constant;
+        let op = if needs_shuffle { WaveOp::Shuffle(Shuffle::Index) } else { op };
+
+        self.declare_wave_capabilities(op);
+        let mut operands = Vec::new();
+        if let Some(group_operation) = group_operation(op) {
+            operands.push(group_operation as u32);
+        }
+        operands.extend(operand.map(|operand| operand.id));
+        operands.extend(argument.map(|argument| argument.id));
+        if let Some(size) = cluster_size(op) {
+            operands.push(self.asm.uint_constant(size));
+        }
+
+        let opcode = wave_opcode(op, component_scalar(layout).kind);
+        // This is the only one of them that takes no scope.
+        if opcode == Op::GroupNonUniformPartitionEXT {
+            return self.asm.op(opcode, ty, &operands);
+        }
+        self.subgroup_op(opcode, ty, &operands)
+    }
+
+    /// The mask of a partition is passed as it is. A lane or a distance must be unsigned.
+    fn wave_argument(&mut self, op: WaveOp, argument: ValueId) -> TypedId {
+        match op {
+            WaveOp::Arithmetic(..) => TypedId { id: self.id_of(argument), ty: self.type_of(argument) },
+            _ => TypedId { id: self.as_uint(argument), ty: self.asm.uint_type() },
+        }
+    }
+
+    /// Writes an instruction whose first operand is the subgroup scope.
+    pub fn subgroup_op(&mut self, op: Op, ty: Word, operands: &[Word]) -> Word {
+        let scope = self.scope_constant(Scope::Wave);
+        self.asm.op(op, ty, &[&[scope], operands].concat())
+    }
+
+    /// The ballot of the active lanes.
+    pub fn active_mask(&mut self) -> Word {
+        let always = self.asm.true_constant();
+        let ballot_type = self.asm.uint_vector_type(BALLOT_WORDS);
+        self.asm.add_capability(Capability::GroupNonUniformBallot);
+        self.subgroup_op(Op::GroupNonUniformBallot, ballot_type, &[always])
+    }
+
+    /// Whether the device has an instruction for the operation that is safe to use.
+    fn is_native(&self, op: WaveOp) -> bool {
+        if cluster_size(op).is_some_and(|size| size > self.device.min_wave_size()) {
+            return false;
+        }
+        match op {
+            // wgpu's SPIR-V front end cannot read an election, and refuses the capability of the quad operations.
+            WaveOp::Elect | WaveOp::Shuffle(Shuffle::QuadBroadcast | Shuffle::QuadSwap) => !self.is_portable(),
+            WaveOp::QuadAll | WaveOp::QuadAny => false,
+            WaveOp::Match | WaveOp::Arithmetic(_, _, Group::Partition) => self.device.has(Feature::Partitioned),
+            WaveOp::Arithmetic(_, _, Group::Cluster(_)) => self.device.has(Feature::Clustered),
+            WaveOp::Shuffle(Shuffle::Rotate { .. }) => self.device.has(Feature::Rotate),
+            WaveOp::Shuffle(Shuffle::BroadcastFirst) => true,
+            // Old lavapipe crashes on a shuffle from a lane outside the wave.
+            WaveOp::Shuffle(_) => !self.device.is_lavapipe(),
+            _ => true,
+        }
+    }
+
+    fn declare_wave_capabilities(&mut self, op: WaveOp) {
+        self.asm.add_capability(wave_capability(op));
+        match op {
+            WaveOp::Match | WaveOp::Arithmetic(_, _, Group::Partition) => {
+                self.asm.add_capability(Capability::GroupNonUniformPartitionedEXT);
+                self.asm.add_extension("SPV_NV_shader_subgroup_partitioned");
+            }
+            WaveOp::Arithmetic(_, _, Group::Cluster(_)) => {
+                self.asm.add_capability(Capability::GroupNonUniformClustered);
+            }
+            WaveOp::Shuffle(Shuffle::Rotate { .. }) => self.asm.add_extension("SPV_KHR_subgroup_rotate"),
+            _ => {}
+        }
+    }
+}
+
+/// The size of the clusters of a clustered reduction or rotation.
+pub fn cluster_size(op: WaveOp) -> Option<u32> {
+    match op {
+        WaveOp::Arithmetic(_, _, Group::Cluster(size)) => Some(size),
+        WaveOp::Shuffle(Shuffle::Rotate { cluster }) => cluster,
+        _ => None,
+    }
+}
+
+/// The operand that says which lanes go into each result, for the instructions that have it.
+fn group_operation(op: WaveOp) -> Option<GroupOperation> {
+    let (group, scan) = match op {
+        WaveOp::BallotBitCount(scan) => (Group::Wave, scan),
+        WaveOp::Arithmetic(_, scan, group) => (group, scan),
+        _ => return None,
+    };
+    Some(match (group, scan) {
+        (Group::Wave, Scan::Reduce) => GroupOperation::Reduce,
+        (Group::Wave, Scan::Inclusive) => GroupOperation::InclusiveScan,
+        (Group::Wave, Scan::Exclusive) => GroupOperation::ExclusiveScan,
+        (Group::Cluster(_), _) => GroupOperation::ClusteredReduce,
+        (Group::Partition, Scan::Reduce) => GroupOperation::PartitionedReduceEXT,
+        (Group::Partition, Scan::Inclusive) => GroupOperation::PartitionedInclusiveScanEXT,
+        (Group::Partition, Scan::Exclusive) => GroupOperation::PartitionedExclusiveScanEXT,
+    })
+}
+
+/// The capability that the instruction of an operation needs.
+fn wave_capability(op: WaveOp) -> Capability {
+    match op {
+        WaveOp::Elect => Capability::GroupNonUniform,
+        WaveOp::All | WaveOp::Any | WaveOp::AllEqual | WaveOp::QuadAll | WaveOp::QuadAny => {
+            Capability::GroupNonUniformVote
+        }
+        WaveOp::Ballot
+        | WaveOp::InverseBallot
+        | WaveOp::BallotBitExtract
+        | WaveOp::BallotBitCount(_)
+        | WaveOp::BallotFindLsb
+        | WaveOp::BallotFindMsb
+        | WaveOp::Shuffle(Shuffle::BroadcastFirst | Shuffle::Broadcast) => Capability::GroupNonUniformBallot,
+        WaveOp::Shuffle(Shuffle::Index | Shuffle::Xor) => Capability::GroupNonUniformShuffle,
+        WaveOp::Shuffle(Shuffle::Up | Shuffle::Down) => Capability::GroupNonUniformShuffleRelative,
+        WaveOp::Shuffle(Shuffle::QuadBroadcast | Shuffle::QuadSwap) => Capability::GroupNonUniformQuad,
+        WaveOp::Shuffle(Shuffle::Rotate { .. }) => Capability::GroupNonUniformRotateKHR,
+        WaveOp::Match => Capability::GroupNonUniformPartitionedEXT,
+        WaveOp::Arithmetic(..) => Capability::GroupNonUniformArithmetic,
+    }
+}
+
+/// The instruction of an operation whose result has components of this kind.
+fn wave_opcode(op: WaveOp, kind: ScalarKind) -> Op {
+    match op {
+        WaveOp::Elect => Op::GroupNonUniformElect,
+        WaveOp::All => Op::GroupNonUniformAll,
+        WaveOp::Any => Op::GroupNonUniformAny,
+        WaveOp::AllEqual => Op::GroupNonUniformAllEqual,
+        WaveOp::QuadAll | WaveOp::QuadAny => unreachable!("the votes of a quad are always emulated"),
+        WaveOp::Ballot => Op::GroupNonUniformBallot,
+        WaveOp::InverseBallot => Op::GroupNonUniformInverseBallot,
+        WaveOp::BallotBitExtract => Op::GroupNonUniformBallotBitExtract,
+        WaveOp::BallotBitCount(_) => Op::GroupNonUniformBallotBitCount,
+        WaveOp::BallotFindLsb => Op::GroupNonUniformBallotFindLSB,
+        WaveOp::BallotFindMsb => Op::GroupNonUniformBallotFindMSB,
+        WaveOp::Match => Op::GroupNonUniformPartitionEXT,
+        WaveOp::Shuffle(Shuffle::BroadcastFirst) => Op::GroupNonUniformBroadcastFirst,
+        WaveOp::Shuffle(Shuffle::Broadcast) => Op::GroupNonUniformBroadcast,
+        WaveOp::Shuffle(Shuffle::Index) => Op::GroupNonUniformShuffle,
+        WaveOp::Shuffle(Shuffle::Xor) => Op::GroupNonUniformShuffleXor,
+        WaveOp::Shuffle(Shuffle::Up) => Op::GroupNonUniformShuffleUp,
+        WaveOp::Shuffle(Shuffle::Down) => Op::GroupNonUniformShuffleDown,
+        WaveOp::Shuffle(Shuffle::QuadBroadcast) => Op::GroupNonUniformQuadBroadcast,
+        WaveOp::Shuffle(Shuffle::QuadSwap) => Op::GroupNonUniformQuadSwap,
+        WaveOp::Shuffle(Shuffle::Rotate { .. }) => Op::GroupNonUniformRotateKHR,
+        WaveOp::Arithmetic(operator, _, _) => arithmetic_opcode(operator, kind),
+    }
+}
 
 fn arithmetic_opcode(operator: Operator, kind: ScalarKind) -> Op {
     match (operator, kind) {
@@ -19,140 +204,12 @@ fn arithmetic_opcode(operator: Operator, kind: ScalarKind) -> Op {
         (Operator::Xor, ScalarKind::Bool) => Op::GroupNonUniformLogicalXor,
         (Operator::Add, _) => Op::GroupNonUniformIAdd,
         (Operator::Mul, _) => Op::GroupNonUniformIMul,
-        (Operator::Min { signed }, _) => [Op::GroupNonUniformUMin, Op::GroupNonUniformSMin][usize::from(signed)],
-        (Operator::Max { signed }, _) => [Op::GroupNonUniformUMax, Op::GroupNonUniformSMax][usize::from(signed)],
+        (Operator::Min { signed: true }, _) => Op::GroupNonUniformSMin,
+        (Operator::Min { signed: false }, _) => Op::GroupNonUniformUMin,
+        (Operator::Max { signed: true }, _) => Op::GroupNonUniformSMax,
+        (Operator::Max { signed: false }, _) => Op::GroupNonUniformUMax,
         (Operator::And, _) => Op::GroupNonUniformBitwiseAnd,
         (Operator::Or, _) => Op::GroupNonUniformBitwiseOr,
         (Operator::Xor, _) => Op::GroupNonUniformBitwiseXor,
-    }
-}
-
-fn group_operation(scan: Scan, group: Group) -> u32 {
-    use GroupOperation::*;
-    (match group {
-        Group::Wave => [Reduce, InclusiveScan, ExclusiveScan][scan as usize],
-        Group::Cluster(_) => ClusteredReduce,
-        Group::Partition => {
-            [PartitionedReduceEXT, PartitionedInclusiveScanEXT, PartitionedExclusiveScanEXT][scan as usize]
-        }
-    }) as u32
-}
-
-impl Builder<'_> {
-    /// An instruction whose first operand is the wave's scope.
-    pub(super) fn across_wave(&mut self, capability: Capability, op: Op, ty: Word, operands: &[Word]) -> Word {
-        self.out.capabilities.insert(capability);
-        let scope = self.scope(Scope::Wave);
-        self.out.value(op, ty, &[&[scope], operands].concat())
-    }
-
-    pub(super) fn ballot(&mut self, condition: Word) -> Word {
-        let ty = self.out.uint_vector_type(4);
-        self.across_wave(Capability::GroupNonUniformBallot, Op::GroupNonUniformBallot, ty, &[condition])
-    }
-
-    pub(super) fn active_lanes(&mut self) -> Word {
-        let yes = self.number(Scalar::BOOL.with(1));
-        self.ballot(yes)
-    }
-
-    fn has_natively(&self, op: WaveOp) -> bool {
-        let narrowest = self.device.wave_sizes.map_or(0, |(least, _)| least);
-        match op {
-            WaveOp::Elect => self.device.has(Feature::Passthrough),
-            WaveOp::QuadAll | WaveOp::QuadAny => false,
-            WaveOp::Match | WaveOp::Arithmetic(_, _, Group::Partition) => self.device.has(Feature::Partitioned),
-            WaveOp::Arithmetic(_, _, Group::Cluster(size)) => self.device.has(Feature::Clustered) && size <= narrowest,
-            WaveOp::Shuffle(Shuffle::Rotate { cluster }) => {
-                self.device.has(Feature::Rotate) && cluster.is_none_or(|size| size <= narrowest)
-            }
-            // wgpu's SPIR-V front end refuses their capability.
-            WaveOp::Shuffle(Shuffle::QuadBroadcast | Shuffle::QuadSwap) => self.device.has(Feature::Passthrough),
-            // Old lavapipe crashes on a lane outside the wave.
-            WaveOp::Shuffle(shuffle) => shuffle == Shuffle::BroadcastFirst || !self.device.is_lavapipe(),
-            _ => true,
-        }
-    }
-
-    pub(super) fn wave(
-        &mut self,
-        op: WaveOp,
-        operand: Option<ValueId>,
-        argument: Option<ValueId>,
-        layout: &Layout,
-    ) -> Word {
-        use Capability::*;
-        let (ty, value) = (self.ty(layout), operand.map(|operand| self.id(operand)));
-        let by = argument.map(|argument| {
-            if matches!(op, WaveOp::Arithmetic(..)) { self.id(argument) } else { self.unsigned(argument) }
-        });
-        let constant_argument = argument.is_some_and(|argument| self.kernel.values[argument].constant.is_some());
-        if !self.has_natively(op) || op == WaveOp::Shuffle(Shuffle::QuadBroadcast) && !constant_argument {
-            let operand = operand.map(|operand| (self.id(operand), &*self.kernel.values[operand].layout));
-            let argument = by.zip(argument.map(|argument| self.type_of(argument)));
-            return self.rebuilt(op, operand, argument, layout);
-        }
-        let mut operands: Vec<Word> = value.into_iter().chain(by).collect();
-        let (capability, opcode) = match op {
-            WaveOp::Elect => (GroupNonUniform, Op::GroupNonUniformElect),
-            WaveOp::All | WaveOp::QuadAll => (GroupNonUniformVote, Op::GroupNonUniformAll),
-            WaveOp::Any | WaveOp::QuadAny => (GroupNonUniformVote, Op::GroupNonUniformAny),
-            WaveOp::AllEqual => (GroupNonUniformVote, Op::GroupNonUniformAllEqual),
-            WaveOp::Ballot => (GroupNonUniformBallot, Op::GroupNonUniformBallot),
-            WaveOp::InverseBallot => (GroupNonUniformBallot, Op::GroupNonUniformInverseBallot),
-            WaveOp::BallotBitExtract => (GroupNonUniformBallot, Op::GroupNonUniformBallotBitExtract),
-            WaveOp::BallotFindLsb => (GroupNonUniformBallot, Op::GroupNonUniformBallotFindLSB),
-            WaveOp::BallotFindMsb => (GroupNonUniformBallot, Op::GroupNonUniformBallotFindMSB),
-            WaveOp::BallotBitCount(scan) => {
-                operands.insert(0, group_operation(scan, Group::Wave));
-                (GroupNonUniformBallot, Op::GroupNonUniformBallotBitCount)
-            }
-            WaveOp::Shuffle(Shuffle::BroadcastFirst) => (GroupNonUniformBallot, Op::GroupNonUniformBroadcastFirst),
-            WaveOp::Shuffle(Shuffle::Broadcast) if constant_argument => {
-                (GroupNonUniformBallot, Op::GroupNonUniformBroadcast)
-            }
-            // A broadcast from a lane that is not a constant would need SPIR-V 1.5.
-            WaveOp::Shuffle(Shuffle::Broadcast | Shuffle::Index) => {
-                (GroupNonUniformShuffle, Op::GroupNonUniformShuffle)
-            }
-            WaveOp::Shuffle(Shuffle::Xor) => (GroupNonUniformShuffle, Op::GroupNonUniformShuffleXor),
-            WaveOp::Shuffle(Shuffle::Up) => (GroupNonUniformShuffleRelative, Op::GroupNonUniformShuffleUp),
-            WaveOp::Shuffle(Shuffle::Down) => (GroupNonUniformShuffleRelative, Op::GroupNonUniformShuffleDown),
-            WaveOp::Shuffle(Shuffle::QuadBroadcast) => (GroupNonUniformQuad, Op::GroupNonUniformQuadBroadcast),
-            WaveOp::Shuffle(Shuffle::QuadSwap) => (GroupNonUniformQuad, Op::GroupNonUniformQuadSwap),
-            WaveOp::Shuffle(Shuffle::Rotate { cluster }) => {
-                operands.extend(cluster.map(|size| self.out.uint(size)));
-                self.out.extensions.insert("SPV_KHR_subgroup_rotate");
-                (GroupNonUniformRotateKHR, Op::GroupNonUniformRotateKHR)
-            }
-            WaveOp::Match => {
-                self.use_partitions();
-                return self.out.value(Op::GroupNonUniformPartitionEXT, ty, &operands);
-            }
-            WaveOp::Arithmetic(operator, scan, group) => {
-                operands.insert(0, group_operation(scan, group));
-                match group {
-                    Group::Wave => {}
-                    Group::Partition => self.use_partitions(),
-                    Group::Cluster(size) => {
-                        operands.push(self.out.uint(size));
-                        self.out.capabilities.insert(GroupNonUniformClustered);
-                    }
-                }
-                (
-                    GroupNonUniformArithmetic,
-                    arithmetic_opcode(
-                        operator,
-                        layout.components().map_or(ScalarKind::Uint, |(scalar, _)| scalar.kind),
-                    ),
-                )
-            }
-        };
-        self.across_wave(capability, opcode, ty, &operands)
-    }
-
-    fn use_partitions(&mut self) {
-        self.out.capabilities.insert(Capability::GroupNonUniformPartitionedEXT);
-        self.out.extensions.insert("SPV_NV_shader_subgroup_partitioned");
     }
 }

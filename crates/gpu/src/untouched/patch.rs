@@ -1,51 +1,71 @@
-//! The two changes to a user's SPIR-V that stand for what wgpu cannot pass beside it.
+//! Writes binding numbers and the values of specialization constants into the user's SPIR-V.
+//!
+//! Every instruction keeps its place and its length, and no other word changes.
 
 use std::collections::HashMap;
 
+use lanescope_core::kernel::{Descriptor, HEADER_WORDS, SpecConstant};
+use lanescope_core::values::scalar::Number;
 use rspirv::spirv::{Decoration, Op, Word};
 
-use lanescope_core::kernel::{Descriptor, HEADER_WORDS};
-use lanescope_core::values::scalar::{Number, ScalarKind};
+use crate::literal::literal_words;
 
-/// The module with new places for some variables, and with values as the defaults of specialization constants.
-/// Every instruction keeps its length. The reader has checked that they are whole.
-pub fn patched(words: &[u32], renumbered: &HashMap<Word, Descriptor>, values: &[(u32, Number)]) -> Vec<u32> {
-    let mut words = words.to_vec();
-    let mut specialized: HashMap<Word, Number> = HashMap::new();
-    let mut rest = &mut words[HEADER_WORDS..];
-    while let Some(&first) = rest.first()
-        && let Some([head, operands @ ..]) = rest.split_off_mut(..(first >> 16) as usize)
+/// The first word of an instruction has the opcode in its low half, and the number of words in its high half.
+const OPCODE_BITS: u32 = 16;
+const OPCODE_MASK: u32 = (1 << OPCODE_BITS) - 1;
+
+/// A copy of a module in which the variables with these ids have new descriptors, and the specialization constants
+/// have these values as their defaults. The reader of the kernel has checked that the instructions are whole.
+pub fn patched(module: &[u32], descriptors: &HashMap<Word, Descriptor>, constants: &[SpecConstant]) -> Vec<u32> {
+    let mut patcher = Patcher { descriptors, constants, values: HashMap::new() };
+    let mut module = module.to_vec();
+    let mut rest = &mut module[HEADER_WORDS..];
+    while let Some(&first_word) = rest.first()
+        && let Some([first_word, operands @ ..]) = rest.split_off_mut(..(first_word >> OPCODE_BITS) as usize)
     {
-        match (Op::from_u32(first & 0xffff), operands) {
-            (Some(Op::Decorate), [target, decoration, number]) => {
-                match (Decoration::from_u32(*decoration), renumbered.get(target)) {
-                    (Some(Decoration::DescriptorSet), Some(place)) => *number = place.set,
-                    (Some(Decoration::Binding), Some(place)) => *number = place.binding,
-                    (Some(Decoration::SpecId), _) => {
-                        let given = values.iter().find(|(id, _)| id == number);
-                        specialized.extend(given.map(|(_, value)| (*target, *value)));
-                    }
-                    _ => {}
-                }
-            }
-            (Some(Op::SpecConstantTrue | Op::SpecConstantFalse), [_, id]) => {
-                if let Some(value) = specialized.get(id) {
+        patcher.patch_instruction(first_word, operands);
+    }
+    module
+}
+
+struct Patcher<'a> {
+    descriptors: &'a HashMap<Word, Descriptor>,
+    constants: &'a [SpecConstant],
+    /// The new values by result id. Decorations come before constants in a module, so one pass is enough.
+    values: HashMap<Word, Number>,
+}
+
+impl Patcher<'_> {
+    fn patch_instruction(&mut self, first_word: &mut u32, operands: &mut [u32]) {
+        match (Op::from_u32(*first_word & OPCODE_MASK), operands) {
+            (Some(Op::Decorate), [target, decoration, number]) => self.patch_decoration(*target, *decoration, number),
+            (Some(Op::SpecConstantTrue | Op::SpecConstantFalse), [_type, id]) => {
+                if let Some(value) = self.values.get(id) {
                     let op = if value.bits == 0 { Op::SpecConstantFalse } else { Op::SpecConstantTrue };
-                    *head = first & !0xffff | op as u32;
+                    *first_word = (*first_word & !OPCODE_MASK) | op as u32;
                 }
             }
-            (Some(Op::SpecConstant), [_, id, literal @ ..]) => {
-                if let Some(value) = specialized.get(id) {
-                    // A narrow signed constant fills its word with its sign.
-                    let signed = value.scalar.kind == ScalarKind::Int;
-                    let bits = if signed { value.to_integer() as u64 } else { value.bits };
-                    for (word, half) in literal.iter_mut().zip([bits as u32, (bits >> 32) as u32]) {
-                        *word = half;
+            (Some(Op::SpecConstant), [_type, id, literal @ ..]) => {
+                if let Some(&value) = self.values.get(id) {
+                    for (word, new_word) in literal.iter_mut().zip(literal_words(value)) {
+                        *word = new_word;
                     }
                 }
             }
             _ => {}
         }
     }
-    words
+
+    fn patch_decoration(&mut self, target: Word, decoration: u32, number: &mut u32) {
+        match (Decoration::from_u32(decoration), self.descriptors.get(&target)) {
+            (Some(Decoration::DescriptorSet), Some(descriptor)) => *number = descriptor.set,
+            (Some(Decoration::Binding), Some(descriptor)) => *number = descriptor.binding,
+            (Some(Decoration::SpecId), _) => {
+                if let Some(constant) = self.constants.iter().find(|constant| constant.id == *number) {
+                    self.values.insert(target, constant.value);
+                }
+            }
+            _ => {}
+        }
+    }
 }

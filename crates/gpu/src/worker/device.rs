@@ -1,154 +1,133 @@
-//! Finds and opens a device.
+//! An open device, and the small operations on it that the rest of the worker shares.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::fmt::Display;
+use std::sync::{Arc, OnceLock};
 
-use wgpu::Features;
+use lanescope_core::run::GpuPath;
+use wgpu::{BufferUsages, Features};
 
+use super::adapters::{Adapter, SHADER_FEATURES};
 use super::vulkan;
-use crate::protocol::Pipeline;
-use crate::{BindingLimits, Capabilities, Feature, GpuPath, SpirVSupport};
+use crate::capabilities::{Capabilities, Feature};
+use crate::protocol::Failure;
 
-pub struct Device {
-    pub device: wgpu::Device,
-    pub queue: wgpu::Queue,
-    pub capabilities: Capabilities,
-    pub pipelines: HashMap<Pipeline, wgpu::ComputePipeline>,
-    trouble: Arc<Mutex<Option<String>>>,
-}
-
-/// What Vulkan tells of a device, and wgpu does not.
-pub struct Extras {
-    pub features: Vec<Feature>,
-    pub wave_size: u32,
-    pub spirv: SpirVSupport,
-}
-
-const FEATURES: [(Features, &[Feature]); 6] = [
-    (Features::SHADER_I16, &[Feature::Int16, Feature::Storage16]),
-    (Features::SHADER_INT64, &[Feature::Int64]),
-    (Features::SHADER_F16, &[Feature::Float16, Feature::Storage16]),
-    (Features::SHADER_F64, &[Feature::Float64]),
-    (Features::SHADER_INT64_ATOMIC_ALL_OPS, &[Feature::Int64Atomics]),
-    (Features::SHADER_FLOAT32_ATOMIC, &[Feature::FloatAtomics]),
+/// The features that are enabled wherever a device has them, beside [`SHADER_FEATURES`].
+const OTHER_FEATURES: [Features; 8] = [
+    Features::SUBGROUP,
+    Features::SUBGROUP_BARRIER,
+    Features::PASSTHROUGH_SHADERS,
+    Features::TIMESTAMP_QUERY,
+    Features::SHADER_INT64_ATOMIC_MIN_MAX,
+    Features::MEMORY_DECORATION_COHERENT,
+    Features::MEMORY_DECORATION_VOLATILE,
+    Features::IMMEDIATES,
 ];
 
-fn capabilities(adapter: &wgpu::Adapter) -> Capabilities {
-    let (info, limits, offered) = (adapter.get_info(), adapter.limits(), adapter.features());
-    let mut features: Vec<Feature> =
-        FEATURES.iter().filter(|(flag, _)| offered.contains(*flag)).flat_map(|(_, ours)| *ours).copied().collect();
-    let mut wave_sizes =
-        offered.contains(Features::SUBGROUP).then_some((info.subgroup_min_size, info.subgroup_max_size));
-    let mut spirv = SpirVSupport::default();
-    if offered.contains(Features::PASSTHROUGH_SHADERS)
-        && let Some(extras) = vulkan::extras(adapter)
-    {
-        spirv = extras.spirv;
-        features.extend(extras.features.into_iter().chain([Feature::Passthrough]));
-        wave_sizes = wave_sizes
-            .map(|(least, most)| if least == most { (extras.wave_size, extras.wave_size) } else { (least, most) });
-    }
-    features.sort_unstable();
-    features.dedup();
-    Capabilities {
-        name: info.name,
-        backend: format!("{:?}", info.backend),
-        driver: format!("{} {}", info.driver, info.driver_info).trim().into(),
-        on_cpu: info.device_type == wgpu::DeviceType::Cpu,
-        wave_sizes,
-        wave_size_range: wave_sizes.map(|(min, max)| crate::WaveSizeRange { min, max }),
-        features,
-        buffer_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31),
-        buffers: limits.max_storage_buffers_per_shader_stage,
-        shared_bytes: limits.max_compute_workgroup_storage_size,
-        threads: limits.max_compute_invocations_per_workgroup,
-        workgroup_size: [
-            limits.max_compute_workgroup_size_x,
-            limits.max_compute_workgroup_size_y,
-            limits.max_compute_workgroup_size_z,
-        ],
-        binding_limits: BindingLimits {
-            sets: limits.max_bind_groups,
-            per_set: limits.max_bindings_per_bind_group,
-            uniforms: limits.max_uniform_buffers_per_shader_stage,
-            uniform_bytes: limits.max_uniform_buffer_binding_size,
-            push_constant_bytes: if offered.contains(Features::IMMEDIATES) { limits.max_immediate_size } else { 0 },
-        },
-        spirv,
-    }
-}
-
-/// The best first: with wave operations, in hardware, and on Vulkan.
-pub fn adapters() -> Vec<(wgpu::Adapter, Capabilities)> {
-    let backends = wgpu::Backends::PRIMARY;
-    let descriptor = wgpu::InstanceDescriptor {
-        backends,
-        flags: wgpu::InstanceFlags::empty(),
-        ..wgpu::InstanceDescriptor::new_without_display_handle()
-    };
-    let adapters = pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends));
-    let mut found: Vec<_> = adapters.into_iter().map(|adapter| (adapter.clone(), capabilities(&adapter))).collect();
-    found.sort_by_key(|(adapter, capabilities)| {
-        let kind = adapter.get_info().device_type;
-        (
-            capabilities.wave_sizes.is_none(),
-            kind == wgpu::DeviceType::Cpu,
-            kind != wgpu::DeviceType::DiscreteGpu,
-            !capabilities.has(Feature::Passthrough),
-        )
-    });
-    found
+pub struct Device {
+    pub raw: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// What the device can do on the path that was chosen.
+    pub capabilities: Capabilities,
+    /// wgpu reports most errors through a callback, which keeps the first one here.
+    first_error: Arc<OnceLock<String>>,
 }
 
 impl Device {
-    pub fn open(name: Option<&str>, path: GpuPath) -> Result<Self, String> {
-        let adapters = adapters();
-        let names: Vec<String> = adapters.iter().map(|(_, capabilities)| capabilities.name.clone()).collect();
-        // Mesa's driver is known as lavapipe, and calls its device llvmpipe.
-        let wanted = name.unwrap_or_default().to_lowercase().replace("lavapipe", "llvmpipe");
-        let Some((adapter, mut capabilities)) =
-            adapters.into_iter().find(|(_, capabilities)| capabilities.name.to_lowercase().contains(&wanted))
-        else {
-            return Err(match name.filter(|_| !names.is_empty()) {
-                Some(name) => format!("no device is named `{name}`; there is `{}`", names.join("`, `")),
-                None => {
-                    "no Vulkan, Metal or DirectX 12 device was found; `lanescope doctor` tells how to get one".into()
-                }
-            });
-        };
-        if capabilities.wave_sizes.is_none() {
-            return Err(format!("{} has no wave operations", capabilities.name));
+    pub fn open(adapter: Adapter, path: GpuPath) -> Result<Self, Failure> {
+        let Adapter { raw: adapter, mut capabilities } = adapter;
+        if capabilities.wave_size_range.is_none() {
+            return Err(Failure::Other(format!("{} has no wave operations", capabilities.name)));
         }
-        let always =
-            Features::SUBGROUP | Features::SUBGROUP_BARRIER | Features::PASSTHROUGH_SHADERS | Features::TIMESTAMP_QUERY;
-        let optional = Features::SHADER_INT64_ATOMIC_MIN_MAX
-            | Features::MEMORY_DECORATION_COHERENT
-            | Features::MEMORY_DECORATION_VOLATILE
-            | Features::IMMEDIATES;
-        let wanted = FEATURES.iter().fold(always | optional, |all, (flag, _)| all | *flag);
+
+        let flags = SHADER_FEATURES.iter().map(|&(flag, _)| flag).chain(OTHER_FEATURES);
+        let wanted = flags.fold(Features::empty(), Features::union);
         let descriptor = wgpu::DeviceDescriptor {
             required_features: wanted & adapter.features(),
             required_limits: adapter.limits(),
             ..Default::default()
         };
-        let opened = match capabilities.has(Feature::Passthrough) {
-            true => vulkan::open(&adapter, &descriptor),
-            false => pollster::block_on(adapter.request_device(&descriptor)).map_err(|cause| cause.to_string()),
+        let opened = if capabilities.has(Feature::Passthrough) {
+            vulkan::open(&adapter, &descriptor)
+        } else {
+            pollster::block_on(adapter.request_device(&descriptor)).map_err(Into::into)
         };
-        let (device, queue) = opened.map_err(|cause| format!("cannot open {}: {cause}", capabilities.name))?;
+        let (raw, queue) =
+            opened.map_err(|cause| Failure::Other(format!("cannot open {}: {cause}", capabilities.name)))?;
         capabilities.restrict(path);
 
-        let trouble: Arc<Mutex<Option<String>>> = Arc::default();
-        let noted = trouble.clone();
-        device.on_uncaptured_error(Arc::new(move |error| {
-            let mut noted = noted.lock().unwrap_or_else(PoisonError::into_inner);
-            noted.get_or_insert(format!("the device refused the kernel: {error}"));
+        let first_error = Arc::new(OnceLock::new());
+        let error_slot = first_error.clone();
+        raw.on_uncaptured_error(Arc::new(move |error| {
+            log::warn!("wgpu reported an error: {error}");
+            error_slot.get_or_init(|| error.to_string());
         }));
-        Ok(Self { device, queue, capabilities, pipelines: HashMap::new(), trouble })
+        Ok(Self { raw, queue, capabilities, first_error })
     }
 
-    /// Fails with the first thing that went wrong on the device.
-    pub fn check(&self) -> Result<(), String> {
-        self.trouble.lock().unwrap_or_else(PoisonError::into_inner).clone().map_or(Ok(()), Err)
+    /// Fails with the first error that wgpu has reported, if there was one.
+    pub fn check_errors(&self) -> Result<(), Failure> {
+        match self.first_error.get() {
+            Some(error) => Err(Failure::Other(format!("the device refused the kernel: {error}"))),
+            None => Ok(()),
+        }
     }
+
+    pub fn create_buffer(&self, size: u64, usage: BufferUsages) -> wgpu::Buffer {
+        self.raw.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+    }
+
+    pub fn create_encoder(&self) -> wgpu::CommandEncoder {
+        self.raw.create_command_encoder(&wgpu::CommandEncoderDescriptor::default())
+    }
+
+    pub fn submit_and_wait(&self, encoder: wgpu::CommandEncoder) -> Result<(), Failure> {
+        self.queue.submit([encoder.finish()]);
+        let waited = self.raw.poll(wgpu::PollType::wait_indefinitely());
+        self.check_errors()?;
+        waited.map_err(lost)?;
+        Ok(())
+    }
+}
+
+/// A buffer that the host can map, through which it reads the device's own buffers.
+pub struct StagingBuffer(wgpu::Buffer);
+
+impl StagingBuffer {
+    pub fn new(device: &Device, size: u64) -> Self {
+        Self(device.create_buffer(size, BufferUsages::MAP_READ | BufferUsages::COPY_DST))
+    }
+
+    /// A new staging buffer that will hold all of `source` once the encoder's work is done.
+    pub fn copy_of(device: &Device, encoder: &mut wgpu::CommandEncoder, source: &wgpu::Buffer) -> Self {
+        let staging = Self::new(device, source.size());
+        staging.fill(encoder, source, 0);
+        staging
+    }
+
+    /// Has the encoder copy as much of `source` as fits, starting at a byte offset, and then map this buffer.
+    /// Returns the number of bytes that are copied.
+    pub fn fill(&self, encoder: &mut wgpu::CommandEncoder, source: &wgpu::Buffer, offset: u64) -> u64 {
+        let bytes = self.0.size().min(source.size().saturating_sub(offset));
+        encoder.copy_buffer_to_buffer(source, offset, &self.0, 0, bytes);
+        encoder.map_buffer_on_submit(&self.0, wgpu::MapMode::Read, .., |mapped| {
+            if let Err(cause) = mapped {
+                log::warn!("cannot map a staging buffer: {cause}");
+            }
+        });
+        bytes
+    }
+
+    /// The contents, once the work that fills the buffer is done.
+    pub fn view(&self) -> Result<wgpu::BufferView, Failure> {
+        self.0.get_mapped_range(..).map_err(lost)
+    }
+
+    /// Lets the buffer be filled again. No view of it may be left.
+    pub fn unmap(&self) {
+        self.0.unmap();
+    }
+}
+
+fn lost(cause: impl Display) -> Failure {
+    Failure::Other(format!("the device was lost: {cause}"))
 }

@@ -1,135 +1,159 @@
-//! Runs one dispatch on an open device.
+//! Runs one dispatch on an open device, and reads back the buffers that were asked for.
 
 use std::num::NonZero;
 
-use wgpu::BufferUsages;
+use wgpu::{BindGroup, Buffer, BufferUsages, ComputePipeline};
 
-use super::device::Device;
-use crate::protocol::{Blob, Submission};
+use super::device::{Device, StagingBuffer};
+use crate::protocol::{Blob, Failure, Submission};
 
-pub struct Ran {
-    /// The shortest time on the device.
-    pub seconds: Option<f64>,
-    pub buffers: Vec<wgpu::Buffer>,
-    /// Of those that were asked for.
-    pub views: Vec<Option<wgpu::BufferView>>,
+/// The size of every buffer is a multiple of this, and never zero.
+const BUFFER_GRANULARITY: u64 = 16;
+
+/// A run is timed from a timestamp at its start to one at its end.
+const TIMESTAMPS_PER_RUN: u32 = 2;
+const SECONDS_PER_NANOSECOND: f64 = 1e-9;
+
+/// A dispatch that has run.
+pub struct Finished {
+    /// The time of the fastest run, if the runs were timed.
+    pub gpu_seconds: Option<f64>,
+    pub buffers: Vec<Buffer>,
+    /// For each buffer, its final contents if they were asked for.
+    pub contents: Vec<Option<wgpu::BufferView>>,
 }
 
-impl Device {
-    pub fn buffer(&self, size: u64, usage: BufferUsages) -> wgpu::Buffer {
-        self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
-    }
+/// Runs a submission as often as it asks, each time from the same initial `contents`.
+pub fn run(
+    device: &Device,
+    pipeline: &ComputePipeline,
+    submission: &Submission,
+    contents: &[Blob],
+) -> Result<Finished, Failure> {
+    let buffers = create_buffers(device, submission);
+    device.check_errors()?;
+    let bind_groups = create_bind_groups(device, pipeline, submission, &buffers);
+    device.check_errors()?;
+    let timer = Timer::new(device, submission.repeats);
 
-    /// A buffer that will hold a copy of `source`, mapped, once the encoder's work is done.
-    fn read_back(&self, encoder: &mut wgpu::CommandEncoder, source: &wgpu::Buffer) -> wgpu::Buffer {
-        let copy = self.buffer(source.size(), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-        encoder.copy_buffer_to_buffer(source, 0, &copy, 0, source.size());
-        encoder.map_buffer_on_submit(&copy, wgpu::MapMode::Read, .., drop);
-        copy
-    }
-
-    /// Submits the encoder's work, and waits for it.
-    pub fn finish(&self, encoder: wgpu::CommandEncoder) -> Result<(), String> {
-        self.queue.submit([encoder.finish()]);
-        let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
-        self.check()?;
-        waited.map(drop).map_err(|cause| format!("the device was lost: {cause}"))
-    }
-
-    pub fn view(mapped: &wgpu::Buffer) -> Result<wgpu::BufferView, String> {
-        mapped.get_mapped_range(..).map_err(|cause| format!("the device was lost: {cause}"))
-    }
-
-    /// Each with the number of its set.
-    fn bind_groups(
-        &self,
-        job: &Submission,
-        pipeline: &wgpu::ComputePipeline,
-        buffers: &[wgpu::Buffer],
-    ) -> Vec<(u32, wgpu::BindGroup)> {
-        let mut groups = Vec::new();
-        for set in 0..job.pipeline.set_count() {
-            let mut entries = Vec::new();
-            for (slot, bound) in job.pipeline.slots.iter().zip(&job.bindings) {
-                if slot.descriptor.set == set {
-                    let size = NonZero::new(bound.bytes);
-                    let range = wgpu::BufferBinding { buffer: &buffers[bound.buffer], offset: 0, size };
-                    let resource = wgpu::BindingResource::Buffer(range);
-                    entries.push(wgpu::BindGroupEntry { binding: slot.descriptor.binding, resource });
-                }
+    for repeat in 0..submission.repeats {
+        for (buffer, words) in buffers.iter().zip(contents) {
+            if !words.is_empty() {
+                device.queue.write_buffer(buffer, 0, bytemuck::cast_slice(words));
             }
-            let layout = &pipeline.get_bind_group_layout(set);
-            let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
-            groups.push((set, self.device.create_bind_group(&descriptor)));
         }
-        groups
+        let mut encoder = device.create_encoder();
+        let timestamp_writes = timer.as_ref().map(|timer| timer.timestamp_writes(repeat));
+        let pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+        encode_dispatch(pass, pipeline, &bind_groups, submission);
+        device.queue.submit([encoder.finish()]);
     }
 
-    pub fn run(&mut self, job: &Submission, contents: &[Blob]) -> Result<Ran, String> {
-        let pipeline = self.pipeline(&job.pipeline)?;
-        let usage = BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        let buffers: Vec<wgpu::Buffer> = job
-            .buffers
-            .iter()
-            .map(|allocation| self.buffer(allocation.size.max(4).next_multiple_of(16), usage))
-            .collect();
-        self.check()?;
-        let groups = self.bind_groups(job, &pipeline, &buffers);
-        self.check()?;
-        let timed = job.repeats > 1 && self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
-        let clock = timed.then(|| {
-            self.device.create_query_set(&wgpu::QuerySetDescriptor {
-                label: None,
-                ty: wgpu::QueryType::Timestamp,
-                count: job.repeats * 2,
-            })
-        });
+    let mut encoder = device.create_encoder();
+    let mut copies = Vec::new();
+    for (allocation, buffer) in submission.buffers.iter().zip(&buffers) {
+        copies.push(allocation.read_back.then(|| StagingBuffer::copy_of(device, &mut encoder, buffer)));
+    }
+    let timestamps = timer.map(|timer| timer.resolve(device, &mut encoder));
+    device.submit_and_wait(encoder)?;
 
-        for repeat in 0..job.repeats {
-            for (buffer, words) in buffers.iter().zip(contents).filter(|(_, words)| !words.is_empty()) {
-                self.queue.write_buffer(buffer, 0, bytemuck::cast_slice(words));
+    let mut contents = Vec::new();
+    for copy in &copies {
+        contents.push(copy.as_ref().map(StagingBuffer::view).transpose()?);
+    }
+    let gpu_seconds = match timestamps {
+        Some(timestamps) => fastest_run_seconds(device, &timestamps.view()?),
+        None => None,
+    };
+    Ok(Finished { gpu_seconds, buffers, contents })
+}
+
+fn create_buffers(device: &Device, submission: &Submission) -> Vec<Buffer> {
+    let usage = BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+    let sizes = submission.buffers.iter().map(|allocation| allocation.bytes.max(1));
+    sizes.map(|size| device.create_buffer(size.next_multiple_of(BUFFER_GRANULARITY), usage)).collect()
+}
+
+/// Creates a bind group for each descriptor set, in order.
+fn create_bind_groups(
+    device: &Device,
+    pipeline: &ComputePipeline,
+    submission: &Submission,
+    buffers: &[Buffer],
+) -> Vec<BindGroup> {
+    let mut groups = Vec::new();
+    for set in 0..submission.pipeline.set_count() {
+        let mut entries = Vec::new();
+        for (slot, range) in submission.pipeline.slots.iter().zip(&submission.bindings) {
+            if slot.descriptor.set == set {
+                let size = NonZero::new(range.bytes);
+                let binding = wgpu::BufferBinding { buffer: &buffers[range.buffer], offset: 0, size };
+                let resource = wgpu::BindingResource::Buffer(binding);
+                entries.push(wgpu::BindGroupEntry { binding: slot.descriptor.binding, resource });
             }
-            let mut encoder = self.device.create_command_encoder(&Default::default());
-            let timestamp_writes = clock.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: Some(repeat * 2),
-                end_of_pass_write_index: Some(repeat * 2 + 1),
-            });
-            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-            pass.set_pipeline(&pipeline);
-            for (set, group) in &groups {
-                pass.set_bind_group(*set, group, &[]);
-            }
-            if !job.push_constants.is_empty() {
-                pass.set_immediates(0, &job.push_constants);
-            }
-            pass.dispatch_workgroups(job.workgroups[0], job.workgroups[1], job.workgroups[2]);
-            drop(pass);
-            self.queue.submit([encoder.finish()]);
         }
-
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        let copies: Vec<_> = job
-            .buffers
-            .iter()
-            .zip(&buffers)
-            .map(|(wish, buffer)| wish.read_back.then(|| self.read_back(&mut encoder, buffer)))
-            .collect();
-        let times = clock.map(|clock| {
-            let resolved =
-                self.buffer(u64::from(job.repeats) * 16, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC);
-            encoder.resolve_query_set(&clock, 0..job.repeats * 2, &resolved, 0);
-            self.read_back(&mut encoder, &resolved)
-        });
-        self.finish(encoder)?;
-        let view = |copy: Option<wgpu::Buffer>| copy.as_ref().map(Self::view).transpose();
-        let ticks = view(times)?.and_then(|times| {
-            bytemuck::pod_collect_to_vec::<u8, [u64; 2]>(&times)
-                .iter()
-                .map(|[start, end]| end.wrapping_sub(*start))
-                .min()
-        });
-        let seconds = ticks.map(|ticks| ticks as f64 * f64::from(self.queue.get_timestamp_period()) * 1e-9);
-        Ok(Ran { seconds, views: copies.into_iter().map(view).collect::<Result<_, _>>()?, buffers })
+        let layout = &pipeline.get_bind_group_layout(set);
+        let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
+        groups.push(device.raw.create_bind_group(&descriptor));
     }
+    groups
+}
+
+/// Fills a compute pass with the dispatch, and ends it.
+fn encode_dispatch(
+    mut pass: wgpu::ComputePass,
+    pipeline: &ComputePipeline,
+    bind_groups: &[BindGroup],
+    submission: &Submission,
+) {
+    pass.set_pipeline(pipeline);
+    for (set, group) in (0..).zip(bind_groups) {
+        pass.set_bind_group(set, group, &[]);
+    }
+    if !submission.push_constants.is_empty() {
+        pass.set_immediates(0, &submission.push_constants);
+    }
+    let [x, y, z] = submission.workgroups;
+    pass.dispatch_workgroups(x, y, z);
+}
+
+/// The timestamps of all runs of a dispatch.
+struct Timer {
+    queries: wgpu::QuerySet,
+    count: u32,
+}
+
+impl Timer {
+    /// There is no timer for a single run, or on a device without timestamps.
+    fn new(device: &Device, runs: u32) -> Option<Self> {
+        if runs <= 1 || !device.raw.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
+            return None;
+        }
+        let count = runs * TIMESTAMPS_PER_RUN;
+        let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count };
+        Some(Self { queries: device.raw.create_query_set(&descriptor), count })
+    }
+
+    fn timestamp_writes(&self, run: u32) -> wgpu::ComputePassTimestampWrites<'_> {
+        wgpu::ComputePassTimestampWrites {
+            query_set: &self.queries,
+            beginning_of_pass_write_index: Some(run * TIMESTAMPS_PER_RUN),
+            end_of_pass_write_index: Some(run * TIMESTAMPS_PER_RUN + 1),
+        }
+    }
+
+    /// A buffer that will hold the timestamps once the encoder's work is done.
+    fn resolve(&self, device: &Device, encoder: &mut wgpu::CommandEncoder) -> StagingBuffer {
+        let size = u64::from(self.count * wgpu::QUERY_SIZE);
+        let resolved = device.create_buffer(size, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC);
+        encoder.resolve_query_set(&self.queries, 0..self.count, &resolved, 0);
+        StagingBuffer::copy_of(device, encoder, &resolved)
+    }
+}
+
+fn fastest_run_seconds(device: &Device, timestamps: &[u8]) -> Option<f64> {
+    let runs: Vec<[u64; TIMESTAMPS_PER_RUN as usize]> = bytemuck::pod_collect_to_vec(timestamps);
+    let ticks = runs.iter().map(|[start, end]| end.wrapping_sub(*start)).min()?;
+    let nanoseconds_per_tick = f64::from(device.queue.get_timestamp_period());
+    Some(ticks as f64 * nanoseconds_per_tick * SECONDS_PER_NANOSECOND)
 }

@@ -1,9 +1,13 @@
-//! The child process. It alone touches the driver, so a crash or a hang there costs nothing else.
+//! The worker process. It answers the parent's requests one at a time, and is the only code that calls the driver.
+//!
+//! Its standard error goes to a file. The parent quotes the end of that if the worker dies, and copies it to its own
+//! debug log when the worker has ended.
 
+mod adapters;
 mod device;
 mod dispatch;
 mod pipeline;
-mod records;
+mod readback;
 #[cfg_attr(target_vendor = "apple", path = "no_vulkan.rs")]
 mod vulkan;
 
@@ -11,29 +15,92 @@ use std::fs::File;
 use std::io;
 use std::sync::mpsc;
 
-use self::device::Device;
-use super::protocol::{self, Blob, Reply, Request};
+use lanescope_core::run::GpuPath;
 
+use self::device::Device;
+use self::pipeline::PipelineCache;
+use crate::protocol::{self, Blob, Failure, Message, Reply, Request, Submission};
+
+/// Makes this process a worker, until its standard input is closed.
 pub fn serve() -> io::Result<()> {
     let (sender, requests) = mpsc::channel();
     // The pipe closes when the parent ends, however it ends. That must end this process even in a kernel that hangs.
     std::thread::spawn(move || {
-        while protocol::receive::<Request>(&mut io::stdin().lock()).is_ok_and(|request| sender.send(request).is_ok()) {}
+        protocol::forward(&mut io::stdin().lock(), &sender);
         std::process::exit(0);
     });
-    let mut device = None;
-    let out = take_stdout()?;
-    for (request, blobs) in requests {
-        if let Err(cause) = answer(request, &blobs, &mut device, &out) {
-            protocol::send(&mut &out, &Reply::Failed(cause), &[])?;
+
+    let mut worker = Worker { replies: take_stdout()?, device: None, pipelines: PipelineCache::default() };
+    for request in requests {
+        if let Err(failure) = worker.answer(request) {
+            worker.reply(&Reply::Failed(failure), &[])?;
         }
     }
     Ok(())
 }
 
-/// The pipe to the parent, without standard output's search for line ends.
+struct Worker {
+    /// The pipe to the parent.
+    replies: File,
+    device: Option<Device>,
+    /// The pipelines of that device.
+    pipelines: PipelineCache,
+}
+
+impl Worker {
+    fn reply(&self, reply: &Reply, blobs: &[&[u8]]) -> io::Result<()> {
+        protocol::send(&mut &self.replies, reply, blobs)
+    }
+
+    /// Does what a request asks and replies to it. After a failure, no reply has been sent.
+    fn answer(&mut self, request: Message<Request>) -> Result<(), Failure> {
+        match request.body {
+            Request::ListDevices => {
+                let devices = adapters::list().into_iter().map(|adapter| adapter.capabilities).collect();
+                Ok(self.reply(&Reply::Devices(devices), &[])?)
+            }
+            Request::Open { name, path } => self.open(name.as_deref(), path),
+            Request::Run(submission) => self.run(&submission, &request.blobs),
+        }
+    }
+
+    fn open(&mut self, name: Option<&str>, path: GpuPath) -> Result<(), Failure> {
+        let device = Device::open(adapters::choose(name)?, path)?;
+        let replies = self.replies.try_clone()?;
+        device.raw.set_device_lost_callback(move |reason, cause| exit_if_lost(&replies, reason, cause));
+
+        self.reply(&Reply::Opened(Box::new(device.capabilities.clone())), &[])?;
+        self.pipelines = PipelineCache::default();
+        self.device = Some(device);
+        Ok(())
+    }
+
+    fn run(&mut self, submission: &Submission, contents: &[Blob]) -> Result<(), Failure> {
+        let Some(device) = &self.device else {
+            return Err(Failure::Other("no device is open".into()));
+        };
+        let is_new_pipeline = !self.pipelines.contains(&submission.pipeline);
+        let pipeline = self.pipelines.get_or_create(device, &submission.pipeline)?;
+        let finished = dispatch::run(device, &pipeline, submission, contents)?;
+
+        let mut packed_steps = Vec::new();
+        if let Some(recording) = &submission.recording
+            && let [.., Some(control), _] = finished.contents.as_slice()
+            && let [.., record_buffer] = finished.buffers.as_slice()
+        {
+            packed_steps = readback::read_steps(device, recording, bytemuck::cast_slice(control), record_buffer)?;
+        }
+
+        let mut blobs: Vec<&[u8]> = finished.contents.iter().map(|view| view.as_deref().unwrap_or_default()).collect();
+        blobs.extend(packed_steps.iter().map(Vec::as_slice));
+        Ok(self.reply(&Reply::Done { gpu_seconds: finished.gpu_seconds, is_new_pipeline }, &blobs)?)
+    }
+}
+
+/// Takes the pipe to the parent as a plain file, which does not search what is written for line ends.
 ///
-/// Vulkan's validation layer prints to standard output, in the middle of a reply. So that goes to the log from here on.
+/// Vulkan's validation layer prints to standard output, and would do so in the middle of a reply. So on Unix, standard
+/// output goes to the log from here on.
 fn take_stdout() -> io::Result<File> {
     #[cfg(unix)]
     let handle = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?;
@@ -44,46 +111,13 @@ fn take_stdout() -> io::Result<File> {
     Ok(handle.into())
 }
 
-/// Ends the process from within the call that lost the device, since wgpu would panic on its way out of some.
-fn on_loss(mut out: &File, reason: wgpu::DeviceLostReason, cause: String) {
-    if reason != wgpu::DeviceLostReason::Destroyed {
-        let _ = protocol::send(&mut out, &Reply::Lost(cause), &[]);
-        std::process::exit(1);
+/// Ends the process from within the call that lost the device, since wgpu would panic on its way out of some calls.
+fn exit_if_lost(mut replies: &File, reason: wgpu::DeviceLostReason, cause: String) {
+    if reason == wgpu::DeviceLostReason::Destroyed {
+        return;
     }
-}
-
-fn answer(request: Request, blobs: &[Blob], device: &mut Option<Device>, mut pipe: &File) -> Result<(), String> {
-    let out = &mut pipe;
-    let sent = match request {
-        Request::List => protocol::send(
-            out,
-            &Reply::Devices(device::adapters().into_iter().map(|(_, capabilities)| capabilities).collect()),
-            &[],
-        ),
-        Request::Open(name, path) => {
-            let opened = device.insert(Device::open(name.as_deref(), path)?);
-            let pipe = out.try_clone().map_err(|cause| cause.to_string())?;
-            opened.device.set_device_lost_callback(move |reason, cause| on_loss(&pipe, reason, cause));
-            protocol::send(out, &Reply::Opened(opened.capabilities.clone().into()), &[])
-        }
-        Request::Run(job) => {
-            let device = device.as_mut().ok_or("no device is open")?;
-            let new_pipeline = !device.pipelines.contains_key(&job.pipeline);
-            let ran = device.run(&job, blobs)?;
-            let mut read: Vec<&[u8]> = ran.views.iter().map(|view| view.as_deref().unwrap_or_default()).collect();
-            let steps = match (&job.recording, &read[..], ran.buffers.last()) {
-                (Some(recording), [.., control, _], Some(records)) => {
-                    device.steps(recording, bytemuck::cast_slice(control), records)?
-                }
-                _ => Some(Vec::new()),
-            };
-            read.extend(steps.iter().flatten().map(Vec::as_slice));
-            protocol::send(
-                out,
-                &Reply::Done { gpu_seconds: ran.seconds, new_pipeline, decoded: steps.is_some() },
-                &read,
-            )
-        }
-    };
-    sent.map_err(|cause| cause.to_string())
+    if let Err(error) = protocol::send(&mut replies, &Reply::Failed(Failure::DeviceLost(cause)), &[]) {
+        log::warn!("cannot report that the device was lost: {error}");
+    }
+    std::process::exit(1);
 }

@@ -1,11 +1,11 @@
-//! Stands in for `vulkan.rs` where wgpu has no Vulkan.
+//! Takes the place of the `vulkan` module on systems where wgpu has no Vulkan.
 
-use super::device::Extras;
+use std::error::Error;
 
-pub fn extras(_: &wgpu::Adapter) -> Option<Extras> {
-    None
-}
+use crate::capabilities::Capabilities;
 
-pub fn open(_: &wgpu::Adapter, _: &wgpu::DeviceDescriptor) -> Result<(wgpu::Device, wgpu::Queue), String> {
+pub fn add_capabilities(_: &wgpu::Adapter, _: &mut Capabilities) {}
+
+pub fn open(_: &wgpu::Adapter, _: &wgpu::DeviceDescriptor) -> Result<(wgpu::Device, wgpu::Queue), Box<dyn Error>> {
     Err("wgpu has no Vulkan on this system".into())
 }

@@ -1,0 +1,53 @@
+//! Checks that a kernel fits a device, before any SPIR-V is written for it.
+
+use lanescope_core::base::error::{Error, ErrorKind, Result};
+use lanescope_core::kernel::{DebugInfo, Kernel, Space};
+
+use crate::capabilities::{Capabilities, Feature, SIMULATOR_HELP};
+use crate::control::EXTRA_BUFFERS;
+
+/// Fails if the device cannot run the kernel's language, or if the kernel exceeds one of the device's limits.
+pub fn check(kernel: &Kernel, device: &Capabilities) -> Result<()> {
+    let debug_info = &kernel.debug_info;
+
+    if !kernel.requirements.portable && !device.has(Feature::Passthrough) {
+        let problem = "needs Vulkan: only WGSL kernels run on Metal and DirectX 12";
+        return Err(does_not_fit(debug_info, ErrorKind::Unsupported, problem));
+    }
+
+    let size = device.dispatched_size(kernel);
+    let side_is_too_long = size.iter().zip(device.workgroup_size).any(|(&side, max)| side > max);
+    if debug_info.threads() > device.threads || side_is_too_long {
+        let problem = format!(
+            "has a workgroup of {:?} threads, and {} takes at most {} in all and {:?}",
+            debug_info.workgroup_size, device.name, device.threads, device.workgroup_size
+        );
+        return Err(does_not_fit(debug_info, ErrorKind::Limit, &problem));
+    }
+
+    let shared_bytes = shared_bytes(debug_info);
+    if shared_bytes > u64::from(device.shared_bytes) {
+        let problem =
+            format!("uses {shared_bytes} bytes of shared memory, and {} has {}", device.name, device.shared_bytes);
+        return Err(does_not_fit(debug_info, ErrorKind::Limit, &problem));
+    }
+
+    let buffers = debug_info.buffers().count() as u32;
+    if buffers + EXTRA_BUFFERS > device.buffers {
+        let available = device.buffers.saturating_sub(EXTRA_BUFFERS);
+        let problem = format!("uses {buffers} buffers, and {} leaves room for {available}", device.name);
+        return Err(does_not_fit(debug_info, ErrorKind::Limit, &problem));
+    }
+    Ok(())
+}
+
+fn shared_bytes(debug_info: &DebugInfo) -> u64 {
+    let shared = debug_info.variables.iter().filter(|variable| variable.space == Space::Shared);
+    shared.map(|variable| variable.layout.size()).sum()
+}
+
+/// An error about the whole kernel. `problem` continues a sentence that starts with the kernel's name.
+fn does_not_fit(debug_info: &DebugInfo, kind: ErrorKind, problem: &str) -> Error {
+    let message = format!("`{}` in {} {problem}", debug_info.entry, debug_info.files[0].name);
+    Error::of_kind(kind, message).help(SIMULATOR_HELP)
+}
