@@ -1,20 +1,28 @@
-//! Runs the kernels of `tests/kernels` on either engine.
+//! Runs kernels on either engine, and compares a capture with a simulation.
 
 use std::process::Command;
 
+use lanescope_core::base::named::Named;
+use lanescope_core::run::GpuPath;
 use serde_json::Value;
 
 use crate::support::{Folder, Output, project};
 
+/// The wave sizes that lavapipe can be set to.
+pub const LAVAPIPE_SIZES: [u32; 3] = [4, 8, 16];
+
 #[derive(Clone, Copy, Debug)]
 pub enum Machine {
-    /// With its wave size and its `--gpu-path`.
-    Lavapipe(u32, &'static str),
+    Lavapipe {
+        wave_size: u32,
+        path: GpuPath,
+    },
+    /// The simulator, with waves of this size.
     Simulator(u32),
 }
 
-pub const GPU: Machine = Machine::Lavapipe(8, "native");
-pub const PORTABLE: Machine = Machine::Lavapipe(8, "portable");
+pub const GPU: Machine = Machine::Lavapipe { wave_size: 8, path: GpuPath::Native };
+pub const PORTABLE: Machine = Machine::Lavapipe { wave_size: 8, path: GpuPath::Portable };
 pub const SIMULATOR: Machine = Machine::Simulator(8);
 pub const BOTH: [Machine; 2] = [SIMULATOR, GPU];
 
@@ -26,42 +34,47 @@ pub struct Recorded {
 
 impl Machine {
     pub fn wave_size(self) -> u32 {
-        let (Self::Lavapipe(size, _) | Self::Simulator(size)) = self;
-        size
+        let (Self::Lavapipe { wave_size, .. } | Self::Simulator(wave_size)) = self;
+        wave_size
     }
 
+    /// Runs a command of `lanescope` with the options that choose this machine.
     pub fn run(self, folder: &Folder, arguments: &str) -> Output {
         match self {
-            Self::Lavapipe(size, path) => folder.on_lavapipe(size, &format!("{arguments} --gpu-path {path}")),
-            Self::Simulator(size) => folder.run(&format!("{arguments} --engine sim --wave-size {size}")),
-        }
-    }
-
-    /// Runs a file once, and gives its report and its steps. Each module that Lanescope wrote must be valid.
-    pub fn capture(self, folder: &Folder, file: &str) -> (Value, Vec<Value>) {
-        let output = self.run(folder, &format!("run {file} --json --save last.lanes --dump-spirv modules"));
-        if let Self::Lavapipe(..) = self {
-            let modules: Vec<_> = std::fs::read_dir(folder.path("modules")).unwrap().collect();
-            let paths = modules.iter().map(|entry| entry.as_ref().unwrap().path());
-            for module in paths.filter(|path| !path.to_string_lossy().ends_with("untouched.spv")) {
-                tool(folder, &format!("spirv-val --target-env vulkan1.2 {}", module.display()));
+            Self::Lavapipe { wave_size, path } => {
+                folder.on_lavapipe(wave_size, &format!("{arguments} --gpu-path {}", path.name()))
             }
-            assert!(modules.len() >= 2, "a plain and a probed module: {}", output.stderr);
+            Self::Simulator(wave_size) => folder.run(&format!("{arguments} --engine sim --wave-size {wave_size}")),
         }
-        (output.json(), folder.run("steps last.lanes --json").json_lines())
     }
 
+    /// Runs a file once, and saves the trace as `last.lanes`. Each module that Lanescope wrote must be valid SPIR-V.
     pub fn record(self, folder: &Folder, file: &str) -> Recorded {
-        let (report, steps) = self.capture(folder, file);
-        Recorded { report, steps }
+        let report = self.run(folder, &format!("run {file} --json --save last.lanes --dump-spirv modules")).json();
+        if let Self::Lavapipe { .. } = self {
+            validate_rewritten_modules(folder);
+        }
+        Recorded { report, steps: folder.run("steps last.lanes --json").json_lines() }
     }
 
-    /// The same, for a file whose expectations must hold, with no findings.
+    /// Records a file whose expectations must hold with no findings, and returns its steps.
     pub fn passes(self, folder: &Folder, file: &str) -> Vec<Value> {
         let Recorded { report, steps } = self.record(folder, file);
         assert!(report["expect"] == "pass" && report["findings"][0].is_null(), "{file} on {self:?}: {report}");
         steps
     }
+}
+
+fn validate_rewritten_modules(folder: &Folder) {
+    let mut count = 0;
+    for entry in std::fs::read_dir(folder.path("modules")).unwrap() {
+        let name = entry.unwrap().file_name().into_string().unwrap();
+        if !name.ends_with("untouched.spv") {
+            tool(folder, &format!("spirv-val --target-env vulkan1.2 modules/{name}"));
+            count += 1;
+        }
+    }
+    assert!(count >= 2, "there must be a plain and a probed module");
 }
 
 /// A folder with a copy of `tests/kernels`.
@@ -75,6 +88,7 @@ pub fn kernels() -> Folder {
     folder
 }
 
+/// The text of a file in `tests/kernels`.
 pub fn source(name: &str) -> String {
     std::fs::read_to_string(project("tests/kernels").join(name)).unwrap()
 }
@@ -90,7 +104,7 @@ pub fn tool(folder: &Folder, command: &str) {
     );
 }
 
-/// How the last trace that [`Machine::capture`] made differs from the simulator's, in values or in the order of steps.
+/// How the last trace that [`Machine::record`] made differs from the simulator's, in values or in the order of steps.
 pub fn disagreement(folder: &Folder, file: &str) -> Option<String> {
     let output = folder.run(&format!("diff last.lanes {file} --engine sim"));
     if output.status != 0 {
@@ -99,8 +113,12 @@ pub fn disagreement(folder: &Folder, file: &str) -> Option<String> {
     let captured = folder.run("steps last.lanes --json").json_lines();
     let simulator = Machine::Simulator(captured[0]["active"].as_array().unwrap().len() as u32);
     let simulated = simulator.run(folder, &format!("steps {file} --json")).json_lines();
-    let differ = |(a, b): &(&Value, &Value)| ["wave", "line", "name", "active"].iter().any(|key| a[key] != b[key]);
-    captured.iter().zip(&simulated).find(differ).map(|(a, b)| format!("{file}: the order differs:\n{a}\n{b}"))
+    for (on_gpu, in_simulator) in captured.iter().zip(&simulated) {
+        if ["wave", "line", "name", "active"].iter().any(|key| on_gpu[key] != in_simulator[key]) {
+            return Some(format!("{file}: the order differs:\n{on_gpu}\n{in_simulator}"));
+        }
+    }
+    None
 }
 
 pub fn assert_simulator_agrees(folder: &Folder, file: &str) {

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::engines::BOTH;
+use crate::engines::{BOTH, GPU};
 use crate::support::Folder;
 
-/// The way in which ggml reads its weights: as words and as vectors, with a third view that is never used.
+/// It reads one buffer as words and as vectors, and has a third view that is never used. ggml reads its weights so.
 const VIEWS: &str = "#version 450
 layout(local_size_x = 4) in;
 layout(binding = 0) readonly buffer Floats { float floats[]; };
@@ -14,6 +14,7 @@ layout(binding = 0) readonly buffer Pairs { uvec2 pairs[]; };
 layout(binding = 1) buffer O { uint o[]; };
 void main() { uint t = gl_LocalInvocationIndex; o[t] = pairs[t / 2].y * 100 + words[t]; }";
 
+/// A folder with a shader, and with a scenario `s.json` that gives it these buffers.
 fn with_buffers(file: &str, shader: &str, buffers: Value) -> Folder {
     Folder::with(&[(file, shader), ("s.json", &json!({ "shader": file, "buffers": buffers }).to_string())])
 }
@@ -105,13 +106,14 @@ fn passes_that_use_different_views_share_the_buffer() {
         #endif
         }";
     let passes = json!([{ "defines": { "SECOND": 0 } }, { "defines": { "SECOND": 1 } }]);
-    let ways = [
-        (json!({ "words": [1, 2] }), json!({ "words": [11, 13] })),
-        (json!({ "words": [1, 2] }), json!({ "pairs": [[11, 13]] })),
-        (json!({ "pairs": [[1, 2]] }), json!({ "words": [11, 13] })),
+    let scenarios = [
+        json!({ "buffers": { "words": [1, 2] }, "expect": { "words": [11, 13] } }),
+        json!({ "buffers": { "words": [1, 2] }, "expect": { "pairs": [[11, 13]] } }),
+        json!({ "buffers": { "pairs": [[1, 2]] }, "expect": { "words": [11, 13] } }),
     ];
-    for (buffers, expect) in ways {
-        let scenario = json!({ "shader": "k.comp", "buffers": buffers, "passes": passes, "expect": expect });
+    for mut scenario in scenarios {
+        scenario["shader"] = "k.comp".into();
+        scenario["passes"] = passes.clone();
         let folder = Folder::with(&[("k.comp", shader), ("s.json", &scenario.to_string())]);
         for machine in BOTH {
             machine.passes(&folder, "s.json");
@@ -135,7 +137,7 @@ fn blocks_without_a_binding_stay_apart() {
         [numthreads(1, 1, 1)] void main(uniform uint added) { o[0] = pushed.base + added; }";
     let folder = with_buffers("k.slang", shader, json!({ "pushed": [300] }));
     for machine in BOTH {
-        // What is not given holds the number of threads.
+        // A uniform that is not given holds the number of threads, so `added` is 1.
         assert_eq!(machine.run(&folder, "run s.json --json").json()["buffers"]["o"], json!([301]));
     }
 }
@@ -147,5 +149,5 @@ fn registers_in_a_header_stay_apart() {
     let buffers = json!({ "read": [7, 0], "written": { "count": 2 } });
     let folder = with_buffers("k.hlsl", shader, buffers);
     folder.write("buffers.h", header);
-    assert_eq!(BOTH[1].capture(&folder, "s.json").0["buffers"]["written"], json!([0, 8]));
+    assert_eq!(GPU.record(&folder, "s.json").report["buffers"]["written"], json!([0, 8]));
 }

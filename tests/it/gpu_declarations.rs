@@ -1,11 +1,11 @@
-//! WGSL's names and lines are added with no change to what is computed.
+//! Every declaration of WGSL gets its name and its line, with no change to what the kernel computes.
 
 use serde_json::{Value, json};
 
-use crate::engines::BOTH;
+use crate::engines::{BOTH, Recorded};
 use crate::support::Folder;
 
-/// `body` starts on line 3.
+/// A folder with a kernel of one thread, in which `body` starts on line 3.
 fn kernel(body: &str) -> Folder {
     let shader = format!(
         "@group(0) @binding(0) var<storage, read_write> o: array<u32, 1>;\n\
@@ -22,52 +22,56 @@ fn assignments(steps: &[Value]) -> Vec<String> {
         .collect()
 }
 
+/// Checks on both engines that `body` leaves `result` in its buffer, and makes exactly these assignments.
+fn assert_assigns(body: &str, result: u32, expected: &[&str]) {
+    for machine in BOTH {
+        let Recorded { report, steps } = machine.record(&kernel(body), "s.json");
+        assert_eq!(report["buffers"]["o"], json!([result]), "{body} on {machine:?}");
+        assert_eq!(report["findings"], json!([]), "{body} on {machine:?}");
+        assert_eq!(assignments(&steps), expected, "{body} on {machine:?}");
+    }
+}
+
 #[test]
 fn every_declaration_is_a_step_in_its_place() {
-    let cases: [(&str, u32, &[&str]); 10] = [
-        ("var x = 5u;\nx += 1u;\no[0] = x;", 6, &["3: x = 5", "4: x = 6"]),
-        (
-            "var x = 1u;\nx += 9u;\nvar x\u{304} = 5u;\no[0] = x + x\u{304};",
-            15,
-            &["3: x = 1", "4: x = 10", "5: x\u{304} = 5"],
-        ),
-        ("let\u{200e}संख्या = 3u; // ends here\u{2028}let b = संख्या; o[0] = b;", 3, &["3: संख्या = 3", "3: b = 3"]),
-        ("let k = 5u;\nif k > 1u { o[0] = 1u; }", 1, &["3: k = 5"]),
-        ("var x: u32;\nx++;\nlet unused = x;\no[0] = x;", 1, &["3: x = 0", "4: x = 1", "5: unused = 1"]),
-        ("let a = 2u;\nlet b = a;\n{ let a = b + a; o[0] = a; }", 4, &["3: a = 2", "4: b = 2", "5: a = 4"]),
-        ("var<function> x = 3u;\nlet p = &x;\nlet q = p;\n*q *= 2u;\no[0] = x;", 6, &["3: x = 3", "6: x = 6"]),
-        (
-            "for (var i = 1u; i < 3u; i++) { o[0] += i; } var i = 9u;",
-            3,
-            &["3: i = 1", "3: i = 2", "3: i = 3", "3: i = 9"],
-        ),
-        (
-            "for /* ; { */ (\nlet n = 2u; o[0] < n;) {\nfor (var j = 4u; j < 4u;) {}\no[0] += 2u; }",
-            2,
-            &["4: n = 2", "5: j = 4"],
-        ),
-        (
-            "var lanescope_marker = 0u;\nloop { var t: u32; t += 2u; o[0] += t;\n\
-             continuing { let done = o[0] > 2u; break if done; } }",
-            4,
-            &[
-                "3: lanescope_marker = 0",
-                "4: t = 0",
-                "4: t = 2",
-                "5: done = false",
-                "4: t = 0",
-                "4: t = 2",
-                "5: done = true",
-            ],
-        ),
+    assert_assigns("var x = 5u;\nx += 1u;\no[0] = x;", 6, &["3: x = 5", "4: x = 6"]);
+    assert_assigns("let k = 5u;\nif k > 1u { o[0] = 1u; }", 1, &["3: k = 5"]);
+    assert_assigns("var x: u32;\nx++;\nlet unused = x;\no[0] = x;", 1, &["3: x = 0", "4: x = 1", "5: unused = 1"]);
+    assert_assigns("let a = 2u;\nlet b = a;\n{ let a = b + a; o[0] = a; }", 4, &["3: a = 2", "4: b = 2", "5: a = 4"]);
+    assert_assigns(
+        "var<function> x = 3u;\nlet p = &x;\nlet q = p;\n*q *= 2u;\no[0] = x;",
+        6,
+        &["3: x = 3", "6: x = 6"],
+    );
+}
+
+#[test]
+fn names_and_blanks_may_be_any_that_unicode_allows() {
+    let combining_mark = "var x = 1u;\nx += 9u;\nvar x\u{304} = 5u;\no[0] = x + x\u{304};";
+    assert_assigns(combining_mark, 15, &["3: x = 1", "4: x = 10", "5: x\u{304} = 5"]);
+    let odd_blanks = "let\u{200e}संख्या = 3u; // ends here\u{2028}let b = संख्या; o[0] = b;";
+    assert_assigns(odd_blanks, 3, &["3: संख्या = 3", "3: b = 3"]);
+}
+
+#[test]
+fn declarations_in_loops_are_steps_in_their_places() {
+    let reused_name = "for (var i = 1u; i < 3u; i++) { o[0] += i; } var i = 9u;";
+    assert_assigns(reused_name, 3, &["3: i = 1", "3: i = 2", "3: i = 3", "3: i = 9"]);
+    let nested = "for /* ; { */ (\nlet n = 2u; o[0] < n;) {\nfor (var j = 4u; j < 4u;) {}\no[0] += 2u; }";
+    assert_assigns(nested, 2, &["4: n = 2", "5: j = 4"]);
+
+    let continuing = "var lanescope_marker = 0u;\nloop { var t: u32; t += 2u; o[0] += t;\n\
+                      continuing { let done = o[0] > 2u; break if done; } }";
+    let expected = [
+        "3: lanescope_marker = 0",
+        "4: t = 0",
+        "4: t = 2",
+        "5: done = false",
+        "4: t = 0",
+        "4: t = 2",
+        "5: done = true",
     ];
-    for (body, result, expected) in cases {
-        for machine in BOTH {
-            let (report, steps) = machine.capture(&kernel(body), "s.json");
-            assert_eq!((&report["buffers"]["o"], &report["findings"]), (&json!([result]), &json!([])), "{body}");
-            assert_eq!(assignments(&steps), expected, "{body} on {machine:?}");
-        }
-    }
+    assert_assigns(continuing, 4, &expected);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The GLSL.std.450 functions, conversions and bit operations, against Rust's own or values worked out on paper.
+//! The GLSL.std.450 functions, conversions and bit operations give what Rust's own do, or values worked out apart.
 
 use std::f64::consts::{LN_2, PI};
 
@@ -8,53 +8,82 @@ use crate::engines::{GPU, Machine};
 use crate::support::Folder;
 
 /// The inputs come from a buffer, so that no compiler folds them.
-const HEAD: &str = "#version 450
+const PRELUDE: &str = "#version 450
 #extension GL_EXT_shader_explicit_arithmetic_types : require
 layout(local_size_x = 1) in;
 buffer Inputs { float x; float y; float z; float zero; int n; uint u; };
 void main() {
+float whole; int power; uint high, low;
 ";
+
+// The values of the shader's inputs.
 const X: f64 = 0.75;
 const Y: f64 = -2.5;
 const Z: f64 = 3.0;
 const N: i32 = -22;
 const U: u32 = 0x80F0_1234;
 
-/// A type, an expression, and its scalars.
-type Case = (&'static str, &'static str, Value);
+/// The relative error that a float may have. Vulkan lets a device be far less exact than the simulator is.
+const SIMULATOR_TOLERANCE: f64 = 3e-7;
+const GPU_TOLERANCE: f64 = 1e-3;
+
+/// An expression of GLSL, with its type and the scalars that it must give.
+struct Case {
+    ty: &'static str,
+    expression: &'static str,
+    expected: Value,
+}
+
+macro_rules! cases {
+    ($($ty:ident $expression:literal => $expected:expr,)*) => {
+        [$(Case { ty: stringify!($ty), expression: $expression, expected: json!($expected) }),*]
+    };
+}
 
 fn scalars(value: &Value) -> Vec<&Value> {
     value.as_array().map_or(vec![value], |parts| parts.iter().flat_map(scalars).collect())
 }
 
+/// Whether two values have the same scalars. The tolerance applies only to floats.
+fn is_close(actual: &Value, expected: &Value, tolerance: f64) -> bool {
+    let actual = scalars(actual);
+    let expected = scalars(expected);
+    let mut pairs = actual.iter().zip(&expected);
+    actual.len() == expected.len()
+        && pairs.all(|(actual, expected)| match (actual.as_f64(), expected.as_f64()) {
+            (Some(float), Some(wanted)) if actual.is_f64() => {
+                (float - wanted).abs() <= tolerance * wanted.abs().max(1.0)
+            }
+            _ => actual == expected,
+        })
+}
+
+/// Assigns each expression to a variable of its own in one shader, and checks the steps of both engines.
 fn check(cases: &[Case]) {
-    let lines = cases.iter().enumerate().map(|(nth, (ty, expression, _))| format!("{ty} v{nth} = {expression};\n"));
-    let text = format!("{HEAD}float whole; int power; uint high, low;\n{}}}", lines.collect::<String>());
+    let mut shader = String::from(PRELUDE);
+    for (index, Case { ty, expression, .. }) in cases.iter().enumerate() {
+        shader += &format!("{ty} v{index} = {expression};\n");
+    }
+    shader += "}";
     let scenario = json!({ "version": 1, "shader": "a.comp", "buffers": { "0:0": { "data": [X, Y, Z, 0, N, U] } } });
-    let folder = Folder::with(&[("a.comp", &text), ("a.json", &scenario.to_string())]);
-    // Vulkan lets a device be far less exact than the simulator is.
-    for (machine, tolerance) in [(Machine::Simulator(4), 3e-7), (GPU, 1e-3)] {
-        let (_, steps) = machine.capture(&folder, "a.json");
-        let wrong = cases.iter().enumerate().filter_map(|(nth, (_, expression, expected))| {
-            let step = steps.iter().find(|step| step["name"] == format!("v{nth}")).expect(expression);
-            let (actual, wanted) = (scalars(&step["values"][0]), scalars(expected));
-            let close = |(a, b): (&&Value, &&Value)| match (a.as_f64(), b.as_f64()) {
-                (Some(x), Some(y)) if a.is_f64() => (x - y).abs() <= tolerance * y.abs().max(1.0),
-                _ => a == b,
-            };
-            let right = actual.len() == wanted.len() && actual.iter().zip(&wanted).all(close);
-            (!right).then(|| format!("{expression} is {}, not {expected}", step["values"][0]))
-        });
-        assert_eq!(wrong.collect::<Vec<_>>(), [""; 0], "on {machine:?}");
+    let folder = Folder::with(&[("a.comp", &shader), ("a.json", &scenario.to_string())]);
+
+    for (machine, tolerance) in [(Machine::Simulator(4), SIMULATOR_TOLERANCE), (GPU, GPU_TOLERANCE)] {
+        let steps = machine.record(&folder, "a.json").steps;
+        let mut failures = Vec::new();
+        for (index, Case { expression, expected, .. }) in cases.iter().enumerate() {
+            let step = steps.iter().find(|step| step["name"] == format!("v{index}")).expect(expression);
+            let actual = &step["values"][0];
+            if !is_close(actual, expected, tolerance) {
+                failures.push(format!("{expression} is {actual}, not {expected}"));
+            }
+        }
+        assert!(failures.is_empty(), "on {machine:?}:\n{}", failures.join("\n"));
     }
 }
 
-macro_rules! cases {
-    ($($ty:ident $expression:literal => $expected:expr,)*) => { [$((stringify!($ty), $expression, json!($expected))),*] };
-}
-
 #[test]
-fn functions_of_floats() {
+fn functions_of_floats_are_right() {
     check(&cases! {
         vec4 "vec4(round(x), roundEven(y), trunc(y), floor(y))" => [1, -2, -2, -3],
         vec4 "vec4(ceil(y), fract(y), abs(y), sign(y))" => [-2.0, 0.5, 2.5, -1.0],
@@ -75,7 +104,7 @@ fn functions_of_floats() {
 }
 
 #[test]
-fn vectors_and_matrices() {
+fn functions_of_vectors_and_matrices_are_right() {
     check(&cases! {
         vec3 "vec3(length(vec2(z, 4)), distance(vec2(z, 1), vec2(8, 13)), dot(vec2(x, y), vec2(4, 2)))" => [5, 13, -2],
         vec2 "normalize(vec2(z, -4))" => [0.6, -0.8],
@@ -98,8 +127,9 @@ fn vectors_and_matrices() {
 }
 
 #[test]
-fn integers_and_bits() {
-    let (product, signed) = (u64::from(U) * 1000, i64::from(N) * 1_000_000_000);
+fn operations_on_integers_and_bits_are_right() {
+    let product = u64::from(U) * 1000;
+    let signed = i64::from(N) * 1_000_000_000;
     check(&cases! {
         ivec4 "ivec4(abs(n), sign(n), min(n, 3), clamp(n, -5, 5))" => [22, -1, N, -5],
         uvec3 "uvec3(min(u, 3), max(u, 3), clamp(u, 1, 9))" => [3, U, 9],
@@ -119,7 +149,7 @@ fn integers_and_bits() {
 }
 
 #[test]
-fn conversions_and_packing() {
+fn conversions_and_packing_are_right() {
     check(&cases! {
         ivec2 "ivec2(y, uint(z + x))" => [-2, 3],
         vec3 "vec3(n, u, n < 0)" => [N.into(), f64::from(U as f32), 1.0],

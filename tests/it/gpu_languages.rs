@@ -2,24 +2,42 @@
 
 use serde_json::{Value, json};
 
-use crate::engines::{BOTH, GPU, Machine, PORTABLE, assert_simulator_agrees, kernels, source, tool};
+use crate::engines::{BOTH, GPU, Machine, PORTABLE, SIMULATOR, assert_simulator_agrees, kernels, source, tool};
 use crate::support::Folder;
 use crate::wave_model::line_of;
 
-/// Text on the step's line, its kind and name, its call stack, and its values in the first lanes.
-type Expected<'a> = (&'a str, &'a str, &'a str, Value);
+/// A step that a run must have.
+struct Expected {
+    /// Text that only the step's line holds.
+    text: &'static str,
+    /// Its kind and its name, such as "assign x".
+    label: &'static str,
+    /// The functions of its call stack, with spaces between them.
+    stack: &'static str,
+    /// Its values in the first lanes.
+    values: Value,
+}
 
+fn step(text: &'static str, label: &'static str, stack: &'static str, values: Value) -> Expected {
+    Expected { text, label, stack, values }
+}
+
+fn label_of(step: &Value) -> String {
+    format!("{} {}", step["kind"].as_str().unwrap(), step["name"].as_str().unwrap())
+}
+
+/// Checks the first step that has the line and the label of each expected one.
 fn assert_steps(steps: &[Value], file: &str, expected: &[Expected]) {
-    for (text, what, stack, values) in expected {
+    for Expected { text, label, stack, values } in expected {
         let line = line_of(&source(file), text);
-        let on_line = |step: &&Value| step["line"] == line && step["file"].as_str().unwrap().ends_with(file);
-        let on_line: Vec<&Value> = steps.iter().filter(on_line).collect();
-        let label = |step: &Value| format!("{} {}", step["kind"].as_str().unwrap(), step["name"].as_str().unwrap());
-        let step = on_line.iter().find(|step| label(step) == *what);
-        let step = step.unwrap_or_else(|| panic!("no `{what}` at `{text}` among {}", json!(on_line)));
-        assert_eq!(step["stack"], json!(stack.split(' ').collect::<Vec<_>>()), "{what}");
+        let is_on_line = |step: &&Value| step["line"] == line && step["file"].as_str().unwrap().ends_with(file);
+        let on_line: Vec<&Value> = steps.iter().filter(is_on_line).collect();
+        let Some(step) = on_line.iter().find(|step| label_of(step) == *label) else {
+            panic!("no `{label}` at `{text}` among {}", json!(on_line));
+        };
+        assert_eq!(step["stack"], json!(stack.split(' ').collect::<Vec<_>>()), "{label}");
         let values = values.as_array().unwrap();
-        assert_eq!(step["values"].as_array().unwrap()[..values.len()], values[..], "{what}");
+        assert_eq!(step["values"].as_array().unwrap()[..values.len()], values[..], "{label}");
     }
 }
 
@@ -32,86 +50,86 @@ fn check(folder: &Folder, scenario: &str, machines: &[Machine], inspect: impl Fn
 }
 
 #[test]
-fn wgsl_as_browsers_take_it() {
+fn the_wgsl_that_browsers_take_is_stepped_through() {
     let pairs = |key: u32, value: [f64; 2]| json!([{ "key": key, "value": value }]);
     let expected = [
-        ("let index", "assign index", "main", json!([0, 1, 2, 3, 4, 5, null])),
-        ("local_invocation_id", "assign local", "main", json!([[0, 0, 0], [1, 0, 0], [2, 0, 0], [0, 1, 0]])),
-        ("if t == 0", "branch if", "main", json!([true, false])),
-        ("if t == 0", "store rounds", "main", json!([3, null])),
-        ("let count", "barrier workgroup_barrier", "main", json!([])),
-        ("let count", "assign count", "main", json!([3, 3])),
-        ("for (", "assign i", "main", json!([0, 0])),
-        ("switch i", "branch switch", "main", json!([0, 0])),
-        ("case 0, 2", "call bump", "main", json!([])),
-        ("fn bump", "assign by", "main bump", json!([10, 10])),
-        ("*total += by", "assign total", "main bump", json!([11, 12, 13])),
-        ("calls++", "assign calls", "main bump", json!([11])),
-        ("fn scaled", "assign pair", "main scaled", pairs(1, [0.5, 2.0])),
-        ("let turned", "assign turned", "main scaled", json!([[-2.0, 0.5], [-4.0, 3.0]])),
-        ("return Pair", "return scaled", "main scaled", pairs(3, [-2.0, 0.5])),
-        ("let basis", "assign basis", "main", json!([[[1.0, 2.0, 3.0], [4.0, 5.0, 6.0], [7.0, 8.0, 9.0]]])),
-        ("if t == 5", "return main", "main", json!([])),
-        ("let first", "wave elect", "main", json!([true, false])),
-        ("let first", "assign first", "main", json!([true, true, true, true, true, null])),
-        ("atomicAdd", "atomic atomic_add", "count", json!([1, null])),
+        step("let index", "assign index", "main", json!([0, 1, 2, 3, 4, 5, null])),
+        step("local_invocation_id", "assign local", "main", json!([[0, 0, 0], [1, 0, 0], [2, 0, 0], [0, 1, 0]])),
+        step("if t == 0", "branch if", "main", json!([true, false])),
+        step("if t == 0", "store rounds", "main", json!([3, null])),
+        step("let count", "barrier workgroup_barrier", "main", json!([])),
+        step("let count", "assign count", "main", json!([3, 3])),
+        step("for (", "assign i", "main", json!([0, 0])),
+        step("switch i", "branch switch", "main", json!([0, 0])),
+        step("case 0, 2", "call bump", "main", json!([])),
+        step("fn bump", "assign by", "main bump", json!([10, 10])),
+        step("*total += by", "assign total", "main bump", json!([11, 12, 13])),
+        step("calls++", "assign calls", "main bump", json!([11])),
+        step("fn scaled", "assign pair", "main scaled", pairs(1, [0.5, 2.0])),
+        step("let turned", "assign turned", "main scaled", json!([[-2.0, 0.5], [-4.0, 3.0]])),
+        step("return Pair", "return scaled", "main scaled", pairs(3, [-2.0, 0.5])),
+        step("let basis", "assign basis", "main", json!([[[1.0, 2.0, 3.0], [4.0, 5.0, 6.0], [7.0, 8.0, 9.0]]])),
+        step("if t == 5", "return main", "main", json!([])),
+        step("let first", "wave elect", "main", json!([true, false])),
+        step("let first", "assign first", "main", json!([true, true, true, true, true, null])),
+        step("atomicAdd", "atomic atomic_add", "count", json!([1, null])),
     ];
-    check(&kernels(), "language.json", &[BOTH[0], GPU, PORTABLE], |steps| {
+    check(&kernels(), "language.json", &[SIMULATOR, GPU, PORTABLE], |steps| {
         assert_steps(steps, "language.wgsl", &expected)
     });
 }
 
 #[test]
-fn hlsl_resources() {
+fn the_resources_of_hlsl_are_read_and_written() {
     check(&kernels(), "resources_hlsl.json", &BOTH, |steps| {
-        assert_steps(steps, "helpers.h", &[("uint doubled", "assign doubled", "main twice", json!([2, 4, 6, 8]))]);
+        assert_steps(steps, "helpers.h", &[step("uint doubled", "assign doubled", "main twice", json!([2, 4, 6, 8]))]);
         let expected = [
-            ("Item item =", "load items", "main", json!([{ "key": 1, "position": [1.0, 2.0, 3.0] }])),
-            ("twice(", "assign item.key", "main", json!([11, 17, 23, 29])),
-            ("mul(", "store turned", "main", json!([[4.0, 7.0]])),
-            ("low = number", "assign low", "main split", json!([1, 7, 3, 9])),
+            step("Item item =", "load items", "main", json!([{ "key": 1, "position": [1.0, 2.0, 3.0] }])),
+            step("twice(", "assign item.key", "main", json!([11, 17, 23, 29])),
+            step("mul(", "store turned", "main", json!([[4.0, 7.0]])),
+            step("low = number", "assign low", "main split", json!([1, 7, 3, 9])),
         ];
         assert_steps(steps, "resources.hlsl", &expected);
     });
 }
 
-fn glsl_steps(steps: &[Value]) {
-    assert_steps(steps, "helpers.h", &[("uint twice", "assign number", "main twice", json!([1100, 1001, 13, 25]))]);
+fn assert_glsl_steps(steps: &[Value]) {
+    assert_steps(steps, "helpers.h", &[step("uint twice", "assign number", "main twice", json!([1100, 1001, 13, 25]))]);
     let expected = [
-        ("vec2 flattened", "assign flattened", "main", json!([[1.0, 2.0], [3.0, 4.0], [5.0, 6.0], [9.0, 12.0]])),
-        ("uint next", "assign next", "main", json!([null, 1, 1, 1])),
-        ("case 1:", "assign a", "main", json!([1100])),
+        step("vec2 flattened", "assign flattened", "main", json!([[1.0, 2.0], [3.0, 4.0], [5.0, 6.0], [9.0, 12.0]])),
+        step("uint next", "assign next", "main", json!([null, 1, 1, 1])),
+        step("case 1:", "assign a", "main", json!([1100])),
     ];
     assert_steps(steps, "resources.comp", &expected);
 }
 
 #[test]
-fn glsl_resources() {
-    check(&kernels(), "resources_glsl.json", &BOTH, glsl_steps);
+fn the_resources_of_glsl_are_read_and_written() {
+    check(&kernels(), "resources_glsl.json", &BOTH, assert_glsl_steps);
 }
 
-/// Compiles `resources.comp` beforehand, and writes `ready.json` for it.
-fn ready(glslang_options: &str, optimise: bool) -> Folder {
+/// A folder in which `resources.comp` has been compiled to `ready.spv` and then deleted. `ready.json` runs the module.
+fn precompiled(glslang_options: &str) -> Folder {
     let folder = kernels();
-    let own_text = source("resources.comp").replace("// Every", "#extension GL_GOOGLE_include_directive : enable // ");
-    folder.write("resources.comp", own_text);
+    let shader = source("resources.comp").replace("// Every", "#extension GL_GOOGLE_include_directive : enable // ");
+    folder.write("resources.comp", shader);
     tool(&folder, &format!("glslangValidator -V {glslang_options} -DEXTRA=5 resources.comp -o ready.spv"));
-    if optimise {
-        tool(&folder, "spirv-opt -O ready.spv -o ready.spv");
+    for name in ["resources.comp", "helpers.h"] {
+        std::fs::remove_file(folder.path(name)).unwrap();
     }
-    ["resources.comp", "helpers.h"].iter().for_each(|name| std::fs::remove_file(folder.path(name)).unwrap());
     folder.write("ready.json", source("resources_glsl.json").replace("resources.comp", "ready.spv"));
     folder
 }
 
 #[test]
 fn ready_spirv_shows_the_source_that_it_holds() {
-    check(&ready("-g", false), "ready.json", &BOTH, glsl_steps);
+    check(&precompiled("-g"), "ready.json", &BOTH, assert_glsl_steps);
 }
 
 #[test]
 fn optimised_spirv_without_source_is_shown_as_disassembly() {
-    let folder = ready("", true);
+    let folder = precompiled("");
+    tool(&folder, "spirv-opt -O ready.spv -o ready.spv");
     tool(&folder, "spirv-dis ready.spv --no-header -o ready.txt");
     let listing = std::fs::read_to_string(folder.path("ready.txt")).unwrap();
     assert!(listing.contains("OpPhi"));
@@ -123,27 +141,30 @@ fn optimised_spirv_without_source_is_shown_as_disassembly() {
 }
 
 #[test]
-fn values_of_every_type() {
-    let narrow = |tiny: i8, octet: u8, small: i16, light: f64| json!({ "tiny": tiny, "octet": octet, "small": small, "light": light });
-    let narrows = json!([narrow(126, 254, 0, 0.0), narrow(127, 255, -300, 0.25), narrow(-128, 0, -600, 0.5)]);
+fn values_of_every_type_are_recorded() {
+    let narrows = json!([
+        { "tiny": 126, "octet": 254, "small": 0, "light": 0.0 },
+        { "tiny": 127, "octet": 255, "small": -300, "light": 0.25 },
+        { "tiny": -128, "octet": 0, "small": -600, "light": 0.5 },
+    ]);
     let pair = [[0.0, 1.0], [2.0, 3.0]];
     let expected = [
-        ("bool2 flags", "assign flags", "main", json!([[false, false], [true, false], [false, true]])),
-        ("Narrow narrow", "assign narrow.tiny", "main", json!([126, 127, -128, -127])),
-        ("tile[t] =", "store tile", "main", narrows),
-        ("uint64_t huge", "assign huge", "main", json!([0xFFFF_FFFF_0000_0000u64, 0xFFFF_FFFF_0000_0001u64])),
-        ("float2x2 square", "assign square", "main", json!([pair, [[1.0, 1.0], [2.0, 3.0]]])),
-        ("int2x2 summed", "assign summed", "main", json!([[[6, 4], [8, 12]]])),
-        ("Wide wide =", "assign wide.exact", "main", json!([1.0 / 3.0, 1.0 / 3.0 + 1.0])),
-        ("Wide wide =", "assign wide.pair", "main", json!([pair])),
-        ("wides[t] =", "store wides", "main", json!([0, -5_000_000_000i64])),
+        step("bool2 flags", "assign flags", "main", json!([[false, false], [true, false], [false, true]])),
+        step("Narrow narrow", "assign narrow.tiny", "main", json!([126, 127, -128, -127])),
+        step("tile[t] =", "store tile", "main", narrows),
+        step("uint64_t huge", "assign huge", "main", json!([0xFFFF_FFFF_0000_0000u64, 0xFFFF_FFFF_0000_0001u64])),
+        step("float2x2 square", "assign square", "main", json!([pair, [[1.0, 1.0], [2.0, 3.0]]])),
+        step("int2x2 summed", "assign summed", "main", json!([[[6, 4], [8, 12]]])),
+        step("Wide wide =", "assign wide.exact", "main", json!([1.0 / 3.0, 1.0 / 3.0 + 1.0])),
+        step("Wide wide =", "assign wide.pair", "main", json!([pair])),
+        step("wides[t] =", "store wides", "main", json!([0, -5_000_000_000i64])),
     ];
     check(&kernels(), "types.json", &BOTH, |steps| assert_steps(steps, "types.slang", &expected));
 }
 
 #[test]
 fn steps_of_a_macro_are_on_the_line_that_uses_it() {
-    let (_, steps) = BOTH[0].capture(&kernels(), "macros.hlsl");
+    let steps = SIMULATOR.record(&kernels(), "macros.hlsl").steps;
     assert!(steps.iter().all(|step| step["file"] == "macros.hlsl"));
     let text = source("macros.hlsl");
     let shown = |step: &&Value| step["kind"] != "branch" && !["t", "i"].contains(&step["name"].as_str().unwrap());
@@ -175,8 +196,8 @@ fn includes_are_found_through_the_option() {
     folder.write("lib/helpers.h", source("helpers.h"));
     std::fs::remove_file(folder.path("helpers.h")).unwrap();
     for scenario in ["resources_hlsl.json", "resources_glsl.json"] {
-        assert!(BOTH[0].run(&folder, &format!("run {scenario}")).refusal().contains("#include \"helpers.h\""));
-        BOTH[0].passes(&folder, &format!("{scenario} -I lib"));
+        assert!(SIMULATOR.run(&folder, &format!("run {scenario}")).refusal().contains("#include \"helpers.h\""));
+        SIMULATOR.passes(&folder, &format!("{scenario} -I lib"));
     }
 }
 
@@ -186,13 +207,13 @@ fn only_wgsl_takes_the_portable_path() {
 }
 
 #[test]
-fn wgsl_built_in_functions() {
+fn the_built_in_functions_of_wgsl_work_on_every_path() {
     let expected = [
-        ("let narrow", "assign narrow", "main", json!([{ "fract": [0.0, -0.75], "exp": [0, 3] }])),
-        ("let halves", "assign halves", "main", json!([[8.75, 8.5], [7.5, 8.5]])),
-        ("let dots", "assign dots", "main", json!([[0, 0], [10, u32::MAX]])),
+        step("let narrow", "assign narrow", "main", json!([{ "fract": [0.0, -0.75], "exp": [0, 3] }])),
+        step("let halves", "assign halves", "main", json!([[8.75, 8.5], [7.5, 8.5]])),
+        step("let dots", "assign dots", "main", json!([[0, 0], [10, u32::MAX]])),
     ];
-    check(&kernels(), "built_ins.json", &[BOTH[0], GPU, PORTABLE], |steps| {
+    check(&kernels(), "built_ins.json", &[SIMULATOR, GPU, PORTABLE], |steps| {
         assert_steps(steps, "built_ins.wgsl", &expected)
     });
 }

@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::engines::{BOTH, GPU, Machine, assert_simulator_agrees, tool};
+use crate::engines::{BOTH, GPU, Machine, SIMULATOR, assert_simulator_agrees, tool};
 use crate::support::Folder;
 
+/// The buffer `o` after a run that must have no findings.
 fn output(machine: Machine, folder: &Folder, arguments: &str) -> Value {
     let report = machine.run(folder, &format!("run {arguments} --json")).json();
     assert_eq!(report["findings"], json!([]), "on {machine:?}");
@@ -12,7 +13,7 @@ fn output(machine: Machine, folder: &Folder, arguments: &str) -> Value {
 }
 
 #[test]
-fn square_quads() {
+fn square_quads_are_blocks_of_two_by_two_threads() {
     let glsl = "#version 450
         #extension GL_KHR_shader_subgroup_quad : enable
         #extension GL_NV_compute_shader_derivatives : enable
@@ -36,14 +37,14 @@ fn square_quads() {
         for machine in BOTH {
             assert_eq!(output(machine, &folder, file), expected, "{file} on {machine:?}");
         }
-        assert_eq!(output(BOTH[0], &folder, &format!("{file} --lane-order interleaved")), expected, "{file}");
+        assert_eq!(output(SIMULATOR, &folder, &format!("{file} --lane-order interleaved")), expected, "{file}");
     }
-    GPU.capture(&folder, "k.hlsl");
+    GPU.record(&folder, "k.hlsl");
     assert_simulator_agrees(&folder, "k.hlsl");
 }
 
 #[test]
-fn shared_memory_that_starts_as_zeros_beside_some_that_does_not() {
+fn only_shared_memory_with_a_null_initializer_starts_as_zeros() {
     let shader = |read: &str| {
         format!(
             "#version 450
@@ -61,9 +62,11 @@ fn shared_memory_that_starts_as_zeros_beside_some_that_does_not() {
         assert_eq!(output(machine, &folder, "zeroed.comp"), json!([0, 1, 2, 3]));
     }
     let report = folder.run("run plain.comp --engine sim --json").json();
-    assert_eq!((&report["findings"][0]["kind"], &report["findings"][1]), (&json!("uninitialized-read"), &Value::Null));
+    assert_eq!(report["findings"][0]["kind"], json!("uninitialized-read"));
+    assert_eq!(report["findings"][1], Value::Null);
 }
 
+/// A folder with a kernel whose `[WaveSize]` attribute has these arguments.
 fn with_wave_size(arguments: &str) -> Folder {
     let shader = format!(
         "RWStructuredBuffer<uint> o; static const uint WIDE = 2 * 32;
@@ -77,7 +80,8 @@ fn with_wave_size(arguments: &str) -> Folder {
 fn the_wave_size_attribute_chooses_the_size_and_rules_out_others() {
     let folder = with_wave_size("WIDE");
     let report = folder.run("run k.hlsl --json").json();
-    assert_eq!((&report["wave_size"], &report["buffers"]["o"][0]), (&json!(64), &json!(64)));
+    assert_eq!(report["wave_size"], json!(64));
+    assert_eq!(report["buffers"]["o"][0], json!(64));
     for output in [folder.run("run k.hlsl --engine sim --wave-size 32"), GPU.run(&folder, "run k.hlsl")] {
         let refusal = output.refusal();
         assert!(refusal.contains("`[WaveSize]` and runs only at wave 64") && refusal.contains("k.hlsl:"), "{refusal}");
@@ -98,7 +102,7 @@ fn the_wave_size_attribute_takes_a_range() {
     );
 }
 
-/// A module that adds two floats, with more lines after its capability, its execution mode and its decorations.
+/// A folder with a module that adds two floats. Each argument is a line to add to that section of the module.
 fn assembled(capability: &str, mode: &str, decoration: &str) -> Folder {
     let text = format!(
         r#"OpCapability Shader
@@ -139,35 +143,32 @@ fn assembled(capability: &str, mode: &str, decoration: &str) -> Folder {
 #[test]
 fn a_float_mode_reaches_the_device_in_both_runs() {
     let folder = assembled("OpCapability RoundingModeRTE", "OpExecutionMode %main RoundingModeRTE 32", "");
-    assert_eq!(output(BOTH[0], &folder, "k.spv"), json!([2.0]));
-    assert_eq!(GPU.capture(&folder, "k.spv").0["reference"], "untouched");
+    assert_eq!(output(SIMULATOR, &folder, "k.spv"), json!([2.0]));
+    assert_eq!(GPU.record(&folder, "k.spv").report["reference"], "untouched");
     tool(&folder, "spirv-dis modules/kernel0_recordall.spv -o probed.txt");
     assert!(std::fs::read_to_string(folder.path("probed.txt")).unwrap().contains("RoundingModeRTE 32"));
 }
 
 #[test]
 fn what_is_not_honoured_is_refused_by_name() {
-    let cases = [
-        (assembled("OpCapability RoundingModeRTZ", "OpExecutionMode %main RoundingModeRTZ 32", ""), "RoundingModeRTZ"),
-        (
-            assembled("OpCapability DenormFlushToZero", "OpExecutionMode %main DenormFlushToZero 32", ""),
-            "DenormFlushToZero",
-        ),
-        (assembled("", "OpExecutionMode %main SubgroupSize 16", ""), "the execution mode SubgroupSize"),
-        (assembled("", "", "OpDecorate %sum FPRoundingMode RTP"), "the decoration FPRoundingMode RTP"),
-        (assembled("", "", "OpDecorate %sum SaturatedConversion"), "the decoration SaturatedConversion"),
-        (assembled("", "", "OpMemberDecorate %block 0 CPacked"), "the decoration CPacked"),
-        (assembled("", "", "%group = OpDecorationGroup"), "OpDecorationGroup"),
-    ];
-    for (folder, name) in cases {
+    let assert_refused = |folder: Folder, name: &str| {
         let output = folder.run("run k.spv --engine sim");
         assert!(output.refusal().contains(name) && output.stderr.contains("k.spv:"), "{name}: {}", output.stderr);
+    };
+    for mode in ["RoundingModeRTZ", "DenormFlushToZero"] {
+        let folder = assembled(&format!("OpCapability {mode}"), &format!("OpExecutionMode %main {mode} 32"), "");
+        assert_refused(folder, mode);
     }
+    assert_refused(assembled("", "OpExecutionMode %main SubgroupSize 16", ""), "the execution mode SubgroupSize");
+    assert_refused(assembled("", "", "OpDecorate %sum FPRoundingMode RTP"), "the decoration FPRoundingMode RTP");
+    assert_refused(assembled("", "", "OpDecorate %sum SaturatedConversion"), "the decoration SaturatedConversion");
+    assert_refused(assembled("", "", "OpMemberDecorate %block 0 CPacked"), "the decoration CPacked");
+    assert_refused(assembled("", "", "%group = OpDecorationGroup"), "OpDecorationGroup");
 }
 
 #[test]
-fn a_function_of_that_name_is_no_attribute() {
+fn a_function_named_wave_size_is_not_taken_for_the_attribute() {
     let shader = "RWStructuredBuffer<uint> o; uint waveSize() { return WaveGetLaneCount(); }
         [numthreads(1, 1, 1)] void main() { o[waveSize() - 8] = min(100, waveSize()); }";
-    assert_eq!(output(BOTH[0], &Folder::with(&[("k.hlsl", shader)]), "k.hlsl"), json!([8]));
+    assert_eq!(output(SIMULATOR, &Folder::with(&[("k.hlsl", shader)]), "k.hlsl"), json!([8]));
 }

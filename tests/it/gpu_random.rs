@@ -3,10 +3,12 @@
 //! `RANDOM_KERNELS=500` tries more seeds than the usual few.
 
 use fastrand::Rng;
+use lanescope_core::run::GpuPath;
 
-use crate::engines::Machine::Lavapipe;
-use crate::engines::disagreement;
+use crate::engines::{LAVAPIPE_SIZES, Machine, disagreement};
 use crate::support::Folder;
+
+const DEFAULT_KERNEL_COUNT: usize = 12;
 
 const PRELUDE: &str = "enable subgroups;
 @group(0) @binding(0) var<storage, read_write> results: array<vec4u, 21>;
@@ -19,96 +21,144 @@ fn peer(value: u32, lane: u32) -> u32 {
 }
 ";
 
+/// Every function has a variable of each type, whose name is that type's letter, and an array.
 const LOCALS: &str = "var s = i32(u) - 9; var f = f32(u % 7); var b = u % 2 == 0; var v = vec2(u, t); \
                       var w = u64(u) << 30; var a = array(u, t, 3);\n";
 
-/// By type, the leaves and then the forms of an expression. `$` and a type's letter stand for another expression.
+/// The expressions of one type. Both lists have "; " between their entries.
+struct Expressions {
+    letter: char,
+    leaves: &'static str,
+    /// In a form, `$` and a type's letter stand for another expression of that type.
+    forms: &'static str,
+}
+
 /// Floats stay small multiples of a quarter, so that no order of operations changes them.
-const EXPRESSIONS: [(char, &str, &str); 6] = [
-    (
-        'u',
-        "u; t; v.x; v.y; tile[t]; a[t % 3]",
-        "($u + $u); ($u * $u); ($u - 5); ($u ^ $u); ($u / $u); ($u % $u); ($u << $u); ($u >> ($u % 4)); u32($s); \
+const EXPRESSIONS: [Expressions; 6] = [
+    Expressions {
+        letter: 'u',
+        leaves: "u; t; v.x; v.y; tile[t]; a[t % 3]",
+        forms: "($u + $u); ($u * $u); ($u - 5); ($u ^ $u); ($u / $u); ($u % $u); ($u << $u); ($u >> ($u % 4)); u32($s); \
          u32(abs($f)); u32($w >> 20); countOneBits($u); firstLeadingBit($u); countTrailingZeros($u); reverseBits($u); \
          extractBits($u, $u % 40, $u % 40); insertBits($u, $u, $u % 40, $u % 40); dot($v, $v); a[$u % 3]; \
          select($u, $u, $b); subgroupAdd($u); subgroupExclusiveAdd($u); subgroupInclusiveMul($u); subgroupXor($u); \
          subgroupBroadcastFirst($u); subgroupBallot($b).x; peer($u, $u); subgroupOr($u); $v[$u % 2]",
-    ),
-    (
-        's',
-        "s; i32(t)",
-        "($s - $s); ($s * $s); ($s / $s); ($s % $s); (- $s); ($s >> $u); i32($u); i32($f); abs($s); sign($s); \
+    },
+    Expressions {
+        letter: 's',
+        leaves: "s; i32(t)",
+        forms: "($s - $s); ($s * $s); ($s / $s); ($s % $s); (- $s); ($s >> $u); i32($u); i32($f); abs($s); sign($s); \
          min($s, $s); clamp($s, -4, 9); firstLeadingBit($s); subgroupMin($s); subgroupMax($s); subgroupInclusiveAdd($s)",
-    ),
-    (
-        'f',
-        "f; f32(t)",
-        "($f - $f); (f32($s % 50) * 0.25); floor($f); max($f, $f); fract($f); select($f, $f, $b); subgroupMax($f); \
+    },
+    Expressions {
+        letter: 'f',
+        leaves: "f; f32(t)",
+        forms: "($f - $f); (f32($s % 50) * 0.25); floor($f); max($f, $f); fract($f); select($f, $f, $b); subgroupMax($f); \
          subgroupExclusiveAdd(f32($u % 9)); subgroupAdd(fract($f))",
-    ),
-    (
-        'b',
-        "b; (t % 3 == 0); (u % 2 == 1); (t > 6)",
-        "($u % 3 == 1); ($u % 5 != 0); ($s < $s); ($f >= $f); ($b && $b); ($b || $b); (!$b); ($b != $b); \
+    },
+    Expressions {
+        letter: 'b',
+        leaves: "b; (t % 3 == 0); (u % 2 == 1); (t > 6)",
+        forms: "($u % 3 == 1); ($u % 5 != 0); ($s < $s); ($f >= $f); ($b && $b); ($b || $b); (!$b); ($b != $b); \
          any($v < $v); subgroupAny($b); subgroupAll($b); subgroupElect()",
-    ),
-    ('v', "v; v.yx", "vec2($u, $u); ($v + $v); ($v * $u); select($v, $v, $b); subgroupMax($v); subgroupAdd($v)"),
-    ('w', "w; u64(t)", "($w * $w); ($w + u64($u)); ($w << ($u % 64)); max($w, $w); subgroupAdd($w)"),
+    },
+    Expressions {
+        letter: 'v',
+        leaves: "v; v.yx",
+        forms: "vec2($u, $u); ($v + $v); ($v * $u); select($v, $v, $b); subgroupMax($v); subgroupAdd($v)",
+    },
+    Expressions {
+        letter: 'w',
+        leaves: "w; u64(t)",
+        forms: "($w * $w); ($w + u64($u)); ($w << ($u % 64)); max($w, $w); subgroupAdd($w)",
+    },
 ];
 
 const ASSIGNMENTS: &str =
     "u = $u; u += $u; s = $s; f = clamp($f, -99, 99); b = $b; v = $v; v.y = $u; w = $w; tile[t] = $u; a[$u % 3] = $u";
 
-struct Writer {
-    random: Rng,
-    /// The functions that may be called.
-    functions: usize,
-    /// The statement that leaves the function.
-    leave: &'static str,
+/// Writes the body of one function.
+struct Writer<'r> {
+    random: &'r mut Rng,
+    /// How many helper functions it may call.
+    helpers: usize,
+    return_statement: &'static str,
 }
 
-impl Writer {
+/// Where a statement stands.
+#[derive(Clone, Copy)]
+struct Nesting {
+    /// How many more blocks may be nested inside it.
+    depth: u32,
+    in_loop: bool,
+}
+
+impl Writer<'_> {
+    /// Picks one of the forms, and puts an expression in the place of each `$`.
     fn fill(&mut self, forms: &str, depth: u32) -> String {
-        let mut parts = self.random.choice(forms.split("; ").collect::<Vec<_>>()).unwrap().split('$');
-        let first = String::from(parts.next().unwrap());
-        parts.fold(first, |text, part| text + &self.expression(part.as_bytes()[0].into(), depth) + &part[1..])
+        let form = self.random.choice(forms.split("; ").collect::<Vec<_>>()).unwrap();
+        let mut pieces = form.split('$');
+        let mut text = String::from(pieces.next().unwrap());
+        for piece in pieces {
+            let mut characters = piece.chars();
+            text += &self.expression(characters.next().unwrap(), depth);
+            text += characters.as_str();
+        }
+        text
     }
 
-    fn expression(&mut self, ty: char, depth: u32) -> String {
-        let (_, leaves, forms) = EXPRESSIONS.iter().find(|(letter, ..)| *letter == ty).unwrap();
+    fn expression(&mut self, letter: char, depth: u32) -> String {
+        let Expressions { leaves, forms, .. } = EXPRESSIONS.iter().find(|of_type| of_type.letter == letter).unwrap();
         if depth == 0 || self.random.u32(..4) == 0 { self.fill(leaves, 0) } else { self.fill(forms, depth - 1) }
     }
 
-    fn block(&mut self, depth: u32, in_loop: bool) -> String {
-        (0..self.random.u32(1..=3)).map(|_| self.statement(depth, in_loop) + "\n").collect()
+    /// The statements of a block inside one that stands at `outer`.
+    fn block(&mut self, outer: Nesting) -> String {
+        let nesting = Nesting { depth: outer.depth - 1, ..outer };
+        (0..self.random.u32(1..=3)).map(|_| self.statement(nesting) + "\n").collect()
     }
 
-    fn statement(&mut self, depth: u32, in_loop: bool) -> String {
-        let (test, number, i) = (self.expression('b', 2), self.expression('u', 1), format!("i{depth}"));
-        let (kind, functions) = (self.random.u32(if depth == 0 { 4..10 } else { 0..10 }), self.functions);
-        let mut inner = |in_loop| self.block(depth - 1, in_loop);
-        match kind {
-            0 => format!("if {test} {{\n{}}} else {{\n{}}}", inner(in_loop), inner(in_loop)),
-            1 => format!("for (var {i} = {number} % 3; {i} < 3; {i}++) {{\n{}}}", inner(true)),
-            2 => format!(
-                "{{ var {i} = 0; loop {{\n{}continuing {{ {i}++; break if {i} > 2 || {test}; }} }} }}",
-                inner(true)
-            ),
-            3 => format!("switch {number} % 3 {{ case 1 {{\n{}}} default {{\n{}}} }}", inner(in_loop), inner(in_loop)),
-            4 if in_loop => format!("if {test} {{ break; }}"),
-            5 if in_loop => format!("if {test} {{ continue; }}"),
-            6 if self.random.bool() => format!("if {test} && t % 3 == 1 {{ {} }}", self.leave),
-            7 if functions > 0 && depth == 0 => format!("u += helper{}({number});", self.random.usize(..functions)),
+    fn statement(&mut self, nesting: Nesting) -> String {
+        let condition = self.expression('b', 2);
+        let number = self.expression('u', 1);
+        let counter = format!("i{}", nesting.depth);
+        let as_loop = Nesting { in_loop: true, ..nesting };
+
+        // The first four kinds have blocks inside them.
+        let first_kind = if nesting.depth == 0 { 4 } else { 0 };
+        match self.random.u32(first_kind..10) {
+            0 => format!("if {condition} {{\n{}}} else {{\n{}}}", self.block(nesting), self.block(nesting)),
+            1 => {
+                let body = self.block(as_loop);
+                format!("for (var {counter} = {number} % 3; {counter} < 3; {counter}++) {{\n{body}}}")
+            }
+            2 => {
+                let body = self.block(as_loop);
+                let continuing = format!("continuing {{ {counter}++; break if {counter} > 2 || {condition}; }}");
+                format!("{{ var {counter} = 0; loop {{\n{body}{continuing} }} }}")
+            }
+            3 => {
+                let case = self.block(nesting);
+                let default = self.block(nesting);
+                format!("switch {number} % 3 {{ case 1 {{\n{case}}} default {{\n{default}}} }}")
+            }
+            4 if nesting.in_loop => format!("if {condition} {{ break; }}"),
+            5 if nesting.in_loop => format!("if {condition} {{ continue; }}"),
+            6 if self.random.bool() => format!("if {condition} && t % 3 == 1 {{ {} }}", self.return_statement),
+            7 if self.helpers > 0 && nesting.depth == 0 => {
+                format!("u += helper{}({number});", self.random.usize(..self.helpers))
+            }
             _ => self.fill(ASSIGNMENTS, 3) + ";",
         }
     }
 }
 
 fn kernel(seed: u64) -> String {
-    let mut writer = Writer { random: Rng::with_seed(seed), functions: 0, leave: "return u;" };
-    let helper = writer.statement(1, false) + "\n";
-    (writer.functions, writer.leave) = (1, "return;");
-    let main: String = (0..4).map(|_| writer.statement(2, false) + "\n").collect();
+    let random = &mut Rng::with_seed(seed);
+    let mut writer = Writer { random, helpers: 0, return_statement: "return u;" };
+    let helper = writer.statement(Nesting { depth: 1, in_loop: false }) + "\n";
+    let mut writer = Writer { random, helpers: 1, return_statement: "return;" };
+    let main: String = (0..4).map(|_| writer.statement(Nesting { depth: 2, in_loop: false }) + "\n").collect();
     format!(
         "{PRELUDE}fn helper0(given: u32) -> u32 {{\nvar u = given; {LOCALS}{helper}return u + v.y;\n}}\n\
          @compute @workgroup_size(21) fn main(@builtin(local_invocation_index) thread: u32) {{\n\
@@ -119,17 +169,20 @@ fn kernel(seed: u64) -> String {
 
 #[test]
 fn the_engines_agree_on_random_kernels() {
-    let count = std::env::var("RANDOM_KERNELS").map_or(12, |count| count.parse().unwrap());
-    let differs = |seed: u64| {
-        let machine = Lavapipe([4, 8, 16][seed as usize % 3], ["native", "portable"][seed as usize / 3 % 2]);
-        let folder = Folder::with(&[("random.wgsl", &kernel(seed))]);
-        machine.capture(&folder, "random.wgsl");
-        disagreement(&folder, "random.wgsl").map(|how| {
-            let kept = format!("{}/random_{seed}.wgsl", env!("CARGO_TARGET_TMPDIR"));
-            std::fs::write(&kept, kernel(seed)).unwrap();
-            format!("{kept} on {machine:?}:\n{how}")
-        })
-    };
-    let failures: Vec<String> = (0..count).filter_map(differs).collect();
+    let count = std::env::var("RANDOM_KERNELS").map_or(DEFAULT_KERNEL_COUNT, |count| count.parse().unwrap());
+    let paths = [GpuPath::Native, GpuPath::Portable].into_iter();
+    let machines = paths.flat_map(|path| LAVAPIPE_SIZES.map(|wave_size| Machine::Lavapipe { wave_size, path }));
+
+    let mut failures = Vec::new();
+    for (seed, machine) in (0..).zip(machines.cycle()).take(count) {
+        let shader = kernel(seed);
+        let folder = Folder::with(&[("random.wgsl", &shader)]);
+        machine.record(&folder, "random.wgsl");
+        if let Some(difference) = disagreement(&folder, "random.wgsl") {
+            let kept_copy = format!("{}/random_{seed}.wgsl", env!("CARGO_TARGET_TMPDIR"));
+            std::fs::write(&kept_copy, shader).unwrap();
+            failures.push(format!("{kept_copy} on {machine:?}:\n{difference}"));
+        }
+    }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }

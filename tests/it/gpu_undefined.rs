@@ -1,11 +1,11 @@
-//! The values that a capture marks as undefined.
+//! A capture follows undefined values through variables and calls.
 
 use lanescope::{Trace, Value};
 
 use crate::support::Folder;
 
-/// Of the assignments of lane 0, the names of those that are undefined.
-fn undefined(file: &str, text: &str) -> Vec<String> {
+/// The name of the variable in each assignment that gives lane 0 an undefined value.
+fn undefined_assignments(file: &str, text: &str) -> Vec<String> {
     let folder = Folder::with(&[(file, text)]);
     let output = folder.on_lavapipe(4, &format!("run {file} --save t.lanes"));
     assert!(output.status < 2, "{}", output.stderr);
@@ -26,7 +26,7 @@ fn a_missing_lane_is_followed_through_a_variable_with_an_initializer() {
             let fine = x + other;
             o[t] = fine;
         }";
-    assert_eq!(undefined("k.wgsl", text), ["x", "follows"]);
+    assert_eq!(undefined_assignments("k.wgsl", text), ["x", "follows"]);
 }
 
 #[test]
@@ -37,5 +37,5 @@ fn a_parameter_does_not_stay_undefined_for_the_next_call() {
         layout(binding = 0) buffer B { uint o[4]; };
         void f(uint p) { uint before = p; p = subgroupShuffleUp(p, 1); }
         void main() { for (int i = 0; i < 2; i++) { f(3); } o[gl_LocalInvocationIndex] = 1; }";
-    assert_eq!(undefined("k.comp", text), ["p", "p"]);
+    assert_eq!(undefined_assignments("k.comp", text), ["p", "p"]);
 }

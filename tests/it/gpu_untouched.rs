@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::engines::{GPU, PORTABLE, tool};
+use crate::engines::{GPU, PORTABLE, source, tool};
 use crate::support::{Folder, finish, project};
 
-/// `body` sees the thread's number as `t`, and the buffer `o`.
+/// A kernel of four threads, in which `body` sees the thread's index as `t` and the buffer as `o`.
 fn glsl(declarations: &str, body: &str) -> String {
     format!(
         "#version 450
@@ -17,13 +17,15 @@ fn glsl(declarations: &str, body: &str) -> String {
     )
 }
 
+/// A folder with a shader, and with a scenario `s.json` that runs it.
 fn scenario(file: &str, shader: &str, mut scenario: Value) -> Folder {
     scenario["shader"] = file.into();
     Folder::with(&[(file, shader), ("s.json", &scenario.to_string())])
 }
 
-fn assert_untouched(report: &Value, o: Value) {
-    assert_eq!((&report["reference"], &report["buffers"]["o"]), (&json!("untouched"), &o), "{report}");
+fn assert_untouched(report: &Value, output: Value) {
+    assert_eq!(report["reference"], json!("untouched"), "{report}");
+    assert_eq!(report["buffers"]["o"], output, "{report}");
     assert!(!report["notes"].to_string().contains("rewritten"), "{report}");
 }
 
@@ -44,9 +46,9 @@ fn a_ready_module_goes_to_the_device_byte_for_byte() {
     tool(&folder, "glslangValidator -V --target-env vulkan1.2 k.comp -o k.spv");
     let buffers = json!({ "items": [1, 2, 3, 4], "scale": [10], "offset": [3], "o": { "count": 4 } });
     folder.write("s.json", json!({ "shader": "k.spv", "buffers": buffers }).to_string());
-    assert_untouched(&GPU.capture(&folder, "s.json").0, json!([46, 46, 46, 46]));
-    let [given, run] = ["k.spv", "modules/kernel0_untouched.spv"].map(|name| std::fs::read(folder.path(name)).unwrap());
-    assert!(given == run);
+    assert_untouched(&GPU.record(&folder, "s.json").report, json!([46, 46, 46, 46]));
+    let bytes_of = |name| std::fs::read(folder.path(name)).unwrap();
+    assert!(bytes_of("k.spv") == bytes_of("modules/kernel0_untouched.spv"));
     assert_eq!(folder.run("run last.lanes --json").json()["reference"], "untouched");
     assert_eq!(folder.run("run s.json --engine sim --json").json().get("reference"), Some(&Value::Null));
 }
@@ -60,7 +62,7 @@ fn constants_get_their_values_and_distant_bindings_new_numbers() {
     let body = "o[t] = far + uint((int(t) + SHIFT) * (DOUBLE ? 2 : 1)) + uint(HALF * 4.0);";
     let given = json!({ "constants": { "SHIFT": -3, "DOUBLE": true, "HALF": 0.5 }, "buffers": { "far": [100] } });
     let folder = scenario("k.comp", &glsl(declarations, body), given);
-    assert_untouched(&GPU.capture(&folder, "s.json").0, json!([96, 98, 100, 102]));
+    assert_untouched(&GPU.record(&folder, "s.json").report, json!([96, 98, 100, 102]));
 }
 
 #[test]
@@ -70,7 +72,7 @@ fn hlsl_registers_that_collide_are_renumbered() {
         RWStructuredBuffer<uint> o : register(u0);
         [numthreads(2, 1, 1)] void main(uint t : SV_GroupIndex) { o[t] = items[t] * scale; }";
     let folder = scenario("k.hlsl", shader, json!({ "buffers": { "Params": [3], "items": [4, 5] } }));
-    assert_untouched(&GPU.capture(&folder, "s.json").0, json!([12, 15]));
+    assert_untouched(&GPU.record(&folder, "s.json").report, json!([12, 15]));
 }
 
 #[test]
@@ -88,7 +90,7 @@ fn wgsl_goes_through_wgpu_on_every_path() {
     let given = json!({ "constants": { "SCALE": 100 }, "buffers": { "params": [10, 20, 30], "o": { "count": 3 } } });
     for machine in [GPU, PORTABLE] {
         assert_untouched(
-            &machine.capture(&scenario("k.wgsl", shader, given.clone()), "s.json").0,
+            &machine.record(&scenario("k.wgsl", shader, given.clone()), "s.json").report,
             json!([313, 323, 333]),
         );
     }
@@ -97,13 +99,13 @@ fn wgsl_goes_through_wgpu_on_every_path() {
 #[test]
 fn robust_buffer_access_covers_an_overrun_of_a_buffer() {
     let folder = scenario("k.comp", &glsl("", "o[t] = o.length();"), json!({ "buffers": { "o": { "count": 3 } } }));
-    let (report, _) = GPU.capture(&folder, "s.json");
+    let report = GPU.record(&folder, "s.json").report;
     assert_untouched(&report, json!([3, 3, 3]));
     assert_eq!(report["findings"][0]["kind"], "out-of-bounds");
 }
 
 #[test]
-fn the_rewritten_module_stands_in_and_says_why() {
+fn the_report_says_why_a_rewritten_module_gave_the_output() {
     // Only the second workgroup overruns, and only the first is recorded.
     let far = "t + gl_WorkGroupID.x * 100000u";
     let cases = [
@@ -133,7 +135,7 @@ fn the_rewritten_module_stands_in_and_says_why() {
 
 /// wgpu refuses the module, since the device was not opened with the feature that it names.
 #[test]
-fn a_module_that_fails_on_the_device_costs_no_capture() {
+fn the_capture_goes_on_after_the_untouched_module_fails_on_the_device() {
     let shader = "enable dual_source_blending;
         @group(0) @binding(0) var<storage, read_write> o: array<u32>;
         @compute @workgroup_size(1) fn main() { o[0] += 7u; }";
@@ -163,14 +165,14 @@ fn the_probed_module_keeps_memory_volatile() {
     let declarations = "layout(binding = 0) volatile buffer Flag { uint flag; };";
     let folder =
         scenario("k.comp", &glsl(declarations, "atomicAdd(flag, 1u); o[t] = subgroupBroadcast(t, 2);"), json!({}));
-    assert_untouched(&GPU.capture(&folder, "s.json").0, json!([2, 2, 2, 2]));
+    assert_untouched(&GPU.record(&folder, "s.json").report, json!([2, 2, 2, 2]));
     tool(&folder, "spirv-dis modules/kernel0_recordall.spv -o probed.txt");
     let probed = std::fs::read_to_string(folder.path("probed.txt")).unwrap();
     assert!(probed.contains(" Volatile"), "{probed}");
 }
 
 #[test]
-fn an_old_capture_was_rewritten() {
+fn a_capture_that_an_old_version_saved_counts_as_rewritten() {
     let folder = Folder::with(&[]);
     folder.write("old.lanes", std::fs::read(project("tests/fixtures/version_1/captured.lanes")).unwrap());
     assert_eq!(folder.run("run old.lanes --json").json()["reference"], "rewritten");
@@ -210,21 +212,25 @@ fn captures_are_clean_under_the_validation_layer() {
     let zeroed = glsl("#extension GL_EXT_null_initializer : enable\nshared uint tile[4] = {};", "o[t] = tile[t];");
     let settings = "khronos_validation.log_filename = validation.log\nkhronos_validation.report_flags = error,info\n";
     let folder = Folder::with(&[("vk_layer_settings.txt", settings)]);
-    let mut files = vec![String::from("two_level_scan")];
-    for (index, shader) in [scalar_layout, float_atomics, memory_model, zeroed].iter().enumerate() {
-        files.push(format!("k{index}.comp"));
-        folder.write(&files[index + 1], shader);
+    let mut files = vec!["two_level_scan"];
+    for (file, shader) in [
+        ("scalar_layout.comp", scalar_layout),
+        ("float_atomics.comp", float_atomics),
+        ("memory_model.comp", memory_model),
+        ("zeroed.comp", zeroed),
+        ("types.slang", source("types.slang")),
+    ] {
+        folder.write(file, shader);
+        files.push(file);
     }
-    folder.write("types.slang", crate::engines::source("types.slang"));
-    files.push("types.slang".into());
     for file in files {
         let mut command = folder.command(&format!("run {file} --json --engine gpu --device lavapipe"));
         let report = finish(command.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation")).json();
         let log = std::fs::read_to_string(folder.path("validation.log")).expect("the layer is installed");
-        // Debian's layer is older than Slang's number among the source languages. And wgpu, which knows of this fault,
-        // gives arrays in shared memory a stride when it compiles WGSL.
-        let others_fault = if file == "two_level_scan" { "StandaloneSpirv-None-10684" } else { "language operand: 11" };
-        let is_error = |line: &str| line.contains("Validation Error") && !line.contains(others_fault);
+        // Two errors are not Lanescope's. wgpu gives arrays in shared memory a stride when it compiles WGSL, and
+        // Debian's layer is too old to know the number that stands for Slang among the source languages.
+        let known_error = if file == "two_level_scan" { "StandaloneSpirv-None-10684" } else { "language operand: 11" };
+        let is_error = |line: &str| line.contains("Validation Error") && !line.contains(known_error);
         assert!(!log.lines().any(is_error), "{file}: {log}");
         assert_eq!(report["reference"], "untouched", "{report}");
         std::fs::remove_file(folder.path("validation.log")).unwrap();
@@ -238,5 +244,6 @@ fn a_layer_that_prints_does_not_disturb_a_capture() {
     let folder = Folder::with(&[("vk_layer_settings.txt", "khronos_validation.report_flags = error,warn,info\n")]);
     let mut command = folder.command("run lanes --json --engine gpu --device lavapipe --timeout 60");
     let report = finish(command.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation")).json();
-    assert_eq!((&report["reference"], &report["expect"]), (&json!("untouched"), &json!("pass")));
+    assert_eq!(report["reference"], json!("untouched"));
+    assert_eq!(report["expect"], json!("pass"));
 }

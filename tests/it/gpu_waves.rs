@@ -1,76 +1,103 @@
-//! Masks, operands, results and source lanes of every wave operation, on both engines.
+//! Every wave operation has the masks, operands, results and source lanes that `wave_model` works out, on both engines.
 
-use crate::engines::Machine::{self, Lavapipe, Simulator};
-use crate::engines::{assert_simulator_agrees, kernels, source};
+use lanescope_core::run::GpuPath;
+
+use crate::engines::{LAVAPIPE_SIZES, Machine, assert_simulator_agrees, kernels, source};
+use crate::lesson_files::WAVE_SIZES;
 use crate::wave_model::{Numbers, Visit, differences, mask};
 
-const NATIVE: [Machine; 3] = [Lavapipe(4, "native"), Lavapipe(8, "native"), Lavapipe(16, "native")];
-const REBUILT: [Machine; 3] = [Lavapipe(4, "rebuilt"), Lavapipe(8, "rebuilt"), Lavapipe(16, "rebuilt")];
-const PORTABLE: [Machine; 3] = [Lavapipe(4, "portable"), Lavapipe(8, "portable"), Lavapipe(16, "portable")];
-const SIMULATED: [Machine; 6] =
-    [Simulator(4), Simulator(8), Simulator(16), Simulator(32), Simulator(64), Simulator(128)];
+/// The `operations` kernels call their function `every` in a loop of this many turns.
+const TURNS: usize = 4;
+/// The width of their workgroups.
+const WIDTH: usize = 19;
 
-/// `threads` gives the size of the workgroup and the options that make it so.
+fn lavapipe(path: GpuPath) -> Vec<Machine> {
+    LAVAPIPE_SIZES.map(|wave_size| Machine::Lavapipe { wave_size, path }).into()
+}
+
+/// The simulator and lavapipe, each at all its wave sizes.
+fn both_engines() -> Vec<Machine> {
+    [WAVE_SIZES.map(Machine::Simulator).into(), lavapipe(GpuPath::Native)].concat()
+}
+
+/// Runs a kernel with a workgroup of so many threads, and compares its wave operations with the model's. `visits`
+/// gives the operations that a thread reaches, from its index and those of its wave.
 fn check(
     kernel: &str,
-    machines: &[Machine],
-    threads: impl Fn(Machine) -> (usize, &'static str),
+    options: &str,
+    machine: Machine,
+    threads: usize,
     visits: impl Fn(usize, &[usize]) -> Vec<Visit>,
 ) {
     let folder = kernels();
+    let steps = machine.record(&folder, &format!("{kernel} {options}")).steps;
+    let mut found = differences(&steps, &source(kernel), (threads, machine.wave_size() as usize), visits);
+    found.truncate(12);
+    assert!(found.is_empty(), "{kernel} on {machine:?}:\n{}", found.join("\n"));
+    if let Machine::Lavapipe { .. } = machine {
+        assert_simulator_agrees(&folder, kernel);
+    }
+}
+
+/// A visit outside any loop. [`Visit`] explains the parameters.
+fn visit(text: &str, name: &'static str, bits: i32, operand: Numbers, argument: Numbers) -> Visit {
+    Visit { text: text.into(), name, when: Vec::new(), operand, bits, argument }
+}
+
+/// A table of visits. A row has text on the line, the operation's name, the bits of its result, its operand and its
+/// argument.
+macro_rules! visits {
+    ($($text:literal $name:literal $bits:literal [$($operand:expr),*] [$($argument:expr),*];)*) => {
+        vec![$(visit($text, $name, $bits, vec![$(i128::from($operand)),*], vec![$(i128::from($argument)),*])),*]
+    };
+}
+
+/// The `x` with which a thread of the `operations` kernels calls `every` in a turn, if it does.
+fn x_of(thread: usize, turn: usize) -> Option<i128> {
+    let has_returned = thread % 11 == 10;
+    let has_left_the_loop = turn >= 2 && thread % 4 == 1;
+    let skips_the_turn = match turn {
+        0 => false,
+        1 => thread.is_multiple_of(3),
+        2 => thread.is_multiple_of(5),
+        _ => thread % 2 == 1,
+    };
+    if has_returned || has_left_the_loop || skips_the_turn {
+        return None;
+    }
+    Some(((thread * 7 + turn * 5) % 23) as i128)
+}
+
+/// The mask of the active lanes whose `x` passes a test. `wave` has the `x` of each lane that is active.
+fn ballot(wave: &[Option<i128>], test: impl Fn(i128) -> bool) -> Numbers {
+    mask((0..wave.len()).filter(|&lane| wave[lane].is_some_and(&test)))
+}
+
+/// Checks one of the `operations` kernels. `every` is the model of its function of that name.
+fn check_operations(kernel: &str, machines: &[Machine], every: impl Fn(i128, &[Option<i128>]) -> Vec<Visit>) {
+    let visits = |thread: usize, wave: &[usize]| {
+        let mut visits = Vec::new();
+        for turn in 0..TURNS {
+            let Some(x) = x_of(thread, turn) else { continue };
+            let wave: Vec<Option<i128>> = wave.iter().map(|&other| x_of(other, turn)).collect();
+            visits.extend(every(x, &wave).into_iter().map(|visit| Visit { when: vec![turn as u32], ..visit }));
+        }
+        visits
+    };
     for &machine in machines {
-        let (threads, options) = threads(machine);
-        let (_, steps) = machine.capture(&folder, &format!("{kernel} {options}"));
-        let found = differences(&steps, &source(kernel), (threads, machine.wave_size() as usize), &visits);
-        assert!(found.is_empty(), "{kernel} on {machine:?}:\n{}", found[..found.len().min(12)].join("\n"));
-        if let Lavapipe(..) = machine {
-            assert_simulator_agrees(&folder, kernel);
+        // Large waves need a larger workgroup for there to be more than one of them.
+        if machine.wave_size() > 16 {
+            check(kernel, "-D HEIGHT=9", machine, WIDTH * 9, visits);
+        } else {
+            check(kernel, "", machine, WIDTH * 2, visits);
         }
     }
 }
 
-/// Text on the line, the operation's name, the bits of its result, its operand and its argument.
-type Row = (&'static str, &'static str, i32, Numbers, Numbers);
-
-macro_rules! rows {
-    ($($text:literal $name:literal $bits:literal [$($operand:expr),*] [$($argument:expr),*];)*) => {
-        vec![$(($text, $name, $bits, vec![$(i128::from($operand)),*], vec![$(i128::from($argument)),*])),*]
-    };
-}
-
-/// The mask of the lanes that are on, and whose `x` passes a test.
-type Ballot<'a> = &'a dyn Fn(&dyn Fn(i128) -> bool) -> Numbers;
-
-/// The `x` with which a thread of the `operations` kernels calls `every` in a turn, if it does.
-fn x_of(t: usize, turn: usize) -> Option<i128> {
-    let (returned, broke) = (t % 11 == 10, turn >= 2 && t % 4 == 1);
-    let skipped = [false, t.is_multiple_of(3), t.is_multiple_of(5), t % 2 == 1][turn];
-    (!returned && !broke && !skipped).then_some(((t * 7 + turn * 5) % 23) as i128)
-}
-
-fn check_operations(kernel: &str, machines: &[Machine], rows: fn(i128, Ballot) -> Vec<Row>) {
-    let threads = |machine: Machine| if machine.wave_size() > 16 { (19 * 9, "-D HEIGHT=9") } else { (19 * 2, "") };
-    check(kernel, machines, threads, |thread, wave| {
-        let mut visits = Vec::new();
-        for (turn, x) in (0..4).filter_map(|turn| Some((turn, x_of(thread, turn)?))) {
-            let ballot =
-                |test: &dyn Fn(i128) -> bool| mask((0..wave.len()).filter(|&n| x_of(wave[n], turn).is_some_and(test)));
-            visits.extend(rows(x, &ballot).into_iter().map(|(text, name, bits, operand, argument)| Visit {
-                text: text.into(),
-                name,
-                when: vec![turn as u32],
-                operand,
-                bits,
-                argument,
-            }));
-        }
-        visits
-    });
-}
-
-fn in_wgsl_and_glsl(x: i128) -> Vec<Row> {
+/// The operations that both `operations.wgsl` and `operations.comp` have. The variables are named as in the kernels.
+fn in_wgsl_and_glsl(x: i128) -> Vec<Visit> {
     let s = x - 11;
-    rows! {
+    visits! {
         "subgroupElect(" "elect" 1 [] [];
         "subgroupAll(" "all" 1 [x > 2] [];
         "subgroupAny(" "any" 1 [x > 20] [];
@@ -96,8 +123,8 @@ fn in_wgsl_and_glsl(x: i128) -> Vec<Row> {
     }
 }
 
-fn wgsl(x: i128, _: Ballot) -> Vec<Row> {
-    let own = rows! {
+fn wgsl(x: i128, _: &[Option<i128>]) -> Vec<Visit> {
+    let own = visits! {
         "Shuffle(s" "shuffle" -32 [x - 11] [x.pow(6)];
         "quadSwapX(" "quad_swap" 32 [x] [0];
         "quadSwapY(" "quad_swap" 32 [x] [1];
@@ -106,9 +133,11 @@ fn wgsl(x: i128, _: Ballot) -> Vec<Row> {
     [in_wgsl_and_glsl(x), own].concat()
 }
 
-fn glsl(x: i128, ballot: Ballot) -> Vec<Row> {
-    let (s, odd, part) = (x - 11, ballot(&|other| other % 2 == 1), ballot(&|other| other % 3 == x % 3));
-    let own = rows! {
+fn glsl(x: i128, wave: &[Option<i128>]) -> Vec<Visit> {
+    let s = x - 11;
+    let odd = ballot(wave, |other| other % 2 == 1);
+    let part = ballot(wave, |other| other % 3 == x % 3);
+    let own = visits! {
         "AllEqual(" "all_equal" 1 [x / 20] [];
         "FindLSB(" "ballot_find_lsb" 32 [x % 7 * 2 + 2, 0, 0, 0] [];
         "FindMSB(" "ballot_find_msb" 32 [x % 7 + 1, 0, 0, 0] [];
@@ -127,21 +156,22 @@ fn glsl(x: i128, ballot: Ballot) -> Vec<Row> {
         "PartitionNV(" "match" 32 [x % 3] [];
     };
     let with_masks = vec![
-        ("InverseBallot(", "inverse_ballot", 1, odd.clone(), vec![]),
-        ("BitExtract(", "ballot_bit_extract", 1, odd.clone(), vec![x % 4]),
-        ("BallotBitCount(", "ballot_bit_count", 32, odd.clone(), vec![]),
-        ("InclusiveBitCount(", "ballot_inclusive_bit_count", 32, odd.clone(), vec![]),
-        ("ExclusiveBitCount(", "ballot_exclusive_bit_count", 32, odd, vec![]),
-        ("AddNV(", "partitioned_add", 32, vec![x], part.clone()),
-        ("MaxNV(", "partitioned_inclusive_max", -32, vec![s], part.clone()),
-        ("MulNV(", "partitioned_exclusive_mul", 32, vec![x | 1], part),
+        visit("InverseBallot(", "inverse_ballot", 1, odd.clone(), vec![]),
+        visit("BitExtract(", "ballot_bit_extract", 1, odd.clone(), vec![x % 4]),
+        visit("BallotBitCount(", "ballot_bit_count", 32, odd.clone(), vec![]),
+        visit("InclusiveBitCount(", "ballot_inclusive_bit_count", 32, odd.clone(), vec![]),
+        visit("ExclusiveBitCount(", "ballot_exclusive_bit_count", 32, odd, vec![]),
+        visit("AddNV(", "partitioned_add", 32, vec![x], part.clone()),
+        visit("MaxNV(", "partitioned_inclusive_max", -32, vec![s], part.clone()),
+        visit("MulNV(", "partitioned_exclusive_mul", 32, vec![x | 1], part),
     ];
     [in_wgsl_and_glsl(x), own, with_masks].concat()
 }
 
-fn slang(x: i128, ballot: Ballot) -> Vec<Row> {
-    let (s, part) = (x - 11, ballot(&|other| other % 3 == x % 3));
-    let own = rows! {
+fn slang(x: i128, wave: &[Option<i128>]) -> Vec<Visit> {
+    let s = x - 11;
+    let part = ballot(wave, |other| other % 3 == x % 3);
+    let own = visits! {
         "let a " "rotate" 32 [x] [3];
         "let b " "clustered_rotate 4" 32 [x] [1];
         "let c " "quad_any" 1 [x > 17] [];
@@ -162,29 +192,32 @@ fn slang(x: i128, ballot: Ballot) -> Vec<Row> {
         "let part " "match" 32 [(x % 3) << 32] [];
         "let v " "rotate" -64 [s * 0x1_0000_0001] [1];
     };
-    [own, vec![("let u ", "partitioned_exclusive_add", -32, vec![s, 1], part)]].concat()
+    [own, vec![visit("let u ", "partitioned_exclusive_add", -32, vec![s, 1], part)]].concat()
 }
 
 /// Follows `control_flow.wgsl` for one thread.
 fn control_flow(thread: usize, _: &[usize]) -> Vec<Visit> {
-    let (t, mut visits) = (thread as u32, Vec::new());
+    let t = thread as u32;
+    let mut visits = Vec::new();
     let mut add = |number: u32, when: &[u32]| {
-        let (text, operand) = (format!("subgroupAdd(t + {number})"), vec![(t + number).into()]);
-        visits.push(Visit { text, name: "add", when: when.into(), operand, bits: 32, argument: Vec::new() });
+        let text = format!("subgroupAdd(t + {number})");
+        visits.push(Visit { when: when.into(), ..visit(&text, "add", 32, vec![(t + number).into()], Vec::new()) });
     };
-    if t % 2 == 0 {
-        add(if t % 3 == 0 { 3 } else { 4 }, &[]);
+    if t.is_multiple_of(2) {
+        add(if t.is_multiple_of(3) { 3 } else { 4 }, &[]);
         add(5, &[]);
     }
     match t % 5 {
         0 => add(6, &[]),
-        3 if t % 2 == 0 => {}
+        3 if t.is_multiple_of(2) => {}
         3 => add(7, &[]),
         _ => add(8, &[]),
     }
     for i in 0..=t % 4 {
-        if (t + i) % 3 != 0 {
-            (0..t % 3).for_each(|j| add(9, &[i, j]));
+        if !(t + i).is_multiple_of(3) {
+            for j in 0..t % 3 {
+                add(9, &[i, j]);
+            }
             if t % 7 == i {
                 add(10, &[i]);
                 break;
@@ -193,7 +226,7 @@ fn control_flow(thread: usize, _: &[usize]) -> Vec<Visit> {
         add(11, &[i]);
     }
     if t % 4 < 3 {
-        add(if t % 3 == 0 { 1 } else { 2 }, &[t % 4]);
+        add(if t.is_multiple_of(3) { 1 } else { 2 }, &[t % 4]);
     }
     add(12, &[]);
     if t % 4 != 2 {
@@ -203,26 +236,30 @@ fn control_flow(thread: usize, _: &[usize]) -> Vec<Visit> {
 }
 
 #[test]
-fn wgsl_operations() {
-    check_operations("operations.wgsl", &[&SIMULATED[..], &NATIVE].concat(), wgsl);
+fn the_operations_of_wgsl_follow_the_model() {
+    check_operations("operations.wgsl", &both_engines(), wgsl);
 }
 
 #[test]
-fn wgsl_operations_on_the_portable_path() {
-    check_operations("operations.wgsl", &PORTABLE, wgsl);
+fn the_operations_of_wgsl_follow_the_model_on_the_portable_path() {
+    check_operations("operations.wgsl", &lavapipe(GpuPath::Portable), wgsl);
 }
 
 #[test]
-fn glsl_operations() {
-    check_operations("operations.comp", &[&SIMULATED[..], &NATIVE, &REBUILT[2..]].concat(), glsl);
+fn the_operations_of_glsl_follow_the_model() {
+    check_operations("operations.comp", &both_engines(), glsl);
+    check_operations("operations.comp", &[Machine::Lavapipe { wave_size: 16, path: GpuPath::Rebuilt }], glsl);
 }
 
 #[test]
-fn slang_operations_on_every_type() {
-    check_operations("operations.slang", &[&SIMULATED[..], &NATIVE, &REBUILT[..1]].concat(), slang);
+fn the_operations_of_slang_follow_the_model_for_every_type() {
+    check_operations("operations.slang", &both_engines(), slang);
+    check_operations("operations.slang", &[Machine::Lavapipe { wave_size: 4, path: GpuPath::Rebuilt }], slang);
 }
 
 #[test]
-fn lanes_part_and_meet_as_the_source_says() {
-    check("control_flow.wgsl", &[&SIMULATED[..], &NATIVE, &PORTABLE].concat(), |_| (150, ""), control_flow);
+fn lanes_diverge_and_reconverge_as_the_source_says() {
+    for machine in [both_engines(), lavapipe(GpuPath::Portable)].concat() {
+        check("control_flow.wgsl", "", machine, 150, control_flow);
+    }
 }
