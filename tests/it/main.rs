@@ -22,6 +22,7 @@ mod library;
 #[cfg(target_os = "linux")]
 mod lost_device;
 mod mutation;
+mod origins;
 mod parallel;
 mod pictures;
 mod programs;

@@ -1,6 +1,5 @@
 //! Tests of inner parts that need a compiled kernel.
 
 mod changed_result;
-mod origins;
 mod reuse;
 mod state;

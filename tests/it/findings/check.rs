@@ -1,22 +1,24 @@
-//! `lanescope check`
+//! What `lanescope check` prints, and which runs decide its exit status.
 
 use serde_json::{Value, json};
 
-use super::kinds::{WGSL_TILE, exchange};
-use super::wgsl;
+use super::kinds::exchange;
+use super::shader::{THREADS, WGSL_TILE, wgsl};
 use crate::support::Folder;
 
-/// The sum over the wave is that over the workgroup only from wave 16 up.
-fn wave_sum(scenario: Value) -> Folder {
+/// A kernel that takes the sum over its wave for that over its workgroup, which is right only from wave 16 up.
+/// `more_keys` are added to its scenario.
+fn wave_sum(more_keys: Value) -> Folder {
     let folder = wgsl("", "out[t] = subgroupAdd(t);").folder();
-    let mut whole = json!({ "shader": "k.wgsl", "buffers": { "out": { "count": 16 } } });
-    whole.as_object_mut().unwrap().extend(scenario.as_object().unwrap().clone());
-    folder.write("s.json", whole.to_string());
+    let mut scenario = json!({ "shader": "k.wgsl", "buffers": { "out": { "count": THREADS } } });
+    scenario.as_object_mut().unwrap().extend(more_keys.as_object().unwrap().clone());
+    folder.write("s.json", scenario.to_string());
     folder
 }
 
+/// The `expect` of that kernel.
 fn total() -> Value {
-    json!({ "out": [(0..16).sum::<u32>()] })
+    json!({ "out": [(0..THREADS).sum::<u32>()] })
 }
 
 #[test]
@@ -99,10 +101,11 @@ fn outputs_that_differ_fail_only_on_request() {
 }
 
 #[test]
-fn a_finding_of_many_runs_is_told_once() {
+fn a_finding_of_many_runs_is_reported_once() {
     let output = exchange(wgsl, WGSL_TILE, "out", 8).folder().run("check s.json");
-    let counts = ["error[data-race]", "error[lockstep-race]"].map(|kind| output.stdout.matches(kind).count());
-    assert_eq!((counts, output.status), ([1, 1], 1), "{}", output.stdout);
+    assert_eq!(output.stdout.matches("error[data-race]").count(), 1, "{}", output.stdout);
+    assert_eq!(output.stdout.matches("error[lockstep-race]").count(), 1, "{}", output.stdout);
+    assert_eq!(output.status, 1);
 }
 
 #[test]
@@ -112,7 +115,8 @@ fn the_worst_of_many_files_gives_the_status() {
     let output = folder.run("check s.json k.wgsl --json");
     let passed: Vec<Value> =
         output.json_lines().iter().map(|report| json!([report["file"], report["passed"]])).collect();
-    assert_eq!((passed, output.status), (vec![json!(["s.json", false]), json!(["k.wgsl", true])], 1));
+    assert_eq!(passed, [json!(["s.json", false]), json!(["k.wgsl", true])]);
+    assert_eq!(output.status, 1);
     let output = folder.run("check gone.json k.wgsl");
     assert!(output.refusal().contains("gone.json") && output.stdout.contains("24 of 24 runs passed"));
     assert!(folder.run("check s.json --engine gpu").refusal().contains("only the simulator"));

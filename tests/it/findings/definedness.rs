@@ -2,12 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::{Shader, glsl, hlsl, slang, wgsl};
+use super::shader::{Shader, THREADS, WGSL_TILE, finding_kinds, glsl, hlsl, slang, wgsl};
 
-/// What a thread must store, given its index.
-type OfThread<T> = fn(u32) -> T;
-
-/// In each language, a kernel that stores an expression. `next` is undefined in the last lane of a wave of 8, and only there.
+/// In each language, a kernel that stores an expression: WGSL, Slang and GLSL.
+/// `next` is undefined in the last lane of a wave of 8, and only there.
 fn in_each_language(expression: &str) -> [Shader; 3] {
     let in_wgsl = format!(
         "let last = lane == 7u;
@@ -38,27 +36,25 @@ fn in_each_language(expression: &str) -> [Shader; 3] {
 /// At wave 8 there is no finding, and each thread stores what `expected` gives for it.
 #[track_caller]
 fn gives(shader: &Shader, expected: impl Fn(u32) -> u32) {
-    let report = shader.folder().run("run s.json --engine sim --wave-size 8 --json").json();
+    let report = shader.simulate("");
     assert_eq!(report["findings"], json!([]), "{}", shader.text);
     let stored = ["out", "output", "result"].into_iter().find_map(|name| report["buffers"].get(name));
-    assert_eq!(stored, Some(&(0..16).map(expected).collect::<Value>()), "{}", shader.text);
+    assert_eq!(stored, Some(&(0..THREADS).map(expected).collect::<Value>()), "{}", shader.text);
 }
 
 #[test]
 fn a_later_operand_settles_a_short_circuit() {
-    let cases: [(&str, OfThread<bool>); 6] = [
-        ("next == t + 1u || lane == 7u", |_| true),
-        ("next > 3u && lane + 1u < 8u", |t| t >= 3 && t % 8 != 7),
-        ("next == 2u || t + 1u == 5u || last", |t| t == 1 || t == 4 || t % 8 == 7),
-        ("(next > 3u && t + 1u > 2u) || last", |t| t >= 3),
-        ("next == 2u || (next == 3u || lane + 1u == 8u)", |t| t == 1 || t == 2 || t % 8 == 7),
-        ("next == 2u || twice(lane) == 14u", |t| t == 1 || t % 8 == 7),
-    ];
-    for (expression, expected) in cases {
+    let settles = |expression: &str, expected: fn(u32) -> bool| {
         for shader in in_each_language(expression) {
             gives(&shader, |t| expected(t).into());
         }
-    }
+    };
+    settles("next == t + 1u || lane == 7u", |_| true);
+    settles("next > 3u && lane + 1u < 8u", |t| t >= 3 && t % 8 != 7);
+    settles("next == 2u || t + 1u == 5u || last", |t| t == 1 || t == 4 || t % 8 == 7);
+    settles("(next > 3u && t + 1u > 2u) || last", |t| t >= 3);
+    settles("next == 2u || (next == 3u || lane + 1u == 8u)", |t| t == 1 || t == 2 || t % 8 == 7);
+    settles("next == 2u || twice(lane) == 14u", |t| t == 1 || t % 8 == 7);
 }
 
 #[test]
@@ -78,7 +74,7 @@ fn a_settled_short_circuit_may_read_memory_and_decide_a_branch() {
     let body = "tile[t] = u32(lane == 7u);
         let next = subgroupShuffleDown(t, 1u); // !
         if next == 2u || tile[t] == 1u { out[t] = 5u; } // !";
-    let shader = wgsl("var<workgroup> tile: array<u32, 16>;", body);
+    let shader = wgsl(WGSL_TILE, body);
     gives(&shader, |t| if t == 1 || t % 8 == 7 { 5 } else { 0 });
     shader.replace("lane == 7u", "lane == 6u").fails("undefined-lane-read");
     // Whether the read is out of bounds depends on the undefined value.
@@ -98,11 +94,9 @@ fn a_short_circuit_with_an_effect_is_still_a_branch() {
 fn trying_the_other_side_leaves_no_steps() {
     let [settled, ..] = in_each_language("next == t || twice(lane) == 14u");
     let defined = settled.replace("subgroupShuffleDown(t, 1u)", "subgroupShuffle(t, min(lane + 1u, 7u))");
-    let steps = |shader: &Shader| {
-        shader.folder().run("run s.json --engine sim --wave-size 8 --json").json()["step_count"].clone()
-    };
+    let steps = |shader: &Shader| shader.simulate("")["step_count"].as_u64().unwrap();
     gives(&settled, |t| (t % 8 == 7).into());
-    assert!(steps(&settled).as_u64().unwrap() > 0);
+    assert!(steps(&settled) > 0);
     assert_eq!(steps(&settled), steps(&defined));
 }
 
@@ -114,10 +108,14 @@ fn steps_show_a_value_as_undefined_unless_all_of_it_is_settled() {
         var partly = (next << 8u) | t;
         var low = partly & 255u;";
     let table = wgsl("", body).folder().run("steps s.json --engine sim --wave-size 8").stdout;
-    for (name, undefined) in [("settled", false), ("open", true), ("partly", true), ("low", false)] {
+    let undefined_lanes = |name: &str| {
         let row = table.lines().find(|row| row.split_whitespace().any(|word| word == name)).expect(&table);
-        assert_eq!(row.matches('?').count(), usize::from(undefined), "{table}");
-    }
+        row.matches('?').count()
+    };
+    assert_eq!(undefined_lanes("settled"), 0, "{table}");
+    assert_eq!(undefined_lanes("open"), 1, "{table}");
+    assert_eq!(undefined_lanes("partly"), 1, "{table}");
+    assert_eq!(undefined_lanes("low"), 0, "{table}");
 }
 
 #[test]
@@ -137,21 +135,20 @@ fn a_select_whose_sides_agree_is_defined() {
 
 #[test]
 fn bits_that_do_not_depend_on_an_undefined_operand_are_defined() {
-    let cases: [(&str, &str, OfThread<u32>); 6] = [
-        ("((next << 8u) | t) & 255u", "((next << 7u) | t) & 255u", |t| t),
-        ("((next & 15u) | (t << 4u)) >> 4u", "((next & 31u) | (t << 5u)) >> 4u", |t| t),
-        ("((next << 4u) + t * 3u) & 15u", "((next & 15u) + 1u) >> 4u", |t| t * 3 % 16),
-        ("(~(next | 255u) ^ t) & 255u", "(~(next | 127u) ^ t) & 255u", |t| t),
-        ("(next | 1u) != 0u", "(next | 1u) != 1u", |_| 1),
-        ("(next << 16u) << 16u", "(next << 16u) << 15u", |_| 0),
-    ];
-    for (settled, dependent, expected) in cases {
+    // `settled` gives what is expected, and `dependent` is like it, but lets some of `next` through.
+    let check = |settled: &str, dependent: &str, expected: fn(u32) -> u32| {
         let [in_wgsl, _, in_glsl] = in_each_language("BITS");
         for shader in [in_wgsl, in_glsl] {
             gives(&shader.replace("BITS", settled), expected);
             shader.replace("BITS", dependent).fails("undefined-lane-read");
         }
-    }
+    };
+    check("((next << 8u) | t) & 255u", "((next << 7u) | t) & 255u", |t| t);
+    check("((next & 15u) | (t << 4u)) >> 4u", "((next & 31u) | (t << 5u)) >> 4u", |t| t);
+    check("((next << 4u) + t * 3u) & 15u", "((next & 15u) + 1u) >> 4u", |t| t * 3 % 16);
+    check("(~(next | 255u) ^ t) & 255u", "(~(next | 127u) ^ t) & 255u", |t| t);
+    check("(next | 1u) != 0u", "(next | 1u) != 1u", |_| 1);
+    check("(next << 16u) << 16u", "(next << 16u) << 15u", |_| 0);
 }
 
 #[test]
@@ -161,17 +158,12 @@ fn an_undefined_vote_is_one_bit_of_a_ballot() {
     shader.replace("127u", "128u").fails("undefined-lane-read");
 }
 
-/// The kinds of the findings at wave 8.
-fn kinds(shader: &Shader) -> Vec<String> {
-    super::gists(&shader.runs("--wave-size 8")[0]).into_iter().map(|gist| gist.0).collect()
-}
-
 #[test]
 fn a_bit_field_that_was_written_is_defined() {
     for base in ["uint", "int", "uint16_t", "uint64_t"] {
-        let wide = if base == "uint64_t" { 30 } else { 3 };
+        let first_bits = if base == "uint64_t" { 30 } else { 3 };
         let globals = format!(
-            "struct Bits {{ {base} before : {wide}; {base} written : 6; {base} after : 4; }};
+            "struct Bits {{ {base} before : {first_bits}; {base} written : 6; {base} after : 4; }};
             groupshared Bits tile[16];"
         );
         for body in [
@@ -181,7 +173,8 @@ fn a_bit_field_that_was_written_is_defined() {
             let shader = hlsl(&globals, &body.replace("TYPE", base));
             gives(&shader, |t| t);
             for unwritten in [".before)", ".after)"] {
-                assert_eq!(kinds(&shader.replace(".written)", unwritten)), ["uninitialized-read"], "{}", shader.text);
+                let report = shader.replace(".written)", unwritten).simulate("");
+                assert_eq!(finding_kinds(&report), ["uninitialized-read"], "{}", shader.text);
             }
         }
     }

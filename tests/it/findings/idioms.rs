@@ -1,11 +1,15 @@
 //! Correct kernels that look like faulty ones.
 
-use super::kinds::{HLSL_TILE, WGSL_TILE};
-use super::{glsl, hlsl, slang, wgsl};
+use super::shader::{HLSL_TILE, WGSL_TILE, glsl, hlsl, slang, wgsl};
 
 #[test]
 fn a_scan_ignores_undefined_lanes_by_a_branch_or_a_select() {
-    let scan = "var sum = t;\nfor (var d = 1u; d < size; d *= 2u) {\nlet left = subgroupShuffleUp(sum, d);\nADD\n}\nout[t] = sum;";
+    let scan = "var sum = t;
+        for (var d = 1u; d < size; d *= 2u) {
+            let left = subgroupShuffleUp(sum, d);
+            ADD
+        }
+        out[t] = sum;";
     for add in [
         "if lane >= d { sum += left; }",
         "sum += select(0u, left, lane >= d);",
@@ -121,7 +125,7 @@ fn a_uniform_load_is_a_barrier() {
 }
 
 #[test]
-fn threads_write_different_fields() {
+fn threads_may_write_different_fields() {
     let globals = "struct Pair { a: u32, b: u32 }\nvar<workgroup> pairs: array<Pair, 8>;";
     let body = "if t % 2u == 0u { pairs[t / 2u].a = t; } else { pairs[t / 2u].b = t; }
         workgroupBarrier();
@@ -132,7 +136,7 @@ fn threads_write_different_fields() {
 }
 
 #[test]
-fn threads_write_different_components_but_not_in_wgsl() {
+fn threads_may_write_different_components_except_in_wgsl() {
     let body = "quads[t / 4][t % 4] = t;
         if (t == 0) wide[0].x = 1;
         if (t == 1) wide[0].zw = uint2(2, 3);
@@ -157,9 +161,8 @@ fn neighbours_of_8_and_16_bits_do_not_race() {
         .is_clean()
         .replace("bytes[t] = uint8_t(t);", "bytes[t / 2] = uint8_t(t); // !")
         .fails("lockstep-race");
-    let mut halves = wgsl("var<workgroup> halves: array<f16, 16>;", "halves[t] = f16(t);");
-    halves.text.insert_str(0, "enable f16;\n");
-    halves.is_clean();
+    let halves = wgsl("var<workgroup> halves: array<f16, 16>;", "halves[t] = f16(t);");
+    halves.replace("@group(0)", "enable f16;\n@group(0)").is_clean();
 }
 
 #[test]
@@ -180,8 +183,9 @@ fn out_parameters_and_partly_written_values_are_not_reads() {
         Pair other = pairs[15 - t];
         output[t] = given + pair.a + copy.z + other.b + (t < 4 ? some : 0);";
     slang(globals, body).is_clean();
-    let faulty = slang(globals, body).replace("copy.z", "copy.y").runs("--wave-size 8");
-    assert_eq!(faulty[0]["findings"][0]["kind"], "uninitialized-read");
+    let faulty = slang(globals, body).replace("copy.z", "copy.y");
+    assert_eq!(faulty.first_finding()["kind"], "uninitialized-read");
+
     let globals = "struct Pair { uint a; uint b; };
         void give(uint t, out uvec2 value) { value.x = t; }
         void fill(uint t, inout Pair pair) { pair.a = t; }";

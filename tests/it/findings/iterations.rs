@@ -1,24 +1,20 @@
 //! `--max-iterations` counts the runs of loop bodies in each thread.
 
-use serde_json::Value;
+use super::shader::{Shader, finding_kinds, findings, glsl, slang, wgsl};
 
-use super::{Shader, gists, glsl, slang, wgsl};
-
-fn run(shader: &Shader, limit: u32) -> Value {
-    shader.folder().run(&format!("run s.json --engine sim --wave-size 8 --json --max-iterations {limit}")).json()
-}
-
-/// The busiest thread runs so many bodies, and thread 0 stores `n`.
+/// The kernel ends with a limit of `iterations`, and thread 0 then stores `final_n`. With one less, it is stopped.
 #[track_caller]
-fn needs_exactly(shader: &Shader, iterations: u32, n: u32) {
-    let report = run(shader, iterations);
-    assert_eq!(gists(&report), [], "{}", shader.text);
+fn needs_exactly(shader: &Shader, iterations: u32, final_n: u32) {
+    let report = shader.simulate(&format!("--max-iterations {iterations}"));
+    assert_eq!(findings(&report), [], "{}", shader.text);
     let stored = report["buffers"].as_object().unwrap().values().next().unwrap();
-    assert_eq!(stored[0], n, "{}", shader.text);
-    let kinds: Vec<String> = gists(&run(shader, iterations - 1)).into_iter().map(|gist| gist.0).collect();
-    assert_eq!(kinds, ["step-limit"], "{}", shader.text);
+    assert_eq!(stored[0], final_n, "{}", shader.text);
+
+    let stopped = shader.simulate(&format!("--max-iterations {}", iterations - 1));
+    assert_eq!(finding_kinds(&stopped), ["step-limit"], "{}", shader.text);
 }
 
+/// A kernel that runs some loops, which count in `n`, and then stores `n`.
 fn in_wgsl(loops: &str) -> Shader {
     wgsl("", &format!("var n = 0u;\n{loops}\nout[t] = n;"))
 }

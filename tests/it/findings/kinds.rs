@@ -1,23 +1,28 @@
-//! Each kind of finding in the simulator, and its mend.
+//! Each kind of finding in the simulator, and its fix.
 
-use super::{Shader, glsl, hlsl, slang, wgsl};
+use serde_json::json;
 
-pub const WGSL_TILE: &str = "var<workgroup> tile: array<u32, 16>;";
-pub const HLSL_TILE: &str = "groupshared uint tile[16];";
+// REMOVE
+pub use super::shader::WGSL_TILE;
+use super::shader::{HLSL_TILE, Shader, THREADS, glsl, hlsl, slang, wgsl};
+
+/// `wgsl`, `slang`, `hlsl` or `glsl`.
+type Language = fn(&str, &str) -> Shader;
 
 /// Thread `t` takes the value of thread `t ^ distance`, with no barrier where it says `/* wait */`.
-pub fn exchange(language: fn(&str, &str) -> Shader, tile: &str, out: &str, distance: u32) -> Shader {
+/// `tile` declares the shared array, and `out` is the name of the buffer in that language.
+pub fn exchange(language: Language, tile: &str, out: &str, distance: u32) -> Shader {
     language(tile, &format!("tile[t] = t; // !\n/* wait */\n{out}[t] = tile[t ^ {distance}u]; // !"))
 }
 
 /// The tile starts out written, so that an early read is a race and nothing more.
-pub fn hlsl_exchange(distance: u32) -> Shader {
+fn hlsl_exchange(distance: u32) -> Shader {
     exchange(hlsl, HLSL_TILE, "output", distance)
         .replace("tile[t] = t;", "tile[t] = 0; GroupMemoryBarrierWithGroupSync();\ntile[t] = t;")
 }
 
 #[test]
-fn data_race_between_waves() {
+fn waves_race_until_a_workgroup_barrier_orders_them() {
     exchange(wgsl, WGSL_TILE, "out", 8).fails("data-race").replace("/* wait */", "workgroupBarrier();").is_clean();
     hlsl_exchange(8).fails("data-race").replace("/* wait */", "GroupMemoryBarrierWithGroupSync();").is_clean();
 }
@@ -29,13 +34,13 @@ fn a_wave_barrier_or_a_fence_does_not_order_waves() {
 }
 
 #[test]
-fn data_race_of_a_write_after_a_read() {
+fn a_write_races_with_an_earlier_read() {
     let body = "tile[t] = t;\nworkgroupBarrier();\nout[t] = tile[t ^ 8u]; // !\n/* wait */\ntile[t] = 0u; // !";
     wgsl(WGSL_TILE, body).fails("data-race").replace("/* wait */", "workgroupBarrier();").is_clean();
 }
 
 #[test]
-fn data_race_between_workgroups() {
+fn workgroups_race_on_one_element_of_a_buffer() {
     let racing = wgsl("", "if t == 0u { out[0] += 1u; } // !").workgroups(3);
     racing.fails("data-race").replace("out[0]", "out[group]").is_clean();
     let racing = slang("", "if (t == 0) output[0] += 1; // !").workgroups(3);
@@ -60,7 +65,7 @@ fn a_plain_access_races_with_an_atomic() {
 }
 
 #[test]
-fn lockstep_race() {
+fn lanes_race_until_a_wave_barrier_orders_them() {
     exchange(wgsl, WGSL_TILE, "out", 1).fails("lockstep-race").replace("/* wait */", "subgroupBarrier();").is_clean();
     hlsl_exchange(1).fails("lockstep-race").replace("/* wait */", "GroupMemoryBarrierWithWaveSync();").is_clean();
     let tile = "shared uint tile[16];";
@@ -79,7 +84,7 @@ fn a_wave_barrier_orders_only_the_lanes_that_run_it() {
 }
 
 #[test]
-fn undefined_lane_read() {
+fn storing_a_value_from_an_inactive_lane_is_an_error() {
     let stored = wgsl("", "let left = subgroupShuffleUp(t, 1u); // !\nout[t] = left; // !");
     stored.fails("undefined-lane-read").replace("= left;", "= select(0u, left, lane > 0u);").is_clean();
     let body = "uint first = 0;\nif (lane > 0)\nfirst = WaveReadLaneAt(t, 0); // !\noutput[t] = first; // !";
@@ -103,7 +108,7 @@ fn an_undefined_value_is_followed_through_shared_memory_and_sums() {
 }
 
 #[test]
-fn uninitialized_read() {
+fn storing_a_value_that_was_never_written_is_an_error() {
     let body =
         "if (t < 8) tile[t] = t;\nGroupMemoryBarrierWithGroupSync();\nuint v = tile[t]; // !\noutput[t] = v; // !";
     hlsl(HLSL_TILE, body).fails("uninitialized-read").replace("if (t < 8)", "").is_clean();
@@ -118,7 +123,7 @@ fn wgsl_zeroes_its_memory() {
 }
 
 #[test]
-fn oversized_shift() {
+fn storing_the_result_of_an_oversized_shift_is_an_error() {
     let shader = slang("", "uint bit = 1u << (t * 4); // !\noutput[t] = bit; // !");
     shader.fails("oversized-shift").replace("= bit;", "= t < 8 ? bit : 0;").is_clean();
 }
@@ -126,13 +131,13 @@ fn oversized_shift() {
 #[test]
 fn wgsl_takes_shifts_modulo_the_width() {
     let shader = wgsl("", "out[t] = 1u << (t * 4u);");
-    let expected: Vec<u32> = (0..16).map(|t| 1 << (t * 4 % 32)).collect();
+    let expected: Vec<u32> = (0..THREADS).map(|t| 1 << (t * 4 % 32)).collect();
     let report = shader.is_clean().folder().run("run s.json --engine sim --json").json();
-    assert_eq!(report["buffers"]["out"], serde_json::json!(expected));
+    assert_eq!(report["buffers"]["out"], json!(expected));
 }
 
 #[test]
-fn out_of_bounds_in_shared_memory_and_locals() {
+fn out_of_bounds_in_shared_memory_or_a_local_is_an_error() {
     wgsl(WGSL_TILE, "tile[t + 1u] = t; // !").fails("out-of-bounds").replace("t + 1u", "(t + 1u) % 16u").is_clean();
     hlsl(HLSL_TILE, "tile[t - 1] = t; // !")
         .fails("out-of-bounds")
@@ -155,26 +160,26 @@ fn out_of_bounds_in_a_buffer_is_a_warning() {
 }
 
 #[test]
-fn divergent_barrier() {
+fn a_barrier_that_some_threads_miss_is_an_error() {
     let shader = wgsl("", "if t >= 12u { return; }\nworkgroupBarrier(); // !\nout[t] = t;");
     shader.fails("divergent-barrier").replace("if t >= 12u { return; }", "").is_clean();
     let body = "if (t < 8)\nGroupMemoryBarrierWithGroupSync(); // !\nelse\nAllMemoryBarrierWithGroupSync(); // !\noutput[t] = t;";
     hlsl("", body).fails("divergent-barrier").replace("t < 8", "group < 8").is_clean();
 }
 
-/// WGSL has no partitioned operations.
+/// Each lane names itself and the next lane as its part. It is in Slang, since WGSL has no partitioned operations.
 pub fn overlapping_parts() -> Shader {
     slang("", "uint4 mask = uint4(3u << (lane % 16), 0, 0, 0);\noutput[t] = WaveMultiPrefixSum(t, mask); // !")
 }
 
 #[test]
-fn bad_partition() {
+fn masks_that_are_no_partition_are_an_error() {
     overlapping_parts().fails("bad-partition").replace("lane % 16", "lane & 14").is_clean();
     overlapping_parts().replace("3u << (lane % 16)", "3u").fails("bad-partition");
 }
 
 #[test]
-fn step_limit() {
+fn an_endless_loop_meets_the_step_limit() {
     let options = "--wave-size 8 --max-iterations 500";
     let shader = wgsl("", "var i = t;\nwhile i != 100u { i += 2u; } // !\nout[t] = i;");
     shader.finds(options, "step-limit", "error").replace("!= 100u", "< 100u").is_clean();
@@ -185,11 +190,8 @@ fn step_limit() {
 #[test]
 fn waiting_for_what_never_comes_meets_the_step_limit() {
     let globals = "@group(0) @binding(1) var<storage, read_write> flag: atomic<u32>;";
-    let shader = wgsl(globals, "while atomicLoad(&flag) == 0u {} // !").workgroups(2);
-    shader.finds("--wave-size 8 --max-iterations 500", "step-limit", "error");
-    wgsl("var<workgroup> flag: atomic<u32>;", "while atomicLoad(&flag) == 0u {} // !").finds(
-        "--wave-size 8 --max-iterations 500",
-        "step-limit",
-        "error",
-    );
+    let options = "--wave-size 8 --max-iterations 500";
+    let body = "while atomicLoad(&flag) == 0u {} // !";
+    wgsl(globals, body).workgroups(2).finds(options, "step-limit", "error");
+    wgsl("var<workgroup> flag: atomic<u32>;", body).finds(options, "step-limit", "error");
 }

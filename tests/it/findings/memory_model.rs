@@ -1,16 +1,14 @@
 //! Races as the Vulkan memory model defines them: fences, scopes, kinds of memory and memory operands.
 
-use serde_json::{Value, json};
-
-use super::{Gist, Shader, gists, glsl, hlsl};
+use super::shader::{Shader, finding_kinds, findings, glsl, hlsl};
 use crate::engines::tool;
-use crate::support::{Folder, finish};
+use crate::support::Folder;
 
 const SCOPES: &str = "#extension GL_KHR_memory_scope_semantics : require";
 const VULKAN_MODEL: &str = "#pragma use_vulkan_memory_model";
 const DATA: &str = "layout(binding = 1) coherent buffer Data { uint data[16]; uint near; uint far; };";
 
-/// Each thread reads what a thread of the other wave wrote, with `between` between the two.
+/// Each thread reads what a thread of the other wave wrote. `before` precedes the write, and `between` follows it.
 fn mirror(before: &str, between: &str) -> Shader {
     let body = format!("{before}\ndata[t] = t; // !\n{between}\nresult[t] = data[15 - t]; // !");
     glsl(&format!("{SCOPES}\n{DATA}"), &body)
@@ -23,17 +21,6 @@ fn neighbours(before: &str, between: &str) -> Shader {
 
 fn in_vulkan_model(shader: &Shader) -> Shader {
     shader.replace("#version 450", &format!("#version 450\n{VULKAN_MODEL}"))
-}
-
-/// The first finding at wave 8.
-pub fn first_finding(shader: &Shader) -> Value {
-    shader.runs("--wave-size 8")[0]["findings"][0].clone()
-}
-
-#[track_caller]
-pub fn races_because(shader: &Shader, reason: &str) {
-    let finding = first_finding(shader.fails("data-race"));
-    assert!(finding["why"].as_str().unwrap().contains(reason), "{finding}");
 }
 
 #[test]
@@ -113,7 +100,7 @@ fn typed_buffers_and_other_buffers_have_fences_of_their_own() {
         FENCE barrier();
         result[t] = imageLoad(texels, 15 - int(t)).x; // !";
     let typed = glsl("layout(binding = 1, r32ui) coherent uniform uimageBuffer texels;", body);
-    races_because(&typed.replace("FENCE", "memoryBarrierBuffer();"), "is an image");
+    typed.replace("FENCE", "memoryBarrierBuffer();").races_because("is an image");
     for fence in ["memoryBarrierImage();", "memoryBarrier();", "groupMemoryBarrier();"] {
         typed.replace("FENCE", fence).is_clean();
     }
@@ -139,7 +126,7 @@ fn counting(scope: &str) -> Shader {
 fn atomics_race_unless_their_scopes_hold_both_threads() {
     counting("Device").workgroups(3).is_clean();
     counting("Workgroup").is_clean();
-    races_because(&counting("Workgroup").workgroups(3), "only among the threads in its scope");
+    counting("Workgroup").workgroups(3).races_because("only among the threads in its scope");
     counting("Subgroup").fails("data-race").replace("t % 8 == 0", "t < 4").is_clean();
     let alone = counting("Invocation").replace("t % 8 == 0", "t < 4");
     alone.fails("lockstep-race").replace("result[0]", "result[t]").is_clean();
@@ -164,7 +151,7 @@ fn narrow_atomics_that_a_barrier_orders_do_not_race() {
     shader.fails("data-race").replace("/* wait */", "barrier();").is_clean();
 }
 
-/// Thread 0 hands over to thread 15 of its workgroup, and that to another workgroup, where it goes on to thread 15.
+/// A chain of three releases and acquires: from thread 0 to thread 15, to thread 0 of the next workgroup, to its thread 15.
 fn relay() -> Shader {
     let body = "if (group == 0 && t == 0) {
             data[0] = 7; // !
@@ -182,26 +169,19 @@ fn relay() -> Shader {
         .workgroups(2)
 }
 
-/// One run in which waves and workgroups go in order, so that each finds those before it done. It must store 7.
-pub fn run_forward(shader: &Shader) -> Value {
-    let report = shader.folder().run("run s.json --engine sim --wave-size 8 --json").json();
-    assert_eq!(report["buffers"]["result"][0], 7);
-    report
-}
-
 #[test]
 fn order_passes_along_a_chain_of_releases_of_different_scopes() {
-    assert_eq!(gists(&run_forward(relay().is_clean())), []);
+    assert_eq!(relay().is_clean().findings_when_7_arrives(), []);
     let relaxed = relay().replace(
         "near, gl_ScopeWorkgroup, gl_StorageSemanticsBuffer, gl_SemanticsAcquire",
         "near, gl_ScopeWorkgroup, 0, 0",
     );
-    assert_eq!(gists(&run_forward(&relaxed)), [relaxed.marked("data-race", "error")]);
+    assert_eq!(relaxed.findings_when_7_arrives(), [relaxed.marked("data-race", "error")]);
     let narrow_fence = relay().replace(
         "atomicStore(far, 1u, gl_ScopeDevice, gl_StorageSemanticsBuffer, gl_SemanticsRelease);",
         "{ groupMemoryBarrier(); atomicStore(far, 1u, gl_ScopeDevice, 0, 0); }",
     );
-    assert_eq!(gists(&run_forward(&narrow_fence)), [narrow_fence.marked("data-race", "error")]);
+    assert_eq!(narrow_fence.findings_when_7_arrives(), [narrow_fence.marked("data-race", "error")]);
 }
 
 #[test]
@@ -209,9 +189,9 @@ fn availability_and_visibility_pass_along_a_chain_too() {
     let plain = in_vulkan_model(&relay()).replace("coherent buffer Data", "nonprivate buffer Data");
     let available = plain.replace("SemanticsRelease", "SemanticsRelease | gl_SemanticsMakeAvailable");
     let visible = available.replace("SemanticsAcquire", "SemanticsAcquire | gl_SemanticsMakeVisible");
-    assert_eq!(gists(&run_forward(&visible)), []);
+    assert_eq!(visible.findings_when_7_arrives(), []);
     for faulty in [plain, available] {
-        assert_eq!(gists(&run_forward(&faulty)), [faulty.marked("data-race", "error")]);
+        assert_eq!(faulty.findings_when_7_arrives(), [faulty.marked("data-race", "error")]);
     }
 }
 
@@ -228,10 +208,14 @@ fn an_acquire_is_itself_ordered_after_what_it_acquires() {
         if (t == 15) result[0] = 7 * atomicLoad(far, gl_ScopeDevice, ACQUIRE); // !";
     let shader =
         glsl(&format!("{SCOPES}\n{DATA}"), body).replace("RELEASE", "gl_StorageSemanticsBuffer, gl_SemanticsRelease");
-    assert_eq!(gists(&run_forward(&shader.replace("ACQUIRE", "gl_StorageSemanticsBuffer, gl_SemanticsAcquire"))), []);
-    assert_eq!(gists(&run_forward(&shader.replace("ACQUIRE", "0, 0"))), [shader.marked("data-race", "error")]);
+    assert_eq!(
+        shader.replace("ACQUIRE", "gl_StorageSemanticsBuffer, gl_SemanticsAcquire").findings_when_7_arrives(),
+        []
+    );
+    assert_eq!(shader.replace("ACQUIRE", "0, 0").findings_when_7_arrives(), [shader.marked("data-race", "error")]);
 }
 
+/// The compare-exchange fails, since `near` is 0.
 fn compare_beside_a_read() -> Shader {
     glsl(DATA, "if (t == 0) result[0] = atomicCompSwap(near, 5u, 6u); // !\nif (t == 15) result[1] = near; // !")
 }
@@ -241,16 +225,15 @@ fn a_compare_exchange_that_fails_only_reads() {
     let failing = compare_beside_a_read();
     failing.is_clean().replace("5u, 6u", "0u, 6u").fails("data-race");
     let beside_a_write = failing.replace("result[1] = near", "near = 1");
-    let message = &first_finding(beside_a_write.fails("data-race"))["message"];
+    let message = &beside_a_write.fails("data-race").first_finding()["message"];
     assert!(message.as_str().unwrap().contains("reads `Data.near` atomically"), "{message}");
 }
 
 #[test]
 fn a_capture_tells_a_failed_compare_exchange_too() {
-    let captured = |shader: &Shader| gists(&shader.folder().on_lavapipe(8, "run s.json --json").json());
-    assert_eq!(captured(&compare_beside_a_read()), []);
+    assert_eq!(compare_beside_a_read().captured_findings(), []);
     let succeeding = compare_beside_a_read().replace("5u, 6u", "0u, 6u");
-    assert!(captured(&succeeding).contains(&succeeding.marked("data-race", "error")));
+    assert!(succeeding.captured_findings().contains(&succeeding.marked("data-race", "error")));
 }
 
 #[test]
@@ -262,9 +245,9 @@ fn a_compare_exchange_that_fails_releases_nothing_and_has_its_own_acquire() {
         .replace("RELEASE", "gl_StorageSemanticsBuffer, gl_SemanticsRelease")
         .replace("ACQUIRE", acquire);
     let correct = shader.replace("ON_FAILURE", acquire);
-    assert_eq!(gists(&run_forward(&correct)), []);
+    assert_eq!(correct.findings_when_7_arrives(), []);
     for faulty in [shader.replace("ON_FAILURE", "0, 0"), correct.replace("far, 0u, 1u", "far, 5u, 1u")] {
-        assert_eq!(gists(&run_forward(&faulty)), [faulty.marked("data-race", "error")]);
+        assert_eq!(faulty.findings_when_7_arrives(), [faulty.marked("data-race", "error")]);
     }
 }
 
@@ -272,13 +255,13 @@ fn a_compare_exchange_that_fails_releases_nothing_and_has_its_own_acquire() {
 fn the_vulkan_model_orders_no_private_access() {
     let coherent = in_vulkan_model(&mirror("", "memoryBarrierBuffer(); barrier();"));
     coherent.is_clean().replace("coherent buffer Data", "volatile buffer Data").is_clean();
-    races_because(&coherent.replace("coherent buffer Data", "buffer Data"), "NonPrivate");
+    coherent.replace("coherent buffer Data", "buffer Data").races_because("NonPrivate");
     coherent.replace("coherent buffer Data", "buffer Data").replace("15 - t", "t").is_clean();
     let body = "imageStore(texels, int(t), uvec4(t)); // !
         memoryBarrierImage(); barrier();
         result[t] = imageLoad(texels, 15 - int(t)).x; // !";
     let typed = in_vulkan_model(&glsl("layout(binding = 1, r32ui) coherent uniform uimageBuffer texels;", body));
-    races_because(&typed.is_clean().replace("coherent uniform", "uniform"), "NonPrivate");
+    typed.is_clean().replace("coherent uniform", "uniform").races_because("NonPrivate");
 }
 
 #[test]
@@ -290,13 +273,13 @@ fn the_vulkan_model_needs_a_write_made_available_and_visible() {
     };
     shader("workgroupcoherent", "").is_clean();
     shader("nonprivate", "| gl_SemanticsMakeAvailable | gl_SemanticsMakeVisible").is_clean();
-    races_because(&shader("subgroupcoherent", ""), "made available");
-    races_because(&shader("nonprivate", "| gl_SemanticsMakeVisible"), "made available");
-    races_because(&shader("nonprivate", "| gl_SemanticsMakeAvailable"), "made visible");
+    shader("subgroupcoherent", "").races_because("made available");
+    shader("nonprivate", "| gl_SemanticsMakeVisible").races_because("made available");
+    shader("nonprivate", "| gl_SemanticsMakeAvailable").races_because("made visible");
 }
 
 /// Thread 0 copies a shared word to another, and after a barrier thread 1 copies it back. No compiler here writes this.
-fn copies(operands: &str) -> Vec<Gist> {
+fn finding_kinds_of_copies(operands: &str) -> Vec<String> {
     let text = format!(
         r#"OpCapability Shader
         OpCapability VulkanMemoryModel
@@ -338,32 +321,21 @@ fn copies(operands: &str) -> Vec<Gist> {
     );
     let folder = Folder::with(&[("k.spvasm", &text)]);
     tool(&folder, "spirv-as --target-env vulkan1.2 k.spvasm -o k.spv");
-    gists(&folder.run("run k.spv --engine sim --json").json())
+    finding_kinds(&folder.run("run k.spv --engine sim --json").json())
 }
 
 #[test]
 fn a_copy_has_memory_operands_for_each_side() {
     let target = "MakePointerAvailable|NonPrivatePointer %workgroup";
     let source = "MakePointerVisible|NonPrivatePointer %workgroup";
-    assert_eq!(copies(&format!("{target} {source}")), []);
-    assert_eq!(copies("MakePointerAvailable|MakePointerVisible|NonPrivatePointer %workgroup %workgroup"), []);
-    for faulty in [format!("{target} NonPrivatePointer"), format!("NonPrivatePointer {source}"), String::new()] {
-        assert_eq!(copies(&faulty).first().map(|gist| gist.0.as_str()), Some("lockstep-race"), "{faulty}");
+    let both = "MakePointerAvailable|MakePointerVisible|NonPrivatePointer %workgroup %workgroup";
+    for correct in [&format!("{target} {source}"), both] {
+        let kinds = finding_kinds_of_copies(correct);
+        assert!(kinds.is_empty(), "{correct}: {kinds:?}");
     }
-}
-
-/// Enough workgroups for the simulator to try them side by side. Gives the report, which is the same on one core.
-pub fn on_many_cores(shader: &Shader) -> Value {
-    const WORKGROUPS: u32 = 1024;
-    let buffers = json!({ "words": { "count": 16 * WORKGROUPS } });
-    let scenario = json!({ "shader": shader.file, "workgroups": WORKGROUPS, "buffers": buffers });
-    let folder = Folder::with(&[(shader.file, &shader.text), ("s.json", &scenario.to_string())]);
-    let [alone, together] = ["1", "4"].map(|cores| {
-        let mut command = folder.command("run s.json --engine sim --wave-size 8 --json");
-        finish(command.env("RAYON_NUM_THREADS", cores)).json()
-    });
-    assert_eq!(alone, together);
-    together
+    for faulty in [format!("{target} NonPrivatePointer"), format!("NonPrivatePointer {source}"), String::new()] {
+        assert_eq!(finding_kinds_of_copies(&faulty).first().map(String::as_str), Some("lockstep-race"), "{faulty}");
+    }
 }
 
 #[test]
@@ -375,6 +347,6 @@ fn a_narrow_barrier_is_seen_on_many_cores() {
         else barrier();
         words[group * 16 + t] = tile[15 - t]; // !";
     let shader = glsl(&globals, body);
-    assert_eq!(gists(&on_many_cores(&shader)), [shader.marked("data-race", "error")]);
-    assert_eq!(gists(&on_many_cores(&shader.replace("gl_ScopeSubgroup", "gl_ScopeWorkgroup"))), []);
+    assert_eq!(findings(&shader.simulate_on_many_cores()), [shader.marked("data-race", "error")]);
+    assert_eq!(findings(&shader.replace("gl_ScopeSubgroup", "gl_ScopeWorkgroup").simulate_on_many_cores()), []);
 }

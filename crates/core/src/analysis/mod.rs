@@ -21,6 +21,7 @@ mod observer;
 mod origins;
 mod races;
 
+// REMOVE
 pub use crate::debugger::{Expression, Value};
 pub use capture::{CaptureEnd, Outputs, compare_builds, replay_capture};
 pub use checks::{BudgetSource, StepLimit};
@@ -28,12 +29,11 @@ pub(crate) use checks::{Checks, WorkgroupChecks};
 pub use comparison::{Alignment, Comparison, align, compare};
 pub use findings::Findings;
 pub use legacy::check_capture;
-pub(crate) use legacy::{At, Cause, Claims, GroupChecks, MISS, Stream, Undefined, Use};
 pub(crate) use observer::{
     Addresses, BarrierArrival, MemoryAccess, OUT_OF_BOUNDS, OutOfBounds, TaintSink, UndefinedCause, UndefinedUse,
     UndefinedValue, WaveLanes, WaveOperation, WaveStep,
 };
 pub use origins::{
-    Input, Origins, Spot, Tracer, operand_source, origins, origins_of_scalar, writer_of, written_before,
+    Follow, Input, Origins, Spot, Tracer, operand_source, origins, origins_of_scalar, writer_of, written_before,
 };
 pub(crate) use races::Ownership;

@@ -8,7 +8,7 @@ use crate::base::error::counted;
 use crate::kernel::{Location, VariableId};
 use crate::scenario::{Dispatch, ResourceId};
 use crate::trace::{FindingKind, Reference, Severity};
-use crate::values::layout::Layout;
+use crate::values::layout::{Layout, PlacedScalar};
 use crate::values::scalar::Number;
 
 /// How far two floats may differ and still match. Probes change how a compiler fuses and orders float operations.
@@ -68,7 +68,7 @@ struct Change {
 /// Compares scalar by scalar, so that padding and the last bits of floats are ignored.
 fn find_change(layout: &Layout, outputs: &Outputs) -> Option<Change> {
     let mut change = None;
-    layout.for_each_leaf(0, layout.tail_len(outputs.judged.len()), &mut |(offset, scalar)| {
+    layout.for_each_scalar(layout.tail_len(outputs.judged.len()), &mut |PlacedScalar { offset, scalar }| {
         let unprobed = scalar.read(outputs.judged, offset as usize);
         let probed = scalar.read(outputs.probed, offset as usize);
         if !unprobed.matches(probed, TOLERANCE) {

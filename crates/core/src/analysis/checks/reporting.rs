@@ -17,8 +17,7 @@ use crate::trace::Moment;
 
 /// All the checks, watching one pass.
 pub struct Checks<'a> {
-    pub(in crate::analysis) pass: PassInfo<'a>,
-    pub tail_lens: Vec<u32>,
+    pass: PassInfo<'a>,
     findings: &'a mut Findings,
     observers: AllChecks,
 }
@@ -26,7 +25,7 @@ pub struct Checks<'a> {
 /// What the checks know about one running workgroup. It can be used again once that workgroup has ended.
 #[derive(Default)]
 pub struct WorkgroupChecks {
-    pub(in crate::analysis) info: WorkgroupInfo,
+    info: WorkgroupInfo,
     states: AllStates,
 }
 
@@ -57,8 +56,7 @@ impl<'a> Checks<'a> {
     fn with_order(dispatch: &Dispatch<'a>, findings: &'a mut Findings, order: StepOrder) -> Self {
         let pass = PassInfo::new(dispatch);
         let observers = AllChecks::new(&pass, order);
-        let tail_lens = pass.debug_info.variables().map(|(id, _)| pass.tail_len(id)).collect();
-        Self { pass, tail_lens, findings, observers }
+        Self { pass, findings, observers }
     }
 
     pub fn findings(&mut self) -> &mut Findings {

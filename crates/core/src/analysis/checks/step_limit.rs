@@ -36,6 +36,7 @@ impl Findings {
             BudgetSource::Driver => "lavapipe silently ends longer loops, so run it with --engine sim",
         };
 
+        // With no repeat to tell apart, the key need not name the kernel.
         let key = FindingKey { kind: FindingKind::StepLimit, kernel: 0, subject: None, locations: [location; 2] };
         let description = Description {
             severity: Severity::Error,

@@ -1,9 +1,10 @@
 //! Pairs the steps of two traces, for stepping through them together.
 
-use super::diff::{Twins, differing_column, same_site};
+use super::twins::{SiteMatcher, ThreadStep, Twin, Twins, differing_column};
 use crate::trace::{StepIndex, Trace};
 use crate::values::lanes::LaneMask;
 
+/// How the steps of two traces correspond.
 pub struct Alignment {
     /// For each step of the first trace, the step at which its first active thread is in the second.
     pub twins: Vec<Option<StepIndex>>,
@@ -11,29 +12,30 @@ pub struct Alignment {
     pub differences: [Vec<LaneMask>; 2],
 }
 
-pub fn align(a: &Trace, b: &Trace, tolerance: f64) -> Alignment {
-    let mut alignment =
-        Alignment { twins: vec![None; a.len()], differences: [a, b].map(|trace| vec![LaneMask::NONE; trace.len()]) };
-    let mut twins = Twins::new(a, b);
-    for step in a.all_steps() {
-        let mut checked = None;
+/// Floats may differ by `tolerance`, as in [`Number::matches`](crate::values::scalar::Number::matches).
+pub fn align(first: &Trace, second: &Trace, tolerance: f64) -> Alignment {
+    let mut twin_steps = vec![None; first.len()];
+    let mut in_first = vec![LaneMask::NONE; first.len()];
+    let mut in_second = vec![LaneMask::NONE; second.len()];
+
+    let mut twins = Twins::new(first, second);
+    for step in first.all_steps() {
+        let position = step.index.index();
+        let mut site = SiteMatcher::new(&step);
         for lane in step.active.lanes() {
-            let Some(twin) = twins.advance(step.wave_id, lane) else { continue };
-            let differs = twin.is_none_or(|(twin, its_lane)| {
-                checked = checked
-                    .filter(|(site, _)| *site == twin.site_id)
-                    .or_else(|| Some((twin.site_id, same_site(&step, &twin))));
-                checked.is_some_and(|(_, same)| !same)
-                    || differing_column((&step, lane), (&twin, its_lane), tolerance).is_some()
-            });
-            let first = &mut alignment.twins[step.index.index()];
-            *first = first.or(twin.map(|(twin, _)| twin.index));
-            if differs {
-                alignment.differences[0][step.index.index()] |= LaneMask::only(lane);
-                twin.into_iter()
-                    .for_each(|(twin, lane)| alignment.differences[1][twin.index.index()] |= LaneMask::only(lane));
+            match twins.advance(step.wave_id, lane) {
+                Twin::Missing => {}
+                Twin::Ended => in_first[position] |= LaneMask::only(lane),
+                Twin::At(twin) => {
+                    twin_steps[position].get_or_insert(twin.step.index);
+                    let own = ThreadStep { step, lane };
+                    if !site.matches(&twin.step) || differing_column(&own, &twin, tolerance).is_some() {
+                        in_first[position] |= LaneMask::only(lane);
+                        in_second[twin.step.index.index()] |= LaneMask::only(twin.lane);
+                    }
+                }
             }
         }
     }
-    alignment
+    Alignment { twins: twin_steps, differences: [in_first, in_second] }
 }

@@ -1,239 +1,242 @@
-//! Finds the first step at which two traces part.
-//!
-//! Each thread is compared with its twin, so the order in which waves ran makes no difference. Lines may have moved
-//! between the traces, so steps are matched by what they do.
+//! Finds the first difference between two traces: in their steps if there is one, and otherwise in their outputs.
 
-use std::collections::HashMap;
-use std::fmt;
+use std::collections::BTreeSet;
 
-use crate::kernel::{Role, Site};
-use crate::trace::{Base, Step, StepIndex, Trace, WaveId, spell};
-use crate::values::lanes::Lane;
+use super::twins::{SiteMatcher, ThreadStep, Twin, Twins, differing_column};
+use crate::analysis::origins::Spot;
+use crate::base::error::counted;
+use crate::kernel::Role;
+use crate::scenario::ResourceId;
+use crate::trace::{Base, Step, Trace, WaveId, spell};
 
-/// One trace's side of a difference.
-#[derive(Clone, Debug)]
-pub struct Side {
-    /// `None` where the thread has no step left, or the difference is in the output.
-    pub step: Option<(StepIndex, Lane)>,
-    pub text: String,
+/// The result of comparing two traces.
+#[derive(Debug, Default)]
+pub struct Comparison {
+    /// The first difference, if there is any.
+    pub first: Option<Difference>,
+    /// How many steps of the first trace were compared.
+    pub steps: usize,
+    /// Sentences that say what could not be compared.
+    pub remarks: Vec<String>,
 }
 
+/// One thing in which two traces differ.
 #[derive(Clone, Debug)]
 pub struct Difference {
-    /// Such as "the value of `sum`".
+    /// What differs, such as "the value of assign `sum`".
     pub what: String,
     pub sides: [Side; 2],
 }
 
-#[derive(Debug, Default)]
-pub struct Comparison {
-    pub first: Option<Difference>,
-    /// The steps of the first trace that were compared.
-    pub steps: usize,
-    /// What could not be compared.
-    pub remarks: Vec<String>,
-}
-
-/// A thread's position among the steps of its wave.
-#[derive(Clone, Copy)]
-struct Cursor {
-    wave: WaveId,
-    lane: Lane,
-    next: usize,
-}
-
-/// Walks the threads of `b` beside the steps of `a`.
-pub struct Twins<'t> {
-    b: &'t Trace,
-    /// For each wave of `a` and each of its lanes.
-    cursors: Vec<Vec<Option<Cursor>>>,
-}
-
-impl<'t> Twins<'t> {
-    pub fn new(a: &Trace, b: &'t Trace) -> Self {
-        let mut threads = HashMap::new();
-        for (wave, id) in b.steps.waves.iter().zip((0..).map(WaveId)) {
-            for (lane, thread) in wave.lanes.lanes().zip(&wave.threads) {
-                threads.insert((wave.pass, wave.workgroup, u32::from(*thread)), Cursor { wave: id, lane, next: 0 });
-            }
-        }
-        let twin =
-            |wave: &crate::trace::Wave, lane| threads.get(&(wave.pass, wave.workgroup, wave.thread(lane)?)).copied();
-        Self {
-            b,
-            cursors: a
-                .steps
-                .waves
-                .iter()
-                .map(|wave| (0..a.machine.wave_size).map(|lane| twin(wave, Lane(lane))).collect())
-                .collect(),
-        }
-    }
-
-    /// The next step of the twin of a lane: `None` if it has no twin, and `Some(None)` if that has ended.
-    pub fn advance(&mut self, wave: WaveId, lane: Lane) -> Option<Option<(Step<'t>, Lane)>> {
-        let cursor = self.cursors[wave.index()][lane.index()].as_mut()?;
-        let rest = self.b.wave_steps(cursor.wave).get(cursor.next..).unwrap_or_default();
-        let skipped = rest.iter().position(|&index| self.b.step(index).active.has(cursor.lane));
-        cursor.next += skipped.map_or(rest.len(), |skipped| skipped + 1);
-        Some(skipped.map(|skipped| (self.b.step(rest[skipped]), cursor.lane)))
-    }
-}
-
-pub fn same_site(a: &Step, b: &Step) -> bool {
-    let roles =
-        |site: &Site| site.columns.iter().map(|column| (column.role, column.layout.words())).collect::<Vec<_>>();
-    let named_alike = || match (a.site.kind.access(), b.site.kind.access()) {
-        (Some(one), Some(other)) => {
-            a.debug_info.variables[one.variable].name == b.debug_info.variables[other.variable].name
-                && one.path == other.path
-        }
-        _ => true,
-    };
-    a.site.kind.name() == b.site.kind.name() && named_alike() && a.name() == b.name() && roles(a.site) == roles(b.site)
-}
-
-fn action(step: &Step) -> String {
-    format!("{} `{}` on line {}", step.site.kind.name(), step.name(), step.site.at.line)
-}
-
-/// The first column in which two lanes differ, and its values.
-pub fn differing_column(a: (&Step, Lane), b: (&Step, Lane), tolerance: f64) -> Option<(Role, [String; 2])> {
-    a.0.site.columns.iter().zip(&b.0.site.columns).find_map(|(one, other)| {
-        if (0..one.layout.words()).all(|word| a.0.word(one.word + word, a.1) == b.0.word(other.word + word, b.1)) {
-            return None;
-        }
-        let (ours, theirs) = (a.0.readings(one, a.1), b.0.readings(other, b.1));
-        let differs =
-            ours.iter().zip(&theirs).any(|(x, y)| x.defined && y.defined && !x.number.matches(y.number, tolerance));
-        differs.then(|| {
-            (one.role, [spell(&one.layout, &ours, Base::Decimal), spell(&other.layout, &theirs, Base::Decimal)])
-        })
-    })
-}
-
-fn difference(what: String, steps: [Option<(StepIndex, Lane)>; 2], texts: [String; 2]) -> Difference {
-    let [a, b] = texts;
-    Difference { what, sides: [Side { step: steps[0], text: a }, Side { step: steps[1], text: b }] }
-}
-
-fn first_in_steps(traces: [&Trace; 2], tolerance: f64, comparison: &mut Comparison) -> Option<Difference> {
-    let [a, b] = traces;
-    let mut twins = Twins::new(a, b);
-    let same_waves = a.machine.wave_size == b.machine.wave_size;
-    let ended = || String::from("the thread has ended");
-    for step in a.all_steps() {
-        let (mut checked, mut compared) = (None, false);
-        for lane in step.active.lanes() {
-            let here = Some((step.index, lane));
-            let (twin, its_lane) = match twins.advance(step.wave_id, lane) {
-                Some(Some(twin)) => twin,
-                Some(None) if b.cut.is_none() => {
-                    return Some(difference("the path of the thread".into(), [here, None], [action(&step), ended()]));
-                }
-                _ => continue,
-            };
-            let at = [here, Some((twin.index, its_lane))];
-            if checked.replace(twin.site_id) != Some(twin.site_id) && !same_site(&step, &twin) {
-                return Some(difference("the path of the thread".into(), at, [action(&step), action(&twin)]));
-            }
-            if let Some((role, texts)) = differing_column((&step, lane), (&twin, its_lane), tolerance) {
-                return Some(difference(
-                    format!(
-                        "the {} of {} `{}`",
-                        format!("{role:?}").to_lowercase(),
-                        step.site.kind.name(),
-                        step.name()
-                    ),
-                    at,
-                    texts,
-                ));
-            }
-            if same_waves && step.wave.threads == twin.wave.threads && step.active != twin.active {
-                return Some(difference(
-                    format!("the active lanes of {}", action(&step)),
-                    at,
-                    [step.active.in_words(), twin.active.in_words()],
-                ));
-            }
-            compared = true;
-        }
-        comparison.steps += usize::from(compared);
-    }
-    let lanes = a
-        .steps
-        .waves
-        .iter()
-        .zip((0..).map(WaveId))
-        .flat_map(|(wave, id)| wave.lanes.lanes().map(move |lane| (id, lane)));
-    let extra = lanes
-        .filter(|_| a.cut.is_none())
-        .filter_map(|(wave, lane)| twins.advance(wave, lane)?)
-        .min_by_key(|(step, _)| step.index);
-    extra.map(|(step, lane)| {
-        difference("the path of the thread".into(), [None, Some((step.index, lane))], [ended(), action(&step)])
-    })
-}
-
-/// Workgroups that were not recorded still leave their mark on the buffers.
-fn first_in_outputs(traces: [&Trace; 2], tolerance: f64) -> Option<Difference> {
-    let [a, b] = traces;
-    a.resource_ids().find_map(|id| {
-        let (ours, twin) =
-            (&a.buffers[id], b.resource_ids().find(|&other| b.buffers[other].name == a.buffers[id].name)?);
-        let (numbers, theirs) = (ours.layout.numbers(a.output(id)), b.buffers[twin].layout.numbers(b.output(twin)));
-        if numbers.len() != theirs.len() {
-            return Some(difference(
-                format!("the number of values in `{}`", ours.name),
-                [None; 2],
-                [numbers.len(), theirs.len()].map(|len| len.to_string()),
-            ));
-        }
-        let undefined = |trace: &Trace, id, offset| {
-            trace.final_write(id, offset).is_some_and(|(step, lane)| {
-                trace.step(step).values(Role::Value, lane).iter().any(|value| !value.defined)
-            })
-        };
-        let leaves = ours.layout.leaves(ours.layout.tail_len(a.output(id).len()));
-        let differs = |&at: &usize| {
-            !numbers[at].matches(theirs[at], tolerance)
-                && !undefined(a, id, leaves[at].0)
-                && !undefined(b, twin, leaves[at].0)
-        };
-        let at = (0..numbers.len()).find(differs)?;
-        Some(difference(
-            format!("`{}` at the end", ours.layout.spell(&ours.name, leaves[at].0)),
-            [None; 2],
-            [numbers[at], theirs[at]].map(|number| number.to_string()),
-        ))
-    })
-}
-
-pub fn compare(a: &Trace, b: &Trace, tolerance: f64) -> Comparison {
-    let mut comparison = Comparison::default();
-    comparison.first =
-        first_in_steps([a, b], tolerance, &mut comparison).or_else(|| first_in_outputs([a, b], tolerance));
-    let workgroups = |trace: &Trace| {
-        trace.steps.waves.iter().map(|wave| (wave.pass, wave.workgroup)).collect::<std::collections::BTreeSet<_>>()
-    };
-    let lone = workgroups(a).symmetric_difference(&workgroups(b)).count();
-    if lone > 0 {
-        comparison.remarks.push(format!(
-            "only one trace has the steps of {}, which were not compared",
-            crate::base::error::counted(lone, "workgroup")
-        ));
-    }
-    comparison.remarks.extend([a, b].iter().filter_map(|trace| trace.cut.clone()));
-    comparison
+/// One trace's side of a difference.
+#[derive(Clone, Debug)]
+pub struct Side {
+    /// This is `None` if the thread has no step left, or the difference is in the output.
+    pub step: Option<Spot>,
+    /// What this trace has there.
+    pub text: String,
 }
 
 impl Difference {
-    /// "step 14, lane 5 of wave 0, line 9", for one side.
-    pub fn place(&self, side: usize, trace: &Trace) -> Option<impl fmt::Display + use<>> {
+    /// Says where one side is in its trace: "step 14, lane 5 of wave 0 (thread 5), scan.wgsl:9".
+    pub fn place(&self, side: usize, trace: &Trace) -> Option<String> {
         let (index, lane) = self.sides[side].step?;
         let step = trace.step(index);
-        let (wave, file, line, thread) =
-            (step.wave.number, step.file().short_name(), step.site.at.line, step.wave.thread(lane)?);
-        Some(format!("step {index}, lane {lane} of wave {wave} (thread {thread}), {file}:{line}"))
+        let wave = step.wave.number;
+        let thread = step.wave.thread(lane)?;
+        let file = step.file().short_name();
+        Some(format!("step {index}, lane {lane} of wave {wave} (thread {thread}), {file}:{}", step.site.at.line))
     }
+
+    fn in_path(sides: [Side; 2]) -> Self {
+        Self { what: "the path of the thread".into(), sides }
+    }
+
+    fn in_output(what: String, texts: [String; 2]) -> Self {
+        Self { what, sides: texts.map(|text| Side { step: None, text }) }
+    }
+}
+
+impl Side {
+    fn at(thread: &ThreadStep, text: String) -> Self {
+        Self { step: Some((thread.step.index, thread.lane)), text }
+    }
+
+    fn action(thread: &ThreadStep) -> Self {
+        Self::at(thread, describe_action(&thread.step))
+    }
+
+    fn ended() -> Self {
+        Self { step: None, text: "the thread has ended".into() }
+    }
+
+    fn column(thread: &ThreadStep, position: usize) -> Self {
+        let column = &thread.step.site.columns[position];
+        let readings = thread.step.readings(column, thread.lane);
+        Self::at(thread, spell(&column.layout, &readings, Base::Decimal))
+    }
+
+    fn active_lanes(thread: &ThreadStep) -> Self {
+        Self::at(thread, thread.step.active.in_words())
+    }
+}
+
+/// Floats may differ by `tolerance`, as in [`Number::matches`](crate::values::scalar::Number::matches).
+pub fn compare(first: &Trace, second: &Trace, tolerance: f64) -> Comparison {
+    let mut comparer = Comparer { first, second, tolerance, twins: Twins::new(first, second), steps_compared: 0 };
+    let difference =
+        comparer.differing_step().or_else(|| comparer.extra_step()).or_else(|| comparer.differing_output());
+    Comparison { first: difference, steps: comparer.steps_compared, remarks: remarks(first, second) }
+}
+
+struct Comparer<'t> {
+    first: &'t Trace,
+    second: &'t Trace,
+    tolerance: f64,
+    twins: Twins<'t>,
+    steps_compared: usize,
+}
+
+impl Comparer<'_> {
+    /// Goes through the steps of the first trace, until a thread differs from its twin.
+    fn differing_step(&mut self) -> Option<Difference> {
+        for step in self.first.all_steps() {
+            let mut site = SiteMatcher::new(&step);
+            let mut has_twin = false;
+            for lane in step.active.lanes() {
+                let own = ThreadStep { step, lane };
+                let twin = match self.twins.advance(step.wave_id, lane) {
+                    Twin::At(twin) => twin,
+                    Twin::Ended if self.second.cut.is_none() => {
+                        return Some(Difference::in_path([Side::action(&own), Side::ended()]));
+                    }
+                    Twin::Ended | Twin::Missing => continue,
+                };
+                if !site.matches(&twin.step) {
+                    return Some(Difference::in_path([Side::action(&own), Side::action(&twin)]));
+                }
+                if let Some(difference) = self.difference_at_same_site(&own, &twin) {
+                    return Some(difference);
+                }
+                has_twin = true;
+            }
+            self.steps_compared += usize::from(has_twin);
+        }
+        None
+    }
+
+    fn difference_at_same_site(&self, own: &ThreadStep, twin: &ThreadStep) -> Option<Difference> {
+        let step = &own.step;
+        if let Some(position) = differing_column(own, twin, self.tolerance) {
+            let role = role_name(step.site.columns[position].role);
+            return Some(Difference {
+                what: format!("the {role} of {} `{}`", step.site.kind.name(), step.name()),
+                sides: [Side::column(own, position), Side::column(twin, position)],
+            });
+        }
+
+        // The active lanes can be compared only if the two waves hold the same threads.
+        if step.active != twin.step.active
+            && self.first.machine.wave_size == self.second.machine.wave_size
+            && step.wave.threads == twin.step.wave.threads
+        {
+            return Some(Difference {
+                what: format!("the active lanes of {}", describe_action(step)),
+                sides: [Side::active_lanes(own), Side::active_lanes(twin)],
+            });
+        }
+        None
+    }
+
+    /// After all the steps of the first trace, finds the earliest step that a twin has left.
+    fn extra_step(&mut self) -> Option<Difference> {
+        if self.first.cut.is_some() {
+            return None;
+        }
+        let mut extra = Vec::new();
+        for (position, wave) in self.first.steps.waves.iter().enumerate() {
+            for lane in wave.lanes.lanes() {
+                if let Twin::At(twin) = self.twins.advance(WaveId::new(position), lane) {
+                    extra.push(twin);
+                }
+            }
+        }
+        let earliest = extra.iter().min_by_key(|twin| twin.step.index)?;
+        Some(Difference::in_path([Side::ended(), Side::action(earliest)]))
+    }
+
+    /// Compares the buffers that both traces have. They also show the work of workgroups that were not recorded.
+    fn differing_output(&self) -> Option<Difference> {
+        for buffer in self.first.resource_ids() {
+            let name = &self.first.buffers[buffer].name;
+            if let Some(twin) = self.second.resource_ids().find(|&other| self.second.buffers[other].name == *name)
+                && let Some(difference) = self.difference_in_buffer(buffer, twin)
+            {
+                return Some(difference);
+            }
+        }
+        None
+    }
+
+    fn difference_in_buffer(&self, buffer: ResourceId, twin: ResourceId) -> Option<Difference> {
+        let name = &self.first.buffers[buffer].name;
+        let layout = &self.first.buffers[buffer].layout;
+        let output = self.first.output(buffer);
+        let numbers = layout.numbers(output);
+        let twin_numbers = self.second.buffers[twin].layout.numbers(self.second.output(twin));
+        if numbers.len() != twin_numbers.len() {
+            let counts = [numbers.len().to_string(), twin_numbers.len().to_string()];
+            return Some(Difference::in_output(format!("the number of values in `{name}`"), counts));
+        }
+
+        let scalars = layout.scalars(layout.tail_len(output.len()));
+        for ((scalar, number), twin_number) in scalars.iter().zip(numbers).zip(twin_numbers) {
+            if !number.matches(twin_number, self.tolerance)
+                && !ends_undefined(self.first, buffer, scalar.offset)
+                && !ends_undefined(self.second, twin, scalar.offset)
+            {
+                let what = format!("`{}` at the end", layout.spell(name, scalar.offset));
+                return Some(Difference::in_output(what, [number.to_string(), twin_number.to_string()]));
+            }
+        }
+        None
+    }
+}
+
+/// Whether the last recorded write to a byte offset of a buffer stored an undefined value.
+fn ends_undefined(trace: &Trace, buffer: ResourceId, offset: u32) -> bool {
+    let Some(write) = trace.last_write(buffer, offset) else {
+        return false;
+    };
+    trace.step(write.step).values(Role::Value, write.lane).iter().any(|reading| !reading.defined)
+}
+
+/// Says what a step does: "assign `sum` on line 9".
+fn describe_action(step: &Step) -> String {
+    format!("{} `{}` on line {}", step.site.kind.name(), step.name(), step.site.at.line)
+}
+
+fn role_name(role: Role) -> &'static str {
+    match role {
+        Role::Index => "index",
+        Role::Operand => "operand",
+        Role::Argument => "argument",
+        Role::Value => "value",
+    }
+}
+
+/// Says which steps could not be compared, because one of the traces lacks them.
+fn remarks(first: &Trace, second: &Trace) -> Vec<String> {
+    let workgroups =
+        |trace: &Trace| -> BTreeSet<_> { trace.steps.waves.iter().map(|wave| (wave.pass, wave.workgroup)).collect() };
+    let unmatched = workgroups(first).symmetric_difference(&workgroups(second)).count();
+
+    let mut remarks = Vec::new();
+    if unmatched > 0 {
+        let workgroups = counted(unmatched, "workgroup");
+        remarks.push(format!("only one trace has the steps of {workgroups}, which were not compared"));
+    }
+    remarks.extend(first.cut.clone());
+    remarks.extend(second.cut.clone());
+    remarks
 }

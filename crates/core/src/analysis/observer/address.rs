@@ -16,8 +16,8 @@ pub struct Address {
 
 /// The address of each lane in one access.
 ///
-/// The lanes share a region, so it is stored once. That lets a check look up what it keeps for the region before its
-/// loop over the lanes.
+/// A site accesses one variable, so its lanes share a region, which is stored once. That lets a check look up what it
+/// keeps for the region before its loop over the lanes.
 #[derive(Clone, Copy)]
 pub struct Addresses<'e> {
     pub region: RegionId,

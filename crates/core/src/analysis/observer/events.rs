@@ -75,7 +75,7 @@ pub trait LaneMasks: Fn(Lane) -> LaneMask {}
 impl<F: Fn(Lane) -> LaneMask> LaneMasks for F {}
 
 /// A shuffle, a scan, a ballot or any other wave operation.
-pub struct WaveOperation<M: Fn(Lane) -> LaneMask> {
+pub struct WaveOperation<M: LaneMasks> {
     pub step: WaveStep,
     pub site: SiteId,
     pub op: WaveOp,

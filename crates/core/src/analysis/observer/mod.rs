@@ -21,47 +21,46 @@ pub use regions::{Region, RegionId, Regions};
 ///
 /// An observer lives for one pass, or for one share of its workgroups if the simulator runs them on several cores.
 /// Workgroups may take turns, so what it has to remember about one of them goes in [`Self::State`], not in `self`.
-#[allow(unused_variables, reason = "the default methods name their parameters for the reader")]
 pub trait Observer {
     /// What the check remembers about one running workgroup. A later workgroup reuses it, to save allocations.
     type State: Default;
 
-    /// A workgroup is about to take its first step. `state` is either new, or as an earlier workgroup left it.
+    /// A workgroup is about to take its first step. The state is either new, or as an earlier workgroup left it.
     #[inline]
-    fn workgroup_start(&mut self, context: &mut Context, state: &mut Self::State) {}
+    fn workgroup_start(&mut self, _context: &mut Context, _state: &mut Self::State) {}
 
     /// A workgroup has taken its last step.
     #[inline]
-    fn workgroup_end(&mut self, context: &mut Context, state: &mut Self::State) {}
+    fn workgroup_end(&mut self, _context: &mut Context, _state: &mut Self::State) {}
 
     /// A wave loads from shared memory or a buffer, stores to it, or has run an atomic on it.
     #[inline]
-    fn memory_access(&mut self, context: &mut Context, state: &mut Self::State, event: &MemoryAccess) {}
+    fn memory_access(&mut self, _context: &mut Context, _state: &mut Self::State, _event: &MemoryAccess) {}
 
     /// Some lanes index past the end of an array. This comes before the access itself is reported.
     #[inline]
-    fn out_of_bounds(&mut self, context: &mut Context, state: &mut Self::State, event: &OutOfBounds) {}
+    fn out_of_bounds(&mut self, _context: &mut Context, _state: &mut Self::State, _event: &OutOfBounds) {}
 
     /// A wave reaches a memory barrier, a subgroup barrier or a workgroup barrier.
     #[inline]
-    fn barrier(&mut self, context: &mut Context, state: &mut Self::State, event: &BarrierArrival) {}
+    fn barrier(&mut self, _context: &mut Context, _state: &mut Self::State, _event: &BarrierArrival) {}
 
-    /// Every wave is waiting at a workgroup barrier or has ended, and those that wait are about to go on. `first` is
+    /// Every wave is waiting at a workgroup barrier or has ended, and those that wait are about to go on. The event is
     /// the arrival of the first of them in the workgroup; the others are in [`WaveInfo::waiting`].
     #[inline]
-    fn barrier_complete(&mut self, context: &mut Context, state: &mut Self::State, first: &BarrierArrival) {}
+    fn barrier_complete(&mut self, _context: &mut Context, _state: &mut Self::State, _event: &BarrierArrival) {}
 
     /// A wave is about to run a wave operation.
     #[inline]
     fn wave_operation(
         &mut self,
-        context: &mut Context,
-        state: &mut Self::State,
-        event: &WaveOperation<impl LaneMasks>,
+        _context: &mut Context,
+        _state: &mut Self::State,
+        _event: &WaveOperation<impl LaneMasks>,
     ) {
     }
 
     /// An undefined value is stored to a buffer, forms an index or decides a branch. Only the simulator can tell.
     #[inline]
-    fn undefined_use(&mut self, context: &mut Context, state: &mut Self::State, event: &UndefinedUse) {}
+    fn undefined_use(&mut self, _context: &mut Context, _state: &mut Self::State, _event: &UndefinedUse) {}
 }

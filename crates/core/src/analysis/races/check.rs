@@ -111,11 +111,8 @@ impl RaceCheck {
             ownership = Some(shared_by_cores.clone());
         } else {
             for region in pass.regions.iter() {
-                buffer_shadows.push(if region.space == Space::Buffer {
-                    Shadow::new(region)
-                } else {
-                    Shadow::default()
-                });
+                let shadow = if region.space == Space::Buffer { Shadow::new(region) } else { Shadow::default() };
+                buffer_shadows.push(shadow);
             }
         }
 

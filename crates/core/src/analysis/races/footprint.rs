@@ -13,7 +13,7 @@ use super::visibility::coherent_scope;
 use crate::analysis::observer::{MemoryAccess, OUT_OF_BOUNDS, RegionId, Regions};
 use crate::kernel::{Access, DebugInfo, Scope, Site, SiteId, SiteKind, Space, Variable};
 use crate::values::lanes::{Lane, LaneMask};
-use crate::values::layout::{Layout, ListKind};
+use crate::values::layout::{Layout, ListKind, PlacedScalar};
 
 /// What one site does to memory, relative to the address of a lane.
 pub struct Footprint {
@@ -88,8 +88,8 @@ impl Footprint {
         let shift = self.cell_shift;
         let cells = self.cells.as_slice();
         let offsets = access.addresses.offsets;
-        for (first, last) in lanes.runs() {
-            let run = (first.index()..).zip(&offsets[first.index()..=last.index()]);
+        for range in lanes.ranges() {
+            let run = (range.start..).zip(&offsets[range]);
             let in_bounds = run.filter(|(_, offset)| **offset != OUT_OF_BOUNDS);
             if self.is_one_cell() {
                 for (lane, offset) in in_bounds {
@@ -111,7 +111,7 @@ impl Footprint {
 /// The cells that hold the scalars of a value, counted from the cell at byte `base` of that value. Padding has none.
 fn cells_of(layout: &Layout, base: u32, cell_shift: u32) -> Vec<i32> {
     let mut cells = Vec::new();
-    for (offset, scalar) in layout.leaves(0) {
+    for PlacedScalar { offset, scalar } in layout.scalars(0) {
         for byte in (offset..offset + scalar.bytes()).step_by(1 << cell_shift) {
             cells.push((byte.cast_signed() - base.cast_signed()) >> cell_shift);
         }
@@ -134,8 +134,7 @@ pub fn enclosing_vector<'v>(variable: &'v Variable, access: &Access) -> Option<E
     let mut layout: &Layout = &variable.layout;
     for part in outer_path {
         // All the elements of an array have one layout, so the first can stand for a run-time index.
-        let (_, inner) = layout.part(part.unwrap_or(0))?;
-        layout = inner;
+        layout = layout.member(part.unwrap_or(0))?.layout;
     }
     match layout {
         Layout::List(list) if list.kind == ListKind::Vector => {

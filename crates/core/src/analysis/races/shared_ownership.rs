@@ -73,12 +73,12 @@ impl SharedOwnership {
 
         // Neighbouring lanes mostly touch neighbouring cells, and those are claimed a run at a time.
         if footprint.is_one_cell() {
-            for (first, last) in access.step.active.runs() {
-                let offsets = &access.addresses.offsets[first.index()..=last.index()];
+            for lanes in access.step.active.ranges() {
+                let offsets = &access.addresses.offsets[lanes.clone()];
                 if offsets[0] != OUT_OF_BOUNDS && are_consecutive(offsets, 1 << footprint.cell_shift) {
                     let start = (offsets[0] >> footprint.cell_shift) as usize;
-                    conflict |= self.claim_cells::<WRITES>(start..start + offsets.len(), first_thread + first.index());
-                    scattered = scattered & !LaneMask::range(first.index() as u32..last.index() as u32 + 1);
+                    conflict |= self.claim_cells::<WRITES>(start..start + offsets.len(), first_thread + lanes.start);
+                    scattered = scattered & !LaneMask::range(lanes.start as u32..lanes.end as u32);
                 }
             }
         }

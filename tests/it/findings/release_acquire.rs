@@ -1,14 +1,21 @@
 //! Data handed between workgroups by release and acquire. Each kernel races without either of its fences.
 
-use super::{Shader, gists, glsl, hlsl, slang, wgsl};
+use super::shader::{Shader, findings, glsl, hlsl, slang, wgsl};
 
-/// `RELEASE` and `ACQUIRE` stand for the fences.
+/// What a kernel has in place of the word `RELEASE` or `ACQUIRE`.
+struct Fence<'f> {
+    correct: &'f str,
+    /// Something that looks alike but does not order the accesses, or nothing at all.
+    too_weak: &'f str,
+}
+
+/// With four workgroups, the kernel is clean if both fences are correct, and races if either is too weak.
 #[track_caller]
-fn needs_both(shader: Shader, [release, acquire]: [&str; 2], [no_release, no_acquire]: [&str; 2]) {
+fn needs_both(shader: &Shader, release: &Fence, acquire: &Fence) {
     let with = |release, acquire| shader.replace("RELEASE", release).replace("ACQUIRE", acquire).workgroups(4);
-    with(release, acquire).is_clean();
-    with(no_release, acquire).fails("data-race");
-    with(release, no_acquire).fails("data-race");
+    with(release.correct, acquire.correct).is_clean();
+    with(release.too_weak, acquire.correct).fails("data-race");
+    with(release.correct, acquire.too_weak).fails("data-race");
 }
 
 const HLSL_FLAGS: &str = "globallycoherent RWStructuredBuffer<uint> flags;";
@@ -16,7 +23,7 @@ const WGSL_FLAGS: &str = "@group(0) @binding(1) var<storage, read_write> flags: 
 const GLSL_FLAGS: &str = "layout(binding = 1) coherent buffer Flags { uint flags[]; };";
 
 #[test]
-fn a_chain_of_slang_atomics() {
+fn slang_atomics_order_a_chain_of_workgroups() {
     let body = "if (t == 0) {
         uint before = 0;
         if (group > 0) {
@@ -26,11 +33,13 @@ fn a_chain_of_slang_atomics() {
         output[group] = before + 1; // !
         flags[group].store(1, MemoryOrder.RELEASE);
         }";
-    needs_both(slang("RWStructuredBuffer<Atomic<uint>> flags;", body), ["Release", "Acquire"], ["Relaxed"; 2]);
+    let release = Fence { correct: "Release", too_weak: "Relaxed" };
+    let acquire = Fence { correct: "Acquire", too_weak: "Relaxed" };
+    needs_both(&slang("RWStructuredBuffer<Atomic<uint>> flags;", body), &release, &acquire);
 }
 
 #[test]
-fn a_chain_of_hlsl_fences() {
+fn hlsl_fences_order_a_chain_of_workgroups() {
     let body = "if (t == 0) {
         uint before = 0, flag = 0;
         if (group > 0) {
@@ -42,9 +51,12 @@ fn a_chain_of_hlsl_fences() {
         RELEASE
         InterlockedExchange(flags[group], 1, flag);
         }";
-    needs_both(hlsl(HLSL_FLAGS, body), ["DeviceMemoryBarrier();"; 2], ["", "GroupMemoryBarrier();"]);
+    let release = Fence { correct: "DeviceMemoryBarrier();", too_weak: "" };
+    let acquire = Fence { correct: "DeviceMemoryBarrier();", too_weak: "GroupMemoryBarrier();" };
+    needs_both(&hlsl(HLSL_FLAGS, body), &release, &acquire);
 }
 
+/// Each workgroup waits for the one before it, adds 1 to its result, and signals the next.
 const GLSL_CHAIN: &str = "if (t == 0) {
     uint before = 0;
     if (group > 0) {
@@ -56,36 +68,42 @@ const GLSL_CHAIN: &str = "if (t == 0) {
     }";
 
 #[test]
-fn a_chain_of_glsl_fences() {
+fn glsl_fences_order_a_chain_of_workgroups() {
     let chain = glsl(GLSL_FLAGS, GLSL_CHAIN)
         .replace("WAIT", "while (atomicOr(flags[group - 1], 0) == 0) {} ACQUIRE")
         .replace("SIGNAL", "RELEASE atomicExchange(flags[group], 1);");
-    needs_both(chain, ["memoryBarrierBuffer();", "memoryBarrier();"], ["groupMemoryBarrier();", ""]);
+    let release = Fence { correct: "memoryBarrierBuffer();", too_weak: "groupMemoryBarrier();" };
+    let acquire = Fence { correct: "memoryBarrier();", too_weak: "" };
+    needs_both(&chain, &release, &acquire);
 }
 
 #[test]
-fn a_chain_of_glsl_atomics_with_scopes() {
+fn glsl_atomics_with_scopes_order_a_chain_of_workgroups() {
     let globals = format!("#extension GL_KHR_memory_scope_semantics : require\n{GLSL_FLAGS}");
     let chain = glsl(&globals, GLSL_CHAIN)
         .replace("WAIT", "while (atomicLoad(flags[group - 1], ACQUIRE) == 0) {}")
         .replace("SIGNAL", "atomicStore(flags[group], 1u, RELEASE);");
     let release = "gl_ScopeDevice, gl_StorageSemanticsBuffer, gl_SemanticsRelease";
-    let acquire = release.replace("Release", "Acquire");
-    let other_memory = release.replace("Buffer", "Shared");
+    let acquire = "gl_ScopeDevice, gl_StorageSemanticsBuffer, gl_SemanticsAcquire";
+    let other_memory = "gl_ScopeDevice, gl_StorageSemanticsShared, gl_SemanticsRelease";
     let relaxed = "gl_ScopeDevice, 0, gl_SemanticsRelaxed";
-    needs_both(chain.clone(), [release, &acquire], [&other_memory, relaxed]);
-    // A store of too narrow a scope hands nothing over, and races with the load as well.
-    let too_near = chain.replace("RELEASE", &release.replace("Device", "Workgroup")).replace("ACQUIRE", &acquire);
-    for run in too_near.clone().workgroups(4).runs("--wave-size 8") {
-        let found = gists(&run);
-        assert!(found.len() == 2 && found.contains(&too_near.marked("data-race", "error")), "{found:?}");
-    }
+    let acquire_fence = Fence { correct: acquire, too_weak: relaxed };
+    needs_both(&chain, &Fence { correct: release, too_weak: other_memory }, &acquire_fence);
+
     let vulkan_model = chain.replace("#version 450", "#version 450\n#pragma use_vulkan_memory_model");
-    needs_both(vulkan_model, [release, &acquire], [relaxed; 2]);
+    needs_both(&vulkan_model, &Fence { correct: release, too_weak: relaxed }, &acquire_fence);
+
+    // A store of too narrow a scope releases nothing to other workgroups, and races with the load as well.
+    let narrow_release = release.replace("Device", "Workgroup");
+    let narrow = chain.replace("RELEASE", &narrow_release).replace("ACQUIRE", acquire).workgroups(4);
+    for run in narrow.checked_runs("--wave-size 8") {
+        let found = findings(&run);
+        assert!(found.len() == 2 && found.contains(&narrow.marked("data-race", "error")), "{found:?}");
+    }
 }
 
 #[test]
-fn a_chain_of_wgsl_storage_barriers() {
+fn wgsl_storage_barriers_order_a_chain_of_workgroups() {
     let body = "if t == 0u && group > 0u { while atomicLoad(&flags[group - 1u]) == 0u {} }
         ACQUIRE
         var before = 0u;
@@ -93,7 +111,8 @@ fn a_chain_of_wgsl_storage_barriers() {
         out[group * 16u + t] = before + 1u; // !
         RELEASE
         if t == 0u { atomicStore(&flags[group], 1u); }";
-    needs_both(wgsl(WGSL_FLAGS, body), ["storageBarrier();"; 2], ["workgroupBarrier();"; 2]);
+    let fence = Fence { correct: "storageBarrier();", too_weak: "workgroupBarrier();" };
+    needs_both(&wgsl(WGSL_FLAGS, body), &fence, &fence);
 }
 
 #[test]
@@ -107,7 +126,8 @@ fn the_last_workgroup_sums_up_in_wgsl() {
     let globals = format!(
         "{WGSL_FLAGS}\nvar<workgroup> ticket: u32;\n@group(0) @binding(2) var<storage, read_write> sums: array<u32>;"
     );
-    needs_both(wgsl(&globals, body), ["storageBarrier();"; 2], [""; 2]);
+    let fence = Fence { correct: "storageBarrier();", too_weak: "" };
+    needs_both(&wgsl(&globals, body), &fence, &fence);
 }
 
 #[test]
@@ -120,8 +140,9 @@ fn the_last_workgroup_sums_up_in_hlsl() {
         ACQUIRE
         if (ticket == 3 && t < 4) output[4 + t] = output[t]; // !";
     let shader = hlsl(&format!("{HLSL_FLAGS}\ngroupshared uint ticket;"), body);
-    let barriers = ["AllMemoryBarrierWithGroupSync();", "GroupMemoryBarrierWithGroupSync();"];
-    needs_both(shader, ["DeviceMemoryBarrier();", barriers[0]], ["", barriers[1]]);
+    let release = Fence { correct: "DeviceMemoryBarrier();", too_weak: "" };
+    let acquire = Fence { correct: "AllMemoryBarrierWithGroupSync();", too_weak: "GroupMemoryBarrierWithGroupSync();" };
+    needs_both(&shader, &release, &acquire);
 }
 
 /// Each thread fences its own write, and a barrier for shared memory joins them.
@@ -136,7 +157,8 @@ fn the_last_workgroup_sums_up_in_glsl() {
             ACQUIRE
             flags[1 + t] = result[t] + result[16 + t] + result[32 + t] + result[48 + t]; // !
         }";
-    needs_both(glsl(&format!("{GLSL_FLAGS}\nshared uint ticket;"), body), ["memoryBarrierBuffer();"; 2], [""; 2]);
+    let fence = Fence { correct: "memoryBarrierBuffer();", too_weak: "" };
+    needs_both(&glsl(&format!("{GLSL_FLAGS}\nshared uint ticket;"), body), &fence, &fence);
 }
 
 #[test]
@@ -148,7 +170,8 @@ fn a_lock_orders_what_it_guards() {
         RELEASE
         atomicExchange(flags[0], 0);
         }";
-    needs_both(glsl(GLSL_FLAGS, body), ["memoryBarrierBuffer();"; 2], [""; 2]);
+    let fence = Fence { correct: "memoryBarrierBuffer();", too_weak: "" };
+    needs_both(&glsl(GLSL_FLAGS, body), &fence, &fence);
 }
 
 #[test]
@@ -165,7 +188,8 @@ fn waves_hand_data_over_in_shared_memory() {
             ACQUIRE
             result[group] = value; // !
         }";
-    needs_both(glsl("shared uint flag, value;", body), ["memoryBarrierShared();"; 2], [""; 2]);
+    let fence = Fence { correct: "memoryBarrierShared();", too_weak: "" };
+    needs_both(&glsl("shared uint flag, value;", body), &fence, &fence);
 }
 
 #[test]

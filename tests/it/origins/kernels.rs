@@ -1,35 +1,12 @@
-//! Origins in small kernels, worked out from their text.
+//! Origins in small kernels. What is expected was worked out from the text of each kernel.
 
-mod random;
-
-use crate::run::{EngineChoice, Options, Runner};
-use lanescope_core::analysis::*;
-use lanescope_core::base::progress::Progress;
-use lanescope_core::files::{FilePath, Files};
-use lanescope_core::kernel::SiteKind;
+use lanescope_core::analysis::{Input, Spot, operand_source, origins, origins_of_scalar};
 use lanescope_core::scenario::PassId;
-use lanescope_core::trace::*;
+use lanescope_core::trace::{StepIndex, Trace};
 use lanescope_core::values::lanes::Lane;
 
-/// Runs the first of the files with waves of four lanes.
-fn simulate(files: &[(&str, &str)]) -> Trace {
-    run(files, EngineChoice::Sim)
-}
-
-fn run(files: &[(&str, &str)], engine: EngineChoice) -> Trace {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, text) in files {
-        std::fs::write(folder.path().join(name), text).unwrap();
-    }
-    let options = Options { engine, wave_size: (engine == EngineChoice::Sim).then_some(4), ..Options::default() };
-    // `cargo test` builds the binary beside the folder of the tests.
-    let helper = (engine == EngineChoice::Gpu)
-        .then(|| std::env::current_exe().unwrap().parent().unwrap().with_file_name("lanescope"));
-    let origin = FilePath::Disk(folder.path().join(files[0].0));
-    Runner::new(helper)
-        .open(&origin, &Files::default(), &options, &Progress::default())
-        .unwrap_or_else(|error| panic!("{error}"))
-}
+use super::{assignments_and_stores, simulate};
+use crate::support::{Folder, project};
 
 /// Four threads run `body`. The buffers `a` and `f` hold 1, 2, 3 and so on.
 fn wgsl(declarations: &str, body: &str) -> Trace {
@@ -40,15 +17,22 @@ fn wgsl(declarations: &str, body: &str) -> Trace {
         {declarations}
         @compute @workgroup_size(4) fn main(@builtin(local_invocation_index) t: u32) {{ {body} }}"
     );
-    simulate(&[("k.wgsl", &text)])
+    simulate(&Folder::with(&[("k.wgsl", &text)]), "k.wgsl")
+}
+
+fn slang(text: &str) -> Trace {
+    simulate(&Folder::with(&[("k.slang", text)]), "k.slang")
 }
 
 /// The last step at which a lane assigned or stored a place.
-fn last(trace: &Trace, place: &str, lane: u32) -> Spot {
-    let writes =
-        |step: &lanescope_core::trace::Step| matches!(step.site.kind, SiteKind::Assign(_) | SiteKind::Store(_));
-    let mut steps = trace.all_steps().filter(writes);
-    (steps.rfind(|step| step.place(Lane(lane)).as_deref() == Some(place)).expect(place).index, Lane(lane))
+fn last_write(trace: &Trace, place: &str, lane: u32) -> Spot {
+    let lane = Lane(lane);
+    let step = assignments_and_stores(trace).rfind(|step| step.place(lane).as_deref() == Some(place));
+    (step.expect(place).index, lane)
+}
+
+fn first_wave_operation(trace: &Trace) -> StepIndex {
+    trace.all_steps().find(|step| step.wave_op().is_some()).unwrap().index
 }
 
 fn name(trace: &Trace, input: Input) -> String {
@@ -61,15 +45,21 @@ fn name(trace: &Trace, input: Input) -> String {
     }
 }
 
-/// The direct inputs that are data, or else those that steer.
-fn direct(trace: &Trace, spot: Spot, steers: bool) -> Vec<String> {
-    let inputs = origins(trace, spot).direct.into_iter();
-    inputs.filter(|input| input.steers() == steers).map(|input| name(trace, input)).collect()
+/// The direct inputs that are data, of the last write to a place.
+fn direct_data(trace: &Trace, place: &str, lane: u32) -> Vec<String> {
+    let inputs = origins(trace, last_write(trace, place, lane)).direct;
+    inputs.into_iter().filter(|input| !input.steers()).map(|input| name(trace, input)).collect()
 }
 
-/// The places in buffers that a value comes from, in alphabetical order.
+/// The direct inputs that steer the last write to a place.
+fn direct_steering(trace: &Trace, place: &str, lane: u32) -> Vec<String> {
+    let inputs = origins(trace, last_write(trace, place, lane)).direct;
+    inputs.into_iter().filter(Input::steers).map(|input| name(trace, input)).collect()
+}
+
+/// The scalars of the scenario's buffers that flow into the last write to a place, in alphabetical order.
 fn given(trace: &Trace, place: &str, lane: u32) -> Vec<String> {
-    let found = origins(trace, last(trace, place, lane)).given.into_iter();
+    let found = origins(trace, last_write(trace, place, lane)).given.into_iter();
     let mut names: Vec<String> = found.map(|(buffer, offset)| name(trace, Input::Given(buffer, offset))).collect();
     names.sort();
     names
@@ -97,7 +87,7 @@ fn an_element_of_a_local_array_comes_from_its_own_assignment() {
         for (var j = 0u; j < 3u; j++) { o[t * 3u + j] = c[j]; }",
     );
     for (place, element) in [("o[0]", "c[0]"), ("o[1]", "c[1]"), ("o[2]", "c[2]")] {
-        assert_eq!(direct(&trace, last(&trace, place, 0), false), [element]);
+        assert_eq!(direct_data(&trace, place, 0), [element]);
     }
 }
 
@@ -166,31 +156,31 @@ fn select_takes_its_data_from_the_side_that_it_chose() {
     let trace = wgsl("", "let low = a[4]; let high = a[5]; let key = a[t]; o[t] = select(low, high, key > 2u);");
     assert_eq!(given(&trace, "o[0]", 0), ["a[4]"]);
     assert_eq!(given(&trace, "o[3]", 3), ["a[5]"]);
-    assert!(direct(&trace, last(&trace, "o[3]", 3), true).contains(&"key".into()));
-    assert!(!origins(&trace, last(&trace, "o[3]", 3)).approximate);
+    assert!(direct_steering(&trace, "o[3]", 3).contains(&"key".into()));
+    assert!(!origins(&trace, last_write(&trace, "o[3]", 3)).approximate);
 }
 
 #[test]
 fn a_choice_that_the_trace_does_not_tell_names_both_sides_and_says_so() {
     let trace = wgsl("", "o[t] = select(a[4], a[5], sin(f[t]) > 0.0);");
     assert_eq!(given(&trace, "o[0]", 0), ["a[4]", "a[5]"]);
-    assert!(origins(&trace, last(&trace, "o[0]", 0)).approximate);
+    assert!(origins(&trace, last_write(&trace, "o[0]", 0)).approximate);
 }
 
 #[test]
 fn a_branch_that_passed_an_assignment_by_steers() {
     let trace = wgsl("", "var x = a[4]; if a[t] > 2u { x = a[5]; } let y = x;");
     assert_eq!(given(&trace, "y", 0), ["a[4]"]);
-    assert_eq!(direct(&trace, last(&trace, "y", 0), true), ["if"]);
+    assert_eq!(direct_steering(&trace, "y", 0), ["if"]);
 }
 
 #[test]
 fn a_branch_that_kept_a_lane_out_of_a_sum_steers() {
     let trace = wgsl("", "if t != 2u { let sum = subgroupAdd(a[t]); }");
-    let sum = trace.all_steps().find(|step| step.wave_op().is_some()).unwrap().index;
-    let inputs = origins(&trace, (sum, Lane(0))).direct.into_iter();
-    let lanes: Vec<Lane> =
-        inputs.filter(|input| input.is_branch(&trace)).map(|input| input.spot().unwrap().1).collect();
+    let sum = first_wave_operation(&trace);
+    let inputs = origins(&trace, (sum, Lane(0))).direct;
+    let branches = inputs.iter().filter(|input| input.is_branch(&trace));
+    let lanes: Vec<Lane> = branches.filter_map(Input::spot).map(|(_, lane)| lane).collect();
     assert_eq!(lanes, [Lane(0), Lane(2)]);
 }
 
@@ -207,7 +197,7 @@ fn an_atomic_returns_what_came_before_it() {
 #[test]
 fn a_walk_follows_data_before_indices() {
     let trace = wgsl("", "var c = array(a[4], a[5]); let i = a[t] % 2u; let picked = c[i];");
-    assert_eq!(walk(&trace, last(&trace, "picked", 0)), ["c", "a[5]", "a[5]"]);
+    assert_eq!(walk(&trace, last_write(&trace, "picked", 0)), ["c", "a[5]", "a[5]"]);
     let trace = wgsl("", "let x = a[4]; let i = subgroupShuffle(t, 9u); o[i % 4u] = x;");
     assert_eq!(walk(&trace, (trace.last_step().unwrap(), Lane(0)))[0], "x");
 }
@@ -215,9 +205,9 @@ fn a_walk_follows_data_before_indices() {
 #[test]
 fn a_walk_follows_a_nan_to_the_operand_that_was_nan() {
     let trace = wgsl("", "let zero = f[0] - f[0]; let bad = zero / zero; let good = f[1]; let sum = bad + good;");
-    assert_eq!(walk(&trace, last(&trace, "sum", 0))[..2], ["bad", "zero"]);
+    assert_eq!(walk(&trace, last_write(&trace, "sum", 0))[..2], ["bad", "zero"]);
     let trace = wgsl("", "let bad = sqrt(-f[0]); let good = f[1]; let pair = vec2(good, bad); let copy = pair * good;");
-    assert_eq!(walk(&trace, last(&trace, "copy", 0))[..2], ["pair", "bad"]);
+    assert_eq!(walk(&trace, last_write(&trace, "copy", 0))[..2], ["pair", "bad"]);
 }
 
 #[test]
@@ -229,7 +219,7 @@ fn a_slang_temporary_that_reuses_a_variable_is_not_taken_for_it() {
             uint chosen = t > 1 ? a[1] : a[2];
             o[t] = sum + chosen;
         }";
-    let trace = simulate(&[("k.slang", text)]);
+    let trace = slang(text);
     assert_eq!(given(&trace, "chosen", 0), ["a[2]"]);
     assert_eq!(given(&trace, "chosen", 3), ["a[1]"]);
 }
@@ -242,29 +232,29 @@ fn the_end_of_a_loop_steers_a_value_that_it_leaves_behind() {
             do { count += 2; } while (count < a[2]);
             o[0] = count;
         }";
-    let trace = simulate(&[("k.slang", text)]);
-    assert_eq!(direct(&trace, last(&trace, "o[0]", 0), false), ["count"]);
-    assert_eq!(direct(&trace, last(&trace, "o[0]", 0), true), ["if"]);
+    let trace = slang(text);
+    assert_eq!(direct_data(&trace, "o[0]", 0), ["count"]);
+    assert_eq!(direct_steering(&trace, "o[0]", 0), ["if"]);
 }
 
 #[test]
 fn a_search_that_would_take_too_long_stops_and_says_so() {
     let trace = wgsl("", "var sum = 0u; for (var i = 0u; i < 20000u; i++) { sum += a[i % 16u]; } o[t] = sum;");
-    assert!(origins(&trace, last(&trace, "o[0]", 0)).partial);
+    assert!(origins(&trace, last_write(&trace, "o[0]", 0)).partial);
 }
 
 #[test]
 fn an_operand_leads_to_its_own_element() {
     let trace =
         wgsl("", "var c: array<u32, 2>; for (var i = 0u; i < 2u; i++) { c[i] = a[i]; } o[t] = subgroupAdd(c[0]);");
-    let sum = trace.all_steps().find(|step| step.wave_op().is_some()).unwrap().index;
-    assert_eq!(operand_source(&trace, (sum, Lane(1))), Some(last(&trace, "c[0]", 1)));
+    let sum = first_wave_operation(&trace);
+    assert_eq!(operand_source(&trace, (sum, Lane(1))), Some(last_write(&trace, "c[0]", 1)));
 }
 
 #[test]
 fn a_trace_without_a_dataflow_gives_the_origins_that_it_can() {
     let open = |file: &str| {
-        let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/version_1").join(file);
+        let path = project("tests/fixtures/version_1").join(file);
         let trace = Trace::open(&path, u64::MAX).unwrap();
         assert!(trace.debug_info(PassId(0)).dataflow.nodes.is_empty());
         trace

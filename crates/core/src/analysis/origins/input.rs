@@ -1,0 +1,123 @@
+//! What a value can come from directly: the value of another step, or memory that no recorded step wrote.
+
+use super::scalars::{ATOMIC_WRITE, scalar_at_offset};
+use crate::kernel::{Role, SiteKind};
+use crate::scenario::{PassId, ResourceId};
+use crate::trace::{Reading, StepIndex, Trace};
+use crate::values::lanes::Lane;
+
+const WORD_BYTES: usize = 4;
+
+/// One lane's value at one step.
+pub type Spot = (StepIndex, Lane);
+
+/// One thing that a value depends on directly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Input {
+    /// The value of an earlier step.
+    Value {
+        spot: Spot,
+        /// Which of its scalars, in declaration order. `None` stands for all of them.
+        scalar: Option<u32>,
+        /// It is an index, a lane number or a condition that chose the data, and is not data itself.
+        steers: bool,
+    },
+    /// What the scenario put at this byte offset of a buffer.
+    Given(ResourceId, u32),
+    /// What was at this byte offset of a buffer when the pass began. A workgroup that was not recorded wrote it.
+    Unrecorded(ResourceId, u32, PassId),
+    /// Shared memory that no step had written.
+    Unwritten,
+}
+
+impl Input {
+    /// One scalar of a step's value, as data.
+    pub(super) fn data(spot: Spot, scalar: u32) -> Self {
+        Self::Value { spot, scalar: Some(scalar), steers: false }
+    }
+
+    pub fn spot(&self) -> Option<Spot> {
+        match self {
+            Self::Value { spot, .. } => Some(*spot),
+            _ => None,
+        }
+    }
+
+    pub(super) fn step(&self) -> Option<StepIndex> {
+        self.spot().map(|(step, _)| step)
+    }
+
+    pub fn steers(&self) -> bool {
+        matches!(self, Self::Value { steers: true, .. })
+    }
+
+    pub fn is_branch(&self, trace: &Trace) -> bool {
+        self.step().is_some_and(|step| matches!(trace.step(step).site.kind, SiteKind::Branch | SiteKind::Switch))
+    }
+
+    pub(super) fn is_undefined(&self, trace: &Trace) -> bool {
+        self.readings(trace).iter().any(|reading| !reading.defined)
+    }
+
+    pub(super) fn is_nan(&self, trace: &Trace) -> bool {
+        self.readings(trace).iter().any(|reading| reading.number.to_f64().is_nan())
+    }
+
+    /// The numbers that it holds, as far as the trace has them.
+    pub fn readings(&self, trace: &Trace) -> Vec<Reading> {
+        match *self {
+            Self::Value { spot: (step, lane), scalar, .. } => {
+                let readings = trace.step(step).values(Role::Value, lane);
+                match scalar.and_then(|scalar| readings.get(scalar as usize)) {
+                    Some(reading) => vec![*reading],
+                    None => readings,
+                }
+            }
+            Self::Given(buffer, offset) => read_at_start(trace, buffer, offset, PassId(0)),
+            Self::Unrecorded(buffer, offset, pass) => read_at_start(trace, buffer, offset, pass),
+            Self::Unwritten => Vec::new(),
+        }
+    }
+}
+
+/// Reads the scalar at a byte offset of a buffer, if one starts there, as it was at the start of a pass.
+fn read_at_start(trace: &Trace, buffer: ResourceId, offset: u32, pass: PassId) -> Vec<Reading> {
+    let Some(scalar) = trace.buffers[buffer].layout.scalar_at(offset) else {
+        return Vec::new();
+    };
+    vec![Reading { number: scalar.read(trace.contents(buffer, pass), offset as usize), defined: true }]
+}
+
+/// The part of a store or an atomic that went to a byte offset of its variable.
+pub fn writer_of(trace: &Trace, spot: Spot, offset: u32) -> Input {
+    let (index, lane) = spot;
+    let step = trace.step(index);
+    let scalar = match &step.site.kind {
+        SiteKind::Atomic(..) => Some(ATOMIC_WRITE),
+        SiteKind::Store(access) => {
+            let within = trace.address(&step, lane).and_then(|start| offset.checked_sub(start));
+            within.and_then(|within| scalar_at_offset(&access.layout, within))
+        }
+        _ => None,
+    };
+    Input::Value { spot, scalar, steers: false }
+}
+
+/// Where the value came from that a pass finds at a byte offset of a buffer.
+pub fn written_before(trace: &Trace, buffer: ResourceId, offset: u32, pass: PassId) -> Input {
+    if let Some(write) = trace.last_write_before(buffer, offset, pass) {
+        return writer_of(trace, (write.step, write.lane), offset);
+    }
+
+    let word_at_start_of = |pass: PassId| {
+        let rest = trace.contents(buffer, pass).get(offset as usize..)?;
+        Some(&rest[..rest.len().min(WORD_BYTES)])
+    };
+    let is_unchanged = word_at_start_of(PassId(0)) == word_at_start_of(pass);
+    let mut host_writes = trace.passes.iter().flat_map(|pass| &pass.host_writes);
+    if is_unchanged || host_writes.any(|write| write.resource == buffer && write.offset == offset) {
+        Input::Given(buffer, offset)
+    } else {
+        Input::Unrecorded(buffer, offset, pass)
+    }
+}
