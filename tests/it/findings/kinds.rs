@@ -2,9 +2,7 @@
 
 use serde_json::json;
 
-// REMOVE
-pub use super::shader::WGSL_TILE;
-use super::shader::{HLSL_TILE, Shader, THREADS, glsl, hlsl, slang, wgsl};
+use super::shader::{HLSL_TILE, Shader, THREADS, WGSL_TILE, glsl, hlsl, slang, wgsl};
 
 /// `wgsl`, `slang`, `hlsl` or `glsl`.
 type Language = fn(&str, &str) -> Shader;

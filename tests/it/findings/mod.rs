@@ -18,11 +18,3 @@ mod release_acquire;
 mod shader;
 mod views;
 mod wording;
-
-// REMOVE
-use self::shader::{Shader, wgsl};
-
-// REMOVE
-fn gists(report: &serde_json::Value) -> Vec<(String, String, Vec<u64>)> {
-    shader::findings(report).into_iter().map(|found| (found.kind, found.severity, found.lines)).collect()
-}

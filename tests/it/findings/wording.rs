@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::kinds::{WGSL_TILE, exchange};
-use super::{Shader, wgsl};
+use super::kinds::exchange;
+use super::shader::{Shader, WGSL_TILE, wgsl};
 use crate::support::{Folder, finish};
 
 const RUN: &str = "run s.json --engine sim --wave-size 8";

@@ -16,19 +16,15 @@ mod capture;
 mod checks;
 mod comparison;
 mod findings;
-mod legacy;
 mod observer;
 mod origins;
 mod races;
 
-// REMOVE
-pub use crate::debugger::{Expression, Value};
 pub use capture::{CaptureEnd, Outputs, compare_builds, replay_capture};
 pub use checks::{BudgetSource, StepLimit};
 pub(crate) use checks::{Checks, WorkgroupChecks};
 pub use comparison::{Alignment, Comparison, align, compare};
 pub use findings::Findings;
-pub use legacy::check_capture;
 pub(crate) use observer::{
     Addresses, BarrierArrival, MemoryAccess, OUT_OF_BOUNDS, OutOfBounds, TaintSink, UndefinedCause, UndefinedUse,
     UndefinedValue, WaveLanes, WaveOperation, WaveStep,

@@ -44,7 +44,7 @@ fn print_difference(out: &mut dyn Write, comparison: &Comparison, traces: [&Trac
         {
             let step = trace.step(index);
             let excerpt = Excerpt::statement(step.file(), step.site.at.line);
-            write!(out, ", at {}\n{}", printable(&place.to_string()), excerpt.render(stdout_colour()))?;
+            write!(out, ", at {}\n{}", printable(&place), excerpt.render(stdout_colour()))?;
         }
         writeln!(out)?;
     }
