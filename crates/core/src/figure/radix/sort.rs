@@ -73,7 +73,8 @@ impl<'s> Sort<'s> {
     pub fn key_buffers(&self) -> Vec<ResourceId> {
         let named = &self.radix.keys;
         let mut buffers = named.clone();
-        for &(_, buffer) in &self.scene.trace.passes[self.scene.step.wave.pass].bindings {
+        for bound in &self.scene.trace.passes[self.scene.step.wave.pass].resources {
+            let buffer = bound.resource;
             if !named.contains(&buffer) && self.is_like_the_keys(buffer) {
                 buffers.push(buffer);
             }

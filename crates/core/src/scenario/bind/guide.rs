@@ -53,8 +53,6 @@ pub fn resolve(root: &JsonNode, kernels: &[Arc<Kernel>], remarks: &mut Vec<Strin
             guide.picture.highlight = lines.first().map(|&line| Highlight { file, line });
         }
     }
-    guide.view = guide.picture.view.map(|view| view.name().into());
-    guide.highlight = guide.picture.highlight.clone().map(|highlight| (highlight.file, highlight.line));
     Ok(guide)
 }
 

@@ -47,7 +47,7 @@ impl ResourceTable {
     pub fn add_buffer(&mut self, name: &str, layout: Arc<Layout>, bytes: Vec<u8>) -> ResourceId {
         let id = ResourceId::new(self.resources.len());
         let kind = ResourceKind::Buffer { declarations: Vec::new() };
-        self.resources.push(Resource { name: name.into(), layout, output: false, kind, declarations: Vec::new() });
+        self.resources.push(Resource { name: name.into(), layout, output: false, kind });
         self.contents.push(bytes);
         self.aliases.push(Vec::new());
         id
@@ -65,7 +65,6 @@ impl ResourceTable {
         let ResourceKind::Buffer { declarations } = &mut self.resources[buffer].kind;
         if !declarations.iter().any(|known| known == name) {
             declarations.push(name.into());
-            self.resources[buffer].declarations.push(name.into());
         }
     }
 

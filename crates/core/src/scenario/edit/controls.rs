@@ -15,14 +15,6 @@ pub struct Controls {
     pub passes: Vec<PassControl>,
     /// These must be rewritten when the scenario is saved to another folder.
     pub named_files: Vec<NamedFile>,
-    // OLD-BEGIN
-    pub masks: Vec<(String, LaneMask)>,
-    pub partitions: Vec<(String, Vec<LaneMask>)>,
-    pub counts: Vec<(String, u32)>,
-    pub constants: Vec<(String, String)>,
-    pub dispatches: Vec<(Path, String, [u32; 3])>,
-    pub files: Vec<(Path, String)>,
-    // OLD-END
 }
 
 /// What can be changed about one entry of `buffers`.
@@ -79,17 +71,6 @@ impl Controls {
         controls.add_data_files("buffers", section("buffers"));
         controls.add_data_files("expect", section("expect"));
         controls.add_passes(&root, &[], [1; 3]);
-        // OLD-BEGIN
-        for buffer in &controls.buffers {
-            controls.masks.extend(buffer.mask.map(|mask| (buffer.name.clone(), mask)));
-            controls.partitions.extend(buffer.partition.clone().map(|parts| (buffer.name.clone(), parts)));
-            controls.counts.extend(buffer.count.map(|count| (buffer.name.clone(), count)));
-        }
-        controls.constants = controls.plain_constants.iter().map(|c| (c.name.clone(), c.value.clone())).collect();
-        controls.dispatches =
-            controls.passes.iter().map(|p| (p.key_path.clone(), p.name.clone(), p.workgroups)).collect();
-        controls.files = controls.named_files.iter().map(|f| (f.key_path.clone(), f.name.clone())).collect();
-        // OLD-END
         controls
     }
 

@@ -13,10 +13,6 @@ pub struct Guide {
     pub exercise: String,
     pub choices: Vec<Choice>,
     pub picture: Picture,
-    /// Superseded by `picture`.
-    pub view: Option<String>,
-    /// Superseded by `picture`.
-    pub highlight: Option<(String, u32)>,
     /// The wave size that the simulator takes unless the user asks for another.
     pub wave_size: Option<u32>,
 }

@@ -28,9 +28,8 @@ pub struct Pass {
     pub resources: Vec<BoundResource>,
     /// What the host writes before the pass starts.
     pub host_writes: Vec<HostWrite>,
-    /// Superseded by `resources`.
-    pub bindings: Vec<(VariableId, ResourceId)>,
     /// Superseded by `host_writes`.
+    // REMOVE
     pub settings: Vec<(ResourceId, u32, Number)>,
 }
 
@@ -57,9 +56,8 @@ impl Pass {
         resources: Vec<BoundResource>,
         host_writes: Vec<HostWrite>,
     ) -> Self {
-        let bindings = resources.iter().map(|bound| (bound.variable, bound.resource)).collect();
         let settings = host_writes.iter().map(|write| (write.resource, write.offset, write.value)).collect();
-        Self { kernel, workgroups, resources, host_writes, bindings, settings }
+        Self { kernel, workgroups, resources, host_writes, settings }
     }
 
     /// The resource that is bound to a variable of the kernel.

@@ -26,8 +26,6 @@ pub struct Resource {
     // RENAME is_output
     pub output: bool,
     pub kind: ResourceKind,
-    /// Superseded by `kind`.
-    pub declarations: Vec<String>,
 }
 
 /// What sort of thing a resource is, with the facts that only that sort has.

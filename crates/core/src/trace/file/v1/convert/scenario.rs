@@ -115,10 +115,8 @@ impl From<stored::Guide> for Guide {
             choices: load_all(guide.choices),
             picture: Picture {
                 view: guide.view.as_deref().and_then(PictureView::from_name),
-                highlight: guide.highlight.clone().map(|(file, line)| Highlight { file, line }),
+                highlight: guide.highlight.map(|(file, line)| Highlight { file, line }),
             },
-            view: guide.view,
-            highlight: guide.highlight,
             wave_size: guide.wave_size,
         }
     }
@@ -165,8 +163,7 @@ impl From<stored::Buffer> for Resource {
             name: buffer.name,
             layout: load_layout(&buffer.shape),
             output: buffer.output,
-            kind: ResourceKind::Buffer { declarations: buffer.declarations.clone() },
-            declarations: buffer.declarations,
+            kind: ResourceKind::Buffer { declarations: buffer.declarations },
         }
     }
 }
