@@ -6,6 +6,7 @@ use egui::accesskit::Role;
 use egui::text::LayoutJob;
 use egui::{Align, FontId, Label, Layout, Rect, ScrollArea, Sense, Ui, UiBuilder, Vec2, vec2};
 use lanescope_core::base::error::{Result, bail};
+use lanescope_core::base::progress::Progress;
 use lanescope_core::figure::{Figure, Grid, Hit, Theme};
 use lanescope_core::run::{EngineChoice, Options};
 
@@ -86,7 +87,7 @@ fn make_cards(app: &App, theme: ThemeChoice) -> Arc<[Card]> {
 fn draw_thumbnail(lesson: &str, theme: ThemeChoice, runner: &mut Runner) -> Result<Figure> {
     let Some(path) = lessons::origin(lesson) else { bail!("there is no lesson `{lesson}`") };
     let options = Options { engine: EngineChoice::Sim, ..Options::default() };
-    let trace = runner.open(&path, &Default::default(), &options, &Default::default())?;
+    let trace = runner.open(&path, &lessons::files(), &options, &Progress::default())?;
     let picture = Picture { theme, transparent: true, ..Picture::default() };
     picture.still(&trace, None)
 }
@@ -151,4 +152,15 @@ fn crop(figure: &Figure, area: Rect) -> Placement {
     let scale = area.width() / (figure.width - FLOW_LABEL_WIDTH);
     let hidden_height = ((figure.height - FLOW_BOTTOM_MARGIN) * scale - area.height()).max(0.0);
     Placement { origin: area.min - vec2(FLOW_LABEL_WIDTH * scale, hidden_height), scale }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lesson_of_shuffles_gets_a_thumbnail_of_its_flow() {
+        let thumbnail = draw_thumbnail("shuffle", ThemeChoice::Dark, &mut Runner::new(None)).unwrap();
+        assert!(thumbnail.targets().any(|target| matches!(target.hit, Hit::Operand(_))));
+    }
 }
