@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Padding, Renderer, Snippet};
 
 use super::printable::printable;
 use super::source_file::SourceFile;
@@ -169,6 +169,10 @@ impl Diagnostic {
                 group = Group::with_level(level.clone());
             }
             group = group.element(excerpt.snippet());
+            // The renderer leaves a blank line under the first excerpt only.
+            if index > 0 {
+                group = group.element(Padding);
+            }
         }
         for footnote in &self.footnotes {
             group = group.element(Level::HELP.with_name(footnote.name).message(printable(&footnote.text)));
