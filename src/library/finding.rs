@@ -29,7 +29,7 @@ impl<'t> Finding<'t> {
 
     /// Each file and line that is involved. Lines count from 1.
     pub fn lines(&self) -> impl Iterator<Item = (&'t str, u32)> + use<'t> {
-        self.inner.lines.iter().map(|(file, line)| (file.as_str(), *line))
+        self.inner.lines.iter().map(|place| (place.file.as_str(), place.line))
     }
 }
 

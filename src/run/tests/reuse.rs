@@ -5,9 +5,10 @@ use std::sync::Arc;
 use lanescope_core::base::progress::Progress;
 use lanescope_core::files::{FilePath, Files};
 use lanescope_core::kernel::Kernel;
+use lanescope_core::run::{EngineChoice, Options};
 use tempfile::TempDir;
 
-use crate::run::{EngineChoice, Options, Runner};
+use crate::run::Runner;
 
 const KERNEL: &str = "@group(0) @binding(0) var<storage, read_write> items: array<u32>;
 @group(0) @binding(1) var<storage> mask: vec4u;

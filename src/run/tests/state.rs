@@ -3,11 +3,12 @@
 use lanescope_core::base::progress::Progress;
 use lanescope_core::files::{FilePath, Files};
 use lanescope_core::kernel::VariableId;
+use lanescope_core::run::{EngineChoice, Options};
 use lanescope_core::trace::{Step, Trace};
 use lanescope_core::values::lanes::Lane;
 use lanescope_core::values::scalar::Scalar;
 
-use crate::run::{EngineChoice, Options, Runner};
+use crate::run::Runner;
 
 const ROUNDS: usize = 3000;
 /// Lane 0 sets `rare` and `slots[3]` only in round 5, so those must be found far back.

@@ -89,7 +89,7 @@ impl Findings {
             headline,
             why,
             mend: fix,
-            lines: witnesses.iter().map(|witness| (witness.file.clone(), witness.line)).collect(),
+            lines: witnesses.iter().map(Witness::source_line).collect(),
             witnesses,
             count: 1,
             simulated: false,

@@ -83,17 +83,17 @@ impl Finding {
         if let Some(witness) = self.witnesses.last() {
             return &witness.file;
         }
-        self.lines.first().map_or("", |(file, _)| file)
+        self.lines.first().map_or("", |first| &first.file)
     }
 
     /// The numbers of the finding's lines, whichever files they are in.
     pub fn line_numbers(&self) -> impl Iterator<Item = u32> {
-        self.lines.iter().map(|(_, line)| *line)
+        self.lines.iter().map(|place| place.line)
     }
 
     /// The numbers of the finding's lines in one file.
     pub fn lines_in(&self, file: &str) -> impl Iterator<Item = u32> {
-        self.lines.iter().filter(move |(name, _)| name == file).map(|(_, line)| *line)
+        self.lines.iter().filter(move |place| place.file == file).map(|place| place.line)
     }
 
     /// Whether any of `lines` is among the finding's own.
@@ -102,8 +102,13 @@ impl Finding {
     }
 }
 
-/// A line of a source file.
-pub type SourceLine = (String, u32);
+/// A line of a source file. The file is given by name, since each kernel numbers its files differently.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SourceLine {
+    pub file: String,
+    /// Lines are counted from 1.
+    pub line: u32,
+}
 
 /// One event that shows a fault. A race has two witnesses: one for each access.
 #[derive(Clone, Debug)]
@@ -118,7 +123,7 @@ pub struct Witness {
 
 impl Witness {
     pub fn source_line(&self) -> SourceLine {
-        (self.file.clone(), self.line)
+        SourceLine { file: self.file.clone(), line: self.line }
     }
 }
 

@@ -12,13 +12,12 @@ use super::step_lists::ChunkSummary;
 use super::steps::{StepIndex, WaveId};
 use crate::kernel::{DebugInfo, FrameId, Role, SiteId, SiteKind, Space, VariableId};
 use crate::values::lanes::{Lane, LaneMask};
-use crate::values::layout::{Leaf, PlacedScalar};
+use crate::values::layout::PlacedScalar;
 
 /// A local variable at one step, in every lane of a wave.
 pub struct Local {
     /// The variable's first [`MAX_SCALARS`](super::MAX_SCALARS) scalars.
     pub scalars: Vec<PlacedScalar>,
-    pub leaves: Vec<Leaf>,
     /// Lane after lane, the value of each of those scalars, or `None` if nothing has assigned it.
     values: Vec<Option<LocalValue>>,
 }
@@ -112,8 +111,7 @@ impl Trace {
         let declaration = &debug_info.variables[variable];
         let scalars = tracked_scalars(&declaration.layout);
         let values = vec![None; scalars.len() * self.machine.wave_size as usize];
-        let leaves = scalars.iter().map(|placed| (placed.offset, placed.scalar)).collect();
-        let mut local = Local { scalars, leaves, values };
+        let mut local = Local { scalars, values };
 
         let call_site = declaration.frame.and_then(|frame| debug_info.call_site(frame));
         let call = call_site.and_then(|site| self.last_run(wave, site, LaneMask::ALL, until));

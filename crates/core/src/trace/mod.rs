@@ -13,7 +13,6 @@ mod locals;
 mod lookup;
 mod machine;
 mod memory;
-mod old_forms;
 mod reading;
 mod region;
 mod step;

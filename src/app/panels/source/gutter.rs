@@ -65,8 +65,8 @@ impl Panels<'_> {
         // Where findings share a line, the first is painted last and so lies on top.
         for finding in shown.findings.iter().rev() {
             let fill = color(self.severity_color(finding.severity));
-            for (_, line) in finding.lines.iter().filter(|(name, _)| name == file) {
-                let tip = self.mark_position(rows, *line, FINDING_TIP);
+            for line in finding.lines_in(file) {
+                let tip = self.mark_position(rows, line, FINDING_TIP);
                 let corners = vec![tip, tip + vec2(-7.0, 5.0), tip + vec2(-7.0, -5.0)];
                 painter.add(Shape::convex_polygon(corners, fill, Stroke::NONE));
             }

@@ -2,7 +2,7 @@
 
 use super::{load_all, store_all, stored};
 use crate::scenario::PassId;
-use crate::trace::{Finding, FindingKind, Moment, Severity, Witness};
+use crate::trace::{Finding, FindingKind, Moment, Severity, SourceLine, Witness};
 use crate::values::lanes::LaneMask;
 
 convert_enum! {
@@ -35,7 +35,7 @@ impl From<&Finding> for stored::Finding {
             why: finding.why.clone(),
             mend: finding.mend.clone(),
             witnesses: store_all(&finding.witnesses),
-            lines: finding.lines.clone(),
+            lines: finding.lines.iter().map(|place| (place.file.clone(), place.line)).collect(),
             count: finding.count,
             simulated: finding.simulated,
         }
@@ -52,7 +52,7 @@ impl From<stored::Finding> for Finding {
             why: finding.why,
             mend: finding.mend,
             witnesses: load_all(finding.witnesses),
-            lines: finding.lines,
+            lines: finding.lines.into_iter().map(|(file, line)| SourceLine { file, line }).collect(),
             count: finding.count,
             simulated: finding.simulated,
         }
