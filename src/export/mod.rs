@@ -7,7 +7,6 @@ mod columns;
 pub mod fonts;
 mod format;
 mod frames;
-mod old_forms;
 mod picture;
 mod raster;
 mod span;
@@ -25,7 +24,6 @@ use lanescope_core::trace::Trace;
 
 pub use self::format::Format;
 pub use self::frames::DrawWindow;
-pub use self::old_forms::write;
 pub use self::picture::{Picture, ThemeChoice};
 pub use self::raster::pixels;
 pub use self::steps::opening_step;
