@@ -170,12 +170,13 @@ fn draw_copy(expected: [usize; 8], options: &str) -> Drawing {
 
 #[test]
 fn the_arrows_of_a_load_lead_up_from_memory_and_those_of_a_store_lead_down() {
-    let load = draw_copy(copied_items(), "--step 0");
+    // Step 0 sets `lane`.
+    let load = draw_copy(copied_items(), "--step 1");
     assert_eq!(load.cells(load.find("items"), 0..8), strings(ITEMS));
     assert_eq!(arrow_sources(&load, 8), (0..8).map(|lane| vec![7 - lane]).collect::<Vec<_>>());
     assert!(load.arrows.iter().all(|arrow| arrow.to.y < arrow.from.y));
 
-    let store = draw_copy(copied_items(), "--step 1");
+    let store = draw_copy(copied_items(), "--step 2");
     assert_eq!(store.cells(store.find("out"), 0..8), strings(copied_items()));
     let sources = arrow_sources(&store, 8);
     for lane in 0..8 {
