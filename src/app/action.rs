@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use lanescope_core::analysis::{Input, Spot};
+use lanescope_core::analysis::Input;
 use lanescope_core::debugger::{Breakpoint, Direction, Follow, Stop, Trigger};
 use lanescope_core::figure::{Hit, View, ViewOptions};
 use lanescope_core::files::FilePath;
 use lanescope_core::scenario::edit;
-use lanescope_core::trace::{self, StepIndex};
+use lanescope_core::trace::{self, StepIndex, StepLane};
 
 use super::document::Conflict;
 use crate::export::Picture;
@@ -46,7 +46,7 @@ pub enum Move {
 pub enum Inspect {
     Click(Hit),
     /// Goes to a value, and lights its origins.
-    Visit(Spot),
+    Visit(StepLane),
     /// Goes to one of the inputs of the selected value.
     Follow(Input),
     /// Goes to the main input of the selected value.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use lanescope_core::debugger::Follow;
 use lanescope_core::figure::Theme;
-use lanescope_core::trace::{StepIndex, Trace};
+use lanescope_core::trace::{StepIndex, StepLane, Trace};
 use lanescope_core::values::lanes::Lane;
 
 use super::App;
@@ -42,7 +42,7 @@ impl PosedWindow {
     pub fn pose(&mut self, step: StepIndex, origins_lane: Option<Lane>, travel: Option<f32>) {
         if let Some(shown) = &mut self.app.shown {
             shown.session.go_to(step);
-            shown.selection = origins_lane.map(|lane| Selection::new(&shown.trace, (step, lane), None));
+            shown.selection = origins_lane.map(|lane| Selection::new(&shown.trace, StepLane { step, lane }, None));
         }
         self.app.playing = travel;
     }

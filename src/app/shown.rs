@@ -4,13 +4,13 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use lanescope_core::analysis::{Origins, Spot, origins_of_scalar};
+use lanescope_core::analysis::{Origins, origins_of_scalar};
 use lanescope_core::base::error::Result;
 use lanescope_core::debugger::{Follow, Session};
 use lanescope_core::figure::ViewOptions;
 use lanescope_core::scenario::Scenario;
 use lanescope_core::scenario::edit::Controls;
-use lanescope_core::trace::{EngineKind, Finding, Step, StepIndex, Trace};
+use lanescope_core::trace::{EngineKind, Finding, Step, StepIndex, StepLane, Trace};
 use lanescope_core::values::lanes::LaneMask;
 
 use super::bars::Bars;
@@ -39,13 +39,13 @@ pub struct Shown {
 
 /// A value that the user has clicked, and where it came from.
 pub struct Selection {
-    pub spot: Spot,
+    pub spot: StepLane,
     pub origins: Origins,
 }
 
 impl Selection {
     /// Selects one scalar of a value, or with `None` the whole. This can be slow in a long trace.
-    pub fn new(trace: &Trace, spot: Spot, scalar: Option<u32>) -> Self {
+    pub fn new(trace: &Trace, spot: StepLane, scalar: Option<u32>) -> Self {
         Self { spot, origins: origins_of_scalar(trace, spot, scalar) }
     }
 }

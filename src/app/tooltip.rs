@@ -1,10 +1,9 @@
 //! What a part of a figure says when it is pointed at, and what it says to a screen reader.
 
-use lanescope_core::analysis::Spot;
 use lanescope_core::figure::{Fold, Hit, Scene};
 use lanescope_core::kernel::{Role, SiteKind, WaveOp};
 use lanescope_core::report;
-use lanescope_core::trace::{Base, EngineKind, Reading, Region, Step, Trace, spell};
+use lanescope_core::trace::{Base, EngineKind, Reading, Region, Step, StepLane, Trace, spell};
 use lanescope_core::values::lanes::Lane;
 
 const BITS_PER_HEX_DIGIT: usize = 4;
@@ -15,8 +14,8 @@ const MASK_WORDS: usize = 4;
 pub fn describe(scene: &Scene, hit: Hit) -> Vec<String> {
     let trace = scene.trace;
     match hit {
-        Hit::Value((step, lane)) => value_lines(trace, &trace.step(step), lane, Role::Value),
-        Hit::Operand((step, lane)) => value_lines(trace, &trace.step(step), lane, Role::Operand),
+        Hit::Value(StepLane { step, lane }) => value_lines(trace, &trace.step(step), lane, Role::Value),
+        Hit::Operand(StepLane { step, lane }) => value_lines(trace, &trace.step(step), lane, Role::Operand),
         Hit::Memory(region, offset) => memory_lines(scene, region, offset),
         Hit::Step(index) => {
             let step = trace.step(index);
@@ -43,7 +42,7 @@ pub fn describe(scene: &Scene, hit: Hit) -> Vec<String> {
 
 /// One lane's value in a line, such as "sum = 14 in lane 3, line 10". Of an atomic, it gives the operand.
 // RENAME value_summary
-pub fn spot(trace: &Trace, (index, lane): Spot) -> String {
+pub fn spot(trace: &Trace, StepLane { step: index, lane }: StepLane) -> String {
     let step = trace.step(index);
     let has_atomic_operand = is_atomic(&step) && step.site.column(Role::Operand).is_some();
     let role = if has_atomic_operand { Role::Operand } else { Role::Value };
@@ -59,7 +58,7 @@ pub fn spot(trace: &Trace, (index, lane): Spot) -> String {
 ///
 /// It gives the whole value if `scalar_index` is `None`, or if the value has only one scalar.
 // RENAME scalar_summary
-pub fn scalar(trace: &Trace, (index, lane): Spot, scalar_index: Option<u32>) -> String {
+pub fn scalar(trace: &Trace, StepLane { step: index, lane }: StepLane, scalar_index: Option<u32>) -> String {
     let step = trace.step(index);
     if let Some(scalar_index) = scalar_index
         && let Some(column) = step.site.column(Role::Value)
@@ -70,7 +69,7 @@ pub fn scalar(trace: &Trace, (index, lane): Spot, scalar_index: Option<u32>) -> 
         let name = column.layout.spell(&value_name(&step, lane), placed.offset);
         return format!("{name} = {} in lane {lane}, line {}", reading.text(Base::Decimal), step.site.at.line);
     }
-    spot(trace, (index, lane))
+    spot(trace, StepLane { step: index, lane })
 }
 
 fn is_atomic(step: &Step) -> bool {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use lanescope_core::analysis::origins;
 use lanescope_core::base::error::{Result, bail};
 use lanescope_core::figure::{self, Extent, Figure, Grid, Rect, Scene, ViewOptions};
-use lanescope_core::trace::{StepIndex, Trace};
+use lanescope_core::trace::{StepIndex, StepLane, Trace};
 use lanescope_core::values::lanes::{Lane, LaneMask};
 
 use super::columns;
@@ -121,7 +121,7 @@ impl<'p> Painter<'p> {
 
     /// Calls `use_scene` with the scene at a step. A scene borrows its origins and marks, so it cannot be returned.
     fn with_scene<T>(&self, step: StepIndex, travel: Option<f32>, use_scene: impl FnOnce(&Scene) -> T) -> T {
-        let origins = self.picture.origins.map(|lane| origins(self.trace, (step, Lane(lane))));
+        let origins = self.picture.origins.map(|lane| origins(self.trace, StepLane { step, lane: Lane(lane) }));
         use_scene(&Scene {
             theme: self.picture.theme(),
             origins: origins.as_ref(),

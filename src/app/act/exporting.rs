@@ -20,7 +20,7 @@ impl App {
         let current = shown.step()?.index;
         // A picture can light the origins of a value only at its own step.
         let origins = match shown.selection.as_ref().map(|selection| selection.spot) {
-            Some((step, lane)) if step == current => Some(lane.0),
+            Some(spot) if spot.step == current => Some(spot.lane.0),
             _ => None,
         };
         Some(Picture {

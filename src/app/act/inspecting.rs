@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use lanescope_core::analysis::{Input, Spot, operand_source, writer_of, written_before};
+use lanescope_core::analysis::{BufferOffset, Input, operand_source, writer_of, written_before};
 use lanescope_core::debugger::{SourceLine, Trigger};
 use lanescope_core::figure::{Hit, View};
 use lanescope_core::scenario::{PassId, ResourceId};
-use lanescope_core::trace::{Region, Step, StepIndex, Trace};
+use lanescope_core::trace::{Region, Step, StepIndex, StepLane, Trace};
 
 use crate::app::App;
 use crate::app::action::Inspect;
@@ -57,7 +57,7 @@ impl App {
         let trace = shown.trace.clone();
         let Some(current) = shown.step().map(|step| trace.step(step.index)) else { return };
         match hit {
-            Hit::Value(spot @ (step, _)) if step > current.index => self.visit(spot, None),
+            Hit::Value(spot) if spot.step > current.index => self.visit(spot, None),
             Hit::Value(spot) => self.select(spot, None),
             Hit::Operand(spot) => self.query(FINDING_ORIGINS, move |_| {
                 let source = operand_source(&trace, spot).unwrap_or(spot);
@@ -93,19 +93,18 @@ impl App {
     }
 
     /// Selects one scalar of a value, or with `None` the whole, and lights its origins.
-    fn select(&mut self, spot: Spot, scalar: Option<u32>) {
+    fn select(&mut self, spot: StepLane, scalar: Option<u32>) {
         let Some(shown) = &self.shown else { return };
         let trace = shown.trace.clone();
         self.query(FINDING_ORIGINS, move |_| Ok(Reply::Selection(Box::new(Selection::new(&trace, spot, scalar)))));
     }
 
     /// Goes to the step of a value, and selects it.
-    fn visit(&mut self, spot: Spot, scalar: Option<u32>) {
+    fn visit(&mut self, spot: StepLane, scalar: Option<u32>) {
         if self.look.at_end {
             self.view = View::Flow;
         }
-        let (step, _) = spot;
-        self.go_to(step);
+        self.go_to(spot.step);
         self.select(spot, scalar);
     }
 
@@ -126,9 +125,9 @@ impl App {
         let Some(shown) = &self.shown else { return };
         let trace = &shown.trace;
         let byte = match input {
-            Input::Unrecorded(buffer, offset, pass) => BufferByte { buffer, offset, pass },
+            Input::Unrecorded { at: BufferOffset { buffer, offset }, pass } => BufferByte { buffer, offset, pass },
             // An output that still holds its first value may have been overwritten with that same value.
-            Input::Given(buffer, offset)
+            Input::Given(BufferOffset { buffer, offset })
                 if self.look.at_end && trace.buffers[buffer].output && !records_every_workgroup(trace) =>
             {
                 BufferByte { buffer, offset, pass: trace.end() }
@@ -143,11 +142,11 @@ impl App {
         let Some(shown) = &self.shown else { return };
         match input {
             Input::Value { spot, scalar, .. } => self.visit(spot, scalar),
-            Input::Unrecorded(buffer, offset, _) => {
+            Input::Unrecorded { at: BufferOffset { buffer, offset }, .. } => {
                 let name = scalar_name(&shown.trace, buffer, offset);
                 self.tell(format!("No step that fits in a trace wrote {name}."));
             }
-            Input::Given(buffer, offset) => {
+            Input::Given(BufferOffset { buffer, offset }) => {
                 let name = scalar_name(&shown.trace, buffer, offset);
                 self.tell(format!("No recorded step wrote {name}: it holds what the scenario gave it."));
             }
@@ -166,7 +165,7 @@ fn toggle<T: Ord>(set: &mut BTreeSet<T>, item: T) {
 fn writer_after_step(trace: &Trace, region: Region, offset: u32, step: &Step) -> Input {
     let memory = trace.memory(region, step.wave_id, StepIndex(step.index.0 + 1));
     match memory.last_write(offset) {
-        Some(write) => writer_of(trace, (write.step, write.lane), offset),
+        Some(write) => writer_of(trace, write, offset),
         None => writer_before_pass(trace, region, offset, step.wave.pass),
     }
 }

@@ -119,7 +119,7 @@ impl Panels<'_> {
     fn describe_targets(&self, ui: &Ui, pane: Pane, scene: &Scene, figure: &Figure, placement: Placement) {
         let mut memory_cells = 0;
         let spoken = figure.targets().filter(|target| match target.hit {
-            Hit::Value((step, _)) => pane == Pane::Variables || scene.step.index.0.abs_diff(step.0) <= 1,
+            Hit::Value(spot) => pane == Pane::Variables || scene.step.index.0.abs_diff(spot.step.0) <= 1,
             Hit::Memory(..) => {
                 memory_cells += 1;
                 memory_cells <= MAX_SPOKEN_MEMORY_CELLS

@@ -2,7 +2,7 @@
 
 use egui::{Button, RichText, Ui, vec2};
 use lanescope_core::report;
-use lanescope_core::trace::{Finding, Severity};
+use lanescope_core::trace::{Finding, Severity, StepLane};
 
 use super::Panels;
 use super::widgets::{DETAIL_TEXT, bold, link, tinted};
@@ -44,7 +44,8 @@ impl Panels<'_> {
         let recorded = witnesses.filter(|witness| witness.moment.is_some_and(|at| shown.trace.find(&at).is_some()));
         for (witness, moment) in recorded.zip(shown.moments_of(index)) {
             if link(ui, format!("Line {}: {}", witness.line, without_backticks(&witness.label))).clicked() {
-                self.queue(Inspect::Visit((moment.step, moment.lanes.lowest().unwrap_or_default())));
+                let lane = moment.lanes.lowest().unwrap_or_default();
+                self.queue(Inspect::Visit(StepLane { step: moment.step, lane }));
             }
         }
 

@@ -1,8 +1,7 @@
 //! The origins of the selected value: what it was computed from, as links that lead there.
 
 use egui::Ui;
-use lanescope_core::analysis::Input;
-use lanescope_core::scenario::ResourceId;
+use lanescope_core::analysis::{Blame, BufferOffset, Input};
 use lanescope_core::trace::Trace;
 
 use super::Panels;
@@ -26,9 +25,9 @@ impl Panels<'_> {
         });
         ui.label(tinted(tooltip::scalar(trace, *spot, origins.scalar), self.theme.origin).monospace());
 
-        for &(finding, spot) in origins.suspects.iter().take(MAX_LISTED_SUSPECTS) {
+        for &Blame { finding, spot } in origins.suspects.iter().take(MAX_LISTED_SUSPECTS) {
             let finding = &trace.findings[finding];
-            let text = format!("It depends on the {} on line {}", finding.kind, trace.step(spot.0).site.at.line);
+            let text = format!("It depends on the {} on line {}", finding.kind, trace.step(spot.step).site.at.line);
             if ui.link(tinted(text, self.severity_color(finding.severity))).clicked() {
                 self.queue(Inspect::Visit(spot));
             }
@@ -58,16 +57,16 @@ fn describe_input(trace: &Trace, input: Input) -> String {
             let relation = if steers { "steered by" } else { "from" };
             format!("{relation} {}", tooltip::scalar(trace, spot, scalar))
         }
-        Input::Given(buffer, offset) => format!("from the input {}", scalar_name(trace, buffer, offset)),
-        Input::Unrecorded(buffer, offset, _) => {
-            format!("from {}, written by another workgroup", scalar_name(trace, buffer, offset))
+        Input::Given(at) => format!("from the input {}", scalar_name(trace, at)),
+        Input::Unrecorded { at, .. } => {
+            format!("from {}, written by another workgroup", scalar_name(trace, at))
         }
         Input::Unwritten => "from shared memory that no step wrote".into(),
     }
 }
 
 /// The scalar at a byte offset of a buffer as source code, such as `pairs[3].key`.
-fn scalar_name(trace: &Trace, buffer: ResourceId, offset: u32) -> String {
-    let buffer = &trace.buffers[buffer];
-    buffer.layout.spell(&buffer.name, offset)
+fn scalar_name(trace: &Trace, at: BufferOffset) -> String {
+    let buffer = &trace.buffers[at.buffer];
+    buffer.layout.spell(&buffer.name, at.offset)
 }

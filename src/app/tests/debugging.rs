@@ -56,7 +56,7 @@ fn origins_reach_the_inputs_and_one_key_walks_there() {
     window.press(&[Key::End]);
     window.click("Flow: sums[2] = 6 in lane 2");
     let origins = &window.shown().selection.as_ref().unwrap().origins;
-    let mut offsets: Vec<u32> = origins.given.iter().map(|(_, offset)| *offset).collect();
+    let mut offsets: Vec<u32> = origins.given.iter().map(|at| at.offset).collect();
     offsets.sort_unstable();
     assert_eq!(offsets, [0, 4, 8], "the sum is of items 0 to 2");
     window.press(&[Key::O, Key::O, Key::O]);

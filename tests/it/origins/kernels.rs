@@ -1,8 +1,8 @@
 //! Origins in small kernels. What is expected was worked out from the text of each kernel.
 
-use lanescope_core::analysis::{Input, Spot, operand_source, origins, origins_of_scalar};
+use lanescope_core::analysis::{Input, operand_source, origins, origins_of_scalar};
 use lanescope_core::scenario::PassId;
-use lanescope_core::trace::{StepIndex, Trace};
+use lanescope_core::trace::{StepIndex, StepLane, Trace};
 use lanescope_core::values::lanes::Lane;
 
 use super::{assignments_and_stores, simulate};
@@ -25,10 +25,10 @@ fn slang(text: &str) -> Trace {
 }
 
 /// The last step at which a lane assigned or stored a place.
-fn last_write(trace: &Trace, place: &str, lane: u32) -> Spot {
+fn last_write(trace: &Trace, place: &str, lane: u32) -> StepLane {
     let lane = Lane(lane);
     let step = assignments_and_stores(trace).rfind(|step| step.place(lane).as_deref() == Some(place));
-    (step.expect(place).index, lane)
+    StepLane { step: step.expect(place).index, lane }
 }
 
 fn first_wave_operation(trace: &Trace) -> StepIndex {
@@ -37,10 +37,13 @@ fn first_wave_operation(trace: &Trace) -> StepIndex {
 
 fn name(trace: &Trace, input: Input) -> String {
     match input {
-        Input::Value { spot: (step, lane), .. } => {
+        Input::Value { spot: StepLane { step, lane }, .. } => {
             trace.step(step).place(lane).unwrap_or_else(|| trace.step(step).name())
         }
-        Input::Given(buffer, offset) => trace.buffers[buffer].layout.spell(&trace.buffers[buffer].name, offset),
+        Input::Given(at) => {
+            let buffer = &trace.buffers[at.buffer];
+            buffer.layout.spell(&buffer.name, at.offset)
+        }
         other => format!("{other:?}"),
     }
 }
@@ -60,13 +63,13 @@ fn direct_steering(trace: &Trace, place: &str, lane: u32) -> Vec<String> {
 /// The scalars of the scenario's buffers that flow into the last write to a place, in alphabetical order.
 fn given(trace: &Trace, place: &str, lane: u32) -> Vec<String> {
     let found = origins(trace, last_write(trace, place, lane)).given.into_iter();
-    let mut names: Vec<String> = found.map(|(buffer, offset)| name(trace, Input::Given(buffer, offset))).collect();
+    let mut names: Vec<String> = found.map(|at| name(trace, Input::Given(at))).collect();
     names.sort();
     names
 }
 
 /// The values that a walk comes to, up to its end.
-fn walk(trace: &Trace, start: Spot) -> Vec<String> {
+fn walk(trace: &Trace, start: StepLane) -> Vec<String> {
     let mut names = Vec::new();
     let mut next = origins(trace, start).next(trace);
     while let Some(input) = next.take() {
@@ -178,9 +181,9 @@ fn a_branch_that_passed_an_assignment_by_steers() {
 fn a_branch_that_kept_a_lane_out_of_a_sum_steers() {
     let trace = wgsl("", "if t != 2u { let sum = subgroupAdd(a[t]); }");
     let sum = first_wave_operation(&trace);
-    let inputs = origins(&trace, (sum, Lane(0))).direct;
+    let inputs = origins(&trace, StepLane { step: sum, lane: Lane(0) }).direct;
     let branches = inputs.iter().filter(|input| input.is_branch(&trace));
-    let lanes: Vec<Lane> = branches.filter_map(Input::spot).map(|(_, lane)| lane).collect();
+    let lanes: Vec<Lane> = branches.filter_map(Input::spot).map(|spot| spot.lane).collect();
     assert_eq!(lanes, [Lane(0), Lane(2)]);
 }
 
@@ -199,7 +202,7 @@ fn a_walk_follows_data_before_indices() {
     let trace = wgsl("", "var c = array(a[4], a[5]); let i = a[t] % 2u; let picked = c[i];");
     assert_eq!(walk(&trace, last_write(&trace, "picked", 0)), ["c", "a[5]", "a[5]"]);
     let trace = wgsl("", "let x = a[4]; let i = subgroupShuffle(t, 9u); o[i % 4u] = x;");
-    assert_eq!(walk(&trace, (trace.last_step().unwrap(), Lane(0)))[0], "x");
+    assert_eq!(walk(&trace, StepLane { step: trace.last_step().unwrap(), lane: Lane(0) })[0], "x");
 }
 
 #[test]
@@ -248,7 +251,7 @@ fn an_operand_leads_to_its_own_element() {
     let trace =
         wgsl("", "var c: array<u32, 2>; for (var i = 0u; i < 2u; i++) { c[i] = a[i]; } o[t] = subgroupAdd(c[0]);");
     let sum = first_wave_operation(&trace);
-    assert_eq!(operand_source(&trace, (sum, Lane(1))), Some(last_write(&trace, "c[0]", 1)));
+    assert_eq!(operand_source(&trace, StepLane { step: sum, lane: Lane(1) }), Some(last_write(&trace, "c[0]", 1)));
 }
 
 #[test]

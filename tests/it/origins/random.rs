@@ -10,10 +10,9 @@
 use std::collections::HashMap;
 
 use fastrand::Rng;
-use lanescope_core::analysis::{Follow, Input, Origins, Spot, Tracer, origins_of_scalar};
+use lanescope_core::analysis::{BufferOffset, Follow, Input, Origins, Tracer, origins_of_scalar};
 use lanescope_core::kernel::Role;
-use lanescope_core::scenario::ResourceId;
-use lanescope_core::trace::Trace;
+use lanescope_core::trace::{StepLane, Trace};
 use rayon::prelude::*;
 
 use super::{assignments_and_stores, capture, simulate};
@@ -73,7 +72,7 @@ impl Counts {
 /// One scalar of a step in the trace.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct TracedScalar {
-    spot: Spot,
+    spot: StepLane,
     scalar: u32,
 }
 
@@ -94,7 +93,7 @@ impl Case<'_> {
     /// Checks one scalar of a step, which shows the scalar at `position` in the variable of an assignment.
     fn check(&mut self, traced: TracedScalar, assignment: &Assignment, position: usize) -> Result<(), String> {
         let origins = origins_of_scalar(self.trace, traced.spot, Some(traced.scalar));
-        let data = origins.given.iter().fold(0, |set, &(buffer, offset)| set | self.input_at(buffer, offset));
+        let data = origins.given.iter().fold(0, |set, &at| set | self.input_at(at));
         let reachable = self.reachable_inputs(traced);
         let Causes { as_data, in_any_way } = self.causes(assignment, position);
 
@@ -134,12 +133,13 @@ impl Case<'_> {
     }
 
     /// The set of just the input at a byte offset of a buffer. It is empty for any buffer but that of the inputs.
-    fn input_at(&self, buffer: ResourceId, offset: u32) -> InputSet {
-        let buffer = &self.trace.buffers[buffer];
+    fn input_at(&self, at: BufferOffset) -> InputSet {
+        let buffer = &self.trace.buffers[at.buffer];
         if buffer.name != "inputs" {
             return 0;
         }
-        let position = buffer.layout.scalars(THREADS as u32).iter().position(|scalar| scalar.offset == offset).unwrap();
+        let position =
+            buffer.layout.scalars(THREADS as u32).iter().position(|scalar| scalar.offset == at.offset).unwrap();
         let per_thread = self.program.inputs[self.thread].len();
         if position / per_thread == self.thread { 1 << (position % per_thread) } else { OTHER_THREAD }
     }
@@ -155,8 +155,8 @@ impl Case<'_> {
                 Input::Value { spot, scalar, .. } => {
                     self.reachable_inputs(TracedScalar { spot, scalar: scalar.unwrap() })
                 }
-                Input::Given(buffer, offset) => self.input_at(buffer, offset),
-                Input::Unrecorded(..) | Input::Unwritten => panic!("{input:?} in a program that sets all it reads"),
+                Input::Given(at) => self.input_at(at),
+                Input::Unrecorded { .. } | Input::Unwritten => panic!("{input:?} in a program that sets all it reads"),
             };
         }
         self.reachable.insert(traced, set);
@@ -203,17 +203,17 @@ fn perturbed_runs(program: &Program, thread: usize, random: &mut Rng) -> Vec<Per
 }
 
 /// The assignments and stores of one thread.
-fn spots_of_thread(trace: &Trace, thread: usize) -> Vec<Spot> {
+fn spots_of_thread(trace: &Trace, thread: usize) -> Vec<StepLane> {
     let mut spots = Vec::new();
     for step in assignments_and_stores(trace) {
         if let Some(lane) = step.active.lanes().find(|&lane| step.wave.thread(lane) == Some(thread as u32)) {
-            spots.push((step.index, lane));
+            spots.push(StepLane { step: step.index, lane });
         }
     }
     spots
 }
 
-fn shown_at(trace: &Trace, (step, lane): Spot) -> Shown {
+fn shown_at(trace: &Trace, StepLane { step, lane }: StepLane) -> Shown {
     let step = trace.step(step);
     let readings = step.values(Role::Value, lane);
     let values = readings.iter().map(|reading| reading.defined.then_some(reading.number.to_f64())).collect();

@@ -30,6 +30,7 @@ pub(crate) use observer::{
     UndefinedValue, WaveLanes, WaveOperation, WaveStep,
 };
 pub use origins::{
-    Follow, Input, Origins, Spot, Tracer, operand_source, origins, origins_of_scalar, writer_of, written_before,
+    Blame, BufferOffset, Follow, Input, Origins, Tracer, operand_source, origins, origins_of_scalar, writer_of,
+    written_before,
 };
 pub(crate) use races::Ownership;

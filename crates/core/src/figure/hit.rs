@@ -2,18 +2,17 @@
 
 use super::fold::Fold;
 use super::geometry::Rect;
-use crate::analysis::Spot;
 use crate::kernel::VariableId;
-use crate::trace::{Region, StepIndex};
+use crate::trace::{Region, StepIndex, StepLane};
 use crate::values::lanes::Lane;
 
 /// What a part of a figure stands for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Hit {
     /// One lane's value at one step.
-    Value(Spot),
+    Value(StepLane),
     /// One lane's operand of a wave operation.
-    Operand(Spot),
+    Operand(StepLane),
     /// The label of a step's row.
     Step(StepIndex),
     /// The whole column of a lane.

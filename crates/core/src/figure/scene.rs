@@ -7,7 +7,7 @@ use super::grid::Grid;
 use super::theme::Theme;
 use crate::analysis::Origins;
 use crate::kernel::FrameId;
-use crate::trace::{Base, Memory, Region, RegionInfo, Step, StepIndex, Trace};
+use crate::trace::{Base, Memory, Region, RegionInfo, Step, StepIndex, StepLane, Trace};
 use crate::values::lanes::{Lane, LaneMask};
 
 /// What the reader has chosen to see.
@@ -79,7 +79,7 @@ impl<'s> Scene<'s> {
 
     /// Whether the selected value is this lane's value at the step, or was computed from it.
     pub(super) fn is_lit(&self, step: StepIndex, lane: Lane) -> bool {
-        self.origins.is_some_and(|origins| origins.lit.contains(&(step, lane)))
+        self.origins.is_some_and(|origins| origins.lit.contains(&StepLane { step, lane }))
     }
 
     pub(super) fn marked_lanes(&self, step: StepIndex) -> LaneMask {

@@ -1,7 +1,7 @@
 //! The JSON of `lanescope diff`.
 
 use lanescope_core::analysis::Comparison;
-use lanescope_core::trace::Trace;
+use lanescope_core::trace::{StepLane, Trace};
 use serde_json::{Value, json};
 
 pub fn report(comparison: &Comparison, a: &Trace, b: &Trace) -> Value {
@@ -27,7 +27,7 @@ fn side_report(comparison: &Comparison, side_index: usize, trace: &Trace) -> Val
     let side = &difference.sides[side_index];
     report["value"] = json!(side.text);
 
-    if let Some((index, lane)) = side.step {
+    if let Some(StepLane { step: index, lane }) = side.step {
         let step = trace.step(index);
         report["step"] = json!(index);
         report["pass"] = json!(step.wave.pass);

@@ -39,10 +39,10 @@ fn print_difference(out: &mut dyn Write, comparison: &Comparison, traces: [&Trac
     for (side_index, trace) in traces.into_iter().enumerate() {
         let side = &difference.sides[side_index];
         write!(out, "  {}: {}", names[side_index], printable(&side.text))?;
-        if let Some((index, _)) = side.step
+        if let Some(spot) = side.step
             && let Some(place) = difference.place(side_index, trace)
         {
-            let step = trace.step(index);
+            let step = trace.step(spot.step);
             let excerpt = Excerpt::statement(step.file(), step.site.at.line);
             write!(out, ", at {}\n{}", printable(&place), excerpt.render(stdout_colour()))?;
         }

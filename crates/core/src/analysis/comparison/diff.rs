@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::twins::{SiteMatcher, ThreadStep, Twin, Twins, differing_column};
-use crate::analysis::origins::Spot;
 use crate::base::error::counted;
 use crate::kernel::Role;
 use crate::scenario::ResourceId;
-use crate::trace::{Base, Step, Trace, WaveId, spell};
+use crate::trace::{Base, Step, StepLane, Trace, WaveId, spell};
 
 /// The result of comparing two traces.
 #[derive(Debug, Default)]
@@ -32,7 +31,7 @@ pub struct Difference {
 #[derive(Clone, Debug)]
 pub struct Side {
     /// This is `None` if the thread has no step left, or the difference is in the output.
-    pub step: Option<Spot>,
+    pub step: Option<StepLane>,
     /// What this trace has there.
     pub text: String,
 }
@@ -40,7 +39,7 @@ pub struct Side {
 impl Difference {
     /// Says where one side is in its trace: "step 14, lane 5 of wave 0 (thread 5), scan.wgsl:9".
     pub fn place(&self, side: usize, trace: &Trace) -> Option<String> {
-        let (index, lane) = self.sides[side].step?;
+        let StepLane { step: index, lane } = self.sides[side].step?;
         let step = trace.step(index);
         let wave = step.wave.number;
         let thread = step.wave.thread(lane)?;
@@ -59,7 +58,7 @@ impl Difference {
 
 impl Side {
     fn at(thread: &ThreadStep, text: String) -> Self {
-        Self { step: Some((thread.step.index, thread.lane)), text }
+        Self { step: Some(StepLane { step: thread.step.index, lane: thread.lane }), text }
     }
 
     fn action(thread: &ThreadStep) -> Self {

@@ -3,13 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use super::input::{Input, Spot};
+use super::input::{BufferOffset, Input};
 use super::scalars::scalar_count;
 use super::search::Follow;
 use super::tracer::{ALL_SCALARS, Tracer};
 use crate::base::limits;
-use crate::scenario::ResourceId;
-use crate::trace::{Finding, FindingKind, Trace};
+use crate::trace::{Finding, FindingKind, StepLane, Trace};
 
 /// The most values that the history of one value may hold.
 const MAX_SPOTS: usize = 30_000;
@@ -22,12 +21,11 @@ pub struct Origins {
     /// Its direct inputs. The data comes first, then indices and other values that steer, then branches.
     pub direct: Vec<Input>,
     /// The value itself, and every value that flows into it as data. The views highlight these.
-    pub lit: HashSet<Spot>,
-    /// The scalars of the scenario's buffers that flow into it as data, by their byte offsets.
-    pub given: HashSet<(ResourceId, u32)>,
-    /// The findings that may explain it: the index of each, and the nearest value in its history that the finding
-    /// blames. Here the history includes all that steered it.
-    pub suspects: Vec<(usize, Spot)>,
+    pub lit: HashSet<StepLane>,
+    /// The scalars of the scenario's buffers that flow into it as data.
+    pub given: HashSet<BufferOffset>,
+    /// The findings that may explain it, because they blame a value in its history or in all that steered that.
+    pub suspects: Vec<Blame>,
     /// The search stopped at its limit.
     pub partial: bool,
     /// The trace does not tell which of several values it came from, so all of those are named.
@@ -35,6 +33,15 @@ pub struct Origins {
     /// Which scalar of its step the value is, unless it is the whole.
     pub scalar: Option<u32>,
     walk: Walk,
+}
+
+/// A finding that blames a value in the history of another.
+#[derive(Clone, Copy, Debug)]
+pub struct Blame {
+    /// Its index among the findings of the trace.
+    pub finding: usize,
+    /// The nearest value that it blames.
+    pub spot: StepLane,
 }
 
 impl Origins {
@@ -51,12 +58,12 @@ impl Origins {
 }
 
 /// The origins of a whole value.
-pub fn origins(trace: &Trace, start: Spot) -> Origins {
+pub fn origins(trace: &Trace, start: StepLane) -> Origins {
     origins_of_scalar(trace, start, None)
 }
 
 /// The origins of one scalar of a value, or with `None` of all of them.
-pub fn origins_of_scalar(trace: &Trace, start: Spot, scalar: Option<u32>) -> Origins {
+pub fn origins_of_scalar(trace: &Trace, start: StepLane, scalar: Option<u32>) -> Origins {
     let starts = scalars_of(trace, start, scalar);
     let mut tracer = Tracer::new(trace, MAX_WORK, Follow::Data);
     let history = History::of(trace, &mut tracer, &starts);
@@ -94,7 +101,7 @@ pub fn origins_of_scalar(trace: &Trace, start: Spot, scalar: Option<u32>) -> Ori
 }
 
 /// The latest value that goes into the operand which a lane brings to a wave operation or an atomic.
-pub fn operand_source(trace: &Trace, (step, lane): Spot) -> Option<Spot> {
+pub fn operand_source(trace: &Trace, StepLane { step, lane }: StepLane) -> Option<StepLane> {
     let step = trace.step(step);
     if !step.active.has(lane) {
         return None;
@@ -107,28 +114,24 @@ pub fn operand_source(trace: &Trace, (step, lane): Spot) -> Option<Spot> {
 /// One scalar of one lane's value at one step.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct SpotScalar {
-    spot: Spot,
+    spot: StepLane,
     scalar: u32,
 }
 
 /// One scalar of a value, or with `None` all of them.
-fn scalars_of(trace: &Trace, spot: Spot, scalar: Option<u32>) -> Vec<SpotScalar> {
+fn scalars_of(trace: &Trace, spot: StepLane, scalar: Option<u32>) -> Vec<SpotScalar> {
     match scalar {
         Some(scalar) => vec![SpotScalar { spot, scalar }],
-        None => (0..scalars_at(trace, spot)).map(|scalar| SpotScalar { spot, scalar }).collect(),
+        None => (0..scalar_count(&trace.step(spot.step))).map(|scalar| SpotScalar { spot, scalar }).collect(),
     }
-}
-
-fn scalars_at(trace: &Trace, (step, _): Spot) -> u32 {
-    scalar_count(&trace.step(step))
 }
 
 /// All that some scalars came from.
 #[derive(Default)]
 struct History {
     /// The nearest come first.
-    spots: Vec<Spot>,
-    given: HashSet<(ResourceId, u32)>,
+    spots: Vec<StepLane>,
+    given: HashSet<BufferOffset>,
     partial: bool,
 }
 
@@ -149,10 +152,10 @@ impl History {
                     Input::Value { spot, scalar, .. } => {
                         pending.extend(scalars_of(trace, spot, scalar).into_iter().filter(|&next| seen.insert(next)));
                     }
-                    Input::Given(buffer, offset) => {
-                        history.given.insert((buffer, offset));
+                    Input::Given(at) => {
+                        history.given.insert(at);
                     }
-                    Input::Unrecorded(..) | Input::Unwritten => {}
+                    Input::Unrecorded { .. } | Input::Unwritten => {}
                 }
             }
             if history.spots.len() >= MAX_SPOTS || tracer.budget == 0 {
@@ -184,7 +187,7 @@ fn list_for_reader(trace: &Trace, inputs: &[Input]) -> Vec<Input> {
                 continue;
             }
             let whole = Input::Value { spot, scalar: None, steers };
-            if scalars_used[&whole] >= scalars_at(trace, spot) {
+            if scalars_used[&whole] >= scalar_count(&trace.step(spot.step)) {
                 input = whole;
             }
         }
@@ -226,11 +229,11 @@ impl Walk {
 }
 
 /// For each finding, the first of `spots` that it blames.
-fn find_suspects(trace: &Trace, spots: &[Spot]) -> Vec<(usize, Spot)> {
+fn find_suspects(trace: &Trace, spots: &[StepLane]) -> Vec<Blame> {
     let mut suspects = Vec::new();
     for (index, finding) in trace.findings.iter().enumerate() {
         if let Some(&spot) = spots.iter().find(|&&spot| blames(trace, finding, spot)) {
-            suspects.push((index, spot));
+            suspects.push(Blame { finding: index, spot });
         }
     }
     suspects
@@ -238,7 +241,7 @@ fn find_suspects(trace: &Trace, spots: &[Spot]) -> Vec<(usize, Spot)> {
 
 /// A race blames the lines of both accesses. Any other finding blames that of its first witness, which for an undefined
 /// value is where it was made.
-fn blames(trace: &Trace, finding: &Finding, (step, lane): Spot) -> bool {
+fn blames(trace: &Trace, finding: &Finding, StepLane { step, lane }: StepLane) -> bool {
     let step = trace.step(step);
     let blamed_witnesses = match finding.kind {
         FindingKind::DataRace | FindingKind::LockstepRace => 2,

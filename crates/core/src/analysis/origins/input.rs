@@ -3,40 +3,44 @@
 use super::scalars::{ATOMIC_WRITE, scalar_at_offset};
 use crate::kernel::{Role, SiteKind};
 use crate::scenario::{PassId, ResourceId};
-use crate::trace::{Reading, StepIndex, Trace};
-use crate::values::lanes::Lane;
+use crate::trace::{Reading, StepIndex, StepLane, Trace};
 
 const WORD_BYTES: usize = 4;
 
-/// One lane's value at one step.
-pub type Spot = (StepIndex, Lane);
+/// A place in a buffer of the scenario.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BufferOffset {
+    pub buffer: ResourceId,
+    /// In bytes.
+    pub offset: u32,
+}
 
 /// One thing that a value depends on directly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Input {
     /// The value of an earlier step.
     Value {
-        spot: Spot,
+        spot: StepLane,
         /// Which of its scalars, in declaration order. `None` stands for all of them.
         scalar: Option<u32>,
         /// It is an index, a lane number or a condition that chose the data, and is not data itself.
         steers: bool,
     },
-    /// What the scenario put at this byte offset of a buffer.
-    Given(ResourceId, u32),
-    /// What was at this byte offset of a buffer when the pass began. A workgroup that was not recorded wrote it.
-    Unrecorded(ResourceId, u32, PassId),
+    /// What the scenario put in a buffer.
+    Given(BufferOffset),
+    /// What was in a buffer when `pass` began. A workgroup that was not recorded wrote it.
+    Unrecorded { at: BufferOffset, pass: PassId },
     /// Shared memory that no step had written.
     Unwritten,
 }
 
 impl Input {
     /// One scalar of a step's value, as data.
-    pub(super) fn data(spot: Spot, scalar: u32) -> Self {
+    pub(super) fn data(spot: StepLane, scalar: u32) -> Self {
         Self::Value { spot, scalar: Some(scalar), steers: false }
     }
 
-    pub fn spot(&self) -> Option<Spot> {
+    pub fn spot(&self) -> Option<StepLane> {
         match self {
             Self::Value { spot, .. } => Some(*spot),
             _ => None,
@@ -44,7 +48,7 @@ impl Input {
     }
 
     pub(super) fn step(&self) -> Option<StepIndex> {
-        self.spot().map(|(step, _)| step)
+        self.spot().map(|spot| spot.step)
     }
 
     pub fn steers(&self) -> bool {
@@ -66,22 +70,23 @@ impl Input {
     /// The numbers that it holds, as far as the trace has them.
     pub fn readings(&self, trace: &Trace) -> Vec<Reading> {
         match *self {
-            Self::Value { spot: (step, lane), scalar, .. } => {
-                let readings = trace.step(step).values(Role::Value, lane);
+            Self::Value { spot, scalar, .. } => {
+                let readings = trace.step(spot.step).values(Role::Value, spot.lane);
                 match scalar.and_then(|scalar| readings.get(scalar as usize)) {
                     Some(reading) => vec![*reading],
                     None => readings,
                 }
             }
-            Self::Given(buffer, offset) => read_at_start(trace, buffer, offset, PassId(0)),
-            Self::Unrecorded(buffer, offset, pass) => read_at_start(trace, buffer, offset, pass),
+            Self::Given(at) => read_at_start(trace, at, PassId(0)),
+            Self::Unrecorded { at, pass } => read_at_start(trace, at, pass),
             Self::Unwritten => Vec::new(),
         }
     }
 }
 
 /// Reads the scalar at a byte offset of a buffer, if one starts there, as it was at the start of a pass.
-fn read_at_start(trace: &Trace, buffer: ResourceId, offset: u32, pass: PassId) -> Vec<Reading> {
+fn read_at_start(trace: &Trace, at: BufferOffset, pass: PassId) -> Vec<Reading> {
+    let BufferOffset { buffer, offset } = at;
     let Some(scalar) = trace.buffers[buffer].layout.scalar_at(offset) else {
         return Vec::new();
     };
@@ -89,13 +94,12 @@ fn read_at_start(trace: &Trace, buffer: ResourceId, offset: u32, pass: PassId) -
 }
 
 /// The part of a store or an atomic that went to a byte offset of its variable.
-pub fn writer_of(trace: &Trace, spot: Spot, offset: u32) -> Input {
-    let (index, lane) = spot;
-    let step = trace.step(index);
+pub fn writer_of(trace: &Trace, spot: StepLane, offset: u32) -> Input {
+    let step = trace.step(spot.step);
     let scalar = match &step.site.kind {
         SiteKind::Atomic(..) => Some(ATOMIC_WRITE),
         SiteKind::Store(access) => {
-            let within = trace.address(&step, lane).and_then(|start| offset.checked_sub(start));
+            let within = trace.address(&step, spot.lane).and_then(|start| offset.checked_sub(start));
             within.and_then(|within| scalar_at_offset(&access.layout, within))
         }
         _ => None,
@@ -106,7 +110,7 @@ pub fn writer_of(trace: &Trace, spot: Spot, offset: u32) -> Input {
 /// Where the value came from that a pass finds at a byte offset of a buffer.
 pub fn written_before(trace: &Trace, buffer: ResourceId, offset: u32, pass: PassId) -> Input {
     if let Some(write) = trace.last_write_before(buffer, offset, pass) {
-        return writer_of(trace, (write.step, write.lane), offset);
+        return writer_of(trace, write, offset);
     }
 
     let word_at_start_of = |pass: PassId| {
@@ -115,9 +119,10 @@ pub fn written_before(trace: &Trace, buffer: ResourceId, offset: u32, pass: Pass
     };
     let is_unchanged = word_at_start_of(PassId(0)) == word_at_start_of(pass);
     let mut host_writes = trace.passes.iter().flat_map(|pass| &pass.host_writes);
+    let at = BufferOffset { buffer, offset };
     if is_unchanged || host_writes.any(|write| write.resource == buffer && write.offset == offset) {
-        Input::Given(buffer, offset)
+        Input::Given(at)
     } else {
-        Input::Unrecorded(buffer, offset, pass)
+        Input::Unrecorded { at, pass }
     }
 }

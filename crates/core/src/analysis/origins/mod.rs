@@ -43,7 +43,7 @@ mod search;
 mod thread;
 mod tracer;
 
-pub use history::{Origins, operand_source, origins, origins_of_scalar};
-pub use input::{Input, Spot, writer_of, written_before};
+pub use history::{Blame, Origins, operand_source, origins, origins_of_scalar};
+pub use input::{BufferOffset, Input, writer_of, written_before};
 pub use search::Follow;
 pub use tracer::Tracer;

@@ -6,6 +6,7 @@ use super::input::Input;
 use super::operands::gathered_from;
 use super::thread::{Thread, Time, Use};
 use crate::kernel::dataflow::{CellId, Computation, Node, NodeId, Part};
+use crate::trace::StepLane;
 
 /// Which inputs of a value to look for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -149,7 +150,8 @@ impl<'s, 't> Search<'s, 't> {
                 Node::Step { site, .. } => {
                     let Some(step) = self.thread.last_step(*site, used.time) else { continue };
                     let steers = influence == Influence::Steering;
-                    inputs.push(Input::Value { spot: (step, self.thread.lane), scalar: Some(used.scalar), steers });
+                    let spot = StepLane { step, lane: self.thread.lane };
+                    inputs.push(Input::Value { spot, scalar: Some(used.scalar), steers });
                     let interval = Interval { since: Some(Time::after(step)), until: used.time };
                     self.add_branches_around(&[used.node], interval);
                 }

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::input::{Input, Spot, writer_of, written_before};
+use super::input::{Input, writer_of, written_before};
 use super::scalars::{ATOMIC_RESULT, ATOMIC_WRITE, offset_of_scalar, scalar_count, scalars_in};
 use super::search::{Follow, Influence, Interval, Search};
 use super::thread::{Thread, Time, Use};
 use crate::kernel::dataflow::{Node, NodeId, Part};
 use crate::kernel::{Access, AtomicOp, Link, Role, SiteKind, WaveOp};
-use crate::trace::{Memory, Region, Step, StepIndex, Trace, WaveId};
+use crate::trace::{Memory, Region, Step, StepIndex, StepLane, Trace, WaveId};
 use crate::values::lanes::{Lane, LaneMask};
 
 /// A range that covers the scalars of any value.
@@ -59,8 +59,9 @@ impl<'t> Tracer<'t> {
     }
 
     /// The inputs of one scalar of a step. The same one may come more than once.
-    pub fn inputs(&mut self, (index, lane): Spot, scalar: u32) -> Vec<Input> {
-        let step = self.trace.step(index);
+    pub fn inputs(&mut self, spot: StepLane, scalar: u32) -> Vec<Input> {
+        let step = self.trace.step(spot.step);
+        let lane = spot.lane;
         let mut inputs = Vec::new();
         if !step.active.has(lane) || self.budget == 0 {
             return inputs;
@@ -120,7 +121,7 @@ impl<'t> Tracer<'t> {
             let Some(earlier) = self.trace.last_of(step.wave_id, &dependency.sites, lane, step.index) else { continue };
             let is_composite_data = !steers && scalar_count(&self.trace.step(earlier)) > 1;
             self.approximate |= dependency.link == Link::Loose || is_composite_data;
-            inputs.push(Input::Value { spot: (earlier, lane), scalar: None, steers });
+            inputs.push(Input::Value { spot: StepLane { step: earlier, lane }, scalar: None, steers });
         }
     }
 
@@ -183,7 +184,7 @@ impl<'t> Tracer<'t> {
         if op != AtomicOp::Load
             && let Some(previous) = self.previous_lane_at_address(step, lane)
         {
-            inputs.push(Input::data((step.index, previous), ATOMIC_WRITE));
+            inputs.push(Input::data(StepLane { step: step.index, lane: previous }, ATOMIC_WRITE));
         } else {
             self.add_writer(step, access, lane, 0, inputs);
         }
@@ -207,7 +208,7 @@ impl<'t> Tracer<'t> {
         let memory = self.memories.entry(step.index).or_insert_with(|| trace.memory(region, step.wave_id, step.index));
         let last_write = memory.last_write(offset);
         inputs.push(match (last_write, region) {
-            (Some(write), _) => writer_of(trace, (write.step, write.lane), offset),
+            (Some(write), _) => writer_of(trace, write, offset),
             (None, Region::Shared(_)) => Input::Unwritten,
             (None, Region::Buffer(buffer)) => written_before(trace, buffer, offset, step.wave.pass),
         });

@@ -6,7 +6,7 @@ use super::cell::Cell;
 use crate::figure::hit::Hit;
 use crate::figure::scene::Scene;
 use crate::kernel::Role;
-use crate::trace::{Local, Reading, Step, Wave};
+use crate::trace::{Local, Reading, Step, StepLane, Wave};
 use crate::values::lanes::Lane;
 
 /// What each lane recorded at a step: its value or its operand, as `role` says.
@@ -24,9 +24,9 @@ pub fn step_cells(scene: &Scene, step: &Step, role: Role) -> Vec<Cell> {
         let mut cell = Cell::of(&step.values(role, lane), scene.look.base);
         if is_wave_operand {
             // Origins and findings name the operation's result, so they say nothing about this cell.
-            cell.hit = Some(Hit::Operand((step.index, lane)));
+            cell.hit = Some(Hit::Operand(StepLane { step: step.index, lane }));
         } else {
-            cell.hit = Some(Hit::Value((step.index, lane)));
+            cell.hit = Some(Hit::Value(StepLane { step: step.index, lane }));
             cell.lit = scene.is_lit(step.index, lane);
             cell.marked = marked.has(lane);
         }
@@ -58,7 +58,7 @@ fn local_cell(scene: &Scene, local: &Local, scalars: Range<usize>, lane: Lane) -
     Some(Cell {
         lit: scene.is_lit(step, lane),
         marked: scene.marked_lanes(step).has(lane),
-        hit: Some(Hit::Value((step, lane))),
+        hit: Some(Hit::Value(StepLane { step, lane })),
         ..Cell::of(&readings, scene.look.base)
     })
 }

@@ -6,7 +6,7 @@ use crate::figure::cells::{Cell, State, letter, step_cells};
 use crate::figure::hit::Hit;
 use crate::figure::scene::Scene;
 use crate::kernel::{Role, SiteKind, WaveOp};
-use crate::trace::{Local, Reading, Step};
+use crate::trace::{Local, Reading, Step, StepLane};
 use crate::values::lanes::Lane;
 
 /// A cell for each lane of the grid.
@@ -77,7 +77,7 @@ fn kept_cell(scene: &Scene, local: &Local, lane: Lane) -> Option<Cell> {
     }
 
     let mut cell = Cell::of(&readings, scene.look.base);
-    cell.hit = Some(Hit::Value((set_at, lane)));
+    cell.hit = Some(Hit::Value(StepLane { step: set_at, lane }));
     if cell.state == State::Set {
         cell.state = State::Unchanged;
     }

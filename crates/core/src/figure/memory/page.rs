@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::scalars::Scalars;
+use crate::analysis::BufferOffset;
 use crate::figure::arrays::outer_index;
 use crate::figure::cells::{Cell, Fit, MAX_CELL_RADIUS, Scale, draw_cell};
 use crate::figure::drawing::{Figure, HEADING_TEXT_Y, MARGIN, Stroke};
@@ -73,7 +74,7 @@ impl Contents<'_> {
         let Some(origins) = self.scene.origins else { return false };
         match (self.memory.last_write(offset), self.region) {
             (Some(write), _) => self.scene.is_lit(write.step, write.lane),
-            (None, Region::Buffer(buffer)) => origins.given.contains(&(buffer, offset)),
+            (None, Region::Buffer(buffer)) => origins.given.contains(&BufferOffset { buffer, offset }),
             (None, Region::Shared(_)) => false,
         }
     }
