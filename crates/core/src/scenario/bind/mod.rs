@@ -38,7 +38,7 @@ pub fn bind(
     let mut passes = Vec::new();
     for (pass, &kernel) in unbound_passes.iter().zip(&compiled.kernel_of_pass) {
         let resources = bindings::bind_pass(&mut binder, pass, &kernels[kernel], &kernels)?;
-        passes.push(Pass::new(kernel, pass.workgroups, resources, Vec::new()));
+        passes.push(Pass { kernel, workgroups: pass.workgroups, resources, host_writes: Vec::new() });
     }
     unused::check_buffers(&mut binder, &kernels)?;
     unused::check_constants(&unbound_passes, &kernels, &mut binder.remarks)?;
@@ -46,7 +46,6 @@ pub fn bind(
     // A pass may write to a buffer that only a later pass binds, so this waits until all are bound.
     for (pass, unbound_pass) in passes.iter_mut().zip(&unbound_passes) {
         pass.host_writes = host_writes::resolve(&mut binder, &unbound_pass.writes)?;
-        pass.settings = pass.host_writes.iter().map(|write| (write.resource, write.offset, write.value)).collect();
     }
 
     let expectation = match file_kind {

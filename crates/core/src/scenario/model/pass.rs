@@ -28,9 +28,6 @@ pub struct Pass {
     pub resources: Vec<BoundResource>,
     /// What the host writes before the pass starts.
     pub host_writes: Vec<HostWrite>,
-    /// Superseded by `host_writes`.
-    // REMOVE
-    pub settings: Vec<(ResourceId, u32, Number)>,
 }
 
 /// A variable of a kernel, and the resource that a pass binds to it.
@@ -50,16 +47,6 @@ pub struct HostWrite {
 }
 
 impl Pass {
-    pub fn new(
-        kernel: usize,
-        workgroups: [u32; 3],
-        resources: Vec<BoundResource>,
-        host_writes: Vec<HostWrite>,
-    ) -> Self {
-        let settings = host_writes.iter().map(|write| (write.resource, write.offset, write.value)).collect();
-        Self { kernel, workgroups, resources, host_writes, settings }
-    }
-
     /// The resource that is bound to a variable of the kernel.
     // RENAME resource
     pub fn buffer(&self, variable: VariableId) -> Option<ResourceId> {

@@ -192,7 +192,7 @@ impl From<stored::Pass> for Pass {
         for (buffer, offset, number) in pass.settings {
             host_writes.push(HostWrite { resource: ResourceId(buffer), offset, value: number.into() });
         }
-        Self::new(pass.kernel, pass.workgroups, resources, host_writes)
+        Self { kernel: pass.kernel, workgroups: pass.workgroups, resources, host_writes }
     }
 }
 
