@@ -6,12 +6,12 @@ use lanescope_core::analysis::Input;
 use lanescope_core::debugger::{Breakpoint, Direction, Follow, Stop, Trigger};
 use lanescope_core::figure::{Hit, View, ViewOptions};
 use lanescope_core::files::FilePath;
+use lanescope_core::run::Options;
 use lanescope_core::scenario::edit;
 use lanescope_core::trace::{self, StepIndex, StepLane};
 
 use super::document::Conflict;
 use crate::export::Picture;
-use crate::run::Options;
 
 #[derive(Clone, Debug)]
 pub enum Action {

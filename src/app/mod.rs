@@ -41,6 +41,7 @@ use lanescope_core::base::progress::Progress;
 use lanescope_core::debugger::{Breakpoint, Follow};
 use lanescope_core::figure::{Theme, View, ViewOptions};
 use lanescope_core::files::FilePath;
+use lanescope_core::run::Options;
 use lanescope_core::trace::Trace;
 
 use self::act::CommandLine;
@@ -57,7 +58,6 @@ use self::shown::Shown;
 #[cfg(feature = "stopwatch")]
 pub use self::stopwatch::stopwatch;
 use self::store::{Settings, Store};
-use crate::run::Options;
 
 /// The size of a new window, in points.
 const DEFAULT_SIZE: egui::Vec2 = egui::vec2(1440.0, 900.0);

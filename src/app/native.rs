@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use lanescope_core::base::error::{Error, Result};
 use lanescope_core::files::FilePath;
+use lanescope_core::run::Options;
 use lanescope_core::shader::Language;
 use lanescope_core::trace;
 
@@ -12,7 +13,6 @@ use super::action::Purpose;
 use super::store::Store;
 use super::{App, DEFAULT_SIZE, style};
 use crate::lessons;
-use crate::run::Options;
 
 const APP_ID: &str = "lanescope";
 const MIN_SIZE: egui::Vec2 = egui::vec2(760.0, 480.0);

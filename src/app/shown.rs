@@ -8,13 +8,13 @@ use lanescope_core::analysis::{Origins, origins_of_scalar};
 use lanescope_core::base::error::Result;
 use lanescope_core::debugger::{Follow, Session};
 use lanescope_core::figure::ViewOptions;
+use lanescope_core::run::CheckedRun;
 use lanescope_core::scenario::Scenario;
 use lanescope_core::scenario::edit::Controls;
 use lanescope_core::trace::{EngineKind, Finding, Step, StepIndex, StepLane, Trace};
 use lanescope_core::values::lanes::LaneMask;
 
 use super::bars::Bars;
-use crate::run::CheckedRun;
 
 pub struct Shown {
     pub trace: Arc<Trace>,

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use lanescope_core::base::error::{Result, bail};
 use lanescope_core::base::random::Random;
 use lanescope_core::figure::View;
+use lanescope_core::run::{Options, saved_trace};
 use lanescope_core::trace::{StepIndex, Trace};
 use lanescope_core::values::scalar::Scalar;
 use serde_json::{Map, Value, json};
@@ -17,7 +18,7 @@ use super::action::{Move, Show};
 use super::native::own_binary;
 use super::store::Store;
 use super::{App, DEFAULT_SIZE};
-use crate::run::{Options, locate, saved_trace};
+use crate::lessons::locate;
 
 const SAMPLES: usize = 1000;
 const POLL_INTERVAL: Duration = Duration::from_micros(500);

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use lanescope_core::run::{EngineChoice, Options};
 use lanescope_core::trace::Trace;
 
 use crate::app::action::Other;
 use crate::app::drafts::Draft;
 use crate::app::{App, Comparison};
-use crate::run::{EngineChoice, Options};
 
 impl App {
     pub(super) fn start_comparison(&mut self, baseline: Other) {

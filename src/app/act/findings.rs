@@ -2,11 +2,11 @@
 
 use lanescope_core::debugger::Direction;
 use lanescope_core::figure::View;
+use lanescope_core::run::{EngineChoice, Options, Recorded};
 use lanescope_core::trace::Finding;
 
 use crate::app::App;
 use crate::app::jobs::Goal;
-use crate::run::{EngineChoice, Options, Recorded};
 
 /// Recorded workgroups are one range. If those of a finding span more than this, only the last is recorded.
 const MAX_RECORDED_WORKGROUPS: u32 = 64;

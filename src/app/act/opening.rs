@@ -4,6 +4,7 @@ use std::path::Path;
 
 use lanescope_core::figure::ViewOptions;
 use lanescope_core::files::FilePath;
+use lanescope_core::run::{Options, Recorded};
 use lanescope_core::scenario::Overrides;
 
 use crate::app::App;
@@ -11,7 +12,6 @@ use crate::app::action::{File, Topic};
 use crate::app::document::Document;
 use crate::app::drafts::DraftFiles;
 use crate::app::jobs::Goal;
-use crate::run::{Options, Recorded};
 
 /// What the program was started with.
 #[derive(Default)]

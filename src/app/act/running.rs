@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use lanescope_core::base::error::Error;
 use lanescope_core::files::FilePath;
+use lanescope_core::run::{Options, saved_trace};
 use lanescope_core::scenario::Outcome;
 use lanescope_core::trace::{StepIndex, Trace};
 
@@ -15,7 +16,6 @@ use crate::app::jobs::{FinishedRun, Goal, NewTrace, RunRequest};
 use crate::app::line_map::LineMap;
 use crate::app::shown::is_same_finding;
 use crate::export::Subject;
-use crate::run::{Options, saved_trace};
 
 /// Editors write a file in several parts, so a run starts this long after the last change on disk.
 const WRITE_DELAY: Duration = Duration::from_millis(8);

@@ -2,10 +2,9 @@
 
 use lanescope_core::base::error::Result;
 use lanescope_core::base::progress::Progress;
+use lanescope_core::run::{self, CheckedRun, EngineChoice, Options};
 use lanescope_core::scenario::Scenario;
 use lanescope_core::values::lanes::WAVE_SIZES;
-
-use crate::run::{self, CheckedRun, EngineChoice, Options};
 
 /// The wave sizes at which a scenario can run, starting with `first`.
 pub fn wave_sizes(scenario: &Scenario, first: u32) -> Vec<u32> {

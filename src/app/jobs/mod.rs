@@ -26,6 +26,7 @@ use std::time::{Duration, Instant};
 use lanescope_core::analysis::{Alignment, align};
 use lanescope_core::base::error::{Error, Result};
 use lanescope_core::base::progress::Progress;
+use lanescope_core::run::{CheckedRun, Options};
 use lanescope_core::scenario::Scenario;
 use lanescope_core::trace::Trace;
 
@@ -37,7 +38,7 @@ use self::watcher::FileWatcher;
 use super::action::Action;
 use super::drafts::Draft;
 use crate::lessons;
-use crate::run::{CheckedRun, Options, Runner};
+use crate::run::Runner;
 
 /// Floats of two traces that are this close count as equal.
 const FLOAT_TOLERANCE: f64 = 1e-4;

@@ -9,6 +9,7 @@ use lanescope_core::base::error::Result;
 use lanescope_core::base::progress::Progress;
 use lanescope_core::debugger::Follow;
 use lanescope_core::files::{FilePath, Files};
+use lanescope_core::run::{Options, Recorded, saved_trace};
 use lanescope_core::scenario::edit::Controls;
 use lanescope_core::scenario::{PassId, ResourceId, Scenario};
 use lanescope_core::trace::{Finding, StepIndex, Trace};
@@ -19,7 +20,7 @@ use crate::app::drafts::Draft;
 use crate::app::shown::Shown;
 use crate::export::opening_step;
 use crate::lessons;
-use crate::run::{Options, Recorded, Runner, saved_trace};
+use crate::run::Runner;
 
 /// Files with these extensions hold data, and are not shown in the source panel.
 const DATA_EXTENSIONS: [&str; 8] = ["spv", "bin", "npy", "csv", "raw", "dat", "tsv", "txt"];

@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use lanescope_core::base::progress::Progress;
 use lanescope_core::debugger::Follow;
+use lanescope_core::run::{EngineChoice, Recorded};
 use lanescope_core::scenario::{Overrides, PassId, ResourceId};
 use lanescope_core::sim::Schedule;
 
 use super::*;
 use crate::app::jobs::{BufferByte, Goal, RunRequest};
 use crate::lessons;
-use crate::run::{EngineChoice, Recorded, Runner};
+use crate::run::Runner;
 
 /// Changes the scan on disk, and waits for the window to run it.
 fn assert_notices_a_change(window: &mut Window) {

@@ -16,8 +16,8 @@ mod window;
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::{NodeT, Queryable};
 use lanescope_core::files::FilePath;
+use lanescope_core::run::Options;
 
 use self::kernels::{SCAN, SCAN_SCENARIO, scan_storing, scan_with_products, scan_without_guard, scenario_with};
 use self::window::{Window, captured, lanescope_binary, lesson, simulated};
 use super::action::{Edit, File, Inspect, Move, Purpose, Show};
-use crate::run::Options;

@@ -8,6 +8,7 @@ use egui::{Key, Modifiers};
 use egui_kittest::kittest::{NodeT, Queryable};
 use egui_kittest::{Harness, Node};
 use lanescope_core::files::FilePath;
+use lanescope_core::run::{EngineChoice, Options};
 use lanescope_core::scenario::ResourceId;
 use lanescope_core::trace::Step;
 use tempfile::TempDir;
@@ -17,7 +18,6 @@ use crate::app::App;
 use crate::app::action::{Action, Edit, File, Purpose};
 use crate::app::shown::Shown;
 use crate::app::store::Store;
-use crate::run::{EngineChoice, Options};
 
 /// A test that waits this long has hung.
 const TIMEOUT: Duration = Duration::from_secs(120);
