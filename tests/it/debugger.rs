@@ -34,7 +34,8 @@ const TWO_PASSES: &str = r#"{ "shader": "k.wgsl", "passes": [{ "entry": "main" }
 
 /// Simulates `file`, which is either the shader `k.wgsl` or the scenario `twice.json` that runs it twice.
 fn debug_file(file: &str, shader: &str, wave_size: u32) -> Session {
-    let path = |name: &str| FilePath::Disk(name.into());
+    // Built-in files have no folder, so the names in the trace are just these.
+    let path = |name: &str| FilePath::BuiltIn(name.into());
     let files = Files::with_edits([(path("k.wgsl"), shader.into()), (path("twice.json"), TWO_PASSES.into())].into());
     let options = Options { wave_size: Some(wave_size), ..Options::default() };
     let progress = Progress::default();

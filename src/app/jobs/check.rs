@@ -2,7 +2,7 @@
 
 use lanescope_core::base::error::Result;
 use lanescope_core::base::progress::Progress;
-use lanescope_core::run::{self, CheckedRun, EngineChoice, Options};
+use lanescope_core::run::{CheckedRun, Coverage, EngineChoice, Options, check_scenario};
 use lanescope_core::scenario::Scenario;
 use lanescope_core::values::lanes::WAVE_SIZES;
 
@@ -24,7 +24,7 @@ pub fn at_wave_size(scenario: &Scenario, options: &Options, wave_size: u32, prog
         wave_size: Some(wave_size),
         ..Options::default()
     };
-    let mut runs = run::check(scenario, &options, false, progress)?.runs;
+    let mut runs = check_scenario(scenario, &options, Coverage::Standard, progress)?.runs;
     let first_failed = runs.iter().position(|run| !run.trace.is_sound());
     Ok(runs.swap_remove(first_failed.unwrap_or(0)))
 }
