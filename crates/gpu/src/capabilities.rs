@@ -107,8 +107,6 @@ pub struct Capabilities {
     /// The name and version of its driver.
     pub driver: String,
     pub on_cpu: bool,
-    // REMOVE
-    pub wave_sizes: Option<(u32, u32)>,
     /// It is `None` for a device without wave operations.
     pub wave_size_range: Option<WaveSizeRange>,
     pub features: Vec<Feature>,

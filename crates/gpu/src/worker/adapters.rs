@@ -90,7 +90,6 @@ fn capabilities_of(adapter: &wgpu::Adapter) -> Capabilities {
     }
     capabilities.features.sort_unstable();
     capabilities.features.dedup();
-    capabilities.wave_sizes = capabilities.wave_size_range.map(|sizes| (sizes.min, sizes.max));
     capabilities
 }
 
