@@ -4,7 +4,7 @@ use lanescope_core::run::GpuPath;
 
 use crate::engines::{LAVAPIPE_SIZES, Machine, assert_simulator_agrees, kernels, source};
 use crate::lesson_files::WAVE_SIZES;
-use crate::wave_model::{Numbers, Visit, differences, mask};
+use crate::wave_model::{Numbers, Visit, Workgroup, differences, mask};
 
 /// The `operations` kernels call their function `every` in a loop of this many turns.
 const TURNS: usize = 4;
@@ -31,7 +31,8 @@ fn check(
 ) {
     let folder = kernels();
     let steps = machine.record(&folder, &format!("{kernel} {options}")).steps;
-    let mut found = differences(&steps, &source(kernel), (threads, machine.wave_size() as usize), visits);
+    let workgroup = Workgroup { threads, wave_size: machine.wave_size() as usize };
+    let mut found = differences(&steps, &source(kernel), workgroup, visits);
     found.truncate(12);
     assert!(found.is_empty(), "{kernel} on {machine:?}:\n{}", found.join("\n"));
     if let Machine::Lavapipe { .. } = machine {

@@ -1,10 +1,9 @@
 //! Specialization constants: one id is one constant, and operations on them are folded.
 
-use std::process::Command;
-
 use serde_json::{Value, json};
 
-use crate::support::{Folder, Output, finish};
+use crate::engines::tool;
+use crate::support::{Folder, Output};
 
 /// The workgroup's size and `BLOCK` are two constants of different types with one id.
 const SHARED_ID: &str = "#version 450
@@ -15,8 +14,9 @@ layout(binding = 0) buffer O { int o[]; };
 void main() { o[gl_LocalInvocationIndex] = BLOCK; }
 ";
 
-fn with_constants(shader: &str, constants: Value) -> Folder {
-    let scenario = json!({ "shader": shader, "constants": constants, "buffers": { "0:0": { "count": 4 } } });
+/// A folder whose `s.json` runs [`SHARED_ID`] with these values.
+fn with_constants(constants: Value) -> Folder {
+    let scenario = json!({ "shader": "k.comp", "constants": constants, "buffers": { "0:0": { "count": 4 } } });
     Folder::with(&[("k.comp", SHARED_ID), ("s.json", &scenario.to_string())])
 }
 
@@ -31,7 +31,7 @@ fn only_buffer(output: &Output) -> Value {
 #[test]
 fn a_value_goes_to_every_constant_with_the_id() {
     for constants in [json!({ "BLOCK": 3 }), json!({ "0": 3 }), json!({ "BLOCK": 3, "0": "0x3" })] {
-        let folder = with_constants("k.comp", constants.clone());
+        let folder = with_constants(constants.clone());
         for output in [simulate(&folder), folder.on_lavapipe(8, "run s.json --json")] {
             assert_eq!(only_buffer(&output), json!([3, 3, 3, 0]), "{constants}");
         }
@@ -41,7 +41,7 @@ fn a_value_goes_to_every_constant_with_the_id() {
 
 #[test]
 fn two_values_for_one_id_are_refused() {
-    let output = simulate(&with_constants("k.comp", json!({ "BLOCK": 3, "0": 2 })));
+    let output = simulate(&with_constants(json!({ "BLOCK": 3, "0": 2 })));
     let message = output.refusal();
     assert!(message.contains("`BLOCK` and `0` are the same constant (id 0), but are given 3 and 2"), "{message}");
 }
@@ -49,14 +49,49 @@ fn two_values_for_one_id_are_refused() {
 /// That is what Vulkan does, and is seldom meant.
 #[test]
 fn without_a_value_each_keeps_its_default_and_a_note_says_so() {
-    let output = simulate(&with_constants("k.comp", json!({})));
+    let output = simulate(&with_constants(json!({})));
     assert_eq!(only_buffer(&output), json!([4, 0, 0, 0]));
     let notes = output.json()["notes"].to_string();
     assert!(notes.contains("id 0") && notes.contains("4 for `BLOCK`") && notes.contains("1 for"), "{notes}");
 }
 
-/// Runs a module that stores the four words of the constant `%result`.
-fn assembled(decorations: &str, constants: &str, given: Value) -> Output {
+/// The types and constants that every assembled module has, in SPIR-V assembly.
+const DECLARATIONS: &str = "\
+%void = OpTypeVoid
+%function = OpTypeFunction %void
+%bool = OpTypeBool
+%uint = OpTypeInt 32 0
+%int = OpTypeInt 32 1
+%ulong = OpTypeInt 64 0
+%half = OpTypeFloat 16
+%float = OpTypeFloat 32
+%double = OpTypeFloat 64
+%uint2 = OpTypeVector %uint 2
+%uint4 = OpTypeVector %uint 4
+%float4 = OpTypeVector %float 4
+%bool4 = OpTypeVector %bool 4
+%c0 = OpConstant %uint 0
+%c1 = OpSpecConstant %uint 1
+%c2 = OpConstant %uint 2
+%c3 = OpSpecConstant %uint 3
+%c4 = OpSpecConstant %uint 4
+%wide = OpSpecConstant %ulong 0x700000009
+%yes = OpSpecConstantTrue %bool
+%no = OpSpecConstantFalse %bool
+%v12 = OpSpecConstantComposite %uint2 %c1 %c2
+%v34 = OpSpecConstantComposite %uint2 %c3 %c4
+%v1234 = OpSpecConstantComposite %uint4 %c1 %c2 %c3 %c4
+%Rows = OpTypeArray %uint2 %c2
+%Mixed = OpTypeStruct %uint2 %ulong %uint %Rows %uint4
+%rows = OpSpecConstantComposite %Rows %v34 %v12
+%mixed = OpSpecConstantComposite %Mixed %v12 %wide %c4 %rows %v1234";
+
+/// Assembles and runs a module that stores the constant `%result`, which `constants` must define.
+///
+/// `given` has the values that the scenario gives to specialization constants.
+fn run_assembled(decorations: &str, constants: &str, given: Value) -> Output {
+    let (_, definition) = constants.rsplit_once("%result = ").unwrap();
+    let result_type = definition.split_whitespace().nth(1).unwrap();
     let text = format!(
         "OpCapability Shader
         OpCapability Int64
@@ -70,53 +105,22 @@ fn assembled(decorations: &str, constants: &str, given: Value) -> Output {
         OpMemberDecorate %Out 0 Offset 0
         OpDecorate %out DescriptorSet 0
         OpDecorate %out Binding 0
-        %void = OpTypeVoid
-        %function = OpTypeFunction %void
-        %bool = OpTypeBool
-        %uint = OpTypeInt 32 0
-        %int = OpTypeInt 32 1
-        %ulong = OpTypeInt 64 0
-        %half = OpTypeFloat 16
-        %float = OpTypeFloat 32
-        %double = OpTypeFloat 64
-        %uint2 = OpTypeVector %uint 2
-        %uint4 = OpTypeVector %uint 4
-        %float4 = OpTypeVector %float 4
-        %bool4 = OpTypeVector %bool 4
-        %c0 = OpConstant %uint 0
-        %c1 = OpSpecConstant %uint 1
-        %c2 = OpConstant %uint 2
-        %c3 = OpSpecConstant %uint 3
-        %c4 = OpSpecConstant %uint 4
-        %wide = OpSpecConstant %ulong 0x700000009
-        %yes = OpSpecConstantTrue %bool
-        %no = OpSpecConstantFalse %bool
-        %v12 = OpSpecConstantComposite %uint2 %c1 %c2
-        %v34 = OpSpecConstantComposite %uint2 %c3 %c4
-        %v1234 = OpSpecConstantComposite %uint4 %c1 %c2 %c3 %c4
-        %Rows = OpTypeArray %uint2 %c2
-        %Mixed = OpTypeStruct %uint2 %ulong %uint %Rows %uint4
-        %rows = OpSpecConstantComposite %Rows %v34 %v12
-        %mixed = OpSpecConstantComposite %Mixed %v12 %wide %c4 %rows %v1234
+        {DECLARATIONS}
         {constants}
-        %Out = OpTypeStruct {ty}
+        %Out = OpTypeStruct {result_type}
         %OutPointer = OpTypePointer StorageBuffer %Out
-        %Pointer = OpTypePointer StorageBuffer {ty}
+        %Pointer = OpTypePointer StorageBuffer {result_type}
         %out = OpVariable %OutPointer StorageBuffer
         %main = OpFunction %void None %function
         %start = OpLabel
         %place = OpAccessChain %Pointer %out %c0
         OpStore %place %result
         OpReturn
-        OpFunctionEnd",
-        ty = constants.rsplit_once("%result = ").unwrap().1.split_whitespace().nth(1).unwrap(),
+        OpFunctionEnd"
     );
     let scenario = json!({ "shader": "k.spv", "constants": given });
     let folder = Folder::with(&[("k.spvasm", &text), ("s.json", &scenario.to_string())]);
-    let mut assembler = Command::new("spirv-as");
-    assembler.current_dir(folder.path("")).args(["--target-env", "vulkan1.2", "k.spvasm", "-o", "k.spv"]);
-    let output = finish(&mut assembler);
-    assert_eq!(output.status, 0, "{}", output.stderr);
+    tool(&folder, "spirv-as --target-env vulkan1.2 k.spvasm -o k.spv");
     simulate(&folder)
 }
 
@@ -126,88 +130,81 @@ fn constants_of_different_types_share_the_bits_of_one_value() {
     let constants = "%f = OpSpecConstant %float 1
         %truth = OpSpecConstantOp %uint Select %no %c4 %c3
         %result = OpSpecConstantComposite %uint2 %c1 %truth";
-    let by_name = assembled(decorations, constants, json!({ "SCALE": 2 }));
+    let by_name = run_assembled(decorations, constants, json!({ "SCALE": 2 }));
     assert_eq!(only_buffer(&by_name), json!([0x4000_0000, 4]));
-    let by_number = assembled(decorations, constants, json!({ "7": 2 }));
+    let by_number = run_assembled(decorations, constants, json!({ "7": 2 }));
     assert!(by_number.refusal().contains("id 7 belongs to constants of the types u32 and f32"), "{}", by_number.stderr);
+}
 
+#[test]
+fn constants_of_different_sizes_cannot_share_a_value() {
     let sizes = "OpDecorate %wide SpecId 7\nOpDecorate %c1 SpecId 7";
-    let two_sizes = assembled(sizes, "%result = OpSpecConstantComposite %uint2 %c1 %c1", json!({ "7": 2 }));
+    let two_sizes = run_assembled(sizes, "%result = OpSpecConstantComposite %uint2 %c1 %c1", json!({ "7": 2 }));
     assert!(two_sizes.refusal().contains("differ in size"), "{}", two_sizes.stderr);
 }
 
 #[track_caller]
-fn check_folding(cases: &[(&str, Value)]) {
-    let mut wrong = Vec::new();
-    for (constants, expected) in cases {
-        let output = assembled("", constants, json!({}));
-        if output.status == 2 || only_buffer(&output) != *expected {
-            wrong.push(format!("{constants}\nshould give {expected}: {}{}", output.stdout, output.stderr));
-        }
-    }
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+fn assert_folds_to(constants: &str, expected: Value) {
+    let output = run_assembled("", constants, json!({}));
+    assert_eq!(only_buffer(&output), expected, "{constants}");
 }
 
 #[test]
-fn parts_of_composites_are_taken_and_replaced() {
-    check_folding(&[
-        ("%result = OpSpecConstantOp %uint CompositeExtract %mixed 2", json!([4])),
-        ("%result = OpSpecConstantOp %ulong CompositeExtract %mixed 1", json!([0x7_0000_0009u64])),
-        ("%result = OpSpecConstantOp %uint4 CompositeExtract %mixed 4", json!([1, 2, 3, 4])),
-        ("%result = OpSpecConstantOp %uint CompositeExtract %mixed 3 1 0", json!([1])),
-        (
-            "%array = OpSpecConstantOp %Rows CompositeExtract %mixed 3
-            %result = OpSpecConstantOp %uint2 CompositeExtract %array 0",
-            json!([3, 4]),
-        ),
-        ("%result = OpSpecConstantOp %uint4 CompositeInsert %c0 %v1234 2", json!([1, 2, 0, 4])),
-        (
-            "%changed = OpSpecConstantOp %Mixed CompositeInsert %c0 %mixed 3 1 1
-            %result = OpSpecConstantOp %uint2 CompositeExtract %changed 3 1",
-            json!([1, 0]),
-        ),
-        ("%result = OpSpecConstantOp %uint4 VectorShuffle %v34 %v1234 5 0 2 1", json!([4, 3, 1, 4])),
-        (
-            "%other = OpSpecConstantComposite %Rows %v12 %v34
-            %picked = OpSpecConstantOp %Rows Select %no %rows %other
-            %result = OpSpecConstantOp %uint2 CompositeExtract %picked 1",
-            json!([3, 4]),
-        ),
-        (
-            "%which = OpSpecConstantComposite %bool4 %yes %no %no %yes
-            %zeros = OpConstantNull %uint4
-            %result = OpSpecConstantOp %uint4 Select %which %v1234 %zeros",
-            json!([1, 0, 0, 4]),
-        ),
-    ]);
+fn parts_of_composites_are_extracted() {
+    assert_folds_to("%result = OpSpecConstantOp %uint CompositeExtract %mixed 2", json!([4]));
+    assert_folds_to("%result = OpSpecConstantOp %ulong CompositeExtract %mixed 1", json!([0x7_0000_0009u64]));
+    assert_folds_to("%result = OpSpecConstantOp %uint4 CompositeExtract %mixed 4", json!([1, 2, 3, 4]));
+    assert_folds_to("%result = OpSpecConstantOp %uint CompositeExtract %mixed 3 1 0", json!([1]));
+    assert_folds_to("%result = OpSpecConstantOp %uint4 VectorShuffle %v34 %v1234 5 0 2 1", json!([4, 3, 1, 4]));
+
+    let in_two_steps = "%array = OpSpecConstantOp %Rows CompositeExtract %mixed 3
+        %result = OpSpecConstantOp %uint2 CompositeExtract %array 0";
+    assert_folds_to(in_two_steps, json!([3, 4]));
+}
+
+#[test]
+fn parts_of_composites_are_replaced() {
+    assert_folds_to("%result = OpSpecConstantOp %uint4 CompositeInsert %c0 %v1234 2", json!([1, 2, 0, 4]));
+
+    let nested = "%changed = OpSpecConstantOp %Mixed CompositeInsert %c0 %mixed 3 1 1
+        %result = OpSpecConstantOp %uint2 CompositeExtract %changed 3 1";
+    assert_folds_to(nested, json!([1, 0]));
+}
+
+#[test]
+fn a_select_picks_a_whole_composite_or_each_component() {
+    let whole = "%other = OpSpecConstantComposite %Rows %v12 %v34
+        %picked = OpSpecConstantOp %Rows Select %no %rows %other
+        %result = OpSpecConstantOp %uint2 CompositeExtract %picked 1";
+    assert_folds_to(whole, json!([3, 4]));
+
+    let by_component = "%which = OpSpecConstantComposite %bool4 %yes %no %no %yes
+        %zeros = OpConstantNull %uint4
+        %result = OpSpecConstantOp %uint4 Select %which %v1234 %zeros";
+    assert_folds_to(by_component, json!([1, 0, 0, 4]));
 }
 
 #[test]
 fn floats_are_converted_and_quantized() {
-    check_folding(&[
-        // 2049 and 2051 are ties, 1e-5 is below the least normal f16, and 65520 rounds to infinity.
-        (
-            "%a = OpSpecConstant %float 2049
-            %b = OpSpecConstant %float 2051
-            %c = OpSpecConstant %float 1e-5
-            %d = OpSpecConstant %float -65520
-            %all = OpSpecConstantComposite %float4 %a %b %c %d
-            %result = OpSpecConstantOp %float4 QuantizeToF16 %all",
-            json!([2048.0, 2052.0, 0.0, "-inf"]),
-        ),
-        (
-            "%a = OpSpecConstant %double 2049.0000001
-            %narrow = OpSpecConstantOp %half FConvert %a
-            %result = OpSpecConstantOp %float FConvert %narrow",
-            json!([2050.0]),
-        ),
-    ]);
+    // 2049 and 2051 are ties, 1e-5 is below the smallest normal f16, and 65520 rounds to infinity.
+    let quantized = "%a = OpSpecConstant %float 2049
+        %b = OpSpecConstant %float 2051
+        %c = OpSpecConstant %float 1e-5
+        %d = OpSpecConstant %float -65520
+        %all = OpSpecConstantComposite %float4 %a %b %c %d
+        %result = OpSpecConstantOp %float4 QuantizeToF16 %all";
+    assert_folds_to(quantized, json!([2048.0, 2052.0, 0.0, "-inf"]));
+
+    let converted = "%a = OpSpecConstant %double 2049.0000001
+        %narrow = OpSpecConstantOp %half FConvert %a
+        %result = OpSpecConstantOp %float FConvert %narrow";
+    assert_folds_to(converted, json!([2050.0]));
 }
+
+const MINUS_SEVEN: &str = "%n = OpSpecConstant %int -7";
 
 #[test]
 fn every_integer_operation_that_vulkan_allows_is_folded() {
-    let minus_seven = "%n = OpSpecConstant %int -7";
-    let mut cases = Vec::new();
     for (operation, expected) in [
         ("%int SNegate %n", 7i64),
         ("%int Not %n", 6),
@@ -229,8 +226,12 @@ fn every_integer_operation_that_vulkan_allows_is_folded() {
         ("%ulong UConvert %n", 0xFFFF_FFF9),
         ("%int SConvert %wide", 9),
     ] {
-        cases.push((format!("{minus_seven}\n%result = OpSpecConstantOp {operation}"), json!([expected])));
+        assert_folds_to(&format!("{MINUS_SEVEN}\n%result = OpSpecConstantOp {operation}"), json!([expected]));
     }
+}
+
+#[test]
+fn every_comparison_and_logical_operation_that_vulkan_allows_is_folded() {
     for (test, expected) in [
         ("LogicalOr %yes %no", 1),
         ("LogicalAnd %yes %no", 0),
@@ -248,11 +249,13 @@ fn every_integer_operation_that_vulkan_allows_is_folded() {
         ("UGreaterThanEqual %n %n", 1),
         ("SGreaterThanEqual %n %c3", 0),
     ] {
-        let select = "%result = OpSpecConstantOp %uint Select %test %c1 %c0";
-        cases.push((format!("{minus_seven}\n%test = OpSpecConstantOp %bool {test}\n{select}"), json!([expected])));
+        let constants = format!(
+            "{MINUS_SEVEN}
+            %test = OpSpecConstantOp %bool {test}
+            %result = OpSpecConstantOp %uint Select %test %c1 %c0"
+        );
+        assert_folds_to(&constants, json!([expected]));
     }
-    let cases: Vec<(&str, Value)> = cases.iter().map(|(text, expected)| (text.as_str(), expected.clone())).collect();
-    check_folding(&cases);
 }
 
 #[test]
@@ -263,7 +266,7 @@ fn other_operations_are_refused_by_name() {
         ("%result = OpSpecConstantOp %uint CompositeExtract %mixed 5", "OpCompositeExtract"),
         ("%result = OpSpecConstantOp %uint2 VectorShuffle %v12 %v34 0 4", "OpVectorShuffle"),
     ] {
-        let output = assembled("", constants, json!({}));
+        let output = run_assembled("", constants, json!({}));
         assert!(output.refusal().contains(name), "{}", output.stderr);
     }
 }

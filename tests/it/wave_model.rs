@@ -1,7 +1,7 @@
 //! What wave operations must give, worked out from the Vulkan specification with none of the engines' code.
 //!
-//! A test says which operations each thread reaches, and when. Threads of one wave that reach one at the same time
-//! make a step.
+//! A test says which operations each thread reaches, and when. The threads of one wave that reach an operation at the
+//! same time make a step. [`differences`] compares those steps with the ones that an engine recorded.
 
 use std::collections::BTreeMap;
 
@@ -10,171 +10,298 @@ use serde_json::Value;
 /// The scalars of a value. Floats in these tests are whole numbers.
 pub type Numbers = Vec<i128>;
 
+const BALLOT_WORDS: usize = 4;
+const QUAD_LANES: usize = 4;
+/// For the horizontal, vertical and diagonal swap, the lane of the quad that each of its lanes reads.
+const QUAD_SWAPS: [[usize; QUAD_LANES]; 3] = [[1, 0, 3, 2], [2, 3, 0, 1], [3, 2, 1, 0]];
+
 /// One thread at one wave operation.
 #[derive(Clone)]
 pub struct Visit {
     /// Text that only the operation's line holds.
     pub text: String,
-    /// As `steps` names it, with any cluster size after a space.
+    /// The name that `lanescope steps` gives the operation. A cluster size may follow, as in `clustered_add 4`.
     pub name: &'static str,
     /// The counters of the loops around it, outermost first.
     pub when: Vec<u32>,
     pub operand: Numbers,
-    /// The result is cut to so many bits; a negative number makes it signed.
+    /// The width of the result. It is negated for a signed type, so -16 stands for `i16`.
     pub bits: i32,
     pub argument: Numbers,
 }
 
-type Lanes = BTreeMap<usize, Visit>;
+impl Visit {
+    /// The name without its cluster size.
+    fn operation(&self) -> &'static str {
+        self.name.split_once(' ').map_or(self.name, |(operation, _)| operation)
+    }
 
-pub fn numbers(value: &Value) -> Option<Numbers> {
-    match value {
-        Value::Null => None,
-        Value::Bool(truth) => Some(vec![(*truth).into()]),
-        Value::Array(parts) => Some(parts.iter().map(numbers).collect::<Option<Vec<_>>>()?.concat()),
-        other => Some(vec![other.to_string().trim_matches('"').trim_end_matches(".0").parse().expect("whole")]),
+    fn cluster_size(&self) -> Option<usize> {
+        let (_, size) = self.name.split_once(' ')?;
+        Some(size.parse().unwrap())
     }
 }
 
+/// The ballot that has these lanes.
 pub fn mask(lanes: impl Iterator<Item = usize>) -> Numbers {
-    let bits = lanes.fold(0u128, |bits, lane| bits | 1 << lane);
-    (0..4).map(|word| i128::from((bits >> (32 * word)) as u32)).collect()
-}
-
-fn has(mask: &[i128], lane: usize) -> bool {
-    mask[lane / 32] >> (lane % 32) & 1 == 1
-}
-
-fn name_and_cluster(visit: &Visit, size: usize) -> (&'static str, usize) {
-    visit.name.split_once(' ').map_or((visit.name, size), |(name, cluster)| (name, cluster.parse().unwrap()))
-}
-
-/// For a shuffle, the lane that is asked for.
-fn wanted(lanes: &Lanes, lane: usize, size: usize) -> Option<usize> {
-    let (name, cluster) = name_and_cluster(&lanes[&lane], size);
-    let by = lanes[&lane].argument.first().map_or(0, |by| *by as usize);
-    Some(match name {
-        "broadcast_first" => *lanes.keys().next().unwrap(),
-        "broadcast" | "shuffle" => by,
-        "shuffle_up" => lane.wrapping_sub(by),
-        "shuffle_down" => lane + by,
-        "shuffle_xor" => lane ^ by,
-        "quad_broadcast" => lane / 4 * 4 + by,
-        "quad_swap" => lane / 4 * 4 + [[1, 0, 3, 2], [2, 3, 0, 1], [3, 2, 1, 0]][by][lane % 4],
-        "rotate" | "clustered_rotate" => lane / cluster * cluster + (lane + by) % cluster,
-        _ => return None,
-    })
-}
-
-fn arithmetic(lanes: &Lanes, lane: usize, size: usize) -> Numbers {
-    let (own, (name, cluster)) = (&lanes[&lane], name_and_cluster(&lanes[&lane], size));
-    let counts = |other: usize| {
-        other / cluster == lane / cluster
-            && (!name.contains("partitioned") || has(&own.argument, other))
-            && (!name.contains("inclusive") || other <= lane)
-            && (!name.contains("exclusive") || other < lane)
-    };
-    let span = 1i128 << own.bits.abs();
-    let least = if own.bits < 0 { -span / 2 } else { 0 };
-    let (identity, apply): (i128, fn(i128, i128) -> i128) = match name.rsplit('_').next().unwrap() {
-        "add" => (0, |a, b| a + b),
-        "mul" => (1, i128::wrapping_mul),
-        "min" => (least + span - 1, i128::min),
-        "max" => (least, i128::max),
-        "and" => (-1, |a, b| a & b),
-        "or" => (0, |a, b| a | b),
-        "xor" => (0, |a, b| a ^ b),
-        other => panic!("no such operation: {other}"),
-    };
-    let component = |index: usize| {
-        let operands = lanes.iter().filter(|(other, _)| counts(**other)).map(|(_, visit)| visit.operand[index]);
-        operands.fold(identity, apply).wrapping_sub(least).rem_euclid(span) + least
-    };
-    (0..own.operand.len()).map(component).collect()
-}
-
-fn result(lanes: &Lanes, lane: usize, size: usize) -> Option<Numbers> {
-    if let Some(source) = wanted(lanes, lane, size) {
-        return lanes.get(&source).map(|visit| visit.operand.clone());
+    let mut words = vec![0; BALLOT_WORDS];
+    for lane in lanes {
+        words[lane / 32] |= 1 << (lane % 32);
     }
-    let own = &lanes[&lane];
-    let holding = |operand: Numbers| lanes.keys().copied().filter(move |other| lanes[other].operand == operand);
-    let set_below = |end: usize| (0..end).filter(|&bit| has(&own.operand, bit));
-    let scalar = match own.name {
-        "ballot" => return Some(mask(holding(vec![1]))),
-        "match" => return Some(mask(holding(own.operand.clone()))),
-        "elect" => (lanes.keys().next() == Some(&lane)).into(),
-        "all" => (holding(vec![0]).count() == 0).into(),
-        "any" => (holding(vec![1]).count() > 0).into(),
-        "quad_all" => holding(vec![0]).all(|other| other / 4 != lane / 4).into(),
-        "quad_any" => holding(vec![1]).any(|other| other / 4 == lane / 4).into(),
-        "all_equal" => (holding(own.operand.clone()).count() == lanes.len()).into(),
-        "inverse_ballot" => has(&own.operand, lane).into(),
-        "ballot_bit_extract" => has(&own.operand, own.argument[0] as usize).into(),
-        "ballot_bit_count" => set_below(size).count(),
-        "ballot_inclusive_bit_count" => set_below(lane + 1).count(),
-        "ballot_exclusive_bit_count" => set_below(lane).count(),
-        "ballot_find_lsb" => set_below(size).next().unwrap(),
-        "ballot_find_msb" => set_below(size).next_back().unwrap(),
-        _ => return Some(arithmetic(lanes, lane, size)),
-    };
-    Some(vec![scalar as i128])
+    words
+}
+
+fn mask_has(mask: &[i128], lane: usize) -> bool {
+    mask[lane / 32] & (1 << (lane % 32)) != 0
+}
+
+/// One wave operation, run once by one wave.
+struct Step {
+    wave_size: usize,
+    /// The visit of each active lane, by lane number.
+    lanes: BTreeMap<usize, Visit>,
+}
+
+impl Step {
+    fn lowest_lane(&self) -> usize {
+        *self.lanes.keys().next().unwrap()
+    }
+
+    /// The active lanes that have this operand.
+    fn lanes_with(&self, operand: &[i128]) -> impl Iterator<Item = usize> {
+        self.lanes.keys().copied().filter(move |lane| self.lanes[lane].operand == operand)
+    }
+
+    /// For a shuffle, the lane that `lane` asks for. That may be inactive, or outside the wave.
+    fn requested_lane(&self, lane: usize) -> Option<usize> {
+        let visit = &self.lanes[&lane];
+        let argument = visit.argument.first().map_or(0, |&argument| argument as usize);
+        let cluster_size = visit.cluster_size().unwrap_or(self.wave_size);
+        let quad_start = lane / QUAD_LANES * QUAD_LANES;
+        let requested = match visit.operation() {
+            "broadcast_first" => self.lowest_lane(),
+            "broadcast" | "shuffle" => argument,
+            "shuffle_up" => lane.wrapping_sub(argument),
+            "shuffle_down" => lane + argument,
+            "shuffle_xor" => lane ^ argument,
+            "quad_broadcast" => quad_start + argument,
+            "quad_swap" => quad_start + QUAD_SWAPS[argument][lane % QUAD_LANES],
+            "rotate" | "clustered_rotate" => lane / cluster_size * cluster_size + (lane + argument) % cluster_size,
+            _ => return None,
+        };
+        Some(requested)
+    }
+
+    /// The result in an active lane, or `None` if it is undefined.
+    fn result(&self, lane: usize) -> Option<Numbers> {
+        if let Some(requested) = self.requested_lane(lane) {
+            return self.lanes.get(&requested).map(|source| source.operand.clone());
+        }
+
+        let visit = &self.lanes[&lane];
+        let in_own_quad = |other: usize| other / QUAD_LANES == lane / QUAD_LANES;
+        let set_bits_below = |end: usize| (0..end).filter(|&bit| mask_has(&visit.operand, bit));
+        let scalar = match visit.operation() {
+            "ballot" => return Some(mask(self.lanes_with(&[1]))),
+            "match" => return Some(mask(self.lanes_with(&visit.operand))),
+            "elect" => usize::from(lane == self.lowest_lane()),
+            "all" => usize::from(self.lanes_with(&[0]).count() == 0),
+            "any" => usize::from(self.lanes_with(&[1]).count() > 0),
+            "quad_all" => usize::from(!self.lanes_with(&[0]).any(in_own_quad)),
+            "quad_any" => usize::from(self.lanes_with(&[1]).any(in_own_quad)),
+            "all_equal" => usize::from(self.lanes_with(&visit.operand).count() == self.lanes.len()),
+            "inverse_ballot" => usize::from(mask_has(&visit.operand, lane)),
+            "ballot_bit_extract" => usize::from(mask_has(&visit.operand, visit.argument[0] as usize)),
+            "ballot_bit_count" => set_bits_below(self.wave_size).count(),
+            "ballot_inclusive_bit_count" => set_bits_below(lane + 1).count(),
+            "ballot_exclusive_bit_count" => set_bits_below(lane).count(),
+            "ballot_find_lsb" => set_bits_below(self.wave_size).min().unwrap(),
+            "ballot_find_msb" => set_bits_below(self.wave_size).max().unwrap(),
+            _ => return Some(self.arithmetic_result(lane)),
+        };
+        Some(vec![scalar as i128])
+    }
+
+    /// The result of a reduction or a scan, whose name ends with that of its operator.
+    fn arithmetic_result(&self, lane: usize) -> Numbers {
+        let visit = &self.lanes[&lane];
+        let operator = visit.operation().rsplit('_').next().unwrap();
+        let value_count = 1i128 << visit.bits.abs();
+        let min = if visit.bits < 0 { -value_count / 2 } else { 0 };
+        let max = min + value_count - 1;
+
+        let contributors = self.contributors(lane);
+        let mut components = Vec::new();
+        for component in 0..visit.operand.len() {
+            let operands = contributors.iter().map(|other| self.lanes[other].operand[component]);
+            let total = match operator {
+                "add" => operands.sum(),
+                "mul" => operands.fold(1, i128::wrapping_mul),
+                "min" => operands.fold(max, i128::min),
+                "max" => operands.fold(min, i128::max),
+                "and" => operands.fold(-1, |a, b| a & b),
+                "or" => operands.fold(0, |a, b| a | b),
+                "xor" => operands.fold(0, |a, b| a ^ b),
+                other => panic!("no such operator: {other}"),
+            };
+            // The total wraps around into the range of the result's type.
+            components.push(total.wrapping_sub(min).rem_euclid(value_count) + min);
+        }
+        components
+    }
+
+    /// The lanes whose operands go into the result of a reduction or a scan in `lane`.
+    fn contributors(&self, lane: usize) -> Vec<usize> {
+        let visit = &self.lanes[&lane];
+        let mut lanes: Vec<usize> = self.lanes.keys().copied().collect();
+        if let Some(size) = visit.cluster_size() {
+            lanes.retain(|other| other / size == lane / size);
+        }
+        if visit.name.contains("partitioned") {
+            lanes.retain(|&other| mask_has(&visit.argument, other));
+        }
+        if visit.name.contains("inclusive") {
+            lanes.retain(|&other| other <= lane);
+        }
+        if visit.name.contains("exclusive") {
+            lanes.retain(|&other| other < lane);
+        }
+        lanes
+    }
+
+    /// What `lanescope steps --json` must give for a lane under each key. `thread` is the one that the lane holds.
+    fn expected_json(&self, lane: usize, thread: Option<usize>) -> BTreeMap<&'static str, Numbers> {
+        let mut json = BTreeMap::new();
+        json.insert("active", vec![self.lanes.contains_key(&lane).into()]);
+        if let Some(thread) = thread {
+            json.insert("threads", vec![thread as i128]);
+        }
+        let Some(visit) = self.lanes.get(&lane) else { return json };
+
+        json.insert("operands", visit.operand.clone());
+        json.insert("arguments", visit.argument.clone());
+        if let Some(result) = self.result(lane) {
+            json.insert("values", result);
+        }
+        if let Some(source) = self.requested_lane(lane)
+            && self.lanes.contains_key(&source)
+        {
+            json.insert("source_lanes", vec![source as i128]);
+        }
+        json
+    }
+}
+
+/// The keys of a recorded step that have an entry for each lane.
+const LANE_KEYS: [&str; 6] = ["active", "threads", "operands", "arguments", "values", "source_lanes"];
+
+/// The scalars of a value in JSON. There are none if it is null, or has a part that is.
+fn numbers(value: &Value) -> Numbers {
+    match value {
+        Value::Null => Vec::new(),
+        Value::Bool(truth) => vec![(*truth).into()],
+        Value::Array(parts) => {
+            let parts: Vec<Numbers> = parts.iter().map(numbers).collect();
+            if parts.iter().any(Vec::is_empty) { Vec::new() } else { parts.concat() }
+        }
+        other => vec![other.to_string().trim_matches('"').trim_end_matches(".0").parse().expect("a whole number")],
+    }
 }
 
 /// The number of the one line that holds `text`.
 pub fn line_of(source: &str, text: &str) -> u32 {
-    let lines: Vec<u32> = source.lines().zip(1..).filter(|(line, _)| line.contains(text)).map(|(_, n)| n).collect();
-    assert_eq!(lines.len(), 1, "the lines with `{text}`");
-    lines[0]
+    let mut found = Vec::new();
+    for (number, line) in (1..).zip(source.lines()) {
+        if line.contains(text) {
+            found.push(number);
+        }
+    }
+    assert_eq!(found.len(), 1, "the lines with `{text}`");
+    found[0]
 }
 
-/// Compares the wave steps of `steps --json` with what `visits` gives for each thread and the threads of its wave.
-/// Waves take `threads` threads in order. Returns what differs.
-pub fn differences(
-    steps: &[Value],
+/// A workgroup whose waves take its threads in order.
+#[derive(Clone, Copy)]
+pub struct Workgroup {
+    pub threads: usize,
+    pub wave_size: usize,
+}
+
+impl Workgroup {
+    fn threads_of_wave(self, wave: usize) -> Vec<usize> {
+        (wave * self.wave_size..self.threads).take(self.wave_size).collect()
+    }
+}
+
+/// One wave at one operation of the source.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Place {
+    wave: usize,
+    line: u32,
+    operation: String,
+}
+
+/// The steps at one place, by [`Visit::when`]. That is also the order in which they run.
+type StepsInOrder = BTreeMap<Vec<u32>, Step>;
+
+fn expected_steps(
     source: &str,
-    (threads, size): (usize, usize),
+    workgroup: Workgroup,
+    visits: impl Fn(usize, &[usize]) -> Vec<Visit>,
+) -> BTreeMap<Place, StepsInOrder> {
+    let wave_size = workgroup.wave_size;
+    let mut expected: BTreeMap<Place, StepsInOrder> = BTreeMap::new();
+    let mut known_lines = BTreeMap::new();
+    for thread in 0..workgroup.threads {
+        let wave = thread / wave_size;
+        for visit in visits(thread, &workgroup.threads_of_wave(wave)) {
+            let line = *known_lines.entry(visit.text.clone()).or_insert_with(|| line_of(source, &visit.text));
+            let steps = expected.entry(Place { wave, line, operation: visit.operation().into() }).or_default();
+            let step = steps.entry(visit.when.clone()).or_insert(Step { wave_size, lanes: BTreeMap::new() });
+            step.lanes.insert(thread % wave_size, visit);
+        }
+    }
+    expected
+}
+
+/// Compares the wave operations among the `recorded` steps with the model, and describes each difference.
+///
+/// `visits` is given a thread and all threads of its wave, and returns the operations that the thread reaches.
+pub fn differences(
+    recorded: &[Value],
+    source: &str,
+    workgroup: Workgroup,
     visits: impl Fn(usize, &[usize]) -> Vec<Visit>,
 ) -> Vec<String> {
-    type Place = (usize, u32, &'static str);
-    let mut expected: BTreeMap<Place, BTreeMap<Vec<u32>, Lanes>> = BTreeMap::new();
-    let mut lines: BTreeMap<String, u32> = BTreeMap::new();
-    for (wave, members) in (0..threads).collect::<Vec<_>>().chunks(size).enumerate() {
-        for (lane, &thread) in members.iter().enumerate() {
-            for visit in visits(thread, members) {
-                let line = *lines.entry(visit.text.clone()).or_insert_with(|| line_of(source, &visit.text));
-                let times = expected.entry((wave, line, name_and_cluster(&visit, size).0)).or_default();
-                times.entry(visit.when.clone()).or_default().insert(lane, visit);
+    let mut expected = expected_steps(source, workgroup, visits);
+    let mut found = Vec::new();
+    for actual in recorded.iter().filter(|step| step["kind"] == "wave") {
+        let place = Place {
+            wave: actual["wave"].as_u64().unwrap() as usize,
+            line: actual["line"].as_u64().unwrap() as u32,
+            operation: actual["name"].as_str().unwrap().into(),
+        };
+        let Some((_, step)) = expected.get_mut(&place).and_then(StepsInOrder::pop_first) else {
+            found.push(format!("{place:?}: there is a step too many"));
+            continue;
+        };
+
+        let threads = workgroup.threads_of_wave(place.wave);
+        for lane in 0..workgroup.wave_size {
+            let mut json = step.expected_json(lane, threads.get(lane).copied());
+            for key in LANE_KEYS {
+                let wanted = json.remove(key).unwrap_or_default();
+                if numbers(&actual[key][lane]) != wanted {
+                    found.push(format!("{place:?}: lane {lane} of {key} {} is not {wanted:?}", actual[key]));
+                }
             }
         }
     }
-    let mut found = Vec::new();
-    for step in steps.iter().filter(|step| step["kind"] == "wave") {
-        let (wave, line) = (step["wave"].as_u64().unwrap() as usize, step["line"].as_u64().unwrap() as u32);
-        let here = format!("wave {wave} of {size} lanes, line {line}, {}", step["name"]);
-        let on_line = expected.range_mut((wave, line, "")..(wave, line + 1, ""));
-        let mut named = on_line.filter(|((.., name), _)| step["name"] == *name);
-        let Some((_, lanes)) = named.next().and_then(|(_, times)| times.pop_first()) else {
-            found.push(format!("{here}: a step too many"));
-            continue;
-        };
-        let mut compare = |key: &str, of_lane: &dyn Fn(usize) -> Option<Numbers>| {
-            let wanted: Vec<_> = (0..size).map(of_lane).collect();
-            let actual: Vec<_> = (0..size).map(|lane| numbers(&step[key][lane])).collect();
-            found.extend((wanted != actual).then(|| format!("{here}: {key} are {}, not {wanted:?}", step[key])));
-        };
-        let given = |numbers: &Numbers| Some(numbers.clone()).filter(|numbers| !numbers.is_empty());
-        compare("active", &|lane| Some(vec![lanes.contains_key(&lane).into()]));
-        compare("threads", &|lane| Some(vec![(wave * size + lane) as i128]).filter(|own| own[0] < threads as i128));
-        compare("operands", &|lane| given(&lanes.get(&lane)?.operand));
-        compare("arguments", &|lane| given(&lanes.get(&lane)?.argument));
-        compare("values", &|lane| lanes.get(&lane).and_then(|_| result(&lanes, lane, size)));
-        compare("source_lanes", &|lane| {
-            let source = lanes.get(&lane).and_then(|_| wanted(&lanes, lane, size))?;
-            lanes.contains_key(&source).then(|| vec![source as i128])
-        });
+
+    for (place, steps) in expected {
+        if !steps.is_empty() {
+            found.push(format!("{place:?}: a step is missing"));
+        }
     }
-    let missing = expected.iter().filter(|(_, times)| !times.is_empty());
-    found.extend(missing.map(|(place, _)| format!("a step is missing at {place:?}, with {size} lanes")));
     found
 }
