@@ -48,7 +48,7 @@ impl Panels<'_> {
         for (depth, &id) in innermost_first.iter().rev().enumerate() {
             ui.weak(if depth == 0 { " " } else { "›" });
             let frame = &step.debug_info.frames[id];
-            let tooltip = match frame.call_site() {
+            let tooltip = match frame.caller {
                 Some(call) => format!("Called on line {}", call.at.line),
                 None => "The entry point".into(),
             };

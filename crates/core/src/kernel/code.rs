@@ -83,7 +83,7 @@ pub enum Construct {
 pub enum Exit {
     Jump(BlockId),
     Branch { condition: ValueId, then: BlockId, otherwise: BlockId },
-    Switch { selector: ValueId, default: BlockId, cases: Vec<(u64, BlockId)> },
+    Switch { selector: ValueId, default: BlockId, cases: Vec<Case> },
     Return(Option<ValueId>),
     Unreachable,
 }
@@ -113,7 +113,7 @@ impl Exit {
             Self::Switch { cases, .. } => cases.as_slice(),
             _ => &[],
         };
-        cases.iter().map(|&(literal, target)| Case { literal, target })
+        cases.iter().copied()
     }
 }
 

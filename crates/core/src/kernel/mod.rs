@@ -21,6 +21,8 @@ mod operator;
 mod original;
 mod read;
 mod requirements;
+#[cfg(test)]
+pub(crate) mod test_module;
 mod wave;
 
 use std::sync::Arc;
@@ -66,8 +68,6 @@ pub struct Kernel {
     /// The keys under which specialization constants were given a value. A key is a name or a `SpecId`.
     // RENAME specialized_keys
     pub specialized: Vec<String>,
-    // REMOVE
-    pub specialization: Vec<(u32, Number)>,
     /// The specialization constants that were given a value, in the order of their ids.
     pub spec_constants: Vec<SpecConstant>,
     /// What the user should know about how the module was read.

@@ -82,11 +82,6 @@ impl FloatRule {
             Self::RoundToZero => Capability::RoundingModeRTZ,
         }
     }
-
-    // REMOVE
-    pub fn in_spirv(self) -> (ExecutionMode, Capability) {
-        (self.execution_mode(), self.capability())
-    }
 }
 
 /// Which threads of a workgroup make a quad.
@@ -114,11 +109,6 @@ impl Quads {
             Self::Linear => Capability::ComputeDerivativeGroupLinearKHR,
             Self::Square => Capability::ComputeDerivativeGroupQuadsKHR,
         }
-    }
-
-    // REMOVE
-    pub fn in_spirv(self) -> (ExecutionMode, Capability) {
-        (self.execution_mode(), self.capability())
     }
 
     /// The local index of the thread that comes `nth` when a workgroup of this `width` is listed quad by quad.

@@ -26,6 +26,8 @@ mod settings;
 mod shared_memory;
 mod simulator;
 mod taint;
+#[cfg(test)]
+mod tests;
 mod wave;
 
 pub use self::settings::Settings;

@@ -40,6 +40,7 @@ impl LaneMask {
     }
 
     /// The set of just `lane`. It is empty if no wave has such a lane.
+    #[inline]
     pub fn only(lane: Lane) -> Self {
         Self(1u128.checked_shl(lane.0).unwrap_or(0))
     }
@@ -59,18 +60,22 @@ impl LaneMask {
         BALLOT_WORD_STARTS.map(|first_lane| (self.0 >> first_lane) as u32)
     }
 
+    #[inline]
     pub fn has(self, lane: Lane) -> bool {
         !(self & Self::only(lane)).is_empty()
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }
 
+    #[inline]
     pub fn count(self) -> u32 {
         self.0.count_ones()
     }
 
+    #[inline]
     pub fn lowest(self) -> Option<Lane> {
         if self.is_empty() { None } else { Some(Lane(self.0.trailing_zeros())) }
     }
@@ -85,6 +90,7 @@ impl LaneMask {
     }
 
     /// The lanes in ascending order.
+    #[inline]
     pub fn lanes(mut self) -> impl Iterator<Item = Lane> + Clone {
         std::iter::from_fn(move || {
             let lane = self.lowest()?;
@@ -105,11 +111,6 @@ impl LaneMask {
             self = self & !Self::first(end);
             Some(start as usize..end as usize)
         })
-    }
-
-    // REMOVE
-    pub fn runs(self) -> impl Iterator<Item = (Lane, Lane)> {
-        self.ranges().map(|range| (Lane::new(range.start), Lane::new(range.end - 1)))
     }
 
     /// The set as a message names it: "lane 3" or "lanes 0-8,12".
@@ -139,6 +140,7 @@ impl FromIterator<Lane> for LaneMask {
 impl BitAnd for LaneMask {
     type Output = Self;
 
+    #[inline]
     fn bitand(self, other: Self) -> Self {
         Self(self.0 & other.0)
     }
@@ -147,12 +149,14 @@ impl BitAnd for LaneMask {
 impl BitOr for LaneMask {
     type Output = Self;
 
+    #[inline]
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 }
 
 impl BitOrAssign for LaneMask {
+    #[inline]
     fn bitor_assign(&mut self, other: Self) {
         self.0 |= other.0;
     }
@@ -161,6 +165,7 @@ impl BitOrAssign for LaneMask {
 impl Not for LaneMask {
     type Output = Self;
 
+    #[inline]
     fn not(self) -> Self {
         Self(!self.0)
     }

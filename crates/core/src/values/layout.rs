@@ -400,36 +400,3 @@ impl fmt::Display for Layout {
         }
     }
 }
-
-// REMOVE with all that follows
-pub type Leaf = (u32, Scalar);
-
-impl Layout {
-    pub fn components(&self) -> Option<(Scalar, u32)> {
-        self.as_components().map(|components| (components.scalar, components.count))
-    }
-
-    pub fn part(&self, index: u32) -> Option<(u32, &Arc<Layout>)> {
-        self.member(index).map(|member| (member.offset, member.layout))
-    }
-
-    pub fn parts(&self) -> impl Iterator<Item = (u32, &Arc<Layout>)> {
-        self.members().map(|member| (member.offset, member.layout))
-    }
-
-    pub fn tail(&self) -> Option<(u32, &List)> {
-        self.runtime_array().map(|array| (array.offset, array.list))
-    }
-
-    pub fn array(&self) -> Option<(u32, &List)> {
-        self.main_array().map(|array| (array.offset, array.list))
-    }
-
-    pub fn for_each_leaf(&self, base: u32, runtime_len: u32, visit: &mut impl FnMut(Leaf)) {
-        self.visit_scalars(base, runtime_len, &mut |placed| visit((placed.offset, placed.scalar)));
-    }
-
-    pub fn leaves(&self, runtime_len: u32) -> Vec<Leaf> {
-        self.scalars(runtime_len).into_iter().map(|placed| (placed.offset, placed.scalar)).collect()
-    }
-}

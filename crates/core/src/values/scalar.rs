@@ -88,11 +88,6 @@ impl Scalar {
         }
     }
 
-    // REMOVE
-    pub fn range(self) -> (i128, i128) {
-        (self.min_value(), self.max_value())
-    }
-
     /// The value of this type that has these bits. Bits beyond its width are dropped.
     // RENAME with_bits
     pub fn with(self, bits: u64) -> Number {

@@ -15,15 +15,13 @@ pub struct Trigger {
     pub site: Option<SiteId>,
     /// If the site is a branch, the way that it must have gone.
     pub edge: Option<Edge>,
-    /// The same as `edge`.
-    pub side: Option<(NodeId, NodeId)>,
     /// The number of times that control jumps back to the start of a loop between the step and the node.
     // RENAME back_edges
     pub laps: u32,
 }
 
 impl Trigger {
-    const THREAD_START: Self = Self { site: None, edge: None, side: None, laps: 0 };
+    const THREAD_START: Self = Self { site: None, edge: None, laps: 0 };
 }
 
 /// An edge of the control-flow graph that leaves a fork.
@@ -76,8 +74,7 @@ impl Control {
         self.triggers.insert(fork, vec![trigger]);
         for target in nodes[fork.index()].successors(fork) {
             let edge = Some(Edge { fork, target });
-            let side = Some((fork, target));
-            self.propagate(nodes, target, Trigger { edge, side, laps: u32::from(target <= fork), ..trigger });
+            self.propagate(nodes, target, Trigger { edge, laps: u32::from(target <= fork), ..trigger });
         }
     }
 

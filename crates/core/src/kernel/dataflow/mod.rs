@@ -25,7 +25,7 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use self::build::build;
 pub use self::control::{Control, Edge, Trigger};
-pub use self::nodes::{CellId, Computation, Index, Node, NodeId, Opcode, Operand, Part, Run, ScalarPosition};
+pub use self::nodes::{CellId, Computation, ForkCase, Index, Node, NodeId, Opcode, Operand, Part, Run, ScalarPosition};
 
 /// The dataflow of one kernel.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

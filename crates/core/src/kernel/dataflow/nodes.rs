@@ -57,7 +57,7 @@ pub enum Node {
     Fork {
         /// If the fork has a site, this is the step of that site.
         condition: NodeId,
-        cases: Vec<(u64, NodeId)>,
+        cases: Vec<ForkCase>,
         default: NodeId,
     },
     /// The thread ends.
@@ -68,8 +68,8 @@ impl Node {
     /// Where a fork goes when its condition has these bits, or `None` if the node is not a fork.
     pub fn target_for(&self, condition_bits: u64) -> Option<NodeId> {
         let Self::Fork { cases, default, .. } = self else { return None };
-        let taken = cases.iter().find(|(literal, _)| *literal == condition_bits);
-        Some(taken.map_or(*default, |(_, target)| *target))
+        let taken = cases.iter().find(|case| case.literal == condition_bits);
+        Some(taken.map_or(*default, |case| case.target))
     }
 
     /// The nodes that may run after this one, in program order. `id` is the node's own id.
@@ -77,7 +77,7 @@ impl Node {
         match self {
             Self::Jump(target) => vec![*target],
             Self::Fork { cases, default, .. } => {
-                let mut targets: Vec<NodeId> = cases.iter().map(|(_, target)| *target).chain([*default]).collect();
+                let mut targets: Vec<NodeId> = cases.iter().map(|case| case.target).chain([*default]).collect();
                 targets.sort_unstable();
                 targets.dedup();
                 targets
@@ -86,6 +86,14 @@ impl Node {
             _ => vec![id.next()],
         }
     }
+}
+
+/// One way out of a [`Node::Fork`].
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct ForkCase {
+    /// The bits that the condition must have.
+    pub literal: u64,
+    pub target: NodeId,
 }
 
 /// Consecutive scalars of the value of a node.
@@ -190,10 +198,5 @@ impl Part {
             return None;
         }
         Some(ScalarPosition { indices, scalar: remainder as u32 })
-    }
-
-    /// The same as [`Self::position_of`].
-    pub fn indices_for(&self, scalar: u64) -> Option<(Vec<u64>, u32)> {
-        self.position_of(scalar).map(|position| (position.indices, position.scalar))
     }
 }

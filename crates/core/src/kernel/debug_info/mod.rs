@@ -68,17 +68,12 @@ impl DebugInfo {
 
     /// The call stack from `frame` out to the entry point.
     pub fn stack(&self, frame: FrameId) -> impl Iterator<Item = FrameId> {
-        std::iter::successors(Some(frame), |&frame| Some(self.frames[frame].call_site()?.frame))
+        std::iter::successors(Some(frame), |&frame| Some(self.frames[frame].caller?.frame))
     }
 
     /// The loops that a site is in, innermost first.
     pub fn enclosing_loops(&self, site: SiteId) -> impl Iterator<Item = LoopId> {
         (0..self.loops.len()).map(LoopId::new).filter(move |&id| self.loops[id].sites.contains(&site))
-    }
-
-    // REMOVE
-    pub fn loops_around(&self, site: SiteId) -> impl Iterator<Item = (usize, &Loop)> {
-        self.enclosing_loops(site).map(|id| (id.index(), &self.loops[id]))
     }
 
     /// Makes an error point to a line of the kernel's source, unless it already points somewhere.

@@ -103,6 +103,7 @@ impl SiteKind {
         }
     }
 
+    #[inline]
     pub fn is_workgroup_barrier(&self) -> bool {
         matches!(self, Self::Barrier(Barrier { waits_for: Some(Scope::Workgroup), .. }))
     }

@@ -24,7 +24,8 @@ pub struct Location {
 pub struct Frame {
     /// The name of the function.
     pub function: String,
-    pub caller: Option<(FrameId, Location)>,
+    /// The entry point has none.
+    pub caller: Option<CallSite>,
 }
 
 /// The place from which a function is called.
@@ -33,11 +34,4 @@ pub struct CallSite {
     /// The caller's frame.
     pub frame: FrameId,
     pub at: Location,
-}
-
-impl Frame {
-    /// Where the function is called from. The entry point has no caller.
-    pub fn call_site(&self) -> Option<CallSite> {
-        self.caller.map(|(frame, at)| CallSite { frame, at })
-    }
 }

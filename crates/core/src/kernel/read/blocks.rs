@@ -15,7 +15,7 @@ use super::operands::Operands;
 use super::order::{RawBlock, structured_order};
 use super::reader::{PendingStore, Reader, Symbol};
 use crate::base::error::{Result, bail};
-use crate::kernel::{Block, BlockId, Construct, Exit, Loop, SiteId, SiteKind, ValueId};
+use crate::kernel::{Block, BlockId, Case, Construct, Exit, Loop, SiteId, SiteKind, ValueId};
 use crate::values::layout::Layout;
 use crate::values::scalar::Scalar;
 
@@ -185,7 +185,7 @@ impl Reader<'_> {
                 // After the selector and the default, the operands are pairs of a literal and a label.
                 for operand in (2..instruction.operands.len()).step_by(2) {
                     let literal = instruction.wide_literal(operand)? & selector.scalar.mask();
-                    cases.push((literal, target_at(operand + 1)?));
+                    cases.push(Case { literal, target: target_at(operand + 1)? });
                 }
                 Ok(Exit::Switch { selector: selector.value, default: target_at(1)?, cases })
             }

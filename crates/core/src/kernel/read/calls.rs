@@ -15,7 +15,9 @@ use super::operands::Operands;
 use super::reader::{Body, Reader, Symbol};
 use crate::base::error::{Error, ErrorKind, Result, bail};
 use crate::base::limits;
-use crate::kernel::{Block, Exit, Frame, FrameId, Function, FunctionId, Operation, SiteKind, ValueId, VariableId};
+use crate::kernel::{
+    Block, CallSite, Exit, Frame, FrameId, Function, FunctionId, Operation, SiteKind, ValueId, VariableId,
+};
 
 /// The values that a call passes at run time, as the caller and the callee know them.
 #[derive(Default)]
@@ -130,7 +132,7 @@ impl Reader<'_> {
         let first_line = self.source_map.first_line(callee);
         let mut frame = self.body.frame;
         if first_line.is_some() {
-            let caller = Some((self.body.frame, self.body.at));
+            let caller = Some(CallSite { frame: self.body.frame, at: self.body.at });
             frame = self.add_frame(Frame { function: names::function(self.module, callee.id), caller });
             self.emit_mark(SiteKind::Call(frame), None);
         }

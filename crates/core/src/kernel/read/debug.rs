@@ -14,7 +14,7 @@ use super::operands::Operands;
 use super::reader::{DebugLocal, Reader, Symbol};
 use crate::base::error::Result;
 use crate::base::limits;
-use crate::kernel::{Frame, FrameId, Location};
+use crate::kernel::{CallSite, Frame, FrameId, Location};
 
 /// A call that the compiler inlined.
 struct InlinedCall {
@@ -143,7 +143,7 @@ impl<'m> Reader<'m> {
         // A call that is written in a macro belongs to the line that uses the macro.
         let is_in_macro = self.body.macro_line.is_some_and(|in_macro| in_macro.line == call.line);
         let at = if is_in_macro { self.body.at } else { Location { line: call.line, ..self.body.at } };
-        let frame = self.add_frame(Frame { function: call.callee, caller: Some((caller, at)) });
+        let frame = self.add_frame(Frame { function: call.callee, caller: Some(CallSite { frame: caller, at }) });
         self.body.inlined_frames.insert(call.id, frame);
         frame
     }
@@ -163,7 +163,7 @@ impl<'m> Reader<'m> {
     /// Reads a `DebugNoScope`. After inlined code, that goes back to the line of the call.
     fn leave_inlined_code(&mut self) {
         if self.body.frame != self.body.function_frame
-            && let Some(call_site) = self.debug_info.frames[self.body.frame].call_site()
+            && let Some(call_site) = self.debug_info.frames[self.body.frame].caller
         {
             self.body.at = call_site.at;
         }

@@ -164,7 +164,6 @@ fn finish(reader: Reader, bindings: Vec<Binding>, original: Original) -> Kernel 
         original,
         labels: reader.op_names,
         specialized: reader.specialized_keys,
-        specialization: reader.spec_constants.iter().map(|constant| (constant.id, constant.value)).collect(),
         spec_constants: reader.spec_constants,
         remarks: reader.remarks,
     };

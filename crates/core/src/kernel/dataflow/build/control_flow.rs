@@ -1,7 +1,7 @@
 //! Lays out the blocks of a function as a run of nodes, and joins them with jumps and forks.
 
 use super::builder::{Builder, StraightLine};
-use crate::kernel::dataflow::{Node, NodeId};
+use crate::kernel::dataflow::{ForkCase, Node, NodeId};
 use crate::kernel::{Block, Exit, Function, FunctionId, Operation, SiteKind, ValueId};
 
 /// Where the nodes of a block are.
@@ -74,11 +74,13 @@ impl Builder<'_> {
         match (terminator, condition) {
             (Exit::Jump(target), _) => Node::Jump(blocks[target.index()].start),
             (Exit::Branch { then, otherwise, .. }, Some(condition)) => {
-                let if_false = (0, blocks[otherwise.index()].start);
+                let if_false = ForkCase { literal: 0, target: blocks[otherwise.index()].start };
                 self.fork(condition, vec![if_false], blocks[then.index()].start)
             }
-            (Exit::Switch { default, .. }, Some(condition)) => {
-                let cases = terminator.cases().map(|case| (case.literal, blocks[case.target.index()].start));
+            (Exit::Switch { default, cases, .. }, Some(condition)) => {
+                let cases = cases
+                    .iter()
+                    .map(|case| ForkCase { literal: case.literal, target: blocks[case.target.index()].start });
                 self.fork(condition, cases.collect(), blocks[default.index()].start)
             }
             (Exit::Return(_), _) => Node::Jump(self.next_id()),
@@ -87,7 +89,7 @@ impl Builder<'_> {
     }
 
     /// A fork, or a jump if its condition is a constant.
-    fn fork(&self, condition: NodeId, cases: Vec<(u64, NodeId)>, default: NodeId) -> Node {
+    fn fork(&self, condition: NodeId, cases: Vec<ForkCase>, default: NodeId) -> Node {
         let fork = Node::Fork { condition, cases, default };
         if let Node::Constant(scalars) = &self.nodes[condition]
             && let Some(&bits) = scalars.first()

@@ -21,7 +21,7 @@ pub fn validate_kernel(debug_info: &DebugInfo) -> Validity {
     require(debug_info.dataflow.is_well_formed(debug_info, is_valid_scalar), "the dataflow graph is well formed")?;
 
     for (index, frame) in debug_info.frames.iter().enumerate() {
-        if let Some(call) = frame.call_site() {
+        if let Some(call) = frame.caller {
             // This rules out a cycle, in which a walk up the call stack would never end.
             require(call.frame.index() < index, "a caller comes before its callee")?;
             validate_location(debug_info, call.at)?;

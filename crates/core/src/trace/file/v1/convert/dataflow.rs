@@ -1,7 +1,9 @@
 //! Converts the dataflow of a kernel.
 
 use super::{load_all, store_all, stored};
-use crate::kernel::dataflow::{CellId, Computation, Dataflow, Index, Node, NodeId, Opcode, Operand, Part, Run};
+use crate::kernel::dataflow::{
+    CellId, Computation, Dataflow, ForkCase, Index, Node, NodeId, Opcode, Operand, Part, Run,
+};
 use crate::kernel::{SiteId, VariableId};
 
 impl From<&Dataflow> for stored::Dataflow {
@@ -37,7 +39,7 @@ impl From<&Node> for stored::Node {
             Node::Jump(target) => Self::Jump(target.0),
             Node::Fork { condition, cases, default } => Self::Fork {
                 condition: condition.0,
-                cases: cases.iter().map(|&(value, target)| (value, target.0)).collect(),
+                cases: cases.iter().map(|case| (case.literal, case.target.0)).collect(),
                 default: default.0,
             },
             Node::End => Self::End,
@@ -64,7 +66,10 @@ impl From<stored::Node> for Node {
             stored::Node::Jump(target) => Self::Jump(NodeId(target)),
             stored::Node::Fork { condition, cases, default } => Self::Fork {
                 condition: NodeId(condition),
-                cases: cases.into_iter().map(|(value, target)| (value, NodeId(target))).collect(),
+                cases: cases
+                    .into_iter()
+                    .map(|(literal, target)| ForkCase { literal, target: NodeId(target) })
+                    .collect(),
                 default: NodeId(default),
             },
             stored::Node::End => Self::End,

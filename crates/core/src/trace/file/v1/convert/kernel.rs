@@ -4,7 +4,9 @@ use super::sites::store_site;
 use super::types::{Layouts, load_layout};
 use super::{load_all, store_all, stored};
 use crate::files::SourceFile;
-use crate::kernel::{DebugInfo, FileId, Frame, FrameId, Location, Loop, Rules, SiteId, Space, Usage, Variable};
+use crate::kernel::{
+    CallSite, DebugInfo, FileId, Frame, FrameId, Location, Loop, Rules, SiteId, Space, Usage, Variable,
+};
 
 convert_enum! {
     stored::Space = Space;
@@ -143,14 +145,14 @@ impl From<stored::Usage> for Usage {
 
 impl From<&Frame> for stored::Frame {
     fn from(frame: &Frame) -> Self {
-        let caller = frame.caller.map(|(caller, at)| (caller.0, at.into()));
+        let caller = frame.caller.map(|caller| (caller.frame.0, caller.at.into()));
         Self { function: frame.function.clone(), caller }
     }
 }
 
 impl From<stored::Frame> for Frame {
     fn from(frame: stored::Frame) -> Self {
-        let caller = frame.caller.map(|(caller, at)| (FrameId(caller), at.into()));
+        let caller = frame.caller.map(|(caller, at)| CallSite { frame: FrameId(caller), at: at.into() });
         Self { function: frame.function, caller }
     }
 }
