@@ -1,0 +1,10 @@
+//! One module for each kind of input.
+
+pub mod data;
+pub mod directives;
+mod samples;
+pub mod scenario;
+pub mod spirv;
+pub mod trace;
+pub mod watch;
+pub mod wgsl;
