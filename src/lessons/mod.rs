@@ -85,23 +85,3 @@ pub fn title(lesson: &str) -> String {
 pub fn summary(lesson: &str) -> String {
     text_field(lesson, "about")
 }
-
-// REMOVE
-#[cfg(feature = "gui")]
-pub fn describe(name: &str) -> (String, String) {
-    (title(name), summary(name))
-}
-
-// REMOVE
-#[cfg(feature = "gui")]
-pub const CHAPTERS: &[(&str, &[&str])] = &[
-    (ALL_CHAPTERS[0].title, ALL_CHAPTERS[0].lessons),
-    (ALL_CHAPTERS[1].title, ALL_CHAPTERS[1].lessons),
-    (ALL_CHAPTERS[2].title, ALL_CHAPTERS[2].lessons),
-    (ALL_CHAPTERS[3].title, ALL_CHAPTERS[3].lessons),
-    (ALL_CHAPTERS[4].title, ALL_CHAPTERS[4].lessons),
-    (ALL_CHAPTERS[5].title, ALL_CHAPTERS[5].lessons),
-    (ALL_CHAPTERS[6].title, ALL_CHAPTERS[6].lessons),
-    (ALL_CHAPTERS[7].title, ALL_CHAPTERS[7].lessons),
-    (ALL_CHAPTERS[8].title, ALL_CHAPTERS[8].lessons),
-];

@@ -10,6 +10,7 @@ use lanescope_core::base::limits::{Limits, MIB};
 use lanescope_core::base::progress::Progress;
 use lanescope_core::files::{FilePath, Files};
 use lanescope_core::report;
+use lanescope_core::report::text::ReportOptions;
 use lanescope_core::run::{self, Options};
 use lanescope_core::scenario::Scenario;
 use lanescope_core::shader::Compile;
@@ -76,7 +77,7 @@ pub fn simulate_and_report(scenario: &Scenario) -> Result<()> {
 }
 
 pub fn write_reports(trace: &Trace) {
-    report::text::run(trace, usize::MAX);
+    report::text::run(trace, ReportOptions { full_findings: usize::MAX, ..ReportOptions::default() });
     report::json::write_run(&mut std::io::sink(), trace, None).expect("a sink takes everything");
 }
 

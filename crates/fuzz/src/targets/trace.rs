@@ -9,7 +9,7 @@ use lanescope_core::analysis::{compare, origins};
 use lanescope_core::base::error::Result;
 use lanescope_core::figure::{self, Extent, Grid, Scene, View, ViewOptions};
 use lanescope_core::report;
-use lanescope_core::trace::{StepIndex, Trace};
+use lanescope_core::trace::{StepIndex, StepLane, Trace};
 use serde_json::Value;
 
 use crate::mutate::{self, pick};
@@ -144,7 +144,7 @@ fn inspect_steps(trace: &Trace, random: &mut Rng) {
         return;
     };
     let lane = trace.step(index).active.lowest().expect("a step has an active lane");
-    let origins = origins(trace, (index, lane));
+    let origins = origins(trace, StepLane { step: index, lane });
     origins.next(trace);
 
     let options = ViewOptions { at_end: random.bool(), ..ViewOptions::default() };
