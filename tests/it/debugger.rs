@@ -6,9 +6,8 @@ use lanescope_compile::Compiler;
 use lanescope_core::base::error::ErrorKind;
 use lanescope_core::base::progress::Progress;
 use lanescope_core::debugger::Direction::{Back, Forward};
-use lanescope_core::debugger::{
-    Breakpoint, Direction, Follow, LaneRule, Session, SourceLine, Stop, Trigger, Value, WatchedAddress,
-};
+use lanescope_core::trace::SourceLine;
+use lanescope_core::debugger::{Breakpoint, Direction, Follow, LaneRule, Session, Stop, Trigger, Value, WatchedAddress};
 use lanescope_core::files::{FilePath, Files};
 use lanescope_core::run::{Options, load, simulate};
 use lanescope_core::scenario::PassId;

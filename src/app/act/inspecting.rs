@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use lanescope_core::analysis::{BufferOffset, Input, operand_source, writer_of, written_before};
-use lanescope_core::debugger::{SourceLine, Trigger};
+use lanescope_core::debugger::{Trigger};
 use lanescope_core::figure::{Hit, View};
 use lanescope_core::scenario::{PassId, ResourceId};
-use lanescope_core::trace::{Region, Step, StepIndex, StepLane, Trace};
+use lanescope_core::trace::{SourceLine, Region, Step, StepIndex, StepLane, Trace};
 
 use crate::app::App;
 use crate::app::action::Inspect;

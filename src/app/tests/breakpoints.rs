@@ -1,6 +1,7 @@
 //! A breakpoint stops where it should, or says why it cannot.
 
-use lanescope_core::debugger::{SourceLine, Trigger};
+use lanescope_core::trace::SourceLine;
+use lanescope_core::debugger::{Trigger};
 
 use super::*;
 

@@ -1,6 +1,7 @@
 //! Stepping and playing, and the views that follow them.
 
-use lanescope_core::debugger::{Direction, SourceLine, Stop};
+use lanescope_core::trace::SourceLine;
+use lanescope_core::debugger::{Direction, Stop};
 use lanescope_core::scenario::PassId;
 
 use super::*;

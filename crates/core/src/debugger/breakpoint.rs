@@ -4,12 +4,11 @@ use std::ops::Range;
 
 use super::expression::Expression;
 use super::line_end::ends_line;
-use super::source_line::SourceLine;
 use super::stepping::{Direction, scan};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::kernel::{DebugInfo, Role, Site};
-use crate::trace::{Step, StepIndex, Trace};
+use crate::trace::{SourceLine, Step, StepIndex, Trace};
 use crate::values::scalar::ScalarKind;
 
 /// The event that makes a breakpoint test its condition.

@@ -8,7 +8,6 @@ mod counterpart;
 mod expression;
 mod line_end;
 mod session;
-mod source_line;
 mod stepping;
 mod track;
 
@@ -16,6 +15,5 @@ pub use self::breakpoint::{Breakpoint, LaneRule, Trigger, WatchedAddress};
 pub use self::counterpart::MapLine;
 pub use self::expression::{Expression, LaneValues, Value};
 pub use self::session::Session;
-pub use self::source_line::SourceLine;
 pub use self::stepping::{Direction, Stop};
 pub use self::track::Follow;

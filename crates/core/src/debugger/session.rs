@@ -6,13 +6,12 @@ use std::sync::Arc;
 use super::breakpoint::{Breakpoint, Trigger};
 use super::counterpart::{self, MapLine};
 use super::expression::{Expression, LaneValues};
-use super::source_line::SourceLine;
 use super::stepping::{Direction, Stop, ends_step_out, ends_step_over, scan};
 use super::track::{Follow, track_through};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::kernel::SiteKind;
-use crate::trace::{Step, StepIndex, Trace};
+use crate::trace::{SourceLine, Step, StepIndex, Trace};
 
 /// A trace, a current step in it, and the user's breakpoints and watches.
 ///

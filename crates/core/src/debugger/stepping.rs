@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use super::source_line::SourceLine;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
-use crate::trace::Step;
+use crate::trace::{SourceLine, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::source_line::SourceLine;
 use crate::scenario::PassId;
 use crate::values::lanes::LaneMask;
 
@@ -100,14 +101,6 @@ impl Finding {
     pub fn involves_any(&self, lines: &[SourceLine]) -> bool {
         self.lines.iter().any(|line| lines.contains(line))
     }
-}
-
-/// A line of a source file. The file is given by name, since each kernel numbers its files differently.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct SourceLine {
-    pub file: String,
-    /// Lines are counted from 1.
-    pub line: u32,
 }
 
 /// One event that shows a fault. A race has two witnesses: one for each access.

@@ -2,7 +2,8 @@
 
 use egui::accesskit::Role;
 use egui::{Align2, Painter, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
-use lanescope_core::debugger::{Direction, SourceLine, Stop, Trigger};
+use lanescope_core::trace::SourceLine;
+use lanescope_core::debugger::{Direction, Stop, Trigger};
 use lanescope_core::figure::Font;
 
 use super::rows::Rows;

@@ -7,7 +7,7 @@ mod rows;
 
 use egui::style::ScrollAnimation;
 use egui::{Frame, Margin, ScrollArea, Shape, TextBuffer, TextEdit, Ui, vec2};
-use lanescope_core::debugger::SourceLine;
+use lanescope_core::trace::SourceLine;
 use lanescope_core::files::FilePath;
 use lanescope_core::files::syntax::Dialect;
 use lanescope_core::kernel::DebugInfo;

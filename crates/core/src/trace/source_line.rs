@@ -1,10 +1,10 @@
 //! A place in the source that keeps its meaning from one run to the next.
 
 use crate::kernel::{DebugInfo, Site};
-use crate::trace::Step;
+use super::step::Step;
 
 /// A line of a source file. The file is given by name, since each kernel numbers its files differently.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SourceLine {
     pub file: String,
     /// Lines are counted from 1.
@@ -18,11 +18,11 @@ impl SourceLine {
     }
 
     /// Whether a site of the kernel that `debug_info` describes is on this line.
-    pub(super) fn has_site(&self, debug_info: &DebugInfo, site: &Site) -> bool {
+    pub(crate) fn has_site(&self, debug_info: &DebugInfo, site: &Site) -> bool {
         site.at.line == self.line && debug_info.files[site.at.file].name == self.file
     }
 
-    pub(super) fn has_step(&self, step: &Step) -> bool {
+    pub(crate) fn has_step(&self, step: &Step) -> bool {
         self.has_site(step.debug_info, step.site)
     }
 }
