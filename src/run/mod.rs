@@ -7,7 +7,4 @@ mod runner;
 mod tests;
 mod wave_sizes;
 
-pub use lanescope_core::run::{CheckedRun, EngineChoice, Options, Recorded, check, saved_trace};
-
 pub use self::runner::Runner;
-pub use crate::lessons::locate;

@@ -74,11 +74,6 @@ impl CheckResults {
     }
 }
 
-// REMOVE
-pub fn check(scenario: &Scenario, options: &Options, strict: bool, progress: &Progress) -> Result<CheckResults> {
-    check_scenario(scenario, options, if strict { Coverage::Strict } else { Coverage::Standard }, progress)
-}
-
 /// Simulates a scenario in every way that `options` leave open.
 pub fn check_scenario(
     scenario: &Scenario,

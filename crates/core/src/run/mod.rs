@@ -7,7 +7,7 @@ mod load;
 mod options;
 mod recorded;
 
-pub use self::check::{CheckResults, CheckedRun, Coverage, OutputDifference, check, check_scenario, output_difference};
+pub use self::check::{CheckResults, CheckedRun, Coverage, OutputDifference, check_scenario, output_difference};
 pub use self::device::{DeviceChoice, GpuPath};
 pub use self::execute::{execute, simulate};
 pub use self::load::{load, saved_trace};
