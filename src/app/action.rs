@@ -87,8 +87,7 @@ pub enum Show {
     OpenExport,
     Notice(Option<String>),
     DismissAlert(Topic),
-    // RENAME DismissFallback
-    DismissStandIn(String),
+    DismissFallback(String),
     CloseQuestion,
     HideMoreDrafts,
 }
@@ -99,7 +98,7 @@ pub enum Edit {
     Text(FilePath, String),
     /// Sets one value in the scenario.
     Set {
-        path: edit::Path,
+        path: edit::KeyPath,
         value: serde_json::Value,
         /// The value is an input of the kernel, so the expected output is removed.
         input: bool,
@@ -134,7 +133,7 @@ pub enum File {
     /// Writes a file that was deleted, from the text that the window has of it.
     WriteAgain(FilePath),
     /// Starts a comparison. `None` ends it.
-    Compare(Option<Other>),
+    Compare(Option<Baseline>),
     CopyImage(Box<Picture>),
     /// Copies the variables as a Markdown table.
     CopyTable,
@@ -165,8 +164,7 @@ impl Purpose {
 
 /// What the trace on show is compared with.
 #[derive(Clone, Debug)]
-// RENAME Baseline
-pub enum Other {
+pub enum Baseline {
     /// The present trace stays, and later runs are compared with it.
     Pinned,
     /// The same file, run by the simulator.

@@ -24,8 +24,7 @@ use super::stored::v1;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Draft {
     /// The file that runs. It is the opened file, until a change to a bare shader's inputs generates a scenario.
-    // RENAME main_file
-    pub origin: FilePath,
+    pub main_file: FilePath,
     /// The whole text of each edited file.
     pub edits: BTreeMap<FilePath, String>,
     /// For each edited file, the text on disk that the edit was made from. The earliest stored drafts have none.
@@ -34,7 +33,7 @@ pub struct Draft {
 
 impl Draft {
     pub fn unedited(file: FilePath) -> Self {
-        Self { origin: file, edits: BTreeMap::new(), bases: BTreeMap::new() }
+        Self { main_file: file, edits: BTreeMap::new(), bases: BTreeMap::new() }
     }
 
     pub fn drop_edit(&mut self, file: &FilePath) {
@@ -46,13 +45,13 @@ impl Draft {
         let pairs = |texts: &BTreeMap<FilePath, String>| {
             texts.iter().map(|(file, text)| (v1::Origin::from(file), text.clone())).collect()
         };
-        v1::Draft { origin: v1::Origin::from(&self.origin), edits: pairs(&self.edits), bases: pairs(&self.bases) }
+        v1::Draft { origin: v1::Origin::from(&self.main_file), edits: pairs(&self.edits), bases: pairs(&self.bases) }
     }
 
     fn from_stored(stored: v1::Draft) -> Self {
         let map =
             |pairs: Vec<(v1::Origin, String)>| pairs.into_iter().map(|(file, text)| (file.into(), text)).collect();
-        Self { origin: stored.origin.into(), edits: map(stored.edits), bases: map(stored.bases) }
+        Self { main_file: stored.origin.into(), edits: map(stored.edits), bases: map(stored.bases) }
     }
 }
 

@@ -189,8 +189,7 @@ impl Focus {
 
 impl Binding {
     /// The keys as the user reads them, such as "Right  or  F11".
-    // RENAME keys_text
-    pub fn spelled(&self, ctx: &egui::Context) -> String {
+    pub fn keys_text(&self, ctx: &egui::Context) -> String {
         let keys: Vec<String> = self.keys.iter().map(|key| ctx.format_shortcut(key)).collect();
         keys.join("  or  ")
     }

@@ -53,7 +53,7 @@ use self::jobs::{Goal, Jobs};
 use self::keys::{Binding, Command};
 pub use self::native::run;
 use self::panels::{PanelState, Panels};
-pub use self::screenshot::portrait;
+pub use self::screenshot::screenshot;
 use self::shown::Shown;
 #[cfg(feature = "stopwatch")]
 pub use self::stopwatch::stopwatch;
@@ -107,8 +107,7 @@ struct App {
     /// Failures, each of which stays until it is dismissed or put right.
     alerts: BTreeMap<Topic, String>,
     /// The banner about a rewritten kernel that the user has dismissed. One with another reason is still shown.
-    // RENAME dismissed_fallback
-    dismissed_stand_in: Option<String>,
+    dismissed_fallback: Option<String>,
     question: Option<Question>,
     dialog: Option<Dialog>,
     /// The user has chosen to close the window, whatever is lost.
@@ -116,8 +115,7 @@ struct App {
 
     // How the trace is shown.
     view: View,
-    // RENAME view_options
-    look: ViewOptions,
+    view_options: ViewOptions,
     /// The width of the lanes, as a multiple of the width at which they fit the window.
     zoom: f32,
     /// How many rows Flow is scrolled away from the current step.
@@ -158,12 +156,12 @@ impl App {
             comparison: None,
             notice: None,
             alerts: BTreeMap::new(),
-            dismissed_stand_in: None,
+            dismissed_fallback: None,
             question: None,
             dialog: None,
             closing: false,
             view: View::Flow,
-            look: ViewOptions::default(),
+            view_options: ViewOptions::default(),
             zoom: 1.0,
             scroll: 0,
             follow: Follow::Wave,

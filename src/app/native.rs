@@ -27,7 +27,7 @@ pub fn run(file: Option<FilePath>, options: Options) -> Result<()> {
     let ctx = egui::Context::default();
     let store = Store { folder: eframe::storage_dir(APP_ID) };
     let mut app = App::new(&ctx, store, own_binary(), options);
-    app.open_first(file.or_else(|| lessons::origin(lessons::FIRST)).expect("the first lesson is built in"));
+    app.open_first(file.or_else(|| lessons::path(lessons::FIRST)).expect("the first lesson is built in"));
 
     let viewport = egui::ViewportBuilder::default()
         .with_app_id(APP_ID)

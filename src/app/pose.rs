@@ -28,7 +28,7 @@ impl PosedWindow {
             style.scroll_animation = egui::style::ScrollAnimation::none();
         });
         app.view = Subject::preferred(&trace).view().unwrap_or_default();
-        app.look = picture.look();
+        app.view_options = picture.view_options();
         app.shown = Some(Shown::new(trace, None, Follow::Wave));
         Self { app }
     }

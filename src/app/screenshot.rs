@@ -21,8 +21,7 @@ const LAYOUT_PASSES: usize = 4;
 const FINAL_CLIP: Rect = Rect { x: 0.0, y: 0.0, width: WINDOW_SIZE.x, height: 4.0 * WINDOW_SIZE.y };
 
 /// Returns a [`DrawWindow`](crate::export::DrawWindow) for a trace. The window is only set up when it is first drawn.
-// RENAME screenshot
-pub fn portrait(trace: Arc<Trace>, picture: &Picture) -> impl FnMut(StepIndex, Option<f32>) -> Result<Figure> {
+pub fn screenshot(trace: Arc<Trace>, picture: &Picture) -> impl FnMut(StepIndex, Option<f32>) -> Result<Figure> {
     let mut window = None;
     move |step, travel| {
         let window = window.get_or_insert_with(|| PosedWindow::new(trace.clone(), picture));

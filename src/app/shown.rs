@@ -141,7 +141,7 @@ fn recorded_moments(trace: &Trace) -> Vec<RecordedMoment> {
     for (index, finding) in trace.findings.iter().enumerate() {
         for witness in &finding.witnesses {
             if let Some(moment) = witness.moment
-                && let Some(step) = trace.find(&moment)
+                && let Some(step) = trace.find_step(&moment)
             {
                 moments.push(RecordedMoment { finding: index, step, lanes: moment.lanes });
             }

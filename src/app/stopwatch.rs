@@ -76,7 +76,7 @@ fn time_browsing(app: &mut App, trace: &Trace, time_to_open: Duration) -> Value 
     }
     json!({
         "steps": trace.len(),
-        "values": trace.steps.values(),
+        "values": trace.steps.word_count(),
         "open": time_to_open.as_secs_f64(),
         "jump": jumps,
         "frames": frames,

@@ -3,7 +3,7 @@
 use lanescope_core::figure::{Fold, Hit, Scene};
 use lanescope_core::kernel::{Role, SiteKind, WaveOp};
 use lanescope_core::report;
-use lanescope_core::trace::{Base, EngineKind, Reading, Region, Step, StepLane, Trace, spell};
+use lanescope_core::trace::{Base, EngineKind, Reading, Region, Step, StepLane, Trace, format_value};
 use lanescope_core::values::lanes::Lane;
 
 const BITS_PER_HEX_DIGIT: usize = 4;
@@ -24,7 +24,7 @@ pub fn describe(scene: &Scene, hit: Hit) -> Vec<String> {
         }
         Hit::Lane(_) => Vec::new(),
         Hit::Fold(fold) => {
-            let verb = if scene.look.folds.contains(&fold) { "Unfold" } else { "Fold" };
+            let verb = if scene.options.folds.contains(&fold) { "Unfold" } else { "Fold" };
             let noun = match fold {
                 Fold::Loop(_) => "loop",
                 Fold::Call(_) => "call",
@@ -34,22 +34,21 @@ pub fn describe(scene: &Scene, hit: Hit) -> Vec<String> {
         Hit::Unfold(variable) => {
             vec![format!("Show or hide the parts of {}", scene.step.debug_info.variables[variable].name)]
         }
-        Hit::Watch(index) => vec![format!("Remove the watch {}", scene.look.watches[index])],
+        Hit::Watch(index) => vec![format!("Remove the watch {}", scene.options.watches[index])],
         Hit::Page(_, start) => vec![format!("Show the values from {start} on")],
         Hit::Bucket(digit) => vec![format!("Light the keys with the digit {digit}")],
     }
 }
 
 /// One lane's value in a line, such as "sum = 14 in lane 3, line 10". Of an atomic, it gives the operand.
-// RENAME value_summary
-pub fn spot(trace: &Trace, StepLane { step: index, lane }: StepLane) -> String {
+pub fn value_summary(trace: &Trace, StepLane { step: index, lane }: StepLane) -> String {
     let step = trace.step(index);
     let has_atomic_operand = is_atomic(&step) && step.site.column(Role::Operand).is_some();
     let role = if has_atomic_operand { Role::Operand } else { Role::Value };
 
     let mut text = if has_atomic_operand { report::label(&step) } else { value_name(&step, lane) };
     if let Some(column) = step.site.column(role) {
-        text += &format!(" = {}", spell(&column.layout, &step.readings(column, lane), Base::Decimal));
+        text += &format!(" = {}", format_value(&column.layout, &step.readings(column, lane), Base::Decimal));
     }
     format!("{text} in lane {lane}, line {}", step.site.at.line)
 }
@@ -57,8 +56,7 @@ pub fn spot(trace: &Trace, StepLane { step: index, lane }: StepLane) -> String {
 /// One scalar of a lane's value in a line, such as "pair.key = 14 in lane 3, line 10".
 ///
 /// It gives the whole value if `scalar_index` is `None`, or if the value has only one scalar.
-// RENAME scalar_summary
-pub fn scalar(trace: &Trace, StepLane { step: index, lane }: StepLane, scalar_index: Option<u32>) -> String {
+pub fn scalar_summary(trace: &Trace, StepLane { step: index, lane }: StepLane, scalar_index: Option<u32>) -> String {
     let step = trace.step(index);
     if let Some(scalar_index) = scalar_index
         && let Some(column) = step.site.column(Role::Value)
@@ -66,10 +64,10 @@ pub fn scalar(trace: &Trace, StepLane { step: index, lane }: StepLane, scalar_in
         && let Some(placed) = column.layout.scalars(0).get(scalar_index as usize)
         && let Some(reading) = step.readings(column, lane).get(scalar_index as usize)
     {
-        let name = column.layout.spell(&value_name(&step, lane), placed.offset);
+        let name = column.layout.scalar_name(&value_name(&step, lane), placed.offset);
         return format!("{name} = {} in lane {lane}, line {}", reading.text(Base::Decimal), step.site.at.line);
     }
-    spot(trace, StepLane { step: index, lane })
+    value_summary(trace, StepLane { step: index, lane })
 }
 
 fn is_atomic(step: &Step) -> bool {
@@ -90,7 +88,7 @@ fn value_lines(trace: &Trace, step: &Step, lane: Lane, role: Role) -> Vec<String
     if let [only] = readings[..] {
         lines.push(format!("{name} = {}", in_full(trace, only)));
     } else if let Some(column) = step.site.column(role) {
-        lines.push(format!("{name} = {}  ({})", spell(&column.layout, &readings, Base::Decimal), column.layout));
+        lines.push(format!("{name} = {}  ({})", format_value(&column.layout, &readings, Base::Decimal), column.layout));
     } else {
         lines.push(name);
     }
@@ -110,10 +108,10 @@ fn value_lines(trace: &Trace, step: &Step, lane: Lane, role: Role) -> Vec<String
 /// Says where the result of a shuffle, a scan, a reduction or an atomic came from.
 fn provenance(step: &Step, lane: Lane) -> Option<String> {
     match step.site.kind {
-        SiteKind::Wave(WaveOp::Shuffle(shuffle)) if step.active.has(lane) => match step.source(lane) {
+        SiteKind::Wave(WaveOp::Shuffle(shuffle)) if step.active.has(lane) => match step.source_lane(lane) {
             Some(source) => Some(format!("read from lane {source}")),
             None => {
-                let requested = shuffle.wanted(lane, step.argument(lane), step.active, step.wave_size);
+                let requested = shuffle.requested_lane(lane, step.argument(lane), step.active, step.wave_size);
                 Some(format!("it asked for lane {requested}, which is off or not there"))
             }
         },
@@ -135,7 +133,7 @@ fn memory_lines(scene: &Scene, region: Region, offset: u32) -> Vec<String> {
         None => "not written yet".into(),
     };
 
-    let mut lines = vec![format!("{} = {value}", info.layout.spell(info.name, offset))];
+    let mut lines = vec![format!("{} = {value}", info.layout.scalar_name(info.name, offset))];
     if let Some(expected) = scene.expected_instead(region, offset) {
         lines.push(format!("expected {expected}"));
     }

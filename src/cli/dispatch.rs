@@ -81,7 +81,7 @@ fn serve_gpu() -> Result<()> {
 
 /// Acts as the child process that runs a compiler.
 fn supervise(folder: &Path, program: &OsString, arguments: &[OsString]) -> Result<Status> {
-    match supervisor::keep(folder, program, arguments) {
+    match supervisor::supervise(folder, program, arguments) {
         Ok(succeeded) => Ok(Status::passed_if(succeeded)),
         Err(cause) => bail!(Tool, "cannot run {}: {cause}", program.display()),
     }

@@ -42,7 +42,7 @@ pub fn grid(picture: &Picture, trace: &Trace, last: &Step) -> Grid {
     let narrowest = if picture.subject(trace) == Subject::Flow { NARROWEST_FLOW } else { NARROWEST };
     let mut pitch = narrowest.pitch(count);
 
-    let steps_so_far = &trace.wave_steps(last.wave_id)[..trace.steps_until(last.wave_id, last.index)];
+    let steps_so_far = &trace.wave_steps(last.wave_id)[..trace.count_steps_until(last.wave_id, last.index)];
     for &step in steps_so_far.iter().rev().take(MEASURED_STEPS) {
         let needed = longest_number(&trace.step(step), picture.base) as f32 * CHARACTER_WIDTH + COLUMN_PADDING;
         if needed <= WIDEST.pitch(count) {

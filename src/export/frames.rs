@@ -105,7 +105,7 @@ impl<'p> Painter<'p> {
             trace,
             subject: picture.subject(trace),
             steps,
-            options: picture.look(),
+            options: picture.view_options(),
             grid: columns::grid(picture, trace, &trace.step(steps[steps.len() - 1])),
             lanes_at_fault: lanes_at_fault(trace),
         })
@@ -194,7 +194,7 @@ fn lanes_at_fault(trace: &Trace) -> BTreeMap<StepIndex, LaneMask> {
     let mut lanes = BTreeMap::new();
     for witness in trace.findings.iter().flat_map(|finding| &finding.witnesses) {
         if let Some(moment) = &witness.moment
-            && let Some(step) = trace.find(moment)
+            && let Some(step) = trace.find_step(moment)
         {
             *lanes.entry(step).or_insert(LaneMask::NONE) |= moment.lanes;
         }

@@ -103,8 +103,7 @@ impl Picture {
         }
     }
 
-    // RENAME view_options
-    pub fn look(&self) -> ViewOptions {
+    pub fn view_options(&self) -> ViewOptions {
         ViewOptions {
             base: self.base,
             every_step: self.every_step,

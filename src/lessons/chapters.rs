@@ -7,8 +7,7 @@ pub struct Chapter {
     pub lessons: &'static [&'static str],
 }
 
-// RENAME CHAPTERS
-pub const ALL_CHAPTERS: &[Chapter] = &[
+pub const CHAPTERS: &[Chapter] = &[
     Chapter {
         title: "Lanes and waves",
         lessons: &[

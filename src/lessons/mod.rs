@@ -9,7 +9,7 @@ use lanescope_core::base::error::{Error, Result, bail};
 use lanescope_core::files::{FilePath, Files};
 
 #[cfg(feature = "gui")]
-pub use self::chapters::ALL_CHAPTERS;
+pub use self::chapters::CHAPTERS;
 
 static FOLDERS: [Dir; 2] = [include_dir!("$CARGO_MANIFEST_DIR/scenarios"), include_dir!("$CARGO_MANIFEST_DIR/shaders")];
 
@@ -35,12 +35,11 @@ pub fn files_with_edits(edits: std::collections::BTreeMap<FilePath, String>) -> 
 
 /// The names of all lessons, in reading order.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    chapters::ALL_CHAPTERS.iter().flat_map(|chapter| chapter.lessons.iter().copied())
+    chapters::CHAPTERS.iter().flat_map(|chapter| chapter.lessons.iter().copied())
 }
 
 /// The scenario of a lesson. The name may be in any case, and have hyphens for underscores.
-// RENAME path
-pub fn origin(name: &str) -> Option<FilePath> {
+pub fn path(name: &str) -> Option<FilePath> {
     let name = name.to_lowercase().replace('-', "_");
     let lesson = names().find(|known| *known == name)?;
     Some(FilePath::BuiltIn(format!("{lesson}.json")))
@@ -50,7 +49,7 @@ pub fn origin(name: &str) -> Option<FilePath> {
 pub fn locate(file: &Path) -> Result<FilePath> {
     let name = file.to_string_lossy();
     if !file.is_file()
-        && let Some(lesson) = origin(&name)
+        && let Some(lesson) = path(&name)
     {
         return Ok(lesson);
     }

@@ -55,7 +55,7 @@ impl Trace {
     /// Whether the run passed: no expectation failed, and no finding is an error.
     #[must_use]
     pub fn is_sound(&self) -> bool {
-        self.inner.is_sound()
+        self.inner.passed()
     }
 
     /// Why steps are missing from the end, if they are.

@@ -43,7 +43,7 @@ pub fn capture(
     let result = execute(&mut engine, scenario, options, progress);
     // The modules are written even after a failure, which is when they are most wanted.
     if let Some(folder) = &options.dump_spirv {
-        engine.dump(folder)?;
+        engine.dump_spirv(folder)?;
     }
     *timings = std::mem::take(&mut engine.timings);
     let trace = result?;

@@ -13,8 +13,10 @@ const HELP: &str = "--engine sim has every wave size";
 
 /// Fails if none of a device's wave sizes would suit the run.
 pub fn check_device_sizes(device: &Capabilities, scenario: &Scenario, options: &Options) -> Result<()> {
-    let offer =
-        Offer { sizes: device.wave_size_range, description: format!("{} runs {}", device.name, device.waves()) };
+    let offer = Offer {
+        sizes: device.wave_size_range,
+        description: format!("{} runs {}", device.name, device.describe_waves()),
+    };
     offer.check(scenario, options)?;
 
     if let Some(WaveSizeRange { min, max }) = device.wave_size_range {

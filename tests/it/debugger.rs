@@ -6,12 +6,14 @@ use lanescope_compile::Compiler;
 use lanescope_core::base::error::ErrorKind;
 use lanescope_core::base::progress::Progress;
 use lanescope_core::debugger::Direction::{Back, Forward};
-use lanescope_core::trace::SourceLine;
-use lanescope_core::debugger::{Breakpoint, Direction, Follow, LaneRule, Session, Stop, Trigger, Value, WatchedAddress};
+use lanescope_core::debugger::{
+    Breakpoint, Direction, Follow, LaneRule, Session, Stop, Trigger, Value, WatchedAddress,
+};
 use lanescope_core::files::{FilePath, Files};
 use lanescope_core::run::{Options, load, simulate};
 use lanescope_core::scenario::PassId;
 use lanescope_core::sim::Programs;
+use lanescope_core::trace::SourceLine;
 
 /// A prefix sum of 1 to 8. Line 6 calls, line 7 is a barrier, line 9 shuffles and line 13 stores.
 const SCAN: &str = "@group(0) @binding(0) var<storage, read_write> sums: array<u32, 8>;

@@ -6,7 +6,7 @@ use lanescope::Trace;
 use serde_json::{Value, json};
 
 use crate::engines::{LAVAPIPE_SIZES, Machine};
-use crate::lesson_files::{Lesson, WAVE_SIZES, lessons, sound_lessons};
+use crate::lesson_files::{Lesson, WAVE_SIZES, correct_lessons, lessons};
 use crate::support::{Folder, project};
 
 /// Whether its steps depend on which wave or workgroup reaches an atomic first.
@@ -73,7 +73,7 @@ fn line_of(lesson: &Lesson, piece: &str) -> u32 {
 
 /// The wave sizes of lavapipe that a lesson is written for.
 fn lavapipe_sizes(lesson: &Lesson) -> impl Iterator<Item = u32> {
-    LAVAPIPE_SIZES.into_iter().filter(|size| lesson.claims(*size))
+    LAVAPIPE_SIZES.into_iter().filter(|size| lesson.is_written_for(*size))
 }
 
 /// Runs `check`, which must exit with this status. Returns its runs at the wave sizes that the lesson is written for.
@@ -82,7 +82,12 @@ fn check(lesson: &Lesson, status: i32) -> Vec<Value> {
     assert_eq!(output.status, status, "{}: {}", lesson.name, output.stdout);
     let runs: Vec<Value> = list(&output.json()["runs"]).iter().filter(|run| run["claimed"] == true).cloned().collect();
     for size in WAVE_SIZES {
-        assert_eq!(runs.iter().any(|run| run["wave_size"] == size), lesson.claims(size), "{} at {size}", lesson.name);
+        assert_eq!(
+            runs.iter().any(|run| run["wave_size"] == size),
+            lesson.is_written_for(size),
+            "{} at {size}",
+            lesson.name
+        );
     }
     runs
 }
@@ -115,7 +120,10 @@ fn the_lines_of_notes_and_pictures_are_stepped_through() {
     for lesson in lessons() {
         let name = &lesson.name;
         let picture = &lesson.scenario["picture"];
-        assert!(WAVE_SIZES.into_iter().any(|size| picture["wave_size"] == size && lesson.claims(size)), "{name}");
+        assert!(
+            WAVE_SIZES.into_iter().any(|size| picture["wave_size"] == size && lesson.is_written_for(size)),
+            "{name}"
+        );
         let steps = Folder::with(&[]).run(&format!("steps {name} --engine sim --workgroup all --json")).json_lines();
         assert_eq!(picture["wave_size"], list(&steps[0]["active"]).len(), "{name}");
         for place in list(&lesson.scenario["notes"]).iter().chain([picture]) {
@@ -127,7 +135,7 @@ fn the_lines_of_notes_and_pictures_are_stepped_through() {
 
 #[test]
 fn correct_lessons_are_clean_in_the_simulator_and_under_check() {
-    for lesson in sound_lessons() {
+    for lesson in correct_lessons() {
         let report = Folder::with(&[]).run(&format!("run {} --engine sim --json", lesson.name)).json();
         assert!(is_clean(&report), "{report}");
         for run in check(&lesson, 0) {
@@ -139,12 +147,13 @@ fn correct_lessons_are_clean_in_the_simulator_and_under_check() {
 /// One size is enough for a lesson that is also compared with the simulator at every size.
 #[test]
 fn correct_lessons_are_clean_on_lavapipe() {
-    let lessons = sound_lessons();
+    let lessons = correct_lessons();
     for size in LAVAPIPE_SIZES {
-        let is_smallest = |lesson: &Lesson| WAVE_SIZES.into_iter().find(|size| lesson.claims(*size)) == Some(size);
+        let is_smallest =
+            |lesson: &Lesson| WAVE_SIZES.into_iter().find(|size| lesson.is_written_for(*size)) == Some(size);
         let names: Vec<&str> = lessons
             .iter()
-            .filter(|lesson| is_smallest(lesson) || (is_order_dependent(lesson) && lesson.claims(size)))
+            .filter(|lesson| is_smallest(lesson) || (is_order_dependent(lesson) && lesson.is_written_for(size)))
             .map(|lesson| lesson.name.as_str())
             .collect();
         let reports = Folder::with(&[]).on_lavapipe(size, &format!("run {} --json", names.join(" "))).json_lines();
@@ -157,7 +166,7 @@ fn correct_lessons_are_clean_on_lavapipe() {
 
 #[test]
 fn lavapipe_and_the_simulator_agree_step_by_step() {
-    for lesson in sound_lessons().iter().filter(|lesson| !is_order_dependent(lesson)) {
+    for lesson in correct_lessons().iter().filter(|lesson| !is_order_dependent(lesson)) {
         for size in lavapipe_sizes(lesson) {
             let report = Folder::with(&[]).on_lavapipe(size, &format!("diff {} --json", lesson.name)).json();
             assert!(report["same"] == true && report["a"]["wave_size"] == size, "{report}");

@@ -19,8 +19,7 @@ pub struct Lesson {
 
 impl Lesson {
     /// Whether the kernel is written for waves of this size.
-    // RENAME is_written_for
-    pub fn claims(&self, wave_size: u32) -> bool {
+    pub fn is_written_for(&self, wave_size: u32) -> bool {
         self.scenario["wave_size"].as_array().is_none_or(|sizes| sizes.contains(&wave_size.into()))
     }
 }
@@ -42,8 +41,7 @@ pub fn lessons() -> Vec<Lesson> {
 }
 
 /// The lessons that are not bug hunts.
-// RENAME correct_lessons
-pub fn sound_lessons() -> Vec<Lesson> {
+pub fn correct_lessons() -> Vec<Lesson> {
     lessons().into_iter().filter(|lesson| !lesson.is_bug_hunt).collect()
 }
 

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use lanescope::Scenario;
 use serde_json::{Value, json};
 
-use crate::lesson_files::sound_lessons;
+use crate::lesson_files::correct_lessons;
 use crate::support::Folder;
 
 /// A mutant may loop forever, and this ends it soon.
@@ -225,7 +225,7 @@ fn with_every_choice(scenario: &Value) -> Vec<Value> {
 /// The shaders of the lessons that are not bug hunts.
 fn lesson_shaders() -> Vec<Shader> {
     let mut by_path = BTreeMap::new();
-    for lesson in sound_lessons() {
+    for lesson in correct_lessons() {
         let unused = Shader { path: lesson.shader.clone(), source: lesson.source, scenarios: Vec::new() };
         by_path.entry(lesson.shader).or_insert(unused).scenarios.push(lesson.scenario);
     }

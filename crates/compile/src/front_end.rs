@@ -4,7 +4,7 @@ use std::path::Path;
 
 use lanescope_core::base::error::{Error, ErrorKind, Result};
 use lanescope_core::files::{FilePath, Files, SourceFile};
-use lanescope_core::kernel::{self, Kernel, Rules, TexelWidth};
+use lanescope_core::kernel::{self, Kernel, LanguageRules, TexelWidth};
 use lanescope_core::shader::{Context, Request};
 use serde::{Deserialize, Serialize};
 
@@ -55,7 +55,7 @@ pub struct Module {
 /// The ways in which a language's modules are to be read differently from plain SPIR-V.
 #[derive(Default)]
 pub struct Semantics {
-    pub rules: Rules,
+    pub rules: LanguageRules,
     /// The front end stores each local's initial value again where the source declares it.
     pub repeats_initializers: bool,
 }
@@ -76,7 +76,7 @@ impl Job<'_> {
             }
             self.context.files.text(&FilePath::Disk(name.into())).ok()
         };
-        kernel::read(&kernel::Input {
+        kernel::read(&kernel::ReadRequest {
             words: &debug_strings::repair(&module.words, &file_names),
             original_words: &module.words,
             name: &self.request.shader.name(),
@@ -86,7 +86,7 @@ impl Job<'_> {
             constants: &self.request.constants,
             texel_widths: &module.texel_widths,
             max_instructions: self.context.limits.instructions,
-            source: &find_source,
+            find_source: &find_source,
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use lanescope_core::base::error::{Result, bail};
 use lanescope_core::files::{FilePath, Files, SourceFile};
-use lanescope_core::kernel::{self, Rules};
+use lanescope_core::kernel::{self, LanguageRules};
 use rspirv::spirv::MAGIC_NUMBER;
 
 use crate::debug_strings;
@@ -29,17 +29,17 @@ impl FrontEnd for SpirV {
             let file_name = name.rsplit(['/', '\\']).next()?;
             files.text(&shader.sibling(file_name)).ok()
         };
-        let kernel = kernel::read(&kernel::Input {
+        let kernel = kernel::read(&kernel::ReadRequest {
             words: &debug_strings::repair(&words, &[]),
             original_words: &words,
             name: &shader.name(),
             entry: job.entry,
-            rules: Rules::default(),
+            rules: LanguageRules::default(),
             repeats_initializers: false,
             constants: &job.request.constants,
             texel_widths: &[],
             max_instructions: job.context.limits.instructions,
-            source: &find_source,
+            find_source: &find_source,
         })?;
         Ok(Compiled { kernel, included: Vec::new() })
     }

@@ -7,8 +7,7 @@ use crate::trace::{Machine, Trace};
 
 /// How a pass ended. The default is a pass that ran to its end and was recorded in full.
 #[derive(Clone, Copy, Default)]
-// RENAME PassOutcome
-pub struct End {
+pub struct PassOutcome {
     /// A thread used up its budget of loop iterations, so no later pass is run.
     pub stopped: bool,
     /// Some of the steps that were to be recorded did not fit in the trace.
@@ -21,5 +20,5 @@ pub trait Engine {
     fn machine(&self) -> Machine;
 
     /// Runs one pass. It updates the buffers in `dispatch`, appends steps to `trace`, and adds faults to `findings`.
-    fn run(&mut self, dispatch: &mut Dispatch, trace: &mut Trace, findings: &mut Findings) -> Result<End>;
+    fn run(&mut self, dispatch: &mut Dispatch, trace: &mut Trace, findings: &mut Findings) -> Result<PassOutcome>;
 }

@@ -1,6 +1,6 @@
 //! What a device can do, as the worker reports it, and the known faults of drivers.
 
-use lanescope_core::kernel::{FloatMode, Kernel, Quads};
+use lanescope_core::kernel::{FloatMode, Kernel, QuadLayout};
 use lanescope_core::run::GpuPath;
 use lanescope_core::values::lanes::MAX_LANES;
 use rspirv::spirv::Capability;
@@ -111,20 +111,15 @@ pub struct Capabilities {
     pub wave_size_range: Option<WaveSizeRange>,
     pub features: Vec<Feature>,
     /// The size of the largest storage buffer that can be bound.
-    // RENAME max_buffer_bytes
-    pub buffer_bytes: u64,
+    pub max_buffer_bytes: u64,
     /// How many storage buffers a kernel may have.
-    // RENAME max_buffers
-    pub buffers: u32,
+    pub max_buffers: u32,
     /// How much shared memory a workgroup may have.
-    // RENAME max_shared_bytes
-    pub shared_bytes: u32,
+    pub max_shared_bytes: u32,
     /// How many threads a workgroup may have.
-    // RENAME max_threads
-    pub threads: u32,
+    pub max_threads: u32,
     /// How large a workgroup may be along each axis.
-    // RENAME max_workgroup_size
-    pub workgroup_size: [u32; 3],
+    pub max_workgroup_size: [u32; 3],
     pub binding_limits: BindingLimits,
     pub spirv: SpirVSupport,
 }
@@ -175,8 +170,7 @@ impl Capabilities {
     }
 
     /// The wave sizes in words: "wave 32", or "waves of 8 to 32".
-    // RENAME describe_waves
-    pub fn waves(&self) -> String {
+    pub fn describe_waves(&self) -> String {
         match self.wave_size_range {
             None => "no wave operations".into(),
             Some(WaveSizeRange { min, max }) if min == max => format!("wave {min}"),
@@ -186,7 +180,7 @@ impl Capabilities {
 
     /// One line about the device, for the log.
     pub(crate) fn summary(&self) -> String {
-        format!("{} ({}, {}, {})", self.name, self.backend, self.driver, self.waves())
+        format!("{} ({}, {}, {})", self.name, self.backend, self.driver, self.describe_waves())
     }
 
     /// Removes what a path must not use, so that the device looks like one that lacks it.
@@ -238,7 +232,7 @@ impl Capabilities {
 
     /// Whether a rewritten kernel must put its threads in square quads by itself.
     pub(crate) fn needs_square_quads(&self, kernel: &Kernel) -> bool {
-        kernel.requirements.quads == Some(Quads::Square) && !self.arranges_quads(kernel)
+        kernel.requirements.quads == Some(QuadLayout::Square) && !self.arranges_quads(kernel)
     }
 
     /// The size in which a rewritten kernel's workgroup is dispatched.

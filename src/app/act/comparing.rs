@@ -5,20 +5,22 @@ use std::sync::Arc;
 use lanescope_core::run::{EngineChoice, Options};
 use lanescope_core::trace::Trace;
 
-use crate::app::action::Other;
+use crate::app::action::Baseline;
 use crate::app::drafts::Draft;
 use crate::app::{App, Comparison};
 
 impl App {
-    pub(super) fn start_comparison(&mut self, baseline: Other) {
+    pub(super) fn start_comparison(&mut self, baseline: Baseline) {
         let Some(trace) = self.require_trace() else { return };
         match baseline {
-            Other::Pinned => self.compare_with(trace),
-            Other::Simulation => {
+            Baseline::Pinned => self.compare_with(trace),
+            Baseline::Simulation => {
                 let options = Options { engine: EngineChoice::Sim, ..self.options.clone() };
-                self.jobs.start_baseline(self.document.draft.clone(), options.like(&trace));
+                self.jobs.start_baseline(self.document.draft.clone(), options.matching(&trace));
             }
-            Other::File(file) => self.jobs.start_baseline(Draft::unedited(file), self.options.clone().like(&trace)),
+            Baseline::File(file) => {
+                self.jobs.start_baseline(Draft::unedited(file), self.options.clone().matching(&trace))
+            }
         }
     }
 

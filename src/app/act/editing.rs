@@ -80,7 +80,7 @@ impl App {
 
     /// The scenario that runs. For a bare shader, one is generated that does the same.
     pub(super) fn scenario_text(&self) -> Result<ScenarioText> {
-        let file = &self.document.draft.origin;
+        let file = &self.document.draft.main_file;
         if file.is_scenario()
             && let Some(text) = self.document.text(file)
         {
@@ -97,7 +97,7 @@ impl App {
 }
 
 /// Where a scenario has its expected output.
-fn expectation_path() -> edit::Path {
+fn expectation_path() -> edit::KeyPath {
     vec!["expect".into()]
 }
 
@@ -105,8 +105,8 @@ fn expectation_path() -> edit::Path {
 fn outputs_as_json(trace: &Trace) -> Value {
     let mut outputs = Map::new();
     for id in trace.resource_ids() {
-        let buffer = &trace.buffers[id];
-        if buffer.output {
+        let buffer = &trace.resources[id];
+        if buffer.is_output {
             let numbers = buffer.layout.numbers(trace.output(id));
             outputs.insert(buffer.name.clone(), numbers.into_iter().map(|number| number.to_json()).collect());
         }

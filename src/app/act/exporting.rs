@@ -10,7 +10,7 @@ use lanescope_core::files::{FilePath, write_whole};
 use lanescope_core::trace::Trace;
 
 use crate::app::jobs::Message;
-use crate::app::{App, portrait};
+use crate::app::{App, screenshot};
 use crate::export::{self, Picture, ThemeChoice};
 
 impl App {
@@ -26,12 +26,12 @@ impl App {
         Some(Picture {
             view: Some(self.view.into()),
             step: Some(current.0),
-            variables: self.look.variables.clone(),
+            variables: self.view_options.variables.clone(),
             origins,
             theme: if self.settings.dark { ThemeChoice::Dark } else { ThemeChoice::Light },
-            base: self.look.base,
-            every_step: self.look.every_step,
-            at_end: self.look.at_end,
+            base: self.view_options.base,
+            every_step: self.view_options.every_step,
+            at_end: self.view_options.at_end,
             ..Picture::default()
         })
     }
@@ -50,7 +50,7 @@ impl App {
     pub(super) fn save_picture(&mut self, picture: Picture, path: PathBuf) {
         let Some(trace) = self.require_trace() else { return };
         self.write_in_background(path, move |path, progress| {
-            picture.save(&trace, Some(&mut portrait(trace.clone(), &picture)), path, progress)
+            picture.save(&trace, Some(&mut screenshot(trace.clone(), &picture)), path, progress)
         });
     }
 
@@ -76,7 +76,7 @@ impl App {
     pub(super) fn copy_table(&mut self) {
         let Some(shown) = &self.shown else { return self.tell_there_is_no_trace() };
         let Some(step) = shown.step() else { return self.tell("There is no step, so there are no variables to copy.") };
-        let options = shown.with_watches(&self.look);
+        let options = shown.with_watches(&self.view_options);
         // A table has a column for each lane, and no width.
         let grid = Grid::fit(0.0, shown.trace.machine.wave_size, 1.0);
         self.ctx.copy_text(figure::markdown(&Scene::new(&shown.trace, step.index, &options, grid)));
@@ -97,7 +97,7 @@ impl App {
 }
 
 fn draw_image(picture: &Picture, trace: &Arc<Trace>) -> Result<egui::ColorImage> {
-    let figure = picture.still(trace, Some(&mut portrait(trace.clone(), picture)))?;
+    let figure = picture.still(trace, Some(&mut screenshot(trace.clone(), picture)))?;
     let pixmap = export::pixels(&figure, picture.scale)?;
     let size = [pixmap.width() as usize, pixmap.height() as usize];
     Ok(egui::ColorImage::from_rgba_premultiplied(size, pixmap.data()))

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use lanescope_core::files::FilePath;
 
 use crate::app::App;
-use crate::app::action::{Answer, File, Other, Purpose, Question};
+use crate::app::action::{Answer, Baseline, File, Purpose, Question};
 
 impl App {
     pub(super) fn handle_file_action(&mut self, action: File) {
@@ -59,7 +59,7 @@ impl App {
             Purpose::Open => self.open_unless_edits_are_lost(FilePath::Disk(path)),
             Purpose::SaveScenario => self.save(Some(path), Vec::new()),
             Purpose::SaveTrace => self.save_trace(path),
-            Purpose::Compare => self.start_comparison(Other::File(FilePath::Disk(path))),
+            Purpose::Compare => self.start_comparison(Baseline::File(FilePath::Disk(path))),
             Purpose::Export(picture, _) => self.save_picture(*picture, path),
         }
     }

@@ -69,7 +69,7 @@ impl App {
             schedule: checked.and_then(|run| run.options.schedule),
             ..self.options.clone()
         };
-        let failed = checked.is_some_and(|run| !run.trace.is_sound());
+        let failed = checked.is_some_and(|run| !run.trace.passed());
         self.rerun_with(options, if failed { Goal::Fault } else { Goal::SamePlace });
     }
 }

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use lanescope_core::analysis::{BufferOffset, Input, operand_source, writer_of, written_before};
-use lanescope_core::debugger::{Trigger};
+use lanescope_core::debugger::Trigger;
 use lanescope_core::figure::{Hit, View};
 use lanescope_core::scenario::{PassId, ResourceId};
-use lanescope_core::trace::{SourceLine, Region, Step, StepIndex, StepLane, Trace};
+use lanescope_core::trace::{Region, SourceLine, Step, StepIndex, StepLane, Trace};
 
 use crate::app::App;
 use crate::app::action::Inspect;
@@ -27,7 +27,7 @@ impl App {
                 shown.selection = None;
                 shown.chosen_finding = None;
                 self.jobs.cancel_query();
-                self.look.bucket = None;
+                self.view_options.bucket = None;
                 self.notice = None;
                 self.editing = false;
             }
@@ -48,8 +48,8 @@ impl App {
 
     pub(super) fn show_output(&mut self) {
         self.view = View::Memory;
-        self.look.at_end = true;
-        self.look.pages.clear();
+        self.view_options.at_end = true;
+        self.view_options.pages.clear();
     }
 
     fn click(&mut self, hit: Hit) {
@@ -65,7 +65,7 @@ impl App {
             }),
             Hit::Memory(region, offset) => {
                 let step = current.index;
-                let is_output = self.view == View::Memory && self.look.at_end;
+                let is_output = self.view == View::Memory && self.view_options.at_end;
                 self.query(FINDING_ORIGINS, move |_| {
                     Ok(Reply::Writer(if is_output {
                         writer_before_pass(&trace, region, offset, trace.end())
@@ -76,19 +76,19 @@ impl App {
             }
             Hit::Step(step) => self.go_to(step),
             Hit::Lane(_) => {}
-            Hit::Fold(fold) => toggle(&mut self.look.folds, fold),
+            Hit::Fold(fold) => toggle(&mut self.view_options.folds, fold),
             Hit::Unfold(variable) => {
-                toggle(&mut self.look.unfolded, current.debug_info.variables[variable].name.clone());
+                toggle(&mut self.view_options.unfolded, current.debug_info.variables[variable].name.clone());
             }
             Hit::Watch(index) => {
                 shown.session.watches.remove(index);
             }
             Hit::Page(region, first_scalar) => {
                 let name = trace.region_info(current.wave.pass, region).name;
-                self.look.pages.insert(name.into(), first_scalar);
+                self.view_options.pages.insert(name.into(), first_scalar);
             }
-            Hit::Bucket(bucket) if self.look.bucket == Some(bucket) => self.look.bucket = None,
-            Hit::Bucket(bucket) => self.look.bucket = Some(bucket),
+            Hit::Bucket(bucket) if self.view_options.bucket == Some(bucket) => self.view_options.bucket = None,
+            Hit::Bucket(bucket) => self.view_options.bucket = Some(bucket),
         }
     }
 
@@ -101,7 +101,7 @@ impl App {
 
     /// Goes to the step of a value, and selects it.
     fn visit(&mut self, spot: StepLane, scalar: Option<u32>) {
-        if self.look.at_end {
+        if self.view_options.at_end {
             self.view = View::Flow;
         }
         self.go_to(spot.step);
@@ -128,7 +128,7 @@ impl App {
             Input::Unrecorded { at: BufferOffset { buffer, offset }, pass } => BufferByte { buffer, offset, pass },
             // An output that still holds its first value may have been overwritten with that same value.
             Input::Given(BufferOffset { buffer, offset })
-                if self.look.at_end && trace.buffers[buffer].output && !records_every_workgroup(trace) =>
+                if self.view_options.at_end && trace.resources[buffer].is_output && !records_every_workgroup(trace) =>
             {
                 BufferByte { buffer, offset, pass: trace.end() }
             }
@@ -186,6 +186,6 @@ fn records_every_workgroup(trace: &Trace) -> bool {
 
 /// A place in a buffer as source code, such as `pairs[3].key`.
 fn scalar_name(trace: &Trace, buffer: ResourceId, offset: u32) -> String {
-    let buffer = &trace.buffers[buffer];
-    buffer.layout.spell(&buffer.name, offset)
+    let buffer = &trace.resources[buffer];
+    buffer.layout.scalar_name(&buffer.name, offset)
 }

@@ -63,7 +63,7 @@ impl App {
             shown.session.go_to(step);
         }
         self.leave_step();
-        self.look.at_end = false;
+        self.view_options.at_end = false;
         if !self.editing {
             self.source = None;
         }
@@ -73,8 +73,8 @@ impl App {
     pub(super) fn leave_step(&mut self) {
         self.jobs.cancel_query();
         self.scroll = 0;
-        self.look.frame = None;
-        self.look.pages.clear();
+        self.view_options.frame = None;
+        self.view_options.pages.clear();
     }
 
     fn find_stop(&mut self, session: Session, direction: Direction, stop: Stop) {

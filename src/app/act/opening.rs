@@ -77,10 +77,10 @@ impl App {
         self.shown = None;
         self.error = None;
         self.notice = None;
-        self.dismissed_stand_in = None;
+        self.dismissed_fallback = None;
         self.question = None;
         self.dialog = None;
-        self.look = ViewOptions { base: self.look.base, ..ViewOptions::default() };
+        self.view_options = ViewOptions { base: self.view_options.base, ..ViewOptions::default() };
         self.zoom = 1.0;
         self.playing = None;
         self.source = None;

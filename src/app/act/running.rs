@@ -43,7 +43,7 @@ impl App {
     }
 
     pub(super) fn rerun_with(&mut self, options: Options, goal: Goal) {
-        if saved_trace(&self.document.draft.origin).is_some() {
+        if saved_trace(&self.document.draft.main_file).is_some() {
             let refusal = "this is a saved trace, which cannot be run again; open its scenario for that";
             return self.report(&Error::new(refusal));
         }

@@ -11,7 +11,7 @@ impl App {
     pub(super) fn show(&mut self, action: Show) {
         match action {
             Show::View(view) => self.view = view,
-            Show::ViewOptions(options) => self.look = *options,
+            Show::ViewOptions(options) => self.view_options = *options,
             Show::Zoom(Some(factor)) => self.zoom = (self.zoom * factor).clamp(MIN_ZOOM, MAX_ZOOM),
             Show::Zoom(None) => self.zoom = 1.0,
             Show::Scroll(rows) => self.scroll = rows,
@@ -24,7 +24,7 @@ impl App {
             Show::OpenExport => self.dialog = self.picture().map(|picture| Dialog::Export(Box::new(picture))),
             Show::Notice(notice) => self.notice = notice,
             Show::DismissAlert(topic) => self.clear_alert(topic),
-            Show::DismissStandIn(reason) => self.dismissed_stand_in = Some(reason),
+            Show::DismissFallback(reason) => self.dismissed_fallback = Some(reason),
             Show::CloseQuestion => self.question = None,
             Show::HideMoreDrafts => self.more_drafts = false,
             Show::Speed(speed) => self.change_settings(|settings| settings.speed = speed),

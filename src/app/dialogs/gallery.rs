@@ -56,7 +56,7 @@ impl Gallery {
         let mut cards = cards.iter();
         ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing = CARD_SPACING;
-            for chapter in lessons::ALL_CHAPTERS {
+            for chapter in lessons::CHAPTERS {
                 ui.label(bold(chapter.title));
                 ui.horizontal_wrapped(|ui| {
                     for card in cards.by_ref().take(chapter.lessons.len()) {
@@ -85,7 +85,7 @@ fn make_cards(app: &App, theme: ThemeChoice) -> Arc<[Card]> {
 }
 
 fn draw_thumbnail(lesson: &str, theme: ThemeChoice, runner: &mut Runner) -> Result<Figure> {
-    let Some(path) = lessons::origin(lesson) else { bail!("there is no lesson `{lesson}`") };
+    let Some(path) = lessons::path(lesson) else { bail!("there is no lesson `{lesson}`") };
     let options = Options { engine: EngineChoice::Sim, ..Options::default() };
     let trace = runner.open(&path, &lessons::files(), &options, &Progress::default())?;
     let picture = Picture { theme, transparent: true, ..Picture::default() };
@@ -112,7 +112,7 @@ impl Card {
         self.show_text(ui, rect.shrink(9.0).with_min_y(thumbnail_area.bottom() + 6.0), theme);
 
         if response.on_hover_text(tinted(&self.summary, theme.text)).clicked()
-            && let Some(path) = lessons::origin(self.lesson)
+            && let Some(path) = lessons::path(self.lesson)
         {
             panels.queue(File::Open(path));
         }

@@ -17,7 +17,7 @@ struct Row {
 pub fn show(panels: &Panels, ui: &mut Ui, height: f32) {
     let mut rows = Vec::new();
     for binding in &panels.app.bindings {
-        rows.push(Row { name: binding.name, input: binding.spelled(ui.ctx()) });
+        rows.push(Row { name: binding.name, input: binding.keys_text(ui.ctx()) });
     }
     rows.push(Row { name: "Run to a line", input: "Double-click it".into() });
     rows.push(Row { name: "Zoom the timeline", input: "Wheel".into() });

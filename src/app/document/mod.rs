@@ -168,7 +168,7 @@ impl Document {
     /// Sets the text of a scenario, and makes it the file that runs. It may have just been generated for a bare shader.
     pub fn set_scenario(&mut self, scenario: FilePath, text: String) {
         self.set_text(scenario.clone(), text);
-        self.draft.origin = scenario;
+        self.draft.main_file = scenario;
     }
 
     /// Drops the edits of one file, or of all.

@@ -121,7 +121,7 @@ impl Document {
         written.insert(new_scenario.clone(), new_text);
 
         let mut draft = self.draft.clone();
-        draft.origin = scenario.file.clone();
+        draft.main_file = scenario.file.clone();
         draft.edits.insert(scenario.file.clone(), scenario.text.clone());
         let relocate = |draft: &Draft| self.relocated(draft, &relocation, &written);
         let draft = relocate(&draft)?;
@@ -160,7 +160,7 @@ impl Document {
 
     /// Expresses a state of the history as edits of the files that were just `written`.
     fn relocated(&self, old: &Draft, relocation: &Relocation, written: &BTreeMap<FilePath, String>) -> Result<Draft> {
-        let mut new = Draft::unedited(relocation.new_path(&old.origin));
+        let mut new = Draft::unedited(relocation.new_path(&old.main_file));
         for (file, text) in &old.edits {
             new.edits.insert(relocation.new_path(file), text.clone());
         }
@@ -174,12 +174,12 @@ impl Document {
             }
         }
         // A state from before a bare shader had a scenario goes on running the bare shader.
-        if old.origin.is_scenario()
-            && let Some(text) = old.edits.get(&old.origin).or(self.on_disk.get(&old.origin))
+        if old.main_file.is_scenario()
+            && let Some(text) = old.edits.get(&old.main_file).or(self.on_disk.get(&old.main_file))
         {
-            new.drop_edit(&old.origin);
-            new.origin = relocation.new_scenario.clone();
-            new.edits.insert(relocation.new_scenario.clone(), relocation.new_text(&old.origin, text)?);
+            new.drop_edit(&old.main_file);
+            new.main_file = relocation.new_scenario.clone();
+            new.edits.insert(relocation.new_scenario.clone(), relocation.new_text(&old.main_file, text)?);
         }
         new.bases.extend(written.clone());
         Ok(new)

@@ -25,6 +25,6 @@ pub fn at_wave_size(scenario: &Scenario, options: &Options, wave_size: u32, prog
         ..Options::default()
     };
     let mut runs = check_scenario(scenario, &options, Coverage::Standard, progress)?.runs;
-    let first_failed = runs.iter().position(|run| !run.trace.is_sound());
+    let first_failed = runs.iter().position(|run| !run.trace.passed());
     Ok(runs.swap_remove(first_failed.unwrap_or(0)))
 }

@@ -75,8 +75,7 @@ pub struct Jobs {
     inbox: Receiver<Envelope<Message>>,
     runner: Arc<Mutex<Runner>>,
     /// The handle of the last run, and of the check that follows it.
-    // RENAME run_progress
-    pub progress: Progress,
+    pub run_progress: Progress,
     /// The window is waiting for a run.
     pub running: bool,
     query: Option<Query>,
@@ -94,7 +93,7 @@ impl Jobs {
             threads: Threads::new(ctx, sender, Message::Panicked),
             inbox,
             runner: Arc::new(Mutex::new(Runner::new(helper))),
-            progress: Progress::default(),
+            run_progress: Progress::default(),
             running: false,
             query: None,
             tasks: Vec::new(),
@@ -124,7 +123,7 @@ impl Jobs {
     /// What to show beside the Cancel button: the activity of the run, or else of the query or the oldest task.
     pub fn activity(&self) -> Option<String> {
         if self.running {
-            return Some(self.progress.activity());
+            return Some(self.run_progress.activity());
         }
         match &self.query {
             Some(query) => Some(query.activity()),
@@ -137,7 +136,7 @@ impl Jobs {
         self.cancel_run();
         self.running = true;
         let runner = self.runner.clone();
-        self.threads.spawn(self.progress.clone(), move |outbox| {
+        self.threads.spawn(self.run_progress.clone(), move |outbox| {
             std::thread::sleep(delay);
             let finished = request.run(&runner, &outbox.job);
             outbox.send(Message::RunFinished(Box::new(finished)));
@@ -146,14 +145,14 @@ impl Jobs {
 
     /// Cancels the run, or the check that follows it.
     pub fn cancel_run(&mut self) {
-        std::mem::take(&mut self.progress).cancel();
+        std::mem::take(&mut self.run_progress).cancel();
         self.running = false;
     }
 
     /// Simulates a scenario at every wave size at which it can run, starting with `first_size`.
     pub fn start_check(&self, scenario: Arc<Scenario>, options: &Options, first_size: u32) {
         let options = options.clone();
-        self.threads.spawn(self.progress.silenced(), move |outbox| {
+        self.threads.spawn(self.run_progress.silenced(), move |outbox| {
             std::thread::sleep(CHECK_DELAY);
             for wave_size in check::wave_sizes(&scenario, first_size) {
                 if is_cancelled(&outbox.job) {
@@ -205,8 +204,8 @@ impl Jobs {
         self.start_task("Comparing".into(), move |progress| {
             let files = lessons::files_with_edits(draft.edits);
             let mut runner = runner.lock().unwrap_or_else(PoisonError::into_inner);
-            let trace = runner.open(&draft.origin, &files, &options, progress);
-            Message::Baseline(trace.inspect(Trace::index).map(Arc::new))
+            let trace = runner.open(&draft.main_file, &files, &options, progress);
+            Message::Baseline(trace.inspect(Trace::build_indexes).map(Arc::new))
         });
     }
 

@@ -89,9 +89,9 @@ impl RunRequest {
         drop(runner);
 
         // A run that fails may not have come to every file that its scenario names.
-        let unread = if result.is_err() { named_files(&self.draft.origin, &files) } else { Vec::new() };
+        let unread = if result.is_err() { named_files(&self.draft.main_file, &files) } else { Vec::new() };
         let mut texts = BTreeMap::new();
-        for file in files.into_read().into_iter().chain(unread) {
+        for file in files.into_requested().into_iter().chain(unread) {
             let is_data = DATA_EXTENSIONS.contains(&file.extension().as_str());
             let text = if is_data { None } else { text_on_disk(&file) };
             texts.insert(file, text);
@@ -105,7 +105,7 @@ impl RunRequest {
 
     fn make_trace(&mut self, runner: &mut Runner, files: &Files, progress: &Progress) -> Result<NewTrace> {
         progress.check()?;
-        let file = &self.draft.origin;
+        let file = &self.draft.main_file;
         if saved_trace(file).is_some() {
             let trace = runner.open(file, files, &self.options, progress)?;
             return Ok(self.prepare_to_show(trace, None));
@@ -126,7 +126,7 @@ impl RunRequest {
 
     /// Does the work on a new trace that would otherwise hold up its first frame.
     fn prepare_to_show(&self, trace: Trace, scenario: Option<Scenario>) -> NewTrace {
-        trace.index();
+        trace.build_indexes();
         let opening_step = if matches!(self.goal, Goal::Opening) { opening_step(&trace) } else { None };
         NewTrace { shown: Shown::new(Arc::new(trace), scenario.map(Arc::new), self.follow), opening_step }
     }
@@ -176,11 +176,11 @@ fn named_files(file: &FilePath, files: &Files) -> Vec<FilePath> {
 /// The entry points of a bare shader, if it has more than one.
 fn several_entry_points(draft: Draft) -> Vec<String> {
     let files = lessons::files_with_edits(draft.edits);
-    match catch_panic(|| lanescope_compile::entry_points(&draft.origin, &files)) {
+    match catch_panic(|| lanescope_compile::entry_points(&draft.main_file, &files)) {
         Ok(names) if names.len() > 1 => names,
         Ok(_) => Vec::new(),
         Err(error) => {
-            log::debug!("{} has no entry points to offer: {}", draft.origin.name(), error.message());
+            log::debug!("{} has no entry points to offer: {}", draft.main_file.name(), error.message());
             Vec::new()
         }
     }

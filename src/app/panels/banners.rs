@@ -72,9 +72,9 @@ impl Panels<'_> {
     /// Warns if the trace is of a rewritten kernel, or lacks steps.
     fn trace_banners(&mut self, ui: &mut Ui, trace: &Trace) {
         if let Some(reason) = fallback_reason(trace)
-            && self.app.dismissed_stand_in.as_ref() != Some(&reason)
+            && self.app.dismissed_fallback.as_ref() != Some(&reason)
         {
-            let dismiss = Answer::new("Dismiss", Show::DismissStandIn(reason.clone()));
+            let dismiss = Answer::new("Dismiss", Show::DismissFallback(reason.clone()));
             self.text_banner(ui, self.theme.warning, &reason, [dismiss]);
         }
         if let Some(cut) = &trace.cut {

@@ -98,7 +98,7 @@ impl Panels<'_> {
 
     fn break_on_writes(&mut self, scene: &Scene, region: Region, offset: u32) {
         let info = scene.trace.region_info(scene.step.wave.pass, region);
-        let label = info.layout.spell(info.name, offset);
+        let label = info.layout.scalar_name(info.name, offset);
         self.queue(Show::Notice(Some(format!("Continue now stops at each write to {label}."))));
 
         let mut breakpoints = self.app.breakpoints().to_vec();
@@ -135,7 +135,7 @@ impl Panels<'_> {
                 continue;
             }
             let label = match target.hit {
-                Hit::Value(spot) => tooltip::spot(scene.trace, spot),
+                Hit::Value(spot) => tooltip::value_summary(scene.trace, spot),
                 hit => tooltip::describe(scene, hit).into_iter().next().unwrap_or_default(),
             };
             let response = ui.interact(rect, ui.scope_id().with((name.as_str(), index)), Sense::hover());

@@ -82,7 +82,7 @@ impl Panels<'_> {
             None if shown.checking || self.app.jobs.running => Status::Running,
             None => Status::Abandoned,
             Some(Err(error)) => Status::CouldNotRun(error),
-            Some(Ok(run)) if !run.trace.is_sound() => Status::Failed(&run.trace),
+            Some(Ok(run)) if !run.trace.passed() => Status::Failed(&run.trace),
             Some(Ok(run)) if run.trace.verdict.outcome == Outcome::Pass => Status::Passed,
             Some(Ok(_)) => Status::NothingExpected,
         }
@@ -92,7 +92,7 @@ impl Panels<'_> {
         let status = self.status_at(shown, size);
         let mut label = status.label(size, self.theme);
         let mut explanation = status.explanation();
-        if !shown.trace.about.claims(size) {
+        if !shown.trace.about.is_written_for(size) {
             // A failure at such a size is no fault of the kernel's, so the chip gets no sign.
             label = tinted(format!("({size})"), self.theme.text_faint);
             explanation = format!("the file is not written for it; {explanation}");
@@ -115,7 +115,7 @@ impl Panels<'_> {
     fn explain_chips(&self, ui: &mut Ui, shown: &Shown) {
         let mut causes = Vec::new();
         let mut nothing_expected = false;
-        for size in WAVE_SIZES.into_iter().filter(|&size| shown.trace.about.claims(size)) {
+        for size in WAVE_SIZES.into_iter().filter(|&size| shown.trace.about.is_written_for(size)) {
             match self.status_at(shown, size) {
                 Status::CouldNotRun(error) if !causes.contains(&error.message()) => causes.push(error.message()),
                 Status::NothingExpected => nothing_expected = true,

@@ -41,7 +41,8 @@ impl Panels<'_> {
 
         // There is a moment for each witness whose step was recorded, in the same order.
         let witnesses = finding.witnesses.iter();
-        let recorded = witnesses.filter(|witness| witness.moment.is_some_and(|at| shown.trace.find(&at).is_some()));
+        let recorded =
+            witnesses.filter(|witness| witness.moment.is_some_and(|at| shown.trace.find_step(&at).is_some()));
         for (witness, moment) in recorded.zip(shown.moments_of(index)) {
             if link(ui, format!("Line {}: {}", witness.line, without_backticks(&witness.label))).clicked() {
                 let lane = moment.lanes.lowest().unwrap_or_default();
@@ -49,7 +50,7 @@ impl Panels<'_> {
             }
         }
 
-        let mut advice = format!("{} {}", finding.why, finding.mend);
+        let mut advice = format!("{} {}", finding.why, finding.fix);
         if let Some(repeats) = report::text::repeats(finding) {
             advice += &format!(" It was {repeats}.");
         }

@@ -15,7 +15,7 @@ impl Panels<'_> {
         let about = &shown.trace.about;
         let note = latest_note(shown);
         let title = note.map_or(&about.title, |note| &note.title);
-        let text = note.map_or(&about.guide.about, |note| &note.text);
+        let text = note.map_or(&about.guide.summary, |note| &note.text);
         if !text.is_empty() {
             ui.label(bold(title));
             ui.label(self.dim(text));
@@ -27,7 +27,7 @@ impl Panels<'_> {
         }
 
         // The first reason for a rewritten kernel has a banner of its own.
-        let in_banner = shown.trace.stand_in_reasons().first();
+        let in_banner = shown.trace.fallback_reasons().first();
         let remarks: Vec<&String> = about.remarks.iter().filter(|&remark| Some(remark) != in_banner).collect();
         for remark in &remarks {
             ui.label(self.caption(format!("Note: {remark}.")));

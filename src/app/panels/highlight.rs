@@ -7,7 +7,7 @@ use egui::{Galley, Ui};
 use lanescope_core::figure::{Color, Font, Theme};
 use lanescope_core::files::syntax::{self, Dialect, Token, TokenKind};
 
-use crate::app::style::{CODE, color, font};
+use crate::app::style::{CODE_SIZE, color, font};
 
 const LINE_HEIGHT: f32 = 19.0;
 
@@ -73,7 +73,7 @@ fn coloured_job(text: &str, dialect: Dialect, theme: &Theme) -> LayoutJob {
 
 fn text_format(text_color: Color) -> TextFormat {
     TextFormat {
-        font_id: font(Font::Mono, CODE),
+        font_id: font(Font::Mono, CODE_SIZE),
         color: color(text_color),
         line_height: Some(LINE_HEIGHT),
         valign: egui::Align::Center,

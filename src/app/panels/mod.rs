@@ -126,7 +126,7 @@ impl<'a> Panels<'a> {
         self.origins(ui, shown);
         self.guide(ui, shown);
         self.findings(ui, shown);
-        if saved_trace(&self.app.document.draft.origin).is_none() {
+        if saved_trace(&self.app.document.draft.main_file).is_none() {
             section(ui, "Inputs", |ui| self.inputs(ui, shown));
         }
         section(ui, "Breakpoints", |ui| self.breakpoints(ui, shown));

@@ -23,7 +23,7 @@ impl Panels<'_> {
             self.command_button(ui, Command::WalkToOrigin);
             self.button(ui, "Clear", Inspect::Clear);
         });
-        ui.label(tinted(tooltip::scalar(trace, *spot, origins.scalar), self.theme.origin).monospace());
+        ui.label(tinted(tooltip::scalar_summary(trace, *spot, origins.scalar), self.theme.origin).monospace());
 
         for &Blame { finding, spot } in origins.suspects.iter().take(MAX_LISTED_SUSPECTS) {
             let finding = &trace.findings[finding];
@@ -55,7 +55,7 @@ fn describe_input(trace: &Trace, input: Input) -> String {
     match input {
         Input::Value { spot, scalar, steers } => {
             let relation = if steers { "steered by" } else { "from" };
-            format!("{relation} {}", tooltip::scalar(trace, spot, scalar))
+            format!("{relation} {}", tooltip::scalar_summary(trace, spot, scalar))
         }
         Input::Given(at) => format!("from the input {}", scalar_name(trace, at)),
         Input::Unrecorded { at, .. } => {
@@ -67,6 +67,6 @@ fn describe_input(trace: &Trace, input: Input) -> String {
 
 /// The scalar at a byte offset of a buffer as source code, such as `pairs[3].key`.
 fn scalar_name(trace: &Trace, at: BufferOffset) -> String {
-    let buffer = &trace.buffers[at.buffer];
-    buffer.layout.spell(&buffer.name, at.offset)
+    let buffer = &trace.resources[at.buffer];
+    buffer.layout.scalar_name(&buffer.name, at.offset)
 }

@@ -19,7 +19,7 @@ pub fn fallback_reason(trace: &Trace) -> Option<String> {
     if trace.reference() != Some(Reference::Rewritten) {
         return None;
     }
-    let Some((first, others)) = trace.stand_in_reasons().split_first() else { return Some(OLD_TRACE.into()) };
+    let Some((first, others)) = trace.fallback_reasons().split_first() else { return Some(OLD_TRACE.into()) };
     let mut text = format!("{}.", capitalized(first));
     if !others.is_empty() {
         text += &format!(" The notes have {}.", counted(others.len(), "more such case"));

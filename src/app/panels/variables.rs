@@ -23,8 +23,8 @@ impl Panels<'_> {
         });
 
         // The table has every variable, even if the Lanes view has picked one.
-        let options = ViewOptions { variables: Vec::new(), ..shown.with_watches(scene.look) };
-        let scene = Scene { look: &options, ..*scene };
+        let options = ViewOptions { variables: Vec::new(), ..shown.with_watches(scene.options) };
+        let scene = Scene { options: &options, ..*scene };
         let area = figure_scroll_area(&self.pane_name(Pane::Variables));
         self.lane_figure(ui, area, Pane::Variables, &scene, &figure::variables(&scene));
     }
@@ -44,7 +44,7 @@ impl Panels<'_> {
         ui.set_clip_rect(ui.max_rect().intersect(ui.clip_rect()));
 
         let innermost_first: Vec<_> = step.debug_info.stack(step.site.frame).collect();
-        let chosen = self.app.look.frame.unwrap_or(step.site.frame);
+        let chosen = self.app.view_options.frame.unwrap_or(step.site.frame);
         for (depth, &id) in innermost_first.iter().rev().enumerate() {
             ui.weak(if depth == 0 { " " } else { "›" });
             let frame = &step.debug_info.frames[id];
@@ -54,7 +54,7 @@ impl Panels<'_> {
             };
             let is_selected = innermost_first.len() > 1 && id == chosen;
             if ui.selectable_label(is_selected, self.dim(&frame.function)).on_hover_text(tooltip).clicked() {
-                self.queue(ViewOptions { frame: Some(id), ..self.app.look.clone() });
+                self.queue(ViewOptions { frame: Some(id), ..self.app.view_options.clone() });
             }
         }
     }

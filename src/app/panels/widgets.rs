@@ -121,7 +121,7 @@ impl Panels<'_> {
     /// A button that does what a key does. Its tooltip names the keys.
     pub(super) fn command_button(&mut self, ui: &mut Ui, command: Command) {
         let binding = self.app.binding(command);
-        self.button(ui, binding.name, binding.action.clone()).on_hover_text(binding.spelled(ui.ctx()));
+        self.button(ui, binding.name, binding.action.clone()).on_hover_text(binding.keys_text(ui.ctx()));
     }
 
     /// An item of a menu that does what a key does, and has the key beside it.

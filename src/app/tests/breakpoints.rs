@@ -1,7 +1,7 @@
 //! A breakpoint stops where it should, or says why it cannot.
 
+use lanescope_core::debugger::Trigger;
 use lanescope_core::trace::SourceLine;
-use lanescope_core::debugger::{Trigger};
 
 use super::*;
 

@@ -125,7 +125,7 @@ fn a_capture_gains_simulated_findings_and_a_red_chip_shows_its_run() {
     window.click("✗ 4");
     window.assert_shows("Simulated · wave 4");
     assert_eq!(window.step().wave_size, 4);
-    assert!(!window.shown().trace.is_sound());
+    assert!(!window.shown().trace.passed());
 }
 
 #[test]

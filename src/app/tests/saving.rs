@@ -122,7 +122,7 @@ fn the_copy_of_a_shader_still_finds_its_includes() {
     window.choose(Purpose::SaveScenario, "elsewhere/five.json");
     assert_eq!(window.read("k.comp"), shader);
     let again = window.another();
-    let name = again.shown().trace.buffers[0].name.clone();
+    let name = again.shown().trace.resources[0].name.clone();
     assert_eq!(again.output(&name)[0], 5);
 }
 

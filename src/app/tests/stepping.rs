@@ -1,8 +1,8 @@
 //! Stepping and playing, and the views that follow them.
 
-use lanescope_core::trace::SourceLine;
 use lanescope_core::debugger::{Direction, Stop};
 use lanescope_core::scenario::PassId;
+use lanescope_core::trace::SourceLine;
 
 use super::*;
 
@@ -63,7 +63,7 @@ fn the_histogram_fills_as_the_atomics_run() {
     assert_eq!(scenario["radix"]["bits"], 4);
     let trace = &window.shown().trace;
     let pairs = window.buffer("pairs");
-    let numbers = trace.buffers[pairs].layout.numbers(trace.contents(pairs, PassId(0)));
+    let numbers = trace.resources[pairs].layout.numbers(trace.contents(pairs, PassId(0)));
     let keys: Vec<u64> = numbers.iter().step_by(2).map(|key| key.bits).collect();
 
     window.press(&[Key::Num4, Key::Home, Key::P]);
@@ -91,7 +91,7 @@ fn the_histogram_fills_as_the_atomics_run() {
     window.harness.drag_at(last_bucket);
     window.harness.drop_at(last_bucket);
     window.settle();
-    assert_eq!(window.app().look.bucket, Some(15));
+    assert_eq!(window.app().view_options.bucket, Some(15));
 }
 
 #[test]

@@ -39,7 +39,7 @@ pub fn captured() -> Options {
 }
 
 pub fn lesson(name: &str) -> FilePath {
-    crate::lessons::origin(name).unwrap()
+    crate::lessons::path(name).unwrap()
 }
 
 /// `cargo test` builds the binary beside the folder of the tests.
@@ -268,14 +268,14 @@ impl Window {
 
     pub fn buffer(&self, name: &str) -> ResourceId {
         let trace = &self.shown().trace;
-        trace.resource_ids().find(|&id| trace.buffers[id].name == name).unwrap()
+        trace.resource_ids().find(|&id| trace.resources[id].name == name).unwrap()
     }
 
     /// The numbers in a buffer after the last pass.
     pub fn output(&self, name: &str) -> Vec<i128> {
         let trace = &self.shown().trace;
         let id = self.buffer(name);
-        trace.buffers[id].layout.numbers(trace.output(id)).iter().map(|number| number.to_integer()).collect()
+        trace.resources[id].layout.numbers(trace.output(id)).iter().map(|number| number.to_integer()).collect()
     }
 
     /// Clicks a button, and returns what that tells the system to do, such as to copy a text.

@@ -71,7 +71,7 @@ fn print_devices(out: &mut dyn Write, devices: &[Capabilities]) -> io::Result<()
         };
 
         writeln!(out, "  {}{}", device.name, if is_default { " (the default)" } else { "" })?;
-        writeln!(out, "    {}, {}, {}", device.backend, device.driver, device.waves())?;
+        writeln!(out, "    {}, {}, {}", device.backend, device.driver, device.describe_waves())?;
         writeln!(out, "    runs: {languages}")?;
         writeln!(out, "    rebuilt from shuffles: {}", missing_features(device, REBUILT_FEATURES))?;
         writeln!(out, "    lacks: {}", missing_features(device, OPTIONAL_FEATURES))?;

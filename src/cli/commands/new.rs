@@ -41,7 +41,7 @@ pub fn new_scenario(context: &mut CommandContext, arguments: Arguments) -> Resul
 
     let limits = Limits::from(limiting);
     let files = lessons::files();
-    files.keep_to(limits);
+    files.set_limits(limits);
     let mut options = Options { overrides: compiling.into(), limits, ..Options::default() };
     add_test_options(&file, &files, &limits, &mut options.overrides)?;
     let scenarios = load_entry_points(&mut context.runner, &file, &files, &options)?;

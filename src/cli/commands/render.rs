@@ -52,7 +52,7 @@ pub fn render(context: &mut CommandContext, arguments: Arguments) -> Result<()> 
 /// Saves a picture, which may be a screenshot of the window.
 #[cfg(feature = "gui")]
 fn save(picture: &Picture, trace: &Arc<Trace>, path: &Path, progress: &Progress) -> Result<()> {
-    let mut draw_window = crate::app::portrait(trace.clone(), picture);
+    let mut draw_window = crate::app::screenshot(trace.clone(), picture);
     picture.save(trace, Some(&mut draw_window), path, progress)
 }
 

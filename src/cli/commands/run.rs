@@ -49,7 +49,7 @@ pub fn run(context: &mut CommandContext, arguments: Arguments) -> Result<Status>
         let trace = context.open(file, &options)?;
         print_report(context, &trace, &options, &reporting)?;
         write_files(&trace, save.as_deref(), dump.as_deref())?;
-        Ok(Status::passed_if(trace.is_sound()))
+        Ok(Status::passed_if(trace.passed()))
     })
 }
 
@@ -99,7 +99,7 @@ fn dump_buffers(trace: &Trace, folder: &Path) -> Result<()> {
     make_folder(folder)?;
     for id in trace.resource_ids() {
         // A name such as `0:1` must not become a drive or a folder.
-        let name = trace.buffers[id].name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
+        let name = trace.resources[id].name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
         write_whole(&folder.join(format!("{name}.bin")), |out| out.write_all(trace.output(id)))?;
     }
     Ok(())

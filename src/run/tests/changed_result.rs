@@ -22,10 +22,10 @@ fn findings(unprobed: [f32; 2], probed: [f32; 2]) -> Vec<Finding> {
     let scenario = Runner::new(None).load(&file, &files, &options, &progress).unwrap();
     let dispatch = Dispatch {
         scenario: &scenario,
-        index: PassId(0),
+        pass_id: PassId(0),
         contents: &mut scenario.contents.clone(),
         recorded: 0..1,
-        room: 0,
+        max_step_bytes: 0,
         limits: &options.limits,
         progress: &progress,
     };
@@ -34,7 +34,7 @@ fn findings(unprobed: [f32; 2], probed: [f32; 2]) -> Vec<Finding> {
     for buffer in [0, 1].map(ResourceId) {
         let outputs = Outputs {
             buffer,
-            judged: bytemuck::cast_slice(&unprobed),
+            unprobed: bytemuck::cast_slice(&unprobed),
             probed: bytemuck::cast_slice(&probed),
             reference: Reference::Untouched,
             overrun: None,

@@ -51,7 +51,7 @@ impl Project {
 
         let kernel = &scenario.kernels[0];
         let last_kernel = self.last_kernel.replace(kernel.clone());
-        let items = trace.resource_ids().find(|&id| trace.buffers[id].name == "items").unwrap();
+        let items = trace.resource_ids().find(|&id| trace.resources[id].name == "items").unwrap();
         Run {
             compiled: last_kernel.is_none_or(|last| !Arc::ptr_eq(&last, kernel)),
             new_pipelines: self.runner.timings.drain(..).map(|timing| timing.new_pipelines).sum(),

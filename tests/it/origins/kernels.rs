@@ -41,8 +41,8 @@ fn name(trace: &Trace, input: Input) -> String {
             trace.step(step).place(lane).unwrap_or_else(|| trace.step(step).name())
         }
         Input::Given(at) => {
-            let buffer = &trace.buffers[at.buffer];
-            buffer.layout.spell(&buffer.name, at.offset)
+            let buffer = &trace.resources[at.buffer];
+            buffer.layout.scalar_name(&buffer.name, at.offset)
         }
         other => format!("{other:?}"),
     }

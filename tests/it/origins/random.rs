@@ -116,7 +116,7 @@ impl Case<'_> {
             return Err(format!("it is computed from the inputs {:b}, but its data is {data:b}", cell.sources));
         }
         if !cell.computed {
-            self.check_copy(&origins, cell.number.widened())?;
+            self.check_copy(&origins, cell.number.to_f64())?;
         }
         Ok(())
     }
@@ -134,7 +134,7 @@ impl Case<'_> {
 
     /// The set of just the input at a byte offset of a buffer. It is empty for any buffer but that of the inputs.
     fn input_at(&self, at: BufferOffset) -> InputSet {
-        let buffer = &self.trace.buffers[at.buffer];
+        let buffer = &self.trace.resources[at.buffer];
         if buffer.name != "inputs" {
             return 0;
         }
@@ -178,7 +178,7 @@ impl Case<'_> {
                 && number_in(other) != number_in(assignment)
             {
                 causes.in_any_way |= changed;
-                if run.decisions[..other.decisions] == self.run.decisions[..assignment.decisions] {
+                if run.decisions[..other.decisions_before] == self.run.decisions[..assignment.decisions_before] {
                     causes.as_data |= changed;
                 }
             }

@@ -37,7 +37,7 @@ fn is_shown(matches: &[Match], assignment: &Assignment, scalar: usize) -> bool {
 
 /// The numbers that a step should show for these cells.
 fn numbers(cells: &[Option<Cell>]) -> Vec<Option<f64>> {
-    cells.iter().map(|cell| cell.map(|cell| cell.number.widened())).collect()
+    cells.iter().map(|cell| cell.map(|cell| cell.number.to_f64())).collect()
 }
 
 /// Which scalars a path such as `[2].b.x` names.

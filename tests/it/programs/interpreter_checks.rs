@@ -11,7 +11,7 @@ use super::tree::Language;
 fn assert_differences_come_from(changed_input: usize, original: &Run, changed: &Run) -> usize {
     let mut differences = 0;
     for (before, after) in original.assignments.iter().zip(&changed.assignments) {
-        if original.decisions[..before.decisions] != changed.decisions[..after.decisions] {
+        if original.decisions[..before.decisions_before] != changed.decisions[..after.decisions_before] {
             break;
         }
         assert_eq!(before.occasion, after.occasion);

@@ -86,7 +86,7 @@ fn check(program: &Program, source: &Source, engine: Engine) -> Result<(), Strin
     let runs: Vec<interpret::Run> =
         (0..THREADS).map(|thread| interpret::run(program, thread, &program.inputs[thread]).unwrap()).collect();
     let expected: Vec<Option<f64>> =
-        runs.iter().flat_map(|run| &run.output).map(|number| Some(number.widened())).collect();
+        runs.iter().flat_map(|run| &run.output).map(|number| Some(number.to_f64())).collect();
     if outputs != expected {
         return Err(format!("wrong output\nexpected {expected:?}\n but got {outputs:?}"));
     }

@@ -22,8 +22,7 @@ impl Number {
     }
 
     /// Every number fits an `f64` exactly.
-    // RENAME to_f64
-    pub fn widened(self) -> f64 {
+    pub fn to_f64(self) -> f64 {
         match self {
             Self::Bool(value) => u8::from(value).into(),
             Self::U32(value) => value.into(),
@@ -51,7 +50,7 @@ pub fn negate(number: Number) -> Number {
 }
 
 pub fn convert(number: Number, to: Scalar) -> Result<Number, Unsuitable> {
-    let value = number.widened();
+    let value = number.to_f64();
     match (number, to) {
         (Number::F32(_), Scalar::U32) if value < 0.0 => Err(Unsuitable),
         (_, Scalar::Bool) => Ok(Number::Bool(value != 0.0)),
@@ -62,8 +61,8 @@ pub fn convert(number: Number, to: Scalar) -> Result<Number, Unsuitable> {
 }
 
 pub fn apply(operator: Operator, left: Number, right: Number) -> Result<Number, Unsuitable> {
-    let a = left.widened();
-    let b = right.widened();
+    let a = left.to_f64();
+    let b = right.to_f64();
     Ok(match (operator, left) {
         (Operator::Less, _) => Number::Bool(a < b),
         (Operator::LessOrEqual, _) => Number::Bool(a <= b),

@@ -29,8 +29,7 @@ pub(super) fn command(supervisor: &Path, folder: &Path, program: &Path) -> Comma
 /// Runs a program until it ends or standard input closes. Returns whether it succeeded.
 ///
 /// Once the input is closed, Lanescope may not be there to remove the compiler's `folder`, so that is done here.
-// RENAME supervise
-pub fn keep(folder: &Path, program: &OsString, arguments: &[OsString]) -> io::Result<bool> {
+pub fn supervise(folder: &Path, program: &OsString, arguments: &[OsString]) -> io::Result<bool> {
     let mut command = Command::new(program);
     command.args(arguments).stdin(Stdio::null());
     use_new_process_group(&mut command);

@@ -1,6 +1,6 @@
 //! HLSL's rule for which threads form a quad. `slangc` leaves it out of its SPIR-V.
 
-use lanescope_core::kernel::{Kernel, Original, Quads, Shuffle, SiteKind, WaveOp};
+use lanescope_core::kernel::{Kernel, Original, QuadLayout, Shuffle, SiteKind, WaveOp};
 
 /// Since Shader Model 6.6, the size of the workgroup decides: a quad is four threads in a row in a workgroup of one
 /// dimension, and a 2×2 square of threads in any other.
@@ -11,9 +11,9 @@ pub fn arrange(kernel: &mut Kernel) {
     }
     let [width, height, depth] = kernel.debug_info.workgroup_size;
     if width % 4 == 0 && height == 1 && depth == 1 {
-        kernel.requirements.quads = Some(Quads::Linear);
+        kernel.requirements.quads = Some(QuadLayout::Linear);
     } else if width % 2 == 0 && height % 2 == 0 {
-        kernel.requirements.quads = Some(Quads::Square);
+        kernel.requirements.quads = Some(QuadLayout::Square);
         kernel.original =
             Original::Unusable("slangc's module does not ask for the 2×2 quads that HLSL promises".into());
     }

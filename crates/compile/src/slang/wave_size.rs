@@ -95,7 +95,7 @@ fn parse_arguments(arguments: &Value) -> Result<WaveSizes> {
     let min = argument(0).unwrap_or(0);
     let max = argument(1).unwrap_or(min);
     let preferred = argument(2);
-    let sizes = WaveSizes { least: min, most: max, preferred };
+    let sizes = WaveSizes { min, max, preferred };
 
     let default_size = preferred.unwrap_or(min);
     if [min, max, default_size].iter().all(|size| WAVE_SIZES.contains(size)) && sizes.allows(default_size) {

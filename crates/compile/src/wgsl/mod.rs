@@ -21,7 +21,7 @@ mod untouched;
 
 use lanescope_core::base::error::{Error, ErrorKind, Result};
 use lanescope_core::files::{FilePath, Files, SourceFile};
-use lanescope_core::kernel::{Original, Rules};
+use lanescope_core::kernel::{LanguageRules, Original};
 use lanescope_core::shader::{Request, not_compute};
 use naga::ShaderStage;
 
@@ -31,7 +31,7 @@ use crate::front_end::{Compiled, FrontEnd, Job, Module, Semantics};
 
 /// WGSL defines several things that SPIR-V leaves open.
 const SEMANTICS: Semantics = Semantics {
-    rules: Rules { zeroed_memory: true, shifts_wrap: true, whole_vector_writes: true, packs_round_up: true },
+    rules: LanguageRules { zeroed_memory: true, shifts_wrap: true, whole_vector_writes: true, packs_round_up: true },
     repeats_initializers: true,
 };
 
@@ -54,7 +54,7 @@ impl FrontEnd for Wgsl {
 
         let module = Module { words: translation.words, main_name: source.name.clone(), ..Module::default() };
         let mut kernel = job.read_kernel(&module, &source, SEMANTICS)?;
-        kernel.specialized.extend(translation.overrides.names);
+        kernel.specialized_keys.extend(translation.overrides.names);
         kernel.remarks.extend(translation.overrides.remarks);
         kernel.requirements.portable = true;
         kernel.original = translation.original;

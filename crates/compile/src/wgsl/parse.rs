@@ -59,8 +59,8 @@ pub fn validate(module: &Module, source: &SourceFile) -> Result<ModuleInfo> {
 /// Runs `task` on a thread with a large stack, since naga recurses once for each link in a chain of operators or of
 /// `else if`. A chain that is too long even for that is refused, and a panic in naga becomes an error.
 pub fn on_large_stack<T: Send>(source: &SourceFile, task: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    if let Some(offset) = text::find_long_chain(&source.text, limits::CHAIN) {
-        let message = format!("this chains more than the limit of {} operators or branches", limits::CHAIN);
+    if let Some(offset) = text::find_long_chain(&source.text, limits::WGSL_CHAIN) {
+        let message = format!("this chains more than the limit of {} operators or branches", limits::WGSL_CHAIN);
         let error = Error::of_kind(ErrorKind::Limit, message);
         return Err(error.at_offset(source, offset).help("split it into several statements"));
     }

@@ -44,7 +44,7 @@ fn bindings(text: &str, source: &SourceFile, entry: &str) -> Result<Vec<WgslBind
         };
         let descriptor = global.binding.map(|found| Descriptor { set: found.group, binding: found.binding });
         let least_bytes = module.types[global.ty].inner.size(module.to_ctx()).into();
-        bindings.push(WgslBinding { descriptor, kind, least_bytes });
+        bindings.push(WgslBinding { descriptor, kind, min_bytes: least_bytes });
     }
     Ok(bindings)
 }

@@ -88,7 +88,7 @@ impl Findings {
             message: message.unwrap_or_else(|| headline.clone()),
             headline,
             why,
-            mend: fix,
+            fix,
             lines: witnesses.iter().map(Witness::source_line).collect(),
             witnesses,
             count: 1,

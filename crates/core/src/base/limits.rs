@@ -9,13 +9,11 @@ pub const WORKGROUPS_PER_AXIS: u32 = 65_535;
 /// The most workgroups in one pass. With this many, the index of a thread in its pass still fits in 32 bits.
 pub const WORKGROUPS: u64 = 1 << 22;
 /// The deepest nesting of function calls.
-// RENAME CALL_NESTING
-pub const NESTING: usize = 64;
+pub const CALL_NESTING: usize = 64;
 /// The deepest nesting of types. A saved trace takes four levels of JSON for each, and is read to a depth of 128.
 pub const TYPE_NESTING: usize = 24;
 /// The longest chain of operators in a WGSL expression, or of `else if` branches.
-// RENAME WGSL_CHAIN
-pub const CHAIN: usize = 10_000;
+pub const WGSL_CHAIN: usize = 10_000;
 /// The largest size of one value, local variable or shared variable.
 pub const VARIABLE_BYTES: u64 = MIB;
 /// The largest size of all the variables of a workgroup, where each thread's locals count separately.

@@ -82,7 +82,7 @@ impl Trigger {
 impl WatchedAddress {
     fn is_written_by(&self, trace: &Trace, step: &Step) -> bool {
         let Some(access) = step.site.kind.writes() else { return false };
-        let Some(region) = trace.touched(step) else { return false };
+        let Some(region) = trace.accessed_region(step) else { return false };
         if trace.region_info(step.wave.pass, region).name != self.region {
             return false;
         }
@@ -96,7 +96,7 @@ impl WatchedAddress {
 /// Whether the value of a step is defined and NaN in some active lane.
 fn has_nan(step: &Step) -> bool {
     let Some(column) = step.site.column(Role::Value) else { return false };
-    if !column.layout.holds(&|scalar| scalar.kind == ScalarKind::Float) {
+    if !column.layout.any_scalar(&|scalar| scalar.kind == ScalarKind::Float) {
         return false;
     }
     let mut readings = step.active.lanes().flat_map(|lane| step.values(Role::Value, lane));

@@ -18,7 +18,7 @@ pub(super) fn in_other_wave(trace: &Trace, step: &Step, wave: WaveId) -> Option<
     if let Some(run) = nth_or_last(trace.runs(wave, step.site_id), earlier_runs(trace, step)) {
         return Some(run);
     }
-    let earlier_steps = trace.steps_until(step.wave_id, step.index) - 1;
+    let earlier_steps = trace.count_steps_until(step.wave_id, step.index) - 1;
     nth_or_last(trace.wave_steps(wave), earlier_steps)
 }
 
@@ -28,7 +28,7 @@ pub(super) fn in_other_trace(trace: &Trace, step: &Step, other: &Trace, map_line
     let pass = step.wave.pass.min(last_pass);
     let wave = nearest_wave(step, other, pass)?;
 
-    let line = match other.source(&step.file().name) {
+    let line = match other.source_file(&step.file().name) {
         Some(edited) => map_line(&step.file().text, &edited.text, step.site.at.line),
         None => step.site.at.line,
     };

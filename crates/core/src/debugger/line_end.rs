@@ -19,7 +19,7 @@ use crate::trace::{Step, Trace};
 
 /// Whether a step is the last of its line in this iteration.
 pub(super) fn ends_line(trace: &Trace, step: &Step) -> bool {
-    let steps_done = trace.steps_until(step.wave_id, step.index);
+    let steps_done = trace.count_steps_until(step.wave_id, step.index);
     let Some(&next) = trace.wave_steps(step.wave_id).get(steps_done) else { return true };
     let next = trace.step(next);
     if next.site.at != step.site.at {

@@ -49,8 +49,8 @@ impl Session {
         self.breakpoints = earlier.breakpoints.clone();
         for breakpoint in &mut self.breakpoints {
             if let Trigger::Line(place) = &mut breakpoint.trigger
-                && let Some(before) = earlier.trace.source(&place.file)
-                && let Some(after) = self.trace.source(&place.file)
+                && let Some(before) = earlier.trace.source_file(&place.file)
+                && let Some(after) = self.trace.source_file(&place.file)
             {
                 place.line = map_line(&before.text, &after.text, place.line);
             }
@@ -168,7 +168,7 @@ impl Session {
     /// The same place in the next or previous wave of the workgroup. The first wave follows the last.
     pub fn in_adjacent_wave(&self, direction: Direction) -> Option<StepIndex> {
         let step = self.step()?;
-        let waves: Vec<_> = self.trace.siblings(step.wave_id).collect();
+        let waves: Vec<_> = self.trace.workgroup_waves(step.wave_id).collect();
         let current = waves.iter().position(|&wave| wave == step.wave_id)?;
         let adjacent = match direction {
             Direction::Forward => current + 1,

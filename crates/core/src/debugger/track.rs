@@ -31,7 +31,7 @@ pub(super) fn track_through(trace: &Trace, chosen: WaveId, follow: Follow) -> Ar
         };
         match follow {
             Follow::Wave => followed.push(nearest),
-            Follow::Workgroup => followed.extend(trace.siblings(nearest)),
+            Follow::Workgroup => followed.extend(trace.workgroup_waves(nearest)),
         }
     }
     trace.steps_of(&followed)

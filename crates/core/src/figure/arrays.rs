@@ -17,7 +17,7 @@ pub struct MainArray<'t> {
 impl<'t> MainArray<'t> {
     pub fn of(region: &RegionInfo<'t>) -> Option<Self> {
         let PlacedArray { offset: start, list } = region.layout.main_array()?;
-        let len = list.len.unwrap_or(region.layout.tail_len(region.size));
+        let len = list.len.unwrap_or(region.layout.runtime_array_len(region.size));
         Some(Self { element: &list.element, len, start, stride: list.stride })
     }
 

@@ -30,7 +30,7 @@ const FUTURE_VEIL: f32 = 0.45;
 
 /// Draws the value of the current step, or the first chosen variable, in every wave of the current workgroup.
 pub fn lanes(scene: &Scene) -> Figure {
-    let waves: Vec<WaveId> = scene.trace.siblings(scene.step.wave_id).collect();
+    let waves: Vec<WaveId> = scene.trace.workgroup_waves(scene.step.wave_id).collect();
     let tables = table_count(scene, waves.len());
     let scene = &scene.with_grid(scene.grid.refit(LEFT, scene.grid.width() / tables as f32));
 
@@ -74,7 +74,7 @@ impl WaveRow {
 
 /// The first chosen variable, as a wave holds it now. Of several locals with its name, it is the one that was set last.
 fn chosen_local(scene: &Scene, wave: WaveId) -> Option<Local> {
-    let name = scene.look.variables.first()?;
+    let name = scene.options.variables.first()?;
     let variables = scene.step.debug_info.variables();
     let candidates = variables.filter(|(_, variable)| variable.name == *name && variable.space == Space::Local);
     candidates.map(|(id, _)| scene.trace.local(wave, id, scene.step.index)).max_by_key(Local::last_set)
@@ -107,7 +107,7 @@ fn table_count(scene: &Scene, waves: usize) -> usize {
 
 fn heading(scene: &Scene) -> Figure {
     let mut figure = Figure::default();
-    if let Some(name) = scene.look.variables.first() {
+    if let Some(name) = scene.options.variables.first() {
         figure.heading(name, "in every wave, as of this step", scene.theme);
     } else {
         let remark = format!("line {} · later waves are faint until their turn", scene.step.site.at.line);

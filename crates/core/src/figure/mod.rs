@@ -31,7 +31,7 @@ mod radix;
 mod variables;
 mod view;
 
-pub use self::cells::{letter, longest_number};
+pub use self::cells::{longest_number, part_letter};
 pub use self::drawing::{Figure, Item, Stroke};
 pub use self::flow::{Extent, flow, row_steps};
 pub use self::fold::Fold;

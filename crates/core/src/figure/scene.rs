@@ -42,8 +42,7 @@ pub struct Scene<'s> {
     /// The current step. Views show the state just after it.
     pub step: Step<'s>,
     pub theme: &'s Theme,
-    // RENAME options
-    pub look: &'s ViewOptions,
+    pub options: &'s ViewOptions,
     /// The lanes to show, and their columns. Its width is the width that a view should fill.
     pub grid: Grid,
     /// Where the selected value came from. Those values are *lit*.
@@ -63,7 +62,7 @@ impl<'s> Scene<'s> {
             trace,
             step: trace.step(step),
             theme: &Theme::LIGHT,
-            look: options,
+            options,
             grid,
             origins: None,
             marked: &|_| LaneMask::NONE,
@@ -98,8 +97,8 @@ impl<'s> Scene<'s> {
 
     /// A region as the Memory view shows it: after the current step, or at the end of the run if the options say so.
     pub fn shown_memory(&self, region: Region) -> Memory<'s> {
-        if self.look.at_end {
-            self.trace.at_start(region, self.trace.end())
+        if self.options.at_end {
+            self.trace.memory_at_start(region, self.trace.end())
         } else {
             self.memory_after(region, self.step.index)
         }
@@ -108,7 +107,9 @@ impl<'s> Scene<'s> {
     /// The expected value at a byte offset, if the end of the run is shown and the kernel left another value there.
     pub fn expected_instead(&self, region: Region, offset: u32) -> Option<&'s str> {
         match region {
-            Region::Buffer(buffer) if self.look.at_end => Some(&self.trace.verdict.mismatch(buffer, offset)?.expected),
+            Region::Buffer(buffer) if self.options.at_end => {
+                Some(&self.trace.verdict.mismatch(buffer, offset)?.expected)
+            }
             _ => None,
         }
     }

@@ -36,8 +36,7 @@ impl Files {
     }
 
     /// Sets the limits for every file that is read from now on.
-    // RENAME set_limits
-    pub fn keep_to(&self, limits: Limits) {
+    pub fn set_limits(&self, limits: Limits) {
         self.limits.set(limits);
     }
 
@@ -61,8 +60,7 @@ impl Files {
     }
 
     /// Every file that was asked for, whether or not it could be read.
-    // RENAME into_requested
-    pub fn into_read(self) -> BTreeSet<FilePath> {
+    pub fn into_requested(self) -> BTreeSet<FilePath> {
         self.requested.into_inner()
     }
 

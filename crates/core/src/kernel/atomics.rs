@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::memory_model::Ordering;
+use super::memory_model::MemoryOrder;
 use super::operator::Operator;
 use crate::values::scalar::Scalar;
 
@@ -10,9 +10,9 @@ use crate::values::scalar::Scalar;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Atomic {
     pub op: AtomicOp,
-    pub ordering: Ordering,
+    pub ordering: MemoryOrder,
     /// The semantics that a compare-exchange has instead when its comparison fails.
-    pub on_failure: Option<Ordering>,
+    pub on_failure: Option<MemoryOrder>,
 }
 
 /// What an atomic does to its location. All but `Store` return the value that was there before.

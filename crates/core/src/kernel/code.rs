@@ -56,8 +56,7 @@ pub struct Block {
     pub instructions: Vec<Instruction>,
     /// The construct that the block is the header of.
     pub construct: Option<Construct>,
-    // RENAME terminator
-    pub exit: Exit,
+    pub terminator: Terminator,
     /// The source line of the terminator.
     pub at: Location,
 }
@@ -79,8 +78,7 @@ pub enum Construct {
 
 /// How a block ends.
 #[derive(Debug)]
-// RENAME Terminator
-pub enum Exit {
+pub enum Terminator {
     Jump(BlockId),
     Branch { condition: ValueId, then: BlockId, otherwise: BlockId },
     Switch { selector: ValueId, default: BlockId, cases: Vec<Case> },
@@ -96,7 +94,7 @@ pub struct Case {
     pub target: BlockId,
 }
 
-impl Exit {
+impl Terminator {
     /// The blocks that may run next. The default of a switch comes last.
     pub fn targets(&self) -> Vec<BlockId> {
         match self {

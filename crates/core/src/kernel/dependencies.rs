@@ -10,11 +10,11 @@ use std::collections::{HashMap, HashSet};
 use rspirv::spirv::Op;
 
 use super::Kernel;
-use super::code::{Block, Exit, Instruction, Operation, Place, ValueId};
-use super::debug_info::{Feed, Link, Role, SiteId, SiteKind, VariableId};
+use super::code::{Block, Instruction, Operation, Place, Terminator, ValueId};
+use super::debug_info::{Dependency, DependencyKind, Role, SiteId, SiteKind, VariableId};
 
 /// For each site of the kernel, its dependencies.
-pub(super) fn of_sites(kernel: &Kernel) -> Vec<Vec<Feed>> {
+pub(super) fn of_sites(kernel: &Kernel) -> Vec<Vec<Dependency>> {
     let definitions = Definitions::of(kernel);
     (0..kernel.debug_info.sites.len()).map(|site| Search::new(&definitions, SiteId::new(site)).run()).collect()
 }
@@ -75,7 +75,7 @@ impl<'k> Definitions<'k> {
             for (position, block) in function.blocks.iter().enumerate() {
                 let parameters = if position == 0 { function.parameters.as_slice() } else { &[] };
                 definitions.add_block(block, parameters);
-                if let Exit::Return(Some(value)) = block.exit
+                if let Terminator::Return(Some(value)) = block.terminator
                     && let Some(result) = function.result
                 {
                     definitions.add_return(block, value, result);
@@ -138,7 +138,7 @@ impl<'k> Definitions<'k> {
     fn add_return(&mut self, block: &Block, value: ValueId, result: ValueId) {
         if let Some(site) = block.instructions.last().and_then(|instruction| instruction.site)
             && matches!(self.kernel.debug_info.sites[site].kind, SiteKind::Return)
-            && self.kernel.recorded[site.index()] == [value]
+            && self.kernel.site_values[site.index()] == [value]
         {
             self.returns.entry(result).or_default().push(site);
         } else {
@@ -171,7 +171,7 @@ impl<'k> Definitions<'k> {
     fn named_twins(&self, variable: VariableId) -> Vec<VariableId> {
         let debug_info = &self.kernel.debug_info;
         let hidden = &debug_info.variables[variable];
-        let op_name = &self.kernel.labels[variable.index()];
+        let op_name = &self.kernel.op_names[variable.index()];
         if !hidden.name.is_empty() || op_name.is_empty() {
             return Vec::new();
         }
@@ -193,7 +193,7 @@ fn may_overlap(a: &Place, b: &Place) -> bool {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Use {
     value: ValueId,
-    kind: Link,
+    kind: DependencyKind,
 }
 
 /// A search back from the inputs of one site, which stops wherever it meets another site.
@@ -201,27 +201,27 @@ struct Search<'d> {
     definitions: &'d Definitions<'d>,
     site: SiteId,
     pending: Vec<Use>,
-    found: Vec<Feed>,
+    found: Vec<Dependency>,
 }
 
 impl<'d> Search<'d> {
     fn new(definitions: &'d Definitions<'d>, id: SiteId) -> Self {
         let site = &definitions.kernel.debug_info.sites[id];
         let mut pending = Vec::new();
-        for (column, &value) in site.columns.iter().zip(&definitions.kernel.recorded[id.index()]) {
+        for (column, &value) in site.columns.iter().zip(&definitions.kernel.site_values[id.index()]) {
             if site.produces(column) {
                 continue;
             }
             let kind = match column.role {
-                Role::Index | Role::Argument => Link::Steers,
-                Role::Value | Role::Operand => Link::Copy,
+                Role::Index | Role::Argument => DependencyKind::Steering,
+                Role::Value | Role::Operand => DependencyKind::Copy,
             };
             pending.push(Use { value, kind });
         }
         Self { definitions, site: id, pending, found: Vec::new() }
     }
 
-    fn run(mut self) -> Vec<Feed> {
+    fn run(mut self) -> Vec<Dependency> {
         let mut seen = HashSet::new();
         while let Some(used) = self.pending.pop() {
             if seen.insert(used) {
@@ -244,34 +244,34 @@ impl<'d> Search<'d> {
         } else if let Some(sites) = definitions.returns.get(&value) {
             self.depend_on(sites.clone(), kind);
         } else if let Some(values) = definitions.passed.get(&value) {
-            let through_call = if values.len() == 1 { Link::Copy } else { Link::Loose };
+            let through_call = if values.len() == 1 { DependencyKind::Copy } else { DependencyKind::NonStrict };
             self.follow(values, kind.max(through_call));
         } else if let Some(instruction) = instruction {
             self.follow_operands(&instruction.operation, kind);
         }
     }
 
-    fn follow_operands(&mut self, operation: &Operation, kind: Link) {
+    fn follow_operands(&mut self, operation: &Operation, kind: DependencyKind) {
         match operation {
             Operation::Compute { op, arguments, .. } => self.follow(arguments, kind.max(kind_through(*op))),
-            Operation::Glsl(_, arguments) => self.follow(arguments, kind.max(Link::Strict)),
+            Operation::Glsl(_, arguments) => self.follow(arguments, kind.max(DependencyKind::Strict)),
             Operation::Load(place) => {
                 let stores = self.definitions.reaching_stores(place);
-                let through_load = if stores.is_exact { Link::Copy } else { Link::Loose };
+                let through_load = if stores.is_exact { DependencyKind::Copy } else { DependencyKind::NonStrict };
                 self.depend_on(stores.sites, kind.max(through_load));
-                self.follow(&stores.unrecorded_values, kind.max(Link::Loose));
-                self.follow(&place.indices, Link::Steers);
+                self.follow(&stores.unrecorded_values, kind.max(DependencyKind::NonStrict));
+                self.follow(&place.indices, DependencyKind::Steering);
             }
             _ => {}
         }
     }
 
-    fn follow(&mut self, values: &[ValueId], kind: Link) {
+    fn follow(&mut self, values: &[ValueId], kind: DependencyKind) {
         self.pending.extend(values.iter().map(|&value| Use { value, kind }));
     }
 
-    fn depend_on(&mut self, sites: Vec<SiteId>, kind: Link) {
-        let dependency = Feed { sites, link: kind };
+    fn depend_on(&mut self, sites: Vec<SiteId>, kind: DependencyKind) {
+        let dependency = Dependency { sites, kind };
         if !dependency.sites.is_empty() && !self.found.contains(&dependency) {
             self.found.push(dependency);
         }
@@ -279,14 +279,16 @@ impl<'d> Search<'d> {
 }
 
 /// How the result of an instruction depends on each of its operands.
-fn kind_through(op: Op) -> Link {
+fn kind_through(op: Op) -> DependencyKind {
     match op {
         // These take some scalars from one operand and some from another.
         Op::Select | Op::CompositeConstruct | Op::CompositeInsert | Op::VectorShuffle | Op::VectorInsertDynamic => {
-            Link::Loose
+            DependencyKind::NonStrict
         }
         // One operand can decide these by itself, as a zero decides a product.
-        Op::LogicalAnd | Op::LogicalOr | Op::BitwiseAnd | Op::BitwiseOr | Op::IMul | Op::FMul => Link::Loose,
-        _ => Link::Strict,
+        Op::LogicalAnd | Op::LogicalOr | Op::BitwiseAnd | Op::BitwiseOr | Op::IMul | Op::FMul => {
+            DependencyKind::NonStrict
+        }
+        _ => DependencyKind::Strict,
     }
 }

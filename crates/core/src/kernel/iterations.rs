@@ -8,7 +8,7 @@
 //! do-while:    HEADER → body → test → header       counted at the header, since no work follows the test
 //! ```
 
-use super::code::{Block, BlockId, Construct, Exit, Function, Operation, Value};
+use super::code::{Block, BlockId, Construct, Function, Operation, Terminator, Value};
 
 /// A branch that leaves a loop on one side.
 struct ExitTest {
@@ -44,7 +44,7 @@ impl Function {
     /// Whether some way round a loop jumps past the block of its exit test.
     fn can_skip(&self, test: BlockId, header: BlockId, merge: BlockId) -> bool {
         let before_test = &self.blocks[header.index()..test.index()];
-        let mut targets = before_test.iter().flat_map(|block| block.exit.targets());
+        let mut targets = before_test.iter().flat_map(|block| block.terminator.targets());
         targets.any(|target| target == header || (test < target && target < merge))
     }
 
@@ -53,7 +53,7 @@ impl Function {
         let mut found = None;
         for (index, block) in self.blocks.iter().enumerate().skip(header.index()) {
             let source = BlockId::new(index);
-            for target in block.exit.targets() {
+            for target in block.terminator.targets() {
                 let reenters_loop = source >= merge && (header..merge).contains(&target);
                 let is_second_back_edge = target == header && found.is_some();
                 if reenters_loop || is_second_back_edge {
@@ -79,7 +79,7 @@ impl Function {
                 block = inner_merge;
                 continue;
             }
-            if let Exit::Branch { condition, then, otherwise } = self.blocks[block].exit
+            if let Terminator::Branch { condition, then, otherwise } = self.blocks[block].terminator
                 && values[condition.index()].constant.is_none()
             {
                 if self.leaves_loop(then, merge) {
@@ -100,9 +100,9 @@ impl Function {
             if self.blocks[block].is_loop_header() {
                 return false;
             }
-            match self.blocks[block].exit {
-                Exit::Jump(target) if target > block => block = target,
-                Exit::Return(_) => return true,
+            match self.blocks[block].terminator {
+                Terminator::Jump(target) if target > block => block = target,
+                Terminator::Return(_) => return true,
                 _ => return false,
             }
         }
@@ -112,8 +112,8 @@ impl Function {
     /// Whether jumps alone lead from a block back to the header, with no work on the way.
     fn repeats_without_work(&self, mut block: BlockId, header: BlockId) -> bool {
         while block != header {
-            match self.blocks[block].exit {
-                Exit::Jump(target) if is_idle(&self.blocks[block]) && (target > block || target == header) => {
+            match self.blocks[block].terminator {
+                Terminator::Jump(target) if is_idle(&self.blocks[block]) && (target > block || target == header) => {
                     block = target;
                 }
                 _ => return false,

@@ -14,8 +14,7 @@ pub enum Scope {
 
 /// The order that a barrier or an atomic puts on other memory accesses: its memory scope and memory semantics.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-// RENAME MemoryOrder
-pub struct Ordering {
+pub struct MemoryOrder {
     pub scope: Scope,
     pub acquire: bool,
     pub release: bool,
@@ -31,7 +30,7 @@ pub struct Ordering {
     pub makes_visible: bool,
 }
 
-impl Ordering {
+impl MemoryOrder {
     /// Orders nothing, and applies to no other thread.
     pub const NONE: Self = Self {
         scope: Scope::Thread,
@@ -50,7 +49,7 @@ impl Ordering {
 pub struct Barrier {
     /// The threads that wait for each other. It is `None` for a memory barrier, at which no thread waits.
     pub waits_for: Option<Scope>,
-    pub ordering: Ordering,
+    pub ordering: MemoryOrder,
 }
 
 impl Barrier {

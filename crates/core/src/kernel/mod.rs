@@ -29,18 +29,18 @@ use std::sync::Arc;
 
 pub use self::atomics::{Atomic, AtomicOp};
 pub use self::code::{
-    Block, BlockId, Case, Construct, Exit, Function, FunctionId, Instruction, Operation, Place, Value, ValueId,
+    Block, BlockId, Case, Construct, Function, FunctionId, Instruction, Operation, Place, Terminator, Value, ValueId,
     built_in_width,
 };
 pub use self::debug_info::{
-    Access, Bound, CallSite, Column, DebugInfo, Feed, FileId, Frame, FrameId, Link, Location, Loop, LoopId, Role,
-    Rules, Site, SiteId, SiteKind, Space, Usage, Variable, VariableId,
+    Access, Bound, CallSite, Column, DebugInfo, Dependency, DependencyKind, FileId, Frame, FrameId, LanguageRules,
+    Location, Loop, LoopId, Role, Site, SiteId, SiteKind, Space, Usage, Variable, VariableId,
 };
-pub use self::memory_model::{Barrier, Coherence, Ordering, Scope};
+pub use self::memory_model::{Barrier, Coherence, MemoryOrder, Scope};
 pub use self::operator::Operator;
 pub use self::original::{Binding, BindingKind, Descriptor, Original, SpirVModule, WgslBinding, WgslModule};
-pub use self::read::{ConstantValue, Input, TexelWidth, entry_points, read};
-pub use self::requirements::{FloatMode, FloatRule, Quads, Requirements, WaveSizes};
+pub use self::read::{ConstantValue, ReadRequest, TexelWidth, entry_points, read};
+pub use self::requirements::{FloatMode, FloatRule, QuadLayout, Requirements, WaveSizes};
 pub use self::wave::{Group, Scan, Shuffle, WaveOp};
 use crate::values::scalar::Number;
 
@@ -56,18 +56,15 @@ pub struct Kernel {
     /// The entry point comes first, and callers come before their callees.
     pub functions: Vec<Function>,
     /// For each site, the value that each of its columns records.
-    // RENAME site_values
-    pub recorded: Vec<Vec<ValueId>>,
+    pub site_values: Vec<Vec<ValueId>>,
     pub requirements: Requirements,
     /// The buffers, in the order in which the kernel first uses them.
     pub bindings: Vec<Binding>,
     pub original: Original,
     /// For each variable, its `OpName`. A compiler's hidden copy of a local has one, although its name is empty.
-    // RENAME op_names
-    pub labels: Vec<String>,
+    pub op_names: Vec<String>,
     /// The keys under which specialization constants were given a value. A key is a name or a `SpecId`.
-    // RENAME specialized_keys
-    pub specialized: Vec<String>,
+    pub specialized_keys: Vec<String>,
     /// The specialization constants that were given a value, in the order of their ids.
     pub spec_constants: Vec<SpecConstant>,
     /// What the user should know about how the module was read.

@@ -50,8 +50,7 @@ pub struct WgslBinding {
     pub descriptor: Option<Descriptor>,
     pub kind: BindingKind,
     /// The size of the smallest buffer that wgpu accepts for it.
-    // RENAME min_bytes
-    pub least_bytes: u64,
+    pub min_bytes: u64,
 }
 
 /// The numbers under which a buffer is bound. WGSL calls the set a group.

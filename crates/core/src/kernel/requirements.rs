@@ -22,7 +22,7 @@ pub struct Requirements {
     /// allowed.
     pub strict_floats: bool,
     /// How its threads must be arranged in quads, if it cares.
-    pub quads: Option<Quads>,
+    pub quads: Option<QuadLayout>,
     /// The only wave sizes at which it runs, if it names any.
     pub wave_sizes: Option<WaveSizes>,
     /// The first line of the entry point. An error about a requirement points there.
@@ -86,15 +86,14 @@ impl FloatRule {
 
 /// Which threads of a workgroup make a quad.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME QuadLayout
-pub enum Quads {
+pub enum QuadLayout {
     /// Four threads with consecutive local indices.
     Linear,
     /// A block of two by two threads, in x and y.
     Square,
 }
 
-impl Quads {
+impl QuadLayout {
     /// The execution mode that asks for this layout.
     pub fn execution_mode(self) -> ExecutionMode {
         match self {
@@ -132,25 +131,23 @@ impl Quads {
 /// The range of wave sizes that HLSL's `[WaveSize]` attribute allows. Both ends are included.
 #[derive(Clone, Copy, Debug)]
 pub struct WaveSizes {
-    // RENAME min
-    pub least: u32,
-    // RENAME max
-    pub most: u32,
+    pub min: u32,
+    pub max: u32,
     pub preferred: Option<u32>,
 }
 
 impl WaveSizes {
     pub fn allows(self, size: u32) -> bool {
-        (self.least..=self.most).contains(&size)
+        (self.min..=self.max).contains(&size)
     }
 }
 
 impl fmt::Display for WaveSizes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.least == self.most {
-            write!(f, "wave {}", self.least)
+        if self.min == self.max {
+            write!(f, "wave {}", self.min)
         } else {
-            write!(f, "waves of {} to {}", self.least, self.most)
+            write!(f, "waves of {} to {}", self.min, self.max)
         }
     }
 }

@@ -17,7 +17,7 @@ use rspirv::spirv::{
     MemoryModel, MemorySemantics, Op, Scope, SelectionControl, StorageClass, Word,
 };
 
-use super::{Input, Kernel, Rules, read};
+use super::{Kernel, LanguageRules, ReadRequest, read};
 use crate::base::error::Result;
 use crate::base::limits::Limits;
 use crate::files::SourceFile;
@@ -94,18 +94,18 @@ impl TestModule {
 }
 
 /// Asks for the only entry point, with the default rules and limits. Any source file is found, and has 100 lines.
-pub fn plain_input(words: &[u32]) -> Input<'_> {
-    Input {
+pub fn plain_input(words: &[u32]) -> ReadRequest<'_> {
+    ReadRequest {
         words,
         original_words: words,
         name: "k.spv",
         entry: None,
-        rules: Rules::default(),
+        rules: LanguageRules::default(),
         repeats_initializers: false,
         constants: &[],
         texel_widths: &[],
         max_instructions: Limits::default().instructions,
-        source: &|name, _| Some(SourceFile { name: name.into(), text: "code;\n".repeat(100) }),
+        find_source: &|name, _| Some(SourceFile { name: name.into(), text: "code;\n".repeat(100) }),
     }
 }
 

@@ -182,8 +182,7 @@ impl Shuffle {
     }
 
     /// The number of the lane that `lane` asks for. That lane may be inactive, negative, or past the end of the wave.
-    // RENAME requested_lane
-    pub fn wanted(self, Lane(lane): Lane, argument: u32, active: LaneMask, wave_size: u32) -> i64 {
+    pub fn requested_lane(self, Lane(lane): Lane, argument: u32, active: LaneMask, wave_size: u32) -> i64 {
         let lane = i64::from(lane);
         let signed_argument = i64::from(argument.cast_signed());
         let argument = i64::from(argument);
@@ -206,7 +205,7 @@ impl Shuffle {
 
     /// The lane that `lane` reads, or `None` if it asks for one that is not active.
     pub fn source(self, lane: Lane, argument: u32, active: LaneMask, wave_size: u32) -> Option<Lane> {
-        let requested = self.wanted(lane, argument, active, wave_size);
+        let requested = self.requested_lane(lane, argument, active, wave_size);
         let source = Lane(u32::try_from(requested).ok()?);
         active.has(source).then_some(source)
     }

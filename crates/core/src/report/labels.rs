@@ -1,7 +1,7 @@
 //! Short descriptions of a step or a machine, which reports and figures share.
 
 use crate::kernel::{Role, Shuffle, SiteKind, WaveOp};
-use crate::trace::{Base, EngineKind, Machine, Step, spell};
+use crate::trace::{Base, EngineKind, Machine, Step, format_value};
 
 /// The directions of a quad swap, in the order in which SPIR-V numbers them.
 const QUAD_DIRECTIONS: [&str; 3] = ["x", "y", "diagonal"];
@@ -27,7 +27,7 @@ pub fn label(step: &Step) -> String {
 /// What a step accesses, as source code. An index that differs between lanes is written as `…`.
 pub fn place(step: &Step) -> String {
     let Some(access) = step.site.kind.access() else { return String::new() };
-    step.debug_info.spell(access, |nth| match uniform_word(step, nth as u32) {
+    step.debug_info.access_text(access, |nth| match uniform_word(step, nth as u32) {
         Some(index) => index.cast_signed().to_string(),
         None => "…".into(),
     })
@@ -41,7 +41,7 @@ fn shuffle_argument(step: &Step, shuffle: Shuffle) -> Option<String> {
         return QUAD_DIRECTIONS.get(argument as usize).map(|direction| direction.to_string());
     }
     let readings = step.readings(column, step.active.lowest()?);
-    Some(spell(&column.layout, &readings, Base::Decimal))
+    Some(format_value(&column.layout, &readings, Base::Decimal))
 }
 
 /// One of a step's words, if it is the same in every active lane.

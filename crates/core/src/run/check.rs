@@ -43,8 +43,7 @@ pub struct CheckedRun {
     /// the check fail.
     pub claimed: bool,
     /// Runs with the same number gave the same output. The first run has 0.
-    // RENAME output_group
-    pub output: usize,
+    pub output_group: usize,
 }
 
 /// All runs of a check.
@@ -63,14 +62,14 @@ impl CheckResults {
 
     /// Whether every claimed run passed.
     pub fn passed(&self) -> bool {
-        self.claimed_runs().all(|run| run.trace.is_sound())
+        self.claimed_runs().all(|run| run.trace.passed())
     }
 
     /// Whether the claimed runs gave more than one output.
     pub fn outputs_differ(&self) -> bool {
         let mut runs = self.claimed_runs();
         let Some(first) = runs.next() else { return false };
-        runs.any(|run| run.output != first.output)
+        runs.any(|run| run.output_group != first.output_group)
     }
 }
 
@@ -92,8 +91,8 @@ pub fn check_scenario(
     let run_one = |variation: Options| {
         let trace = simulate(scenario, &programs, &variation, &silent)?;
         progress.advance(done.fetch_add(1, Ordering::Relaxed) + 1, total);
-        let claimed = options.wave_size.is_some() || scenario.about.claims(trace.machine.wave_size);
-        Ok(CheckedRun { options: variation, trace, claimed, output: 0 })
+        let claimed = options.wave_size.is_some() || scenario.about.is_written_for(trace.machine.wave_size);
+        Ok(CheckedRun { options: variation, trace, claimed, output_group: 0 })
     };
     // Small waves take much longer than large ones, so each run is a task of its own.
     let mut runs: Vec<CheckedRun> = variations.into_par_iter().with_max_len(1).map(run_one).collect::<Result<_>>()?;
@@ -150,7 +149,7 @@ fn group_by_output(runs: &mut [CheckedRun]) {
     let mut first_of_group: Vec<usize> = Vec::new();
     for index in 0..runs.len() {
         let has_same_output = |&first: &usize| output_difference(&runs[first].trace, &runs[index].trace).is_none();
-        runs[index].output = match first_of_group.iter().position(has_same_output) {
+        runs[index].output_group = match first_of_group.iter().position(has_same_output) {
             Some(group) => group,
             None => {
                 first_of_group.push(index);
@@ -178,8 +177,8 @@ pub fn output_difference(first: &Trace, second: &Trace) -> Option<OutputDifferen
             continue;
         }
 
-        let layout = &first.buffers[resource].layout;
-        for PlacedScalar { offset, scalar } in layout.scalars(layout.tail_len(first_bytes.len())) {
+        let layout = &first.resources[resource].layout;
+        for PlacedScalar { offset, scalar } in layout.scalars(layout.runtime_array_len(first_bytes.len())) {
             let in_first = scalar.read(first_bytes, offset as usize);
             let in_second = scalar.read(second_bytes, offset as usize);
             if !in_first.matches(in_second, TOLERANCE) {

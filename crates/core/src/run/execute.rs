@@ -6,7 +6,7 @@ use crate::analysis::Findings;
 use crate::base::error::Result;
 use crate::base::limits::MIB;
 use crate::base::progress::Progress;
-use crate::engine::{End, Engine};
+use crate::engine::{Engine, PassOutcome};
 use crate::scenario::{Dispatch, PassId, Scenario};
 use crate::sim::{Programs, Simulator};
 use crate::trace::{EngineKind, Trace};
@@ -52,16 +52,16 @@ struct Execution<'a> {
 }
 
 impl Execution<'_> {
-    fn run_pass(&mut self, engine: &mut dyn Engine, id: PassId) -> Result<End> {
+    fn run_pass(&mut self, engine: &mut dyn Engine, id: PassId) -> Result<PassOutcome> {
         let pass = &self.scenario.passes[id];
         self.report_start(id);
-        pass.prepare(&mut self.contents);
+        pass.apply_host_writes(&mut self.contents);
 
         // Once the trace is cut, the passes still run for their outputs and findings, but nothing more is recorded.
         let mut recorded = 0..0;
         if self.trace.cut.is_none() && self.options.recorded != Recorded::NONE {
             self.snapshot_buffers(id);
-            recorded = self.options.recorded.of(pass);
+            recorded = self.options.recorded.in_pass(pass);
         }
         let limits = &self.options.limits;
         let capacity = limits.trace_bytes.saturating_sub(self.trace.steps.bytes() + self.snapshot_bytes);
@@ -72,10 +72,10 @@ impl Execution<'_> {
 
         let mut dispatch = Dispatch {
             scenario: self.scenario,
-            index: id,
+            pass_id: id,
             contents: &mut self.contents,
             recorded,
-            room: capacity,
+            max_step_bytes: capacity,
             limits,
             progress: self.progress,
         };
@@ -104,7 +104,7 @@ impl Execution<'_> {
     }
 
     /// Tells the user why the trace has no more steps.
-    fn explain_cut(&self, pass: PassId, outcome: End) -> String {
+    fn explain_cut(&self, pass: PassId, outcome: PassOutcome) -> String {
         let limit = format!("its limit of {} MiB (--max-trace-mib)", self.options.limits.trace_bytes / MIB);
         let cause = if outcome.stopped {
             "the kernel did not end".to_owned()
@@ -124,7 +124,7 @@ impl Execution<'_> {
         trace.findings = self.findings.finish();
 
         let wave_size = trace.machine.wave_size;
-        if !self.scenario.about.claims(wave_size) {
+        if !self.scenario.about.is_written_for(wave_size) {
             trace.about.remarks.push(format!("the file is not written for wave {wave_size}"));
         }
         log::debug!("the run ended with {} steps and {} findings", trace.len(), trace.findings.len());

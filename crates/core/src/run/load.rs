@@ -32,7 +32,7 @@ pub fn load(
     }
 
     log::debug!("loading {}", file.name());
-    files.keep_to(options.limits);
+    files.set_limits(options.limits);
     let context = Context { files, limits: &options.limits, progress };
     scenario::load(file, &options.overrides, compiler, &context)
 }

@@ -7,7 +7,7 @@ use super::recorded::Recorded;
 use crate::base::error::{Error, Result, bail};
 use crate::base::limits::Limits;
 use crate::base::named::Named;
-use crate::scenario::{About, Overrides, Scenario};
+use crate::scenario::{Description, Overrides, Scenario};
 use crate::sim::{LaneOrder, Schedule, Settings};
 use crate::trace::{EngineKind, Trace};
 use crate::values::lanes::WAVE_SIZES;
@@ -53,8 +53,7 @@ pub struct Options {
 
 impl Options {
     /// Takes whatever these options leave open from a trace, so that a new run can be compared with that trace.
-    // RENAME matching
-    pub fn like(mut self, trace: &Trace) -> Self {
+    pub fn matching(mut self, trace: &Trace) -> Self {
         if self.recorded == Recorded::default()
             && let Some(recorded) = recorded_workgroups(trace)
         {
@@ -81,7 +80,7 @@ impl Options {
 
     /// Refuses a workgroup or a wave size that the scenario does not have.
     pub fn check_against(&self, scenario: &Scenario) -> Result<()> {
-        let records_nothing = scenario.passes.iter().all(|pass| self.recorded.of(pass).is_empty());
+        let records_nothing = scenario.passes.iter().all(|pass| self.recorded.in_pass(pass).is_empty());
         if records_nothing && self.recorded != Recorded::NONE {
             let largest = scenario.passes.iter().max_by_key(|pass| pass.workgroup_count());
             let [x, y, z] = largest.map_or([0; 3], |pass| pass.workgroups);
@@ -108,7 +107,7 @@ impl Options {
     }
 
     /// Makes every choice that the simulator needs and these options leave open.
-    pub(super) fn simulator_settings(&self, about: &About) -> Result<Settings> {
+    pub(super) fn simulator_settings(&self, about: &Description) -> Result<Settings> {
         let wave_size = self.wave_size.unwrap_or_else(|| default_wave_size(about));
         if !WAVE_SIZES.contains(&wave_size) {
             bail!("a wave has 4, 8, 16, 32, 64 or 128 lanes, not {wave_size}");
@@ -128,10 +127,10 @@ impl Options {
 }
 
 /// The wave size at which a file is simulated if no option names one.
-fn default_wave_size(about: &About) -> u32 {
+fn default_wave_size(about: &Description) -> u32 {
     if let Some(size) = about.guide.wave_size {
         size
-    } else if about.claims(USUAL_WAVE_SIZE) {
+    } else if about.is_written_for(USUAL_WAVE_SIZE) {
         USUAL_WAVE_SIZE
     } else {
         about.wave_sizes[0]

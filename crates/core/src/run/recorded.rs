@@ -25,8 +25,7 @@ impl Recorded {
     const ALL: Self = Self::Indices(0..u32::MAX);
 
     /// The indices of the chosen workgroups that a pass has.
-    // RENAME in_pass
-    pub fn of(&self, pass: &Pass) -> Range<u32> {
+    pub fn in_pass(&self, pass: &Pass) -> Range<u32> {
         match *self {
             Self::At([x, y, z]) => {
                 let [width, height, depth] = pass.workgroups;

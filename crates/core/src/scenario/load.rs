@@ -69,7 +69,7 @@ pub fn load(
     log::debug!("parsed {}: {} passes, {} buffers given", path.name(), unbound.passes.len(), unbound.buffers.len());
 
     let scenario = bind::bind(unbound, path, compiler, context)?;
-    log::debug!("bound {}: {} kernels, {} resources", path.name(), scenario.kernels.len(), scenario.buffers.len());
+    log::debug!("bound {}: {} kernels, {} resources", path.name(), scenario.kernels.len(), scenario.resources.len());
     Ok(scenario)
 }
 

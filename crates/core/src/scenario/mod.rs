@@ -24,6 +24,6 @@ pub mod template;
 pub use self::format::schema;
 pub use self::load::{Overrides, load, test_request};
 pub use self::model::{
-    About, BoundResource, Choice, Dispatch, Guide, Highlight, HostWrite, Mismatch, Note, Outcome, Pass, PassId,
-    Picture, PictureView, Radix, Resource, ResourceId, ResourceKind, Scenario, Shift, Verdict, unflatten,
+    BoundResource, ConstantChoices, Description, Dispatch, Guide, Highlight, HostWrite, Mismatch, Note, Outcome, Pass,
+    PassId, Picture, PictureView, Radix, Resource, ResourceId, ResourceKind, Scenario, Shift, Verdict, unflatten,
 };

@@ -17,7 +17,7 @@ pub fn scenario(shader: &str, entries: &[Scenario], overrides: &Overrides) -> Va
     for loaded in entries {
         let pass = &loaded.passes[0];
         for &bound in &pass.resources {
-            buffers.entry(&loaded.buffers[bound.resource].name).or_insert_with(|| buffer_entry(loaded, bound));
+            buffers.entry(&loaded.resources[bound.resource].name).or_insert_with(|| buffer_entry(loaded, bound));
         }
         passes.push(json!({ "entry": loaded.kernels[0].debug_info.entry, "workgroups": pass.workgroups }));
     }
@@ -43,7 +43,7 @@ fn buffer_entry(loaded: &Scenario, bound: BoundResource) -> Value {
         let debug_info = &loaded.kernels[0].debug_info;
         return defaults::choose(&debug_info.variables[bound.variable], debug_info.threads()).entry;
     }
-    let numbers = loaded.buffers[bound.resource].layout.numbers(&loaded.contents[bound.resource.index()]);
+    let numbers = loaded.resources[bound.resource].layout.numbers(&loaded.contents[bound.resource.index()]);
     let data: Value = numbers.into_iter().map(|number| number.to_json()).collect();
     json!({ "data": data })
 }

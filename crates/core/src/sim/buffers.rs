@@ -90,7 +90,7 @@ impl Memory<'_, &mut [u8]> {
                     addresses.scatter(row, |address, value| words[address / WORD_BYTES].store(value, Relaxed));
                 }
                 Self::Bytes(bytes) if scalar.bits < 32 => {
-                    addresses.scatter(row, |address, value| scalar.with(value.into()).write(bytes, address));
+                    addresses.scatter(row, |address, value| scalar.with_bits(value.into()).write(bytes, address));
                 }
                 Self::Bytes(bytes) => addresses.store_words(row, bytes),
             }

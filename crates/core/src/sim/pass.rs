@@ -38,11 +38,11 @@ impl<'a> Plan<'a> {
         let kernel = dispatch.kernel();
         let mut buffer_indices = Vec::new();
         for (variable, _) in kernel.debug_info.variables() {
-            buffer_indices.push(pass.buffer(variable).map_or(0, |buffer| buffer.index()));
+            buffer_indices.push(pass.resource(variable).map_or(0, |buffer| buffer.index()));
         }
 
         Self {
-            pass: dispatch.index,
+            pass: dispatch.pass_id,
             kernel,
             program,
             settings,

@@ -3,7 +3,7 @@
 use super::program::Slot;
 use super::registers::RegisterFile;
 use crate::kernel::SiteId;
-use crate::trace::{self, Mark, StepIndex, Steps, WaveId};
+use crate::trace::{self, StepIndex, Steps, UndefinedMark, WaveId};
 
 /// Appends the steps of one pass to a trace.
 pub struct Recorder<'a> {
@@ -48,7 +48,7 @@ impl<'a> Recorder<'a> {
         for (word, &slot) in slots.iter().enumerate() {
             let lanes = registers.undefined_in_slot(slot);
             if !lanes.is_empty() {
-                self.steps.mark(Mark { step, word: word as u32, lanes });
+                self.steps.mark_undefined(UndefinedMark { step, word: word as u32, lanes });
             }
         }
     }

@@ -12,7 +12,7 @@ use super::settings::Settings;
 use crate::analysis::{BudgetSource, Checks, Findings, StepLimit};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::random::Random;
-use crate::engine::{End, Engine};
+use crate::engine::{Engine, PassOutcome};
 use crate::kernel::{FloatRule, Kernel};
 use crate::scenario::{Dispatch, Scenario};
 use crate::trace::{Machine, Schedule, Steps, Trace};
@@ -57,7 +57,7 @@ impl Engine for Simulator<'_> {
         Machine::simulated(wave_size, live_lanes, lane_order, schedule)
     }
 
-    fn run(&mut self, dispatch: &mut Dispatch, trace: &mut Trace, findings: &mut Findings) -> Result<End> {
+    fn run(&mut self, dispatch: &mut Dispatch, trace: &mut Trace, findings: &mut Findings) -> Result<PassOutcome> {
         let program = &self.programs.by_kernel[dispatch.pass().kernel];
         let plan = Plan::new(dispatch, program, self.settings);
 
@@ -89,11 +89,11 @@ fn run_on_one_core(
     random: Option<Random>,
     steps: &mut Steps,
     findings: &mut Findings,
-) -> Result<End> {
+) -> Result<PassOutcome> {
     let mut pass = PassState {
         plan: plan.clone(),
         checks: Checks::sequential(dispatch, findings),
-        recorder: Recorder::new(steps, dispatch.room),
+        recorder: Recorder::new(steps, dispatch.max_step_bytes),
         buffers: Buffers::Exclusive(dispatch.contents),
         random,
     };
@@ -116,5 +116,5 @@ fn run_on_one_core(
         };
         pass.checks.findings().add_step_limit(&plan.kernel.debug_info, limit);
     }
-    Ok(End { stopped: !matches!(outcome, Outcome::Finished), cut: pass.recorder.is_cut() })
+    Ok(PassOutcome { stopped: !matches!(outcome, Outcome::Finished), cut: pass.recorder.is_cut() })
 }

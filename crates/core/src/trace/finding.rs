@@ -66,8 +66,7 @@ pub struct Finding {
     /// Why that is a fault.
     pub why: String,
     /// How to change the kernel.
-    // RENAME fix
-    pub mend: String,
+    pub fix: String,
     /// The events that make up the first occurrence, earlier first.
     pub witnesses: Vec<Witness>,
     /// The lines of every occurrence, sorted.

@@ -23,7 +23,7 @@ impl Trace {
 
     /// The indices from the first step of a wave's workgroup to its last. Steps of other workgroups may lie between.
     pub fn workgroup_steps(&self, wave: WaveId) -> Range<usize> {
-        let waves = self.siblings(wave);
+        let waves = self.workgroup_waves(wave);
         let first = waves.clone().filter_map(|wave| self.wave_steps(wave).first()).min();
         let last = waves.filter_map(|wave| self.wave_steps(wave).last()).max();
         match (first, last) {
@@ -52,8 +52,7 @@ impl Trace {
     }
 
     /// How many steps of a wave lie at or before a step.
-    // RENAME count_steps_until
-    pub fn steps_until(&self, wave: WaveId, until: StepIndex) -> usize {
+    pub fn count_steps_until(&self, wave: WaveId, until: StepIndex) -> usize {
         self.wave_steps(wave).partition_point(|&step| step <= until)
     }
 
@@ -78,17 +77,15 @@ impl Trace {
     }
 
     /// The last step before `before` at which a lane ran any of `sites`.
-    // RENAME last_run_of_any
-    pub fn last_of(&self, wave: WaveId, sites: &[SiteId], lane: Lane, before: StepIndex) -> Option<StepIndex> {
+    pub fn last_run_of_any(&self, wave: WaveId, sites: &[SiteId], lane: Lane, before: StepIndex) -> Option<StepIndex> {
         let until = StepIndex::new(before.index().checked_sub(1)?);
         sites.iter().filter_map(|&site| self.last_run(wave, site, LaneMask::only(lane), until)).max()
     }
 
     /// All waves of the workgroup that a wave is in, by number. They have consecutive ids.
-    // RENAME workgroup_waves
-    pub fn siblings(&self, wave: WaveId) -> impl Iterator<Item = WaveId> + Clone + use<> {
+    pub fn workgroup_waves(&self, wave: WaveId) -> impl Iterator<Item = WaveId> + Clone + use<> {
         let waves = &self.steps.waves;
-        let in_workgroup = |other: &&Wave| other.with_workgroup(&waves[wave]);
+        let in_workgroup = |other: &&Wave| other.shares_workgroup_with(&waves[wave]);
         let (earlier, rest) = waves.split_at(wave.index());
         let start = wave.index() - earlier.iter().rev().take_while(in_workgroup).count();
         let end = wave.index() + rest.iter().take_while(in_workgroup).count();
@@ -102,8 +99,7 @@ impl Trace {
     }
 
     /// The step of a moment, if its workgroup was recorded. If the wave's steps end sooner, this is the last of them.
-    // RENAME find_step
-    pub fn find(&self, moment: &Moment) -> Option<StepIndex> {
+    pub fn find_step(&self, moment: &Moment) -> Option<StepIndex> {
         let wave = self.find_wave(moment.pass, moment.workgroup, moment.wave)?;
         let steps = self.wave_steps(wave);
         steps.get(moment.nth as usize).or(steps.last()).copied()
@@ -111,7 +107,7 @@ impl Trace {
 
     /// Names a step so that it can be found in another trace of the same run.
     pub fn moment(&self, step: &Step, lanes: LaneMask) -> Moment {
-        let nth = self.steps_until(step.wave_id, step.index) as u32 - 1;
+        let nth = self.count_steps_until(step.wave_id, step.index) as u32 - 1;
         Moment { pass: step.wave.pass, workgroup: step.wave.workgroup, wave: step.wave.number, nth, lanes }
     }
 }

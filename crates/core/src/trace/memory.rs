@@ -36,7 +36,7 @@ impl Memory<'_> {
     /// The scalar at a byte offset. It is `None` in shared memory that nothing has initialized.
     pub fn read(&self, offset: u32, scalar: Scalar) -> Option<Reading> {
         match self.write_at(offset) {
-            Some(write) => Some(Reading { number: scalar.with(write.bits), defined: write.defined }),
+            Some(write) => Some(Reading { number: scalar.with_bits(write.bits), defined: write.defined }),
             None => self.trace.initial_value(self.region, self.pass, offset, scalar),
         }
     }
@@ -73,8 +73,7 @@ impl Trace {
     }
 
     /// A region at the start of a pass.
-    // RENAME memory_at_start
-    pub fn at_start(&self, region: Region, pass: PassId) -> Memory<'_> {
+    pub fn memory_at_start(&self, region: Region, pass: PassId) -> Memory<'_> {
         Memory { trace: self, region, pass, writes: None }
     }
 
@@ -115,8 +114,7 @@ impl Trace {
     }
 
     /// Builds every index now, on all cores, so that no later question has to wait for one.
-    // RENAME build_indexes
-    pub fn index(&self) {
+    pub fn build_indexes(&self) {
         self.step_lists();
         self.wanted_timelines().into_par_iter().for_each(|wanted| {
             self.timelines.get(self, wanted.region, wanted.wave);
@@ -130,7 +128,7 @@ impl Trace {
         let mut wanted = Vec::new();
         for (index, wave) in waves.iter().enumerate() {
             let previous = waves[..index].last();
-            if previous.is_some_and(|previous| previous.with_workgroup(wave)) {
+            if previous.is_some_and(|previous| previous.shares_workgroup_with(wave)) {
                 continue;
             }
             let starts_pass = previous.is_none_or(|previous| previous.pass != wave.pass);

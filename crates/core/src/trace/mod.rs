@@ -33,28 +33,27 @@ use self::history::BufferHistory;
 pub use self::locals::{Local, LocalValue};
 pub use self::machine::{EngineKind, LaneOrder, Machine, Schedule};
 pub use self::memory::Memory;
-pub use self::reading::{Base, Reading, spell};
+pub use self::reading::{Base, Reading, format_value};
 pub use self::region::{Region, RegionInfo};
 pub use self::source_line::SourceLine;
 pub use self::step::Step;
 use self::step_lists::StepLists;
-pub use self::steps::{Mark, SplitSteps, StepHeaders, StepIndex, StepLane, Steps, Wave, WaveId};
+pub use self::steps::{SplitSteps, StepHeaders, StepIndex, StepLane, Steps, UndefinedMark, Wave, WaveId};
 use self::timeline::TimelineCache;
 use crate::files::SourceFile;
 use crate::kernel::{DebugInfo, VariableId};
-use crate::scenario::{About, Outcome, Pass, PassId, Resource, ResourceId, Scenario, Verdict};
+use crate::scenario::{Description, Outcome, Pass, PassId, Resource, ResourceId, Scenario, Verdict};
 use crate::values::lanes::Lane;
 use crate::values::layout::Layout;
 
 /// Everything that one run of a scenario left behind.
 #[derive(Debug)]
 pub struct Trace {
-    pub about: About,
+    pub about: Description,
     pub machine: Machine,
     /// The source and the sites of each kernel. A pass names its kernel by an index into this.
     pub kernels: Vec<Arc<DebugInfo>>,
-    // RENAME resources
-    pub buffers: Vec<Resource>,
+    pub resources: Vec<Resource>,
     pub passes: Vec<Pass>,
     /// How the outputs compare with what the scenario expects.
     pub verdict: Verdict,
@@ -96,14 +95,14 @@ impl Trace {
             about: scenario.about.clone(),
             machine,
             kernels: scenario.kernels.iter().map(|kernel| kernel.debug_info.clone()).collect(),
-            buffers: scenario.buffers.clone(),
+            resources: scenario.resources.clone(),
             passes: scenario.passes.clone(),
             verdict: Verdict::default(),
             findings: Vec::new(),
             cut: None,
             fallback_reasons: Some(Vec::new()),
             steps: Steps::default(),
-            history: vec![BufferHistory::default(); scenario.buffers.len()],
+            history: vec![BufferHistory::default(); scenario.resources.len()],
             step_lists: OnceLock::new(),
             timelines: TimelineCache::default(),
         }
@@ -125,8 +124,7 @@ impl Trace {
     }
 
     /// Notes that the output of an entry point comes from the rewritten module, and not from the user's own.
-    // RENAME note_fallback
-    pub fn note_stand_in(&mut self, entry: &str, reason: &str) {
+    pub fn note_fallback(&mut self, entry: &str, reason: &str) {
         let remark = format!("the output of `{entry}` is from Lanescope's rewritten kernel, since {reason}");
         let reasons = self.fallback_reasons.get_or_insert_default();
         if !reasons.contains(&remark) {
@@ -147,8 +145,7 @@ impl Trace {
     }
 
     /// The remarks that say why the reference is [`Reference::Rewritten`]. An old trace has none.
-    // RENAME fallback_reasons
-    pub fn stand_in_reasons(&self) -> &[String] {
+    pub fn fallback_reasons(&self) -> &[String] {
         self.fallback_reasons.as_deref().unwrap_or_default()
     }
 
@@ -158,7 +155,7 @@ impl Trace {
     }
 
     pub fn resource_ids(&self) -> impl Iterator<Item = ResourceId> + use<> {
-        (0..self.buffers.len()).map(ResourceId::new)
+        (0..self.resources.len()).map(ResourceId::new)
     }
 
     /// A buffer at the start of a pass.
@@ -175,14 +172,14 @@ impl Trace {
     pub fn views(&self) -> Vec<BufferView<'_>> {
         let mut views = Vec::new();
         for buffer in self.resource_ids() {
-            let resource = &self.buffers[buffer];
+            let resource = &self.resources[buffer];
             views.push(BufferView { name: &resource.name, layout: &resource.layout, buffer });
         }
 
         for pass in &self.passes {
             for bound in &pass.resources {
                 let variable = &self.kernels[pass.kernel].variables[bound.variable];
-                let is_declaration = self.buffers[bound.resource].has_declaration(&variable.name);
+                let is_declaration = self.resources[bound.resource].has_declaration(&variable.name);
                 if is_declaration && views.iter().all(|view| view.name != variable.name) {
                     views.push(BufferView { name: &variable.name, layout: &variable.layout, buffer: bound.resource });
                 }
@@ -202,17 +199,15 @@ impl Trace {
     }
 
     /// Finds a source file of any kernel by its name.
-    // RENAME source_file
-    pub fn source(&self, name: &str) -> Option<&SourceFile> {
+    pub fn source_file(&self, name: &str) -> Option<&SourceFile> {
         self.kernels.iter().flat_map(|debug_info| &debug_info.files).find(|file| file.name == name)
     }
 
     /// The length of a variable's runtime array in a pass, or 0 if it has none.
-    // RENAME runtime_array_len
-    pub fn tail_len(&self, pass: PassId, variable: VariableId) -> u32 {
-        let Some(buffer) = self.passes[pass].buffer(variable) else { return 0 };
+    pub fn runtime_array_len(&self, pass: PassId, variable: VariableId) -> u32 {
+        let Some(buffer) = self.passes[pass].resource(variable) else { return 0 };
         let layout = &self.debug_info(pass).variables[variable].layout;
-        layout.tail_len(self.output(buffer).len())
+        layout.runtime_array_len(self.output(buffer).len())
     }
 
     /// The number of recorded steps.
@@ -242,7 +237,7 @@ impl Trace {
     /// The byte offset that a lane accesses at a step, unless the lane is inactive or out of bounds.
     pub fn address(&self, step: &Step, lane: Lane) -> Option<u32> {
         let access = step.site.kind.access()?;
-        step.address(lane, self.tail_len(step.wave.pass, access.variable))
+        step.address(lane, self.runtime_array_len(step.wave.pass, access.variable))
     }
 
     /// The findings that are errors.
@@ -251,8 +246,7 @@ impl Trace {
     }
 
     /// Whether no expectation failed and no finding is an error.
-    // RENAME passed
-    pub fn is_sound(&self) -> bool {
+    pub fn passed(&self) -> bool {
         self.verdict.outcome != Outcome::Fail && self.errors().next().is_none()
     }
 }

@@ -44,8 +44,7 @@ impl Reading {
 }
 
 /// Writes a whole value from its scalars, which are in declaration order: `3`, `(1, 2)` or `{key: 1, value: 2}`.
-// RENAME format_value
-pub fn spell(layout: &Layout, readings: &[Reading], base: Base) -> String {
+pub fn format_value(layout: &Layout, readings: &[Reading], base: Base) -> String {
     let mut texts = readings.iter().map(|reading| reading.text(base));
     layout.nest(&mut |_| texts.next().unwrap_or_default(), &format_composite)
 }

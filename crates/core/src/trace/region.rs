@@ -32,20 +32,19 @@ impl Trace {
         match self.debug_info(pass).variables[variable].space {
             Space::Local => None,
             Space::Shared => Some(Region::Shared(variable)),
-            Space::Buffer => self.passes[pass].buffer(variable).map(Region::Buffer),
+            Space::Buffer => self.passes[pass].resource(variable).map(Region::Buffer),
         }
     }
 
     /// The region that a step reads or writes.
-    // RENAME accessed_region
-    pub fn touched(&self, step: &Step) -> Option<Region> {
+    pub fn accessed_region(&self, step: &Step) -> Option<Region> {
         self.region(step.wave.pass, step.site.kind.access()?.variable)
     }
 
     pub fn region_info(&self, pass: PassId, region: Region) -> RegionInfo<'_> {
         match region {
             Region::Buffer(buffer) => {
-                let resource = &self.buffers[buffer];
+                let resource = &self.resources[buffer];
                 RegionInfo { name: &resource.name, layout: &resource.layout, size: self.output(buffer).len() }
             }
             Region::Shared(variable) => {
@@ -59,7 +58,7 @@ impl Trace {
     pub(super) fn initial_value(&self, region: Region, pass: PassId, offset: u32, scalar: Scalar) -> Option<Reading> {
         let number = match region {
             Region::Buffer(buffer) => scalar.read(self.contents(buffer, pass), offset as usize),
-            Region::Shared(variable) if self.debug_info(pass).starts_as_zeros(variable) => scalar.with(0),
+            Region::Shared(variable) if self.debug_info(pass).starts_as_zeros(variable) => scalar.with_bits(0),
             Region::Shared(_) => return None,
         };
         Some(Reading { number, defined: true })

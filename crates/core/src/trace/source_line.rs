@@ -1,7 +1,7 @@
 //! A place in the source that keeps its meaning from one run to the next.
 
-use crate::kernel::{DebugInfo, Site};
 use super::step::Step;
+use crate::kernel::{DebugInfo, Site};
 
 /// A line of a source file. The file is given by name, since each kernel numbers its files differently.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

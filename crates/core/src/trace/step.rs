@@ -135,7 +135,7 @@ impl<'t> Step<'t> {
             let word = column.word + offset / 4;
             let words = word..word + scalar.words();
             let is_marked = marks.iter().any(|mark| words.contains(&mark.word) && mark.lanes.has(lane));
-            readings.push(Reading { number: scalar.with(rows.bits(word, scalar, rank)), defined: !is_marked });
+            readings.push(Reading { number: scalar.with_bits(rows.bits(word, scalar, rank)), defined: !is_marked });
         });
         readings
     }
@@ -178,8 +178,7 @@ impl<'t> Step<'t> {
     }
 
     /// The lane that `lane` reads in a shuffle, if both are active.
-    // RENAME source_lane
-    pub fn source(&self, lane: Lane) -> Option<Lane> {
+    pub fn source_lane(&self, lane: Lane) -> Option<Lane> {
         if !self.active.has(lane) {
             return None;
         }
@@ -189,7 +188,7 @@ impl<'t> Step<'t> {
     /// The lanes whose operands make up an active lane's result.
     pub fn contributors(&self, lane: Lane) -> LaneMask {
         match self.wave_op() {
-            Some(WaveOp::Shuffle(_)) => self.source(lane).map_or(LaneMask::NONE, LaneMask::only),
+            Some(WaveOp::Shuffle(_)) => self.source_lane(lane).map_or(LaneMask::NONE, LaneMask::only),
             Some(op) => {
                 let partition = self.mask(Role::Argument, lane);
                 op.contributors(lane, partition, self.active).unwrap_or(LaneMask::only(lane))
@@ -204,7 +203,7 @@ impl<'t> Step<'t> {
             return None;
         }
         // The run-time indices of an access are the first words of its site.
-        self.site.kind.access()?.locate(runtime_array_len, |nth| self.word(nth as u32, lane))
+        self.site.kind.access()?.byte_offset(runtime_array_len, |nth| self.word(nth as u32, lane))
     }
 
     /// Calls `visit` for each active lane whose access is in bounds. This is the inner loop of building the indexes.
@@ -221,7 +220,7 @@ impl<'t> Step<'t> {
                         let index = rows.word(0, rank);
                         (index < len.unwrap_or(runtime_array_len)).then(|| access.offset + index * stride)
                     }
-                    _ => access.locate(runtime_array_len, |nth| rows.word(nth as u32, rank)),
+                    _ => access.byte_offset(runtime_array_len, |nth| rows.word(nth as u32, rank)),
                 };
                 if let Some(offset) = offset {
                     visit(LaneAddress { lane: Lane::new(lane), rank, offset });
@@ -237,7 +236,7 @@ impl<'t> Step<'t> {
             return None;
         }
         let access = self.site.kind.access()?;
-        Some(self.debug_info.spell(access, |nth| self.index_text(nth, lane)))
+        Some(self.debug_info.access_text(access, |nth| self.index_text(nth, lane)))
     }
 
     /// The `nth` run-time index of a lane's access, in decimal.

@@ -46,16 +46,14 @@ impl Wave {
         self.lanes.has(lane).then(|| self.threads[self.lanes.rank(lane)].into())
     }
 
-    // RENAME shares_workgroup_with
-    pub fn with_workgroup(&self, other: &Self) -> bool {
+    pub fn shares_workgroup_with(&self, other: &Self) -> bool {
         self.pass == other.pass && self.workgroup == other.workgroup
     }
 }
 
 /// Says that one word of a step is undefined in some lanes. Few words are, so only those have a mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-// RENAME UndefinedMark
-pub struct Mark {
+pub struct UndefinedMark {
     pub step: StepIndex,
     /// Which of the site's words it is.
     pub word: u32,
@@ -79,7 +77,7 @@ pub struct Steps {
     /// For example, a `vec2u` that lanes 0, 1 and 5 assign takes six entries: `x0 x1 x5 y0 y1 y5`.
     pub(super) words: Vec<u32>,
     /// The words that are undefined, sorted by step.
-    pub(super) undefined: Vec<Mark>,
+    pub(super) undefined: Vec<UndefinedMark>,
 }
 
 /// Steps with their values taken out. The values are most of the bytes, so they cross a pipe separately, compressed.
@@ -118,8 +116,7 @@ impl Steps {
     }
 
     /// The number of 32-bit words that are recorded, over all steps and lanes.
-    // RENAME word_count
-    pub fn values(&self) -> usize {
+    pub fn word_count(&self) -> usize {
         self.words.len()
     }
 
@@ -144,8 +141,7 @@ impl Steps {
     }
 
     /// Records that a word is undefined. Marks must be added in the order of their steps.
-    // RENAME mark_undefined
-    pub fn mark(&mut self, mark: Mark) {
+    pub fn mark_undefined(&mut self, mark: UndefinedMark) {
         self.undefined.push(mark);
     }
 
@@ -189,7 +185,7 @@ impl Steps {
         self.active.extend(other.active);
         self.start.extend(other.start.iter().map(|start| first_word + start));
         for mark in other.undefined {
-            self.undefined.push(Mark { step: StepIndex::new(first_step + mark.step.index()), ..mark });
+            self.undefined.push(UndefinedMark { step: StepIndex::new(first_step + mark.step.index()), ..mark });
         }
     }
 
@@ -200,7 +196,7 @@ impl Steps {
     }
 
     /// The marks of one step.
-    pub(super) fn marks(&self, step: StepIndex) -> &[Mark] {
+    pub(super) fn marks(&self, step: StepIndex) -> &[UndefinedMark] {
         let first = self.undefined.partition_point(|mark| mark.step < step);
         let count = self.undefined[first..].iter().take_while(|mark| mark.step == step).count();
         &self.undefined[first..first + count]

@@ -89,7 +89,7 @@ impl Timeline {
         for index in steps {
             let Some(Some(site)) = self.sites.get(trace.steps.site[index].index()) else { continue };
             let step = trace.step(StepIndex::new(index));
-            if is_shared && !step.wave.with_workgroup(viewer) {
+            if is_shared && !step.wave.shares_workgroup_with(viewer) {
                 continue;
             }
             find_written_pages(site, &step, &mut numbers);
@@ -197,7 +197,7 @@ impl Timeline {
             old_bits = initial.number.bits;
             old_defined = initial.defined;
         }
-        let result = scalar.with(op.apply(scalar, old_bits, operand.bits, 0));
+        let result = scalar.with_bits(op.apply(scalar, old_bits, operand.bits, 0));
         Some(Write { bits: result.bits, defined: old_defined && operand.defined, ..operand })
     }
 }

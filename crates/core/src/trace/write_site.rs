@@ -53,6 +53,6 @@ impl WriteSite {
         }
 
         let last_offset = scalars.iter().map(|written| written.offset).max()?;
-        Some(Self { scalars, last_offset, runtime_array_len: trace.tail_len(pass, access.variable) })
+        Some(Self { scalars, last_offset, runtime_array_len: trace.runtime_array_len(pass, access.variable) })
     }
 }

@@ -206,8 +206,7 @@ impl Layout {
     }
 
     /// The length of the runtime array in a buffer of `buffer_bytes`. It is zero if there is no such array.
-    // RENAME runtime_array_len
-    pub fn tail_len(&self, buffer_bytes: usize) -> u32 {
+    pub fn runtime_array_len(&self, buffer_bytes: usize) -> u32 {
         let Some(array) = self.runtime_array() else { return 0 };
         let array_bytes = buffer_bytes.saturating_sub(array.offset as usize);
         (array_bytes / array.list.stride as usize) as u32
@@ -254,12 +253,11 @@ impl Layout {
     }
 
     /// Whether the type of any scalar passes `test`.
-    // RENAME any_scalar
-    pub fn holds(&self, test: &impl Fn(Scalar) -> bool) -> bool {
+    pub fn any_scalar(&self, test: &impl Fn(Scalar) -> bool) -> bool {
         match self {
             Self::Scalar(scalar) => test(*scalar),
-            Self::List(list) => list.element.holds(test),
-            Self::Struct { fields, .. } => fields.iter().any(|field| field.layout.holds(test)),
+            Self::List(list) => list.element.any_scalar(test),
+            Self::Struct { fields, .. } => fields.iter().any(|field| field.layout.any_scalar(test)),
         }
     }
 
@@ -277,7 +275,7 @@ impl Layout {
     /// Reads every scalar of a buffer, in declaration order and without padding.
     pub fn numbers(&self, memory: &[u8]) -> Vec<Number> {
         let mut numbers = Vec::new();
-        self.for_each_scalar(self.tail_len(memory.len()), &mut |placed| {
+        self.for_each_scalar(self.runtime_array_len(memory.len()), &mut |placed| {
             numbers.push(placed.scalar.read(memory, placed.offset as usize));
         });
         numbers
@@ -319,8 +317,7 @@ impl Member<'_> {
 /// The names of members, as source code writes them.
 impl Layout {
     /// What selects the member at `index`: `[3]`, `.x` or `.key`. A compiler's wrapper adds nothing.
-    // RENAME member_name
-    pub fn part_name(&self, index: u32) -> String {
+    pub fn member_name(&self, index: u32) -> String {
         match self {
             Self::List(List { kind: ListKind::Vector, .. }) if (index as usize) < COMPONENT_NAMES.len() => {
                 format!(".{}", COMPONENT_NAMES[index as usize])
@@ -334,15 +331,14 @@ impl Layout {
     }
 
     /// The name of the scalar at a byte offset of a variable: `pairs[3].key`.
-    // RENAME scalar_name
-    pub fn spell(&self, variable_name: &str, offset: u32) -> String {
+    pub fn scalar_name(&self, variable_name: &str, offset: u32) -> String {
         join_path(variable_name, &self.path_to(offset))
     }
 
     /// What selects the scalar at a byte offset: `[3].key`.
     pub fn path_to(&self, offset: u32) -> String {
         let Some(index) = self.member_index_at(offset) else { return String::new() };
-        let mut path = self.part_name(index);
+        let mut path = self.member_name(index);
         if let Some(member) = self.member(index) {
             path += &member.layout.path_to(offset.saturating_sub(member.offset));
         }

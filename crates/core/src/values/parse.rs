@@ -24,7 +24,7 @@ impl Scalar {
                 return self.integer(-i128::from(magnitude));
             }
             if self.kind == ScalarKind::Int && magnitude <= self.mask() {
-                return Ok(self.with(magnitude));
+                return Ok(self.with_bits(magnitude));
             }
             return self.integer(magnitude.into());
         }

@@ -89,8 +89,7 @@ impl Scalar {
     }
 
     /// The value of this type that has these bits. Bits beyond its width are dropped.
-    // RENAME with_bits
-    pub fn with(self, bits: u64) -> Number {
+    pub fn with_bits(self, bits: u64) -> Number {
         Number { scalar: self, bits: bits & self.mask() }
     }
 
@@ -100,7 +99,7 @@ impl Scalar {
         if let Some(stored) = memory.get(offset..offset + self.bytes() as usize) {
             bytes[..stored.len()].copy_from_slice(stored);
         }
-        self.with(u64::from_le_bytes(bytes))
+        self.with_bits(u64::from_le_bytes(bytes))
     }
 
     /// Converts an integer to this type. The error is a message that says why it does not fit.
@@ -116,7 +115,7 @@ impl Scalar {
         if !(min..=max).contains(&value) {
             return Err(format!("{value} does not fit {self}, which holds {min} to {max}"));
         }
-        Ok(self.with(value as u64))
+        Ok(self.with_bits(value as u64))
     }
 
     /// Converts a float to this type. The error is a message that says why it does not fit.
@@ -132,7 +131,7 @@ impl Scalar {
         if value.is_finite() && self.decode_float(bits).is_infinite() {
             return Err(format!("{value:e} is too large for {self}"));
         }
-        Ok(self.with(bits))
+        Ok(self.with_bits(bits))
     }
 }
 

@@ -114,11 +114,11 @@ fn imaginary_device(random: &mut Rng) -> Capabilities {
     let mut device = Capabilities {
         wave_size_range: Some(WaveSizeRange { min: WAVE_SIZE, max: WAVE_SIZE }),
         features,
-        buffer_bytes: 1 << 27,
-        buffers: 32,
-        shared_bytes: 1 << 15,
-        threads: 1024,
-        workgroup_size: [1024; 3],
+        max_buffer_bytes: 1 << 27,
+        max_buffers: 32,
+        max_shared_bytes: 1 << 15,
+        max_threads: 1024,
+        max_workgroup_size: [1024; 3],
         ..Capabilities::default()
     };
     device.restrict(pick(&[GpuPath::Native, GpuPath::Rebuilt, GpuPath::Portable], random));

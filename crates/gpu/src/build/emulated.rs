@@ -213,7 +213,7 @@ impl Builder<'_> {
         let lane = self.device_built_in(BuiltIn::SubgroupLocalInvocationId);
         let mut identities = Vec::new();
         for &ScalarId { scalar, .. } in operand {
-            let id = self.scalar_constant(scalar.with(arithmetic.operator.identity(scalar)));
+            let id = self.scalar_constant(scalar.with_bits(arithmetic.operator.identity(scalar)));
             identities.push(ScalarId { id, scalar });
         }
 

@@ -2,7 +2,7 @@
 //!
 //! Each function of a kernel has exactly one caller, so it is written at the point where it is called.
 
-use lanescope_core::kernel::{BlockId, Case, Construct, Exit, Function, FunctionId, ValueId};
+use lanescope_core::kernel::{BlockId, Case, Construct, Function, FunctionId, Terminator, ValueId};
 use lanescope_core::values::layout::Layout;
 use rspirv::spirv::{FunctionControl, Op, Word};
 
@@ -107,17 +107,17 @@ impl Builder<'_> {
             }
             None => {}
         }
-        self.write_terminator(context, &block.exit);
+        self.write_terminator(context, &block.terminator);
     }
 
-    fn write_terminator(&mut self, context: &FunctionContext, exit: &Exit) {
+    fn write_terminator(&mut self, context: &FunctionContext, exit: &Terminator) {
         match exit {
-            Exit::Jump(target) => self.asm.branch(context.label(*target)),
-            Exit::Branch { condition, then, otherwise } => {
+            Terminator::Jump(target) => self.asm.branch(context.label(*target)),
+            Terminator::Branch { condition, then, otherwise } => {
                 let condition = self.id_of(*condition);
                 self.asm.emit(Op::BranchConditional, &[condition, context.label(*then), context.label(*otherwise)]);
             }
-            Exit::Switch { selector, default, .. } => {
+            Terminator::Switch { selector, default, .. } => {
                 let mut operands = vec![self.id_of(*selector), context.label(*default)];
                 for Case { literal, target } in exit.cases() {
                     // wgpu's front end would send a case that shares the default's block into the next case.
@@ -128,12 +128,12 @@ impl Builder<'_> {
                 }
                 self.asm.emit(Op::Switch, &operands);
             }
-            Exit::Return(Some(value)) => {
+            Terminator::Return(Some(value)) => {
                 let value = self.id_of(*value);
                 self.asm.emit(Op::ReturnValue, &[value]);
             }
-            Exit::Return(None) => self.asm.emit(Op::Return, &[]),
-            Exit::Unreachable => self.asm.emit(Op::Unreachable, &[]),
+            Terminator::Return(None) => self.asm.emit(Op::Return, &[]),
+            Terminator::Unreachable => self.asm.emit(Op::Unreachable, &[]),
         }
     }
 }
@@ -149,7 +149,7 @@ fn is_in_continue_construct(function: &Function, block: BlockId) -> bool {
 /// The words of a case of `OpSwitch`, which are those of a constant of the selector's type.
 fn case_literal(selector: &Layout, value: u64) -> Vec<u32> {
     match selector {
-        Layout::Scalar(scalar) => literal_words(scalar.with(value)),
+        Layout::Scalar(scalar) => literal_words(scalar.with_bits(value)),
         _ => Vec::new(),
     }
 }

@@ -112,7 +112,7 @@ impl Builder<'_> {
         let Some(shifted) = shifted_layout.as_components() else { return amount };
         let Some(amounts) = amount_layout.as_components() else { return amount };
 
-        let max_amount = amounts.scalar.with(u64::from(shifted.scalar.bits) - 1);
+        let max_amount = amounts.scalar.with_bits(u64::from(shifted.scalar.bits) - 1);
         let mask_words: Vec<u32> = (0..amounts.count).flat_map(|_| max_amount.words()).collect();
         let ty = self.value_type(amount_layout);
         let mask = self.constant(amount_layout, &mask_words);

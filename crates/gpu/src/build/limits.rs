@@ -16,25 +16,25 @@ pub fn check(kernel: &Kernel, device: &Capabilities) -> Result<()> {
     }
 
     let size = device.dispatched_size(kernel);
-    let side_is_too_long = size.iter().zip(device.workgroup_size).any(|(&side, max)| side > max);
-    if debug_info.threads() > device.threads || side_is_too_long {
+    let side_is_too_long = size.iter().zip(device.max_workgroup_size).any(|(&side, max)| side > max);
+    if debug_info.threads() > device.max_threads || side_is_too_long {
         let problem = format!(
             "has a workgroup of {:?} threads, and {} takes at most {} in all and {:?}",
-            debug_info.workgroup_size, device.name, device.threads, device.workgroup_size
+            debug_info.workgroup_size, device.name, device.max_threads, device.max_workgroup_size
         );
         return Err(does_not_fit(debug_info, ErrorKind::Limit, &problem));
     }
 
     let shared_bytes = shared_bytes(debug_info);
-    if shared_bytes > u64::from(device.shared_bytes) {
+    if shared_bytes > u64::from(device.max_shared_bytes) {
         let problem =
-            format!("uses {shared_bytes} bytes of shared memory, and {} has {}", device.name, device.shared_bytes);
+            format!("uses {shared_bytes} bytes of shared memory, and {} has {}", device.name, device.max_shared_bytes);
         return Err(does_not_fit(debug_info, ErrorKind::Limit, &problem));
     }
 
     let buffers = debug_info.buffers().count() as u32;
-    if buffers + EXTRA_BUFFERS > device.buffers {
-        let available = device.buffers.saturating_sub(EXTRA_BUFFERS);
+    if buffers + EXTRA_BUFFERS > device.max_buffers {
+        let available = device.max_buffers.saturating_sub(EXTRA_BUFFERS);
         let problem = format!("uses {buffers} buffers, and {} leaves room for {available}", device.name);
         return Err(does_not_fit(debug_info, ErrorKind::Limit, &problem));
     }

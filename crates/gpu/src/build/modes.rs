@@ -1,6 +1,6 @@
 //! Declares the execution modes. The rewritten module asks for the same ones as the user's module.
 
-use lanescope_core::kernel::{FloatMode, FloatRule, Quads};
+use lanescope_core::kernel::{FloatMode, FloatRule, QuadLayout};
 use rspirv::spirv::{ExecutionMode, Op, Word};
 
 use super::builder::Builder;
@@ -39,7 +39,7 @@ impl Builder<'_> {
         self.asm.add_to_preamble(Op::ExecutionMode, &[&[entry_point, mode as u32], operands]);
     }
 
-    fn declare_quad_mode(&mut self, entry_point: Word, quads: Quads) {
+    fn declare_quad_mode(&mut self, entry_point: Word, quads: QuadLayout) {
         self.declare_mode(entry_point, quads.execution_mode(), &[]);
         self.asm.add_capability(quads.capability());
         if let Some(extension) = DERIVATIVE_EXTENSIONS.into_iter().find(|name| self.device.has_extension(name)) {

@@ -26,7 +26,7 @@ impl Builder<'_> {
     /// Whether `ModfStruct` or `FrexpStruct` needs a substitute. The front end reads neither. Vulkan does, but naga
     /// makes the exponent of `frexp` as wide as the float, and Vulkan takes only 32 bits.
     pub fn must_expand_modf_or_frexp(&self, function: Glsl, result: &Layout) -> bool {
-        let has_odd_exponent = result.holds(&|scalar| scalar.kind == ScalarKind::Int && scalar.bits != 32);
+        let has_odd_exponent = result.any_scalar(&|scalar| scalar.kind == ScalarKind::Int && scalar.bits != 32);
         self.is_portable() || (function == Glsl::FrexpStruct && has_odd_exponent)
     }
 

@@ -73,7 +73,7 @@ impl Builder<'_> {
         let site_number = self.asm.uint_constant(site.index() as u32);
 
         let mut arguments = vec![position, site_number];
-        for &value in &self.kernel.recorded[site.index()] {
+        for &value in &self.kernel.site_values[site.index()] {
             let id = self.id_of(value);
             for component in self.extract_scalars(id, self.layout_of(value)) {
                 arguments.extend(self.scalar_to_words(component));

@@ -1,6 +1,6 @@
 //! Atomics and barriers, with their scopes and memory semantics.
 
-use lanescope_core::kernel::{Atomic, AtomicOp, Barrier, Operator, Ordering, Place, Scope, Space, ValueId};
+use lanescope_core::kernel::{Atomic, AtomicOp, Barrier, MemoryOrder, Operator, Place, Scope, Space, ValueId};
 use lanescope_core::values::layout::Layout;
 use lanescope_core::values::scalar::{Scalar, ScalarKind};
 use rspirv::spirv::{self, Capability, MemorySemantics, Op, Word};
@@ -54,7 +54,7 @@ impl Builder<'_> {
         inputs: &[Word],
     ) -> Option<Word> {
         // Vulkan forbids a store that acquires, and a load that releases.
-        let ordering = Ordering {
+        let ordering = MemoryOrder {
             acquire: atomic.ordering.acquire && atomic.op != AtomicOp::Store,
             release: atomic.ordering.release && atomic.op != AtomicOp::Load,
             ..atomic.ordering
@@ -64,7 +64,7 @@ impl Builder<'_> {
         let mut operands = vec![pointer, scope, semantics];
         if atomic.op == AtomicOp::CompareExchange {
             // When the comparison fails, the instruction is only a load.
-            let on_failure = memory_semantics(Ordering { release: false, ..ordering });
+            let on_failure = memory_semantics(MemoryOrder { release: false, ..ordering });
             operands.push(self.asm.uint_constant(on_failure.bits()));
         }
         operands.extend_from_slice(inputs);
@@ -107,7 +107,7 @@ impl Builder<'_> {
 }
 
 /// The semantics are relaxed unless the ordering has both a direction and a storage class to apply it to.
-fn memory_semantics(ordering: Ordering) -> MemorySemantics {
+fn memory_semantics(ordering: MemoryOrder) -> MemorySemantics {
     let direction = match (ordering.acquire, ordering.release) {
         (true, true) => MemorySemantics::ACQUIRE_RELEASE,
         (true, false) => MemorySemantics::ACQUIRE,

@@ -155,7 +155,7 @@ impl Builder<'_> {
         let uint = self.asm.uint_type();
 
         let widened = self.asm.op(Op::FConvert, single_type, &[half]);
-        let zero = self.scalar_constant(single.with(0));
+        let zero = self.scalar_constant(single.with_bits(0));
         let pair = self.asm.op(Op::CompositeConstruct, pair_type, &[widened, zero]);
         self.glsl_op(GlslStd450Op::PackHalf2x16, uint, &[pair])
     }

@@ -1,6 +1,6 @@
 //! Zeroes the shared memory that the kernel expects to start as zeros, as all of it does in WGSL.
 
-use lanescope_core::kernel::{Barrier, Ordering, Scope, Space};
+use lanescope_core::kernel::{Barrier, MemoryOrder, Scope, Space};
 use lanescope_core::values::layout::{Layout, List};
 use rspirv::spirv::BuiltIn;
 
@@ -30,8 +30,13 @@ impl Builder<'_> {
         }
 
         if needs_barrier {
-            let ordering =
-                Ordering { scope: Scope::Workgroup, acquire: true, release: true, shared: true, ..Ordering::NONE };
+            let ordering = MemoryOrder {
+                scope: Scope::Workgroup,
+                acquire: true,
+                release: true,
+                shared: true,
+                ..MemoryOrder::NONE
+            };
             self.barrier(Barrier { waits_for: Some(Scope::Workgroup), ordering });
         }
     }

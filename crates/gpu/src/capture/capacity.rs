@@ -96,7 +96,7 @@ pub fn max_total(dispatch: &Dispatch, device: &Capabilities) -> Result<u64> {
     let header_chunks = StreamHeader::WORDS.div_ceil(CHUNK_WORDS);
     let overhead = bands * u64::from(spare_chunks + header_chunks);
 
-    let max_bytes = device.buffer_bytes.min(dispatch.room.saturating_mul(RECORD_BYTES_PER_STEP_BYTE));
+    let max_bytes = device.max_buffer_bytes.min(dispatch.max_step_bytes.saturating_mul(RECORD_BYTES_PER_STEP_BYTE));
     let max_total = (max_bytes / CHUNK_BYTES / u64::from(BAND_THREADS)).saturating_sub(overhead);
     if bands > 0 && max_total == 0 {
         let message =

@@ -98,7 +98,7 @@ impl Job {
         }
 
         if let Some(variable) = module.push_constants
-            && let Some(resource) = dispatch.pass().buffer(variable)
+            && let Some(resource) = dispatch.pass().resource(variable)
         {
             job.submission.push_constants = dispatch.contents[resource.index()].clone();
         }
@@ -118,7 +118,7 @@ impl Job {
         for bound in &dispatch.pass().resources {
             let layout = &debug_info.variables[bound.variable].layout;
             let size = dispatch.contents[bound.resource.index()].len();
-            job.control.push(layout.tail_len(size));
+            job.control.push(layout.runtime_array_len(size));
             // wgpu wants space for one element even in an empty array.
             let min_bytes = layout.runtime_array().map_or(1, |array| u64::from(array.offset + array.list.stride));
             job.bind_resource(bound.resource, min_bytes.max(size as u64).next_multiple_of(MAX_STRUCT_ALIGNMENT));
@@ -130,7 +130,7 @@ impl Job {
         if record_chunks > 0 {
             job.submission.recording = Some(Recording {
                 debug_info: debug_info.clone(),
-                pass: dispatch.index,
+                pass: dispatch.pass_id,
                 workgroups: dispatch.recorded.clone(),
                 mask_words: module.mask_words,
             });

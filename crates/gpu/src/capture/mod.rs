@@ -16,7 +16,7 @@ use std::time::Instant;
 use lanescope_core::analysis::{self, BudgetSource, CaptureEnd, Findings, Outputs, StepLimit};
 use lanescope_core::base::error::{Error, ErrorKind, Result};
 use lanescope_core::base::limits::MIB;
-use lanescope_core::engine::{End, Engine};
+use lanescope_core::engine::{Engine, PassOutcome};
 use lanescope_core::kernel::Location;
 use lanescope_core::scenario::{Dispatch, Scenario};
 use lanescope_core::trace::{EngineKind, Machine, Reference, Trace};
@@ -95,8 +95,7 @@ impl<'a> Capture<'a> {
     }
 
     /// Writes every SPIR-V module of the run into a folder, for those who want to read or validate them.
-    // RENAME dump_spirv
-    pub fn dump(&self, folder: &Path) -> Result<()> {
+    pub fn dump_spirv(&self, folder: &Path) -> Result<()> {
         self.modules.dump(folder)
     }
 
@@ -133,7 +132,7 @@ impl<'a> Capture<'a> {
             let stopped_loop = control::stopped_loop(&output.control);
             needs = used.with_margin(attempt);
             if overflowed {
-                let pass = dispatch.index;
+                let pass = dispatch.pass_id;
                 log::debug!("pass {pass} overflowed in attempt {attempt}: it had {capacities}, and needed {used}");
             }
 
@@ -163,12 +162,12 @@ impl<'a> Capture<'a> {
             },
             Err(reason) => reason,
         };
-        log::debug!("the output of pass {} comes from a rewritten module, since {reason}", dispatch.index);
+        log::debug!("the output of pass {} comes from a rewritten module, since {reason}", dispatch.pass_id);
 
         let module = self.modules.rewritten(dispatch.scenario, kernel, Variant::Plain)?;
         let job = Job::rewritten(dispatch, &module, self.budget(dispatch), &Capacities::default());
         let output = self.run_job(dispatch, job)?;
-        trace.note_stand_in(&dispatch.kernel().debug_info.entry, &reason);
+        trace.note_fallback(&dispatch.kernel().debug_info.entry, &reason);
         Ok(ReferenceRun { output, module: Reference::Rewritten })
     }
 
@@ -203,12 +202,12 @@ impl Engine for Capture<'_> {
         }
     }
 
-    fn run(&mut self, dispatch: &mut Dispatch, trace: &mut Trace, findings: &mut Findings) -> Result<End> {
+    fn run(&mut self, dispatch: &mut Dispatch, trace: &mut Trace, findings: &mut Findings) -> Result<PassOutcome> {
         let mut probed = self.run_probed(dispatch)?;
-        let end = End { stopped: probed.stopped_loop.is_some(), cut: probed.overflowed };
+        let end = PassOutcome { stopped: probed.stopped_loop.is_some(), cut: probed.overflowed };
 
         let first_step = trace.len();
-        let lane_values = probed.output.steps.values();
+        let lane_values = probed.output.steps.word_count();
         update_wave_size(dispatch, &probed.output.control, trace);
         trace.steps.append(std::mem::take(&mut probed.output.steps));
         let capture_seconds = probed.sent_at.elapsed().as_secs_f64();
@@ -219,7 +218,7 @@ impl Engine for Capture<'_> {
         // A module without probes has no budget, so it would hang in a loop that did not end.
         let reference = if let Some(location) = probed.stopped_loop {
             self.report_stopped_loop(dispatch, location, findings);
-            trace.note_stand_in(&dispatch.kernel().debug_info.entry, "a loop did not end");
+            trace.note_fallback(&dispatch.kernel().debug_info.entry, "a loop did not end");
             None
         } else {
             Some(self.run_reference(dispatch, &probed.hazards, trace, findings)?)
@@ -238,10 +237,10 @@ impl Engine for Capture<'_> {
 }
 
 fn check_buffer_sizes(scenario: &Scenario, device: &Capabilities) -> Result<()> {
-    for (buffer, contents) in scenario.buffers.iter().zip(&scenario.contents) {
+    for (buffer, contents) in scenario.resources.iter().zip(&scenario.contents) {
         let bytes = contents.len() as u64;
-        if bytes > device.buffer_bytes {
-            let max_mib = device.buffer_bytes / MIB;
+        if bytes > device.max_buffer_bytes {
+            let max_mib = device.max_buffer_bytes / MIB;
             let message =
                 format!("`{}` has {} MiB, and {} binds at most {max_mib}", buffer.name, bytes / MIB, device.name);
             return Err(Error::of_kind(ErrorKind::Limit, message).help(SIMULATOR_HELP));
@@ -272,7 +271,7 @@ fn compare_and_keep_outputs(
         let size = dispatch.contents[judged.resource.index()].len();
         let outputs = Outputs {
             buffer: judged.resource,
-            judged: &judged.bytes()[..size],
+            unprobed: &judged.bytes()[..size],
             probed: &with_probes.bytes()[..size],
             reference: reference.map_or(Reference::Rewritten, |run| run.module),
             overrun: probed.hazards.any_overrun(),

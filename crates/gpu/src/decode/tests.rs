@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use lanescope_core::kernel::{
-    Barrier, Coherence, Column, FrameId, Location, Loop, Ordering, Role, Scope, Site, SiteKind,
+    Barrier, Coherence, Column, FrameId, Location, Loop, MemoryOrder, Role, Scope, Site, SiteKind,
 };
 use lanescope_core::trace::StepIndex;
 use lanescope_core::values::layout::Layout;
@@ -31,7 +31,7 @@ fn site(kind: SiteKind, words: u32) -> Site {
         at: Location::default(),
         frame: FrameId(0),
         columns,
-        feeds: Vec::new(),
+        dependencies: Vec::new(),
         coherence: Coherence::default(),
     }
 }
@@ -49,7 +49,7 @@ struct Band {
 impl Band {
     /// Lays out the words that each thread wrote. The threads fill waves of `wave_size` lanes in order.
     fn new(wave_size: u32, streams: &[&[Chunk]]) -> Self {
-        let barrier = Barrier { waits_for: Some(Scope::Workgroup), ordering: Ordering::NONE };
+        let barrier = Barrier { waits_for: Some(Scope::Workgroup), ordering: MemoryOrder::NONE };
         let mut sites = vec![site(SiteKind::Return, 1); 4];
         sites.extend([site(SiteKind::Barrier(barrier), 0), site(SiteKind::Return, 3)]);
 

@@ -45,7 +45,7 @@ impl SlotContents {
 
     /// The resource that a pass binds to the slot.
     pub fn resource(self, dispatch: &Dispatch) -> Option<ResourceId> {
-        dispatch.pass().buffer(self.variable?)
+        dispatch.pass().resource(self.variable?)
     }
 
     /// How much is bound in a pass, which may be more than the resource has.
@@ -67,7 +67,7 @@ impl Untouched {
         for declared in &module.bindings {
             let used = kernel.bindings.iter().find(|binding| binding.descriptor == declared.descriptor);
             let variable = used.and_then(|binding| binding.variables.first().copied());
-            let contents = SlotContents { variable, min_bytes: declared.least_bytes };
+            let contents = SlotContents { variable, min_bytes: declared.min_bytes };
             untouched.add_binding(declared.descriptor, declared.kind, contents);
         }
         untouched
@@ -141,7 +141,7 @@ fn gaps_to_fill(kernel: &Kernel, device: &Capabilities) -> Option<Vec<Descriptor
     }
 
     let slot_count: u64 = last_binding_by_set.values().map(|&last| u64::from(last) + 1).sum();
-    if slot_count > u64::from(device.buffers.min(device.binding_limits.bindings_per_set)) {
+    if slot_count > u64::from(device.max_buffers.min(device.binding_limits.bindings_per_set)) {
         return None;
     }
 

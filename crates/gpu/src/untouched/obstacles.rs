@@ -67,7 +67,7 @@ fn check_buffers(
 ) -> Result<(), Obstacle> {
     for (slot, contents) in module.pipeline.slots.iter().zip(&module.slot_contents) {
         let Some(resource) = contents.resource(dispatch) else { continue };
-        let name = &dispatch.scenario.buffers[resource].name;
+        let name = &dispatch.scenario.resources[resource].name;
         let bound_bytes = contents.bound_bytes(dispatch);
 
         if slot.kind == BindingKind::Uniform && bound_bytes > device.binding_limits.uniform_buffer_bytes {
@@ -96,7 +96,7 @@ fn would_see_padding(dispatch: &Dispatch, resource: ResourceId, bound_bytes: u64
     let mut views = dispatch.pass().resources.iter().filter(|bound| bound.resource == resource);
     views.any(|view| {
         let layout = &kernel.debug_info.variables[view.variable].layout;
-        let gets_longer = layout.tail_len(bound_bytes as usize) != layout.tail_len(size);
+        let gets_longer = layout.runtime_array_len(bound_bytes as usize) != layout.runtime_array_len(size);
         gets_longer && (hazards.buffer_overrun.is_some() || asks_for_length(kernel, view.variable))
     })
 }

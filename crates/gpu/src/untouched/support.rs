@@ -128,7 +128,7 @@ pub fn check_limits(pipeline: &Pipeline, device: &Capabilities) -> Result<(), Ob
     let limits = &device.binding_limits;
     check_limit("binding numbers in a set", binding_numbers, limits.bindings_per_set)?;
     check_limit("uniform buffers", uniform_buffers, limits.uniform_buffers)?;
-    check_limit("storage buffers", storage_buffers, device.buffers)?;
+    check_limit("storage buffers", storage_buffers, device.max_buffers)?;
     check_limit("descriptor sets", pipeline.set_count(), limits.sets)?;
     check_limit("bytes of push constants", pipeline.push_constant_bytes, limits.push_constant_bytes)
 }

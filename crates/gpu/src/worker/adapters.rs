@@ -113,11 +113,11 @@ fn capabilities_known_to_wgpu(adapter: &wgpu::Adapter) -> Capabilities {
         on_cpu: info.device_type == DeviceType::Cpu,
         wave_size_range: offered.contains(Features::SUBGROUP).then_some(wave_sizes),
         features,
-        buffer_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(MAX_BUFFER_BYTES),
-        buffers: limits.max_storage_buffers_per_shader_stage,
-        shared_bytes: limits.max_compute_workgroup_storage_size,
-        threads: limits.max_compute_invocations_per_workgroup,
-        workgroup_size: [
+        max_buffer_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(MAX_BUFFER_BYTES),
+        max_buffers: limits.max_storage_buffers_per_shader_stage,
+        max_shared_bytes: limits.max_compute_workgroup_storage_size,
+        max_threads: limits.max_compute_invocations_per_workgroup,
+        max_workgroup_size: [
             limits.max_compute_workgroup_size_x,
             limits.max_compute_workgroup_size_y,
             limits.max_compute_workgroup_size_z,

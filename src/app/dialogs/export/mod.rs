@@ -37,7 +37,7 @@ impl ExportDialog {
             self.preview.show(ui, height, panels.theme);
         });
 
-        let command = command::render_command(&app.document.draft.origin, &app.options, &shown.trace, &edited);
+        let command = command::render_command(&app.document.draft.main_file, &app.options, &shown.trace, &edited);
         ui.horizontal_top(|ui| {
             if ui.button("Copy command").clicked() {
                 ui.ctx().copy_text(command.clone());

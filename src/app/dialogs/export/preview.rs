@@ -11,7 +11,7 @@ use lanescope_core::trace::Trace;
 use crate::app::paint::{Placement, paint};
 use crate::app::panels::{describe_widget, tinted};
 use crate::app::style::color;
-use crate::app::{App, portrait};
+use crate::app::{App, screenshot};
 use crate::export::Picture;
 
 /// The least distance between the figure and the edge of the preview.
@@ -65,7 +65,7 @@ fn start_drawing(app: &App, trace: Arc<Trace>, picture: Picture) -> Slot {
     let result = slot.clone();
     let ctx = app.ctx.clone();
     app.jobs.background(move || {
-        result.get_or_init(|| picture.still(&trace, Some(&mut portrait(trace.clone(), &picture))));
+        result.get_or_init(|| picture.still(&trace, Some(&mut screenshot(trace.clone(), &picture))));
         ctx.request_repaint();
         None
     });

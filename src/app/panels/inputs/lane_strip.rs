@@ -2,7 +2,7 @@
 
 use egui::accesskit::Role;
 use egui::{Align2, Pos2, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
-use lanescope_core::figure::{Color, Font, letter};
+use lanescope_core::figure::{Color, Font, part_letter};
 use lanescope_core::trace::Trace;
 use lanescope_core::values::lanes::{Lane, LaneMask};
 
@@ -121,7 +121,7 @@ impl Panels<'_> {
             Contents::Mask(mask) if mask.has(lane) => SquareStyle { fill: theme.accent, ink: theme.canvas, ..unused },
             Contents::Mask(_) => unused,
             Contents::Partition(parts) => match part_of(parts, lane) {
-                Some(part) => SquareStyle { text: letter(part), fill: theme.group_fill(part), ink: theme.text },
+                Some(part) => SquareStyle { text: part_letter(part), fill: theme.group_fill(part), ink: theme.text },
                 None => unused,
             },
         }

@@ -54,14 +54,14 @@ impl Panels<'_> {
     /// A field for each buffer, except those that have a strip of lanes and the outputs that start as zeros.
     fn buffer_fields(&mut self, ui: &mut Ui, shown: &Shown) {
         for id in shown.trace.resource_ids() {
-            let buffer = &shown.trace.buffers[id];
+            let buffer = &shown.trace.resources[id];
             let control = shown.controls.buffers.iter().find(|control| control.name == buffer.name);
             let bytes = match &shown.scenario {
                 Some(scenario) => &scenario.contents[id.index()],
                 None => shown.trace.contents(id, PassId(0)),
             };
             let has_strip = control.is_some_and(|control| control.mask.is_some() || control.partition.is_some());
-            let is_blank_output = buffer.output && bytes.iter().take(MAX_SHOWN_BYTES).all(|&byte| byte == 0);
+            let is_blank_output = buffer.is_output && bytes.iter().take(MAX_SHOWN_BYTES).all(|&byte| byte == 0);
             if !has_strip && !is_blank_output {
                 self.buffer_field(ui, buffer, bytes, control.and_then(|control| control.count));
             }
@@ -76,7 +76,7 @@ impl Panels<'_> {
         let Some(typed) = self.labelled_field(ui, &buffer.name, field) else { return };
 
         // The buffer keeps its size if the typed numbers fit in it. Otherwise they set its size.
-        let mut entry = json!({ "data": edit::numbers(&typed) });
+        let mut entry = json!({ "data": edit::parse_numbers(&typed) });
         if let Some(count) = count
             && let Some(numbers) = entry["data"].as_array()
             && numbers.len() as u64 <= buffer.layout.scalar_count(count)
@@ -123,7 +123,7 @@ impl Panels<'_> {
         let name = format!("Workgroups of pass {}", index + 1);
         let text = spaced(&pass.workgroups);
         if let Some(typed) = self.labelled_field(ui, label, TextField::new(&name, &text).hint("x y z")) {
-            self.set_input(&pass.key_path, edit::numbers(&typed));
+            self.set_input(&pass.key_path, edit::parse_numbers(&typed));
         }
     }
 
@@ -141,5 +141,5 @@ impl Panels<'_> {
 }
 
 fn first_number(typed: &str) -> Value {
-    edit::numbers(typed).get(0).cloned().unwrap_or_default()
+    edit::parse_numbers(typed).get(0).cloned().unwrap_or_default()
 }

@@ -28,7 +28,7 @@ const PROPERTIES: [Property; 5] = [
 
 impl Panels<'_> {
     pub(super) fn radix_form(&mut self, ui: &mut Ui, trace: &Trace) {
-        let buffers: Vec<&str> = trace.buffers.iter().map(|buffer| buffer.name.as_str()).collect();
+        let buffers: Vec<&str> = trace.resources.iter().map(|buffer| buffer.name.as_str()).collect();
         Frame::new().inner_margin(16).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 6.0;
             ui.label(INTRODUCTION);

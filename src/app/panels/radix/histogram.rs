@@ -49,12 +49,14 @@ impl Panels<'_> {
         let lowest_label = if histogram.offsets.is_empty() { DIGIT_BELOW_BASELINE } else { OFFSET_BELOW_BASELINE };
         let bottom_margin = lowest_label + LABEL_MARGIN;
         let bar_area_height = f64::from(ui.available_height()) - TOP_MARGIN - bottom_margin;
-        let count_per_point = histogram.top / bar_area_height.max(MIN_BAR_AREA_HEIGHT);
+        let count_per_point = histogram.max_count / bar_area_height.max(MIN_BAR_AREA_HEIGHT);
 
         let output = fixed_plot(pane_name, self.theme).show(ui, |plot| {
             plot.set_plot_bounds_x(-SIDE_MARGIN..=buckets - 1.0 + SIDE_MARGIN);
-            plot.set_plot_bounds_y(-bottom_margin * count_per_point..=histogram.top + TOP_MARGIN * count_per_point);
-            plot.bar_chart(count_bars(histogram, self.app.look.bucket, self.theme));
+            plot.set_plot_bounds_y(
+                -bottom_margin * count_per_point..=histogram.max_count + TOP_MARGIN * count_per_point,
+            );
+            plot.bar_chart(count_bars(histogram, self.app.view_options.bucket, self.theme));
             plot.bar_chart(growth_outlines(histogram, self.theme));
             add_labels(plot, histogram, count_per_point, self.theme);
             plot.pointer_coordinate()

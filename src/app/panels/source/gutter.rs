@@ -2,9 +2,9 @@
 
 use egui::accesskit::Role;
 use egui::{Align2, Painter, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
-use lanescope_core::trace::SourceLine;
 use lanescope_core::debugger::{Direction, Stop, Trigger};
 use lanescope_core::figure::Font;
+use lanescope_core::trace::SourceLine;
 
 use super::rows::Rows;
 use crate::app::action::{Inspect, Move};

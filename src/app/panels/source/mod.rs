@@ -7,10 +7,10 @@ mod rows;
 
 use egui::style::ScrollAnimation;
 use egui::{Frame, Margin, ScrollArea, Shape, TextBuffer, TextEdit, Ui, vec2};
-use lanescope_core::trace::SourceLine;
 use lanescope_core::files::FilePath;
 use lanescope_core::files::syntax::Dialect;
 use lanescope_core::kernel::DebugInfo;
+use lanescope_core::trace::SourceLine;
 
 use self::gutter::GUTTER_WIDTH;
 use self::line_numbering::LineNumbering;
@@ -72,7 +72,8 @@ impl Panels<'_> {
         self.source_header(ui, name, &names, editable_path);
 
         let document_text = path.and_then(|path| app.document.text(path));
-        let traced_text = app.shown.as_ref().and_then(|shown| shown.trace.source(name)).map(|file| file.text.as_str());
+        let traced_text =
+            app.shown.as_ref().and_then(|shown| shown.trace.source_file(name)).map(|file| file.text.as_str());
         let Some(text) = document_text.or(traced_text) else { return };
         self.state.source.numbering.update(traced_text.unwrap_or(text), text);
 

@@ -3,7 +3,7 @@
 use egui::Ui;
 use lanescope_core::files::FilePath;
 
-use crate::app::action::{Edit, File, Other, Purpose};
+use crate::app::action::{Baseline, Edit, File, Purpose};
 use crate::app::keys::Command;
 use crate::app::panels::Panels;
 
@@ -25,8 +25,8 @@ impl Panels<'_> {
         self.button(ui, "Discard edits", Edit::Discard(None));
 
         ui.separator();
-        self.button(ui, "Compare later runs with this one", File::Compare(Some(Other::Pinned)));
-        self.button(ui, "Compare with the simulator", File::Compare(Some(Other::Simulation)));
+        self.button(ui, "Compare later runs with this one", File::Compare(Some(Baseline::Pinned)));
+        self.button(ui, "Compare with the simulator", File::Compare(Some(Baseline::Simulation)));
         self.button(ui, "Compare with a file…", File::Ask(Purpose::Compare));
 
         ui.separator();

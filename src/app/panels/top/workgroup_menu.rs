@@ -58,7 +58,7 @@ impl Panels<'_> {
     /// If the trace lacks the step in that workgroup, the kernel is run again to record it.
     fn go_to_workgroup(&mut self, trace: &Trace, step: &Step, workgroup: u32) {
         let same_place = Moment { workgroup, ..trace.moment(step, step.active) };
-        if let Some(found) = trace.find(&same_place) {
+        if let Some(found) = trace.find_step(&same_place) {
             self.queue(Move::To(found));
         } else {
             let recorded = Recorded::Indices(workgroup..workgroup + 1);
@@ -71,7 +71,7 @@ impl Panels<'_> {
 fn parse_workgroup(text: &str, pass: &Pass) -> Option<u32> {
     let index = match text.parse() {
         Ok(index) => index,
-        Err(_) => text.parse::<Recorded>().ok()?.of(pass).next()?,
+        Err(_) => text.parse::<Recorded>().ok()?.in_pass(pass).next()?,
     };
     (index < pass.workgroup_count()).then_some(index)
 }

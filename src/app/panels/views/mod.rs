@@ -33,7 +33,7 @@ impl Panels<'_> {
         let app = self.app;
         let Some(shown) = &app.shown else {
             if app.jobs.running {
-                placeholder(ui, &format!("{}…", app.jobs.progress.activity()));
+                placeholder(ui, &format!("{}…", app.jobs.run_progress.activity()));
             } else {
                 placeholder(ui, "Open or drop a shader, a scenario or a trace, or pick a lesson.");
             }
@@ -51,7 +51,7 @@ impl Panels<'_> {
             trace: &shown.trace,
             step,
             theme: self.theme,
-            look: &app.look,
+            options: &app.view_options,
             grid: self.fit_grid(ui.available_width(), &step),
             origins: shown.selection.as_ref().map(|selection| &selection.origins),
             marked: &marked,
@@ -111,7 +111,7 @@ impl Panels<'_> {
             return;
         }
 
-        let steps_done = scene.trace.steps_until(scene.step.wave_id, scene.step.index) as i32;
+        let steps_done = scene.trace.count_steps_until(scene.step.wave_id, scene.step.index) as i32;
         let steps_left = scene.trace.wave_steps(scene.step.wave_id).len() as i32 - steps_done;
         let furthest_up = -steps_done.min(MAX_SCROLLED_ROWS);
         let furthest_down = steps_left.min(MAX_SCROLLED_ROWS);

@@ -86,11 +86,11 @@ impl Panels<'_> {
             None => shown.marked(step),
         };
         // Folds and the chosen call refer to the first trace's kernel, which may not be the second's.
-        let options = ViewOptions { folds: Default::default(), frame: None, ..scene.look.clone() };
+        let options = ViewOptions { folds: Default::default(), frame: None, ..scene.options.clone() };
         let second_scene = Scene {
             trace: second.trace,
             step: second.step,
-            look: &options,
+            options: &options,
             grid: self.fit_grid(pane_width, &second.step),
             origins: None,
             marked: &marked,

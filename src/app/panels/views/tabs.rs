@@ -25,7 +25,7 @@ impl Panels<'_> {
             self.tab(ui, view);
         }
 
-        let mut options = self.app.look.clone();
+        let mut options = self.app.view_options.clone();
         align_right(ui, |ui| {
             if ui.available_width() > OPTIONS_WIDTH {
                 self.view_options(ui, scene, &mut options);
@@ -37,7 +37,7 @@ impl Panels<'_> {
         if self.app.view != View::Lanes {
             options.variables.clear();
         }
-        if options != self.app.look {
+        if options != self.app.view_options {
             self.queue(options);
         }
     }
@@ -88,7 +88,7 @@ impl Panels<'_> {
     }
 
     fn wave_buttons(&mut self, ui: &mut Ui, scene: &Scene) {
-        let waves = scene.trace.siblings(scene.step.wave_id).count();
+        let waves = scene.trace.workgroup_waves(scene.step.wave_id).count();
         if waves > 1 && ui.available_width() > WAVE_BUTTONS_WIDTH {
             ui.separator();
             self.button(ui, "▸", Move::Wave(Direction::Forward)).on_hover_text("Next wave");

@@ -69,11 +69,11 @@ fn capture_and_simulate(context: &mut CommandContext, file: &Path, mut options: 
 fn open_both(context: &mut CommandContext, a: &Path, b: &Path, options: Options) -> Result<[Trace; 2]> {
     if is_saved_trace(b)? {
         let trace_b = context.open_without_note(b, &options)?;
-        let trace_a = context.open_without_note(a, &options.like(&trace_b))?;
+        let trace_a = context.open_without_note(a, &options.matching(&trace_b))?;
         Ok([trace_a, trace_b])
     } else {
         let trace_a = context.open_without_note(a, &options)?;
-        let trace_b = context.open_without_note(b, &options.like(&trace_a))?;
+        let trace_b = context.open_without_note(b, &options.matching(&trace_a))?;
         Ok([trace_a, trace_b])
     }
 }

@@ -82,8 +82,8 @@ pub fn steps(context: &mut CommandContext, arguments: Arguments) -> Result<Statu
         write!(context.out, "{notes}")?;
     }
 
-    if !trace.is_sound() {
+    if !trace.passed() {
         writeln!(output::stderr(), "note: {}; `lanescope run` tells more", report::text::summary(&trace))?;
     }
-    Ok(Status::passed_if(trace.is_sound()))
+    Ok(Status::passed_if(trace.passed()))
 }

@@ -13,7 +13,7 @@ use std::io::{self, Write};
 use lanescope_core::base::printable::printable;
 use lanescope_core::kernel::{Column, Role};
 use lanescope_core::report;
-use lanescope_core::trace::{Base, Step, Trace, spell};
+use lanescope_core::trace::{Base, Step, Trace, format_value};
 use lanescope_core::values::lanes::Lane;
 
 /// A table is held in memory to measure its columns, so a long one is split after this many steps.
@@ -117,14 +117,14 @@ fn rows(step: &Step, base: Base) -> Vec<Row> {
         rows.push(Row { label: label.into(), cells: column_cells(step, column, base) });
     }
     if is_shuffle {
-        let sources = cells(step, |lane| step.source(lane).map_or("none".into(), |source| source.to_string()));
+        let sources = cells(step, |lane| step.source_lane(lane).map_or("none".into(), |source| source.to_string()));
         rows.push(Row { label: "  from lane".into(), cells: sources });
     }
     rows
 }
 
 fn column_cells(step: &Step, column: &Column, base: Base) -> Vec<String> {
-    cells(step, |lane| spell(&column.layout, &step.readings(column, lane), base))
+    cells(step, |lane| format_value(&column.layout, &step.readings(column, lane), base))
 }
 
 /// The cells of a row, given the text of each active lane.

@@ -68,7 +68,7 @@ impl<'p> Interpreter<'p> {
     fn selection(&mut self, part: &'p Expression) -> Result<Vec<usize>, Unsuitable> {
         Ok(match &part.kind {
             ExpressionKind::Field { base, field } => base.ty.range_of(*field).collect(),
-            ExpressionKind::Index { base, index } => base.ty.range_of(self.decide(index)?.widened() as usize).collect(),
+            ExpressionKind::Index { base, index } => base.ty.range_of(self.decide(index)?.to_f64() as usize).collect(),
             ExpressionKind::Swizzle { components, .. } => components.clone(),
             other => panic!("{other:?} is no part"),
         })
@@ -179,7 +179,7 @@ impl<'p> Interpreter<'p> {
         for (accept, reject) in accept.into_iter().zip(reject) {
             let mut chosen = if condition.number == Number::Bool(true) { accept } else { reject };
             // A choice between 1 and 0 is the condition itself, converted.
-            if accept.number.widened() == 1.0 && reject.number.widened() == 0.0 {
+            if accept.number.to_f64() == 1.0 && reject.number.to_f64() == 0.0 {
                 chosen.sources |= condition.sources;
                 chosen.computed = true;
             }

@@ -41,8 +41,7 @@ pub struct Assignment {
     /// The statements, calls and iterations that it is in. These find the same assignment in a run with other inputs.
     pub occasion: Vec<usize>,
     /// How many of the run's decisions came before it.
-    // RENAME decisions_before
-    pub decisions: usize,
+    pub decisions_before: usize,
 }
 
 /// What made an assignment. Compilers treat the causes differently.
@@ -179,7 +178,7 @@ impl<'p> Interpreter<'p> {
             changes,
             cause,
             occasion: self.occasion.clone(),
-            decisions: self.decisions.len(),
+            decisions_before: self.decisions.len(),
         });
     }
 }

@@ -96,7 +96,7 @@ impl<'p> Interpreter<'p> {
     }
 
     fn switch(&mut self, selector: &'p Expression, cases: &'p [Case]) -> Result<Flow, Unsuitable> {
-        let selector = self.decide(selector)?.widened() as u32;
+        let selector = self.decide(selector)?.to_f64() as u32;
         let labelled = |label: Option<u32>| cases.iter().position(|case| case.labels.contains(&label));
         let first = labelled(Some(selector)).or(labelled(None)).unwrap_or(cases.len());
         for case in &cases[first..] {

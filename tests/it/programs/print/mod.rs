@@ -26,7 +26,7 @@ pub struct Source {
 impl Source {
     /// A scenario that runs it on the program's inputs.
     pub fn scenario(&self, program: &Program) -> String {
-        let inputs: Vec<f64> = program.inputs.iter().flatten().map(|number| number.widened()).collect();
+        let inputs: Vec<f64> = program.inputs.iter().flatten().map(|number| number.to_f64()).collect();
         json!({ "shader": self.file, "buffers": { "inputs": inputs, "outputs": { "count": THREADS } } }).to_string()
     }
 

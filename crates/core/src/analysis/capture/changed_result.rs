@@ -26,8 +26,7 @@ const FIX: &str = "Look for races and undefined values with `lanescope check`. I
 pub struct Outputs<'a> {
     pub buffer: ResourceId,
     /// Its bytes after the run without probes.
-    // RENAME unprobed
-    pub judged: &'a [u8],
+    pub unprobed: &'a [u8],
     /// Its bytes after the run with probes.
     pub probed: &'a [u8],
     /// Which module the run without probes used.
@@ -38,10 +37,10 @@ pub struct Outputs<'a> {
 
 /// Adds a finding if the two runs of a pass left different values in a buffer.
 pub fn compare_builds(dispatch: &Dispatch, outputs: &Outputs, findings: &mut Findings) {
-    if outputs.judged == outputs.probed {
+    if outputs.unprobed == outputs.probed {
         return;
     }
-    let Some(change) = find_change(&dispatch.scenario.buffers[outputs.buffer].layout, outputs) else {
+    let Some(change) = find_change(&dispatch.scenario.resources[outputs.buffer].layout, outputs) else {
         return;
     };
 
@@ -68,8 +67,8 @@ struct Change {
 /// Compares scalar by scalar, so that padding and the last bits of floats are ignored.
 fn find_change(layout: &Layout, outputs: &Outputs) -> Option<Change> {
     let mut change = None;
-    layout.for_each_scalar(layout.tail_len(outputs.judged.len()), &mut |PlacedScalar { offset, scalar }| {
-        let unprobed = scalar.read(outputs.judged, offset as usize);
+    layout.for_each_scalar(layout.runtime_array_len(outputs.unprobed.len()), &mut |PlacedScalar { offset, scalar }| {
+        let unprobed = scalar.read(outputs.unprobed, offset as usize);
         let probed = scalar.read(outputs.probed, offset as usize);
         if !unprobed.matches(probed, TOLERANCE) {
             change.get_or_insert(Change { offset, unprobed, probed, count: 0 }).count += 1;
@@ -79,8 +78,8 @@ fn find_change(layout: &Layout, outputs: &Outputs) -> Option<Change> {
 }
 
 fn describe(dispatch: &Dispatch, outputs: &Outputs, change: &Change) -> Description {
-    let buffer = &dispatch.scenario.buffers[outputs.buffer];
-    let element = buffer.layout.spell(&buffer.name, change.offset);
+    let buffer = &dispatch.scenario.resources[outputs.buffer];
+    let element = buffer.layout.scalar_name(&buffer.name, change.offset);
     let headline = format!("`{element}` is {} without probes, and {} with them", change.unprobed, change.probed);
 
     let values = counted(change.count, "value");
@@ -88,7 +87,7 @@ fn describe(dispatch: &Dispatch, outputs: &Outputs, change: &Change) -> Descript
     Description {
         severity: Severity::Warning,
         subject: String::new(),
-        message: Some(format!("probes changed {values} that `{entry}` wrote in pass {}: {headline}", dispatch.index)),
+        message: Some(format!("probes changed {values} that `{entry}` wrote in pass {}: {headline}", dispatch.pass_id)),
         headline,
         why: explain(dispatch, outputs),
         fix: FIX.into(),

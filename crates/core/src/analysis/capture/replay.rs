@@ -12,7 +12,7 @@ use crate::analysis::observer::{
 };
 use crate::kernel::{Access, Atomic, AtomicOp, Role, SiteKind};
 use crate::scenario::Dispatch;
-use crate::trace::{Mark, Step, StepIndex, Trace, WaveId};
+use crate::trace::{Step, StepIndex, Trace, UndefinedMark, WaveId};
 use crate::values::lanes::{LaneMask, MAX_LANES};
 
 /// How the recording of a pass ended.
@@ -33,7 +33,7 @@ pub fn replay_capture(
     end: CaptureEnd,
     findings: &mut Findings,
 ) {
-    log::debug!("checking {} captured steps of pass {}", trace.len() - first_step, dispatch.index);
+    log::debug!("checking {} captured steps of pass {}", trace.len() - first_step, dispatch.pass_id);
     let mut replay = Replay {
         checks: Checks::captured(dispatch, findings),
         workgroup: WorkgroupChecks::default(),
@@ -48,7 +48,7 @@ pub fn replay_capture(
     replay.end_workgroup();
 
     for mark in replay.marks {
-        trace.steps.mark(mark);
+        trace.steps.mark_undefined(mark);
     }
 }
 
@@ -62,7 +62,7 @@ struct Replay<'a> {
     waves: Vec<ReplayedWave>,
     end: CaptureEnd,
     /// The undefined values found so far. They go into the trace at the end, because its steps are borrowed until then.
-    marks: Vec<Mark>,
+    marks: Vec<UndefinedMark>,
 }
 
 #[derive(Default)]
@@ -74,7 +74,7 @@ struct ReplayedWave {
 impl Replay<'_> {
     fn step(&mut self, trace: &Trace, step: &Step) {
         let first_wave = match self.first_wave {
-            Some(first_wave) if trace.steps.waves[first_wave].with_workgroup(step.wave) => first_wave,
+            Some(first_wave) if trace.steps.waves[first_wave].shares_workgroup_with(step.wave) => first_wave,
             _ => {
                 self.end_workgroup();
                 self.start_workgroup(trace, step)
@@ -95,7 +95,7 @@ impl Replay<'_> {
 
     /// Starts the workgroup that a step belongs to, and returns its first wave.
     fn start_workgroup(&mut self, trace: &Trace, step: &Step) -> WaveId {
-        let ids = trace.siblings(step.wave_id);
+        let ids = trace.workgroup_waves(step.wave_id);
         let first_wave = ids.clone().next().unwrap_or(step.wave_id);
         self.first_wave = Some(first_wave);
         self.waves = ids.clone().map(|_| ReplayedWave::default()).collect();
@@ -189,7 +189,7 @@ impl LocatedLanes {
         // The indices are the first words of a step. A row holds one index, with an entry for each active lane.
         let rows: Vec<&[u32]> = (0..access.bounds.len() as u32).map(|nth| recorded.row(nth)).collect();
         for (rank, lane) in recorded.active.lanes().enumerate() {
-            match access.locate(tail_len, |nth| rows[nth][rank]) {
+            match access.byte_offset(tail_len, |nth| rows[nth][rank]) {
                 Some(offset) => located.offsets[lane.index()] = offset,
                 None => located.out_of_bounds |= LaneMask::only(lane),
             }

@@ -4,8 +4,8 @@
 //! happened, and the kernel's feeds show which later values were computed from it. Only what is certain is marked: a
 //! value that merely may depend on an undefined one, as after a `select`, is left alone.
 
-use crate::kernel::{Feed, Link, Role, SiteKind, WaveOp};
-use crate::trace::{Mark, Step};
+use crate::kernel::{Dependency, DependencyKind, Role, SiteKind, WaveOp};
+use crate::trace::{Step, UndefinedMark};
 use crate::values::lanes::{Lane, LaneMask};
 
 /// Follows undefined values through the steps of one wave.
@@ -26,7 +26,7 @@ struct SiteRun {
 
 impl UndefinedTracker {
     /// Adds the undefined values of the wave's next step to `marks`. `steps_taken` counts that step too.
-    pub fn follow(&mut self, step: &Step, steps_taken: u32, marks: &mut Vec<Mark>) {
+    pub fn follow(&mut self, step: &Step, steps_taken: u32, marks: &mut Vec<UndefinedMark>) {
         if self.latest_runs.is_empty() && step.shuffle().is_none() {
             return;
         }
@@ -48,11 +48,11 @@ impl UndefinedTracker {
 
     /// Whether a lane has an undefined input that is certain to make its value undefined too.
     fn has_undefined_input(&self, step: &Step, lane: Lane) -> bool {
-        step.site.feeds.iter().any(|feed| feed.link <= Link::Strict && self.is_undefined(feed, lane))
+        step.site.dependencies.iter().any(|feed| feed.kind <= DependencyKind::Strict && self.is_undefined(feed, lane))
     }
 
     /// A feed's value is that of whichever of its sites the lane ran last.
-    fn is_undefined(&self, feed: &Feed, lane: Lane) -> bool {
+    fn is_undefined(&self, feed: &Dependency, lane: Lane) -> bool {
         let runs = feed.sites.iter().filter_map(|site| self.latest_runs.get(site.index())?.get(lane.index()));
         runs.max_by_key(|run| run.steps_taken).is_some_and(|run| run.undefined)
     }
@@ -72,19 +72,19 @@ impl UndefinedTracker {
 /// Whether a lane gets an undefined result from a wave operation or an atomic, given the lanes whose operand is.
 fn result_is_undefined(step: &Step, lane: Lane, operands: LaneMask) -> bool {
     match step.wave_op() {
-        Some(WaveOp::Shuffle(_)) => step.source(lane).is_none_or(|source| operands.has(source)),
+        Some(WaveOp::Shuffle(_)) => step.source_lane(lane).is_none_or(|source| operands.has(source)),
         Some(WaveOp::Arithmetic(..)) => !operands.is_empty() && !(step.contributors(lane) & operands).is_empty(),
         _ => false,
     }
 }
 
 /// Marks every word of a column as undefined in some lanes.
-fn mark_column(step: &Step, role: Role, lanes: LaneMask, marks: &mut Vec<Mark>) {
+fn mark_column(step: &Step, role: Role, lanes: LaneMask, marks: &mut Vec<UndefinedMark>) {
     if let Some(column) = step.site.column(role)
         && !lanes.is_empty()
     {
         for word in column.word..column.word + column.layout.words() {
-            marks.push(Mark { step: step.index, word, lanes });
+            marks.push(UndefinedMark { step: step.index, word, lanes });
         }
     }
 }

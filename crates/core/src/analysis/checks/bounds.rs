@@ -54,7 +54,7 @@ fn source_text(context: &Context, event: &OutOfBounds) -> String {
     let variable = event.access.variable;
 
     // Indices are shown as signed, because one that has its top bit set has almost certainly gone below zero.
-    let text = debug_info.spell(event.access, |nth| (event.index)(nth).cast_signed().to_string());
+    let text = debug_info.access_text(event.access, |nth| (event.index)(nth).cast_signed().to_string());
     if debug_info.variables[variable].name.is_empty() {
         format!("{}{text}", context.pass.variable_name(variable))
     } else {

@@ -6,7 +6,7 @@ use super::twins::{SiteMatcher, ThreadStep, Twin, Twins, differing_column};
 use crate::base::error::counted;
 use crate::kernel::Role;
 use crate::scenario::ResourceId;
-use crate::trace::{Base, Step, StepLane, Trace, WaveId, spell};
+use crate::trace::{Base, Step, StepLane, Trace, WaveId, format_value};
 
 /// The result of comparing two traces.
 #[derive(Debug, Default)]
@@ -72,7 +72,7 @@ impl Side {
     fn column(thread: &ThreadStep, position: usize) -> Self {
         let column = &thread.step.site.columns[position];
         let readings = thread.step.readings(column, thread.lane);
-        Self::at(thread, spell(&column.layout, &readings, Base::Decimal))
+        Self::at(thread, format_value(&column.layout, &readings, Base::Decimal))
     }
 
     fn active_lanes(thread: &ThreadStep) -> Self {
@@ -167,8 +167,8 @@ impl Comparer<'_> {
     /// Compares the buffers that both traces have. They also show the work of workgroups that were not recorded.
     fn differing_output(&self) -> Option<Difference> {
         for buffer in self.first.resource_ids() {
-            let name = &self.first.buffers[buffer].name;
-            if let Some(twin) = self.second.resource_ids().find(|&other| self.second.buffers[other].name == *name)
+            let name = &self.first.resources[buffer].name;
+            if let Some(twin) = self.second.resource_ids().find(|&other| self.second.resources[other].name == *name)
                 && let Some(difference) = self.difference_in_buffer(buffer, twin)
             {
                 return Some(difference);
@@ -178,23 +178,23 @@ impl Comparer<'_> {
     }
 
     fn difference_in_buffer(&self, buffer: ResourceId, twin: ResourceId) -> Option<Difference> {
-        let name = &self.first.buffers[buffer].name;
-        let layout = &self.first.buffers[buffer].layout;
+        let name = &self.first.resources[buffer].name;
+        let layout = &self.first.resources[buffer].layout;
         let output = self.first.output(buffer);
         let numbers = layout.numbers(output);
-        let twin_numbers = self.second.buffers[twin].layout.numbers(self.second.output(twin));
+        let twin_numbers = self.second.resources[twin].layout.numbers(self.second.output(twin));
         if numbers.len() != twin_numbers.len() {
             let counts = [numbers.len().to_string(), twin_numbers.len().to_string()];
             return Some(Difference::in_output(format!("the number of values in `{name}`"), counts));
         }
 
-        let scalars = layout.scalars(layout.tail_len(output.len()));
+        let scalars = layout.scalars(layout.runtime_array_len(output.len()));
         for ((scalar, number), twin_number) in scalars.iter().zip(numbers).zip(twin_numbers) {
             if !number.matches(twin_number, self.tolerance)
                 && !ends_undefined(self.first, buffer, scalar.offset)
                 && !ends_undefined(self.second, twin, scalar.offset)
             {
-                let what = format!("`{}` at the end", layout.spell(name, scalar.offset));
+                let what = format!("`{}` at the end", layout.scalar_name(name, scalar.offset));
                 return Some(Difference::in_output(what, [number.to_string(), twin_number.to_string()]));
             }
         }

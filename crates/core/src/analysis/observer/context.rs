@@ -27,16 +27,16 @@ impl<'a> PassInfo<'a> {
 
         let mut tail_lens = Vec::new();
         for (id, variable) in kernel.debug_info.variables() {
-            let size = pass.buffer(id).map_or(0, |buffer| dispatch.contents[buffer.index()].len());
-            tail_lens.push(variable.layout.tail_len(size));
+            let size = pass.resource(id).map_or(0, |buffer| dispatch.contents[buffer.index()].len());
+            tail_lens.push(variable.layout.runtime_array_len(size));
         }
 
         Self {
             debug_info: &kernel.debug_info,
             regions: Regions::new(dispatch),
-            id: dispatch.index,
+            id: dispatch.pass_id,
             pass,
-            labels: &kernel.labels,
+            labels: &kernel.op_names,
             tail_lens,
         }
     }

@@ -49,7 +49,7 @@ impl Region {
         self.written |= variable.usage.written;
         self.atomic |= variable.usage.atomic;
         for shift in 0..self.cell_shift {
-            if variable.layout.holds(&|scalar| scalar.bytes() == 1 << shift) {
+            if variable.layout.any_scalar(&|scalar| scalar.bytes() == 1 << shift) {
                 self.cell_shift = shift;
                 break;
             }
@@ -77,7 +77,7 @@ impl Regions {
 
     /// The region of a variable: a new one, unless an earlier variable is bound to the same buffer.
     fn find_or_add(&mut self, dispatch: &Dispatch, id: VariableId, variable: &Variable) -> RegionId {
-        let buffer = dispatch.pass().buffer(id);
+        let buffer = dispatch.pass().resource(id);
         if buffer.is_some()
             && let Some(position) = self.regions.iter().position(|region| region.buffer == buffer)
         {

@@ -20,7 +20,7 @@ pub fn compute(computation: &Computation, operands: &[Number], engine: EngineKin
         }
         Opcode::Glsl(number) => glsl_result(Glsl::from_u32(number)?, operands)?,
     };
-    Some(result.with(bits).bits)
+    Some(result.with_bits(bits).bits)
 }
 
 /// The simulator rounds each result once. A device may fuse or reorder, which matters only if there is rounding.

@@ -9,7 +9,7 @@ use super::arithmetic::compute;
 use super::operands::{Source, Sources, gathered_from, sources_of};
 use super::thread::{Thread, Use};
 use crate::kernel::Role;
-use crate::kernel::dataflow::{Computation, Node, Part};
+use crate::kernel::dataflow::{CellSlice, Computation, Node};
 use crate::scenario::unflatten;
 use crate::values::lanes::LaneMask;
 
@@ -72,7 +72,7 @@ impl Thread<'_> {
             }
             Node::Length(variable) => {
                 let pass = self.trace.steps.waves[self.wave].pass;
-                Some(self.trace.tail_len(pass, *variable).into())
+                Some(self.trace.runtime_array_len(pass, *variable).into())
             }
             Node::Gather(slices) => self.evaluate(gathered_from(slices, used)?),
             Node::Step { site, .. } => {
@@ -87,7 +87,7 @@ impl Thread<'_> {
     }
 
     /// A read has a known value only if it is certain which scalar it read, and which write set that.
-    fn evaluate_read(&mut self, part: &Part, used: Use) -> Option<u64> {
+    fn evaluate_read(&mut self, part: &CellSlice, used: Use) -> Option<u64> {
         let time = self.last_run(used.node, used.time)?;
         let [cell_scalar] = self.scalars_read(part, used.scalar, time)[..] else {
             return None;
@@ -106,7 +106,7 @@ impl Thread<'_> {
         }
         let mut operands = Vec::new();
         for source in sources.data {
-            operands.push(source.scalar_type.with(self.evaluate(source.used)?));
+            operands.push(source.scalar_type.with_bits(self.evaluate(source.used)?));
         }
         compute(computation, &operands, self.trace.machine.engine)
     }

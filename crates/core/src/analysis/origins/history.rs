@@ -246,7 +246,7 @@ fn blames(trace: &Trace, finding: &Finding, StepLane { step, lane }: StepLane) -
     let blamed_witnesses = match finding.kind {
         FindingKind::DataRace | FindingKind::LockstepRace => 2,
         // Only the lanes of the shuffle that had no lane to read from are at fault.
-        FindingKind::UndefinedLaneRead if step.shuffle().is_none() || step.source(lane).is_some() => return false,
+        FindingKind::UndefinedLaneRead if step.shuffle().is_none() || step.source_lane(lane).is_some() => return false,
         _ => 1,
     };
     let mut witnesses = finding.witnesses.iter().take(blamed_witnesses);

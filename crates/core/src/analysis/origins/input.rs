@@ -87,7 +87,7 @@ impl Input {
 /// Reads the scalar at a byte offset of a buffer, if one starts there, as it was at the start of a pass.
 fn read_at_start(trace: &Trace, at: BufferOffset, pass: PassId) -> Vec<Reading> {
     let BufferOffset { buffer, offset } = at;
-    let Some(scalar) = trace.buffers[buffer].layout.scalar_at(offset) else {
+    let Some(scalar) = trace.resources[buffer].layout.scalar_at(offset) else {
         return Vec::new();
     };
     vec![Reading { number: scalar.read(trace.contents(buffer, pass), offset as usize), defined: true }]

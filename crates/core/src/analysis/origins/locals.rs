@@ -12,7 +12,7 @@
 use std::collections::BinaryHeap;
 
 use super::thread::{Thread, Time, Use};
-use crate::kernel::dataflow::{CellId, Node, NodeId, Part};
+use crate::kernel::dataflow::{CellId, CellSlice, Node, NodeId};
 
 /// What a search for the last write to one scalar of a local found.
 #[derive(Default)]
@@ -40,7 +40,7 @@ impl LastWrites {
 
 impl Thread<'_> {
     /// The scalars of its cell that one scalar of a read may be. There are several if an index is not known.
-    pub fn scalars_read(&mut self, part: &Part, scalar: u32, time: Time) -> Vec<u64> {
+    pub fn scalars_read(&mut self, part: &CellSlice, scalar: u32, time: Time) -> Vec<u64> {
         let mut scalars = vec![u64::from(part.first) + u64::from(scalar)];
         for (index, value) in part.indices.iter().zip(self.index_values(part, time)) {
             let elements = match value {
@@ -110,7 +110,7 @@ impl Thread<'_> {
     }
 
     /// The dynamic indices of an access, as far as they are known. They are clamped, as both engines do for a local.
-    fn index_values(&mut self, part: &Part, time: Time) -> Vec<Option<u64>> {
+    fn index_values(&mut self, part: &CellSlice, time: Time) -> Vec<Option<u64>> {
         let mut values = Vec::new();
         for index in &part.indices {
             let value = self.evaluate(Use { node: index.node, scalar: 0, time });
@@ -120,7 +120,7 @@ impl Thread<'_> {
     }
 
     /// The same for a write that is an assignment. Its step is the node before it, and has recorded the indices.
-    fn recorded_indices(&self, write: NodeId, part: &Part, time: Time) -> Option<Vec<Option<u64>>> {
+    fn recorded_indices(&self, write: NodeId, part: &CellSlice, time: Time) -> Option<Vec<Option<u64>>> {
         let Node::Step { site, part: Some(_), .. } = &self.nodes[write.index().checked_sub(1)?] else {
             return None;
         };

@@ -8,7 +8,7 @@ use std::ops::Range;
 use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 
 use super::thread::Use;
-use crate::kernel::dataflow::{Computation, Node, Opcode, Operand, Run};
+use crate::kernel::dataflow::{Computation, Node, Opcode, Operand, ValueSlice};
 use crate::values::scalar::Scalar;
 
 /// One scalar of an operand.
@@ -48,7 +48,7 @@ impl Alternative {
 }
 
 /// The scalar of another node that one scalar of a [`Node::Gather`] is a copy of.
-pub fn gathered_from(slices: &[Run], result: Use) -> Option<Use> {
+pub fn gathered_from(slices: &[ValueSlice], result: Use) -> Option<Use> {
     let mut rest = result.scalar;
     for slice in slices {
         if rest < slice.count {
@@ -107,7 +107,7 @@ fn is_constant(nodes: &[Node], source: Source, value: f64) -> bool {
     let Node::Constant(scalars) = &nodes[source.used.node.index()] else {
         return false;
     };
-    scalars.get(source.used.scalar as usize).is_some_and(|&bits| source.scalar_type.with(bits).to_f64() == value)
+    scalars.get(source.used.scalar as usize).is_some_and(|&bits| source.scalar_type.with_bits(bits).to_f64() == value)
 }
 
 /// The scalars of the operand at `position` that go into scalar `result`. A matrix is numbered column by column.

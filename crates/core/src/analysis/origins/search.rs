@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::input::Input;
 use super::operands::gathered_from;
 use super::thread::{Thread, Time, Use};
-use crate::kernel::dataflow::{CellId, Computation, Node, NodeId, Part};
+use crate::kernel::dataflow::{CellId, CellSlice, Computation, Node, NodeId};
 use crate::trace::StepLane;
 
 /// Which inputs of a value to look for.
@@ -120,7 +120,7 @@ impl<'s, 't> Search<'s, 't> {
         }
     }
 
-    fn add_indices(&mut self, part: &Part, time: Time) {
+    fn add_indices(&mut self, part: &CellSlice, time: Time) {
         for index in &part.indices {
             self.add(Use { node: index.node, scalar: 0, time }, Influence::Steering);
         }
@@ -178,7 +178,7 @@ impl<'s, 't> Search<'s, 't> {
         }
     }
 
-    fn follow_read(&mut self, part: &Part, lead: Lead) {
+    fn follow_read(&mut self, part: &CellSlice, lead: Lead) {
         let Lead { used, influence } = lead;
         let Some(read_at) = self.thread.last_run(used.node, used.time) else {
             return;

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use crate::kernel::dataflow::{Control, Edge, Node, NodeId, Trigger};
+use crate::kernel::dataflow::{ControlAnalysis, Edge, Node, NodeId, Trigger};
 use crate::kernel::{DebugInfo, Role, SiteId};
 use crate::trace::{Step, StepIndex, Trace, WaveId};
 use crate::values::lanes::{Lane, LaneMask};
@@ -60,7 +60,7 @@ pub struct Thread<'t> {
     pub trace: &'t Trace,
     pub debug_info: &'t DebugInfo,
     pub nodes: &'t [Node],
-    pub control: &'t Control,
+    pub control: &'t ControlAnalysis,
     pub wave: WaveId,
     pub lane: Lane,
     /// How many more nodes may be looked at. At zero, every search gives up.
@@ -114,7 +114,7 @@ impl<'t> Thread<'t> {
     pub fn last_run(&mut self, node: NodeId, time: Time) -> Option<Time> {
         let mut last = None;
         for &trigger in self.control.triggers(node) {
-            let back_edges = trigger.laps;
+            let back_edges = trigger.back_edges;
 
             // A run that follows the very last step may still lie ahead. Then only earlier steps can have triggered it.
             let lies_ahead = Time { steps: time.steps, back_edges, node } >= time;
@@ -174,7 +174,7 @@ impl<'t> Thread<'t> {
         };
         let low = step.word(column.word, self.lane);
         let high = if scalar.words() == 2 { step.word(column.word + 1, self.lane) } else { 0 };
-        Some(scalar.with(u64::from(high) << 32 | u64::from(low)).bits)
+        Some(scalar.with_bits(u64::from(high) << 32 | u64::from(low)).bits)
     }
 }
 

@@ -7,8 +7,8 @@ use super::input::{Input, writer_of, written_before};
 use super::scalars::{ATOMIC_RESULT, ATOMIC_WRITE, offset_of_scalar, scalar_count, scalars_in};
 use super::search::{Follow, Influence, Interval, Search};
 use super::thread::{Thread, Time, Use};
-use crate::kernel::dataflow::{Node, NodeId, Part};
-use crate::kernel::{Access, AtomicOp, Link, Role, SiteKind, WaveOp};
+use crate::kernel::dataflow::{CellSlice, Node, NodeId};
+use crate::kernel::{Access, AtomicOp, DependencyKind, Role, SiteKind, WaveOp};
 use crate::trace::{Memory, Region, Step, StepIndex, StepLane, Trace, WaveId};
 use crate::values::lanes::{Lane, LaneMask};
 
@@ -114,13 +114,15 @@ impl<'t> Tracer<'t> {
     /// An old trace has no dataflow. It tells only which sites depend on which, and not on which of their scalars.
     fn add_without_dataflow(&mut self, step: &Step, lane: Lane, influence: Influence, inputs: &mut Vec<Input>) {
         let steers = influence == Influence::Steering;
-        for dependency in &step.site.feeds {
-            if (dependency.link == Link::Steers) != steers {
+        for dependency in &step.site.dependencies {
+            if (dependency.kind == DependencyKind::Steering) != steers {
                 continue;
             }
-            let Some(earlier) = self.trace.last_of(step.wave_id, &dependency.sites, lane, step.index) else { continue };
+            let Some(earlier) = self.trace.last_run_of_any(step.wave_id, &dependency.sites, lane, step.index) else {
+                continue;
+            };
             let is_composite_data = !steers && scalar_count(&self.trace.step(earlier)) > 1;
-            self.approximate |= dependency.link == Link::Loose || is_composite_data;
+            self.approximate |= dependency.kind == DependencyKind::NonStrict || is_composite_data;
             inputs.push(Input::Value { spot: StepLane { step: earlier, lane }, scalar: None, steers });
         }
     }
@@ -200,7 +202,7 @@ impl<'t> Tracer<'t> {
     /// Adds what wrote one scalar of the memory that a step reads.
     fn add_writer(&mut self, step: &Step<'t>, access: &Access, lane: Lane, scalar: u32, inputs: &mut Vec<Input>) {
         let trace = self.trace;
-        let Some(region) = trace.touched(step) else { return };
+        let Some(region) = trace.accessed_region(step) else { return };
         let Some(start) = trace.address(step, lane) else { return };
         let Some(within) = offset_of_scalar(&access.layout, scalar) else { return };
         let offset = start + within;
@@ -249,7 +251,7 @@ impl<'t> Tracer<'t> {
 struct StepNode<'t> {
     id: NodeId,
     inputs: &'t [Option<NodeId>],
-    part: Option<&'t Part>,
+    part: Option<&'t CellSlice>,
 }
 
 /// The value that goes into one column of a step.

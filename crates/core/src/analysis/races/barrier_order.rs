@@ -5,7 +5,7 @@ use super::stamp::{AccessSet, PackedWave, Stamp};
 use super::subgroup_barriers::{SubgroupBarrier, SubgroupBarriers};
 use super::tables::{ClassSet, MemoryClass, PerClass};
 use crate::analysis::observer::{BarrierArrival, WaveStep, WorkgroupInfo};
-use crate::kernel::{Barrier, Ordering, Scope};
+use crate::kernel::{Barrier, MemoryOrder, Scope};
 
 /// A step count that covers every step that a wave has taken or will take.
 const ALL_STEPS: u32 = u32::MAX;
@@ -60,7 +60,7 @@ impl BarrierOrder {
     }
 
     /// The waves pass a workgroup barrier. It orders the classes that it names, and whatever fences have released.
-    pub fn complete_barrier(&mut self, workgroup: &WorkgroupInfo, ordering: Ordering) {
+    pub fn complete_barrier(&mut self, workgroup: &WorkgroupInfo, ordering: MemoryOrder) {
         for class in ClassSet::released_by(ordering, Scope::Workgroup).iter() {
             for (ordered, wave) in self.ordered_steps[class].iter_mut().zip(&workgroup.waves) {
                 *ordered = match &wave.waiting {
@@ -122,7 +122,7 @@ fn acts_as_fence(barrier: Barrier) -> bool {
 impl WaveOrder {
     /// The lanes of a step pass a subgroup barrier. It orders the classes that it names. In the other classes, it
     /// orders what those lanes have released by fences.
-    fn pass_subgroup_barrier(&mut self, step: WaveStep, ordering: Ordering) {
+    fn pass_subgroup_barrier(&mut self, step: WaveStep, ordering: MemoryOrder) {
         let released = ClassSet::released_by(ordering, Scope::Wave);
         for class in MemoryClass::ALL {
             if released[class] {

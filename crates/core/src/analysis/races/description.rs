@@ -97,7 +97,7 @@ impl AccessText {
         Self {
             lanes,
             verb: if access.direction == Direction::Write { "writes" } else { "reads" },
-            element: format!("`{}`", variable.layout.spell(&variable.name, suspect.address.offset)),
+            element: format!("`{}`", variable.layout.scalar_name(&variable.name, suspect.address.offset)),
             adverb: if matches!(kind, SiteKind::Atomic(..)) { " atomically" } else { "" },
             stamp,
             moment,

@@ -11,7 +11,7 @@ use super::stamp::{AccessSet, Stamp};
 use super::subgroup_barriers::SubgroupBarriers;
 use super::tables::{ClassSet, MemoryClass, PerClass, PerScope, scopes_within};
 use crate::analysis::observer::WaveStep;
-use crate::kernel::{Ordering, Scope};
+use crate::kernel::{MemoryOrder, Scope};
 use crate::values::lanes::{Lane, LaneMask};
 
 /// For each scope and class of memory, the step of the wave up to which one lane's accesses have been released.
@@ -34,7 +34,7 @@ impl Fences {
 
     /// The lanes of a step run a fence. They release their own accesses, and also those of other lanes that subgroup
     /// barriers have put before this step.
-    pub fn release(&mut self, step: WaveStep, ordering: Ordering, subgroup_barriers: &SubgroupBarriers) {
+    pub fn release(&mut self, step: WaveStep, ordering: MemoryOrder, subgroup_barriers: &SubgroupBarriers) {
         if !ordering.release {
             return;
         }

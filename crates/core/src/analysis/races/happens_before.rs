@@ -19,7 +19,7 @@ use super::stamp::{AccessSet, Stamp};
 use super::tables::{ClassSet, MemoryClass, PerScope, scopes_within};
 use super::vector_clock::{Clock, ClockGraph, Release, Search};
 use crate::analysis::observer::{BarrierArrival, MemoryAccess, WaveStep, WorkgroupInfo};
-use crate::kernel::{Atomic, AtomicOp, DebugInfo, Ordering, Scope, SiteKind};
+use crate::kernel::{Atomic, AtomicOp, DebugInfo, MemoryOrder, Scope, SiteKind};
 use crate::values::lanes::{Lane, LaneMask};
 
 /// The narrowest scope whose threads a kernel could order by release and acquire: `Workgroup` if it could order two
@@ -54,7 +54,7 @@ pub fn release_acquire_scope(debug_info: &DebugInfo) -> Option<Scope> {
     }
 }
 
-fn orders_memory(ordering: Ordering) -> bool {
+fn orders_memory(ordering: MemoryOrder) -> bool {
     (ordering.acquire || ordering.release) && !ClassSet::named_by(ordering).is_empty()
 }
 
@@ -152,7 +152,7 @@ impl HappensBefore {
     ///
     /// `to_device` is what the barrier, and the fences before it, release beyond the workgroup. From now on, an atomic
     /// write by any of the threads publishes it.
-    pub fn workgroup_barrier(&mut self, clocks: &mut WorkgroupClocks, ordering: Ordering, to_device: Release) {
+    pub fn workgroup_barrier(&mut self, clocks: &mut WorkgroupClocks, ordering: MemoryOrder, to_device: Release) {
         let mut pooled = self.pool(clocks.waves.iter().flatten());
         pooled.acquired = self.acquire(pooled.acquired, pooled.pending, ordering);
 
@@ -222,7 +222,7 @@ impl HappensBefore {
     }
 
     /// Returns `acquired`, joined with as much of `offered` as an ordering acquires.
-    fn acquire(&mut self, acquired: Clock, offered: PerScope<Clock>, ordering: Ordering) -> Clock {
+    fn acquire(&mut self, acquired: Clock, offered: PerScope<Clock>, ordering: MemoryOrder) -> Clock {
         if !ordering.acquire {
             return acquired;
         }
@@ -235,7 +235,7 @@ impl HappensBefore {
     }
 
     /// The clock of what workgroup barriers have ordered. All the lanes that release in one step share it.
-    fn release_ordered_by_barriers(&mut self, order: &BarrierOrder, ordering: Ordering) -> Clock {
+    fn release_ordered_by_barriers(&mut self, order: &BarrierOrder, ordering: MemoryOrder) -> Clock {
         let mut release = Release::new(order.workgroup);
         for class in ClassSet::named_by(ordering).iter() {
             release.add_ordered_by_barriers(order, class);
@@ -259,7 +259,7 @@ impl HappensBefore {
 }
 
 /// What one lane releases from its own wave: its accesses so far, and those that subgroup barriers put before them.
-fn release_of_lane(order: &BarrierOrder, step: WaveStep, lane: Lane, ordering: Ordering) -> Release {
+fn release_of_lane(order: &BarrierOrder, step: WaveStep, lane: Lane, ordering: MemoryOrder) -> Release {
     let lane = LaneMask::only(lane);
     let subgroup_barriers = &order.waves[step.wave].subgroup_barriers;
     let mut release = Release::new(order.workgroup);

@@ -5,7 +5,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use crate::kernel::{Ordering, Scope};
+use crate::kernel::{MemoryOrder, Scope};
 
 /// A kind of memory that barriers and atomics order separately: a storage class in SPIR-V's memory semantics.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,13 +46,13 @@ pub type ClassSet = PerClass<bool>;
 impl ClassSet {
     /// The classes that an ordering names.
     #[inline]
-    pub fn named_by(ordering: Ordering) -> Self {
+    pub fn named_by(ordering: MemoryOrder) -> Self {
         Self([ordering.shared, ordering.buffers, ordering.images])
     }
 
     /// The classes whose earlier accesses an ordering releases to all the threads in a scope.
     #[inline]
-    pub fn released_by(ordering: Ordering, scope: Scope) -> Self {
+    pub fn released_by(ordering: MemoryOrder, scope: Scope) -> Self {
         if ordering.release && ordering.scope >= scope { Self::named_by(ordering) } else { Self::default() }
     }
 

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use super::stamp::Stamp;
 use super::tables::{ClassSet, MemoryClass, PerClass};
 use crate::analysis::observer::WaveStep;
-use crate::kernel::{Coherence, Ordering, Scope};
+use crate::kernel::{Coherence, MemoryOrder, Scope};
 use crate::values::lanes::{LaneMask, MAX_LANES};
 
 /// The scope in which an access is available or visible without help from a barrier or an atomic.
@@ -61,7 +61,7 @@ impl Default for WaveVisibility {
 impl Visibility {
     /// The lanes of a step run a barrier, a fence or an atomic with this ordering.
     #[inline]
-    pub fn record(&mut self, workgroup: u32, step: WaveStep, ordering: Ordering) {
+    pub fn record(&mut self, workgroup: u32, step: WaveStep, ordering: MemoryOrder) {
         if !(ordering.makes_available || ordering.makes_visible) || ordering.scope == Scope::Thread {
             return;
         }
@@ -105,7 +105,7 @@ impl Visibility {
 }
 
 impl WorkgroupVisibility {
-    fn record(&mut self, step: WaveStep, ordering: Ordering) {
+    fn record(&mut self, step: WaveStep, ordering: MemoryOrder) {
         let wave = self.waves.entry(step.wave).or_default();
         if ordering.makes_available {
             self.widest_available = self.widest_available.max(ordering.scope);

@@ -78,7 +78,7 @@ impl Cell {
 
     /// One bit of a mask, to be shown under the lane that it stands for.
     pub fn bit(mask: LaneMask, lane: Lane) -> Self {
-        let bit = Reading { number: Scalar::U32.with(mask.has(lane).into()), defined: true };
+        let bit = Reading { number: Scalar::U32.with_bits(mask.has(lane).into()), defined: true };
         Self::of(&[bit], Base::Decimal)
     }
 

@@ -21,7 +21,7 @@ pub fn step_cells(scene: &Scene, step: &Step, role: Role) -> Vec<Cell> {
             continue;
         }
 
-        let mut cell = Cell::of(&step.values(role, lane), scene.look.base);
+        let mut cell = Cell::of(&step.values(role, lane), scene.options.base);
         if is_wave_operand {
             // Origins and findings name the operation's result, so they say nothing about this cell.
             cell.hit = Some(Hit::Operand(StepLane { step: step.index, lane }));
@@ -50,7 +50,7 @@ fn local_cell(scene: &Scene, local: &Local, scalars: Range<usize>, lane: Lane) -
             readings.push(value.reading);
             last_set = last_set.max(Some(value.set_at));
         } else {
-            readings.push(Reading { number: local.scalars[index].scalar.with(0), defined: false });
+            readings.push(Reading { number: local.scalars[index].scalar.with_bits(0), defined: false });
         }
     }
 
@@ -59,6 +59,6 @@ fn local_cell(scene: &Scene, local: &Local, scalars: Range<usize>, lane: Lane) -
         lit: scene.is_lit(step, lane),
         marked: scene.marked_lanes(step).has(lane),
         hit: Some(Hit::Value(StepLane { step, lane })),
-        ..Cell::of(&readings, scene.look.base)
+        ..Cell::of(&readings, scene.options.base)
     })
 }

@@ -43,8 +43,7 @@ pub fn truth_letter(truth: bool) -> &'static str {
 }
 
 /// The name of a part of a partition: `A` to `Z`, then `A1` to `Z1`, and so on.
-// RENAME part_letter
-pub fn letter(part: usize) -> String {
+pub fn part_letter(part: usize) -> String {
     const LETTERS: usize = 26;
     let letter = char::from(b'A' + (part % LETTERS) as u8);
     match part / LETTERS {
@@ -70,7 +69,7 @@ pub fn longest_number(step: &Step, base: Base) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use super::{letter, rounded};
+    use super::{part_letter, rounded};
 
     #[test]
     fn a_rounded_float_shows_that_digits_are_missing() {
@@ -82,6 +81,6 @@ mod tests {
 
     #[test]
     fn parts_past_the_alphabet_get_a_number() {
-        assert_eq!([0, 25, 26, 127].map(letter), ["A", "Z", "A1", "X4"]);
+        assert_eq!([0, 25, 26, 127].map(part_letter), ["A", "Z", "A1", "X4"]);
     }
 }

@@ -13,7 +13,7 @@ use super::links;
 use super::results::result_cells;
 use crate::figure::cells::{Cell, Row, step_cells};
 use crate::figure::scene::Scene;
-use crate::kernel::{Link, Role, SiteKind};
+use crate::kernel::{DependencyKind, Role, SiteKind};
 use crate::trace::Step;
 use crate::values::lanes::LaneMask;
 
@@ -129,7 +129,7 @@ fn lanes_feeding_lit_results(scene: &Scene, step: &Step) -> LaneMask {
 
 /// The name of the variable that a wave operation's operand is a plain copy of.
 fn operand_name(step: &Step) -> Option<String> {
-    let copy = step.site.feeds.iter().find(|feed| feed.link == Link::Copy)?;
+    let copy = step.site.dependencies.iter().find(|feed| feed.kind == DependencyKind::Copy)?;
     let source = &step.debug_info.sites[*copy.sites.first()?];
     source.kind.access()?;
     Some(step.debug_info.site_name(source))

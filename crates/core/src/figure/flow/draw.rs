@@ -89,7 +89,7 @@ fn draw_wave_number(figure: &mut Figure, scene: &Scene) {
 
 fn draw_hidden_note(figure: &mut Figure, scene: &Scene, hidden_steps: usize) {
     // A choice of variables also hides steps that are not minor.
-    let noun = if scene.look.variables.is_empty() { "minor step" } else { "step" };
+    let noun = if scene.options.variables.is_empty() { "minor step" } else { "step" };
     let text = format!("Not shown: {}", counted(hidden_steps, noun));
     let y = figure.height - FOOTER_HEIGHT / 2.0;
     figure.text([MARGIN, y], Align::Start, text, TextStyle::sans(SMALL_SIZE, scene.theme.text_faint));

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::minor::MinorSteps;
 use crate::figure::fold::Fold;
 use crate::figure::scene::Scene;
-use crate::kernel::{Link, SiteId, SiteKind};
+use crate::kernel::{DependencyKind, SiteId, SiteKind};
 use crate::trace::{Step, StepIndex};
 
 /// The search for the next row gives up after this many hidden entries.
@@ -141,15 +141,15 @@ impl<'s, 't> Entries<'s, 't> {
         if entry.fold().is_some() || entry.has_step(is_current_or_marked) {
             return true;
         }
-        if !scene.look.variables.is_empty() {
+        if !scene.options.variables.is_empty() {
             return entry.step.wave_op().is_some() || entry.has_step(|step| self.accesses_chosen_variable(step));
         }
-        scene.look.every_step || !self.minor_steps.contains(&entry.step, self.step_at(entry.positions.end).as_ref())
+        scene.options.every_step || !self.minor_steps.contains(&entry.step, self.step_at(entry.positions.end).as_ref())
     }
 
     fn accesses_chosen_variable(&self, step: &Step) -> bool {
         let Some(access) = step.site.kind.access() else { return false };
-        self.scene.look.variables.contains(&step.debug_info.variables[access.variable].name)
+        self.scene.options.variables.contains(&step.debug_info.variables[access.variable].name)
     }
 
     fn step_at(&self, position: usize) -> Option<Step<'t>> {
@@ -186,7 +186,7 @@ impl<'s, 't> Entries<'s, 't> {
 
     /// The entry of the outermost folded loop or call around a step. One that holds the current step stays open.
     fn folded_entry(&self, position: usize, step: &Step) -> Option<Entry<'t>> {
-        let folds = &self.scene.look.folds;
+        let folds = &self.scene.options.folds;
         if folds.is_empty() {
             return None;
         }
@@ -229,6 +229,7 @@ fn only_names(next: &Step, step: &Step) -> bool {
         (SiteKind::Wave(_) | SiteKind::Load(_) | SiteKind::Atomic(..), SiteKind::Assign(_))
             | (SiteKind::Wave(_), SiteKind::Store(_))
     );
-    let is_copy = next.site.feeds.iter().any(|feed| feed.link == Link::Copy && feed.sites == [step.site_id]);
+    let is_copy =
+        next.site.dependencies.iter().any(|feed| feed.kind == DependencyKind::Copy && feed.sites == [step.site_id]);
     kinds_pair_up && is_copy && next.active == step.active
 }

@@ -74,12 +74,12 @@ fn is_uniform_and_defined(step: &Step) -> bool {
 
 /// Whether the whole wave makes an assignment in the entry point that uses no other step, such as `let t = id.x`.
 fn is_setup(step: &Step) -> bool {
-    step.site.feeds.is_empty() && step.site.frame == ENTRY_FRAME && step.active == step.wave.lanes
+    step.site.dependencies.is_empty() && step.site.frame == ENTRY_FRAME && step.active == step.wave.lanes
 }
 
 /// Whether the result of a wave operation goes straight into a step's value.
 fn uses_wave_operation(step: &Step) -> bool {
-    let mut sources = step.site.feeds.iter().flat_map(|feed| &feed.sites);
+    let mut sources = step.site.dependencies.iter().flat_map(|feed| &feed.sites);
     sources.any(|&site| matches!(step.debug_info.sites[site].kind, SiteKind::Wave(_)))
 }
 

@@ -2,7 +2,7 @@
 
 use super::entries::Entry;
 use super::parts::Parts;
-use crate::figure::cells::{Cell, State, letter, step_cells};
+use crate::figure::cells::{Cell, State, part_letter, step_cells};
 use crate::figure::hit::Hit;
 use crate::figure::scene::Scene;
 use crate::kernel::{Role, SiteKind, WaveOp};
@@ -50,7 +50,7 @@ fn show_mask_by_lane(cell: &mut Cell, step: &Step, lane: Lane) {
             cell.lines = bit.lines;
             cell.value = bit.value;
         }
-        (Some(WaveOp::Match), Some(part)) => cell.lines = vec![letter(part)],
+        (Some(WaveOp::Match), Some(part)) => cell.lines = vec![part_letter(part)],
         _ => {}
     }
 }
@@ -76,7 +76,7 @@ fn kept_cell(scene: &Scene, local: &Local, lane: Lane) -> Option<Cell> {
         readings.push(local.value(lane, index)?.reading);
     }
 
-    let mut cell = Cell::of(&readings, scene.look.base);
+    let mut cell = Cell::of(&readings, scene.options.base);
     cell.hit = Some(Hit::Value(StepLane { step: set_at, lane }));
     if cell.state == State::Set {
         cell.state = State::Unchanged;

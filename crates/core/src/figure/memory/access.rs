@@ -125,7 +125,7 @@ impl<'s> WaveAccess<'s> {
             let readings: Option<Vec<Reading>> =
                 scalars.iter().map(|placed| memory.read(place + placed.offset, placed.scalar)).collect();
             let mut cell = match readings {
-                Some(readings) => Cell::of(&readings, self.scene.look.base),
+                Some(readings) => Cell::of(&readings, self.scene.options.base),
                 None => Cell::undefined(),
             };
             cell.marked = self.banks.has_conflict_at(place);

@@ -19,7 +19,7 @@ use crate::trace::{Region, Trace};
 /// Draws the Memory view.
 pub fn memory(scene: &Scene) -> Figure {
     let mut figure = Figure::new(scene.grid.width(), 0.0);
-    if scene.look.at_end {
+    if scene.options.at_end {
         stack_final_buffers(&mut figure, scene);
     } else {
         stack_current_regions(&mut figure, scene);
@@ -31,7 +31,7 @@ pub fn memory(scene: &Scene) -> Figure {
 fn stack_final_buffers(figure: &mut Figure, scene: &Scene) {
     let trace = scene.trace;
     let mut buffers: Vec<ResourceId> = trace.resource_ids().collect();
-    buffers.sort_by_key(|&buffer| (first_wrong_offset(trace, buffer).is_none(), !trace.buffers[buffer].output));
+    buffers.sort_by_key(|&buffer| (first_wrong_offset(trace, buffer).is_none(), !trace.resources[buffer].is_output));
 
     for buffer in buffers {
         let page = Page::new(scene, Region::Buffer(buffer), first_wrong_offset(trace, buffer));
@@ -40,14 +40,14 @@ fn stack_final_buffers(figure: &mut Figure, scene: &Scene) {
 }
 
 fn first_wrong_offset(trace: &Trace, buffer: ResourceId) -> Option<u32> {
-    let mismatch = trace.verdict.mismatches.iter().find(|mismatch| mismatch.buffer == buffer)?;
+    let mismatch = trace.verdict.mismatches.iter().find(|mismatch| mismatch.resource == buffer)?;
     Some(mismatch.offset)
 }
 
 /// Adds the step's access, if it has one, and then the shared arrays and the buffers of the current pass.
 fn stack_current_regions(figure: &mut Figure, scene: &Scene) {
     let Scene { trace, step, .. } = scene;
-    let accessed = trace.touched(step);
+    let accessed = trace.accessed_region(step);
     if let Some(region) = accessed {
         figure.stack(access::draw(scene, region));
     }

@@ -57,7 +57,7 @@ impl Contents<'_> {
     fn cell(&self, index: usize) -> Cell {
         let PlacedScalar { offset, scalar } = self.scalars.get(index);
         let mut cell = match self.memory.read(offset, scalar) {
-            Some(reading) => Cell::of(&[reading], self.scene.look.base),
+            Some(reading) => Cell::of(&[reading], self.scene.options.base),
             None => Cell::undefined(),
         };
         cell.lit = self.is_lit(offset);
@@ -111,7 +111,7 @@ impl<'s> Page<'s> {
         let info = scene.region_info(region);
         let scalars = Scalars::new(&info);
         let len = scalars.len();
-        let wanted = match scene.look.pages.get(info.name) {
+        let wanted = match scene.options.pages.get(info.name) {
             Some(&index) => index,
             None => focus.map_or(0, |offset| scalars.index_near(offset)),
         };
@@ -144,8 +144,9 @@ impl<'s> Page<'s> {
             Region::Shared(_) => remarks.push("shared".into()),
             Region::Buffer(buffer) => {
                 remarks.push("buffer".into());
-                let wrong = scene.trace.verdict.mismatches.iter().filter(|mismatch| mismatch.buffer == buffer).count();
-                if scene.look.at_end && wrong > 0 {
+                let wrong =
+                    scene.trace.verdict.mismatches.iter().filter(|mismatch| mismatch.resource == buffer).count();
+                if scene.options.at_end && wrong > 0 {
                     remarks.push(format!("{wrong} wrong"));
                 }
             }

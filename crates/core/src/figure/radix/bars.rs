@@ -57,7 +57,7 @@ struct Chart<'s> {
 
 impl Chart<'_> {
     fn height_of(&self, count: f64) -> f32 {
-        (count / self.histogram.top).max(0.0) as f32 * MAX_BAR_HEIGHT
+        (count / self.histogram.max_count).max(0.0) as f32 * MAX_BAR_HEIGHT
     }
 
     /// Draws a digit's bar, with its count above it, and the digit and its bucket's offset below it.
@@ -69,7 +69,7 @@ impl Chart<'_> {
         let width = self.grid.pitch * BAR_WIDTH_PER_PITCH;
         let height = self.height_of(count);
         let bar = Rect::new(self.grid.column_x(digit) - width / 2.0, self.axis_y - height, width, height);
-        let is_faint = self.scene.look.bucket.is_some_and(|picked| picked != digit);
+        let is_faint = self.scene.options.bucket.is_some_and(|picked| picked != digit);
         figure.fill(bar, 0.0, theme.group(index).faded(if is_faint { FAINT_BAR_OPACITY } else { BAR_OPACITY }));
 
         let added_height = self.height_of(self.histogram.added[index]);

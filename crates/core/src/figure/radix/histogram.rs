@@ -19,8 +19,7 @@ pub struct Histogram {
     /// Where each bucket starts in the output, as text. It is empty if the trace does not tell.
     pub offsets: Vec<String>,
     /// The count of a bar of full height: the largest when the workgroup ends, so that bars grow against a fixed scale.
-    // RENAME max_count
-    pub top: f64,
+    pub max_count: f64,
 }
 
 impl Histogram {
@@ -41,7 +40,7 @@ impl Histogram {
             name,
             added: vec![0.0; counts.len()],
             offsets: boundaries[..counts.len()].iter().map(f64::to_string).collect(),
-            top: max_count(&counts),
+            max_count: max_count(&counts),
             counts,
         }
     }
@@ -62,7 +61,7 @@ impl Histogram {
             name: counters.name(),
             added,
             offsets: bucket_offsets(counters.sort),
-            top: max_count(&final_counts).max(max_count(&counts)),
+            max_count: max_count(&final_counts).max(max_count(&counts)),
             counts,
         }
     }
@@ -75,7 +74,7 @@ fn max_count(counts: &[f64]) -> f64 {
 
 fn last_step_of_workgroup(scene: &Scene) -> StepIndex {
     let Scene { trace, step, .. } = scene;
-    let last_steps = trace.siblings(step.wave_id).filter_map(|wave| trace.wave_steps(wave).last().copied());
+    let last_steps = trace.workgroup_waves(step.wave_id).filter_map(|wave| trace.wave_steps(wave).last().copied());
     last_steps.max().unwrap_or(step.index)
 }
 
@@ -149,7 +148,7 @@ impl<'s> Counters<'s> {
     /// counters 0 and 1 belong to digit 0. Any other array gives one counter to each digit, and the rest is ignored.
     fn buckets(&self, memory: &Memory) -> Vec<Bucket> {
         let info = self.sort.scene.region_info(self.region);
-        let counters = info.layout.scalars(info.layout.tail_len(info.size).min(MAX_COUNTERS));
+        let counters = info.layout.scalars(info.layout.runtime_array_len(info.size).min(MAX_COUNTERS));
         let bucket_count = self.sort.bucket_count();
         let is_digit_major = matches!(self.region, Region::Buffer(_)) && counters.len().is_multiple_of(bucket_count);
         let per_bucket = if is_digit_major { (counters.len() / bucket_count).max(1) } else { 1 };

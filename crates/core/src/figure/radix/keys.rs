@@ -69,15 +69,15 @@ impl<'s> Keys<'s> {
         let Some(key) = self.memory.read(offset, radix.key) else { return Cell::default() };
         let digit = self.sort.digit(key);
 
-        let mut cell = Cell::of(&[key], scene.look.base);
+        let mut cell = Cell::of(&[key], scene.options.base);
         cell.group = Some(digit as usize);
         cell.hit = Some(Hit::Memory(self.region, offset));
 
-        let is_other_digit = scene.look.bucket.is_some_and(|picked| picked != digit);
+        let is_other_digit = scene.options.bucket.is_some_and(|picked| picked != digit);
         if is_other_digit || (cell.state == State::Set && self.is_left_over(offset)) {
             cell.state = State::Unchanged;
         } else {
-            cell.lit = scene.look.bucket == Some(digit);
+            cell.lit = scene.options.bucket == Some(digit);
         }
         cell
     }
@@ -94,7 +94,7 @@ impl<'s> Keys<'s> {
 
 fn key_accesses(scene: &Scene, region: Region, array: &MainArray) -> Vec<KeyAccess> {
     let Scene { trace, step, grid, .. } = scene;
-    if trace.touched(step) != Some(region) {
+    if trace.accessed_region(step) != Some(region) {
         return Vec::new();
     }
     let access = |lane| Some(KeyAccess { lane, index: array.index_at(trace.address(step, lane)?)? });

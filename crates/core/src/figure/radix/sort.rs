@@ -57,7 +57,7 @@ impl<'s> Sort<'s> {
                 return Some(Region::Shared(id));
             }
         }
-        trace.resource_ids().find(|&id| trace.buffers[id].name == name).map(Region::Buffer)
+        trace.resource_ids().find(|&id| trace.resources[id].name == name).map(Region::Buffer)
     }
 
     pub fn array(&self, buffer: ResourceId) -> Option<MainArray<'s>> {

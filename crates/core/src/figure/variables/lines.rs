@@ -66,10 +66,10 @@ pub enum Content {
 pub fn lines(scene: &Scene) -> Vec<Line> {
     let debug_info = scene.step.debug_info;
     let frame = shown_frame(scene);
-    let chosen = &scene.look.variables;
+    let chosen = &scene.options.variables;
 
     let mut lines = Vec::new();
-    for (index, watch) in scene.look.watches.iter().enumerate() {
+    for (index, watch) in scene.options.watches.iter().enumerate() {
         let content = watch_content(scene, watch, frame);
         lines.push(Line { kind: LineKind::Watch(index), label: watch.clone(), content, is_fresh: false });
     }
@@ -84,7 +84,7 @@ pub fn lines(scene: &Scene) -> Vec<Line> {
 /// The call that the reader has chosen, if the current step is inside it, or else the innermost call.
 fn shown_frame(scene: &Scene) -> FrameId {
     let innermost = scene.step.site.frame;
-    scene.step.debug_info.stack(innermost).find(|frame| scene.look.frame == Some(*frame)).unwrap_or(innermost)
+    scene.step.debug_info.stack(innermost).find(|frame| scene.options.frame == Some(*frame)).unwrap_or(innermost)
 }
 
 fn watch_content(scene: &Scene, watch: &str, frame: FrameId) -> Content {
@@ -116,7 +116,7 @@ fn push_variable(lines: &mut Vec<Line>, scene: &Scene, id: VariableId) {
 
     let kind = if local.scalars.len() <= 1 {
         LineKind::Scalar
-    } else if scene.look.unfolded.contains(&variable.name) {
+    } else if scene.options.unfolded.contains(&variable.name) {
         LineKind::Unfolded(id)
     } else {
         LineKind::Folded(id)

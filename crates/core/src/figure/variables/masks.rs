@@ -1,8 +1,8 @@
 //! Recognises variables that hold lane masks. As four decimal words they would be unreadable, so they are shown by lane.
 
-use crate::figure::cells::{Cell, letter, local_cells};
+use crate::figure::cells::{Cell, local_cells, part_letter};
 use crate::figure::scene::Scene;
-use crate::kernel::{DebugInfo, Feed, Link, Role, SiteId, SiteKind, VariableId, WaveOp};
+use crate::kernel::{DebugInfo, Dependency, DependencyKind, Role, SiteId, SiteKind, VariableId, WaveOp};
 use crate::trace::{Local, Wave};
 use crate::values::lanes::{Lane, LaneMask};
 use crate::values::scalar::Scalar;
@@ -13,7 +13,8 @@ const MASK_WORDS: usize = 4;
 /// A cell for each lane with its bit of the latest ballot, if the variable is only ever given ballots.
 pub fn ballot_cells(scene: &Scene, variable: VariableId, local: &Local) -> Option<Vec<Cell>> {
     let debug_info = scene.step.debug_info;
-    let assigns_ballot = |site: SiteId| debug_info.sites[site].feeds.iter().any(|feed| copies_ballot(debug_info, feed));
+    let assigns_ballot =
+        |site: SiteId| debug_info.sites[site].dependencies.iter().any(|feed| copies_ballot(debug_info, feed));
     if !debug_info.assignments(variable).all(assigns_ballot) {
         return None;
     }
@@ -23,9 +24,9 @@ pub fn ballot_cells(scene: &Scene, variable: VariableId, local: &Local) -> Optio
     Some(scene.grid.lanes().map(|lane| Cell::bit(ballot, lane)).collect())
 }
 
-fn copies_ballot(debug_info: &DebugInfo, feed: &Feed) -> bool {
+fn copies_ballot(debug_info: &DebugInfo, feed: &Dependency) -> bool {
     let is_ballot = |&site: &SiteId| matches!(debug_info.sites[site].kind, SiteKind::Wave(WaveOp::Ballot));
-    feed.link == Link::Copy && feed.sites.iter().all(is_ballot)
+    feed.kind == DependencyKind::Copy && feed.sites.iter().all(is_ballot)
 }
 
 /// A cell for each lane with the letter of its part, if the variable holds masks that divide the wave.
@@ -37,7 +38,7 @@ pub fn partition_cells(scene: &Scene, local: &Local) -> Option<Vec<Cell>> {
     for (cell, lane) in cells.iter_mut().zip(scene.grid.lanes()) {
         cell.group = parts.iter().position(|part| part.has(lane));
         cell.lines = match cell.group {
-            Some(part) => vec![letter(part)],
+            Some(part) => vec![part_letter(part)],
             None => Vec::new(),
         };
     }

@@ -16,12 +16,11 @@ pub struct Trigger {
     /// If the site is a branch, the way that it must have gone.
     pub edge: Option<Edge>,
     /// The number of times that control jumps back to the start of a loop between the step and the node.
-    // RENAME back_edges
-    pub laps: u32,
+    pub back_edges: u32,
 }
 
 impl Trigger {
-    const THREAD_START: Self = Self { site: None, edge: None, laps: 0 };
+    const THREAD_START: Self = Self { site: None, edge: None, back_edges: 0 };
 }
 
 /// An edge of the control-flow graph that leaves a fork.
@@ -33,8 +32,7 @@ pub struct Edge {
 
 /// The results of analysing the control flow of a dataflow.
 #[derive(Clone, Debug, Default)]
-// RENAME ControlAnalysis
-pub struct Control {
+pub struct ControlAnalysis {
     /// The node of each site.
     pub steps: HashMap<SiteId, NodeId>,
     /// The nodes that write to each cell.
@@ -45,7 +43,7 @@ pub struct Control {
     guards: Vec<Vec<NodeId>>,
 }
 
-impl Control {
+impl ControlAnalysis {
     pub(super) fn of(nodes: &[Node]) -> Self {
         let mut control = Self { guards: control_dependence(nodes), ..Self::default() };
         if !nodes.is_empty() {
@@ -74,7 +72,7 @@ impl Control {
         self.triggers.insert(fork, vec![trigger]);
         for target in nodes[fork.index()].successors(fork) {
             let edge = Some(Edge { fork, target });
-            self.propagate(nodes, target, Trigger { edge, laps: u32::from(target <= fork), ..trigger });
+            self.propagate(nodes, target, Trigger { edge, back_edges: u32::from(target <= fork), ..trigger });
         }
     }
 
@@ -99,7 +97,10 @@ impl Control {
             }
             for next in node.successors(id) {
                 if next <= id {
-                    pending.push_back(Visit { id: next, trigger: Trigger { laps: trigger.laps + 1, ..trigger } });
+                    pending.push_back(Visit {
+                        id: next,
+                        trigger: Trigger { back_edges: trigger.back_edges + 1, ..trigger },
+                    });
                 } else {
                     pending.push_front(Visit { id: next, trigger });
                 }

@@ -24,8 +24,10 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 pub(super) use self::build::build;
-pub use self::control::{Control, Edge, Trigger};
-pub use self::nodes::{CellId, Computation, ForkCase, Index, Node, NodeId, Opcode, Operand, Part, Run, ScalarPosition};
+pub use self::control::{ControlAnalysis, Edge, Trigger};
+pub use self::nodes::{
+    CellId, CellSlice, Computation, DynamicIndex, ForkCase, Node, NodeId, Opcode, Operand, ScalarPosition, ValueSlice,
+};
 
 /// The dataflow of one kernel.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -33,12 +35,12 @@ pub struct Dataflow {
     /// The last node is a [`Node::End`]. There are no nodes in a trace that was saved without its dataflow.
     pub nodes: Vec<Node>,
     #[serde(skip)]
-    control: OnceLock<Control>,
+    control: OnceLock<ControlAnalysis>,
 }
 
 impl Dataflow {
     /// The analysis of its control flow, which is done on first use.
-    pub fn control(&self) -> &Control {
-        self.control.get_or_init(|| Control::of(&self.nodes))
+    pub fn control(&self) -> &ControlAnalysis {
+        self.control.get_or_init(|| ControlAnalysis::of(&self.nodes))
     }
 }

@@ -33,13 +33,13 @@ pub enum Node {
     /// The length of the runtime array at the end of a buffer.
     Length(VariableId),
     /// Slices of other values, one after another. Whatever builds or takes apart a composite becomes this.
-    Gather(Vec<Run>),
+    Gather(Vec<ValueSlice>),
     Compute(Computation),
     /// A load from a local.
-    Read(Part),
+    Read(CellSlice),
     /// A store.
     Write {
-        part: Part,
+        part: CellSlice,
         /// There is none at the start of a local's lifetime. Nor is there one for shared memory and buffers, whose
         /// contents the trace has.
         value: Option<NodeId>,
@@ -50,7 +50,7 @@ pub enum Node {
         /// For each column, the value that goes into it. The result of a load, an atomic or a wave operation has none.
         inputs: Vec<Option<NodeId>>,
         /// The part of a variable that the site accesses.
-        part: Option<Part>,
+        part: Option<CellSlice>,
     },
     Jump(NodeId),
     /// A conditional branch or a switch. A branch has its false side as case 0, and its true side as the default.
@@ -98,8 +98,7 @@ pub struct ForkCase {
 
 /// Consecutive scalars of the value of a node.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-// RENAME ValueSlice
-pub struct Run {
+pub struct ValueSlice {
     pub node: NodeId,
     pub first: u32,
     pub count: u32,
@@ -140,20 +139,18 @@ pub struct Operand {
 /// If `pairs` is an array of structs with two scalars each, then `pairs[i].value` has `first` 1, `count` 1, and one
 /// index with the stride 2.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-// RENAME CellSlice
-pub struct Part {
+pub struct CellSlice {
     pub cell: CellId,
     /// The number of the first scalar when every dynamic index is zero.
     pub first: u32,
     pub count: u32,
     /// The dynamic indices, outermost first.
-    pub indices: Vec<Index>,
+    pub indices: Vec<DynamicIndex>,
 }
 
 /// An array index that is known only at run time.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-// RENAME DynamicIndex
-pub struct Index {
+pub struct DynamicIndex {
     /// The node whose value is the index.
     pub node: NodeId,
     /// The number of elements in the array, or [`Self::UNBOUNDED`].
@@ -162,7 +159,7 @@ pub struct Index {
     pub stride: u32,
 }
 
-impl Index {
+impl DynamicIndex {
     /// The length that a runtime array is taken to have.
     pub const UNBOUNDED: u32 = u32::MAX;
 }
@@ -176,7 +173,7 @@ pub struct ScalarPosition {
     pub scalar: u32,
 }
 
-impl Part {
+impl CellSlice {
     /// The first `count` scalars of a cell.
     pub(super) fn whole(cell: CellId, count: u32) -> Self {
         Self { cell, first: 0, count, indices: Vec::new() }

@@ -1,7 +1,7 @@
 //! Checks a dataflow that was read from a file, so that the code which walks it cannot panic or loop for ever.
 
 use super::Dataflow;
-use super::nodes::{Computation, Index, Node, NodeId, Operand, Part};
+use super::nodes::{CellSlice, Computation, DynamicIndex, Node, NodeId, Operand};
 use crate::base::limits;
 use crate::kernel::DebugInfo;
 use crate::values::scalar::Scalar;
@@ -75,11 +75,11 @@ impl NodeValidator<'_> {
             && is_valid_count(operand.rows)
     }
 
-    fn is_valid_part(&self, part: &Part) -> bool {
+    fn is_valid_part(&self, part: &CellSlice) -> bool {
         u64::from(part.count) <= limits::VARIABLE_BYTES && part.indices.iter().all(|index| self.is_valid_index(index))
     }
 
-    fn is_valid_index(&self, index: &Index) -> bool {
+    fn is_valid_index(&self, index: &DynamicIndex) -> bool {
         self.is_earlier(index.node) && index.len > 0 && index.stride > 0
     }
 }

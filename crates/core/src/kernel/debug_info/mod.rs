@@ -6,7 +6,7 @@ mod variables;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::sites::{Column, Feed, Link, Loop, LoopId, Role, Site, SiteId, SiteKind};
+pub use self::sites::{Column, Dependency, DependencyKind, Loop, LoopId, Role, Site, SiteId, SiteKind};
 pub use self::source::{CallSite, FileId, Frame, FrameId, Location};
 pub use self::variables::{Access, Bound, Space, Usage, Variable, VariableId};
 use super::dataflow::Dataflow;
@@ -20,7 +20,7 @@ pub struct DebugInfo {
     /// The name of the entry point in the source.
     pub entry: String,
     pub workgroup_size: [u32; 3],
-    pub rules: Rules,
+    pub rules: LanguageRules,
     /// The files that have code in the kernel. A module without source has its disassembly as its only file.
     pub files: Vec<SourceFile>,
     pub variables: Vec<Variable>,
@@ -33,8 +33,7 @@ pub struct DebugInfo {
 
 /// What the source language promises beyond SPIR-V. WGSL promises all of this, and the other languages none of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-// RENAME LanguageRules
-pub struct Rules {
+pub struct LanguageRules {
     /// Locals and shared memory start as zeros.
     pub zeroed_memory: bool,
     /// A shift takes its amount modulo the width.
@@ -84,7 +83,7 @@ impl DebugInfo {
     /// The short name of a site: that of its variable, its operation or its function.
     pub fn site_name(&self, site: &Site) -> String {
         match &site.kind {
-            SiteKind::Assign(access) => self.spell(access, |_| "i".into()),
+            SiteKind::Assign(access) => self.access_text(access, |_| "i".into()),
             SiteKind::Load(access) | SiteKind::Store(access) => self.variables[access.variable].name.clone(),
             SiteKind::Atomic(atomic, _) => format!("atomic_{}", atomic.op.name()),
             SiteKind::Wave(op) => op.name(),
@@ -97,15 +96,14 @@ impl DebugInfo {
     }
 
     /// An access as source code, such as `pairs[7].key`. `index_text(n)` gives the text for the n-th dynamic index.
-    // RENAME access_text
-    pub fn spell(&self, access: &Access, mut index_text: impl FnMut(usize) -> String) -> String {
+    pub fn access_text(&self, access: &Access, mut index_text: impl FnMut(usize) -> String) -> String {
         let variable = &self.variables[access.variable];
         let mut layout = &variable.layout;
         let mut text = String::new();
         let mut dynamic_indices = 0;
         for &index in &access.path {
             if let Some(constant) = index {
-                text += &layout.part_name(constant);
+                text += &layout.member_name(constant);
             } else {
                 text += &format!("[{}]", index_text(dynamic_indices));
                 dynamic_indices += 1;

@@ -28,8 +28,7 @@ pub struct Site {
     /// The values that each active lane records. The dynamic indices of an access come first.
     pub columns: Vec<Column>,
     /// The sites that its inputs come from.
-    // RENAME dependencies
-    pub feeds: Vec<Feed>,
+    pub dependencies: Vec<Dependency>,
     pub coherence: Coherence,
 }
 
@@ -139,30 +138,25 @@ pub enum Role {
 /// let y = x + 5u;          // site 3 has one dependency, a strict one on the sites 0 and 2
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-// RENAME Dependency
-pub struct Feed {
+pub struct Dependency {
     /// The definitions that may reach the use.
     pub sites: Vec<SiteId>,
-    // RENAME kind
-    pub link: Link,
+    pub kind: DependencyKind,
 }
 
 /// How a value depends on an input.
 ///
 /// The kinds go from the closest to the most distant, so a chain of dependencies has the greatest kind in the chain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-// RENAME DependencyKind
-pub enum Link {
+pub enum DependencyKind {
     /// The value is the input, unchanged.
     Copy,
     /// The value is undefined whenever the input is, as `a + b` is.
     Strict,
     /// The value may depend on the input, but need not: a select ignores one side, and `a & 0` ignores `a`.
-    // RENAME NonStrict
-    Loose,
+    NonStrict,
     /// The input picks the address or the lane that the value comes from or goes to.
-    // RENAME Steering
-    Steers,
+    Steering,
 }
 
 /// A loop of the source.

@@ -84,8 +84,7 @@ impl Access {
     /// The byte offset of the part, or `None` if an index is out of bounds.
     ///
     /// `index_value(n)` gives the value of the n-th dynamic index.
-    // RENAME byte_offset
-    pub fn locate(&self, runtime_array_len: u32, index_value: impl Fn(usize) -> u32) -> Option<u32> {
+    pub fn byte_offset(&self, runtime_array_len: u32, index_value: impl Fn(usize) -> u32) -> Option<u32> {
         let mut offset = self.offset;
         for (nth, bound) in self.bounds.iter().enumerate() {
             let index = index_value(nth);

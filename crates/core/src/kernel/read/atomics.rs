@@ -82,7 +82,9 @@ impl Reader<'_> {
         let mut inputs = AtomicInputs::default();
         match instruction.op() {
             Op::AtomicLoad => {}
-            Op::AtomicIIncrement | Op::AtomicIDecrement => inputs.operand = Some(self.scalar_constant(scalar.with(1))),
+            Op::AtomicIIncrement | Op::AtomicIDecrement => {
+                inputs.operand = Some(self.scalar_constant(scalar.with_bits(1)))
+            }
             Op::AtomicCompareExchange => {
                 inputs.operand = Some(self.value(instruction.id(4)?)?);
                 inputs.comparator = Some(self.value(instruction.id(5)?)?);

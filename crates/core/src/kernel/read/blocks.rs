@@ -15,7 +15,7 @@ use super::operands::Operands;
 use super::order::{RawBlock, structured_order};
 use super::reader::{PendingStore, Reader, Symbol};
 use crate::base::error::{Result, bail};
-use crate::kernel::{Block, BlockId, Case, Construct, Exit, Loop, SiteId, SiteKind, ValueId};
+use crate::kernel::{Block, BlockId, Case, Construct, Loop, SiteId, SiteKind, Terminator, ValueId};
 use crate::values::layout::Layout;
 use crate::values::scalar::Scalar;
 
@@ -33,11 +33,11 @@ impl FlowGraph {
     }
 
     /// How an unreachable block ends. Even an unreachable continue block must jump back to the header of its loop.
-    fn unreachable_terminator(&self, block: &RawBlock) -> Result<Exit> {
+    fn unreachable_terminator(&self, block: &RawBlock) -> Result<Terminator> {
         let mut headers = self.order.iter().filter(|other| other.is_loop_header());
         match headers.find(|header| header.continue_target == Some(block.label)) {
-            Some(header) => Ok(Exit::Jump(self.plan.block(header.label)?.first)),
-            None => Ok(Exit::Unreachable),
+            Some(header) => Ok(Terminator::Jump(self.plan.block(header.label)?.first)),
+            None => Ok(Terminator::Unreachable),
         }
     }
 }
@@ -134,7 +134,7 @@ impl Reader<'_> {
             let merge = graph.plan.block(merge_label)?.first;
             if let Some(continue_target) = block.continue_target {
                 let continuing = graph.plan.branch_target(block, continue_target)?;
-                let header = self.empty_block(Exit::Jump(planned.code));
+                let header = self.empty_block(Terminator::Jump(planned.code));
                 blocks.push(Block { construct: Some(Construct::Loop { merge, continuing }), ..header });
                 construct = planned.added_merge.map(|merge| Construct::Selection { merge });
             } else {
@@ -143,18 +143,18 @@ impl Reader<'_> {
         }
 
         let instructions = take(&mut self.body.instructions);
-        blocks.push(Block { instructions, construct, exit: terminator, at: self.body.at });
+        blocks.push(Block { instructions, construct, terminator, at: self.body.at });
         if planned.added_continue.is_some() {
-            blocks.push(self.empty_block(Exit::Jump(planned.first)));
+            blocks.push(self.empty_block(Terminator::Jump(planned.first)));
         }
         if planned.added_merge.is_some() {
-            blocks.push(self.empty_block(Exit::Unreachable));
+            blocks.push(self.empty_block(Terminator::Unreachable));
         }
         Ok(())
     }
 
-    fn empty_block(&self, terminator: Exit) -> Block {
-        Block { instructions: Vec::new(), construct: None, exit: terminator, at: self.body.at }
+    fn empty_block(&self, terminator: Terminator) -> Block {
+        Block { instructions: Vec::new(), construct: None, terminator, at: self.body.at }
     }
 
     /// Reads a block up to its terminator, and moves on to the line of that.
@@ -170,14 +170,14 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn read_terminator(&mut self, block: &RawBlock, graph: &FlowGraph) -> Result<Exit> {
+    fn read_terminator(&mut self, block: &RawBlock, graph: &FlowGraph) -> Result<Terminator> {
         let instruction = &self.module.instructions[block.positions.end - 1];
         let target_at = |operand: usize| graph.plan.branch_target(block, instruction.id(operand)?);
         match instruction.op() {
-            Op::Branch => Ok(Exit::Jump(target_at(0)?)),
+            Op::Branch => Ok(Terminator::Jump(target_at(0)?)),
             Op::BranchConditional => {
                 let condition = self.read_condition(instruction, SiteKind::Branch)?;
-                Ok(Exit::Branch { condition: condition.value, then: target_at(1)?, otherwise: target_at(2)? })
+                Ok(Terminator::Branch { condition: condition.value, then: target_at(1)?, otherwise: target_at(2)? })
             }
             Op::Switch => {
                 let selector = self.read_condition(instruction, SiteKind::Switch)?;
@@ -187,7 +187,7 @@ impl Reader<'_> {
                     let literal = instruction.wide_literal(operand)? & selector.scalar.mask();
                     cases.push(Case { literal, target: target_at(operand + 1)? });
                 }
-                Ok(Exit::Switch { selector: selector.value, default: target_at(1)?, cases })
+                Ok(Terminator::Switch { selector: selector.value, default: target_at(1)?, cases })
             }
             Op::Return | Op::ReturnValue => {
                 let value = self.returned_value(instruction)?;
@@ -196,9 +196,9 @@ impl Reader<'_> {
                 if !self.body.is_hidden && !ends_kernel {
                     self.emit_mark(SiteKind::Return, value);
                 }
-                Ok(Exit::Return(value))
+                Ok(Terminator::Return(value))
             }
-            Op::Unreachable => Ok(Exit::Unreachable),
+            Op::Unreachable => Ok(Terminator::Unreachable),
             op => bail!(Unsupported, "Op{op:?} is not supported in a compute shader"),
         }
     }
@@ -228,7 +228,7 @@ impl Reader<'_> {
 /// Whether every branch backwards goes to the header of a loop, and the function does not start with such a header.
 fn is_structured(blocks: &[Block]) -> bool {
     for (position, block) in blocks.iter().enumerate() {
-        for target in block.exit.targets() {
+        for target in block.terminator.targets() {
             if target.index() <= position && !blocks[target.index()].is_loop_header() {
                 return false;
             }

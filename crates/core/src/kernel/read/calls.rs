@@ -16,7 +16,7 @@ use super::reader::{Body, Reader, Symbol};
 use crate::base::error::{Error, ErrorKind, Result, bail};
 use crate::base::limits;
 use crate::kernel::{
-    Block, CallSite, Exit, Frame, FrameId, Function, FunctionId, Operation, SiteKind, ValueId, VariableId,
+    Block, CallSite, Frame, FrameId, Function, FunctionId, Operation, SiteKind, Terminator, ValueId, VariableId,
 };
 
 /// The values that a call passes at run time, as the caller and the callee know them.
@@ -81,8 +81,8 @@ impl Reader<'_> {
     }
 
     fn check_call_limits(&mut self, callee: &RawFunction) -> Result<()> {
-        if self.body.call_depth >= limits::NESTING {
-            bail!(Limit, "calls nest deeper than the limit of {}; recursion is not supported", limits::NESTING);
+        if self.body.call_depth >= limits::CALL_NESTING {
+            bail!(Limit, "calls nest deeper than the limit of {}; recursion is not supported", limits::CALL_NESTING);
         }
         let length = self.unfolded_length(callee.id, self.body.call_depth);
         self.check_instruction_limit(length)
@@ -103,7 +103,7 @@ impl Reader<'_> {
     fn unfolded_length(&mut self, id: Word, call_depth: usize) -> u64 {
         let module = self.module;
         let Some(function) = module.functions.get(&id) else { return 0 };
-        if call_depth >= limits::NESTING {
+        if call_depth >= limits::CALL_NESTING {
             return 0;
         }
         if let Some(&known) = self.unfolded_lengths.get(&id) {
@@ -179,7 +179,7 @@ impl Reader<'_> {
     fn check_returns(&self, blocks: &[Block], result: Option<ValueId>) -> Result<()> {
         let size_of = |value: ValueId| self.values[value].layout.words();
         for block in blocks {
-            if let Exit::Return(value) = block.exit
+            if let Terminator::Return(value) = block.terminator
                 && value.map(size_of) != result.map(size_of)
             {
                 return Err(wrong_operands(Op::ReturnValue));

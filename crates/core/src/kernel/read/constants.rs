@@ -66,7 +66,7 @@ impl Reader<'_> {
             (Op::ConstantTrue | Op::SpecConstantTrue, _) => vec![1],
             (Op::ConstantFalse | Op::SpecConstantFalse | Op::ConstantNull | Op::Undef, _) => vec![0; word_count],
             (Op::Constant | Op::SpecConstant, Layout::Scalar(scalar)) => {
-                scalar.with(instruction.wide_literal(0)?).words().collect()
+                scalar.with_bits(instruction.wide_literal(0)?).words().collect()
             }
             (Op::ConstantComposite | Op::SpecConstantComposite, _) => self.composite_words(instruction, word_count)?,
             (op, _) if is_constant_operation(op) => self.fold(instruction, &layout)?,
@@ -125,6 +125,6 @@ impl Reader<'_> {
     }
 
     pub(super) fn index_constant(&mut self, index: u32) -> ValueId {
-        self.scalar_constant(Scalar::U32.with(index.into()))
+        self.scalar_constant(Scalar::U32.with_bits(index.into()))
     }
 }

@@ -124,7 +124,7 @@ impl<'m> Reader<'m> {
         let mut scope = instruction.id(debug_scope::SCOPE)?;
         let mut inlined_at = instruction.optional_id(debug_scope::INLINED_AT);
         while let Some(id) = inlined_at
-            && calls.len() < limits::NESTING
+            && calls.len() < limits::CALL_NESTING
         {
             let call = self.module.definition(id)?;
             let callee = self.function_around(scope)?.into();
@@ -150,7 +150,7 @@ impl<'m> Reader<'m> {
 
     /// The name of the function that a scope is in. It is empty if the module does not give one.
     fn function_around(&self, mut scope: Word) -> Result<&'m str> {
-        for _ in 0..limits::NESTING {
+        for _ in 0..limits::CALL_NESTING {
             let definition = self.module.definition(scope)?;
             if debug_op(self.module, definition) != Some(DebugOp::DebugLexicalBlock) {
                 break;

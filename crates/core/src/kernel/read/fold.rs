@@ -89,7 +89,7 @@ impl Reader<'_> {
         for component in 0..count as usize {
             let inputs: Vec<Number> = operands.iter().map(|numbers| numbers[component]).collect();
             let bits = fold_scalar(op, scalar, &inputs).ok_or_else(|| unsupported_constant_op(op))?;
-            words.extend(scalar.with(bits).words());
+            words.extend(scalar.with_bits(bits).words());
         }
         Ok(words)
     }

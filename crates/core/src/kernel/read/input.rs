@@ -3,14 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use crate::files::SourceFile;
-use crate::kernel::Rules;
+use crate::kernel::LanguageRules;
 
 /// Finds a source file by the name that a module gives it. It also gets the text that the module embeds, if any.
 type FindSource<'a> = &'a dyn Fn(&str, Option<String>) -> Option<SourceFile>;
 
 /// A module to read, and how to read it.
-// RENAME ReadRequest
-pub struct Input<'a> {
+pub struct ReadRequest<'a> {
     pub words: &'a [u32],
     /// The module as its compiler wrote it. It differs from `words` at most in its debug strings.
     pub original_words: &'a [u32],
@@ -18,7 +17,7 @@ pub struct Input<'a> {
     pub name: &'a str,
     /// The name of the entry point. It may be left out if there is only one.
     pub entry: Option<&'a str>,
-    pub rules: Rules,
+    pub rules: LanguageRules,
     /// The compiler stores a local's initializer again where the source declares it, so the initializer itself needs no
     /// site.
     pub repeats_initializers: bool,
@@ -28,8 +27,7 @@ pub struct Input<'a> {
     pub texel_widths: &'a [TexelWidth],
     /// The limit on the length of the kernel, once each call has its own copy of the callee.
     pub max_instructions: u32,
-    // RENAME find_source
-    pub source: FindSource<'a>,
+    pub find_source: FindSource<'a>,
 }
 
 /// A value for a specialization constant or a WGSL override, as the user wrote it.

@@ -8,7 +8,7 @@ use super::operands::Operands;
 use super::reader::Reader;
 use super::sites::SiteValues;
 use crate::base::error::{Result, bail};
-use crate::kernel::{Barrier, Coherence, Operation, Ordering, Scope, SiteKind};
+use crate::kernel::{Barrier, Coherence, MemoryOrder, Operation, Scope, SiteKind};
 
 /// Whether an access is a load or a store. An `OpCopyMemory` makes one of each.
 #[derive(Clone, Copy, PartialEq)]
@@ -64,12 +64,12 @@ impl Reader<'_> {
     }
 
     /// The order that two constants give: a memory scope, and memory semantics.
-    pub(super) fn memory_order(&self, scope: Word, semantics: Word) -> Result<Ordering> {
+    pub(super) fn memory_order(&self, scope: Word, semantics: Word) -> Result<MemoryOrder> {
         let semantics = MemorySemantics::from_bits_truncate(self.constant_u32(semantics)?);
         let both_ways = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::SEQUENTIALLY_CONSISTENT;
         // This is all that naga names for `subgroupBarrier`, which is meant to cover every kind of memory.
         let all_memory = MemorySemantics::SUBGROUP_MEMORY;
-        Ok(Ordering {
+        Ok(MemoryOrder {
             scope: self.scope(scope)?,
             acquire: semantics.intersects(both_ways | MemorySemantics::ACQUIRE),
             release: semantics.intersects(both_ways | MemorySemantics::RELEASE),

@@ -57,7 +57,7 @@ use std::sync::Arc;
 
 use rspirv::spirv::{ExecutionMode, Op};
 
-pub use self::input::{ConstantValue, Input, TexelWidth};
+pub use self::input::{ConstantValue, ReadRequest, TexelWidth};
 use self::module::{EntryPoint, Module};
 use self::operands::Operands;
 use self::reader::Reader;
@@ -73,11 +73,11 @@ pub fn entry_points(words: &[u32]) -> Result<Vec<String>> {
 }
 
 /// Reads one entry point of a module. An error points to a line of the source, or else names the file.
-pub fn read(input: &Input) -> Result<Kernel> {
+pub fn read(input: &ReadRequest) -> Result<Kernel> {
     read_kernel(input).map_err(|error| if error.place().is_some() { error } else { error.about(input.name) })
 }
 
-fn read_kernel(input: &Input) -> Result<Kernel> {
+fn read_kernel(input: &ReadRequest) -> Result<Kernel> {
     let module = Module::parse(input.words)?;
     let entry = find_entry_point(&module, input.entry)?;
     log::debug!("reading `{}` from {}, which has {} instructions", entry.name, input.name, module.instructions.len());
@@ -141,7 +141,7 @@ fn check_workgroup_memory(reader: &Reader) -> Result<()> {
     Ok(())
 }
 
-fn original_module(module: &Module, input: &Input, entry: &EntryPoint) -> Result<Original> {
+fn original_module(module: &Module, input: &ReadRequest, entry: &EntryPoint) -> Result<Original> {
     let extensions = module.globals(Op::Extension).map(|extension| extension.text(0).map(String::from));
     Ok(Original::SpirV(SpirVModule {
         words: input.original_words.into(),
@@ -158,12 +158,12 @@ fn finish(reader: Reader, bindings: Vec<Binding>, original: Original) -> Kernel 
         debug_info: Arc::new(reader.debug_info),
         values: reader.values,
         functions: reader.functions,
-        recorded: reader.site_values,
+        site_values: reader.site_values,
         requirements: reader.requirements,
         bindings,
         original,
-        labels: reader.op_names,
-        specialized: reader.specialized_keys,
+        op_names: reader.op_names,
+        specialized_keys: reader.specialized_keys,
         spec_constants: reader.spec_constants,
         remarks: reader.remarks,
     };
@@ -173,7 +173,7 @@ fn finish(reader: Reader, bindings: Vec<Binding>, original: Original) -> Kernel 
     let debug_info = Arc::make_mut(&mut kernel.debug_info);
     debug_info.dataflow = dataflow;
     for (site, dependencies) in debug_info.sites.iter_mut().zip(dependencies) {
-        site.feeds = dependencies;
+        site.dependencies = dependencies;
     }
     kernel
 }

@@ -11,7 +11,7 @@ use super::operands::Operands;
 use super::reader::Reader;
 use crate::base::error::{Error, ErrorKind, Result, bail};
 use crate::base::limits;
-use crate::kernel::{FloatMode, FloatRule, Quads};
+use crate::kernel::{FloatMode, FloatRule, QuadLayout};
 
 /// The operand of an `OpExecutionMode` at which the mode's own parameters start.
 const FIRST_PARAMETER: usize = 2;
@@ -79,8 +79,8 @@ impl Reader<'_> {
         match mode {
             ExecutionMode::MaximallyReconvergesKHR => self.requirements.maximal_reconvergence = true,
             ExecutionMode::SubgroupUniformControlFlowKHR => self.requirements.uniform_control_flow = true,
-            ExecutionMode::DerivativeGroupQuadsKHR => self.require_quads(Quads::Square)?,
-            ExecutionMode::DerivativeGroupLinearKHR => self.require_quads(Quads::Linear)?,
+            ExecutionMode::DerivativeGroupQuadsKHR => self.require_quads(QuadLayout::Square)?,
+            ExecutionMode::DerivativeGroupLinearKHR => self.require_quads(QuadLayout::Linear)?,
             // The workgroup size has been read already.
             ExecutionMode::LocalSize | ExecutionMode::LocalSizeId => {}
             // This only permits optimizations, and the engines make none.
@@ -92,11 +92,11 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn require_quads(&mut self, quads: Quads) -> Result<()> {
+    fn require_quads(&mut self, quads: QuadLayout) -> Result<()> {
         let [x, y, z] = self.debug_info.workgroup_size;
         let divides_evenly = match quads {
-            Quads::Linear => (x * y * z).is_multiple_of(4),
-            Quads::Square => x.is_multiple_of(2) && y.is_multiple_of(2),
+            QuadLayout::Linear => (x * y * z).is_multiple_of(4),
+            QuadLayout::Square => x.is_multiple_of(2) && y.is_multiple_of(2),
         };
         if !divides_evenly {
             bail!("a workgroup of {x}×{y}×{z} threads cannot be divided into the quads that the kernel asks for");

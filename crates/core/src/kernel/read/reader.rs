@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rspirv::dr;
 use rspirv::spirv::{BuiltIn, Op, Word};
 
-use super::input::Input;
+use super::input::ReadRequest;
 use super::module::{EntryPoint, Module};
 use super::names;
 use super::operands::Operands;
@@ -22,7 +22,7 @@ use crate::values::layout::Layout;
 /// Reads one entry point of a module.
 pub(super) struct Reader<'m> {
     pub module: &'m Module,
-    pub input: &'m Input<'m>,
+    pub input: &'m ReadRequest<'m>,
     pub source_map: SourceMap<'m>,
 
     /// The types that have been laid out so far.
@@ -117,7 +117,7 @@ pub(super) enum DebugLocal {
 }
 
 impl<'m> Reader<'m> {
-    pub fn new(module: &'m Module, input: &'m Input<'m>, entry: &EntryPoint) -> Result<Self> {
+    pub fn new(module: &'m Module, input: &'m ReadRequest<'m>, entry: &EntryPoint) -> Result<Self> {
         let source_map = SourceMap::read(module, input)?;
         let debug_info = DebugInfo {
             entry: names::entry_point(module, entry).into(),

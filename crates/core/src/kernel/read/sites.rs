@@ -31,7 +31,7 @@ impl Reader<'_> {
             at: self.body.at,
             frame: self.body.frame,
             columns: Vec::new(),
-            feeds: Vec::new(),
+            dependencies: Vec::new(),
             coherence: Coherence::Implicit,
         });
 

@@ -13,7 +13,7 @@ use rspirv::spirv::{Op, Word};
 use super::debug_set::{
     DebugOp, debug_function, debug_line, debug_op, debug_scope, debug_source, debug_source_continued,
 };
-use super::input::Input;
+use super::input::ReadRequest;
 use super::macros::{LineMark, Macros, SourcePoint};
 use super::module::{Module, RawFunction};
 use super::names;
@@ -48,7 +48,7 @@ pub(super) struct SourceMap<'m> {
 }
 
 impl<'m> SourceMap<'m> {
-    pub fn read(module: &'m Module, input: &Input) -> Result<Self> {
+    pub fn read(module: &'m Module, input: &ReadRequest) -> Result<Self> {
         let mut declared = DeclaredSources::read(module)?;
         let mut ops = module.instructions.iter().filter_map(|instruction| debug_op(module, instruction));
         let mut map = Self {
@@ -74,7 +74,7 @@ impl<'m> SourceMap<'m> {
     }
 
     /// Finds the text of each file that a line instruction names, in the order of their first mention.
-    fn find_files(&mut self, declared: &mut DeclaredSources, input: &Input) {
+    fn find_files(&mut self, declared: &mut DeclaredSources, input: &ReadRequest) {
         let module = self.module;
         let mut by_name: HashMap<&str, Option<FileId>> = HashMap::new();
         for id in module.instructions.iter().filter_map(|instruction| file_named_by(module, instruction)) {
@@ -86,8 +86,8 @@ impl<'m> SourceMap<'m> {
         }
     }
 
-    fn add_file(&mut self, name: &str, embedded_text: Option<String>, input: &Input) -> Option<FileId> {
-        let Some(file) = (input.source)(name, embedded_text) else {
+    fn add_file(&mut self, name: &str, embedded_text: Option<String>, input: &ReadRequest) -> Option<FileId> {
+        let Some(file) = (input.find_source)(name, embedded_text) else {
             log::debug!("the source file {name} was not found, so its lines are ignored");
             return None;
         };

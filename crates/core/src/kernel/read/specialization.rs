@@ -65,7 +65,7 @@ impl<'m> Reader<'m> {
             if matches!(type_op, Op::TypeBool | Op::TypeInt | Op::TypeFloat)
                 && let Ok(Layout::Scalar(scalar)) = self.result_layout(instruction).as_deref()
             {
-                let declaration = Declaration { id, name: module.name(id), default: scalar.with(default_bits) };
+                let declaration = Declaration { id, name: module.name(id), default: scalar.with_bits(default_bits) };
                 declarations.entry(spec_id).or_default().push(declaration);
             }
         }
@@ -134,7 +134,7 @@ fn reinterpret(spec_id: u32, value: Number, scalar: Scalar) -> Result<Number> {
         return Err(Error::new(message).help("no one value fits both, so give them different ids"));
     }
     let bits = if scalar.kind == ScalarKind::Bool { u64::from(value.bits != 0) } else { value.bits };
-    Ok(scalar.with(bits))
+    Ok(scalar.with_bits(bits))
 }
 
 /// Constants with one `SpecId` that get no value keep their own defaults. If those differ, that is seldom meant.

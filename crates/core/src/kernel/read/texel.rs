@@ -172,7 +172,7 @@ impl Reader<'_> {
     ) -> ValueId {
         if index >= count {
             let default = if index == ALPHA { 1 } else { 0 };
-            self.scalar_constant(scalar.integer(default).unwrap_or(scalar.with(0)))
+            self.scalar_constant(scalar.integer(default).unwrap_or(scalar.with_bits(0)))
         } else if count == 1 {
             vector
         } else {

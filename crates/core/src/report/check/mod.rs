@@ -24,7 +24,7 @@ pub fn describe(results: &CheckResults, passed: bool, options: ReportOptions) ->
     report += "\n\n";
 
     // Where nothing is expected, the only sign of a wrong output is that runs disagree.
-    if first.verdict.outcome == Outcome::None && results.runs.iter().any(|run| run.output > 0) {
+    if first.verdict.outcome == Outcome::None && results.runs.iter().any(|run| run.output_group > 0) {
         report += &table(&results.runs, OutputLetters::Shown);
         report += &printable(&output_differences(results));
     } else {
@@ -44,10 +44,10 @@ fn output_differences(results: &CheckResults) -> String {
     let first = &results.runs[0].trace;
     let mut lines = String::from("\n");
     for group in 1..=MAX_COMPARED_OUTPUTS {
-        let Some(run) = results.runs.iter().find(|run| run.output == group) else { break };
+        let Some(run) = results.runs.iter().find(|run| run.output_group == group) else { break };
         let Some(difference) = output_difference(first, &run.trace) else { continue };
-        let resource = &first.buffers[difference.resource];
-        let place = resource.layout.spell(&resource.name, difference.offset);
+        let resource = &first.resources[difference.resource];
+        let place = resource.layout.scalar_name(&resource.name, difference.offset);
         lines += &format!(
             "output {} differs from output A: `{place}` is {}, not {}\n",
             output_letter(group),
@@ -94,7 +94,7 @@ fn is_same_fault(a: &Finding, b: &Finding) -> bool {
 /// The last line of the report, such as "4 of 24 runs failed" or "24 of 24 runs passed".
 fn conclusion(results: &CheckResults, passed: bool) -> String {
     let count = results.claimed_runs().count();
-    let failed = results.claimed_runs().filter(|run| !run.trace.is_sound()).count();
+    let failed = results.claimed_runs().filter(|run| !run.trace.passed()).count();
     let runs = counted(count, "run");
     let mut line = if failed > 0 {
         format!("{failed} of {runs} failed")

@@ -112,7 +112,7 @@ fn cell(run: &CheckedRun, letters: OutputLetters) -> String {
         [first, others @ ..] => format!("{first} +{}", others.len()),
     };
     if letters == OutputLetters::Shown {
-        text += &format!(" ({})", output_letter(run.output));
+        text += &format!(" ({})", output_letter(run.output_group));
     }
     text
 }

@@ -32,7 +32,7 @@ impl Serialize for Scalars<'_> {
         let mut list = serializer.serialize_seq(None)?;
         // The visit cannot be stopped, so after an error it does nothing.
         let mut written = Ok(());
-        let elements = self.layout.tail_len(self.bytes.len());
+        let elements = self.layout.runtime_array_len(self.bytes.len());
         self.layout.for_each_scalar(elements, &mut |PlacedScalar { offset, scalar }| {
             if written.is_ok() {
                 written = list.serialize_element(&scalar.read(self.bytes, offset as usize).to_json());

@@ -37,7 +37,7 @@ pub fn check(results: &CheckResults, passed: bool) -> Value {
     for run in &results.runs {
         let mut report = summary(&run.trace);
         report["claimed"] = json!(run.claimed);
-        report["output"] = json!(run.output);
+        report["output"] = json!(run.output_group);
         runs.push(report);
     }
     json!({
@@ -76,9 +76,9 @@ fn summary(trace: &Trace) -> Value {
 }
 
 fn mismatch(trace: &Trace, mismatch: &Mismatch) -> Value {
-    let resource = &trace.buffers[mismatch.buffer];
+    let resource = &trace.resources[mismatch.resource];
     json!({
-        "place": resource.layout.spell(&resource.name, mismatch.offset),
+        "place": resource.layout.scalar_name(&resource.name, mismatch.offset),
         "expected": mismatch.expected,
         "actual": mismatch.actual,
     })
@@ -99,7 +99,7 @@ fn finding(trace: &Trace, finding: &Finding) -> Value {
         "message": finding.message,
         "why": finding.why,
         // The fix was released under this name.
-        "mend": finding.mend,
+        "mend": finding.fix,
         "count": finding.count,
         "witnesses": witnesses,
     })

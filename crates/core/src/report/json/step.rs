@@ -37,10 +37,10 @@ pub fn step(trace: &Trace, step: &Step) -> Value {
         report["arguments"] = column_values(step, column);
     }
     if step.shuffle().is_some() {
-        report["source_lanes"] = per_lane(step, |lane| json!(step.source(lane)));
+        report["source_lanes"] = per_lane(step, |lane| json!(step.source_lane(lane)));
     }
 
-    let accesses_memory = trace.touched(step).is_some();
+    let accesses_memory = trace.accessed_region(step).is_some();
     let has_runtime_index = site.kind.access().is_some_and(|access| !access.bounds.is_empty());
     if accesses_memory || has_runtime_index {
         report["places"] = per_lane(step, |lane| json!(step.place(lane)));

@@ -59,7 +59,7 @@ pub fn finding(trace: &Trace, finding: &Finding, colour: Colour) -> String {
         footnotes.push(footnote("note", &repeats));
     }
     footnotes.push(footnote("why", &finding.why));
-    footnotes.push(footnote("fix", &finding.mend));
+    footnotes.push(footnote("fix", &finding.fix));
 
     let title_indent = format!("{}[{}]: ", finding.severity, finding.kind).len();
     let diagnostic = Diagnostic {
@@ -84,7 +84,7 @@ fn excerpts(trace: &Trace, finding: &Finding) -> Vec<Excerpt> {
         let Witness { file, line, .. } = &witnesses[0];
         let missing = SourceFile { name: file.clone(), text: String::new() };
         // A site knows its line but not its column, so the whole statement is underlined.
-        let mut excerpt = Excerpt::statement(trace.source(file).unwrap_or(&missing), *line);
+        let mut excerpt = Excerpt::statement(trace.source_file(file).unwrap_or(&missing), *line);
         for witness in witnesses {
             let lines = wrap(&witness_label(trace, witness), excerpt.label_width());
             excerpt.labels.extend(lines);
@@ -126,7 +126,7 @@ fn brief(trace: &Trace, finding: &Finding) -> String {
     let mut line = format!("{}[{}]", finding.severity, finding.kind);
     if let Some(witness) = finding.witnesses.last() {
         // The file is named only if it is not the main one.
-        line += &match trace.source(&witness.file) {
+        line += &match trace.source_file(&witness.file) {
             Some(file) if file.name != trace.main_file().name => format!(" {}:{}", file.short_name(), witness.line),
             _ => format!(" line {}", witness.line),
         };

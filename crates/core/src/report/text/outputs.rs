@@ -13,7 +13,7 @@ const INDENT: &str = "   ";
 
 /// The start of every buffer that a pass writes or the scenario has an expectation for.
 pub fn outputs(trace: &Trace) -> String {
-    let outputs: Vec<ResourceId> = trace.resource_ids().filter(|&id| trace.buffers[id].output).collect();
+    let outputs: Vec<ResourceId> = trace.resource_ids().filter(|&id| trace.resources[id].is_output).collect();
     let mut text = String::new();
     for &id in &outputs {
         let max_lines = (MAX_LINES / outputs.len()).max(1);
@@ -25,9 +25,9 @@ pub fn outputs(trace: &Trace) -> String {
 
 /// As many of a buffer's scalars as fit on `max_lines`, and a count of the others: `sums = 3 4 8 … and 61 more`.
 fn output(trace: &Trace, id: ResourceId, max_lines: usize) -> String {
-    let resource = &trace.buffers[id];
+    let resource = &trace.resources[id];
     let bytes = trace.output(id);
-    let elements = resource.layout.tail_len(bytes.len());
+    let elements = resource.layout.runtime_array_len(bytes.len());
     let total = resource.layout.scalar_count(elements);
     // A buffer may be huge, and no more elements than characters can be shown.
     let candidates = resource.layout.scalars(elements.min((TEXT_WIDTH * max_lines) as u32));

@@ -35,8 +35,8 @@ fn failure(trace: &Trace) -> String {
 
 /// One wrong value: "`sums[3]` is 6, expected 10".
 pub fn mismatch(trace: &Trace, mismatch: &Mismatch) -> String {
-    let resource = &trace.buffers[mismatch.buffer];
-    let place = resource.layout.spell(&resource.name, mismatch.offset);
+    let resource = &trace.resources[mismatch.resource];
+    let place = resource.layout.scalar_name(&resource.name, mismatch.offset);
     printable(&format!("`{place}` is {}, expected {}", mismatch.actual, mismatch.expected)).into_owned()
 }
 

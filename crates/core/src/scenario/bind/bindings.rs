@@ -202,7 +202,7 @@ impl PassBinder<'_, '_> {
             );
             return Err(self.pass.locate_at_shader(Error::new(message)));
         }
-        table.resources[buffer].output |= variable.usage.written;
+        table.resources[buffer].is_output |= variable.usage.written;
         Ok(())
     }
 }

@@ -54,10 +54,10 @@ fn parse_tolerance(node: &JsonNode) -> Result<f64> {
 /// Reads one property of `expect`, whose value takes every form that the contents of a buffer do.
 fn resolve_buffer(property: &Property, binder: &mut Binder) -> Result<ExpectedValues> {
     let buffer = binder.table.find_named(&property.key)?;
-    binder.table.resources[buffer].output = true;
+    binder.table.resources[buffer].is_output = true;
     let layout = binder.table.layout_as(buffer, property.name());
     let size = binder.table.size(buffer);
-    let runtime_len = layout.tail_len(size);
+    let runtime_len = layout.runtime_array_len(size);
 
     // Here, unlike in `buffers`, an object that can be read as a struct's fields always is.
     let node = &property.value;
@@ -88,7 +88,7 @@ fn numbers_to_compare(entry: &JsonNode, built: BuiltContents, layout: &Layout) -
         return listed;
     }
     let mut numbers = Vec::new();
-    layout.for_each_scalar(layout.tail_len(built.bytes.len()), &mut |PlacedScalar { offset, scalar }| {
+    layout.for_each_scalar(layout.runtime_array_len(built.bytes.len()), &mut |PlacedScalar { offset, scalar }| {
         numbers.push(PlacedNumber { offset, number: scalar.read(&built.bytes, offset as usize) });
     });
     numbers

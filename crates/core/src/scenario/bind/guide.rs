@@ -7,7 +7,7 @@ use crate::base::named::Named;
 use crate::files::SourceFile;
 use crate::kernel::Kernel;
 use crate::scenario::json::{JsonNode, Property};
-use crate::scenario::model::{Choice, Guide, Highlight, Note, PictureView};
+use crate::scenario::model::{ConstantChoices, Guide, Highlight, Note, PictureView};
 use crate::scenario::parse::constants;
 
 /// How a scenario refers to lines of a shader.
@@ -27,7 +27,7 @@ struct FoundLines {
 /// Reads the guide from the top level of a scenario.
 pub fn resolve(root: &JsonNode, kernels: &[Arc<Kernel>], remarks: &mut Vec<String>) -> Result<Guide> {
     let mut guide = Guide {
-        about: root.text_of("about")?.unwrap_or_default().into(),
+        summary: root.text_of("about")?.unwrap_or_default().into(),
         exercise: root.text_of("try")?.unwrap_or_default().into(),
         ..Guide::default()
     };
@@ -56,10 +56,10 @@ pub fn resolve(root: &JsonNode, kernels: &[Arc<Kernel>], remarks: &mut Vec<Strin
     Ok(guide)
 }
 
-fn read_choices(constant: &Property) -> Result<Choice> {
+fn read_choices(constant: &Property) -> Result<ConstantChoices> {
     let choices = constants::choices(&constant.value)?;
     let current = constants::value(&constant.value)?;
-    Ok(Choice {
+    Ok(ConstantChoices {
         constant: constant.name().into(),
         labels: choices.iter().map(|choice| choice.label.into()).collect(),
         chosen: choices.iter().position(|choice| choice.value == current),

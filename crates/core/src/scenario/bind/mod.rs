@@ -69,5 +69,5 @@ pub fn bind(
     about.remarks.append(&mut binder.remarks);
 
     let table = binder.table;
-    Ok(Scenario { about, kernels, buffers: table.resources, contents: table.contents, passes, expectation })
+    Ok(Scenario { about, kernels, resources: table.resources, contents: table.contents, passes, expectation })
 }

@@ -47,7 +47,7 @@ impl ResourceTable {
     pub fn add_buffer(&mut self, name: &str, layout: Arc<Layout>, bytes: Vec<u8>) -> ResourceId {
         let id = ResourceId::new(self.resources.len());
         let kind = ResourceKind::Buffer { declarations: Vec::new() };
-        self.resources.push(Resource { name: name.into(), layout, output: false, kind });
+        self.resources.push(Resource { name: name.into(), layout, is_output: false, kind });
         self.contents.push(bytes);
         self.aliases.push(Vec::new());
         id

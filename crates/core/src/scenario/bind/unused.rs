@@ -51,7 +51,7 @@ fn array_of_words() -> Layout {
 
 /// Checks the constants that specialize no kernel.
 pub fn check_constants(passes: &[UnboundPass], kernels: &[Arc<Kernel>], remarks: &mut Vec<String>) -> Result<()> {
-    let is_used = |name: &str| kernels.iter().flat_map(|kernel| &kernel.specialized).any(|used| used == name);
+    let is_used = |name: &str| kernels.iter().flat_map(|kernel| &kernel.specialized_keys).any(|used| used == name);
     let mut unused = BTreeSet::new();
     for key in passes.iter().flat_map(|pass| &pass.constant_keys) {
         let name = key.text()?;

@@ -68,5 +68,5 @@ fn parameter(scalar: Scalar, threads: u32) -> Value {
 /// Whether numbering every scalar of the buffer would come too near the limit of one of its types.
 fn is_too_narrow_to_count(layout: &Layout, runtime_len: u32) -> bool {
     let last_number = i128::from(layout.scalar_count(runtime_len));
-    layout.holds(&|scalar| scalar.bits < 32 && last_number > scalar.max_value() / NARROW_TYPE_HEADROOM)
+    layout.any_scalar(&|scalar| scalar.bits < 32 && last_number > scalar.max_value() / NARROW_TYPE_HEADROOM)
 }

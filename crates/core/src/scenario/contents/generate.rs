@@ -76,7 +76,7 @@ impl Generator for Iota<'_> {
         self.index += 1;
         let start = match &mut self.start {
             Some(start) => start.next(scalar)?,
-            None => scalar.with(0),
+            None => scalar.with_bits(0),
         };
 
         let distance = index as f64 * self.step;
@@ -154,7 +154,7 @@ impl Generator for RandomNumbers<'_> {
             let count = (max.to_integer() - min.to_integer()) as u128 + 1;
             min.bits.wrapping_add(self.random.below(count))
         };
-        Ok(scalar.with(bits))
+        Ok(scalar.with_bits(bits))
     }
 }
 

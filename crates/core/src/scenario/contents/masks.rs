@@ -66,7 +66,7 @@ pub(super) fn partition_data(node: &JsonNode, layout: &Layout) -> Result<BufferD
 /// The type may be too small for the masks, as long as the bits that do not fit are all zero. So a `u32` can hold a
 /// mask of the first 32 lanes.
 fn place_masks(node: &JsonNode, masks: &[LaneMask], layout: &Layout) -> Result<BufferData> {
-    if layout.holds(&|scalar| matches!(scalar.kind, ScalarKind::Float | ScalarKind::Bool)) {
+    if layout.any_scalar(&|scalar| matches!(scalar.kind, ScalarKind::Float | ScalarKind::Bool)) {
         let error = node.error(format!("masks are integers, but the shader declares `{layout}`"));
         return Err(error.help("declare them as `vec4<u32>` or `uint4`"));
     }

@@ -1,6 +1,6 @@
 //! Finds the parts of a scenario that the window has controls for.
 
-use super::text::Path;
+use super::text::KeyPath;
 use crate::files::SourceFile;
 use crate::scenario::contents::masks;
 use crate::scenario::json::{self, JsonNode, Property};
@@ -37,7 +37,7 @@ pub struct ConstantControl {
 #[derive(Debug)]
 pub struct PassControl {
     /// Where its `workgroups` key is, or would be.
-    pub key_path: Path,
+    pub key_path: KeyPath,
     /// Its entry point or shader, if it names either. Otherwise this is empty.
     pub name: String,
     pub workgroups: [u32; 3],
@@ -46,7 +46,7 @@ pub struct PassControl {
 /// A file or folder that the scenario names.
 #[derive(Debug)]
 pub struct NamedFile {
-    pub key_path: Path,
+    pub key_path: KeyPath,
     /// The path as it is written, which is relative to the scenario.
     pub name: String,
 }
@@ -54,7 +54,7 @@ pub struct NamedFile {
 /// An item of a list, and the path to it.
 struct Item<'n> {
     node: &'n JsonNode,
-    key_path: Path,
+    key_path: KeyPath,
 }
 
 impl Controls {
@@ -145,6 +145,6 @@ fn items_under<'n>(object: &'n JsonNode, path: &[String], key: &str) -> Vec<Item
     items.map(|(index, node)| Item { node, key_path: extended(&key_path, &index.to_string()) }).collect()
 }
 
-fn extended(path: &[String], key: &str) -> Path {
+fn extended(path: &[String], key: &str) -> KeyPath {
     [path, &[key.to_owned()]].concat()
 }

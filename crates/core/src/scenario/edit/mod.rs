@@ -7,4 +7,4 @@ mod controls;
 mod text;
 
 pub use self::controls::{BufferControl, ConstantControl, Controls, NamedFile, PassControl};
-pub use self::text::{Path, numbers, set};
+pub use self::text::{KeyPath, parse_numbers, set};

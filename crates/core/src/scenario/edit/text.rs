@@ -13,8 +13,7 @@ use crate::scenario::json;
 const NEW_VALUE_INDENT: usize = 4;
 
 /// The keys and list indices that lead from the top of a scenario to a value, such as `passes`, `0`, `workgroups`.
-// RENAME KeyPath
-pub type Path = Vec<String>;
+pub type KeyPath = Vec<String>;
 
 /// New text for a range of bytes. If the range is empty, the text is inserted there.
 struct Replacement {
@@ -88,8 +87,7 @@ fn append_property(text: &str, object: &ast::Object, property: &str) -> Replacem
 }
 
 /// Makes a JSON list of numbers as people type or paste them, with any of the usual separators and brackets.
-// RENAME parse_numbers
-pub fn numbers(typed: &str) -> Value {
+pub fn parse_numbers(typed: &str) -> Value {
     let is_separator = |c: char| c.is_whitespace() || ",;[]()".contains(c);
     typed.split(is_separator).filter(|word| !word.is_empty()).map(number_or_text).collect()
 }
@@ -108,7 +106,7 @@ mod tests {
 
     fn changed(path: &str, value: Value) -> String {
         let text = "{\n  // kept\n  \"a\": { \"b\": [1, {}] }, // too\n}";
-        let path: Path = path.split('/').map(String::from).collect();
+        let path: KeyPath = path.split('/').map(String::from).collect();
         set(text, &path, &value).unwrap()
     }
 
@@ -127,6 +125,9 @@ mod tests {
 
     #[test]
     fn typed_numbers_keep_every_digit() {
-        assert_eq!(numbers("[1, -2.5; 0xFF\t18446744073709551615 nan]"), json!([1, -2.5, "0xFF", u64::MAX, "nan"]));
+        assert_eq!(
+            parse_numbers("[1, -2.5; 0xFF\t18446744073709551615 nan]"),
+            json!([1, -2.5, "0xFF", u64::MAX, "nan"])
+        );
     }
 }

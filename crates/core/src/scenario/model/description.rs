@@ -5,8 +5,7 @@ use super::radix::Radix;
 
 /// Everything that a trace keeps of its scenario, besides the resources and the passes.
 #[derive(Clone, Debug, Default)]
-// RENAME Description
-pub struct About {
+pub struct Description {
     /// The name of the file that was loaded, as messages show it.
     pub file: String,
     /// The text of the scenario or the Slang test. It is empty for a bare shader.
@@ -20,10 +19,9 @@ pub struct About {
     pub remarks: Vec<String>,
 }
 
-impl About {
+impl Description {
     /// Whether the kernels are meant to give the right result at this wave size.
-    // RENAME is_written_for
-    pub fn claims(&self, wave_size: u32) -> bool {
+    pub fn is_written_for(&self, wave_size: u32) -> bool {
         self.wave_sizes.is_empty() || self.wave_sizes.contains(&wave_size)
     }
 }

@@ -12,22 +12,20 @@ use crate::kernel::Kernel;
 /// A pass to run, with the memory that it works on and the part of it to record.
 pub struct Dispatch<'a> {
     pub scenario: &'a Scenario,
-    // RENAME pass_id
-    pub index: PassId,
+    pub pass_id: PassId,
     /// The bytes of each resource, which the pass changes in place.
     pub contents: &'a mut [Vec<u8>],
     /// The workgroups whose steps go into the trace, by flat index.
     pub recorded: Range<u32>,
     /// How many bytes the recorded steps may take.
-    // RENAME max_step_bytes
-    pub room: u64,
+    pub max_step_bytes: u64,
     pub limits: &'a Limits,
     pub progress: &'a Progress,
 }
 
 impl<'a> Dispatch<'a> {
     pub fn pass(&self) -> &'a Pass {
-        &self.scenario.passes[self.index]
+        &self.scenario.passes[self.pass_id]
     }
 
     pub fn kernel(&self) -> &'a Kernel {

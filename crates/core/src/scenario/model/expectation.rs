@@ -59,7 +59,7 @@ impl ExpectedValues {
             verdict.compared += 1;
             if !actual.matches(expected, tolerance) {
                 verdict.add_mismatch(|| Mismatch {
-                    buffer: self.buffer,
+                    resource: self.buffer,
                     offset,
                     expected: expected.to_string(),
                     actual: actual.to_string(),

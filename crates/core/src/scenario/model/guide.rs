@@ -6,12 +6,11 @@ use crate::base::named::Named;
 #[derive(Clone, Debug, Default)]
 pub struct Guide {
     /// What the scenario shows, in a sentence or two.
-    // RENAME summary
-    pub about: String,
+    pub summary: String,
     pub notes: Vec<Note>,
     /// One thing for the reader to try.
     pub exercise: String,
-    pub choices: Vec<Choice>,
+    pub choices: Vec<ConstantChoices>,
     pub picture: Picture,
     /// The wave size that the simulator takes unless the user asks for another.
     pub wave_size: Option<u32>,
@@ -29,8 +28,7 @@ pub struct Note {
 
 /// A constant for which the window offers several values.
 #[derive(Clone, Debug)]
-// RENAME ConstantChoices
-pub struct Choice {
+pub struct ConstantChoices {
     pub constant: String,
     pub labels: Vec<String>,
     /// The index of the label whose value the constant has now, unless it has a value that is not offered.

@@ -12,10 +12,10 @@ mod scenario;
 mod verdict;
 pub mod wave_sizes;
 
-pub use self::description::About;
+pub use self::description::Description;
 pub use self::dispatch::Dispatch;
 pub use self::expectation::{Expectation, ExpectedValues, PlacedNumber};
-pub use self::guide::{Choice, Guide, Highlight, Note, Picture, PictureView};
+pub use self::guide::{ConstantChoices, Guide, Highlight, Note, Picture, PictureView};
 pub use self::pass::{BoundResource, HostWrite, Pass, PassId, unflatten};
 pub use self::printout::{ExpectedLine, ExpectedPrintout, Placement};
 pub use self::radix::{Radix, Shift};

@@ -48,8 +48,7 @@ pub struct HostWrite {
 
 impl Pass {
     /// The resource that is bound to a variable of the kernel.
-    // RENAME resource
-    pub fn buffer(&self, variable: VariableId) -> Option<ResourceId> {
+    pub fn resource(&self, variable: VariableId) -> Option<ResourceId> {
         self.resources.iter().find(|bound| bound.variable == variable).map(|bound| bound.resource)
     }
 
@@ -72,8 +71,7 @@ impl Pass {
     }
 
     /// Makes the host's writes. `contents` has the bytes of each resource.
-    // RENAME apply_host_writes
-    pub fn prepare(&self, contents: &mut [Vec<u8>]) {
+    pub fn apply_host_writes(&self, contents: &mut [Vec<u8>]) {
         for write in &self.host_writes {
             write.value.write(&mut contents[write.resource.index()], write.offset as usize);
         }

@@ -67,7 +67,7 @@ impl ExpectedPrintout {
 
     fn print(&self, buffer: ResourceId, layout: &Layout, bytes: &[u8], lines: &mut Vec<PrintedLine>) {
         if self.is_typed {
-            for PlacedScalar { offset, scalar } in layout.scalars(layout.tail_len(bytes.len())) {
+            for PlacedScalar { offset, scalar } in layout.scalars(layout.runtime_array_len(bytes.len())) {
                 let text = in_decimal(scalar.read(bytes, offset as usize));
                 lines.push(PrintedLine { text, buffer, offset });
             }
@@ -118,7 +118,7 @@ impl ExpectedPrintout {
         let actual = printed.get(index);
         let nearest = actual.or(printed.last());
         Mismatch {
-            buffer: nearest.map_or(ResourceId(0), |line| line.buffer),
+            resource: nearest.map_or(ResourceId(0), |line| line.buffer),
             offset: nearest.map_or(0, |line| line.offset),
             expected: self.for_message(expected),
             actual: self.for_message(actual.map_or("", |line| &line.text)),

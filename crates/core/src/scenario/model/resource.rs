@@ -23,8 +23,7 @@ pub struct Resource {
     /// The type of the contents, as the first pass that uses the resource declares it.
     pub layout: Arc<Layout>,
     /// Whether a pass writes it, or the scenario expects something of it.
-    // RENAME is_output
-    pub output: bool,
+    pub is_output: bool,
     pub kind: ResourceKind,
 }
 

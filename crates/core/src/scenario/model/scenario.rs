@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::description::About;
+use super::description::Description;
 use super::expectation::Expectation;
 use super::pass::Pass;
 use super::resource::Resource;
@@ -14,11 +14,10 @@ use crate::kernel::Kernel;
 /// Compiled kernels, the resources that they work on, the passes to run, and what the output should be.
 #[derive(Debug)]
 pub struct Scenario {
-    pub about: About,
+    pub about: Description,
     /// Passes that compile a shader in the same way share one kernel.
     pub kernels: Vec<Arc<Kernel>>,
-    // RENAME resources
-    pub buffers: Vec<Resource>,
+    pub resources: Vec<Resource>,
     /// The bytes that each resource holds before the first pass.
     pub contents: Vec<Vec<u8>>,
     pub passes: Vec<Pass>,
@@ -28,7 +27,7 @@ pub struct Scenario {
 impl Scenario {
     /// Compares the bytes that each resource holds after the last pass with what the file expects.
     pub fn judge(&self, contents: &[Vec<u8>]) -> Verdict {
-        self.expectation.judge(&self.buffers, contents)
+        self.expectation.judge(&self.resources, contents)
     }
 
     /// Fails if a kernel cannot run at this wave size at all. A size that the file is merely not written for is allowed.

@@ -33,8 +33,7 @@ pub struct Verdict {
 /// One wrong value. The two values are text, because a Slang test may expect a pattern, or no value at all.
 #[derive(Clone, Debug)]
 pub struct Mismatch {
-    // RENAME resource
-    pub buffer: ResourceId,
+    pub resource: ResourceId,
     /// The byte offset in the resource.
     pub offset: u32,
     pub expected: String,
@@ -45,7 +44,7 @@ impl Verdict {
     /// The mismatch at a byte offset of a resource, if the value there is wrong.
     pub fn mismatch(&self, resource: ResourceId, offset: u32) -> Option<&Mismatch> {
         let found =
-            self.mismatches.binary_search_by_key(&(resource, offset), |mismatch| (mismatch.buffer, mismatch.offset));
+            self.mismatches.binary_search_by_key(&(resource, offset), |mismatch| (mismatch.resource, mismatch.offset));
         found.ok().map(|index| &self.mismatches[index])
     }
 
@@ -59,7 +58,7 @@ impl Verdict {
 
     /// Sets the outcome, once every value has been compared.
     pub(super) fn finish(mut self) -> Self {
-        self.mismatches.sort_by_key(|mismatch| (mismatch.buffer, mismatch.offset));
+        self.mismatches.sort_by_key(|mismatch| (mismatch.resource, mismatch.offset));
         self.outcome = if self.wrong == 0 { Outcome::Pass } else { Outcome::Fail };
         self
     }

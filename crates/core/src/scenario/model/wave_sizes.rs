@@ -3,17 +3,18 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use super::description::About;
+use super::description::Description;
 use crate::base::error::{Error, Result};
 use crate::kernel::Kernel;
 use crate::values::lanes::WAVE_SIZES;
 
 /// Narrows the wave sizes that a file is written for to those at which all its kernels can run.
-pub fn narrow(about: &mut About, kernels: &[Arc<Kernel>]) -> Result<()> {
+pub fn narrow(about: &mut Description, kernels: &[Arc<Kernel>]) -> Result<()> {
     let mut is_narrowed = false;
     for kernel in kernels {
         let Some(required) = kernel.requirements.wave_sizes else { continue };
-        about.wave_sizes = WAVE_SIZES.into_iter().filter(|&size| about.claims(size) && required.allows(size)).collect();
+        about.wave_sizes =
+            WAVE_SIZES.into_iter().filter(|&size| about.is_written_for(size) && required.allows(size)).collect();
         if about.wave_sizes.is_empty() {
             return Err(conflict(kernel, required, "which the scenario or another of its kernels rules out"));
         }
@@ -23,7 +24,7 @@ pub fn narrow(about: &mut About, kernels: &[Arc<Kernel>]) -> Result<()> {
 
     if is_narrowed
         && let Some(preferred) = about.guide.wave_size
-        && !about.claims(preferred)
+        && !about.is_written_for(preferred)
     {
         about.guide.wave_size = None;
     }

@@ -8,7 +8,7 @@ use crate::files::{FilePath, SourceFile};
 use crate::kernel::ConstantValue;
 use crate::scenario::format::{self, paths};
 use crate::scenario::json::{self, JsonKind, JsonNode, Property};
-use crate::scenario::model::About;
+use crate::scenario::model::Description;
 use crate::shader::Define;
 
 /// Parses `file`, which was read from `path`.
@@ -17,11 +17,11 @@ pub fn parse(path: &FilePath, file: SourceFile, limits: &Limits) -> Result<Unbou
     let root = json::parse(file)?;
     format::validate_scenario(&root)?;
 
-    let about = About {
+    let about = Description {
         text,
         title: root.text_of("title")?.unwrap_or_default().into(),
         wave_sizes: root.items_of("wave_size").iter().map(JsonNode::u32).collect::<Result<_>>()?,
-        ..About::default()
+        ..Description::default()
     };
 
     let mut buffers = Vec::new();

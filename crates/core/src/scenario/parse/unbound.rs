@@ -5,12 +5,12 @@
 use crate::base::error::Error;
 use crate::files::FilePath;
 use crate::scenario::json::{JsonNode, Property};
-use crate::scenario::model::{About, ExpectedPrintout};
+use crate::scenario::model::{Description, ExpectedPrintout};
 use crate::shader::Request;
 
 /// What parsing hands to binding.
 pub struct UnboundScenario {
-    pub about: About,
+    pub about: Description,
     pub file_kind: FileKind,
     pub buffers: Vec<GivenBuffer>,
     /// The passes in the order in which they run, with every `for` unrolled.
@@ -21,7 +21,7 @@ impl UnboundScenario {
     /// One pass of one workgroup, with no buffer given.
     pub fn bare_shader(shader: &FilePath) -> Self {
         Self {
-            about: About::default(),
+            about: Description::default(),
             file_kind: FileKind::BareShader,
             buffers: Vec::new(),
             passes: vec![UnboundPass::new(shader)],

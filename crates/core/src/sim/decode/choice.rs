@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rspirv::spirv::Op;
 
 use crate::kernel::{
-    Block, BlockId, Construct, Exit, FrameId, Function, Instruction, Kernel, Operation, SiteKind, Space, ValueId,
+    Block, BlockId, Construct, FrameId, Function, Instruction, Kernel, Operation, SiteKind, Space, Terminator, ValueId,
     VariableId,
 };
 
@@ -31,11 +31,11 @@ pub struct ChoiceRegion {
 pub fn find_choice(kernel: &Kernel, function: &Function, header: BlockId) -> Option<ChoiceRegion> {
     let header_block = &function.blocks[header];
     let Some(Construct::Selection { merge }) = header_block.construct else { return None };
-    let Exit::Branch { condition, .. } = header_block.exit else { return None };
+    let Terminator::Branch { condition, .. } = header_block.terminator else { return None };
 
     let mut effects = Effects { kernel, frames: Vec::new(), written: BTreeSet::new(), size: 0 };
     let mut blocks = BTreeSet::from([header]);
-    let mut unvisited = header_block.exit.targets();
+    let mut unvisited = header_block.terminator.targets();
     while let Some(id) = unvisited.pop() {
         let leaves_selection = id <= header || id > merge;
         if leaves_selection {
@@ -45,10 +45,10 @@ pub fn find_choice(kernel: &Kernel, function: &Function, header: BlockId) -> Opt
             continue;
         }
         let block = &function.blocks[id];
-        if matches!(block.exit, Exit::Return(_) | Exit::Unreachable) || !effects.admit_block(block) {
+        if matches!(block.terminator, Terminator::Return(_) | Terminator::Unreachable) || !effects.admit_block(block) {
             return None;
         }
-        unvisited.extend(block.exit.targets());
+        unvisited.extend(block.terminator.targets());
     }
 
     // A named variable would be shown with the value of the side that was taken, as if that were defined.

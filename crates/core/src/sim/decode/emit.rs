@@ -52,7 +52,7 @@ impl Decoder<'_> {
         self.emit_per_lane(result, inputs, TaintRule::Whole, move |bits| {
             let mut values = [0.0; MAX_INPUTS];
             for ((value, &bits), scalar) in values.iter_mut().zip(bits).zip(&input_types) {
-                *value = scalar.with(bits).to_f64();
+                *value = scalar.with_bits(bits).to_f64();
             }
             let value = function(&values);
             if result.kind == ScalarKind::Float { result.encode_float(value) } else { value as i64 as u64 }

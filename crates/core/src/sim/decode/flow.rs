@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use super::Decoder;
 use super::choice::{ChoiceRegion, find_choice};
 use crate::base::error::Result;
-use crate::kernel::{Block, BlockId, Construct, Exit, Function, FunctionId, Location};
+use crate::kernel::{Block, BlockId, Construct, Function, FunctionId, Location, Terminator};
 use crate::sim::program::{
     Action, Branch, Case, Choice, ChosenWord, Merge, Position, Register, Slot, SlotCopy, Switch,
 };
@@ -99,17 +99,17 @@ impl Decoder<'_> {
         }
 
         self.location = block.at;
-        match block.exit {
-            Exit::Branch { condition: value, .. } | Exit::Switch { selector: value, .. } => {
+        match block.terminator {
+            Terminator::Branch { condition: value, .. } | Terminator::Switch { selector: value, .. } => {
                 Ok(Some(self.scalar_operand(value)?))
             }
-            Exit::Return(Some(value)) => {
+            Terminator::Return(Some(value)) => {
                 let returned = self.slots_of(value)?;
                 let copies = result_slots.iter().zip(returned).map(|(&target, source)| SlotCopy { target, source });
                 self.emit(Action::Copy(copies.collect()));
                 Ok(None)
             }
-            Exit::Jump(_) | Exit::Return(None) | Exit::Unreachable => Ok(None),
+            Terminator::Jump(_) | Terminator::Return(None) | Terminator::Unreachable => Ok(None),
         }
     }
 
@@ -141,9 +141,9 @@ struct PlacedFunction<'a> {
 impl PlacedFunction<'_> {
     /// The action for the exit of a block.
     fn exit_action(&self, id: BlockId) -> Action {
-        let exit = &self.function.blocks[id].exit;
+        let exit = &self.function.blocks[id].terminator;
         match (exit, self.blocks[id.index()].selector) {
-            (&Exit::Branch { then, otherwise, .. }, Some(condition)) => {
+            (&Terminator::Branch { then, otherwise, .. }, Some(condition)) => {
                 let branch = Branch {
                     condition: condition.low,
                     then: self.jump_target(id, then),
@@ -154,13 +154,13 @@ impl PlacedFunction<'_> {
                     None => Action::Branch(branch),
                 }
             }
-            (&Exit::Switch { default, .. }, Some(selector)) => {
+            (&Terminator::Switch { default, .. }, Some(selector)) => {
                 let cases =
                     exit.cases().map(|case| Case { value: case.literal, target: self.jump_target(id, case.target) });
                 let switch = Switch { selector, cases: cases.collect(), default: self.jump_target(id, default) };
                 Action::Switch(Box::new(switch))
             }
-            (&Exit::Jump(target), _) => Action::Jump(self.jump_target(id, target)),
+            (&Terminator::Jump(target), _) => Action::Jump(self.jump_target(id, target)),
             _ => Action::Jump(self.end),
         }
     }

@@ -87,7 +87,7 @@ fn allocate_variables(debug_info: &DebugInfo) -> Program {
 fn shared_granule_bytes(debug_info: &DebugInfo) -> u32 {
     for bytes in [1, 2] {
         let mut shared = debug_info.variables.iter().filter(|variable| variable.space == Space::Shared);
-        if shared.any(|variable| variable.layout.holds(&|scalar| scalar.bytes() == bytes)) {
+        if shared.any(|variable| variable.layout.any_scalar(&|scalar| scalar.bytes() == bytes)) {
             return bytes;
         }
     }

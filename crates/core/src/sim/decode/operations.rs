@@ -50,7 +50,7 @@ impl Decoder<'_> {
     /// Makes the last instruction a step. A kernel's instruction that has a site always decodes to just one.
     fn attach_site(&mut self, site: SiteId) -> Result<()> {
         let mut recorded = Vec::new();
-        for &value in &self.kernel.recorded[site.index()] {
+        for &value in &self.kernel.site_values[site.index()] {
             recorded.extend(self.slots_of(value)?);
         }
         self.program.recorded[site.index()] = recorded;

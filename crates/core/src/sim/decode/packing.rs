@@ -65,7 +65,7 @@ impl PackedFormat {
         match self {
             Self::Half => f16::from_bits(bits as u16).into(),
             // The lowest snorm would be a little below -1.
-            Self::Normalized(integer) => (integer.with(bits).to_f64() / integer.max_value() as f64).max(-1.0),
+            Self::Normalized(integer) => (integer.with_bits(bits).to_f64() / integer.max_value() as f64).max(-1.0),
         }
     }
 }

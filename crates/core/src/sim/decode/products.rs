@@ -105,13 +105,13 @@ impl IntegerDot {
         let component_count = if self.len == 1 { PACKED_COMPONENTS } else { self.len };
         let mut sum = 0i128;
         for index in 0..component_count {
-            let left = self.left.with(self.component(inputs, index)).to_integer();
-            let right = self.right.with(self.component(&inputs[self.len..], index)).to_integer();
+            let left = self.left.with_bits(self.component(inputs, index)).to_integer();
+            let right = self.right.with_bits(self.component(&inputs[self.len..], index)).to_integer();
             sum = sum.wrapping_add(left.wrapping_mul(right));
         }
 
         if let Some(scalar) = self.accumulator {
-            let accumulator = scalar.with(inputs[2 * self.len]).to_integer();
+            let accumulator = scalar.with_bits(inputs[2 * self.len]).to_integer();
             sum = sum.saturating_add(accumulator).clamp(scalar.min_value(), scalar.max_value());
         }
         sum as u64

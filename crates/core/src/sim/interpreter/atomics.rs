@@ -75,7 +75,7 @@ impl Interpreter<'_, '_> {
 
             let old = scalar.read(bytes, offset).bits;
             let new = op.apply(scalar, old, operand, comparator);
-            scalar.with(new).write(bytes, offset);
+            scalar.with_bits(new).write(bytes, offset);
             registers.set(old_value, lane, old);
             if op == AtomicOp::CompareExchange && old != comparator {
                 failed |= LaneMask::only(lane);

@@ -143,8 +143,8 @@ fn lanes_equal_to(registers: &RegisterFile, components: &[Register], model: Lane
 /// Compares a scalar in two lanes. Floats are compared by value, so 0.0 equals -0.0.
 #[inline]
 fn are_equal(registers: &RegisterFile, register: Register, a: Lane, b: Lane) -> bool {
-    let a = register.scalar.with(registers.get(register, a));
-    let b = register.scalar.with(registers.get(register, b));
+    let a = register.scalar.with_bits(registers.get(register, a));
+    let b = register.scalar.with_bits(registers.get(register, b));
     if register.scalar.kind == ScalarKind::Float { a.to_f64() == b.to_f64() } else { a.bits == b.bits }
 }
 

@@ -84,7 +84,8 @@ impl Interpreter<'_, '_> {
         let wave_size = self.pass.plan.settings.wave_size;
 
         for lane in lanes.lanes() {
-            let wanted = shuffle.wanted(lane, shuffle_argument(registers, action, lane), registers.active, wave_size);
+            let wanted =
+                shuffle.requested_lane(lane, shuffle_argument(registers, action, lane), registers.active, wave_size);
             let is_in_wave = (0..i64::from(wave_size)).contains(&wanted);
             let wanted_lane = if is_in_wave { Some(wanted as u32) } else { None };
             for (&operand, &result) in action.operand.iter().zip(&action.result) {

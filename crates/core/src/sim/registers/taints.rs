@@ -103,7 +103,7 @@ impl RegisterFile {
 
     /// Makes just these `bits` of a scalar undefined, for the cause that `taint` has.
     pub fn set_undefined_bits(&mut self, register: Register, lane: Lane, bits: u64, taint: Taint) {
-        let words = register.scalar.with(bits).words();
+        let words = register.scalar.with_bits(bits).words();
         for (slot, bits) in register.slots().zip(words) {
             self.set_taint(slot, lane, taint.in_bits(bits));
         }

@@ -15,7 +15,7 @@ use super::residents::run_workgroups;
 use super::workgroup::Stop;
 use crate::analysis::{Checks, Findings, Ownership};
 use crate::base::error::Result;
-use crate::engine::End;
+use crate::engine::PassOutcome;
 use crate::scenario::{Dispatch, ResourceId};
 use crate::sim::buffers::{Buffers, ConcurrentBuffer};
 use crate::sim::pass::{PassState, Plan};
@@ -36,7 +36,7 @@ pub fn run_in_parallel(
     order: &[u32],
     steps: &mut Steps,
     findings: &mut Findings,
-) -> Result<Option<End>> {
+) -> Result<Option<PassOutcome>> {
     let cores = rayon::current_num_threads();
     let threads = plan.kernel.debug_info.threads();
     let min_batch_len = MIN_THREADS_PER_BATCH.div_ceil(threads as usize);
@@ -126,7 +126,7 @@ impl<'a> Attempt<'a> {
             plan: self.plan.clone(),
             buffers: Buffers::Concurrent { initial: self.dispatch.contents, written: &self.written },
             checks: Checks::parallel(self.dispatch, &mut findings, self.ownership),
-            recorder: Recorder::new(&mut steps, self.dispatch.room),
+            recorder: Recorder::new(&mut steps, self.dispatch.max_step_bytes),
             random: None,
         };
         run_workgroups(&mut pass, batch, &mut |stop| self.after_turn(stop))?;
@@ -164,8 +164,8 @@ fn copy_back(written: Vec<Option<ConcurrentBuffer>>, contents: &mut [Vec<u8>]) {
 }
 
 /// Appends the steps and findings of the batches in order, as one core would have made them.
-fn merge_results(results: Vec<BatchResult>, steps: &mut Steps, findings: &mut Findings) -> End {
-    let mut end = End::default();
+fn merge_results(results: Vec<BatchResult>, steps: &mut Steps, findings: &mut Findings) -> PassOutcome {
+    let mut end = PassOutcome::default();
     for result in results {
         steps.append(result.steps);
         findings.append(result.findings);

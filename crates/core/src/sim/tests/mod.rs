@@ -19,7 +19,7 @@ use crate::base::limits::Limits;
 use crate::base::progress::Progress;
 use crate::files::{FilePath, Files};
 use crate::kernel::test_module::{Array, TestModule, plain_input};
-use crate::kernel::{self, Kernel, Rules};
+use crate::kernel::{self, Kernel, LanguageRules};
 use crate::run::{Options, execute};
 use crate::scenario::{self, Overrides, Scenario};
 use crate::shader::{Compile, Context, Request};
@@ -37,7 +37,7 @@ struct Setup {
     /// Each buffer starts as so many zeros.
     buffer_len: usize,
     iteration_budget: u32,
-    rules: Rules,
+    rules: LanguageRules,
 }
 
 impl Default for Setup {
@@ -49,14 +49,14 @@ impl Default for Setup {
             workgroups: 1,
             buffer_len: 4,
             iteration_budget: 1000,
-            rules: Rules::default(),
+            rules: LanguageRules::default(),
         }
     }
 }
 
 impl Setup {
     fn run(self, module: TestModule) -> Trace {
-        let kernel = kernel::read(&kernel::Input { rules: self.rules, ..plain_input(&module.finish()) }).unwrap();
+        let kernel = kernel::read(&kernel::ReadRequest { rules: self.rules, ..plain_input(&module.finish()) }).unwrap();
         let scenario = self.scenario(kernel);
 
         let Self { wave_size, lane_order, schedule, .. } = self;

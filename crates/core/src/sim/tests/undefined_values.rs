@@ -3,7 +3,7 @@
 use rspirv::spirv::{Op, Word};
 
 use super::{Setup, findings, output, store_output};
-use crate::kernel::Rules;
+use crate::kernel::LanguageRules;
 use crate::kernel::test_module::TestModule;
 use crate::trace::FindingKind;
 
@@ -136,7 +136,7 @@ fn a_local_is_undefined_in_the_lanes_that_did_not_write_it() {
 
 #[test]
 fn a_local_starts_as_zero_in_a_language_that_says_so() {
-    let rules = Rules { zeroed_memory: true, ..Rules::default() };
+    let rules = LanguageRules { zeroed_memory: true, ..LanguageRules::default() };
     let trace = Setup { rules, ..Setup::default() }.run(partly_written_local());
     assert_eq!(findings(&trace), []);
     assert_eq!(output(&trace, "out"), [7, 0, 7, 0]);
@@ -172,7 +172,7 @@ fn a_shift_by_the_width_or_more_is_undefined() {
 
 #[test]
 fn a_shift_wraps_around_in_a_language_that_says_so() {
-    let rules = Rules { shifts_wrap: true, ..Rules::default() };
+    let rules = LanguageRules { shifts_wrap: true, ..LanguageRules::default() };
     let trace = Setup { rules, ..Setup::default() }.run(shifts_around_the_width());
     assert_eq!(findings(&trace), []);
     assert_eq!(output(&trace, "out"), [0x4000_0000, 0x8000_0000, 1, 2]);

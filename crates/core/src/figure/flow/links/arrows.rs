@@ -33,7 +33,7 @@ struct Arrow {
 pub fn height(step: &Step, grid: &Grid) -> f32 {
     let mut longest: f32 = 0.0;
     for lane in step.active.lanes() {
-        if let Some(source) = step.source(lane) {
+        if let Some(source) = step.source_lane(lane) {
             longest = longest.max((grid.x(source) - grid.x(lane)).abs());
         }
     }
@@ -51,7 +51,7 @@ pub fn draw(figure: &mut Figure, area: &LinkArea) {
     let mut arrows = Vec::new();
     for lane in lanes {
         // A lane that read an inactive or missing lane gets no arrow.
-        let Some(source) = area.step.source(lane) else { continue };
+        let Some(source) = area.step.source_lane(lane) else { continue };
         let stroke = if area.stands_out(lane) { Stroke::lit_arrow(scene.theme) } else { area.plain_stroke() };
         let curve = figure.arrow([grid.x(source), area.top], [grid.x(lane), area.bottom], grid.pitch, stroke);
         arrows.push(Arrow { source, curve });
@@ -81,7 +81,7 @@ fn draw_badge(figure: &mut Figure, area: &LinkArea, source: Lane, center: Point)
 /// The first scalar of a lane's operand, if it fits a badge.
 fn badge_text(area: &LinkArea, source: Lane) -> Option<String> {
     let scalar = *area.step.values(Role::Operand, source).first()?;
-    let text = brief(scalar, area.scene.look.base);
+    let text = brief(scalar, area.scene.options.base);
     let fits = text_width(&text, BADGE_TEXT_SIZE) + MIN_SPARE_WIDTH < area.scene.grid.pitch;
     fits.then_some(text)
 }

@@ -11,7 +11,7 @@
 //! ```
 
 use super::area::{LinkArea, MIN_HEIGHT};
-use crate::figure::cells::letter;
+use crate::figure::cells::part_letter;
 use crate::figure::drawing::{Figure, HEAD_PER_PITCH, MAX_HEAD_LENGTH, Stroke};
 use crate::figure::flow::parts::Parts;
 use crate::figure::text::{Align, TextStyle};
@@ -164,7 +164,7 @@ impl<'a> BracketPainter<'a> {
         {
             for lane in area.shown(group.lanes) {
                 let anchor = [self.output_x(lane) + LETTER_INDENT, area.bottom - LETTER_RISE];
-                figure.text(anchor, Align::Start, letter(part), TextStyle::mono(LETTER_SIZE, theme.text_dim));
+                figure.text(anchor, Align::Start, part_letter(part), TextStyle::mono(LETTER_SIZE, theme.text_dim));
             }
         }
     }

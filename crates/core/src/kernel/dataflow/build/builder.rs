@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::scalars;
-use crate::kernel::dataflow::{CellId, Index, Node, NodeId, Part, Run};
+use crate::kernel::dataflow::{CellId, CellSlice, DynamicIndex, Node, NodeId, ValueSlice};
 use crate::kernel::{FunctionId, Kernel, Location, Place, SiteId, Value, ValueId, VariableId};
 use crate::values::layout::Layout;
 
@@ -47,7 +47,7 @@ pub(super) struct StraightLine {
 /// A value that is in a part of a hidden local.
 pub(super) struct HeldValue {
     pub value: ValueId,
-    pub part: Part,
+    pub part: CellSlice,
 }
 
 /// A store to a hidden local.
@@ -87,11 +87,11 @@ impl<'k> Builder<'k> {
     }
 
     /// Adds the step of a site, which accesses `part` if it accesses anything.
-    pub fn push_step(&mut self, id: SiteId, part: Option<Part>, line: &mut StraightLine) -> NodeId {
+    pub fn push_step(&mut self, id: SiteId, part: Option<CellSlice>, line: &mut StraightLine) -> NodeId {
         let kernel = self.kernel;
         let site = &kernel.debug_info.sites[id];
         let mut inputs = Vec::new();
-        for (column, &value) in site.columns.iter().zip(&kernel.recorded[id.index()]) {
+        for (column, &value) in site.columns.iter().zip(&kernel.site_values[id.index()]) {
             inputs.push(if site.produces(column) { None } else { Some(self.node_of(value)) });
         }
         line.last_hidden_store = None;
@@ -125,15 +125,15 @@ impl<'k> Builder<'k> {
     }
 
     /// All the scalars of a value.
-    pub fn whole_value(&mut self, value: ValueId) -> Run {
-        Run { node: self.node_of(value), first: 0, count: self.scalar_count_of(value) }
+    pub fn whole_value(&mut self, value: ValueId) -> ValueSlice {
+        ValueSlice { node: self.node_of(value), first: 0, count: self.scalar_count_of(value) }
     }
 
     /// The scalars of a variable that a place covers.
-    pub fn part_at(&mut self, place: &Place) -> Part {
+    pub fn part_at(&mut self, place: &Place) -> CellSlice {
         let kernel = self.kernel;
         let access = &place.access;
-        let mut part = Part::whole(CellId::new(access.variable.index()), scalars::count(&access.layout));
+        let mut part = CellSlice::whole(CellId::new(access.variable.index()), scalars::count(&access.layout));
         let mut layout: &Layout = &kernel.debug_info.variables[access.variable].layout;
         let mut dynamic_indices = place.indices.iter().zip(&access.bounds);
         for constant_index in &access.path {
@@ -142,9 +142,9 @@ impl<'k> Builder<'k> {
             if constant_index.is_none()
                 && let Some((&index, bound)) = dynamic_indices.next()
             {
-                part.indices.push(Index {
+                part.indices.push(DynamicIndex {
                     node: self.node_of(index),
-                    len: bound.len.unwrap_or(Index::UNBOUNDED),
+                    len: bound.len.unwrap_or(DynamicIndex::UNBOUNDED),
                     stride: scalars::count(member.layout).max(1),
                 });
             }
@@ -154,8 +154,8 @@ impl<'k> Builder<'k> {
     }
 
     /// The cell in which a function leaves its result.
-    pub fn result_part(&self, function: FunctionId, result: ValueId) -> Part {
+    pub fn result_part(&self, function: FunctionId, result: ValueId) -> CellSlice {
         let cell = CellId::new(self.kernel.debug_info.variables.len() + function.index());
-        Part::whole(cell, self.scalar_count_of(result))
+        CellSlice::whole(cell, self.scalar_count_of(result))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::builder::{Builder, StraightLine};
 use crate::kernel::dataflow::{ForkCase, Node, NodeId};
-use crate::kernel::{Block, Exit, Function, FunctionId, Operation, SiteKind, ValueId};
+use crate::kernel::{Block, Function, FunctionId, Operation, SiteKind, Terminator, ValueId};
 
 /// Where the nodes of a block are.
 struct PlacedBlock {
@@ -30,7 +30,7 @@ impl Builder<'_> {
         }
 
         for (block, place) in function.blocks.iter().zip(&placed) {
-            self.nodes[place.terminator] = self.terminator_node(&block.exit, place.condition, &placed);
+            self.nodes[place.terminator] = self.terminator_node(&block.terminator, place.condition, &placed);
         }
     }
 
@@ -41,14 +41,14 @@ impl Builder<'_> {
         }
 
         let mut condition = None;
-        match block.exit {
-            Exit::Return(Some(value)) => {
+        match block.terminator {
+            Terminator::Return(Some(value)) => {
                 let returned = self.terminator_operand(block, value);
                 if let Some(result) = self.kernel.functions[function].result {
                     self.push(Node::Write { part: self.result_part(function, result), value: Some(returned) });
                 }
             }
-            Exit::Branch { condition: value, .. } | Exit::Switch { selector: value, .. } => {
+            Terminator::Branch { condition: value, .. } | Terminator::Switch { selector: value, .. } => {
                 condition = Some(self.terminator_operand(block, value));
             }
             _ => {}
@@ -70,20 +70,20 @@ impl Builder<'_> {
     }
 
     /// The node for a terminator, once all `blocks` of its function are placed.
-    fn terminator_node(&self, terminator: &Exit, condition: Option<NodeId>, blocks: &[PlacedBlock]) -> Node {
+    fn terminator_node(&self, terminator: &Terminator, condition: Option<NodeId>, blocks: &[PlacedBlock]) -> Node {
         match (terminator, condition) {
-            (Exit::Jump(target), _) => Node::Jump(blocks[target.index()].start),
-            (Exit::Branch { then, otherwise, .. }, Some(condition)) => {
+            (Terminator::Jump(target), _) => Node::Jump(blocks[target.index()].start),
+            (Terminator::Branch { then, otherwise, .. }, Some(condition)) => {
                 let if_false = ForkCase { literal: 0, target: blocks[otherwise.index()].start };
                 self.fork(condition, vec![if_false], blocks[then.index()].start)
             }
-            (Exit::Switch { default, cases, .. }, Some(condition)) => {
+            (Terminator::Switch { default, cases, .. }, Some(condition)) => {
                 let cases = cases
                     .iter()
                     .map(|case| ForkCase { literal: case.literal, target: blocks[case.target.index()].start });
                 self.fork(condition, cases.collect(), blocks[default.index()].start)
             }
-            (Exit::Return(_), _) => Node::Jump(self.next_id()),
+            (Terminator::Return(_), _) => Node::Jump(self.next_id()),
             _ => Node::End,
         }
     }
@@ -107,10 +107,10 @@ fn straight_line_starts(function: &Function) -> Vec<bool> {
     let mut starts = vec![false; function.blocks.len()];
     for (position, block) in function.blocks.iter().enumerate() {
         let next = position + 1;
-        if matches!(block.exit, Exit::Jump(target) if target.index() == next) {
+        if matches!(block.terminator, Terminator::Jump(target) if target.index() == next) {
             continue;
         }
-        for other in block.exit.targets().into_iter().map(|target| target.index()).chain([next]) {
+        for other in block.terminator.targets().into_iter().map(|target| target.index()).chain([next]) {
             if let Some(start) = starts.get_mut(other) {
                 *start = true;
             }

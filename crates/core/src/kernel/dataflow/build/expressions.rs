@@ -4,7 +4,7 @@ use rspirv::spirv::Op;
 
 use super::builder::{Builder, Subvalue};
 use super::scalars;
-use crate::kernel::dataflow::{Computation, Node, Opcode, Operand, Run};
+use crate::kernel::dataflow::{Computation, Node, Opcode, Operand, ValueSlice};
 use crate::kernel::{Operation, ValueId};
 use crate::values::layout::{Layout, ListKind};
 
@@ -42,7 +42,7 @@ impl Builder<'_> {
     }
 
     /// The slices that make up the result, if the operation only moves scalars.
-    fn gather(&mut self, op: Op, arguments: &[ValueId], literals: &[u32], result: ValueId) -> Option<Vec<Run>> {
+    fn gather(&mut self, op: Op, arguments: &[ValueId], literals: &[u32], result: ValueId) -> Option<Vec<ValueSlice>> {
         let slices = match (op, arguments) {
             (Op::CompositeConstruct, _) => self.construct(arguments, result),
             (Op::CompositeExtract, &[composite]) => self.extract(composite, literals, result),
@@ -54,48 +54,48 @@ impl Builder<'_> {
         Some(slices)
     }
 
-    fn construct(&mut self, constituents: &[ValueId], result: ValueId) -> Vec<Run> {
+    fn construct(&mut self, constituents: &[ValueId], result: ValueId) -> Vec<ValueSlice> {
         self.constituents.insert(result, constituents.into());
         constituents.iter().map(|&constituent| self.whole_value(constituent)).collect()
     }
 
-    fn extract(&mut self, composite: ValueId, path: &[u32], result: ValueId) -> Vec<Run> {
+    fn extract(&mut self, composite: ValueId, path: &[u32], result: ValueId) -> Vec<ValueSlice> {
         let first = scalars::first_at_path(self.layout_of(composite), path);
         self.extracted_from.insert(result, Subvalue { whole: composite, first });
-        vec![Run { node: self.node_of(composite), first, count: self.scalar_count_of(result) }]
+        vec![ValueSlice { node: self.node_of(composite), first, count: self.scalar_count_of(result) }]
     }
 
-    fn insert(&mut self, object: ValueId, composite: ValueId, path: &[u32], result: ValueId) -> Vec<Run> {
+    fn insert(&mut self, object: ValueId, composite: ValueId, path: &[u32], result: ValueId) -> Vec<ValueSlice> {
         let inserted = self.whole_value(object);
         let start = scalars::first_at_path(self.layout_of(composite), path);
         let end = start.saturating_add(inserted.count);
 
         let node = self.node_of(composite);
-        let before = Run { node, first: 0, count: start };
-        let after = Run { node, first: end, count: self.scalar_count_of(result).saturating_sub(end) };
+        let before = ValueSlice { node, first: 0, count: start };
+        let after = ValueSlice { node, first: end, count: self.scalar_count_of(result).saturating_sub(end) };
         vec![before, inserted, after]
     }
 
     /// The `components` of a shuffle are numbered through the left vector and on into the right one.
-    fn shuffle(&mut self, left: ValueId, right: ValueId, components: &[u32]) -> Vec<Run> {
+    fn shuffle(&mut self, left: ValueId, right: ValueId, components: &[u32]) -> Vec<ValueSlice> {
         let left = self.whole_value(left);
         let right = self.whole_value(right);
         let source = |&component: &u32| match component.checked_sub(left.count) {
-            Some(first) => Run { node: right.node, first, count: 1 },
-            None => Run { node: left.node, first: component, count: 1 },
+            Some(first) => ValueSlice { node: right.node, first, count: 1 },
+            None => ValueSlice { node: left.node, first: component, count: 1 },
         };
         components.iter().map(source).collect()
     }
 
     /// Matrices are numbered column by column, so the result lists the rows of `matrix`.
-    fn transpose(&mut self, matrix: ValueId, result: ValueId) -> Vec<Run> {
+    fn transpose(&mut self, matrix: ValueId, result: ValueId) -> Vec<ValueSlice> {
         let matrix = self.operand(matrix);
         let columns = (matrix.count / matrix.rows).max(1);
         let mut slices = Vec::new();
         for index in 0..self.scalar_count_of(result) {
             let row = index / columns;
             let column = index % columns;
-            slices.push(Run { node: matrix.node, first: column * matrix.rows + row, count: 1 });
+            slices.push(ValueSlice { node: matrix.node, first: column * matrix.rows + row, count: 1 });
         }
         slices
     }

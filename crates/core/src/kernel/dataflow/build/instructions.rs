@@ -2,7 +2,7 @@
 
 use super::builder::{Builder, HeldValue, StraightLine};
 use super::scalars;
-use crate::kernel::dataflow::{CellId, Node, NodeId, Part};
+use crate::kernel::dataflow::{CellId, CellSlice, Node, NodeId};
 use crate::kernel::{FunctionId, Instruction, Operation, Place, ValueId, VariableId};
 
 impl Builder<'_> {
@@ -41,7 +41,7 @@ impl Builder<'_> {
     /// Starts the lifetime of a local with a write that has no value.
     fn add_declaration(&mut self, variable: VariableId) {
         let count = scalars::count(&self.kernel.debug_info.variables[variable].layout);
-        self.push(Node::Write { part: Part::whole(CellId::new(variable.index()), count), value: None });
+        self.push(Node::Write { part: CellSlice::whole(CellId::new(variable.index()), count), value: None });
     }
 
     fn add_local_load(&mut self, place: &Place, result: Option<ValueId>, line: &mut StraightLine) -> NodeId {

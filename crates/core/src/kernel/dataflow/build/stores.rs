@@ -18,7 +18,7 @@
 //! So the value of the step is also written to the twin. That changes no value, only where it is said to come from.
 
 use super::builder::{Assignment, Builder, HeldValue, HiddenStore, StraightLine, Subvalue};
-use crate::kernel::dataflow::{Node, NodeId, Part, Run};
+use crate::kernel::dataflow::{CellSlice, Node, NodeId, ValueSlice};
 use crate::kernel::{Instruction, Location, Place, Space, ValueId, VariableId};
 
 /// A value that has been assigned, and where its scalars start in the value that the step recorded.
@@ -75,7 +75,7 @@ impl Builder<'_> {
             if !line.unnamed.remove(&value) {
                 continue;
             }
-            let slice = Run { node: step, first, count: self.scalar_count_of(value) };
+            let slice = ValueSlice { node: step, first, count: self.scalar_count_of(value) };
             let node = if value == assigned { step } else { self.push(Node::Gather(vec![slice])) };
             self.value_nodes.insert(value, node);
 
@@ -114,16 +114,16 @@ impl Builder<'_> {
 
     /// Whether a hidden local is the other copy of a named one. Its `OpName` is then the name of that one.
     fn are_twins(&self, hidden: VariableId, named: VariableId) -> bool {
-        self.kernel.labels[hidden.index()] == self.kernel.debug_info.variables[named].name
+        self.kernel.op_names[hidden.index()] == self.kernel.debug_info.variables[named].name
     }
 
     /// The part of a hidden local that holds `value`, either by itself or inside the composite it was extracted from.
-    fn part_holding(&self, value: ValueId, contents: &[HeldValue]) -> Option<Part> {
+    fn part_holding(&self, value: ValueId, contents: &[HeldValue]) -> Option<CellSlice> {
         let itself = Subvalue { whole: value, first: 0 };
         for candidate in [itself].iter().chain(self.extracted_from.get(&value)) {
             if let Some(held) = contents.iter().rfind(|held| held.value == candidate.whole) {
                 let first = held.part.first.saturating_add(candidate.first);
-                return Some(Part { first, count: self.scalar_count_of(value), ..held.part.clone() });
+                return Some(CellSlice { first, count: self.scalar_count_of(value), ..held.part.clone() });
             }
         }
         None

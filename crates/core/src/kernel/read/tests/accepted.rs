@@ -5,8 +5,8 @@ use rspirv::spirv::{BuiltIn, Decoration, ExecutionModel, GroupOperation, Op, Sel
 
 use crate::kernel::test_module::{SOURCE_NAME, TestModule, id_operands, plain_input};
 use crate::kernel::{
-    BindingKind, Bound, Descriptor, FunctionId, Input, Kernel, Link, Operation, Original, SiteId, Space, Variable,
-    entry_points, read,
+    BindingKind, Bound, DependencyKind, Descriptor, FunctionId, Kernel, Operation, Original, ReadRequest, SiteId,
+    Space, Variable, entry_points, read,
 };
 
 /// Each site as its line, its kind and its name, such as `3: store out`.
@@ -53,7 +53,7 @@ fn an_entry_point_is_chosen_by_name_among_those_for_compute() {
     let words = module.finish();
 
     assert_eq!(entry_points(&words).unwrap(), ["main", "scan"]);
-    let kernel = read(&Input { entry: Some("scan"), ..plain_input(&words) }).unwrap();
+    let kernel = read(&ReadRequest { entry: Some("scan"), ..plain_input(&words) }).unwrap();
     assert_eq!(kernel.debug_info.entry, "scan");
 }
 
@@ -234,9 +234,9 @@ fn a_use_depends_on_every_assignment_that_may_reach_it() {
     module.store(module.local("y"), module.compute(Op::IAdd, &[module.load(x), module.uint(5)]));
     let kernel = module.read().unwrap();
 
-    let [dependency] = &kernel.debug_info.sites[3].feeds[..] else { panic!("`y` has one input") };
+    let [dependency] = &kernel.debug_info.sites[3].dependencies[..] else { panic!("`y` has one input") };
     assert_eq!(dependency.sites, [SiteId(0), SiteId(2)]);
-    assert_eq!(dependency.link, Link::Strict);
+    assert_eq!(dependency.kind, DependencyKind::Strict);
 }
 
 #[test]
@@ -244,7 +244,7 @@ fn a_module_without_source_is_shown_as_its_disassembly() {
     let module = TestModule::new(4);
     module.barrier();
     let words = module.finish();
-    let kernel = read(&Input { source: &|_, _| None, ..plain_input(&words) }).unwrap();
+    let kernel = read(&ReadRequest { find_source: &|_, _| None, ..plain_input(&words) }).unwrap();
 
     let line = kernel.debug_info.sites[0].at.line as usize;
     let text = kernel.debug_info.files[0].text.lines().nth(line - 1).unwrap();

@@ -6,7 +6,7 @@ use rspirv::spirv::Op;
 use crate::files::SourceFile;
 use crate::kernel::read::debug_set::DebugOp;
 use crate::kernel::test_module::{TestModule, plain_input};
-use crate::kernel::{Input, read};
+use crate::kernel::{ReadRequest, read};
 
 /// The line that is shown for each piece of code, where the compiler marked the pieces with `marks`.
 ///
@@ -23,7 +23,7 @@ fn shown_lines(source: &[&str], marks: &str) -> Vec<u32> {
     }
 
     let find_source = |name: &str, _| Some(SourceFile { name: name.into(), text: source.join("\n") });
-    let kernel = read(&Input { source: &find_source, ..plain_input(&module.finish()) }).unwrap();
+    let kernel = read(&ReadRequest { find_source: &find_source, ..plain_input(&module.finish()) }).unwrap();
     kernel.debug_info.sites.iter().map(|site| site.at.line).collect()
 }
 

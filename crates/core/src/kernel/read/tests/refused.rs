@@ -7,7 +7,7 @@ use rspirv::spirv::{
 
 use crate::base::error::{ErrorKind, Result};
 use crate::kernel::test_module::{SOURCE_NAME, TestModule, id_operands, plain_input};
-use crate::kernel::{HEADER_WORDS, Input, Kernel, read};
+use crate::kernel::{HEADER_WORDS, Kernel, ReadRequest, read};
 
 /// Fails unless there is an error of this kind, with these words in its message.
 #[track_caller]
@@ -76,7 +76,7 @@ fn an_entry_point_that_is_missing_differs_from_one_of_another_stage() {
     let module = TestModule::new(4);
     module.builder().entry_point(ExecutionModel::Fragment, module.main, "paint", []);
     let words = module.finish();
-    let read_entry = |name| read(&Input { entry: Some(name), ..plain_input(&words) });
+    let read_entry = |name| read(&ReadRequest { entry: Some(name), ..plain_input(&words) });
 
     assert_refused(read_entry("scan"), ErrorKind::NoEntryPoint, "no such entry point");
     assert_refused(read_entry("paint"), ErrorKind::Unsupported, "`paint` is a Fragment shader");

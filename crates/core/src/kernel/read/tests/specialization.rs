@@ -5,7 +5,7 @@ use rspirv::spirv::{Decoration, Op};
 
 use crate::base::error::{ErrorKind, Result};
 use crate::kernel::test_module::{TestModule, id_operands, plain_input};
-use crate::kernel::{ConstantValue, Input, Kernel, read};
+use crate::kernel::{ConstantValue, Kernel, ReadRequest, read};
 
 fn given(key: &str, text: &str) -> ConstantValue {
     ConstantValue { key: key.into(), text: text.into() }
@@ -21,12 +21,12 @@ fn read_tripled(constants: &[ConstantValue]) -> Result<Kernel> {
     let mut operands = vec![Operand::LiteralSpecConstantOpInteger(Op::IMul)];
     operands.extend(id_operands(&[block, module.uint(3)]));
     module.store(module.local("tripled"), module.emit_global(Op::SpecConstantOp, module.uint_type, operands));
-    read(&Input { constants, ..plain_input(&module.finish()) })
+    read(&ReadRequest { constants, ..plain_input(&module.finish()) })
 }
 
 /// The constant that the kernel's first site assigns.
 fn assigned_constant(kernel: &Kernel) -> u32 {
-    let value = kernel.recorded[0][0];
+    let value = kernel.site_values[0][0];
     kernel.values[value].constant.as_ref().unwrap()[0]
 }
 
@@ -34,7 +34,7 @@ fn assigned_constant(kernel: &Kernel) -> u32 {
 fn a_constant_that_is_given_no_value_keeps_its_default() {
     let kernel = read_tripled(&[given("OTHER", "5")]).unwrap();
     assert_eq!(assigned_constant(&kernel), 12);
-    assert!(kernel.specialized.is_empty());
+    assert!(kernel.specialized_keys.is_empty());
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn a_value_is_given_by_name_or_by_id_before_operations_are_folded() {
     for key in ["BLOCK", "7"] {
         let kernel = read_tripled(&[given(key, "0x10")]).unwrap();
         assert_eq!(assigned_constant(&kernel), 48);
-        assert_eq!(kernel.specialized, [key]);
+        assert_eq!(kernel.specialized_keys, [key]);
         assert_eq!(kernel.spec_constants[0].id, 7);
         assert_eq!(kernel.spec_constants[0].value.bits, 16);
     }

@@ -31,7 +31,7 @@ pub fn read(bytes: Vec<u8>, extension: &str, layout: &Layout) -> Result<BufferDa
         bail!("its {} do not make up a whole `{layout}`", counted(bytes.len(), "byte"));
     }
 
-    let runtime_len = layout.tail_len(bytes.len());
+    let runtime_len = layout.runtime_array_len(bytes.len());
     let mut data = BufferData::new(Payload::Bytes(bytes), runtime_len);
     let has_words = text.contains([' ', '\n']) && text.contains(char::is_alphanumeric);
     if is_table || has_words {
@@ -42,7 +42,7 @@ pub fn read(bytes: Vec<u8>, extension: &str, layout: &Layout) -> Result<BufferDa
 
 /// Whether a buffer of this size ends where an element of its runtime array does, or where its fixed type does.
 fn fits_exactly(size: usize, layout: &Layout) -> bool {
-    let whole_size = buffer_size(layout, layout.tail_len(size).into());
+    let whole_size = buffer_size(layout, layout.runtime_array_len(size).into());
     if layout.runtime_array().is_some() {
         return size as u64 == whole_size;
     }

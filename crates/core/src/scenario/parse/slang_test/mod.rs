@@ -22,7 +22,7 @@ use super::unbound::{FileKind, GivenBuffer, UnboundPass, UnboundScenario};
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
 use crate::files::{FilePath, Files};
-use crate::scenario::model::{About, ExpectedPrintout};
+use crate::scenario::model::{Description, ExpectedPrintout};
 use crate::shader::Language;
 
 /// Returns `None` if the shader has no test directives.
@@ -39,7 +39,7 @@ pub fn parse(path: &FilePath, files: &Files, limits: &Limits) -> Result<Option<U
         return Ok(None);
     }
 
-    let mut about = About { text: file.text.clone(), ..About::default() };
+    let mut about = Description { text: file.text.clone(), ..Description::default() };
     let mut pass = UnboundPass::new(path);
     let mut printout = ExpectedPrintout::default();
     if let Some(test_line) = test_line {

@@ -15,7 +15,7 @@ use super::validate::validate;
 use crate::kernel::SiteId;
 use crate::scenario::PassId;
 use crate::trace::history::{BufferHistory, Snapshot};
-use crate::trace::{Mark, StepIndex, Steps, Trace, WaveId};
+use crate::trace::{StepIndex, Steps, Trace, UndefinedMark, WaveId};
 use crate::values::lanes::LaneMask;
 
 const COMPRESSION_LEVEL: i32 = 1;
@@ -46,7 +46,7 @@ pub fn read(input: impl BufRead, max_bytes: u64) -> io::Result<Trace> {
     let description: stored::Trace = serde_json::from_slice(&sections.read::<u8>()?)?;
     let mut trace = Trace::from(description);
     trace.steps = read_steps(&mut sections)?;
-    for _ in 0..trace.buffers.len() {
+    for _ in 0..trace.resources.len() {
         let mut history = BufferHistory::default();
         for pass in sections.read::<u32>()? {
             let bytes = sections.read::<u8>()?;
@@ -85,12 +85,12 @@ fn read_steps(sections: &mut SectionReader<impl Read>) -> io::Result<Steps> {
     Ok(Steps { waves: load_all(waves), site, wave, active, start: Vec::new(), words, undefined })
 }
 
-fn store_mark(mark: &Mark) -> MarkRecord {
+fn store_mark(mark: &UndefinedMark) -> MarkRecord {
     let lanes = mark.lanes.words();
     [mark.step.0, mark.word, lanes[0], lanes[1], lanes[2], lanes[3]]
 }
 
-fn load_mark(record: MarkRecord) -> Mark {
+fn load_mark(record: MarkRecord) -> UndefinedMark {
     let [step, word, lanes @ ..] = record;
-    Mark { step: StepIndex(step), word, lanes: LaneMask::from_words(lanes) }
+    UndefinedMark { step: StepIndex(step), word, lanes: LaneMask::from_words(lanes) }
 }

@@ -61,7 +61,7 @@ fn validate_site(debug_info: &DebugInfo, site: &Site) -> Validity {
     validate_location(debug_info, site.at)?;
     validate_frame(debug_info, site.frame)?;
     validate_columns(site)?;
-    for source in site.feeds.iter().flat_map(|feed| &feed.sites) {
+    for source in site.dependencies.iter().flat_map(|feed| &feed.sites) {
         require(source.index() < debug_info.sites.len(), "the site of an input exists")?;
     }
 

@@ -11,7 +11,7 @@ use crate::trace::history::BufferHistory;
 const MAX_DIGIT_BITS: u32 = 8;
 
 pub fn validate_scenario(trace: &Trace) -> Validity {
-    for (resource, history) in trace.buffers.iter().zip(&trace.history) {
+    for (resource, history) in trace.resources.iter().zip(&trace.history) {
         validate_buffer(resource, history)?;
     }
     require(!trace.passes.is_empty(), "a trace has a pass")?;
@@ -23,7 +23,7 @@ pub fn validate_scenario(trace: &Trace) -> Validity {
     }
 
     for mismatch in &trace.verdict.mismatches {
-        validate_resource_id(trace, mismatch.buffer)?;
+        validate_resource_id(trace, mismatch.resource)?;
     }
     for witness in trace.findings.iter().flat_map(|finding| &finding.witnesses) {
         if let Some(moment) = witness.moment {
@@ -34,7 +34,7 @@ pub fn validate_scenario(trace: &Trace) -> Validity {
 }
 
 fn validate_resource_id(trace: &Trace, id: ResourceId) -> Validity {
-    require(id.index() < trace.buffers.len(), "a resource exists")
+    require(id.index() < trace.resources.len(), "a resource exists")
 }
 
 fn validate_buffer(resource: &Resource, history: &BufferHistory) -> Validity {

@@ -9,7 +9,7 @@ use crate::base::error::ErrorKind;
 use crate::base::limits::MIB;
 use crate::kernel::{Access, DebugInfo, FileId, FrameId, SiteId, SiteKind, VariableId};
 use crate::scenario::{PassId, ResourceId};
-use crate::trace::{Mark, StepIndex, Trace, WaveId};
+use crate::trace::{StepIndex, Trace, UndefinedMark, WaveId};
 use crate::values::lanes::LaneMask;
 use crate::values::layout::{Layout, List, ListKind};
 use crate::values::scalar::Scalar;
@@ -114,6 +114,6 @@ fn broken_steps_are_refused() {
     assert_breaks("a step's active lanes are in its wave", |trace| trace.steps.active[0] = LaneMask::ALL);
     assert_breaks("the steps account for every recorded word", |trace| trace.steps.words.push(0));
     assert_breaks("undefined words are in order of step", |trace| {
-        trace.steps.undefined.push(Mark { step: StepIndex(0), word: 0, lanes: LaneMask::ALL });
+        trace.steps.undefined.push(UndefinedMark { step: StepIndex(0), word: 0, lanes: LaneMask::ALL });
     });
 }

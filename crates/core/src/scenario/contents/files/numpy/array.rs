@@ -55,7 +55,7 @@ impl<'a> Array<'a> {
         let stored = column.scalar.read(self.bytes, element_start as usize + column.offset);
         if column.is_big_endian {
             let unused_bits = u64::BITS - u32::from(column.scalar.bits);
-            return column.scalar.with(stored.bits.swap_bytes() >> unused_bits);
+            return column.scalar.with_bits(stored.bits.swap_bytes() >> unused_bits);
         }
         stored
     }

@@ -2,7 +2,7 @@
 
 use super::{load_all, store_all, stored};
 use crate::kernel::dataflow::{
-    CellId, Computation, Dataflow, ForkCase, Index, Node, NodeId, Opcode, Operand, Part, Run,
+    CellId, CellSlice, Computation, Dataflow, DynamicIndex, ForkCase, Node, NodeId, Opcode, Operand, ValueSlice,
 };
 use crate::kernel::{SiteId, VariableId};
 
@@ -61,7 +61,7 @@ impl From<stored::Node> for Node {
             stored::Node::Step { site, inputs, part } => Self::Step {
                 site: SiteId(site),
                 inputs: inputs.into_iter().map(|input| input.map(NodeId)).collect(),
-                part: part.map(Part::from),
+                part: part.map(CellSlice::from),
             },
             stored::Node::Jump(target) => Self::Jump(NodeId(target)),
             stored::Node::Fork { condition, cases, default } => Self::Fork {
@@ -77,13 +77,13 @@ impl From<stored::Node> for Node {
     }
 }
 
-impl From<&Run> for stored::Run {
-    fn from(run: &Run) -> Self {
+impl From<&ValueSlice> for stored::Run {
+    fn from(run: &ValueSlice) -> Self {
         Self { node: run.node.0, first: run.first, count: run.count }
     }
 }
 
-impl From<stored::Run> for Run {
+impl From<stored::Run> for ValueSlice {
     fn from(run: stored::Run) -> Self {
         Self { node: NodeId(run.node), first: run.first, count: run.count }
     }
@@ -141,25 +141,25 @@ impl From<stored::Operand> for Operand {
     }
 }
 
-impl From<&Part> for stored::Part {
-    fn from(part: &Part) -> Self {
+impl From<&CellSlice> for stored::Part {
+    fn from(part: &CellSlice) -> Self {
         Self { cell: part.cell.0, first: part.first, count: part.count, indices: store_all(&part.indices) }
     }
 }
 
-impl From<stored::Part> for Part {
+impl From<stored::Part> for CellSlice {
     fn from(part: stored::Part) -> Self {
         Self { cell: CellId(part.cell), first: part.first, count: part.count, indices: load_all(part.indices) }
     }
 }
 
-impl From<&Index> for stored::Index {
-    fn from(index: &Index) -> Self {
+impl From<&DynamicIndex> for stored::Index {
+    fn from(index: &DynamicIndex) -> Self {
         Self { node: index.node.0, len: index.len, stride: index.stride }
     }
 }
 
-impl From<stored::Index> for Index {
+impl From<stored::Index> for DynamicIndex {
     fn from(index: stored::Index) -> Self {
         Self { node: NodeId(index.node), len: index.len, stride: index.stride }
     }

@@ -5,7 +5,7 @@ use super::types::{Layouts, load_layout};
 use super::{load_all, store_all, stored};
 use crate::files::SourceFile;
 use crate::kernel::{
-    CallSite, DebugInfo, FileId, Frame, FrameId, Location, Loop, Rules, SiteId, Space, Usage, Variable,
+    CallSite, DebugInfo, FileId, Frame, FrameId, LanguageRules, Location, Loop, SiteId, Space, Usage, Variable,
 };
 
 convert_enum! {
@@ -45,8 +45,8 @@ impl From<stored::Outline> for DebugInfo {
     }
 }
 
-impl From<Rules> for stored::Rules {
-    fn from(rules: Rules) -> Self {
+impl From<LanguageRules> for stored::Rules {
+    fn from(rules: LanguageRules) -> Self {
         Self {
             zeroed_memory: rules.zeroed_memory,
             shifts_wrap: rules.shifts_wrap,
@@ -56,7 +56,7 @@ impl From<Rules> for stored::Rules {
     }
 }
 
-impl From<stored::Rules> for Rules {
+impl From<stored::Rules> for LanguageRules {
     fn from(rules: stored::Rules) -> Self {
         Self {
             zeroed_memory: rules.zeroed_memory,

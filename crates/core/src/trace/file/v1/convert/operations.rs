@@ -1,7 +1,7 @@
 //! Converts wave operations, atomics and barriers.
 
 use super::stored;
-use crate::kernel::{Atomic, AtomicOp, Barrier, Coherence, Group, Operator, Ordering, Scan, Scope, Shuffle, WaveOp};
+use crate::kernel::{Atomic, AtomicOp, Barrier, Coherence, Group, MemoryOrder, Operator, Scan, Scope, Shuffle, WaveOp};
 
 convert_enum! {
     stored::Scan = Scan;
@@ -159,7 +159,7 @@ impl From<stored::Atomic> for Atomic {
         Self {
             op: atomic.op.into(),
             ordering: atomic.ordering.into(),
-            on_failure: atomic.on_failure.map(Ordering::from),
+            on_failure: atomic.on_failure.map(MemoryOrder::from),
         }
     }
 }
@@ -202,8 +202,8 @@ impl From<stored::Barrier> for Barrier {
     }
 }
 
-impl From<Ordering> for stored::Ordering {
-    fn from(ordering: Ordering) -> Self {
+impl From<MemoryOrder> for stored::Ordering {
+    fn from(ordering: MemoryOrder) -> Self {
         Self {
             reach: ordering.scope.into(),
             acquire: ordering.acquire,
@@ -217,7 +217,7 @@ impl From<Ordering> for stored::Ordering {
     }
 }
 
-impl From<stored::Ordering> for Ordering {
+impl From<stored::Ordering> for MemoryOrder {
     fn from(ordering: stored::Ordering) -> Self {
         Self {
             scope: ordering.reach.into(),

@@ -5,8 +5,8 @@ use super::{load_all, store_all, stored};
 use crate::base::named::Named;
 use crate::kernel::VariableId;
 use crate::scenario::{
-    About, BoundResource, Choice, Guide, Highlight, HostWrite, Mismatch, Note, Outcome, Pass, Picture, PictureView,
-    Radix, Resource, ResourceId, ResourceKind, Shift, Verdict,
+    BoundResource, ConstantChoices, Description, Guide, Highlight, HostWrite, Mismatch, Note, Outcome, Pass, Picture,
+    PictureView, Radix, Resource, ResourceId, ResourceKind, Shift, Verdict,
 };
 
 convert_enum! {
@@ -16,8 +16,8 @@ convert_enum! {
     stored::Outcome::None = Outcome::None,
 }
 
-impl From<&About> for stored::About {
-    fn from(about: &About) -> Self {
+impl From<&Description> for stored::About {
+    fn from(about: &Description) -> Self {
         Self {
             file: about.file.clone(),
             text: about.text.clone(),
@@ -30,7 +30,7 @@ impl From<&About> for stored::About {
     }
 }
 
-impl From<stored::About> for About {
+impl From<stored::About> for Description {
     fn from(about: stored::About) -> Self {
         Self {
             file: about.file,
@@ -95,7 +95,7 @@ impl From<stored::Shift> for Shift {
 impl From<&Guide> for stored::Guide {
     fn from(guide: &Guide) -> Self {
         Self {
-            about: guide.about.clone(),
+            about: guide.summary.clone(),
             notes: store_all(&guide.notes),
             exercise: guide.exercise.clone(),
             choices: store_all(&guide.choices),
@@ -109,7 +109,7 @@ impl From<&Guide> for stored::Guide {
 impl From<stored::Guide> for Guide {
     fn from(guide: stored::Guide) -> Self {
         Self {
-            about: guide.about,
+            summary: guide.about,
             notes: load_all(guide.notes),
             exercise: guide.exercise,
             choices: load_all(guide.choices),
@@ -134,13 +134,13 @@ impl From<stored::Note> for Note {
     }
 }
 
-impl From<&Choice> for stored::Choice {
-    fn from(choice: &Choice) -> Self {
+impl From<&ConstantChoices> for stored::Choice {
+    fn from(choice: &ConstantChoices) -> Self {
         Self { constant: choice.constant.clone(), labels: choice.labels.clone(), chosen: choice.chosen }
     }
 }
 
-impl From<stored::Choice> for Choice {
+impl From<stored::Choice> for ConstantChoices {
     fn from(choice: stored::Choice) -> Self {
         Self { constant: choice.constant, labels: choice.labels, chosen: choice.chosen }
     }
@@ -152,7 +152,7 @@ pub fn store_buffer(buffer: &Resource, layouts: &mut Layouts) -> stored::Buffer 
     stored::Buffer {
         name: buffer.name.clone(),
         shape: layouts.store(&buffer.layout),
-        output: buffer.output,
+        output: buffer.is_output,
         declarations: declarations.clone(),
     }
 }
@@ -162,7 +162,7 @@ impl From<stored::Buffer> for Resource {
         Self {
             name: buffer.name,
             layout: load_layout(&buffer.shape),
-            output: buffer.output,
+            is_output: buffer.output,
             kind: ResourceKind::Buffer { declarations: buffer.declarations },
         }
     }
@@ -221,7 +221,7 @@ impl From<stored::Verdict> for Verdict {
 impl From<&Mismatch> for stored::Mismatch {
     fn from(mismatch: &Mismatch) -> Self {
         Self {
-            buffer: mismatch.buffer.0,
+            buffer: mismatch.resource.0,
             offset: mismatch.offset,
             expected: mismatch.expected.clone(),
             actual: mismatch.actual.clone(),
@@ -232,7 +232,7 @@ impl From<&Mismatch> for stored::Mismatch {
 impl From<stored::Mismatch> for Mismatch {
     fn from(mismatch: stored::Mismatch) -> Self {
         Self {
-            buffer: ResourceId(mismatch.buffer),
+            resource: ResourceId(mismatch.buffer),
             offset: mismatch.offset,
             expected: mismatch.expected,
             actual: mismatch.actual,

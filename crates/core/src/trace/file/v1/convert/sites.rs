@@ -2,7 +2,9 @@
 
 use super::types::{Layouts, load_layout};
 use super::{load_all, store_all, stored};
-use crate::kernel::{Access, Bound, Column, Feed, FrameId, Link, Role, Site, SiteId, SiteKind, VariableId};
+use crate::kernel::{
+    Access, Bound, Column, Dependency, DependencyKind, FrameId, Role, Site, SiteId, SiteKind, VariableId,
+};
 
 convert_enum! {
     stored::Role = Role;
@@ -13,11 +15,11 @@ convert_enum! {
 }
 
 convert_enum! {
-    stored::Link = Link;
-    stored::Link::Copy = Link::Copy,
-    stored::Link::Strict = Link::Strict,
-    stored::Link::Loose = Link::Loose,
-    stored::Link::Steers = Link::Steers,
+    stored::Link = DependencyKind;
+    stored::Link::Copy = DependencyKind::Copy,
+    stored::Link::Strict = DependencyKind::Strict,
+    stored::Link::Loose = DependencyKind::NonStrict,
+    stored::Link::Steers = DependencyKind::Steering,
 }
 
 pub fn store_site(site: &Site, layouts: &mut Layouts) -> stored::Site {
@@ -26,7 +28,7 @@ pub fn store_site(site: &Site, layouts: &mut Layouts) -> stored::Site {
         at: site.at.into(),
         frame: site.frame.0,
         columns: site.columns.iter().map(|column| store_column(column, layouts)).collect(),
-        feeds: store_all(&site.feeds),
+        feeds: store_all(&site.dependencies),
         coherence: site.coherence.into(),
     }
 }
@@ -38,7 +40,7 @@ impl From<stored::Site> for Site {
             at: site.at.into(),
             frame: FrameId(site.frame),
             columns: load_all(site.columns),
-            feeds: load_all(site.feeds),
+            dependencies: load_all(site.feeds),
             coherence: site.coherence.into(),
         }
     }
@@ -86,15 +88,15 @@ impl From<stored::Column> for Column {
     }
 }
 
-impl From<&Feed> for stored::Feed {
-    fn from(feed: &Feed) -> Self {
-        Self { sites: feed.sites.iter().map(|id| id.0).collect(), link: feed.link.into() }
+impl From<&Dependency> for stored::Feed {
+    fn from(feed: &Dependency) -> Self {
+        Self { sites: feed.sites.iter().map(|id| id.0).collect(), link: feed.kind.into() }
     }
 }
 
-impl From<stored::Feed> for Feed {
+impl From<stored::Feed> for Dependency {
     fn from(feed: stored::Feed) -> Self {
-        Self { sites: feed.sites.into_iter().map(SiteId).collect(), link: feed.link.into() }
+        Self { sites: feed.sites.into_iter().map(SiteId).collect(), kind: feed.link.into() }
     }
 }
 
