@@ -23,15 +23,15 @@ fn a_race_names_both_lines_and_lanes() {
         printed_findings(&exchange(wgsl, WGSL_TILE, "out", 8), ""),
         "\
 error[data-race]: one wave reads `tile[8]` and another writes it, in no set order
- --> k.wgsl:9:1
+ --> k.wgsl:9:10
   |
 9 | out[t] = tile[t ^ 8u]; // !
-  | ^^^^^^^^^^^^^^^^^^^^^^ lane 0 of wave 0 reads `tile[8]`
+  |          ^^^^^^^^^^^^ lane 0 of wave 0 reads `tile[8]`
   |
  --> k.wgsl:7:1
   |
 7 | tile[t] = t; // !
-  | ^^^^^^^^^^^^ lane 0 of wave 1 writes `tile[8]`
+  | ^^^^^^^ lane 0 of wave 1 writes `tile[8]`
   |
   = note: seen 2 times
   = why: Waves run at their own pace, so either access may come first.
@@ -45,10 +45,10 @@ fn an_undefined_value_names_where_it_was_made_and_where_it_was_used() {
         printed_findings(&wgsl("", "let left = subgroupShuffleUp(t, 1u);\nif t < 8u { out[t] = left; }"), ""),
         "\
 error[undefined-lane-read]: a value that shuffle_up read from a lane outside the wave is stored to `out`
- --> k.wgsl:7:1
+ --> k.wgsl:7:12
   |
 7 | let left = subgroupShuffleUp(t, 1u);
-  | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ lane 0 of wave 0 finds no active lane to read from
+  |            ^^^^^^^^^^^^^^^^^^^^^^^^ lane 0 of wave 0 finds no active lane to read from
   |
  --> k.wgsl:8:1
   |

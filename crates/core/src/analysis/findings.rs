@@ -40,7 +40,7 @@ pub(super) struct Description {
 
 /// Makes the witness for a line of a kernel.
 pub(super) fn witness(debug_info: &DebugInfo, location: Location, label: String, moment: Option<Moment>) -> Witness {
-    Witness { file: debug_info.files[location.file].name.clone(), line: location.line, label, moment }
+    Witness { file: debug_info.files[location.file].name.clone(), line: location.line, span: None, label, moment }
 }
 
 /// The findings of a run so far.

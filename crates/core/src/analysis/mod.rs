@@ -4,6 +4,7 @@
 //!
 //! | Part | What it holds |
 //! |---|---|
+//! | `spans` | The expression in a line that a finding is about |
 //! | `findings` | The findings of a run, with their repeats counted |
 //! | `observer` | The events that the engines report, and the trait that a check implements to receive them |
 //! | `races` | The race check, which is by far the largest observer |
@@ -19,6 +20,7 @@ mod findings;
 mod observer;
 mod origins;
 mod races;
+mod spans;
 
 pub use capture::{CaptureEnd, Outputs, compare_builds, replay_capture};
 pub use checks::{BudgetSource, StepLimit};

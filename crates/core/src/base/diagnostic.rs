@@ -60,6 +60,20 @@ impl Excerpt {
         excerpt
     }
 
+    /// Underlines some bytes of a line of a shader. If the line has no such bytes, its statement is underlined.
+    pub fn part_of_line(file: &SourceFile, line: u32, span: Range<usize>) -> Self {
+        let mut excerpt = Self::statement(file, line);
+        let text = file.line(line);
+        if let Some(before) = text.get(..span.start)
+            && let Some(part) = text.get(span)
+        {
+            // Printing can change the length of a character, so bytes are counted again.
+            let column = before.chars().count() as u32 + 1;
+            excerpt.span = excerpt.byte_of_column(column)..excerpt.byte_of_column(column + part.chars().count() as u32);
+        }
+        excerpt
+    }
+
     /// Underlines the name, number, string or symbol that starts at a column. Columns count characters from 1.
     pub fn token(file: &SourceFile, line: u32, column: u32) -> Self {
         let mut excerpt = Self::line(file, line);
@@ -218,6 +232,15 @@ mod tests {
         let file = file("\tx = 1; // Why.\n  // Only a comment.");
         assert_eq!(underlined(&Excerpt::statement(&file, 1)), "x = 1;");
         assert_eq!(underlined(&Excerpt::statement(&file, 2)), "// Only a comment.");
+    }
+
+    #[test]
+    fn a_part_of_a_line_is_underlined_only_if_the_line_has_it() {
+        let file = file("\u{1b}ä = b[0];");
+        assert_eq!(underlined(&Excerpt::part_of_line(&file, 1, 6..10)), "b[0]");
+        for damaged in [2..4, 6..99] {
+            assert_eq!(underlined(&Excerpt::part_of_line(&file, 1, damaged)), "␛ä = b[0];");
+        }
     }
 
     #[test]

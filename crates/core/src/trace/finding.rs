@@ -1,6 +1,7 @@
 //! Findings: the faults that the checks report, such as a data race, in the form in which a trace keeps them.
 
 use std::fmt;
+use std::ops::Range;
 
 use serde::Serialize;
 
@@ -107,6 +108,8 @@ impl Finding {
 pub struct Witness {
     pub file: String,
     pub line: u32,
+    /// The bytes of that line that hold the faulty expression, if they are known.
+    pub span: Option<Range<usize>>,
     /// What happened there, such as "lane 3 of wave 0 writes `tile[3]`".
     pub label: String,
     /// When it happened, if that is known.

@@ -5,6 +5,7 @@
 
 use crate::analysis::findings::{Description, FindingKey};
 use crate::analysis::observer::{Context, Observer, OutOfBounds};
+use crate::analysis::spans::{Mention, access_span};
 use crate::base::error::counted;
 use crate::kernel::Space;
 use crate::trace::{FindingKind, Severity};
@@ -37,6 +38,9 @@ fn describe(context: &Context, event: &OutOfBounds) -> Description {
     let len = counted(overrun_array_len(context, event), "element");
     let verb = if event.writes { "write" } else { "read" };
     let other_lanes = if event.step.active.count() > 1 { " and on" } else { "" };
+    let mention = if event.writes { Mention::Write } else { Mention::Read };
+    let mut witness = context.witness(event.location, event.step, verb, &format!("`{element}`{other_lanes}"));
+    witness.span = access_span(context.pass.debug_info, event.location, event.access.variable, mention);
     Description {
         severity,
         subject: context.pass.variable_name(event.access.variable).into(),
@@ -44,7 +48,7 @@ fn describe(context: &Context, event: &OutOfBounds) -> Description {
         message: None,
         why: why.into(),
         fix: format!("Guard the access with a test of the index, or {enlarge}."),
-        witnesses: vec![context.witness(event.location, event.step, verb, &format!("`{element}`{other_lanes}"))],
+        witnesses: vec![witness],
     }
 }
 

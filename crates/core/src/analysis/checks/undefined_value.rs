@@ -6,6 +6,7 @@
 
 use crate::analysis::findings::{Description, witness};
 use crate::analysis::observer::{Context, Observer, TaintSink, UndefinedCause, UndefinedUse, UndefinedValue};
+use crate::analysis::spans::{Mention, access_span, wave_call_span};
 use crate::kernel::{VariableId, WaveOp};
 use crate::trace::{FindingKind, Severity, Witness};
 
@@ -52,6 +53,7 @@ struct SourceText {
 }
 
 fn describe_source(context: &Context, event: &UndefinedUse) -> SourceText {
+    let debug_info = context.pass.debug_info;
     let UndefinedValue { cause, location, step } = event.value;
     match cause {
         UndefinedCause::InactiveLane(shuffle) => {
@@ -61,16 +63,23 @@ fn describe_source(context: &Context, event: &UndefinedUse) -> SourceText {
             };
             SourceText {
                 value: format!("a value that {} read from {lane}", WaveOp::Shuffle(shuffle).name()),
-                witness: context.witness(location, step, "find", "no active lane to read from"),
+                witness: Witness {
+                    span: wave_call_span(debug_info, location),
+                    ..context.witness(location, step, "find", "no active lane to read from")
+                },
                 why: "A lane that is off or missing has no value to give: each device returns something else.",
                 fix: "Use the result only where its source is active, or keep idle lanes active with a neutral value.",
             }
         }
         UndefinedCause::Unwritten(variable) => {
             let name = variable.map_or(UNNAMED.into(), |variable| quoted_name(context, variable));
+            let span = variable.and_then(|variable| access_span(debug_info, location, variable, Mention::Read));
             SourceText {
                 value: format!("an unwritten value from {name}"),
-                witness: context.witness(location, step, "read", &format!("{name} before any write")),
+                witness: Witness {
+                    span,
+                    ..context.witness(location, step, "read", &format!("{name} before any write"))
+                },
                 why: "Shared memory and local variables start with whatever was left there.",
                 fix: "Write it first, on every path; for shared memory, put a barrier after the write.",
             }

@@ -6,7 +6,8 @@ use super::stamp::Stamp;
 use super::tables::MemoryClass;
 use crate::analysis::findings::{Description, witness};
 use crate::analysis::observer::{Context, WaveStep};
-use crate::kernel::{DebugInfo, Scope, SiteKind};
+use crate::analysis::spans::{Mention, access_span};
+use crate::kernel::{DebugInfo, Scope, SiteKind, VariableId};
 use crate::trace::{Moment, Severity, Witness};
 use crate::values::lanes::LaneMask;
 
@@ -77,6 +78,8 @@ struct AccessText {
     verb: &'static str,
     element: String,
     adverb: &'static str,
+    variable: VariableId,
+    mention: Mention,
     stamp: Stamp,
     moment: Moment,
 }
@@ -86,7 +89,8 @@ impl AccessText {
         let debug_info = context.pass.debug_info;
         let stamp = access.stamp;
         let kind = &debug_info.sites[stamp.site()].kind;
-        let variable = &debug_info.variables[kind.access().expect("only an access leaves a stamp").variable];
+        let variable_id = kind.access().expect("only an access leaves a stamp").variable;
+        let variable = &debug_info.variables[variable_id];
 
         let step = WaveStep { wave: stamp.wave(), nth: stamp.steps - 1, active: LaneMask::only(stamp.lane()) };
         let moment = Moment { workgroup: stamp.workgroup(), ..context.moment(step) };
@@ -99,6 +103,8 @@ impl AccessText {
             verb: if access.direction == Direction::Write { "writes" } else { "reads" },
             element: format!("`{}`", variable.layout.scalar_name(&variable.name, suspect.address.offset)),
             adverb: if matches!(kind, SiteKind::Atomic(..)) { " atomically" } else { "" },
+            variable: variable_id,
+            mention: if access.direction == Direction::Write { Mention::Write } else { Mention::Read },
             stamp,
             moment,
         }
@@ -111,7 +117,8 @@ impl AccessText {
 
     fn witness(&self, debug_info: &DebugInfo) -> Witness {
         let location = debug_info.sites[self.stamp.site()].at;
-        witness(debug_info, location, self.sentence(&self.element), Some(self.moment))
+        let span = access_span(debug_info, location, self.variable, self.mention);
+        Witness { span, ..witness(debug_info, location, self.sentence(&self.element), Some(self.moment)) }
     }
 }
 

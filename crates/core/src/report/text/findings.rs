@@ -5,7 +5,7 @@
 //!  --> k.wgsl:7:5
 //!   |
 //! 7 |     tile[t + 1u] = t;
-//!   |     ^^^^^^^^^^^^^^^^^ lane 7 of wave 1 writes `tile[16]`
+//!   |     ^^^^^^^^^^^^ lane 7 of wave 1 writes `tile[16]`
 //!   |
 //!   = why: ...
 //!   = fix: ...
@@ -77,14 +77,17 @@ fn footnote(name: &'static str, text: &str) -> Footnote {
     Footnote { name, text: wrap(text, width).join("\n") }
 }
 
-/// The source line of each witness. Witnesses that follow each other on one line share an excerpt.
+/// The source line of each witness. Witnesses that follow each other on one expression share an excerpt.
 fn excerpts(trace: &Trace, finding: &Finding) -> Vec<Excerpt> {
     let mut excerpts = Vec::new();
-    for witnesses in finding.witnesses.chunk_by(|a, b| a.file == b.file && a.line == b.line) {
-        let Witness { file, line, .. } = &witnesses[0];
+    for witnesses in finding.witnesses.chunk_by(|a, b| a.file == b.file && a.line == b.line && a.span == b.span) {
+        let Witness { file, line, span, .. } = &witnesses[0];
         let missing = SourceFile { name: file.clone(), text: String::new() };
-        // A site knows its line but not its column, so the whole statement is underlined.
-        let mut excerpt = Excerpt::statement(trace.source_file(file).unwrap_or(&missing), *line);
+        let source = trace.source_file(file).unwrap_or(&missing);
+        let mut excerpt = match span {
+            Some(span) => Excerpt::part_of_line(source, *line, span.clone()),
+            None => Excerpt::statement(source, *line),
+        };
         for witness in witnesses {
             let lines = wrap(&witness_label(trace, witness), excerpt.label_width());
             excerpt.labels.extend(lines);

@@ -64,6 +64,7 @@ impl From<&Witness> for stored::Witness {
         Self {
             file: witness.file.clone(),
             line: witness.line,
+            span: witness.span.clone(),
             label: witness.label.clone(),
             moment: witness.moment.map(stored::Moment::from),
         }
@@ -72,7 +73,13 @@ impl From<&Witness> for stored::Witness {
 
 impl From<stored::Witness> for Witness {
     fn from(witness: stored::Witness) -> Self {
-        Self { file: witness.file, line: witness.line, label: witness.label, moment: witness.moment.map(Moment::from) }
+        Self {
+            file: witness.file,
+            line: witness.line,
+            span: witness.span,
+            label: witness.label,
+            moment: witness.moment.map(Moment::from),
+        }
     }
 }
 

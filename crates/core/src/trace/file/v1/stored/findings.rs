@@ -1,5 +1,7 @@
 //! How version 1 stores what the checks found.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -43,6 +45,8 @@ pub enum Severity {
 pub struct Witness {
     pub file: String,
     pub line: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub span: Option<Range<usize>>,
     pub label: String,
     pub moment: Option<Moment>,
 }
