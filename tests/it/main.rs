@@ -1,4 +1,4 @@
-//! Tests that drive the `lanescope` binary as a user would. They are one program, since each takes a while to link.
+//! Tests that drive the binary and the library as a user would. They are one program, since each takes a while to link.
 
 mod compile_errors;
 mod debugger;

@@ -15,7 +15,7 @@ use crate::run::Runner;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Scenarios, shaders, traces or lessons
+    /// Scenarios, shaders or lessons
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Also try short waves and interleaved lanes
