@@ -1,6 +1,6 @@
-//! Sums up the steps that each bar of the timeline stands for.
+//! Summarizes the steps that each bar of the timeline stands for.
 //!
-//! The results are cached. The steps of a long trace lie far apart in memory, so reading them in each frame is slow.
+//! The results are cached. The steps of a long trace lie far apart in memory, so reading them at each repaint is slow.
 
 use std::collections::HashMap;
 
@@ -9,17 +9,17 @@ use lanescope_core::trace::{StepIndex, Trace};
 /// A bar that stands for many steps looks at no more than this many, evenly spaced.
 const MAX_SAMPLES: usize = 6;
 /// The cache is emptied when it holds this many bars.
-const CAPACITY: usize = 1 << 14;
+const MAX_CACHED_BARS: usize = 1 << 14;
 
 /// What one bar shows.
 #[derive(Clone, Copy, Default)]
 pub struct Bar {
     /// The mean fraction of a wave's threads that are active, from 0 to 1.
-    pub active: f32,
+    pub active_fraction: f32,
     /// Whether any sampled step is a wave operation.
-    pub wave_op: bool,
+    pub has_wave_op: bool,
     /// Whether any sampled step is a workgroup barrier.
-    pub barrier: bool,
+    pub has_barrier: bool,
 }
 
 impl Bar {
@@ -30,15 +30,18 @@ impl Bar {
         let mut bar = Self::default();
         for &index in samples {
             let step = trace.step(index);
-            bar.active += step.active.count() as f32 / step.wave.threads.len() as f32 / sample_count;
-            bar.wave_op |= step.wave_op().is_some();
-            bar.barrier |= step.site.kind.is_workgroup_barrier();
+            bar.active_fraction += step.active.count() as f32 / step.wave.threads.len() as f32 / sample_count;
+            bar.has_wave_op |= step.wave_op().is_some();
+            bar.has_barrier |= step.site.kind.is_workgroup_barrier();
         }
         bar
     }
 }
 
-/// Identifies the steps of a bar. The count tells the steps of one wave from those of all waves between the same ends.
+/// Identifies the steps of a bar.
+///
+/// The timeline shows the steps of one wave or of all waves. Two bars can therefore have the same first and last step
+/// and differ in between, which `count` tells apart.
 #[derive(PartialEq, Eq, Hash)]
 struct Key {
     first: StepIndex,
@@ -48,17 +51,17 @@ struct Key {
 
 /// The cached bars of one trace.
 #[derive(Default)]
-pub struct Bars {
-    cache: HashMap<Key, Bar>,
+pub struct BarCache {
+    bars: HashMap<Key, Bar>,
 }
 
-impl Bars {
+impl BarCache {
     /// The bar for some steps, of which there must be at least one.
-    pub fn of(&mut self, trace: &Trace, steps: &[StepIndex]) -> Bar {
-        if self.cache.len() == CAPACITY {
-            self.cache.clear();
+    pub fn bar(&mut self, trace: &Trace, steps: &[StepIndex]) -> Bar {
+        if self.bars.len() == MAX_CACHED_BARS {
+            self.bars.clear();
         }
         let key = Key { first: steps[0], last: steps[steps.len() - 1], count: steps.len() };
-        *self.cache.entry(key).or_insert_with(|| Bar::sampled(trace, steps))
+        *self.bars.entry(key).or_insert_with(|| Bar::sampled(trace, steps))
     }
 }

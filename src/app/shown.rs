@@ -14,7 +14,7 @@ use lanescope_core::scenario::edit::Controls;
 use lanescope_core::trace::{EngineKind, Finding, Step, StepIndex, StepLane, Trace};
 use lanescope_core::values::lanes::LaneMask;
 
-use super::bars::Bars;
+use super::bars::BarCache;
 
 pub struct Shown {
     pub trace: Arc<Trace>,
@@ -34,7 +34,7 @@ pub struct Shown {
     pub sizes: BTreeMap<u32, Result<CheckedRun>>,
     /// The check will come to the remaining sizes. A later run ends it.
     pub checking: bool,
-    pub bars: RefCell<Bars>,
+    pub bars: RefCell<BarCache>,
 }
 
 /// A value that the user has clicked, and where it came from.

@@ -60,8 +60,8 @@ pub fn scalar_summary(trace: &Trace, StepLane { step: index, lane }: StepLane, s
     let step = trace.step(index);
     if let Some(scalar_index) = scalar_index
         && let Some(column) = step.site.column(Role::Value)
-        && column.layout.scalar_count(0) > 1
-        && let Some(placed) = column.layout.scalars(0).get(scalar_index as usize)
+        && column.layout.fixed_scalar_count() > 1
+        && let Some(placed) = column.layout.fixed_scalars().get(scalar_index as usize)
         && let Some(reading) = step.readings(column, lane).get(scalar_index as usize)
     {
         let name = column.layout.scalar_name(&value_name(&step, lane), placed.offset);

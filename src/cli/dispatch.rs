@@ -31,7 +31,7 @@ pub fn dispatch(context: &mut CommandContext, command_line: CommandLine) -> Resu
         Command::Diff(arguments) => return diff::diff(context, arguments),
         Command::Supervise { folder, program, arguments } => return supervise(&folder, &program, &arguments),
 
-        // These pass unless they cannot run. Even a picture of a faulty kernel is no failure.
+        // These pass unless they cannot run. Even a picture of a faulty kernel counts as success.
         Command::Render(arguments) => render::render(context, arguments)?,
         Command::New(arguments) => new::new_scenario(context, arguments)?,
         Command::Lessons => list_lessons(context.out)?,

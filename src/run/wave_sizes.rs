@@ -20,9 +20,10 @@ pub fn check_device_sizes(device: &Capabilities, scenario: &Scenario, options: &
     offer.check(scenario, options)?;
 
     if let Some(WaveSizeRange { min, max }) = device.wave_size_range {
-        let kernels_allow_one =
+        let kernels_allow_some_size =
             (min..=max).any(|size| size.is_power_of_two() && scenario.check_wave_size(size).is_ok());
-        if !kernels_allow_one {
+        if !kernels_allow_some_size {
+            // The kernels refuse every size, so this fails. It is called for its message, which needs a size to name.
             check_kernels(scenario, max)?;
         }
     }
@@ -39,20 +40,21 @@ pub fn check_chosen_size(device: &Capabilities, chosen: u32, scenario: &Scenario
     offer.check(scenario, options)
 }
 
-/// A kernel that has `[WaveSize]` never runs at another size, whichever engine the user asks for.
+/// Fails if a kernel's `[WaveSize]` rules out the size. Unlike the scenario's `wave_size`, no option overrides that.
 fn check_kernels(scenario: &Scenario, size: u32) -> Result<()> {
     scenario.check_wave_size(size).map_err(|error| error.help(HELP))
 }
 
 /// The wave sizes that a device can give a run.
 struct Offer {
+    /// It is `None` for a device without wave operations.
     sizes: Option<WaveSizeRange>,
     /// The start of a refusal, such as "llvmpipe runs this kernel at wave 8".
     description: String,
 }
 
 impl Offer {
-    /// Fails unless the offer has the size that the options name, or else one that the file is written for.
+    /// Fails unless the offer has the size that the options name, or else one that the scenario is written for.
     fn check(&self, scenario: &Scenario, options: &Options) -> Result<()> {
         if let Some(wanted) = options.wave_size {
             if self.has(wanted) {
@@ -61,12 +63,15 @@ impl Offer {
             return Err(self.refusal(&format!("not wave {wanted}")));
         }
 
-        // With `--engine gpu`, the user wants this device whatever the file is written for.
-        let claimed = &scenario.about.wave_sizes;
-        if options.engine == EngineChoice::Gpu || claimed.is_empty() || claimed.iter().any(|&size| self.has(size)) {
+        // With `--engine gpu`, the user wants this device whatever the scenario is written for.
+        let written_for = &scenario.about.wave_sizes;
+        if options.engine == EngineChoice::Gpu
+            || written_for.is_empty()
+            || written_for.iter().any(|&size| self.has(size))
+        {
             return Ok(());
         }
-        let sizes: Vec<String> = claimed.iter().map(u32::to_string).collect();
+        let sizes: Vec<String> = written_for.iter().map(u32::to_string).collect();
         Err(self.refusal(&format!("and the file is written for wave {}", sizes.join(" or "))))
     }
 

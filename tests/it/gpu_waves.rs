@@ -20,7 +20,7 @@ fn both_engines() -> Vec<Machine> {
     [WAVE_SIZES.map(Machine::Simulator).into(), lavapipe(GpuPath::Native)].concat()
 }
 
-/// Runs a kernel with a workgroup of so many threads, and compares its wave operations with the model's. `visits`
+/// Runs a kernel with a workgroup of the given size, and compares its wave operations with the model's. `visits`
 /// gives the operations that a thread reaches, from its index and those of its wave.
 fn check(
     kernel: &str,

@@ -8,12 +8,16 @@ use rspirv::spirv::MAGIC_NUMBER;
 use crate::debug_strings;
 use crate::front_end::{Compiled, FrontEnd, Job};
 
+/// The module was compiled elsewhere, so there are no names from which to restore a damaged file name.
+const KNOWN_FILE_NAMES: &[String] = &[];
+
 pub struct SpirV;
 
 impl FrontEnd for SpirV {
     fn entry_points(&self, shader: &FilePath, files: &Files) -> Result<Vec<String>> {
         let words = words_of(&files.bytes(shader)?).map_err(|error| error.about(&shader.name()))?;
-        kernel::entry_points(&debug_strings::repair(&words, &[])).map_err(|error| error.about(&shader.name()))
+        kernel::entry_points(&debug_strings::repair(&words, KNOWN_FILE_NAMES))
+            .map_err(|error| error.about(&shader.name()))
     }
 
     fn compile(&self, job: &Job) -> Result<Compiled> {
@@ -30,7 +34,7 @@ impl FrontEnd for SpirV {
             files.text(&shader.sibling(file_name)).ok()
         };
         let kernel = kernel::read(&kernel::ReadRequest {
-            words: &debug_strings::repair(&words, &[]),
+            words: &debug_strings::repair(&words, KNOWN_FILE_NAMES),
             original_words: &words,
             name: &shader.name(),
             entry: job.entry,

@@ -70,7 +70,7 @@ pub fn first_stream_header(debug_info: &DebugInfo) -> u32 {
     ARRAY_LENGTHS + debug_info.buffers().count() as u32
 }
 
-/// The headers of all threads of so many recorded workgroups, by workgroup and then by local index.
+/// The headers of all threads of the recorded `workgroups`, by workgroup and then by local index.
 pub fn stream_headers<'c>(control: &'c [u32], debug_info: &DebugInfo, workgroups: usize) -> &'c [StreamHeader] {
     let start = first_stream_header(debug_info) as usize;
     let words = workgroups * (debug_info.threads() * StreamHeader::WORDS) as usize;

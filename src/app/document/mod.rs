@@ -121,7 +121,7 @@ impl Document {
         }
     }
 
-    /// An edit that leaves its file as it is on disk is no edit.
+    /// Text that is the same as the file on disk does not count as an edit.
     fn drop_empty_edits(&mut self) {
         let Draft { edits, bases, .. } = &mut self.draft;
         edits.retain(|file, text| self.on_disk.get(file) != Some(text));

@@ -24,7 +24,7 @@ use crate::support::Folder;
 
 /// How many other values each scalar of the input is given.
 const PERTURBATIONS: usize = 3;
-/// At most one scalar in so many may have approximate origins.
+/// At most one scalar in this many may have approximate origins.
 const SCALARS_PER_APPROXIMATE: usize = 50;
 
 /// A set of the scalars in a thread's input, with a bit for each.

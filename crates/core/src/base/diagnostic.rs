@@ -16,7 +16,7 @@ const MAX_WIDTH: usize = 120;
 pub const TEXT_WIDTH: usize = 110;
 /// The columns that are allowed for the line number and the bar at the start of each line of an excerpt.
 pub const GUTTER_WIDTH: usize = 8;
-/// A tab is printed as so many spaces.
+/// A tab is printed as this many spaces.
 const TAB_WIDTH: usize = 4;
 
 /// Whether printed text has a terminal's colour codes.

@@ -1,7 +1,7 @@
 //! A debugger for a recorded trace: the current step, stepping, breakpoints and watches.
 //!
-//! The kernel has already run, so stepping backwards is as easy as stepping forwards: both move an index. A front end
-//! keeps a [`Session`]. Nothing here knows of a window, so an editor could drive it too.
+//! The kernel has already run, so stepping backwards is as easy as stepping forwards: both move an index. A user
+//! interface keeps a [`Session`]. Nothing here knows of a window, so an editor could drive it too.
 
 mod breakpoint;
 mod counterpart;

@@ -1,4 +1,4 @@
-//! The state of one debugging session, and everything that a front end can do with it.
+//! The state of one debugging session, and everything that a user interface can do with it.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use crate::trace::{SourceLine, Step, StepIndex, Trace};
 /// A trace, a current step in it, and the user's breakpoints and watches.
 ///
 /// A move has two parts. [`find`](Self::find) searches for the step to stop at, which can take seconds in a long
-/// trace, and [`go_to`](Self::go_to) makes that step the current one. A session is cheap to clone, so a front end can
+/// trace, and [`go_to`](Self::go_to) makes that step the current one. A session is cheap to clone, so the caller can
 /// search a clone on another thread.
 #[derive(Clone)]
 pub struct Session {

@@ -12,7 +12,7 @@ use crate::report;
 use crate::trace::{Local, StepIndex, WaveId};
 
 /// Where the columns start. "wave 12" stands before them.
-const LEFT: f32 = MARGIN + 56.0;
+const COLUMNS_LEFT: f32 = MARGIN + 56.0;
 const LABEL_SIZE: f32 = 11.0;
 
 /// With more waves than this, rows are lower, and stand in several tables side by side if those fit.
@@ -32,7 +32,7 @@ const FUTURE_VEIL: f32 = 0.45;
 pub fn lanes(scene: &Scene) -> Figure {
     let waves: Vec<WaveId> = scene.trace.workgroup_waves(scene.step.wave_id).collect();
     let tables = table_count(scene, waves.len());
-    let scene = &scene.with_grid(scene.grid.refit(LEFT, scene.grid.width() / tables as f32));
+    let scene = &scene.with_grid(scene.grid.refit(COLUMNS_LEFT, scene.grid.width() / tables as f32));
 
     let rows: Vec<WaveRow> = waves.iter().map(|&wave| WaveRow::of(scene, wave)).collect();
     let style = RowStyle::of(scene, &rows);
@@ -101,7 +101,7 @@ fn table_count(scene: &Scene, waves: usize) -> usize {
     if waves <= MAX_WAVES_IN_ONE_TABLE {
         return 1;
     }
-    let min_table_width = LEFT + MIN_PITCH_SIDE_BY_SIDE * scene.grid.count as f32 + MARGIN;
+    let min_table_width = COLUMNS_LEFT + MIN_PITCH_SIDE_BY_SIDE * scene.grid.count as f32 + MARGIN;
     ((scene.grid.width() / min_table_width) as usize).clamp(1, MAX_TABLES)
 }
 
@@ -143,7 +143,7 @@ fn draw_row(figure: &mut Figure, scene: &Scene, row: &WaveRow, y: f32, style: &R
     let color = if is_current { theme.text } else { theme.text_dim };
     figure.text([MARGIN, y + style.height / 2.0], Align::Start, label, TextStyle::sans(LABEL_SIZE, color));
     if let Some(step) = row.step {
-        figure.add_target(Rect::new(0.0, y, LEFT, style.height), Hit::Step(step));
+        figure.add_target(Rect::new(0.0, y, COLUMNS_LEFT, style.height), Hit::Step(step));
     }
 
     if is_current {

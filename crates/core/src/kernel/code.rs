@@ -136,7 +136,7 @@ pub enum Operation {
     },
     /// A function of the `GLSL.std.450` instruction set, with its arguments.
     Glsl(GlslStd450Op, Vec<ValueId>),
-    /// Reads a built-in input, as [`built_in_width`] unsigned 32-bit components.
+    /// Reads a built-in input, as [`built_in_components`] unsigned 32-bit components.
     BuiltIn(BuiltIn),
     /// Gives an undefined value, as `OpUndef` does.
     Undefined,
@@ -175,7 +175,7 @@ pub struct Place {
 }
 
 /// The number of components that a built-in input has.
-pub fn built_in_width(built_in: BuiltIn) -> u32 {
+pub fn built_in_components(built_in: BuiltIn) -> u32 {
     match built_in {
         BuiltIn::NumWorkgroups | BuiltIn::WorkgroupId | BuiltIn::LocalInvocationId | BuiltIn::GlobalInvocationId => 3,
         BuiltIn::SubgroupEqMask

@@ -30,7 +30,7 @@ use std::sync::Arc;
 pub use self::atomics::{Atomic, AtomicOp};
 pub use self::code::{
     Block, BlockId, Case, Construct, Function, FunctionId, Instruction, Operation, Place, Terminator, Value, ValueId,
-    built_in_width,
+    built_in_components,
 };
 pub use self::debug_info::{
     Access, Bound, CallSite, Column, DebugInfo, Dependency, DependencyKind, FileId, Frame, FrameId, LanguageRules,

@@ -50,7 +50,7 @@ pub struct LoopLabels {
 
 /// Making a module, and reading it.
 impl TestModule {
-    /// Starts a module whose workgroups have so many threads. Its code starts on line 1.
+    /// Starts a module whose workgroups have `threads` threads. Its code starts on line 1.
     pub fn new(threads: u32) -> Self {
         let mut builder = Builder::new();
         builder.set_version(1, 3);

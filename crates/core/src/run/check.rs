@@ -19,7 +19,7 @@ use crate::values::scalar::Number;
 const SCHEDULES: [Schedule; 4] = [Schedule::Forward, Schedule::Reverse, Schedule::Random(1), Schedule::Random(2)];
 /// How far two floats may differ and still be the same output. Their sums round differently at each wave size.
 const TOLERANCE: f64 = 1e-4;
-/// In a short wave, one lane in so many is live.
+/// In a short wave, one lane in this many is live.
 const SHORT_WAVE_DIVISOR: u32 = 4;
 /// Fewer live lanes than this would split a quad, which no device does.
 const MIN_LIVE_LANES: u32 = 4;

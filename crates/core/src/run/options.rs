@@ -36,7 +36,7 @@ impl Named for EngineChoice {
 pub struct Options {
     pub engine: EngineChoice,
     pub wave_size: Option<u32>,
-    /// Makes the simulator give a thread to only so many lanes of each wave.
+    /// Makes the simulator give a thread to only this many lanes of each wave.
     pub live_lanes: Option<u32>,
     pub lane_order: Option<LaneOrder>,
     pub schedule: Option<Schedule>,
@@ -47,7 +47,7 @@ pub struct Options {
     pub limits: Limits,
     /// A folder in which to write the modules that go to the device.
     pub dump_spirv: Option<PathBuf>,
-    /// Runs each dispatch so many times, and reports how long the device took.
+    /// Runs each dispatch this many times, and reports how long the device took.
     pub timed_repeats: Option<u32>,
 }
 

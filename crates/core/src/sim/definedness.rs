@@ -9,7 +9,7 @@
 //! (word & ~15) | a     ???? 0101     so the field is defined, though the rest was never written
 //! ```
 
-/// The most inputs that one operation has. A determinant of a 4×4 matrix has so many.
+/// The most inputs that one operation has: those of the determinant of a 4×4 matrix.
 pub const MAX_INPUTS: usize = 16;
 
 const ALL_BITS: u64 = u64::MAX;

@@ -50,7 +50,7 @@ impl IterationCounts {
     }
 }
 
-/// A loop with atomics is taken to be waiting after so many repeated iterations.
+/// A loop with atomics is taken to be waiting after this many repeated iterations.
 const REPEATS_OF_ATOMIC_SPIN: u32 = 2;
 /// A loop that rereads plain memory is most likely at work, so it is given longer.
 const REPEATS_OF_PLAIN_SPIN: u32 = 256;

@@ -8,20 +8,20 @@ use crate::kernel::{Access, DebugInfo, SiteId, SiteKind};
 use crate::values::lanes::Lane;
 use crate::values::layout::{Layout, PlacedScalar};
 
-/// Only the first so many scalars of a local variable are tracked and shown.
+/// At most this many scalars of a local variable are tracked and shown, counted from its start.
 pub const MAX_SCALARS: usize = 64;
 
 /// Some of a variable's tracked scalars, with a bit for each in declaration order.
 pub(super) type ScalarSet = u64;
 
-/// The set of the first `count` scalars.
+/// The set of the first `count` scalars. For 3 it is `0b111`.
 fn first_scalars(count: usize) -> ScalarSet {
     ScalarSet::MAX.unbounded_shr(MAX_SCALARS.saturating_sub(count) as u32)
 }
 
 /// The scalars of a variable that are tracked.
 pub(super) fn tracked_scalars(layout: &Layout) -> Vec<PlacedScalar> {
-    let mut scalars = layout.scalars(0);
+    let mut scalars = layout.fixed_scalars();
     scalars.truncate(MAX_SCALARS);
     scalars
 }
@@ -32,7 +32,7 @@ pub(super) struct Assignment<'t> {
     /// The tracked scalars of the whole variable.
     variable_scalars: Vec<PlacedScalar>,
     /// The scalars that it would set if the assigned part began at the variable's first scalar.
-    unshifted: ScalarSet,
+    part_at_start: ScalarSet,
 }
 
 impl<'t> Assignment<'t> {
@@ -42,16 +42,16 @@ impl<'t> Assignment<'t> {
         Some(Self {
             access,
             variable_scalars: tracked_scalars(&debug_info.variables[access.variable].layout),
-            unshifted: first_scalars(access.layout.scalar_count(0) as usize),
+            part_at_start: first_scalars(access.layout.fixed_scalar_count() as usize),
         })
     }
 
-    /// Whether an index is known only at run time, so that runs and lanes may set different scalars.
+    /// Whether an index is known only at run time, so that the scalars may differ by step and by lane.
     pub fn has_runtime_index(&self) -> bool {
         !self.access.bounds.is_empty()
     }
 
-    /// Every scalar that some run of the site could set.
+    /// Every scalar that the site could set, at any step and in any lane.
     pub fn may_set(&self) -> ScalarSet {
         if self.has_runtime_index() {
             first_scalars(self.variable_scalars.len())
@@ -62,12 +62,14 @@ impl<'t> Assignment<'t> {
 
     /// Calls `visit` with each lane of a step that is in bounds, and the scalars that the lane sets.
     pub fn for_each_lane(&self, step: &Step, mut visit: impl FnMut(Lane, ScalarSet)) {
-        step.for_each_address(0, |address| visit(address.lane, self.scalars_set_at(address.offset)));
+        // A local variable cannot hold a runtime array.
+        let runtime_array_len = 0;
+        step.for_each_address(runtime_array_len, |address| visit(address.lane, self.scalars_set_at(address.offset)));
     }
 
     /// The scalars that are set if the assigned part begins at a byte offset.
     fn scalars_set_at(&self, offset: u32) -> ScalarSet {
         let first = self.variable_scalars.partition_point(|scalar| scalar.offset < offset);
-        self.unshifted.unbounded_shl(first as u32) & first_scalars(self.variable_scalars.len())
+        self.part_at_start.unbounded_shl(first as u32) & first_scalars(self.variable_scalars.len())
     }
 }

@@ -131,7 +131,7 @@ impl<'t> Step<'t> {
         let marks = self.steps.marks(self.index);
 
         let mut readings = Vec::new();
-        column.layout.for_each_scalar(0, &mut |PlacedScalar { offset, scalar }| {
+        column.layout.for_each_fixed_scalar(&mut |PlacedScalar { offset, scalar }| {
             let word = column.word + offset / 4;
             let words = word..word + scalar.words();
             let is_marked = marks.iter().any(|mark| words.contains(&mark.word) && mark.lanes.has(lane));

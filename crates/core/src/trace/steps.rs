@@ -120,7 +120,7 @@ impl Steps {
         self.words.len()
     }
 
-    /// Reserves memory for so many more words.
+    /// Reserves memory for `words` more words.
     pub fn reserve(&mut self, words: usize) {
         self.words.reserve(words);
     }

@@ -39,10 +39,10 @@ impl WriteSite {
         // The value of an atomic is what it returns. What it writes is computed from its operand.
         let role = if matches!(site.kind, SiteKind::Atomic(..)) { Role::Operand } else { Role::Value };
         let column = site.column(role);
-        let recorded = column.map(|column| column.layout.scalars(0)).unwrap_or_default();
+        let recorded = column.map(|column| column.layout.fixed_scalars()).unwrap_or_default();
 
         let mut scalars = Vec::new();
-        for (nth, PlacedScalar { offset, scalar }) in access.layout.scalars(0).into_iter().enumerate() {
+        for (nth, PlacedScalar { offset, scalar }) in access.layout.fixed_scalars().into_iter().enumerate() {
             let word = match (column, recorded.get(nth)) {
                 (Some(column), Some(recorded)) if recorded.scalar.words() == scalar.words() => {
                     Some(column.word + recorded.offset / 4)

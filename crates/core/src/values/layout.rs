@@ -220,6 +220,11 @@ impl Layout {
             Self::Struct { fields, .. } => fields.iter().map(|field| field.layout.scalar_count(runtime_len)).sum(),
         }
     }
+
+    /// The number of scalars outside a runtime array. For a type without one, that is all of them.
+    pub fn fixed_scalar_count(&self) -> u64 {
+        self.scalar_count(0)
+    }
 }
 
 /// The scalars inside a type.
@@ -250,6 +255,16 @@ impl Layout {
         let mut scalars = Vec::new();
         self.for_each_scalar(runtime_len, &mut |placed| scalars.push(placed));
         scalars
+    }
+
+    /// Every scalar outside a runtime array, in declaration order. For a type without one, that is all of them.
+    pub fn fixed_scalars(&self) -> Vec<PlacedScalar> {
+        self.scalars(0)
+    }
+
+    /// Calls `visit` on each of the [`fixed_scalars`](Self::fixed_scalars), without collecting them.
+    pub fn for_each_fixed_scalar(&self, visit: &mut impl FnMut(PlacedScalar)) {
+        self.for_each_scalar(0, visit);
     }
 
     /// Whether the type of any scalar passes `test`.

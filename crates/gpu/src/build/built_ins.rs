@@ -4,7 +4,7 @@
 //! [`crate::Capabilities::dispatched_size`]. The ids that the kernel expects are then computed from the position in
 //! that row.
 
-use lanescope_core::kernel::built_in_width;
+use lanescope_core::kernel::built_in_components;
 use lanescope_core::values::layout::Layout;
 use lanescope_core::values::scalar::Scalar;
 use rspirv::spirv::{BuiltIn, Capability, Decoration, Op, StorageClass, Word};
@@ -12,6 +12,7 @@ use rspirv::spirv::{BuiltIn, Capability, Decoration, Op, StorageClass, Word};
 use super::builder::{Builder, BuiltInInput};
 use super::wave::{BALLOT_WORDS, QUAD_LANES};
 
+// The components of a three-dimensional id.
 const X: u32 = 0;
 const Y: u32 = 1;
 const Z: u32 = 2;
@@ -19,7 +20,7 @@ const Z: u32 = 2;
 impl Builder<'_> {
     /// Loads a built-in as the device gives it.
     pub fn device_built_in(&mut self, built_in: BuiltIn) -> Word {
-        let components = built_in_width(built_in);
+        let components = built_in_components(built_in);
         self.asm.add_capability(Capability::GroupNonUniform);
         let is_lane_mask = components == BALLOT_WORDS;
         if is_lane_mask {
@@ -42,21 +43,27 @@ impl Builder<'_> {
         variable
     }
 
-    /// Gives a built-in the value that the kernel expects, however its workgroup is dispatched.
+    /// The value that the kernel expects of a built-in, even if its workgroup is dispatched as one row.
     pub fn kernel_built_in(&mut self, built_in: BuiltIn) -> Word {
-        let is_flattened = self.device.dispatched_size(self.kernel) != self.kernel.debug_info.workgroup_size;
+        let is_one_row = self.device.dispatched_size(self.kernel) != self.kernel.debug_info.workgroup_size;
         match built_in {
             BuiltIn::LocalInvocationIndex => self.thread_index(),
-            BuiltIn::LocalInvocationId | BuiltIn::GlobalInvocationId if is_flattened => self.invocation_id(built_in),
+            BuiltIn::LocalInvocationId | BuiltIn::GlobalInvocationId if is_one_row => self.invocation_id(built_in),
             _ => self.device_built_in(built_in),
         }
     }
 
     /// The thread's local index, as the kernel sees it.
     ///
-    /// Where the module must form square quads itself, this computes on the device what
-    /// [`lanescope_core::kernel::Quads::thread`] computes on the host. In a workgroup that is 4 wide and 2 high, the
-    /// device's threads 0 to 7 become the kernel's threads 0, 1, 4, 5, 2, 3, 6 and 7.
+    /// A kernel may need each quad to be a 2×2 square of its workgroup. If the device cannot arrange that, this
+    /// computes on the device what [`lanescope_core::kernel::QuadLayout::thread`] computes on the host. In a workgroup
+    /// that is 4 wide and 2 high:
+    ///
+    /// ```text
+    ///   the device's index     the kernel's index
+    ///       0 1 | 4 5              0 1 | 2 3
+    ///       2 3 | 6 7              4 5 | 6 7
+    /// ```
     pub fn thread_index(&mut self) -> Word {
         let device_index = self.device_built_in(BuiltIn::LocalInvocationIndex);
         if !self.device.needs_square_quads(self.kernel) {
@@ -71,6 +78,7 @@ impl Builder<'_> {
         let x_in_quad = self.asm.uint_op_imm(Op::BitwiseAnd, device_index, 0b01);
         let twice_y_in_quad = self.asm.uint_op_imm(Op::BitwiseAnd, device_index, 0b10);
 
+        // The index is `x + y * width`, where `x = x_in_quad + 2 * quad_x` and `y = y_in_quad + 2 * quad_y`.
         let x = self.add_product(x_in_quad, quad_x, 2);
         let index_in_top_row = self.add_product(x, quad_y, 2 * width);
         self.add_product(index_in_top_row, twice_y_in_quad, width / 2)
@@ -108,6 +116,7 @@ impl Builder<'_> {
         let id = self.device_built_in(BuiltIn::WorkgroupId);
         let counts = self.device_built_in(BuiltIn::NumWorkgroups);
 
+        // The index is `(id.z * counts.y + id.y) * counts.x + id.x`.
         let mut index = self.asm.uint_op(Op::CompositeExtract, &[id, Z]);
         for axis in [Y, X] {
             let coordinate = self.asm.uint_op(Op::CompositeExtract, &[id, axis]);

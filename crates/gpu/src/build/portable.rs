@@ -1,4 +1,7 @@
 //! Substitutes for the instructions that wgpu's SPIR-V front end cannot read, or reads wrongly.
+//!
+//! A module is *portable* if it goes through that front end, and not straight to a Vulkan driver: see
+//! [`Builder::is_portable`].
 
 use lanescope_core::kernel::ValueId;
 use lanescope_core::values::layout::{Components, Layout};
@@ -12,7 +15,7 @@ use super::values::ScalarId;
 /// The position of the exponent field in a single-precision float.
 const EXPONENT_SHIFT: u32 = f32::MANTISSA_DIGITS - 1;
 const EXPONENT_MASK: u32 = 0xff << EXPONENT_SHIFT;
-/// The exponent field of the floats from a half up to one, which is the range of the fraction that `frexp` gives.
+/// The biased exponent of the floats in `0.5..1.0`, which is the range of the fraction that `frexp` gives.
 const EXPONENT_OF_A_HALF: u32 = 126;
 
 /// The two results of `modf` or `frexp` for one scalar.
@@ -23,11 +26,13 @@ struct SplitFloat {
 }
 
 impl Builder<'_> {
-    /// Whether `ModfStruct` or `FrexpStruct` needs a substitute. The front end reads neither. Vulkan does, but naga
-    /// makes the exponent of `frexp` as wide as the float, and Vulkan takes only 32 bits.
+    /// Whether `ModfStruct` or `FrexpStruct` needs a substitute.
+    ///
+    /// wgpu's front end reads neither. A Vulkan driver reads both, but only with a 32-bit exponent, and naga compiles
+    /// WGSL's `frexp` with an exponent as wide as the float.
     pub fn must_expand_modf_or_frexp(&self, function: Glsl, result: &Layout) -> bool {
-        let has_odd_exponent = result.any_scalar(&|scalar| scalar.kind == ScalarKind::Int && scalar.bits != 32);
-        self.is_portable() || (function == Glsl::FrexpStruct && has_odd_exponent)
+        let has_non_32_bit_exponent = result.any_scalar(&|scalar| scalar.kind == ScalarKind::Int && scalar.bits != 32);
+        self.is_portable() || (function == Glsl::FrexpStruct && has_non_32_bit_exponent)
     }
 
     /// Computes `modf` or `frexp` one component at a time. `result` is the struct that holds the two results.
@@ -89,8 +94,10 @@ impl Builder<'_> {
         if from_type == to_type { value } else { self.asm.op(Op::FConvert, to_type, &[value]) }
     }
 
-    /// Writes `SClamp` or `UClamp` with operands of the matching signedness. The front end goes by the types and not
-    /// by the instruction, and naga mixes the types when it packs bytes.
+    /// Writes `SClamp` or `UClamp` with operands of the matching signedness.
+    ///
+    /// wgpu's front end takes the signedness from the operands' types, and not from the instruction. The two can
+    /// disagree in the code that naga writes to pack bytes.
     pub fn clamp_with_casts(&mut self, function: Glsl, arguments: &[ValueId], layout: &Layout) -> Word {
         let kind = if function == Glsl::SClamp { ScalarKind::Int } else { ScalarKind::Uint };
         let Components { scalar, count } =

@@ -107,7 +107,7 @@ impl Builder<'_> {
         }
     }
 
-    /// Adds a record of so many chunks to the current burst or to a new one, and returns where the record goes.
+    /// Adds a record that is `chunks` long to the current burst or to a new one, and returns where the record goes.
     fn reserve_chunks(&mut self, chunks: u32) -> Word {
         if self.burst.is_some_and(|burst| burst.chunks + chunks > MAX_BURST_CHUNKS) {
             self.end_burst();

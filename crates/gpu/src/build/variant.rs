@@ -14,7 +14,7 @@ pub enum Variant {
 }
 
 impl Variant {
-    /// The variant that records so many of a pass's workgroups.
+    /// The variant that records `recorded_workgroups` of a pass's `all_workgroups`.
     pub(crate) fn recording(recorded_workgroups: usize, all_workgroups: usize) -> Self {
         if recorded_workgroups == 0 {
             Self::RecordNone

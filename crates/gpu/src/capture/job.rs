@@ -71,7 +71,7 @@ impl Job {
         Self { submission, resources, control: Vec::new() }
     }
 
-    /// Binds so many bytes of a resource to the next slot. If its buffer is smaller, it grows.
+    /// Binds a resource to the next slot, with a size of `bytes`. If its buffer is smaller, it grows.
     fn bind_resource(&mut self, resource: ResourceId, bytes: u64) {
         let buffer = self.resources.partition_point(|&other| other < resource);
         let allocation = &mut self.submission.buffers[buffer];
@@ -153,7 +153,7 @@ impl Job {
         band_start
     }
 
-    /// Has the worker run the job so many times, each from the same contents, and waits for the result.
+    /// Has the worker run the job `repeats` times, each from the same contents, and waits for the result.
     pub fn run(self, worker: &mut WorkerProcess, dispatch: &Dispatch, repeats: u32) -> Result<JobOutput> {
         let Self { submission, resources, control } = self;
         let buffer_count = submission.buffers.len();

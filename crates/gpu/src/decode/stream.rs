@@ -136,7 +136,7 @@ impl<'a> WaveStreams<'a> {
         self.streams.iter().map(|stream| stream.chunks()).sum()
     }
 
-    /// Moves a lane's stream past a record of so many chunks.
+    /// Moves a lane's stream past a record that is `chunks` long.
     #[inline]
     pub fn advance(&mut self, lane: Lane, chunks: usize) {
         let stream = &mut self.streams[lane.index()];

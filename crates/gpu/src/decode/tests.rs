@@ -20,7 +20,7 @@ const VECTOR: u32 = 5;
 /// How many chunks each stream can hold.
 const CAPACITY: u32 = 8;
 
-/// A site that records a vector of so many words, or nothing.
+/// A site that records a vector that is `words` long, or nothing.
 fn site(kind: SiteKind, words: u32) -> Site {
     let mut columns = Vec::new();
     if words > 0 {
@@ -71,7 +71,7 @@ impl Band {
         Self { debug_info: DebugInfo { sites, ..DebugInfo::default() }, mask_words: 1, headers, chunks, start: 0 }
     }
 
-    /// Makes a thread's stream full after so many chunks.
+    /// Makes a thread's stream full after `chunks` chunks.
     fn with_capacity(mut self, thread: usize, chunks: u32) -> Self {
         self.headers[thread].limit = self.headers[thread].start + 32 * chunks;
         self

@@ -2,7 +2,7 @@
 
 use egui::Rect;
 
-/// The wheel zooms by a factor of e for each so many points that it turns.
+/// The wheel zooms by a factor of e each time it turns by this many points.
 const WHEEL_PER_ZOOM: f32 = 150.0;
 /// Zooming in stops when this many steps are visible.
 const MIN_VISIBLE_STEPS: f64 = 12.0;

@@ -87,20 +87,20 @@ impl Panels<'_> {
         let mut bars = shown.bars.borrow_mut();
         for start in (first_bar..=axis.last_visible()).step_by(steps_per_bar) {
             let end = track.len().min(start + steps_per_bar);
-            let bar = bars.of(&shown.trace, &track[start..end]);
+            let bar = bars.bar(&shown.trace, &track[start..end]);
             let gap = ((axis.x(end) - axis.x(start)) * 0.15).clamp(0.5, 2.0);
-            let top = bottom - MIN_BAR_HEIGHT - bar.active * (MAX_BAR_HEIGHT - MIN_BAR_HEIGHT);
+            let top = bottom - MIN_BAR_HEIGHT - bar.active_fraction * (MAX_BAR_HEIGHT - MIN_BAR_HEIGHT);
             let rect = Rect::from_min_max(pos2(axis.x(start), top), pos2(axis.x(end) - gap, bottom));
 
             let fill = if (start..end).contains(&shown.session.position()) {
                 theme.accent
-            } else if bar.wave_op {
+            } else if bar.has_wave_op {
                 theme.accent.towards(theme.panel, 0.55)
             } else {
                 theme.control_hovered
             };
             painter.rect_filled(rect, corner_radius, color(fill));
-            if bar.barrier {
+            if bar.has_barrier {
                 let stroke = Stroke::new(1.0, color(theme.text_dim));
                 painter.vline(rect.center().x, bottom - barrier_height..=bottom, stroke);
             }

@@ -57,7 +57,7 @@ pub fn compare_builds(dispatch: &Dispatch, outputs: &Outputs, findings: &mut Fin
 
 /// The first scalar that differs between the two runs, and how many do.
 struct Change {
-    /// In bytes.
+    /// The offset in bytes.
     offset: u32,
     unprobed: Number,
     probed: Number,

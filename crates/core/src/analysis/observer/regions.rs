@@ -22,7 +22,7 @@ pub struct Region {
     pub space: Space,
     /// The buffer of the scenario, if the region is one.
     buffer: Option<ResourceId>,
-    /// In bytes.
+    /// The size in bytes.
     size: usize,
     /// The base-2 logarithm of the bytes in a cell. A cell is the unit in which accesses are tracked: it is as large
     /// as the region's smallest scalar, up to a word.

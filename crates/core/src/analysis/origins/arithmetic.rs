@@ -98,6 +98,7 @@ fn exact_result(op: Op, operands: &[Number], result: Scalar) -> Option<u64> {
             float_comparison(op, a.to_f64(), b.to_f64()).map(u64::from)
         }
         (_, [a, b]) => integer::apply(op, a.scalar, a.bits, b.bits),
+        // A unary operation ignores the second operand.
         (_, [a]) => integer::apply(op, a.scalar, a.bits, 0),
         _ => None,
     }

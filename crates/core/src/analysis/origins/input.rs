@@ -11,7 +11,7 @@ const WORD_BYTES: usize = 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BufferOffset {
     pub buffer: ResourceId,
-    /// In bytes.
+    /// The offset in bytes.
     pub offset: u32,
 }
 

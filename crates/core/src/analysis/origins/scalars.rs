@@ -22,7 +22,7 @@ pub fn scalar_count(step: &Step) -> u32 {
 
 /// The number of scalars in a type, without any runtime array.
 pub fn scalars_in(layout: &Layout) -> u32 {
-    layout.scalar_count(0) as u32
+    layout.fixed_scalar_count() as u32
 }
 
 /// The byte offset of one scalar of a value in memory. It takes no longer for a long array than for a short one.
@@ -37,7 +37,7 @@ pub fn offset_of_scalar(layout: &Layout, scalar: u32) -> Option<u32> {
         Layout::Struct { .. } => {
             let mut rest = u64::from(scalar);
             for field in layout.members() {
-                let count = field.layout.scalar_count(0);
+                let count = field.layout.fixed_scalar_count();
                 if rest < count {
                     return field.offset.checked_add(offset_of_scalar(field.layout, rest as u32)?);
                 }

@@ -144,7 +144,7 @@ impl WaveOrder {
 /// then asked about each lane.
 pub struct OrderView<'o> {
     first_wave: PackedWave,
-    /// For each wave of the workgroup.
+    /// This has an element for each wave of the workgroup.
     ordered_steps: &'o [u32],
     /// Those of the wave that makes the access.
     subgroup_barriers: &'o SubgroupBarriers,

@@ -111,7 +111,7 @@ impl Footprint {
 /// The cells that hold the scalars of a value, counted from the cell at byte `base` of that value. Padding has none.
 fn cells_of(layout: &Layout, base: u32, cell_shift: u32) -> Vec<i32> {
     let mut cells = Vec::new();
-    for PlacedScalar { offset, scalar } in layout.scalars(0) {
+    for PlacedScalar { offset, scalar } in layout.fixed_scalars() {
         for byte in (offset..offset + scalar.bytes()).step_by(1 << cell_shift) {
             cells.push((byte.cast_signed() - base.cast_signed()) >> cell_shift);
         }

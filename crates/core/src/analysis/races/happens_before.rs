@@ -80,7 +80,7 @@ impl ThreadClocks {
 /// The clocks of all the threads of a running workgroup.
 #[derive(Default)]
 pub struct WorkgroupClocks {
-    /// For each wave and lane.
+    /// The clocks of each thread, by wave and then by lane.
     waves: Vec<Vec<ThreadClocks>>,
 }
 

@@ -30,7 +30,7 @@ const READ_BY_MANY: Claim = !WRITTEN;
 
 /// The claims on one shared variable since the last workgroup barrier.
 pub struct SharedOwnership {
-    /// For each cell.
+    /// The claim on each cell.
     claims: Vec<Claim>,
     /// Some cell has been claimed. Otherwise a barrier need not clear them.
     touched: bool,

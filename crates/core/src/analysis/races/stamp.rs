@@ -103,7 +103,7 @@ impl Stamp {
     }
 }
 
-/// All the accesses that some lanes of one wave made in its first so many steps.
+/// All the accesses that some lanes of one wave made from its first step up to a given one.
 #[derive(Clone, Copy)]
 pub struct AccessSet {
     pub lanes: LaneMask,

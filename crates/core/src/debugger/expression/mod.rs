@@ -2,7 +2,7 @@
 //!
 //! An expression such as `lane == 5 && pair.key > 0x10` has a value in each lane. `parse` turns its text into a tree,
 //! `names` looks up its variables, and `evaluate` works out its values at a step. An error is a plain sentence, which
-//! a front end shows in place of the values.
+//! the user interface shows in place of the values.
 
 mod evaluate;
 mod names;

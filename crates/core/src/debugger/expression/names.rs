@@ -112,7 +112,7 @@ impl Name {
 
     /// Which of a type's scalars the path leads to, counted in declaration order.
     fn scalar_in(&self, layout: &Layout) -> Option<usize> {
-        layout.scalars(0).iter().position(|scalar| layout.path_to(scalar.offset) == self.path)
+        layout.fixed_scalars().iter().position(|scalar| layout.path_to(scalar.offset) == self.path)
     }
 
     /// Which scalar of a site's value the path leads to. With no path, it is the first.

@@ -1,7 +1,7 @@
 //! The top of the Memory view: a row of lanes, a row of places in memory, and an arrow for each lane's access.
 
 use super::banks::Banks;
-use super::page::{LABEL_RIGHT, LEFT};
+use super::page::{COLUMNS_LEFT, LABEL_RIGHT};
 use crate::base::error::counted;
 use crate::figure::arrays::outer_index;
 use crate::figure::backdrop::{self, HEADER_HEIGHT};
@@ -22,7 +22,7 @@ const ARROWS_HEIGHT: f32 = 58.0;
 const ARROW_CLEARANCE: f32 = 1.0;
 /// How far the stripes reach below the row of lanes.
 const STRIPE_OVERHANG: f32 = 4.0;
-const MAX_NAME_WIDTH: f32 = LEFT - 12.0;
+const MAX_NAME_WIDTH: f32 = COLUMNS_LEFT - 12.0;
 
 /// The height under the row of places, in which their indices stand.
 const INDEX_LINE_HEIGHT: f32 = 22.0;
@@ -32,7 +32,7 @@ const INDEX_GAP: f32 = 4.0;
 
 /// Draws the current step's access, which is to `region`.
 pub fn draw(scene: &Scene, region: Region) -> Figure {
-    let scene = &scene.with_grid(scene.grid.refit(LEFT, scene.grid.width()));
+    let scene = &scene.with_grid(scene.grid.refit(COLUMNS_LEFT, scene.grid.width()));
     let access = WaveAccess::new(scene, region);
 
     let mut figure = Figure::default();
@@ -112,7 +112,7 @@ impl<'s> WaveAccess<'s> {
     fn place_cells(&self) -> Vec<Cell> {
         let step = &self.scene.step;
         let memory = self.scene.memory_after(self.region, step.index);
-        let mut scalars = step.site.kind.access().map(|access| access.layout.scalars(0)).unwrap_or_default();
+        let mut scalars = step.site.kind.access().map(|access| access.layout.fixed_scalars()).unwrap_or_default();
         // One more than a cell shows, so that it knows when to add an ellipsis.
         scalars.truncate(MAX_LINES + 1);
 

@@ -73,7 +73,7 @@ fn accessed_offsets(scene: &Scene) -> BTreeSet<u32> {
     let mut offsets = BTreeSet::new();
     let Some(access) = step.site.kind.access() else { return offsets };
 
-    let scalars = access.layout.scalars(0);
+    let scalars = access.layout.fixed_scalars();
     for lane in step.active.lanes() {
         if let Some(address) = trace.address(step, lane) {
             offsets.extend(scalars.iter().map(|scalar| address + scalar.offset));

@@ -17,9 +17,9 @@ use crate::trace::{Memory, Region};
 use crate::values::layout::PlacedScalar;
 
 /// Where the columns of the Memory view start, and where the labels before them end.
-pub const LEFT: f32 = MARGIN + 52.0;
-pub const LABEL_RIGHT: f32 = LEFT - 8.0;
-const MAX_LABEL_WIDTH: f32 = LEFT - 10.0;
+pub const COLUMNS_LEFT: f32 = MARGIN + 52.0;
+pub const LABEL_RIGHT: f32 = COLUMNS_LEFT - 8.0;
+const MAX_LABEL_WIDTH: f32 = COLUMNS_LEFT - 10.0;
 
 const ROWS_PER_PAGE: usize = 4;
 const ROW_HEIGHT: f32 = 22.0;
@@ -86,12 +86,12 @@ impl Contents<'_> {
         let needed_pitch = text_widths.fold(MIN_TEXT_WIDTH, f32::max) + COLUMN_PADDING;
 
         let width = self.scene.grid.width();
-        let space = Grid::space_for_columns(LEFT, width);
+        let space = Grid::space_for_columns(COLUMNS_LEFT, width);
         let mut columns = self.scalars.len().next_power_of_two().clamp(SHORT_REGION_COLUMNS, MAX_COLUMNS);
         while columns > MIN_COLUMNS && columns as f32 * needed_pitch > space {
             columns /= 2;
         }
-        Grid::filling(LEFT, width, 0..columns as u32).with_max_pitch(needed_pitch.max(MAX_PITCH))
+        Grid::filling(COLUMNS_LEFT, width, 0..columns as u32).with_max_pitch(needed_pitch.max(MAX_PITCH))
     }
 }
 

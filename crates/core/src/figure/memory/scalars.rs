@@ -19,11 +19,11 @@ pub struct Scalars<'t> {
 impl<'t> Scalars<'t> {
     pub fn new(region: &RegionInfo<'t>) -> Self {
         let Some(array) = MainArray::of(region) else {
-            return Self { header: region.layout.scalars(0), array: None, element: Vec::new() };
+            return Self { header: region.layout.fixed_scalars(), array: None, element: Vec::new() };
         };
         // Only a runtime array has fields before it. An array of a fixed length is the main array only if it is alone.
-        let header = if region.layout.runtime_array().is_some() { region.layout.scalars(0) } else { Vec::new() };
-        Self { header, array: Some(array), element: array.element.scalars(0) }
+        let header = if region.layout.runtime_array().is_some() { region.layout.fixed_scalars() } else { Vec::new() };
+        Self { header, array: Some(array), element: array.element.fixed_scalars() }
     }
 
     pub fn len(&self) -> usize {

@@ -1,7 +1,7 @@
 //! Draws the histogram as bars, for exported pictures. The window draws the same numbers with `egui_plot`.
 
 use super::histogram::Histogram;
-use super::sort::LEFT;
+use super::sort::COLUMNS_LEFT;
 use crate::figure::drawing::{Figure, MARGIN, Stroke};
 use crate::figure::geometry::Rect;
 use crate::figure::grid::Grid;
@@ -28,13 +28,13 @@ const OFFSET_Y: f32 = 27.0;
 const TARGET_BOTTOM: f32 = 20.0;
 const FIGURE_BOTTOM: f32 = 38.0;
 
-const LABEL_RIGHT: f32 = LEFT - 4.0;
+const LABEL_RIGHT: f32 = COLUMNS_LEFT - 4.0;
 
 pub fn draw(scene: &Scene, histogram: &Histogram) -> Figure {
     let mut figure = Figure::default();
     figure.heading(&histogram.name, "counts by digit", scene.theme);
 
-    let grid = Grid::filling(LEFT, scene.grid.width(), 0..histogram.counts.len() as u32);
+    let grid = Grid::filling(COLUMNS_LEFT, scene.grid.width(), 0..histogram.counts.len() as u32);
     let chart = Chart { scene, histogram, grid, axis_y: figure.height + HEADROOM + MAX_BAR_HEIGHT };
     for digit in grid.columns() {
         chart.draw_bar(&mut figure, digit);
@@ -99,7 +99,7 @@ impl Chart<'_> {
     fn draw_axis(&self, figure: &mut Figure) {
         let theme = self.scene.theme;
         let y = self.axis_y;
-        figure.line([[LEFT, y], [self.grid.width() - MARGIN, y]], Stroke::hairline(theme.arrow));
+        figure.line([[COLUMNS_LEFT, y], [self.grid.width() - MARGIN, y]], Stroke::hairline(theme.arrow));
 
         let style = TextStyle::sans(SMALL_SIZE, theme.text_dim);
         figure.text([LABEL_RIGHT, y + DIGIT_Y], Align::End, "digit", style);

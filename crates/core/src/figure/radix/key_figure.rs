@@ -6,7 +6,7 @@
 //! - a table of the keys, if the strip has no space for their numbers and they are few.
 
 use super::keys::{KeyAccess, Keys};
-use super::sort::LEFT;
+use super::sort::COLUMNS_LEFT;
 use crate::figure::backdrop::{self, HEADER_HEIGHT};
 use crate::figure::cells::{Cell, Fit, Row, State, draw_cell, step_cells};
 use crate::figure::drawing::{Figure, Stroke};
@@ -41,12 +41,12 @@ const MIN_TABLE_TEXT_WIDTH: f32 = 12.0;
 const TABLE_PADDING: f32 = 6.0;
 const TABLE_ROW_HEIGHT: f32 = 18.0;
 const TABLE_ROW_GAP: f32 = 2.0;
-const TABLE_LABEL_RIGHT: f32 = LEFT - 6.0;
+const TABLE_LABEL_RIGHT: f32 = COLUMNS_LEFT - 6.0;
 
 pub fn draw(keys: &Keys) -> Figure {
     let scene = keys.sort.scene;
     let cells: Vec<Cell> = keys.shown.clone().map(|index| keys.cell(index)).collect();
-    let strip = Grid::filling(LEFT, scene.grid.width(), keys.shown.clone());
+    let strip = Grid::filling(COLUMNS_LEFT, scene.grid.width(), keys.shown.clone());
     let fit = Fit::of(cells.iter(), strip.cell_width());
 
     let mut figure = Figure::default();
@@ -76,7 +76,7 @@ fn remark(keys: &Keys) -> String {
 /// A row with each lane's key, and arrows to or from the keys' places in the strip, which goes directly below.
 fn lanes_and_arrows(keys: &Keys, strip: &Grid) -> Figure {
     let outer = keys.sort.scene;
-    let scene = &outer.with_grid(Grid::filling(LEFT, outer.grid.width(), outer.grid.columns()));
+    let scene = &outer.with_grid(Grid::filling(COLUMNS_LEFT, outer.grid.width(), outer.grid.columns()));
     let Scene { grid, theme, step, .. } = scene;
 
     // A lane shows just the key, even if it moves a whole struct. A click still selects the lane's value.
@@ -139,12 +139,12 @@ fn add_strip(figure: &mut Figure, cells: &[Cell], strip: &Grid, fit: Fit, theme:
 /// Adds the table at the bottom, unless it would have too many rows. `first_index` is the index of the first cell's key.
 fn add_table(figure: &mut Figure, scene: &Scene, cells: &[Cell], first_index: u32) {
     let width = scene.grid.width();
-    let columns = table_columns(cells, Grid::space_for_columns(LEFT, width));
+    let columns = table_columns(cells, Grid::space_for_columns(COLUMNS_LEFT, width));
     if cells.len() > MAX_TABLE_ROWS * columns {
         return;
     }
 
-    let grid = Grid::filling(LEFT, width, 0..columns as u32);
+    let grid = Grid::filling(COLUMNS_LEFT, width, 0..columns as u32);
     let fit = Fit::Horizontal { size: TABLE_TEXT_SIZE };
     let label_style = TextStyle::mono(INDEX_SIZE, scene.theme.text_faint);
     for (row_number, row) in cells.chunks(columns).enumerate() {

@@ -12,7 +12,7 @@ use crate::scenario::ResourceId;
 use crate::trace::{Memory, Region};
 use crate::values::lanes::Lane;
 
-/// Of a longer buffer, only the stretch around the step's keys is shown.
+/// If a buffer has more keys than this, only the stretch around the step's keys is shown.
 const MAX_SHOWN_KEYS: u32 = 1024;
 
 /// The key that one lane reads or writes.
@@ -39,11 +39,11 @@ pub struct Keys<'s> {
 }
 
 impl<'s> Keys<'s> {
-    /// Returns `None` if the buffer is no array.
+    /// Returns `None` if the buffer is not an array.
     pub fn new(sort: &'s Sort<'s>, buffer: ResourceId) -> Option<Self> {
         let scene = sort.scene;
         let region = Region::Buffer(buffer);
-        let array = sort.array(buffer)?;
+        let array = sort.main_array(buffer)?;
 
         let accesses = key_accesses(scene, region, &array);
         let first = accesses.first().map_or(0, |access| access.index - access.index % MAX_SHOWN_KEYS);

@@ -10,7 +10,7 @@ use crate::scenario::{Radix, ResourceId, Shift};
 use crate::trace::{Reading, Region};
 
 /// Where the columns of the Radix view start. The keys and the histogram line up on it.
-pub const LEFT: f32 = MARGIN + 40.0;
+pub const COLUMNS_LEFT: f32 = MARGIN + 40.0;
 
 /// The scenario's description of a sort, applied to the current pass.
 pub struct Sort<'s> {
@@ -49,7 +49,7 @@ impl<'s> Sort<'s> {
         (key.number.bits.unbounded_shr(self.shift) & mask) as u32
     }
 
-    /// The shared array of the current kernel with this name, or else the buffer.
+    /// The shared array of the current kernel with this name, or else the buffer with this name.
     pub fn region_named(&self, name: &str) -> Option<Region> {
         let Scene { trace, step, .. } = self.scene;
         for (id, variable) in step.debug_info.variables() {
@@ -60,16 +60,19 @@ impl<'s> Sort<'s> {
         trace.resource_ids().find(|&id| trace.resources[id].name == name).map(Region::Buffer)
     }
 
-    pub fn array(&self, buffer: ResourceId) -> Option<MainArray<'s>> {
+    /// The array that makes up the bulk of a buffer, or `None` if it has no such array.
+    pub fn main_array(&self, buffer: ResourceId) -> Option<MainArray<'s>> {
         MainArray::of(&self.scene.region_info(Region::Buffer(buffer)))
     }
 
     /// The number of keys being sorted.
     pub fn key_count(&self) -> Option<u32> {
-        Some(self.array(*self.radix.keys.first()?)?.len)
+        let key_buffer = *self.radix.keys.first()?;
+        let key_array = self.main_array(key_buffer)?;
+        Some(key_array.len)
     }
 
-    /// The buffers that the scenario names as keys, and then any others of the current pass that must hold keys too.
+    /// The buffers that the scenario names as keys, and then any others of the current pass that look like them.
     pub fn key_buffers(&self) -> Vec<ResourceId> {
         let named = &self.radix.keys;
         let mut buffers = named.clone();
@@ -83,14 +86,16 @@ impl<'s> Sort<'s> {
     }
 
     /// Whether a buffer has the size and the element type of the keys. Keys are scattered into such a buffer, so the
-    /// scenario need not name it. Arrays of plain numbers do not count, since those could hold anything.
+    /// scenario need not name it. Arrays of scalars, vectors or matrices do not count: they could hold anything.
     fn is_like_the_keys(&self, buffer: ResourceId) -> bool {
         let trace = self.scene.trace;
-        let Some(&keys) = self.radix.keys.first() else { return false };
-        let Some(key_array) = self.array(keys) else { return false };
-        let Some(array) = self.array(buffer) else { return false };
+        let Some(&key_buffer) = self.radix.keys.first() else { return false };
+        let Some(key_array) = self.main_array(key_buffer) else { return false };
+        let Some(array) = self.main_array(buffer) else { return false };
 
-        let is_plain_number = array.element.as_components().is_some();
-        !is_plain_number && array.element == key_array.element && trace.output(buffer).len() == trace.output(keys).len()
+        let is_numeric = array.element.as_components().is_some();
+        !is_numeric
+            && array.element == key_array.element
+            && trace.output(buffer).len() == trace.output(key_buffer).len()
     }
 }

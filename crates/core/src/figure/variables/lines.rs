@@ -133,7 +133,7 @@ fn push_variable(lines: &mut Vec<Line>, scene: &Scene, id: VariableId) {
     }
 
     // The trace rebuilds only the first scalars of a large local.
-    let omitted = variable.layout.scalar_count(0) - local.scalars.len() as u64;
+    let omitted = variable.layout.fixed_scalar_count() - local.scalars.len() as u64;
     if omitted > 0 {
         let content = Content::Message(format!("and {omitted} more scalars"));
         lines.push(Line { kind: LineKind::Member, label: "…".into(), content, is_fresh: false });

@@ -16,15 +16,15 @@ pub struct Location {
     pub line: u32,
 }
 
-/// A frame of the call stack. The entry point has the first.
+/// A frame of the call stack. The entry point's is the kernel's first frame.
 ///
-/// Shaders cannot recurse, so all frames are known before the kernel runs. A function has one for each chain of calls
-/// that reaches it, whether or not the compiler inlined those calls.
+/// Shaders cannot recurse, so all frames are known before the kernel runs. A function has a frame for each chain of
+/// calls that reaches it, whether or not the compiler inlined those calls.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Frame {
     /// The name of the function.
     pub function: String,
-    /// The entry point has none.
+    /// Where the function is called from. It is `None` for the entry point.
     pub caller: Option<CallSite>,
 }
 

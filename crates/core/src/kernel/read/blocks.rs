@@ -95,7 +95,7 @@ impl Reader<'_> {
             // Once the phi is read, its id stands for the loaded value instead.
             self.define(phi, Symbol::Pointer(self.whole_variable(variable)))?;
 
-            let operands = phi.ids(0);
+            let operands = phi.ids_from(0);
             let (pairs, _) = operands.as_chunks();
             for &[value, predecessor] in pairs {
                 stores.entry(predecessor).or_default().push(PendingStore { variable, value });

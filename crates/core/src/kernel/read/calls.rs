@@ -52,7 +52,7 @@ impl Reader<'_> {
     pub(super) fn read_call(&mut self, instruction: &Instruction) -> Result<()> {
         let callee = self.module.function(instruction.id(0)?)?;
         self.check_call_limits(callee)?;
-        let argument_ids = instruction.ids(1);
+        let argument_ids = instruction.ids_from(1);
         if argument_ids.len() != callee.parameters.len() {
             return Err(wrong_operands(Op::FunctionCall));
         }

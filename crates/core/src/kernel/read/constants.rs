@@ -81,7 +81,7 @@ impl Reader<'_> {
     /// Joins the constituents of a composite. It stops past `max_words`, so a corrupt module cannot exhaust memory.
     fn composite_words(&self, instruction: &Instruction, max_words: usize) -> Result<Vec<u32>> {
         let mut words = Vec::new();
-        for constituent in instruction.ids(0) {
+        for constituent in instruction.ids_from(0) {
             words.extend(self.constant(constituent)?.words);
             if words.len() > max_words {
                 return Err(wrong_operands(instruction.op()));

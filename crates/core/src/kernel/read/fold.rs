@@ -20,13 +20,14 @@ const UNDEFINED_COMPONENT: u32 = u32::MAX;
 const MAX_OPERANDS: usize = 3;
 
 impl Reader<'_> {
-    /// The words of the result, which has the type `layout`.
+    /// Evaluates an instruction whose operands are constants. Returns the words of its result, whose type is `layout`.
     pub(super) fn fold(&self, instruction: &Instruction, layout: &Layout) -> Result<Vec<u32>> {
         match instruction.op() {
             Op::CompositeExtract => self.fold_extract(instruction),
             Op::CompositeInsert => self.fold_insert(instruction),
             Op::VectorShuffle => self.fold_shuffle(instruction),
             // A scalar condition picks a whole value, which may be an array or a struct.
+            // A vector condition picks each component separately, and is left to the last arm.
             Op::Select if let [condition] = self.constant(instruction.id(0)?)?.words[..] => {
                 let picked = if condition != 0 { instruction.id(1)? } else { instruction.id(2)? };
                 Ok(self.constant(picked)?.words)
@@ -37,7 +38,7 @@ impl Reader<'_> {
 
     fn fold_extract(&self, instruction: &Instruction) -> Result<Vec<u32>> {
         let composite = self.constant(instruction.id(0)?)?;
-        if let Some(range) = words_at_path(&composite.layout, &instruction.literals(1))
+        if let Some(range) = words_at_path(&composite.layout, &instruction.literals_from(1))
             && let Some(extracted) = composite.words.get(range)
         {
             return Ok(extracted.into());
@@ -48,7 +49,7 @@ impl Reader<'_> {
     fn fold_insert(&self, instruction: &Instruction) -> Result<Vec<u32>> {
         let object = self.constant(instruction.id(0)?)?;
         let mut composite = self.constant(instruction.id(1)?)?;
-        if let Some(range) = words_at_path(&composite.layout, &instruction.literals(2))
+        if let Some(range) = words_at_path(&composite.layout, &instruction.literals_from(2))
             && let Some(replaced) = composite.words.get_mut(range)
             && replaced.len() == object.words.len()
         {
@@ -63,7 +64,7 @@ impl Reader<'_> {
         sources.extend(self.constant_numbers(instruction.id(1)?)?);
 
         let mut words = Vec::new();
-        for component in instruction.literals(2) {
+        for component in instruction.literals_from(2) {
             let index = if component == UNDEFINED_COMPONENT { 0 } else { component as usize };
             let source = sources.get(index).ok_or_else(|| wrong_operands(Op::VectorShuffle))?;
             words.extend(source.words());
@@ -78,7 +79,7 @@ impl Reader<'_> {
             return Err(unsupported_constant_op(op));
         };
         let mut operands = Vec::new();
-        for id in instruction.ids(0).into_iter().take(MAX_OPERANDS) {
+        for id in instruction.ids_from(0).into_iter().take(MAX_OPERANDS) {
             operands.push(self.constant_numbers(id)?);
         }
         if operands.iter().any(|numbers| numbers.len() < count as usize) {
@@ -94,6 +95,7 @@ impl Reader<'_> {
         Ok(words)
     }
 
+    /// The scalars of a constant, in declaration order.
     fn constant_numbers(&self, id: Word) -> Result<Vec<Number>> {
         let constant = self.constant(id)?;
         Ok(constant.layout.numbers(bytemuck::cast_slice(&constant.words)))
@@ -107,6 +109,7 @@ fn fold_scalar(op: Op, result: Scalar, inputs: &[Number]) -> Option<u64> {
         (Op::Select, [condition, yes, no]) => Some(if condition.bits != 0 { yes.bits } else { no.bits }),
         (Op::FConvert, [a]) if is_float => Some(result.encode_float(a.to_f64())),
         (Op::QuantizeToF16, [a]) if is_float => Some(result.encode_float(quantize_to_f16(a.to_f64()))),
+        // A unary operation ignores the second operand.
         (_, [a]) => integer::apply(op, a.scalar, a.bits, 0),
         (_, [a, b]) => integer::apply(op, a.scalar, a.bits, b.bits),
         _ => None,
@@ -114,6 +117,8 @@ fn fold_scalar(op: Op, result: Scalar, inputs: &[Number]) -> Option<u64> {
 }
 
 /// Which of a composite's words belong to the part that a path of indices leads to.
+///
+/// In an array of three `vec2u`, the path `[1]` gives `2..4`, and `[1, 0]` gives `2..3`.
 fn words_at_path(composite: &Layout, path: &[u32]) -> Option<Range<usize>> {
     let mut layout = composite;
     let mut start = 0;

@@ -90,8 +90,8 @@ impl Reader<'_> {
     }
 
     fn read_pure(&mut self, instruction: &Instruction) -> Result<()> {
-        let arguments = self.values(&instruction.ids(0))?;
-        let mut literals = instruction.literals(arguments.len());
+        let arguments = self.values(&instruction.ids_from(0))?;
+        let mut literals = instruction.literals_from(arguments.len());
         if let Some(Operand::PackedVectorFormat(format)) = instruction.operands.last() {
             literals.push(*format as u32);
         }
@@ -113,7 +113,7 @@ impl Reader<'_> {
             GlslStd450Op::Frexp => self.emit_with_out_parameter(instruction, GlslStd450Op::FrexpStruct)?,
             _ => {
                 let layout = self.result_layout(instruction)?;
-                let arguments = self.values(&instruction.ids(FIRST_ARGUMENT))?;
+                let arguments = self.values(&instruction.ids_from(FIRST_ARGUMENT))?;
                 self.emit_value(Operation::Glsl(function, arguments), layout)
             }
         };

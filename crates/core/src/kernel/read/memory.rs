@@ -11,14 +11,14 @@ use super::reader::{PendingStore, Reader, Symbol};
 use super::sites::SiteValues;
 use crate::base::error::{Result, bail};
 use crate::base::limits;
-use crate::kernel::{Bound, Operation, Place, SiteKind, Space, ValueId, VariableId, built_in_width};
+use crate::kernel::{Bound, Operation, Place, SiteKind, Space, ValueId, VariableId, built_in_components};
 use crate::values::layout::{Layout, List};
 use crate::values::scalar::{Scalar, ScalarKind};
 
 impl Reader<'_> {
     pub(super) fn read_access_chain(&mut self, instruction: &Instruction) -> Result<()> {
         let base = instruction.id(0)?;
-        let indices = self.values(&instruction.ids(1))?;
+        let indices = self.values(&instruction.ids_from(1))?;
         if let Symbol::BuiltIn { built_in, component: None } = self.symbol(base)?
             && let [index] = indices[..]
         {
@@ -135,7 +135,7 @@ impl Reader<'_> {
 
     fn emit_built_in(&mut self, built_in: BuiltIn, component: Option<ValueId>) -> ValueId {
         let whole =
-            self.emit_value(Operation::BuiltIn(built_in), Layout::vector(Scalar::U32, built_in_width(built_in)));
+            self.emit_value(Operation::BuiltIn(built_in), Layout::vector(Scalar::U32, built_in_components(built_in)));
         match component {
             Some(index) => self.emit_compute(Op::VectorExtractDynamic, vec![whole, index], Layout::Scalar(Scalar::U32)),
             None => whole,
@@ -201,6 +201,6 @@ impl Reader<'_> {
 
 /// Whether a value of one type can be stored as the other, scalar by scalar. Their offsets and names may differ.
 fn have_same_scalar_widths(a: &Layout, b: &Layout) -> bool {
-    let widths = |layout: &Layout| layout.scalars(0).into_iter().map(|placed| placed.scalar.bits);
+    let widths = |layout: &Layout| layout.fixed_scalars().into_iter().map(|placed| placed.scalar.bits);
     a.words() == b.words() && (a == b || widths(a).eq(widths(b)))
 }

@@ -14,7 +14,7 @@
 //!
 //! Steps 3 to 6 are methods of one [`Reader`], spread over those files.
 //!
-//! The reader is no validator, but it must not panic on any input. A module that breaks a rule which the engines rely
+//! The reader does not validate, but it must not panic on any input. A module that breaks a rule which the engines rely
 //! on is refused as [`ErrorKind::Invalid`]. A valid one can be [`ErrorKind::Unsupported`] or past a [`ErrorKind::Limit`].
 
 mod atomics;

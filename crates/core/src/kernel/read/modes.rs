@@ -44,9 +44,9 @@ impl Reader<'_> {
         {
             Ok(self.constant(decorate.id(0)?)?.words)
         } else if let Some(mode) = module.execution_mode(function, ExecutionMode::LocalSizeId) {
-            mode.ids(FIRST_PARAMETER).into_iter().map(|id| self.constant_u32(id)).collect()
+            mode.ids_from(FIRST_PARAMETER).into_iter().map(|id| self.constant_u32(id)).collect()
         } else if let Some(mode) = module.execution_mode(function, ExecutionMode::LocalSize) {
-            Ok(mode.literals(FIRST_PARAMETER))
+            Ok(mode.literals_from(FIRST_PARAMETER))
         } else {
             Ok(Vec::new())
         }

@@ -84,7 +84,7 @@ pub(super) fn temporaries(module: &Module, files: &[SourceFile]) -> HashSet<Word
     for instruction in module.code() {
         match (instruction.op(), instruction.result_id) {
             (Op::FunctionCall, _) => {
-                let arguments = instruction.ids(1).into_iter();
+                let arguments = instruction.ids_from(1).into_iter();
                 temporaries.extend(arguments.filter(|&id| module.name(id) == Some(GLSLANG_ARGUMENT)));
             }
             (Op::Variable, Some(id)) if module.name(id) == Some(GLSLANG_ARRAY_COPY) => array_copies.push(id),

@@ -19,7 +19,7 @@ pub(super) trait Operands {
     fn optional_id(&self, position: usize) -> Option<Word>;
     fn id(&self, position: usize) -> Result<Word>;
     /// The ids from `start` up to the first operand that is not an id.
-    fn ids(&self, start: usize) -> Vec<Word>;
+    fn ids_from(&self, start: usize) -> Vec<Word>;
 
     /// A 32-bit literal that the instruction may leave out.
     fn optional_literal(&self, position: usize) -> Option<u32>;
@@ -27,7 +27,7 @@ pub(super) trait Operands {
     /// A literal of 32 or 64 bits.
     fn wide_literal(&self, position: usize) -> Result<u64>;
     /// The 32-bit literals from `start` up to the first operand of another kind.
-    fn literals(&self, start: usize) -> Vec<u32>;
+    fn literals_from(&self, start: usize) -> Vec<u32>;
 
     /// A literal string.
     fn text(&self, position: usize) -> Result<&str>;
@@ -56,7 +56,7 @@ impl Operands for Instruction {
         self.optional_id(position).ok_or_else(|| wrong_operands(self.op()))
     }
 
-    fn ids(&self, start: usize) -> Vec<Word> {
+    fn ids_from(&self, start: usize) -> Vec<Word> {
         (start..).map_while(|position| self.optional_id(position)).collect()
     }
 
@@ -78,7 +78,7 @@ impl Operands for Instruction {
         }
     }
 
-    fn literals(&self, start: usize) -> Vec<u32> {
+    fn literals_from(&self, start: usize) -> Vec<u32> {
         (start..).map_while(|position| self.optional_literal(position)).collect()
     }
 

@@ -28,7 +28,7 @@ impl Reader<'_> {
         let mut widths = Vec::new();
 
         for instruction in self.module.code() {
-            let ids = instruction.ids(0);
+            let ids = instruction.ids_from(0);
             let Some(first) = ids.first() else { continue };
             match instruction.op() {
                 Op::Load | Op::Image if handles.contains(first) => handles.extend(instruction.result_id),
@@ -37,7 +37,7 @@ impl Reader<'_> {
                     widths.push(self.written_width(instruction.optional_id(2)))
                 }
                 Op::CompositeExtract | Op::VectorShuffle if texels.contains(first) => {
-                    let last_component = instruction.literals(ids.len()).into_iter().max();
+                    let last_component = instruction.literals_from(ids.len()).into_iter().max();
                     widths.push(last_component.map_or(FULL_WIDTH, |last| last.min(FULL_WIDTH - 1) + 1));
                 }
                 _ if ids.iter().any(|id| texels.contains(id)) => widths.push(FULL_WIDTH),
@@ -51,7 +51,7 @@ impl Reader<'_> {
     /// shorter vector with zeros.
     fn written_width(&self, texel: Option<Word>) -> u32 {
         let Some(definition) = texel.and_then(|id| self.module.find_definition(id)) else { return FULL_WIDTH };
-        match definition.ids(0)[..] {
+        match definition.ids_from(0)[..] {
             [x, y, z, w] if [y, z, w] == [x; 3] => 1,
             [_, _, z, w] if self.is_zero(z) && self.is_zero(w) => 2,
             [_, _, _, w] if self.is_zero(w) => 3,

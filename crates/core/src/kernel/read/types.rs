@@ -124,7 +124,7 @@ impl Reader<'_> {
 
     fn read_struct(&mut self, definition: &Instruction, packing: Packing, depth: usize) -> Result<PackedType> {
         let struct_type = definition.result()?;
-        let member_types = definition.ids(0);
+        let member_types = definition.ids_from(0);
         let mut fields = Vec::new();
         let mut end: u32 = 0;
         let mut align = 1;

@@ -11,7 +11,7 @@ use crate::run::{CheckResults, output_difference};
 use crate::scenario::Outcome;
 use crate::trace::Finding;
 
-/// Only so many of the other outputs are compared with the first.
+/// At most this many of the other outputs are compared with the first.
 const MAX_COMPARED_OUTPUTS: usize = 5;
 
 /// What `lanescope check` prints. The caller says whether it `passed`, since options can ask for more than passing runs.

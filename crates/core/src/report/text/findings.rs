@@ -18,7 +18,7 @@ use crate::base::printable::printable;
 use crate::files::SourceFile;
 use crate::trace::{Finding, Severity, Trace, Witness};
 
-/// By default only so many findings are printed in full, since later ones are often consequences of the first.
+/// By default only this many findings are printed in full, since later ones are often consequences of the first.
 const DEFAULT_FULL_FINDINGS: usize = 3;
 
 /// How a report prints its findings. The default has no colour.

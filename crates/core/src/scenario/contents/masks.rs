@@ -96,6 +96,6 @@ fn place_masks(node: &JsonNode, masks: &[LaneMask], layout: &Layout) -> Result<B
 /// The bytes of all the scalars of a type, without padding and without its runtime array.
 fn unpadded_size(layout: &Layout) -> u32 {
     let mut size = 0u32;
-    layout.for_each_scalar(0, &mut |placed| size = size.saturating_add(placed.scalar.bytes()));
+    layout.for_each_fixed_scalar(&mut |placed| size = size.saturating_add(placed.scalar.bytes()));
     size
 }

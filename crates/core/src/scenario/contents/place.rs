@@ -144,7 +144,7 @@ impl PlacedValues {
         for (index, member) in layout.members().enumerate() {
             if cursor.peek().is_none() && member.layout.runtime_array().is_none() {
                 let given = self.numbers.len() - numbers_before;
-                let needed = counted(layout.scalar_count(0), "value");
+                let needed = counted(layout.fixed_scalar_count(), "value");
                 let error =
                     cursor.list.error(format!("the last `{layout}` is cut short: it has {given} of its {needed}"));
                 return Err(error.help("complete it, or give it as an object, whose missing fields are zero"));

@@ -42,7 +42,7 @@ impl Decoder<'_> {
 
     /// Appends a function that returns a struct of two members, each with one component for each of the operand's.
     fn emit_two_results(&mut self, members: [FloatFunction; 2], operand: &Operand, result: &Layout) -> Vec<Register> {
-        let mut result_scalars = result.scalars(0).into_iter();
+        let mut result_scalars = result.fixed_scalars().into_iter();
         let mut registers = Vec::new();
         for member in members {
             for (&input, placed) in operand.scalars.iter().zip(&mut result_scalars) {

@@ -135,7 +135,7 @@ impl<'k> Decoder<'k> {
         self.new_slots(1).start
     }
 
-    /// The first of the slots that hold an input of so many `words`. All uses of one input share them.
+    /// The first of the slots that hold an input that is `words` long. All uses of one input share them.
     fn input_slot(&mut self, input: Input, words: u32) -> Slot {
         if let Some(&slot) = self.input_slots.get(&input) {
             return slot;
@@ -175,7 +175,7 @@ impl<'k> Decoder<'k> {
 fn group_into_scalars(layout: &Layout, slots: &[Slot]) -> Vec<Register> {
     let mut registers = Vec::new();
     let mut rest = slots;
-    for placed in layout.scalars(0) {
+    for placed in layout.fixed_scalars() {
         let Some(words) = rest.split_off(..placed.scalar.words() as usize) else { break };
         registers.push(Register { low: words[0], high: words[words.len() - 1], scalar: placed.scalar });
     }

@@ -207,7 +207,7 @@ impl Decoder<'_> {
         }
 
         let mut scalars = Vec::new();
-        for (placed, &register) in access.layout.scalars(0).iter().zip(registers) {
+        for (placed, &register) in access.layout.fixed_scalars().iter().zip(registers) {
             scalars.push(MovedScalar { offset: placed.offset, register });
         }
         Ok(MemoryAction { storage: self.program.storage[access.variable.index()], access, indices, scalars })

@@ -10,11 +10,11 @@ use crate::sim::program::Register;
 use crate::values::layout::Layout;
 use crate::values::scalar::{Scalar, ScalarKind};
 
-/// A scalar operand of an integer dot product is a vector of so many bytes, packed into one word.
+/// A scalar operand of an integer dot product is a vector of this many bytes, packed into one word.
 const PACKED_COMPONENTS: usize = 4;
 
 impl Decoder<'_> {
-    /// Decodes a product, and returns the scalars of its result. It is `None` if `op` is no such product.
+    /// Decodes a product, and returns the scalars of its result. It is `None` for any other `op`.
     pub(super) fn decode_product(
         &mut self,
         op: Op,

@@ -6,7 +6,7 @@ use crate::kernel::Location;
 use crate::sim::program::{Branch, Position, Register, Switch};
 use crate::values::lanes::LaneMask;
 
-/// A wave yields after every so many iterations, so that a long run can be cancelled.
+/// A wave yields each time it has run this many iterations, so that a long run can be cancelled.
 const ITERATIONS_PER_YIELD: u64 = 4096;
 
 impl Interpreter<'_, '_> {

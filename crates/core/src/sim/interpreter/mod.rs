@@ -20,7 +20,7 @@ use super::wave::Wave;
 use crate::analysis::{BarrierArrival, WaveStep, WorkgroupChecks};
 use crate::kernel::{Barrier, Location, SiteId};
 
-/// Under a random schedule, one in so many accesses to written memory ends a wave's turn.
+/// Under a random schedule, one in this many accesses to written memory ends a wave's turn.
 const PREEMPTION_ODDS: u128 = 4;
 /// A wave's count of steps stops here, so that the checks can always number the step after it.
 const MAX_STEP_COUNT: u32 = u32::MAX - 1;

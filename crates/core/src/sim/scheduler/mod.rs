@@ -29,7 +29,7 @@
 //!
 //! # The iteration budget
 //!
-//! Each thread may run only so many loop iterations in all (`--max-iterations`). A thread that uses them up stops the
+//! Each thread has a budget of loop iterations for the pass (`--max-iterations`). A thread that uses it up stops the
 //! pass with a `step-limit` finding. Waiting costs iterations too, and in a long chain of workgroups the last may wait
 //! for thousands of others. So the budget of a waiting workgroup resets whenever another workgroup has finished.
 //!

@@ -9,10 +9,10 @@ use crate::sim::pass::PassState;
 
 /// How many workgroups a random schedule keeps resident, so that they interleave even if none waits.
 const MIN_RANDOM_RESIDENTS: usize = 4;
-/// When all residents wait, one more is started for every so many of them, and at least one. Starting only one each
-/// time would take a quadratic number of turns where the first workgroup waits for the last.
+/// When all residents wait, more workgroups are started: one for each group of this many residents, and at least one.
+/// Starting only one each time would take a quadratic number of turns where the first workgroup waits for the last.
 const RESIDENTS_PER_EXTRA_START: usize = 4;
-/// Before waiting residents count as deadlocked, they get as many turns as the iteration budget, and so many more each.
+/// Before waiting residents count as deadlocked, they get as many turns as the iteration budget, plus this many each.
 const GRACE_TURNS_PER_RESIDENT: u64 = 8;
 
 /// How the run of some workgroups ended.

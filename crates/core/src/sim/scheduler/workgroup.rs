@@ -13,7 +13,7 @@ use crate::sim::taint::TaintSources;
 use crate::sim::wave::Wave;
 use crate::trace::{Moment, Schedule};
 
-/// Under a random schedule, one in so many preempted waves ends the turn of its whole workgroup.
+/// Under a random schedule, one in this many preempted waves ends the turn of its whole workgroup.
 const WORKGROUP_PREEMPTION_ODDS: u128 = 16;
 
 /// Why the turn of a workgroup ended.

@@ -10,7 +10,7 @@ fn run(module: TestModule) -> Trace {
     Setup { iteration_budget: BUDGET, ..Setup::default() }.run(module)
 }
 
-/// Adds a loop that does nothing, so many times.
+/// Adds an empty loop of `count` iterations.
 fn idle(module: &TestModule, count: u32) {
     module.for_loop(module.uint(count), |_, _| {});
 }

@@ -34,7 +34,7 @@ struct Setup {
     lane_order: LaneOrder,
     schedule: Schedule,
     workgroups: u32,
-    /// Each buffer starts as so many zeros.
+    /// Each buffer starts as this many zeros.
     buffer_len: usize,
     iteration_budget: u32,
     rules: LanguageRules,

@@ -12,7 +12,7 @@ pub(super) struct NumberedMember<'l> {
 
 /// The number of scalars in a type, without those of a runtime array.
 pub(super) fn count(layout: &Layout) -> u32 {
-    layout.scalar_count(0).try_into().unwrap_or(u32::MAX)
+    layout.fixed_scalar_count().try_into().unwrap_or(u32::MAX)
 }
 
 /// The type of the first scalar. A struct without fields counts as a `u32`.

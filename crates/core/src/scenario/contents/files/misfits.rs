@@ -12,7 +12,7 @@ pub fn remark_on_shape(shape: &[u64], layout: &Layout) -> Option<String> {
     let long_axes: Vec<u64> = shape.iter().copied().filter(|&len| len != 1).collect();
     let [_, .., row_len] = long_axes[..] else { return None };
     let element = element_type(layout);
-    let per_element = element.scalar_count(0);
+    let per_element = element.fixed_scalar_count();
     if per_element <= 1 || nests_list_of(element, row_len) {
         return None;
     }
@@ -26,7 +26,7 @@ pub fn remark_on_shape(shape: &[u64], layout: &Layout) -> Option<String> {
 
 /// Whether the type has this many scalars, or is a list of such a type at any depth.
 fn nests_list_of(layout: &Layout, scalar_count: u64) -> bool {
-    if layout.scalar_count(0) == scalar_count {
+    if layout.fixed_scalar_count() == scalar_count {
         return true;
     }
     match layout.unwrapped() {

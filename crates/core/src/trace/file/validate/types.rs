@@ -56,7 +56,7 @@ pub fn validate_recorded_layout(layout: &Layout) -> Validity {
     require(layout.runtime_array().is_none(), "a recorded value has a fixed size")?;
     let words = layout.words();
     require(words <= limits::RECORDED_WORDS, "a recorded value is within the limit")?;
-    for placed in layout.scalars(0) {
+    for placed in layout.fixed_scalars() {
         require(placed.offset / 4 + placed.scalar.words() <= words, "a recorded scalar lies within its value")?;
     }
     Ok(())

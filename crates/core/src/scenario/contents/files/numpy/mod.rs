@@ -57,8 +57,8 @@ pub fn read(file: &[u8], layout: &Layout, budget: BufferBudget) -> Result<Buffer
 
 /// Fails unless `count` numbers end where an element of the buffer does.
 fn coverage(count: u64, layout: &Layout) -> Result<Coverage> {
-    let fixed_count = layout.scalar_count(0);
-    let per_element = layout.main_array().map_or(0, |array| array.list.element.scalar_count(0));
+    let fixed_count = layout.fixed_scalar_count();
+    let per_element = layout.main_array().map_or(0, |array| array.list.element.fixed_scalar_count());
     let has_runtime_array = layout.runtime_array().is_some();
     let runtime_len =
         if has_runtime_array && per_element > 0 { count.saturating_sub(fixed_count) / per_element } else { 0 };

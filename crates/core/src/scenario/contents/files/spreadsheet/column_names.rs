@@ -15,7 +15,7 @@ const INDEX_HEADINGS: [&str; 4] = ["Unnamed: 0", "Element", "index", "row"];
 pub fn named_columns(table: &Table, headings: &Row, wanted: Option<&JsonNode>) -> Result<Option<Vec<usize>>> {
     let names = match wanted {
         Some(wanted) => vec![wanted.text()?.into()],
-        None if table.element().scalar_count(0) <= headings.width() as u64 => scalar_paths(table.fields()),
+        None if table.element().fixed_scalar_count() <= headings.width() as u64 => scalar_paths(table.fields()),
         None => return Ok(None),
     };
     let candidates: Vec<Vec<usize>> = names.iter().map(|name| columns_called(&headings.cells, name)).collect();
@@ -45,7 +45,7 @@ pub fn names_the_columns(table: &Table, row: &Row, wanted: Option<&JsonNode>) ->
 fn scalar_paths(fields: &[Field]) -> Vec<String> {
     let mut paths = Vec::new();
     for field in fields {
-        let scalars = field.layout.scalars(0);
+        let scalars = field.layout.fixed_scalars();
         if scalars.len() == 1 {
             paths.push(field.name.clone());
             continue;
@@ -72,7 +72,7 @@ fn columns_called(headings: &[String], path: &str) -> Vec<usize> {
 }
 
 fn ends_with_path(heading: &str, path: &str) -> bool {
-    // NumPy writes `#` before the first heading. That is no comment once a spreadsheet has put quotes round it.
+    // NumPy writes `#` before the first heading. Once a spreadsheet has quoted it, it is not a comment.
     let heading = heading.trim_start_matches(['#', ' ']).to_ascii_lowercase();
     heading.strip_suffix(&path.to_ascii_lowercase()).is_some_and(|prefix| prefix.is_empty() || prefix.ends_with('.'))
 }

@@ -87,7 +87,7 @@ fn check_comment(table: &mut Table, comment: &CommentRow) -> Result<()> {
     }
     if !is_prose {
         let names_fields = matches!(named_columns(table, row, None), Ok(Some(_)));
-        let row_is_one_element = row.width() as u64 == element.scalar_count(0);
+        let row_is_one_element = row.width() as u64 == element.fixed_scalar_count();
         could_be_headings = names_fields || has_cell_per_column && !row_is_one_element;
     }
 

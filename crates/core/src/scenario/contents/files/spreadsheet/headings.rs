@@ -84,7 +84,7 @@ fn pick_columns(table: &mut Table, headings: &Row, wanted: Option<&JsonNode>) ->
 /// Every column but the row numbers. There must be one for each scalar of the buffer's element.
 fn value_columns(table: &Table, headings: &Row) -> Result<Vec<usize>> {
     let element = table.element();
-    let needed = element.scalar_count(0) as usize;
+    let needed = element.fixed_scalar_count() as usize;
 
     // A column with no heading holds row numbers, as pandas writes them.
     let mut columns: Vec<usize> = (0..headings.width()).filter(|&column| !headings.cells[column].is_empty()).collect();
