@@ -65,7 +65,7 @@ impl Builder<'_> {
     /// Computes `frexp` from the bits of a single-precision float. A subnormal counts as zero.
     fn frexp(&mut self, value: ScalarId, exponent_scalar: Scalar) -> SplitFloat {
         if value.scalar.bits == 64 {
-            self.report_missing("`frexp` of 64-bit floats, as wgpu opens it");
+            self.report_missing("`frexp` of 64-bit floats through wgpu");
         }
         let float_type = self.scalar_type(value.scalar);
         let single_type = self.scalar_type(Scalar { bits: 32, ..value.scalar });

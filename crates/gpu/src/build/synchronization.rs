@@ -41,7 +41,7 @@ impl Builder<'_> {
                 self.require_capability(Feature::FloatAtomics, Capability::AtomicFloat32AddEXT);
                 self.asm.add_extension("SPV_EXT_shader_atomic_float_add");
             }
-            _ => self.report_missing(&format!("atomic_{} on `{layout}`, as wgpu opens it", op.name())),
+            _ => self.report_missing(&format!("atomic_{} on `{layout}` through wgpu", op.name())),
         }
     }
 
