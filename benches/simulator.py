@@ -63,7 +63,7 @@ def scaling(binary: Path, scratch: Path) -> Iterator[Row]:
         small_times.append(run(scans[1]).seconds)
         large_times.append(run(scans[10]).seconds)
     ratio: float = median(large_times) / median(small_times)
-    measured: str = f"{milliseconds(median(large_times))}: {ratio:.1f}× the time"
+    measured: str = f"{milliseconds(median(large_times))} against {milliseconds(median(small_times))}: {ratio:.1f}×"
     yield Row("Ten times the threads", measured, f"{MAX_TIME_AT_TEN_TIMES}×", ratio <= MAX_TIME_AT_TEN_TIMES)
 
     peaks: dict[int, int] = {scale: run_with_peak(scan).peak_bytes for scale, scan in scans.items()}
