@@ -10,9 +10,8 @@ use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Padding, Rende
 use super::printable::printable;
 use super::source_file::SourceFile;
 
-/// A source line that is wider than this is cut around the underlined part.
-const MAX_WIDTH: usize = 120;
-/// The columns that a line of words may fill. A label that would go beyond them is put under its underline.
+/// The columns that a printed line may fill. A label that would go beyond them is put under its underline, and a wider
+/// source line is cut around the underlined part.
 pub const TEXT_WIDTH: usize = 110;
 /// The columns that are allowed for the line number and the bar at the start of each line of an excerpt.
 pub const GUTTER_WIDTH: usize = 8;
@@ -201,7 +200,7 @@ fn render_groups(groups: &[Group], colour: Colour) -> String {
         Colour::Off => Renderer::plain(),
         Colour::On => Renderer::styled(),
     };
-    renderer.term_width(MAX_WIDTH).render(groups)
+    renderer.term_width(TEXT_WIDTH).render(groups)
 }
 
 #[cfg(test)]
@@ -269,7 +268,7 @@ mod tests {
         let excerpts = vec![Excerpt::token(&file, 1, 1502)];
         let printed = Diagnostic { title: "here".into(), excerpts, ..Diagnostic::default() }.render(Colour::Off);
         assert!(printed.contains("fault") && printed.contains("^^^^^"), "{printed}");
-        assert!(printed.lines().all(|line| line.chars().count() <= MAX_WIDTH), "{printed}");
+        assert!(printed.lines().all(|line| line.chars().count() <= TEXT_WIDTH), "{printed}");
     }
 
     #[test]
