@@ -13,6 +13,9 @@ use super::markers::Marked;
 use super::overrides::Specialized;
 use super::text::ELECT;
 
+/// The number of every capability that naga writes is below this.
+const CAPABILITY_NUMBERS: u32 = 1 << 13;
+
 /// Without these, naga computes on packed bytes with 32-bit arithmetic, which every device has.
 const AVOIDED_CAPABILITIES: [spv::Capability; 3] =
     [spv::Capability::Int8, spv::Capability::DotProduct, spv::Capability::DotProductInput4x8BitPacked];
@@ -52,7 +55,7 @@ pub fn write(
 /// naga's safety measures are off. The engines check bounds, zero shared memory and limit loops themselves, in the
 /// same way for every language.
 fn writer_options<'a>(file_name: &'a str, source_code: &'a str) -> spv::Options<'a> {
-    let all_capabilities = (0..u32::from(u16::MAX)).filter_map(spv::Capability::from_u32);
+    let all_capabilities = (0..CAPABILITY_NUMBERS).filter_map(spv::Capability::from_u32);
     spv::Options {
         lang_version: (1, 3),
         flags: spv::WriterFlags::DEBUG,

@@ -115,15 +115,17 @@ impl Shadow {
     #[inline(always)]
     pub fn record(&mut self, entry: &ShadowAccess, suspects: &mut Vec<Suspect>) {
         // Each call is inlined with its constants, so each common kind of access has a loop with no test of its kind.
-        let direction = entry.direction;
-        if entry.footprint.strict {
-            self.record_as(Mode { direction, atomic: entry.footprint.atomic, strict: true }, entry, suspects);
-        } else if entry.footprint.atomic {
-            self.record_as(Mode { direction, atomic: true, strict: false }, entry, suspects);
-        } else if direction == Direction::Write {
-            self.record_as(Mode { direction: Direction::Write, atomic: false, strict: false }, entry, suspects);
+        let footprint = entry.footprint;
+        let mode = Mode { direction: entry.direction, atomic: footprint.atomic, strict: false, has_atomic_cells: true };
+        let plain = Mode { atomic: false, has_atomic_cells: false, ..mode };
+        if footprint.strict {
+            self.record_as(Mode { strict: true, ..mode }, entry, suspects);
+        } else if !self.atomic.is_empty() {
+            self.record_as(mode, entry, suspects);
+        } else if mode.direction == Direction::Write {
+            self.record_as(Mode { direction: Direction::Write, ..plain }, entry, suspects);
         } else {
-            self.record_as(Mode { direction: Direction::Read, atomic: false, strict: false }, entry, suspects);
+            self.record_as(Mode { direction: Direction::Read, ..plain }, entry, suspects);
         }
     }
 
@@ -149,7 +151,9 @@ impl Shadow {
                 };
                 let plain = &mut plain_cells[cell];
                 visit.compare_with_plain(plain, suspects);
-                if let Some(atomic) = atomic_cells.get_mut(cell) {
+                if mode.has_atomic_cells
+                    && let Some(atomic) = atomic_cells.get_mut(cell)
+                {
                     visit.compare_with_atomics(atomic, suspects);
                     if mode.atomic {
                         return visit.remember_atomic(atomic, debug_info);
@@ -168,6 +172,8 @@ struct Mode {
     atomic: bool,
     /// See [`Footprint::strict`].
     strict: bool,
+    /// It is false only if the region has no cells for atomics.
+    has_atomic_cells: bool,
 }
 
 /// One lane's access to one cell.

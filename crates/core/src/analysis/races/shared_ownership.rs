@@ -61,6 +61,8 @@ impl SharedOwnership {
         }
     }
 
+    // Inlined, its loops would share registers with the rest of the check, and run slower.
+    #[inline(never)]
     fn claim_access<const WRITES: bool>(
         &mut self,
         footprint: &Footprint,

@@ -207,7 +207,7 @@ impl Interpreter<'_, '_> {
     }
 
     /// Reports a load or a store, of shared memory or a buffer, to the checks.
-    #[inline]
+    #[inline(always)]
     fn report_plain_access(&mut self, action: &MemoryAction, site: SiteId, offsets: &Offsets) {
         let registers = &self.wave.registers;
         let region = self.pass.checks.region_of(action.access.variable);

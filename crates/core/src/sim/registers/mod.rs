@@ -133,7 +133,7 @@ impl RegisterFile {
     /// Borrows the row of `out` for writing, and the rows of all lower slots for reading.
     ///
     /// The decoder gives every result a higher slot than its inputs, so those are all that an instruction needs.
-    #[inline]
+    #[inline(always)]
     pub fn borrow_rows(&mut self, out: Slot) -> BorrowedRows<'_> {
         let has_inactive_lanes = self.update_keep();
         let (lower, rest) = self.words.split_at_mut(out as usize * self.width);
