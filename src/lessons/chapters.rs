@@ -2,6 +2,7 @@
 
 /// A group of lessons on one topic.
 pub struct Chapter {
+    #[cfg_attr(not(feature = "gui"), expect(dead_code, reason = "only the window shows chapters"))]
     pub title: &'static str,
     /// The names of its lessons. The lesson `NAME` is the file `scenarios/NAME.json`.
     pub lessons: &'static [&'static str],
