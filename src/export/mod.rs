@@ -3,6 +3,8 @@
 //! A [`Picture`] holds the options. `steps` chooses the steps that it covers, `frames` draws a figure for each frame,
 //! and `svg` and `raster` encode those.
 
+#[cfg(feature = "gui")]
+mod arguments;
 mod columns;
 pub mod fonts;
 mod format;
@@ -24,10 +26,9 @@ use lanescope_core::trace::Trace;
 
 pub use self::format::Format;
 pub use self::frames::DrawWindow;
-pub use self::picture::{Picture, ThemeChoice};
-pub use self::raster::pixels;
-pub use self::steps::opening_step;
-pub use self::subject::Subject;
+pub use self::picture::Picture;
+#[cfg(feature = "gui")]
+pub use self::{picture::ThemeChoice, raster::pixels, steps::opening_step, subject::Subject};
 
 impl Picture {
     /// Draws the picture as one figure. Without `window`, a picture of the whole window is refused.

@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 
 use clap::ValueEnum;
 use lanescope_core::base::error::{Error, Result, bail};
-use lanescope_core::base::named::Named;
 use lanescope_core::figure::{Theme, ViewOptions};
 use lanescope_core::trace::{Base, Trace};
 
@@ -113,32 +112,6 @@ impl Picture {
         }
     }
 
-    /// The arguments with which `lanescope render` draws this picture. Of the defaults, only the theme is spelled out.
-    pub fn arguments(&self) -> Vec<String> {
-        let mut arguments = Arguments::default();
-        arguments.option("view", self.view.map(value_name));
-        arguments.option("step", self.step);
-        arguments.option("steps", self.steps);
-        arguments.option("lanes", self.lanes);
-        if !self.variables.is_empty() {
-            arguments.option("variables", Some(self.variables.join(",")));
-        }
-        arguments.option("origins", self.origins);
-        arguments.option("theme", Some(value_name(self.theme)));
-        if self.base != Base::Decimal {
-            arguments.option("base", Some(self.base.name()));
-        }
-        arguments.option("caption", self.caption.as_ref());
-        if self.scale != 1.0 {
-            arguments.option("scale", Some(self.scale));
-        }
-        arguments.flag("every-step", self.every_step);
-        arguments.flag("at-end", self.at_end);
-        arguments.flag("transparent", self.transparent);
-        arguments.flag("legend", self.legend);
-        arguments.words
-    }
-
     /// Refuses options that name something that the trace does not have.
     pub(super) fn validate(&self, trace: &Trace) -> Result<()> {
         let step_count = trace.len() as u32;
@@ -179,29 +152,4 @@ impl Picture {
 fn variable_names(trace: &Trace) -> BTreeSet<&str> {
     let variables = trace.kernels.iter().flat_map(|debug_info| &debug_info.variables);
     variables.map(|variable| variable.name.as_str()).filter(|name| !name.is_empty()).collect()
-}
-
-/// What the command line calls a value.
-fn value_name(value: impl ValueEnum) -> String {
-    value.to_possible_value().expect("no value is hidden from the command line").get_name().into()
-}
-
-/// A command line that is being built.
-#[derive(Default)]
-struct Arguments {
-    words: Vec<String>,
-}
-
-impl Arguments {
-    fn option(&mut self, name: &str, value: Option<impl ToString>) {
-        if let Some(value) = value {
-            self.words.extend([format!("--{name}"), value.to_string()]);
-        }
-    }
-
-    fn flag(&mut self, name: &str, is_set: bool) {
-        if is_set {
-            self.words.push(format!("--{name}"));
-        }
-    }
 }

@@ -16,6 +16,7 @@ pub enum Subject {
 
 impl Subject {
     /// Every subject, in the order of the Export dialog's buttons.
+    #[cfg(feature = "gui")]
     pub const ALL: [Self; 5] = [Self::Flow, Self::Lanes, Self::Memory, Self::Radix, Self::Window];
 
     /// The view that the trace's scenario asks for, or else Flow.
@@ -35,6 +36,7 @@ impl Subject {
     }
 
     /// The text of its button.
+    #[cfg(feature = "gui")]
     pub fn title(self) -> &'static str {
         self.view().map_or("Window", View::title)
     }
