@@ -1,7 +1,5 @@
 //! Paints a figure with egui.
 
-use std::f32::consts::FRAC_PI_2;
-
 use egui::epaint::{CubicBezierShape, RectShape, TextShape};
 use egui::{Align2, Color32, Painter, Pos2, Shape, StrokeKind, vec2};
 use lanescope_core::figure::{Align, Figure, Font, Item, Point, Rect, Stroke, Text};
@@ -11,8 +9,8 @@ use super::style::{color, font};
 
 /// Text that would be smaller than this is left out, as in a thumbnail.
 const MIN_FONT_SIZE: f32 = 3.0;
-/// How far a text can reach above or below its anchor, in font sizes. It allows for vertical text.
-const MAX_VERTICAL_REACH: f32 = 8.0;
+/// How far a text can reach above or below its anchor, in font sizes.
+const MAX_VERTICAL_REACH: f32 = 1.0;
 
 /// Where a figure lies on the screen.
 #[derive(Clone, Copy)]
@@ -93,9 +91,6 @@ fn paint_text(painter: &Painter, numerals: &mut Numerals, text: &Text, place: Pl
         Align::Start => Align2::LEFT_CENTER.anchor_size(anchor, extent).min,
         Align::Middle => Align2::CENTER_CENTER.anchor_size(anchor, extent).min,
         Align::End => Align2::RIGHT_CENTER.anchor_size(anchor, extent).min,
-        // egui turns a text around its top left corner, which ends up at the bottom left.
-        Align::Vertical => anchor + vec2(-extent.y, extent.x) / 2.0,
     };
-    let angle = if text.align == Align::Vertical { -FRAC_PI_2 } else { 0.0 };
-    painter.add(TextShape::new(top_left, galley, color).with_angle(angle));
+    painter.add(TextShape::new(top_left, galley, color));
 }

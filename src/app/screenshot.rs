@@ -133,16 +133,13 @@ fn run_text(shape: &TextShape, row: &PlacedRow, run: &[StyledGlyph]) -> Text {
         None => format.color,
     };
 
-    // The only turned text in the window is that of a figure's vertical cells, which is one run that reads upwards.
-    let is_vertical = shape.angle != 0.0;
     let row_start = shape.pos + row.pos.to_vec2();
-    let to_anchor =
-        if is_vertical { vec2(row.size.y, -row.size.x) / 2.0 } else { vec2(run[0].glyph.pos.x, row.size.y / 2.0) };
+    let to_anchor = vec2(run[0].glyph.pos.x, row.size.y / 2.0);
 
     Text {
         content: run.iter().map(|styled| styled.glyph.chr).collect(),
         anchor: (row_start + to_anchor).into(),
-        align: if is_vertical { Align::Vertical } else { Align::Start },
+        align: Align::Start,
         font: to_font(&format.font_id.family),
         size: format.font_id.size,
         color: to_color(color.gamma_multiply(shape.opacity_factor)),

@@ -35,8 +35,8 @@ pub fn describe(scene: &Scene, hit: Hit) -> Vec<String> {
             vec![format!("Show or hide the parts of {}", scene.step.debug_info.variables[variable].name)]
         }
         Hit::Watch(index) => vec![format!("Remove the watch {}", scene.options.watches[index])],
-        Hit::Page(_, start) => vec![format!("Show the values from {start} on")],
-        Hit::Bucket(digit) => vec![format!("Light the keys with the digit {digit}")],
+        Hit::MemoryPart(part) => part.describe(scene),
+        Hit::RadixPart(part) => part.describe(scene),
     }
 }
 

@@ -79,7 +79,7 @@ fn text_element(text: &Text, viewer: Viewer) -> String {
     attributes += &color_attributes("fill", *color);
     attributes += match align {
         Align::Start => "",
-        Align::Middle | Align::Vertical => r#" text-anchor="middle""#,
+        Align::Middle => r#" text-anchor="middle""#,
         Align::End => r#" text-anchor="end""#,
     };
     match font {
@@ -87,9 +87,6 @@ fn text_element(text: &Text, viewer: Viewer) -> String {
         Font::Mono => {}
         Font::Sans => attributes += &format!(r#" font-family="{SANS_FAMILIES}""#),
         Font::Bold => attributes += &format!(r#" font-family="{SANS_FAMILIES}" font-weight="600""#),
-    }
-    if *align == Align::Vertical {
-        attributes += &format!(r#" transform="rotate(-90 {})""#, point(anchor));
     }
     // A viewer without our code font uses another, which must take the same space.
     if viewer == Viewer::Any && *font == Font::Mono && content.chars().count() > MAX_UNFIXED_CHARACTERS {

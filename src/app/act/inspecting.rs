@@ -27,7 +27,7 @@ impl App {
                 shown.selection = None;
                 shown.chosen_finding = None;
                 self.jobs.cancel_query();
-                self.view_options.bucket = None;
+                self.view_options.radix = Default::default();
                 self.notice = None;
                 self.editing = false;
             }
@@ -49,7 +49,7 @@ impl App {
     pub(super) fn show_output(&mut self) {
         self.view = View::Memory;
         self.view_options.at_end = true;
-        self.view_options.pages.clear();
+        self.view_options.memory.pages.clear();
     }
 
     fn click(&mut self, hit: Hit) {
@@ -83,12 +83,8 @@ impl App {
             Hit::Watch(index) => {
                 shown.session.watches.remove(index);
             }
-            Hit::Page(region, first_scalar) => {
-                let name = trace.region_info(current.wave.pass, region).name;
-                self.view_options.pages.insert(name.into(), first_scalar);
-            }
-            Hit::Bucket(bucket) if self.view_options.bucket == Some(bucket) => self.view_options.bucket = None,
-            Hit::Bucket(bucket) => self.view_options.bucket = Some(bucket),
+            Hit::MemoryPart(part) => part.click(&current, &trace, &mut self.view_options.memory),
+            Hit::RadixPart(part) => part.click(&mut self.view_options.radix),
         }
     }
 

@@ -14,6 +14,10 @@ const CONTROLS_WIDTH: f32 = 190.0;
 const MIN_CONDITION_WIDTH: f32 = 60.0;
 
 impl Panels<'_> {
+    pub(super) fn watch_tab(&mut self, ui: &mut Ui, shown: &Shown) {
+        self.breakpoints(ui, shown);
+    }
+
     /// The controls edit a copy of the list, which is queued if it ends up different.
     pub(super) fn breakpoints(&mut self, ui: &mut Ui, shown: &Shown) {
         let mut edited = Vec::new();

@@ -1,7 +1,7 @@
 //! Puts a figure in the window, with its tooltips, its clicks and its labels for screen readers.
 
 use egui::accesskit::Role;
-use egui::{CursorIcon, RichText, ScrollArea, Sense, TextWrapMode, Ui, vec2};
+use egui::{CursorIcon, Response, RichText, ScrollArea, Sense, TextWrapMode, Ui, vec2};
 use lanescope_core::debugger::{Trigger, WatchedAddress};
 use lanescope_core::figure::{Figure, Hit, Scene};
 use lanescope_core::trace::Region;
@@ -26,6 +26,14 @@ pub enum Pane {
     /// A second view, of the trace that is compared with. It takes no clicks, since actions refer to the first trace.
     OtherTrace,
     Variables,
+}
+
+/// A figure that is on the screen.
+pub struct Painted {
+    pub response: Response,
+    pub placement: Placement,
+    /// What the pointer is over.
+    pub hit: Option<Hit>,
 }
 
 /// A scroll area that fills its pane.
@@ -55,7 +63,7 @@ impl Panels<'_> {
         }
     }
 
-    pub(super) fn figure(&mut self, ui: &mut Ui, pane: Pane, scene: &Scene, figure: &Figure) {
+    pub(super) fn figure(&mut self, ui: &mut Ui, pane: Pane, scene: &Scene, figure: &Figure) -> Painted {
         let (rect, response) = ui.allocate_exact_size(vec2(figure.width, figure.height), Sense::CLICK);
         let placement = Placement { origin: rect.min, scale: 1.0 };
         paint(&ui.painter_at(rect), figure, placement);
@@ -66,7 +74,21 @@ impl Panels<'_> {
             self.describe_targets(ui, pane, scene, figure, placement);
         }
 
-        let Some(pointer) = response.hover_pos().or(response.interact_pointer_pos()) else { return };
+        let hit = self.point_at(ui, pane, scene, figure, &response, placement);
+        Painted { response, placement, hit }
+    }
+
+    /// Reacts to the pointer, and returns what it is over.
+    fn point_at(
+        &mut self,
+        ui: &Ui,
+        pane: Pane,
+        scene: &Scene,
+        figure: &Figure,
+        response: &Response,
+        placement: Placement,
+    ) -> Option<Hit> {
+        let pointer = response.hover_pos().or(response.interact_pointer_pos())?;
         let zoom = ui.input(|input| input.zoom_delta());
         if zoom != 1.0 {
             self.queue(Show::Zoom(Some(zoom)));
@@ -81,7 +103,7 @@ impl Panels<'_> {
                 hit => topmost = Some(hit),
             }
         }
-        let Some(hit) = topmost else { return };
+        let hit = topmost?;
 
         if pane != Pane::OtherTrace {
             if response.clicked() {
@@ -93,7 +115,9 @@ impl Panels<'_> {
                 self.break_on_writes(scene, region, offset);
             }
         }
-        response.on_hover_cursor(CursorIcon::PointingHand).on_hover_ui_at_pointer(|ui| self.tooltip(ui, scene, hit));
+        let response = response.clone().on_hover_cursor(CursorIcon::PointingHand);
+        response.on_hover_ui_at_pointer(|ui| self.tooltip(ui, scene, hit));
+        Some(hit)
     }
 
     fn break_on_writes(&mut self, scene: &Scene, region: Region, offset: u32) {

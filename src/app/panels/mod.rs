@@ -28,6 +28,7 @@ mod guide;
 mod highlight;
 mod inputs;
 mod origins;
+mod passes;
 mod radix;
 mod reference;
 mod source;
@@ -129,7 +130,8 @@ impl<'a> Panels<'a> {
         if saved_trace(&self.app.document.draft.main_file).is_none() {
             section(ui, "Inputs", |ui| self.inputs(ui, shown));
         }
-        section(ui, "Breakpoints", |ui| self.breakpoints(ui, shown));
+        section(ui, "Breakpoints", |ui| self.watch_tab(ui, shown));
+        self.passes(ui, shown);
         ui.add_space(8.0);
     }
 

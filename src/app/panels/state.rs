@@ -4,9 +4,12 @@ use std::collections::HashMap;
 
 use lanescope_core::values::lanes::Lane;
 
-use super::inputs::Brush;
+use super::inputs::InputsState;
+use super::radix::RadixState;
 use super::source::SourceState;
 use super::timeline::VisibleRange;
+use super::variables::VariablesState;
+use super::views::{FlowState, MemoryState};
 
 #[derive(Default)]
 pub struct PanelState {
@@ -19,9 +22,11 @@ pub struct PanelState {
     pub(super) next_hovered_lane: Option<Lane>,
     /// How far Flow and the variables are scrolled sideways. They share it, so that their columns stay aligned.
     pub(super) lane_scroll: f32,
-    /// How far the wheel has turned over Flow without yet scrolling it by a row.
-    pub(super) unused_wheel: f32,
-    pub(super) brush: Brush,
+    pub(super) flow: FlowState,
+    pub(super) memory: MemoryState,
+    pub(super) radix: RadixState,
+    pub(super) variables: VariablesState,
+    pub(super) inputs: InputsState,
     pub(super) source: SourceState,
     pub(super) timeline: VisibleRange,
 }
@@ -35,6 +40,10 @@ impl PanelState {
     /// When editing starts, the source editor takes the keyboard on the next frame.
     pub fn set_editing(&mut self, editing: bool) {
         self.source.wants_focus = editing;
+    }
+
+    pub fn open_find_bar(&mut self) {
+        self.source.open_find_bar();
     }
 
     pub fn is_typing_in_source(&self) -> bool {

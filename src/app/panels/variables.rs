@@ -10,6 +10,9 @@ use super::widgets::{TextField, align_left, align_right, bold};
 use crate::app::action::Inspect;
 use crate::app::shown::Shown;
 
+#[derive(Default)]
+pub struct VariablesState {}
+
 impl Panels<'_> {
     pub(super) fn variables(&mut self, ui: &mut Ui, shown: &Shown, scene: &Scene) {
         Frame::new().inner_margin(Margin { left: 16, right: 14, top: 5, bottom: 1 }).show(ui, |ui| {

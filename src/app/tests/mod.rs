@@ -8,8 +8,12 @@ mod drafts;
 mod editing;
 mod engines;
 mod failures;
+mod inputs;
 mod kernels;
+mod memory;
+mod radix;
 mod saving;
+mod source;
 mod stepping;
 mod window;
 

@@ -91,7 +91,7 @@ fn the_histogram_fills_as_the_atomics_run() {
     window.harness.drag_at(last_bucket);
     window.harness.drop_at(last_bucket);
     window.settle();
-    assert_eq!(window.app().view_options.bucket, Some(15));
+    assert_eq!(window.app().view_options.radix.bucket, Some(15));
 }
 
 #[test]

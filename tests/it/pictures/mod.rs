@@ -1,6 +1,11 @@
 //! `lanescope render`: its formats and options, and what it refuses. `views` tests what the pictures say.
 
 mod drawing;
+mod flow;
+mod lanes;
+mod memory;
+mod radix;
+mod variables;
 mod views;
 
 use self::drawing::Drawing;

@@ -2,6 +2,7 @@
 
 use super::fold::Fold;
 use super::geometry::Rect;
+use super::{memory, radix};
 use crate::kernel::VariableId;
 use crate::trace::{Region, StepIndex, StepLane};
 use crate::values::lanes::Lane;
@@ -25,10 +26,10 @@ pub enum Hit {
     Watch(usize),
     /// The scalar at a byte offset of a buffer or a shared array.
     Memory(Region, u32),
-    /// A button that shows a region from the scalar with this index on.
-    Page(Region, usize),
-    /// The histogram's bar for a digit.
-    Bucket(u32),
+    /// A part that only the Memory view has.
+    MemoryPart(memory::Part),
+    /// A part that only the Radix view has.
+    RadixPart(radix::Part),
 }
 
 /// An area of a figure that can be pointed at.

@@ -23,12 +23,13 @@ mod hit;
 mod scene;
 
 // The views, and the figures that go with them.
-mod flow;
-mod lanes;
+pub mod dataflow;
+pub mod flow;
+pub mod lanes;
 mod legend;
-mod memory;
-mod radix;
-mod variables;
+pub mod memory;
+pub mod radix;
+pub mod variables;
 mod view;
 
 pub use self::cells::{longest_number, part_letter};

@@ -1,10 +1,11 @@
 //! The input of every view: the trace, the current step, and what the reader has chosen to see.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::fold::Fold;
 use super::grid::Grid;
 use super::theme::Theme;
+use super::{dataflow, flow, lanes, memory, radix};
 use crate::analysis::Origins;
 use crate::kernel::FrameId;
 use crate::trace::{Base, Memory, Region, RegionInfo, Step, StepIndex, StepLane, Trace};
@@ -29,10 +30,13 @@ pub struct ViewOptions {
     pub frame: Option<FrameId>,
     /// Whether the Memory view shows the buffers at the end of the run, compared with the expected output.
     pub at_end: bool,
-    /// For each buffer or shared array that the reader has paged through, by name, the index of the first scalar shown.
-    pub pages: BTreeMap<String, usize>,
-    /// The digit whose keys the Radix view picks out.
-    pub bucket: Option<u32>,
+
+    // The options that only one view has.
+    pub flow: flow::Options,
+    pub dataflow: dataflow::Options,
+    pub lanes: lanes::Options,
+    pub memory: memory::Options,
+    pub radix: radix::Options,
 }
 
 /// Everything that a view is drawn from.

@@ -31,8 +31,6 @@ pub enum Align {
     Start,
     Middle,
     End,
-    /// The middle, with the text turned so that it reads upwards.
-    Vertical,
 }
 
 /// One line of text.

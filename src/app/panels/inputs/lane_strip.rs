@@ -65,10 +65,10 @@ impl Panels<'_> {
         ui.label(self.caption(format!("{buffer} · click or drag to change")));
         let Some(lane) = self.strip(ui, buffer, square_count(trace, &[mask]), Contents::Mask(mask)) else { return };
         if drag_starts(ui) {
-            self.state.brush.turns_on = !mask.has(lane);
+            self.state.inputs.brush.turns_on = !mask.has(lane);
         }
         let only_lane = LaneMask::only(lane);
-        let painted = if self.state.brush.turns_on { mask | only_lane } else { mask & !only_lane };
+        let painted = if self.state.inputs.brush.turns_on { mask | only_lane } else { mask & !only_lane };
         if painted != mask {
             self.set_input(&["buffers", buffer, "mask"], painted.to_string().into());
         }
@@ -78,10 +78,10 @@ impl Panels<'_> {
         ui.label(self.caption(format!("{buffer} · drag to spread a part, Shift-click to start one")));
         let Some(lane) = self.strip(ui, buffer, square_count(trace, parts), Contents::Partition(parts)) else { return };
         if drag_starts(ui) {
-            self.state.brush.first_lane = Some(lane);
+            self.state.inputs.brush.first_lane = Some(lane);
         }
         let starts_part = drag_starts(ui) && ui.input(|input| input.modifiers.shift);
-        let target = match self.state.brush.first_lane {
+        let target = match self.state.inputs.brush.first_lane {
             Some(first_lane) if !starts_part => part_of(parts, first_lane),
             _ => None,
         };

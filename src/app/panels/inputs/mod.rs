@@ -9,7 +9,7 @@ use lanescope_core::scenario::edit::{self, Controls, PassControl};
 use lanescope_core::scenario::{Outcome, PassId, Resource};
 use serde_json::{Value, json};
 
-pub use self::lane_strip::Brush;
+use self::lane_strip::Brush;
 use super::Panels;
 use super::widgets::{TextField, spaced};
 use crate::app::action::Edit;
@@ -18,6 +18,11 @@ use crate::app::shown::Shown;
 /// The values of a larger buffer are not written out in its field.
 const MAX_SHOWN_BYTES: usize = 2048;
 const LABEL_SIZE: Vec2 = vec2(104.0, 22.0);
+
+#[derive(Default)]
+pub struct InputsState {
+    brush: Brush,
+}
 
 impl Panels<'_> {
     pub(super) fn inputs(&mut self, ui: &mut Ui, shown: &Shown) {

@@ -56,7 +56,7 @@ impl Panels<'_> {
             plot.set_plot_bounds_y(
                 -bottom_margin * count_per_point..=histogram.max_count + TOP_MARGIN * count_per_point,
             );
-            plot.bar_chart(count_bars(histogram, self.app.view_options.bucket, self.theme));
+            plot.bar_chart(count_bars(histogram, self.app.view_options.radix.bucket, self.theme));
             plot.bar_chart(growth_outlines(histogram, self.theme));
             add_labels(plot, histogram, count_per_point, self.theme);
             plot.pointer_coordinate()
@@ -67,7 +67,9 @@ impl Panels<'_> {
             && let Some(pointer) = output.inner
             && (0.0..buckets).contains(&pointer.x.round())
         {
-            self.queue(Inspect::Click(Hit::Bucket(pointer.x.round() as u32)));
+            self.queue(Inspect::Click(Hit::RadixPart(lanescope_core::figure::radix::Part::Bucket(
+                pointer.x.round() as u32
+            ))));
         }
     }
 

@@ -4,7 +4,7 @@ mod form;
 mod histogram;
 
 use egui::{Frame, Margin, Panel, Ui};
-use lanescope_core::figure::{self, Histogram, Scene};
+use lanescope_core::figure::{self, Histogram, Scene, ViewOptions};
 
 use super::Panels;
 use super::canvas::{Pane, figure_scroll_area};
@@ -15,7 +15,12 @@ const MIN_HISTOGRAM_FRACTION: f32 = 0.45;
 const SHORT_VIEW_HEIGHT: f32 = 300.0;
 const GAP_UNDER_KEYS: f32 = 8.0;
 
+#[derive(Default)]
+pub struct RadixState {}
+
 impl Panels<'_> {
+    pub(super) fn radix_options(&mut self, _ui: &mut Ui, _scene: &Scene, _options: &mut ViewOptions) {}
+
     pub(super) fn radix_view(&mut self, ui: &mut Ui, scene: &Scene, pane: Pane) {
         let Some(keys) = figure::radix(scene) else {
             self.radix_form(ui, scene.trace);

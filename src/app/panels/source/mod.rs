@@ -59,6 +59,10 @@ struct OpenFile<'a> {
     edited_path: Option<&'a FilePath>,
 }
 
+impl SourceState {
+    pub fn open_find_bar(&mut self) {}
+}
+
 impl Panels<'_> {
     pub(super) fn source(&mut self, ui: &mut Ui) {
         let app = self.app;

@@ -1,17 +1,21 @@
 //! The middle of the window: the tabs, the chosen view of the current step, and the variables under it.
 
+mod flow;
+mod lanes;
+mod memory;
 mod second_view;
 mod tabs;
 
 use egui::{Frame, Margin, Panel, Ui};
-use lanescope_core::figure::{self, Extent, Grid, Scene, View};
+use lanescope_core::figure::{Grid, Scene, View};
 use lanescope_core::trace::{Step, StepIndex};
 use lanescope_core::values::lanes::{Lane, LaneMask};
 
+pub use self::flow::FlowState;
+pub use self::memory::MemoryState;
 use self::second_view::SecondView;
-use super::canvas::{Pane, figure_scroll_area};
+use super::canvas::Pane;
 use super::{Panels, SCROLL_BAR_WIDTH};
-use crate::app::action::Show;
 use crate::app::style::color;
 
 /// The part of the height that the variables start with.
@@ -20,13 +24,6 @@ const MIN_VARIABLES_HEIGHT: f32 = 34.0;
 const MIN_VIEW_HEIGHT: f32 = 250.0;
 
 const MIN_COLUMNS: u32 = 4;
-
-/// The height that Flow leaves free for its horizontal scroll bar.
-const FLOW_BOTTOM_MARGIN: f32 = 10.0;
-/// How far the wheel turns, in points, to scroll Flow by one row.
-const WHEEL_PER_ROW: f32 = 34.0;
-/// Flow scrolls at most this many rows away from the current step.
-const MAX_SCROLLED_ROWS: i32 = 300;
 
 impl Panels<'_> {
     pub(super) fn views(&mut self, ui: &mut Ui) {
@@ -81,41 +78,12 @@ impl Panels<'_> {
     }
 
     fn view(&mut self, ui: &mut Ui, scene: &Scene, pane: Pane) {
-        let area = figure_scroll_area(&self.pane_name(pane));
         match self.app.view {
-            View::Flow => {
-                // A wave can have millions of rows, so Flow draws only those that fit, and the wheel chooses which.
-                let height = ui.available_height() - FLOW_BOTTOM_MARGIN;
-                let flow = figure::flow(scene, &Extent::Window { height, scroll: self.app.scroll });
-                self.scroll_flow(ui, scene);
-                self.lane_figure(ui, area.vscroll(false), pane, scene, &flow);
-            }
-            View::Lanes => {
-                area.show(ui, |ui| self.figure(ui, pane, scene, &figure::lanes(scene)));
-            }
-            View::Memory => {
-                area.show(ui, |ui| self.figure(ui, pane, scene, &figure::memory(scene)));
-            }
+            View::Flow => self.flow_view(ui, scene, pane),
+            View::Lanes => self.lanes_view(ui, scene, pane),
+            View::Memory => self.memory_view(ui, scene, pane),
             View::Radix => self.radix_view(ui, scene, pane),
         }
-    }
-
-    fn scroll_flow(&mut self, ui: &Ui, scene: &Scene) {
-        if !ui.rect_contains_pointer(ui.available_rect_before_wrap()) {
-            return;
-        }
-        let wheel = self.state.unused_wheel - ui.input(|input| input.smooth_scroll_delta.y);
-        self.state.unused_wheel = wheel % WHEEL_PER_ROW;
-        let rows = (wheel / WHEEL_PER_ROW) as i32;
-        if rows == 0 {
-            return;
-        }
-
-        let steps_done = scene.trace.count_steps_until(scene.step.wave_id, scene.step.index) as i32;
-        let steps_left = scene.trace.wave_steps(scene.step.wave_id).len() as i32 - steps_done;
-        let furthest_up = -steps_done.min(MAX_SCROLLED_ROWS);
-        let furthest_down = steps_left.min(MAX_SCROLLED_ROWS);
-        self.queue(Show::Scroll((self.app.scroll + rows).clamp(furthest_up, furthest_down)));
     }
 }
 

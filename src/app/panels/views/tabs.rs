@@ -3,7 +3,7 @@
 use egui::{Stroke, Ui};
 use lanescope_core::debugger::Direction;
 use lanescope_core::figure::{Scene, View, ViewOptions};
-use lanescope_core::trace::{Base, Step};
+use lanescope_core::trace::Base;
 
 use crate::app::action::{Move, Show};
 use crate::app::keys::ZOOM_STEP;
@@ -15,7 +15,6 @@ use crate::app::style::color;
 const OPTIONS_WIDTH: f32 = 370.0;
 /// With less width than this left over, the buttons that change the wave are left out.
 const WAVE_BUTTONS_WIDTH: f32 = 150.0;
-const STEP_VALUE: &str = "This step's value";
 
 impl Panels<'_> {
     pub(super) fn tabs(&mut self, ui: &mut Ui, scene: &Scene) {
@@ -64,20 +63,12 @@ impl Panels<'_> {
             self.zoom_button(ui, "fit", "Fit the lanes", Show::Zoom(None));
         }
 
+        ui.separator();
         match self.app.view {
-            View::Flow => {
-                ui.separator();
-                ui.toggle_value(&mut options.every_step, "Every step");
-            }
-            View::Lanes => {
-                ui.separator();
-                variable_menu(ui, &scene.step, &mut options.variables);
-            }
-            View::Memory => {
-                ui.separator();
-                ui.toggle_value(&mut options.at_end, "At the end");
-            }
-            View::Radix => {}
+            View::Flow => self.flow_options(ui, scene, options),
+            View::Lanes => self.lanes_options(ui, scene, options),
+            View::Memory => self.memory_options(ui, scene, options),
+            View::Radix => self.radix_options(ui, scene, options),
         }
         self.wave_buttons(ui, scene);
     }
@@ -96,16 +87,4 @@ impl Panels<'_> {
             self.button(ui, "◂", Move::Wave(Direction::Back)).on_hover_text("Previous wave");
         }
     }
-}
-
-/// Chooses what the Lanes view shows: one variable, or with none the value of the current step.
-fn variable_menu(ui: &mut Ui, step: &Step, chosen: &mut Vec<String>) {
-    let label = format!("{} ▾", chosen.first().map_or(STEP_VALUE, String::as_str));
-    ui.menu_button(label, |ui| {
-        ui.selectable_value(chosen, Vec::new(), STEP_VALUE);
-        for variable in step.debug_info.locals(step.site.frame) {
-            let name = &step.debug_info.variables[variable].name;
-            ui.selectable_value(chosen, vec![name.clone()], name);
-        }
-    });
 }

@@ -90,9 +90,4 @@ impl Cell {
     pub fn text_width(&self, size: f32) -> f32 {
         self.lines.iter().map(|line| text_width(line, size)).fold(0.0, f32::max)
     }
-
-    /// All its scalars in one line, as they are written when the text is vertical.
-    pub fn joined_text(&self) -> String {
-        self.lines.join(" ")
-    }
 }

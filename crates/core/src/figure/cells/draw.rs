@@ -84,9 +84,6 @@ pub fn draw_cell_text(figure: &mut Figure, cell: &Cell, rect: Rect, fit: Fit, co
                 figure.text([x, y], Align::Middle, "?", TextStyle::mono(QUESTION_MARK_SIZE, color));
             }
         }
-        Fit::Vertical { size } => {
-            figure.text([x, y], Align::Vertical, cell.joined_text(), TextStyle::mono(size, color));
-        }
         Fit::Once | Fit::NoText => {}
     }
 }

@@ -1,7 +1,7 @@
-//! Chooses how the text of cells is set. As cells get narrower, it shrinks, then turns vertical, and at last is left out.
+//! Chooses how the text of cells is set. As cells get narrower, it shrinks, and at last is left out.
 
 use super::cell::Cell;
-use crate::figure::text::{NORMAL_SIZE, SMALL_SIZE, text_width};
+use crate::figure::text::NORMAL_SIZE;
 
 /// The distance between the lines of a cell with several scalars.
 pub const LINE_HEIGHT: f32 = 13.5;
@@ -19,21 +19,11 @@ const NARROW_SIDE_PADDING: f32 = 1.5;
 /// The padding above and below horizontal text, together.
 const LINE_PADDING: f32 = 6.0;
 
-/// The narrowest cell that holds vertical text.
-const MIN_VERTICAL_WIDTH: f32 = 9.5;
-/// Longer text is not set vertically, since the row would grow too tall. Each scalar counts with a space after it.
-const MAX_VERTICAL_CHARACTERS: usize = 21;
-/// The padding of vertical text on both sides together, and at both ends together.
-const VERTICAL_SIDE_PADDING: f32 = 1.0;
-const VERTICAL_END_PADDING: f32 = 8.0;
-
 /// How the text of a row's cells is set.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fit {
     /// Each scalar has a line of its own, at this font size.
     Horizontal { size: f32 },
-    /// All scalars stand in one line that reads upwards, at this font size.
-    Vertical { size: f32 },
     /// Every lane has the same value, which is written once across the row.
     Once,
     /// There is no space for text, so only the colours show the values.
@@ -43,17 +33,12 @@ pub enum Fit {
 impl Fit {
     /// The most readable way in which the text of all these cells fits. It is never [`Fit::Once`], which only a row can
     /// choose.
-    pub fn of<'c>(cells: impl Iterator<Item = &'c Cell> + Clone, cell_width: f32) -> Self {
-        let unit_width = cells.clone().map(|cell| cell.text_width(1.0)).fold(MIN_UNIT_WIDTH, f32::max);
+    pub fn of<'c>(cells: impl Iterator<Item = &'c Cell>, cell_width: f32) -> Self {
+        let unit_width = cells.map(|cell| cell.text_width(1.0)).fold(MIN_UNIT_WIDTH, f32::max);
         let padding = if cell_width > NARROW_CELL_WIDTH { SIDE_PADDING } else { NARROW_SIDE_PADDING };
         let size = ((cell_width - padding) / unit_width).min(NORMAL_SIZE);
         if size >= MIN_SIZE {
             return Self::Horizontal { size: floor_to_half(size) };
-        }
-
-        let longest = cells.map(vertical_characters).max().unwrap_or(0);
-        if cell_width >= MIN_VERTICAL_WIDTH && longest <= MAX_VERTICAL_CHARACTERS {
-            return Self::Vertical { size: (cell_width - VERTICAL_SIDE_PADDING).min(SMALL_SIZE).floor() };
         }
         Self::NoText
     }
@@ -66,7 +51,6 @@ impl Fit {
     fn cell_height(self, cell: &Cell) -> f32 {
         match self {
             Self::Horizontal { .. } => cell.lines.len() as f32 * LINE_HEIGHT + LINE_PADDING,
-            Self::Vertical { size } => text_width(&cell.joined_text(), size) + VERTICAL_END_PADDING,
             Self::Once | Self::NoText => 0.0,
         }
     }
@@ -74,8 +58,4 @@ impl Fit {
 
 fn floor_to_half(size: f32) -> f32 {
     (size * 2.0).floor() / 2.0
-}
-
-fn vertical_characters(cell: &Cell) -> usize {
-    cell.lines.iter().map(|line| line.chars().count() + 1).sum()
 }

@@ -21,8 +21,10 @@ mod label;
 mod layout;
 mod links;
 mod minor;
+mod options;
 mod parts;
 mod results;
 
 pub use self::draw::flow;
 pub use self::layout::{Extent, row_steps};
+pub use self::options::Options;

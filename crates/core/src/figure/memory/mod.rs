@@ -5,12 +5,16 @@
 
 mod access;
 mod banks;
+mod options;
 mod page;
+mod part;
 mod scalars;
 
 use std::collections::BTreeSet;
 
+pub use self::options::Options;
 use self::page::Page;
+pub use self::part::Part;
 use super::drawing::Figure;
 use super::scene::Scene;
 use crate::scenario::ResourceId;

@@ -111,7 +111,7 @@ impl<'s> Page<'s> {
         let info = scene.region_info(region);
         let scalars = Scalars::new(&info);
         let len = scalars.len();
-        let wanted = match scene.options.pages.get(info.name) {
+        let wanted = match scene.options.memory.pages.get(info.name) {
             Some(&index) => index,
             None => focus.map_or(0, |offset| scalars.index_near(offset)),
         };
@@ -177,7 +177,7 @@ impl<'s> Page<'s> {
         let color = if destination.is_some() { theme.text } else { theme.lane_inactive };
         figure.text(area.center(), Align::Middle, sign, TextStyle::mono(NORMAL_SIZE, color));
         if let Some(index) = destination {
-            figure.add_target(area, Hit::Page(self.contents.region, index));
+            figure.add_target(area, Hit::MemoryPart(super::Part::Page(self.contents.region, index)));
         }
     }
 

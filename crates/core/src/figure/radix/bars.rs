@@ -69,7 +69,7 @@ impl Chart<'_> {
         let width = self.grid.pitch * BAR_WIDTH_PER_PITCH;
         let height = self.height_of(count);
         let bar = Rect::new(self.grid.column_x(digit) - width / 2.0, self.axis_y - height, width, height);
-        let is_faint = self.scene.options.bucket.is_some_and(|picked| picked != digit);
+        let is_faint = self.scene.options.radix.bucket.is_some_and(|picked| picked != digit);
         figure.fill(bar, 0.0, theme.group(index).faded(if is_faint { FAINT_BAR_OPACITY } else { BAR_OPACITY }));
 
         let added_height = self.height_of(self.histogram.added[index]);
@@ -85,7 +85,7 @@ impl Chart<'_> {
         }
 
         let area = Rect { y: self.axis_y - MAX_BAR_HEIGHT, height: MAX_BAR_HEIGHT + TARGET_BOTTOM, ..bar };
-        figure.add_target(area, Hit::Bucket(digit));
+        figure.add_target(area, Hit::RadixPart(super::Part::Bucket(digit)));
     }
 
     /// Writes a number in a digit's column, if it fits.

@@ -73,11 +73,11 @@ impl<'s> Keys<'s> {
         cell.group = Some(digit as usize);
         cell.hit = Some(Hit::Memory(self.region, offset));
 
-        let is_other_digit = scene.options.bucket.is_some_and(|picked| picked != digit);
+        let is_other_digit = scene.options.radix.bucket.is_some_and(|picked| picked != digit);
         if is_other_digit || (cell.state == State::Set && self.is_left_over(offset)) {
             cell.state = State::Unchanged;
         } else {
-            cell.lit = scene.options.bucket == Some(digit);
+            cell.lit = scene.options.radix.bucket == Some(digit);
         }
         cell
     }

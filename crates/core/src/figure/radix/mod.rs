@@ -7,10 +7,14 @@ mod bars;
 mod histogram;
 mod key_figure;
 mod keys;
+mod options;
+mod part;
 mod sort;
 
 pub use self::histogram::Histogram;
 use self::keys::Keys;
+pub use self::options::Options;
+pub use self::part::Part;
 use self::sort::Sort;
 use super::drawing::Figure;
 use super::scene::Scene;

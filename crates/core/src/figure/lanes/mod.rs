@@ -1,5 +1,8 @@
 //! The Lanes view: one value across a whole workgroup, with a row for each wave and a column for each lane.
 
+mod options;
+
+pub use self::options::Options;
 use super::backdrop::{self, HEADER_HEIGHT};
 use super::cells::{Cell, Fit, Scale, draw_cell, local_cells, step_cells};
 use super::drawing::{Figure, MARGIN, Stroke};

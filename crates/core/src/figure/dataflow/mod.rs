@@ -1,0 +1,5 @@
+//! The Dataflow view.
+
+mod options;
+
+pub use self::options::Options;

@@ -1,0 +1,32 @@
+//! The actions on values, findings, breakpoints and watches.
+
+use lanescope_core::analysis::Input;
+use lanescope_core::debugger::{Breakpoint, Trigger};
+use lanescope_core::figure::Hit;
+use lanescope_core::trace::StepLane;
+
+/// Looks into the values and findings of the trace.
+#[derive(Clone, Debug)]
+pub enum Inspect {
+    Click(Hit),
+    /// Goes to a value, and lights its origins.
+    Visit(StepLane),
+    /// Goes to one of the inputs of the selected value.
+    Follow(Input),
+    /// Goes to the main input of the selected value.
+    WalkToOrigin,
+    /// Clears the selection and the notice, and leaves the editor.
+    Clear,
+    /// Goes to the finding with this index.
+    Finding(usize),
+    /// Shows the run that the check made at this wave size.
+    Size(u32),
+    /// Shows the buffers as the last pass left them.
+    Output,
+    ToggleBreakpoint(Trigger),
+    /// Toggles the breakpoint on the line of the current step.
+    ToggleBreakpointHere,
+    /// Replaces all the breakpoints.
+    Breakpoints(Vec<Breakpoint>),
+    AddWatch(String),
+}

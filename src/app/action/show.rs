@@ -1,0 +1,30 @@
+//! The actions that change what the window shows.
+
+use lanescope_core::figure::{View, ViewOptions};
+
+use super::{Dialog, Topic};
+
+/// Changes what the window shows, but neither the trace nor the place in it.
+#[derive(Clone, Debug)]
+pub enum Show {
+    View(View),
+    ViewOptions(Box<ViewOptions>),
+    /// Multiplies the width of the lanes. `None` fits them to the window.
+    Zoom(Option<f32>),
+    /// Scrolls Flow to this many rows from the current step.
+    Scroll(i32),
+    ToggleTheme,
+    /// Sets how many steps are played in a second.
+    Speed(f32),
+    /// Shows the file of this name in the source panel.
+    Source(String),
+    Editing(bool),
+    Dialog(Option<Dialog>),
+    /// Opens the Export dialog with a picture of what is on show.
+    OpenExport,
+    Notice(Option<String>),
+    DismissAlert(Topic),
+    DismissFallback(String),
+    CloseQuestion,
+    HideMoreDrafts,
+}

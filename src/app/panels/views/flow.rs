@@ -1,0 +1,54 @@
+//! The pane of the Flow view, and its options.
+
+use egui::Ui;
+use lanescope_core::figure::{self, Extent, Scene, ViewOptions};
+
+use crate::app::action::Show;
+use crate::app::panels::Panels;
+use crate::app::panels::canvas::{Pane, figure_scroll_area};
+
+/// The height that Flow leaves free for its horizontal scroll bar.
+const FLOW_BOTTOM_MARGIN: f32 = 10.0;
+/// How far the wheel turns, in points, to scroll Flow by one row.
+const WHEEL_PER_ROW: f32 = 34.0;
+/// Flow scrolls at most this many rows away from the current step.
+const MAX_SCROLLED_ROWS: i32 = 300;
+
+#[derive(Default)]
+pub struct FlowState {
+    /// How far the wheel has turned without yet scrolling by a row.
+    unused_wheel: f32,
+}
+
+impl Panels<'_> {
+    pub(super) fn flow_view(&mut self, ui: &mut Ui, scene: &Scene, pane: Pane) {
+        let area = figure_scroll_area(&self.pane_name(pane));
+        // A wave can have millions of rows, so Flow draws only those that fit, and the wheel chooses which.
+        let height = ui.available_height() - FLOW_BOTTOM_MARGIN;
+        let flow = figure::flow(scene, &Extent::Window { height, scroll: self.app.scroll });
+        self.scroll_flow(ui, scene);
+        self.lane_figure(ui, area.vscroll(false), pane, scene, &flow);
+    }
+
+    pub(super) fn flow_options(&mut self, ui: &mut Ui, _scene: &Scene, options: &mut ViewOptions) {
+        ui.toggle_value(&mut options.every_step, "Every step");
+    }
+
+    fn scroll_flow(&mut self, ui: &Ui, scene: &Scene) {
+        if !ui.rect_contains_pointer(ui.available_rect_before_wrap()) {
+            return;
+        }
+        let wheel = self.state.flow.unused_wheel - ui.input(|input| input.smooth_scroll_delta.y);
+        self.state.flow.unused_wheel = wheel % WHEEL_PER_ROW;
+        let rows = (wheel / WHEEL_PER_ROW) as i32;
+        if rows == 0 {
+            return;
+        }
+
+        let steps_done = scene.trace.count_steps_until(scene.step.wave_id, scene.step.index) as i32;
+        let steps_left = scene.trace.wave_steps(scene.step.wave_id).len() as i32 - steps_done;
+        let furthest_up = -steps_done.min(MAX_SCROLLED_ROWS);
+        let furthest_down = steps_left.min(MAX_SCROLLED_ROWS);
+        self.queue(Show::Scroll((self.app.scroll + rows).clamp(furthest_up, furthest_down)));
+    }
+}

@@ -1,0 +1,1 @@
+//! The Lanes and Memory views.
