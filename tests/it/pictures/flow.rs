@@ -1,19 +1,7 @@
 //! What pictures of the Flow view say.
 
-use serde_json::json;
-
-use super::drawing::{Drawing, Point, is_near};
-use super::views::{WAVE_SIZES, draw_scenario, draw_wave, strings};
-
-/// For each lane, the lanes from which arrows lead to it.
-fn arrow_sources(drawing: &Drawing, size: usize) -> Vec<Vec<usize>> {
-    let columns = drawing.lane_columns();
-    let mut sources = vec![Vec::new(); size];
-    for arrow in &drawing.arrows {
-        sources[columns.of(arrow.to)].push(columns.of(arrow.from));
-    }
-    sources
-}
+use super::drawing::{Point, is_near};
+use super::views::{WAVE_SIZES, arrow_sources, draw_wave, strings};
 
 #[test]
 fn the_arrows_of_a_shuffle_lead_from_each_source_down_to_the_lane_that_read_it() {

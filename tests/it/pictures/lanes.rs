@@ -2,8 +2,7 @@
 
 use serde_json::json;
 
-use super::drawing::{Drawing, Point, is_near};
-use super::views::{WAVE_SIZES, draw_scenario, draw_wave, strings};
+use super::views::draw_scenario;
 
 #[test]
 fn the_lanes_view_has_a_row_for_each_wave_and_nothing_in_empty_lanes() {

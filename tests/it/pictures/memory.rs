@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::drawing::{Drawing, Point, is_near};
-use super::views::{WAVE_SIZES, draw_scenario, draw_wave, strings};
+use super::drawing::{Drawing, is_near};
+use super::views::{arrow_sources, draw_scenario, strings};
 
 /// Lane `i` copies `items[7 - i]` to `out[3 * i % 8]`.
 const COPY: &str = "@group(0) @binding(0) var<storage, read> items: array<u32>;

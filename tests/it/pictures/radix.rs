@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::drawing::{Drawing, Point, is_near};
-use super::views::{WAVE_SIZES, draw_scenario, draw_wave, strings};
+use super::views::{arrow_sources, draw_scenario, strings};
 
 /// One pass of a stable sort by bits 2 and 3.
 const SORT: &str = "@group(0) @binding(0) var<storage, read> keys: array<u32>;

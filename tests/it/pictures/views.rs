@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::drawing::{Drawing, Point, is_near};
+use super::drawing::{Drawing, is_near};
 use super::svg;
 use crate::support::{Folder, project};
 
@@ -66,4 +66,14 @@ fn last_line_number(drawing: &Drawing) -> usize {
     let lowest =
         numbers.filter(|text| is_near(text.at.x, left)).max_by(|above, below| above.at.y.total_cmp(&below.at.y));
     lowest.unwrap().content.parse().unwrap()
+}
+
+/// For each lane, the lanes from which arrows lead to it.
+pub fn arrow_sources(drawing: &Drawing, size: usize) -> Vec<Vec<usize>> {
+    let columns = drawing.lane_columns();
+    let mut sources = vec![Vec::new(); size];
+    for arrow in &drawing.arrows {
+        sources[columns.of(arrow.to)].push(columns.of(arrow.from));
+    }
+    sources
 }
