@@ -68,8 +68,14 @@ pub fn animation(picture: &Picture, trace: &Trace, mut window: Option<&mut DrawW
 
     let width = frames.iter().map(|frame| frame.figure.width).fold(0.0, f32::max);
     let height = frames.iter().map(|frame| frame.figure.height).fold(0.0, f32::max);
+    // All frames get one legend, which explains whatever any of them holds.
+    let mut explained = Figure::default();
+    for entry in frames.iter().flat_map(|frame| &frame.figure.notes.legend) {
+        explained.explain(entry.swatch, &entry.meaning);
+    }
     for frame in &mut frames {
         let mut body = std::mem::take(&mut frame.figure);
+        body.notes.legend.clone_from(&explained.notes.legend);
         body.width = width;
         body.height = height;
         frame.figure = painter.finish(body);
@@ -161,7 +167,7 @@ impl<'p> Painter<'p> {
 
     /// Adds the legend, the caption and the background to a drawn subject.
     fn finish(&self, mut body: Figure) -> Figure {
-        body.stack(self.footer(body.width));
+        body.stack(self.footer(&body));
         if self.subject != Subject::Window {
             body.height += BOTTOM_MARGIN;
         }
@@ -175,12 +181,12 @@ impl<'p> Painter<'p> {
         figure
     }
 
-    /// The legend and the caption, if the picture has them. It is at least `width` wide.
-    fn footer(&self, width: f32) -> Figure {
+    /// The legend and the caption, if the picture has them. It is at least as wide as the body.
+    fn footer(&self, body: &Figure) -> Figure {
         let theme = self.picture.theme();
-        let mut footer = Figure::new(width, 0.0);
+        let mut footer = Figure::new(body.width, 0.0);
         if self.picture.legend {
-            footer.stack(figure::legend(theme));
+            footer.stack(figure::legend(&body.notes.legend, body.width, theme));
         }
         if let Some(caption) = &self.picture.caption {
             footer.stack(figure::caption(caption, footer.width, theme));

@@ -1,9 +1,9 @@
 //! Puts a figure in the window, with its tooltips, its clicks and its labels for screen readers.
 
 use egui::accesskit::Role;
-use egui::{CursorIcon, Response, RichText, ScrollArea, Sense, TextWrapMode, Ui, vec2};
+use egui::{CursorIcon, Frame, Panel, Response, RichText, ScrollArea, Sense, TextWrapMode, Ui, vec2};
 use lanescope_core::debugger::{Trigger, WatchedAddress};
-use lanescope_core::figure::{Figure, Hit, Scene};
+use lanescope_core::figure::{self, Figure, Hit, LegendEntry, Scene};
 use lanescope_core::trace::Region;
 
 use super::Panels;
@@ -15,6 +15,7 @@ use crate::app::tooltip;
 /// A screen reader gets no more cells of memory than this.
 const MAX_SPOKEN_MEMORY_CELLS: usize = 64;
 const MAX_TOOLTIP_CHARACTERS: usize = 120;
+const LEGEND_BOTTOM_MARGIN: f32 = 4.0;
 
 /// A place in the window that shows a figure.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,6 +64,19 @@ impl Panels<'_> {
         }
     }
 
+    /// Pins a legend to the bottom of a pane, where it does not scroll away, and returns its height. Call it before
+    /// filling the rest of the pane.
+    pub(super) fn pinned_legend(&self, ui: &mut Ui, pane: Pane, entries: &[LegendEntry]) -> f32 {
+        let legend = figure::legend(entries, ui.available_width(), self.theme);
+        let height = legend.height + LEGEND_BOTTOM_MARGIN;
+        let panel = Panel::bottom(ui.scope_id().with((self.pane_name(pane), "legend"))).exact_size(height);
+        panel.resizable(false).show_separator_line(false).frame(Frame::new()).show(ui, |ui| {
+            paint(ui.painter(), &legend, Placement { origin: ui.max_rect().min, scale: 1.0 });
+            ui.take_available_space();
+        });
+        height
+    }
+
     pub(super) fn figure(&mut self, ui: &mut Ui, pane: Pane, scene: &Scene, figure: &Figure) -> Painted {
         let (rect, response) = ui.allocate_exact_size(vec2(figure.width, figure.height), Sense::CLICK);
         let placement = Placement { origin: rect.min, scale: 1.0 };
@@ -74,6 +88,7 @@ impl Panels<'_> {
             self.describe_targets(ui, pane, scene, figure, placement);
         }
 
+        self.lens(ui, figure, &response, placement);
         let hit = self.point_at(ui, pane, scene, figure, &response, placement);
         Painted { response, placement, hit }
     }

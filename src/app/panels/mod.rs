@@ -27,6 +27,7 @@ mod findings;
 mod guide;
 mod highlight;
 mod inputs;
+mod lens;
 mod origins;
 mod passes;
 mod radix;

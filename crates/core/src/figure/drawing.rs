@@ -2,6 +2,7 @@
 
 use super::geometry::{Curve, Point, Rect};
 use super::hit::{Hit, Target};
+use super::notes::Notes;
 use super::text::{Align, NORMAL_SIZE, Text, TextStyle, text_width};
 use super::theme::{Color, Theme};
 
@@ -15,7 +16,7 @@ const TITLE_SIZE: f32 = 12.5;
 /// The space between a heading's title and its remark.
 const REMARK_GAP: f32 = 12.0;
 /// An estimate of the width of prose, as a fraction of its width in the monospaced font.
-const PROSE_WIDTH_RATIO: f32 = 0.88;
+pub const PROSE_WIDTH_RATIO: f32 = 0.88;
 
 /// The length of an arrowhead, as a fraction of the distance between columns.
 pub const HEAD_PER_PITCH: f32 = 0.4;
@@ -114,6 +115,7 @@ pub struct Figure {
     /// The shapes, in the order in which they are painted.
     pub items: Vec<Item>,
     targets: Vec<Target>,
+    pub notes: Notes,
 }
 
 impl Figure {
@@ -136,6 +138,7 @@ impl Figure {
         for target in other.targets {
             self.add_target(target.area.moved(corner), target.hit);
         }
+        self.notes.place(other.notes, corner);
 
         let [x, y] = corner;
         self.width = self.width.max(x + other.width);

@@ -1,55 +1,132 @@
-//! What can stand under an exported picture: a key to the kinds of cell, and a caption.
+//! What can stand under a picture: a legend that says what its colours and marks mean, and a caption.
 
-use super::cells::{Cell, Fit, NEUTRAL_SHADE, State, draw_cell};
-use super::drawing::{Figure, MARGIN};
+use super::cells::{Cell, Fit, MAX_CELL_RADIUS, NEUTRAL_SHADE, State, draw_cell};
+use super::drawing::{Figure, MARGIN, PROSE_WIDTH_RATIO, Stroke};
 use super::geometry::Rect;
 use super::text::{Align, SMALL_SIZE, TextStyle, text_width};
-use super::theme::Theme;
+use super::theme::{Color, Theme};
 
-const LEGEND_HEIGHT: f32 = 32.0;
-/// The first sample cell. The others differ only in x.
-const FIRST_SAMPLE: Rect = Rect { x: MARGIN, y: 6.0, width: 26.0, height: 18.0 };
-/// The distance from the left edge of a sample to its meaning.
-const MEANING_OFFSET: f32 = 32.0;
-/// The width of an entry without the text of its meaning: the sample, and the gaps on both sides of that text.
-const ENTRY_WIDTH: f32 = 44.0;
+/// The height of each line of a legend.
+pub const LEGEND_LINE_HEIGHT: f32 = 22.0;
+const MEANING_SIZE: f32 = 11.0;
+const SWATCH_WIDTH: f32 = 22.0;
+const SWATCH_HEIGHT: f32 = 15.0;
+/// A swatch of several colours has at most this many, and each is a strip of this width.
+const MAX_STRIPS: usize = 8;
+const STRIP_WIDTH: f32 = 6.0;
+const SHADE_STRIPS: usize = 4;
+const DASHES: u8 = 3;
+/// The space between a swatch and its meaning, and that between two entries.
+const MEANING_GAP: f32 = 6.0;
+const ENTRY_GAP: f32 = 16.0;
 
 const CAPTION_SIZE: f32 = 13.0;
 const CAPTION_LINE_HEIGHT: f32 = 19.0;
 /// The y of a caption's text, from the top of its line.
 const CAPTION_TEXT_Y: f32 = 10.0;
 
-struct Entry {
-    sample: Cell,
-    meaning: &'static str,
+/// A sample of something that a figure holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Swatch {
+    /// A cell in a state.
+    State(State),
+    /// A cell that the selected value was computed from.
+    Lit,
+    /// A cell that is at fault.
+    Marked,
+    /// An undefined cell that is used.
+    Harmful,
+    /// A cell with a NaN or an infinity.
+    NotFinite,
+    /// The shades of cells, from the lowest value to the highest.
+    Shades,
+    /// The colours of the first so many groups.
+    Groups(usize),
+    /// The colours of [`Theme::spectrum_fill`].
+    Spectrum,
+    Fill(Color),
+    Line(Stroke),
+    Dashes(Stroke),
 }
 
-fn entries() -> [Entry; 6] {
-    let seven = || Cell::with_text("7");
-    [
-        Entry { sample: seven(), meaning: "set" },
-        Entry { sample: Cell { state: State::Unchanged, ..seven() }, meaning: "unchanged" },
-        Entry { sample: Cell::empty(State::Inactive), meaning: "lane is off" },
-        Entry { sample: Cell::undefined(), meaning: "undefined" },
-        Entry { sample: Cell { lit: true, ..seven() }, meaning: "origin" },
-        Entry { sample: Cell { marked: true, ..seven() }, meaning: "at fault" },
-    ]
+/// A swatch, and what it means.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LegendEntry {
+    pub swatch: Swatch,
+    pub meaning: String,
 }
 
-/// One line with a sample of each kind of cell, and its meaning.
-pub fn legend(theme: &Theme) -> Figure {
-    let style = TextStyle::sans(SMALL_SIZE, theme.text_dim);
-    let [_, text_y] = FIRST_SAMPLE.center();
-
-    let mut figure = Figure::new(0.0, LEGEND_HEIGHT);
-    let mut x = FIRST_SAMPLE.x;
-    for Entry { sample, meaning } in entries() {
-        let rect = Rect { x, ..FIRST_SAMPLE };
-        draw_cell(&mut figure, &sample, rect, NEUTRAL_SHADE, Fit::Horizontal { size: SMALL_SIZE }, theme);
-        figure.text([x + MEANING_OFFSET, text_y], Align::Start, meaning, style);
-        x += ENTRY_WIDTH + text_width(meaning, SMALL_SIZE);
+impl LegendEntry {
+    pub fn new(swatch: Swatch, meaning: impl Into<String>) -> Self {
+        Self { swatch, meaning: meaning.into() }
     }
-    figure.width = x;
+}
+
+/// The entries side by side, on as many lines as they need in `width`. A figure has its own in
+/// [`Notes::legend`](super::Notes::legend).
+pub fn legend(entries: &[LegendEntry], width: f32, theme: &Theme) -> Figure {
+    let style = TextStyle::sans(MEANING_SIZE, theme.text_dim);
+    let mut figure = Figure::new(width, 0.0);
+    let mut x = MARGIN;
+    for LegendEntry { swatch, meaning } in entries {
+        let sample = sample(*swatch, theme);
+        let meaning_offset = sample.width + MEANING_GAP;
+        let entry_width = meaning_offset + text_width(meaning, MEANING_SIZE) * PROSE_WIDTH_RATIO;
+        if figure.height == 0.0 || x + entry_width > width - MARGIN {
+            figure.height += LEGEND_LINE_HEIGHT;
+            x = MARGIN;
+        }
+
+        let y = figure.height - LEGEND_LINE_HEIGHT / 2.0;
+        figure.place(sample, [x, y - SWATCH_HEIGHT / 2.0]);
+        figure.text([x + meaning_offset, y], Align::Start, meaning, style);
+        figure.width = figure.width.max(x + entry_width);
+        x = (x + entry_width + ENTRY_GAP).round();
+    }
+    figure
+}
+
+fn sample(swatch: Swatch, theme: &Theme) -> Figure {
+    let rect = Rect::new(0.0, 0.0, SWATCH_WIDTH, SWATCH_HEIGHT);
+    let [_, y] = rect.center();
+    let in_state = |state| match state {
+        State::Undefined => Cell::undefined(),
+        State::Unchanged => Cell { state, ..Cell::with_text("7") },
+        _ => Cell::empty(state),
+    };
+
+    let mut figure = Figure::new(SWATCH_WIDTH, SWATCH_HEIGHT);
+    let mut cell = |cell: Cell, fit| draw_cell(&mut figure, &cell, rect, NEUTRAL_SHADE, fit, theme);
+    let with_text = Fit::Horizontal { size: SMALL_SIZE };
+    match swatch {
+        Swatch::State(state) => cell(in_state(state), with_text),
+        Swatch::Lit => cell(Cell { lit: true, ..Cell::empty(State::Set) }, with_text),
+        Swatch::Marked => cell(Cell { marked: true, ..Cell::empty(State::Set) }, with_text),
+        Swatch::Harmful => cell(Cell { harmful: true, ..Cell::undefined() }, with_text),
+        Swatch::NotFinite => cell(Cell { not_finite: true, ..Cell::empty(State::Set) }, Fit::NoText),
+        Swatch::Shades => return strips(SHADE_STRIPS, |nth| theme.shade(nth as f32 / (SHADE_STRIPS - 1) as f32)),
+        Swatch::Groups(count) => return strips(count.min(MAX_STRIPS), |nth| theme.group_fill(nth)),
+        Swatch::Spectrum => return strips(MAX_STRIPS, |nth| theme.spectrum_fill(nth as f32 / (MAX_STRIPS - 1) as f32)),
+        Swatch::Fill(color) => figure.fill(rect, MAX_CELL_RADIUS.min(SWATCH_HEIGHT / 4.0), color),
+        Swatch::Line(stroke) => figure.line([[0.0, y], [SWATCH_WIDTH, y]], stroke),
+        Swatch::Dashes(stroke) => {
+            let length = SWATCH_WIDTH / f32::from(2 * DASHES - 1);
+            for dash in 0..DASHES {
+                let x = f32::from(2 * dash) * length;
+                figure.line([[x, y], [x + length, y]], stroke);
+            }
+        }
+    }
+    figure
+}
+
+/// A swatch of several colours, side by side.
+fn strips(count: usize, color_of: impl Fn(usize) -> Color) -> Figure {
+    let width = STRIP_WIDTH.max((SWATCH_WIDTH / count.max(1) as f32).round());
+    let mut figure = Figure::new(width * count as f32, SWATCH_HEIGHT);
+    for nth in 0..count {
+        figure.fill(Rect::new(nth as f32 * width, 0.0, width, SWATCH_HEIGHT), 0.0, color_of(nth));
+    }
     figure
 }
 

@@ -20,6 +20,8 @@ mod cells;
 mod fold;
 mod grid;
 mod hit;
+mod lens;
+mod notes;
 mod scene;
 
 // The views, and the figures that go with them.
@@ -32,7 +34,7 @@ pub mod radix;
 pub mod variables;
 mod view;
 
-pub use self::cells::{longest_number, part_letter};
+pub use self::cells::{State, longest_number, part_letter};
 pub use self::drawing::{Figure, Item, Stroke};
 pub use self::flow::{Extent, flow, row_steps};
 pub use self::fold::Fold;
@@ -40,8 +42,10 @@ pub use self::geometry::{Point, Rect};
 pub use self::grid::Grid;
 pub use self::hit::{Hit, Target};
 pub use self::lanes::lanes;
-pub use self::legend::{caption, legend};
+pub use self::legend::{LEGEND_LINE_HEIGHT, LegendEntry, Swatch, caption, legend};
+pub use self::lens::{Lens, LensCell};
 pub use self::memory::memory;
+pub use self::notes::Notes;
 pub use self::radix::{Histogram, radix};
 pub use self::scene::{Scene, ViewOptions};
 pub use self::text::{Align, Font, Text, text_width};

@@ -67,7 +67,10 @@ pub struct Theme {
     pub lane_inactive: Color,
     /// The cell of an inactive lane that keeps an earlier value.
     pub lane_unchanged: Color,
+    /// An undefined value that is used.
     pub undefined: Color,
+    /// A NaN or an infinity.
+    pub not_finite: Color,
     /// The arrows of steps other than the current one.
     pub arrow: Color,
     /// The values that the selected value was computed from, and their arrows.
@@ -102,6 +105,12 @@ const GROUP_COLORS: [Color; 8] = [
     rgb(0x999999),
 ];
 
+/// The colours of places, from the first lane or element to the last.
+const SPECTRUM: [Color; 6] = [rgb(0x8f62f0), rgb(0x2f86f0), rgb(0x12b5a5), rgb(0x7cbf2e), rgb(0xeaa416), rgb(0xe8557f)];
+
+/// How far a coloured fill goes from the background to its colour. Text must stay readable on it.
+const FILL_STRENGTH: f32 = 0.45;
+
 impl Theme {
     pub const DARK: Self = Self {
         dark: true,
@@ -113,14 +122,15 @@ impl Theme {
         stripe: Color { alpha: 9, ..rgb(0x99a1b0) },
         text: rgb(0xe4e7ec),
         text_dim: rgb(0x99a1b0),
-        text_faint: rgb(0x6d7584),
+        text_faint: rgb(0x7f8898),
         accent: rgb(0x5aa7ff),
         current_line: rgb(0x213450),
-        cell_low: rgb(0x22334a),
-        cell_high: rgb(0x246b86),
+        cell_low: rgb(0x22364f),
+        cell_high: rgb(0x30609a),
         lane_inactive: rgb(0x30353f),
-        lane_unchanged: rgb(0x1b222d),
-        undefined: rgb(0xd9a441),
+        lane_unchanged: rgb(0x1d2129),
+        undefined: rgb(0xff9d7a),
+        not_finite: rgb(0xf29be4),
         arrow: rgb(0x68718a),
         origin: rgb(0xffd166),
         good: rgb(0x4cc9a0),
@@ -142,14 +152,15 @@ impl Theme {
         stripe: Color { alpha: 11, ..rgb(0x565f7e) },
         text: rgb(0x1b2029),
         text_dim: rgb(0x565f6e),
-        text_faint: rgb(0x838b98),
+        text_faint: rgb(0x6c7583),
         accent: rgb(0x1a6fd6),
         current_line: rgb(0xd8e8fc),
-        cell_low: rgb(0xe2edf9),
-        cell_high: rgb(0x8cc5e3),
+        cell_low: rgb(0xe3eefa),
+        cell_high: rgb(0x98c3ee),
         lane_inactive: rgb(0xc9ced6),
         lane_unchanged: rgb(0xf1f3f6),
-        undefined: rgb(0x9a6500),
+        undefined: rgb(0xa8380f),
+        not_finite: rgb(0x961a85),
         arrow: rgb(0x8690a3),
         origin: rgb(0xc26a00),
         good: rgb(0x00785a),
@@ -165,6 +176,23 @@ impl Theme {
         if dark { &Self::DARK } else { &Self::LIGHT }
     }
 
+    /// The fill of a cell whose value lies at `fraction` of the way from its row's lowest to its highest.
+    pub fn shade(&self, fraction: f32) -> Color {
+        self.cell_low.towards(self.cell_high, fraction)
+    }
+
+    /// The colour of lines that come from a place, which lies at `fraction` of the way along a wave or an array.
+    pub fn spectrum(&self, fraction: f32) -> Color {
+        let position = fraction.clamp(0.0, 1.0) * (SPECTRUM.len() - 1) as f32;
+        let below = (position as usize).min(SPECTRUM.len() - 2);
+        SPECTRUM[below].towards(SPECTRUM[below + 1], position - below as f32)
+    }
+
+    /// The fill of cells that come from such a place.
+    pub fn spectrum_fill(&self, fraction: f32) -> Color {
+        self.canvas.towards(self.spectrum(fraction), FILL_STRENGTH)
+    }
+
     /// The colour of a group's lines and bars.
     pub fn group(&self, index: usize) -> Color {
         let text_fraction = if is_second_round(index) { 0.35 } else { 0.0 };
@@ -173,7 +201,7 @@ impl Theme {
 
     /// The colour of a group's cells. It is closer to the background, since text stands on it.
     pub fn group_fill(&self, index: usize) -> Color {
-        let strength = if is_second_round(index) { 0.24 } else { 0.45 };
+        let strength = if is_second_round(index) { 0.24 } else { FILL_STRENGTH };
         self.canvas.towards(GROUP_COLORS[index % GROUP_COLORS.len()], strength)
     }
 }

@@ -1,7 +1,7 @@
 //! The pane of the Flow view, and its options.
 
 use egui::Ui;
-use lanescope_core::figure::{self, Extent, Scene, ViewOptions};
+use lanescope_core::figure::{self, Extent, Figure, Scene, ViewOptions};
 
 use crate::app::action::Show;
 use crate::app::panels::Panels;
@@ -18,16 +18,36 @@ const MAX_SCROLLED_ROWS: i32 = 300;
 pub struct FlowState {
     /// How far the wheel has turned without yet scrolling by a row.
     unused_wheel: f32,
+    /// The height that the rows leave for the legend, in a pane of the width `pane_width`.
+    legend_space: f32,
+    pane_width: f32,
 }
 
 impl Panels<'_> {
     pub(super) fn flow_view(&mut self, ui: &mut Ui, scene: &Scene, pane: Pane) {
         let area = figure_scroll_area(&self.pane_name(pane));
         // A wave can have millions of rows, so Flow draws only those that fit, and the wheel chooses which.
-        let height = ui.available_height() - FLOW_BOTTOM_MARGIN;
+        let height = ui.available_height() - FLOW_BOTTOM_MARGIN - self.state.flow.legend_space;
         let flow = figure::flow(scene, &Extent::Window { height, scroll: self.app.scroll });
+        self.flow_legend(ui, pane, &flow);
         self.scroll_flow(ui, scene);
         self.lane_figure(ui, area.vscroll(false), pane, scene, &flow);
+    }
+
+    /// The rows decide what the legend lists, and its height decides how many rows fit. So that the two cannot chase
+    /// each other, the space for the legend only grows, until the pane gets another width.
+    fn flow_legend(&mut self, ui: &mut Ui, pane: Pane, flow: &Figure) {
+        let width = ui.available_width().round();
+        let height = self.pinned_legend(ui, pane, &flow.notes.legend);
+        let state = &mut self.state.flow;
+        let is_resized = pane == Pane::Main && state.pane_width != width;
+        if is_resized {
+            state.pane_width = width;
+        }
+        if is_resized || height > state.legend_space {
+            state.legend_space = height;
+            ui.ctx().request_repaint();
+        }
     }
 
     pub(super) fn flow_options(&mut self, ui: &mut Ui, _scene: &Scene, options: &mut ViewOptions) {

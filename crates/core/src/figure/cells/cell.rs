@@ -3,6 +3,7 @@
 use super::numbers::brief;
 use crate::figure::hit::Hit;
 use crate::figure::text::text_width;
+use crate::figure::theme::Color;
 use crate::trace::{Base, Reading, Wave};
 use crate::values::lanes::{Lane, LaneMask};
 use crate::values::scalar::Scalar;
@@ -34,10 +35,18 @@ pub struct Cell {
     pub value: Option<f64>,
     /// Its part of a partition, or its digit in a sort. A cell in a group has the group's colour instead of a shade.
     pub group: Option<usize>,
+    /// A fill that takes the place of its shade, and of its group's colour.
+    pub fill: Option<Color>,
+    /// Whether one of its scalars is a NaN or an infinity.
+    pub not_finite: bool,
+    /// The number that the lens shows over it. Without one, that is the lane of its `hit`.
+    pub index: Option<u32>,
     /// Whether the selected value was computed from it.
     pub lit: bool,
     /// Whether it is at fault in a finding, or differs from what it is compared with.
     pub marked: bool,
+    /// Whether it is undefined and a finding says that it is used. Other undefined cells are faint.
+    pub harmful: bool,
     pub hit: Option<Hit>,
 }
 
@@ -55,7 +64,8 @@ impl Cell {
         }
         let number = first.number.to_f64();
         let value = if first.defined && number.is_finite() { Some(number) } else { None };
-        Self { state: State::Set, lines, value, ..Self::default() }
+        let not_finite = scalars.iter().any(|scalar| scalar.defined && !scalar.number.to_f64().is_finite());
+        Self { state: State::Set, lines, value, not_finite, ..Self::default() }
     }
 
     pub fn empty(state: State) -> Self {
@@ -73,13 +83,14 @@ impl Cell {
 
     /// The cell of a lane that takes no part in a step.
     pub fn off(wave: &Wave, lane: Lane) -> Self {
-        Self::empty(if wave.lanes.has(lane) { State::Inactive } else { State::Absent })
+        let state = if wave.lanes.has(lane) { State::Inactive } else { State::Absent };
+        Self { index: Some(lane.0), ..Self::empty(state) }
     }
 
     /// One bit of a mask, to be shown under the lane that it stands for.
     pub fn bit(mask: LaneMask, lane: Lane) -> Self {
         let bit = Reading { number: Scalar::U32.with_bits(mask.has(lane).into()), defined: true };
-        Self::of(&[bit], Base::Decimal)
+        Self { index: Some(lane.0), ..Self::of(&[bit], Base::Decimal) }
     }
 
     pub fn has_text(&self) -> bool {

@@ -2,13 +2,18 @@
 
 use super::cell::{Cell, State};
 use super::fit::{Fit, LINE_HEIGHT};
-use crate::figure::drawing::{Figure, Stroke};
+use crate::figure::drawing::{Figure, Item, Stroke};
 use crate::figure::geometry::Rect;
+use crate::figure::hit::Hit;
+use crate::figure::legend::Swatch;
+use crate::figure::lens::LensCell;
 use crate::figure::text::{Align, TextStyle};
 use crate::figure::theme::{Color, Theme};
 
 /// A cell's corners are rounded by a sixth of its width, up to this radius.
-pub const MAX_CELL_RADIUS: f32 = 4.0;
+pub const MAX_CELL_RADIUS: f32 = 5.0;
+/// Narrower cells have square corners, which look the same and take a third of the triangles.
+const MIN_ROUNDED_WIDTH: f32 = 10.0;
 /// Half of a hairline. An outline that is moved in by this stays inside its cell.
 const HALF_HAIRLINE: f32 = 0.5;
 
@@ -18,7 +23,8 @@ const INACTIVE_OPACITY: f32 = 0.7;
 /// How much an unchanged cell gives up at its top, and again at its bottom.
 const UNCHANGED_INSET: f32 = 3.0;
 
-const UNDEFINED_TINT: f32 = 0.1;
+/// How far the fill of a cell that stands out goes from the background to the colour of its mark.
+const TINT: f32 = 0.2;
 const HATCH_OPACITY: f32 = 0.45;
 const HATCH_SPACING: f32 = 6.0;
 const HATCH_INSET: f32 = 1.0;
@@ -26,45 +32,118 @@ const HATCH_INSET: f32 = 1.0;
 const MIN_QUESTION_MARK_WIDTH: f32 = 8.0;
 const QUESTION_MARK_SIZE: f32 = 9.5;
 
-const LIT_OUTLINE_WIDTH: f32 = 1.6;
+/// An outline is at most this fraction of its cell's width, so that the fill of a narrow cell still shows.
+const MAX_OUTLINE_FRACTION: f32 = 0.25;
+const DIAMOND_RADIUS: f32 = 4.0;
+const LIT_OUTLINE_WIDTH: f32 = 1.4;
 const MARKED_OUTLINE_WIDTH: f32 = 2.0;
 /// The filled corner of a marked cell takes a third of its width, up to this length.
 const MAX_CORNER_LENGTH: f32 = 8.0;
 
+/// The colours of a cell.
+struct Look {
+    fill: Color,
+    text: Color,
+    outline: Option<Stroke>,
+}
+
+impl Look {
+    fn of(cell: &Cell, shade: f32, theme: &Theme) -> Self {
+        let own_fill = cell.fill.or(cell.group.map(|group| theme.group_fill(group)));
+        let tinted = |color| theme.canvas.towards(color, TINT);
+        let (fill, text) = match cell.state {
+            State::Absent | State::Inactive => (Color::CLEAR, theme.text_faint),
+            State::Unchanged => (theme.lane_unchanged, theme.text_faint),
+            State::Undefined if matters(cell) => (tinted(theme.undefined), theme.undefined),
+            State::Undefined => (theme.lane_unchanged, theme.text_faint),
+            State::Set if cell.not_finite => (tinted(theme.not_finite), theme.not_finite),
+            State::Set if cell.lit => (own_fill.unwrap_or(tinted(theme.origin)), theme.text),
+            State::Set => (own_fill.unwrap_or(theme.shade(shade)), theme.text),
+        };
+        let outline = if cell.state == State::Inactive {
+            Some(Stroke::hairline(theme.lane_inactive.faded(INACTIVE_OPACITY)))
+        } else if cell.marked {
+            Some(Stroke { width: MARKED_OUTLINE_WIDTH, color: theme.bad })
+        } else if cell.lit {
+            Some(Stroke { width: LIT_OUTLINE_WIDTH, color: theme.origin })
+        } else {
+            cell.not_finite.then_some(Stroke::hairline(theme.not_finite))
+        };
+        Self { fill, text, outline }
+    }
+}
+
+/// Whether an undefined cell is worth the reader's attention. Most are never used, as at the start of a scan.
+fn matters(cell: &Cell) -> bool {
+    cell.marked || cell.lit || cell.harmful
+}
+
 /// Draws a cell with its text, and lets the pointer find it. `shade` is from 0 for a low value to 1 for a high one.
+///
+/// It also tells the figure's legend what the cell's marks mean, and gives the lens a text that does not fit.
 pub fn draw_cell(figure: &mut Figure, cell: &Cell, rect: Rect, shade: f32, fit: Fit, theme: &Theme) {
-    let text_color = match cell.state {
+    let look = Look::of(cell, shade, theme);
+    match cell.state {
         State::Absent => return,
-        State::Inactive => return draw_inactive(figure, rect, theme),
+        State::Inactive => draw_inactive(figure, rect, theme),
         State::Unchanged => {
             let lower = Rect { y: rect.y + UNCHANGED_INSET, height: rect.height - 2.0 * UNCHANGED_INSET, ..rect };
-            figure.fill(lower, radius(rect), theme.lane_unchanged);
-            theme.text_faint
+            figure.fill(lower, radius(rect), look.fill);
         }
-        State::Undefined => {
-            figure.fill(rect, radius(rect), theme.canvas.towards(theme.undefined, UNDEFINED_TINT));
-            draw_hatching(figure, rect, theme.undefined.faded(HATCH_OPACITY));
-            theme.undefined
-        }
-        State::Set => {
-            let fill = match cell.group {
-                Some(group) => theme.group_fill(group),
-                None => theme.cell_low.towards(theme.cell_high, shade),
-            };
-            figure.fill(rect, radius(rect), fill);
-            theme.text
-        }
-    };
-
-    if cell.marked {
-        draw_mark(figure, rect, theme);
-    } else if cell.lit {
-        figure.outline(rect, radius(rect), Stroke { width: LIT_OUTLINE_WIDTH, color: theme.origin });
+        State::Undefined | State::Set => figure.fill(rect, radius(rect), look.fill),
+    }
+    explain(figure, cell);
+    if fit == Fit::NoText {
+        let Look { fill, text: text_color, outline } = look;
+        let text = cell.lines.join("\n");
+        figure.magnify(LensCell { area: rect, index: lens_index(cell), text, fill, text_color, outline });
+    }
+    if cell.state == State::Inactive {
+        return;
     }
 
-    draw_cell_text(figure, cell, rect, fit, text_color);
+    if cell.state == State::Undefined && matters(cell) {
+        draw_hatching(figure, rect, theme.undefined.faded(HATCH_OPACITY));
+    }
+    if let Some(stroke) = look.outline {
+        let width = stroke.width.min(rect.width * MAX_OUTLINE_FRACTION);
+        figure.outline(rect, radius(rect), Stroke { width, ..stroke });
+    }
+    if cell.marked {
+        draw_corner(figure, rect, theme);
+    }
+    if cell.not_finite && fit == Fit::NoText {
+        draw_diamond(figure, rect, theme);
+    }
+
+    draw_cell_text(figure, cell, rect, fit, look.text);
     if let Some(hit) = cell.hit {
         figure.add_target(rect, hit);
+    }
+}
+
+fn explain(figure: &mut Figure, cell: &Cell) {
+    match cell.state {
+        State::Inactive => return figure.explain(Swatch::State(State::Inactive), "inactive"),
+        State::Unchanged => figure.explain(Swatch::State(State::Unchanged), "kept"),
+        State::Undefined if matters(cell) => figure.explain(Swatch::Harmful, "undefined, and used"),
+        State::Undefined => figure.explain(Swatch::State(State::Undefined), "undefined"),
+        State::Absent | State::Set => {}
+    }
+    if cell.not_finite {
+        figure.explain(Swatch::NotFinite, "NaN or infinity");
+    }
+    if cell.marked {
+        figure.explain(Swatch::Marked, "at fault, or different");
+    } else if cell.lit {
+        figure.explain(Swatch::Lit, "feeds the selected value");
+    }
+}
+
+fn lens_index(cell: &Cell) -> Option<u32> {
+    match (cell.index, cell.hit) {
+        (None, Some(Hit::Value(spot) | Hit::Operand(spot))) => Some(spot.lane.0),
+        (index, _) => index,
     }
 }
 
@@ -89,7 +168,7 @@ pub fn draw_cell_text(figure: &mut Figure, cell: &Cell, rect: Rect, fit: Fit, co
 }
 
 fn radius(rect: Rect) -> f32 {
-    (rect.width / 6.0).min(MAX_CELL_RADIUS)
+    if rect.width < MIN_ROUNDED_WIDTH { 0.0 } else { (rect.width / 6.0).floor().min(MAX_CELL_RADIUS) }
 }
 
 fn draw_inactive(figure: &mut Figure, rect: Rect, theme: &Theme) {
@@ -122,11 +201,16 @@ fn draw_hatching(figure: &mut Figure, rect: Rect, color: Color) {
     figure.outline(rect.grown(-HALF_HAIRLINE), radius(rect), stroke);
 }
 
-/// Draws a heavy outline and a filled corner. The corner tells a marked cell from a lit one without colour.
-fn draw_mark(figure: &mut Figure, rect: Rect, theme: &Theme) {
-    let stroke = Stroke { width: MARKED_OUTLINE_WIDTH, color: theme.bad };
-    figure.outline(rect.grown(HALF_HAIRLINE), radius(rect), stroke);
+/// Marks a NaN or an infinity whose text does not fit.
+fn draw_diamond(figure: &mut Figure, rect: Rect, theme: &Theme) {
+    let [x, y] = rect.center();
+    let reach = DIAMOND_RADIUS.min(rect.width / 2.0);
+    let points = vec![[x, y - DIAMOND_RADIUS], [x + reach, y], [x, y + DIAMOND_RADIUS], [x - reach, y]];
+    figure.items.push(Item::Polygon { points, fill: theme.not_finite });
+}
 
+/// Draws the filled corner that tells a marked cell from a lit one without colour.
+fn draw_corner(figure: &mut Figure, rect: Rect, theme: &Theme) {
     let right = rect.right();
     let length = (rect.width / 3.0).min(MAX_CORNER_LENGTH);
     figure.triangle([[right - length, rect.y], [right, rect.y], [right, rect.y + length]], theme.bad);

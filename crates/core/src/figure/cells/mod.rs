@@ -13,7 +13,7 @@ mod scale;
 
 pub use self::cell::{Cell, MAX_LINES, State};
 pub use self::draw::{MAX_CELL_RADIUS, draw_cell, draw_cell_text};
-pub use self::fit::Fit;
+pub use self::fit::{Fit, LINE_HEIGHT};
 pub use self::from_trace::{local_cells, step_cells};
 pub use self::numbers::{brief, longest_number, part_letter, truth_letter};
 pub use self::row::Row;
