@@ -2,7 +2,7 @@
 
 use egui::epaint::{CubicBezierShape, RectShape, TextShape};
 use egui::{Align2, Color32, Painter, Pos2, Shape, StrokeKind, vec2};
-use lanescope_core::figure::{Align, Figure, Font, Item, Point, Rect, Stroke, Text};
+use lanescope_core::figure::{Align, DASH_GAP, DASH_LENGTH, Figure, Font, Item, Point, Rect, Stroke, Text};
 
 use super::numerals::Numerals;
 use super::style::{color, font};
@@ -51,6 +51,10 @@ pub fn paint(outer: &Painter, figure: &Figure, place: Placement) {
             }
             Item::Line { points, stroke } => {
                 painter.add(Shape::line(place.points(points), place.stroke(*stroke)));
+            }
+            Item::DashedLine { points, stroke } => {
+                // The dashes keep their size in a scaled figure, so a thumbnail does not get countless tiny ones.
+                painter.extend(Shape::dashed_line(&place.points(points), place.stroke(*stroke), DASH_LENGTH, DASH_GAP));
             }
             Item::Polygon { points, fill } => {
                 painter.add(Shape::convex_polygon(place.points(points), color(*fill), egui::Stroke::NONE));

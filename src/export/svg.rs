@@ -1,6 +1,8 @@
 //! Writes a figure as SVG, with an element for each item. Text stays text.
 
-use lanescope_core::figure::{Align, Color, Figure, Font, Item, Point, Rect, Stroke, Text, text_width};
+use lanescope_core::figure::{
+    Align, Color, DASH_GAP, DASH_LENGTH, Figure, Font, Item, Point, Rect, Stroke, Text, text_width,
+};
 
 const MONO_FAMILIES: &str = "'JetBrains Mono', 'DejaVu Sans Mono', Menlo, Consolas, monospace";
 const SANS_FAMILIES: &str = "Inter, Helvetica, Arial, sans-serif";
@@ -54,6 +56,10 @@ fn element(item: &Item, index: usize, viewer: Viewer) -> String {
         }
         Item::Line { points, stroke } => {
             format!(r#"<polyline points="{}" fill="none"{}/>"#, point_list(points), stroke_attributes(stroke))
+        }
+        Item::DashedLine { points, stroke } => {
+            let dashes = format!(r#" stroke-dasharray="{DASH_LENGTH} {DASH_GAP}""#);
+            format!(r#"<polyline points="{}" fill="none"{}{dashes}/>"#, point_list(points), stroke_attributes(stroke))
         }
         Item::Curve { points: [start, rest @ ..], stroke } => {
             format!(r#"<path d="M{} C{}" fill="none"{}/>"#, point(start), point_list(rest), stroke_attributes(stroke))

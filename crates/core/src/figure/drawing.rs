@@ -1,5 +1,6 @@
 //! A figure, the items that it is made of, and the methods with which views draw into it.
 
+use super::dashes::{Pen, way_round};
 use super::geometry::{Curve, Point, Rect};
 use super::hit::{Hit, Target};
 use super::notes::Notes;
@@ -72,6 +73,11 @@ pub enum Item {
         points: Vec<Point>,
         stroke: Stroke,
     },
+    /// Like `Line`, but broken into dashes.
+    DashedLine {
+        points: Vec<Point>,
+        stroke: Stroke,
+    },
     /// A cubic Bézier curve.
     Curve {
         points: Curve,
@@ -91,7 +97,9 @@ impl Item {
         match self {
             Self::Rect { rect, .. } | Self::Clip(rect) => *rect = rect.moved(offset),
             Self::Text(text) => move_points(std::slice::from_mut(&mut text.anchor), offset),
-            Self::Line { points, .. } | Self::Polygon { points, .. } => move_points(points, offset),
+            Self::Line { points, .. } | Self::DashedLine { points, .. } | Self::Polygon { points, .. } => {
+                move_points(points, offset)
+            }
             Self::Curve { points, .. } => move_points(points, offset),
         }
     }
@@ -159,8 +167,13 @@ impl Figure {
         self.items.push(Item::Rect { rect, radius, fill, stroke: None });
     }
 
-    pub(super) fn outline(&mut self, rect: Rect, radius: f32, stroke: Stroke) {
-        self.items.push(Item::Rect { rect, radius, fill: Color::CLEAR, stroke: Some(stroke) });
+    pub(super) fn outline(&mut self, rect: Rect, radius: f32, pen: impl Into<Pen>) {
+        let pen = pen.into();
+        if pen.is_dashed {
+            self.line(way_round(rect, radius), pen);
+        } else {
+            self.items.push(Item::Rect { rect, radius, fill: Color::CLEAR, stroke: Some(pen.stroke) });
+        }
     }
 
     pub(super) fn text(&mut self, anchor: Point, align: Align, content: impl Into<String>, style: TextStyle) {
@@ -168,8 +181,10 @@ impl Figure {
         self.items.push(Item::Text(Text { content: content.into(), anchor, align, font, size, color }));
     }
 
-    pub(super) fn line(&mut self, points: impl Into<Vec<Point>>, stroke: Stroke) {
-        self.items.push(Item::Line { points: points.into(), stroke });
+    pub(super) fn line(&mut self, points: impl Into<Vec<Point>>, pen: impl Into<Pen>) {
+        let Pen { stroke, is_dashed } = pen.into();
+        let points = points.into();
+        self.items.push(if is_dashed { Item::DashedLine { points, stroke } } else { Item::Line { points, stroke } });
     }
 
     pub(super) fn triangle(&mut self, corners: [Point; 3], fill: Color) {

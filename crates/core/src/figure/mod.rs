@@ -8,6 +8,7 @@
 //! trace gives the same figure on every machine.
 
 // Shapes, colours and text.
+mod dashes;
 mod drawing;
 mod geometry;
 mod text;
@@ -35,6 +36,7 @@ pub mod variables;
 mod view;
 
 pub use self::cells::{State, longest_number, part_letter};
+pub use self::dashes::{DASH_GAP, DASH_LENGTH, Pen};
 pub use self::drawing::{Figure, Item, Stroke};
 pub use self::flow::{Extent, flow, row_steps};
 pub use self::fold::Fold;
