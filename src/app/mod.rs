@@ -9,6 +9,7 @@
 mod act;
 mod action;
 mod bars;
+mod charts;
 mod dialogs;
 mod document;
 mod drafts;
@@ -46,6 +47,7 @@ use lanescope_core::trace::Trace;
 
 use self::act::CommandLine;
 use self::action::{Action, Dialog, File, Purpose, Question, Topic};
+use self::charts::Charts;
 use self::dialogs::Dialogs;
 use self::document::Document;
 use self::drafts::DraftFiles;
@@ -116,6 +118,7 @@ struct App {
     // How the trace is shown.
     view: View,
     view_options: ViewOptions,
+    charts: Charts,
     /// The width of the lanes, as a multiple of the width at which they fit the window.
     zoom: f32,
     /// How many rows Flow is scrolled away from the current step.
@@ -162,6 +165,7 @@ impl App {
             closing: false,
             view: View::Flow,
             view_options: ViewOptions::default(),
+            charts: Charts::default(),
             zoom: 1.0,
             scroll: 0,
             follow: Follow::Wave,

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use lanescope_core::debugger::Follow;
-use lanescope_core::figure::Theme;
+use lanescope_core::figure::dataflow::Chart;
+use lanescope_core::figure::{Theme, View};
 use lanescope_core::trace::{StepIndex, StepLane, Trace};
 use lanescope_core::values::lanes::Lane;
 
@@ -43,6 +44,12 @@ impl PosedWindow {
         if let Some(shown) = &mut self.app.shown {
             shown.session.go_to(step);
             shown.selection = origins_lane.map(|lane| Selection::new(&shown.trace, StepLane { step, lane }, None));
+        }
+        if let Some(Shown { trace, .. }) = &self.app.shown
+            && self.app.view == View::Dataflow
+            && self.app.charts.find(trace, &trace.step(step), &self.app.view_options).is_none()
+        {
+            self.app.charts.add(trace, Chart::new(trace, step, &self.app.view_options));
         }
         self.app.playing = travel;
     }

@@ -35,6 +35,7 @@ pub fn describe(scene: &Scene, hit: Hit) -> Vec<String> {
             vec![format!("Show or hide the parts of {}", scene.step.debug_info.variables[variable].name)]
         }
         Hit::Watch(index) => vec![format!("Remove the watch {}", scene.options.watches[index])],
+        Hit::DataflowPart(part) => part.describe(scene),
         Hit::MemoryPart(part) => part.describe(scene),
         Hit::RadixPart(part) => part.describe(scene),
     }

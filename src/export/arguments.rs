@@ -22,6 +22,11 @@ impl Picture {
         if self.base != Base::Decimal {
             arguments.option("base", Some(self.base.name()));
         }
+        arguments.option("across", self.across.map(Named::name));
+        if !self.arrays.is_empty() {
+            arguments.option("arrays", Some(self.arrays.join(",")));
+        }
+        arguments.option("tint", self.tint.map(Named::name));
         arguments.option("caption", self.caption.as_ref());
         if self.scale != 1.0 {
             arguments.option("scale", Some(self.scale));

@@ -41,7 +41,8 @@ pub struct Frame {
 }
 
 pub fn still(picture: &Picture, trace: &Trace, window: Option<&mut DrawWindow>) -> Result<Figure> {
-    let painter = Painter::new(picture, trace, 1)?;
+    let mut painter = Painter::new(picture, trace, 1)?;
+    painter.options.dataflow.is_finished = picture.step.is_none() && picture.steps.is_none();
     let extent = if picture.steps.is_some() { Extent::Steps(painter.step_range()) } else { Extent::Last(FLOW_ROWS) };
     let body = painter.draw(painter.last_step(), None, &extent, window)?;
     Ok(painter.finish(body))
@@ -106,6 +107,7 @@ impl<'p> Painter<'p> {
     fn new(picture: &'p Picture, trace: &'p Trace, default_step_count: usize) -> Result<Self> {
         picture.validate(trace)?;
         let steps = covered_steps(picture, trace, default_step_count)?;
+        picture.validate_arrays(trace, steps[steps.len() - 1])?;
         Ok(Self {
             picture,
             trace,

@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use clap::ValueEnum;
+use lanescope_core::analysis::stores::Across;
 use lanescope_core::base::error::{Error, Result, bail};
+use lanescope_core::figure::dataflow::{self, Chart, Colouring};
 use lanescope_core::figure::{Theme, ViewOptions};
-use lanescope_core::trace::{Base, Trace};
+use lanescope_core::trace::{Base, StepIndex, Trace};
 
 use super::span::Span;
 use super::subject::Subject;
@@ -55,6 +57,15 @@ pub struct Picture {
     /// Memory view: the outputs, against what is expected
     #[arg(long)]
     pub at_end: bool,
+    /// Dataflow view: how far it reaches; by default what suits the kernel
+    #[arg(long, value_parser = one_of::<Across>(&[]))]
+    pub across: Option<Across>,
+    /// Dataflow view: only these arrays
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    pub arrays: Vec<String>,
+    /// Dataflow view: what the colours say; by default what suits the kernel
+    #[arg(long, value_parser = one_of::<Colouring>(&[]))]
+    pub tint: Option<Colouring>,
     /// Leave out the background
     #[arg(long)]
     pub transparent: bool,
@@ -82,6 +93,9 @@ impl Default for Picture {
             base: Base::default(),
             every_step: false,
             at_end: false,
+            across: None,
+            arrays: Vec::new(),
+            tint: None,
             transparent: false,
             legend: false,
             caption: None,
@@ -108,8 +122,27 @@ impl Picture {
             every_step: self.every_step,
             variables: self.variables.clone(),
             at_end: self.at_end,
+            dataflow: dataflow::Options {
+                across: self.across,
+                arrays: self.arrays.clone(),
+                colouring: self.tint,
+                is_finished: false,
+            },
             ..ViewOptions::default()
         }
+    }
+
+    /// Refuses an array that the Dataflow view does not have at a step.
+    pub(super) fn validate_arrays(&self, trace: &Trace, step: StepIndex) -> Result<()> {
+        if self.arrays.is_empty() {
+            return Ok(());
+        }
+        let chart = Chart::new(trace, step, &self.view_options());
+        if let Some(unknown) = self.arrays.iter().find(|name| !chart.has_array(name)) {
+            let error = Error::new(format!("no array `{unknown}` is read or written in this part of the run"));
+            return Err(error.suggest(unknown, chart.array_names()));
+        }
+        Ok(())
     }
 
     /// Refuses options that name something that the trace does not have.

@@ -8,6 +8,7 @@ use lanescope_core::trace::Trace;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Subject {
     Flow,
+    Dataflow,
     Lanes,
     Memory,
     Radix,
@@ -17,7 +18,7 @@ pub enum Subject {
 impl Subject {
     /// Every subject, in the order of the Export dialog's buttons.
     #[cfg(feature = "gui")]
-    pub const ALL: [Self; 5] = [Self::Flow, Self::Lanes, Self::Memory, Self::Radix, Self::Window];
+    pub const ALL: [Self; 6] = [Self::Flow, Self::Dataflow, Self::Lanes, Self::Memory, Self::Radix, Self::Window];
 
     /// The view that the trace's scenario asks for, or else Flow.
     pub fn preferred(trace: &Trace) -> Self {
@@ -28,6 +29,7 @@ impl Subject {
     pub fn view(self) -> Option<View> {
         match self {
             Self::Flow => Some(View::Flow),
+            Self::Dataflow => Some(View::Dataflow),
             Self::Lanes => Some(View::Lanes),
             Self::Memory => Some(View::Memory),
             Self::Radix => Some(View::Radix),
@@ -46,6 +48,7 @@ impl From<View> for Subject {
     fn from(view: View) -> Self {
         match view {
             View::Flow => Self::Flow,
+            View::Dataflow => Self::Dataflow,
             View::Lanes => Self::Lanes,
             View::Memory => Self::Memory,
             View::Radix => Self::Radix,

@@ -32,6 +32,9 @@ impl App {
             base: self.view_options.base,
             every_step: self.view_options.every_step,
             at_end: self.view_options.at_end,
+            across: self.view_options.dataflow.across,
+            arrays: self.dataflow_arrays(shown),
+            tint: self.view_options.dataflow.colouring,
             ..Picture::default()
         })
     }

@@ -83,6 +83,10 @@ impl App {
             Hit::Watch(index) => {
                 shown.session.watches.remove(index);
             }
+            Hit::DataflowPart(part) => match part.target() {
+                Some(input) => self.show_input(input),
+                None => self.tell("No recorded step reads or writes that value."),
+            },
             Hit::MemoryPart(part) => part.click(&current, &trace, &mut self.view_options.memory),
             Hit::RadixPart(part) => part.click(&mut self.view_options.radix),
         }
@@ -124,7 +128,9 @@ impl App {
             Input::Unrecorded { at: BufferOffset { buffer, offset }, pass } => BufferByte { buffer, offset, pass },
             // An output that still holds its first value may have been overwritten with that same value.
             Input::Given(BufferOffset { buffer, offset })
-                if self.view_options.at_end && trace.resources[buffer].is_output && !records_every_workgroup(trace) =>
+                if self.view_options.at_end
+                    && trace.resources[buffer].is_output
+                    && !trace.records_every_workgroup() =>
             {
                 BufferByte { buffer, offset, pass: trace.end() }
             }
@@ -172,12 +178,6 @@ fn writer_before_pass(trace: &Trace, region: Region, offset: u32, pass: PassId) 
         Region::Buffer(buffer) => written_before(trace, buffer, offset, pass),
         Region::Shared(_) => Input::Unwritten,
     }
-}
-
-fn records_every_workgroup(trace: &Trace) -> bool {
-    trace.passes.iter().enumerate().all(|(index, pass)| {
-        (0..pass.workgroup_count()).all(|workgroup| trace.find_wave(PassId::new(index), workgroup, 0).is_some())
-    })
 }
 
 /// A place in a buffer as source code, such as `pairs[3].key`.

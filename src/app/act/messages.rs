@@ -44,6 +44,7 @@ impl App {
                     comparison.alignment = Some(alignment);
                 }
             }
+            Message::Charted { trace, chart } => self.charts.add(&trace, *chart),
             Message::Written { path, result } => {
                 self.update_alert(Topic::Exporting, "Writing failed", &result);
                 if result.is_ok() {

@@ -1,5 +1,6 @@
 //! The handlers of actions and of the jobs' messages. Nothing else changes the [`App`].
 
+mod charting;
 mod comparing;
 mod editing;
 mod exporting;
@@ -16,6 +17,7 @@ mod showing;
 use lanescope_core::base::error::{Error, Result};
 
 pub use self::opening::CommandLine;
+pub use self::showing::MAX_ZOOM;
 use super::App;
 use super::action::{Action, Topic};
 use super::jobs::Goal;

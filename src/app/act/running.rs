@@ -117,6 +117,7 @@ impl App {
             shown.session.resume(&earlier.session, |before, after, line| LineMap::new(before, after).map(line));
         }
         self.shown = Some(shown);
+        self.charts = Default::default();
         self.leave_step();
         if let Some(comparison) = &self.comparison {
             self.compare_with(comparison.trace.clone());

@@ -5,7 +5,7 @@ use crate::app::action::{Dialog, Show, Topic};
 use crate::app::store::Settings;
 
 const MIN_ZOOM: f32 = 0.3;
-const MAX_ZOOM: f32 = 24.0;
+pub const MAX_ZOOM: f32 = 24.0;
 
 impl App {
     pub(super) fn show(&mut self, action: Show) {
@@ -14,6 +14,7 @@ impl App {
             Show::ViewOptions(options) => self.view_options = *options,
             Show::Zoom(Some(factor)) => self.zoom = (self.zoom * factor).clamp(MIN_ZOOM, MAX_ZOOM),
             Show::Zoom(None) => self.zoom = 1.0,
+            Show::MakeChart { is_baseline, step } => self.make_chart(is_baseline, step),
             Show::Scroll(rows) => self.scroll = rows,
             Show::Source(name) => self.source = Some(name),
             Show::Editing(editing) => {

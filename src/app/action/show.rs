@@ -1,6 +1,7 @@
 //! The actions that change what the window shows.
 
 use lanescope_core::figure::{View, ViewOptions};
+use lanescope_core::trace::StepIndex;
 
 use super::{Dialog, Topic};
 
@@ -11,6 +12,11 @@ pub enum Show {
     ViewOptions(Box<ViewOptions>),
     /// Multiplies the width of the lanes. `None` fits them to the window.
     Zoom(Option<f32>),
+    /// Makes the Dataflow chart of a step, of the trace on show or of the one that it is compared with.
+    MakeChart {
+        is_baseline: bool,
+        step: StepIndex,
+    },
     /// Scrolls Flow to this many rows from the current step.
     Scroll(i32),
     ToggleTheme,

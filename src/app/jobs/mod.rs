@@ -10,6 +10,7 @@
 //! | The query | Searches the trace on show, for a breakpoint or for a value's origins | The next query or move, or the user |
 //! | A task | Writes a trace, draws a picture, or runs a file to compare with | The user |
 //! | An alignment | Matches the steps of two traces that are compared | The next comparison |
+//! | A chart | Works out the rows and arrows of the Dataflow view | Nothing: its work is bounded |
 
 mod check;
 mod query;
@@ -26,9 +27,11 @@ use std::time::{Duration, Instant};
 use lanescope_core::analysis::{Alignment, align};
 use lanescope_core::base::error::{Error, Result};
 use lanescope_core::base::progress::Progress;
+use lanescope_core::figure::ViewOptions;
+use lanescope_core::figure::dataflow::Chart;
 use lanescope_core::run::{CheckedRun, Options};
 use lanescope_core::scenario::Scenario;
-use lanescope_core::trace::Trace;
+use lanescope_core::trace::{StepIndex, Trace};
 
 use self::query::Query;
 pub use self::query::Reply;
@@ -56,6 +59,11 @@ pub enum Message {
     /// The trace to compare with is ready.
     Baseline(Result<Arc<Trace>>),
     Aligned(Arc<Alignment>),
+    /// A chart for the Dataflow view is ready.
+    Charted {
+        trace: Arc<Trace>,
+        chart: Box<Chart>,
+    },
     /// A trace or a picture was saved.
     Written {
         path: PathBuf,
@@ -216,6 +224,13 @@ impl Jobs {
             outbox.send(Message::Aligned(Arc::new(align(&shown, &baseline, FLOAT_TOLERANCE))));
         });
         progress
+    }
+
+    pub fn start_chart(&self, trace: Arc<Trace>, step: StepIndex, options: ViewOptions) {
+        self.threads.spawn(Progress::default(), move |outbox| {
+            let chart = Box::new(Chart::new(&trace, step, &options));
+            outbox.send(Message::Charted { trace, chart });
+        });
     }
 
     /// Starts work that shows no progress and is never cancelled, such as the system's file dialog. The window carries

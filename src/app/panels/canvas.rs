@@ -159,7 +159,7 @@ impl Panels<'_> {
         let mut memory_cells = 0;
         let spoken = figure.targets().filter(|target| match target.hit {
             Hit::Value(spot) => pane == Pane::Variables || scene.step.index.0.abs_diff(spot.step.0) <= 1,
-            Hit::Memory(..) => {
+            Hit::Memory(..) | Hit::DataflowPart(_) => {
                 memory_cells += 1;
                 memory_cells <= MAX_SPOKEN_MEMORY_CELLS
             }

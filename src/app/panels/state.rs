@@ -9,7 +9,7 @@ use super::radix::RadixState;
 use super::source::SourceState;
 use super::timeline::VisibleRange;
 use super::variables::VariablesState;
-use super::views::{FlowState, MemoryState};
+use super::views::{DataflowState, FlowState, MemoryState};
 
 #[derive(Default)]
 pub struct PanelState {
@@ -23,6 +23,7 @@ pub struct PanelState {
     /// How far Flow and the variables are scrolled sideways. They share it, so that their columns stay aligned.
     pub(super) lane_scroll: f32,
     pub(super) flow: FlowState,
+    pub(super) dataflow: DataflowState,
     pub(super) memory: MemoryState,
     pub(super) radix: RadixState,
     pub(super) variables: VariablesState,

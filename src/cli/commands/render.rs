@@ -6,13 +6,13 @@ use std::sync::Arc;
 use lanescope_core::base::error::Result;
 use lanescope_core::base::printable::printable;
 use lanescope_core::base::progress::Progress;
-use lanescope_core::run::{EngineChoice, Options};
+use lanescope_core::run::{EngineChoice, Options, Recorded};
 use lanescope_core::trace::Trace;
 
 use crate::cli::context::CommandContext;
 use crate::cli::flags::RunFlags;
 use crate::cli::spinner::with_spinner;
-use crate::export::{Format, Picture};
+use crate::export::{Format, Picture, Subject};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -37,7 +37,18 @@ pub fn render(context: &mut CommandContext, arguments: Arguments) -> Result<()> 
     if options.engine == EngineChoice::Auto && options.gpu.device.is_none() {
         options.engine = EngineChoice::Sim;
     }
-    let trace = Arc::new(context.open(&file, &options)?);
+    let mut trace = context.open(&file, &options)?;
+
+    // Recording more workgroups renumbers the steps, so it is not done if the command names one.
+    let names_steps = picture.step.is_some() || picture.steps.is_some();
+    if picture.subject(&trace) == Subject::Dataflow
+        && options.recorded == Recorded::default()
+        && !names_steps
+        && picture.view_options().dataflow.wants_every_workgroup(&trace)
+    {
+        trace = context.open(&file, &Options { recorded: Recorded::ALL, ..options })?;
+    }
+    let trace = Arc::new(trace);
 
     with_spinner(|progress| {
         progress.report(format!("Drawing {}", output.display()));

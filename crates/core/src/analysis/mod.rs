@@ -11,6 +11,7 @@
 //! | `checks` | The other observers, and [`Checks`], through which the engines report to all of them |
 //! | `capture` | The replay of a GPU capture through those checks |
 //! | `origins` | Where a value in a trace came from |
+//! | `stores` | Which values in memory each stored value was computed from |
 //! | `comparison` | The differences between two traces |
 
 mod capture;
@@ -21,6 +22,7 @@ mod observer;
 mod origins;
 mod races;
 mod spans;
+pub mod stores;
 
 pub use capture::{CaptureEnd, Outputs, compare_builds, replay_capture};
 pub use checks::{BudgetSource, StepLimit};
@@ -32,7 +34,7 @@ pub(crate) use observer::{
     UndefinedValue, WaveLanes, WaveOperation, WaveStep,
 };
 pub use origins::{
-    Blame, BufferOffset, Follow, Input, Origins, Tracer, operand_source, origins, origins_of_scalar, writer_of,
-    written_before,
+    Blame, BufferOffset, Follow, Input, Origins, SpotScalar, Tracer, operand_source, origins, origins_of_scalar,
+    writer_of, written_before,
 };
 pub(crate) use races::Ownership;

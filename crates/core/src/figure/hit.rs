@@ -2,7 +2,7 @@
 
 use super::fold::Fold;
 use super::geometry::Rect;
-use super::{memory, radix};
+use super::{dataflow, memory, radix};
 use crate::kernel::VariableId;
 use crate::trace::{Region, StepIndex, StepLane};
 use crate::values::lanes::Lane;
@@ -26,6 +26,8 @@ pub enum Hit {
     Watch(usize),
     /// The scalar at a byte offset of a buffer or a shared array.
     Memory(Region, u32),
+    /// A value in the Dataflow view.
+    DataflowPart(dataflow::Part),
     /// A part that only the Memory view has.
     MemoryPart(memory::Part),
     /// A part that only the Radix view has.

@@ -132,7 +132,15 @@ fn strips(count: usize, color_of: impl Fn(usize) -> Color) -> Figure {
 
 /// A text, broken into lines that fit a picture of the given width.
 pub fn caption(text: &str, width: f32, theme: &Theme) -> Figure {
-    let style = TextStyle::sans(CAPTION_SIZE, theme.text);
+    paragraph(text, width, TextStyle::sans(CAPTION_SIZE, theme.text))
+}
+
+/// Like a caption, but quieter. It is for what a picture says about itself.
+pub(super) fn remark(text: &str, width: f32, theme: &Theme) -> Figure {
+    paragraph(text, width, TextStyle::sans(MEANING_SIZE, theme.text_dim))
+}
+
+fn paragraph(text: &str, width: f32, style: TextStyle) -> Figure {
     let mut figure = Figure::new(width, 0.0);
     for line in wrap(text, width - 2.0 * MARGIN) {
         figure.text([MARGIN, figure.height + CAPTION_TEXT_Y], Align::Start, line, style);

@@ -1,5 +1,6 @@
 //! The list of the views.
 
+use super::dataflow;
 use super::drawing::Figure;
 use super::flow::{Extent, flow};
 use super::lanes::lanes;
@@ -14,6 +15,8 @@ pub enum View {
     /// One wave over time.
     #[default]
     Flow,
+    /// How values pass through shared memory and buffers.
+    Dataflow,
     /// One value in all waves of the workgroup.
     Lanes,
     /// Shared memory and buffers.
@@ -24,12 +27,13 @@ pub enum View {
 
 impl View {
     /// Every view, in the order of the window's tabs.
-    pub const ALL: [Self; 4] = [Self::Flow, Self::Lanes, Self::Memory, Self::Radix];
+    pub const ALL: [Self; 5] = [Self::Flow, Self::Dataflow, Self::Lanes, Self::Memory, Self::Radix];
 
     /// The text of its tab.
     pub fn title(self) -> &'static str {
         match self {
             Self::Flow => "Flow",
+            Self::Dataflow => "Dataflow",
             Self::Lanes => "Lanes",
             Self::Memory => "Memory",
             Self::Radix => "Radix",
@@ -40,6 +44,7 @@ impl View {
     pub fn draw(self, scene: &Scene, extent: &Extent) -> Figure {
         match self {
             Self::Flow => flow(scene, extent),
+            Self::Dataflow => dataflow::picture(scene),
             Self::Lanes => lanes(scene),
             Self::Memory => memory(scene),
             Self::Radix => radix_with_histogram(scene),
@@ -51,6 +56,7 @@ impl From<PictureView> for View {
     fn from(view: PictureView) -> Self {
         match view {
             PictureView::Flow => Self::Flow,
+            PictureView::Dataflow => Self::Dataflow,
             PictureView::Lanes => Self::Lanes,
             PictureView::Memory => Self::Memory,
             PictureView::Radix => Self::Radix,

@@ -22,7 +22,7 @@ impl Default for Recorded {
 
 impl Recorded {
     pub const NONE: Self = Self::Indices(0..0);
-    const ALL: Self = Self::Indices(0..u32::MAX);
+    pub const ALL: Self = Self::Indices(0..u32::MAX);
 
     /// The indices of the chosen workgroups that a pass has.
     pub fn in_pass(&self, pass: &Pass) -> Range<u32> {

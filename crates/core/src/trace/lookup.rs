@@ -98,6 +98,12 @@ impl Trace {
         self.steps.waves.iter().position(is_wanted).map(WaveId::new)
     }
 
+    /// Whether every workgroup of every pass has steps.
+    pub fn records_every_workgroup(&self) -> bool {
+        let recorded = self.steps.waves.chunk_by(Wave::shares_workgroup_with).count();
+        recorded as u64 == self.passes.iter().map(|pass| u64::from(pass.workgroup_count())).sum::<u64>()
+    }
+
     /// The step of a moment, if its workgroup was recorded. If the wave's steps end sooner, this is the last of them.
     pub fn find_step(&self, moment: &Moment) -> Option<StepIndex> {
         let wave = self.find_wave(moment.pass, moment.workgroup, moment.wave)?;

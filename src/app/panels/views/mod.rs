@@ -1,5 +1,6 @@
 //! The middle of the window: the tabs, the chosen view of the current step, and the variables under it.
 
+mod dataflow;
 mod flow;
 mod lanes;
 mod memory;
@@ -11,6 +12,7 @@ use lanescope_core::figure::{Grid, Scene, View};
 use lanescope_core::trace::{Step, StepIndex};
 use lanescope_core::values::lanes::{Lane, LaneMask};
 
+pub use self::dataflow::DataflowState;
 pub use self::flow::FlowState;
 pub use self::memory::MemoryState;
 use self::second_view::SecondView;
@@ -80,6 +82,7 @@ impl Panels<'_> {
     fn view(&mut self, ui: &mut Ui, scene: &Scene, pane: Pane) {
         match self.app.view {
             View::Flow => self.flow_view(ui, scene, pane),
+            View::Dataflow => self.dataflow_view(ui, scene, pane),
             View::Lanes => self.lanes_view(ui, scene, pane),
             View::Memory => self.memory_view(ui, scene, pane),
             View::Radix => self.radix_view(ui, scene, pane),

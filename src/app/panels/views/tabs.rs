@@ -66,6 +66,7 @@ impl Panels<'_> {
         ui.separator();
         match self.app.view {
             View::Flow => self.flow_options(ui, scene, options),
+            View::Dataflow => self.dataflow_options(ui, scene, options),
             View::Lanes => self.lanes_options(ui, scene, options),
             View::Memory => self.memory_options(ui, scene, options),
             View::Radix => self.radix_options(ui, scene, options),

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::input::{BufferOffset, Input};
-use super::scalars::scalar_count;
+use super::scalars::{SpotScalar, scalar_count};
 use super::search::Follow;
 use super::tracer::{ALL_SCALARS, Tracer};
 use crate::base::limits;
@@ -109,13 +109,6 @@ pub fn operand_source(trace: &Trace, StepLane { step, lane }: StepLane) -> Optio
     let mut inputs = Vec::new();
     Tracer::new(trace, MAX_WORK, Follow::Data).add_operand(&step, lane, ALL_SCALARS, &mut inputs);
     inputs.iter().max_by_key(|input| input.step())?.spot()
-}
-
-/// One scalar of one lane's value at one step.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct SpotScalar {
-    spot: StepLane,
-    scalar: u32,
 }
 
 /// One scalar of a value, or with `None` all of them.

@@ -45,5 +45,7 @@ mod tracer;
 
 pub use history::{Blame, Origins, operand_source, origins, origins_of_scalar};
 pub use input::{BufferOffset, Input, writer_of, written_before};
+pub use scalars::SpotScalar;
+pub(super) use scalars::{ATOMIC_RESULT, ATOMIC_WRITE, offset_of_scalar, scalar_count};
 pub use search::Follow;
 pub use tracer::Tracer;

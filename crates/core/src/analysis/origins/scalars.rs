@@ -1,13 +1,20 @@
 //! Numbers the scalars of a step's value, in declaration order, and converts between those numbers and byte offsets.
 
 use crate::kernel::{Role, SiteKind};
-use crate::trace::Step;
+use crate::trace::{Step, StepLane};
 use crate::values::layout::{Layout, ListKind};
 
 /// An atomic has two values with different origins, which count as its two scalars. This is the one that it returns.
 pub const ATOMIC_RESULT: u32 = 0;
 /// The scalar of an atomic that stands for what it leaves in memory.
 pub const ATOMIC_WRITE: u32 = 1;
+
+/// One scalar of one lane's value at one step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SpotScalar {
+    pub spot: StepLane,
+    pub scalar: u32,
+}
 
 /// How many scalars of a step have origins of their own.
 pub fn scalar_count(step: &Step) -> u32 {

@@ -80,6 +80,30 @@ impl<'t> Tracer<'t> {
         inputs
     }
 
+    /// The values that the indices of a lane's access were computed from.
+    pub fn index_inputs(&mut self, StepLane { step, lane }: StepLane) -> Vec<Input> {
+        let step = self.trace.step(step);
+        let mut inputs = Vec::new();
+        let Some(step_node) = StepNode::of(&step) else { return inputs };
+        let time = Time::before(step.index);
+        self.search(&step, lane, &mut inputs, |search| {
+            for column in step_node.columns(&step, Influence::Steering) {
+                search.add(Use { node: column.node, scalar: 0, time }, Influence::Data);
+            }
+        });
+        inputs
+    }
+
+    /// Whether it has used up its budget.
+    pub fn is_exhausted(&self) -> bool {
+        self.budget == 0
+    }
+
+    /// Whether it has returned some data that a value may not have come from.
+    pub fn is_approximate(&self) -> bool {
+        self.approximate
+    }
+
     /// Adds the inputs of some scalars of the data that a lane brings to a step.
     pub(super) fn add_operand(&mut self, step: &Step<'t>, lane: Lane, scalars: Range<u32>, inputs: &mut Vec<Input>) {
         let Some(step_node) = StepNode::of(step) else {

@@ -46,14 +46,20 @@ pub struct Picture {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PictureView {
     Flow,
+    Dataflow,
     Lanes,
     Memory,
     Radix,
 }
 
 impl Named for PictureView {
-    const NAMES: &[(Self, &str)] =
-        &[(Self::Flow, "flow"), (Self::Lanes, "lanes"), (Self::Memory, "memory"), (Self::Radix, "radix")];
+    const NAMES: &[(Self, &str)] = &[
+        (Self::Flow, "flow"),
+        (Self::Dataflow, "dataflow"),
+        (Self::Lanes, "lanes"),
+        (Self::Memory, "memory"),
+        (Self::Radix, "radix"),
+    ];
 }
 
 /// The line of a shader whose last step a picture shows.

@@ -1,0 +1,236 @@
+//! Builds a graph with a row for each array that a pass changes.
+//!
+//! The values are those of the buffers between passes, so they include what workgroups wrote that were not recorded.
+//! Only recorded writes have sources.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::arrays::ArrayId;
+use super::builder::{Builder, Element, is_atomic};
+use super::graph::{Across, RowId, RowKind, StoreGraph, VersionId};
+use super::sources::Source;
+use crate::analysis::origins::SpotScalar;
+use crate::scenario::{PassId, ResourceId};
+use crate::trace::{Reading, Region, Step, StepIndex, Trace, WaveId};
+
+/// Of a longer array, only this many elements are in the graph.
+const MAX_ELEMENTS: u32 = 8192;
+/// A page ends with the pass that brings it to this many scalars in written buffers, or to this many passes.
+const PAGE_SCALARS: u64 = 100_000;
+const PAGE_PASSES: usize = 256;
+
+pub fn build(trace: &Trace, step: &Step) -> StoreGraph {
+    let page = page_at(trace, step.wave.pass);
+    let mut passes = Passes {
+        builder: Builder::new(trace, Across::Passes),
+        first: PassId::new(page.start),
+        latest: HashMap::new(),
+        inputs: HashMap::new(),
+        is_cut: false,
+    };
+    for pass in page.clone().map(PassId::new) {
+        passes.add(pass);
+    }
+    passes.complete_inputs();
+
+    let graph = &mut passes.builder.graph;
+    for (index, wave) in trace.steps.waves.iter().enumerate() {
+        if page.contains(&wave.pass.index()) {
+            graph.steps.insert(WaveId::new(index), 0..u32::MAX);
+        }
+    }
+    if page.len() < trace.passes.len() {
+        let shown = format!("{} to {}", page.start, page.end - 1);
+        graph.omissions.push(format!("These are passes {shown}. Go to a later or an earlier pass for the others."));
+    }
+    if passes.is_cut {
+        graph.omissions.push(format!("Only the first {MAX_ELEMENTS} elements of each array are shown."));
+    }
+    if !trace.records_every_workgroup() {
+        graph.omissions.push("Only what the recorded workgroups wrote has arrows.".into());
+    }
+    passes.builder.finish()
+}
+
+/// The indices of the passes that are on one page with a pass.
+fn page_at(trace: &Trace, wanted: PassId) -> Range<usize> {
+    let mut start = 0;
+    let mut scalars = 0;
+    for index in 0..trace.passes.len() {
+        for buffer in written_buffers(trace, PassId::new(index)) {
+            scalars += trace.resources[buffer].layout.scalar_count(shown_len(trace, buffer));
+        }
+        let end = index + 1;
+        if scalars >= PAGE_SCALARS || end - start >= PAGE_PASSES {
+            if wanted.index() < end {
+                return start..end;
+            }
+            start = end;
+            scalars = 0;
+        }
+    }
+    start..trace.passes.len()
+}
+
+fn written_buffers(trace: &Trace, pass: PassId) -> Vec<ResourceId> {
+    let mut buffers = Vec::new();
+    for bound in &trace.passes[pass].resources {
+        let usage = trace.debug_info(pass).variables[bound.variable].usage;
+        if (usage.written || usage.atomic) && !buffers.contains(&bound.resource) {
+            buffers.push(bound.resource);
+        }
+    }
+    buffers
+}
+
+/// How much of a buffer's runtime array is looked at. The one element more shows that the array was cut.
+fn shown_len(trace: &Trace, buffer: ResourceId) -> u32 {
+    trace.resources[buffer].layout.runtime_array_len(trace.output(buffer).len()).min(MAX_ELEMENTS + 1)
+}
+
+struct Passes<'t> {
+    builder: Builder<'t>,
+    /// The first pass of the page.
+    first: PassId,
+    /// For each element, the last version that a pass made.
+    latest: HashMap<Element, VersionId>,
+    inputs: HashMap<Element, VersionId>,
+    /// Some array has more than [`MAX_ELEMENTS`].
+    is_cut: bool,
+}
+
+impl Passes<'_> {
+    fn add(&mut self, pass: PassId) {
+        let mut recorded = self.recorded_writes(pass);
+        let mut rows: HashMap<ArrayId, RowId> = HashMap::new();
+        let mut made = Vec::new();
+        for buffer in written_buffers(self.builder.trace, pass) {
+            for element in self.elements(buffer) {
+                let writes = recorded.remove(&element).unwrap_or_default();
+                let after = self.value_at_start(element, pass.following());
+                let before = self.value_at_start(element, pass);
+                if writes.is_empty() && after == before {
+                    continue;
+                }
+                let add_row = || self.builder.add_row(element.array, pass, RowKind::Pass);
+                let row = *rows.entry(element.array).or_insert_with(add_row);
+                made.push((element, self.add_version(row, element, after, writes)));
+            }
+        }
+        self.latest.extend(made);
+
+        for row in rows.into_values() {
+            let steps = &mut self.builder.graph.rows[row].steps;
+            steps.sort();
+            steps.dedup();
+        }
+    }
+
+    /// For each element of a buffer, the last store of a pass and the atomics after it.
+    fn recorded_writes(&mut self, pass: PassId) -> HashMap<Element, Vec<SpotScalar>> {
+        let trace = self.builder.trace;
+        let mut recorded: HashMap<Element, Vec<SpotScalar>> = HashMap::new();
+        for step in trace.pass_steps(pass).map(|index| trace.step(StepIndex::new(index))) {
+            if step.site.kind.writes().is_none() || !matches!(trace.accessed_region(&step), Some(Region::Buffer(_))) {
+                continue;
+            }
+            for write in self.builder.writes_of(&step) {
+                if write.element.index >= MAX_ELEMENTS {
+                    continue;
+                }
+                let writes = recorded.entry(write.element).or_default();
+                if !is_atomic(&step) {
+                    writes.clear();
+                }
+                writes.push(write.by);
+            }
+        }
+        recorded
+    }
+
+    /// The elements of a buffer that are shown.
+    fn elements(&mut self, buffer: ResourceId) -> Vec<Element> {
+        let trace = self.builder.trace;
+        let mut elements = Vec::new();
+        trace.resources[buffer].layout.for_each_scalar(shown_len(trace, buffer), &mut |placed| match self
+            .builder
+            .element(self.first, Region::Buffer(buffer), placed.offset)
+        {
+            Some(element) if element.index < MAX_ELEMENTS => elements.push(element),
+            _ => self.is_cut = true,
+        });
+        elements
+    }
+
+    fn value_at_start(&self, element: Element, pass: PassId) -> Option<Reading> {
+        let array = &self.builder.graph.arrays[element.array];
+        self.builder.trace.memory_at_start(array.region, pass).read(element.offset, array.scalar)
+    }
+
+    fn add_version(
+        &mut self,
+        row: RowId,
+        element: Element,
+        reading: Option<Reading>,
+        writes: Vec<SpotScalar>,
+    ) -> VersionId {
+        let workgroup = writes.last().map_or(0, |last| self.builder.trace.step(last.spot.step).wave.workgroup);
+        let id = self.builder.add_version(row, element, workgroup, reading);
+        self.builder.graph.rows[row].steps.extend(writes.iter().map(|write| write.spot.step));
+
+        let sources = self.builder.finder.of_values(&writes);
+        self.builder.graph.versions[id].sources = self.versions_read(&sources);
+        if !self.builder.has_other_source(id) {
+            let sources = self.builder.finder.of_indices(&writes);
+            self.builder.graph.versions[id].index_sources = self.versions_read(&sources);
+        }
+        self.builder.graph.versions[id].writes = writes;
+        id
+    }
+
+    /// The versions that some loads saw, which are those at the start of the pass that is being added.
+    fn versions_read(&mut self, sources: &[Source]) -> Vec<VersionId> {
+        let mut found = Vec::new();
+        for source in sources {
+            let Some(element) = self.builder.accessed_element(source.read) else { continue };
+            if matches!(self.builder.graph.arrays[element.array].region, Region::Shared(_)) {
+                continue;
+            }
+            if element.index >= MAX_ELEMENTS {
+                self.is_cut = true;
+            } else if let Some(&version) = self.latest.get(&element) {
+                found.push(version);
+            } else {
+                let input = self.input(element);
+                self.builder.graph.versions[input].read.get_or_insert(source.read);
+                found.push(input);
+            }
+        }
+        found
+    }
+
+    fn input(&mut self, element: Element) -> VersionId {
+        if let Some(&known) = self.inputs.get(&element) {
+            return known;
+        }
+        let row = self.builder.input_row(element.array, self.first);
+        let id = self.builder.add_version(row, element, 0, self.value_at_start(element, self.first));
+        self.inputs.insert(element, id);
+        id
+    }
+
+    /// Adds the elements of the input arrays that no recorded step read.
+    fn complete_inputs(&mut self) {
+        let input_rows = self.builder.graph.rows.iter().filter(|row| row.kind == RowKind::Input);
+        let arrays: Vec<ArrayId> = input_rows.map(|row| row.array).collect();
+        for array in arrays {
+            let Region::Buffer(buffer) = self.builder.graph.arrays[array].region else { continue };
+            for element in self.elements(buffer) {
+                if element.array == array {
+                    self.input(element);
+                }
+            }
+        }
+    }
+}

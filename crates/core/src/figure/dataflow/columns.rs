@@ -1,0 +1,73 @@
+//! Gives each value of a graph a column. Every line is spread over the same width, however many columns it has.
+
+use crate::analysis::stores::{Across, StoreGraph, VersionId};
+
+/// The elements between those that were accessed get columns too, unless that makes this many times as many.
+const MAX_SPARSENESS: u32 = 3;
+
+pub struct Columns {
+    /// For each version, its column.
+    of_version: Vec<u32>,
+    /// For each row, how many columns it has.
+    pub counts: Vec<u32>,
+}
+
+impl Columns {
+    pub fn new(graph: &StoreGraph, across: Across) -> Self {
+        let mut columns = Self { of_version: vec![0; graph.versions.len()], counts: vec![0; graph.rows.len()] };
+        match across {
+            Across::Waves | Across::Passes => columns.place_by_element(graph),
+            Across::Workgroups => columns.place_by_workgroup(graph),
+        }
+        columns
+    }
+
+    pub fn of(&self, version: VersionId) -> u32 {
+        self.of_version[version.index()]
+    }
+
+    /// An element has the same column in all rows of its array.
+    fn place_by_element(&mut self, graph: &StoreGraph) {
+        let mut indices: Vec<Vec<u32>> = vec![Vec::new(); graph.arrays.len()];
+        for version in &graph.versions {
+            indices[graph.rows[version.row].array.index()].push(version.index);
+        }
+        for indices in &mut indices {
+            indices.sort_unstable();
+            indices.dedup();
+            if let (Some(&first), Some(&last)) = (indices.first(), indices.last())
+                && (last - first) / MAX_SPARSENESS < indices.len() as u32
+            {
+                *indices = (first..=last).collect();
+            }
+        }
+
+        for (column, version) in self.of_version.iter_mut().zip(&graph.versions) {
+            let indices = &indices[graph.rows[version.row].array.index()];
+            *column = indices.partition_point(|&index| index < version.index) as u32;
+        }
+        for (count, row) in self.counts.iter_mut().zip(&graph.rows) {
+            *count = indices[row.array.index()].len() as u32;
+        }
+    }
+
+    /// Each workgroup has an equal share of a row, in the middle of which its own values stand in order of index.
+    fn place_by_workgroup(&mut self, graph: &StoreGraph) {
+        for (count, row) in self.counts.iter_mut().zip(&graph.rows) {
+            let mut versions = row.versions.clone();
+            versions.sort_by_key(|&id| (graph.versions[id].workgroup, graph.versions[id].index));
+            let workgroup_of = |id: VersionId| graph.versions[id].workgroup;
+            let shares = versions.chunk_by(|&left, &right| workgroup_of(left) == workgroup_of(right));
+
+            let width = shares.clone().map(<[VersionId]>::len).max().unwrap_or(1);
+            *count = (width * graph.workgroups.len()) as u32;
+            for share in shares {
+                let nth = graph.workgroups.partition_point(|&workgroup| workgroup < workgroup_of(share[0]));
+                let start = nth * width + (width - share.len()) / 2;
+                for (column, id) in (start as u32..).zip(share) {
+                    self.of_version[id.index()] = column;
+                }
+            }
+        }
+    }
+}
