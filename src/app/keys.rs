@@ -1,11 +1,11 @@
-//! The keyboard. The sheet of shortcuts, the menus and the buttons take their names and keys from this table too.
+//! The keyboard. The palette, the sheet of shortcuts, menus and buttons take their names and keys from this table too.
 
 use egui::{Key, KeyboardShortcut, Modifiers};
 use lanescope_core::debugger::Direction::{Back, Forward};
 use lanescope_core::debugger::Stop;
 use lanescope_core::figure::View;
 
-use super::action::{Action, Dialog, Edit, File, Inspect, Move, Purpose, Show};
+use super::action::{Action, Baseline, Dialog, Edit, File, Inspect, Move, Purpose, Show};
 
 /// One press makes the lanes this many times wider or narrower.
 pub const ZOOM_STEP: f32 = 1.4;
@@ -45,13 +45,23 @@ pub enum Command {
     WiderLanes,
     NarrowerLanes,
     SwitchTheme,
+    ToggleVariables,
+    ResetLayout,
+    Palette,
+    Find,
     EditSource,
     Undo,
     Redo,
     Open,
     Save,
     SaveAsScenario,
+    SaveTrace,
     Export,
+    CopyTable,
+    DiscardEdits,
+    CompareWithLater,
+    CompareWithSimulator,
+    CompareWithFile,
     Lessons,
     Shortcuts,
 }
@@ -60,7 +70,7 @@ pub struct Binding {
     pub command: Command,
     /// What the user reads on a button or in a menu.
     pub name: &'static str,
-    /// Any of these triggers the action. A menu shows the first.
+    /// Any of these triggers the action. A menu shows the first. A command that is only in menus has none.
     pub keys: Vec<KeyboardShortcut>,
     pub action: Action,
 }
@@ -70,6 +80,7 @@ pub fn bindings() -> Vec<Binding> {
     let mut bindings = moving();
     bindings.extend(inspecting());
     bindings.extend(editing());
+    bindings.extend(without_keys());
     bindings
 }
 
@@ -114,6 +125,9 @@ fn inspecting() -> Vec<Binding> {
         bind(Command::WiderLanes, "Wider lanes", &[plain(Key::CloseBracket)], Show::Zoom(Some(ZOOM_STEP))),
         bind(Command::NarrowerLanes, "Narrower lanes", &[plain(Key::OpenBracket)], Show::Zoom(Some(1.0 / ZOOM_STEP))),
         bind(Command::SwitchTheme, "Switch theme", &[plain(Key::T)], Show::ToggleTheme),
+        bind(Command::ToggleVariables, "Hide or show the variables", &[plain(Key::V)], Show::ToggleVariables),
+        bind(Command::Palette, "Search…", &[ctrl(Key::K)], Show::Dialog(Some(Dialog::Palette))),
+        bind(Command::Find, "Find in the source", &[ctrl(Key::F)], Show::Find),
     ]
 }
 
@@ -128,6 +142,19 @@ fn editing() -> Vec<Binding> {
         bind(Command::Export, "Export…", &[ctrl(Key::E)], Show::OpenExport),
         bind(Command::Lessons, "Lessons", &[ctrl(Key::L)], Show::Dialog(Some(Dialog::Gallery))),
         bind(Command::Shortcuts, "Shortcuts", &[plain(Key::F1)], Show::Dialog(Some(Dialog::Shortcuts))),
+    ]
+}
+
+fn without_keys() -> Vec<Binding> {
+    let compare = |baseline| File::Compare(Some(baseline));
+    vec![
+        bind(Command::SaveTrace, "Save trace…", &[], File::Ask(Purpose::SaveTrace)),
+        bind(Command::CopyTable, "Copy variables as Markdown", &[], File::CopyTable),
+        bind(Command::DiscardEdits, "Discard edits", &[], Edit::Discard(None)),
+        bind(Command::CompareWithLater, "Compare later runs with this one", &[], compare(Baseline::Pinned)),
+        bind(Command::CompareWithSimulator, "Compare with the simulator", &[], compare(Baseline::Simulation)),
+        bind(Command::CompareWithFile, "Compare with a file…", &[], File::Ask(Purpose::Compare)),
+        bind(Command::ResetLayout, "Reset layout", &[], Show::Layout(None)),
     ]
 }
 

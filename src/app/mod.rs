@@ -8,11 +8,13 @@
 
 mod act;
 mod action;
+mod arrangement;
 mod bars;
 mod charts;
 mod dialogs;
 mod document;
 mod drafts;
+mod input_ranges;
 mod jobs;
 mod keys;
 mod line_map;
@@ -47,6 +49,7 @@ use lanescope_core::trace::Trace;
 
 use self::act::CommandLine;
 use self::action::{Action, Dialog, File, Purpose, Question, Topic};
+use self::arrangement::TabOrder;
 use self::charts::Charts;
 use self::dialogs::Dialogs;
 use self::document::Document;
@@ -131,6 +134,8 @@ struct App {
     source: Option<String>,
     /// The source panel is an editor.
     editing: bool,
+    tab_order: TabOrder,
+    variables_hidden: bool,
     panel_state: PanelState,
     dialogs: Dialogs,
 }
@@ -172,6 +177,8 @@ impl App {
             playing: None,
             source: None,
             editing: false,
+            tab_order: TabOrder::default(),
+            variables_hidden: false,
             panel_state: PanelState::default(),
             dialogs: Dialogs::default(),
         };

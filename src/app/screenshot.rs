@@ -14,28 +14,29 @@ use lanescope_core::values::lanes::Lane;
 use super::pose::PosedWindow;
 use crate::export::Picture;
 
-const WINDOW_SIZE: egui::Vec2 = vec2(1400.0, 840.0);
+const DEFAULT_SIZE: egui::Vec2 = vec2(1400.0, 840.0);
 /// egui learns the sizes of some things from the pass before, so the layout takes a few passes to settle.
 const LAYOUT_PASSES: usize = 4;
-/// The last clip rectangle, which leaves plenty of space for a legend and a caption under the window.
-const FINAL_CLIP: Rect = Rect { x: 0.0, y: 0.0, width: WINDOW_SIZE.x, height: 4.0 * WINDOW_SIZE.y };
+/// The last clip rectangle is this many windows high, which leaves space for a legend and a caption under the window.
+const FINAL_CLIP_HEIGHT: f32 = 4.0;
 
 /// Returns a [`DrawWindow`](crate::export::DrawWindow) for a trace. The window is only set up when it is first drawn.
 pub fn screenshot(trace: Arc<Trace>, picture: &Picture) -> impl FnMut(StepIndex, Option<f32>) -> Result<Figure> {
+    let size = picture.size.map_or(DEFAULT_SIZE, |size| vec2(size.width.into(), size.height.into()));
     let mut window = None;
     move |step, travel| {
         let window = window.get_or_insert_with(|| PosedWindow::new(trace.clone(), picture));
         window.pose(step, picture.origins.map(Lane), travel);
         for _ in 1..LAYOUT_PASSES {
-            window.draw(WINDOW_SIZE);
+            window.draw(size);
         }
-        Ok(to_figure(&window.draw(WINDOW_SIZE), window.theme().canvas))
+        Ok(to_figure(&window.draw(size), size, window.theme().canvas))
     }
 }
 
-fn to_figure(shapes: &[ClippedShape], background: Color) -> Figure {
-    let screen = egui::Rect::from_min_size(Pos2::ZERO, WINDOW_SIZE);
-    let mut figure = Figure::new(WINDOW_SIZE.x, WINDOW_SIZE.y);
+fn to_figure(shapes: &[ClippedShape], size: egui::Vec2, background: Color) -> Figure {
+    let screen = egui::Rect::from_min_size(Pos2::ZERO, size);
+    let mut figure = Figure::new(size.x, size.y);
     figure.fill(to_rect(screen), 0.0, background);
 
     for group in shapes.chunk_by(|left, right| left.clip_rect == right.clip_rect) {
@@ -48,7 +49,7 @@ fn to_figure(shapes: &[ClippedShape], background: Color) -> Figure {
             }
         }
     }
-    figure.items.push(Item::Clip(FINAL_CLIP));
+    figure.items.push(Item::Clip(Rect::new(0.0, 0.0, size.x, FINAL_CLIP_HEIGHT * size.y)));
     figure
 }
 
@@ -70,6 +71,11 @@ fn push_shape(items: &mut Vec<Item>, shape: &Shape, clip: egui::Rect) {
         }
         Shape::Path(path) if path.closed => {
             items.push(Item::Polygon { points: to_points(&path.points), fill: to_color(path.fill) });
+            if !path.stroke.is_empty() {
+                let mut outline = to_points(&path.points);
+                outline.extend(outline.first().copied());
+                items.push(Item::Line { points: outline, stroke: to_solid_stroke(&path.stroke) });
+            }
         }
         Shape::Path(path) => {
             items.push(Item::Line { points: to_points(&path.points), stroke: to_solid_stroke(&path.stroke) });

@@ -15,6 +15,7 @@ use lanescope_core::trace::{EngineKind, Finding, Step, StepIndex, StepLane, Trac
 use lanescope_core::values::lanes::LaneMask;
 
 use super::bars::BarCache;
+use super::input_ranges::{InputRange, input_ranges};
 
 pub struct Shown {
     pub trace: Arc<Trace>,
@@ -41,12 +42,15 @@ pub struct Shown {
 pub struct Selection {
     pub spot: StepLane,
     pub origins: Origins,
+    /// The inputs of the scenario that reach it.
+    pub inputs: Vec<InputRange>,
 }
 
 impl Selection {
     /// Selects one scalar of a value, or with `None` the whole. This can be slow in a long trace.
     pub fn new(trace: &Trace, spot: StepLane, scalar: Option<u32>) -> Self {
-        Self { spot, origins: origins_of_scalar(trace, spot, scalar) }
+        let origins = origins_of_scalar(trace, spot, scalar);
+        Self { spot, inputs: input_ranges(trace, &origins.given), origins }
     }
 }
 

@@ -8,6 +8,7 @@ use lanescope_core::files::{make_folder, write_whole};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::arrangement::Arrangement;
 use super::stored::v1;
 
 const SETTINGS_FILE: &str = "settings.json";
@@ -22,6 +23,8 @@ pub struct Settings {
     pub speed: f32,
     /// The files that were opened last, the latest first.
     pub recent: Vec<PathBuf>,
+    /// How the user has arranged the panes, if at all.
+    pub layout: Option<Arrangement>,
 }
 
 impl Default for Settings {
@@ -38,11 +41,13 @@ impl Settings {
     }
 
     fn from_stored(stored: v1::Settings) -> Self {
-        Self { version: stored.version, dark: stored.dark, speed: stored.speed, recent: stored.recent }
+        let layout = Arrangement::from_json(stored.layout);
+        Self { version: stored.version, dark: stored.dark, speed: stored.speed, recent: stored.recent, layout }
     }
 
     fn into_stored(self) -> v1::Settings {
-        v1::Settings { version: self.version, dark: self.dark, speed: self.speed, recent: self.recent }
+        let layout = self.layout.map(Arrangement::into_json).unwrap_or_default();
+        v1::Settings { version: self.version, dark: self.dark, speed: self.speed, recent: self.recent, layout }
     }
 }
 

@@ -41,8 +41,13 @@ pub fn describe(scene: &Scene, hit: Hit) -> Vec<String> {
     }
 }
 
-/// One lane's value in a line, such as "sum = 14 in lane 3, line 10". Of an atomic, it gives the operand.
-pub fn value_summary(trace: &Trace, StepLane { step: index, lane }: StepLane) -> String {
+/// One lane's value in a line, such as "sum = 14 in lane 3, line 10".
+pub fn value_summary(trace: &Trace, spot: StepLane) -> String {
+    format!("{} in lane {}, line {}", value_text(trace, spot), spot.lane, trace.step(spot.step).site.at.line)
+}
+
+/// One lane's value, such as "sum = 14". Of an atomic, it gives the operand.
+fn value_text(trace: &Trace, StepLane { step: index, lane }: StepLane) -> String {
     let step = trace.step(index);
     let has_atomic_operand = is_atomic(&step) && step.site.column(Role::Operand).is_some();
     let role = if has_atomic_operand { Role::Operand } else { Role::Value };
@@ -51,13 +56,13 @@ pub fn value_summary(trace: &Trace, StepLane { step: index, lane }: StepLane) ->
     if let Some(column) = step.site.column(role) {
         text += &format!(" = {}", format_value(&column.layout, &step.readings(column, lane), Base::Decimal));
     }
-    format!("{text} in lane {lane}, line {}", step.site.at.line)
+    text
 }
 
-/// One scalar of a lane's value in a line, such as "pair.key = 14 in lane 3, line 10".
+/// One scalar of a lane's value, such as "pair.key = 14".
 ///
 /// It gives the whole value if `scalar_index` is `None`, or if the value has only one scalar.
-pub fn scalar_summary(trace: &Trace, StepLane { step: index, lane }: StepLane, scalar_index: Option<u32>) -> String {
+pub fn scalar_text(trace: &Trace, StepLane { step: index, lane }: StepLane, scalar_index: Option<u32>) -> String {
     let step = trace.step(index);
     if let Some(scalar_index) = scalar_index
         && let Some(column) = step.site.column(Role::Value)
@@ -66,9 +71,9 @@ pub fn scalar_summary(trace: &Trace, StepLane { step: index, lane }: StepLane, s
         && let Some(reading) = step.readings(column, lane).get(scalar_index as usize)
     {
         let name = column.layout.scalar_name(&value_name(&step, lane), placed.offset);
-        return format!("{name} = {} in lane {lane}, line {}", reading.text(Base::Decimal), step.site.at.line);
+        return format!("{name} = {}", reading.text(Base::Decimal));
     }
-    value_summary(trace, StepLane { step: index, lane })
+    value_text(trace, StepLane { step: index, lane })
 }
 
 fn is_atomic(step: &Step) -> bool {

@@ -28,6 +28,7 @@ impl Picture {
         }
         arguments.option("tint", self.tint.map(Named::name));
         arguments.option("caption", self.caption.as_ref());
+        arguments.option("size", self.size);
         if self.scale != 1.0 {
             arguments.option("scale", Some(self.scale));
         }

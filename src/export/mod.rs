@@ -15,6 +15,7 @@ mod span;
 mod steps;
 mod subject;
 mod svg;
+mod window_size;
 
 use std::path::Path;
 

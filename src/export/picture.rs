@@ -12,6 +12,7 @@ use lanescope_core::trace::{Base, StepIndex, Trace};
 
 use super::span::Span;
 use super::subject::Subject;
+use super::window_size::WindowSize;
 use crate::run::choices::one_of;
 
 const SCALES: RangeInclusive<f32> = 0.05..=32.0;
@@ -75,6 +76,9 @@ pub struct Picture {
     /// Text under the picture
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub caption: Option<String>,
+    /// Window view: the size of the window, in points [default: 1400x840]
+    #[arg(long, value_name = "WxH")]
+    pub size: Option<WindowSize>,
     /// Pixels for each point
     #[arg(long, default_value_t = 1.0)]
     pub scale: f32,
@@ -99,6 +103,7 @@ impl Default for Picture {
             transparent: false,
             legend: false,
             caption: None,
+            size: None,
             scale: 1.0,
         }
     }

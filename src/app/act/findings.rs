@@ -6,6 +6,7 @@ use lanescope_core::run::{EngineChoice, Options, Recorded};
 use lanescope_core::trace::Finding;
 
 use crate::app::App;
+use crate::app::arrangement::Tab;
 use crate::app::jobs::Goal;
 
 /// Recorded workgroups are one range. If those of a finding span more than this, only the last is recorded.
@@ -28,6 +29,7 @@ impl App {
 
     /// Goes to the last step of a finding. If the trace lacks its steps, this first makes a run that has them.
     pub(super) fn choose_finding(&mut self, index: usize) {
+        self.bring_forward(Tab::Findings);
         let Some(shown) = &mut self.shown else { return };
         let Some(finding) = shown.findings.get(index).cloned() else { return };
         shown.chosen_finding = Some(index);

@@ -22,6 +22,7 @@ impl App {
             Inspect::Click(hit) => self.click(hit),
             Inspect::Visit(spot) => self.visit(spot, None),
             Inspect::Follow(input) => self.follow_input(input),
+            Inspect::Variable(name) => self.go_to_variable(name),
             Inspect::WalkToOrigin => self.walk_to_origin(),
             Inspect::Clear => {
                 shown.selection = None;

@@ -100,6 +100,7 @@ impl App {
                 if let Some(shown) = &mut self.shown {
                     shown.selection = Some(*selection);
                 }
+                self.show_selected_value();
                 self.notice = None;
             }
             Reply::Writer(input) => self.follow_input(input),

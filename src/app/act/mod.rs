@@ -1,5 +1,6 @@
 //! The handlers of actions and of the jobs' messages. Nothing else changes the [`App`].
 
+mod arranging;
 mod charting;
 mod comparing;
 mod editing;
@@ -13,6 +14,7 @@ mod opening;
 mod running;
 mod saving;
 mod showing;
+mod variable_search;
 
 use lanescope_core::base::error::{Error, Result};
 

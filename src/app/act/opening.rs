@@ -74,6 +74,7 @@ impl App {
         self.clear_alert(Topic::StoringDraft);
         self.watched.clear();
         self.panel_state.forget_typed_text();
+        self.panel_state.forget_guide_page();
         self.shown = None;
         self.error = None;
         self.notice = None;

@@ -129,6 +129,7 @@ impl App {
         match std::mem::replace(&mut self.goal, Goal::SamePlace) {
             Goal::SamePlace => {}
             Goal::Opening => {
+                self.show_opening_tab(trace);
                 self.view = Subject::preferred(trace).view().unwrap_or_default();
                 if let Some(step) = opening_step {
                     self.go_to(step);

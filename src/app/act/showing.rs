@@ -2,6 +2,7 @@
 
 use crate::app::App;
 use crate::app::action::{Dialog, Show, Topic};
+use crate::app::arrangement::Tab;
 use crate::app::store::Settings;
 
 const MIN_ZOOM: f32 = 0.3;
@@ -10,7 +11,20 @@ pub const MAX_ZOOM: f32 = 24.0;
 impl App {
     pub(super) fn show(&mut self, action: Show) {
         match action {
-            Show::View(view) => self.view = view,
+            Show::View(view) => {
+                self.view = view;
+                self.bring_forward(Tab::View);
+            }
+            Show::Tab(tab) => self.bring_forward(tab),
+            Show::Layout(layout) => {
+                self.variables_hidden &= layout.is_some();
+                self.change_settings(|settings| settings.layout.clone_from(&layout));
+            }
+            Show::ToggleVariables => self.variables_hidden = !self.variables_hidden,
+            Show::Find => {
+                self.panel_state.open_find_bar();
+                self.bring_forward(Tab::Source);
+            }
             Show::ViewOptions(options) => self.view_options = *options,
             Show::Zoom(Some(factor)) => self.zoom = (self.zoom * factor).clamp(MIN_ZOOM, MAX_ZOOM),
             Show::Zoom(None) => self.zoom = 1.0,
@@ -20,6 +34,7 @@ impl App {
             Show::Editing(editing) => {
                 self.editing = editing;
                 self.panel_state.set_editing(editing);
+                self.bring_forward(Tab::Source);
             }
             Show::Dialog(dialog) => self.dialog = dialog,
             Show::OpenExport => self.dialog = self.picture().map(|picture| Dialog::Export(Box::new(picture))),

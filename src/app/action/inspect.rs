@@ -13,6 +13,8 @@ pub enum Inspect {
     Visit(StepLane),
     /// Goes to one of the inputs of the selected value.
     Follow(Input),
+    /// Goes to the nearest step that uses the variable of this name, and selects its value.
+    Variable(String),
     /// Goes to the main input of the selected value.
     WalkToOrigin,
     /// Clears the selection and the notice, and leaves the editor.

@@ -34,6 +34,7 @@ pub enum Dialog {
     Gallery,
     Export(Box<Picture>),
     Shortcuts,
+    Palette,
 }
 
 /// What the user has to decide before an action goes on. It can always be cancelled.

@@ -4,6 +4,7 @@ use lanescope_core::figure::{View, ViewOptions};
 use lanescope_core::trace::StepIndex;
 
 use super::{Dialog, Topic};
+use crate::app::arrangement::{Arrangement, Tab};
 
 /// Changes what the window shows, but neither the trace nor the place in it.
 #[derive(Clone, Debug)]
@@ -20,6 +21,13 @@ pub enum Show {
     /// Scrolls Flow to this many rows from the current step.
     Scroll(i32),
     ToggleTheme,
+    /// Brings a tab to the front of its pane.
+    Tab(Tab),
+    /// Arranges the panes. `None` is the default arrangement.
+    Layout(Option<Arrangement>),
+    ToggleVariables,
+    /// Opens the source's find bar.
+    Find,
     /// Sets how many steps are played in a second.
     Speed(f32),
     /// Shows the file of this name in the source panel.

@@ -2,6 +2,7 @@
 
 mod export;
 mod gallery;
+mod palette;
 mod question;
 mod shortcuts;
 
@@ -9,6 +10,7 @@ use egui::{Frame, Id, Modal, Ui, Vec2, vec2};
 
 use self::export::ExportDialog;
 use self::gallery::Gallery;
+use self::palette::Palette;
 use super::action::{Dialog, Show};
 use super::panels::{Panels, align_right};
 
@@ -21,6 +23,7 @@ const MAX_SIZE: Vec2 = vec2(1160.0, 760.0);
 pub struct Dialogs {
     export: ExportDialog,
     gallery: Gallery,
+    palette: Option<Palette>,
 }
 
 impl Dialogs {
@@ -29,7 +32,10 @@ impl Dialogs {
         let app = panels.app;
         match &app.dialog {
             Some(dialog) => self.dialog(panels, ui, dialog),
-            None => self.export = ExportDialog::default(),
+            None => {
+                self.export = ExportDialog::default();
+                self.palette = None;
+            }
         }
         if let Some(question) = &app.question
             && modal(ui, "question", |ui| question::show(panels, ui, question)).should_close()
@@ -40,22 +46,20 @@ impl Dialogs {
 
     fn dialog(&mut self, panels: &mut Panels, ui: &Ui, dialog: &Dialog) {
         let size = (ui.ctx().content_rect().size() - WINDOW_MARGIN).min(MAX_SIZE);
-        let response = modal(ui, "dialog", |ui| match dialog {
+        match dialog {
             Dialog::Gallery => {
-                title_bar(panels, ui, "Lessons", size.x);
-                self.gallery.show(panels, ui, size.y);
+                titled(panels, ui, "Lessons", size.x, |panels, ui| self.gallery.show(panels, ui, size.y));
             }
             Dialog::Export(picture) => {
-                title_bar(panels, ui, "Export a picture", size.x);
-                self.export.show(panels, ui, picture, size.y);
+                titled(panels, ui, "Export a picture", size.x, |panels, ui| {
+                    self.export.show(panels, ui, picture, size.y)
+                });
             }
             Dialog::Shortcuts => {
-                title_bar(panels, ui, "Shortcuts", size.x.min(shortcuts::MAX_WIDTH));
-                shortcuts::show(panels, ui, size.y);
+                let width = size.x.min(shortcuts::MAX_WIDTH);
+                titled(panels, ui, "Shortcuts", width, |panels, ui| shortcuts::show(panels, ui, size.y));
             }
-        });
-        if response.should_close() {
-            panels.queue(Show::Dialog(None));
+            Dialog::Palette => self.palette.get_or_insert_with(|| Palette::new(panels.app)).show(panels, ui),
         }
     }
 }
@@ -65,11 +69,17 @@ fn modal(ui: &Ui, id: &str, contents: impl FnOnce(&mut Ui)) -> egui::ModalRespon
     Modal::new(Id::unique(id)).frame(frame).show(ui.ctx(), contents)
 }
 
-/// Draws a dialog's title and its Close button, and sets the width of the dialog.
-fn title_bar(panels: &mut Panels, ui: &mut Ui, title: &str, width: f32) {
-    ui.set_width(width);
-    ui.horizontal(|ui| {
-        ui.heading(title);
-        align_right(ui, |ui| panels.button(ui, "Close", Show::Dialog(None)));
+/// Draws a dialog that has a title and a Close button.
+fn titled(panels: &mut Panels, ui: &Ui, title: &str, width: f32, contents: impl FnOnce(&mut Panels, &mut Ui)) {
+    let response = modal(ui, "dialog", |ui| {
+        ui.set_width(width);
+        ui.horizontal(|ui| {
+            ui.heading(title);
+            align_right(ui, |ui| panels.button(ui, "Close", Show::Dialog(None)));
+        });
+        contents(panels, ui);
     });
+    if response.should_close() {
+        panels.queue(Show::Dialog(None));
+    }
 }

@@ -16,7 +16,7 @@ struct Row {
 
 pub fn show(panels: &Panels, ui: &mut Ui, height: f32) {
     let mut rows = Vec::new();
-    for binding in &panels.app.bindings {
+    for binding in panels.app.bindings.iter().filter(|binding| !binding.keys.is_empty()) {
         rows.push(Row { name: binding.name, input: binding.keys_text(ui.ctx()) });
     }
     rows.push(Row { name: "Run to a line", input: "Double-click it".into() });

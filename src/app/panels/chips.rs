@@ -1,6 +1,6 @@
 //! A small button, or chip, for each wave size. It shows how the kernel did in the simulator at that size.
 
-use egui::{Atom, Button, RichText, Stroke, Ui, vec2};
+use egui::{Atom, Button, Stroke, Ui, vec2};
 use lanescope_core::base::error::Error;
 use lanescope_core::figure::{Color, Theme};
 use lanescope_core::report;
@@ -15,9 +15,10 @@ use crate::app::shown::Shown;
 use crate::app::style::color;
 
 const HEIGHT: f32 = 26.0;
-const GAP: f32 = 4.0;
+const GAP: f32 = 3.0;
 /// The width of the widest label. If the chips would be narrower than this, they go in two rows.
-const MIN_WIDTH: f32 = 44.0;
+const MIN_WIDTH: f32 = 39.0;
+const LABEL_TEXT: f32 = 11.5;
 const NOTHING_EXPECTED_SIGN: &str = "•";
 
 /// What is known of the run at one wave size.
@@ -34,15 +35,24 @@ enum Status<'s> {
 }
 
 impl Status<'_> {
-    fn label(&self, size: u32, theme: &Theme) -> RichText {
-        let label = |sign: &str, tint| tinted(format!("{sign} {size}"), tint);
+    fn sign(&self) -> &'static str {
         match self {
-            Self::Running => label("…", theme.text_faint),
-            Self::Abandoned => label("?", theme.text_faint),
-            Self::CouldNotRun(_) => label("⚠", theme.warning),
-            Self::Failed(_) => label("✗", theme.bad),
-            Self::Passed => label("✓", theme.good),
-            Self::NothingExpected => label(NOTHING_EXPECTED_SIGN, theme.text_dim),
+            Self::Running => "…",
+            Self::Abandoned => "?",
+            Self::CouldNotRun(_) => "⚠",
+            Self::Failed(_) => "✗",
+            Self::Passed => "✓",
+            Self::NothingExpected => NOTHING_EXPECTED_SIGN,
+        }
+    }
+
+    fn tint(&self, theme: &Theme) -> Color {
+        match self {
+            Self::Running | Self::Abandoned => theme.text_faint,
+            Self::CouldNotRun(_) => theme.warning,
+            Self::Failed(_) => theme.bad,
+            Self::Passed => theme.good,
+            Self::NothingExpected => theme.text_dim,
         }
     }
 
@@ -68,7 +78,7 @@ impl Panels<'_> {
         for row in WAVE_SIZES.chunks(columns) {
             ui.horizontal(|ui| {
                 ui.spacing_mut().item_spacing.x = GAP;
-                ui.spacing_mut().button_padding.x = 2.0;
+                ui.spacing_mut().button_padding.x = 1.0;
                 for &size in row {
                     self.chip(ui, shown, size, width);
                 }
@@ -90,17 +100,20 @@ impl Panels<'_> {
 
     fn chip(&mut self, ui: &mut Ui, shown: &Shown, size: u32, width: f32) {
         let status = self.status_at(shown, size);
-        let mut label = status.label(size, self.theme);
+        let mut label = format!("{} {size}", status.sign());
+        let mut tint = status.tint(self.theme);
         let mut explanation = status.explanation();
         if !shown.trace.about.is_written_for(size) {
             // A failure at such a size is no fault of the kernel's, so the chip gets no sign.
-            label = tinted(format!("({size})"), self.theme.text_faint);
+            label = format!("({size})");
+            tint = self.theme.text_faint;
             explanation = format!("the file is not written for it; {explanation}");
         }
 
-        let outline = if size == shown.trace.machine.wave_size { self.theme.text_faint } else { Color::CLEAR };
-        let button = Button::new((Atom::grow(), label, Atom::grow()))
+        let outline = if size == shown.trace.machine.wave_size { tint } else { Color::CLEAR };
+        let button = Button::new((Atom::grow(), tinted(label, tint).size(LABEL_TEXT), Atom::grow()))
             .gap(0.0)
+            .fill(self.tinted_fill(tint))
             .stroke(Stroke::new(1.0, color(outline)))
             .min_size(vec2(width, HEIGHT));
         if let Err(error) = shown.check_wave_size(size) {

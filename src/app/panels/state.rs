@@ -4,12 +4,16 @@ use std::collections::HashMap;
 
 use lanescope_core::values::lanes::Lane;
 
+use super::dock::DockState;
+use super::guide::GuideState;
 use super::inputs::InputsState;
 use super::radix::RadixState;
 use super::source::SourceState;
 use super::timeline::VisibleRange;
+use super::value::ThreadVariables;
 use super::variables::VariablesState;
-use super::views::{DataflowState, FlowState, MemoryState};
+use super::views::{DataflowState, FlowState, MemoryState, OptionsRow};
+use crate::app::arrangement::Tab;
 
 #[derive(Default)]
 pub struct PanelState {
@@ -22,6 +26,10 @@ pub struct PanelState {
     pub(super) next_hovered_lane: Option<Lane>,
     /// How far Flow and the variables are scrolled sideways. They share it, so that their columns stay aligned.
     pub(super) lane_scroll: f32,
+    pub(super) dock: DockState,
+    pub(super) guide: GuideState,
+    pub(super) thread: Option<ThreadVariables>,
+    pub(super) options_row: OptionsRow,
     pub(super) flow: FlowState,
     pub(super) dataflow: DataflowState,
     pub(super) memory: MemoryState,
@@ -36,6 +44,15 @@ impl PanelState {
     /// Drops what has been typed into fields but not yet entered.
     pub fn forget_typed_text(&mut self) {
         self.typed.clear();
+    }
+
+    pub fn forget_guide_page(&mut self) {
+        self.guide.forget_page();
+    }
+
+    /// Whether bringing a tab forward would hide the one that the pointer is over.
+    pub fn would_cover_pointed_tab(&self, tab: Tab) -> bool {
+        self.dock.would_cover_pointed_tab(tab)
     }
 
     /// When editing starts, the source editor takes the keyboard on the next frame.

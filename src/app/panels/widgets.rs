@@ -16,7 +16,10 @@ use crate::app::style::{color, font};
 pub const BODY_TEXT: f32 = 13.0;
 pub const DETAIL_TEXT: f32 = 12.5;
 pub const SMALL_TEXT: f32 = 12.0;
+const OVERLINE_TEXT: f32 = 10.5;
 
+/// How much of its tint the background of a tinted button has. The rest is the panel's colour.
+const BUTTON_TINT_STRENGTH: f32 = 0.17;
 const DEFAULT_FIELD_WIDTH: f32 = 170.0;
 
 pub fn tinted(text: impl Into<String>, tint: Color) -> RichText {
@@ -25,6 +28,11 @@ pub fn tinted(text: impl Into<String>, tint: Color) -> RichText {
 
 pub fn bold(text: impl Into<String>) -> RichText {
     RichText::new(text).font(font(Font::Bold, BODY_TEXT))
+}
+
+/// A small heading in capitals.
+pub fn overline(text: &str, tint: Color) -> RichText {
+    tinted(text.to_uppercase(), tint).font(font(Font::Bold, OVERLINE_TEXT))
 }
 
 pub fn link(ui: &mut Ui, text: String) -> Response {
@@ -102,6 +110,20 @@ impl Panels<'_> {
         self.dim(text).size(SMALL_TEXT)
     }
 
+    /// The heading of a part of an inspector's tab.
+    pub(super) fn section_title(&self, ui: &mut Ui, title: &str) -> Response {
+        ui.label(overline(title, self.theme.text_dim))
+    }
+
+    /// The background of a button whose text has this colour.
+    pub(super) fn tinted_fill(&self, tint: Color) -> egui::Color32 {
+        color(self.theme.panel.towards(tint, BUTTON_TINT_STRENGTH))
+    }
+
+    pub(super) fn tinted_button(&self, text: impl Into<String>, tint: Color) -> Button<'static> {
+        Button::new(tinted(text, tint)).fill(self.tinted_fill(tint))
+    }
+
     pub(super) fn severity_color(&self, severity: Severity) -> Color {
         match severity {
             Severity::Error => self.theme.bad,
@@ -124,10 +146,10 @@ impl Panels<'_> {
         self.button(ui, binding.name, binding.action.clone()).on_hover_text(binding.keys_text(ui.ctx()));
     }
 
-    /// An item of a menu that does what a key does, and has the key beside it.
+    /// An item of a menu that does a command, and has its key beside it.
     pub(super) fn command_item(&mut self, ui: &mut Ui, command: Command) {
         let binding = self.app.binding(command);
-        let shortcut = ui.ctx().format_shortcut(&binding.keys[0]);
+        let shortcut = binding.keys.first().map(|key| ui.ctx().format_shortcut(key)).unwrap_or_default();
         if ui.add(Button::new(binding.name).shortcut_text(shortcut)).clicked() {
             self.queue(binding.action.clone());
         }

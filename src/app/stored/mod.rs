@@ -1,4 +1,5 @@
 //! The files that the window keeps between runs have structs of their own, so that no rename elsewhere changes them.
 
+mod arrangement;
 mod convert;
 pub mod v1;

@@ -16,11 +16,14 @@ pub struct Settings {
     /// Playback shows this many steps a second.
     pub speed: f32,
     pub recent: Vec<PathBuf>,
+    /// An [`Arrangement`], or null for the default. It is read separately, so that a bad one costs no other setting.
+    #[serde(skip_serializing_if = "serde_json::Value::is_null")]
+    pub layout: serde_json::Value,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { version: 1, dark: true, speed: 2.0, recent: Vec::new() }
+        Self { version: 1, dark: true, speed: 2.0, recent: Vec::new(), layout: serde_json::Value::Null }
     }
 }
 
@@ -39,4 +42,30 @@ pub struct Draft {
 pub enum Origin {
     Disk(PathBuf),
     BuiltIn(String),
+}
+
+/// How the panes are arranged.
+#[derive(Serialize, Deserialize)]
+pub enum Arrangement {
+    Pane(Vec<Tab>),
+    Row(Vec<Part>),
+    Column(Vec<Part>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Part {
+    pub share: f32,
+    pub contents: Arrangement,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Tab {
+    Source,
+    View,
+    Variables,
+    Value,
+    Findings,
+    Inputs,
+    Watch,
+    Passes,
 }

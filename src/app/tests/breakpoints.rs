@@ -77,6 +77,7 @@ fn the_head_of_a_longer_loop_is_hit_once_for_each_test() {
 fn conditions_find_each_iteration_of_nested_loops_on_one_line() {
     let nested = "for (var i = 0u; i < 2u; i++) { for (var j = 0u; j < 2u; j++) { sum += 1u; } }";
     let mut window = with_loop("wgsl", nested);
+    window.click("Watch");
     window.enter("Condition for line 5", "j == 0");
     assert_eq!(window.stops_on(5, ["i", "sum"]), ["0 1", "1 3"]);
 }
@@ -91,6 +92,7 @@ fn a_misspelt_name_in_a_condition_is_named_and_the_breakpoint_stops() {
         ("pair.z == 1", "`pair` is a `vec2<u32>`"),
         ("value.y == 1", "`value` has no part `.y`"),
     ] {
+        window.click("Watch");
         window.enter("Condition for line 10", condition);
         window.press(&[Key::Home, Key::F5]);
         assert_eq!(window.line(), 10, "{condition}");
@@ -102,6 +104,7 @@ fn a_misspelt_name_in_a_condition_is_named_and_the_breakpoint_stops() {
 fn a_breakpoint_that_never_stops_says_so() {
     let mut window = Window::scan();
     window.break_on(2);
+    window.click("Watch");
     window.assert_shows("No step is on this line");
     window.press(&[Key::F5]);
     window.assert_shows("No breakpoint stops this wave further on");
@@ -112,6 +115,7 @@ fn play_pauses_at_each_breakpoint_at_any_speed() {
     for speed in [5.0, 100.0] {
         let mut window = Window::scan();
         window.break_on(10);
+        window.click("Watch");
         window.enter("Condition for line 10", "d > 1");
         window.press(&[Key::Home]);
         window.act(Show::Speed(speed));
@@ -129,6 +133,7 @@ fn play_pauses_at_each_breakpoint_at_any_speed() {
 fn play_heeds_a_hit_count() {
     let mut window = Window::scan();
     window.break_on(10);
+    window.click("Watch");
     window.node("First hit for line 10").increment_accesskit();
     window.act(Show::Speed(100.0));
     window.act(Move::TogglePlay);
@@ -142,6 +147,7 @@ fn breakpoints_heed_conditions_and_hit_counts() {
     let mut window = Window::scan();
     window.press(&[Key::W, Key::F9, Key::Home, Key::F5]);
     window.assert_shows("Variables: d = 1 in lane 0");
+    window.click("Watch");
     window.enter("Condition for line 10", "lane == 5 && sum > 11");
     window.press(&[Key::Home, Key::F5]);
     window.assert_shows("Variables: d = 4 in lane 0");

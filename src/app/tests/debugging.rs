@@ -22,6 +22,7 @@ fn race() -> Window {
 #[test]
 fn continue_stops_on_nan_and_on_a_write() {
     let mut window = Window::scan();
+    window.click("Watch");
     window.click("Stop on NaN");
     window.press(&[Key::F5]);
     window.assert_at(13, "root");
@@ -40,6 +41,7 @@ fn variables_unfold_and_watches_are_evaluated() {
     window.press(&[Key::B]);
     window.click("Variables: Show or hide the parts of pair");
     window.enter("New watch", "pair.x + pair.y - lane");
+    window.click("dec");
     window.click("hex");
     window.click("File");
     let commands = window.commands_after_click("Copy variables as Markdown");
@@ -117,7 +119,8 @@ fn a_finding_records_its_workgroup_and_shows_both_accesses() {
 #[test]
 fn a_capture_gains_simulated_findings_and_a_red_chip_shows_its_run() {
     let source = scan_without_guard();
-    let window = Window::with(&[("scan.json", SCAN_SCENARIO), ("scan.wgsl", &source)], captured());
+    let mut window = Window::with(&[("scan.json", SCAN_SCENARIO), ("scan.wgsl", &source)], captured());
+    window.click("Findings");
     window.assert_shows("undefined-lane-read, lines 10 and 14 (simulated)");
 
     let mut window = Window::scan();
@@ -143,6 +146,7 @@ fn two_traces_step_together_to_their_first_difference() {
     let mut window = Window::scan();
     window.click("File");
     window.click("Compare later runs with this one");
+    window.click("Inputs");
     window.enter("Data of items", "1 2 3 40 5 6 7 8");
     window.click("Next difference");
     window.assert_shows("Flow: items[3] = 40 in lane 3");

@@ -11,6 +11,7 @@ fn breakpoint_line(window: &Window) -> u32 {
 
 /// Drags the pointer over some of the 16 lanes of a strip.
 fn paint(window: &mut Window, strip: &str, lanes: &[u8]) {
+    window.click("Inputs");
     let rect = window.node(strip).rect();
     let center_of = |lane: u8| egui::pos2(rect.left() + rect.width() * (f32::from(lane) + 0.5) / 16.0, rect.center().y);
     window.harness.hover_at(center_of(lanes[0]));
@@ -111,6 +112,7 @@ fn masks_and_partitions_are_painted() {
 #[test]
 fn a_lesson_offers_choices_and_is_saved_with_its_shader() {
     let mut window = Window::open(lesson("items_inclusive"), simulated(8));
+    window.click("Inputs");
     window.click("max");
     window.choose(Purpose::SaveScenario, "mine.json");
     let trace = window.shown().trace.clone();

@@ -51,6 +51,7 @@ fn a_wave_size_that_a_kernel_cannot_have_gives_way_and_is_not_offered() {
     window.assert_shows("Simulated · wave 64");
     window.assert_shows("[WaveSize] rules out wave 8");
     assert_eq!(window.output("o")[0], 64);
+    window.click("Value");
     assert!(!window.shows("Not checked"));
     assert!(window.node("(32)").accesskit_node().is_disabled());
 

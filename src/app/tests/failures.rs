@@ -119,7 +119,8 @@ fn chips_stop_waiting_for_a_check_that_will_not_come() {
 
 #[test]
 fn a_chip_has_no_tick_when_nothing_was_expected() {
-    let window = Window::with(&[("scan.wgsl", SCAN)], simulated(8));
+    let mut window = Window::with(&[("scan.wgsl", SCAN)], simulated(8));
+    window.click("Value");
     assert!(!window.shows("✓"));
     window.assert_shows("• 8");
     window.assert_shows("nothing is expected");
@@ -182,6 +183,7 @@ fn a_picture_option_that_cannot_be_read_is_refused() {
 #[test]
 fn text_that_was_typed_for_one_file_does_not_go_into_the_next() {
     let mut window = Window::scan();
+    window.click("Inputs");
     window.type_in("Data of items", "7 7 7");
     window.choose(Purpose::Open, "scan.wgsl");
     assert!(!window.shows("7 7 7"));

@@ -60,6 +60,7 @@ fn an_edit_that_undo_brings_back_is_still_in_conflict() {
 fn save_as_scenario_copies_an_edited_shader_and_keeps_undo() {
     let mut window = Window::scan();
     window.edit("scan.wgsl", &scan_storing(9));
+    window.click("Inputs");
     window.enter("Workgroups of pass 1", "2");
     window.choose(Purpose::SaveScenario, "nine.json");
     assert_eq!(window.read("scan.wgsl"), SCAN);
@@ -141,6 +142,7 @@ fn save_as_asks_when_the_added_extension_names_a_file() {
 #[test]
 fn save_as_asks_before_it_overwrites_a_change_to_the_open_scenario() {
     let mut window = Window::scan();
+    window.click("Inputs");
     window.enter("Workgroups of pass 1", "2");
     let theirs = SCAN_SCENARIO.replace("eight items", "theirs");
     window.write("scan.json", &theirs);

@@ -7,15 +7,16 @@ use lanescope_core::trace::{EngineKind, Machine};
 use lanescope_core::values::lanes::WAVE_SIZES;
 
 use super::Width;
+use crate::app::App;
 use crate::app::panels::Panels;
 
 const SCHEDULES: [Schedule; 3] = [Schedule::Forward, Schedule::Reverse, Schedule::Random(1)];
 
 /// An item of the menu. A click on it runs the kernel again with its options.
-struct Item {
-    label: String,
+pub struct Item {
+    pub label: String,
     selected: bool,
-    options: Options,
+    pub options: Options,
 }
 
 impl Panels<'_> {
@@ -45,8 +46,8 @@ impl Panels<'_> {
         self.engine_item(ui, capture_item(&app.options, machine));
         ui.separator();
         for size in WAVE_SIZES {
-            let can_run = app.shown.as_ref().is_none_or(|shown| shown.check_wave_size(size).is_ok());
-            ui.add_enabled_ui(can_run, |ui| self.engine_item(ui, wave_size_item(&app.options, machine, size)));
+            let item = wave_size_item(&app.options, machine, size);
+            ui.add_enabled_ui(can_run(app, size), |ui| self.engine_item(ui, item));
         }
         ui.separator();
         for item in simulator_items(&app.options, machine) {
@@ -63,16 +64,38 @@ impl Panels<'_> {
 
     /// A button for each entry point, if the shader has several.
     pub(in crate::app::panels) fn entry_point_buttons(&mut self, ui: &mut Ui) {
-        let app = self.app;
-        for entry in &app.entries {
-            let selected = app.options.overrides.entry.as_ref() == Some(entry);
-            if ui.add(Button::new(format!("Run {entry}")).selected(selected)).clicked() {
-                let mut options = app.options.clone();
-                options.overrides.entry = Some(entry.clone());
-                self.queue(options);
+        for item in entry_point_items(self.app) {
+            if ui.add(Button::new(item.label).selected(item.selected)).clicked() {
+                self.queue(item.options);
             }
         }
     }
+}
+
+/// The items of the menu, for the palette. Wave sizes that the kernel does not allow are left out.
+pub fn engine_choices(app: &App) -> Vec<Item> {
+    let machine = app.shown.as_ref().map(|shown| &shown.trace.machine);
+    let mut items = vec![capture_item(&app.options, machine)];
+    for size in WAVE_SIZES.into_iter().filter(|&size| can_run(app, size)) {
+        items.push(wave_size_item(&app.options, machine, size));
+    }
+    items.extend(simulator_items(&app.options, machine));
+    items.extend(entry_point_items(app));
+    items
+}
+
+fn can_run(app: &App, wave_size: u32) -> bool {
+    app.shown.as_ref().is_none_or(|shown| shown.check_wave_size(wave_size).is_ok())
+}
+
+fn entry_point_items(app: &App) -> Vec<Item> {
+    let mut items = Vec::new();
+    for entry in &app.entries {
+        let mut options = app.options.clone();
+        let selected = options.overrides.entry.replace(entry.clone()).as_ref() == Some(entry);
+        items.push(Item { label: format!("Run {entry}"), selected, options });
+    }
+    items
 }
 
 fn capture_item(current: &Options, machine: Option<&Machine>) -> Item {

@@ -1,22 +1,33 @@
-//! The bar at the top: the file, what ran it, and the verdict on its output.
+//! The bar at the top: the menus, what is open, the search box, what ran the file, and the verdict on its output.
 
+mod breadcrumb;
 mod engine_menu;
 mod file_menu;
 mod workgroup_menu;
 
-use egui::{Label, RichText, Ui};
+use egui::{Button, Label, Stroke, Ui, vec2};
 use lanescope_core::scenario::Outcome;
 use lanescope_core::trace::Trace;
 
+pub use self::engine_menu::engine_choices;
 use super::Panels;
-use super::widgets::{align_left, align_right, file_name, tinted};
-use crate::app::action::{Action, Inspect};
+use super::widgets::{align_left, align_right, name_widget, tinted, use_flat_buttons};
+use crate::app::action::{Action, Inspect, Show};
+use crate::app::arrangement::Tab;
 use crate::app::keys::Command;
+use crate::app::style::color;
 
 /// A bar of this width or less is [`Width::Narrow`].
 const NARROW_WIDTH: f32 = 1000.0;
-/// A part of the title is left out if it would get no more than this.
-const MIN_TITLE_WIDTH: f32 = 40.0;
+const HEIGHT: f32 = 26.0;
+/// The search box gives way until the breadcrumb has this width.
+const BREADCRUMB_WIDTH: f32 = 340.0;
+/// The widths of the search box with its long and its short text.
+const SEARCH_WIDTH: f32 = 290.0;
+const SHORT_SEARCH_WIDTH: f32 = 120.0;
+/// With less width than this left over, there is no search box.
+const MIN_WIDTH_FOR_SEARCH: f32 = 260.0;
+const ACTIVITY_WIDTH: f32 = 240.0;
 
 /// A narrow bar has shorter labels, and leaves Export to the File menu.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,13 +39,24 @@ enum Width {
 impl Panels<'_> {
     pub(super) fn top_bar(&mut self, ui: &mut Ui) {
         let width = if ui.available_width() > NARROW_WIDTH { Width::Wide } else { Width::Narrow };
+        ui.spacing_mut().interact_size.y = HEIGHT;
         ui.horizontal(|ui| {
-            ui.menu_button("File", |ui| self.file_menu(ui));
-            self.command_button(ui, Command::Lessons);
-            // The title comes last, since it takes whatever width the buttons leave.
+            ui.scope(|ui| {
+                use_flat_buttons(ui);
+                ui.spacing_mut().item_spacing.x = 0.0;
+                ui.menu_button(self.dim("File"), |ui| self.file_menu(ui));
+                let lessons = self.app.binding(Command::Lessons);
+                self.button(ui, self.dim(lessons.name), lessons.action.clone());
+            });
+            ui.add_space(4.0);
+            // The breadcrumb comes last, since it takes whatever width the others leave.
             align_right(ui, |ui| {
                 self.run_controls(ui, width);
-                align_left(ui, |ui| self.title(ui));
+                match self.app.jobs.activity() {
+                    Some(activity) => self.activity(ui, activity),
+                    None => self.search_box(ui),
+                }
+                align_left(ui, |ui| self.breadcrumb(ui));
             });
         });
     }
@@ -48,46 +70,55 @@ impl Panels<'_> {
             self.workgroup_button(ui, shown);
         }
         self.engine_button(ui, width);
-        if let Some(activity) = self.app.jobs.activity() {
-            self.button(ui, "Cancel", Action::Cancel);
-            ui.spinner();
-            ui.add(Label::new(self.dim(activity)).truncate());
+    }
+
+    /// The background work that is under way, which takes the place of the search box.
+    fn activity(&mut self, ui: &mut Ui, activity: String) {
+        self.button(ui, "Cancel", Action::Cancel);
+        ui.spinner();
+        let size = vec2(ACTIVITY_WIDTH.min(ui.available_width()), HEIGHT);
+        ui.allocate_ui(size, |ui| ui.add(Label::new(self.dim(activity)).truncate()));
+    }
+
+    /// It looks like a field, and opens the palette. It is in the middle of the window if there is room.
+    fn search_box(&mut self, ui: &mut Ui) {
+        let free = ui.available_rect_before_wrap();
+        if free.width() < MIN_WIDTH_FOR_SEARCH {
+            return;
+        }
+        let is_long = free.width() > BREADCRUMB_WIDTH + SEARCH_WIDTH;
+        let width = if is_long { SEARCH_WIDTH } else { SHORT_SEARCH_WIDTH };
+        let left = (ui.ctx().content_rect().center().x - width / 2.0).max(free.left() + BREADCRUMB_WIDTH);
+        ui.add_space((free.right() - left - width).max(0.0));
+
+        let binding = self.app.binding(Command::Palette);
+        let text = if is_long { "Search commands, lines, variables" } else { "Search" };
+        let button = Button::new(self.caption(text))
+            .right_text(tinted(binding.keys_text(ui.ctx()), self.theme.text_faint).small())
+            .fill(color(self.theme.canvas))
+            .stroke(Stroke::new(1.0, color(self.theme.border)))
+            .min_size(vec2(width, HEIGHT));
+        let response = ui.add(button).on_hover_cursor(egui::CursorIcon::Text);
+        name_widget(&response, binding.name);
+        if response.clicked() {
+            self.queue(binding.action.clone());
         }
     }
 
     fn verdict_button(&mut self, ui: &mut Ui, trace: &Trace, width: Width) {
         let wrong = trace.verdict.wrong;
-        let text = match (trace.verdict.outcome, width) {
-            (Outcome::Pass, Width::Wide) => tinted("✓ Output as expected", self.theme.good),
-            (Outcome::Pass, Width::Narrow) => tinted("✓ Output", self.theme.good),
-            (Outcome::Fail, Width::Wide) => tinted(format!("✗ {wrong} wrong in the output"), self.theme.bad),
-            (Outcome::Fail, Width::Narrow) => tinted(format!("✗ {wrong} wrong"), self.theme.bad),
-            (Outcome::None, _) => "Output".into(),
-        };
-        self.button(ui, text, Inspect::Output).on_hover_text("Show the buffers at the end");
-    }
-
-    /// The scenario's title, followed by its file name and whether it has been edited.
-    fn title(&self, ui: &mut Ui) {
-        let app = self.app;
-        let about = app.shown.as_ref().map(|shown| &shown.trace.about);
-        let path = about.map_or_else(|| app.document.opened.name(), |about| about.file.clone());
-        let file = file_name(&path);
-        let title = about.map_or(file, |about| &about.title);
-
-        let mut details = Vec::new();
-        if file != title {
-            details.push(file);
-        }
-        if app.document.has_edits() {
-            details.push("unsaved edits");
-        }
-
-        ui.add_space(8.0);
-        for text in [RichText::new(title).heading(), self.dim(details.join(" · "))] {
-            if ui.available_width() > MIN_TITLE_WIDTH {
-                ui.add(Label::new(text).truncate());
+        let button = match (trace.verdict.outcome, width) {
+            (Outcome::Pass, Width::Wide) => self.tinted_button("✓ Output as expected", self.theme.good),
+            (Outcome::Pass, Width::Narrow) => self.tinted_button("✓ Output", self.theme.good),
+            (Outcome::Fail, Width::Wide) => {
+                self.tinted_button(format!("✗ {wrong} wrong in the output"), self.theme.bad)
             }
+            (Outcome::Fail, Width::Narrow) => self.tinted_button(format!("✗ {wrong} wrong"), self.theme.bad),
+            (Outcome::None, _) => Button::new("Output"),
+        };
+        if ui.add(button).on_hover_text("Show the buffers at the end, and the findings").clicked() {
+            self.queue(Inspect::Output);
+            self.queue(Show::Tab(Tab::Findings));
         }
     }
 }

@@ -17,6 +17,9 @@ impl Panels<'_> {
     pub(super) fn workgroup_button(&mut self, ui: &mut Ui, shown: &Shown) {
         let Some(step) = shown.step() else { return };
         let pass = &shown.trace.passes[step.wave.pass];
+        if pass.workgroup_count() == 1 {
+            return;
+        }
         let label = format!("Workgroup {} ▾", pass.workgroup_name(step.wave.workgroup));
         // By default a click in the field would close the menu.
         let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);

@@ -1,4 +1,4 @@
-//! The middle of the window: the tabs, the chosen view of the current step, and the variables under it.
+//! The middle of the window: the tabs, the chosen view of the current step, and the variables that go with it.
 
 mod dataflow;
 mod flow;
@@ -7,7 +7,7 @@ mod memory;
 mod second_view;
 mod tabs;
 
-use egui::{Frame, Margin, Panel, Ui};
+use egui::Ui;
 use lanescope_core::figure::{Grid, Scene, View};
 use lanescope_core::trace::{Step, StepIndex};
 use lanescope_core::values::lanes::{Lane, LaneMask};
@@ -16,20 +16,17 @@ pub use self::dataflow::DataflowState;
 pub use self::flow::FlowState;
 pub use self::memory::MemoryState;
 use self::second_view::SecondView;
+pub use self::tabs::OptionsRow;
 use super::canvas::Pane;
 use super::{Panels, SCROLL_BAR_WIDTH};
-use crate::app::style::color;
-
-/// The part of the height that the variables start with.
-const VARIABLES_FRACTION: f32 = 0.23;
-const MIN_VARIABLES_HEIGHT: f32 = 34.0;
-const MIN_VIEW_HEIGHT: f32 = 250.0;
+use crate::app::shown::Shown;
 
 const MIN_COLUMNS: u32 = 4;
 
 impl Panels<'_> {
     pub(super) fn views(&mut self, ui: &mut Ui) {
         let app = self.app;
+        self.banners(ui);
         let Some(shown) = &app.shown else {
             if app.jobs.running {
                 placeholder(ui, &format!("{}…", app.jobs.run_progress.activity()));
@@ -38,11 +35,29 @@ impl Panels<'_> {
             }
             return;
         };
-        let Some(step) = shown.step() else {
+        if shown.step().is_none() {
             placeholder(ui, "The kernel made no steps in the recorded workgroups.");
-            return;
-        };
+        }
+        self.with_scene(ui, shown, |panels, ui, scene| {
+            panels.tabs(ui, scene);
+            match SecondView::of(app, shown, &scene.step) {
+                Some(second) => panels.two_views(ui, shown, scene, &second),
+                None => panels.view(ui, scene, Pane::Main),
+            }
+        });
+    }
 
+    /// Their columns are those of Flow as long as the two panes have the same width.
+    pub(super) fn variables_tab(&mut self, ui: &mut Ui) {
+        let Some(shown) = &self.app.shown else { return };
+        self.with_scene(ui, shown, |panels, ui, scene| panels.variables(ui, shown, scene));
+    }
+
+    /// Calls `draw` with the scene of the current step, if there is one, fitted to the width of the pane.
+    fn with_scene(&mut self, ui: &mut Ui, shown: &Shown, draw: impl FnOnce(&mut Self, &mut Ui, &Scene)) {
+        let app = self.app;
+        let Some(step) = shown.step() else { return };
+        ui.spacing_mut().item_spacing.y = 1.0;
         let alignment = app.comparison.as_ref().and_then(|comparison| comparison.alignment.as_ref());
         let differences = alignment.map_or(&[][..], |alignment| &alignment.differences[0]);
         let marked = |step| shown.marked(step) | lanes_at(differences, step);
@@ -57,21 +72,7 @@ impl Panels<'_> {
             hovered: self.state.hovered_lane,
             travel: app.playing,
         };
-
-        Frame::new()
-            .inner_margin(Margin { left: 10, right: 14, top: 6, bottom: 2 })
-            .show(ui, |ui| ui.horizontal(|ui| self.tabs(ui, &scene)));
-        let height = ui.available_height();
-        Panel::bottom("variables")
-            .resizable(true)
-            .default_size((height * VARIABLES_FRACTION).round())
-            .size_range(MIN_VARIABLES_HEIGHT..=(height - MIN_VIEW_HEIGHT).max(MIN_VARIABLES_HEIGHT))
-            .frame(Frame::new().fill(color(self.theme.panel)))
-            .show(ui, |ui| self.variables(ui, shown, &scene));
-        match SecondView::of(app, shown, &step) {
-            Some(second) => self.two_views(ui, shown, &scene, &second),
-            None => self.view(ui, &scene, Pane::Main),
-        }
+        draw(self, ui, &scene);
     }
 
     /// The columns of a step's lanes, in a pane of this width.

@@ -1,0 +1,37 @@
+//! Decides which tabs are in front.
+
+use lanescope_core::run::saved_trace;
+use lanescope_core::trace::Trace;
+
+use crate::app::App;
+use crate::app::arrangement::Tab;
+
+impl App {
+    /// Shows a tab that the user has asked for, or that has what they asked for.
+    pub(in crate::app) fn bring_forward(&mut self, tab: Tab) {
+        self.tab_order.bring_forward(tab);
+        if tab == Tab::Variables {
+            self.variables_hidden = false;
+        }
+    }
+
+    /// Shows the Value tab, unless that would take away the tab that the user is working in.
+    pub(super) fn show_selected_value(&mut self) {
+        if !self.panel_state.would_cover_pointed_tab(Tab::Value) {
+            self.bring_forward(Tab::Value);
+        }
+    }
+
+    /// A shader without a scenario needs inputs before anything else.
+    pub(super) fn show_opening_tab(&mut self, trace: &Trace) {
+        let file = &self.document.opened;
+        let tab = if !file.is_scenario() && saved_trace(file).is_none() {
+            Tab::Inputs
+        } else if trace.errors().next().is_some() {
+            Tab::Findings
+        } else {
+            Tab::Value
+        };
+        self.bring_forward(tab);
+    }
+}

@@ -1,0 +1,161 @@
+//! The origins of the selected value: links to what it was computed from, and the inputs that reach it.
+
+use egui::{CursorIcon, Label, RichText, Sense, Ui};
+use lanescope_core::analysis::{Blame, BufferOffset, Input};
+use lanescope_core::base::error::counted;
+use lanescope_core::trace::{Base, StepLane, Trace};
+
+use super::{SECTION_GAP, row};
+use crate::app::action::Inspect;
+use crate::app::keys::Command;
+use crate::app::panels::Panels;
+use crate::app::panels::widgets::{describe_widget, tinted};
+use crate::app::shown::Selection;
+use crate::app::tooltip;
+
+const MAX_LISTED_SUSPECTS: usize = 3;
+const MAX_LISTED_INPUTS: usize = 6;
+const MAX_LISTED_RANGES: usize = 8;
+
+/// The texts of the link to an input.
+struct InputLink {
+    /// Such as `tree[11] = 31`.
+    value: String,
+    /// Such as "line 20".
+    place: String,
+    /// A whole phrase, for the tooltip and for screen readers.
+    description: String,
+}
+
+impl Panels<'_> {
+    pub(super) fn origins(&mut self, ui: &mut Ui, trace: &Trace, selection: &Selection) {
+        let origins = &selection.origins;
+        for &Blame { finding, spot } in origins.suspects.iter().take(MAX_LISTED_SUSPECTS) {
+            let finding = &trace.findings[finding];
+            let text = format!("It depends on the {} on line {}", finding.kind, trace.step(spot.step).site.at.line);
+            if ui.link(tinted(text, self.severity_color(finding.severity))).clicked() {
+                self.queue(Inspect::Visit(spot));
+            }
+        }
+
+        let (steering, data): (Vec<Input>, Vec<Input>) = origins.direct.iter().partition(|input| input.steers());
+        ui.add_space(SECTION_GAP);
+        self.section_title(ui, "Comes from");
+        self.input_links(ui, trace, selection.spot, &data);
+        if data.is_empty() {
+            ui.label(self.caption("Constants and built-ins alone."));
+        }
+        if !steering.is_empty() {
+            ui.add_space(SECTION_GAP);
+            self.section_title(ui, "Steered by").on_hover_text("The indices and branches that chose the data");
+            self.input_links(ui, trace, selection.spot, &steering);
+        }
+        self.reaching_inputs(ui, selection);
+
+        if origins.approximate {
+            ui.label(self.caption("The trace does not tell which of several values it came from, so all are lit."));
+        }
+        if origins.partial {
+            ui.label(self.caption("It has more origins than are lit and listed."));
+        }
+        ui.add_space(SECTION_GAP / 2.0);
+        ui.horizontal(|ui| {
+            self.command_button(ui, Command::WalkToOrigin);
+            self.button(ui, "Clear", Inspect::Clear);
+        });
+    }
+
+    fn input_links(&mut self, ui: &mut Ui, trace: &Trace, selected: StepLane, inputs: &[Input]) {
+        for &input in inputs.iter().take(MAX_LISTED_INPUTS) {
+            let link = InputLink::new(trace, selected, input);
+            let label = Label::new(tinted(link.value, self.theme.accent).monospace())
+                .truncate()
+                .show_tooltip_when_elided(false)
+                .sense(Sense::click());
+            let response = row(ui, self.caption(link.place), |ui| ui.add(label));
+            describe_widget(&response, egui::accesskit::Role::Link, &link.description);
+            if response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text(link.description).clicked() {
+                self.queue(Inspect::Follow(input));
+            }
+        }
+        self.count_the_rest(ui, inputs.len(), MAX_LISTED_INPUTS);
+    }
+
+    fn reaching_inputs(&self, ui: &mut Ui, selection: &Selection) {
+        if selection.inputs.is_empty() {
+            return;
+        }
+        ui.add_space(SECTION_GAP);
+        self.section_title(ui, "Inputs that reach it");
+        for range in selection.inputs.iter().take(MAX_LISTED_RANGES) {
+            let response = ui.label(RichText::new(format!("{} {}", range.name, range.indices)).monospace());
+            if range.count > 0 {
+                response.on_hover_text(counted(range.count, "element"));
+            }
+        }
+        self.count_the_rest(ui, selection.inputs.len(), MAX_LISTED_RANGES);
+    }
+
+    fn count_the_rest(&self, ui: &mut Ui, total: usize, listed: usize) {
+        if total > listed {
+            ui.label(self.caption(format!("and {} more", total - listed)));
+        }
+    }
+}
+
+impl InputLink {
+    fn new(trace: &Trace, selected: StepLane, input: Input) -> Self {
+        match input {
+            Input::Value { spot, scalar, steers } => {
+                let value = tooltip::scalar_text(trace, spot, scalar);
+                let relation = if steers { "steered by" } else { "from" };
+                let line = trace.step(spot.step).site.at.line;
+                let description = format!("{relation} {value} in lane {}, line {line}", spot.lane);
+                Self { value, place: relative_place(trace, spot, selected), description }
+            }
+            Input::Given(at) => {
+                let value = buffer_value(trace, at, input);
+                Self { description: format!("from the input {value}"), value, place: "input".into() }
+            }
+            Input::Unrecorded { at, .. } => {
+                let value = buffer_value(trace, at, input);
+                let description = format!("from {value}, written by another workgroup");
+                Self { value, place: "not recorded".into(), description }
+            }
+            Input::Unwritten => Self {
+                value: "shared memory".into(),
+                place: "never written".into(),
+                description: "from shared memory that no step wrote".into(),
+            },
+        }
+    }
+}
+
+/// The line of a value, after the largest thing in which its thread differs from that of the selected value.
+fn relative_place(trace: &Trace, spot: StepLane, selected: StepLane) -> String {
+    let step = trace.step(spot.step);
+    let wave = step.wave;
+    let own_wave = trace.step(selected.step).wave;
+    let line = step.site.at.line;
+    if wave.pass != own_wave.pass {
+        format!("pass {}, line {line}", wave.pass.index())
+    } else if wave.workgroup != own_wave.workgroup {
+        format!("workgroup {}, line {line}", trace.passes[wave.pass].workgroup_name(wave.workgroup))
+    } else if wave.number != own_wave.number {
+        format!("wave {}, line {line}", wave.number)
+    } else if spot.lane != selected.lane {
+        format!("lane {}, line {line}", spot.lane)
+    } else {
+        format!("line {line}")
+    }
+}
+
+/// An input that is in a buffer, such as `pairs[3].key = 14`.
+fn buffer_value(trace: &Trace, at: BufferOffset, input: Input) -> String {
+    let buffer = &trace.resources[at.buffer];
+    let name = buffer.layout.scalar_name(&buffer.name, at.offset);
+    match input.readings(trace).first() {
+        Some(reading) => format!("{name} = {}", reading.text(Base::Decimal)),
+        None => name,
+    }
+}
