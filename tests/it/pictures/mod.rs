@@ -1,5 +1,6 @@
 //! `lanescope render`: its formats and options, and what it refuses. `views` tests what the pictures say.
 
+mod dataflow;
 mod drawing;
 mod flow;
 mod lanes;

@@ -123,13 +123,15 @@ impl<'t> Builder<'t> {
         id
     }
 
-    /// Whether a version was computed from any element but the one that it is a version of.
-    pub fn has_other_source(&self, id: VersionId) -> bool {
-        let element_of = |id: VersionId| {
-            let version = &self.graph.versions[id];
-            (self.graph.rows[version.row].array, version.index)
+    /// Whether only its index ties a version to other elements: it is a constant, or a count that atomics keep.
+    pub fn depends_only_on_index(&self, id: VersionId) -> bool {
+        let version = &self.graph.versions[id];
+        let is_own_element = |&source: &VersionId| {
+            let source = &self.graph.versions[source];
+            source.index == version.index && self.graph.rows[source.row].array == self.graph.rows[version.row].array
         };
-        self.graph.versions[id].sources.iter().any(|&source| element_of(source) != element_of(id))
+        let is_count = version.writes.last().is_some_and(|last| is_atomic(&self.trace.step(last.spot.step)));
+        version.sources.is_empty() || (is_count && version.sources.iter().all(is_own_element))
     }
 
     /// Names each source once, and notes what the search for them left out.

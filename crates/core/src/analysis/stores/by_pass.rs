@@ -181,11 +181,11 @@ impl Passes<'_> {
 
         let sources = self.builder.finder.of_values(&writes);
         self.builder.graph.versions[id].sources = self.versions_read(&sources);
-        if !self.builder.has_other_source(id) {
-            let sources = self.builder.finder.of_indices(&writes);
+        self.builder.graph.versions[id].writes = writes;
+        if self.builder.depends_only_on_index(id) {
+            let sources = self.builder.finder.of_indices(&self.builder.graph.versions[id].writes);
             self.builder.graph.versions[id].index_sources = self.versions_read(&sources);
         }
-        self.builder.graph.versions[id].writes = writes;
         id
     }
 

@@ -183,7 +183,7 @@ impl<'t> Stores<'t> {
             self.builder.graph.versions[self.written[&write.by]].sources.extend(found);
         }
         for id in (0..written_count).map(VersionId::new) {
-            if !self.builder.has_other_source(id) {
+            if self.builder.depends_only_on_index(id) {
                 let sources = self.builder.finder.of_indices(&self.builder.graph.versions[id].writes);
                 self.builder.graph.versions[id].index_sources = self.versions_read(&sources);
             }

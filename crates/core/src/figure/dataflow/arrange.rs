@@ -178,18 +178,20 @@ impl Arranger<'_> {
             slots,
             links: Vec::new(),
             reach: index..index + 1,
+            has_arcs: false,
         });
         index
     }
 
     /// Gives a start to the arrows that come from their own line or a later one, and works out each line's reach.
     fn finish(mut self) -> Vec<Line> {
-        for line in &mut self.lines {
+        for (index, line) in self.lines.iter_mut().enumerate() {
             for link in &mut line.links {
                 if link.from == UNPLACED {
                     let start = self.first_lines[link.source.index()].expect("every shown version has a line");
                     link.from = Place { line: start, column: self.columns.of(link.source) };
                 }
+                line.has_arcs |= link.from.line == index;
                 line.reach = line.reach.start.min(link.from.line)..line.reach.end.max(link.from.line + 1);
             }
         }

@@ -6,7 +6,7 @@ use super::chart::{Chart, Place, Slot};
 use super::layout::Layout;
 use super::options::Colouring;
 use crate::analysis::BufferOffset;
-use crate::analysis::stores::{Across, RowKind, VersionId};
+use crate::analysis::stores::{RowKind, VersionId};
 use crate::figure::cells::NEUTRAL_SHADE;
 use crate::figure::drawing::{Figure, Stroke};
 use crate::figure::geometry::{Point, Rect};
@@ -131,10 +131,13 @@ impl<'c> Canvas<'c> {
             Colouring::Value => figure.explain(Swatch::Shades, "low to high"),
             Colouring::Destination => figure.explain(Swatch::Spectrum, "where it ends up"),
         }
+        if self.colouring == Colouring::Destination && self.layout.lines.iter().any(|line| line.is_strip()) {
+            figure.explain(Swatch::Line(Stroke::hairline(theme.spectrum(0.5))), "coloured by where it lands");
+        }
         if self.scene.origins.is_some() {
             figure.explain(Swatch::Lit, "feeds the selected value");
         }
-        if self.chart.across() == Across::Workgroups {
+        if self.chart.has_hand_offs {
             figure.explain(Swatch::Line(Stroke::current_row(theme)), "from another workgroup");
         }
         if self.chart.lines.iter().any(|line| line.links.iter().take(1).any(|link| link.is_index)) {

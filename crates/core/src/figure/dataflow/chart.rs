@@ -22,6 +22,8 @@ pub struct Chart {
     pub(super) lines: Vec<Line>,
     pub(super) bands: Vec<Band>,
     pub(super) tints: Tints,
+    /// Some arrow joins two workgroups.
+    pub(super) has_hand_offs: bool,
     /// For each version, the arrows that start at it.
     pub(super) uses: Vec<Vec<Use>>,
     /// Every step that wrote a line, in order.
@@ -71,6 +73,8 @@ pub(super) struct Line {
     pub links: Vec<Link>,
     /// The lines that those arrows start from, end in or cross.
     pub reach: Range<usize>,
+    /// Some arrow joins two of its own values.
+    pub has_arcs: bool,
     /// The number of characters in its longest value.
     pub longest_number: usize,
 }
@@ -122,7 +126,15 @@ impl Chart {
 
         let bands = bands(trace, &graph, request.across, &lines);
         let tints = Tints::of(&graph, &lines);
-        Self { request, step, graph, is_shown, lines, bands, tints, uses, writes }
+        let mut chart = Self { request, step, graph, is_shown, lines, bands, tints, has_hand_offs: false, uses, writes };
+        chart.has_hand_offs = chart.lines.iter().flat_map(|line| &line.links).any(|link| chart.is_hand_off(link));
+        chart
+    }
+
+    /// Whether an arrow joins the columns of two workgroups.
+    pub(super) fn is_hand_off(&self, link: &Link) -> bool {
+        let versions = &self.graph.versions;
+        self.across() == Across::Workgroups && versions[link.source].workgroup != versions[link.target].workgroup
     }
 
     /// Whether it is the chart for a step of its trace and for these options.

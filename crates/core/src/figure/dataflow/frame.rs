@@ -12,6 +12,8 @@ use crate::figure::text::{Align, INDEX_SIZE, NORMAL_SIZE, SMALL_SIZE, TextStyle,
 /// The space before a band's title, and between two indices.
 const TITLE_INDENT: f32 = 4.0;
 const INDEX_GAP: f32 = 10.0;
+/// How far the indices stand above the first line.
+const INDEX_RISE: f32 = 10.0;
 /// The distance between the two texts of a label.
 const LABEL_SPACING: f32 = 13.0;
 /// The height of the frame around the current line, and how far it stands from the edges of the figure.
@@ -55,7 +57,7 @@ impl Canvas<'_> {
         for slot in slots.iter().filter(|slot| slot.column.is_multiple_of(spacing)) {
             let x = self.layout.x(Place { line: 0, column: slot.column });
             let index = versions[slot.version].index.to_string();
-            figure.text([x, line.top - INDEX_HEIGHT / 2.0], Align::Middle, index, style);
+            figure.text([x, line.top - INDEX_RISE], Align::Middle, index, style);
         }
     }
 
@@ -64,6 +66,11 @@ impl Canvas<'_> {
         let theme = self.scene.theme;
         if self.sight.x > 0.0 {
             figure.fill(Rect { width: self.layout.left - 1.0, ..self.sight }, 0.0, theme.canvas);
+        }
+        if self.lines.contains(&0) {
+            let heading = if self.chart.across() == Across::Passes { "pass" } else { "line" };
+            let y = self.layout.line_y(0) - INDEX_HEIGHT - 1.0;
+            figure.text([self.sight.x + MARGIN, y], Align::Start, heading, TextStyle::sans(INDEX_SIZE, theme.text_faint));
         }
         for line in self.lines.clone() {
             self.draw_label(figure, line);

@@ -15,7 +15,7 @@ const LABEL_GAP: f32 = 12.0;
 const NUMBER_GAP: f32 = 8.0;
 
 pub const BAND_TITLE_HEIGHT: f32 = 18.0;
-pub const INDEX_HEIGHT: f32 = 18.0;
+pub const INDEX_HEIGHT: f32 = 22.0;
 const BOTTOM_MARGIN: f32 = 12.0;
 
 /// Few columns do not spread farther apart than this.
@@ -32,11 +32,14 @@ const TEXT_PADDING: f32 = 4.0;
 const CELL_HEIGHT: f32 = 22.0;
 const STRIP_HEIGHT: f32 = 11.0;
 /// The distance from a line to the next, which stretches to fill the height.
-const LINE_PITCHES: Range<f32> = 44.0..72.0;
+const LINE_PITCHES: Range<f32> = 42.0..72.0;
+const PICTURE_LINE_PITCH: f32 = 54.0;
 /// A line that no arrow ends in follows the one above it this closely.
-const CLOSE_LINE_PITCH: f32 = 34.0;
+const CLOSE_LINE_PITCH: f32 = 38.0;
 /// Arrows that cross much of the width get this many times the height, so that they are not nearly level.
 const CROSSING_STRETCH: f32 = 2.0;
+/// An arrow between two values of one line needs this many times the height.
+const ARC_STRETCH: f32 = 1.4;
 const MIN_CROSSING_ARROWS: usize = 24;
 /// The mean distance of such arrows, as a fraction of the width.
 const MIN_CROSSING_DISTANCE: f32 = 0.08;
@@ -117,7 +120,7 @@ impl Layout {
         // Thousands of columns need more than the greatest zoom before they have numbers, so they grow faster.
         let exponent = (columns * FULL_ZOOM_PITCH / fitted).log(viewport.max_zoom).max(1.0);
         let growth = if viewport.zoom > 1.0 { viewport.zoom.powf(exponent) } else { viewport.zoom };
-        Self::new(chart, left, fitted * growth, viewport.height)
+        Self::new(chart, left, fitted * growth, Some(viewport.height))
     }
 
     /// The layout of an exported picture.
@@ -132,18 +135,19 @@ impl Layout {
         } else {
             CROWDED_PICTURE_WIDTH
         };
-        let height = chart.lines.len() as f32 * f32::midpoint(LINE_PITCHES.start, LINE_PITCHES.end);
-        Self::new(chart, label_width(chart), span, height)
+        Self::new(chart, label_width(chart), span, None)
     }
 
-    fn new(chart: &Chart, left: f32, span: f32, height: f32) -> Self {
+    /// The lines stretch to fill `height`, if there is one.
+    fn new(chart: &Chart, left: f32, span: f32, height: Option<f32>) -> Self {
         let mut lines: Vec<LineLayout> = chart.lines.iter().map(|line| LineLayout::new(line, span)).collect();
         let stretches: Vec<f32> = chart.lines.iter().map(|line| stretch(chart, line)).collect();
         let top = INDEX_HEIGHT + if chart.bands.is_empty() { 0.0 } else { BAND_TITLE_HEIGHT };
 
         let close_lines = stretches.iter().skip(1).filter(|&&stretch| stretch == 0.0).count();
-        let spare = height - top - CELL_HEIGHT - BOTTOM_MARGIN - close_lines as f32 * CLOSE_LINE_PITCH;
-        let pitch = (spare / stretches.iter().sum::<f32>().max(1.0)).clamp(LINE_PITCHES.start, LINE_PITCHES.end);
+        let fixed_height = top + CELL_HEIGHT + BOTTOM_MARGIN + close_lines as f32 * CLOSE_LINE_PITCH;
+        let fitted_pitch = |height: f32| (height - fixed_height) / stretches.iter().sum::<f32>().max(1.0);
+        let pitch = height.map_or(PICTURE_LINE_PITCH, fitted_pitch).clamp(LINE_PITCHES.start, LINE_PITCHES.end);
 
         let mut middle = top + CELL_HEIGHT / 2.0;
         for (index, line) in lines.iter_mut().enumerate() {
@@ -225,8 +229,9 @@ fn stretch(chart: &Chart, line: &Line) -> f32 {
     if line.links.is_empty() {
         return 0.0;
     }
+    let plain = if line.has_arcs { ARC_STRETCH } else { 1.0 };
     if line.links.len() < MIN_CROSSING_ARROWS {
-        return 1.0;
+        return plain;
     }
 
     let fraction = |column: u32, line: &Line| (column as f32 + 0.5) / line.column_count as f32;
@@ -234,7 +239,7 @@ fn stretch(chart: &Chart, line: &Line) -> f32 {
     let distances = sample
         .clone()
         .map(|link| (fraction(link.from.column, &chart.lines[link.from.line]) - fraction(link.to_column, line)).abs());
-    if distances.sum::<f32>() / sample.count() as f32 >= MIN_CROSSING_DISTANCE { CROSSING_STRETCH } else { 1.0 }
+    if distances.sum::<f32>() / sample.count() as f32 >= MIN_CROSSING_DISTANCE { CROSSING_STRETCH } else { plain }
 }
 
 /// The width that a label's texts may take.

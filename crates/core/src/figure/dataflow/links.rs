@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::canvas::Canvas;
 use super::chart::{Link, Place};
-use crate::analysis::stores::{Across, VersionId};
+use crate::analysis::stores::VersionId;
 use crate::figure::drawing::{Figure, Item, MAX_HEAD_LENGTH, Stroke};
 
 /// Of more arrows than this, only an even sample is looked at to see whether they are in sight.
@@ -78,7 +78,7 @@ impl Canvas<'_> {
         let theme = self.scene.theme;
         let source = &self.chart.graph.versions[link.source];
         let target = &self.chart.graph.versions[link.target];
-        let is_hand_off = self.chart.across() == Across::Workgroups && source.workgroup != target.workgroup;
+        let is_hand_off = self.chart.is_hand_off(link);
 
         let mut opacity = style.opacity;
         let color = if is_hand_off {
@@ -89,7 +89,9 @@ impl Canvas<'_> {
         } else if let Some(color) = self.destination_colour(link.target)
             && source.reading == target.reading
         {
-            color
+            // A crowd of lines in their final colours would be grey until the last round of a sort.
+            let landing = link.to_column as f32 / self.chart.lines[line].column_count as f32;
+            if self.layout.lines[line].is_strip() { theme.spectrum(landing) } else { color }
         } else {
             theme.arrow
         };

@@ -14,6 +14,8 @@ use crate::figure::theme::Color;
 
 /// In the window, a strip changes colour at most once in this many points.
 const STRIP_GRAIN: f32 = 2.0;
+/// Each colour of a strip reaches under the next, so that no seam shows between them.
+const STRIP_OVERLAP: f32 = 1.0;
 /// A marked value in a strip is at least this wide, and stands out above and below by this much.
 const MARK_WIDTH: f32 = 2.0;
 const MARK_OVERHANG: f32 = 2.5;
@@ -22,8 +24,8 @@ const LENS_REACH: u32 = 8;
 
 /// How far a fill goes from the background to its colour, where a number stands on it.
 const NUMBERED_STRENGTH: f32 = 0.45;
-const TO_COME_STRENGTH: f32 = 0.55;
-const KEPT_STRENGTH: f32 = 0.3;
+const TO_COME_STRENGTH: f32 = 0.65;
+const KEPT_STRENGTH: f32 = 0.22;
 /// A kept value has a plate behind it, which is lower than a cell by this much at the top and at the bottom.
 const PLATE_INSET: f32 = 3.0;
 const KEPT_FONT_SCALE: f32 = 0.9;
@@ -77,7 +79,7 @@ impl Canvas<'_> {
         for shared in slots.chunk_by(|left, right| left.column / grain == right.column / grain) {
             let slot = shared.iter().find(|slot| !slot.is_kept).unwrap_or(&shared[0]);
             let run =
-                Run { start: shared[0].column, end: shared[shared.len() - 1].column + 1, fill: self.fill(slot, false) };
+                Run { start: shared[0].column, end: shared[shared.len() - 1].column + 1, fill: self.fill(line, slot, false) };
             match runs.last_mut() {
                 Some(last) if last.end == run.start && last.fill == run.fill => last.end = run.end,
                 _ => runs.push(run),
@@ -85,7 +87,7 @@ impl Canvas<'_> {
         }
         for Run { start, end, fill } in runs {
             let first = self.layout.cell(Place { line, column: start });
-            let width = ((end - start) as f32 * pitch).max(1.0);
+            let width = (end - start) as f32 * pitch + STRIP_OVERLAP;
             figure.fill(Rect { width, ..first }, 0.0, fill);
         }
 
@@ -108,7 +110,7 @@ impl Canvas<'_> {
         let mut hidden = Figure::default();
         for slot in self.slots_in(line, columns) {
             let rect = self.layout.reach_of(Place { line, column: slot.column });
-            let cell = Cell { fill: Some(self.fill(slot, true)), ..self.cell(line, slot) };
+            let cell = Cell { fill: Some(self.fill(line, slot, true)), ..self.cell(line, slot) };
             draw_cell(&mut hidden, &cell, rect, NEUTRAL_SHADE, Fit::NoText, self.scene.theme);
         }
         hidden.items.clear();
@@ -129,12 +131,12 @@ impl Canvas<'_> {
             cell.marked = self.is_marked(slot.version);
         }
         if !cell.lit || self.colouring != Colouring::Origins {
-            cell.fill = Some(self.fill(slot, self.layout.lines[line].font_size.is_some()));
+            cell.fill = Some(self.fill(line, slot, self.layout.lines[line].font_size.is_some()));
         }
         cell
     }
 
-    fn fill(&self, slot: &Slot, has_number: bool) -> Color {
+    fn fill(&self, line: usize, slot: &Slot, has_number: bool) -> Color {
         let theme = self.scene.theme;
         let version = &self.chart.graph.versions[slot.version];
         let shade = self.chart.tints.shade(slot.version);
@@ -147,10 +149,10 @@ impl Canvas<'_> {
             (None, _) => theme.shade(NEUTRAL_SHADE).towards(theme.accent, shade),
         };
 
-        let is_repeat = self.destination_colour(slot.version).is_some() && !has_number;
-        if slot.is_kept {
-            theme.canvas.towards(full, if is_repeat { TO_COME_STRENGTH } else { KEPT_STRENGTH })
-        } else if self.is_to_come(slot.version) {
+        let is_repeat = self.chart.lines[line].is_repeat;
+        if slot.is_kept && !is_repeat {
+            theme.canvas.towards(full, KEPT_STRENGTH)
+        } else if is_repeat || self.is_to_come(slot.version) {
             theme.canvas.towards(full, TO_COME_STRENGTH)
         } else {
             full

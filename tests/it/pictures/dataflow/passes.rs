@@ -1,0 +1,50 @@
+//! Across the passes of a run.
+
+use serde_json::json;
+
+use super::{draw, draw_lesson, moves, stable_order};
+
+#[test]
+fn a_radix_sort_is_drawn_pass_by_pass() {
+    let chart = draw_lesson("radix_sort --across passes");
+    assert_eq!(
+        chart.labels(),
+        ["pairs.key input", "3 moved.key scatter", "4 pairs.key copy", "8 moved.key scatter", "9 pairs.key copy"]
+    );
+
+    let mut keys = chart.rows[0].values.clone();
+    assert_eq!(keys[..4], [165, 77, 202, 24]);
+    for (row, shift) in [(1, 0), (3, 4)] {
+        let order = stable_order(&keys, |key| key >> shift & 15);
+        keys = order.iter().map(|&position| keys[position]).collect();
+        assert_eq!(chart.arrows_into(row), moves(row - 1, row, &order));
+        assert_eq!(chart.arrows_into(row + 1), moves(row, row + 1, &Vec::from_iter(0..64)));
+        assert_eq!(chart.rows[row + 1].values, keys);
+    }
+    assert!(keys.is_sorted());
+}
+
+/// Each workgroup reverses its four values, by way of shared memory.
+const REVERSE: &str = "
+@group(0) @binding(0) var<storage, read_write> data: array<u32>;
+var<workgroup> tile: array<u32, 4>;
+@compute @workgroup_size(4)
+fn main(@builtin(local_invocation_index) t: u32, @builtin(global_invocation_id) id: vec3u) {
+  tile[t] = data[id.x];
+  workgroupBarrier();
+  data[id.x] = tile[3u - t];
+}";
+
+#[test]
+fn what_a_workgroup_wrote_that_is_not_recorded_has_its_value_and_no_arrow() {
+    let scenario = json!({ "workgroups": [2], "buffers": { "data": { "data": [1, 2, 3, 4, 5, 6, 7, 8] } } });
+    let whole = draw(REVERSE, scenario.clone(), "--across passes");
+    assert_eq!(whole.arrows, moves(0, 1, &[3, 2, 1, 0, 7, 6, 5, 4]));
+    assert!(!whole.says("recorded"));
+
+    let part = draw(REVERSE, scenario, "--across passes --workgroup 0..1");
+    assert_eq!(part.rows[0].values, [1, 2, 3, 4, 5, 6, 7, 8]);
+    assert_eq!(part.rows[1].values, [4, 3, 2, 1, 8, 7, 6, 5]);
+    assert_eq!(part.arrows, moves(0, 1, &[3, 2, 1, 0]));
+    assert!(part.says("Only what the recorded workgroups wrote has arrows."));
+}
