@@ -130,7 +130,8 @@ fn arrows_lead_back_through_shuffles_and_hidden_arrays() {
           out[t] = tile[(t + 3u) % 8u];
         }}"
     );
-    let scenario = json!({ "buffers": { "items": { "data": [10, 11, 12, 13, 14, 15, 16, 17] }, "out": { "count": 8 } } });
+    let scenario =
+        json!({ "buffers": { "items": { "data": [10, 11, 12, 13, 14, 15, 16, 17] }, "out": { "count": 8 } } });
     let chart = draw(&kernel, scenario, "--wave-size 4 --arrays items,out");
     let sources: Vec<usize> = (0..8).map(|place| (7 - (place + 3) % 8) ^ 1).collect();
     assert_eq!(chart.arrows, moves(0, 1, &sources));

@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::chart::Line;
-use crate::analysis::stores::{Across, StoreGraph};
+use crate::analysis::stores::{Across, RowKind, StoreGraph};
 use crate::trace::Trace;
+
+/// Waves have bands if at most one write in this many lies outside that of its wave.
+const WRITES_PER_STRAY: usize = 6;
 
 #[derive(Debug)]
 pub struct Band {
@@ -33,34 +36,54 @@ fn workgroup_bands(graph: &StoreGraph) -> Vec<Band> {
     bands
 }
 
-/// There are bands only if each of several waves writes a stretch of the columns that no other wave writes.
+/// The bands are the stretches that the waves write in the first store. There are none if those overlap, or if the
+/// later stores do not keep to them.
 fn wave_bands(trace: &Trace, graph: &StoreGraph, lines: &[Line]) -> Vec<Band> {
-    const TOLERANCE: f32 = 1e-4;
+    let Some(first) = lines.iter().find(|line| graph.rows[line.row].kind != RowKind::Input) else { return Vec::new() };
     let mut spans: BTreeMap<u32, Range<f32>> = BTreeMap::new();
-    for line in lines {
-        for slot in line.slots.iter().filter(|slot| !slot.is_kept) {
-            let start = slot.column as f32 / line.column_count as f32;
-            let end = (slot.column + 1) as f32 / line.column_count as f32;
-            for write in &graph.versions[slot.version].writes {
-                let span = spans.entry(trace.step(write.spot.step).wave.number).or_insert(start..end);
-                *span = span.start.min(start)..span.end.max(end);
-            }
-        }
+    for WaveWrite { wave, span: cell } in wave_writes(trace, graph, first) {
+        let span = spans.entry(wave).or_insert(cell.clone());
+        *span = span.start.min(cell.start)..span.end.max(cell.end);
+    }
+
+    let writes: Vec<WaveWrite> = lines.iter().flat_map(|line| wave_writes(trace, graph, line)).collect();
+    let is_stray = |write: &&WaveWrite| {
+        let middle = f32::midpoint(write.span.start, write.span.end);
+        !spans.get(&write.wave).is_some_and(|span| span.contains(&middle))
+    };
+    let strays = writes.iter().filter(is_stray).count();
+    let are_apart = spans.values().is_sorted_by(|left, right| left.end <= right.start);
+    if spans.len() < 2 || !are_apart || strays * WRITES_PER_STRAY > writes.len() {
+        return Vec::new();
     }
 
     let mut bands: Vec<Band> = Vec::new();
     for (wave, span) in spans {
-        if bands.last().is_some_and(|before| before.span.end > span.start + TOLERANCE) {
-            return Vec::new();
-        }
         let mut titles = vec![format!("wave {wave}"), wave.to_string()];
         if bands.is_empty() {
-            titles.insert(0, format!("written by wave {wave}"));
+            let adverb = if strays > 0 { "mostly " } else { "" };
+            titles.insert(0, format!("{adverb}written by wave {wave}"));
         }
         bands.push(Band { span, titles });
     }
-    if bands.len() < 2 {
-        bands.clear();
-    }
     bands
+}
+
+/// A write to a column, by the number of its wave.
+struct WaveWrite {
+    wave: u32,
+    /// The edges of the column, as fractions of the width.
+    span: Range<f32>,
+}
+
+fn wave_writes(trace: &Trace, graph: &StoreGraph, line: &Line) -> Vec<WaveWrite> {
+    let edge = |column: u32| column as f32 / line.column_count as f32;
+    let mut writes = Vec::new();
+    for slot in line.slots.iter().filter(|slot| !slot.is_kept) {
+        for write in &graph.versions[slot.version].writes {
+            let wave = trace.step(write.spot.step).wave.number;
+            writes.push(WaveWrite { wave, span: edge(slot.column)..edge(slot.column + 1) });
+        }
+    }
+    writes
 }

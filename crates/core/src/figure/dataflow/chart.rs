@@ -126,7 +126,8 @@ impl Chart {
 
         let bands = bands(trace, &graph, request.across, &lines);
         let tints = Tints::of(&graph, &lines);
-        let mut chart = Self { request, step, graph, is_shown, lines, bands, tints, has_hand_offs: false, uses, writes };
+        let mut chart =
+            Self { request, step, graph, is_shown, lines, bands, tints, has_hand_offs: false, uses, writes };
         chart.has_hand_offs = chart.lines.iter().flat_map(|line| &line.links).any(|link| chart.is_hand_off(link));
         chart
     }

@@ -70,7 +70,12 @@ impl Canvas<'_> {
         if self.lines.contains(&0) {
             let heading = if self.chart.across() == Across::Passes { "pass" } else { "line" };
             let y = self.layout.line_y(0) - INDEX_HEIGHT - 1.0;
-            figure.text([self.sight.x + MARGIN, y], Align::Start, heading, TextStyle::sans(INDEX_SIZE, theme.text_faint));
+            figure.text(
+                [self.sight.x + MARGIN, y],
+                Align::Start,
+                heading,
+                TextStyle::sans(INDEX_SIZE, theme.text_faint),
+            );
         }
         for line in self.lines.clone() {
             self.draw_label(figure, line);

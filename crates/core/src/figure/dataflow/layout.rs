@@ -47,7 +47,7 @@ const SAMPLED_ARROWS: usize = 32;
 
 // The width of a picture's columns, which is what their numbers need unless that is too much.
 const PICTURE_PITCH: f32 = 44.0;
-const PICTURE_WIDTHS: Range<f32> = 480.0..1500.0;
+const PICTURE_WIDTHS: Range<f32> = 480.0..1700.0;
 const CROWDED_PICTURE_WIDTH: f32 = 1100.0;
 
 /// The space that a chart is drawn in.

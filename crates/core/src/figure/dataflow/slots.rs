@@ -78,8 +78,11 @@ impl Canvas<'_> {
         let mut runs: Vec<Run> = Vec::new();
         for shared in slots.chunk_by(|left, right| left.column / grain == right.column / grain) {
             let slot = shared.iter().find(|slot| !slot.is_kept).unwrap_or(&shared[0]);
-            let run =
-                Run { start: shared[0].column, end: shared[shared.len() - 1].column + 1, fill: self.fill(line, slot, false) };
+            let run = Run {
+                start: shared[0].column,
+                end: shared[shared.len() - 1].column + 1,
+                fill: self.fill(line, slot, false),
+            };
             match runs.last_mut() {
                 Some(last) if last.end == run.start && last.fill == run.fill => last.end = run.end,
                 _ => runs.push(run),
