@@ -7,7 +7,7 @@ const THREE_COLUMNS_WIDTH: f32 = 1100.0;
 const SOURCE_SHARE: f32 = 0.3;
 const INSPECTOR_SHARE: f32 = 0.19;
 /// The inspector's five tabs need this width.
-const MIN_INSPECTOR_WIDTH: f32 = 284.0;
+const MIN_INSPECTOR_WIDTH: f32 = 292.0;
 const MAX_INSPECTOR_WIDTH: f32 = 380.0;
 /// The part of the height that the variables have under the view.
 const VARIABLES_SHARE: f32 = 0.23;
@@ -140,6 +140,11 @@ impl TabOrder {
     pub fn bring_forward(&mut self, tab: Tab) {
         self.0.retain(|&other| other != tab);
         self.0.insert(0, tab);
+    }
+
+    /// The tab that each pane shows.
+    pub fn fronts(&self, arrangement: &Arrangement) -> Vec<Tab> {
+        arrangement.panes().into_iter().filter_map(|tabs| self.front(tabs)).collect()
     }
 
     /// The tab that a pane with these tabs shows.

@@ -5,13 +5,16 @@ use std::sync::Arc;
 use lanescope_core::debugger::Follow;
 use lanescope_core::figure::dataflow::Chart;
 use lanescope_core::figure::{Theme, View};
+use lanescope_core::files::FilePath;
 use lanescope_core::trace::{StepIndex, StepLane, Trace};
 use lanescope_core::values::lanes::Lane;
 
 use super::App;
+use super::document::Document;
 use super::shown::{Selection, Shown};
 use super::store::Store;
 use crate::export::{Picture, Subject, ThemeChoice};
+use crate::lessons;
 
 /// A window that shows one trace, and takes no input.
 pub struct PosedWindow {
@@ -29,6 +32,9 @@ impl PosedWindow {
             style.scroll_animation = egui::style::ScrollAnimation::none();
         });
         app.view = Subject::preferred(&trace).view().unwrap_or_default();
+        if lessons::file(&trace.about.file) == Some(&trace.about.text) {
+            app.document = Document::new(FilePath::BuiltIn(trace.about.file.clone()));
+        }
         app.view_options = picture.view_options();
         app.shown = Some(Shown::new(trace, None, Follow::Wave));
         Self { app }

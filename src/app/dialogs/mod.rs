@@ -59,7 +59,9 @@ impl Dialogs {
                 let width = size.x.min(shortcuts::MAX_WIDTH);
                 titled(panels, ui, "Shortcuts", width, |panels, ui| shortcuts::show(panels, ui, size.y));
             }
-            Dialog::Palette => self.palette.get_or_insert_with(|| Palette::new(panels.app)).show(panels, ui),
+            Dialog::Palette => {
+                self.palette.get_or_insert_with(|| Palette::new(panels.app, String::new())).show(panels, ui)
+            }
         }
     }
 }

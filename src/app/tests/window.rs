@@ -185,6 +185,20 @@ impl Window {
         self.settle();
     }
 
+    /// Presses the mouse button at one point, and lets go of it at another.
+    pub fn drag(&mut self, from: egui::Pos2, to: egui::Pos2) {
+        self.harness.hover_at(from);
+        self.harness.drag_at(from);
+        for point in [from.lerp(to, 0.5), to] {
+            self.harness.hover_at(point);
+            self.settle();
+        }
+        // The pointer stays where it is, as a real one does.
+        let button = egui::PointerButton::Primary;
+        self.harness.event(egui::Event::PointerButton { pos: to, button, pressed: false, modifiers: Modifiers::NONE });
+        self.settle();
+    }
+
     /// Replaces the text of a field.
     #[track_caller]
     pub fn type_in(&mut self, label: &str, text: &str) {

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use lanescope_core::debugger::{Direction, Stop};
+use lanescope_core::files::FilePath;
 use lanescope_core::kernel::{FileId, Location, Space};
 use lanescope_core::scenario::PassId;
 use lanescope_core::trace::SourceLine;
@@ -38,6 +39,7 @@ pub enum Kind {
     /// A line of source, with its number.
     Line(u32),
     Lesson,
+    RecentFile,
 }
 
 impl Kind {
@@ -48,6 +50,7 @@ impl Kind {
             Self::Pass => "Pass",
             Self::Line(_) => "Line",
             Self::Lesson => "Lesson",
+            Self::RecentFile => "Recent",
         }
     }
 }
@@ -96,6 +99,11 @@ pub fn entries(app: &App) -> Vec<Entry> {
                 entries.push(Entry::new(Kind::Lesson, lessons::title(lesson), chapter.title, File::Open(path)));
             }
         }
+    }
+    for path in &app.settings.recent {
+        let folder = path.parent().and_then(|folder| folder.file_name()).unwrap_or_default().to_string_lossy();
+        let file = FilePath::Disk(path.clone());
+        entries.push(Entry::new(Kind::RecentFile, file.short_name(), folder, File::Open(file)));
     }
     entries
 }

@@ -3,10 +3,13 @@
 mod entries;
 mod fuzzy;
 
+use std::sync::Arc;
+
 use egui::accesskit::Role;
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{Align2, Frame, Id, Key, Margin, Modal, Modifiers, ScrollArea, Sense, TextEdit, Ui, WidgetInfo, vec2};
 use lanescope_core::figure::{Font, Theme};
+use lanescope_core::trace::Trace;
 
 use self::entries::{Entry, Kind, entries, search};
 use crate::app::App;
@@ -31,6 +34,8 @@ const KEYS: &str = "↑ ↓ choose     Enter go     Esc close     :21 goes to li
 
 /// The palette while it is open.
 pub struct Palette {
+    /// The trace that the entries refer to.
+    trace: Option<Arc<Trace>>,
     entries: Vec<Entry>,
     query: String,
     /// Indices into `entries`.
@@ -42,12 +47,18 @@ pub struct Palette {
 }
 
 impl Palette {
-    pub fn new(app: &App) -> Self {
+    pub fn new(app: &App, query: String) -> Self {
+        let trace = app.shown.as_ref().map(|shown| shown.trace.clone());
         let entries = entries(app);
-        Self { matches: search(&entries, ""), entries, query: String::new(), chosen: 0, scroll: 0.0 }
+        Self { trace, matches: search(&entries, &query), entries, query, chosen: 0, scroll: 0.0 }
     }
 
     pub fn show(&mut self, panels: &mut Panels, ui: &Ui) {
+        // A run may end while the palette is open.
+        if self.trace.as_ref().map(Arc::as_ptr) != panels.app.shown.as_ref().map(|shown| Arc::as_ptr(&shown.trace)) {
+            *self = Self::new(panels.app, std::mem::take(&mut self.query));
+        }
+
         let id = Id::unique("palette");
         let area = Modal::default_area(id).anchor(Align2::CENTER_TOP, vec2(0.0, TOP));
         let frame = Frame::window(ui.style()).inner_margin(8).corner_radius(10);

@@ -16,10 +16,8 @@ use crate::app::style::color;
 /// The space before the first tab of a pane.
 const TABS_INDENT: f32 = 8.0;
 /// The space at each side of a tab's title, in a narrow pane and at most.
-const MIN_TAB_PADDING: f32 = 5.0;
+const MIN_TAB_PADDING: f32 = 3.0;
 const MAX_TAB_PADDING: f32 = 10.0;
-/// The width that the inspector's titles need without that space.
-const TITLES_WIDTH: f32 = 224.0;
 const MIN_PANE_SIZE: f32 = 64.0;
 const DROP_PREVIEW_OPACITY: f32 = 0.2;
 
@@ -35,6 +33,11 @@ impl<'p, 'a> DockBehavior<'p, 'a> {
     pub fn new(panels: &'p mut Panels<'a>, tiles: &Tiles<Tab>) -> Self {
         let with_header = tiles.iter().filter(|(_, tile)| matches!(tile, Tile::Pane(tab) if tab.has_header()));
         Self { panels, with_header: with_header.map(|(&id, _)| id).collect(), tab_padding: MIN_TAB_PADDING }
+    }
+
+    fn label(&self, tab: Tab, is_chosen: bool) -> TabLabel<'static> {
+        let badge = if tab == Tab::Findings { self.findings_badge() } else { None };
+        TabLabel { title: tab.title(), is_chosen, badge }
     }
 
     /// The number of findings, in the colour of the worst.
@@ -61,13 +64,8 @@ impl Behavior<Tab> for DockBehavior<'_, '_> {
 
     fn tab_ui(&mut self, tiles: &mut Tiles<Tab>, ui: &mut Ui, id: Id, tile: TileId, state: &TabState) -> Response {
         let Some(&tab) = tiles.get_pane(&tile) else { return ui.response() };
-        let label = TabLabel {
-            title: tab.title(),
-            is_chosen: state.active,
-            padding: self.tab_padding,
-            badge: if tab == Tab::Findings { self.findings_badge() } else { None },
-        };
-        let response = label.show(ui, id, Sense::click_and_drag(), self.panels.theme);
+        let response =
+            self.label(tab, state.active).show(ui, id, Sense::click_and_drag(), self.tab_padding, self.panels.theme);
         if response.clicked() {
             self.panels.queue(Show::Tab(tab));
         }
@@ -75,9 +73,12 @@ impl Behavior<Tab> for DockBehavior<'_, '_> {
         response
     }
 
-    fn tab_bar_left_ui(&mut self, _: &Tiles<Tab>, ui: &mut Ui, _: TileId, tabs: &Tabs) {
+    /// This is called before the tabs of a pane, and spreads them over its width.
+    fn tab_bar_left_ui(&mut self, tiles: &Tiles<Tab>, ui: &mut Ui, _: TileId, tabs: &Tabs) {
         ui.add_space(TABS_INDENT);
-        let spare = (ui.available_width() - TITLES_WIDTH) / (2 * tabs.children.len().max(1)) as f32;
+        let own_tabs = tabs.children.iter().filter_map(|tile| tiles.get_pane(tile));
+        let titles_width: f32 = own_tabs.map(|&tab| self.label(tab, false).width(ui)).sum();
+        let spare = (ui.available_width() - titles_width - TABS_INDENT / 2.0) / (2 * tabs.children.len().max(1)) as f32;
         self.tab_padding = spare.floor().clamp(MIN_TAB_PADDING, MAX_TAB_PADDING);
     }
 

@@ -8,7 +8,7 @@ mod contents;
 mod tiles;
 
 use egui::Ui;
-use egui_tiles::Tree;
+use egui_tiles::{Tile, Tree};
 
 use self::behavior::DockBehavior;
 use super::Panels;
@@ -45,7 +45,12 @@ impl Panels<'_> {
             Some(built) if built.from == arrangement => built.tree,
             _ => tiles::to_tree(&arrangement),
         };
-        tiles::show_front_tabs(&mut tree, &arrangement, &app.tab_order);
+        let fronts = app.tab_order.fronts(&arrangement);
+        tree.make_active(|_, tile| matches!(tile, Tile::Pane(tab) if fronts.contains(tab)));
+        // The banners are over the view, but must be seen even while that is behind another tab.
+        if !fronts.contains(&Tab::View) {
+            self.banners(ui);
+        }
         if let Some(variables) = tree.tiles.find_pane(&Tab::Variables) {
             tree.set_visible(variables, app.shown.is_some() && !app.variables_hidden);
         }

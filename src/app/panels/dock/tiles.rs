@@ -3,7 +3,7 @@
 use egui::Id;
 use egui_tiles::{Container, Linear, LinearDir, Tile, TileId, Tiles, Tree};
 
-use crate::app::arrangement::{Arrangement, Part, Tab, TabOrder};
+use crate::app::arrangement::{Arrangement, Part, Tab};
 
 pub fn to_tree(arrangement: &Arrangement) -> Tree<Tab> {
     let mut tiles = Tiles::default();
@@ -41,12 +41,6 @@ pub fn tabs_in(tiles: &Tiles<Tab>, tile: TileId) -> Vec<Tab> {
         Some(Tile::Container(container)) => container.children().flat_map(|&child| tabs_in(tiles, child)).collect(),
         None => Vec::new(),
     }
-}
-
-/// Makes each pane show the tab that was brought forward last.
-pub fn show_front_tabs(tree: &mut Tree<Tab>, arrangement: &Arrangement, order: &TabOrder) {
-    let fronts: Vec<Tab> = arrangement.panes().into_iter().filter_map(|tabs| order.front(tabs)).collect();
-    tree.make_active(|_, tile| matches!(tile, Tile::Pane(tab) if fronts.contains(tab)));
 }
 
 /// The arrangement of a tile, unless it holds no tab. `dropped` are the tabs that the user has just moved.

@@ -141,7 +141,8 @@ impl Panels<'_> {
                 self.turn_to(shown, PageKind::Exercise);
             }
             align_left(ui, |ui| {
-                let back = ui.add_enabled(previous.is_some(), Button::new("Back"));
+                let back =
+                    ui.add_enabled(previous.is_some(), Button::new("Back").fill(color(self.theme.control_hovered)));
                 name_widget(&back, "Previous note");
                 if let Some(previous) = previous.filter(|_| back.clicked()) {
                     self.turn_to(shown, previous);

@@ -59,9 +59,8 @@ impl Panels<'_> {
     }
 
     fn tab(&mut self, ui: &mut Ui, view: View) {
-        let label =
-            TabLabel { title: view.title(), is_chosen: self.app.view == view, padding: TAB_PADDING, badge: None };
-        if label.show(ui, ui.make_persistent_id(view.title()), Sense::click(), self.theme).clicked() {
+        let label = TabLabel { title: view.title(), is_chosen: self.app.view == view, badge: None };
+        if label.show(ui, ui.make_persistent_id(view.title()), Sense::click(), TAB_PADDING, self.theme).clicked() {
             self.queue(Show::View(view));
         }
     }

@@ -1,0 +1,61 @@
+//! The Value tab, and the card of notes over the source.
+
+use super::*;
+
+/// Multiplies two matrices of 4×4.
+const PRODUCT: &str = "@group(0) @binding(0) var<storage, read> a: array<u32, 16>;
+@group(0) @binding(1) var<storage, read> b: array<u32, 16>;
+@group(0) @binding(2) var<storage, read_write> c: array<u32, 16>;
+@compute @workgroup_size(16)
+fn main(@builtin(local_invocation_index) t: u32) {
+  var dot = 0u;
+  for (var k = 0u; k < 4u; k++) { dot += a[t / 4u * 4u + k] * b[k * 4u + t % 4u]; }
+  c[t] = dot;
+}
+";
+
+#[test]
+fn a_selected_value_is_described_with_its_row_and_column_of_inputs() {
+    let scenario = r#"{ "shader": "product.wgsl", "buffers": { "a": { "iota": 1 }, "b": { "iota": 1 }, "c": {} } }"#;
+    let mut window = Window::with(&[("product.json", scenario), ("product.wgsl", PRODUCT)], simulated(16));
+    window.assert_shows("Click a value");
+    window.press(&[Key::End]);
+
+    // Row 1 of `a` holds 5 to 8, and column 2 of `b` holds 3, 7, 11 and 15.
+    let dot = 5 * 3 + 6 * 7 + 7 * 11 + 8 * 15;
+    window.click(&format!("Flow: c[6] = {dot} in lane 6"));
+    window.assert_shows("u32 · thread 6 · wave 0, lane 6 · line 8");
+    window.assert_shows("a 4 to 7");
+    window.assert_shows("b 2 to 14 in steps of 4");
+    window.assert_shows("THIS THREAD");
+    assert!(window.labels().contains(&dot.to_string()));
+
+    window.click(&format!("from dot = {dot}"));
+    assert_eq!(window.line(), 7);
+}
+
+#[test]
+fn the_notes_are_read_in_order_and_each_goes_to_its_line() {
+    let notes = r#""about": "A scan.", "try": "Multiply instead.", "notes": [
+        { "line": 10, "text": "It shuffles." }, { "line": 10, "text": "Upwards." },
+        { "line": 12, "text": "No step is here." }, { "line": 14, "text": "It stores." }]"#;
+    let mut window = Window::with(&[("scan.json", &scenario_with(notes)), ("scan.wgsl", SCAN)], simulated(8));
+    window.press(&[Key::Home]);
+    window.assert_shows("A scan.");
+
+    let button = window.node("Next note").rect();
+    for (text, line) in [("It shuffles.", 10), ("Upwards.", 10), ("No step is here.", 10), ("It stores.", 14)] {
+        assert_eq!(window.node("Next note").rect(), button);
+        window.click("Next note");
+        window.assert_shows(text);
+        assert_eq!(window.line(), line);
+    }
+    window.assert_shows("NOTE 4 OF 4");
+    window.click("Exercise");
+    window.assert_shows("Multiply instead.");
+    window.click("Previous note");
+    window.assert_shows("It stores.");
+
+    window.press(&[Key::ArrowLeft]);
+    window.assert_shows("It shuffles.");
+}
