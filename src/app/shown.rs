@@ -4,10 +4,11 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use lanescope_core::analysis::{Origins, origins_of_scalar};
+use lanescope_core::analysis::{Origins, Phases, Profile, origins_of_scalar};
 use lanescope_core::base::error::Result;
 use lanescope_core::debugger::{Follow, Session};
 use lanescope_core::figure::ViewOptions;
+use lanescope_core::report::varying_constants;
 use lanescope_core::run::CheckedRun;
 use lanescope_core::scenario::Scenario;
 use lanescope_core::scenario::edit::Controls;
@@ -36,6 +37,10 @@ pub struct Shown {
     /// The check will come to the remaining sizes. A later run ends it.
     pub checking: bool,
     pub bars: RefCell<BarCache>,
+    pub profile: Profile,
+    pub phases: Phases,
+    /// For each pass, the constants that differ between passes.
+    pub pass_constants: Vec<Vec<String>>,
 }
 
 /// A value that the user has clicked, and where it came from.
@@ -65,6 +70,7 @@ pub struct RecordedMoment {
 
 impl Shown {
     pub fn new(trace: Arc<Trace>, scenario: Option<Arc<Scenario>>, follow: Follow) -> Self {
+        let profile = Profile::of(&trace);
         Self {
             session: Session::new(trace.clone(), follow),
             scenario,
@@ -76,6 +82,9 @@ impl Shown {
             sizes: BTreeMap::new(),
             checking: true,
             bars: RefCell::default(),
+            phases: Phases::of(&trace, &profile),
+            profile,
+            pass_constants: varying_constants(&trace),
             trace,
         }
     }

@@ -89,7 +89,10 @@ impl App {
             Ok(new) => self.show_new_trace(new, run.options),
             Err(error) => {
                 log::warn!("the run failed: {}", error.message());
-                if let Some((file, _)) = error.place() {
+                // An editor keeps its file, since the user may be typing in it.
+                if let Some((file, _)) = error.place()
+                    && !self.editing
+                {
                     self.source = Some(file.into());
                 }
                 self.error = Some(error);

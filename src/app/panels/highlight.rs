@@ -1,15 +1,15 @@
 //! Colours shader source. One set of words serves all languages.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use egui::text::{LayoutJob, TextFormat};
-use egui::{Galley, Ui};
 use lanescope_core::figure::{Color, Font, Theme};
 use lanescope_core::files::syntax::{self, Dialect, Token, TokenKind};
 
 use crate::app::style::{CODE_SIZE, color, font};
 
-const LINE_HEIGHT: f32 = 19.0;
+pub const LINE_HEIGHT: f32 = 20.0;
 
 /// The words are separated by spaces.
 const KEYWORDS: &str = "fn let var const override struct alias enable requires if else for while do loop continuing \
@@ -39,39 +39,75 @@ const SPIRV_WAVE_PREFIX: &str = "OpGroup";
 /// Keeps the colours of the last text, so that it is not split into tokens again in each frame.
 #[derive(Default)]
 pub struct Cache {
-    last: Option<Coloured>,
-}
-
-struct Coloured {
-    /// The text, with its colours.
-    job: LayoutJob,
-    is_dark: bool,
+    last: Option<Arc<Listing>>,
 }
 
 impl Cache {
-    /// Lays out a text in the colours of its syntax.
-    pub fn lay_out(&mut self, ui: &Ui, text: &str, dialect: Dialect, theme: &Theme) -> Arc<Galley> {
-        self.last.take_if(|last| last.is_dark != theme.dark || last.job.text != text);
-        let coloured =
-            self.last.get_or_insert_with(|| Coloured { job: coloured_job(text, dialect, theme), is_dark: theme.dark });
-        ui.ctx().fonts_mut(|fonts| fonts.layout_job(coloured.job.clone()))
+    pub fn listing(&mut self, text: &str, dialect: Dialect, theme: &Theme) -> Arc<Listing> {
+        self.last.take_if(|last| last.is_dark != theme.dark || last.dialect != dialect || last.text != text);
+        self.last.get_or_insert_with(|| Arc::new(Listing::new(text, dialect, theme))).clone()
     }
 }
 
-fn coloured_job(text: &str, dialect: Dialect, theme: &Theme) -> LayoutJob {
-    let mut job = LayoutJob::default();
-    let mut done = 0;
-    for token in syntax::tokens(text, dialect) {
-        // The blanks before a token go into its section.
-        let end = token.span.end;
-        job.append(&text[done..end], 0.0, text_format(token_color(&token, &text[end..], theme)));
-        done = end;
-    }
-    job.append(&text[done..], 0.0, text_format(theme.text));
-    job
+/// A text, with its lines and its colours.
+pub struct Listing {
+    pub text: String,
+    /// The bytes of each line, without its line break. There is at least one.
+    pub lines: Vec<Range<usize>>,
+    /// They cover the text, in order.
+    runs: Vec<Run>,
+    dialect: Dialect,
+    is_dark: bool,
 }
 
-fn text_format(text_color: Color) -> TextFormat {
+/// Text in one colour, from the end of the run before.
+struct Run {
+    end: usize,
+    color: Color,
+}
+
+impl Listing {
+    fn new(text: &str, dialect: Dialect, theme: &Theme) -> Self {
+        let mut runs = Vec::new();
+        for token in syntax::tokens(text, dialect) {
+            let end = token.span.end;
+            runs.push(Run { end, color: token_color(&token, &text[end..], theme) });
+        }
+        runs.push(Run { end: text.len(), color: theme.text });
+
+        let mut lines = Vec::new();
+        let mut start = 0;
+        for line in text.split('\n') {
+            lines.push(start..start + line.len());
+            start += line.len() + 1;
+        }
+        Self { text: text.into(), lines, runs, dialect, is_dark: theme.dark }
+    }
+
+    /// Some bytes of the text in their colours, ready to be laid out.
+    pub fn job(&self, bytes: Range<usize>) -> LayoutJob {
+        let mut job = LayoutJob { keep_trailing_whitespace: true, ..LayoutJob::default() };
+        let mut done = bytes.start;
+        for run in &self.runs[self.runs.partition_point(|run| run.end < bytes.start)..] {
+            let end = run.end.min(bytes.end);
+            if end > done || bytes.is_empty() {
+                job.append(&self.text[done..end], 0.0, text_format(run.color));
+            }
+            done = end;
+            if done == bytes.end {
+                break;
+            }
+        }
+        job
+    }
+
+    /// The bytes of a line, counted from 1.
+    pub fn line(&self, line: u32) -> Option<Range<usize>> {
+        self.lines.get(line.checked_sub(1)? as usize).cloned()
+    }
+}
+
+pub fn text_format(text_color: Color) -> TextFormat {
     TextFormat {
         font_id: font(Font::Mono, CODE_SIZE),
         color: color(text_color),
@@ -106,4 +142,20 @@ fn is_wave_call(word: &str, rest: &str) -> bool {
     let is_called = rest.starts_with('(');
     word.starts_with(SPIRV_WAVE_PREFIX)
         || (is_called && WAVE_CALL_PREFIXES.iter().any(|prefix| word.starts_with(prefix)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_same_text_is_coloured_again_in_another_dialect() {
+        // Block comments nest only in WGSL.
+        let text = "/* /* */ x";
+        let theme = &Theme::DARK;
+        let mut cache = Cache::default();
+        let mut color_of_x = |dialect| cache.listing(text, dialect, theme).job(9..10).sections[0].format.color;
+        assert_eq!(color_of_x(Dialect::C), color(theme.text));
+        assert_eq!(color_of_x(Dialect::Wgsl), color(theme.comment));
+    }
 }

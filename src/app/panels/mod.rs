@@ -27,6 +27,7 @@ mod dock;
 mod findings;
 mod guide;
 mod highlight;
+mod icons;
 mod inputs;
 mod lens;
 mod passes;

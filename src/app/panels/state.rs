@@ -7,6 +7,7 @@ use lanescope_core::values::lanes::Lane;
 use super::dock::DockState;
 use super::guide::GuideState;
 use super::inputs::InputsState;
+use super::passes::PassesState;
 use super::radix::RadixState;
 use super::source::SourceState;
 use super::timeline::VisibleRange;
@@ -36,6 +37,7 @@ pub struct PanelState {
     pub(super) radix: RadixState,
     pub(super) variables: VariablesState,
     pub(super) inputs: InputsState,
+    pub(super) passes: PassesState,
     pub(super) source: SourceState,
     pub(super) timeline: VisibleRange,
 }

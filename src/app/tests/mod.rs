@@ -17,6 +17,7 @@ mod radix;
 mod saving;
 mod source;
 mod stepping;
+mod timeline;
 mod value;
 mod window;
 

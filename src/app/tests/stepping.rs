@@ -23,6 +23,7 @@ fn steps_go_in_over_out_and_back() {
     window.press(&[Key::F10, Key::F10, Key::F10]);
     // The call is stepped over.
     window.assert_at(8, "workgroup_barrier");
+    window.click("More moves");
     window.click("Next wave op");
     window.assert_at(10, "shuffle_up");
     window.press_with(Modifiers::SHIFT, Key::B);

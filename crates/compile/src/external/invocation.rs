@@ -15,6 +15,7 @@ use lanescope_core::base::progress::POLL;
 use lanescope_core::files::{FilePath, SourceFile, decode};
 use wait_timeout::ChildExt;
 
+use super::edited_includes::EditedIncludes;
 use super::supervisor;
 use super::tool::Tool;
 use crate::front_end::{Job, Module};
@@ -29,6 +30,7 @@ pub struct Invocation<'a> {
     job: &'a Job<'a>,
     source: &'a SourceFile,
     folder: tempfile::TempDir,
+    edited_includes: EditedIncludes,
     /// It has the include folders and the defines already.
     pub command: Command,
     /// The copy of the shader.
@@ -64,13 +66,15 @@ impl<'a> Invocation<'a> {
             Some(supervisor) => supervisor::command(supervisor, folder.path(), &program),
             None => Command::new(program),
         };
-        if let FilePath::Disk(shader) = &job.request.shader
-            && let Some(shader_folder) = shader.parent()
-        {
-            command.arg(include_option(shader_folder)?);
-        }
-        for include_folder in &job.request.includes {
-            command.arg(include_option(include_folder)?);
+        let include_folders = include_folders(job);
+        let edited_includes = match tool {
+            Tool::Slangc => EditedIncludes::find(&source.text, &include_folders, job.context.files),
+            // The front end for GLSL copies every included file, edited or not.
+            Tool::Glslang => EditedIncludes::default(),
+        };
+        let mirror = folder.path().join("included");
+        for include_folder in edited_includes.write(&mirror, &include_folders).map_err(cannot_write)? {
+            command.arg(include_option(&include_folder)?);
         }
         for define in &job.request.defines {
             command.arg(format!("-D{}={}", define.name(), define.value()));
@@ -78,7 +82,7 @@ impl<'a> Invocation<'a> {
 
         let output = folder.path().join("kernel.spv");
         let dependencies = folder.path().join("kernel.d");
-        Ok(Self { tool, job, source, folder, command, input, output, dependencies })
+        Ok(Self { tool, job, source, folder, edited_includes, command, input, output, dependencies })
     }
 
     /// The path of a file in the temporary folder.
@@ -121,6 +125,12 @@ impl<'a> Invocation<'a> {
                 included.push(FilePath::Disk(path));
             }
         }
+        let was_missed = |path: &&FilePath| **path != self.job.request.shader && self.job.context.files.is_edited(path);
+        if let Some(missed) = included.iter().find(was_missed) {
+            let message = format!("{} read {} from disk, without its unsaved edits", self.tool.name(), missed.name());
+            return Err(Error::new(message).help("save the file, or include it by a relative path in quotation marks"));
+        }
+        included.extend(self.edited_includes.paths());
         Ok(Module { words, main_name: self.input.display().to_string(), included, texel_widths: Vec::new() })
     }
 
@@ -177,11 +187,17 @@ fn cannot_write(cause: io::Error) -> Error {
     Error::of_kind(ErrorKind::Io, message).help(format!("make room there, or set {variable} to another folder"))
 }
 
+/// The folders in which included files are looked for: the shader's own, and then those of the request.
+fn include_folders(job: &Job) -> Vec<PathBuf> {
+    let own = if let FilePath::Disk(shader) = &job.request.shader { shader.parent() } else { None };
+    let given = job.request.includes.iter().map(PathBuf::as_path);
+    // The folder of a bare file name is empty, which the system does not take for a path.
+    own.into_iter().chain(given).map(|folder| Path::new(".").join(folder)).collect()
+}
+
 /// `-I` with the folder's absolute path, which cannot be taken for another option.
 fn include_option(folder: &Path) -> Result<OsString> {
-    // The folder of a bare file name is empty, and `absolute` refuses an empty path.
-    let folder = Path::new(".").join(folder);
-    let absolute = std::path::absolute(&folder).map_err(|cause| {
+    let absolute = std::path::absolute(folder).map_err(|cause| {
         Error::of_kind(ErrorKind::Io, format!("cannot find the folder {}: {cause}", folder.display()))
     })?;
     let mut option = OsString::from("-I");

@@ -1,5 +1,6 @@
 //! Finds and runs the compilers that are programs of their own.
 
+mod edited_includes;
 mod invocation;
 pub mod supervisor;
 mod tool;

@@ -4,7 +4,7 @@
 //!
 //! | Part | What it holds |
 //! |---|---|
-//! | `spans` | The expression in a line that a finding is about |
+//! | `spans` | The expression in a line that a finding or a step is about |
 //! | `findings` | The findings of a run, with their repeats counted |
 //! | `observer` | The events that the engines report, and the trait that a check implements to receive them |
 //! | `races` | The race check, which is by far the largest observer |
@@ -13,6 +13,8 @@
 //! | `origins` | Where a value in a trace came from |
 //! | `stores` | Which values in memory each stored value was computed from |
 //! | `comparison` | The differences between two traces |
+//! | `profile` | How often each site ran, and with how many lanes |
+//! | `phases` | The named parts of a run |
 
 mod capture;
 mod checks;
@@ -20,6 +22,8 @@ mod comparison;
 mod findings;
 mod observer;
 mod origins;
+mod phases;
+mod profile;
 mod races;
 mod spans;
 pub mod stores;
@@ -37,4 +41,7 @@ pub use origins::{
     Blame, BufferOffset, Follow, Input, Origins, SpotScalar, Tracer, operand_source, origins, origins_of_scalar,
     writer_of, written_before,
 };
+pub use phases::{Phases, Span};
+pub use profile::{Activity, Profile};
 pub(crate) use races::Ownership;
+pub use spans::site_span;

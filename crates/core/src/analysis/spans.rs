@@ -1,4 +1,4 @@
-//! Finds the expression in a source line that a finding is about, so that a report can underline it.
+//! Finds the expression in a source line that a finding or a step is about, so that it can be marked.
 //!
 //! A site knows its line but not its column, so the line's text is searched. In `tile[t] = tile[t + 1] + bias;`, a read
 //! of `tile` is `tile[t + 1]`, and a write is `tile[t]`. If no expression fits, or several do, there is no answer, and
@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use crate::files::syntax::{self, Dialect, Token};
-use crate::kernel::{DebugInfo, Location, SiteKind, VariableId};
+use crate::kernel::{DebugInfo, Location, Site, SiteId, SiteKind, VariableId};
 
 /// How the names of wave operations start, in WGSL and GLSL and then in HLSL and Slang.
 const WAVE_PREFIXES: [&str; 4] = ["subgroup", "quad", "Wave", "Quad"];
@@ -39,7 +39,40 @@ pub(super) fn wave_call_span(debug_info: &DebugInfo, location: Location) -> Opti
     find_wave_call(debug_info.files[location.file].line(location.line))
 }
 
+/// The bytes of a site's line that it stands for: what it assigns, accesses or calls.
+///
+/// If a line has several such sites and as many expressions, they are paired in the order of evaluation.
+pub fn site_span(debug_info: &DebugInfo, id: SiteId) -> Option<Range<usize>> {
+    let site = &debug_info.sites[id];
+    let line = debug_info.files[site.at.file].line(site.at.line);
+    let name = site.kind.access().map_or("", |access| &debug_info.variables[access.variable].name);
+    let mut spans = match &site.kind {
+        SiteKind::Load(_) => accesses(line, name, Some(Mention::Read))?,
+        SiteKind::Atomic(..) => accesses(line, name, None)?,
+        SiteKind::Store(_) | SiteKind::Assign(_) => accesses(line, name, Some(Mention::Write))?,
+        SiteKind::Wave(_) => calls(line, is_wave_call)?,
+        SiteKind::Call(callee) => calls(line, |name| name == debug_info.frames[*callee].function)?,
+        _ => return None,
+    };
+    // An inner expression is evaluated before the one around it.
+    spans.sort_by_key(|span| span.end);
+
+    let is_alike = |other: &&Site| {
+        let subject = |site: &Site| site.kind.access().map(|access| access.variable);
+        let is_same_place = other.at == site.at && other.frame == site.frame;
+        is_same_place && other.kind.name() == site.kind.name() && subject(other) == subject(site)
+    };
+    let earlier = debug_info.sites[..id.index()].iter().filter(is_alike).count();
+    let from_here = debug_info.sites[id.index()..].iter().filter(is_alike).count();
+    if spans.len() == earlier + from_here { spans.into_iter().nth(earlier) } else { only(spans) }
+}
+
 fn find_access(line: &str, name: &str, mention: Option<Mention>) -> Option<Range<usize>> {
+    only(accesses(line, name, mention)?)
+}
+
+/// Every mention of a variable in a line. It is `None` if one goes on past the end of the line.
+fn accesses(line: &str, name: &str, mention: Option<Mention>) -> Option<Vec<Range<usize>>> {
     let tokens = syntax::code(line, Dialect::C);
     let mut spans = Vec::new();
     for (index, token) in tokens.iter().enumerate() {
@@ -51,26 +84,40 @@ fn find_access(line: &str, name: &str, mention: Option<Mention>) -> Option<Range
         let after = line[end..].trim_start();
         let fits = match mention {
             Some(Mention::Read) => !starts_with_plain_assignment(after),
-            Some(Mention::Write) => starts_with_assignment(after),
+            Some(Mention::Write) => starts_with_assignment(after) || is_declaration(&tokens[..index]),
             None => true,
         };
         if fits {
             spans.push(token.span.start..end);
         }
     }
-    only(spans)
+    Some(spans)
+}
+
+/// Whether the name that follows some tokens is being declared in WGSL, where a type may come before the `=`.
+fn is_declaration(before: &[Token]) -> bool {
+    before.last().is_some_and(|token| ["let", "var"].contains(&token.text))
 }
 
 fn find_wave_call(line: &str) -> Option<Range<usize>> {
+    only(calls(line, is_wave_call)?)
+}
+
+fn is_wave_call(name: &str) -> bool {
+    WAVE_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+}
+
+/// The calls in a line whose names pass a test, with their arguments.
+fn calls(line: &str, is_wanted: impl Fn(&str) -> bool) -> Option<Vec<Range<usize>>> {
     let tokens = syntax::code(line, Dialect::C);
     let mut spans = Vec::new();
     for (index, pair) in tokens.windows(2).enumerate() {
-        if pair[1].text == "(" && WAVE_PREFIXES.iter().any(|prefix| pair[0].text.starts_with(prefix)) {
+        if pair[1].text == "(" && is_wanted(pair[0].text) {
             let close = closing_bracket(&tokens, index + 1)?;
             spans.push(pair[0].span.start..tokens[close].span.end);
         }
     }
-    only(spans)
+    Some(spans)
 }
 
 fn only(mut spans: Vec<Range<usize>>) -> Option<Range<usize>> {

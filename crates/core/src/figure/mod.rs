@@ -35,7 +35,7 @@ pub mod radix;
 pub mod variables;
 mod view;
 
-pub use self::cells::{State, longest_number, part_letter};
+pub use self::cells::{State, brief, longest_number, part_letter};
 pub use self::dashes::{DASH_GAP, DASH_LENGTH, Pen};
 pub use self::drawing::{Figure, Item, Stroke};
 pub use self::flow::{Extent, flow, row_steps};

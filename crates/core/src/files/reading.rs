@@ -59,6 +59,14 @@ impl Files {
         Ok(file)
     }
 
+    pub fn has_edits(&self) -> bool {
+        !self.edits.is_empty()
+    }
+
+    pub fn is_edited(&self, path: &FilePath) -> bool {
+        self.edits.contains_key(path)
+    }
+
     /// Every file that was asked for, whether or not it could be read.
     pub fn into_requested(self) -> BTreeSet<FilePath> {
         self.requested.into_inner()

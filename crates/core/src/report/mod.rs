@@ -3,6 +3,8 @@
 pub mod check;
 pub mod json;
 mod labels;
+mod pass_constants;
 pub mod text;
 
 pub use self::labels::{label, machine_options, place};
+pub use self::pass_constants::varying_constants;

@@ -91,7 +91,7 @@ impl Execution<'_> {
         log::debug!("running pass {pass} (`{entry}`) on {}", self.trace.machine);
         self.progress.report(match self.scenario.passes.len() {
             1 => format!("Running {entry}"),
-            passes => format!("Running {entry}, pass {} of {passes}", pass.index() + 1),
+            passes => format!("Running {entry}, pass {pass} of {}", passes - 1),
         });
     }
 

@@ -3,28 +3,37 @@
 use egui::accesskit::Role;
 use egui::{Align2, Painter, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 use lanescope_core::debugger::{Direction, Stop, Trigger};
-use lanescope_core::figure::Font;
+use lanescope_core::figure::{Font, text_width};
 use lanescope_core::trace::SourceLine;
 
 use super::rows::Rows;
 use crate::app::action::{Inspect, Move};
 use crate::app::panels::Panels;
+use crate::app::panels::highlight::Listing;
 use crate::app::panels::widgets::{describe_widget, file_name};
 use crate::app::style::{color, font};
 
-/// These are distances from the left edge of the panel. The text starts at `GUTTER_WIDTH`.
-pub const GUTTER_WIDTH: f32 = 56.0;
-const BREAKPOINT_CENTER: f32 = 10.0;
-const NUMBER_RIGHT: f32 = 42.0;
-const BACKGROUND_RIGHT: f32 = 50.0;
-const FINDING_TIP: f32 = 52.0;
+/// The distance from the left edge of the panel to the middle of a breakpoint, and to the numbers.
+const BREAKPOINT_CENTER: f32 = 9.0;
+const NUMBER_LEFT: f32 = 16.0;
+/// The space between the numbers and the text, which has the marks of findings.
+const NUMBER_GAP: f32 = 13.0;
+/// The space between the gutter and the text.
+const TEXT_GAP: f32 = 3.0;
+const MIN_DIGITS: u32 = 2;
 
 const NUMBER_TEXT_SIZE: f32 = 11.0;
 const BREAKPOINT_RADIUS: f32 = 4.0;
 
+/// The distance from the left edge of the panel to the text.
+pub fn width(listing: &Listing) -> f32 {
+    let digits = (listing.lines.len().ilog10() + 1).max(MIN_DIGITS);
+    (NUMBER_LEFT + digits as f32 * text_width("0", NUMBER_TEXT_SIZE) + NUMBER_GAP).round()
+}
+
 /// The gutter's part of a rectangle that starts at the left edge of the panel.
-pub fn area(rect: Rect) -> Rect {
-    rect.with_max_x(rect.left() + BACKGROUND_RIGHT)
+pub fn area(rows: &Rows, rect: Rect) -> Rect {
+    rect.with_max_x(rect.left() + width(&rows.wrapped.listing) - TEXT_GAP)
 }
 
 impl Panels<'_> {
@@ -41,9 +50,8 @@ impl Panels<'_> {
             let is_current = current_line == Some(line);
             let fill = if is_current { theme.current_line } else { theme.panel };
             let ink = if is_current { theme.text } else { theme.text_faint };
-            let row = rows.rect(line);
-            painter.rect_filled(area(row), 0.0, color(fill));
-            let right = pos2(row.left() + NUMBER_RIGHT, row.center().y);
+            painter.rect_filled(area(rows, rows.rect(line)), 0.0, color(fill));
+            let right = rows.first_row(line).left_center() + vec2(width(&rows.wrapped.listing) - NUMBER_GAP, 0.0);
             painter.text(right, Align2::RIGHT_CENTER, line, font(Font::Mono, NUMBER_TEXT_SIZE), color(ink));
         }
     }
@@ -67,7 +75,7 @@ impl Panels<'_> {
         for finding in shown.findings.iter().rev() {
             let fill = color(self.severity_color(finding.severity));
             for line in finding.lines_in(file) {
-                let tip = self.mark_position(rows, line, FINDING_TIP);
+                let tip = self.mark_position(rows, line, width(&rows.wrapped.listing) - TEXT_GAP);
                 let corners = vec![tip, tip + vec2(-7.0, 5.0), tip + vec2(-7.0, -5.0)];
                 painter.add(Shape::convex_polygon(corners, fill, Stroke::NONE));
             }
@@ -75,7 +83,7 @@ impl Panels<'_> {
     }
 
     fn mark_position(&self, rows: &Rows, traced_line: u32, from_left: f32) -> Pos2 {
-        let row = rows.rect(self.state.source.numbering.in_panel(traced_line));
+        let row = rows.first_row(self.state.source.numbering.in_panel(traced_line));
         pos2(row.left() + from_left, row.center().y)
     }
 
@@ -90,7 +98,7 @@ impl Panels<'_> {
         if let Some(pointer) = response.interact_pointer_pos() {
             let line = self.state.source.numbering.in_trace(rows.line_at(pointer.y));
             self.state.source.pressed_line = line;
-            let in_gutter = pointer.x < area(clickable).right();
+            let in_gutter = pointer.x < area(rows, clickable).right();
             if in_gutter && response.clicked() {
                 self.queue(toggle_breakpoint(line));
             } else if !in_gutter && response.double_clicked() {

@@ -1,30 +1,38 @@
-//! The source panel: the text of one file, with the current line highlighted. The text can be edited in place.
+//! The source panel: the text of one file, with the current expression marked. The text can be edited in place.
 
+mod find;
 mod gutter;
 mod header;
 mod line_numbering;
+mod margin;
 mod rows;
+mod text;
+mod values;
+mod wrap;
 
+use std::ops::Range;
+
+use egui::accesskit::Role;
 use egui::style::ScrollAnimation;
-use egui::{Frame, Margin, ScrollArea, Shape, TextBuffer, TextEdit, Ui, vec2};
+use egui::{Color32, Rect, ScrollArea, Sense, Shape, Ui, Vec2, vec2};
+use lanescope_core::analysis::site_span;
 use lanescope_core::files::FilePath;
 use lanescope_core::files::syntax::Dialect;
-use lanescope_core::kernel::DebugInfo;
-use lanescope_core::trace::SourceLine;
+use lanescope_core::trace::{SourceLine, StepIndex};
 
-use self::gutter::GUTTER_WIDTH;
+use self::find::FindState;
 use self::line_numbering::LineNumbering;
 use self::rows::Rows;
-use super::widgets::name_widget;
+use super::widgets::describe_widget;
 use super::{Panels, highlight};
 use crate::app::App;
-use crate::app::action::Edit;
+use crate::app::action::Show;
 use crate::app::style::color;
 
-/// The space at the right of the text and under it.
-const TEXT_MARGIN: i8 = 12;
 /// How much of the error colour the band behind a faulty line has.
 const ERROR_BAND_STRENGTH: f32 = 0.28;
+/// How much of the accent colour the mark behind the current expression has.
+const EXPRESSION_OPACITY: f32 = 0.26;
 /// The panel scrolls if the current line is nearer than this to its top or bottom.
 const SCROLL_TRIGGER: f32 = 30.0;
 /// It then scrolls on by this fraction of its height, so that the next few steps need no scrolling.
@@ -38,7 +46,9 @@ pub struct SourceState {
     pub wants_focus: bool,
     pub has_focus: bool,
     highlighted: highlight::Cache,
+    wrapped: wrap::Cache,
     numbering: LineNumbering,
+    find: FindState,
     /// The panel scrolls only when this changes, so that the user can scroll away from the current line.
     scrolled_to: Option<ScrollTarget>,
     /// The line that was pressed last, which the context menu is for.
@@ -48,7 +58,9 @@ pub struct SourceState {
 #[derive(PartialEq)]
 struct ScrollTarget {
     line: SourceLine,
-    panel_height: f32,
+    step: Option<StepIndex>,
+    panel_size: Vec2,
+    is_editing: bool,
 }
 
 /// The file in the panel.
@@ -57,10 +69,14 @@ struct OpenFile<'a> {
     text: &'a str,
     /// Where edits go. It is `None` unless the user is editing.
     edited_path: Option<&'a FilePath>,
+    /// It includes the find bar, so that opening and closing that scrolls nothing.
+    panel_size: Vec2,
 }
 
 impl SourceState {
-    pub fn open_find_bar(&mut self) {}
+    pub fn open_find_bar(&mut self) {
+        self.find.open();
+    }
 }
 
 impl Panels<'_> {
@@ -70,10 +86,13 @@ impl Panels<'_> {
         let chosen = app.source.as_ref().filter(|name| names.contains(name));
         let current = app.shown.as_ref().and_then(|shown| shown.step()).map(|step| &step.file().name);
         let Some(name) = chosen.or(current).or(names.first()) else { return };
+        if app.editing && chosen.is_none() {
+            // The editor keeps its file, wherever the next run ends up.
+            self.queue(Show::Source(name.clone()));
+        }
 
         let path = app.document.named(name);
-        let editable_path = path.filter(|path| path.is_scenario() || is_main_file(app, name));
-        self.source_header(ui, name, &names, editable_path);
+        self.source_header(ui, name, &names, path);
 
         let document_text = path.and_then(|path| app.document.text(path));
         let traced_text =
@@ -81,13 +100,17 @@ impl Panels<'_> {
         let Some(text) = document_text.or(traced_text) else { return };
         self.state.source.numbering.update(traced_text.unwrap_or(text), text);
 
-        let file = OpenFile { name, text, edited_path: if app.editing { editable_path } else { None } };
-        ScrollArea::both().id_salt(name).animated(false).auto_shrink(false).show(ui, |ui| self.source_text(ui, &file));
+        let edited_path = if app.editing { path } else { None };
+        let file = OpenFile { name, text, edited_path, panel_size: ui.available_size().round() };
+        let listing = self.state.source.highlighted.listing(text, file.dialect(), self.theme);
+        self.find_bar(ui, &listing);
+        let scroll_area = ScrollArea::new([file.edited_path.is_some(), true]);
+        scroll_area.id_salt(name).animated(false).auto_shrink(false).show(ui, |ui| self.source_text(ui, &file));
     }
 
     fn source_text(&mut self, ui: &mut Ui, file: &OpenFile) {
-        // The bands lie behind the text, but their place is known only once the text is laid out.
-        let bands_index = ui.painter().add(Shape::Noop);
+        // The bands and marks lie behind the text, but their place is known only once the text is laid out.
+        let background_index = ui.painter().add(Shape::Noop);
         let rows = match file.edited_path {
             Some(path) => self.editor(ui, file, path),
             None => self.read_only_text(ui, file),
@@ -96,61 +119,38 @@ impl Panels<'_> {
         let current_line = self.current_line(file.name);
         let error_line = self.error_line(file.name);
         let band = |line, fill| Shape::rect_filled(rows.rect(line), 0.0, color(fill));
-        let mut bands = Vec::new();
+        let mut background = Vec::new();
         if let Some(line) = current_line {
-            bands.push(band(line, self.theme.current_line));
+            background.push(band(line, self.theme.current_line));
         }
         if let Some(line) = error_line {
-            bands.push(band(line, self.theme.panel.towards(self.theme.bad, ERROR_BAND_STRENGTH)));
+            background.push(band(line, self.theme.panel.towards(self.theme.bad, ERROR_BAND_STRENGTH)));
         }
-        ui.painter().set(bands_index, Shape::Vec(bands));
+        let expression = current_line.and_then(|line| self.mark_expression(ui, &rows, line, &mut background));
+        background.extend(self.match_marks(&rows));
+        ui.painter().set(background_index, Shape::Vec(background));
 
-        self.keep_in_view(ui, &rows, file.name, error_line.or(current_line));
-        self.gutter(ui.painter(), &rows, file.name, current_line);
+        match error_line {
+            Some(line) => self.keep_in_view(ui, &rows, file, Some(line), None),
+            None => self.keep_in_view(ui, &rows, file, current_line, expression),
+        }
+        if let Some(found) = self.state.source.find.take_reveal(&rows) {
+            reveal(ui, &rows, found);
+        }
 
         // While the text is edited, clicks on it belong to the editor.
         let clickable = if file.edited_path.is_some() {
-            gutter::area(rows.visible)
+            gutter::area(&rows, rows.visible)
         } else {
             rows.visible.shrink(CLICK_INSET).with_min_x(rows.visible.left())
         };
         self.handle_line_clicks(ui, &rows, file.name, clickable);
-    }
-
-    fn editor(&mut self, ui: &mut Ui, file: &OpenFile, path: &FilePath) -> Rows {
-        let state = &mut self.state.source;
-        let mut text = file.text.to_owned();
-        let mut layouter = |ui: &Ui, text: &dyn TextBuffer, _wrap_width: f32| {
-            state.highlighted.lay_out(ui, text.as_str(), file.dialect(), self.theme)
-        };
-        let margin = Margin { left: GUTTER_WIDTH as i8, right: TEXT_MARGIN, top: 0, bottom: TEXT_MARGIN };
-        let output = TextEdit::multiline(&mut text)
-            .id_salt("source")
-            .code_editor()
-            .frame(Frame::new().inner_margin(margin))
-            .desired_width(f32::INFINITY)
-            .layouter(&mut layouter)
-            .show(ui);
-        name_widget(&output.response, "Source");
-
-        if std::mem::take(&mut state.wants_focus) {
-            output.response.request_focus();
+        if let Some(shown) = &self.app.shown
+            && file.edited_path.is_none()
+        {
+            self.margin(ui, &rows, shown, file.name);
         }
-        state.has_focus = output.response.has_focus();
-        if output.response.changed() {
-            self.queue(Edit::Text(path.clone(), text));
-        }
-        Rows { galley: output.galley, corner: output.galley_pos, visible: ui.clip_rect() }
-    }
-
-    fn read_only_text(&mut self, ui: &mut Ui, file: &OpenFile) -> Rows {
-        self.state.source.has_focus = false;
-        let galley = self.state.source.highlighted.lay_out(ui, file.text, file.dialect(), self.theme);
-        let margin = f32::from(TEXT_MARGIN);
-        let (_, rect) = ui.allocate_space(galley.size() + vec2(GUTTER_WIDTH + margin, margin));
-        let corner = rect.min + vec2(GUTTER_WIDTH, 0.0);
-        ui.painter().galley(corner, galley.clone(), color(self.theme.text));
-        Rows { galley, corner, visible: ui.clip_rect() }
+        self.gutter(ui.painter(), &rows, file.name, current_line);
     }
 
     /// The line of the current step, if that is in the file of this name.
@@ -162,32 +162,56 @@ impl Panels<'_> {
         Some(self.state.source.numbering.in_panel(step.site.at.line))
     }
 
+    /// The bytes of the current step's expression, if it can be found in `line` and that has not been edited since.
+    fn current_expression(&self, rows: &Rows, line: u32) -> Option<Range<usize>> {
+        let step = self.app.shown.as_ref()?.step()?;
+        let listing = &rows.wrapped.listing;
+        let bytes = listing.line(line)?;
+        if listing.text[bytes.clone()] != *step.file().line(step.site.at.line) {
+            return None;
+        }
+        let span = site_span(step.debug_info, step.site_id)?;
+        Some(bytes.start + span.start..bytes.start + span.end)
+    }
+
+    /// Adds the mark of the current expression, and returns where that starts.
+    fn mark_expression(&self, ui: &Ui, rows: &Rows, line: u32, marks: &mut Vec<Shape>) -> Option<Rect> {
+        let bytes = self.current_expression(rows, line)?;
+        let rects = rows.rects_of(&bytes);
+        marks.extend(rects.iter().map(|&rect| mark(rect, color(self.theme.accent.faded(EXPRESSION_OPACITY)))));
+
+        let first = *rects.first()?;
+        let response = ui.interact(first, ui.scope_id().with("expression"), Sense::hover());
+        let text = &rows.wrapped.listing.text[bytes];
+        describe_widget(&response, Role::Label, format_args!("Current expression: {text}"));
+        Some(first)
+    }
+
     /// The line that the latest run failed on, if that is in the file of this name.
     fn error_line(&self, name: &str) -> Option<u32> {
         let (file, line) = self.app.error.as_ref()?.place()?;
         (file == name).then_some(line)
     }
 
-    /// Scrolls to a line when it is a new one or the panel is resized, unless the user is typing.
-    fn keep_in_view(&mut self, ui: &Ui, rows: &Rows, name: &str, line: Option<u32>) {
+    /// Scrolls to a line, or to an expression in it, after a step or a change of size, unless the user is typing.
+    fn keep_in_view(&mut self, ui: &Ui, rows: &Rows, file: &OpenFile, line: Option<u32>, expression: Option<Rect>) {
         let state = &mut self.state.source;
-        let height = rows.visible.height();
-        let target = line
-            .map(|line| ScrollTarget { line: SourceLine { file: name.into(), line }, panel_height: height.round() });
+        let target = line.map(|line| ScrollTarget {
+            line: SourceLine { file: file.name.into(), line },
+            step: self.app.shown.as_ref().and_then(|shown| shown.step()).map(|step| step.index),
+            panel_size: file.panel_size,
+            is_editing: file.edited_path.is_some(),
+        });
         if target == state.scrolled_to {
             return;
         }
         state.scrolled_to = target;
 
-        let Some(line) = line else { return };
-        // A row is as wide as the panel. Made a little narrower, it causes no scrolling sideways.
-        let wanted = rows.rect(line).expand2(vec2(-1.0, SCROLL_TRIGGER));
-        if !state.has_focus && !rows.visible.contains_rect(wanted) {
-            ui.scroll_to_rect_animation(
-                wanted.expand2(vec2(0.0, height * SCROLL_AHEAD)),
-                None,
-                ScrollAnimation::none(),
-            );
+        if let Some(line) = line
+            && !state.has_focus
+        {
+            let start_of_line = rows.first_row(line).with_min_x(rows.corner.x).with_max_x(rows.corner.x);
+            reveal(ui, rows, expression.unwrap_or(start_of_line));
         }
     }
 }
@@ -195,6 +219,25 @@ impl Panels<'_> {
 impl OpenFile<'_> {
     fn dialect(&self) -> Dialect {
         if self.name.to_lowercase().ends_with(".wgsl") { Dialect::Wgsl } else { Dialect::C }
+    }
+}
+
+/// A mark behind a part of a row.
+fn mark(rect: Rect, fill: Color32) -> Shape {
+    Shape::rect_filled(rect.expand2(vec2(1.5, -1.0)), 3.0, fill)
+}
+
+/// Scrolls a part of the text into sight, clear of the gutter, unless it is in sight already.
+fn reveal(ui: &Ui, rows: &Rows, part: Rect) {
+    let mut wanted = part.expand2(vec2(0.0, SCROLL_TRIGGER));
+    if !rows.visible.y_range().contains(wanted.top()) || !rows.visible.y_range().contains(wanted.bottom()) {
+        wanted = wanted.expand2(vec2(0.0, rows.visible.height() * SCROLL_AHEAD));
+    }
+    wanted.min.x -= gutter::width(&rows.wrapped.listing);
+    wanted.max.x = wanted.max.x.min(wanted.min.x + rows.visible.width());
+    if !rows.visible.contains_rect(wanted) {
+        ui.scroll_to_rect_animation(wanted, None, ScrollAnimation::none());
+        ui.ctx().request_repaint();
     }
 }
 
@@ -209,17 +252,4 @@ fn file_names(app: &App) -> Vec<String> {
         }
     }
     names
-}
-
-/// Whether a file is a kernel's own, and not one that it includes. With no trace to tell, every file counts.
-///
-/// Included files cannot be edited here: the external compilers read them from disk, and would miss an unsaved edit.
-fn is_main_file(app: &App, name: &str) -> bool {
-    let Some(shown) = &app.shown else { return true };
-    shown.trace.kernels.iter().any(|kernel| main_file_name(kernel) == name)
-}
-
-fn main_file_name(kernel: &DebugInfo) -> &str {
-    let index = kernel.sites.first().map_or(0, |site| site.at.file.index());
-    &kernel.files[index].name
 }

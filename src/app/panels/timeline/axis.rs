@@ -37,6 +37,11 @@ impl Axis {
         self.rect.left() + in_rect as f32 * self.rect.width()
     }
 
+    /// The middle of the step at a position.
+    pub fn middle(&self, position: usize) -> f32 {
+        (self.x(position) + self.x(position + 1)) / 2.0
+    }
+
     /// The position of the step that is nearest to an x.
     pub fn position_at(&self, x: f32) -> usize {
         let in_track = self.visible.start + self.fraction_of_width(x - self.rect.left()) * self.visible.span;

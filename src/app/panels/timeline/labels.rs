@@ -1,0 +1,184 @@
+//! The names over the timeline's bars: those of the phases, and over them those of the passes.
+//!
+//! Each name stays within its own stretch of the track, so no two overlap. A click on one goes to its first step.
+
+use std::ops::Range;
+
+use egui::accesskit::Role;
+use egui::text::{LayoutJob, TextWrapping};
+use egui::{CursorIcon, Rangef, Rect, Sense, Stroke, Ui};
+use lanescope_core::analysis::Span;
+use lanescope_core::debugger::Follow;
+use lanescope_core::figure::Font;
+use lanescope_core::trace::{Step, StepIndex};
+
+use super::axis::Axis;
+use super::position_of;
+use crate::app::action::Move;
+use crate::app::panels::Panels;
+use crate::app::panels::passes::kernel_name;
+use crate::app::panels::widgets::describe_widget;
+use crate::app::shown::Shown;
+use crate::app::style::{color, font};
+
+const TEXT_SIZE: f32 = 11.0;
+/// The space that a name leaves before the next.
+const NAME_GAP: f32 = 5.0;
+/// A stretch that is narrower than this gets no name and no divider.
+const MIN_WIDTH: f32 = 10.0;
+/// A name is cut short only in a stretch that is at least this wide.
+const MIN_ELIDED_WIDTH: f32 = 64.0;
+const DIVIDER_WIDTH: f32 = 3.0;
+
+/// A named part of the track.
+struct Stretch {
+    /// Its positions in the track.
+    positions: Range<usize>,
+    /// The name, and what stands for it where that has no room.
+    name: String,
+    short_name: Option<String>,
+    /// What screen readers and the tooltip say.
+    description: String,
+}
+
+/// One row of names.
+pub(super) struct LabelRow<'a> {
+    pub axis: &'a Axis,
+    pub shown: &'a Shown,
+    pub y_range: Rangef,
+}
+
+impl LabelRow<'_> {
+    fn positions(&self, steps: &Range<StepIndex>) -> Range<usize> {
+        let track = self.shown.session.track();
+        position_of(track, steps.start.index())..position_of(track, steps.end.index())
+    }
+
+    /// The visible part of the row that lies over some positions.
+    fn rect(&self, positions: &Range<usize>) -> Rect {
+        let x = |position| self.axis.rect.x_range().clamp(self.axis.x(position));
+        Rect::from_x_y_ranges(x(positions.start)..=x(positions.end), self.y_range)
+    }
+
+    /// Calls `visit` with a step of each visible stretch that may be wide enough to name. It returns the stretch's end.
+    ///
+    /// The work therefore depends on the width of the timeline, and not on the length of the track.
+    fn walk(&self, mut visit: impl FnMut(&Step) -> usize) {
+        let stride = self.axis.steps_to_cover(MIN_WIDTH);
+        let mut position = self.axis.first_visible();
+        while position <= self.axis.last_visible() {
+            let end = visit(&self.shown.trace.step(self.shown.session.track()[position]));
+            position = if end - position < stride / 2 { position + stride / 2 } else { end.max(position + 1) };
+        }
+    }
+}
+
+impl Panels<'_> {
+    pub(super) fn name_passes(&mut self, ui: &Ui, row: &LabelRow) {
+        row.walk(|step| {
+            let pass = step.wave.pass;
+            let steps = row.shown.trace.pass_steps(pass);
+            let positions = row.positions(&(StepIndex::new(steps.start)..StepIndex::new(steps.end)));
+            let stretch = Stretch {
+                positions,
+                name: format!("{pass} {}", kernel_name(step.debug_info)),
+                short_name: Some(pass.to_string()),
+                description: format!("Timeline: pass {pass}, {}", kernel_name(step.debug_info)),
+            };
+            let rect = row.rect(&stretch.positions);
+            if rect.width() >= MIN_WIDTH {
+                let underline = rect.left()..=rect.right() - DIVIDER_WIDTH;
+                ui.painter().hline(underline, rect.bottom() - 0.5, Stroke::new(1.0, color(self.theme.control_hovered)));
+            }
+            self.name_stretch(ui, row, &stretch, Font::Bold);
+            stretch.positions.end
+        });
+    }
+
+    pub(super) fn name_phases(&mut self, ui: &Ui, row: &LabelRow) {
+        let shown = row.shown;
+        row.walk(|step| {
+            let span = match self.app.follow {
+                Follow::Wave => shown.phases.in_wave(step),
+                Follow::Workgroup => shown.phases.in_workgroup(&shown.trace, step),
+            };
+            for stretch in stretches(ui, row, span) {
+                self.name_stretch(ui, row, &stretch, Font::Sans);
+            }
+            row.positions(&span.steps).end
+        });
+    }
+
+    /// Writes the name of a stretch, and parts its bars from those before.
+    fn name_stretch(&mut self, ui: &Ui, row: &LabelRow, stretch: &Stretch, face: Font) {
+        let rect = row.rect(&stretch.positions);
+        if rect.width() < MIN_WIDTH {
+            return;
+        }
+        if rect.left() > row.axis.rect.left() {
+            let stroke = Stroke::new(DIVIDER_WIDTH, color(self.theme.panel));
+            ui.painter().vline(rect.left() - DIVIDER_WIDTH / 2.0, row.axis.rect.y_range(), stroke);
+        }
+
+        let id = ui.scope_id().with((&stretch.description, stretch.positions.start));
+        let response = ui.interact(rect, id, Sense::CLICK).on_hover_cursor(CursorIcon::PointingHand);
+        describe_widget(&response, Role::Link, &stretch.description);
+        if response.clicked() {
+            self.queue(Move::To(row.shown.session.track()[stretch.positions.start]));
+        }
+        let is_lit = response.hovered() || stretch.positions.contains(&row.shown.session.position());
+        let ink = color(if is_lit { self.theme.text } else { self.theme.text_faint });
+        response.on_hover_text(stretch.description.trim_start_matches("Timeline: "));
+
+        let room = rect.width() - NAME_GAP;
+        let mut job = LayoutJob::simple_singleline(stretch.name.clone(), font(face, TEXT_SIZE), ink);
+        if rect.width() >= MIN_ELIDED_WIDTH {
+            job.wrap = TextWrapping::truncate_at_width(room);
+        }
+        let mut galley = ui.painter().layout_job(job);
+        if let Some(short_name) = &stretch.short_name
+            && galley.size().x > room
+        {
+            galley = ui.painter().layout_no_wrap(short_name.clone(), font(face, TEXT_SIZE), ink);
+        }
+        if galley.size().x <= room + 1.0 {
+            ui.painter().galley(rect.left_top(), galley, ink);
+        }
+    }
+}
+
+/// The iterations of a span if they have room for their names, and otherwise the span as a whole.
+fn stretches(ui: &Ui, row: &LabelRow, span: &Span) -> Vec<Stretch> {
+    let phases = &row.shown.phases;
+    let name = phases.name(span);
+    let positions = row.positions(&span.steps);
+    let width = row.axis.x(positions.end) - row.axis.x(positions.start);
+    let has_room = span.iterations.last().is_some_and(|last| {
+        let longest = phases.iteration_name(span, last);
+        let galley = ui.painter().layout_no_wrap(longest, font(Font::Sans, TEXT_SIZE), egui::Color32::PLACEHOLDER);
+        // The last value of a counter only ends the loop, and takes next to no room.
+        (galley.size().x + NAME_GAP) * (span.iterations.len() - 1) as f32 <= width
+    });
+    if !has_room {
+        let first_word = name.split(' ').next().map(String::from);
+        return vec![Stretch {
+            positions,
+            name: name.into(),
+            short_name: first_word,
+            description: format!("Timeline: {name}"),
+        }];
+    }
+
+    let mut stretches = Vec::new();
+    for iteration in &span.iterations {
+        let value = phases.iteration_name(span, iteration);
+        let description = format!("Timeline: {name}, {value}");
+        stretches.push(Stretch {
+            positions: row.positions(&iteration.steps),
+            name: value,
+            short_name: None,
+            description,
+        });
+    }
+    stretches
+}
