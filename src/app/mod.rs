@@ -45,6 +45,7 @@ use lanescope_core::debugger::{Breakpoint, Follow};
 use lanescope_core::figure::{Theme, View, ViewOptions};
 use lanescope_core::files::FilePath;
 use lanescope_core::run::Options;
+use lanescope_core::scenario::edit::Form;
 use lanescope_core::trace::Trace;
 
 use self::act::CommandLine;
@@ -92,6 +93,8 @@ struct App {
     more_drafts: bool,
     /// A change to any of these files starts a run.
     watched: BTreeSet<PathBuf>,
+    /// What the Inputs pane can change in the scenario.
+    form: Form,
 
     // Its runs.
     command_line: CommandLine,
@@ -155,6 +158,7 @@ impl App {
             draft_files: DraftFiles::default(),
             more_drafts: false,
             watched: BTreeSet::new(),
+            form: Form::default(),
             command_line: CommandLine::default(),
             options,
             goal: Goal::Opening,

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use lanescope_core::base::error::{Error, Result};
 use lanescope_core::files::FilePath;
 use lanescope_core::run::Options;
+use lanescope_core::scenario::DATA_FILE_EXTENSIONS;
 use lanescope_core::shader::Language;
 use lanescope_core::trace;
 
@@ -97,6 +98,9 @@ pub(super) fn file_dialog(purpose: &Purpose, opened: &FilePath) -> Option<PathBu
         let name = Path::new(&opened.short_name()).with_extension(extension);
         dialog = dialog.add_filter(extension.to_uppercase(), &[extension]).set_file_name(name.to_string_lossy());
         pollster::block_on(dialog.save_file())
+    } else if matches!(purpose, Purpose::DataFile(..)) {
+        dialog = dialog.add_filter("Data files", &DATA_FILE_EXTENSIONS).add_filter("All files", &["*"]);
+        pollster::block_on(dialog.pick_file())
     } else {
         let mut extensions: Vec<&str> = Language::EXTENSIONS.iter().map(|(extension, _)| *extension).collect();
         extensions.extend(["json", trace::EXTENSION]);

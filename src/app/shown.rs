@@ -11,7 +11,6 @@ use lanescope_core::figure::ViewOptions;
 use lanescope_core::report::varying_constants;
 use lanescope_core::run::CheckedRun;
 use lanescope_core::scenario::Scenario;
-use lanescope_core::scenario::edit::Controls;
 use lanescope_core::trace::{EngineKind, Finding, Step, StepIndex, StepLane, Trace};
 use lanescope_core::values::lanes::LaneMask;
 
@@ -24,8 +23,6 @@ pub struct Shown {
     pub session: Session,
     /// The scenario that was run. A saved trace has none.
     pub scenario: Option<Arc<Scenario>>,
-    /// What the Inputs panel can change in the scenario.
-    pub controls: Controls,
     pub selection: Option<Selection>,
     /// The trace's own findings come first. Those that only a simulation could make of a capture follow.
     pub findings: Vec<Finding>,
@@ -74,7 +71,6 @@ impl Shown {
         Self {
             session: Session::new(trace.clone(), follow),
             scenario,
-            controls: Controls::of(&trace.about.text),
             selection: None,
             findings: trace.findings.clone(),
             chosen_finding: None,
@@ -125,6 +121,14 @@ impl Shown {
     /// The run that the check made at a wave size, if it has made one.
     pub fn checked(&self, wave_size: u32) -> Option<&CheckedRun> {
         self.sizes.get(&wave_size)?.as_ref().ok()
+    }
+
+    /// The bytes that a buffer's runtime array would need, if it was accessed past its end. A capture has seen only the
+    /// recorded workgroups, so the check's simulation counts too.
+    pub fn needed_size(&self, buffer: &str) -> Option<u64> {
+        let id = self.trace.resource_ids().find(|&id| self.trace.resources[id].name == buffer)?;
+        let simulated = self.checked(self.trace.machine.wave_size).and_then(|run| run.trace.needed_sizes.get(&id));
+        self.trace.needed_sizes.get(&id).max(simulated).copied()
     }
 
     /// Takes in the check's result at a wave size. A capture at that size gains the findings that it lacks.

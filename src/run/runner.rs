@@ -34,6 +34,18 @@ impl Runner {
         run::load(file, files, options, &mut self.compiler, progress)
     }
 
+    /// Reads as much of a file that was refused as it takes to edit its inputs.
+    #[cfg(feature = "gui")]
+    pub fn load_leniently(
+        &mut self,
+        file: &FilePath,
+        files: &Files,
+        options: &Options,
+        progress: &Progress,
+    ) -> Result<lanescope_core::scenario::Loaded> {
+        run::load_leniently(file, files, options, &mut self.compiler, progress)
+    }
+
     /// Loads and runs a file, or reads it if it is a saved trace.
     pub fn open(&mut self, file: &FilePath, files: &Files, options: &Options, progress: &Progress) -> Result<Trace> {
         if let Some(path) = saved_trace(file) {

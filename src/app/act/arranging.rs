@@ -22,10 +22,22 @@ impl App {
         }
     }
 
-    /// A shader without a scenario needs inputs before anything else.
-    pub(super) fn show_opening_tab(&mut self, trace: &Trace) {
+    /// Shows the inputs of a file that has no trace yet, if they are what it needs.
+    pub(super) fn show_needed_inputs(&mut self) {
+        if self.shown.is_none() && (self.is_bare_shader() || self.form.has_faults()) {
+            self.bring_forward(Tab::Inputs);
+        }
+    }
+
+    fn is_bare_shader(&self) -> bool {
         let file = &self.document.opened;
-        let tab = if !file.is_scenario() && saved_trace(file).is_none() {
+        !file.is_scenario() && saved_trace(file).is_none()
+    }
+
+    /// A shader without a scenario needs inputs before anything else. They also stay if editing them made the file run.
+    pub(super) fn show_opening_tab(&mut self, trace: &Trace) {
+        let shows_inputs = self.tab_order.front(&[Tab::Value, Tab::Findings, Tab::Inputs]) == Some(Tab::Inputs);
+        let tab = if self.is_bare_shader() || shows_inputs && self.document.has_edits() {
             Tab::Inputs
         } else if trace.errors().next().is_some() {
             Tab::Findings

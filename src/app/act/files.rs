@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use lanescope_core::files::FilePath;
 
 use crate::app::App;
-use crate::app::action::{Answer, Baseline, File, Purpose, Question};
+use crate::app::action::{Answer, Baseline, Edit, File, Purpose, Question};
 
 impl App {
     pub(super) fn handle_file_action(&mut self, action: File) {
@@ -60,6 +60,7 @@ impl App {
             Purpose::SaveScenario => self.save(Some(path), Vec::new()),
             Purpose::SaveTrace => self.save_trace(path),
             Purpose::Compare => self.start_comparison(Baseline::File(FilePath::Disk(path))),
+            Purpose::DataFile(section, buffer) => self.edit(Edit::DataFile { section, buffer, path }),
             Purpose::Export(picture, _) => self.save_picture(*picture, path),
         }
     }

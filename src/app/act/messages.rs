@@ -29,6 +29,7 @@ impl App {
 
     fn receive(&mut self, message: Message) {
         match message {
+            Message::Loaded(form) => self.take_form(*form),
             Message::RunFinished(run) => self.finish_run(*run),
             Message::Checked { wave_size, result } => {
                 if let Err(error) = &*result {

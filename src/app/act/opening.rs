@@ -6,6 +6,7 @@ use lanescope_core::figure::ViewOptions;
 use lanescope_core::files::FilePath;
 use lanescope_core::run::{Options, Recorded};
 use lanescope_core::scenario::Overrides;
+use lanescope_core::scenario::edit::Form;
 
 use crate::app::App;
 use crate::app::action::{File, Topic};
@@ -75,6 +76,7 @@ impl App {
         self.watched.clear();
         self.panel_state.forget_typed_text();
         self.panel_state.forget_guide_page();
+        self.form = Form::default();
         self.shown = None;
         self.error = None;
         self.notice = None;

@@ -11,7 +11,7 @@ use lanescope_core::scenario::Outcome;
 use lanescope_core::trace::{StepIndex, Trace};
 
 use crate::app::App;
-use crate::app::action::Topic;
+use crate::app::action::{Edit, Topic};
 use crate::app::jobs::{FinishedRun, Goal, NewTrace, RunRequest};
 use crate::app::line_map::LineMap;
 use crate::app::shown::is_same_finding;
@@ -96,6 +96,8 @@ impl App {
                     self.source = Some(file.into());
                 }
                 self.error = Some(error);
+                self.refresh_form();
+                self.show_needed_inputs();
             }
         }
     }
@@ -152,6 +154,7 @@ impl App {
                     None => self.tell(format!("The {} did not come up again in this run.", earlier.kind)),
                 }
             }
+            Goal::ExpectOutput => self.edit(Edit::ExpectOutput),
             Goal::Writer(byte) => self.show_input(byte.writer(trace)),
         }
     }

@@ -1,7 +1,9 @@
 //! The actions that edit a shader or the scenario.
 
+use std::path::PathBuf;
+
 use lanescope_core::files::FilePath;
-use lanescope_core::scenario::edit;
+use lanescope_core::scenario::edit::{self, Change, ContentsKind, Section};
 
 /// Changes the text of a shader or of the scenario, and runs it again.
 #[derive(Clone, Debug)]
@@ -13,6 +15,22 @@ pub enum Edit {
         value: serde_json::Value,
         /// The value is an input of the kernel, so the expected output is removed.
         input: bool,
+    },
+    /// Changes inputs of the kernels, and so removes the expected output.
+    Inputs(Vec<Change>),
+    /// The same, for the later lanes of a drag. They are undone together with its first.
+    MoreInputs(Vec<Change>),
+    /// Changes the scenario in a way that leaves the expected output valid.
+    Scenario(Vec<Change>),
+    /// Fills every plain input buffer with a range or with random numbers.
+    FillInputs(ContentsKind),
+    /// Lengthens the buffers that the kernels accessed past their ends.
+    GrowBuffers,
+    /// Takes a buffer's contents, or its expected contents, from a file.
+    DataFile {
+        section: Section,
+        buffer: String,
+        path: PathBuf,
     },
     /// Makes the scenario expect the output of the trace on show.
     ExpectOutput,

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use lanescope_core::files::FilePath;
+use lanescope_core::scenario::edit::Section;
 use lanescope_core::trace;
 
 use crate::app::document::Conflict;
@@ -43,6 +44,8 @@ pub enum Purpose {
     SaveScenario,
     SaveTrace,
     Compare,
+    /// The file is to give the contents, or the expected contents, of the buffer that has this name.
+    DataFile(Section, String),
     /// The picture is saved in the format that has this extension.
     Export(Box<Picture>, &'static str),
 }
@@ -51,7 +54,7 @@ impl Purpose {
     /// The extension of the file that is written, if one is.
     pub fn written_extension(&self) -> Option<&'static str> {
         match self {
-            Self::Open | Self::Compare => None,
+            Self::Open | Self::Compare | Self::DataFile(..) => None,
             Self::SaveScenario => Some("json"),
             Self::SaveTrace => Some(trace::EXTENSION),
             Self::Export(_, extension) => Some(extension),

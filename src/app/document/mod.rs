@@ -32,6 +32,14 @@ pub struct Document {
     last_change: Option<Change>,
 }
 
+/// The step of the history that a change of the scenario belongs to, however long after the last change it comes.
+#[derive(Clone, Copy, Debug)]
+pub enum UndoStep {
+    Own,
+    /// It goes on with the last change, as the later lanes of one drag do.
+    Last,
+}
+
 struct Change {
     file: FilePath,
     time: Instant,
@@ -101,6 +109,13 @@ impl Document {
         self.reread_edited_files();
     }
 
+    /// Takes in the text of the main file from a run that is still under way, so that it can be edited at once.
+    pub fn learn_main_file(&mut self, text: &str) {
+        if self.text(&self.draft.main_file).is_none() {
+            self.on_disk.insert(self.draft.main_file.clone(), text.into());
+        }
+    }
+
     /// Reads each edited file as it is on disk. One that is there but cannot be read counts as changed.
     pub fn reread_edited_files(&mut self) {
         for file in self.edited_files_on_disk() {
@@ -166,7 +181,11 @@ impl Document {
     }
 
     /// Sets the text of a scenario, and makes it the file that runs. It may have just been generated for a bare shader.
-    pub fn set_scenario(&mut self, scenario: FilePath, text: String) {
+    pub fn set_scenario(&mut self, scenario: FilePath, text: String, step: UndoStep) {
+        self.last_change = match step {
+            UndoStep::Own => None,
+            UndoStep::Last => Some(Change { file: scenario.clone(), time: Instant::now() }),
+        };
         self.set_text(scenario.clone(), text);
         self.draft.main_file = scenario;
     }

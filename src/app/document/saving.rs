@@ -13,7 +13,8 @@ use std::path::{Path, PathBuf};
 
 use lanescope_core::base::error::{Error, Result, bail};
 use lanescope_core::files::{FilePath, write_whole};
-use lanescope_core::scenario::edit::{self, Controls};
+use lanescope_core::scenario::edit;
+use lanescope_core::scenario::{Overrides, Scenario, template};
 
 use super::{Document, is_missing};
 use crate::app::drafts::Draft;
@@ -23,6 +24,15 @@ use crate::lessons;
 pub struct ScenarioText {
     pub file: FilePath,
     pub text: String,
+}
+
+impl ScenarioText {
+    /// A scenario that does what a shader does without one. `loaded` is that shader, if it could be loaded.
+    pub fn generated(shader: &FilePath, loaded: Option<&Scenario>, overrides: &Overrides) -> Self {
+        let name = shader.short_name();
+        let scenario = template::scenario(&name, loaded.map(std::slice::from_ref).unwrap_or_default(), overrides);
+        Self { file: shader.sibling(&format!("{name}.json")), text: template::pretty(&scenario, 0) + "\n" }
+    }
 }
 
 /// Where the files of a scenario are once it is saved in a new place.
@@ -62,7 +72,7 @@ impl Relocation {
     /// The text of a scenario that stood at `old_scenario`, with its files named as from the new place.
     fn new_text(&self, old_scenario: &FilePath, text: &str) -> Result<String> {
         let mut new_text = text.to_owned();
-        for named in Controls::of(text).named_files {
+        for named in edit::named_files(text) {
             let name = self.written_name(&old_scenario.sibling(&named.name));
             new_text = edit::set(&new_text, &named.key_path, &name.into())?;
         }
@@ -105,7 +115,7 @@ impl Document {
 
     /// Writes a scenario to `path`, and makes that the open file. Shaders that are edited or built in are copied.
     pub fn save_as(&mut self, scenario: &ScenarioText, path: &Path) -> Result<Relocation> {
-        let named_files = Controls::of(&scenario.text).named_files;
+        let named_files = edit::named_files(&scenario.text);
         let named: BTreeSet<FilePath> = named_files.iter().map(|named| scenario.file.sibling(&named.name)).collect();
         if named.is_empty() {
             bail!("a scenario must be valid JSON, and name a shader, before it can be saved in a new place");

@@ -31,6 +31,7 @@ use lanescope_core::figure::ViewOptions;
 use lanescope_core::figure::dataflow::Chart;
 use lanescope_core::run::{CheckedRun, Options};
 use lanescope_core::scenario::Scenario;
+use lanescope_core::scenario::edit::Form;
 use lanescope_core::trace::{StepIndex, Trace};
 
 use self::query::Query;
@@ -51,6 +52,8 @@ const CHECK_DELAY: Duration = Duration::from_millis(60);
 const MAX_HOLD: Duration = Duration::from_millis(400);
 
 pub enum Message {
+    /// The run has loaded its file, well enough for the inputs to be edited.
+    Loaded(Box<Form>),
     RunFinished(Box<FinishedRun>),
     Checked {
         wave_size: u32,
@@ -146,7 +149,7 @@ impl Jobs {
         let runner = self.runner.clone();
         self.threads.spawn(self.run_progress.clone(), move |outbox| {
             std::thread::sleep(delay);
-            let finished = request.run(&runner, &outbox.job);
+            let finished = request.run(&runner, &outbox.job, &|form| outbox.send(Message::Loaded(Box::new(form))));
             outbox.send(Message::RunFinished(Box::new(finished)));
         });
     }

@@ -5,25 +5,23 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use lanescope_core::analysis::{Input, written_before};
-use lanescope_core::base::error::Result;
+use lanescope_core::base::error::{ErrorKind, Result};
 use lanescope_core::base::progress::Progress;
 use lanescope_core::debugger::Follow;
 use lanescope_core::files::{FilePath, Files};
 use lanescope_core::run::{Options, Recorded, saved_trace};
-use lanescope_core::scenario::edit::Controls;
-use lanescope_core::scenario::{PassId, ResourceId, Scenario};
+use lanescope_core::scenario::edit::{self, Form};
+use lanescope_core::scenario::{DATA_FILE_EXTENSIONS, Loaded, PassId, ResourceId, Scenario};
 use lanescope_core::trace::{Finding, StepIndex, Trace};
 
 use super::threads::catch_panic;
-use crate::app::document::text_on_disk;
+use crate::app::document::{ScenarioText, text_on_disk};
 use crate::app::drafts::Draft;
 use crate::app::shown::Shown;
 use crate::export::opening_step;
 use crate::lessons;
 use crate::run::Runner;
 
-/// Files with these extensions hold data, and are not shown in the source panel.
-const DATA_EXTENSIONS: [&str; 8] = ["spv", "bin", "npy", "csv", "raw", "dat", "tsv", "txt"];
 /// The search for a writer starts by recording this many threads at a time.
 const THREADS_AT_ONCE: u32 = 16_384;
 
@@ -38,6 +36,8 @@ pub enum Goal {
     Fault,
     /// The finding that is of the same kind as this one of an earlier run, and shares a line with it.
     Finding(Box<Finding>),
+    /// The same place. The scenario is then made to expect the output of the run.
+    ExpectOutput,
     /// The step that wrote a byte. The run records whichever workgroup has that step.
     Writer(BufferByte),
 }
@@ -81,18 +81,21 @@ pub struct NewTrace {
 }
 
 impl RunRequest {
-    pub(super) fn run(mut self, runner: &Mutex<Runner>, progress: &Progress) -> FinishedRun {
+    /// `offer_form` is called as soon as the inputs are known, so that they can be changed while a long run goes on.
+    pub(super) fn run(mut self, runner: &Mutex<Runner>, progress: &Progress, offer_form: &dyn Fn(Form)) -> FinishedRun {
         let files = lessons::files_with_edits(self.draft.edits.clone());
         let mut runner = runner.lock().unwrap_or_else(PoisonError::into_inner);
         let started = SystemTime::now();
-        let result = catch_panic(|| self.make_trace(&mut runner, &files, progress));
+        let result = catch_panic(|| self.make_trace(&mut runner, &files, progress, offer_form));
         drop(runner);
 
         // A run that fails may not have come to every file that its scenario names.
         let unread = if result.is_err() { named_files(&self.draft.main_file, &files) } else { Vec::new() };
         let mut texts = BTreeMap::new();
         for file in files.into_requested().into_iter().chain(unread) {
-            let is_data = DATA_EXTENSIONS.contains(&file.extension().as_str());
+            // The source panel does not show data, or a binary module.
+            let extension = file.extension();
+            let is_data = extension == "spv" || DATA_FILE_EXTENSIONS.contains(&extension.as_str());
             let text = if is_data { None } else { text_on_disk(&file) };
             texts.insert(file, text);
         }
@@ -103,7 +106,13 @@ impl RunRequest {
         FinishedRun { result, options: self.options, files: texts, entry_points, started }
     }
 
-    fn make_trace(&mut self, runner: &mut Runner, files: &Files, progress: &Progress) -> Result<NewTrace> {
+    fn make_trace(
+        &mut self,
+        runner: &mut Runner,
+        files: &Files,
+        progress: &Progress,
+        offer_form: &dyn Fn(Form),
+    ) -> Result<NewTrace> {
         progress.check()?;
         let file = &self.draft.main_file;
         if saved_trace(file).is_some() {
@@ -111,7 +120,7 @@ impl RunRequest {
             return Ok(self.prepare_to_show(trace, None));
         }
 
-        let scenario = runner.load(file, files, &self.options, progress)?;
+        let scenario = self.load(runner, files, progress, offer_form)?;
         // The size may have been chosen for another file, or before an edit.
         if self.options.wave_size.is_some_and(|size| scenario.check_wave_size(size).is_err()) {
             self.options.wave_size = None;
@@ -124,11 +133,37 @@ impl RunRequest {
         Ok(self.prepare_to_show(trace, Some(scenario)))
     }
 
+    fn load(
+        &self,
+        runner: &mut Runner,
+        files: &Files,
+        progress: &Progress,
+        offer_form: &dyn Fn(Form),
+    ) -> Result<Arc<Scenario>> {
+        let file = &self.draft.main_file;
+        let scenario = runner.load(file, files, &self.options, progress).map(Arc::new);
+        let loaded = match &scenario {
+            Ok(scenario) => Ok(Loaded { scenario: scenario.clone(), faults: Vec::new() }),
+            // A compiler that is missing, or was stopped, would fare no better a second time.
+            Err(error) if matches!(error.kind(), ErrorKind::Tool | ErrorKind::Cancelled) => return scenario,
+            Err(_) => runner.load_leniently(file, files, &self.options, progress),
+        };
+        if let Ok(loaded) = loaded {
+            let text = if file.is_scenario() {
+                loaded.scenario.about.text.clone()
+            } else {
+                ScenarioText::generated(file, Some(&loaded.scenario), &self.options.overrides).text
+            };
+            offer_form(Form::of(&text, Some(loaded)));
+        }
+        scenario
+    }
+
     /// Does the work on a new trace that would otherwise hold up its first frame.
-    fn prepare_to_show(&self, trace: Trace, scenario: Option<Scenario>) -> NewTrace {
+    fn prepare_to_show(&self, trace: Trace, scenario: Option<Arc<Scenario>>) -> NewTrace {
         trace.build_indexes();
         let opening_step = if matches!(self.goal, Goal::Opening) { opening_step(&trace) } else { None };
-        NewTrace { shown: Shown::new(Arc::new(trace), scenario.map(Arc::new), self.follow), opening_step }
+        NewTrace { shown: Shown::new(Arc::new(trace), scenario, self.follow), opening_step }
     }
 }
 
@@ -168,7 +203,7 @@ fn named_files(file: &FilePath, files: &Files) -> Vec<FilePath> {
     if file.is_scenario()
         && let Ok(scenario) = files.text(file)
     {
-        return Controls::of(&scenario.text).named_files.iter().map(|named| file.sibling(&named.name)).collect();
+        return edit::named_files(&scenario.text).iter().map(|named| file.sibling(&named.name)).collect();
     }
     Vec::new()
 }

@@ -46,6 +46,7 @@ impl PanelState {
     /// Drops what has been typed into fields but not yet entered.
     pub fn forget_typed_text(&mut self) {
         self.typed.clear();
+        self.inputs = InputsState::default();
     }
 
     pub fn forget_guide_page(&mut self) {

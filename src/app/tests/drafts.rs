@@ -197,7 +197,7 @@ fn opening_another_file_says_where_the_edits_went_and_the_same_file_keeps_undo()
     let mut window = Window::scan();
     window.edit("scan.wgsl", &scan_storing(9));
     window.click("Inputs");
-    window.enter("Workgroups of pass 1", "2");
+    window.enter("Workgroups of pass 0 along x", "2");
     window.choose(Purpose::Open, "scan.json");
     window.act(Edit::Undo);
     assert_eq!(window.output("sums")[7..9], [9, 0]);

@@ -9,21 +9,6 @@ fn breakpoint_line(window: &Window) -> u32 {
     place.line
 }
 
-/// Drags the pointer over some of the 16 lanes of a strip.
-fn paint(window: &mut Window, strip: &str, lanes: &[u8]) {
-    window.click("Inputs");
-    let rect = window.node(strip).rect();
-    let center_of = |lane: u8| egui::pos2(rect.left() + rect.width() * (f32::from(lane) + 0.5) / 16.0, rect.center().y);
-    window.harness.hover_at(center_of(lanes[0]));
-    window.harness.drag_at(center_of(lanes[0]));
-    for &lane in lanes {
-        window.harness.hover_at(center_of(lane));
-        window.settle();
-    }
-    window.harness.drop_at(center_of(lanes[lanes.len() - 1]));
-    window.settle();
-}
-
 #[test]
 fn an_edit_reruns_and_keeps_the_place_and_breakpoints() {
     let mut window = Window::scan();
@@ -81,9 +66,9 @@ fn a_bare_shader_takes_inputs_and_is_saved_as_a_scenario() {
     let mut window = Window::with(&[("scan.wgsl", &source)], simulated(8));
     window.assert_shows("`items` was not given");
     window.enter("Data of items", "[5, 0x10, 1e1]");
-    window.enter("New constant", "BIAS = 1000");
+    window.enter("Value of BIAS", "1000");
     assert_eq!(window.output("sums")[..4], [1005, 1021, 1031, 1031]);
-    window.enter("Workgroups of pass 1", "2");
+    window.enter("Workgroups of pass 0 along x", "2");
     window.click("Expect this output");
     window.choose(Purpose::SaveScenario, "kept");
 
@@ -91,22 +76,6 @@ fn a_bare_shader_takes_inputs_and_is_saved_as_a_scenario() {
     window.assert_shows("✓ Output as expected");
     assert_eq!(window.shown().trace.passes[0].workgroups, [2, 1, 1]);
     assert_eq!(window.read("scan.wgsl"), source);
-}
-
-#[test]
-fn masks_and_partitions_are_painted() {
-    let source = "@group(0) @binding(0) var<storage, read> on: vec4<u32>;
-        @group(0) @binding(1) var<storage, read> parts: array<vec4<u32>>;
-        @group(0) @binding(2) var<storage, read_write> out: array<u32>;
-        @compute @workgroup_size(16) fn main(@builtin(local_invocation_index) t: u32) { out[t] = on.x & parts[t].x; }";
-    let scenario = r#"{
-        "shader": "a.wgsl",
-        "buffers": { "on": { "mask": "0-3" }, "parts": { "partition": ["0-1", "2-15"] }, "out": { "count": 16 } }
-    }"#;
-    let mut window = Window::with(&[("a.json", scenario), ("a.wgsl", source)], simulated(16));
-    paint(&mut window, "Lanes of on", &[6, 7]);
-    paint(&mut window, "Lanes of parts", &[1, 2]);
-    assert_eq!(window.output("out")[..4], [0b111, 0b111, 0b111, 0b1100_1000]);
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn save_as_scenario_copies_an_edited_shader_and_keeps_undo() {
     let mut window = Window::scan();
     window.edit("scan.wgsl", &scan_storing(9));
     window.click("Inputs");
-    window.enter("Workgroups of pass 1", "2");
+    window.enter("Workgroups of pass 0 along x", "2");
     window.choose(Purpose::SaveScenario, "nine.json");
     assert_eq!(window.read("scan.wgsl"), SCAN);
     assert_eq!(window.read("scan.json"), SCAN_SCENARIO);
@@ -143,7 +143,7 @@ fn save_as_asks_when_the_added_extension_names_a_file() {
 fn save_as_asks_before_it_overwrites_a_change_to_the_open_scenario() {
     let mut window = Window::scan();
     window.click("Inputs");
-    window.enter("Workgroups of pass 1", "2");
+    window.enter("Workgroups of pass 0 along x", "2");
     let theirs = SCAN_SCENARIO.replace("eight items", "theirs");
     window.write("scan.json", &theirs);
     window.choose(Purpose::SaveScenario, "scan.json");

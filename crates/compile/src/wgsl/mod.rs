@@ -54,6 +54,7 @@ impl FrontEnd for Wgsl {
 
         let module = Module { words: translation.words, main_name: source.name.clone(), ..Module::default() };
         let mut kernel = job.read_kernel(&module, &source, SEMANTICS)?;
+        kernel.declared_constants = translation.overrides.declared;
         kernel.specialized_keys.extend(translation.overrides.names);
         kernel.remarks.extend(translation.overrides.remarks);
         kernel.requirements.portable = true;

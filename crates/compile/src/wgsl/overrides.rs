@@ -4,19 +4,20 @@ use std::collections::HashMap;
 
 use lanescope_core::base::error::{Error, Result};
 use lanescope_core::files::SourceFile;
-use lanescope_core::kernel::ConstantValue;
+use lanescope_core::kernel::{ConstantValue, DeclaredConstant};
 use lanescope_core::shader::Request;
 use lanescope_core::values::scalar::{Number, Scalar, ScalarKind};
 use naga::back::PipelineConstants;
 use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use naga::valid::ModuleInfo;
-use naga::{Handle, Module, Override, ShaderStage};
+use naga::{Expression, Handle, Literal, Module, Override, ShaderStage};
 
 use super::parse::at_span;
 
-/// The overrides of a module to which a request gives values.
+/// The overrides of a module, and the values that a request gives to them.
 #[derive(Default)]
 pub struct Overrides {
+    pub declared: Vec<DeclaredConstant>,
     /// The values, under the keys that naga and wgpu expect: an override's `@id` if it has one, or else its name.
     pub values: PipelineConstants,
     /// The names or numbers that the request used.
@@ -44,7 +45,8 @@ struct Assignment<'r> {
 impl Overrides {
     /// Collects the request's constants, and then its defines: WGSL has no macros, so `-D` sets an override too.
     pub fn of(module: &Module, request: &Request) -> Result<Self> {
-        let mut overrides = Self::default();
+        let declared = module.overrides.iter().filter_map(|(_, declared)| describe(module, declared)).collect();
+        let mut overrides = Self { declared, ..Self::default() };
         let mut by_key: HashMap<String, Assignment> = HashMap::new();
         for ConstantValue { key: name, text } in &request.constants {
             let Some(assignment) = parse_assignment(module, name, text)? else { continue };
@@ -100,13 +102,31 @@ fn parse_assignment<'r>(module: &Module, name: &'r str, text: &str) -> Result<Op
         return Ok(None);
     };
     let declared = &module.overrides[handle];
-    let scalar = module.types[declared.ty].inner.scalar().map_or(Scalar::BOOL, convert_scalar);
+    let scalar = scalar_of(module, declared);
     let value = scalar.parse(text).map_err(|cause| Error::new(format!("constant `{name}`: {cause}")))?;
     let key = match declared.id {
         Some(id) => id.to_string(),
         None => name.into(),
     };
     Ok(Some(Assignment { name, key, value }))
+}
+
+/// Gives `None` for an override with no name, which naga makes of an expression such as a workgroup's size.
+fn describe(module: &Module, declared: &Override) -> Option<DeclaredConstant> {
+    let scalar = scalar_of(module, declared);
+    let default = match declared.init.map(|init| &module.global_expressions[init]) {
+        Some(&Expression::Literal(Literal::U32(value))) => scalar.integer(value.into()).ok(),
+        Some(&Expression::Literal(Literal::I32(value))) => scalar.integer(value.into()).ok(),
+        Some(&Expression::Literal(Literal::Bool(value))) => scalar.integer(value.into()).ok(),
+        Some(&Expression::Literal(Literal::F16(value))) => scalar.float(value.into()).ok(),
+        Some(&Expression::Literal(Literal::F32(value))) => scalar.float(value.into()).ok(),
+        _ => None,
+    };
+    Some(DeclaredConstant { name: declared.name.clone()?, id: declared.id.map(u32::from), scalar, default })
+}
+
+fn scalar_of(module: &Module, declared: &Override) -> Scalar {
+    module.types[declared.ty].inner.scalar().map_or(Scalar::BOOL, convert_scalar)
 }
 
 fn convert_scalar(scalar: naga::Scalar) -> Scalar {

@@ -4,9 +4,10 @@
 //! merged in two stages. While the kernel runs, only the first finding with a [`FindingKey`] is described, and the rest
 //! are counted. When it ends, [`Findings::finish`] merges those that are likely to have one cause.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use crate::kernel::{DebugInfo, Location};
+use crate::scenario::ResourceId;
 use crate::trace::{Finding, FindingKind, Moment, Severity, Witness};
 
 /// What makes a finding a repeat of an earlier one.
@@ -50,6 +51,8 @@ pub struct Findings {
     entries: Vec<Entry>,
     /// Where in `entries` each key is.
     positions: HashMap<FindingKey, usize>,
+    /// What becomes [`Trace::needed_sizes`](crate::trace::Trace::needed_sizes).
+    pub(crate) needed_sizes: BTreeMap<ResourceId, u64>,
 }
 
 /// A finding, and what decides which others it is merged with.
@@ -97,8 +100,16 @@ impl Findings {
         self.push(Entry { key, subject, finding });
     }
 
+    pub(super) fn add_needed_size(&mut self, buffer: ResourceId, size: u64) {
+        let needed = self.needed_sizes.entry(buffer).or_default();
+        *needed = size.max(*needed);
+    }
+
     /// Takes in the findings of later workgroups, as if they had been found here.
     pub(crate) fn append(&mut self, later: Self) {
+        for (buffer, size) in later.needed_sizes {
+            self.add_needed_size(buffer, size);
+        }
         for entry in later.entries {
             match self.positions.get(&entry.key) {
                 Some(&position) => self.entries[position].finding.count += entry.finding.count,

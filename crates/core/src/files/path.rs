@@ -38,11 +38,12 @@ impl FilePath {
     /// Resolves a path that is written in this file.
     ///
     /// Both `/` and `\` separate folders, so that a scenario written on Windows works everywhere. Built-in files have
-    /// no folders, so only the file name counts there.
+    /// no folders, so only the file name counts there, unless the path is absolute.
     pub fn sibling(&self, relative: &str) -> Self {
         let relative = relative.replace('\\', "/");
         match self {
             Self::Disk(path) => Self::Disk(path.parent().unwrap_or(Path::new("")).join(relative)),
+            Self::BuiltIn(_) if Path::new(&relative).is_absolute() => Self::Disk(relative.into()),
             Self::BuiltIn(_) => Self::BuiltIn(relative.rsplit('/').next().unwrap_or_default().into()),
         }
     }

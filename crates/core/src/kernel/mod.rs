@@ -42,7 +42,7 @@ pub use self::original::{Binding, BindingKind, Descriptor, Original, SpirVModule
 pub use self::read::{ConstantValue, ReadRequest, TexelWidth, entry_points, read};
 pub use self::requirements::{FloatMode, FloatRule, QuadLayout, Requirements, WaveSizes};
 pub use self::wave::{Group, Scan, Shuffle, WaveOp};
-use crate::values::scalar::Number;
+use crate::values::scalar::{Number, Scalar};
 
 /// The number of words that come before the first instruction of a SPIR-V module.
 pub const HEADER_WORDS: usize = 5;
@@ -63,12 +63,25 @@ pub struct Kernel {
     pub original: Original,
     /// For each variable, its `OpName`. A compiler's hidden copy of a local has one, although its name is empty.
     pub op_names: Vec<String>,
+    /// The specialization constants and WGSL overrides that can be given a value.
+    pub declared_constants: Vec<DeclaredConstant>,
     /// The keys under which specialization constants were given a value. A key is a name or a `SpecId`.
     pub specialized_keys: Vec<String>,
     /// The specialization constants that were given a value, in the order of their ids.
     pub spec_constants: Vec<SpecConstant>,
     /// What the user should know about how the module was read.
     pub remarks: Vec<String>,
+}
+
+/// A specialization constant or a WGSL override, as its shader declares it.
+#[derive(Clone, Debug)]
+pub struct DeclaredConstant {
+    /// Its name, or else its id.
+    pub name: String,
+    pub id: Option<u32>,
+    pub scalar: Scalar,
+    /// The value that it has unless it is given one, if that is a plain number.
+    pub default: Option<Number>,
 }
 
 /// The value that the specialization constants with one `SpecId` were given.

@@ -117,10 +117,11 @@ impl Execution<'_> {
     }
 
     /// Completes the trace with the outputs, the verdict on them, and the findings.
-    fn finish(self) -> Trace {
+    fn finish(mut self) -> Trace {
         let mut trace = self.trace;
         trace.finish(&self.contents);
         trace.verdict = self.scenario.judge(&self.contents);
+        trace.needed_sizes = std::mem::take(&mut self.findings.needed_sizes);
         trace.findings = self.findings.finish();
 
         let wave_size = trace.machine.wave_size;

@@ -6,7 +6,7 @@ use super::options::Options;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::files::{FilePath, Files};
-use crate::scenario::{self, Scenario};
+use crate::scenario::{self, Loaded, Scenario};
 use crate::shader::{Compile, Context};
 use crate::trace;
 
@@ -35,4 +35,16 @@ pub fn load(
     files.set_limits(options.limits);
     let context = Context { files, limits: &options.limits, progress };
     scenario::load(file, &options.overrides, compiler, &context)
+}
+
+/// Reads as much of a file that [`load`] has refused as it takes to edit its inputs.
+pub fn load_leniently(
+    file: &FilePath,
+    files: &Files,
+    options: &Options,
+    compiler: &mut dyn Compile,
+    progress: &Progress,
+) -> Result<Loaded> {
+    let context = Context { files, limits: &options.limits, progress };
+    scenario::load_leniently(file, &options.overrides, compiler, &context)
 }

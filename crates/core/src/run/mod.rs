@@ -10,6 +10,6 @@ mod recorded;
 pub use self::check::{CheckResults, CheckedRun, Coverage, OutputDifference, check_scenario, output_difference};
 pub use self::device::{DeviceChoice, GpuPath};
 pub use self::execute::{execute, simulate};
-pub use self::load::{load, saved_trace};
+pub use self::load::{load, load_leniently, saved_trace};
 pub use self::options::{EngineChoice, Options};
 pub use self::recorded::Recorded;

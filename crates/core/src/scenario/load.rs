@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::bind;
+use super::bind::{self, Loaded};
 use super::model::Scenario;
 use super::parse::{self, UnboundScenario};
 use crate::base::error::{Result, bail};
@@ -71,6 +71,18 @@ pub fn load(
     let scenario = bind::bind(unbound, path, compiler, context)?;
     log::debug!("bound {}: {} kernels, {} resources", path.name(), scenario.kernels.len(), scenario.resources.len());
     Ok(scenario)
+}
+
+/// Loads as much as it takes to edit the inputs of a file that [`load`] refuses because of them.
+pub fn load_leniently(
+    path: &FilePath,
+    overrides: &Overrides,
+    compiler: &mut dyn Compile,
+    context: &shader::Context,
+) -> Result<Loaded> {
+    let mut unbound = parse::parse(path, context.files, context.limits)?;
+    overrides.apply(&mut unbound)?;
+    bind::bind_leniently(unbound, path, compiler, context)
 }
 
 /// If the shader is a Slang test, returns how its directives ask for it to be compiled.

@@ -21,8 +21,10 @@ mod parse;
 mod pattern;
 pub mod template;
 
+pub use self::bind::{Fault, FaultPlace, Loaded};
+pub use self::contents::DATA_FILE_EXTENSIONS;
 pub use self::format::schema;
-pub use self::load::{Overrides, load, test_request};
+pub use self::load::{Overrides, load, load_leniently, test_request};
 pub use self::model::{
     BoundResource, ConstantChoices, Description, Dispatch, Guide, Highlight, HostWrite, Mismatch, Note, Outcome, Pass,
     PassId, Picture, PictureView, Radix, Resource, ResourceId, ResourceKind, Scenario, Shift, Verdict, unflatten,

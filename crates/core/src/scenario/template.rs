@@ -8,7 +8,8 @@ pub use super::json::pretty;
 use super::load::Overrides;
 use super::model::{BoundResource, Scenario};
 
-/// Makes a scenario with one pass for each of `entries`, which are the shader's entry points, loaded one by one.
+/// Makes a scenario with one pass for each of `entries`, which are the shader's entry points, loaded one by one. If none
+/// could be loaded, the scenario only names the shader.
 ///
 /// `shader` is the shader's path from where the scenario will be saved.
 pub fn scenario(shader: &str, entries: &[Scenario], overrides: &Overrides) -> Value {
@@ -22,7 +23,7 @@ pub fn scenario(shader: &str, entries: &[Scenario], overrides: &Overrides) -> Va
         passes.push(json!({ "entry": loaded.kernels[0].debug_info.entry, "workgroups": pass.workgroups }));
     }
 
-    let title = entries.first().map(|loaded| &loaded.about.title);
+    let title = entries.first().map_or(shader, |loaded| &loaded.about.title);
     let mut scenario = json!({ "version": VERSION, "title": title, "shader": shader });
     if !overrides.defines.is_empty() {
         scenario["defines"] = overrides.defines.iter().map(|define| (define.name(), define.value())).collect();
@@ -31,7 +32,9 @@ pub fn scenario(shader: &str, entries: &[Scenario], overrides: &Overrides) -> Va
         scenario["include"] = overrides.includes.iter().map(|folder| folder.to_string_lossy()).collect();
     }
     scenario["buffers"] = buffers.into();
-    scenario["passes"] = passes.into();
+    if !passes.is_empty() {
+        scenario["passes"] = passes.into();
+    }
     scenario["expect"] = json!({});
     scenario
 }

@@ -22,6 +22,7 @@ mod steps;
 mod timeline;
 mod write_site;
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use serde::Serialize;
@@ -58,6 +59,8 @@ pub struct Trace {
     /// How the outputs compare with what the scenario expects.
     pub verdict: Verdict,
     pub findings: Vec<Finding>,
+    /// For each buffer that was accessed past its end, the bytes that its runtime array would need. This is not saved.
+    pub needed_sizes: BTreeMap<ResourceId, u64>,
     /// Why steps are missing from the end, if they are.
     pub cut: Option<String>,
     /// Why some passes of a capture fell back on the rewritten module for their output.
@@ -99,6 +102,7 @@ impl Trace {
             passes: scenario.passes.clone(),
             verdict: Verdict::default(),
             findings: Vec::new(),
+            needed_sizes: BTreeMap::new(),
             cut: None,
             fallback_reasons: Some(Vec::new()),
             steps: Steps::default(),

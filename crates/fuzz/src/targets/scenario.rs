@@ -1,8 +1,11 @@
 //! Scenario files.
 
+use std::sync::Arc;
+
 use fastrand::Rng;
 use lanescope_core::base::error::Result;
-use lanescope_core::scenario::edit::Controls;
+use lanescope_core::scenario::Loaded;
+use lanescope_core::scenario::edit::{self, Form};
 
 use super::samples::{NUMPY_HEADERS, SHADER, TABLES, numpy_file};
 use crate::mutate;
@@ -70,9 +73,10 @@ impl Target for Scenarios {
 
     fn run(&mut self, input: &[u8]) -> Result<()> {
         self.sandbox.write("s.json", input);
-        let scenario = self.sandbox.load("s.json")?;
+        let scenario = Arc::new(self.sandbox.load("s.json")?);
         // The window reads the text a second time, to find the inputs that it can edit.
-        Controls::of(&scenario.about.text);
+        edit::named_files(&scenario.about.text);
+        Form::of(&scenario.about.text, Some(Loaded { scenario: scenario.clone(), faults: Vec::new() }));
         simulate_and_report(&scenario)
     }
 }

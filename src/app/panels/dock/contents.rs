@@ -2,7 +2,6 @@
 
 use egui::accesskit::Role;
 use egui::{CursorIcon, Frame, Id, Margin, Rect, ScrollArea, Sense, Ui, UiBuilder, UiStackInfo, vec2};
-use lanescope_core::run::saved_trace;
 
 use crate::app::arrangement::Tab;
 use crate::app::panels::{Panels, describe_widget};
@@ -14,8 +13,6 @@ const HANDLE_HEIGHT: f32 = 32.0;
 /// The size of the mark that shows this while the pointer is there.
 const GRIP_SIZE: egui::Vec2 = vec2(36.0, 3.0);
 const INSPECTOR_MARGIN: Margin = Margin { left: 14, right: 14, top: 8, bottom: 10 };
-
-const SAVED_TRACE: &str = "A saved trace cannot be run again. Open its scenario to change the inputs.";
 
 impl Panels<'_> {
     /// Fills a pane with a tab, and returns whether the user has started to drag it.
@@ -46,7 +43,7 @@ impl Panels<'_> {
             Tab::Variables => self.variables_tab(ui),
             Tab::Value => self.inspector_tab(ui, Self::value_tab),
             Tab::Findings => self.inspector_tab(ui, Self::findings),
-            Tab::Inputs => self.inspector_tab(ui, Self::inputs_tab),
+            Tab::Inputs => scrolled(ui, |ui| self.inputs(ui)),
             Tab::Watch => self.inspector_tab(ui, Self::watch_tab),
             Tab::Passes => self.inspector_tab(ui, Self::passes),
         });
@@ -67,19 +64,16 @@ impl Panels<'_> {
 
     fn inspector_tab(&mut self, ui: &mut Ui, contents: fn(&mut Self, &mut Ui, &Shown)) {
         let Some(shown) = &self.app.shown else { return };
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            Frame::new().inner_margin(INSPECTOR_MARGIN).show(ui, |ui| {
-                ui.set_width(ui.available_width());
-                contents(self, ui, shown);
-            });
-        });
+        scrolled(ui, |ui| contents(self, ui, shown));
     }
+}
 
-    fn inputs_tab(&mut self, ui: &mut Ui, shown: &Shown) {
-        if saved_trace(&self.app.document.draft.main_file).is_some() {
-            ui.label(self.caption(SAVED_TRACE));
-        } else {
-            self.inputs(ui, shown);
-        }
-    }
+/// Gives a tab of the inspector its margin and its scroll bar.
+fn scrolled(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        Frame::new().inner_margin(INSPECTOR_MARGIN).show(ui, |ui| {
+            ui.set_width(ui.available_width());
+            contents(ui);
+        });
+    });
 }

@@ -1,150 +1,180 @@
-//! Controls that change the scenario: choices, masks, partitions, data, constants and the sizes of dispatches.
+//! The Inputs pane: a form for the scenario's masks, parameters, constants, dispatches, buffers and expected output.
 //!
-//! Each control edits the scenario's JSON text at a path of keys, such as `buffers`, `items`. The kernel then runs again.
+//! It draws the app's [`Form`], which also checks what is typed and turns it into changes of the scenario's text.
+//! Whatever is dragged over comes first, where nothing that appears or grows can move it.
 
+mod buffer;
+mod dispatch;
+mod field;
+mod lane_drag;
+mod lane_squares;
 mod lane_strip;
+mod members;
+mod sizes;
 
-use egui::{Align, Label, Layout, Ui, Vec2, vec2};
-use lanescope_core::scenario::edit::{self, Controls, PassControl};
-use lanescope_core::scenario::{Outcome, PassId, Resource};
-use serde_json::{Value, json};
+use std::collections::HashSet;
 
-use self::lane_strip::Brush;
+use egui::text::LayoutJob;
+use egui::{Align, Button, FontSelection, Label, RichText, Ui, vec2};
+use lanescope_core::base::named::Named;
+use lanescope_core::run::saved_trace;
+use lanescope_core::scenario::edit::{Change, ContentsKind, Form};
+
+use self::field::{Field, TypedTexts};
+use self::lane_strip::StripState;
 use super::Panels;
-use super::widgets::{TextField, spaced};
+use super::widgets::{SMALL_TEXT, name_widget, tinted};
 use crate::app::action::Edit;
-use crate::app::shown::Shown;
 
-/// The values of a larger buffer are not written out in its field.
-const MAX_SHOWN_BYTES: usize = 2048;
-const LABEL_SIZE: Vec2 = vec2(104.0, 22.0);
+const SECTION_GAP: f32 = 12.0;
+/// The gap above each buffer of a section.
+const BUFFER_GAP: f32 = 5.0;
+const ITEM_SPACING: egui::Vec2 = vec2(4.0, 4.0);
 
 #[derive(Default)]
 pub struct InputsState {
-    brush: Brush,
+    typed: TypedTexts,
+    strips: StripState,
+    /// The entries for which File has been chosen, but no file yet, by the name of their field for it.
+    awaiting_file: HashSet<String>,
 }
 
 impl Panels<'_> {
-    pub(super) fn inputs(&mut self, ui: &mut Ui, shown: &Shown) {
-        self.choices(ui, shown);
-        self.lane_strips(ui, shown);
-        self.buffer_fields(ui, shown);
-        self.constant_fields(ui, &shown.controls);
-        self.workgroup_fields(ui, shown);
-        self.new_constant_field(ui);
-        if shown.trace.verdict.outcome == Outcome::None && shown.scenario.is_some() {
-            self.button(ui, "Expect this output", Edit::ExpectOutput);
+    pub(super) fn inputs(&mut self, ui: &mut Ui) {
+        let app = self.app;
+        let form = &app.form;
+        if let Some(reason) = self.why_no_form() {
+            ui.label(self.caption(reason));
+            return;
         }
-    }
-
-    fn set_input(&mut self, keys: &[impl AsRef<str>], value: Value) {
-        let path = keys.iter().map(|key| key.as_ref().to_owned()).collect();
-        self.queue(Edit::Set { path, value, input: true });
-    }
-
-    /// A row of buttons for each constant whose values the scenario lists.
-    fn choices(&mut self, ui: &mut Ui, shown: &Shown) {
-        for choice in &shown.trace.about.guide.choices {
-            ui.horizontal_wrapped(|ui| {
-                ui.label(self.caption(&choice.constant));
-                for (index, label) in choice.labels.iter().enumerate() {
-                    if ui.selectable_label(choice.chosen == Some(index), label).clicked() {
-                        self.set_input(&["constants", &choice.constant, "value"], label.as_str().into());
-                    }
-                }
-            });
-        }
-    }
-
-    /// A field for each buffer, except those that have a strip of lanes and the outputs that start as zeros.
-    fn buffer_fields(&mut self, ui: &mut Ui, shown: &Shown) {
-        for id in shown.trace.resource_ids() {
-            let buffer = &shown.trace.resources[id];
-            let control = shown.controls.buffers.iter().find(|control| control.name == buffer.name);
-            let bytes = match &shown.scenario {
-                Some(scenario) => &scenario.contents[id.index()],
-                None => shown.trace.contents(id, PassId(0)),
-            };
-            let has_strip = control.is_some_and(|control| control.mask.is_some() || control.partition.is_some());
-            let is_blank_output = buffer.is_output && bytes.iter().take(MAX_SHOWN_BYTES).all(|&byte| byte == 0);
-            if !has_strip && !is_blank_output {
-                self.buffer_field(ui, buffer, bytes, control.and_then(|control| control.count));
-            }
-        }
-    }
-
-    /// `count` is the number of elements that the scenario gives the buffer, if it gives one.
-    fn buffer_field(&mut self, ui: &mut Ui, buffer: &Resource, bytes: &[u8], count: Option<u32>) {
-        let text = if bytes.len() <= MAX_SHOWN_BYTES { spaced(&buffer.layout.numbers(bytes)) } else { String::new() };
-        let name = format!("Data of {}", buffer.name);
-        let field = TextField::new(&name, &text).hint("too many to show; paste to replace");
-        let Some(typed) = self.labelled_field(ui, &buffer.name, field) else { return };
-
-        // The buffer keeps its size if the typed numbers fit in it. Otherwise they set its size.
-        let mut entry = json!({ "data": edit::parse_numbers(&typed) });
-        if let Some(count) = count
-            && let Some(numbers) = entry["data"].as_array()
-            && numbers.len() as u64 <= buffer.layout.scalar_count(count)
-        {
-            entry["count"] = count.into();
-        }
-        self.set_input(&["buffers", &buffer.name], entry);
-    }
-
-    fn constant_fields(&mut self, ui: &mut Ui, controls: &Controls) {
-        for constant in &controls.plain_constants {
-            let name = format!("Value of {}", constant.name);
-            if let Some(typed) = self.labelled_field(ui, &constant.name, TextField::new(&name, &constant.value)) {
-                self.set_input(&["constants", &constant.name], first_number(&typed));
-            }
-        }
-    }
-
-    /// A name that is typed with no value gets the value 1, as with `-D`.
-    fn new_constant_field(&mut self, ui: &mut Ui) {
-        let field = TextField::new("New constant", "").hint("NAME = VALUE");
-        if let Some(typed) = self.labelled_field(ui, "new constant", field) {
-            let (name, value) = typed.split_once('=').unwrap_or((&typed, "1"));
-            self.set_input(&["constants", name.trim()], first_number(value));
-        }
-    }
-
-    fn workgroup_fields(&mut self, ui: &mut Ui, shown: &Shown) {
-        let passes = &shown.controls.passes;
-        if passes.is_empty() {
-            // A bare shader has no scenario yet. The first edit makes one that has a single pass.
-            let key_path = ["passes", "0", "workgroups"].map(String::from).into();
-            let pass = PassControl { key_path, name: String::new(), workgroups: shown.trace.passes[0].workgroups };
-            self.workgroup_field(ui, "workgroups", 0, &pass);
-        }
-        for (index, pass) in passes.iter().enumerate() {
-            let is_named = passes.len() > 1 && !pass.name.is_empty();
-            let label = if is_named { format!("{} groups", pass.name) } else { "workgroups".into() };
-            self.workgroup_field(ui, &label, index, pass);
-        }
-    }
-
-    fn workgroup_field(&mut self, ui: &mut Ui, label: &str, index: usize, pass: &PassControl) {
-        let name = format!("Workgroups of pass {}", index + 1);
-        let text = spaced(&pass.workgroups);
-        if let Some(typed) = self.labelled_field(ui, label, TextField::new(&name, &text).hint("x y z")) {
-            self.set_input(&pass.key_path, edit::parse_numbers(&typed));
-        }
-    }
-
-    /// A label, and a field that fills the rest of the row. It returns what [`Self::text_field`] does.
-    fn labelled_field(&mut self, ui: &mut Ui, label: &str, field: TextField) -> Option<String> {
-        let row = ui.horizontal(|ui| {
-            ui.allocate_ui_with_layout(LABEL_SIZE, Layout::left_to_right(Align::Center), |ui| {
-                ui.set_min_width(LABEL_SIZE.x);
-                ui.add(Label::new(self.caption(label)).truncate());
-            });
-            self.text_field(ui, field.width(ui.available_width()))
+        ui.push_id("inputs", |ui| {
+            ui.spacing_mut().item_spacing = ITEM_SPACING;
+            self.lane_strips(ui, form);
+            self.parameters(ui, form);
+            self.constants(ui, form);
+            self.dispatches(ui, form);
+            self.buffers(ui, form);
+            self.strays(ui, form);
+            self.expected_output(ui, form);
         });
-        row.inner
     }
-}
 
-fn first_number(typed: &str) -> Value {
-    edit::parse_numbers(typed).get(0).cloned().unwrap_or_default()
+    fn why_no_form(&self) -> Option<&'static str> {
+        let app = self.app;
+        if saved_trace(&app.document.draft.main_file).is_some() {
+            Some("A saved trace cannot be run again. Open its scenario to change the inputs.")
+        } else if !app.entries.is_empty() && app.form.loaded.is_none() && app.options.overrides.entry.is_none() {
+            Some("Choose an entry point to see its inputs.")
+        } else if app.form.is_readable {
+            None
+        } else if app.error.is_some() {
+            Some("The inputs can be changed here once the scenario is valid JSON.")
+        } else {
+            Some("The inputs appear once the file is loaded.")
+        }
+    }
+
+    fn parameters(&mut self, ui: &mut Ui, form: &Form) {
+        let mut entries = form.buffers.iter().filter(|entry| entry.is_parameters()).peekable();
+        if entries.peek().is_some() {
+            self.form_heading(ui, "Parameters");
+        }
+        for entry in entries {
+            self.buffer(ui, entry);
+        }
+    }
+
+    fn buffers(&mut self, ui: &mut Ui, form: &Form) {
+        let mut entries = form.buffers.iter().filter(|entry| !entry.is_parameters()).peekable();
+        if entries.peek().is_none() {
+            return;
+        }
+        self.form_heading(ui, "Buffers");
+        ui.horizontal_wrapped(|ui| self.buttons_for_all_buffers(ui, form));
+        for entry in entries {
+            ui.add_space(BUFFER_GAP);
+            self.buffer(ui, entry);
+        }
+    }
+
+    /// A button that has nothing to do is disabled and not hidden, so that the form keeps still when a run arrives.
+    fn buttons_for_all_buffers(&mut self, ui: &mut Ui, form: &Form) {
+        let inputs: Vec<&str> = form.plain_inputs().map(|entry| entry.name.as_str()).collect();
+        for (kind, values) in [(ContentsKind::Random, "new random numbers"), (ContentsKind::Range, "1, 2, 3, …")] {
+            let response = ui.add_enabled(!inputs.is_empty(), Button::new(kind.name()));
+            name_widget(&response, format_args!("Fill the inputs: {}", kind.name()));
+            if response.on_hover_text(format!("Fill {} with {values}", inputs.join(", "))).clicked() {
+                self.queue(Edit::FillInputs(kind));
+            }
+        }
+
+        let is_any_short = form.buffers.iter().any(|entry| self.app.needed_len(entry).is_some());
+        let label = if is_any_short { tinted("Grow to fit", self.theme.warning) } else { "Grow to fit".into() };
+        let response = ui
+            .add_enabled(is_any_short, Button::new(label))
+            .on_hover_text("Lengthen each buffer up to the last element that the kernel tried to access")
+            .on_disabled_hover_text("No buffer was accessed past its end");
+        if response.clicked() {
+            self.queue(Edit::GrowBuffers);
+        }
+    }
+
+    fn strays(&mut self, ui: &mut Ui, form: &Form) {
+        for stray in &form.strays {
+            ui.add_space(BUFFER_GAP);
+            self.fault_message(ui, &stray.message);
+            let label = format!("Remove {}", stray.key_path.join("."));
+            self.button(ui, label, Edit::Scenario(vec![Change::Remove(stray.key_path.clone())]));
+        }
+    }
+
+    fn expected_output(&mut self, ui: &mut Ui, form: &Form) {
+        if form.expected.is_empty() {
+            return;
+        }
+        self.form_heading(ui, "Expected output");
+        let has_output = self.app.shown.is_some() && self.app.error.is_none();
+        let response = ui
+            .add_enabled(has_output, Button::new("Expect this output"))
+            .on_hover_text("Expect later runs to give what this run gave")
+            .on_disabled_hover_text("These inputs have not given an output");
+        if response.clicked() {
+            self.queue(Edit::ExpectOutput);
+        }
+        for entry in &form.expected {
+            ui.add_space(BUFFER_GAP);
+            self.buffer(ui, entry);
+        }
+
+        ui.add_space(BUFFER_GAP);
+        let default = Form::DEFAULT_TOLERANCE.to_string();
+        let field = Field::new("Tolerance".into(), &form.tolerance).label("tolerance of floats").hint(&default);
+        self.fields(ui, &[field], |typed| form.set_tolerance(&typed[0]).map(Edit::Scenario));
+    }
+
+    fn form_heading(&self, ui: &mut Ui, title: &str) {
+        if ui.min_rect().height() > 0.0 {
+            ui.add_space(SECTION_GAP);
+        }
+        self.section_title(ui, title);
+    }
+
+    /// A name, and after it a remark such as its type. Either is cut short if the line is too narrow.
+    fn name_line(&self, ui: &mut Ui, name: &str, remark: RichText) {
+        let mut job = LayoutJob::default();
+        let name = tinted(format!("{name} "), self.theme.text).monospace();
+        for text in [name, remark] {
+            text.append_to(&mut job, ui.style(), FontSelection::Default, Align::Center);
+        }
+        ui.add(Label::new(job).truncate());
+    }
+
+    /// A type, or another fact that is seldom needed.
+    fn faint_remark(&self, text: impl ToString) -> RichText {
+        tinted(text.to_string(), self.theme.text_faint).size(SMALL_TEXT)
+    }
+
+    fn fault_message(&self, ui: &mut Ui, message: &str) {
+        ui.add(Label::new(tinted(message, self.theme.bad).size(SMALL_TEXT)).wrap());
+    }
 }

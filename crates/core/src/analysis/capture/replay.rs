@@ -156,16 +156,16 @@ impl Replay<'_> {
 
     /// Reports the lanes of `step` as out of bounds, if there are any.
     fn report_out_of_bounds(&mut self, recorded: &Step, step: WaveStep, access: &Access) {
-        let Some(lowest) = step.active.lowest() else {
+        if step.active.is_empty() {
             return;
-        };
+        }
         let kind = &recorded.site.kind;
         let event = OutOfBounds {
             step,
             location: recorded.site.at,
             access,
             writes: matches!(kind, SiteKind::Assign(_)) || kind.writes().is_some(),
-            index: &|nth| recorded.word(nth as u32, lowest),
+            index: &|nth, lane| recorded.word(nth as u32, lane),
         };
         self.checks.report_out_of_bounds(&mut self.workgroup, &event);
     }

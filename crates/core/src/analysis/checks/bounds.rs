@@ -21,7 +21,23 @@ impl Observer for BoundsCheck {
             ..context.key(FindingKind::OutOfBounds, [event.location; 2])
         };
         context.report(key, |context| describe(context, event));
+        if let Some(size) = needed_size(event) {
+            context.report_needed_size(event.access.variable, size);
+        }
     }
+}
+
+/// The bytes that a runtime array would need for the access to fit. No size helps an index that has gone below zero.
+fn needed_size(event: &OutOfBounds) -> Option<u64> {
+    let nth = event.access.bounds.iter().position(|bound| bound.len.is_none())?;
+    let indices = event.step.active.lanes().map(|lane| (event.index)(nth, lane));
+    let highest = indices.filter(|index| index.cast_signed() >= 0).max()?;
+    Some((u64::from(highest) + 1) * u64::from(event.access.bounds[nth].stride))
+}
+
+/// The n-th run-time index of the lowest lane.
+fn first_index(event: &OutOfBounds, nth: usize) -> u32 {
+    event.step.active.lowest().map_or(0, |lane| (event.index)(nth, lane))
 }
 
 fn describe(context: &Context, event: &OutOfBounds) -> Description {
@@ -58,7 +74,7 @@ fn source_text(context: &Context, event: &OutOfBounds) -> String {
     let variable = event.access.variable;
 
     // Indices are shown as signed, because one that has its top bit set has almost certainly gone below zero.
-    let text = debug_info.access_text(event.access, |nth| (event.index)(nth).cast_signed().to_string());
+    let text = debug_info.access_text(event.access, |nth| first_index(event, nth).cast_signed().to_string());
     if debug_info.variables[variable].name.is_empty() {
         format!("{}{text}", context.pass.variable_name(variable))
     } else {
@@ -71,7 +87,7 @@ fn overrun_array_len(context: &Context, event: &OutOfBounds) -> u32 {
     let tail_len = context.pass.tail_len(event.access.variable);
     for (nth, bound) in event.access.bounds.iter().enumerate() {
         let len = bound.len.unwrap_or(tail_len);
-        if (event.index)(nth) >= len {
+        if first_index(event, nth) >= len {
             return len;
         }
     }

@@ -121,6 +121,13 @@ impl<'c> Context<'c> {
         }
     }
 
+    /// Notes that the runtime array of a buffer variable would need `size` bytes for an access to be in bounds.
+    pub(in crate::analysis) fn report_needed_size(&mut self, variable: VariableId, size: u64) {
+        if let Some(buffer) = self.pass.pass.resource(variable) {
+            self.findings.add_needed_size(buffer, size);
+        }
+    }
+
     /// Names a step of the running workgroup so that it can be found in a trace.
     pub fn moment(&self, step: WaveStep) -> Moment {
         self.pass.moment(self.workgroup, step)

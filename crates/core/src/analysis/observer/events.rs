@@ -57,8 +57,8 @@ pub struct OutOfBounds<'e> {
     pub location: Location,
     pub access: &'e Access,
     pub writes: bool,
-    /// Gives the n-th run-time index of the lowest of those lanes.
-    pub index: &'e dyn Fn(usize) -> u32,
+    /// Gives the n-th run-time index of one of those lanes.
+    pub index: &'e dyn Fn(usize, Lane) -> u32,
 }
 
 /// A wave at a barrier.

@@ -4,6 +4,7 @@
 //! `names` looks up its variables, and `evaluate` works out its values at a step. An error is a plain sentence, which
 //! the user interface shows in place of the values.
 
+mod constant;
 mod evaluate;
 mod names;
 mod operator;

@@ -163,6 +163,7 @@ fn finish(reader: Reader, bindings: Vec<Binding>, original: Original) -> Kernel 
         bindings,
         original,
         op_names: reader.op_names,
+        declared_constants: reader.declared_constants,
         specialized_keys: reader.specialized_keys,
         spec_constants: reader.spec_constants,
         remarks: reader.remarks,

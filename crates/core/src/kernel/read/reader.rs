@@ -14,8 +14,8 @@ use super::packing::{PackedType, TypeKey};
 use super::source_map::SourceMap;
 use crate::base::error::{Error, Result, bail};
 use crate::kernel::{
-    DebugInfo, FrameId, Function, Instruction, Location, Operation, Place, Requirements, SpecConstant, Value, ValueId,
-    VariableId,
+    DebugInfo, DeclaredConstant, FrameId, Function, Instruction, Location, Operation, Place, Requirements,
+    SpecConstant, Value, ValueId, VariableId,
 };
 use crate::values::layout::Layout;
 
@@ -44,6 +44,7 @@ pub(super) struct Reader<'m> {
     pub functions: Vec<Function>,
     pub site_values: Vec<Vec<ValueId>>,
     pub op_names: Vec<String>,
+    pub declared_constants: Vec<DeclaredConstant>,
     pub specialized_keys: Vec<String>,
     pub spec_constants: Vec<SpecConstant>,
     pub remarks: Vec<String>,
@@ -142,6 +143,7 @@ impl<'m> Reader<'m> {
             functions: Vec::new(),
             site_values: Vec::new(),
             op_names: Vec::new(),
+            declared_constants: Vec::new(),
             specialized_keys: Vec::new(),
             spec_constants: Vec::new(),
             remarks: Vec::new(),

@@ -10,7 +10,7 @@ use rspirv::spirv::{Decoration, Op, Word};
 use super::operands::Operands;
 use super::reader::Reader;
 use crate::base::error::{Error, Result, bail};
-use crate::kernel::{ConstantValue, SpecConstant};
+use crate::kernel::{ConstantValue, DeclaredConstant, SpecConstant};
 use crate::values::layout::Layout;
 use crate::values::scalar::{Number, Scalar, ScalarKind};
 
@@ -32,6 +32,7 @@ impl<'m> Reader<'m> {
     pub(super) fn specialize(&mut self) -> Result<HashMap<Word, Number>> {
         let mut values = HashMap::new();
         for (spec_id, declarations) in self.declarations_by_spec_id()? {
+            self.declared_constants.push(declared_constant(spec_id, &declarations));
             let Some(value) = self.given_value(spec_id, &declarations)? else {
                 if let Some(remark) = remark_on_different_defaults(spec_id, &declarations) {
                     self.remarks.push(remark);
@@ -91,6 +92,14 @@ impl<'m> Reader<'m> {
         }
         Ok(given.map(|given| given.value))
     }
+}
+
+/// The constants of one `SpecId` go by the first of them that has a name.
+fn declared_constant(spec_id: u32, declarations: &[Declaration]) -> DeclaredConstant {
+    let Declaration { name, default, .. } =
+        declarations.iter().find(|declaration| declaration.name.is_some()).unwrap_or(&declarations[0]);
+    let name = name.map_or_else(|| spec_id.to_string(), String::from);
+    DeclaredConstant { name, id: Some(spec_id), scalar: default.scalar, default: Some(*default) }
 }
 
 /// Parses `text` in the type of each declaration that `key` names. Returns `None` if it names none of them.

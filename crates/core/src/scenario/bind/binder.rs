@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::lenient::{Fault, FaultPlace};
 use super::resource_table::ResourceTable;
 use crate::base::error::{Error, Result};
 use crate::kernel::Variable;
@@ -18,6 +19,8 @@ pub struct Binder<'a> {
     pub context: BuildContext<'a>,
     pub table: ResourceTable,
     pub remarks: Vec<String>,
+    /// If there is such a list, a mistake in a buffer's contents goes into it, and the buffer is left empty.
+    pub faults: Option<Vec<Fault>>,
 }
 
 /// What it takes to make the first contents of a buffer.
@@ -33,7 +36,7 @@ pub struct BufferRequest<'k> {
 
 impl<'a> Binder<'a> {
     pub fn new(given_buffers: &'a [GivenBuffer], context: BuildContext<'a>) -> Self {
-        Self { given_buffers, context, table: ResourceTable::default(), remarks: Vec::new() }
+        Self { given_buffers, context, table: ResourceTable::default(), remarks: Vec::new(), faults: None }
     }
 
     /// What the file gives under a name.
@@ -97,6 +100,15 @@ impl<'a> Binder<'a> {
     }
 
     fn first_contents(&mut self, request: BufferRequest) -> Result<Vec<u8>> {
+        let built = self.build_contents(request);
+        let (Err(error), Some(faults)) = (&built, &mut self.faults) else { return built };
+        faults.push(Fault::new(FaultPlace::Buffer, request.name, error));
+        let size = request.variable.layout.size();
+        self.context.budget.check(size)?;
+        Ok(vec![0; size as usize])
+    }
+
+    fn build_contents(&mut self, request: BufferRequest) -> Result<Vec<u8>> {
         let Some(given) = self.given(request.name) else { return self.default_contents(request) };
         let layout = &request.variable.layout;
         match &given.contents {

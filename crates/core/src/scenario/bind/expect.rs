@@ -8,7 +8,7 @@ use crate::scenario::model::{Expectation, ExpectedPrintout, ExpectedValues, Plac
 use crate::values::layout::{Layout, PlacedScalar};
 
 /// This allows for rounding in sums, which devices take in different orders.
-const DEFAULT_TOLERANCE: f64 = 1e-5;
+pub const DEFAULT_TOLERANCE: f64 = 1e-5;
 
 /// Finds the buffers that a Slang test prints.
 pub fn resolve_printout(expected: ExpectedPrintout, binder: &Binder) -> Result<Expectation> {
@@ -22,8 +22,7 @@ pub fn resolve_values(root: &JsonNode, binder: &mut Binder) -> Result<Expectatio
     let mut tolerance = root.get("tolerance");
     let mut buffers = Vec::new();
     for property in root.properties_of("expect")? {
-        // The tolerance may also stand inside `expect`, unless a buffer has that name.
-        if property.name() == "tolerance" && binder.table.find_named(&property.key).is_err() {
+        if is_tolerance(property, binder) {
             if tolerance.is_some() {
                 return Err(property.key.error("`tolerance` is given twice"));
             }
@@ -43,7 +42,12 @@ pub fn resolve_values(root: &JsonNode, binder: &mut Binder) -> Result<Expectatio
     Ok(Expectation::Values { buffers, tolerance })
 }
 
-fn parse_tolerance(node: &JsonNode) -> Result<f64> {
+/// The tolerance may also stand inside `expect`, unless a buffer has that name.
+pub(super) fn is_tolerance(property: &Property, binder: &Binder) -> bool {
+    property.name() == "tolerance" && binder.table.find_named(&property.key).is_err()
+}
+
+pub fn parse_tolerance(node: &JsonNode) -> Result<f64> {
     let tolerance = node.f64()?;
     if tolerance.is_nan() || tolerance < 0.0 {
         return Err(node.error("a tolerance cannot be negative"));
@@ -52,7 +56,7 @@ fn parse_tolerance(node: &JsonNode) -> Result<f64> {
 }
 
 /// Reads one property of `expect`, whose value takes every form that the contents of a buffer do.
-fn resolve_buffer(property: &Property, binder: &mut Binder) -> Result<ExpectedValues> {
+pub(super) fn resolve_buffer(property: &Property, binder: &mut Binder) -> Result<ExpectedValues> {
     let buffer = binder.table.find_named(&property.key)?;
     binder.table.resources[buffer].is_output = true;
     let layout = binder.table.layout_as(buffer, property.name());

@@ -9,11 +9,14 @@ mod compile;
 mod expect;
 mod guide;
 mod host_writes;
+mod lenient;
 mod radix;
 mod resource_table;
 mod unused;
 
 use self::binder::Binder;
+pub use self::expect::{DEFAULT_TOLERANCE, parse_tolerance};
+pub use self::lenient::{Fault, FaultPlace, Loaded, bind_leniently};
 use super::contents::{BufferBudget, BuildContext};
 use super::model::{Expectation, Pass, Scenario, wave_sizes};
 use super::parse::{FileKind, UnboundScenario};

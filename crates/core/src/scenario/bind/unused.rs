@@ -10,7 +10,7 @@ use super::binder::Binder;
 use crate::base::error::Result;
 use crate::files::syntax::{self, Dialect};
 use crate::kernel::Kernel;
-use crate::scenario::parse::{GivenContents, UnboundPass};
+use crate::scenario::parse::{GivenBuffer, GivenContents, UnboundPass};
 use crate::shader::Language;
 use crate::values::layout::{Layout, List, ListKind};
 use crate::values::scalar::Scalar;
@@ -24,22 +24,27 @@ pub fn is_in_source(name: &str, kernels: &[Arc<Kernel>]) -> bool {
 /// Checks the given buffers that no pass has bound.
 pub fn check_buffers(binder: &mut Binder, kernels: &[Arc<Kernel>]) -> Result<()> {
     for given in binder.given_buffers {
-        let name = given.name();
-        if binder.table.created_as(name).is_some() {
-            continue;
-        }
-        if !is_in_source(name, kernels) {
-            let variables = kernels.iter().flat_map(|kernel| kernel.debug_info.buffers());
-            let known = variables.map(|(_, variable)| &variable.name);
-            return Err(given.key.error(format!("no pass uses a buffer `{name}`")).suggest(name, known));
-        }
+        check_buffer(binder, given, kernels)?;
+    }
+    Ok(())
+}
 
-        if let GivenContents::TestInput { bytes, is_printed: true } = &given.contents {
-            // A Slang test prints its outputs even if the kernel never touches them.
-            binder.add_buffer(name, array_of_words().into(), bytes.clone());
-        } else {
-            binder.remarks.push(format!("`{name}` is given, but no pass uses it"));
-        }
+pub fn check_buffer(binder: &mut Binder, given: &GivenBuffer, kernels: &[Arc<Kernel>]) -> Result<()> {
+    let name = given.name();
+    if binder.table.created_as(name).is_some() {
+        return Ok(());
+    }
+    if !is_in_source(name, kernels) {
+        let variables = kernels.iter().flat_map(|kernel| kernel.debug_info.buffers());
+        let known = variables.map(|(_, variable)| &variable.name);
+        return Err(given.key.error(format!("no pass uses a buffer `{name}`")).suggest(name, known));
+    }
+
+    if let GivenContents::TestInput { bytes, is_printed: true } = &given.contents {
+        // A Slang test prints its outputs even if the kernel never touches them.
+        binder.add_buffer(name, array_of_words().into(), bytes.clone());
+    } else {
+        binder.remarks.push(format!("`{name}` is given, but no pass uses it"));
     }
     Ok(())
 }

@@ -1,10 +1,20 @@
 //! Lets the window change a scenario without the user opening its text.
 //!
-//! [`Controls`] lists what can be changed, and [`set`] makes one change. The text stays the only copy of the scenario,
-//! so what the window saves is what ran.
+//! A [`Form`] lists what can be changed. Its parts check what the user types and turn it into [`Change`]s, which
+//! [`apply`] makes. The text stays the only copy of the scenario, so what the window saves is what ran.
 
-mod controls;
+mod constants;
+mod entry;
+mod form;
+mod named_files;
+mod passes;
 mod text;
+mod typed;
 
-pub use self::controls::{BufferControl, ConstantControl, Controls, NamedFile, PassControl};
-pub use self::text::{KeyPath, parse_numbers, set};
+pub use self::constants::Constant;
+pub use self::entry::{Contents, ContentsKind, Entry, Member, Section};
+pub use self::form::{Form, Stray};
+pub use self::named_files::{NamedFile, named_files};
+pub use self::passes::{PassWrite, WrittenPass};
+pub use self::text::{Change, KeyPath, apply, extended, set};
+pub use self::typed::words;

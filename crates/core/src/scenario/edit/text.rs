@@ -1,4 +1,4 @@
-//! Changes one value in a scenario's text, and leaves the rest as it was, comments included.
+//! Changes values in a scenario's text, and leaves the rest as it was, comments included.
 
 use std::ops::Range;
 
@@ -15,20 +15,61 @@ const NEW_VALUE_INDENT: usize = 4;
 /// The keys and list indices that lead from the top of a scenario to a value, such as `passes`, `0`, `workgroups`.
 pub type KeyPath = Vec<String>;
 
+/// One change to a scenario's text.
+#[derive(Clone, Debug)]
+pub enum Change {
+    Set(KeyPath, Value),
+    /// Removes a property of an object, if it is there.
+    Remove(KeyPath),
+    /// Turns a buffer's bare values, such as `[1, 2]`, into `{ "data": [1, 2] }`, so that other keys can join them.
+    WrapInData(KeyPath),
+}
+
 /// New text for a range of bytes. If the range is empty, the text is inserted there.
 struct Replacement {
     range: Range<usize>,
     text: String,
 }
 
+/// Returns the text with each of the changes made in turn.
+pub fn apply(text: &str, changes: &[Change]) -> Result<String> {
+    let mut text = text.to_owned();
+    for change in changes {
+        if let Some(replacement) = replacement_for(&text, change)? {
+            text.replace_range(replacement.range, &replacement.text);
+        }
+    }
+    Ok(text)
+}
+
 /// Returns the text with `value` at `path`. Any objects that are missing on the way there are added.
 pub fn set(text: &str, path: &[String], value: &Value) -> Result<String> {
+    apply(text, &[Change::Set(path.to_vec(), value.clone())])
+}
+
+/// A path that goes on through more keys.
+pub fn extended(path: &[String], keys: &[&str]) -> KeyPath {
+    path.iter().map(String::as_str).chain(keys.iter().copied()).map(String::from).collect()
+}
+
+fn replacement_for(text: &str, change: &Change) -> Result<Option<Replacement>> {
     let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &json::parse_options());
     let Ok(Some(root)) = parsed.map(|parsed| parsed.value) else {
         bail!("the scenario must be valid JSON before it can be changed here");
     };
+    let find = |path: &[String]| path.iter().try_fold(&root, |node, key| child(node, key));
+    Ok(match change {
+        Change::Set(path, value) => Some(set_value(text, &root, path, value)),
+        Change::Remove(path) => path.split_last().and_then(|(key, outer)| remove_property(text, find(outer)?, key)),
+        Change::WrapInData(path) => find(path).map(|node| {
+            let range = node.start()..node.end();
+            Replacement { text: format!("{{ \"data\": {} }}", &text[range.clone()]), range }
+        }),
+    })
+}
 
-    let mut node = &root;
+fn set_value(text: &str, root: &ast::Value, path: &[String], value: &Value) -> Replacement {
+    let mut node = root;
     let mut missing_keys = path;
     while let [key, rest @ ..] = missing_keys
         && let Some(inner) = child(node, key)
@@ -37,15 +78,33 @@ pub fn set(text: &str, path: &[String], value: &Value) -> Result<String> {
         missing_keys = rest;
     }
 
-    let replacement = match (node, missing_keys) {
+    match (node, missing_keys) {
         (ast::Value::Object(object), [key, rest @ ..]) => {
             append_property(text, object, &format!("{}: {}", json!(key), nested_text(rest, value)))
         }
         _ => Replacement { range: node.start()..node.end(), text: nested_text(missing_keys, value) },
-    };
-    let mut changed = text.to_owned();
-    changed.replace_range(replacement.range, &replacement.text);
-    Ok(changed)
+    }
+}
+
+/// Removes a property with one comma. Comments stay, unless they stand between the property and its comma.
+fn remove_property(text: &str, node: &ast::Value, key: &str) -> Option<Replacement> {
+    let ast::Value::Object(object) = node else { return None };
+    let properties = &object.properties;
+    let index = properties.iter().position(|property| property.name.as_str() == key)?;
+    let mut range = properties[index].start()..properties[index].end();
+
+    let next_start = properties.get(index + 1).map_or(object.end() - 1, Ranged::start);
+    let gap = &text[range.end..next_start];
+    if let Some(after_comma) = gap.trim_start().strip_prefix(',') {
+        range.end = next_start - after_comma.trim_start().len();
+    } else if gap.contains(',') {
+        range.end = next_start;
+    } else if let Some(previous) = properties[..index].last()
+        && text[previous.end()..range.start].trim() == ","
+    {
+        range.start = previous.end();
+    }
+    Some(Replacement { range, text: String::new() })
 }
 
 /// The value under a key of an object, or at an index of a list.
@@ -86,20 +145,6 @@ fn append_property(text: &str, object: &ast::Object, property: &str) -> Replacem
     Replacement { range: last.end()..last.end(), text: separator + property }
 }
 
-/// Makes a JSON list of numbers as people type or paste them, with any of the usual separators and brackets.
-pub fn parse_numbers(typed: &str) -> Value {
-    let is_separator = |c: char| c.is_whitespace() || ",;[]()".contains(c);
-    typed.split(is_separator).filter(|word| !word.is_empty()).map(number_or_text).collect()
-}
-
-/// A number that JSON would round, or has no syntax for, stays text.
-fn number_or_text(word: &str) -> Value {
-    match word.parse::<serde_json::Number>() {
-        Ok(number) if number.to_string() == word => Value::Number(number),
-        _ => word.into(),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -124,10 +169,16 @@ mod tests {
     }
 
     #[test]
-    fn typed_numbers_keep_every_digit() {
-        assert_eq!(
-            parse_numbers("[1, -2.5; 0xFF\t18446744073709551615 nan]"),
-            json!([1, -2.5, "0xFF", u64::MAX, "nan"])
-        );
+    fn a_property_is_removed_with_one_comma() {
+        for (before, after) in [
+            (r#"{ "a": 1, "b": 2 }"#, r#"{ "b": 2 }"#),
+            (r#"{ "b": 2, "a": 1 }"#, r#"{ "b": 2 }"#),
+            (r#"{ "a": 1 /* one */, "b": 2 }"#, r#"{ "b": 2 }"#),
+            ("{ \"b\": 2, // two,\n\"a\": 1 }", "{ \"b\": 2, // two,\n }"),
+            (r#"{"a": 1,}"#, "{}"),
+            (r#"{ "b": 2 }"#, r#"{ "b": 2 }"#),
+        ] {
+            assert_eq!(apply(before, &[Change::Remove(vec!["a".into()])]).unwrap(), after);
+        }
     }
 }

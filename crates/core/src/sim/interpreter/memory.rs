@@ -194,14 +194,16 @@ impl Interpreter<'_, '_> {
         for &index in &action.indices {
             defined = defined & !registers.undefined_in_slot(index);
         }
-        let Some(first) = defined.lowest() else { return };
+        if defined.is_empty() {
+            return;
+        }
 
         let out_of_bounds = OutOfBounds {
             step: self.current_step().with_lanes(defined),
             location,
             access: &action.access,
             writes: direction == Direction::Store,
-            index: &|nth| registers.row(action.indices[nth])[first.index()],
+            index: &|nth, lane| registers.row(action.indices[nth])[lane.index()],
         };
         self.pass.checks.report_out_of_bounds(&mut self.workgroup.checks, &out_of_bounds);
     }

@@ -5,12 +5,16 @@ mod numpy;
 mod raw;
 mod spreadsheet;
 
+pub use self::spreadsheet::without_suffix;
 use super::budget::BufferBudget;
 use super::data::BufferData;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::files::{FilePath, Files};
 use crate::scenario::json::JsonNode;
 use crate::values::layout::Layout;
+
+/// The extensions of the files that can be read.
+pub const DATA_FILE_EXTENSIONS: [&str; 7] = ["bin", "raw", "dat", "npy", "csv", "tsv", "txt"];
 
 /// A file that a buffer's entry names.
 pub struct DataFile<'a> {

@@ -18,6 +18,7 @@ mod values;
 use std::sync::Arc;
 
 use self::numbers::is_number;
+pub use self::numbers::without_suffix;
 use self::rows::Row;
 use self::table::Table;
 use super::misfits::remark_on_shape;

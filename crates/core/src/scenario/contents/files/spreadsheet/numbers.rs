@@ -32,7 +32,7 @@ fn is_padded_hexadecimal_with_e(cell: &str) -> bool {
 }
 
 /// Takes the suffix off a literal of C or of a shader, such as `2.5f` or `7u`. `1f` keeps it, as it may be hexadecimal.
-fn without_suffix(cell: &str) -> &str {
+pub fn without_suffix(cell: &str) -> &str {
     // Most cells have no suffix, and this test is much faster than the patterns.
     if !cell.ends_with(['f', 'F', 'h', 'H', 'l', 'L', 'u', 'U']) {
         return cell;

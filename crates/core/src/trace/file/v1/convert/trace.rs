@@ -1,5 +1,6 @@
 //! Converts the description of a run, and its waves.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use super::kernel::store_outline;
@@ -46,6 +47,7 @@ impl From<stored::Trace> for Trace {
             passes: load_all(trace.passes),
             verdict: trace.verdict.into(),
             findings: load_all(trace.findings),
+            needed_sizes: BTreeMap::new(),
             cut: trace.cut,
             fallback_reasons: trace.stand_in_reasons,
             steps: Steps::default(),

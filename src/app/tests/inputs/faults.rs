@@ -1,0 +1,63 @@
+//! Inputs that are wrong: as they are typed, and in a file that does not run because of them.
+
+use super::*;
+
+#[test]
+fn a_refused_text_stays_in_its_field_with_the_cause() {
+    let mut window = scan_inputs();
+    for (field, typed, cause) in [
+        ("Data of items", "1 2 x3", "`x3` is not a number"),
+        ("Data of items", "1 -2", "-2 does not fit u32"),
+        ("Start of items", "0.5", "0.5 is not a whole number"),
+        ("Length of items", "4000000000", "past the limit of 2 GiB"),
+        ("Length of items", "1 / 0", "`1 / 0` has no value"),
+        ("Workgroups of pass 0 along y", "1 2 3", "there is room for 2 values"),
+    ] {
+        window.enter(field, typed);
+        window.assert_shows(cause);
+        assert_eq!(text_of(&window, field), typed);
+    }
+    assert!(!window.app().document.has_edits());
+    assert_eq!(outcome(&window), Outcome::Pass);
+}
+
+#[test]
+fn a_scenario_that_never_ran_is_fixed_in_the_form() {
+    let scenario = r#"{ "shader": "scan.wgsl", "workgroups": 0,
+        "buffers": { "items": [1, -2, 3], "sums": { "fill": 0 }, "summs": [1] },
+        "expect": { "sums": [1, 3, 6] } }"#;
+    let mut window = Window::with(&[("scan.json", scenario), ("scan.wgsl", SCAN)], simulated(8));
+    assert!(window.app().shown.is_none());
+    window.enter("Workgroups of pass 0 along x", "1");
+
+    let faults: Vec<_> = window.app().form.buffers.iter().map(|entry| entry.fault.clone().unwrap()).collect();
+    assert_eq!(faults, ["-2 does not fit u32, which holds 0 to 4294967295", "`array<u32>` has no length of its own"]);
+    assert_eq!(text_of(&window, "Data of items"), "1 -2 3");
+    window.enter("Data of items", "1 2 3");
+    window.enter("Length of sums", "8");
+    window.click("Remove buffers.summs");
+    assert_eq!(window.output("sums")[..3], [1, 3, 6]);
+    assert_eq!(outcome(&window), Outcome::Pass);
+    assert_eq!(text_of(&window, "Length of sums"), "8");
+}
+
+#[test]
+fn an_override_with_no_default_is_given_a_value() {
+    let source = format!("override BIAS: u32;\n{}", SCAN.replace("= sum;", "= sum + BIAS;"));
+    let mut window = open_inputs(&[("scan.wgsl", &source)], 8);
+    window.enter("New constant", "BIAS = 1000");
+    assert_eq!(window.output("sums")[..3], [1001, 1003, 1006]);
+    assert_eq!(text_of(&window, "Value of BIAS"), "1000");
+}
+
+#[test]
+fn an_entry_that_cannot_be_shown_is_left_alone() {
+    let entry = r#"{ "iota": 1, "random": 2, "count": 8 }"#;
+    let scenario = format!(r#"{{ "shader": "scan.wgsl", "buffers": {{ "items": {entry} }} }}"#);
+    let mut window = open_inputs(&[("scan.json", &scenario), ("scan.wgsl", SCAN)], 8);
+    window.assert_shows("This entry cannot be shown here");
+    window.enter("Length of sums", "9");
+    assert!(scenario_text(&window).contains(entry));
+    pick(&mut window, "Contents of items", "Range");
+    assert_eq!(window.output("sums"), [1, 3, 6, 10, 15, 21, 28, 36, 0]);
+}
