@@ -1,6 +1,7 @@
 //! The tabs of the window, and how they are arranged in panes.
 
 use egui::Vec2;
+use lanescope_core::figure::View;
 
 /// In a narrower window, the inspector goes under the source.
 const THREE_COLUMNS_WIDTH: f32 = 1100.0;
@@ -150,5 +151,28 @@ impl TabOrder {
     /// The tab that a pane with these tabs shows.
     pub fn front(&self, tabs: &[Tab]) -> Option<Tab> {
         self.0.iter().find(|tab| tabs.contains(tab)).or(tabs.first()).copied()
+    }
+}
+
+/// The views that go without the table of variables.
+pub struct HiddenVariables(Vec<View>);
+
+impl Default for HiddenVariables {
+    /// The columns of these two are not lanes, and their figures are tall.
+    fn default() -> Self {
+        Self(vec![View::Dataflow, View::Radix])
+    }
+}
+
+impl HiddenVariables {
+    pub fn in_view(&self, view: View) -> bool {
+        self.0.contains(&view)
+    }
+
+    pub fn set(&mut self, view: View, is_hidden: bool) {
+        self.0.retain(|&other| other != view);
+        if is_hidden {
+            self.0.push(view);
+        }
     }
 }

@@ -50,7 +50,7 @@ use lanescope_core::trace::Trace;
 
 use self::act::CommandLine;
 use self::action::{Action, Dialog, File, Purpose, Question, Topic};
-use self::arrangement::TabOrder;
+use self::arrangement::{HiddenVariables, TabOrder};
 use self::charts::Charts;
 use self::dialogs::Dialogs;
 use self::document::Document;
@@ -138,7 +138,7 @@ struct App {
     /// The source panel is an editor.
     editing: bool,
     tab_order: TabOrder,
-    variables_hidden: bool,
+    hidden_variables: HiddenVariables,
     panel_state: PanelState,
     dialogs: Dialogs,
 }
@@ -182,7 +182,7 @@ impl App {
             source: None,
             editing: false,
             tab_order: TabOrder::default(),
-            variables_hidden: false,
+            hidden_variables: HiddenVariables::default(),
             panel_state: PanelState::default(),
             dialogs: Dialogs::default(),
         };

@@ -11,7 +11,7 @@ impl App {
     pub(in crate::app) fn bring_forward(&mut self, tab: Tab) {
         self.tab_order.bring_forward(tab);
         if tab == Tab::Variables {
-            self.variables_hidden = false;
+            self.hidden_variables.set(self.view, false);
         }
     }
 

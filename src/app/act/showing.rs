@@ -17,10 +17,12 @@ impl App {
             }
             Show::Tab(tab) => self.bring_forward(tab),
             Show::Layout(layout) => {
-                self.variables_hidden &= layout.is_some();
+                if layout.is_none() {
+                    self.hidden_variables = Default::default();
+                }
                 self.change_settings(|settings| settings.layout.clone_from(&layout));
             }
-            Show::ToggleVariables => self.variables_hidden = !self.variables_hidden,
+            Show::ToggleVariables => self.hidden_variables.set(self.view, !self.hidden_variables.in_view(self.view)),
             Show::Find => {
                 self.panel_state.open_find_bar();
                 self.bring_forward(Tab::Source);

@@ -25,6 +25,7 @@ pub enum Show {
     Tab(Tab),
     /// Arranges the panes. `None` is the default arrangement.
     Layout(Option<Arrangement>),
+    /// Hides or shows the table of variables, for the view on show.
     ToggleVariables,
     /// Opens the source's find bar.
     Find,

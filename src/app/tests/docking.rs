@@ -118,10 +118,15 @@ fn a_divider_stays_where_it_is_dragged_to() {
 }
 
 #[test]
-fn the_variables_can_be_hidden() {
+fn the_variables_are_hidden_or_shown_for_each_view() {
     let mut window = Window::scan();
     window.press(&[Key::V]);
     assert!(!window.shows("Variables"));
+    window.press(&[Key::Num2]);
+    window.assert_shows("Move Variables");
+    window.press(&[Key::Num5]);
+    assert_in_front(&window, "Dataflow");
+    assert!(!window.shows("Move Variables"));
     window.press(&[Key::V]);
     window.assert_shows("Move Variables");
 }

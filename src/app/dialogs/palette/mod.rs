@@ -111,6 +111,8 @@ impl Palette {
             self.matches = search(&self.entries, &self.query);
             self.chosen = 0;
             self.scroll = 0.0;
+            // The field has drawn its hint already, if it was empty.
+            ui.ctx().request_repaint();
         }
     }
 

@@ -52,7 +52,7 @@ impl Panels<'_> {
             self.banners(ui);
         }
         if let Some(variables) = tree.tiles.find_pane(&Tab::Variables) {
-            tree.set_visible(variables, app.shown.is_some() && !app.variables_hidden);
+            tree.set_visible(variables, app.shown.is_some() && !app.hidden_variables.in_view(app.view));
         }
 
         let dragged = tree.dragged_id(ui.ctx()).map_or_else(Vec::new, |tile| tiles::tabs_in(&tree.tiles, tile));
