@@ -49,6 +49,7 @@ use lanescope_core::figure::Theme;
 
 pub use self::state::PanelState;
 pub use self::top::engine_choices;
+pub use self::transport::SPEEDS;
 pub use self::widgets::{TextField, align_right, bold, describe_widget, file_name, name_widget, tinted};
 use super::App;
 use super::action::Action;

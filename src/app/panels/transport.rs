@@ -16,7 +16,7 @@ use crate::app::keys::Command;
 use crate::app::style::{color, font};
 
 /// The speeds of playing, in steps a second.
-const SPEEDS: [f32; 5] = [1.0, 2.0, 5.0, 20.0, 100.0];
+pub const SPEEDS: [f32; 5] = [1.0, 2.0, 5.0, 20.0, 100.0];
 
 /// A bar that is at least this wide has one row.
 const ONE_ROW_WIDTH: f32 = 1100.0;

@@ -15,7 +15,7 @@ fn steps_go_in_over_out_and_back() {
     window.press(&[Key::F11]);
     window.assert_at(3, "x");
     window.assert_shows("twice");
-    window.click("Out");
+    window.click("Step out");
     window.assert_at(7, "pair");
     window.press(&[Key::ArrowLeft]);
     assert_eq!(window.step().site.kind.name(), "return");

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use lanescope_core::debugger::{Direction, Stop};
+use lanescope_core::debugger::{Direction, Follow, Stop};
 use lanescope_core::files::FilePath;
 use lanescope_core::kernel::{FileId, Location, Space};
 use lanescope_core::scenario::PassId;
@@ -14,7 +14,7 @@ use crate::app::App;
 use crate::app::action::{Action, File, Inspect, Move, Show};
 use crate::app::arrangement::Tab;
 use crate::app::keys::Command;
-use crate::app::panels::{engine_choices, file_name};
+use crate::app::panels::{SPEEDS, engine_choices, file_name};
 use crate::app::shown::Shown;
 use crate::lessons;
 
@@ -116,6 +116,11 @@ fn push_commands(entries: &mut Vec<Entry>, app: &App) {
         entries.push(Entry::new(Kind::Command, format!("Show {}", tab.title()), "", Show::Tab(tab)));
     }
     entries.push(Entry::new(Kind::Command, "Show the output", "", Inspect::Output));
+    entries.push(Entry::new(Kind::Command, "Follow one wave", "", Move::Follow(Follow::Wave)));
+    entries.push(Entry::new(Kind::Command, "Follow the whole workgroup", "", Move::Follow(Follow::Workgroup)));
+    for speed in SPEEDS {
+        entries.push(Entry::new(Kind::Command, format!("Play {speed} a second"), "", Show::Speed(speed)));
+    }
     for choice in engine_choices(app) {
         entries.push(Entry::new(Kind::Command, choice.label, "", choice.options));
     }
