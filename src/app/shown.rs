@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use lanescope_core::analysis::{Origins, Phases, Profile, origins_of_scalar};
+use lanescope_core::analysis::{CauseGroup, Origins, Phases, Profile, group_by_cause, origins_of_scalar};
 use lanescope_core::base::error::Result;
 use lanescope_core::debugger::{Follow, Session};
 use lanescope_core::figure::ViewOptions;
@@ -26,6 +26,8 @@ pub struct Shown {
     pub selection: Option<Selection>,
     /// The trace's own findings come first. Those that only a simulation could make of a capture follow.
     pub findings: Vec<Finding>,
+    /// Each of `findings` is in one of these. The list shows them in this order.
+    pub causes: Vec<CauseGroup>,
     /// An index into `findings`.
     pub chosen_finding: Option<usize>,
     pub moments: Vec<RecordedMoment>,
@@ -66,6 +68,7 @@ pub struct RecordedMoment {
 }
 
 impl Shown {
+    /// This searches the trace for the causes of its findings, so it is not for the window's thread.
     pub fn new(trace: Arc<Trace>, scenario: Option<Arc<Scenario>>, follow: Follow) -> Self {
         let profile = Profile::of(&trace);
         Self {
@@ -73,6 +76,7 @@ impl Shown {
             scenario,
             selection: None,
             findings: trace.findings.clone(),
+            causes: group_by_cause(&trace),
             chosen_finding: None,
             moments: recorded_moments(&trace),
             sizes: BTreeMap::new(),
@@ -140,6 +144,7 @@ impl Shown {
         {
             for finding in &run.trace.findings {
                 if !self.trace.findings.iter().any(|known| is_same_finding(known, finding)) {
+                    self.causes.push(CauseGroup::alone(self.findings.len()));
                     self.findings.push(Finding { simulated: true, ..finding.clone() });
                 }
             }

@@ -36,6 +36,7 @@ pub fn describe(scene: &Scene, hit: Hit) -> Vec<String> {
         }
         Hit::Watch(index) => vec![format!("Remove the watch {}", scene.options.watches[index])],
         Hit::DataflowPart(part) => part.describe(scene),
+        Hit::VariablesPart(part) => part.describe(scene),
         Hit::MemoryPart(part) => part.describe(scene),
         Hit::RadixPart(part) => part.describe(scene),
     }

@@ -8,7 +8,7 @@ use lanescope_core::kernel::{self, Kernel, LanguageRules, TexelWidth};
 use lanescope_core::shader::{Context, Request};
 use serde::{Deserialize, Serialize};
 
-use crate::debug_strings;
+use crate::{constants, debug_strings};
 
 /// The way from the files of one language to a kernel.
 pub trait FrontEnd {
@@ -76,7 +76,7 @@ impl Job<'_> {
             }
             self.context.files.text(&FilePath::Disk(name.into())).ok()
         };
-        kernel::read(&kernel::ReadRequest {
+        let mut kernel = kernel::read(&kernel::ReadRequest {
             words: &debug_strings::repair(&module.words, &file_names),
             original_words: &module.words,
             name: &self.request.shader.name(),
@@ -87,7 +87,9 @@ impl Job<'_> {
             texel_widths: &module.texel_widths,
             max_instructions: self.context.limits.instructions,
             find_source: &find_source,
-        })
+        })?;
+        constants::add_from_source(&mut kernel, self, source, &module.included);
+        Ok(kernel)
     }
 }
 

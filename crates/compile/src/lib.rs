@@ -5,6 +5,7 @@
 //! Each language has a front end, which keeps the quirks of its compiler to itself. To add a language, implement
 //! `FrontEnd` in a new module, and give it an arm in `front_end_for`.
 
+mod constants;
 mod debug_strings;
 mod external;
 mod front_end;

@@ -1,5 +1,6 @@
 //! Goes to findings, and to the runs that the check made at other wave sizes.
 
+use lanescope_core::analysis::CauseGroup;
 use lanescope_core::debugger::Direction;
 use lanescope_core::figure::View;
 use lanescope_core::run::{EngineChoice, Options, Recorded};
@@ -13,18 +14,20 @@ use crate::app::jobs::Goal;
 const MAX_RECORDED_WORKGROUPS: u32 = 64;
 
 impl App {
-    /// The first finding follows the last.
+    /// Goes through the findings in the order of their list. The first follows the last.
     pub(super) fn choose_adjacent_finding(&mut self, direction: Direction) {
         let Some(shown) = &self.shown else { return };
-        let count = shown.findings.len();
+        let listed: Vec<usize> = shown.causes.iter().flat_map(CauseGroup::findings).collect();
+        let count = listed.len();
         if count == 0 {
             return self.tell("There are no findings.");
         }
-        let index = match direction {
-            Direction::Forward => shown.chosen_finding.map_or(0, |chosen| chosen + 1),
-            Direction::Back => shown.chosen_finding.unwrap_or(0) + count - 1,
+        let chosen = listed.iter().position(|&finding| Some(finding) == shown.chosen_finding);
+        let position = match direction {
+            Direction::Forward => chosen.map_or(0, |chosen| chosen + 1),
+            Direction::Back => chosen.unwrap_or(0) + count - 1,
         };
-        self.choose_finding(index % count);
+        self.choose_finding(listed[position % count]);
     }
 
     /// Goes to the last step of a finding. If the trace lacks its steps, this first makes a run that has them.

@@ -44,6 +44,7 @@ impl App {
             }
             Inspect::Breakpoints(breakpoints) => shown.session.breakpoints = breakpoints,
             Inspect::AddWatch(text) => shown.session.watches.push(text),
+            Inspect::Watches(watches) => shown.session.watches = watches,
         }
     }
 
@@ -88,6 +89,7 @@ impl App {
                 Some(input) => self.show_input(input),
                 None => self.tell("No recorded step reads or writes that value."),
             },
+            Hit::VariablesPart(part) => part.click(&mut self.view_options),
             Hit::MemoryPart(part) => part.click(&current, &trace, &mut self.view_options.memory),
             Hit::RadixPart(part) => part.click(&mut self.view_options.radix),
         }

@@ -95,8 +95,7 @@ impl App {
             return self.tell_there_is_none(direction);
         };
         self.query(SEARCHING, move |progress| {
-            let [differences, _] = &alignment.differences;
-            let differs = |step: &Step| differences.get(step.index.index()).is_some_and(|lanes| !lanes.is_empty());
+            let differs = |step: &Step| alignment.differs_at(step.index);
             let found = session.find_step(direction, progress, differs)?;
             Ok(found.map_or(Reply::NoDifference(direction), Reply::Step))
         });

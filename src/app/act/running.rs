@@ -142,8 +142,9 @@ impl App {
             }
             Goal::Fault => {
                 if trace.errors().next().is_some() {
-                    // Errors come before warnings.
-                    self.choose_finding(0);
+                    // The first cause is an error, or leads to one.
+                    let first_cause = self.shown.as_ref().and_then(|shown| shown.causes.first());
+                    self.choose_finding(first_cause.map_or(0, |group| group.cause));
                 } else if trace.verdict.outcome == Outcome::Fail {
                     self.show_output();
                 }

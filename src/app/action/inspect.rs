@@ -31,4 +31,6 @@ pub enum Inspect {
     /// Replaces all the breakpoints.
     Breakpoints(Vec<Breakpoint>),
     AddWatch(String),
+    /// Replaces all the watches.
+    Watches(Vec<String>),
 }

@@ -1,85 +1,191 @@
-//! The list of findings. The chosen one is unfolded, with links to its steps and advice on how to fix it.
+//! The list of findings, cause first. What follows from a finding is folded under it, and the chosen one has links to
+//! its steps and advice on how to fix it.
 
-use egui::{Button, RichText, Ui, vec2};
+use egui::accesskit::Role;
+use egui::text::{LayoutJob, TextFormat};
+use egui::{CollapsingHeader, CursorIcon, Frame, Label, Margin, Sense, Ui, UiBuilder};
+use lanescope_core::analysis::{CauseGroup, WrongOutput};
+use lanescope_core::base::error::counted;
+use lanescope_core::figure::{Color, Font};
 use lanescope_core::report;
-use lanescope_core::trace::{Finding, Severity, StepLane};
+use lanescope_core::scenario::Outcome;
+use lanescope_core::trace::{Finding, Severity, StepLane, Trace};
 
 use super::Panels;
-use super::widgets::{DETAIL_TEXT, bold, link, tinted};
+use super::widgets::{DETAIL_TEXT, SMALL_TEXT, bold, describe_widget};
 use crate::app::action::Inspect;
 use crate::app::shown::Shown;
+use crate::app::style::{color, font};
+
+const CARD_MARGIN: Margin = Margin::symmetric(9, 7);
+const CARD_RADIUS: u8 = 6;
+/// How far the background of a card goes from that of the panel to that of a button.
+const CARD_STRENGTH: f32 = 0.5;
+const LINE_GAP: f32 = 4.0;
+const GROUP_GAP: f32 = 8.0;
+const CONSEQUENCE_INDENT: f32 = 14.0;
+/// Code in a sentence is set this much smaller, so that it looks the same size.
+const CODE_SHRINK: f32 = 1.0;
+const MAX_LISTED_OUTPUTS: usize = 3;
 
 impl Panels<'_> {
     pub(super) fn findings(&mut self, ui: &mut Ui, shown: &Shown) {
-        ui.horizontal(|ui| {
-            ui.label(bold("Findings"));
-            if shown.findings.is_empty() {
-                ui.weak("None at this wave size.");
+        ui.spacing_mut().item_spacing.y = LINE_GAP;
+        ui.spacing_mut().interact_size.y = DETAIL_TEXT;
+        ui.spacing_mut().indent = CONSEQUENCE_INDENT;
+        if shown.findings.is_empty() {
+            ui.label(self.caption(format!("The checks found nothing at wave {}.", shown.trace.machine.wave_size)));
+            ui.add_space(GROUP_GAP);
+        }
+        for group in &shown.causes {
+            self.finding_card(ui, shown, group.cause, None);
+            self.consequences(ui, shown, group);
+            ui.add_space(GROUP_GAP);
+        }
+
+        let verdict = &shown.trace.verdict;
+        if verdict.outcome == Outcome::Fail && shown.causes.iter().all(|group| group.wrong_outputs.is_empty()) {
+            let remark = if shown.findings.is_empty() { "" } else { ", which no recorded step ties to a finding" };
+            let text = format!("The output has {}{remark}.", counted(verdict.wrong, "wrong value"));
+            if ui.link(self.prose(&text, SMALL_TEXT, self.theme.accent)).clicked() {
+                self.queue(Inspect::Output);
             }
-        });
+            ui.add_space(GROUP_GAP);
+        }
         if shown.scenario.is_some() {
+            self.section_title(ui, "On other GPUs");
             self.wave_size_chips(ui, shown);
         }
-        for (index, finding) in shown.findings.iter().enumerate() {
-            let is_chosen = shown.chosen_finding == Some(index);
-            let button = Button::new(tinted(title(finding), self.severity_color(finding.severity)))
-                .selected(is_chosen)
-                .truncate()
-                .min_size(vec2(ui.available_width(), 0.0));
-            if ui.add(button).on_hover_text(&finding.message).clicked() {
+    }
+
+    /// The consequences open by themselves while one of them is the chosen finding.
+    fn consequences(&mut self, ui: &mut Ui, shown: &Shown, group: &CauseGroup) {
+        let mut parts = Vec::new();
+        if !group.consequences.is_empty() {
+            parts.push(counted(group.consequences.len(), "finding"));
+        }
+        if !group.wrong_outputs.is_empty() {
+            parts.push("wrong output".into());
+        }
+        if parts.is_empty() {
+            return;
+        }
+        let has_chosen = group.consequences.iter().any(|consequence| Some(consequence.finding) == shown.chosen_finding);
+        let header = CollapsingHeader::new(self.caption(format!("Leads to {}", parts.join(" and "))));
+        header.id_salt(group.cause).open(has_chosen.then_some(true)).show(ui, |ui| {
+            for consequence in &group.consequences {
+                let through = Some(consequence.cause).filter(|&cause| cause != group.cause);
+                self.finding_card(ui, shown, consequence.finding, through);
+            }
+            self.wrong_outputs(ui, &shown.trace, &group.wrong_outputs);
+        });
+    }
+
+    /// `through` is the consequence that this one follows from in turn.
+    fn finding_card(&mut self, ui: &mut Ui, shown: &Shown, index: usize, through: Option<usize>) {
+        let finding = &shown.findings[index];
+        let is_chosen = shown.chosen_finding == Some(index);
+        let tint = self.severity_color(finding.severity);
+        let plain = color(self.theme.panel.towards(self.theme.control, CARD_STRENGTH));
+        let fill = if is_chosen { self.tinted_fill(tint) } else { plain };
+
+        Frame::new().fill(fill).corner_radius(CARD_RADIUS).inner_margin(CARD_MARGIN).show(ui, |ui| {
+            let heading = ui.scope_builder(UiBuilder::new().sense(Sense::click()), |ui| {
+                ui.set_width(ui.available_width());
+                ui.style_mut().interaction.selectable_labels = false;
+                ui.horizontal_wrapped(|ui| {
+                    ui.label(bold(finding.kind.to_string()).color(color(tint)));
+                    ui.add(Label::new(self.caption(place(finding))).extend());
+                });
+                ui.label(self.prose(&finding.headline, DETAIL_TEXT, self.theme.text));
+                if let Some(cause) = through.map(|cause| &shown.findings[cause]) {
+                    ui.label(self.caption(format!("It follows from the {}, {}.", cause.kind, place(cause))));
+                }
+            });
+            describe_widget(&heading.response, Role::Button, title(finding));
+            if heading.response.on_hover_cursor(CursorIcon::PointingHand).clicked() {
                 self.queue(Inspect::Finding(index));
             }
             if is_chosen {
                 self.finding_details(ui, shown, index);
             }
-        }
+        });
     }
 
     fn finding_details(&mut self, ui: &mut Ui, shown: &Shown, index: usize) {
         let finding = &shown.findings[index];
-        ui.label(RichText::new(without_backticks(&finding.message)).size(DETAIL_TEXT));
-
-        // There is a moment for each witness whose step was recorded, in the same order.
-        let witnesses = finding.witnesses.iter();
-        let recorded =
-            witnesses.filter(|witness| witness.moment.is_some_and(|at| shown.trace.find_step(&at).is_some()));
-        for (witness, moment) in recorded.zip(shown.moments_of(index)) {
-            if link(ui, format!("Line {}: {}", witness.line, without_backticks(&witness.label))).clicked() {
-                let lane = moment.lanes.lowest().unwrap_or_default();
-                self.queue(Inspect::Visit(StepLane { step: moment.step, lane }));
+        for witness in &finding.witnesses {
+            let text = format!("Line {}: {}", witness.line, witness.label);
+            // The moments of a simulated finding are those of another run.
+            if let Some(moment) = witness.moment.filter(|_| !finding.simulated)
+                && let Some(step) = shown.trace.find_step(&moment)
+            {
+                if ui.link(self.prose(&text, SMALL_TEXT, self.theme.accent)).clicked() {
+                    self.queue(Inspect::Visit(StepLane { step, lane: moment.lanes.lowest().unwrap_or_default() }));
+                }
+            } else {
+                ui.label(self.prose(&text, SMALL_TEXT, self.theme.text_dim));
             }
         }
-
-        let mut advice = format!("{} {}", finding.why, finding.fix);
         if let Some(repeats) = report::text::repeats(finding) {
-            advice += &format!(" It was {repeats}.");
+            ui.label(self.caption(format!("It was {repeats}.")));
         }
-        ui.label(self.dim(advice).size(DETAIL_TEXT));
+        for (heading, text) in [("Why it matters", &finding.why), ("Fix", &finding.fix)] {
+            ui.add_space(LINE_GAP);
+            self.section_title(ui, heading);
+            ui.label(self.prose(text, SMALL_TEXT, self.theme.text));
+        }
+    }
+
+    /// Links to the stores of the first wrong values that were traced back to a finding.
+    fn wrong_outputs(&mut self, ui: &mut Ui, trace: &Trace, outputs: &[WrongOutput]) {
+        for output in outputs.iter().take(MAX_LISTED_OUTPUTS) {
+            let wrong = &trace.verdict.mismatches[output.mismatch];
+            let buffer = &trace.resources[wrong.resource];
+            let name = buffer.layout.scalar_name(&buffer.name, wrong.offset);
+            let text = format!("`{name}` is {}, not {}", wrong.actual, wrong.expected);
+            if ui.link(self.prose(&text, SMALL_TEXT, self.theme.accent)).clicked() {
+                self.queue(Inspect::Follow(output.writer));
+            }
+        }
+        if !outputs.is_empty() && trace.verdict.wrong > outputs.len().min(MAX_LISTED_OUTPUTS) {
+            let text = format!("Traced back to it: {} of the {} wrong values.", outputs.len(), trace.verdict.wrong);
+            ui.label(self.caption(text));
+        }
+    }
+
+    /// A sentence in which what is quoted in backticks, as messages do it for the terminal, is set as code.
+    pub(super) fn prose(&self, text: &str, size: f32, tint: Color) -> LayoutJob {
+        let mut job = LayoutJob::default();
+        for (index, part) in text.split('`').enumerate() {
+            let font_id = if index % 2 == 1 { font(Font::Mono, size - CODE_SHRINK) } else { font(Font::Sans, size) };
+            job.append(
+                part,
+                0.0,
+                TextFormat { valign: egui::Align::Center, ..TextFormat::simple(font_id, color(tint)) },
+            );
+        }
+        job
     }
 }
 
-/// For example, "✗ data-race, lines 12 and 14 (simulated)".
+/// What a screen reader calls a finding, such as "✗ data-race, lines 12 and 14 (simulated)".
 fn title(finding: &Finding) -> String {
     let sign = match finding.severity {
         Severity::Error => "✗",
         Severity::Warning => "⚠",
     };
-    let mut title = format!("{sign} {}", finding.kind);
-
-    let mut lines: Vec<String> = finding.witnesses.iter().map(|witness| witness.line.to_string()).collect();
-    lines.dedup();
-    match lines.as_slice() {
-        [] => {}
-        [line] => title += &format!(", line {line}"),
-        _ => title += &format!(", lines {}", lines.join(" and ")),
-    }
-    if finding.simulated {
-        title += " (simulated)";
-    }
-    title
+    format!("{sign} {}, {}", finding.kind, place(finding))
 }
 
-/// Messages quote code in backticks, for the terminal.
-fn without_backticks(text: &str) -> String {
-    text.replace('`', "")
+/// For example, "lines 12 and 14 (simulated)".
+fn place(finding: &Finding) -> String {
+    let mut lines: Vec<String> = finding.witnesses.iter().map(|witness| witness.line.to_string()).collect();
+    lines.dedup();
+    let place = match lines.as_slice() {
+        [] => "in the whole run".into(),
+        [line] => format!("line {line}"),
+        _ => format!("lines {}", lines.join(" and ")),
+    };
+    if finding.simulated { format!("{place} (simulated)") } else { place }
 }

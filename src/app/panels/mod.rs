@@ -42,6 +42,7 @@ mod transport;
 mod value;
 mod variables;
 mod views;
+mod watches;
 mod widgets;
 
 use egui::{CentralPanel, Frame, Margin, Panel, Ui};

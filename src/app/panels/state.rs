@@ -12,7 +12,6 @@ use super::radix::RadixState;
 use super::source::SourceState;
 use super::timeline::VisibleRange;
 use super::value::ThreadVariables;
-use super::variables::VariablesState;
 use super::views::{DataflowState, FlowState, MemoryState, OptionsRow};
 use crate::app::arrangement::Tab;
 
@@ -35,7 +34,6 @@ pub struct PanelState {
     pub(super) dataflow: DataflowState,
     pub(super) memory: MemoryState,
     pub(super) radix: RadixState,
-    pub(super) variables: VariablesState,
     pub(super) inputs: InputsState,
     pub(super) passes: PassesState,
     pub(super) source: SourceState,

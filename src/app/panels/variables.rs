@@ -1,17 +1,18 @@
 //! The panel under the view: the call stack, a field for a new watch, and the table of watches and variables.
 
-use egui::{Frame, Margin, Ui, vec2};
-use lanescope_core::figure::{self, Scene, ViewOptions};
+use egui::scroll_area::ScrollBarVisibility;
+use egui::{Frame, Margin, ScrollArea, Ui, vec2};
+use lanescope_core::figure::variables::variables_between;
+use lanescope_core::figure::{Scene, ViewOptions};
 use lanescope_core::trace::Step;
 
 use super::Panels;
 use super::canvas::{Pane, figure_scroll_area};
+use super::watches::WATCH_HINT;
 use super::widgets::{TextField, align_left, align_right, bold};
-use crate::app::action::Inspect;
 use crate::app::shown::Shown;
 
-#[derive(Default)]
-pub struct VariablesState {}
+const WATCH_FIELD_WIDTH: f32 = 200.0;
 
 impl Panels<'_> {
     pub(super) fn variables(&mut self, ui: &mut Ui, shown: &Shown, scene: &Scene) {
@@ -19,7 +20,8 @@ impl Panels<'_> {
             ui.horizontal(|ui| {
                 ui.label(bold("Variables"));
                 align_right(ui, |ui| {
-                    self.new_watch_field(ui);
+                    let width = WATCH_FIELD_WIDTH.min(ui.available_width() / 2.0);
+                    self.new_watch_field(ui, TextField::new("New watch", "").hint(WATCH_HINT).width(width));
                     align_left(ui, |ui| self.call_stack(ui, &scene.step));
                 });
             });
@@ -28,16 +30,12 @@ impl Panels<'_> {
         // The table has every variable, even if the Lanes view has picked one.
         let options = ViewOptions { variables: Vec::new(), ..shown.with_watches(scene.options) };
         let scene = Scene { options: &options, ..*scene };
-        let area = figure_scroll_area(&self.pane_name(Pane::Variables));
-        self.lane_figure(ui, area, Pane::Variables, &scene, &figure::variables(&scene));
-    }
-
-    fn new_watch_field(&mut self, ui: &mut Ui) {
-        if let Some(typed) = self.text_field(ui, TextField::new("New watch", "").hint("watch, such as sum - 1"))
-            && !typed.trim().is_empty()
-        {
-            self.queue(Inspect::AddWatch(typed));
-        }
+        figure_scroll_area("lines of variables").hscroll(false).show_viewport(ui, |ui, visible| {
+            let table = variables_between(&scene, visible.top()..visible.bottom());
+            // The view above has the bar that scrolls both sideways.
+            let sideways = ScrollArea::horizontal().scroll_bar_visibility(ScrollBarVisibility::AlwaysHidden);
+            self.lane_figure(ui, sideways, Pane::Variables, &scene, &table);
+        });
     }
 
     /// The calls from the entry point inwards, as in "main › scan". A click on one shows its variables.

@@ -46,8 +46,8 @@ fn variables_unfold_and_watches_are_evaluated() {
     window.click("File");
     let commands = window.commands_after_click("Copy variables as Markdown");
     let [egui::OutputCommand::CopyText(table)] = &commands[..] else { panic!("no text was copied") };
-    assert!(table.contains("| `.x: u32` | 2 | 4 | 6 | 8 | A | C | E | 10 |"), "{table}");
-    assert!(table.contains("| `pair.x + pair.y - lane` | 9 | 10 | 11 | 12 | 13 | 14 | 15 | 16 |"), "{table}");
+    assert!(table.contains("| `pair.x: u32` | 2 | 4 | 6 | 8 | A | C | E | 10 |"), "{table}");
+    assert!(table.contains("| `pair.x + pair.y - lane` | 9 | A | B | C | D | E | F | 10 |"), "{table}");
     window.click("Variables: Remove the watch");
     assert!(window.shown().session.watches.is_empty());
 }

@@ -19,6 +19,7 @@ mod source;
 mod stepping;
 mod timeline;
 mod value;
+mod variables;
 mod window;
 
 use egui::{Key, Modifiers};

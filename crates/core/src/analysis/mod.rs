@@ -12,11 +12,13 @@
 //! | `capture` | The replay of a GPU capture through those checks |
 //! | `origins` | Where a value in a trace came from |
 //! | `stores` | Which values in memory each stored value was computed from |
+//! | `causes` | Which findings and wrong outputs follow from which |
 //! | `comparison` | The differences between two traces |
 //! | `profile` | How often each site ran, and with how many lanes |
 //! | `phases` | The named parts of a run |
 
 mod capture;
+mod causes;
 mod checks;
 mod comparison;
 mod findings;
@@ -29,6 +31,7 @@ mod spans;
 pub mod stores;
 
 pub use capture::{CaptureEnd, Outputs, compare_builds, replay_capture};
+pub use causes::{CauseGroup, Consequence, WrongOutput, group_by_cause};
 pub use checks::{BudgetSource, StepLimit};
 pub(crate) use checks::{Checks, WorkgroupChecks};
 pub use comparison::{Alignment, Comparison, align, compare};

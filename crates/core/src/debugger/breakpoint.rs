@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::expression::Expression;
+use super::expression::{Expression, Viewpoint};
 use super::line_end::ends_line;
 use super::stepping::{Direction, scan};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
-use crate::kernel::{DebugInfo, Role, Site};
+use crate::kernel::{DebugInfo, Role, Site, SiteId};
 use crate::trace::{SourceLine, Step, StepIndex, Trace};
 use crate::values::scalar::ScalarKind;
 
@@ -120,9 +120,10 @@ impl Breakpoint {
         let condition: Expression = self.condition.parse()?;
 
         let mut last_error = None;
-        for debug_info in &trace.kernels {
-            for site in debug_info.sites.iter().filter(|site| self.trigger.applies_to(debug_info, site)) {
-                match condition.check(debug_info, site) {
+        for (debug_info, scopes) in trace.kernels.iter().zip(trace.all_scopes()) {
+            let sites = (0..).map(SiteId).zip(&debug_info.sites);
+            for (id, site) in sites.filter(|(_, site)| self.trigger.applies_to(debug_info, site)) {
+                match condition.check(&Viewpoint { debug_info, scopes, site: id, frame: site.frame }) {
                     Ok(()) => return Ok(Some(condition)),
                     Err(error) => last_error = Some(error),
                 }
@@ -170,7 +171,7 @@ impl Breakpoint {
         // A name may be known at only some of the sites, such as in one of two functions that write a buffer.
         let Ok(values) = condition.evaluate(trace, step, step.site.frame) else { return false };
 
-        let mut lanes = step.active.lanes().map(|lane| values[lane.index()].is_some_and(|value| value.is_true()));
+        let mut lanes = step.active.lanes().map(|lane| values[lane.index()].is_ok_and(|value| value.is_true()));
         match self.lanes {
             LaneRule::Any => lanes.any(|holds| holds),
             LaneRule::All => lanes.all(|holds| holds),

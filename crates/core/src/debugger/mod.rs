@@ -13,7 +13,7 @@ mod track;
 
 pub use self::breakpoint::{Breakpoint, LaneRule, Trigger, WatchedAddress};
 pub use self::counterpart::MapLine;
-pub use self::expression::{Expression, LaneValues, Value};
+pub use self::expression::{Expression, LaneValue, LaneValues, Unknown, Value};
 pub use self::session::Session;
 pub use self::stepping::{Direction, Stop};
 pub use self::track::Follow;

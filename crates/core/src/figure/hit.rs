@@ -2,7 +2,7 @@
 
 use super::fold::Fold;
 use super::geometry::Rect;
-use super::{dataflow, memory, radix};
+use super::{dataflow, memory, radix, variables};
 use crate::kernel::VariableId;
 use crate::trace::{Region, StepIndex, StepLane};
 use crate::values::lanes::Lane;
@@ -24,6 +24,8 @@ pub enum Hit {
     Unfold(VariableId),
     /// A watch, by its index in [`ViewOptions::watches`](super::ViewOptions::watches).
     Watch(usize),
+    /// Another part of the table of variables.
+    VariablesPart(variables::Part),
     /// The scalar at a byte offset of a buffer or a shared array.
     Memory(Region, u32),
     /// A value in the Dataflow view.

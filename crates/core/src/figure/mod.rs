@@ -32,6 +32,7 @@ pub mod lanes;
 mod legend;
 pub mod memory;
 pub mod radix;
+pub mod threads;
 pub mod variables;
 mod view;
 

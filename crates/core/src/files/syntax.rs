@@ -1,6 +1,6 @@
 //! Splits shader source into tokens. One lexer serves every language, since they differ only in their comments.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
@@ -44,6 +44,45 @@ pub fn tokens(text: &str, dialect: Dialect) -> impl Iterator<Item = Token<'_>> {
 /// The tokens that are not comments.
 pub fn code(text: &str, dialect: Dialect) -> Vec<Token<'_>> {
     tokens(text, dialect).filter(|token| token.kind != TokenKind::Comment).collect()
+}
+
+/// A line as the preprocessor sees it, which goes on to the next line of the file after a backslash.
+pub struct LogicalLine<'t> {
+    /// The lines of the file that it spans.
+    pub lines: RangeInclusive<u32>,
+    /// It has at least one token.
+    pub tokens: Vec<Token<'t>>,
+}
+
+impl LogicalLine<'_> {
+    pub fn is_directive(&self) -> bool {
+        self.tokens[0].text == "#"
+    }
+
+    /// Whether a further token on this line of the file belongs to it.
+    fn reaches(&self, line: u32) -> bool {
+        let is_continued = self.tokens.last().is_some_and(|last| last.text == "\\");
+        line <= self.lines.end() + u32::from(is_continued)
+    }
+}
+
+/// The lines that have any code on them.
+pub fn logical_lines(text: &str, dialect: Dialect) -> Vec<LogicalLine<'_>> {
+    let mut logical_lines: Vec<LogicalLine> = Vec::new();
+    let mut line = 1;
+    let mut counted_up_to = 0;
+    for token in code(text, dialect) {
+        line += text[counted_up_to..token.span.start].matches('\n').count() as u32;
+        counted_up_to = token.span.start;
+        match logical_lines.last_mut() {
+            Some(open) if open.reaches(line) => {
+                open.lines = *open.lines.start()..=line;
+                open.tokens.push(token);
+            }
+            _ => logical_lines.push(LogicalLine { lines: line..=line, tokens: vec![token] }),
+        }
+    }
+    logical_lines
 }
 
 /// The token that `rest` starts with. `start` is the offset of `rest` in the whole text.

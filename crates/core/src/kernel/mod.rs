@@ -34,7 +34,7 @@ pub use self::code::{
 };
 pub use self::debug_info::{
     Access, Bound, CallSite, Column, DebugInfo, Dependency, DependencyKind, FileId, Frame, FrameId, LanguageRules,
-    Location, Loop, LoopId, Role, Site, SiteId, SiteKind, Space, Usage, Variable, VariableId,
+    Location, Loop, LoopId, NamedConstant, Role, Site, SiteId, SiteKind, Space, Usage, Variable, VariableId,
 };
 pub use self::memory_model::{Barrier, Coherence, MemoryOrder, Scope};
 pub use self::operator::Operator;

@@ -44,6 +44,16 @@ impl Local {
         self.values.iter().flatten().map(|value| value.set_at).max()
     }
 
+    /// Drops the values that some lanes were given before a step.
+    pub(super) fn forget_before(&mut self, step: StepIndex, lanes: LaneMask) {
+        let count = self.scalars.len();
+        for lane in lanes.lanes() {
+            for value in self.values.iter_mut().skip(lane.index() * count).take(count) {
+                value.take_if(|known| known.set_at < step);
+            }
+        }
+    }
+
     /// Takes a lane's values from a step, starting at the scalar `first`. Values from later steps are kept.
     fn assign(&mut self, step: &Step, lane: Lane, first: usize) {
         let lane_start = lane.index() * self.scalars.len();
@@ -113,13 +123,30 @@ impl Trace {
         let values = vec![None; scalars.len() * self.machine.wave_size as usize];
         let mut local = Local { scalars, values };
 
-        let call_site = declaration.frame.and_then(|frame| debug_info.call_site(frame));
-        let call = call_site.and_then(|site| self.last_run(wave, site, LaneMask::ALL, until));
-        let lifetime = Lifetime { wave, call, until };
-        for site in debug_info.assignments(variable) {
+        let lifetime = Lifetime { wave, call: self.last_call(wave, variable, until), until };
+        for &site in self.scopes_of(wave).assignments(variable) {
             self.apply_latest_runs(site, &lifetime, &mut local);
         }
         local
+    }
+
+    /// The last step, at or before `until`, at which any of `lanes` assigned to a local in this call of its function.
+    pub(super) fn last_assignment(
+        &self,
+        wave: WaveId,
+        variable: VariableId,
+        lanes: LaneMask,
+        until: StepIndex,
+    ) -> Option<StepIndex> {
+        let sites = self.scopes_of(wave).assignments(variable);
+        let last = sites.iter().filter_map(|&site| self.last_run(wave, site, lanes, until)).max();
+        if last > self.last_call(wave, variable, until) { last } else { None }
+    }
+
+    /// The last step that called a variable's function. The entry point and an inlined function have none.
+    fn last_call(&self, wave: WaveId, variable: VariableId, until: StepIndex) -> Option<StepIndex> {
+        let frame = self.debug_info(self.steps.waves[wave].pass).variables[variable].frame?;
+        self.last_run(wave, self.scopes_of(wave).call_site(frame)?, LaneMask::ALL, until)
     }
 
     /// Gives each scalar of `local`, in each lane, the last value that one site assigned to it.
@@ -154,7 +181,7 @@ impl DebugInfo {
         sites.filter(move |&site| matches!(&self.sites[site].kind, SiteKind::Assign(to) if to.variable == variable))
     }
 
-    /// The named locals of a call and the private globals, in the order of their first assignments in the source.
+    /// All named locals of a call, in scope or not, and the private globals, in the order of their first assignments.
     pub fn locals(&self, frame: FrameId) -> Vec<VariableId> {
         let mut locals = Vec::new();
         for site in &self.sites {
@@ -166,11 +193,5 @@ impl DebugInfo {
             }
         }
         locals
-    }
-
-    /// The site that makes a call. The entry point has none.
-    fn call_site(&self, frame: FrameId) -> Option<SiteId> {
-        let calls_frame = |kind: &SiteKind| matches!(kind, SiteKind::Call(callee) if *callee == frame);
-        self.sites.iter().position(|site| calls_frame(&site.kind)).map(SiteId::new)
     }
 }

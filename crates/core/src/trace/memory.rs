@@ -116,6 +116,7 @@ impl Trace {
     /// Builds every index now, on all cores, so that no later question has to wait for one.
     pub fn build_indexes(&self) {
         self.step_lists();
+        self.all_scopes();
         self.wanted_timelines().into_par_iter().for_each(|wanted| {
             self.timelines.get(self, wanted.region, wanted.wave);
         });

@@ -3,7 +3,7 @@
 //! Both engines produce the same [`Trace`], and this module knows nothing of either. A trace stores only what each
 //! step did (`steps`, `step`) and the buffers between passes (`history`). The state at a step is rebuilt on demand,
 //! for local variables (`locals`) and for memory (`memory`). Two indexes, built on first use, keep that fast in a trace
-//! of millions of steps: `step_lists` and `timeline`.
+//! of millions of steps: `step_lists` and `timeline`. `scopes` tells which variable a name stands for at a step.
 
 mod assignment;
 mod file;
@@ -15,6 +15,7 @@ mod machine;
 mod memory;
 mod reading;
 mod region;
+mod scopes;
 mod source_line;
 mod step;
 mod step_lists;
@@ -36,6 +37,7 @@ pub use self::machine::{EngineKind, LaneOrder, Machine, Schedule};
 pub use self::memory::Memory;
 pub use self::reading::{Base, Reading, format_value};
 pub use self::region::{Region, RegionInfo};
+pub use self::scopes::{Global, LocalInScope, Scopes};
 pub use self::source_line::SourceLine;
 pub use self::step::Step;
 use self::step_lists::StepLists;
@@ -70,6 +72,8 @@ pub struct Trace {
     pub steps: Steps,
     /// For each resource, its contents between passes.
     history: Vec<BufferHistory>,
+    /// For each kernel, where its names are in scope.
+    scopes: OnceLock<Vec<Scopes>>,
     step_lists: OnceLock<StepLists>,
     timelines: TimelineCache,
 }
@@ -107,6 +111,7 @@ impl Trace {
             fallback_reasons: Some(Vec::new()),
             steps: Steps::default(),
             history: vec![BufferHistory::default(); scenario.resources.len()],
+            scopes: OnceLock::new(),
             step_lists: OnceLock::new(),
             timelines: TimelineCache::default(),
         }

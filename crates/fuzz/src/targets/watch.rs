@@ -11,14 +11,18 @@ use crate::sandbox::{Sandbox, WAVE_SIZE, random_from, simulate};
 use crate::target::Target;
 
 const SHADER: &str = "struct Pair { key: u64, at: vec2f }
+const SIZE = 4;
+var<workgroup> tile: array<vec2u, SIZE>;
 fn twice(x: i32) -> i32 { return 2 * x; }
 @compute @workgroup_size(6) fn main(@builtin(local_invocation_index) t: u32) {
     var pairs = array(Pair(u64(t) << 61u, vec2(1.0 / f32(t), 0.5)), Pair());
     let left = subgroupShuffleUp(twice(-i32(t)), 1u);
+    if t < SIZE { tile[t] = vec2(t); }
     if t > 2u { let odd = t % 2u == 1u; }
 }";
 
-const SAMPLES: [&str; 4] = [
+const SAMPLES: [&str; 5] = [
+    "pairs[t % 3].at[lane - 1] + tile[tile[t].x + SIZE - 1].y",
     "lane == 5 && !odd || (left + x) * -2 <= 0xFFu",
     "max(pairs[0].at.x, abs(-1.5e-3f)) / min(t, 2) % 3 != value.x + value",
     "popcount(pairs[0].key >> thread) ^ 1 << 126 | wave & workgroup",

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use egui::{CursorIcon, Label, RichText, Sense, Ui};
-use lanescope_core::trace::{Base, Local, Step, StepIndex, StepLane, Trace, format_value};
+use lanescope_core::trace::{Base, Local, LocalInScope, Step, StepIndex, StepLane, Trace, format_value};
 use lanescope_core::values::lanes::Lane;
 use lanescope_core::values::layout::Layout;
 
@@ -64,9 +64,9 @@ impl Panels<'_> {
 /// The variables that are in scope at a step and that a lane has set.
 fn read_variables(trace: &Trace, step: &Step, lane: Lane, base: Base) -> Vec<ThreadVariable> {
     let mut variables = Vec::new();
-    for id in step.debug_info.locals(step.site.frame) {
+    for LocalInScope { variable: id, .. } in trace.locals_in_scope(step, step.site.frame) {
         let variable = &step.debug_info.variables[id];
-        let local = trace.local(step.wave_id, id, step.index);
+        let local = trace.local_at(step, id);
         let assigned = (0..local.scalars.len()).filter_map(|nth| local.value(lane, nth));
         if let Some(set_at) = assigned.map(|value| value.set_at).max() {
             let value = value_text(&variable.layout, &local, lane, base);

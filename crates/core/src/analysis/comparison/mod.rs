@@ -5,6 +5,7 @@
 //! size. Lines may have moved between the traces, so steps are matched by what they do.
 
 mod align;
+mod clock;
 mod diff;
 mod twins;
 

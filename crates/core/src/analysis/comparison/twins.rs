@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::kernel::{Column, SiteId};
+use crate::kernel::{Column, DebugInfo, Site, SiteId};
 use crate::scenario::PassId;
 use crate::trace::{Step, Trace, Wave, WaveId};
 use crate::values::lanes::Lane;
@@ -104,27 +104,34 @@ impl<'s> SiteMatcher<'s> {
     pub fn matches(&mut self, twin: &Step) -> bool {
         if self.last_site != Some(twin.site_id) {
             self.last_site = Some(twin.site_id);
-            self.last_answer = do_the_same(self.step, twin);
+            self.last_answer = do_the_same([self.step.debug_info, twin.debug_info], [self.step.site, twin.site]);
         }
         self.last_answer
     }
 }
 
-/// Whether two steps are of one kind, have one name, and record values of the same sizes.
-fn do_the_same(first: &Step, second: &Step) -> bool {
-    let shape = |column: &Column| (column.role, column.layout.words());
-    first.site.kind.name() == second.site.kind.name()
-        && access_the_same(first, second)
-        && first.name() == second.name()
-        && first.site.columns.iter().map(shape).eq(second.site.columns.iter().map(shape))
+/// Whether two kernels have the same sites and loops, whatever lines those are on.
+pub fn have_same_sites(first: &DebugInfo, second: &DebugInfo) -> bool {
+    first.sites.len() == second.sites.len()
+        && first.loops.iter().map(|one| &one.sites).eq(second.loops.iter().map(|other| &other.sites))
+        && first.sites.iter().zip(&second.sites).all(|(one, other)| do_the_same([first, second], [one, other]))
 }
 
-/// Returns false if both steps access a variable, and they differ in its name or in the path into it.
-fn access_the_same(first: &Step, second: &Step) -> bool {
-    let Some(first_access) = first.site.kind.access() else { return true };
-    let Some(second_access) = second.site.kind.access() else { return true };
-    let first_name = &first.debug_info.variables[first_access.variable].name;
-    let second_name = &second.debug_info.variables[second_access.variable].name;
+/// Whether two sites, one of each kernel, are of one kind, have one name, and record values of the same sizes.
+fn do_the_same(kernels: [&DebugInfo; 2], [first, second]: [&Site; 2]) -> bool {
+    let shape = |column: &Column| (column.role, column.layout.words());
+    first.kind.name() == second.kind.name()
+        && access_the_same(kernels, [first, second])
+        && kernels[0].site_name(first) == kernels[1].site_name(second)
+        && first.columns.iter().map(shape).eq(second.columns.iter().map(shape))
+}
+
+/// Returns false if both sites access a variable, and they differ in its name or in the path into it.
+fn access_the_same(kernels: [&DebugInfo; 2], [first, second]: [&Site; 2]) -> bool {
+    let Some(first_access) = first.kind.access() else { return true };
+    let Some(second_access) = second.kind.access() else { return true };
+    let first_name = &kernels[0].variables[first_access.variable].name;
+    let second_name = &kernels[1].variables[second_access.variable].name;
     first_name == second_name && first_access.path == second_access.path
 }
 

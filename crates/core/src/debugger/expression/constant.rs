@@ -1,16 +1,20 @@
 //! Works out an expression outside any run, such as a buffer's length that is typed as `n * n`.
 
 use super::tree::Expression;
-use super::value::Value;
+use super::value::{Unknown, Value};
 
 impl Expression {
     /// The value, where `look_up` gives that of each name. It is `None` if an operation has no result, as with `1 / 0`.
     pub fn constant(&self, look_up: &impl Fn(&str) -> Result<Value, String>) -> Result<Option<Value>, String> {
+        let operand = |operand: &Self| Ok::<_, String>(operand.constant(look_up)?.ok_or(Unknown::NoResult));
         match self {
             Self::Constant(value) => Ok(Some(*value)),
-            Self::Name(name) => look_up(&format!("{}{}", name.identifier, name.path)).map(Some),
-            Self::Unary(op, operand) => Ok(op.apply(operand.constant(look_up)?)),
-            Self::Binary(op, left, right) => Ok(op.apply(left.constant(look_up)?, right.constant(look_up)?)),
+            Self::Name(name) => {
+                let path: String = name.path.iter().flat_map(|selector| selector.text.split_whitespace()).collect();
+                look_up(&format!("{}{path}", name.identifier)).map(Some)
+            }
+            Self::Unary(op, only) => Ok(op.apply(operand(only)?).ok()),
+            Self::Binary(op, left, right) => Ok(op.apply(operand(left)?, operand(right)?).ok()),
         }
     }
 }

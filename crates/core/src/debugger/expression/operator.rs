@@ -1,10 +1,10 @@
 //! What each operator and function of an expression computes in one lane.
 //!
-//! A result is `None` if an operand is unknown, or if the operation has no result, as with `1 / 0` or `1.5 & 1`.
+//! A result is unknown if an operand is unknown, or if the operation has no result, as with `1 / 0` or `1.5 & 1`.
 
 use std::cmp::Ordering;
 
-use super::value::Value;
+use super::value::{LaneValue, Unknown, Value};
 
 /// An operator or function with one operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,8 +42,11 @@ pub enum BinaryOp {
 }
 
 impl UnaryOp {
-    pub(super) fn apply(self, operand: Option<Value>) -> Option<Value> {
-        let operand = operand?;
+    pub(super) fn apply(self, operand: LaneValue) -> LaneValue {
+        self.apply_to_known(operand?).ok_or(Unknown::NoResult)
+    }
+
+    fn apply_to_known(self, operand: Value) -> Option<Value> {
         match self {
             Self::Negate => BinaryOp::Subtract.apply_to_known(Value::Integer(0), operand),
             Self::Not => Some(Value::Bool(!operand.is_true())),
@@ -58,14 +61,14 @@ impl UnaryOp {
 }
 
 impl BinaryOp {
-    pub(super) fn apply(self, left: Option<Value>, right: Option<Value>) -> Option<Value> {
+    pub(super) fn apply(self, left: LaneValue, right: LaneValue) -> LaneValue {
         // One operand can decide `&&` or `||` while the other is unknown, so `lane > 0 && below > 5` is false in a
         // lane 0 whose `below` is undefined.
         let either_is = |truth: bool| [left, right].iter().flatten().any(|operand| operand.is_true() == truth);
         match self {
-            Self::And if either_is(false) => Some(Value::Bool(false)),
-            Self::Or if either_is(true) => Some(Value::Bool(true)),
-            _ => self.apply_to_known(left?, right?),
+            Self::And if either_is(false) => Ok(Value::Bool(false)),
+            Self::Or if either_is(true) => Ok(Value::Bool(true)),
+            _ => self.apply_to_known(left?, right?).ok_or(Unknown::NoResult),
         }
     }
 

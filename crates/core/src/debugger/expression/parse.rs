@@ -5,13 +5,13 @@
 //! unary   = ("-" | "!") unary | primary
 //! primary = "(" binary ")" | number | "true" | "false" | call | name
 //! call    = identifier "(" binary [ "," binary ] ")"
-//! name    = identifier { "." identifier | "[" digits "]" }
+//! name    = identifier { "." identifier | "[" binary "]" }
 //! ```
 
 use std::str::FromStr;
 
 use super::operator::{BinaryOp, UnaryOp};
-use super::tree::{Expression, Name};
+use super::tree::{Expression, Name, Selector, SelectorKind};
 use super::value::Value;
 use crate::values::scalar::Scalar;
 
@@ -37,7 +37,7 @@ impl FromStr for Expression {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        if text.len() > MAX_LENGTH || text.matches('(').count() > MAX_BRACKETS {
+        if text.len() > MAX_LENGTH || text.matches(['(', '[']).count() > MAX_BRACKETS {
             return Err(format!("an expression has at most {MAX_LENGTH} characters and {MAX_BRACKETS} brackets"));
         }
         let mut parser = Parser { rest: text };
@@ -136,19 +136,23 @@ impl<'t> Parser<'t> {
         Ok(expression)
     }
 
-    /// Parses the fields and indices after an identifier, and returns them without any spaces.
-    fn path(&mut self) -> Result<String, String> {
-        let mut path = String::new();
+    /// Parses the fields and indices after an identifier.
+    fn path(&mut self) -> Result<Vec<Selector>, String> {
+        let mut path = Vec::new();
         loop {
-            if self.eat(".") {
-                path += &format!(".{}", self.word());
+            let start = self.rest;
+            let kind = if self.eat(".") {
+                match self.word() {
+                    "" => return Err("the name of a member is missing after `.`".into()),
+                    field => SelectorKind::Field(field.into()),
+                }
             } else if self.eat("[") {
-                let index: u32 = self.word().parse().map_err(|_| "an index must be a plain number")?;
-                self.expect("]")?;
-                path += &format!("[{index}]");
+                SelectorKind::Index(self.expression_before("]")?)
             } else {
                 return Ok(path);
-            }
+            };
+            let text = start[..start.len() - self.rest.len()].trim().into();
+            path.push(Selector { text, kind });
         }
     }
 
@@ -210,12 +214,13 @@ fn number(word: &str) -> Result<Value, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::debugger::{LaneValue, Unknown};
 
     /// Evaluates an expression with every name unknown.
-    fn constant(expression: &Expression) -> Option<Value> {
+    fn constant(expression: &Expression) -> LaneValue {
         match expression {
-            Expression::Constant(value) => Some(*value),
-            Expression::Name(_) => None,
+            Expression::Constant(value) => Ok(*value),
+            Expression::Name(_) => Err(Unknown::Unset),
             Expression::Unary(op, operand) => op.apply(constant(operand)),
             Expression::Binary(op, left, right) => op.apply(constant(left), constant(right)),
         }
@@ -237,7 +242,7 @@ mod tests {
             ("popcount(-1)", Some(Value::Integer(32))),
             ("1 / 0", None),
         ] {
-            assert_eq!(constant(&text.parse().unwrap()), expected, "{text}");
+            assert_eq!(constant(&text.parse().unwrap()).ok(), expected, "{text}");
         }
     }
 
@@ -247,7 +252,8 @@ mod tests {
             ("lane = 5", "write `==` to compare"),
             ("min(1)", "`,` is missing"),
             ("1 +", "a value is missing at the end"),
-            ("a[i]", "an index must be a plain number"),
+            ("a[i + 1", "`]` is missing"),
+            ("a.", "the name of a member is missing after `.`"),
             ("1 2", "expected an operator, found `2`"),
         ] {
             assert_eq!(text.parse::<Expression>(), Err(message.into()), "{text}");

@@ -12,10 +12,24 @@ pub enum Expression {
     Binary(BinaryOp, Box<Expression>, Box<Expression>),
 }
 
-/// A variable or a built-in, or a scalar within one.
+/// A variable, a constant or a built-in, or a scalar within one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Name {
     pub identifier: String,
-    /// The fields and indices that follow the identifier, such as `[2].key`. It is empty if there are none.
-    pub path: String,
+    /// What follows the identifier, such as `[i + 1]` and `.key`.
+    pub path: Vec<Selector>,
+}
+
+/// One step into a struct, an array, a vector or a matrix.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Selector {
+    /// As it was typed, such as `[i + 1]`.
+    pub text: String,
+    pub kind: SelectorKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum SelectorKind {
+    Field(String),
+    Index(Expression),
 }

@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use crate::trace::Reading;
+use crate::base::error::counted;
+use crate::trace::{MAX_SCALARS, Reading};
 use crate::values::scalar::{Number, ScalarKind};
 
 /// A scalar with no fixed width. Integers are exact and do not wrap, so `0u - 1u` is -1.
@@ -14,8 +15,49 @@ pub enum Value {
     Float(f64),
 }
 
-/// A value for each lane of a wave. It is `None` where the value is undefined or not set yet, or the lane is empty.
-pub type LaneValues = Vec<Option<Value>>;
+/// Why an expression has no value in a lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unknown {
+    NoThread,
+    /// Nothing has assigned the local in this lane.
+    Unset,
+    /// Nothing has written that place in shared memory.
+    Unwritten,
+    Undefined,
+    OutOfBounds {
+        index: i128,
+        len: u32,
+    },
+    FloatIndex,
+    /// The scalar lies beyond those of a large local that a trace rebuilds.
+    NotRecorded,
+    /// A workgroup whose steps were not recorded may have written that place in a buffer.
+    OtherWorkgroup,
+    /// An operation has no result, as with `1 / 0` or `1.5 & 1`.
+    NoResult,
+}
+
+pub type LaneValue = Result<Value, Unknown>;
+/// A value for each lane of a wave.
+pub type LaneValues = Vec<LaneValue>;
+
+impl fmt::Display for Unknown {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoThread => f.write_str("no thread"),
+            Self::Unset => f.write_str("not set"),
+            Self::Unwritten => f.write_str("not written yet"),
+            Self::Undefined => f.write_str("undefined"),
+            Self::OutOfBounds { index, len } => {
+                write!(f, "out of bounds: index {index} of {}", counted(*len, "element"))
+            }
+            Self::FloatIndex => f.write_str("the index is not an integer"),
+            Self::NotRecorded => write!(f, "unknown: only the first {MAX_SCALARS} scalars of a local can be read"),
+            Self::OtherWorkgroup => f.write_str("unknown: a workgroup that is not recorded may have written it"),
+            Self::NoResult => f.write_str("no result: an operation is not defined for its operands"),
+        }
+    }
+}
 
 impl From<Number> for Value {
     fn from(number: Number) -> Self {
@@ -30,8 +72,8 @@ impl From<Number> for Value {
 
 impl Value {
     /// The value that was recorded, unless it is undefined.
-    pub(super) fn of_reading(reading: Reading) -> Option<Self> {
-        if reading.defined { Some(reading.number.into()) } else { None }
+    pub(super) fn of_reading(reading: Reading) -> LaneValue {
+        if reading.defined { Ok(reading.number.into()) } else { Err(Unknown::Undefined) }
     }
 
     /// A bool counts as 0 or 1. A float is never an integer.

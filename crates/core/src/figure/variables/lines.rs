@@ -1,165 +1,136 @@
-//! Chooses the lines of the table of variables, and reads their values.
+//! Chooses the lines of the table of variables. That is quick, since it reads no values of locals.
 
-use super::masks::{ballot_cells, partition_cells};
-use crate::debugger::{Expression, Value};
-use crate::figure::cells::{Cell, State, local_cells, truth_letter};
-use crate::figure::hit::Hit;
+use super::uniforms::{Entry, Group};
+use super::watches::shown_frame;
 use crate::figure::scene::Scene;
-use crate::kernel::{FrameId, VariableId};
-use crate::trace::Local;
+use crate::figure::text::text_width;
+use crate::kernel::VariableId;
+use crate::trace::{LocalInScope, MAX_SCALARS};
 
-/// One line of the table.
-pub struct Line {
-    pub kind: LineKind,
-    /// Such as `sum: u32`.
-    pub label: String,
-    pub content: Content,
-    /// Whether the current step set the variable.
-    pub is_fresh: bool,
-}
+/// The font size of labels, messages and uniforms.
+pub const TEXT_SIZE: f32 = 11.5;
+/// The space after each uniform or constant.
+pub const ENTRY_GAP: f32 = 20.0;
+/// The width that a folded group keeps for saying how many entries it leaves out.
+const MORE_WIDTH: f32 = 70.0;
 
-#[derive(Clone, Copy)]
-pub enum LineKind {
+/// One line of the table. All have the same height.
+pub enum Line<'t> {
     /// A watch, by its index in the options.
     Watch(usize),
-    /// A variable of one scalar.
+    Entries(EntryLine<'t>),
+    Local {
+        variable: VariableId,
+        part: LocalPart,
+        is_fresh: bool,
+    },
+}
+
+/// Which of a local's lines a line is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum LocalPart {
+    /// The only line of a variable of one scalar.
     Scalar,
-    /// A variable of several scalars, which has this line alone.
-    Folded(VariableId),
-    /// A variable of several scalars, which is followed by a line for each.
-    Unfolded(VariableId),
-    /// One of the lines that follow an unfolded variable.
-    Member,
+    /// The only line of a variable of several scalars.
+    Folded,
+    /// The first line of a variable of several scalars, which is followed by a line for each.
+    Unfolded,
+    /// The line of the scalar with this index.
+    Member(usize),
+    /// The last line of a large variable, which says how many scalars a trace does not rebuild.
+    Omitted(u64),
 }
 
-impl LineKind {
-    /// What stands before the label: a sign for what a click does, or an indent.
-    pub fn prefix(self) -> &'static str {
-        match self {
-            Self::Watch(_) => "× ",
-            Self::Scalar => "  ",
-            Self::Folded(_) => "▶ ",
-            Self::Unfolded(_) => "▼ ",
-            Self::Member => "    ",
-        }
-    }
-
-    pub fn hit(self) -> Option<Hit> {
-        match self {
-            Self::Watch(index) => Some(Hit::Watch(index)),
-            Self::Folded(variable) | Self::Unfolded(variable) => Some(Hit::Unfold(variable)),
-            Self::Scalar | Self::Member => None,
-        }
-    }
+/// As many uniforms or constants as fit side by side.
+pub struct EntryLine<'t> {
+    pub group: Group,
+    /// The position of the first of `entries` in the group.
+    pub first: usize,
+    pub entries: Vec<Entry<'t>>,
+    pub is_unfolded: bool,
+    /// How many entries of the group come after these.
+    pub following: usize,
 }
 
-/// What stands to the right of a line's label.
-pub enum Content {
-    /// A cell for each lane of the grid.
-    Cells(Vec<Cell>),
-    /// Why there are no cells, such as a mistake in a watch.
-    Message(String),
-    Nothing,
-}
-
-/// The watches, and then the locals that have been set. The newest local comes first, where a short panel shows it.
-pub fn lines(scene: &Scene) -> Vec<Line> {
-    let debug_info = scene.step.debug_info;
-    let frame = shown_frame(scene);
+/// The watches, the uniforms and constants, and then the locals that are in scope and have been set. The newest local
+/// comes first, where a short panel shows it.
+pub fn lines<'t>(scene: &Scene<'t>) -> Vec<Line<'t>> {
+    let locals = locals(scene);
     let chosen = &scene.options.variables;
-
-    let mut lines = Vec::new();
-    for (index, watch) in scene.options.watches.iter().enumerate() {
-        let content = watch_content(scene, watch, frame);
-        lines.push(Line { kind: LineKind::Watch(index), label: watch.clone(), content, is_fresh: false });
+    let mut lines: Vec<Line> = (0..scene.options.watches.len()).map(Line::Watch).collect();
+    if chosen.is_empty() {
+        let hidden = hiding_names(scene, &locals);
+        for group in Group::ALL {
+            push_group(&mut lines, scene, group, group.entries(scene, &hidden));
+        }
     }
-    for variable in debug_info.locals(frame).into_iter().rev() {
-        if chosen.is_empty() || chosen.contains(&debug_info.variables[variable].name) {
-            push_variable(&mut lines, scene, variable);
+    for local in locals.into_iter().rev() {
+        if chosen.is_empty() || chosen.contains(&scene.step.debug_info.variables[local.variable].name) {
+            push_local(&mut lines, scene, local);
         }
     }
     lines
 }
 
-/// The call that the reader has chosen, if the current step is inside it, or else the innermost call.
-fn shown_frame(scene: &Scene) -> FrameId {
-    let innermost = scene.step.site.frame;
-    scene.step.debug_info.stack(innermost).find(|frame| scene.options.frame == Some(*frame)).unwrap_or(innermost)
+pub fn locals(scene: &Scene) -> Vec<LocalInScope> {
+    scene.trace.locals_in_scope(&scene.step, shown_frame(&scene.step, scene.options))
 }
 
-fn watch_content(scene: &Scene, watch: &str, frame: FrameId) -> Content {
-    let evaluate = |expression: Expression| expression.evaluate(scene.trace, &scene.step, frame);
-    match watch.parse().and_then(evaluate) {
-        Ok(values) => {
-            let lane_values = scene.grid.lanes().map(|lane| values.get(lane.index()).copied().flatten());
-            Content::Cells(lane_values.map(watch_cell).collect())
-        }
-        Err(message) => Content::Message(message),
-    }
+/// A local hides a uniform or a constant of its name.
+pub fn hiding_names<'t>(scene: &Scene<'t>, locals: &[LocalInScope]) -> Vec<&'t str> {
+    locals.iter().map(|local| scene.step.debug_info.variables[local.variable].name.as_str()).collect()
 }
 
-fn watch_cell(value: Option<Value>) -> Cell {
-    match value {
-        Some(Value::Bool(truth)) => Cell::with_text(truth_letter(truth)),
-        Some(number) => Cell::with_text(number.to_string()),
-        None => Cell::empty(State::Inactive),
+/// The width of `name = value`, and of the gap after it.
+pub fn entry_width(entry: &Entry) -> f32 {
+    text_width(&entry.name, TEXT_SIZE) + text_width(" = ", TEXT_SIZE) + text_width(&entry.value, TEXT_SIZE) + ENTRY_GAP
+}
+
+/// The width that the entries of one line can fill.
+pub fn entry_space(scene: &Scene, says_more: bool) -> f32 {
+    scene.grid.pitch * scene.grid.count as f32 - if says_more { MORE_WIDTH } else { 0.0 }
+}
+
+/// Adds one line for a group, or as many as it takes if it is unfolded. A line has at least one entry.
+fn push_group<'t>(lines: &mut Vec<Line<'t>>, scene: &Scene, group: Group, mut entries: Vec<Entry<'t>>) {
+    let is_unfolded = scene.options.unfolded.contains(&group.fold_key());
+    let overflows = entries.iter().map(entry_width).sum::<f32>() > entry_space(scene, false);
+    let space = entry_space(scene, overflows && !is_unfolded);
+
+    let mut first = 0;
+    while !entries.is_empty() && (first == 0 || is_unfolded) {
+        let mut width = 0.0;
+        let fitting = entries.iter().take_while(|entry| {
+            width += entry_width(entry);
+            width <= space
+        });
+        let count = fitting.count().max(1);
+        let taken = entries.drain(..count).collect();
+        lines.push(Line::Entries(EntryLine { group, first, entries: taken, is_unfolded, following: entries.len() }));
+        first += count;
     }
 }
 
 /// Adds a variable's line, and those of its scalars if it is unfolded. A variable that is not set yet has no line.
-fn push_variable(lines: &mut Vec<Line>, scene: &Scene, id: VariableId) {
-    let step = &scene.step;
-    let variable = &step.debug_info.variables[id];
-    let local = scene.trace.local(step.wave_id, id, step.index);
-    let Some(last_set) = local.last_set() else { return };
-    let is_fresh = last_set == step.index;
+fn push_local(lines: &mut Vec<Line>, scene: &Scene, LocalInScope { variable, last_set }: LocalInScope) {
+    let Some(last_set) = last_set else { return };
+    let mut push = |part| lines.push(Line::Local { variable, part, is_fresh: last_set == scene.step.index });
 
-    let kind = if local.scalars.len() <= 1 {
-        LineKind::Scalar
-    } else if scene.options.unfolded.contains(&variable.name) {
-        LineKind::Unfolded(id)
-    } else {
-        LineKind::Folded(id)
-    };
-    lines.push(Line { is_fresh, ..first_line(scene, id, &local, kind) });
-    if !matches!(kind, LineKind::Unfolded(_)) {
-        return;
+    let declared = &scene.step.debug_info.variables[variable];
+    let count = declared.layout.fixed_scalar_count();
+    if count <= 1 {
+        return push(LocalPart::Scalar);
+    }
+    if !scene.options.unfolded.contains(&declared.name) {
+        return push(LocalPart::Folded);
     }
 
-    for (index, placed) in local.scalars.iter().enumerate() {
-        let label = format!("{}: {}", variable.layout.path_to(placed.offset), placed.scalar);
-        let content = Content::Cells(local_cells(scene, step.wave, &local, index..index + 1));
-        lines.push(Line { kind: LineKind::Member, label, content, is_fresh });
+    push(LocalPart::Unfolded);
+    let tracked = count.min(MAX_SCALARS as u64);
+    for index in 0..tracked as usize {
+        push(LocalPart::Member(index));
     }
-
-    // The trace rebuilds only the first scalars of a large local.
-    let omitted = variable.layout.fixed_scalar_count() - local.scalars.len() as u64;
-    if omitted > 0 {
-        let content = Content::Message(format!("and {omitted} more scalars"));
-        lines.push(Line { kind: LineKind::Member, label: "…".into(), content, is_fresh: false });
-    }
-}
-
-/// The line with a variable's name. It shows a mask as bits or parts, and of any other folded variable the first scalar.
-fn first_line(scene: &Scene, id: VariableId, local: &Local, kind: LineKind) -> Line {
-    let variable = &scene.step.debug_info.variables[id];
-    let line =
-        |suffix: &str, content| Line { kind, label: format!("{}{suffix}", variable.name), content, is_fresh: false };
-    let type_suffix = format!(": {}", variable.layout);
-
-    if let Some(cells) = ballot_cells(scene, id, local) {
-        return line(&type_suffix, Content::Cells(cells));
-    }
-    if matches!(kind, LineKind::Unfolded(_)) {
-        return line(&type_suffix, Content::Nothing);
-    }
-    if let Some(cells) = partition_cells(scene, local) {
-        return line(" as parts", Content::Cells(cells));
-    }
-
-    let first_scalar = Content::Cells(local_cells(scene, scene.step.wave, local, 0..local.scalars.len().min(1)));
-    match kind {
-        LineKind::Folded(_) => line(&variable.layout.path_to(0), first_scalar),
-        _ => line(&type_suffix, first_scalar),
+    if count > tracked {
+        push(LocalPart::Omitted(count - tracked));
     }
 }

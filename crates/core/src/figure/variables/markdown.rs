@@ -1,20 +1,40 @@
 //! The table of variables as Markdown, to be pasted into a bug report or a review.
 
-use super::lines::{Content, lines};
+use super::content::{Content, LineReader, ReadLine};
+use super::lines::{Line, LocalPart, hiding_names, lines, locals};
+use super::uniforms::Group;
 use crate::figure::scene::Scene;
 
-/// Writes the lines that have values, with the oldest variable first, as in the source.
+/// Writes the lines that have values, with the oldest variable first, as in the source. The uniforms and constants
+/// follow the table.
 pub fn markdown(scene: &Scene) -> String {
-    let mut table = row("lane", scene.grid.lanes().map(|lane| lane.to_string()));
-    table += &row("---", scene.grid.lanes().map(|_| "---:".into()));
+    let mut text = row("lane", scene.grid.lanes().map(|lane| lane.to_string()));
+    text += &row("---", scene.grid.lanes().map(|_| "---:".into()));
 
-    for line in lines(scene).into_iter().rev() {
-        if let Content::Cells(cells) = line.content {
-            let label = format!("`{}`", line.label.trim_start());
-            table += &row(&label, cells.iter().map(|cell| cell.lines.join(", ")));
+    let mut reader = LineReader::new(scene);
+    let mut owner = "";
+    let mut rows = Vec::new();
+    for line in &lines(scene) {
+        if let Line::Local { variable, .. } = line {
+            owner = &scene.step.debug_info.variables[*variable].name;
+        }
+        if let ReadLine { label, content: Content::Cells(cells) } = reader.read(line) {
+            let is_member = matches!(line, Line::Local { part: LocalPart::Member(_), .. });
+            let label = format!("`{}{}{}`", if is_member { owner } else { "" }, label.name, label.suffix);
+            rows.push(row(&label, cells.iter().map(|cell| cell.lines.join(", "))));
         }
     }
-    table
+    text.extend(rows.into_iter().rev());
+
+    let hidden = hiding_names(scene, &locals(scene));
+    for group in Group::ALL {
+        let entries = group.entries(scene, &hidden);
+        let entries: Vec<String> = entries.iter().map(|entry| format!("`{} = {}`", entry.name, entry.value)).collect();
+        if !entries.is_empty() {
+            text += &format!("\nThe {} are {}.\n", group.title(), entries.join(", "));
+        }
+    }
+    text
 }
 
 fn row(label: &str, cells: impl Iterator<Item = String>) -> String {

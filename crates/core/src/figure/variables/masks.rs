@@ -2,7 +2,7 @@
 
 use crate::figure::cells::{Cell, local_cells, part_letter};
 use crate::figure::scene::Scene;
-use crate::kernel::{DebugInfo, Dependency, DependencyKind, Role, SiteId, SiteKind, VariableId, WaveOp};
+use crate::kernel::{DebugInfo, Dependency, DependencyKind, Role, Site, SiteId, SiteKind, VariableId, WaveOp};
 use crate::trace::{Local, Wave};
 use crate::values::lanes::{Lane, LaneMask};
 use crate::values::scalar::Scalar;
@@ -13,15 +13,21 @@ const MASK_WORDS: usize = 4;
 /// A cell for each lane with its bit of the latest ballot, if the variable is only ever given ballots.
 pub fn ballot_cells(scene: &Scene, variable: VariableId, local: &Local) -> Option<Vec<Cell>> {
     let debug_info = scene.step.debug_info;
-    let assigns_ballot =
-        |site: SiteId| debug_info.sites[site].dependencies.iter().any(|feed| copies_ballot(debug_info, feed));
-    if !debug_info.assignments(variable).all(assigns_ballot) {
+    let assignments = scene.trace.scopes_of(scene.step.wave_id).assignments(variable);
+    if !assignments.iter().all(|&site| holds_ballot(debug_info, &debug_info.sites[site])) {
         return None;
     }
 
     let step = scene.trace.step(local.last_set()?);
     let ballot = step.mask(Role::Value, step.active.lowest()?);
     Some(scene.grid.lanes().map(|lane| Cell::bit(ballot, lane)).collect())
+}
+
+/// Whether the value of a site is a whole ballot.
+pub fn holds_ballot(debug_info: &DebugInfo, site: &Site) -> bool {
+    site.column(Role::Value).is_some_and(|column| column.layout.words() as usize == MASK_WORDS)
+        && (matches!(site.kind, SiteKind::Wave(WaveOp::Ballot))
+            || site.dependencies.iter().any(|feed| copies_ballot(debug_info, feed)))
 }
 
 fn copies_ballot(debug_info: &DebugInfo, feed: &Dependency) -> bool {

@@ -1,12 +1,17 @@
 //! Draws the table of variables. It shows bare numbers where they fit, so that it is quieter than the view above it.
 
-use super::lines::{Content, Line, lines};
+use std::ops::Range;
+
+use super::content::{Content, Label, LineReader, ReadLine};
+use super::lines::{ENTRY_GAP, EntryLine, Line, TEXT_SIZE, entry_space, entry_width, lines};
+use super::part::Part;
 use crate::figure::backdrop;
 use crate::figure::cells::{Cell, Fit, Row, State, draw_cell_text};
 use crate::figure::drawing::{Figure, MARGIN};
 use crate::figure::geometry::Rect;
+use crate::figure::hit::Hit;
 use crate::figure::scene::Scene;
-use crate::figure::text::{Align, TextStyle, shorten_to_width};
+use crate::figure::text::{Align, TextStyle, shorten_to_width, text_width};
 use crate::figure::theme::Color;
 use crate::values::lanes::Lane;
 
@@ -16,8 +21,6 @@ const ROW_HEIGHT: f32 = 20.0;
 /// The space between two rows of coloured cells.
 const CELL_ROW_GAP: f32 = 3.0;
 
-/// The font size of labels and messages.
-const TEXT_SIZE: f32 = 11.5;
 /// The space between a label and the first column.
 const GAP_AFTER_LABEL: f32 = 6.0;
 const MESSAGE_INDENT: f32 = 4.0;
@@ -29,52 +32,81 @@ const FRESH_OPACITY: f32 = 0.7;
 /// The diameter of the dot in a lane that has no value.
 const DOT_SIZE: f32 = 2.0;
 
-/// Draws the watches and the local variables of the current wave, in the columns of the scene's grid.
+/// Draws the watches and the variables of the current wave, in the columns of the scene's grid.
 pub fn variables(scene: &Scene) -> Figure {
-    let mut table = Figure::new(0.0, TOP_PADDING);
-    for line in lines(scene) {
-        add_line(&mut table, scene, line);
-    }
-
-    let mut figure = backdrop::plain(scene, table.height + BOTTOM_PADDING);
-    figure.overlay(table);
-    figure
+    variables_between(scene, 0.0..f32::INFINITY)
 }
 
-/// Adds a line at the bottom of the table.
-fn add_line(table: &mut Figure, scene: &Scene, mut line: Line) {
-    let y = table.height;
-    let row = match &mut line.content {
-        Content::Cells(cells) => Some(Row::new(std::mem::take(cells), &scene.grid, ROW_HEIGHT)),
-        Content::Message(_) | Content::Nothing => None,
-    };
-    let height = row.as_ref().map_or(ROW_HEIGHT, |row| row.height);
+/// A figure of the size of the whole table, in which only the lines within a range of y are read and drawn.
+pub fn variables_between(scene: &Scene, visible: Range<f32>) -> Figure {
+    let lines = lines(scene);
+    let top_of = |index: usize| TOP_PADDING + index as f32 * ROW_HEIGHT;
+    let mut table = backdrop::plain(scene, top_of(lines.len()) + BOTTOM_PADDING);
 
-    draw_label(table, scene, &line, y, height);
-    if let Some(row) = row {
-        draw_values(table, scene, row, y);
+    let mut reader = LineReader::new(scene);
+    for (index, line) in lines.iter().enumerate() {
+        let y = top_of(index);
+        if y + ROW_HEIGHT < visible.start || y > visible.end {
+            continue;
+        }
+        let ReadLine { label, content } = reader.read(line);
+        draw_label(&mut table, scene, label, y, matches!(line, Line::Local { is_fresh: true, .. }));
+        match content {
+            Content::Cells(cells) => draw_values(&mut table, scene, Row::new(cells, &scene.grid, ROW_HEIGHT), y),
+            Content::Entries(entries) => draw_entries(&mut table, scene, entries, y),
+            Content::Message(message) => {
+                let anchor = [scene.grid.left + MESSAGE_INDENT, y + ROW_HEIGHT / 2.0];
+                let style = TextStyle::sans(TEXT_SIZE, scene.theme.text_dim);
+                table.text(anchor, Align::Start, message.replace('`', ""), style);
+            }
+            Content::Nothing => {}
+        }
     }
-    if let Content::Message(message) = line.content {
-        let anchor = [scene.grid.left + MESSAGE_INDENT, y + height / 2.0];
-        table.text(anchor, Align::Start, message, TextStyle::sans(TEXT_SIZE, scene.theme.warning));
-    }
-    table.height += height;
+    table
 }
 
-/// Draws a line's label, and tints the whole line if it is fresh.
-fn draw_label(table: &mut Figure, scene: &Scene, line: &Line, y: f32, height: f32) {
+/// Draws a line's label, and tints the whole line if the current step set its variable.
+fn draw_label(table: &mut Figure, scene: &Scene, label: Label, y: f32, is_fresh: bool) {
     let Scene { grid, theme, .. } = scene;
-    if line.is_fresh {
-        table.fill(backdrop::row_highlight(grid, y, height), FRESH_RADIUS, theme.current_line.faded(FRESH_OPACITY));
+    if is_fresh {
+        table.fill(backdrop::row_highlight(grid, y, ROW_HEIGHT), FRESH_RADIUS, theme.current_line.faded(FRESH_OPACITY));
     }
 
-    let label = format!("{}{}", line.kind.prefix(), line.label);
-    let label = shorten_to_width(&label, TEXT_SIZE, grid.left - MARGIN - GAP_AFTER_LABEL);
-    let color = if line.is_fresh { theme.text } else { theme.text_dim };
-    table.text([MARGIN, y + height / 2.0], Align::Start, label, TextStyle::mono(TEXT_SIZE, color));
+    let space = grid.left - MARGIN - GAP_AFTER_LABEL;
+    let mut text = format!("{}{}", label.prefix, label.name);
+    if text_width(&text, TEXT_SIZE) + text_width(&label.suffix, TEXT_SIZE) <= space {
+        text += &label.suffix;
+    }
+    let style = TextStyle::mono(TEXT_SIZE, if is_fresh { theme.text } else { theme.text_dim });
+    table.text([MARGIN, y + ROW_HEIGHT / 2.0], Align::Start, shorten_to_width(&text, TEXT_SIZE, space), style);
 
-    if let Some(hit) = line.kind.hit() {
-        table.add_target(Rect::new(0.0, y, grid.left, height), hit);
+    if let Some(hit) = label.hit {
+        table.add_target(Rect::new(0.0, y, grid.left, ROW_HEIGHT), hit);
+    }
+}
+
+/// Draws uniforms or constants side by side, across the columns of the lanes.
+fn draw_entries(table: &mut Figure, scene: &Scene, line: &EntryLine, y: f32) {
+    let Scene { grid, theme, .. } = scene;
+    let says_more = line.following > 0 && !line.is_unfolded;
+    let middle = y + ROW_HEIGHT / 2.0;
+    let mut x = grid.left + MESSAGE_INDENT;
+    for (index, entry) in (line.first..).zip(&line.entries) {
+        // Only an entry that is alone on its line can be too wide for it.
+        let width = entry_width(entry).min(entry_space(scene, says_more));
+        let name = format!("{} =", entry.name);
+        let name_width = text_width(&name, TEXT_SIZE) + text_width(" ", TEXT_SIZE);
+        let value = shorten_to_width(&entry.value, TEXT_SIZE, width - name_width - ENTRY_GAP / 2.0);
+        table.text([x, middle], Align::Start, name, TextStyle::mono(TEXT_SIZE, theme.text_dim));
+        table.text([x + name_width, middle], Align::Start, value, TextStyle::mono(TEXT_SIZE, theme.text));
+        table.add_target(Rect::new(x, y, width, ROW_HEIGHT), Hit::VariablesPart(Part::Entry(line.group, index)));
+        x += width;
+    }
+    if says_more {
+        let text = format!("{} more", line.following);
+        let area = Rect::new(x, y, text_width(&text, TEXT_SIZE), ROW_HEIGHT);
+        table.text([x, middle], Align::Start, text, TextStyle::sans(TEXT_SIZE, theme.accent));
+        table.add_target(area, Hit::VariablesPart(Part::Group(line.group)));
     }
 }
 
@@ -103,10 +135,12 @@ fn draw_values(table: &mut Figure, scene: &Scene, mut row: Row, y: f32) {
 /// A bare number has no box to carry its state, so its colour does.
 fn number_color(scene: &Scene, cell: &Cell, lane: Lane) -> Color {
     let theme = scene.theme;
-    if cell.state == State::Undefined {
-        theme.undefined
-    } else if cell.marked {
+    if cell.marked {
         theme.bad
+    } else if cell.state == State::Undefined {
+        theme.text_faint
+    } else if cell.not_finite {
+        theme.not_finite
     } else if cell.lit {
         theme.origin
     } else if scene.step.active.has(lane) {

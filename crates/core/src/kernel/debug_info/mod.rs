@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::sites::{Column, Dependency, DependencyKind, Loop, LoopId, Role, Site, SiteId, SiteKind};
 pub use self::source::{CallSite, FileId, Frame, FrameId, Location};
-pub use self::variables::{Access, Bound, Space, Usage, Variable, VariableId};
+pub use self::variables::{Access, Bound, NamedConstant, Space, Usage, Variable, VariableId};
 use super::dataflow::Dataflow;
 use crate::base::error::Error;
 use crate::files::SourceFile;
@@ -24,6 +24,8 @@ pub struct DebugInfo {
     /// The files that have code in the kernel. A module without source has its disassembly as its only file.
     pub files: Vec<SourceFile>,
     pub variables: Vec<Variable>,
+    /// The constants outside functions whose names and values are known.
+    pub constants: Vec<NamedConstant>,
     pub frames: Vec<Frame>,
     pub sites: Vec<Site>,
     /// An inner loop comes before the loop around it.

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::source::FrameId;
 use crate::base::index::index;
-use crate::values::layout::Layout;
+use crate::values::layout::{Layout, PlacedScalar};
+use crate::values::scalar::{Number, WORD_BYTES};
 
 index!(VariableId => Variable);
 
@@ -22,6 +23,27 @@ pub struct Variable {
     /// The function call that a local belongs to. A variable that is declared outside functions has none.
     pub frame: Option<FrameId>,
     pub usage: Usage,
+}
+
+/// A constant that has a name in the source. A specialization constant or an override has the value that it was given.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NamedConstant {
+    pub name: String,
+    /// Its type, laid out as in registers.
+    pub layout: Arc<Layout>,
+    pub words: Vec<u32>,
+}
+
+impl NamedConstant {
+    pub fn scalar(name: &str, number: Number) -> Self {
+        Self { name: name.into(), layout: Layout::Scalar(number.scalar).into(), words: number.words().collect() }
+    }
+
+    /// One of the scalars of its layout.
+    pub fn number(&self, PlacedScalar { offset, scalar }: PlacedScalar) -> Number {
+        let words = self.words.iter().skip((offset / WORD_BYTES) as usize).take(scalar.words() as usize);
+        scalar.with_bits(words.rev().fold(0, |high, &low| high << u32::BITS | u64::from(low)))
+    }
 }
 
 /// The address space of a variable, which decides the threads that share it.

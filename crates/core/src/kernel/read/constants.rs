@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rspirv::dr::Instruction;
+use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{Op, Word};
 
 use super::errors::{malformed, wrong_operands};
@@ -11,7 +11,7 @@ use super::operands::Operands;
 use super::reader::{Reader, Symbol};
 use crate::base::error::{Result, bail};
 use crate::base::limits;
-use crate::kernel::ValueId;
+use crate::kernel::{NamedConstant, ValueId};
 use crate::values::layout::Layout;
 use crate::values::scalar::{Number, Scalar};
 
@@ -52,12 +52,32 @@ impl Reader<'_> {
             };
             let symbol = match value {
                 Ok(_) if op == Op::Undef => Symbol::Undefined(layout),
-                Ok(value) => Symbol::Value(value),
+                Ok(value) => {
+                    self.name_constant(id, value);
+                    Symbol::Value(value)
+                }
                 Err(error) => Symbol::Refused(error),
             };
             self.globals.insert(id, symbol);
         }
         Ok(())
+    }
+
+    /// Keeps a constant under each of its names. It can have several, since a compiler writes equal constants once.
+    fn name_constant(&mut self, id: Word, value: ValueId) {
+        let value = &self.values[value];
+        let Some(words) = &value.constant else { return };
+        if value.layout.words() > limits::RECORDED_WORDS || value.layout.runtime_array().is_some() {
+            return;
+        }
+        for annotation in self.module.annotations(id.into()) {
+            if let [Operand::LiteralString(name)] = annotation
+                && !name.is_empty()
+            {
+                let constant = NamedConstant { name: name.clone(), layout: value.layout.clone(), words: words.clone() };
+                self.debug_info.constants.push(constant);
+            }
+        }
     }
 
     fn read_constant(&mut self, instruction: &Instruction, layout: Arc<Layout>) -> Result<ValueId> {

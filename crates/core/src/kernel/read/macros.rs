@@ -29,7 +29,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
-use crate::files::syntax::{self, Dialect, Token, TokenKind};
+use crate::files::syntax::{Dialect, LogicalLine, TokenKind, logical_lines};
 use crate::kernel::{FileId, Location};
 
 /// A line and a column of the source.
@@ -85,7 +85,7 @@ impl<'t> Macros<'t> {
     pub fn scan(texts: impl Iterator<Item = &'t str>) -> Self {
         let mut macros = Self::default();
         for (file, text) in (0..).map(FileId).zip(texts) {
-            for line in logical_lines(text) {
+            for line in logical_lines(text, Dialect::C) {
                 macros.add_line(file, line);
             }
         }
@@ -95,8 +95,9 @@ impl<'t> Macros<'t> {
     }
 
     /// Adds the definition that a line makes. If the line is not a directive, any word in it may be a use.
-    fn add_line(&mut self, file: FileId, LogicalLine { lines, tokens }: LogicalLine<'t>) {
-        let is_directive = tokens[0].text == "#";
+    fn add_line(&mut self, file: FileId, line: LogicalLine<'t>) {
+        let is_directive = line.is_directive();
+        let LogicalLine { lines, tokens } = line;
         let words: Vec<&str> =
             tokens.iter().filter(|token| token.kind == TokenKind::Word).map(|token| token.text).collect();
         if !is_directive {
@@ -233,38 +234,4 @@ impl<'m, 't> Cursor<'m, 't> {
         self.known_copies.insert(nesting, max);
         max
     }
-}
-
-/// A line as the preprocessor sees it, which goes on to the next line of the file after a backslash.
-struct LogicalLine<'t> {
-    /// The lines of the file that it spans.
-    lines: RangeInclusive<u32>,
-    /// It has at least one token.
-    tokens: Vec<Token<'t>>,
-}
-
-impl LogicalLine<'_> {
-    /// Whether a further token on this line of the file belongs to it.
-    fn reaches(&self, line: u32) -> bool {
-        let is_continued = self.tokens.last().is_some_and(|last| last.text == "\\");
-        line <= self.lines.end() + u32::from(is_continued)
-    }
-}
-
-fn logical_lines(text: &str) -> Vec<LogicalLine<'_>> {
-    let mut logical_lines: Vec<LogicalLine> = Vec::new();
-    let mut line = 1;
-    let mut counted_up_to = 0;
-    for token in syntax::code(text, Dialect::C) {
-        line += text[counted_up_to..token.span.start].matches('\n').count() as u32;
-        counted_up_to = token.span.start;
-        match logical_lines.last_mut() {
-            Some(open) if open.reaches(line) => {
-                open.lines = *open.lines.start()..=line;
-                open.tokens.push(token);
-            }
-            _ => logical_lines.push(LogicalLine { lines: line..=line, tokens: vec![token] }),
-        }
-    }
-    logical_lines
 }

@@ -18,6 +18,10 @@ pub fn validate_kernel(debug_info: &DebugInfo) -> Validity {
     for variable in &debug_info.variables {
         validate_variable(debug_info, variable)?;
     }
+    for constant in &debug_info.constants {
+        validate_recorded_layout(&constant.layout)?;
+        require(constant.words.len() == constant.layout.words() as usize, "a constant has the words of its type")?;
+    }
     require(debug_info.dataflow.is_well_formed(debug_info, is_valid_scalar), "the dataflow graph is well formed")?;
 
     for (index, frame) in debug_info.frames.iter().enumerate() {

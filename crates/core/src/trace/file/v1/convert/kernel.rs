@@ -5,7 +5,8 @@ use super::types::{Layouts, load_layout};
 use super::{load_all, store_all, stored};
 use crate::files::SourceFile;
 use crate::kernel::{
-    CallSite, DebugInfo, FileId, Frame, FrameId, LanguageRules, Location, Loop, SiteId, Space, Usage, Variable,
+    CallSite, DebugInfo, FileId, Frame, FrameId, LanguageRules, Location, Loop, NamedConstant, SiteId, Space, Usage,
+    Variable,
 };
 
 convert_enum! {
@@ -26,6 +27,7 @@ pub fn store_outline(debug_info: &DebugInfo, layouts: &mut Layouts) -> stored::O
         sites: debug_info.sites.iter().map(|site| store_site(site, layouts)).collect(),
         loops: store_all(&debug_info.loops),
         dataflow: stored::Dataflow::from(&debug_info.dataflow),
+        constants: debug_info.constants.iter().map(|constant| store_constant(constant, layouts)).collect(),
     }
 }
 
@@ -41,6 +43,7 @@ impl From<stored::Outline> for DebugInfo {
             sites: load_all(debug_info.sites),
             loops: load_all(debug_info.loops),
             dataflow: debug_info.dataflow.into(),
+            constants: load_all(debug_info.constants),
         }
     }
 }
@@ -112,6 +115,20 @@ impl From<stored::Variable> for Variable {
             frame: variable.frame.map(FrameId),
             usage: variable.usage.into(),
         }
+    }
+}
+
+fn store_constant(constant: &NamedConstant, layouts: &mut Layouts) -> stored::Constant {
+    stored::Constant {
+        name: constant.name.clone(),
+        shape: layouts.store(&constant.layout),
+        words: constant.words.clone(),
+    }
+}
+
+impl From<stored::Constant> for NamedConstant {
+    fn from(constant: stored::Constant) -> Self {
+        Self { name: constant.name, layout: load_layout(&constant.shape), words: constant.words }
     }
 }
 

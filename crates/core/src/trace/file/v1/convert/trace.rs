@@ -52,6 +52,7 @@ impl From<stored::Trace> for Trace {
             fallback_reasons: trace.stand_in_reasons,
             steps: Steps::default(),
             history: Vec::new(),
+            scopes: OnceLock::new(),
             step_lists: OnceLock::new(),
             timelines: TimelineCache::default(),
         }

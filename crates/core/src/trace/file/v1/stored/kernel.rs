@@ -19,6 +19,15 @@ pub struct Outline {
     pub loops: Vec<Loop>,
     #[serde(default)]
     pub dataflow: Dataflow,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub constants: Vec<Constant>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Constant {
+    pub name: String,
+    pub shape: Rc<Shape>,
+    pub words: Vec<u32>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,5 +1,11 @@
 //! Stepping, breakpoints and watches, driven through a `Session` with no window.
 
+mod causes;
+mod comparing;
+mod constants;
+mod scopes;
+mod watches;
+
 use std::sync::Arc;
 
 use lanescope_compile::Compiler;
@@ -13,7 +19,9 @@ use lanescope_core::files::{FilePath, Files};
 use lanescope_core::run::{Options, load, simulate};
 use lanescope_core::scenario::PassId;
 use lanescope_core::sim::Programs;
-use lanescope_core::trace::SourceLine;
+use lanescope_core::trace::{SourceLine, Trace};
+
+use crate::support::Folder;
 
 /// A prefix sum of 1 to 8. Line 6 calls, line 7 is a barrier, line 9 shuffles and line 13 stores.
 const SCAN: &str = "@group(0) @binding(0) var<storage, read_write> sums: array<u32, 8>;
@@ -38,12 +46,37 @@ fn debug_file(file: &str, shader: &str, wave_size: u32) -> Session {
     // Built-in files have no folder, so the names in the trace are just these.
     let path = |name: &str| FilePath::BuiltIn(name.into());
     let files = Files::with_edits([(path("k.wgsl"), shader.into()), (path("twice.json"), TWO_PASSES.into())].into());
-    let options = Options { wave_size: Some(wave_size), ..Options::default() };
-    let progress = Progress::default();
+    Session::new(Arc::new(simulate_file(&path(file), &files, &at_wave(wave_size))), Follow::Wave)
+}
 
-    let scenario = load(&path(file), &files, &options, &mut Compiler::new(None), &progress).unwrap();
-    let trace = simulate(&scenario, &Programs::new(&scenario).unwrap(), &options, &progress).unwrap();
-    Session::new(Arc::new(trace), Follow::Wave)
+fn at_wave(wave_size: u32) -> Options {
+    Options { wave_size: Some(wave_size), ..Options::default() }
+}
+
+fn simulate_file(file: &FilePath, files: &Files, options: &Options) -> Trace {
+    let progress = Progress::default();
+    let scenario = load(file, files, options, &mut Compiler::new(None), &progress).unwrap();
+    simulate(&scenario, &Programs::new(&scenario).unwrap(), options, &progress).unwrap()
+}
+
+/// Writes files, each given as its name and its text, and simulates the first.
+fn trace_of(files: &[(&str, &str)], options: &Options) -> Trace {
+    let folder = Folder::with(files);
+    simulate_file(&FilePath::Disk(folder.path(files[0].0)), &Files::default(), options)
+}
+
+/// A session that is at the last step that the first wave takes on a line.
+fn at_line(trace: &Arc<Trace>, line: u32) -> Session {
+    let mut session = Session::new(trace.clone(), Follow::Wave);
+    let on_line = session.track().iter().rfind(|&&step| trace.step(step).site.at.line == line);
+    session.go_to(*on_line.unwrap_or_else(|| panic!("no step is on line {line}")));
+    session
+}
+
+/// The value of an expression in each lane, or why it has none there.
+fn values(session: &Session, expression: &str) -> Vec<String> {
+    let values = session.evaluate(expression).unwrap_or_else(|cause| panic!("{expression}: {cause}"));
+    values.iter().map(|value| value.map_or_else(|unknown| unknown.to_string(), |known| known.to_string())).collect()
 }
 
 fn debug(shader: &str, wave_size: u32) -> Session {
@@ -187,7 +220,7 @@ fn a_path_is_followed_or_refused() {
     let mut session = debug(shader, 4);
     go(&mut session, Forward, Stop::End);
     for (text, expected) in [("value", Some(1)), ("value.y", Some(8)), ("v.y", Some(8)), ("value.z", None)] {
-        assert_eq!(session.evaluate(text).unwrap()[1], expected.map(Value::Integer), "{text}");
+        assert_eq!(session.evaluate(text).unwrap()[1].ok(), expected.map(Value::Integer), "{text}");
     }
     assert_eq!(session.evaluate("lane.x"), Err("`lane` has no part `.x`".into()));
 }

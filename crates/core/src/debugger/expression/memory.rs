@@ -1,0 +1,80 @@
+//! Reads shared memory, buffers and uniforms for an expression, and says where the trace does not know their values.
+//!
+//! A trace has the steps of only some workgroups. The others write buffers too, at times that it cannot tell. So a
+//! scalar of a buffer counts as known only if the recorded writes account for the value that the pass leaves in it.
+
+use std::cell::OnceCell;
+
+use super::value::{LaneValue, Unknown, Value};
+use crate::kernel::VariableId;
+use crate::scenario::ResourceId;
+use crate::trace::{Memory, Region, Step, StepIndex, Trace};
+use crate::values::layout::PlacedScalar;
+
+/// One variable in memory, once a step is done.
+pub(super) struct MemoryReader<'t> {
+    trace: &'t Trace,
+    step: Step<'t>,
+    now: Memory<'t>,
+    /// This is `None` if no other workgroup can change the variable.
+    written: Option<WrittenBuffer<'t>>,
+    is_pass_complete: OnceCell<bool>,
+}
+
+/// A buffer that the kernel writes.
+struct WrittenBuffer<'t> {
+    id: ResourceId,
+    /// What the recorded steps of the pass leave in it.
+    replayed: Memory<'t>,
+}
+
+impl<'t> MemoryReader<'t> {
+    /// Returns `None` if the pass binds nothing to the variable.
+    pub fn new(trace: &'t Trace, step: &Step<'t>, variable: VariableId) -> Option<Self> {
+        let pass = step.wave.pass;
+        let region = trace.region(pass, variable)?;
+        let is_written = trace.passes[pass].resources.iter().any(|bound| {
+            let usage = step.debug_info.variables[bound.variable].usage;
+            Region::Buffer(bound.resource) == region && (usage.written || usage.atomic)
+        });
+        let written = match region {
+            Region::Buffer(id) if is_written => {
+                let end = StepIndex::new(trace.pass_steps(pass).end);
+                Some(WrittenBuffer { id, replayed: trace.memory(region, step.wave_id, end) })
+            }
+            _ => None,
+        };
+        let now = trace.memory(region, step.wave_id, StepIndex::new(step.index.index() + 1));
+        Some(Self { trace, step: *step, now, written, is_pass_complete: OnceCell::new() })
+    }
+
+    pub fn read(&self, placed: PlacedScalar) -> LaneValue {
+        if !self.is_accounted_for(placed) && !self.is_pass_complete() {
+            return Err(Unknown::OtherWorkgroup);
+        }
+        Value::of_reading(self.now.read(placed.offset, placed.scalar).ok_or(Unknown::Unwritten)?)
+    }
+
+    fn is_accounted_for(&self, PlacedScalar { offset, scalar }: PlacedScalar) -> bool {
+        let Some(WrittenBuffer { id, replayed }) = &self.written else { return true };
+        let next = self.step.wave.pass.following();
+
+        // If the scenario sets the scalar for the next pass, the value that this pass left in it is lost.
+        let mut host_writes = self.trace.passes.get(next.index()).into_iter().flat_map(|pass| &pass.host_writes);
+        if host_writes.any(|write| write.resource == *id && write.offset == offset) {
+            return false;
+        }
+        let left = scalar.read(self.trace.contents(*id, next), offset as usize);
+        replayed.read(offset, scalar).is_some_and(|reading| !reading.defined || reading.number.bits == left.bits)
+    }
+
+    /// Whether the trace has every step of the pass.
+    fn is_pass_complete(&self) -> bool {
+        *self.is_pass_complete.get_or_init(|| {
+            let pass = self.step.wave.pass;
+            let workgroups = self.trace.steps.waves.chunk_by(|wave, next| wave.shares_workgroup_with(next));
+            let recorded = workgroups.filter(|waves| waves[0].pass == pass).count();
+            self.trace.cut.is_none() && recorded == self.trace.passes[pass].workgroup_count() as usize
+        })
+    }
+}
