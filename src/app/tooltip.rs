@@ -1,5 +1,6 @@
 //! What a part of a figure says when it is pointed at, and what it says to a screen reader.
 
+use lanescope_core::figure::flow::MaskColumn;
 use lanescope_core::figure::{Fold, Hit, Scene};
 use lanescope_core::kernel::{Role, SiteKind, WaveOp};
 use lanescope_core::report;
@@ -7,8 +8,6 @@ use lanescope_core::trace::{Base, EngineKind, Reading, Region, Step, StepLane, T
 use lanescope_core::values::lanes::Lane;
 
 const BITS_PER_HEX_DIGIT: usize = 4;
-/// A lane mask is a vector of this many words.
-const MASK_WORDS: usize = 4;
 
 /// The lines of a tooltip. The first says what the thing is, and any others add to that.
 pub fn describe(scene: &Scene, hit: Hit) -> Vec<String> {
@@ -92,7 +91,9 @@ fn value_lines(trace: &Trace, step: &Step, lane: Lane, role: Role) -> Vec<String
     let readings = step.values(role, lane);
 
     let mut lines = Vec::new();
-    if let [only] = readings[..] {
+    if let Some(text) = mask_text(step, role, lane) {
+        lines.push(format!("{name} = {text}"));
+    } else if let [only] = readings[..] {
         lines.push(format!("{name} = {}", in_full(trace, only)));
     } else if let Some(column) = step.site.column(role) {
         lines.push(format!("{name} = {}  ({})", format_value(&column.layout, &readings, Base::Decimal), column.layout));
@@ -101,15 +102,22 @@ fn value_lines(trace: &Trace, step: &Step, lane: Lane, role: Role) -> Vec<String
     }
 
     if role == Role::Value {
-        if matches!(step.wave_op(), Some(WaveOp::Ballot | WaveOp::Match)) && readings.len() == MASK_WORDS {
-            lines.push(format!("bits set: {}", step.mask(role, lane)));
-        }
         lines.extend(provenance(step, lane));
     }
 
     let thread = step.wave.thread(lane).unwrap_or(0);
     lines.push(format!("lane {lane}, thread {thread}, line {}, step {}", step.site.at.line, step.index));
     lines
+}
+
+/// A lane's value as "lanes 0-3,8  (0x10F)", if it is a mask and is defined.
+fn mask_text(step: &Step, role: Role, lane: Lane) -> Option<String> {
+    let column = MaskColumn::of(step, role)?;
+    if !step.active.has(lane) || step.values(role, lane).iter().any(|word| !word.defined) {
+        return None;
+    }
+    let mask = column.mask(lane);
+    Some(if mask.is_empty() { "no lanes".into() } else { format!("lanes {mask}  (0x{:X})", mask.0) })
 }
 
 /// Says where the result of a shuffle, a scan, a reduction or an atomic came from.

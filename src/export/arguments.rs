@@ -2,6 +2,7 @@
 
 use clap::ValueEnum;
 use lanescope_core::base::named::Named;
+use lanescope_core::figure::flow::Coloring;
 use lanescope_core::trace::Base;
 
 use super::picture::Picture;
@@ -27,6 +28,10 @@ impl Picture {
             arguments.option("arrays", Some(self.arrays.join(",")));
         }
         arguments.option("tint", self.tint.map(Named::name));
+        if self.color != Coloring::Value {
+            arguments.option("color", Some(self.color.name()));
+        }
+        arguments.option("digit", self.digit);
         arguments.option("caption", self.caption.as_ref());
         arguments.option("size", self.size);
         if self.scale != 1.0 {

@@ -43,8 +43,7 @@ pub struct Frame {
 pub fn still(picture: &Picture, trace: &Trace, window: Option<&mut DrawWindow>) -> Result<Figure> {
     let mut painter = Painter::new(picture, trace, 1)?;
     painter.options.dataflow.is_finished = picture.step.is_none() && picture.steps.is_none();
-    let extent = if picture.steps.is_some() { Extent::Steps(painter.step_range()) } else { Extent::Last(FLOW_ROWS) };
-    let body = painter.draw(painter.last_step(), None, &extent, window)?;
+    let body = painter.draw(painter.last_step(), None, &painter.rows, window)?;
     Ok(painter.finish(body))
 }
 
@@ -100,6 +99,8 @@ struct Painter<'p> {
     steps: &'p [StepIndex],
     options: ViewOptions,
     grid: Grid,
+    /// The rows of a Flow that shows all its steps at once.
+    rows: Extent,
     lanes_at_fault: BTreeMap<StepIndex, LaneMask>,
 }
 
@@ -108,13 +109,18 @@ impl<'p> Painter<'p> {
         picture.validate(trace)?;
         let steps = covered_steps(picture, trace, default_step_count)?;
         picture.validate_arrays(trace, steps[steps.len() - 1])?;
+        let last = trace.step(steps[steps.len() - 1]);
+        let is_chosen = picture.steps.is_some() || steps.len() > 1;
+        let rows =
+            if is_chosen { Extent::Steps(steps[0]..StepIndex(last.index.0 + 1)) } else { Extent::Last(FLOW_ROWS) };
         Ok(Self {
             picture,
             trace,
             subject: picture.subject(trace),
             steps,
             options: picture.view_options(),
-            grid: columns::grid(picture, trace, &trace.step(steps[steps.len() - 1])),
+            grid: columns::grid(picture, trace, &last, &rows),
+            rows,
             lanes_at_fault: lanes_at_fault(trace),
         })
     }

@@ -29,7 +29,7 @@ pub use self::format::Format;
 pub use self::frames::DrawWindow;
 pub use self::picture::Picture;
 #[cfg(feature = "gui")]
-pub use self::{picture::ThemeChoice, raster::pixels, steps::opening_step, subject::Subject};
+pub use self::{picture::ThemeChoice, raster::pixels, span::Span, steps::opening_step, subject::Subject};
 
 impl Picture {
     /// Draws the picture as one figure. Without `window`, a picture of the whole window is refused.

@@ -7,6 +7,7 @@ use clap::ValueEnum;
 use lanescope_core::analysis::stores::Across;
 use lanescope_core::base::error::{Error, Result, bail};
 use lanescope_core::figure::dataflow::{self, Chart, Colouring};
+use lanescope_core::figure::flow::{self, Coloring, Digit};
 use lanescope_core::figure::{Theme, ViewOptions};
 use lanescope_core::trace::{Base, StepIndex, Trace};
 
@@ -52,6 +53,12 @@ pub struct Picture {
     /// How to write numbers
     #[arg(long, value_parser = one_of::<Base>(&[]), default_value = "dec")]
     pub base: Base,
+    /// Flow view: what the colours of cells say
+    #[arg(long, alias = "colour", value_parser = one_of::<Coloring>(&[]), default_value = "value")]
+    pub color: Coloring,
+    /// Flow view: colour by the digit in these bits, and not by that of the scenario's sort
+    #[arg(long, value_name = "A..B")]
+    pub digit: Option<Span>,
     /// Also show the minor steps, such as those in which all lanes do the same
     #[arg(long)]
     pub every_step: bool,
@@ -95,6 +102,8 @@ impl Default for Picture {
             origins: None,
             theme: ThemeChoice::default(),
             base: Base::default(),
+            color: Coloring::default(),
+            digit: None,
             every_step: false,
             at_end: false,
             across: None,
@@ -133,6 +142,10 @@ impl Picture {
                 colouring: self.tint,
                 is_finished: false,
             },
+            flow: flow::Options {
+                coloring: if self.digit.is_some() { Coloring::Digit } else { self.color },
+                digit: self.digit.map(|bits| Digit { shift: bits.start, bits: bits.end - bits.start }),
+            },
             ..ViewOptions::default()
         }
     }
@@ -167,6 +180,10 @@ impl Picture {
             if lane >= wave_size {
                 bail!("there is no lane {lane}: the wave has lanes 0 to {}", wave_size - 1);
             }
+        }
+
+        if self.digit.is_some_and(|bits| bits.start > Digit::MAX_SHIFT || bits.end - bits.start > Digit::MAX_BITS) {
+            bail!("a digit has at most {} bits, and starts at one of bits 0 to {}", Digit::MAX_BITS, Digit::MAX_SHIFT);
         }
 
         if !SCALES.contains(&self.scale) {

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use lanescope_core::base::error::Result;
 use lanescope_core::base::progress::Progress;
+use lanescope_core::figure::flow::{self, Coloring, Digit};
 use lanescope_core::figure::{self, Grid, Scene};
 use lanescope_core::files::{FilePath, write_whole};
 use lanescope_core::trace::Trace;
 
 use crate::app::jobs::Message;
 use crate::app::{App, screenshot};
-use crate::export::{self, Picture, ThemeChoice};
+use crate::export::{self, Picture, Span, ThemeChoice};
 
 impl App {
     /// The picture of what is on show, with which the Export dialog opens.
@@ -23,7 +24,11 @@ impl App {
             Some(spot) if spot.step == current => Some(spot.lane.0),
             _ => None,
         };
+        let flow::Options { coloring, digit } = self.view_options.flow;
+        let digit = digit.filter(|_| coloring == Coloring::Digit);
         Some(Picture {
+            color: coloring,
+            digit: digit.map(|Digit { shift, bits }| Span { start: shift, end: shift + bits }),
             view: Some(self.view.into()),
             step: Some(current.0),
             variables: self.view_options.variables.clone(),

@@ -7,7 +7,7 @@ use egui::text::LayoutJob;
 use egui::{Align, FontId, Label, Layout, Rect, ScrollArea, Sense, Ui, UiBuilder, Vec2, vec2};
 use lanescope_core::base::error::{Result, bail};
 use lanescope_core::base::progress::Progress;
-use lanescope_core::figure::{Figure, Grid, Hit, Theme};
+use lanescope_core::figure::{Figure, Hit, Theme};
 use lanescope_core::run::{EngineChoice, Options};
 
 use crate::app::App;
@@ -26,8 +26,6 @@ const THUMBNAIL_BOTTOM: f32 = 128.0;
 const SUMMARY_TEXT_SIZE: f32 = 11.5;
 const SUMMARY_ROWS: usize = 3;
 
-/// The labels of a flow's rows take this much at its left. They would be too small to read in a thumbnail.
-const FLOW_LABEL_WIDTH: f32 = Grid::MAX_LABEL_WIDTH + 5.0;
 /// A flow has this much empty space under its last row.
 const FLOW_BOTTOM_MARGIN: f32 = 30.0;
 
@@ -149,9 +147,12 @@ fn crop(figure: &Figure, area: Rect) -> Placement {
     if !has_wave_operations {
         return Placement { origin: area.min, scale: area.width() / figure.width };
     }
-    let scale = area.width() / (figure.width - FLOW_LABEL_WIDTH);
+    // The labels end where the first lane's column starts. They would be too small to read.
+    let first_column = figure.targets().find(|target| matches!(target.hit, Hit::Lane(_)));
+    let label_width = first_column.map_or(0.0, |column| column.area.x);
+    let scale = area.width() / (figure.width - label_width);
     let hidden_height = ((figure.height - FLOW_BOTTOM_MARGIN) * scale - area.height()).max(0.0);
-    Placement { origin: area.min - vec2(FLOW_LABEL_WIDTH * scale, hidden_height), scale }
+    Placement { origin: area.min - vec2(label_width * scale, hidden_height), scale }
 }
 
 #[cfg(test)]

@@ -6,13 +6,14 @@ use super::views::{WAVE_SIZES, arrow_sources, draw_wave, strings};
 #[test]
 fn the_arrows_of_a_shuffle_lead_from_each_source_down_to_the_lane_that_read_it() {
     let body = "let mine = 100u + lane;
-        let got = subgroupShuffle(mine, (lane * 3u + 1u) % SIZE);
+        let other = (lane * 3u + 1u) % SIZE;
+        let got = subgroupShuffle(mine, other);
         out[lane] = got;";
     for size in WAVE_SIZES {
         let drawing = draw_wave(size, body, "");
         let source = |lane: usize| (lane * 3 + 1) % size;
         let operand = drawing.find("mine");
-        let result = drawing.find("got ← shuffle");
+        let result = drawing.find("got = subgroupShuffle(mine, other)");
 
         assert_eq!(drawing.cells(operand, 0..size), strings(100..100 + size));
         assert_eq!(drawing.cells(result, 0..size), strings((0..size).map(|lane| 100 + source(lane))));
@@ -31,7 +32,9 @@ fn a_lane_that_reads_past_the_wave_has_no_value_and_no_arrow() {
         let got = subgroupShuffleUp(mine, 3u);
         if lane >= 3u { out[lane] = got; }";
     let drawing = draw_wave(8, body, "");
-    assert_eq!(drawing.cells(drawing.find("got ← shuffle up 3"), 0..8), ["?", "?", "?", "10", "11", "12", "13", "14"]);
+    let result = drawing.find("got = subgroupShuffleUp(mine, 3u)");
+    assert!(drawing.find("shuffle up 3").y < result.y);
+    assert_eq!(drawing.cells(result, 0..8), ["?", "?", "?", "10", "11", "12", "13", "14"]);
     assert_eq!(arrow_sources(&drawing, 8), [&[][..], &[], &[], &[0], &[1], &[2], &[3], &[4]]);
 }
 
@@ -52,7 +55,7 @@ fn a_scan_in_a_branch_has_values_and_arrowheads_only_in_the_active_lanes() {
         }
 
         let drawing = draw_wave(size, body, "");
-        let result = drawing.find("sum ← inclusive add");
+        let result = drawing.find("sum = subgroupInclusiveAdd(one)");
         assert_eq!(drawing.cells(result, 0..size), expected);
 
         // The heads that point at the results are the lowest. Those above them lie on the bracket.
@@ -70,7 +73,7 @@ fn a_ballot_has_each_bit_under_its_lane() {
     for size in WAVE_SIZES {
         let drawing = draw_wave(size, body, "");
         let bits = strings((0..size).map(|lane| u32::from(lane % 3 == 0)));
-        assert_eq!(drawing.cells(drawing.find("votes ← ballot"), 0..size), bits);
+        assert_eq!(drawing.cells(drawing.find("votes = subgroupBallot(lane % 3u == 0u)"), 0..size), bits);
     }
 }
 
@@ -78,6 +81,6 @@ fn a_ballot_has_each_bit_under_its_lane() {
 fn a_picture_of_some_lanes_keeps_their_numbers_and_has_the_chosen_base() {
     let drawing = draw_wave(32, "out[lane] = lane * 7u;", "--lanes 20..24 --base hex");
     assert_eq!(drawing.row_contents(drawing.find("lane")), ["20", "21", "22", "23"]);
-    assert_eq!(drawing.row_contents(drawing.find("store out[…]")), ["8C", "93", "9A", "A1"]);
-    assert_eq!(drawing.cells(drawing.find("store out[…]"), [20, 23]), ["8C", "A1"]);
+    assert_eq!(drawing.row_contents(drawing.find("out[lane] = lane * 7u")), ["8C", "93", "9A", "A1"]);
+    assert_eq!(drawing.cells(drawing.find("out[lane] = lane * 7u"), [20, 23]), ["8C", "A1"]);
 }

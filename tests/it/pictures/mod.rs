@@ -80,9 +80,12 @@ fn markup_in_a_title_stays_text_in_the_window() {
 #[test]
 fn minor_steps_have_rows_only_on_request() {
     let folder = Folder::with(&[]);
-    for (lesson, label) in [("hillis_steele", "if"), ("items_reduction", "call combine")] {
-        assert!(!has(&svg(&folder, lesson), label), "{lesson}");
-        assert!(has(&svg(&folder, &format!("{lesson} --every-step")), label), "{lesson}");
+    for (lesson, label) in [("hillis_steele", "if "), ("items_reduction", "call combine(")] {
+        let has_row = |options: &str| {
+            let drawing = Drawing::parse(&svg(&folder, &format!("{lesson} {options}")));
+            drawing.texts.iter().any(|text| text.content.starts_with(label))
+        };
+        assert!(!has_row("") && has_row("--every-step"), "{lesson}");
     }
 }
 
@@ -130,6 +133,7 @@ fn what_cannot_be_drawn_is_refused() {
         ("-o a.svg --lanes 3", "expected A..B"),
         ("-o a.svg --origins 8", "there is no lane 8"),
         ("-o a.svg --variables mien", "there is no variable `mien`"),
+        ("-o a.svg --digit 4..", "a digit has at most 8 bits"),
         ("-o a.svg --scale 0", "the scale must be"),
         ("-o a.svg --view radix", "where the keys are"),
         ("-o a.jpg", ".svg, .png or .gif"),

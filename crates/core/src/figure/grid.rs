@@ -34,7 +34,7 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// The most space that the labels of rows ever get.
+    /// The most space that the labels of rows get at the cost of the columns.
     pub const MAX_LABEL_WIDTH: f32 = 250.0;
 
     /// Columns for the lanes `0..count`, which fill `width` together with their labels, and are then widened by `zoom`.
@@ -118,9 +118,22 @@ impl Grid {
     }
 }
 
-/// How much of `width` goes to the labels of rows. The more lanes there are, the less the labels get.
+/// How much of `width` goes to the labels of rows.
+///
+/// They get what the lanes leave at a comfortable pitch. If that is too little, they get their minimum, and whatever
+/// the columns can spare without holding a digit less.
 fn label_width(width: f32, lanes: u32) -> f32 {
-    let fraction = if lanes > 16 { 0.215 } else { 0.24 };
-    let min_width = if lanes > 8 { 130.0 } else { 180.0 };
-    (width * fraction).clamp(min_width, Grid::MAX_LABEL_WIDTH).round()
+    const COMFORTABLE_PITCH: f32 = 46.0;
+    /// The pitch that each digit takes in a small font, and what a column needs besides.
+    const DIGIT_PITCH: f32 = 5.75;
+    const PITCH_PADDING: f32 = 2.0;
+    const MIN_WIDTH: f32 = 164.0;
+    const MAX_WIDTH: f32 = 330.0;
+
+    let left_by = |pitch: f32| width - MARGIN - lanes as f32 * pitch;
+    let widest_pitch = Grid::space_for_columns(MIN_WIDTH, width) / lanes.max(1) as f32;
+    let digits = ((widest_pitch - PITCH_PADDING) / DIGIT_PITCH).floor();
+    let needed_pitch = if digits >= 1.0 { digits * DIGIT_PITCH + PITCH_PADDING } else { MIN_PITCH_WITH_GAP };
+    let spared = left_by(needed_pitch).min(Grid::MAX_LABEL_WIDTH);
+    left_by(COMFORTABLE_PITCH).max(spared).clamp(MIN_WIDTH, MAX_WIDTH).floor()
 }

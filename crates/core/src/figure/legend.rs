@@ -1,9 +1,10 @@
 //! What can stand under a picture: a legend that says what its colours and marks mean, and a caption.
 
 use super::cells::{Cell, Fit, MAX_CELL_RADIUS, NEUTRAL_SHADE, State, draw_cell};
-use super::drawing::{Figure, MARGIN, PROSE_WIDTH_RATIO, Stroke};
+use super::dashes::Pen;
+use super::drawing::{Figure, MARGIN, Stroke};
 use super::geometry::Rect;
-use super::text::{Align, SMALL_SIZE, TextStyle, text_width};
+use super::text::{Align, SMALL_SIZE, TextStyle, prose_width, text_width};
 use super::theme::{Color, Theme};
 
 /// The height of each line of a legend.
@@ -15,7 +16,6 @@ const SWATCH_HEIGHT: f32 = 15.0;
 const MAX_STRIPS: usize = 8;
 const STRIP_WIDTH: f32 = 6.0;
 const SHADE_STRIPS: usize = 4;
-const DASHES: u8 = 3;
 /// The space between a swatch and its meaning, and that between two entries.
 const MEANING_GAP: f32 = 6.0;
 const ENTRY_GAP: f32 = 16.0;
@@ -71,7 +71,7 @@ pub fn legend(entries: &[LegendEntry], width: f32, theme: &Theme) -> Figure {
     for LegendEntry { swatch, meaning } in entries {
         let sample = sample(*swatch, theme);
         let meaning_offset = sample.width + MEANING_GAP;
-        let entry_width = meaning_offset + text_width(meaning, MEANING_SIZE) * PROSE_WIDTH_RATIO;
+        let entry_width = meaning_offset + prose_width(meaning, MEANING_SIZE);
         if figure.height == 0.0 || x + entry_width > width - MARGIN {
             figure.height += LEGEND_LINE_HEIGHT;
             x = MARGIN;
@@ -109,13 +109,7 @@ fn sample(swatch: Swatch, theme: &Theme) -> Figure {
         Swatch::Spectrum => return strips(MAX_STRIPS, |nth| theme.spectrum_fill(nth as f32 / (MAX_STRIPS - 1) as f32)),
         Swatch::Fill(color) => figure.fill(rect, MAX_CELL_RADIUS.min(SWATCH_HEIGHT / 4.0), color),
         Swatch::Line(stroke) => figure.line([[0.0, y], [SWATCH_WIDTH, y]], stroke),
-        Swatch::Dashes(stroke) => {
-            let length = SWATCH_WIDTH / f32::from(2 * DASHES - 1);
-            for dash in 0..DASHES {
-                let x = f32::from(2 * dash) * length;
-                figure.line([[x, y], [x + length, y]], stroke);
-            }
-        }
+        Swatch::Dashes(stroke) => figure.line([[0.0, y], [SWATCH_WIDTH, y]], Pen { stroke, is_dashed: true }),
     }
     figure
 }

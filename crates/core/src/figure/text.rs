@@ -68,6 +68,18 @@ pub fn text_width(text: &str, size: f32) -> f32 {
     text.chars().count() as f32 * size * ADVANCE
 }
 
+/// A close estimate of the width of a text in the font for prose.
+pub fn prose_width(text: &str, size: f32) -> f32 {
+    let advance = |character| match character {
+        ' ' | ',' | '.' | ':' | '\'' | 'i' | 'j' | 'l' => 0.28,
+        'f' | 'r' | 't' => 0.38,
+        'm' | 'w' | 'M' | 'W' => 0.9,
+        'A'..='Z' => 0.7,
+        _ => ADVANCE,
+    };
+    text.chars().map(advance).sum::<f32>() * size
+}
+
 /// Cuts the middle out of a text that is wider than `max_width`.
 pub fn shorten_to_width(text: &str, size: f32, max_width: f32) -> String {
     shorten(text, (max_width / (size * ADVANCE)) as usize)

@@ -8,7 +8,7 @@ use super::finding::Moment;
 use super::step::Step;
 use super::steps::{StepIndex, Wave, WaveId};
 use crate::kernel::SiteId;
-use crate::scenario::PassId;
+use crate::scenario::{PassId, Radix, Shift};
 use crate::values::lanes::{Lane, LaneMask};
 
 impl Trace {
@@ -109,6 +109,15 @@ impl Trace {
         let wave = self.find_wave(moment.pass, moment.workgroup, moment.wave)?;
         let steps = self.wave_steps(wave);
         steps.get(moment.nth as usize).or(steps.last()).copied()
+    }
+
+    /// The lowest bit of the digit by which a pass of a radix sort orders its keys. It is at most 64.
+    pub fn digit_shift(&self, radix: &Radix, pass: PassId) -> u32 {
+        let shift = match radix.shift {
+            Shift::Fixed(shift) => shift.into(),
+            Shift::Field { buffer, offset, scalar } => scalar.read(self.contents(buffer, pass), offset as usize).bits,
+        };
+        shift.min(u64::BITS.into()) as u32
     }
 
     /// Names a step so that it can be found in another trace of the same run.

@@ -1,11 +1,14 @@
 //! The pane of the Flow view, and its options.
 
-use egui::Ui;
+use egui::{DragValue, Ui};
+use lanescope_core::base::named::Named;
+use lanescope_core::figure::flow::{Coloring, Digit};
 use lanescope_core::figure::{self, Extent, Figure, Scene, ViewOptions};
 
 use crate::app::action::Show;
 use crate::app::panels::Panels;
 use crate::app::panels::canvas::{Pane, figure_scroll_area};
+use crate::app::panels::widgets::name_widget;
 
 /// The height that Flow leaves free for its horizontal scroll bar.
 const FLOW_BOTTOM_MARGIN: f32 = 10.0;
@@ -13,6 +16,8 @@ const FLOW_BOTTOM_MARGIN: f32 = 10.0;
 const WHEEL_PER_ROW: f32 = 34.0;
 /// Flow scrolls at most this many rows away from the current step.
 const MAX_SCROLLED_ROWS: i32 = 300;
+/// How much the shift or the width of a digit changes for each point that its field is dragged.
+const DIGIT_DRAG_SPEED: f32 = 0.1;
 
 #[derive(Default)]
 pub struct FlowState {
@@ -27,7 +32,8 @@ impl Panels<'_> {
     pub(super) fn flow_view(&mut self, ui: &mut Ui, scene: &Scene, pane: Pane) {
         let area = figure_scroll_area(&self.pane_name(pane));
         // A wave can have millions of rows, so Flow draws only those that fit, and the wheel chooses which.
-        let height = ui.available_height() - FLOW_BOTTOM_MARGIN - self.state.flow.legend_space;
+        let bar_space = if scene.grid.width() > ui.available_width() { FLOW_BOTTOM_MARGIN } else { 0.0 };
+        let height = ui.available_height() - bar_space - self.state.flow.legend_space;
         let flow = figure::flow(scene, &Extent::Window { height, scroll: self.app.scroll });
         self.flow_legend(ui, pane, &flow);
         self.scroll_flow(ui, scene);
@@ -50,8 +56,24 @@ impl Panels<'_> {
         }
     }
 
-    pub(super) fn flow_options(&mut self, ui: &mut Ui, _scene: &Scene, options: &mut ViewOptions) {
+    pub(super) fn flow_options(&mut self, ui: &mut Ui, scene: &Scene, options: &mut ViewOptions) {
         ui.toggle_value(&mut options.every_step, "Every step");
+        if options.flow.coloring == Coloring::Digit {
+            digit_fields(ui, scene, options);
+        }
+        let coloring = &mut options.flow.coloring;
+        ui.menu_button(format!("colour: {} ▾", coloring.name()), |ui| {
+            for &(choice, name) in Coloring::NAMES {
+                ui.selectable_value(coloring, choice, name).on_hover_text(explanation(choice));
+            }
+            if scene.trace.about.radix.is_some()
+                && options.flow.digit.is_some()
+                && ui.button("the sort's digit").clicked()
+            {
+                *coloring = Coloring::Digit;
+                options.flow.digit = None;
+            }
+        });
     }
 
     fn scroll_flow(&mut self, ui: &Ui, scene: &Scene) {
@@ -70,5 +92,28 @@ impl Panels<'_> {
         let furthest_up = -steps_done.min(MAX_SCROLLED_ROWS);
         let furthest_down = steps_left.min(MAX_SCROLLED_ROWS);
         self.queue(Show::Scroll((self.app.scroll + rows).clamp(furthest_up, furthest_down)));
+    }
+}
+
+fn explanation(coloring: Coloring) -> &'static str {
+    match coloring {
+        Coloring::Value => "Larger values in a row have a stronger colour",
+        Coloring::Origin => "The colours of the first and the last lane that a value came from",
+        Coloring::Part => "Each lane's part in the latest match, partitioned or clustered operation, or ballot",
+        Coloring::Digit => "A colour for each digit of an integer",
+    }
+}
+
+/// The digit follows the scenario's sort until the user changes one of these fields.
+fn digit_fields(ui: &mut Ui, scene: &Scene, options: &mut ViewOptions) {
+    let shown = Digit::shown(scene);
+    let mut digit = shown;
+    let bits = DragValue::new(&mut digit.bits).range(1..=Digit::MAX_BITS).suffix(" bits");
+    name_widget(&ui.add(bits.speed(DIGIT_DRAG_SPEED).clamp_existing_to_range(false)), "Bits of the digit");
+    let shift = DragValue::new(&mut digit.shift).range(0..=Digit::MAX_SHIFT).prefix(">> ");
+    name_widget(&ui.add(shift.speed(DIGIT_DRAG_SPEED).clamp_existing_to_range(false)), "Shift of the digit");
+    if digit != shown {
+        options.flow.digit =
+            Some(Digit { shift: digit.shift.min(Digit::MAX_SHIFT), bits: digit.bits.min(Digit::MAX_BITS) });
     }
 }

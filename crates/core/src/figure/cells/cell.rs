@@ -37,6 +37,8 @@ pub struct Cell {
     pub group: Option<usize>,
     /// A fill that takes the place of its shade, and of its group's colour.
     pub fill: Option<Color>,
+    /// Another fill for its right half.
+    pub right_fill: Option<Color>,
     /// Whether one of its scalars is a NaN or an infinity.
     pub not_finite: bool,
     /// The number that the lens shows over it. Without one, that is the lane of its `hit`.

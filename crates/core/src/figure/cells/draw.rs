@@ -10,8 +10,9 @@ use crate::figure::lens::LensCell;
 use crate::figure::text::{Align, TextStyle};
 use crate::figure::theme::{Color, Theme};
 
-/// A cell's corners are rounded by a sixth of its width, up to this radius.
+/// A cell's corners are rounded by an eighth of its width, up to this radius.
 pub const MAX_CELL_RADIUS: f32 = 5.0;
+const MIN_RADIUS: f32 = 2.0;
 /// Narrower cells have square corners, which look the same and take a third of the triangles.
 const MIN_ROUNDED_WIDTH: f32 = 10.0;
 /// Half of a hairline. An outline that is moved in by this stays inside its cell.
@@ -92,6 +93,12 @@ pub fn draw_cell(figure: &mut Figure, cell: &Cell, rect: Rect, shade: f32, fit: 
         }
         State::Undefined | State::Set => figure.fill(rect, radius(rect), look.fill),
     }
+    if let Some(fill) = cell.right_fill.filter(|_| !cell.not_finite) {
+        // The second rectangle squares the corners at the middle of the cell.
+        let half = Rect { x: rect.center()[0], width: rect.width / 2.0, ..rect };
+        figure.fill(half, radius(rect), fill);
+        figure.fill(Rect { width: radius(rect), ..half }, 0.0, fill);
+    }
     explain(figure, cell);
     if fit == Fit::NoText {
         let Look { fill, text: text_color, outline } = look;
@@ -168,7 +175,7 @@ pub fn draw_cell_text(figure: &mut Figure, cell: &Cell, rect: Rect, fit: Fit, co
 }
 
 fn radius(rect: Rect) -> f32 {
-    if rect.width < MIN_ROUNDED_WIDTH { 0.0 } else { (rect.width / 6.0).floor().min(MAX_CELL_RADIUS) }
+    if rect.width < MIN_ROUNDED_WIDTH { 0.0 } else { (rect.width / 8.0).floor().clamp(MIN_RADIUS, MAX_CELL_RADIUS) }
 }
 
 fn draw_inactive(figure: &mut Figure, rect: Rect, theme: &Theme) {

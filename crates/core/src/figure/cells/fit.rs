@@ -15,7 +15,7 @@ const MIN_UNIT_WIDTH: f32 = 0.1;
 const NARROW_CELL_WIDTH: f32 = 24.0;
 /// The padding of horizontal text, on both sides together.
 const SIDE_PADDING: f32 = 5.0;
-const NARROW_SIDE_PADDING: f32 = 1.5;
+const NARROW_SIDE_PADDING: f32 = 1.0;
 /// The padding above and below horizontal text, together.
 const LINE_PADDING: f32 = 6.0;
 
@@ -37,8 +37,9 @@ impl Fit {
         let unit_width = cells.map(|cell| cell.text_width(1.0)).fold(MIN_UNIT_WIDTH, f32::max);
         let padding = if cell_width > NARROW_CELL_WIDTH { SIDE_PADDING } else { NARROW_SIDE_PADDING };
         let size = ((cell_width - padding) / unit_width).min(NORMAL_SIZE);
-        if size >= MIN_SIZE {
-            return Self::Horizontal { size: floor_to_half(size) };
+        // Text that is about to be left out first gives up its padding.
+        if (cell_width - NARROW_SIDE_PADDING) / unit_width >= MIN_SIZE {
+            return Self::Horizontal { size: floor_to_half(size.max(MIN_SIZE)) };
         }
         Self::NoText
     }

@@ -48,14 +48,24 @@ impl Row {
 
     /// Draws the row with its top at `y`.
     pub fn draw(&self, figure: &mut Figure, grid: &Grid, y: f32, theme: &Theme) {
+        self.draw_at(figure, theme, grid.lanes().map(|lane| grid.cell(lane, y, self.height)));
+        self.draw_plate(figure, grid, y, theme, theme.canvas);
+    }
+
+    /// Draws each cell into an area of its own.
+    pub fn draw_at(&self, figure: &mut Figure, theme: &Theme, areas: impl Iterator<Item = Rect>) {
         let scale = Scale::of(self.cells.iter());
         // On their own scale, equal values would all be the maximum, and stand out for no reason.
         let is_level = self.has_one_value();
-        for (cell, lane) in self.cells.iter().zip(grid.lanes()) {
+        for (cell, area) in self.cells.iter().zip(areas) {
             let shade = if is_level && cell.value != Some(0.0) { NEUTRAL_SHADE } else { scale.shade(cell) };
-            draw_cell(figure, cell, grid.cell(lane, y, self.height), shade, self.fit, theme);
+            draw_cell(figure, cell, area, shade, self.fit, theme);
         }
-        self.draw_plate(figure, grid, y, theme, theme.canvas);
+    }
+
+    /// Whether the row can have its value written once, where it does not fit the cells.
+    pub fn is_uniform(&self) -> bool {
+        is_uniform(&self.cells)
     }
 
     /// If the row's value is written once, draws it on a plate of the colour `background`.

@@ -1,24 +1,29 @@
 //! Draws the bands of the Flow view, and what surrounds them.
 
-use super::band::{Band, Operand, ROW_GAP};
+use super::band::{Band, ROW_GAP};
+use super::coloring::color_bands;
 use super::label::LABEL_X;
 use super::layout::{Extent, Layout};
 use super::links::{self, LinkArea};
+use super::strip::label_space;
 use crate::base::error::counted;
 use crate::figure::backdrop::{self, HEADER_HEIGHT};
-use crate::figure::drawing::{Figure, MARGIN, Stroke};
+use crate::figure::drawing::{Figure, Item, MARGIN, Stroke};
 use crate::figure::fold::Fold;
 use crate::figure::geometry::Rect;
 use crate::figure::hit::Hit;
+use crate::figure::legend::Swatch;
 use crate::figure::scene::Scene;
-use crate::figure::text::{Align, SMALL_SIZE, TextStyle};
+use crate::figure::text::{Align, SMALL_SIZE, TextStyle, prose_width, shorten_to_width};
+use crate::figure::theme::Theme;
 use crate::kernel::SiteKind;
+use crate::report;
 use crate::trace::Step;
 use crate::values::lanes::Lane;
 
 /// Where the first band starts. A band begins with a gap, so it can reach a little into the header.
 const FIRST_BAND_Y: f32 = HEADER_HEIGHT - 2.0;
-const LINE_NUMBER_RIGHT: f32 = LABEL_X - 10.0;
+const LINE_NUMBER_RIGHT: f32 = LABEL_X - 8.0;
 
 /// The space between the last band and the footer, which holds the note on hidden steps.
 const BOTTOM_GAP: f32 = 6.0;
@@ -26,16 +31,17 @@ const FOOTER_HEIGHT: f32 = 22.0;
 /// The note is left out if a window has less space than this under its last band.
 const MIN_NOTE_SPACE: f32 = 20.0;
 
-// The veil over the steps that are still to come.
-const VEIL_OPACITY: f32 = 0.66;
-/// The veil starts this far into its first band, clear of the current row's frame.
-const VEIL_TOP_INSET: f32 = 4.0;
-const VEIL_BOTTOM_OVERHANG: f32 = 2.0;
+// The steps that are still to come. Their shapes fade, and their text only a little, so that it stays readable.
+const FUTURE_OPACITY: f32 = 0.45;
+const FUTURE_TEXT_DIMMING: f32 = 0.6;
+
+/// A shorter gap between an operand and its result has no space for the name of the operation.
+const MIN_NAMED_LINKS_HEIGHT: f32 = 24.0;
 
 // The frame around the current row.
-const FRAME_X: f32 = MARGIN + 1.0;
+const FRAME_X: f32 = MARGIN - 1.0;
 /// How much narrower it is than the figure without its left margin.
-const FRAME_SHORTFALL: f32 = 10.0;
+const FRAME_SHORTFALL: f32 = 5.0;
 const FRAME_PADDING: f32 = ROW_GAP / 2.0;
 const FRAME_RADIUS: f32 = 6.0;
 
@@ -44,42 +50,62 @@ const BARRIER_OFFSETS: [f32; 2] = [-1.5, 1.5];
 
 // The bars in the left margin, one for each loop and call that a step is in.
 const MAX_FOLD_BARS: usize = 3;
-const FOLD_BAR_X: f32 = 3.0;
-const FOLD_BAR_PITCH: f32 = 4.5;
+const FOLD_BAR_X: f32 = 2.0;
+const FOLD_BAR_PITCH: f32 = 4.0;
 const FOLD_BAR_WIDTH: f32 = 2.0;
 const CALL_BAR_OPACITY: f32 = 0.6;
 
-/// Draws the Flow view. It fills the height of an [`Extent::Window`], and otherwise is as tall as its rows need.
-pub fn flow(scene: &Scene, extent: &Extent) -> Figure {
-    let Layout { bands, hidden_steps } = Layout::new(scene, extent);
-
-    let mut pen = Pen { scene, figure: Figure::default(), y: FIRST_BAND_Y };
-    let mut future_top = None;
-    for band in &bands {
-        if future_top.is_none() && band.entry.step.index > scene.step.index {
-            future_top = Some(pen.y + VEIL_TOP_INSET);
-        }
-        pen.draw_band(band);
-    }
-    let bottom = pen.y;
-
+/// Draws a layout in the scene's columns.
+pub fn draw_bands(scene: &Scene, layout: Layout, extent: &Extent) -> Figure {
+    let Layout { mut bands, hidden_steps } = layout;
+    let bottom = FIRST_BAND_Y + bands.iter().map(Band::height).sum::<f32>();
     let height = match extent {
         Extent::Window { height, .. } => height.max(bottom + BOTTOM_GAP),
         Extent::Steps(_) | Extent::Last(_) => bottom + BOTTOM_GAP + FOOTER_HEIGHT,
     };
-    let mut figure = backdrop::numbered(scene, height - FOOTER_HEIGHT);
-    figure.overlay(pen.figure);
+    let mut figure = backdrop::numbered(scene, (height - FOOTER_HEIGHT).min(bottom + BOTTOM_GAP));
     figure.height = height;
+    let color_entries = color_bands(scene, &mut bands);
 
-    if let Some(top) = future_top {
-        let veil = Rect::new(0.0, top, scene.grid.width(), bottom + VEIL_BOTTOM_OVERHANG - top);
-        figure.fill(veil, 0.0, scene.theme.canvas.faded(VEIL_OPACITY));
+    let mut pen = Pen { scene, figure, y: FIRST_BAND_Y };
+    let mut first_future_item = None;
+    for band in &bands {
+        if band.entry.step.index > scene.step.index {
+            first_future_item.get_or_insert(pen.figure.items.len());
+        }
+        pen.draw_band(band);
     }
+    let mut figure = pen.figure;
+    if let Some(first) = first_future_item {
+        fade(&mut figure.items[first..], scene.theme);
+        figure.explain(Swatch::Fill(scene.theme.shade(1.0).faded(FUTURE_OPACITY)), "still to come");
+    }
+    // In a fixed order, the entries do not change places as the rows scroll.
+    figure.notes.legend.sort_by(|left, right| left.meaning.cmp(&right.meaning));
+    figure.notes.legend.splice(..0, color_entries);
+
     draw_wave_number(&mut figure, scene);
     if hidden_steps > 0 && height >= bottom + MIN_NOTE_SPACE {
         draw_hidden_note(&mut figure, scene, hidden_steps);
     }
     figure
+}
+
+fn fade(items: &mut [Item], theme: &Theme) {
+    for item in items {
+        match item {
+            Item::Text(text) if text.color == theme.text => {
+                text.color = theme.text.towards(theme.text_dim, FUTURE_TEXT_DIMMING);
+            }
+            Item::Text(text) if text.color == theme.text_dim => text.color = theme.text_faint,
+            // Outlines mark faults and origins, which matter wherever they are.
+            Item::Rect { fill, .. } | Item::Polygon { fill, .. } => *fill = fill.faded(FUTURE_OPACITY),
+            Item::Line { stroke, .. } | Item::DashedLine { stroke, .. } | Item::Curve { stroke, .. } => {
+                stroke.color = stroke.color.faded(FUTURE_OPACITY)
+            }
+            _ => {}
+        }
+    }
 }
 
 fn draw_wave_number(figure: &mut Figure, scene: &Scene) {
@@ -105,50 +131,58 @@ struct Pen<'s> {
 
 impl Pen<'_> {
     fn draw_band(&mut self, band: &Band) {
+        let Scene { grid, theme, .. } = self.scene;
         let top = self.y;
-        let is_current = band.entry.has_step(|step| step.index == self.scene.step.index);
-
         if let Some(operand) = &band.operand {
             if !operand.is_shown_above {
-                self.draw_operand_row(operand);
+                operand.strip.draw(&mut self.figure, grid, self.y + ROW_GAP, theme.text_faint, theme);
+                self.y += ROW_GAP + operand.strip.height();
             }
-            let area = LinkArea::new(self.scene, band.entry.step, self.y..self.y + operand.links_height, is_current);
-            links::draw(&mut self.figure, &area);
+            links::draw(&mut self.figure, &LinkArea::new(self.scene, band, operand, self.y));
+            if operand.links_height >= MIN_NAMED_LINKS_HEIGHT && !band.is_labelled_by_operation {
+                self.draw_operation_name(&band.entry.step, self.y + operand.links_height / 2.0);
+            }
             self.y += operand.links_height;
         } else {
             self.y += ROW_GAP;
         }
 
-        self.draw_main_row(band, is_current);
+        self.draw_main_strip(band);
         self.draw_fold_bars(&band.entry.step, top);
     }
 
-    fn draw_operand_row(&mut self, operand: &Operand) {
+    /// Says beside the links what they are, with any distance that the source has only as a variable: `shuffle up 4`.
+    fn draw_operation_name(&mut self, step: &Step, y: f32) {
         let Scene { grid, theme, .. } = self.scene;
-        self.y += ROW_GAP;
-        operand.row.draw(&mut self.figure, grid, self.y, theme);
-        operand.label.draw(&mut self.figure, grid, self.y + operand.row.height / 2.0, theme.text_faint);
-        self.y += operand.row.height;
+        let space = label_space(grid);
+        let mut name = report::label(step);
+        // Colours show the parts, so that word goes first.
+        if prose_width(&name, SMALL_SIZE) > space {
+            name = shorten_to_width(name.trim_start_matches("partitioned "), SMALL_SIZE, space);
+        }
+        let style = TextStyle::sans(SMALL_SIZE, theme.wave_call);
+        self.figure.text([LABEL_X + label_space(grid), y], Align::End, name, style);
     }
 
-    fn draw_main_row(&mut self, band: &Band, is_current: bool) {
+    fn draw_main_strip(&mut self, band: &Band) {
         let Scene { grid, theme, .. } = self.scene;
         let step = &band.entry.step;
-        let height = band.main_row_height();
+        let height = band.main.height();
         let middle = self.y + height / 2.0;
 
         let label_area = Rect::new(MARGIN, self.y, grid.left - MARGIN, height);
         self.figure.add_target(label_area, band.entry.fold().map_or(Hit::Step(step.index), Hit::Fold));
-        match &band.row {
-            Some(row) => row.draw(&mut self.figure, grid, self.y, theme),
-            None => self.draw_rule(band, middle),
+        let label_color = if band.is_current { theme.text } else { theme.text_dim };
+        band.main.draw(&mut self.figure, grid, self.y, label_color, theme);
+        if band.main.rows.is_empty() {
+            self.draw_rule(band, middle);
         }
 
-        let line_style = TextStyle::mono(SMALL_SIZE, theme.text_faint);
-        self.figure.text([LINE_NUMBER_RIGHT, middle], Align::End, step.site.at.line.to_string(), line_style);
-        band.label.draw(&mut self.figure, grid, middle, if is_current { theme.text } else { theme.text_dim });
+        let line = band.entry.destination().site.at.line;
+        let anchor = [LINE_NUMBER_RIGHT, band.main.label.first_line_y(middle)];
+        self.figure.text(anchor, Align::End, line.to_string(), TextStyle::mono(SMALL_SIZE, theme.text_faint));
 
-        if is_current {
+        if band.is_current {
             let width = grid.width() - MARGIN - FRAME_SHORTFALL;
             let frame = Rect::new(FRAME_X, self.y - FRAME_PADDING, width, height + 2.0 * FRAME_PADDING);
             self.figure.outline(frame, FRAME_RADIUS, Stroke::current_row(theme));

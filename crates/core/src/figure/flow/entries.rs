@@ -5,10 +5,11 @@
 
 use std::ops::Range;
 
+use super::masks::MaskColumn;
 use super::minor::MinorSteps;
 use crate::figure::fold::Fold;
 use crate::figure::scene::Scene;
-use crate::kernel::{DependencyKind, SiteId, SiteKind};
+use crate::kernel::{DependencyKind, Role, SiteId, SiteKind, WaveOp};
 use crate::trace::{Step, StepIndex};
 
 /// The search for the next row gives up after this many hidden entries.
@@ -231,5 +232,16 @@ fn only_names(next: &Step, step: &Step) -> bool {
     );
     let is_copy =
         next.site.dependencies.iter().any(|feed| feed.kind == DependencyKind::Copy && feed.sites == [step.site_id]);
-    kinds_pair_up && is_copy && next.active == step.active
+    kinds_pair_up && next.active == step.active && (is_copy || keeps_ballot(next, step))
+}
+
+/// Whether `next` takes all the bits that the wave has from a ballot, as `subgroupBallot(odd).x` does in 32 lanes.
+fn keeps_ballot(next: &Step, step: &Step) -> bool {
+    let is_only_input = matches!(&next.site.dependencies[..], [only] if only.sites == [step.site_id]);
+    if step.wave_op() != Some(WaveOp::Ballot) || !is_only_input {
+        return false;
+    }
+    let Some(kept) = MaskColumn::of(next, Role::Value) else { return false };
+    (step.wave.lanes & !kept.covered()).is_empty()
+        && step.active.lanes().all(|lane| kept.mask(lane) == step.mask(Role::Value, lane))
 }

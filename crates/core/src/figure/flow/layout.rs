@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::band::Band;
+use super::band::{Band, BandReader};
 use super::entries::{Entries, Entry, MAX_SKIPPED};
 use crate::figure::backdrop::HEADER_HEIGHT;
 use crate::figure::scene::Scene;
@@ -38,10 +38,11 @@ pub struct Layout<'t> {
 impl<'t> Layout<'t> {
     pub fn new(scene: &Scene<'t>, extent: &Extent) -> Self {
         let entries = Entries::new(scene);
+        let reader = &mut BandReader::new(scene);
         let bands = match *extent {
-            Extent::Window { height, scroll } => window_bands(scene, &entries, height, scroll),
-            Extent::Steps(ref steps) => attached_bands(scene, entries.within(steps.clone()).take(MAX_BANDS)),
-            Extent::Last(rows) => last_bands(scene, &entries, rows),
+            Extent::Window { height, scroll } => window_bands(reader, &entries, height, scroll),
+            Extent::Steps(ref steps) => attached_bands(reader, entries.within(steps.clone()).take(MAX_BANDS)),
+            Extent::Last(rows) => last_bands(reader, &entries, rows),
         };
         let hidden_steps = count_hidden_steps(&bands, &entries, extent);
         Self { bands, hidden_steps }
@@ -65,20 +66,20 @@ fn push_attached<'t>(bands: &mut Vec<Band<'t>>, mut band: Band<'t>) {
 }
 
 /// A band for each entry, attached to the one above it.
-fn attached_bands<'t>(scene: &Scene, entries: impl Iterator<Item = Entry<'t>>) -> Vec<Band<'t>> {
+fn attached_bands<'t>(reader: &mut BandReader<'_, 't>, entries: impl Iterator<Item = Entry<'t>>) -> Vec<Band<'t>> {
     let mut bands = Vec::new();
     for entry in entries {
-        push_attached(&mut bands, Band::new(scene, entry));
+        push_attached(&mut bands, reader.read(entry));
     }
     bands
 }
 
-fn last_bands<'t>(scene: &Scene, entries: &Entries<'_, 't>, rows: usize) -> Vec<Band<'t>> {
+fn last_bands<'t>(reader: &mut BandReader<'_, 't>, entries: &Entries<'_, 't>, rows: usize) -> Vec<Band<'t>> {
     let current = entries.current_position();
     let first = entries.before(current).take(rows - 1).last().map_or(current, |entry| entry.positions.start);
     let up_to_current = entries.starting_at(first).take_while(|entry| entry.positions.start <= current);
 
-    let mut bands = attached_bands(scene, up_to_current);
+    let mut bands = attached_bands(reader, up_to_current);
     while bands.len() > 1 && total_height(&bands) > PAGE_HEIGHT {
         bands.remove(0);
         bands[0].detach();
@@ -90,17 +91,30 @@ fn last_bands<'t>(scene: &Scene, entries: &Entries<'_, 't>, rows: usize) -> Vec<
 ///
 /// The anchor and the rows before it take about three quarters of the space, and the later rows take the rest. Near the
 /// start or the end of the wave, one side has too few rows, and the other side gets the space that it leaves.
-fn window_bands<'t>(scene: &Scene, entries: &Entries<'_, 't>, height: f32, scroll: i32) -> Vec<Band<'t>> {
+fn window_bands<'t>(
+    reader: &mut BandReader<'_, 't>,
+    entries: &Entries<'_, 't>,
+    height: f32,
+    scroll: i32,
+) -> Vec<Band<'t>> {
     let space = height - HEADER_HEIGHT - WINDOW_FOOTER;
     let anchor = entries.scrolled(scroll);
 
-    let from_anchor = bands_covering(scene, entries.starting_at(anchor), space);
+    // Reading a band is the costly part, so at first only those are read that have a place below the anchor for sure.
+    let mut later = entries.starting_at(anchor);
+    let mut from_anchor: Vec<Band> = Vec::new();
+    let mut height_below = 0.0;
+    while height_below < space * (1.0 - ANCHOR_FRACTION)
+        && let Some(entry) = later.next()
+    {
+        push_attached(&mut from_anchor, reader.read(entry));
+        height_below = total_height(&from_anchor[1..]);
+    }
     let anchor_height = from_anchor.first().map_or(0.0, Band::height);
-    let height_below = total_height(&from_anchor) - anchor_height;
     let space_above = (space * ANCHOR_FRACTION).max(space - height_below) - anchor_height;
 
-    let mut bands = bands_stacked_upwards(scene, entries.before(anchor), space_above);
-    for (index, band) in from_anchor.into_iter().enumerate() {
+    let mut bands = bands_stacked_upwards(reader, entries.before(anchor), space_above);
+    for (index, band) in from_anchor.into_iter().chain(later.map(|entry| reader.read(entry))).enumerate() {
         push_attached(&mut bands, band);
         let is_anchor = index == 0;
         if !is_anchor && total_height(&bands) > space {
@@ -111,24 +125,16 @@ fn window_bands<'t>(scene: &Scene, entries: &Entries<'_, 't>, height: f32, scrol
     bands
 }
 
-/// Bands for as many entries as it takes to cover `space`. They are not attached to each other yet.
-fn bands_covering<'t>(scene: &Scene, entries: impl Iterator<Item = Entry<'t>>, space: f32) -> Vec<Band<'t>> {
-    let mut bands = Vec::new();
-    for entry in entries {
-        if total_height(&bands) >= space {
-            break;
-        }
-        bands.push(Band::new(scene, entry));
-    }
-    bands
-}
-
 /// Bands for as many entries as fit into `space`. The entries come latest first, and the bands are from top to bottom.
-fn bands_stacked_upwards<'t>(scene: &Scene, entries: impl Iterator<Item = Entry<'t>>, space: f32) -> Vec<Band<'t>> {
+fn bands_stacked_upwards<'t>(
+    reader: &mut BandReader<'_, 't>,
+    entries: impl Iterator<Item = Entry<'t>>,
+    space: f32,
+) -> Vec<Band<'t>> {
     let mut bands: Vec<Band> = Vec::new();
     for entry in entries {
         // Attach before measuring, since the new band may save the one below it its operand row.
-        let mut above = Band::new(scene, entry);
+        let mut above = reader.read(entry);
         if let Some(top) = bands.first_mut() {
             top.attach_to(&mut above);
         }

@@ -1,5 +1,6 @@
 //! Tells which steps are *minor*: they say so little about how lanes differ or cooperate that Flow hides them by default.
 
+use super::masks::MaskColumn;
 use crate::figure::fold::ENTRY_FRAME;
 use crate::kernel::{Access, FrameId, Role, SiteKind};
 use crate::trace::Step;
@@ -35,7 +36,7 @@ impl MinorSteps {
         }
         match &step.site.kind {
             SiteKind::Call(frame) => self.is_quiet(*frame),
-            SiteKind::Assign(_) => is_setup(step) || (is_uniform_and_defined(step) && !uses_wave_operation(step)),
+            SiteKind::Assign(_) => is_setup(step) || (is_uniform_and_defined(step) && !is_about_lanes(step)),
             SiteKind::Load(access) => is_uniform_and_defined(step) && reads_constant(step, access),
             SiteKind::Branch | SiteKind::Switch => {
                 is_uniform_and_defined(step) || step.active.count() == 1 || next.is_some_and(|next| guards(step, next))
@@ -56,7 +57,7 @@ fn communicates(kind: &SiteKind) -> bool {
 }
 
 /// Whether several lanes take part in a step, and all have the same value.
-fn is_uniform(step: &Step) -> bool {
+pub fn is_uniform(step: &Step) -> bool {
     if step.active.count() <= 1 {
         return false;
     }
@@ -77,10 +78,11 @@ fn is_setup(step: &Step) -> bool {
     step.site.dependencies.is_empty() && step.site.frame == ENTRY_FRAME && step.active == step.wave.lanes
 }
 
-/// Whether the result of a wave operation goes straight into a step's value.
-fn uses_wave_operation(step: &Step) -> bool {
+/// Whether a step's value is a lane mask, or the result of a wave operation goes straight into it.
+fn is_about_lanes(step: &Step) -> bool {
     let mut sources = step.site.dependencies.iter().flat_map(|feed| &feed.sites);
     sources.any(|&site| matches!(step.debug_info.sites[site].kind, SiteKind::Wave(_)))
+        || MaskColumn::of(step, Role::Value).is_some()
 }
 
 /// Whether a load reads a fixed place that the kernel never writes, such as a field of a uniform buffer.

@@ -1,43 +1,99 @@
-//! Numbers the parts into which a match or a partitioned operation divides a wave. A part has a colour and a letter.
+//! Numbers the parts into which a step divides a wave. A part has a colour and a letter.
 
-use crate::figure::grid::Grid;
-use crate::kernel::{Group, Role, WaveOp};
-use crate::trace::Step;
+use super::masks::MaskColumn;
+use crate::kernel::{Group, Role, SiteId, SiteKind, WaveOp};
+use crate::trace::{Step, Trace};
 use crate::values::lanes::{Lane, LaneMask};
 
-/// The part of each shown lane at one step. Parts are numbered from left to right, by their first shown lane.
+/// The parts of a wave, in the order of their first lanes.
+#[derive(Clone, Default)]
 pub struct Parts {
-    grid: Grid,
-    /// An element for each lane of the grid. It is empty if the step does not divide the wave.
-    by_position: Vec<Option<usize>>,
+    pub masks: Vec<LaneMask>,
+    /// The lanes that are in some part. In a bad partition, a lane can be in the masks of others too.
+    members: Vec<LaneMask>,
 }
 
 impl Parts {
-    pub fn of(step: &Step, grid: Grid) -> Self {
-        let mut parts = Self { grid, by_position: Vec::new() };
-        let mask_role = match step.wave_op() {
-            Some(WaveOp::Match) => Role::Value,
-            Some(WaveOp::Arithmetic(_, _, Group::Partition)) => Role::Argument,
-            _ => return parts,
-        };
+    /// The parts of a match or a partitioned operation. Any other step has none.
+    pub fn of(step: &Step) -> Self {
+        match step.wave_op() {
+            Some(WaveOp::Match) => Self::by_mask(step.active, |lane| step.mask(Role::Value, lane)),
+            Some(WaveOp::Arithmetic(_, _, Group::Partition)) => {
+                Self::by_mask(step.active, |lane| step.mask(Role::Argument, lane))
+            }
+            _ => Self::default(),
+        }
+    }
 
-        let mut masks: Vec<LaneMask> = Vec::new();
-        for lane in grid.lanes() {
-            if !step.active.has(lane) {
-                parts.by_position.push(None);
-                continue;
+    /// Puts lanes that have the same mask into one part.
+    fn by_mask(active: LaneMask, mask_of: impl Fn(Lane) -> LaneMask) -> Self {
+        let mut parts = Self::default();
+        for lane in active.lanes() {
+            let mask = mask_of(lane) & active;
+            if let Some(part) = parts.masks.iter().position(|known| *known == mask) {
+                parts.members[part] |= LaneMask::only(lane);
+            } else {
+                parts.masks.push(mask);
+                parts.members.push(LaneMask::only(lane));
             }
-            let mask = step.mask(mask_role, lane) & step.active;
-            if !masks.contains(&mask) {
-                masks.push(mask);
-            }
-            parts.by_position.push(masks.iter().position(|known| *known == mask));
         }
         parts
     }
 
-    /// The part of a shown lane, unless the lane is inactive or the step does not divide the wave.
+    /// The parts that the lanes' masks name, if each lane's mask is just the lanes that have that mask.
+    pub fn named_by(column: &MaskColumn) -> Option<Self> {
+        let parts = Self::by_mask(column.step.active, |lane| column.mask(lane));
+        (parts.masks == parts.members).then_some(parts)
+    }
+
+    /// The groups that any step of a [`Dividers`] site makes. Those of a ballot are the lanes for it and those against.
+    fn made_by(step: &Step) -> Self {
+        match step.wave_op() {
+            Some(WaveOp::Ballot) => {
+                let votes = step.active.lowest().map_or(LaneMask::NONE, |lane| step.mask(Role::Value, lane));
+                let masks = vec![step.active & !votes, step.active & votes];
+                Self { members: masks.clone(), masks }
+            }
+            Some(operation @ WaveOp::Arithmetic(_, _, Group::Cluster(_))) => {
+                let cluster = |lane| operation.group(lane, LaneMask::NONE, step.active).unwrap_or(LaneMask::NONE);
+                Self::by_mask(step.active, cluster)
+            }
+            _ => Self::of(step),
+        }
+    }
+
     pub fn part_of(&self, lane: Lane) -> Option<usize> {
-        *self.by_position.get(self.grid.position(lane))?
+        self.members.iter().position(|members| members.has(lane))
+    }
+}
+
+/// The sites at which a wave is divided: its matches and its partitioned and clustered operations, or else its ballots.
+pub struct Dividers<'t> {
+    trace: &'t Trace,
+    sites: Vec<SiteId>,
+}
+
+impl<'t> Dividers<'t> {
+    pub fn new(trace: &'t Trace, current: &Step) -> Self {
+        let sites_of = |test: fn(WaveOp) -> bool| -> Vec<SiteId> {
+            let passes = |site: &SiteId| matches!(current.debug_info.sites[*site].kind, SiteKind::Wave(op) if test(op));
+            let all = (0..current.debug_info.sites.len()).map(SiteId::new);
+            all.filter(passes).filter(|&site| !trace.runs(current.wave_id, site).is_empty()).collect()
+        };
+        let mut sites = sites_of(|operation| {
+            matches!(operation, WaveOp::Match | WaveOp::Arithmetic(_, _, Group::Partition | Group::Cluster(_)))
+        });
+        if sites.is_empty() {
+            sites = sites_of(|operation| operation == WaveOp::Ballot);
+        }
+        Self { trace, sites }
+    }
+
+    /// The parts that hold at a step: those of the latest division, or before any, those of the first.
+    pub fn parts_at(&self, step: &Step) -> Option<Parts> {
+        let Self { trace, sites } = self;
+        let latest = sites.iter().filter_map(|&site| trace.last_run(step.wave_id, site, LaneMask::ALL, step.index));
+        let first = sites.iter().filter_map(|&site| trace.runs(step.wave_id, site).first().copied());
+        Some(Parts::made_by(&trace.step(latest.max().or_else(|| first.min())?)))
     }
 }

@@ -1,57 +1,121 @@
-//! The cells of an entry's main row: what each lane got from the step.
+//! Reads the cells of a strip from the trace: what each lane brought to a step, or got from it.
 
 use super::entries::Entry;
+use super::masks::MaskColumn;
 use super::parts::Parts;
-use crate::figure::cells::{Cell, State, part_letter, step_cells};
+use super::strip::{Component, Contents};
+use crate::figure::cells::{Cell, State};
 use crate::figure::hit::Hit;
 use crate::figure::scene::Scene;
-use crate::kernel::{Role, SiteKind, WaveOp};
+use crate::kernel::{Column, Role, SiteKind};
 use crate::trace::{Local, Reading, Step, StepLane};
-use crate::values::lanes::Lane;
+use crate::values::lanes::{Lane, LaneMask};
+use crate::values::scalar::ScalarKind;
 
-/// A cell for each lane of the grid.
-pub fn result_cells(scene: &Scene, entry: &Entry) -> Vec<Cell> {
-    let step = &entry.step;
-    let destination = entry.destination();
-    let marked = scene.marked_lanes(destination.index);
-    let parts = Parts::of(step, scene.grid);
-    let partly_assigned = partly_assigned_local(scene, destination);
+/// A value with more scalars than this has rows only for the first.
+const MAX_COMPONENTS: usize = 8;
 
-    let mut cells = step_cells(scene, step, shown_role(step));
-    for (cell, lane) in cells.iter_mut().zip(scene.grid.lanes()) {
+/// One column of a step, with all that decides how its cells look.
+pub struct Shown<'s> {
+    scene: &'s Scene<'s>,
+    step: &'s Step<'s>,
+    column: &'s Column,
+    lit: LaneMask,
+    marked: LaneMask,
+    parts: Parts,
+    /// The variable whose values the inactive lanes keep.
+    kept: Option<Local>,
+    /// Whether a finding says that its undefined values are used.
+    is_harmful: bool,
+}
+
+impl<'s> Shown<'s> {
+    /// The value of an entry. An atomic that has none, such as a store, shows its operand.
+    pub fn result(scene: &'s Scene<'s>, entry: &'s Entry<'s>, is_harmful: bool) -> Option<Self> {
+        let step = &entry.step;
+        let column = step.site.column(Role::Value).or(step.site.column(Role::Operand))?;
         // The row also stands for the step that names the value.
-        cell.lit |= step.active.has(lane) && scene.is_lit(destination.index, lane);
-        cell.marked |= marked.has(lane);
-        cell.group = parts.part_of(lane);
+        let destination = entry.destination();
+        let is_lit = |&lane: &Lane| scene.is_lit(step.index, lane) || scene.is_lit(destination.index, lane);
+        Some(Self {
+            scene,
+            step,
+            column,
+            lit: step.active.lanes().filter(is_lit).collect(),
+            marked: scene.marked_lanes(step.index) | scene.marked_lanes(destination.index),
+            parts: Parts::of(step),
+            kept: partly_assigned_local(scene, destination),
+            is_harmful,
+        })
+    }
 
-        if cell.state == State::Set {
-            show_mask_by_lane(cell, step, lane);
-        } else if cell.state == State::Inactive
-            && let Some(local) = &partly_assigned
-            && let Some(kept) = kept_cell(scene, local, lane)
-        {
-            *cell = kept;
+    /// The operand of a wave operation. A cell is lit if it goes into a result that is.
+    pub fn operand(scene: &'s Scene<'s>, step: &'s Step<'s>, is_harmful: bool) -> Option<Self> {
+        let column = step.site.column(Role::Operand)?;
+        let lit_results = step.active.lanes().filter(|&lane| scene.is_lit(step.index, lane));
+        let lit = lit_results.fold(LaneMask::NONE, |lanes, lane| lanes | step.contributors(lane));
+        Some(Self { scene, step, column, lit, marked: LaneMask::NONE, parts: Parts::of(step), kept: None, is_harmful })
+    }
+
+    /// `field` is what the tags of the rows start with.
+    pub fn contents(&self, field: &str) -> Contents {
+        let Self { scene: Scene { grid, .. }, step, column, .. } = self;
+        let by_lane: Vec<Vec<Reading>> = grid.lanes().map(|lane| step.readings(column, lane)).collect();
+
+        if let Some(masks) = MaskColumn::of(step, column.role) {
+            // One undefined word spoils a mask, so the cell is made from that word if there is one.
+            let worst = |readings: &[Reading]| readings.iter().min_by_key(|reading| reading.defined).copied();
+            let mut cells: Vec<Cell> =
+                grid.lanes().zip(&by_lane).map(|(lane, all)| self.cell(lane, worst(all))).collect();
+            let bit_columns = masks.rewrite(&mut cells, grid);
+            let rows = vec![Component::new(field, cells, Vec::new(), grid)];
+            return Contents { rows, left_out: 0, is_mask: true, bit_columns };
+        }
+
+        let scalars = column.layout.fixed_scalars();
+        let mut contents = Contents { left_out: scalars.len().saturating_sub(MAX_COMPONENTS), ..Contents::default() };
+        for (nth, placed) in scalars.iter().enumerate().take(MAX_COMPONENTS) {
+            let is_integer = matches!(placed.scalar.kind, ScalarKind::Uint | ScalarKind::Int);
+            let mut cells = Vec::with_capacity(by_lane.len());
+            let mut integers = Vec::with_capacity(by_lane.len());
+            for (lane, readings) in grid.lanes().zip(&by_lane) {
+                let reading = readings.get(nth).copied();
+                integers
+                    .push(reading.filter(|reading| is_integer && reading.defined).map(|reading| reading.number.bits));
+                let kept = if reading.is_none() { self.kept_cell(lane, nth) } else { None };
+                cells.push(kept.unwrap_or_else(|| self.cell(lane, reading)));
+            }
+            let path = if scalars.len() > 1 { column.layout.path_to(placed.offset) } else { String::new() };
+            contents.rows.push(Component::new(&format!("{field}{path}"), cells, integers, grid));
+        }
+        contents
+    }
+
+    /// The cell of a lane, which is inactive if it has no reading.
+    fn cell(&self, lane: Lane, reading: Option<Reading>) -> Cell {
+        let Self { scene, step, column, .. } = self;
+        let Some(reading) = reading else { return Cell::off(step.wave, lane) };
+        let spot = StepLane { step: step.index, lane };
+        let is_wave_operand = column.role == Role::Operand && step.wave_op().is_some();
+        Cell {
+            lit: self.lit.has(lane),
+            marked: self.marked.has(lane),
+            harmful: self.is_harmful,
+            group: self.parts.part_of(lane),
+            hit: Some(if is_wave_operand { Hit::Operand(spot) } else { Hit::Value(spot) }),
+            ..Cell::of(&[reading], scene.options.base)
         }
     }
-    cells
-}
 
-/// A row shows the step's value. An atomic that has none, such as a store, shows its operand.
-fn shown_role(step: &Step) -> Role {
-    let is_atomic = matches!(step.site.kind, SiteKind::Atomic(..));
-    if is_atomic && step.site.column(Role::Value).is_none() { Role::Operand } else { Role::Value }
-}
-
-/// A mask of four words would not fit a cell. A ballot shows each lane's own bit, and a match the letter of its part.
-fn show_mask_by_lane(cell: &mut Cell, step: &Step, lane: Lane) {
-    match (step.wave_op(), cell.group) {
-        (Some(WaveOp::Ballot), _) => {
-            let bit = Cell::bit(step.mask(Role::Value, lane), lane);
-            cell.lines = bit.lines;
-            cell.value = bit.value;
+    /// The value that an inactive lane keeps in one scalar of the variable, if it has set that before.
+    fn kept_cell(&self, lane: Lane, nth: usize) -> Option<Cell> {
+        let value = self.kept.as_ref()?.value(lane, nth)?;
+        let mut cell = Cell::of(&[value.reading], self.scene.options.base);
+        cell.hit = Some(Hit::Value(StepLane { step: value.set_at, lane }));
+        if cell.state == State::Set {
+            cell.state = State::Unchanged;
         }
-        (Some(WaveOp::Match), Some(part)) => cell.lines = vec![part_letter(part)],
-        _ => {}
+        Some(cell)
     }
 }
 
@@ -66,20 +130,4 @@ fn partly_assigned_local(scene: &Scene, step: &Step) -> Option<Local> {
     } else {
         None
     }
-}
-
-/// The value that an inactive lane keeps in a variable, if it has set all of the variable before.
-fn kept_cell(scene: &Scene, local: &Local, lane: Lane) -> Option<Cell> {
-    let set_at = local.value(lane, 0)?.set_at;
-    let mut readings: Vec<Reading> = Vec::new();
-    for index in 0..local.scalars.len() {
-        readings.push(local.value(lane, index)?.reading);
-    }
-
-    let mut cell = Cell::of(&readings, scene.options.base);
-    cell.hit = Some(Hit::Value(StepLane { step: set_at, lane }));
-    if cell.state == State::Set {
-        cell.state = State::Unchanged;
-    }
-    Some(cell)
 }

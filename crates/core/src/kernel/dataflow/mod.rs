@@ -16,6 +16,7 @@
 mod build;
 mod control;
 mod dominators;
+mod masks;
 mod nodes;
 mod validate;
 
@@ -25,9 +26,11 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use self::build::build;
 pub use self::control::{ControlAnalysis, Edge, Trigger};
+pub use self::masks::Masks;
 pub use self::nodes::{
     CellId, CellSlice, Computation, DynamicIndex, ForkCase, Node, NodeId, Opcode, Operand, ScalarPosition, ValueSlice,
 };
+use super::Site;
 
 /// The dataflow of one kernel.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -36,11 +39,18 @@ pub struct Dataflow {
     pub nodes: Vec<Node>,
     #[serde(skip)]
     control: OnceLock<ControlAnalysis>,
+    #[serde(skip)]
+    masks: OnceLock<Masks>,
 }
 
 impl Dataflow {
     /// The analysis of its control flow, which is done on first use.
     pub fn control(&self) -> &ControlAnalysis {
         self.control.get_or_init(|| ControlAnalysis::of(&self.nodes))
+    }
+
+    /// Which values of the kernel's `sites` are lane masks. This too is worked out on first use.
+    pub fn masks(&self, sites: &[Site]) -> &Masks {
+        self.masks.get_or_init(|| Masks::of(&self.nodes, sites))
     }
 }

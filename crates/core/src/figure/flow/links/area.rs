@@ -1,9 +1,9 @@
 //! What arrows and brackets have in common: the space that they span, and their strokes.
 
-use std::ops::Range;
-
 use crate::figure::drawing::Stroke;
+use crate::figure::flow::band::{Band, Operand};
 use crate::figure::scene::Scene;
+use crate::figure::theme::Color;
 use crate::trace::Step;
 use crate::values::lanes::{Lane, LaneMask};
 
@@ -22,12 +22,29 @@ pub struct LinkArea<'s> {
     pub bottom: f32,
     /// Whether the operation is in the current row.
     pub is_current: bool,
+    /// The colour of the arrow from each shown lane, if it is not plain.
+    pub arrow_colors: &'s [Option<Color>],
 }
 
 impl<'s> LinkArea<'s> {
-    /// `between_rows` runs from the bottom of the operand row to the top of the result row.
-    pub fn new(scene: &'s Scene<'s>, step: Step<'s>, between_rows: Range<f32>, is_current: bool) -> Self {
-        Self { scene, step, top: between_rows.start + CLEARANCE, bottom: between_rows.end - CLEARANCE, is_current }
+    /// The links of a band's operand, whose cells end at `y`.
+    pub fn new(scene: &'s Scene<'s>, band: &Band<'s>, operand: &'s Operand, y: f32) -> Self {
+        Self {
+            scene,
+            step: band.entry.step,
+            top: y + CLEARANCE,
+            bottom: y + operand.links_height - CLEARANCE,
+            is_current: band.is_current,
+            arrow_colors: &operand.arrow_colors,
+        }
+    }
+
+    /// The stroke of the arrow from a lane, unless it stands out.
+    pub fn stroke_from(&self, source: Lane) -> Stroke {
+        let grid = &self.scene.grid;
+        let own_color = if grid.shows(source) { self.arrow_colors.get(grid.position(source)) } else { None };
+        let plain = self.plain_stroke();
+        Stroke { color: own_color.copied().flatten().unwrap_or(plain.color), ..plain }
     }
 
     /// The stroke of links that do not stand out.

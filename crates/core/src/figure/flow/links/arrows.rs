@@ -52,7 +52,7 @@ pub fn draw(figure: &mut Figure, area: &LinkArea) {
     for lane in lanes {
         // A lane that read an inactive or missing lane gets no arrow.
         let Some(source) = area.step.source_lane(lane) else { continue };
-        let stroke = if area.stands_out(lane) { Stroke::lit_arrow(scene.theme) } else { area.plain_stroke() };
+        let stroke = if area.stands_out(lane) { Stroke::lit_arrow(scene.theme) } else { area.stroke_from(source) };
         let curve = figure.arrow([grid.x(source), area.top], [grid.x(lane), area.bottom], grid.pitch, stroke);
         arrows.push(Arrow { source, curve });
     }

@@ -83,9 +83,9 @@ pub fn height(step: &Step) -> Option<f32> {
 
 pub fn draw(figure: &mut Figure, area: &LinkArea) {
     let painter = BracketPainter::new(area);
-    let parts = Parts::of(&area.step, area.scene.grid);
+    let parts = Parts::of(&area.step);
     for group in lane_groups(&area.step) {
-        let part = area.shown(group.lanes).next().and_then(|lane| parts.part_of(lane));
+        let part = group.lanes.lowest().and_then(|lane| parts.part_of(lane));
         painter.draw_group(figure, &group, part);
     }
 }

@@ -1,0 +1,104 @@
+//! Reads the values that are lane masks, and makes their cells. A mask is never written in decimal.
+//!
+//! | The lanes hold | Each cell shows |
+//! |---|---|
+//! | Masks that divide the wave | The letter of its lane's part |
+//! | One mask | The bit that stands for its lane |
+//! | Any other masks | All bits of its lane's mask, from lane 0 at the top down |
+
+use super::parts::Parts;
+use crate::figure::cells::{Cell, State, part_letter};
+use crate::figure::grid::Grid;
+use crate::kernel::{Column, Role, WaveOp};
+use crate::trace::Step;
+use crate::values::lanes::{Lane, LaneMask};
+use crate::values::scalar::{Scalar, ScalarKind};
+
+/// A recorded value that is a lane mask, or some words of one.
+pub struct MaskColumn<'t> {
+    pub(super) step: Step<'t>,
+    column: &'t Column,
+    /// The lane that its lowest bit stands for.
+    first_lane: u32,
+}
+
+impl<'t> MaskColumn<'t> {
+    /// Returns `None` unless the step's column with this role holds masks.
+    pub fn of(step: &Step<'t>, role: Role) -> Option<Self> {
+        let Step { site, debug_info, .. } = *step;
+        let nth = site.columns.iter().position(|column| column.role == role)?;
+        let column = &site.columns[nth];
+        let is_unlike_a_word =
+            |scalar: Scalar| !matches!(scalar.kind, ScalarKind::Uint | ScalarKind::Int) || scalar.bits < 32;
+        if column.layout.any_scalar(&is_unlike_a_word) {
+            return None;
+        }
+        // A trace from an early release has no dataflow, but this much is plain without it.
+        let is_made_here = role == Role::Value && matches!(step.wave_op(), Some(WaveOp::Ballot | WaveOp::Match));
+        let first_word = if is_made_here {
+            0
+        } else {
+            debug_info.dataflow.masks(&debug_info.sites).first_word(step.site_id, nth)?
+        };
+        Some(Self { step: *step, column, first_lane: first_word * u32::BITS })
+    }
+
+    /// The mask that an active lane holds.
+    pub fn mask(&self, lane: Lane) -> LaneMask {
+        let words = self.column.word..self.column.word + self.column.layout.words();
+        let LaneMask(bits) = LaneMask::from_words(words.take(4).map(|word| self.step.word(word, lane)));
+        LaneMask(bits << self.first_lane)
+    }
+
+    /// The wave's lanes for which the column has a bit.
+    pub(super) fn covered(&self) -> LaneMask {
+        let LaneMask(bits) = LaneMask::first(self.column.layout.words() * u32::BITS);
+        LaneMask(bits << self.first_lane) & LaneMask::first(self.step.wave.lanes.highest().map_or(0, |last| last.0 + 1))
+    }
+
+    /// Replaces the numbers in a row's cells. It returns each lane's mask if the cells are to show all its bits.
+    pub(super) fn rewrite(&self, cells: &mut [Cell], grid: &Grid) -> Option<BitColumns> {
+        let step = &self.step;
+        let mut masks = step.active.lanes().map(|lane| self.mask(lane));
+        let first = masks.next()?;
+        let is_shared = masks.all(|mask| mask == first) && step.wave_op() != Some(WaveOp::Match);
+        let parts = if is_shared { None } else { Parts::named_by(self) };
+        let covered = self.covered();
+        let is_by_lane = is_shared && grid.lanes().any(|lane| covered.has(lane));
+
+        let mut masks = Vec::new();
+        for (cell, lane) in cells.iter_mut().zip(grid.lanes()) {
+            let mask = (cell.state == State::Set).then(|| self.mask(lane));
+            masks.push(mask.unwrap_or(LaneMask::NONE));
+            if is_by_lane {
+                show_bit(cell, first, lane, covered);
+            } else if let Some(LaneMask(bits)) = mask {
+                cell.value = None;
+                cell.group = parts.as_ref().and_then(|parts| parts.part_of(lane));
+                cell.lines = vec![cell.group.map_or_else(|| format!("0x{:X}", bits >> self.first_lane), part_letter)];
+            }
+        }
+        (!is_by_lane && parts.is_none() && !covered.is_empty()).then_some(BitColumns { masks, covered })
+    }
+}
+
+/// The masks of a row in which each cell shows all bits of its own.
+pub struct BitColumns {
+    /// An element for each cell.
+    pub masks: Vec<LaneMask>,
+    /// The lanes for which there is a bit. They are consecutive.
+    pub covered: LaneMask,
+}
+
+/// An inactive lane holds no mask, but may be in the mask that the others hold.
+fn show_bit(cell: &mut Cell, mask: LaneMask, lane: Lane, covered: LaneMask) {
+    if cell.state == State::Undefined {
+        return;
+    }
+    if !covered.has(lane) {
+        cell.state = State::Absent;
+    } else if cell.state == State::Set || (cell.state == State::Inactive && mask.has(lane)) {
+        let Cell { state, lines, value, .. } = Cell::bit(mask, lane);
+        *cell = Cell { state, lines, value, ..std::mem::take(cell) };
+    }
+}

@@ -1,0 +1,190 @@
+//! A strip shows one value of a step in all lanes. It has a row of cells for each scalar of the value.
+//!
+//! ```text
+//!                       .x  [1] [5] [9] [2]
+//!  12  pair = swap(a)   .y  [4] [4] [0] [7]
+//! ```
+
+use super::label::{LABEL_X, Label};
+use super::masks::BitColumns;
+use crate::figure::cells::{Cell, Fit, Row};
+use crate::figure::drawing::Figure;
+use crate::figure::geometry::Rect;
+use crate::figure::grid::Grid;
+use crate::figure::legend::Swatch;
+use crate::figure::text::{Align, INDEX_SIZE, TextStyle, shorten, text_width};
+use crate::figure::theme::{Color, Theme};
+use crate::values::lanes::Lane;
+
+pub const ROW_HEIGHT: f32 = 26.0;
+/// The height of a branch's row, and of a step that has no value.
+pub const THIN_ROW_HEIGHT: f32 = 18.0;
+const COMPONENT_HEIGHT: f32 = 19.0;
+const COMPONENT_GAP: f32 = 2.0;
+
+/// The space between a label and the first column.
+const LABEL_GAP: f32 = 6.0;
+const MAX_LABEL_LINES: usize = 3;
+/// How far a label may reach above and below its strip, together.
+const LABEL_OVERHANG: f32 = 2.0;
+const MAX_TAG_CHARACTERS: usize = 9;
+const TAG_GAP: f32 = 5.0;
+
+/// The height of a cell that shows all bits of a mask is this much for each, within limits.
+const BIT_HEIGHT: f32 = 4.0;
+const MAX_BIT_COLUMN_HEIGHT: f32 = 64.0;
+/// The space around the bits, inside their cell.
+const BIT_INSET: f32 = 2.0;
+const BIT_INSET_PER_WIDTH: f32 = 0.15;
+
+/// Wider cells are not staggered, since the first would reach into the labels.
+const MAX_STAGGERED_PITCH: f32 = 24.0;
+const TIER_HEIGHT: f32 = 14.0;
+
+/// The row of one scalar.
+pub struct Component {
+    /// What selects the scalar, such as `.x`. It is empty if the value has only one.
+    pub tag: String,
+    pub row: Row,
+    /// The bits of each cell's value, if that is an integer. It is empty for a mask.
+    pub integers: Vec<Option<u64>>,
+    /// Whether the cells are twice as wide, and every other one lies lower, so that their numbers fit.
+    pub is_staggered: bool,
+}
+
+impl Component {
+    pub fn new(tag: &str, cells: Vec<Cell>, integers: Vec<Option<u64>>, grid: &Grid) -> Self {
+        let tag = shorten(tag, MAX_TAG_CHARACTERS);
+        Self { tag, row: Row::new(cells, grid, COMPONENT_HEIGHT), integers, is_staggered: false }
+    }
+
+    fn stagger(&mut self, grid: &Grid) {
+        let fit = Fit::of(self.row.cells.iter(), grid.pitch + grid.cell_width());
+        if self.row.fit == Fit::NoText && fit != Fit::NoText && grid.pitch <= MAX_STAGGERED_PITCH {
+            self.is_staggered = true;
+            self.row.fit = fit;
+            self.row.height = 2.0 * TIER_HEIGHT + COMPONENT_GAP;
+        }
+    }
+
+    fn cell_area(&self, grid: &Grid, lane: Lane, y: f32) -> Rect {
+        let rect = grid.cell(lane, y, self.row.height);
+        if !self.is_staggered {
+            return rect;
+        }
+        let drop = (lane.0 % 2) as f32 * (TIER_HEIGHT + COMPONENT_GAP);
+        Rect::new(rect.x - grid.pitch / 2.0, y + drop, rect.width + grid.pitch, TIER_HEIGHT)
+    }
+}
+
+/// The rows of a value, before they have a label.
+#[derive(Default)]
+pub struct Contents {
+    pub rows: Vec<Component>,
+    /// The number of scalars that have no row.
+    pub left_out: usize,
+    pub is_mask: bool,
+    pub bit_columns: Option<BitColumns>,
+}
+
+pub struct Strip {
+    pub rows: Vec<Component>,
+    pub label: Label,
+    pub is_mask: bool,
+    left_out: usize,
+    bit_columns: Option<BitColumns>,
+    /// The space that the tags take from the label.
+    tag_width: f32,
+}
+
+impl Strip {
+    /// A single row is at least `min_height` tall. Rows are staggered if that lets their text fit.
+    pub fn new(contents: Contents, label: &str, grid: &Grid, min_height: f32) -> Self {
+        let Contents { mut rows, left_out, is_mask, bit_columns } = contents;
+        let widest_tag = rows.iter().map(|component| text_width(&component.tag, INDEX_SIZE)).fold(0.0, f32::max);
+        let mut tag_width = if widest_tag > 0.0 { widest_tag + TAG_GAP } else { 0.0 };
+        if bit_columns.is_none() {
+            rows.iter_mut().for_each(|component| component.stagger(grid));
+        }
+        if rows.iter().any(|component| component.is_staggered) {
+            tag_width += grid.pitch / 2.0 - LABEL_GAP / 2.0;
+        }
+
+        let label = Label::fit(label, label_space(grid) - tag_width, MAX_LABEL_LINES.max(rows.len() + 1));
+        if let [only] = &mut rows[..] {
+            let row = &mut only.row;
+            row.height = row.height.max(min_height).max(label.height() - LABEL_OVERHANG);
+            if let Some(BitColumns { covered, .. }) = &bit_columns {
+                row.fit = Fit::NoText;
+                let bits_height = (covered.count() as f32 * BIT_HEIGHT).min(MAX_BIT_COLUMN_HEIGHT);
+                row.height = row.height.max(bits_height + 2.0 * BIT_INSET);
+            }
+        }
+        Self { rows, label, is_mask, left_out, bit_columns, tag_width }
+    }
+
+    pub fn height(&self) -> f32 {
+        let rows: f32 = self.rows.iter().map(|component| component.row.height + COMPONENT_GAP).sum();
+        let note = if self.left_out > 0 { THIN_ROW_HEIGHT } else { 0.0 };
+        (rows - COMPONENT_GAP + note).max(self.label.height() - LABEL_OVERHANG).max(THIN_ROW_HEIGHT)
+    }
+
+    /// The x at which the columns would start if the label had all the space that it can use.
+    pub fn natural_left(&self) -> f32 {
+        LABEL_X + self.label.full_width + self.tag_width + LABEL_GAP
+    }
+
+    /// The length of the longest text that must be written in its cells. A row that has one value can write it once.
+    pub fn longest_text(&self) -> usize {
+        let rows = self.rows.iter().filter(|component| self.bit_columns.is_none() && !component.row.is_uniform());
+        let texts = rows.flat_map(|component| &component.row.cells).flat_map(|cell| &cell.lines);
+        texts.map(|text| text.chars().count()).max().unwrap_or(0)
+    }
+
+    /// Draws the strip, with its label.
+    pub fn draw(&self, figure: &mut Figure, grid: &Grid, top: f32, label_color: Color, theme: &Theme) {
+        self.label.draw(figure, top + self.height() / 2.0, label_color);
+        let tag_style = TextStyle::mono(INDEX_SIZE, theme.text_dim);
+        let mut y = top;
+        for component in &self.rows {
+            let Component { tag, row, .. } = component;
+            row.draw_at(figure, theme, grid.lanes().map(|lane| component.cell_area(grid, lane, y)));
+            row.draw_plate(figure, grid, y, theme, theme.canvas);
+            if !tag.is_empty() {
+                let right = component.cell_area(grid, Lane(grid.first), y).x - TAG_GAP;
+                figure.text([right, y + row.height / 2.0], Align::End, tag, tag_style);
+            }
+            y += row.height + COMPONENT_GAP;
+        }
+        if self.left_out > 0 {
+            let note = format!("and {} more, which the tooltips have", self.left_out);
+            let style = TextStyle::sans(INDEX_SIZE, theme.text_dim);
+            figure.text([grid.left + TAG_GAP, y + THIN_ROW_HEIGHT / 2.0 - COMPONENT_GAP], Align::Start, note, style);
+        }
+        if let Some(columns) = &self.bit_columns {
+            draw_bits(figure, columns, grid, top, self.height(), theme);
+        }
+    }
+}
+
+/// The width that a label has if its rows have no tags.
+pub fn label_space(grid: &Grid) -> f32 {
+    grid.left - LABEL_X - LABEL_GAP
+}
+
+/// Draws a bar in each cell for each run of set bits.
+fn draw_bits(figure: &mut Figure, columns: &BitColumns, grid: &Grid, y: f32, height: f32, theme: &Theme) {
+    let BitColumns { masks, covered } = columns;
+    let Some(Lane(first)) = covered.lowest() else { return };
+    let bit_height = (height - 2.0 * BIT_INSET) / covered.count() as f32;
+    let side_inset = grid.cell_width() * BIT_INSET_PER_WIDTH;
+    for (mask, lane) in masks.iter().zip(grid.lanes()) {
+        let cell = grid.cell(lane, y, height);
+        for run in (*mask & *covered).ranges() {
+            let top = y + BIT_INSET + (run.start - first as usize) as f32 * bit_height;
+            let bar = Rect::new(cell.x + side_inset, top, cell.width - 2.0 * side_inset, run.len() as f32 * bit_height);
+            figure.fill(bar, 0.0, theme.accent);
+        }
+    }
+    figure.explain(Swatch::Fill(theme.accent), "set bits of a lane's mask, lowest at the top");
+}
