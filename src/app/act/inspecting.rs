@@ -91,7 +91,11 @@ impl App {
             },
             Hit::VariablesPart(part) => part.click(&mut self.view_options),
             Hit::MemoryPart(part) => part.click(&current, &trace, &mut self.view_options.memory),
-            Hit::RadixPart(part) => part.click(&mut self.view_options.radix),
+            Hit::RadixPart(part) => {
+                if let Some(step) = part.click(&mut self.view_options.radix) {
+                    self.go_to(step);
+                }
+            }
         }
     }
 

@@ -96,6 +96,7 @@ fn the_radix_view_is_set_up_in_the_window() {
     window.click("Radix");
     window.type_in("keys", "items");
     window.type_in("bits", "1");
+    window.type_in("shift", "0");
     window.click("Set up the view");
     window.assert_shows("Radix: items[2] = 3");
     assert!(window.app().document.text(&window.file("scan.json")).unwrap().contains("// eight items"));

@@ -187,8 +187,13 @@ impl Figure {
         self.items.push(if is_dashed { Item::DashedLine { points, stroke } } else { Item::Line { points, stroke } });
     }
 
-    pub(super) fn triangle(&mut self, corners: [Point; 3], fill: Color) {
+    /// Fills a polygon, which must be convex.
+    pub(super) fn polygon(&mut self, corners: impl Into<Vec<Point>>, fill: Color) {
         self.items.push(Item::Polygon { points: corners.into(), fill });
+    }
+
+    pub(super) fn triangle(&mut self, corners: [Point; 3], fill: Color) {
+        self.polygon(corners, fill);
     }
 
     /// Draws an arrowhead that points down, or up if `length` is negative.

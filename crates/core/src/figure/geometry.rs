@@ -32,6 +32,10 @@ impl Rect {
         self.x + self.width
     }
 
+    pub(super) fn bottom(self) -> f32 {
+        self.y + self.height
+    }
+
     /// Moves all four sides outwards, or inwards if `amount` is negative.
     pub(super) fn grown(self, amount: f32) -> Self {
         Self::new(self.x - amount, self.y - amount, self.width + 2.0 * amount, self.height + 2.0 * amount)

@@ -49,7 +49,6 @@ pub use self::legend::{LEGEND_LINE_HEIGHT, LegendEntry, Swatch, caption, legend}
 pub use self::lens::{Lens, LensCell};
 pub use self::memory::memory;
 pub use self::notes::Notes;
-pub use self::radix::{Histogram, radix};
 pub use self::scene::{Scene, ViewOptions};
 pub use self::text::{Align, Font, Text, text_width};
 pub use self::theme::{Color, Theme};

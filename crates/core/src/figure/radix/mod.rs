@@ -1,43 +1,38 @@
-//! The Radix view: the keys of a sort coloured by digit, where the step moves them, and the histogram of the digits.
+//! The Radix view: one round of a radix sort in four stages, and all rounds under it.
 //!
-//! The scenario's `radix` entry says where the keys and the counts are. Everything else is read from the trace.
-//! `keys` and `histogram` choose what to show, and `key_figure` and `bars` draw it.
+//! The scenario's `radix` entry says where the keys and the counts are. `sort` reads the rest from the trace and judges
+//! it against a stable sort, `current` picks the key to follow, and `draw` makes the figure.
 
-mod bars;
-mod histogram;
-mod key_figure;
-mod keys;
+mod current;
+mod draw;
 mod options;
 mod part;
+mod proposal;
 mod sort;
 
-pub use self::histogram::Histogram;
-use self::keys::Keys;
-pub use self::options::Options;
+pub use self::draw::{Bar, Chart, Drawn, Room};
+pub use self::options::{Options, Pick};
 pub use self::part::Part;
-use self::sort::Sort;
+pub use self::proposal::Proposal;
+pub use self::sort::Cache;
 use super::drawing::Figure;
 use super::scene::Scene;
 
-/// Draws every buffer of keys, or returns `None` if the scenario does not say where they are.
+/// A picture has this size, whatever the number of lanes.
+const PICTURE_ROOM: Room = Room { width: 1200.0, height: 860.0 };
+
+/// Draws the view for the window, which plots the bars of the histogram itself. `hovered` is the key under the pointer.
 ///
-/// The histogram is not part of it, since the window draws that as a plot.
-pub fn radix(scene: &Scene) -> Option<Figure> {
-    let sort = Sort::new(scene)?;
-    let mut figure = Figure::new(scene.grid.width(), 0.0);
-    for buffer in sort.key_buffers() {
-        if let Some(keys) = Keys::new(&sort, buffer) {
-            figure.stack(key_figure::draw(&keys));
-        }
-    }
-    Some(figure)
+/// Returns `None` if the scenario does not say where the keys are. `cache` must only ever be used with one trace.
+pub fn draw(scene: &Scene, cache: &mut Cache, room: Room, hovered: Option<Pick>) -> Option<Drawn> {
+    let sort = cache.sort_at(scene.trace, &scene.step)?;
+    Some(draw::view(scene, &sort, room, hovered))
 }
 
-/// Draws the keys with the histogram under them, as pictures show the view.
+/// Draws the view as one figure, as pictures show it.
 pub fn radix_with_histogram(scene: &Scene) -> Figure {
-    let mut figure = radix(scene).unwrap_or_default();
-    if let Some(histogram) = Histogram::of(scene) {
-        figure.stack(bars::draw(scene, &histogram));
-    }
+    let Some(drawn) = draw(scene, &mut Cache::default(), PICTURE_ROOM, None) else { return Figure::default() };
+    let mut figure = drawn.chart.figure();
+    figure.overlay(drawn.figure);
     figure
 }

@@ -26,7 +26,8 @@ pub fn resolve(radix: &JsonNode, table: &ResourceTable, kernels: &[Arc<Kernel>])
 
     let counts = radix.get("counts").map(|name| resolve_array_name(name, table, kernels)).transpose()?;
     let offsets = radix.get("offsets").map(|name| resolve_array_name(name, table, kernels)).transpose()?;
-    Ok(Radix { keys, key_offset: key.offset, key: key.scalar, bits, shift, counts, offsets })
+    let length = radix.u32_of("length")?;
+    Ok(Radix { keys, key_offset: key.offset, key: key.scalar, length, bits, shift, counts, offsets })
 }
 
 /// Finds the key in an element of the first buffer of keys. It is the whole element, unless `field` names a part.

@@ -139,6 +139,7 @@ const RADIX: &[Key] = &[
         "The buffer of keys, or those that the keys move between.",
     ),
     Key::optional("field", Form::Text, "The key's field, if the elements are structs."),
+    Key::optional("length", Form::Integer { min: 1, max: u32::MAX }, "The number of keys, if the buffers are longer."),
     Key::optional("bits", Form::Integer { min: 1, max: 8 }, "The bits in a digit, 1 to 8."),
     Key::optional("shift", Form::Scalar, "The digit's lowest bit: a number, or Buffer.field."),
     Key::optional("counts", Form::Text, "The buffer or shared array that holds the histogram."),

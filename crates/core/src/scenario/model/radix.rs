@@ -12,6 +12,8 @@ pub struct Radix {
     pub key_offset: u32,
     /// The type of a key, which is an integer.
     pub key: Scalar,
+    /// The number of keys, if the buffers are longer than that.
+    pub length: Option<u32>,
     /// The number of bits in a digit.
     pub bits: u32,
     pub shift: Shift,

@@ -26,6 +26,8 @@ pub struct Radix {
     pub shift: Shift,
     pub counts: Option<String>,
     pub offsets: Option<String>,
+    #[serde(default)]
+    pub length: Option<u32>,
 }
 
 #[derive(Serialize, Deserialize)]
