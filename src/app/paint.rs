@@ -1,7 +1,7 @@
 //! Paints a figure with egui.
 
 use egui::epaint::{CubicBezierShape, RectShape, TextShape};
-use egui::{Align2, Color32, Painter, Pos2, Shape, StrokeKind, vec2};
+use egui::{Align2, Color32, Mesh, Painter, Pos2, Shape, StrokeKind, vec2};
 use lanescope_core::figure::{Align, DASH_GAP, DASH_LENGTH, Figure, Font, Item, Point, Rect, Stroke, Text};
 
 use super::numerals::Numerals;
@@ -48,6 +48,13 @@ pub fn paint(outer: &Painter, figure: &Figure, place: Placement) {
                 let stroke = stroke.map_or(egui::Stroke::NONE, |stroke| place.stroke(stroke));
                 let radius = radius * place.scale;
                 painter.add(RectShape::new(place.rect(*rect), radius, color(*fill), stroke, StrokeKind::Middle));
+            }
+            Item::Blocks(blocks) => {
+                let mut mesh = Mesh::default();
+                for block in blocks {
+                    mesh.add_colored_rect(place.rect(block.rect), color(block.fill));
+                }
+                painter.add(mesh);
             }
             Item::Line { points, stroke } => {
                 painter.add(Shape::line(place.points(points), place.stroke(*stroke)));

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use egui::epaint::text::{Glyph, PlacedRow};
-use egui::epaint::{ClippedShape, ColorMode, PathStroke, TextShape};
+use egui::epaint::{ClippedShape, ColorMode, PathStroke, TextShape, Vertex};
 use egui::text::LayoutJob;
-use egui::{Color32, FontFamily, Pos2, Shape, vec2};
+use egui::{Color32, FontFamily, Mesh, Pos2, Shape, vec2};
 use lanescope_core::base::error::Result;
-use lanescope_core::figure::{Align, Color, Figure, Font, Item, Point, Rect, Stroke, Text};
+use lanescope_core::figure::{Align, Block, Color, Figure, Font, Item, Point, Rect, Stroke, Text};
 use lanescope_core::trace::{StepIndex, Trace};
 use lanescope_core::values::lanes::Lane;
 
@@ -53,7 +53,7 @@ fn to_figure(shapes: &[ClippedShape], size: egui::Vec2, background: Color) -> Fi
     figure
 }
 
-/// Adds the items of a shape. Those that a figure has no item for, such as meshes, are left out.
+/// Adds the items of a shape. Those that a figure has no item for, such as gradients, are left out.
 fn push_shape(items: &mut Vec<Item>, shape: &Shape, clip: egui::Rect) {
     match shape {
         Shape::Vec(shapes) => {
@@ -62,6 +62,7 @@ fn push_shape(items: &mut Vec<Item>, shape: &Shape, clip: egui::Rect) {
             }
         }
         Shape::Rect(rect) => items.push(rect_item(rect.rect, rect.corner_radius.average(), rect.fill, rect.stroke)),
+        Shape::Mesh(mesh) => items.extend(to_blocks(mesh).map(Item::Blocks)),
         Shape::Circle(circle) => {
             let bounds = egui::Rect::from_pos(circle.center).expand(circle.radius);
             items.push(rect_item(bounds, circle.radius, circle.fill, circle.stroke));
@@ -86,6 +87,17 @@ fn push_shape(items: &mut Vec<Item>, shape: &Shape, clip: egui::Rect) {
         Shape::Text(text) if !text.galley.job.sections.is_empty() => push_text(items, text, clip),
         _ => {}
     }
+}
+
+/// The blocks that a mesh was made of. Any other mesh, such as an image or a gradient, gives `None`.
+fn to_blocks(mesh: &Mesh) -> Option<Vec<Block>> {
+    let (quads, []) = mesh.vertices.as_chunks() else { return None };
+    let block = |&[top_left, _, _, bottom_right]: &[Vertex; 4]| {
+        let is_plain = top_left.color == bottom_right.color && top_left.uv == bottom_right.uv;
+        let rect = to_rect(egui::Rect::from_min_max(top_left.pos, bottom_right.pos));
+        is_plain.then_some(Block { rect, fill: to_color(top_left.color) })
+    };
+    quads.iter().map(block).collect()
 }
 
 fn rect_item(rect: egui::Rect, radius: f32, fill: Color32, stroke: egui::Stroke) -> Item {

@@ -32,6 +32,10 @@ impl Picture {
             arguments.option("color", Some(self.color.name()));
         }
         arguments.option("digit", self.digit);
+        arguments.option("go-to", self.go_to.as_ref());
+        for row_width in &self.row_width {
+            arguments.option("row-width", Some(row_width));
+        }
         arguments.option("caption", self.caption.as_ref());
         arguments.option("size", self.size);
         if self.scale != 1.0 {
@@ -39,6 +43,7 @@ impl Picture {
         }
         arguments.flag("every-step", self.every_step);
         arguments.flag("at-end", self.at_end);
+        arguments.flag("by-wave", self.by_wave);
         arguments.flag("transparent", self.transparent);
         arguments.flag("legend", self.legend);
         arguments.words

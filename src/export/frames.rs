@@ -113,7 +113,7 @@ impl<'p> Painter<'p> {
         let is_chosen = picture.steps.is_some() || steps.len() > 1;
         let rows =
             if is_chosen { Extent::Steps(steps[0]..StepIndex(last.index.0 + 1)) } else { Extent::Last(FLOW_ROWS) };
-        Ok(Self {
+        let painter = Self {
             picture,
             trace,
             subject: picture.subject(trace),
@@ -122,7 +122,11 @@ impl<'p> Painter<'p> {
             grid: columns::grid(picture, trace, &last, &rows),
             rows,
             lanes_at_fault: lanes_at_fault(trace),
-        })
+        };
+        if picture.go_to.is_some() || !picture.row_width.is_empty() {
+            painter.with_scene(painter.last_step(), None, figure::memory::check_options)?;
+        }
+        Ok(painter)
     }
 
     fn last_step(&self) -> StepIndex {

@@ -11,6 +11,7 @@ mod format;
 mod frames;
 mod picture;
 mod raster;
+mod row_width;
 mod span;
 mod steps;
 mod subject;
@@ -29,7 +30,9 @@ pub use self::format::Format;
 pub use self::frames::DrawWindow;
 pub use self::picture::Picture;
 #[cfg(feature = "gui")]
-pub use self::{picture::ThemeChoice, raster::pixels, span::Span, steps::opening_step, subject::Subject};
+pub use self::{
+    picture::ThemeChoice, raster::pixels, row_width::RowWidth, span::Span, steps::opening_step, subject::Subject,
+};
 
 impl Picture {
     /// Draws the picture as one figure. Without `window`, a picture of the whole window is refused.

@@ -8,9 +8,10 @@ use lanescope_core::analysis::stores::Across;
 use lanescope_core::base::error::{Error, Result, bail};
 use lanescope_core::figure::dataflow::{self, Chart, Colouring};
 use lanescope_core::figure::flow::{self, Coloring, Digit};
-use lanescope_core::figure::{Theme, ViewOptions};
+use lanescope_core::figure::{Theme, ViewOptions, lanes, memory};
 use lanescope_core::trace::{Base, StepIndex, Trace};
 
+use super::row_width::RowWidth;
 use super::span::Span;
 use super::subject::Subject;
 use super::window_size::WindowSize;
@@ -65,6 +66,15 @@ pub struct Picture {
     /// Memory view: the outputs, against what is expected
     #[arg(long)]
     pub at_end: bool,
+    /// Memory view: the element to show and frame, such as c[300] or tile[3][4]
+    #[arg(long, value_name = "PLACE")]
+    pub go_to: Option<String>,
+    /// Memory view: the number of elements in a row of each of these arrays
+    #[arg(long, value_name = "NAME=N,...", value_delimiter = ',')]
+    pub row_width: Vec<RowWidth>,
+    /// Lanes view: a row for each wave, even if the workgroup has two or three dimensions
+    #[arg(long)]
+    pub by_wave: bool,
     /// Dataflow view: how far it reaches; by default what suits the kernel
     #[arg(long, value_parser = one_of::<Across>(&[]))]
     pub across: Option<Across>,
@@ -106,6 +116,9 @@ impl Default for Picture {
             digit: None,
             every_step: false,
             at_end: false,
+            go_to: None,
+            row_width: Vec::new(),
+            by_wave: false,
             across: None,
             arrays: Vec::new(),
             tint: None,
@@ -136,6 +149,13 @@ impl Picture {
             every_step: self.every_step,
             variables: self.variables.clone(),
             at_end: self.at_end,
+            // Some lanes of each wave have no shape of their own.
+            lanes: lanes::Options { by_wave: self.by_wave || self.lanes.is_some() },
+            memory: memory::Options {
+                row_widths: self.row_width.iter().map(|row| (row.array.clone(), row.width)).collect(),
+                focus: self.go_to.clone(),
+                ..memory::Options::default()
+            },
             dataflow: dataflow::Options {
                 across: self.across,
                 arrays: self.arrays.clone(),

@@ -1,7 +1,7 @@
 //! Writes a figure as SVG, with an element for each item. Text stays text.
 
 use lanescope_core::figure::{
-    Align, Color, DASH_GAP, DASH_LENGTH, Figure, Font, Item, Point, Rect, Stroke, Text, text_width,
+    Align, Block, Color, DASH_GAP, DASH_LENGTH, Figure, Font, Item, Point, Rect, Stroke, Text, text_width,
 };
 
 const MONO_FAMILIES: &str = "'JetBrains Mono', 'DejaVu Sans Mono', Menlo, Consolas, monospace";
@@ -53,6 +53,12 @@ fn element(item: &Item, index: usize, viewer: Viewer) -> String {
             let stroke = stroke.as_ref().map(stroke_attributes).unwrap_or_default();
             let fill = color_attributes("fill", *fill);
             format!(r#"<rect{} rx="{}"{fill}{stroke}/>"#, rect_attributes(rect), number(*radius))
+        }
+        Item::Blocks(blocks) => {
+            let rect = |block: &Block| {
+                format!("<rect{}{}/>", rect_attributes(&block.rect), color_attributes("fill", block.fill))
+            };
+            format!(r#"<g shape-rendering="crispEdges">{}</g>"#, blocks.iter().map(rect).collect::<String>())
         }
         Item::Line { points, stroke } => {
             format!(r#"<polyline points="{}" fill="none"{}/>"#, point_list(points), stroke_attributes(stroke))

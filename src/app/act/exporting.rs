@@ -12,7 +12,7 @@ use lanescope_core::trace::Trace;
 
 use crate::app::jobs::Message;
 use crate::app::{App, screenshot};
-use crate::export::{self, Picture, Span, ThemeChoice};
+use crate::export::{self, Picture, RowWidth, Span, ThemeChoice};
 
 impl App {
     /// The picture of what is on show, with which the Export dialog opens.
@@ -26,6 +26,8 @@ impl App {
         };
         let flow::Options { coloring, digit } = self.view_options.flow;
         let digit = digit.filter(|_| coloring == Coloring::Digit);
+        let scene = Scene::new(&shown.trace, current, &self.view_options, Grid::fit(0.0, 1, 1.0));
+        let memory = figure::memory::options_in_effect(&scene);
         Some(Picture {
             color: coloring,
             digit: digit.map(|Digit { shift, bits }| Span { start: shift, end: shift + bits }),
@@ -37,6 +39,9 @@ impl App {
             base: self.view_options.base,
             every_step: self.view_options.every_step,
             at_end: self.view_options.at_end,
+            go_to: memory.focus,
+            row_width: memory.row_widths.into_iter().map(|(array, width)| RowWidth { array, width }).collect(),
+            by_wave: self.view_options.lanes.by_wave,
             across: self.view_options.dataflow.across,
             arrays: self.dataflow_arrays(shown),
             tint: self.view_options.dataflow.colouring,

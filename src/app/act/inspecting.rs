@@ -2,18 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use lanescope_core::analysis::{BufferOffset, Input, operand_source, writer_of, written_before};
+use lanescope_core::analysis::{BufferOffset, Input, operand_source};
 use lanescope_core::debugger::Trigger;
 use lanescope_core::figure::{Hit, View};
-use lanescope_core::scenario::{PassId, ResourceId};
-use lanescope_core::trace::{Region, SourceLine, Step, StepIndex, StepLane, Trace};
+use lanescope_core::scenario::ResourceId;
+use lanescope_core::trace::{Region, SourceLine, StepLane, Trace};
 
 use crate::app::App;
 use crate::app::action::Inspect;
-use crate::app::jobs::{BufferByte, Goal, Reply};
+use crate::app::jobs::Reply;
 use crate::app::shown::Selection;
 
-const FINDING_ORIGINS: &str = "Finding origins";
+pub(super) const FINDING_ORIGINS: &str = "Finding origins";
 
 impl App {
     pub(super) fn inspect(&mut self, action: Inspect) {
@@ -29,6 +29,7 @@ impl App {
                 shown.chosen_finding = None;
                 self.jobs.cancel_query();
                 self.view_options.radix = Default::default();
+                self.view_options.memory.forget_places();
                 self.notice = None;
                 self.editing = false;
             }
@@ -51,7 +52,7 @@ impl App {
     pub(super) fn show_output(&mut self) {
         self.view = View::Memory;
         self.view_options.at_end = true;
-        self.view_options.memory.pages.clear();
+        self.view_options.memory.forget_places();
     }
 
     fn click(&mut self, hit: Hit) {
@@ -65,17 +66,7 @@ impl App {
                 let source = operand_source(&trace, spot).unwrap_or(spot);
                 Ok(Reply::Selection(Box::new(Selection::new(&trace, source, None))))
             }),
-            Hit::Memory(region, offset) => {
-                let step = current.index;
-                let is_output = self.view == View::Memory && self.view_options.at_end;
-                self.query(FINDING_ORIGINS, move |_| {
-                    Ok(Reply::Writer(if is_output {
-                        writer_before_pass(&trace, region, offset, trace.end())
-                    } else {
-                        writer_after_step(&trace, region, offset, &trace.step(step))
-                    }))
-                });
-            }
+            Hit::Memory(region, offset) => self.click_element(region, offset),
             Hit::Step(step) => self.go_to(step),
             Hit::Lane(_) => {}
             Hit::Fold(fold) => toggle(&mut self.view_options.folds, fold),
@@ -106,12 +97,18 @@ impl App {
         self.query(FINDING_ORIGINS, move |_| Ok(Reply::Selection(Box::new(Selection::new(&trace, spot, scalar)))));
     }
 
-    /// Goes to the step of a value, and selects it.
+    /// Goes to the step of a value, and selects it. The end of the run stays on show only for a value that is there.
     fn visit(&mut self, spot: StepLane, scalar: Option<u32>) {
-        if self.view_options.at_end {
+        let Some(shown) = &self.shown else { return };
+        let step = shown.trace.step(spot.step);
+        let is_in_buffer =
+            step.site.kind.writes().is_some() && matches!(shown.trace.accessed_region(&step), Some(Region::Buffer(_)));
+        let shows_end = self.view == View::Memory && self.view_options.at_end;
+        if shows_end && !is_in_buffer {
             self.view = View::Flow;
         }
         self.go_to(spot.step);
+        self.view_options.at_end = shows_end && is_in_buffer;
         self.select(spot, scalar);
     }
 
@@ -129,21 +126,10 @@ impl App {
     /// Goes to an input of a value. If a workgroup that is not recorded may have written it, this runs again to find
     /// that workgroup.
     pub(super) fn follow_input(&mut self, input: Input) {
-        let Some(shown) = &self.shown else { return };
-        let trace = &shown.trace;
-        let byte = match input {
-            Input::Unrecorded { at: BufferOffset { buffer, offset }, pass } => BufferByte { buffer, offset, pass },
-            // An output that still holds its first value may have been overwritten with that same value.
-            Input::Given(BufferOffset { buffer, offset })
-                if self.view_options.at_end
-                    && trace.resources[buffer].is_output
-                    && !trace.records_every_workgroup() =>
-            {
-                BufferByte { buffer, offset, pass: trace.end() }
-            }
-            _ => return self.show_input(input),
-        };
-        self.rerun_with(self.options.clone(), Goal::Writer(byte));
+        match input {
+            Input::Unrecorded { at, pass } => self.record_writer(at, pass),
+            _ => self.show_input(input),
+        }
     }
 
     /// Goes to an input of a value, or says why the trace has no step for it.
@@ -170,25 +156,8 @@ fn toggle<T: Ord>(set: &mut BTreeSet<T>, item: T) {
     }
 }
 
-/// Where the value that a place in memory holds after `step` came from.
-fn writer_after_step(trace: &Trace, region: Region, offset: u32, step: &Step) -> Input {
-    let memory = trace.memory(region, step.wave_id, StepIndex(step.index.0 + 1));
-    match memory.last_write(offset) {
-        Some(write) => writer_of(trace, write, offset),
-        None => writer_before_pass(trace, region, offset, step.wave.pass),
-    }
-}
-
-/// Where the value that a place in memory holds at the start of `pass` came from.
-fn writer_before_pass(trace: &Trace, region: Region, offset: u32, pass: PassId) -> Input {
-    match region {
-        Region::Buffer(buffer) => written_before(trace, buffer, offset, pass),
-        Region::Shared(_) => Input::Unwritten,
-    }
-}
-
 /// A place in a buffer as source code, such as `pairs[3].key`.
-fn scalar_name(trace: &Trace, buffer: ResourceId, offset: u32) -> String {
+pub(super) fn scalar_name(trace: &Trace, buffer: ResourceId, offset: u32) -> String {
     let buffer = &trace.resources[buffer];
     buffer.layout.scalar_name(&buffer.name, offset)
 }

@@ -4,6 +4,7 @@ mod arranging;
 mod charting;
 mod comparing;
 mod editing;
+mod elements;
 mod exporting;
 mod files;
 mod findings;

@@ -74,7 +74,6 @@ impl App {
         self.jobs.cancel_query();
         self.scroll = 0;
         self.view_options.frame = None;
-        self.view_options.memory.forget_places();
     }
 
     fn find_stop(&mut self, session: Session, direction: Direction, stop: Stop) {

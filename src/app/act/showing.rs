@@ -28,6 +28,7 @@ impl App {
                 self.bring_forward(Tab::Source);
             }
             Show::ViewOptions(options) => self.view_options = *options,
+            Show::Memory(options) => self.view_options.memory = *options,
             Show::Zoom(Some(factor)) => self.zoom = (self.zoom * factor).clamp(MIN_ZOOM, MAX_ZOOM),
             Show::Zoom(None) => self.zoom = 1.0,
             Show::MakeChart { is_baseline, step } => self.make_chart(is_baseline, step),

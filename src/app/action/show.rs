@@ -1,6 +1,6 @@
 //! The actions that change what the window shows.
 
-use lanescope_core::figure::{View, ViewOptions};
+use lanescope_core::figure::{View, ViewOptions, memory};
 use lanescope_core::trace::StepIndex;
 
 use super::{Dialog, Topic};
@@ -11,6 +11,8 @@ use crate::app::arrangement::{Arrangement, Tab};
 pub enum Show {
     View(View),
     ViewOptions(Box<ViewOptions>),
+    /// Sets the options of the Memory view alone.
+    Memory(Box<memory::Options>),
     /// Multiplies the width of the lanes. `None` fits them to the window.
     Zoom(Option<f32>),
     /// Makes the Dataflow chart of a step, of the trace on show or of the one that it is compared with.

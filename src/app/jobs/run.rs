@@ -48,6 +48,8 @@ pub struct BufferByte {
     pub buffer: ResourceId,
     pub offset: u32,
     pub pass: PassId,
+    /// A guess at the workgroup that wrote it.
+    pub likely_workgroup: Option<u32>,
 }
 
 impl BufferByte {
@@ -167,7 +169,7 @@ impl RunRequest {
     }
 }
 
-/// Runs again and again, each time recording the next batch of workgroups, until one of them is seen to write `byte`.
+/// Runs again and again, recording the likely workgroup and then each batch of them, until one is seen to write `byte`.
 /// If none is, it records the default workgroup. `options` is left with the workgroups that the returned trace has.
 fn record_writer(
     runner: &mut Runner,
@@ -176,6 +178,14 @@ fn record_writer(
     byte: BufferByte,
     progress: &Progress,
 ) -> Result<Trace> {
+    if let Some(workgroup) = byte.likely_workgroup {
+        options.recorded = Recorded::Indices(workgroup..workgroup + 1);
+        let trace = runner.run(scenario, options, progress)?;
+        if matches!(byte.writer(&trace), Input::Value { .. }) {
+            return Ok(trace);
+        }
+    }
+
     let workgroups = scenario.passes.iter().map(|pass| pass.workgroup_count()).max().unwrap_or(1);
     let workgroup_size = scenario.kernels.iter().map(|kernel| kernel.debug_info.threads()).max().unwrap_or(1);
     let mut batch_size = THREADS_AT_ONCE / workgroup_size;

@@ -42,7 +42,7 @@ fn a_panic_in_a_background_job_is_shown_and_files_are_still_watched() {
 fn a_panic_in_a_run_is_shown_and_files_are_still_watched() {
     let mut window = Window::scan();
     let app = window.app_mut();
-    let no_such_buffer = BufferByte { buffer: ResourceId(99), offset: 0, pass: PassId(0) };
+    let no_such_buffer = BufferByte { buffer: ResourceId(99), offset: 0, pass: PassId(0), likely_workgroup: None };
     let request = RunRequest {
         draft: app.document.draft.clone(),
         options: simulated(8),

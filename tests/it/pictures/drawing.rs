@@ -29,6 +29,8 @@ pub struct Rect {
     pub center: Point,
     pub height: f32,
     pub is_filled: bool,
+    /// As the SVG writes it, such as `#ffffff`.
+    pub fill: String,
 }
 
 /// A curve, in the direction in which it is drawn.
@@ -62,7 +64,8 @@ impl Drawing {
                     let height = number(node, "height");
                     let x = number(node, "x") + number(node, "width") / 2.0;
                     let center = Point { x, y: number(node, "y") + height / 2.0 };
-                    drawing.rects.push(Rect { center, height, is_filled: node.attribute("fill") != Some("none") });
+                    let fill = node.attribute("fill").unwrap_or_default();
+                    drawing.rects.push(Rect { center, height, is_filled: fill != "none", fill: fill.into() });
                 }
                 "path" => {
                     let [from, _, _, to] = points(node, "d").try_into().expect("one cubic curve");

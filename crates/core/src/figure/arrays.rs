@@ -1,7 +1,7 @@
-//! The arrays in buffers and shared memory, as the Memory and Radix views index them.
+//! The arrays in buffers and shared memory, as the Radix view indexes them.
 
 use crate::trace::RegionInfo;
-use crate::values::layout::{Layout, ListKind, PlacedArray};
+use crate::values::layout::{Layout, PlacedArray};
 
 /// The array that makes up the bulk of a buffer or a shared variable.
 #[derive(Clone, Copy)]
@@ -30,14 +30,4 @@ impl<'t> MainArray<'t> {
     pub fn index_at(&self, offset: u32) -> Option<u32> {
         Some(offset.checked_sub(self.start)? / self.stride)
     }
-}
-
-/// The outermost array index on the way to a byte offset: `3` for the scalar `pairs[3].keys[1]`.
-pub fn outer_index(layout: &Layout, offset: u32) -> Option<u32> {
-    let index = layout.member_index_at(offset)?;
-    if matches!(layout, Layout::List(list) if list.kind != ListKind::Vector) {
-        return Some(index);
-    }
-    let member = layout.member(index)?;
-    outer_index(member.layout, offset.saturating_sub(member.offset))
 }

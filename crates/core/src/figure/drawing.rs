@@ -57,6 +57,13 @@ impl Stroke {
     }
 }
 
+/// A plain rectangle with sharp edges, which meets its neighbours without a seam.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Block {
+    pub rect: Rect,
+    pub fill: Color,
+}
+
 /// One shape of a figure.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Item {
@@ -67,6 +74,8 @@ pub enum Item {
         fill: Color,
         stroke: Option<Stroke>,
     },
+    /// Many blocks, which take far less time to paint than as many `Rect`s.
+    Blocks(Vec<Block>),
     Text(Text),
     /// Straight lines from each point to the next.
     Line {
@@ -96,6 +105,11 @@ impl Item {
     fn move_by(&mut self, offset: Point) {
         match self {
             Self::Rect { rect, .. } | Self::Clip(rect) => *rect = rect.moved(offset),
+            Self::Blocks(blocks) => {
+                for block in blocks {
+                    block.rect = block.rect.moved(offset);
+                }
+            }
             Self::Text(text) => move_points(std::slice::from_mut(&mut text.anchor), offset),
             Self::Line { points, .. } | Self::DashedLine { points, .. } | Self::Polygon { points, .. } => {
                 move_points(points, offset)

@@ -23,6 +23,7 @@ mod grid;
 mod hit;
 mod lens;
 mod notes;
+mod room;
 mod scene;
 
 // The views, and the figures that go with them.
@@ -38,7 +39,7 @@ mod view;
 
 pub use self::cells::{State, brief, longest_number, part_letter};
 pub use self::dashes::{DASH_GAP, DASH_LENGTH, Pen};
-pub use self::drawing::{Figure, Item, Stroke};
+pub use self::drawing::{Block, Figure, Item, Stroke};
 pub use self::flow::{Extent, flow, row_steps};
 pub use self::fold::Fold;
 pub use self::geometry::{Point, Rect};
@@ -49,6 +50,7 @@ pub use self::legend::{LEGEND_LINE_HEIGHT, LegendEntry, Swatch, caption, legend}
 pub use self::lens::{Lens, LensCell};
 pub use self::memory::memory;
 pub use self::notes::Notes;
+pub use self::room::Room;
 pub use self::scene::{Scene, ViewOptions};
 pub use self::text::{Align, Font, Text, text_width};
 pub use self::theme::{Color, Theme};

@@ -1,7 +1,7 @@
 //! The pane of the Lanes view, and its options.
 
 use egui::Ui;
-use lanescope_core::figure::{self, Scene, ViewOptions};
+use lanescope_core::figure::{Scene, ViewOptions, lanes};
 use lanescope_core::trace::Step;
 
 use crate::app::panels::Panels;
@@ -11,12 +11,17 @@ const STEP_VALUE: &str = "This step's value";
 
 impl Panels<'_> {
     pub(super) fn lanes_view(&mut self, ui: &mut Ui, scene: &Scene, pane: Pane) {
-        let area = figure_scroll_area(&self.pane_name(pane));
-        area.show(ui, |ui| self.figure(ui, pane, scene, &figure::lanes(scene)));
+        let figure = lanes::draw(scene, self.room(ui));
+        self.pinned_legend(ui, pane, &figure.notes.legend);
+        figure_scroll_area(&self.pane_name(pane)).show(ui, |ui| self.figure(ui, pane, scene, &figure));
     }
 
     pub(super) fn lanes_options(&mut self, ui: &mut Ui, scene: &Scene, options: &mut ViewOptions) {
         variable_menu(ui, &scene.step, &mut options.variables);
+        if lanes::has_shape(scene.step.debug_info) {
+            let toggle = ui.toggle_value(&mut options.lanes.by_wave, "By wave");
+            toggle.on_hover_text("A row for each wave, rather than the workgroup's own shape");
+        }
     }
 }
 

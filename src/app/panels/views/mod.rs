@@ -4,11 +4,12 @@ mod dataflow;
 mod flow;
 mod lanes;
 mod memory;
+mod memory_options;
 mod second_view;
 mod tabs;
 
 use egui::Ui;
-use lanescope_core::figure::{Grid, Scene, View};
+use lanescope_core::figure::{Grid, LEGEND_LINE_HEIGHT, Room, Scene, View};
 use lanescope_core::trace::{Step, StepIndex};
 use lanescope_core::values::lanes::{Lane, LaneMask};
 
@@ -22,6 +23,11 @@ use super::{Panels, SCROLL_BAR_WIDTH};
 use crate::app::shown::Shown;
 
 const MIN_COLUMNS: u32 = 4;
+/// In a narrower pane, a view leaves two lines for its legend.
+const MIN_ONE_LINE_LEGEND_WIDTH: f32 = 520.0;
+const LEGEND_GAP: f32 = 8.0;
+/// A view is laid out for at least this width and height, and scrolls in a pane that has less.
+const MIN_ROOM: f32 = 200.0;
 
 impl Panels<'_> {
     pub(super) fn views(&mut self, ui: &mut Ui) {
@@ -78,6 +84,14 @@ impl Panels<'_> {
     /// The columns of a step's lanes, in a pane of this width.
     fn fit_grid(&self, pane_width: f32, step: &Step) -> Grid {
         Grid::fit(pane_width - SCROLL_BAR_WIDTH, column_count(step), self.app.zoom)
+    }
+
+    /// The space that a view can fill in what is left of its pane, over its legend. Zooming enlarges it.
+    fn room(&self, ui: &Ui) -> Room {
+        let width = ui.available_width() - SCROLL_BAR_WIDTH;
+        let legend_lines = if width < MIN_ONE_LINE_LEGEND_WIDTH { 2.0 } else { 1.0 };
+        let height = ui.available_height() - legend_lines * LEGEND_LINE_HEIGHT - LEGEND_GAP;
+        Room { width: (width * self.app.zoom).max(MIN_ROOM), height: (height * self.app.zoom).max(MIN_ROOM) }
     }
 
     fn view(&mut self, ui: &mut Ui, scene: &Scene, pane: Pane) {

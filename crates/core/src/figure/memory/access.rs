@@ -1,13 +1,16 @@
-//! The top of the Memory view: a row of lanes, a row of places in memory, and an arrow for each lane's access.
+//! The current access in the Memory view: a row of lanes, a row of places in memory, and an arrow for each lane's access.
 
 use super::banks::Banks;
-use super::page::{COLUMNS_LEFT, LABEL_RIGHT};
+use super::contents::Contents;
+use super::reword;
+use super::sheet::{COLUMNS_LEFT, LABEL_GAP};
 use crate::base::error::counted;
-use crate::figure::arrays::outer_index;
 use crate::figure::backdrop::{self, HEADER_HEIGHT};
 use crate::figure::cells::{Cell, MAX_LINES, Row, step_cells};
 use crate::figure::drawing::{Figure, Stroke};
 use crate::figure::hit::Hit;
+use crate::figure::legend::Swatch;
+use crate::figure::room::Room;
 use crate::figure::scene::Scene;
 use crate::figure::text::{Align, INDEX_SIZE, TextStyle, shorten_to_width, text_width};
 use crate::kernel::{Role, SiteKind};
@@ -15,9 +18,11 @@ use crate::report;
 use crate::trace::{Reading, Region};
 use crate::values::lanes::Lane;
 
-const ROW_HEIGHT: f32 = 26.0;
-/// The height between the two rows.
-const ARROWS_HEIGHT: f32 = 58.0;
+const ROW_HEIGHT: f32 = 22.0;
+/// The height between the two rows is this part of the pane's, within limits.
+const ARROWS_FRACTION: f32 = 0.07;
+const MIN_ARROWS_HEIGHT: f32 = 32.0;
+const MAX_ARROWS_HEIGHT: f32 = 60.0;
 /// The space between the ends of an arrow and the cells that it joins.
 const ARROW_CLEARANCE: f32 = 1.0;
 /// How far the stripes reach below the row of lanes.
@@ -25,19 +30,25 @@ const STRIPE_OVERHANG: f32 = 4.0;
 const MAX_NAME_WIDTH: f32 = COLUMNS_LEFT - 12.0;
 
 /// The height under the row of places, in which their indices stand.
-const INDEX_LINE_HEIGHT: f32 = 22.0;
+const INDEX_LINE_HEIGHT: f32 = 18.0;
 const INDEX_TEXT_Y: f32 = 10.0;
 /// The least space between two indices.
 const INDEX_GAP: f32 = 4.0;
 
-/// Draws the current step's access, which is to `region`.
-pub fn draw(scene: &Scene, region: Region) -> Figure {
-    let scene = &scene.with_grid(scene.grid.refit(COLUMNS_LEFT, scene.grid.width()));
-    let access = WaveAccess::new(scene, region);
-
+/// Draws the current step's access to one of `tables`. The figure is empty if there is none, or if the end is shown.
+pub fn draw(scene: &Scene, tables: &[Contents], room: Room) -> Figure {
     let mut figure = Figure::default();
+    let Some(region) = scene.trace.accessed_region(&scene.step).filter(|_| !scene.options.at_end) else {
+        return figure;
+    };
+    let scene = &scene.with_grid(scene.grid.refit(COLUMNS_LEFT, room.width));
+    let access = WaveAccess::new(scene, region, tables.iter().filter(|own| own.table.region == region).collect());
+
     figure.heading(&report::label(&scene.step), &access.remarks().join(" · "), scene.theme);
-    figure.stack(access.diagram());
+    figure.stack(access.diagram((room.height * ARROWS_FRACTION).clamp(MIN_ARROWS_HEIGHT, MAX_ARROWS_HEIGHT).round()));
+    if access.places.iter().any(|&place| access.banks.has_conflict_at(place)) {
+        reword(&mut figure, Swatch::Marked, "bank conflict");
+    }
     figure
 }
 
@@ -49,9 +60,11 @@ struct LaneAddress {
 }
 
 /// The accesses of all shown lanes. A *place* is a byte offset that at least one of them reads or writes.
-struct WaveAccess<'s> {
-    scene: &'s Scene<'s>,
+struct WaveAccess<'a, 's> {
+    scene: &'a Scene<'a>,
     region: Region,
+    /// The tables of the region.
+    tables: Vec<&'a Contents<'s>>,
     /// Those of the lanes that are active and in bounds.
     addresses: Vec<LaneAddress>,
     /// The places, in ascending order.
@@ -62,8 +75,8 @@ struct WaveAccess<'s> {
     banks: Banks,
 }
 
-impl<'s> WaveAccess<'s> {
-    fn new(scene: &'s Scene<'s>, region: Region) -> Self {
+impl<'a, 's> WaveAccess<'a, 's> {
+    fn new(scene: &'a Scene<'a>, region: Region, tables: Vec<&'a Contents<'s>>) -> Self {
         let Scene { trace, step, grid, .. } = scene;
         let address = |lane| Some(LaneAddress { lane, offset: trace.address(step, lane)? });
         let addresses: Vec<LaneAddress> = grid.lanes().filter_map(address).collect();
@@ -80,7 +93,7 @@ impl<'s> WaveAccess<'s> {
             Region::Shared(_) => Banks::of(&places),
             Region::Buffer(_) => Banks::default(),
         };
-        Self { scene, region, addresses, places, columns, banks }
+        Self { scene, region, tables, addresses, places, columns, banks }
     }
 
     fn is_write(&self) -> bool {
@@ -111,7 +124,7 @@ impl<'s> WaveAccess<'s> {
     /// What each place holds after the step. The columns between places stay blank.
     fn place_cells(&self) -> Vec<Cell> {
         let step = &self.scene.step;
-        let memory = self.scene.memory_after(self.region, step.index);
+        let Some(Contents { memory, .. }) = self.tables.first() else { return Vec::new() };
         let mut scalars = step.site.kind.access().map(|access| access.layout.fixed_scalars()).unwrap_or_default();
         // One more than a cell shows, so that it knows when to add an ellipsis.
         scalars.truncate(MAX_LINES + 1);
@@ -129,10 +142,18 @@ impl<'s> WaveAccess<'s> {
                 None => Cell::undefined(),
             };
             cell.marked = self.banks.has_conflict_at(place);
+            cell.lit = self.tables.iter().any(|contents| contents.lit.binary_search(&place).is_ok());
+            cell.index = self.indices_of(place).last().map(|&index| index as u32);
             cell.hit = Some(Hit::Memory(self.region, place));
             cells.push(cell);
         }
         cells
+    }
+
+    /// The array indices of a place: one in a flat array, and more in a nested one.
+    fn indices_of(&self, place: u32) -> Vec<usize> {
+        let indices = |contents: &&Contents| Some(contents.table.indices(contents.table.slot_at(place)?.element));
+        self.tables.iter().find_map(indices).unwrap_or_default()
     }
 
     /// The middle of a place's column.
@@ -141,12 +162,12 @@ impl<'s> WaveAccess<'s> {
         grid.column_x(grid.first + self.columns.partition_point(|&offset| offset < place) as u32)
     }
 
-    fn diagram(&self) -> Figure {
+    fn diagram(&self, arrows_height: f32) -> Figure {
         let Scene { grid, theme, .. } = self.scene;
         let lanes = Row::new(self.lane_cells(), grid, ROW_HEIGHT);
         let places = Row::new(self.place_cells(), grid, ROW_HEIGHT);
         let lanes_bottom = HEADER_HEIGHT + lanes.height;
-        let places_top = lanes_bottom + ARROWS_HEIGHT;
+        let places_top = lanes_bottom + arrows_height;
         let places_bottom = places_top + places.height;
 
         let mut figure = backdrop::numbered(self.scene, lanes_bottom + STRIPE_OVERHANG);
@@ -157,7 +178,7 @@ impl<'s> WaveAccess<'s> {
 
         let name = shorten_to_width(self.scene.region_info(self.region).name, INDEX_SIZE, MAX_NAME_WIDTH);
         let style = TextStyle::mono(INDEX_SIZE, theme.text_dim);
-        figure.text([LABEL_RIGHT, places_top + places.height / 2.0], Align::End, name, style);
+        figure.text([COLUMNS_LEFT - LABEL_GAP, places_top + places.height / 2.0], Align::End, name, style);
 
         figure.height = places_bottom + INDEX_LINE_HEIGHT;
         figure
@@ -179,10 +200,9 @@ impl<'s> WaveAccess<'s> {
         }
     }
 
-    /// Writes the array index under each place, or under every few places if indices are wider than columns.
+    /// Writes the array indices under each place, or under every few places if indices are wider than columns.
     fn draw_indices(&self, figure: &mut Figure, y: f32) {
-        let layout = self.scene.region_info(self.region).layout;
-        let index_text = |&place| outer_index(layout, place).map(|index| index.to_string()).unwrap_or_default();
+        let index_text = |&place| self.indices_of(place).iter().map(usize::to_string).collect::<Vec<_>>().join(",");
         let indices: Vec<String> = self.places.iter().map(index_text).collect();
         let widest = indices.iter().map(|index| text_width(index, INDEX_SIZE)).fold(0.0, f32::max) + INDEX_GAP;
         let interval = (widest / self.scene.grid.pitch).ceil() as usize;

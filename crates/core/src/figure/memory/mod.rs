@@ -1,87 +1,86 @@
 //! The Memory view: shared arrays and buffers after the current step, or the outputs against what is expected.
 //!
-//! At the top, `access` shows which place each lane of the step reads or writes. Below it, `page` shows a few rows of
-//! each buffer and shared array.
+//! Each large array has a heat map, and one of them is *open*, with its numbers under the maps. Then come the arrows of
+//! the current access, and the numbers of all that is small.
+//!
+//! | File | What it holds |
+//! |---|---|
+//! | `table`, `row_width` | The arrays of a region, and their shapes |
+//! | `contents`, `lit`, `cache` | What an array holds in a scene, and which of its scalars stand out |
+//! | `heat`, `map`, `overview` | The data of a heat map, its drawing, and the arrangement of all maps |
+//! | `sight`, `sheet`, `record`, `remarks` | The numbers, and the words around them |
+//! | `access`, `banks` | The arrows between lanes and places |
+//! | `find`, `tables`, `drawn` | The place that the reader is at, and the whole figure |
 
 mod access;
 mod banks;
+mod cache;
+mod contents;
+mod drawn;
+mod find;
+mod heat;
+mod lit;
+mod map;
 mod options;
-mod page;
+mod overview;
 mod part;
-mod scalars;
+mod record;
+mod remarks;
+mod row_width;
+mod sheet;
+mod sight;
+mod table;
+mod tables;
 
-use std::collections::BTreeSet;
-
+pub use self::cache::Cache;
+pub use self::drawn::Drawn;
 pub use self::options::Options;
-use self::page::Page;
 pub use self::part::Part;
+pub use self::row_width::{is_result, likely_writer};
+pub use self::sight::{Sight, Stretch};
+pub use self::table::Slot;
+pub use self::tables::{CurrentArray, Tables};
 use super::drawing::Figure;
+use super::legend::Swatch;
+use super::room::Room;
 use super::scene::Scene;
-use crate::scenario::ResourceId;
-use crate::trace::{Region, Trace};
+use crate::base::error::Result;
 
-/// Draws the Memory view.
+// What the legend says.
+const ACCESSED_MEANING: &str = "accessed now";
+const WRONG_MEANING: &str = "wrong";
+
+/// Draws the Memory view as a picture.
 pub fn memory(scene: &Scene) -> Figure {
-    let mut figure = Figure::new(scene.grid.width(), 0.0);
-    if scene.options.at_end {
-        stack_final_buffers(&mut figure, scene);
-    } else {
-        stack_current_regions(&mut figure, scene);
-    }
-    figure
+    let mut cache = Cache::default();
+    Tables::new(scene, &mut cache).draw(Room::of_picture(scene), &mut cache).figure
 }
 
-/// Adds every buffer as the run left it: first those with wrong values, each at its first one, and then the outputs.
-fn stack_final_buffers(figure: &mut Figure, scene: &Scene) {
-    let trace = scene.trace;
-    let mut buffers: Vec<ResourceId> = trace.resource_ids().collect();
-    buffers.sort_by_key(|&buffer| (first_wrong_offset(trace, buffer).is_none(), !trace.resources[buffer].is_output));
-
-    for buffer in buffers {
-        let page = Page::new(scene, Region::Buffer(buffer), first_wrong_offset(trace, buffer));
-        figure.stack(page.draw(&BTreeSet::new()));
+/// Fails if the options of a scene name a place or an array that it does not show.
+pub fn check_options(scene: &Scene) -> Result<()> {
+    let tables = Tables::new(scene, &mut Cache::default());
+    let options = &scene.options.memory;
+    for (name, &width) in &options.row_widths {
+        tables.check_row_width(name, width)?;
     }
+    if let Some(focus) = &options.focus {
+        tables.find(focus)?;
+    }
+    Ok(())
 }
 
-fn first_wrong_offset(trace: &Trace, buffer: ResourceId) -> Option<u32> {
-    let mismatch = trace.verdict.mismatches.iter().find(|mismatch| mismatch.resource == buffer)?;
-    Some(mismatch.offset)
+/// The options of a scene, without those that name what it does not show, such as an array of another pass.
+pub fn options_in_effect(scene: &Scene) -> Options {
+    let tables = Tables::new(scene, &mut Cache::default());
+    let mut options = scene.options.memory.clone();
+    options.row_widths.retain(|name, width| tables.check_row_width(name, *width).is_ok());
+    options.focus.take_if(|focus| tables.find(focus).is_err());
+    options
 }
 
-/// Adds the step's access, if it has one, and then the shared arrays and the buffers of the current pass.
-fn stack_current_regions(figure: &mut Figure, scene: &Scene) {
-    let Scene { trace, step, .. } = scene;
-    let accessed = trace.accessed_region(step);
-    if let Some(region) = accessed {
-        figure.stack(access::draw(scene, region));
+/// Gives a swatch in a figure's legend the meaning that it has in this view.
+fn reword(figure: &mut Figure, swatch: Swatch, meaning: &str) {
+    for entry in figure.notes.legend.iter_mut().filter(|entry| entry.swatch == swatch) {
+        entry.meaning = meaning.into();
     }
-
-    let variables = step.debug_info.variables();
-    let mut regions: Vec<Region> = variables.filter_map(|(id, _)| trace.region(step.wave.pass, id)).collect();
-    regions.sort_by_key(|region| matches!(region, Region::Buffer(_)));
-    regions.dedup();
-    if regions.is_empty() {
-        figure.heading("", "This kernel has no shared memory and no buffers.", scene.theme);
-    }
-
-    for region in regions {
-        let offsets = if accessed == Some(region) { accessed_offsets(scene) } else { BTreeSet::new() };
-        let page = Page::new(scene, region, offsets.first().copied());
-        figure.stack(page.draw(&offsets));
-    }
-}
-
-/// The byte offset of every scalar that the current step reads or writes.
-fn accessed_offsets(scene: &Scene) -> BTreeSet<u32> {
-    let Scene { trace, step, .. } = scene;
-    let mut offsets = BTreeSet::new();
-    let Some(access) = step.site.kind.access() else { return offsets };
-
-    let scalars = access.layout.fixed_scalars();
-    for lane in step.active.lanes() {
-        if let Some(address) = trace.address(step, lane) {
-            offsets.extend(scalars.iter().map(|scalar| address + scalar.offset));
-        }
-    }
-    offsets
 }

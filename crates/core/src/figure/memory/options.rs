@@ -2,15 +2,33 @@
 
 use std::collections::BTreeMap;
 
+use super::table::Slot;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
-    /// For each buffer or shared array that the reader has paged through, by name, the index of the first scalar shown.
-    pub pages: BTreeMap<String, usize>,
+    /// The number of elements in a row, for each flat array that the reader has given one, by name.
+    pub row_widths: BTreeMap<String, usize>,
+    /// The scalar that the reader has gone to, as source code: `pairs[3].key`.
+    pub focus: Option<String>,
+    /// For each array that the reader has scrolled, by name, the scalar in its top left corner.
+    pub corners: BTreeMap<String, Slot>,
 }
 
 impl Options {
+    /// Frames a scalar, and scrolls to it.
+    pub fn go_to(&mut self, scalar_name: String) {
+        self.focus = Some(scalar_name);
+        self.corners.clear();
+    }
+
+    /// Whether the view shows whatever the current step accesses, rather than a place that the reader has chosen.
+    pub fn follows_step(&self) -> bool {
+        self.focus.is_none() && self.corners.is_empty()
+    }
+
     /// Lets the view follow the current step again.
     pub fn forget_places(&mut self) {
-        self.pages.clear();
+        self.focus = None;
+        self.corners.clear();
     }
 }

@@ -1,29 +1,46 @@
 //! The parts of the Memory view that only it has, and that can be pointed at.
 
 use super::options::Options;
+use super::row_width::is_result;
 use crate::figure::scene::Scene;
-use crate::trace::{Region, Step, Trace};
+use crate::trace::{Region, RegionInfo, Step, Trace};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Part {
-    /// A button that shows a region from the scalar with this index on.
-    Page(Region, usize),
+    /// The name of an array, whose first scalar is at this byte offset.
+    Name(Region, u32),
+    /// The point of a heat map that stands for the scalar at this byte offset.
+    Point(Region, u32),
 }
 
 impl Part {
     /// The lines of its tooltip.
-    pub fn describe(self, _scene: &Scene) -> Vec<String> {
-        match self {
-            Self::Page(_, start) => vec![format!("Show the values from {start} on")],
+    pub fn describe(self, scene: &Scene) -> Vec<String> {
+        let (Self::Name(region, offset) | Self::Point(region, offset)) = self;
+        let info = scene.region_info(region);
+        let name = scalar_name(&info, offset);
+        if matches!(self, Self::Name(..)) {
+            return vec![format!("Go to {name}")];
         }
+
+        let reading = info.layout.scalar_at(offset).and_then(|scalar| scene.shown_memory(region).read(offset, scalar));
+        let value = reading.map_or("not written yet".into(), |reading| reading.text(scene.options.base));
+        let mut lines = vec![format!("{name} = {value}")];
+        if let Some(expected) = scene.expected_instead(region, offset) {
+            lines.push(format!("expected {expected}"));
+        }
+        let click = if is_result(scene.trace, region) { "see where it came from" } else { "go there" };
+        lines.push(format!("Click to {click}. Drag to scroll."));
+        lines
     }
 
     /// Changes the options as a click on it does.
     pub fn click(self, step: &Step, trace: &Trace, options: &mut Options) {
-        match self {
-            Self::Page(region, first_scalar) => {
-                options.pages.insert(trace.region_info(step.wave.pass, region).name.into(), first_scalar);
-            }
-        }
+        let (Self::Name(region, offset) | Self::Point(region, offset)) = self;
+        options.go_to(scalar_name(&trace.region_info(step.wave.pass, region), offset));
     }
+}
+
+fn scalar_name(info: &RegionInfo, offset: u32) -> String {
+    info.layout.scalar_name(info.name, offset)
 }

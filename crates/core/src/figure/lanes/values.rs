@@ -1,0 +1,94 @@
+//! What each wave of the current workgroup shows in the Lanes view.
+
+use crate::figure::cells::{Cell, Fit, LINE_HEIGHT, NEUTRAL_SHADE, Scale, draw_cell, local_cells, step_cells};
+use crate::figure::drawing::Figure;
+use crate::figure::geometry::Rect;
+use crate::figure::legend::Swatch;
+use crate::figure::scene::Scene;
+use crate::kernel::{Role, Space};
+use crate::trace::{Local, StepIndex, WaveId};
+
+/// The opacity of the veil over a wave that has yet to run the current site.
+const FUTURE_VEIL: f32 = 0.45;
+/// The smallest numbers that an arrangement plans for, and what a column needs beyond their width.
+const PLANNED_TEXT_SIZE: f32 = 9.0;
+const COLUMN_PADDING: f32 = 8.0;
+const MIN_TEXT_WIDTH: f32 = 5.0;
+/// What a row needs beyond the height of its text.
+const ROW_PADDING: f32 = 3.0;
+
+/// What one wave shows.
+pub struct WaveValues {
+    pub wave: WaveId,
+    /// A cell for each lane of the scene's grid.
+    pub cells: Vec<Cell>,
+    /// The step that the values come from, if the wave has one.
+    pub step: Option<StepIndex>,
+}
+
+impl WaveValues {
+    fn of(scene: &Scene, wave: WaveId) -> Self {
+        let Scene { trace, step, .. } = scene;
+        if let Some(local) = chosen_local(scene, wave) {
+            let cells = local_cells(scene, &trace.steps.waves[wave], &local, 0..local.scalars.len());
+            return Self { wave, cells, step: local.last_set() };
+        }
+
+        // If the current wave runs its site for the third time, show the third run of that site in this wave too.
+        let nth_run = trace.runs(step.wave_id, step.site_id).partition_point(|&run| run < step.index);
+        let run = trace.runs(wave, step.site_id).get(nth_run).copied();
+        let cells = match run {
+            Some(run) => step_cells(scene, &trace.step(run), Role::Value),
+            None => scene.grid.lanes().map(|lane| Cell::off(&trace.steps.waves[wave], lane)).collect(),
+        };
+        Self { wave, cells, step: run }
+    }
+
+    /// Makes an area of the wave's cells faint, if the wave has yet to run the step that they come from.
+    pub fn veil_if_later(&self, figure: &mut Figure, scene: &Scene, area: Rect) {
+        if self.step.is_some_and(|step| step > scene.step.index) {
+            let theme = scene.theme;
+            figure.fill(area, 0.0, theme.canvas.faded(FUTURE_VEIL));
+            figure.explain(Swatch::Fill(theme.shade(NEUTRAL_SHADE).towards(theme.canvas, FUTURE_VEIL)), "runs later");
+        }
+    }
+}
+
+/// The first chosen variable, as a wave holds it now. Of several locals with its name, it is the one that was set last.
+fn chosen_local(scene: &Scene, wave: WaveId) -> Option<Local> {
+    let name = scene.options.variables.first()?;
+    let variables = scene.step.debug_info.variables();
+    let candidates = variables.filter(|(_, variable)| variable.name == *name && variable.space == Space::Local);
+    candidates.map(|(id, _)| scene.trace.local(wave, id, scene.step.index)).max_by_key(Local::last_set)
+}
+
+/// What all waves show. They share one scale, so that they can be compared.
+pub struct Values {
+    pub waves: Vec<WaveValues>,
+    scale: Scale,
+    /// The distances between columns and between rows at which every number can be read.
+    pub column_pitch: f32,
+    pub row_pitch: f32,
+}
+
+impl Values {
+    pub fn of(scene: &Scene) -> Self {
+        let waves: Vec<WaveValues> =
+            scene.trace.workgroup_waves(scene.step.wave_id).map(|wave| WaveValues::of(scene, wave)).collect();
+        let cells = waves.iter().flat_map(|wave| &wave.cells);
+        let text_width = cells.clone().map(|cell| cell.text_width(PLANNED_TEXT_SIZE)).fold(MIN_TEXT_WIDTH, f32::max);
+        let lines = cells.clone().map(|cell| cell.lines.len()).fold(1, usize::max);
+        let scale = Scale::of(cells);
+        let row_pitch = (lines as f32 * LINE_HEIGHT + ROW_PADDING).floor();
+        Self { waves, scale, column_pitch: text_width + COLUMN_PADDING, row_pitch }
+    }
+
+    /// How the text is set in cells of a width.
+    pub fn fit(&self, cell_width: f32) -> Fit {
+        Fit::of(self.waves.iter().flat_map(|wave| &wave.cells), cell_width)
+    }
+
+    pub fn draw_cell(&self, figure: &mut Figure, scene: &Scene, cell: &Cell, rect: Rect, fit: Fit) {
+        draw_cell(figure, cell, rect, self.scale.shade(cell), fit, scene.theme);
+    }
+}

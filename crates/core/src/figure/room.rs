@@ -1,0 +1,47 @@
+//! The space that a view may fill, and a way to pack boxes into it.
+
+use super::drawing::MARGIN;
+use super::geometry::Point;
+use super::scene::Scene;
+
+/// A picture has no pane to fill, so it is laid out for this height.
+const PICTURE_HEIGHT: f32 = 920.0;
+const MIN_PICTURE_WIDTH: f32 = 640.0;
+
+/// The size of a pane. A view fills it as well as it can, and grows beyond it only if it must.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Room {
+    pub width: f32,
+    pub height: f32,
+}
+
+/// Where [`Room::shelve`] has put some boxes.
+pub(super) struct Shelves {
+    /// The top left corner of each box.
+    pub corners: Vec<Point>,
+    pub height: f32,
+}
+
+impl Room {
+    /// The room of an exported picture.
+    pub(super) fn of_picture(scene: &Scene) -> Self {
+        Self { width: scene.grid.width().max(MIN_PICTURE_WIDTH), height: PICTURE_HEIGHT }
+    }
+
+    /// Puts boxes of these sizes side by side between the margins, and starts another shelf whenever one is full.
+    pub(super) fn shelve(self, sizes: impl Iterator<Item = Point>, gap: f32) -> Shelves {
+        let mut shelves = Shelves { corners: Vec::new(), height: 0.0 };
+        let mut x = MARGIN;
+        let mut y = 0.0;
+        for [width, height] in sizes {
+            if x > MARGIN && x + width > self.width - MARGIN {
+                x = MARGIN;
+                y = shelves.height;
+            }
+            shelves.corners.push([x, y]);
+            shelves.height = shelves.height.max(y + height);
+            x += width + gap;
+        }
+        shelves
+    }
+}
