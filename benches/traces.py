@@ -64,5 +64,6 @@ def long_trace(binary: Path, scratch: Path) -> Iterator[Row]:
     target: str = f"{MAX_OPEN_SECONDS} s"
     yield Row("Opening it, up to the first frame", milliseconds(opening), target, opening < MAX_OPEN_SECONDS)
     yield percentile_row("A jump", long.report["jump"], short.report["jump"], MAX_JUMP_SECONDS)
+    yield Row("Working out a chart of Dataflow, median", milliseconds(long.report["chart"]["median"]))
     for view, times in long.report["frames"].items():
         yield percentile_row(f"A frame of {view}", times, short.report["frames"][view], MAX_FRAME_SECONDS)

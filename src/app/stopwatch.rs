@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use lanescope_core::base::error::{Result, bail};
 use lanescope_core::base::random::Random;
 use lanescope_core::figure::View;
+use lanescope_core::figure::dataflow::Chart;
 use lanescope_core::run::{Options, saved_trace};
 use lanescope_core::trace::{StepIndex, Trace};
 use lanescope_core::values::scalar::Scalar;
@@ -63,38 +64,53 @@ fn wait_for_trace(app: &mut App) -> Result<Arc<Trace>> {
     }
 }
 
-fn time_browsing(app: &mut App, trace: &Trace, time_to_open: Duration) -> Value {
-    let jumps = time_at_random_steps(trace, |step| jump(app, trace, step));
+fn time_browsing(app: &mut App, trace: &Arc<Trace>, time_to_open: Duration) -> Value {
+    let mut random = Random(1);
+    let steps: Vec<StepIndex> = (0..SAMPLES).map(|_| StepIndex(random.below(trace.len() as u128) as u32)).collect();
+    let jumps: Vec<f64> = steps.iter().map(|&step| seconds(|| jump(app, trace, step))).collect();
+
     let mut frames = Map::new();
+    let mut charts = Vec::new();
     for view in View::ALL {
         app.act(Show::View(view).into());
-        let times = time_at_random_steps(trace, |step| {
-            app.act(Move::To(step).into());
-            draw_frame(app);
-        });
-        frames.insert(format!("{view:?}"), times);
+        let mut steps = steps.clone();
+        if view == View::Dataflow {
+            // In order, the steps need each chart only once.
+            steps.sort();
+        }
+        let mut times = Vec::new();
+        for step in steps {
+            if view == View::Dataflow && app.charts.find(trace, &trace.step(step), &app.view_options).is_none() {
+                charts.push(seconds(|| app.charts.add(trace, Chart::new(trace, step, &app.view_options))));
+            }
+            times.push(seconds(|| {
+                app.act(Move::To(step).into());
+                draw_frame(app);
+            }));
+        }
+        frames.insert(format!("{view:?}"), summary(times));
     }
     json!({
         "steps": trace.len(),
         "values": trace.steps.word_count(),
         "open": time_to_open.as_secs_f64(),
-        "jump": jumps,
+        "jump": summary(jumps),
+        "chart": summary(charts),
         "frames": frames,
     })
 }
 
-/// The median, the 99th percentile and the worst of the times that `work` takes, in seconds.
-fn time_at_random_steps(trace: &Trace, mut work: impl FnMut(StepIndex)) -> Value {
-    let mut random = Random(1);
-    let mut times = Vec::with_capacity(SAMPLES);
-    for _ in 0..SAMPLES {
-        let step = StepIndex(random.below(trace.len() as u128) as u32);
-        let start = Instant::now();
-        work(step);
-        times.push(start.elapsed().as_secs_f64());
-    }
+fn seconds(work: impl FnOnce()) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f64()
+}
+
+/// The median, the 99th percentile and the worst of some times.
+fn summary(mut times: Vec<f64>) -> Value {
     times.sort_by(f64::total_cmp);
-    json!({ "median": times[SAMPLES / 2], "p99": times[SAMPLES * 99 / 100], "worst": times[SAMPLES - 1] })
+    let count = times.len();
+    json!({ "median": times[count / 2], "p99": times[count * 99 / 100], "worst": times[count - 1] })
 }
 
 /// Goes to a step, and works out its wave's variables and the first word of each buffer and shared array.

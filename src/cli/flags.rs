@@ -51,7 +51,7 @@ pub struct RunFlags {
     schedule: Option<Schedule>,
     /// Which workgroups are recorded; the first by default
     #[arg(long, value_name = "X[,Y,Z]|A..B|all")]
-    workgroup: Option<Recorded>,
+    pub workgroup: Option<Recorded>,
     /// The device whose name contains this
     #[arg(long, value_name = "NAME")]
     device: Option<String>,

@@ -2,6 +2,7 @@
 
 mod background;
 mod breakpoints;
+mod dataflow;
 mod debugging;
 mod desktop;
 mod docking;

@@ -32,6 +32,9 @@ pub fn render(context: &mut CommandContext, arguments: Arguments) -> Result<()> 
     // This refuses an unknown extension before any time is spent on a run.
     Format::of(&output)?;
 
+    // Recording more workgroups renumbers the steps, so it is not done if the command names one.
+    let may_record_more = running.workgroup.is_none() && picture.step.is_none() && picture.steps.is_none();
+
     // The same command must give the same picture on every machine, so the GPU is used only on request.
     let mut options = Options::from(running);
     if options.engine == EngineChoice::Auto && options.gpu.device.is_none() {
@@ -39,11 +42,8 @@ pub fn render(context: &mut CommandContext, arguments: Arguments) -> Result<()> 
     }
     let mut trace = context.open(&file, &options)?;
 
-    // Recording more workgroups renumbers the steps, so it is not done if the command names one.
-    let names_steps = picture.step.is_some() || picture.steps.is_some();
     if picture.subject(&trace) == Subject::Dataflow
-        && options.recorded == Recorded::default()
-        && !names_steps
+        && may_record_more
         && picture.view_options().dataflow.wants_every_workgroup(&trace)
     {
         trace = context.open(&file, &Options { recorded: Recorded::ALL, ..options })?;

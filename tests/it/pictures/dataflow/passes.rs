@@ -42,7 +42,7 @@ fn what_a_workgroup_wrote_that_is_not_recorded_has_its_value_and_no_arrow() {
     assert_eq!(whole.arrows, moves(0, 1, &[3, 2, 1, 0, 7, 6, 5, 4]));
     assert!(!whole.says("recorded"));
 
-    let part = draw(REVERSE, scenario, "--across passes --workgroup 0..1");
+    let part = draw(REVERSE, scenario, "--across passes --workgroup 0");
     assert_eq!(part.rows[0].values, [1, 2, 3, 4, 5, 6, 7, 8]);
     assert_eq!(part.rows[1].values, [4, 3, 2, 1, 8, 7, 6, 5]);
     assert_eq!(part.arrows, moves(0, 1, &[3, 2, 1, 0]));
