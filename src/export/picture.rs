@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use clap::ValueEnum;
 use lanescope_core::analysis::stores::Across;
 use lanescope_core::base::error::{Error, Result, bail};
-use lanescope_core::figure::dataflow::{self, Chart, Colouring};
+use lanescope_core::figure::dataflow::{self, Chart};
 use lanescope_core::figure::flow::{self, Coloring, Digit};
 use lanescope_core::figure::{Theme, ViewOptions, lanes, memory};
 use lanescope_core::trace::{Base, StepIndex, Trace};
@@ -82,8 +82,8 @@ pub struct Picture {
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     pub arrays: Vec<String>,
     /// Dataflow view: what the colours say; by default what suits the kernel
-    #[arg(long, value_parser = one_of::<Colouring>(&[]))]
-    pub tint: Option<Colouring>,
+    #[arg(long, value_parser = one_of::<dataflow::Coloring>(&[]))]
+    pub tint: Option<dataflow::Coloring>,
     /// Leave out the background
     #[arg(long)]
     pub transparent: bool,
@@ -159,7 +159,7 @@ impl Picture {
             dataflow: dataflow::Options {
                 across: self.across,
                 arrays: self.arrays.clone(),
-                colouring: self.tint,
+                coloring: self.tint,
                 is_finished: false,
             },
             flow: flow::Options {

@@ -44,7 +44,7 @@ impl App {
             by_wave: self.view_options.lanes.by_wave,
             across: self.view_options.dataflow.across,
             arrays: self.dataflow_arrays(shown),
-            tint: self.view_options.dataflow.colouring,
+            tint: self.view_options.dataflow.coloring,
             ..Picture::default()
         })
     }

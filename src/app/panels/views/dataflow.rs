@@ -6,7 +6,7 @@ use egui::containers::menu::{MenuButton, MenuConfig};
 use egui::{Frame, Margin, Panel, PopupCloseBehavior, Ui, Vec2, vec2};
 use lanescope_core::analysis::stores::Across;
 use lanescope_core::base::named::Named;
-use lanescope_core::figure::dataflow::{self, Chart, Colouring, Layout, Viewport};
+use lanescope_core::figure::dataflow::{self, Chart, Coloring, Layout, Viewport};
 use lanescope_core::figure::{LegendEntry, Rect, Scene, ViewOptions};
 use lanescope_core::run::{Options, Recorded};
 use lanescope_core::trace::StepIndex;
@@ -37,7 +37,7 @@ struct PaneState {
     /// The legend and the remarks are laid out before the figure that they are about, so they are a frame behind.
     legend: Vec<LegendEntry>,
     remarks: Vec<String>,
-    colouring: Option<Colouring>,
+    coloring: Option<Coloring>,
 }
 
 impl Panels<'_> {
@@ -113,7 +113,7 @@ impl Panels<'_> {
             offset: output.state.clamped_offset(),
             legend: drawn.figure.notes.legend,
             remarks: drawn.remarks,
-            colouring: Some(drawn.colouring),
+            coloring: Some(drawn.coloring),
         };
     }
 
@@ -138,10 +138,10 @@ impl Panels<'_> {
 
     pub(super) fn dataflow_options(&mut self, ui: &mut Ui, scene: &Scene, options: &mut ViewOptions) {
         let chosen = &mut options.dataflow;
-        if let Some(current) = chosen.colouring.or(self.state.dataflow.main.colouring)
-            && let Some(colouring) = choice(ui, "colour:", current)
+        if let Some(current) = chosen.coloring.or(self.state.dataflow.main.coloring)
+            && let Some(coloring) = choice(ui, "colour:", current)
         {
-            chosen.colouring = Some(colouring);
+            chosen.coloring = Some(coloring);
         }
         if let Some(chart) =
             self.app.charts.find(scene.trace, &scene.step, scene.options).or(self.state.dataflow.main.chart.clone())

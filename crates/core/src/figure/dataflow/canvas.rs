@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::chart::{Chart, Place, Slot};
 use super::layout::Layout;
-use super::options::Colouring;
+use super::options::Coloring;
 use crate::analysis::BufferOffset;
 use crate::analysis::stores::{RowKind, VersionId};
 use crate::figure::cells::NEUTRAL_SHADE;
@@ -28,7 +28,7 @@ const LINE_REACH: f32 = 30.0;
 /// A drawn chart.
 pub struct Drawn {
     pub figure: Figure,
-    pub colouring: Colouring,
+    pub coloring: Coloring,
     /// A sentence on each thing that is left out.
     pub remarks: Vec<String>,
 }
@@ -45,7 +45,7 @@ pub(super) struct Canvas<'c> {
     /// The place under the pointer.
     pub pointed: Option<Place>,
     pub current_line: Option<usize>,
-    pub colouring: Colouring,
+    pub coloring: Coloring,
     pub max_arrows: usize,
     /// Whether there is no pointer and no hurry, so that every value is drawn.
     pub is_picture: bool,
@@ -101,7 +101,7 @@ impl<'c> Canvas<'c> {
             lines: first..end,
             pointed: None,
             current_line: if options.is_finished { None } else { chart.current_line(scene.trace, &scene.step) },
-            colouring: options.colouring.unwrap_or(chart.tints.suited_colouring(layout.has_numbers())),
+            coloring: options.coloring.unwrap_or(chart.tints.suited_coloring(layout.has_numbers())),
             max_arrows: WINDOW_ARROWS,
             is_picture: false,
         }
@@ -120,18 +120,18 @@ impl<'c> Canvas<'c> {
             self.draw_slots(&mut figure, line);
         }
         self.draw_labels(&mut figure);
-        Drawn { figure, colouring: self.colouring, remarks }
+        Drawn { figure, coloring: self.coloring, remarks }
     }
 
     /// Adds what the legend says of the whole chart, so that it does not change as the chart is scrolled.
     fn explain(&self, figure: &mut Figure) {
         let theme = self.scene.theme;
-        match self.colouring {
-            Colouring::Origins => figure.explain(Swatch::Fill(theme.shade(NEUTRAL_SHADE)), "written"),
-            Colouring::Value => figure.explain(Swatch::Shades, "low to high"),
-            Colouring::Destination => figure.explain(Swatch::Spectrum, "where it ends up"),
+        match self.coloring {
+            Coloring::Origins => figure.explain(Swatch::Fill(theme.shade(NEUTRAL_SHADE)), "written"),
+            Coloring::Value => figure.explain(Swatch::Shades, "low to high"),
+            Coloring::Destination => figure.explain(Swatch::Spectrum, "where it ends up"),
         }
-        if self.colouring == Colouring::Destination && self.layout.lines.iter().any(|line| line.is_strip()) {
+        if self.coloring == Coloring::Destination && self.layout.lines.iter().any(|line| line.is_strip()) {
             figure.explain(Swatch::Line(Stroke::hairline(theme.spectrum(0.5))), "coloured by where it lands");
         }
         if self.scene.origins.is_some() {
@@ -198,8 +198,8 @@ impl<'c> Canvas<'c> {
     }
 
     /// The colour of the column in which a value ends up, if values are coloured by that.
-    pub fn destination_colour(&self, id: VersionId) -> Option<Color> {
-        if self.colouring != Colouring::Destination {
+    pub fn destination_color(&self, id: VersionId) -> Option<Color> {
+        if self.coloring != Coloring::Destination {
             return None;
         }
         self.chart.tints.destination(id).map(|fraction| self.scene.theme.spectrum(fraction))

@@ -86,7 +86,7 @@ impl Canvas<'_> {
             theme.accent
         } else if link.is_index {
             theme.keyword
-        } else if let Some(color) = self.destination_colour(link.target)
+        } else if let Some(color) = self.destination_color(link.target)
             && source.reading == target.reading
         {
             // A crowd of lines in their final colours would be grey until the last round of a sort.

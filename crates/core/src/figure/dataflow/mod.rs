@@ -30,5 +30,5 @@ mod tints;
 pub use self::canvas::{Drawn, draw, picture};
 pub use self::chart::Chart;
 pub use self::layout::{Layout, Viewport};
-pub use self::options::{Colouring, Options};
+pub use self::options::{Coloring, Options};
 pub use self::part::Part;

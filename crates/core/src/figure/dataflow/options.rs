@@ -15,7 +15,7 @@ pub struct Options {
     /// has, the chart chooses.
     pub arrays: Vec<String>,
     /// `None` leaves the choice to the chart.
-    pub colouring: Option<Colouring>,
+    pub coloring: Option<Coloring>,
     /// Whether to draw the run as finished, with no current row.
     pub is_finished: bool,
 }
@@ -36,7 +36,7 @@ impl Options {
 
 /// What the colour of a value says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Colouring {
+pub enum Coloring {
     /// All values look alike, so that only the origins of the selected value stand out.
     Origins,
     /// How large the value is among those of its row.
@@ -45,7 +45,7 @@ pub enum Colouring {
     Destination,
 }
 
-impl Named for Colouring {
+impl Named for Coloring {
     const NAMES: &[(Self, &str)] =
         &[(Self::Origins, "origins"), (Self::Value, "value"), (Self::Destination, "destination")];
 }

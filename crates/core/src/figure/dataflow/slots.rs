@@ -2,7 +2,7 @@
 
 use super::canvas::Canvas;
 use super::chart::{Place, Slot};
-use super::options::Colouring;
+use super::options::Coloring;
 use super::part::Part;
 use crate::analysis::stores::{RowKind, VersionId};
 use crate::figure::cells::{Cell, Fit, MAX_CELL_RADIUS, NEUTRAL_SHADE, State, draw_cell, draw_cell_text};
@@ -58,7 +58,7 @@ impl Canvas<'_> {
         let cell = self.cell(line, slot);
         let plate = Rect { y: rect.y + PLATE_INSET, height: rect.height - 2.0 * PLATE_INSET, ..rect };
         figure.fill(plate, MAX_CELL_RADIUS, theme.lane_unchanged);
-        if let Some(color) = self.destination_colour(slot.version) {
+        if let Some(color) = self.destination_color(slot.version) {
             figure.outline(plate, MAX_CELL_RADIUS, Stroke::hairline(color.faded(TO_COME_STRENGTH)));
         }
 
@@ -133,7 +133,7 @@ impl Canvas<'_> {
             cell.lit = self.is_lit(slot.version);
             cell.marked = self.is_marked(slot.version);
         }
-        if !cell.lit || self.colouring != Colouring::Origins {
+        if !cell.lit || self.coloring != Coloring::Origins {
             cell.fill = Some(self.fill(line, slot, self.layout.lines[line].font_size.is_some()));
         }
         cell
@@ -143,11 +143,11 @@ impl Canvas<'_> {
         let theme = self.scene.theme;
         let version = &self.chart.graph.versions[slot.version];
         let shade = self.chart.tints.shade(slot.version);
-        let full = match (self.destination_colour(slot.version), self.colouring) {
+        let full = match (self.destination_color(slot.version), self.coloring) {
             (Some(color), _) if has_number => theme.canvas.towards(color, NUMBERED_STRENGTH),
             (Some(color), _) => color,
-            (None, Colouring::Origins) if version.writes.is_empty() => theme.control,
-            (None, Colouring::Origins) => theme.shade(NEUTRAL_SHADE),
+            (None, Coloring::Origins) if version.writes.is_empty() => theme.control,
+            (None, Coloring::Origins) => theme.shade(NEUTRAL_SHADE),
             (None, _) if has_number => theme.shade(shade),
             (None, _) => theme.shade(NEUTRAL_SHADE).towards(theme.accent, shade),
         };

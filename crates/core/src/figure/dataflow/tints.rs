@@ -4,7 +4,7 @@
 //! visible as it comes about, whatever the keys are and whichever of their bits count.
 
 use super::chart::{Line, Link};
-use super::options::Colouring;
+use super::options::Coloring;
 use crate::analysis::stores::{StoreGraph, VersionId};
 
 /// A chart is coloured by destination if at least one in this many of its stores moves a value to another column.
@@ -39,13 +39,13 @@ impl Tints {
     }
 
     /// The colouring for a reader who has not chosen one.
-    pub fn suited_colouring(&self, has_numbers: bool) -> Colouring {
+    pub fn suited_coloring(&self, has_numbers: bool) -> Coloring {
         if self.moves_values {
-            Colouring::Destination
+            Coloring::Destination
         } else if has_numbers {
-            Colouring::Origins
+            Coloring::Origins
         } else {
-            Colouring::Value
+            Coloring::Value
         }
     }
 
