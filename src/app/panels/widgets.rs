@@ -35,10 +35,6 @@ pub fn overline(text: &str, tint: Color) -> RichText {
     tinted(text.to_uppercase(), tint).font(font(Font::Bold, OVERLINE_TEXT))
 }
 
-pub fn link(ui: &mut Ui, text: String) -> Response {
-    ui.link(RichText::new(text).size(DETAIL_TEXT))
-}
-
 /// Writes numbers with a space between each two.
 pub fn spaced(numbers: &[impl ToString]) -> String {
     let texts: Vec<String> = numbers.iter().map(ToString::to_string).collect();

@@ -45,6 +45,10 @@ fn in_a_small_window_the_inspector_goes_under_the_source_and_no_tab_is_cut_off()
     let last_tab = rect(&window, "Passes");
     assert!(last_tab.top() > source.bottom() && last_tab.right() <= source.right());
     assert!(!window.shows("Scroll tabs"));
+
+    window.harness.set_size(vec2(760.0, 480.0));
+    window.click("File");
+    assert!(rect(&window, "Shortcuts").bottom() <= 480.0);
 }
 
 #[test]

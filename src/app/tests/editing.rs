@@ -64,7 +64,8 @@ fn unsaved_edits_outlive_the_window_and_a_change_on_disk() {
 fn a_bare_shader_takes_inputs_and_is_saved_as_a_scenario() {
     let source = format!("override BIAS = 0u;\n{}", SCAN.replace("= sum;", "= sum + BIAS;"));
     let mut window = Window::with(&[("scan.wgsl", &source)], simulated(8));
-    window.assert_shows("`items` was not given");
+    window.click("Show");
+    window.assert_shows("items was not given");
     window.enter("Data of items", "[5, 0x10, 1e1]");
     window.enter("Value of BIAS", "1000");
     assert_eq!(window.output("sums")[..4], [1005, 1021, 1031, 1031]);

@@ -4,6 +4,7 @@
 mod pages;
 
 use egui::{Button, Frame, Label, Margin, RichText, ScrollArea, Stroke, Ui};
+use lanescope_core::base::error::counted;
 use lanescope_core::figure::Font;
 use lanescope_core::trace::{StepIndex, Trace};
 
@@ -23,10 +24,13 @@ const FILL_STRENGTH: f32 = 0.07;
 const OUTLINE_STRENGTH: f32 = 0.22;
 /// A longer text scrolls, so that most of the pane is left to the source.
 const MAX_TEXT_SHARE: f32 = 0.2;
+/// In a lower pane, the card is folded until the user unfolds it. So is a card that has only remarks.
+const MIN_PANE_HEIGHT: f32 = 400.0;
 
 #[derive(Default)]
 pub struct GuideState {
-    is_folded: bool,
+    /// Whether the user has folded the card to one line, or unfolded it.
+    is_folded: Option<bool>,
     turned_to: Option<TurnedPage>,
 }
 
@@ -53,6 +57,8 @@ impl Panels<'_> {
         let wanted = self.wanted_page(shown);
         let index = pages.iter().position(|page| Some(page.kind) == wanted).unwrap_or(0);
         let max_text_height = ui.available_height() * MAX_TEXT_SHARE;
+        let is_folded =
+            self.state.guide.is_folded.unwrap_or(pages.is_empty() || ui.available_height() < MIN_PANE_HEIGHT);
 
         let tint = |strength| color(self.theme.panel.towards(self.theme.accent, strength));
         let card = Frame::new()
@@ -64,8 +70,8 @@ impl Panels<'_> {
         card.show(ui, |ui| {
             ui.set_width(ui.available_width());
             ui.spacing_mut().item_spacing.y = GAP;
-            self.card_header(ui, &shown.trace, pages.get(index));
-            if self.state.guide.is_folded {
+            self.card_header(ui, &shown.trace, pages.get(index), is_folded);
+            if is_folded {
                 return;
             }
             if let Some(page) = pages.get(index) {
@@ -86,20 +92,25 @@ impl Panels<'_> {
         turned_to.as_ref().map(|page| page.kind).or_else(|| latest_note(shown))
     }
 
-    fn card_header(&mut self, ui: &mut Ui, trace: &Trace, page: Option<&Page>) {
+    fn card_header(&mut self, ui: &mut Ui, trace: &Trace, page: Option<&Page>, is_folded: bool) {
         let heading = match page.map(|page| page.kind) {
             Some(PageKind::Overview) => "Overview".into(),
             Some(PageKind::Note(index)) => format!("Note {} of {}", index + 1, trace.about.guide.notes.len()),
             Some(PageKind::Exercise) => "Exercise".into(),
-            None => "About this run".into(),
+            None => format!("{} on this run", counted(remarks(trace).len(), "note")),
         };
         ui.scope(|ui| {
             ui.spacing_mut().interact_size.y = HEADER_HEIGHT;
             ui.horizontal(|ui| {
                 ui.label(overline(&heading, self.theme.accent));
-                let is_folded = &mut self.state.guide.is_folded;
-                let toggle = tinted(if *is_folded { "Show" } else { "Hide" }, self.theme.text_dim).size(SMALL_TEXT);
-                *is_folded ^= align_right(ui, |ui| ui.link(toggle)).clicked();
+                align_right(ui, |ui| {
+                    if ui.link(self.caption(if is_folded { "Show" } else { "Hide" })).clicked() {
+                        self.state.guide.is_folded = Some(!is_folded);
+                    }
+                    if is_folded && let Some(page) = page {
+                        align_left(ui, |ui| ui.add(Label::new(RichText::new(page.title).size(SMALL_TEXT)).truncate()));
+                    }
+                });
             });
         });
     }
@@ -122,7 +133,7 @@ impl Panels<'_> {
                 });
             }
             for remark in remarks {
-                ui.label(self.caption(format!("Note: {remark}.")));
+                ui.label(self.prose(&format!("Note: {remark}."), SMALL_TEXT, self.theme.text_dim));
             }
         });
     }

@@ -7,6 +7,8 @@ use crate::app::action::File;
 use crate::app::keys::Command;
 use crate::app::panels::Panels;
 
+const ITEM_HEIGHT: f32 = 22.0;
+
 /// The items under those that open a file, in groups.
 const GROUPS: [&[Command]; 4] = [
     &[Command::Save, Command::SaveAsScenario, Command::SaveTrace, Command::Export, Command::CopyTable],
@@ -17,6 +19,10 @@ const GROUPS: [&[Command]; 4] = [
 
 impl Panels<'_> {
     pub(super) fn file_menu(&mut self, ui: &mut Ui) {
+        // The menu must fit in the smallest window.
+        ui.spacing_mut().item_spacing.y = 0.0;
+        ui.spacing_mut().interact_size.y = ITEM_HEIGHT;
+        ui.spacing_mut().button_padding.y = 2.0;
         self.command_item(ui, Command::Open);
         ui.menu_button("Recent", |ui| self.recent_files(ui));
         for group in GROUPS {

@@ -103,6 +103,7 @@ impl Panels<'_> {
         if response.clicked() {
             self.queue(binding.action.clone());
         }
+        ui.add_space(8.0);
     }
 
     fn verdict_button(&mut self, ui: &mut Ui, trace: &Trace, width: Width) {

@@ -6,7 +6,7 @@ use lanescope_core::debugger::Direction;
 use lanescope_core::figure::{Scene, View, ViewOptions};
 use lanescope_core::trace::Base;
 
-use crate::app::action::{Move, Show};
+use crate::app::action::{Action, Move, Show};
 use crate::app::keys::ZOOM_STEP;
 use crate::app::panels::Panels;
 use crate::app::panels::tab_label::{TAB_HEIGHT, TabLabel};
@@ -17,6 +17,7 @@ const TAB_PADDING: f32 = 9.0;
 /// The least space between the tabs and the options beside them.
 const GAP: f32 = 8.0;
 const OPTIONS_HEIGHT: f32 = 22.0;
+const WAVE_BUTTONS_WIDTH: f32 = 92.0;
 
 /// The most width that the options of the view on show have taken. It never shrinks, so they do not jump between rows.
 #[derive(Default)]
@@ -90,10 +91,10 @@ impl Panels<'_> {
     /// The options are added from right to left.
     fn view_options(&mut self, ui: &mut Ui, scene: &Scene, options: &mut ViewOptions) {
         base_menu(ui, &mut options.base);
-        self.zoom_button(ui, "+", "Wider lanes", Show::Zoom(Some(ZOOM_STEP)));
-        self.zoom_button(ui, "−", "Narrower lanes", Show::Zoom(Some(1.0 / ZOOM_STEP)));
+        self.sign_button(ui, "+", "Wider lanes", Show::Zoom(Some(ZOOM_STEP)));
+        self.sign_button(ui, "−", "Narrower lanes", Show::Zoom(Some(1.0 / ZOOM_STEP)));
         if self.app.zoom != 1.0 {
-            self.zoom_button(ui, "fit", "Fit the lanes", Show::Zoom(None));
+            self.sign_button(ui, "fit", "Fit the lanes", Show::Zoom(None));
         }
 
         match self.app.view {
@@ -106,19 +107,24 @@ impl Panels<'_> {
         self.wave_buttons(ui, scene);
     }
 
-    fn zoom_button(&mut self, ui: &mut Ui, sign: &str, name: &str, action: Show) {
+    fn sign_button(&mut self, ui: &mut Ui, sign: &str, name: &str, action: impl Into<Action>) {
         let response = self.button(ui, sign, action).on_hover_text(name);
         name_widget(&response, name);
     }
 
     fn wave_buttons(&mut self, ui: &mut Ui, scene: &Scene) {
         let waves = scene.trace.workgroup_waves(scene.step.wave_id).count();
-        if waves > 1 {
-            self.button(ui, "▸", Move::Wave(Direction::Forward)).on_hover_text("Next wave");
-            ui.weak(format!("wave {}", scene.step.wave.number))
-                .on_hover_text(format!("The workgroup has {waves} waves"));
-            self.button(ui, "◂", Move::Wave(Direction::Back)).on_hover_text("Previous wave");
+        if waves == 1 {
+            return;
         }
+        // With a space of their own, the three never wrap apart.
+        let size = vec2(WAVE_BUTTONS_WIDTH, OPTIONS_HEIGHT);
+        ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+            self.sign_button(ui, "›", "Next wave", Move::Wave(Direction::Forward));
+            let wave = ui.weak(format!("wave {}", scene.step.wave.number));
+            wave.on_hover_text(format!("The workgroup has {waves} waves"));
+            self.sign_button(ui, "‹", "Previous wave", Move::Wave(Direction::Back));
+        });
     }
 }
 
