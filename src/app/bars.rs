@@ -18,7 +18,7 @@ pub struct Bar {
     pub active_fraction: f32,
     /// Whether any sampled step is a wave operation.
     pub has_wave_op: bool,
-    /// Whether any sampled step is a workgroup barrier.
+    /// Whether any step is a workgroup barrier. Samples would find only some, so a bar with more steps tells of none.
     pub has_barrier: bool,
 }
 
@@ -32,7 +32,7 @@ impl Bar {
             let step = trace.step(index);
             bar.active_fraction += step.active.count() as f32 / step.wave.threads.len() as f32 / sample_count;
             bar.has_wave_op |= step.wave_op().is_some();
-            bar.has_barrier |= step.site.kind.is_workgroup_barrier();
+            bar.has_barrier |= steps.len() <= MAX_SAMPLES && step.site.kind.is_workgroup_barrier();
         }
         bar
     }

@@ -62,7 +62,10 @@ impl Wrapped {
             while let Some(length) = first_row(&listing.text[row.bytes.clone()], columns - row.indent) {
                 let end = row.bytes.start + length;
                 rows.push(Row { bytes: row.bytes.start..end, ..row });
-                row = Row { line, bytes: end..bytes.end, indent: hanging };
+                // A row gives up some of its indent to keep its first word whole.
+                let word = listing.text[end..bytes.end].split_inclusive(ends_word).next().unwrap_or_default();
+                let room = columns.saturating_sub(width(word.trim_end()));
+                row = Row { line, bytes: end..bytes.end, indent: if room > 0 { hanging.min(room) } else { hanging } };
             }
             rows.push(row);
         }
@@ -94,6 +97,10 @@ fn character_width(character: char) -> usize {
     }
 }
 
+fn ends_word(character: char) -> bool {
+    character.is_whitespace() || matches!(character, ',' | '(')
+}
+
 /// The length in bytes of the first row of a text, or `None` if all of it fits. Blanks may hang over the edge.
 fn first_row(text: &str, columns: usize) -> Option<usize> {
     let mut used = 0;
@@ -103,7 +110,7 @@ fn first_row(text: &str, columns: usize) -> Option<usize> {
     for (offset, character) in text.char_indices() {
         used += character_width(character);
         if !character.is_whitespace() {
-            if has_code && (previous.is_whitespace() || matches!(previous, ',' | '(')) {
+            if has_code && ends_word(previous) {
                 last_break = Some(offset);
             }
             if used > columns && offset > 0 {
@@ -133,12 +140,13 @@ mod tests {
     fn a_line_breaks_between_words_and_hangs_under_its_indent() {
         assert_eq!(rows("  sum = left + right;\n", 16), ["  sum = left + ", "      right;", ""]);
         assert_eq!(rows("f(first,second);", 14), ["f(first,", "    second);"]);
+        assert_eq!(rows("x = WaveActiveSum(x);", 16), ["x = ", "  WaveActiveSum(", "    x);"]);
         assert_eq!(rows("fits;      ", 8), ["fits;      "]);
     }
 
     #[test]
     fn a_word_that_is_too_long_is_cut_and_nothing_is_lost() {
-        assert_eq!(rows("größenänderung", 8), ["größenän", "    deru", "    ng"]);
+        assert_eq!(rows("größenänderung", 8), ["größenän", "  derung"]);
         assert_eq!(rows("\t\t\tab", 4), ["\t\t\t", "  ab"]);
     }
 }

@@ -147,15 +147,15 @@ impl Panels<'_> {
     }
 }
 
-/// The iterations of a span if they have room for their names, and otherwise the span as a whole.
+/// The iterations of a span if the first has room for its name, and otherwise the span as a whole.
 fn stretches(ui: &Ui, row: &LabelRow, span: &Span) -> Vec<Stretch> {
     let phases = &row.shown.phases;
     let name = phases.name(span);
     let positions = row.positions(&span.steps);
     let width = row.axis.x(positions.end) - row.axis.x(positions.start);
-    let has_room = span.iterations.last().is_some_and(|last| {
-        let longest = phases.iteration_name(span, last);
-        let galley = ui.painter().layout_no_wrap(longest, font(Font::Sans, TEXT_SIZE), egui::Color32::PLACEHOLDER);
+    let has_room = span.iterations.first().is_some_and(|first| {
+        let name = phases.iteration_name(span, first);
+        let galley = ui.painter().layout_no_wrap(name, font(Font::Sans, TEXT_SIZE), egui::Color32::PLACEHOLDER);
         // The last value of a counter only ends the loop, and takes next to no room.
         (galley.size().x + NAME_GAP) * (span.iterations.len() - 1) as f32 <= width
     });
@@ -175,8 +175,7 @@ fn stretches(ui: &Ui, row: &LabelRow, span: &Span) -> Vec<Stretch> {
         let description = format!("Timeline: {name}, {value}");
         stretches.push(Stretch {
             positions: row.positions(&iteration.steps),
-            name: value,
-            short_name: None,
+            name: value, short_name: Some(iteration.value_text()),
             description,
         });
     }

@@ -26,6 +26,8 @@ const STRIP_PADDING: f32 = 4.0;
 
 /// Where steps are narrower than this, one bar stands for several.
 const MIN_BAR_WIDTH: f32 = 3.0;
+/// Bars that are narrower than this touch each other.
+const MIN_SPACED_WIDTH: f32 = 4.5;
 /// The heights of a bar with no active lanes and with all.
 const MIN_BAR_HEIGHT: f32 = 2.0;
 const MAX_BAR_HEIGHT: f32 = STRIP_HEIGHT - 2.0 * STRIP_PADDING;
@@ -85,7 +87,7 @@ impl Panels<'_> {
         let track = shown.session.track();
         let bottom = axis.rect.bottom() - STRIP_PADDING;
         let steps_per_bar = axis.steps_to_cover(MIN_BAR_WIDTH);
-        let corner_radius = if steps_per_bar == 1 { 1.5 } else { 0.0 };
+        let corner_radius = if axis.x(1) - axis.x(0) >= MIN_SPACED_WIDTH { 1.5 } else { 0.0 };
 
         // Bars start at multiples of their size, so that each keeps its steps when the timeline pans.
         let first_bar = axis.first_visible() / steps_per_bar * steps_per_bar;
@@ -93,7 +95,9 @@ impl Panels<'_> {
         for start in (first_bar..=axis.last_visible()).step_by(steps_per_bar) {
             let end = track.len().min(start + steps_per_bar);
             let bar = bars.bar(&shown.trace, &track[start..end]);
-            let gap = ((axis.x(end) - axis.x(start)) * 0.2).clamp(0.5, 3.0);
+            let width = axis.x(end) - axis.x(start);
+            // A gap of less than a pixel would show between some bars and not between others.
+            let gap = if width < MIN_SPACED_WIDTH { 0.0 } else { (width * 0.2).clamp(1.0, 3.0) };
             let top = bottom - MIN_BAR_HEIGHT - bar.active_fraction * (MAX_BAR_HEIGHT - MIN_BAR_HEIGHT);
             let rect = Rect::from_min_max(pos2(axis.x(start), top), pos2(axis.x(end) - gap, bottom));
 

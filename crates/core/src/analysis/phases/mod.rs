@@ -86,7 +86,7 @@ impl Phases {
     /// The name of one of a span's iterations, such as `d = 4`.
     pub fn iteration_name(&self, span: &Span, iteration: &Iteration) -> String {
         let counter = self.outlines[span.kernel].main_loop.as_ref().map_or("", |main| &main.counter_name);
-        format!("{counter} = {}", iteration.value.text(Base::Decimal))
+        format!("{counter} = {}", iteration.value_text())
     }
 
     /// The spans of some waves of one workgroup, which have consecutive ids.
@@ -121,6 +121,12 @@ impl Phases {
             }
         }
         spans
+    }
+}
+
+impl Iteration {
+    pub fn value_text(&self) -> String {
+        self.value.text(Base::Decimal)
     }
 }
 
