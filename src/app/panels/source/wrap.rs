@@ -105,13 +105,16 @@ fn ends_word(character: char) -> bool {
 fn first_row(text: &str, columns: usize) -> Option<usize> {
     let mut used = 0;
     let mut last_break = None;
+    let mut has_late_space = false;
     let mut has_code = false;
     let mut previous = ' ';
     for (offset, character) in text.char_indices() {
         used += character_width(character);
         if !character.is_whitespace() {
-            if has_code && ends_word(previous) {
+            // A space in the second half of the row is a better place than any bracket after it.
+            if has_code && ends_word(previous) && (previous.is_whitespace() || !has_late_space) {
                 last_break = Some(offset);
+                has_late_space = previous.is_whitespace() && used > columns / 2;
             }
             if used > columns && offset > 0 {
                 return last_break.or(Some(offset));
@@ -141,6 +144,7 @@ mod tests {
         assert_eq!(rows("  sum = left + right;\n", 16), ["  sum = left + ", "      right;", ""]);
         assert_eq!(rows("f(first,second);", 14), ["f(first,", "    second);"]);
         assert_eq!(rows("x = WaveActiveSum(x);", 16), ["x = ", "  WaveActiveSum(", "    x);"]);
+        assert_eq!(rows("total = a + f(second);", 16), ["total = a + ", "    f(second);"]);
         assert_eq!(rows("fits;      ", 8), ["fits;      "]);
     }
 

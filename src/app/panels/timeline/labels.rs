@@ -160,7 +160,7 @@ fn stretches(ui: &Ui, row: &LabelRow, span: &Span) -> Vec<Stretch> {
         (galley.size().x + NAME_GAP) * (span.iterations.len() - 1) as f32 <= width
     });
     if !has_room {
-        let first_word = name.split(' ').next().map(String::from);
+        let first_word = name.split_once(' ').map(|(first, _)| format!("{first}…"));
         return vec![Stretch {
             positions,
             name: name.into(),

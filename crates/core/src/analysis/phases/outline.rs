@@ -13,6 +13,8 @@ use crate::trace::Trace;
 
 /// A call or a loop with more than this fraction of its kernel's steps is divided.
 const MAIN_SHARE: f64 = 0.6;
+/// A call stays whole if it would have more parts than this, since their names would have no room.
+const MAX_PARTS_OF_CALL: usize = 16;
 
 pub(super) struct Outline {
     pub phases: Vec<Phase>,
@@ -106,10 +108,14 @@ impl<'k> Divider<'k> {
                     continue;
                 }
                 if self.is_main(&part.sites) {
+                    let known = self.parts.len();
                     self.add_statements(statements_start..part.sites.start, frame);
-                    self.divide(part.sites, callee);
-                    statements_start = next;
-                    continue;
+                    self.divide(part.sites.clone(), callee);
+                    if self.parts.len() - known <= MAX_PARTS_OF_CALL {
+                        statements_start = next;
+                        continue;
+                    }
+                    self.parts.truncate(known);
                 }
             }
             self.widen_to_line(&mut part, statements_start..sites.end);
