@@ -97,10 +97,13 @@ fn a_ballot_is_shown_as_lanes_and_a_guarded_line_as_less_busy() {
 let b =
 subgroupBallot(t < 3 || t == 6);
 if t < 2 { a[t] = b.x; }
+let low = b.x & 6u;
+a[t] += countOneBits(low);
 }";
     let mut window = Window::with(&[("a.wgsl", source)], simulated(8));
     window.press(&[Key::End]);
     window.assert_shows("{0-2,6}");
+    window.assert_shows("Values of line 6: {1-2}");
     window.assert_shows("Busy lanes of line 5: 25%");
 }
 

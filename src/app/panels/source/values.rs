@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use lanescope_core::figure::brief;
-use lanescope_core::kernel::{DebugInfo, DependencyKind, Role, Site, SiteKind, WaveOp};
+use lanescope_core::figure::flow::MaskColumn;
+use lanescope_core::kernel::{Role, SiteKind};
 use lanescope_core::report;
 use lanescope_core::trace::{Base, Step, Trace, format_value};
 use lanescope_core::values::lanes::{Lane, LaneMask};
@@ -48,8 +49,11 @@ fn is_loop_head(step: &Step) -> bool {
 pub fn pieces(step: &Step, lane: Option<Lane>, base: Base) -> impl Iterator<Item = String> {
     let only = lane.or_else(|| step.active.lowest().filter(|_| is_uniform(step)));
     let lanes = only.map_or(step.active, |lane| step.active & LaneMask::only(lane));
-    let is_mask = holds_mask(step.debug_info, step.site);
-    lanes.lanes().map(move |lane| if is_mask { mask_text(step, lane) } else { number_text(step, lane, base) })
+    let masks = MaskColumn::of(step, Role::Value);
+    lanes.lanes().map(move |lane| match &masks {
+Some(masks) => mask_text(step, masks, lane),
+None => number_text(step, lane, base),
+})
 }
 
 /// What goes before the values where there is room: their lane, or the name of a loop's counter.
@@ -61,13 +65,6 @@ pub fn prefix(step: &Step, lane: Option<Lane>) -> String {
         }
         None => String::new(),
     }
-}
-
-/// Whether a site gives a ballot or a match, or a copy of one.
-fn holds_mask(debug_info: &DebugInfo, site: &Site) -> bool {
-    let makes_mask = |site: &Site| matches!(site.kind, SiteKind::Wave(WaveOp::Ballot | WaveOp::Match));
-    let mut copied = site.dependencies.iter().filter(|input| input.kind == DependencyKind::Copy);
-    makes_mask(site) || copied.any(|input| input.sites.iter().any(|&source| makes_mask(&debug_info.sites[source])))
 }
 
 fn is_uniform(step: &Step) -> bool {
@@ -86,14 +83,9 @@ fn number_text(step: &Step, lane: Lane, base: Base) -> String {
 }
 
 /// A mask as its lanes: `{0-3,6}`.
-fn mask_text(step: &Step, lane: Lane) -> String {
-    let words = step.values(Role::Value, lane);
-    if words.iter().any(|word| !word.defined) {
+fn mask_text(step: &Step, masks: &MaskColumn, lane: Lane) -> String {
+    if step.values(Role::Value, lane).iter().any(|word| !word.defined) {
         return "?".into();
     }
-    let mask = match words[..] {
-        [only] => LaneMask(only.number.bits.into()),
-        _ => LaneMask::from_words(words.iter().map(|word| word.number.bits as u32)),
-    };
-    format!("{{{}}}", mask & LaneMask::first(step.wave_size))
+    format!("{{{}}}", masks.mask(lane) & LaneMask::first(step.wave_size))
 }
