@@ -44,7 +44,7 @@ pub use origins::{
     Blame, BufferOffset, Follow, Input, Origins, SpotScalar, Tracer, operand_source, origins, origins_of_scalar,
     writer_of, written_before,
 };
-pub use phases::{Phases, Span};
+pub use phases::{Iteration, Phases, Span};
 pub use profile::{Activity, Profile};
 pub(crate) use races::Ownership;
 pub use spans::site_span;

@@ -51,9 +51,9 @@ pub fn pieces(step: &Step, lane: Option<Lane>, base: Base) -> impl Iterator<Item
     let lanes = only.map_or(step.active, |lane| step.active & LaneMask::only(lane));
     let masks = MaskColumn::of(step, Role::Value);
     lanes.lanes().map(move |lane| match &masks {
-Some(masks) => mask_text(step, masks, lane),
-None => number_text(step, lane, base),
-})
+        Some(masks) => mask_text(step, masks, lane),
+        None => number_text(step, lane, base),
+    })
 }
 
 /// What goes before the values where there is room: their lane, or the name of a loop's counter.

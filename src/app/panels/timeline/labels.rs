@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use egui::accesskit::Role;
 use egui::text::{LayoutJob, TextWrapping};
-use egui::{CursorIcon, Rangef, Rect, Sense, Stroke, Ui};
-use lanescope_core::analysis::Span;
+use egui::{Color32, CursorIcon, Rangef, Rect, Sense, Stroke, Ui};
+use lanescope_core::analysis::{Iteration, Span};
 use lanescope_core::debugger::Follow;
 use lanescope_core::figure::Font;
 use lanescope_core::trace::{Step, StepIndex};
@@ -29,6 +29,7 @@ const MIN_WIDTH: f32 = 10.0;
 /// A name is cut short only in a stretch that is at least this wide.
 const MIN_ELIDED_WIDTH: f32 = 64.0;
 const DIVIDER_WIDTH: f32 = 3.0;
+const ITERATION_DIVIDER_WIDTH: f32 = 1.0;
 
 /// A named part of the track.
 struct Stretch {
@@ -58,6 +59,12 @@ impl LabelRow<'_> {
     fn rect(&self, positions: &Range<usize>) -> Rect {
         let x = |position| self.axis.rect.x_range().clamp(self.axis.x(position));
         Rect::from_x_y_ranges(x(positions.start)..=x(positions.end), self.y_range)
+    }
+
+    /// The mean width of a span's iterations. The last value of a counter only ends the loop, so it does not count.
+    fn iteration_width(&self, span: &Span) -> f32 {
+        let positions = self.positions(&span.steps);
+        (self.axis.x(positions.end) - self.axis.x(positions.start)) / (span.iterations.len().max(2) - 1) as f32
     }
 
     /// Calls `visit` with a step of each visible stretch that may be wide enough to name. It returns the stretch's end.
@@ -102,11 +109,24 @@ impl Panels<'_> {
                 Follow::Wave => shown.phases.in_wave(step),
                 Follow::Workgroup => shown.phases.in_workgroup(&shown.trace, step),
             };
+            if row.iteration_width(span) >= MIN_WIDTH {
+                for iteration in span.iterations.iter().skip(1) {
+                    self.divider(ui, row, row.rect(&row.positions(&iteration.steps)), ITERATION_DIVIDER_WIDTH);
+                }
+            }
             for stretch in stretches(ui, row, span) {
                 self.name_stretch(ui, row, &stretch, Font::Sans);
             }
             row.positions(&span.steps).end
         });
+    }
+
+    /// Leaves a gap in the bars at the left edge of a part of the row.
+    fn divider(&self, ui: &Ui, row: &LabelRow, part: Rect, width: f32) {
+        if part.left() > row.axis.rect.left() && part.width() > width {
+            let stroke = Stroke::new(width, color(self.theme.panel));
+            ui.painter().vline(part.left() - width / 2.0, row.axis.rect.y_range(), stroke);
+        }
     }
 
     /// Writes the name of a stretch, and parts its bars from those before.
@@ -115,10 +135,7 @@ impl Panels<'_> {
         if rect.width() < MIN_WIDTH {
             return;
         }
-        if rect.left() > row.axis.rect.left() {
-            let stroke = Stroke::new(DIVIDER_WIDTH, color(self.theme.panel));
-            ui.painter().vline(rect.left() - DIVIDER_WIDTH / 2.0, row.axis.rect.y_range(), stroke);
-        }
+        self.divider(ui, row, rect, DIVIDER_WIDTH);
 
         let id = ui.scope_id().with((&stretch.description, stretch.positions.start));
         let response = ui.interact(rect, id, Sense::CLICK).on_hover_cursor(CursorIcon::PointingHand);
@@ -148,35 +165,31 @@ impl Panels<'_> {
 }
 
 /// The iterations of a span if the first has room for its name, and otherwise the span as a whole.
+///
+/// If the later ones have no room for theirs, they go by their values alone: `t = 0`, `16`, `32`.
 fn stretches(ui: &Ui, row: &LabelRow, span: &Span) -> Vec<Stretch> {
     let phases = &row.shown.phases;
     let name = phases.name(span);
-    let positions = row.positions(&span.steps);
-    let width = row.axis.x(positions.end) - row.axis.x(positions.start);
-    let has_room = span.iterations.first().is_some_and(|first| {
-        let name = phases.iteration_name(span, first);
-        let galley = ui.painter().layout_no_wrap(name, font(Font::Sans, TEXT_SIZE), egui::Color32::PLACEHOLDER);
-        // The last value of a counter only ends the loop, and takes next to no room.
-        (galley.size().x + NAME_GAP) * (span.iterations.len() - 1) as f32 <= width
-    });
-    if !has_room {
-        let first_word = name.split_once(' ').map(|(first, _)| format!("{first}…"));
-        return vec![Stretch {
-            positions,
-            name: name.into(),
-            short_name: first_word,
-            description: format!("Timeline: {name}"),
-        }];
+    let fits = |iteration: &Iteration| {
+        let text = phases.iteration_name(span, iteration);
+        let galley = ui.painter().layout_no_wrap(text, font(Font::Sans, TEXT_SIZE), Color32::PLACEHOLDER);
+        galley.size().x + NAME_GAP <= row.iteration_width(span)
+    };
+    if !span.iterations.first().is_some_and(fits) {
+        let short_name = name.split_once(' ').map(|(first, _)| format!("{first}…"));
+        let description = format!("Timeline: {name}");
+        return vec![Stretch { positions: row.positions(&span.steps), name: name.into(), short_name, description }];
     }
 
+    let all_fit = span.iterations.iter().all(fits);
     let mut stretches = Vec::new();
-    for iteration in &span.iterations {
-        let value = phases.iteration_name(span, iteration);
-        let description = format!("Timeline: {name}, {value}");
+    for (index, iteration) in span.iterations.iter().enumerate() {
+        let full_name = phases.iteration_name(span, iteration);
         stretches.push(Stretch {
             positions: row.positions(&iteration.steps),
-            name: value, short_name: Some(iteration.value_text()),
-            description,
+            description: format!("Timeline: {name}, {full_name}"),
+            name: if all_fit || index == 0 { full_name } else { iteration.value_text() },
+            short_name: Some(iteration.value_text()),
         });
     }
     stretches
