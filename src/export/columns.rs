@@ -67,8 +67,8 @@ pub fn grid(picture: &Picture, trace: &Trace, last: &Step, rows: &Extent) -> Gri
 /// A picture has no lens, so every number must fit. Flow wraps the lanes if that makes them too wide.
 fn flow_grid(scene: &Scene, rows: &Extent) -> Grid {
     // Wide labels and narrow columns make the shortest rows, so every row that the picture will have is measured.
-    let roomy = Grid { left: *FLOW_LEFT.end(), pitch: NARROWEST_FLOW.min_pitch, ..scene.grid };
-    let Needs { left, characters } = Needs::of(&Scene { grid: roomy, ..*scene }, rows);
+    let probe = Grid { left: *FLOW_LEFT.end(), pitch: 1.0, ..scene.grid };
+    let Needs { left, characters } = Needs::of(&Scene { grid: probe, ..*scene }, rows);
     let count = scene.grid.count;
     let needed = if count > MAX_SPACIOUS_LANES {
         characters as f32 * SMALL_CHARACTER_WIDTH + SMALL_COLUMN_PADDING

@@ -87,7 +87,7 @@ pub struct Picture {
     /// Leave out the background
     #[arg(long)]
     pub transparent: bool,
-    /// Add a key to the kinds of cell
+    /// Add a legend of the colours and marks
     #[arg(long)]
     pub legend: bool,
     /// Text under the picture

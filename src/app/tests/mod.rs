@@ -10,6 +10,7 @@ mod drafts;
 mod editing;
 mod engines;
 mod failures;
+mod flow;
 mod inputs;
 mod kernels;
 mod memory;

@@ -14,10 +14,14 @@ pub struct Notes {
 }
 
 impl Notes {
+    fn explains(&self, meaning: &str) -> bool {
+        self.legend.iter().any(|entry| entry.meaning == meaning)
+    }
+
     /// Takes over the notes of a figure that is placed at `corner`.
     pub(super) fn place(&mut self, other: Self, corner: Point) {
         for entry in other.legend {
-            if !self.legend.contains(&entry) {
+            if !self.explains(&entry.meaning) {
                 self.legend.push(entry);
             }
         }
@@ -27,11 +31,10 @@ impl Notes {
 }
 
 impl Figure {
-    /// Adds an entry to the legend, unless it is there already.
+    /// Adds an entry to the legend, unless it has one with this meaning.
     pub fn explain(&mut self, swatch: Swatch, meaning: &str) {
-        let legend = &mut self.notes.legend;
-        if !legend.iter().any(|entry| entry.swatch == swatch && entry.meaning == meaning) {
-            legend.push(LegendEntry::new(swatch, meaning));
+        if !self.notes.explains(meaning) {
+            self.notes.legend.push(LegendEntry::new(swatch, meaning));
         }
     }
 

@@ -3,7 +3,7 @@
 //! A finding names where an undefined value arose and where it was used. The sites on the way from one to the other
 //! are the ones whose undefined cells are loud.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::kernel::{DebugInfo, SiteId, SiteKind};
 use crate::trace::{FindingKind, SourceLine, Trace};
@@ -23,12 +23,12 @@ pub fn harmful_sites(trace: &Trace, debug_info: &DebugInfo) -> BTreeSet<SiteId> 
         let Some(source) = finding.witnesses.first() else { continue };
 
         // Walk back from the named sites to all that feed them, and then forward among those from the source.
-        let mut links = Vec::new();
+        let mut users: BTreeMap<SiteId, Vec<SiteId>> = BTreeMap::new();
         let mut seen = named.clone();
         let mut pending: Vec<SiteId> = named.iter().copied().collect();
         while let Some(to) = pending.pop() {
             for from in inputs(debug_info, to) {
-                links.push(Link { from, to });
+                users.entry(from).or_default().push(to);
                 if seen.insert(from) {
                     pending.push(from);
                 }
@@ -37,18 +37,11 @@ pub fn harmful_sites(trace: &Trace, debug_info: &DebugInfo) -> BTreeSet<SiteId> 
         let mut reached = sites_on(&[source.source_line()]);
         pending.extend(&reached);
         while let Some(from) = pending.pop() {
-            pending
-                .extend(links.iter().filter(|link| link.from == from && reached.insert(link.to)).map(|link| link.to));
+            pending.extend(users.remove(&from).into_iter().flatten().filter(|&to| reached.insert(to)));
         }
         harmful.extend(reached.into_iter().chain(named));
     }
     harmful
-}
-
-/// The value of one site may go into that of another.
-struct Link {
-    from: SiteId,
-    to: SiteId,
 }
 
 /// The sites whose values may go into a site's. For a load, those include all writes to its variable.

@@ -96,7 +96,7 @@ fn show_bit(cell: &mut Cell, mask: LaneMask, lane: Lane, covered: LaneMask) {
         return;
     }
     if !covered.has(lane) {
-        cell.state = State::Absent;
+        *cell = Cell::empty(State::Absent);
     } else if cell.state == State::Set || (cell.state == State::Inactive && mask.has(lane)) {
         let Cell { state, lines, value, .. } = Cell::bit(mask, lane);
         *cell = Cell { state, lines, value, ..std::mem::take(cell) };

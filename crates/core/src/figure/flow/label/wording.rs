@@ -4,22 +4,12 @@
 //! `tree[t] += tree[t - d]` has rows for `load tree[t - d]`, for `load tree[t]`, and for the whole. Where the line does
 //! not tell which words are a step's, the label says what the step does instead.
 
-use std::collections::HashMap;
-
-use super::syntax::{Phrase, goes_on, statements};
-use crate::base::error::counted;
-use crate::figure::flow::entries::Entry;
-use crate::figure::fold::Fold;
-use crate::files::syntax::{self, Dialect};
+use super::syntax::Phrase;
 use crate::kernel::dataflow::Node;
-use crate::kernel::{Access, DebugInfo, DependencyKind, FileId, Site, SiteId, SiteKind};
+use crate::kernel::{Access, DebugInfo, Site, SiteId, SiteKind};
 use crate::report;
 use crate::trace::{Step, Trace};
 
-/// At most this many lines of one statement are read.
-const MAX_LINES: usize = 6;
-/// How the text of a module starts that is shown as its disassembly.
-const DISASSEMBLY_START: &str = "; SPIR-V";
 /// How the names of wave operations start, in WGSL and GLSL and then in HLSL and Slang.
 const WAVE_PREFIXES: [&str; 4] = ["subgroup", "quad", "Wave", "Quad"];
 /// Functions with such a prefix that are not wave operations have one of these in their names.
@@ -37,63 +27,16 @@ pub struct Wording {
     pub operand: String,
 }
 
-/// The lines of the files that labels have been taken from.
-pub struct Sources<'t> {
-    trace: &'t Trace,
-    lines: HashMap<FileId, Vec<&'t str>>,
-}
-
-impl<'t> Sources<'t> {
-    pub fn new(trace: &'t Trace) -> Self {
-        Self { trace, lines: HashMap::new() }
-    }
-
-    pub fn wording(&mut self, entry: &Entry<'t>) -> Wording {
-        if let Some(fold) = entry.fold() {
-            let name = match fold {
-                Fold::Loop(_) => "loop",
-                Fold::Call(frame) => &entry.step.debug_info.frames[frame].function,
-            };
-            let label = format!("▶ {name}, {}", counted(entry.positions.len(), "step"));
-            return Wording { label, ..Wording::default() };
-        }
-
-        let mut wording = self.with_line(entry.destination(), |line| line.wording());
-        if entry.step.wave_op().is_some() {
-            let argument = self.with_line(&entry.step, |line| line.wave_operand());
-            wording.operand = argument.or_else(|| copied_variable(&entry.step)).unwrap_or_else(|| "operand".into());
-        }
-        wording
-    }
-
-    fn with_line<T>(&mut self, step: &Step<'t>, use_line: impl FnOnce(&Line) -> T) -> T {
-        let source = &step.file().text;
-        let source = if source.starts_with(DISASSEMBLY_START) { "" } else { source };
-        let lines = self.lines.entry(step.site.at.file).or_insert_with(|| source.lines().collect());
-
-        let mut text = String::new();
-        for line in lines.iter().skip((step.site.at.line as usize).wrapping_sub(1)).take(MAX_LINES) {
-            text += line;
-            text.push('\n');
-            if !goes_on(&syntax::code(&text, Dialect::C)) {
-                break;
-            }
-        }
-        let tokens = syntax::code(&text, Dialect::C);
-        use_line(&Line { trace: self.trace, step: *step, whole: Phrase::of(&tokens), statements: statements(&tokens) })
-    }
-}
-
 /// A step, and the line that it ran.
-struct Line<'l> {
-    trace: &'l Trace,
-    step: Step<'l>,
-    whole: Phrase<'l>,
-    statements: Vec<Phrase<'l>>,
+pub struct Line<'l> {
+    pub trace: &'l Trace,
+    pub step: Step<'l>,
+    pub whole: Phrase<'l>,
+    pub statements: Vec<Phrase<'l>>,
 }
 
 impl<'l> Line<'l> {
-    fn wording(&self) -> Wording {
+    pub fn wording(&self) -> Wording {
         let site = self.step.site;
         let label = match &site.kind {
             SiteKind::Assign(access) | SiteKind::Store(access) => return self.assignment(access),
@@ -232,7 +175,7 @@ impl<'l> Line<'l> {
     }
 
     /// The argument that a wave operation works on. It is the first, except that Slang's `WaveMask…` start with a mask.
-    fn wave_operand(&self) -> Option<String> {
+    pub fn wave_operand(&self) -> Option<String> {
         let call = self.wave_call()?;
         let nth = usize::from(call.tokens[0].text.starts_with("WaveMask"));
         Some(call.arguments().get(nth)?.text())
@@ -268,12 +211,4 @@ fn leaves_loop_if_true(step: &Step) -> bool {
         }
     }
     false
-}
-
-/// The name of the variable that a wave operation's operand is a plain copy of.
-fn copied_variable(step: &Step) -> Option<String> {
-    let copy = step.site.dependencies.iter().find(|feed| feed.kind == DependencyKind::Copy)?;
-    let source = &step.debug_info.sites[*copy.sites.first()?];
-    source.kind.access()?;
-    Some(step.debug_info.site_name(source))
 }
