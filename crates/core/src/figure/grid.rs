@@ -124,16 +124,17 @@ impl Grid {
 /// the columns can spare without holding a digit less.
 fn label_width(width: f32, lanes: u32) -> f32 {
     const COMFORTABLE_PITCH: f32 = 46.0;
-    /// The pitch that each digit takes in a small font, and what a column needs besides.
-    const DIGIT_PITCH: f32 = 5.75;
-    const PITCH_PADDING: f32 = 2.0;
+    /// The pitch that each digit takes in the smallest font, and what a column needs besides: at least, and to be clear.
+    const DIGIT_PITCH: f32 = 5.7;
+    const MIN_PADDING: f32 = 1.15;
+    const CLEAR_PADDING: f32 = 3.0;
     const MIN_WIDTH: f32 = 164.0;
     const MAX_WIDTH: f32 = 330.0;
 
     let left_by = |pitch: f32| width - MARGIN - lanes as f32 * pitch;
     let widest_pitch = Grid::space_for_columns(MIN_WIDTH, width) / lanes.max(1) as f32;
-    let digits = ((widest_pitch - PITCH_PADDING) / DIGIT_PITCH).floor();
-    let needed_pitch = if digits >= 1.0 { digits * DIGIT_PITCH + PITCH_PADDING } else { MIN_PITCH_WITH_GAP };
+    let digits = ((widest_pitch - MIN_PADDING) / DIGIT_PITCH).floor();
+    let needed_pitch = if digits >= 1.0 { digits * DIGIT_PITCH + CLEAR_PADDING } else { MIN_PITCH_WITH_GAP };
     let spared = left_by(needed_pitch).min(Grid::MAX_LABEL_WIDTH);
     left_by(COMFORTABLE_PITCH).max(spared).clamp(MIN_WIDTH, MAX_WIDTH).floor()
 }

@@ -15,7 +15,7 @@ use crate::figure::hit::Hit;
 use crate::figure::legend::Swatch;
 use crate::figure::scene::Scene;
 use crate::figure::text::{Align, SMALL_SIZE, TextStyle, prose_width, shorten_to_width};
-use crate::figure::theme::Theme;
+use crate::figure::theme::{Color, Theme};
 use crate::kernel::SiteKind;
 use crate::report;
 use crate::trace::Step;
@@ -78,7 +78,7 @@ pub fn draw_bands(scene: &Scene, layout: Layout, extent: &Extent) -> Figure {
     let mut figure = pen.figure;
     if let Some(first) = first_future_item {
         fade(&mut figure.items[first..], scene.theme);
-        figure.explain(Swatch::Fill(scene.theme.shade(1.0).faded(FUTURE_OPACITY)), "still to come");
+        figure.explain(Swatch::Fill(paled(scene.theme.shade(0.5), scene.theme)), "still to come");
     }
     // In a fixed order, the entries do not change places as the rows scroll.
     figure.notes.legend.sort_by(|left, right| left.meaning.cmp(&right.meaning));
@@ -99,13 +99,18 @@ fn fade(items: &mut [Item], theme: &Theme) {
             }
             Item::Text(text) if text.color == theme.text_dim => text.color = theme.text_faint,
             // Outlines mark faults and origins, which matter wherever they are.
-            Item::Rect { fill, .. } | Item::Polygon { fill, .. } => *fill = fill.faded(FUTURE_OPACITY),
+            Item::Rect { fill, .. } | Item::Polygon { fill, .. } => *fill = paled(*fill, theme),
             Item::Line { stroke, .. } | Item::DashedLine { stroke, .. } | Item::Curve { stroke, .. } => {
                 stroke.color = stroke.color.faded(FUTURE_OPACITY)
             }
             _ => {}
         }
     }
+}
+
+/// A fill that has faded into the background. It is no more transparent than before, since some fills overlap.
+fn paled(fill: Color, theme: &Theme) -> Color {
+    Color { alpha: fill.alpha, ..theme.canvas.towards(fill, FUTURE_OPACITY) }
 }
 
 fn draw_wave_number(figure: &mut Figure, scene: &Scene) {

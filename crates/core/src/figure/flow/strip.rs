@@ -40,6 +40,10 @@ const BIT_INSET_PER_WIDTH: f32 = 0.15;
 /// Wider cells are not staggered, since the first would reach into the labels.
 const MAX_STAGGERED_PITCH: f32 = 24.0;
 const TIER_HEIGHT: f32 = 14.0;
+/// The gap after a staggered row of a vector. It is wider than that between the row's own two tiers.
+const STAGGERED_GAP: f32 = 6.0;
+/// A staggered cell is low, so its text is at most this large.
+const MAX_STAGGERED_SIZE: f32 = 10.0;
 
 /// The row of one scalar.
 pub struct Component {
@@ -60,11 +64,18 @@ impl Component {
 
     fn stagger(&mut self, grid: &Grid) {
         let fit = Fit::of(self.row.cells.iter(), grid.pitch + grid.cell_width());
-        if self.row.fit == Fit::NoText && fit != Fit::NoText && grid.pitch <= MAX_STAGGERED_PITCH {
+        if let Fit::Horizontal { size } = fit
+            && self.row.fit == Fit::NoText
+            && grid.pitch <= MAX_STAGGERED_PITCH
+        {
             self.is_staggered = true;
-            self.row.fit = fit;
+            self.row.fit = Fit::Horizontal { size: size.min(MAX_STAGGERED_SIZE) };
             self.row.height = 2.0 * TIER_HEIGHT + COMPONENT_GAP;
         }
+    }
+
+    fn gap_after(&self) -> f32 {
+        if self.is_staggered { STAGGERED_GAP } else { COMPONENT_GAP }
     }
 
     fn cell_area(&self, grid: &Grid, lane: Lane, y: f32) -> Rect {
@@ -104,7 +115,9 @@ impl Strip {
         let widest_tag = rows.iter().map(|component| text_width(&component.tag, INDEX_SIZE)).fold(0.0, f32::max);
         let mut tag_width = if widest_tag > 0.0 { widest_tag + TAG_GAP } else { 0.0 };
         if bit_columns.is_none() {
-            rows.iter_mut().for_each(|component| component.stagger(grid));
+            for component in &mut rows {
+                component.stagger(grid);
+            }
         }
         if rows.iter().any(|component| component.is_staggered) {
             tag_width += grid.pitch / 2.0 - LABEL_GAP / 2.0;
@@ -124,9 +137,10 @@ impl Strip {
     }
 
     pub fn height(&self) -> f32 {
-        let rows: f32 = self.rows.iter().map(|component| component.row.height + COMPONENT_GAP).sum();
+        let rows: f32 = self.rows.iter().map(|component| component.row.height + component.gap_after()).sum();
+        let last_gap = self.rows.last().map_or(0.0, Component::gap_after);
         let note = if self.left_out > 0 { THIN_ROW_HEIGHT } else { 0.0 };
-        (rows - COMPONENT_GAP + note).max(self.label.height() - LABEL_OVERHANG).max(THIN_ROW_HEIGHT)
+        (rows - last_gap + note).max(self.label.height() - LABEL_OVERHANG).max(THIN_ROW_HEIGHT)
     }
 
     /// The x at which the columns would start if the label had all the space that it can use.
@@ -154,7 +168,7 @@ impl Strip {
                 let right = component.cell_area(grid, Lane(grid.first), y).x - TAG_GAP;
                 figure.text([right, y + row.height / 2.0], Align::End, tag, tag_style);
             }
-            y += row.height + COMPONENT_GAP;
+            y += row.height + component.gap_after();
         }
         if self.left_out > 0 {
             let note = format!("and {} more, which the tooltips have", self.left_out);

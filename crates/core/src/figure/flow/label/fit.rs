@@ -106,7 +106,7 @@ fn wrap(text: &str, line_length: usize) -> Vec<String> {
 fn break_position(text: &[char], line_length: usize) -> usize {
     let is_between_tokens = |&at: &usize| {
         let is_after_call = at > 1 && text[at - 1] == '(' && text[at - 2].is_alphanumeric();
-        matches!(text[at], ' ' | '.' | '[') || (is_after_call && !matches!(text[at], '…' | ')'))
+        matches!(text[at], ' ' | '.' | '[') || text[at - 1] == ',' || (is_after_call && !matches!(text[at], '…' | ')'))
     };
     let is_between_words =
         |&at: &usize| text[at - 1] == '_' || (text[at - 1].is_lowercase() && text[at].is_uppercase());

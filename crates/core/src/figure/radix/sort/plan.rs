@@ -9,7 +9,7 @@ use super::time::Time;
 use super::{passes_in, spread};
 use crate::figure::arrays::MainArray;
 use crate::kernel::SiteKind;
-use crate::scenario::{PassId, Radix, ResourceId, Shift};
+use crate::scenario::{PassId, Radix, ResourceId};
 use crate::trace::{Region, Trace};
 use crate::values::layout::PlacedScalar;
 
@@ -158,11 +158,7 @@ pub fn tile_of(trace: &Trace, pass: PassId, workgroup: u32, keys: u32) -> Range<
 }
 
 fn digit_in(trace: &Trace, radix: &Radix, pass: PassId) -> Digit {
-    let shift = match radix.shift {
-        Shift::Fixed(shift) => shift.into(),
-        Shift::Field { buffer, offset, scalar } => scalar.read(trace.contents(buffer, pass), offset as usize).bits,
-    };
-    Digit { shift: shift.min(u64::BITS.into()) as u32, bits: radix.bits }
+    Digit { shift: trace.digit_shift(radix, pass), bits: radix.bits }
 }
 
 fn loads(trace: &Trace, pass: PassId, array: &KeyArray) -> bool {
