@@ -96,7 +96,7 @@ impl App {
         if !has_expectation || self.error.is_some() {
             return self.change_scenario(&changes, step);
         }
-        changes.push(self.form.set_expectations(Map::new()));
+        changes.insert(0, self.form.set_expectations(Map::new()));
         self.change_scenario(&changes, step)?;
         self.tell("The expectation was for the old inputs, so it is gone. Undo brings both back.");
         Ok(())

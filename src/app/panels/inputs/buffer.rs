@@ -1,6 +1,6 @@
 //! One buffer, or what is expected of it: its form of contents with that form's settings, and its length.
 
-use egui::{ComboBox, Ui};
+use egui::{Color32, ComboBox, Pos2, Shape, Stroke, Ui, vec2};
 use lanescope_core::base::error::{Result, bail};
 use lanescope_core::base::named::Named;
 use lanescope_core::files::FilePath;
@@ -13,6 +13,7 @@ use super::sizes;
 use crate::app::action::{Edit, File, Purpose};
 use crate::app::panels::Panels;
 use crate::app::panels::widgets::{SMALL_TEXT, name_widget, tinted};
+use crate::app::style::color;
 
 const MENU_WIDTH: f32 = 92.0;
 const TABLE_EXTENSIONS: [&str; 3] = ["csv", "tsv", "txt"];
@@ -80,7 +81,8 @@ impl Panels<'_> {
         let name = field_name(entry, "Contents", &entry.name);
         let mut chosen = None;
         let menu = ComboBox::from_id_salt(&name).width(MENU_WIDTH).selected_text(current.map_or(unnamed, Named::name));
-        let shown = menu.show_ui(ui, |ui| {
+        let arrow = color(self.theme.text_dim);
+        let shown = menu.icon(move |ui, rect, _, _| draw_arrow(ui, rect.center(), arrow)).show_ui(ui, |ui| {
             for kind in entry.kinds() {
                 if ui.selectable_label(current == Some(kind), kind.name()).clicked() {
                     chosen = Some(kind);
@@ -162,6 +164,12 @@ impl Panels<'_> {
             self.fields(ui, &[field], |typed| Ok(edit_of(entry, entry.set_column(&typed[0]))));
         }
     }
+}
+
+/// The arrow of a menu, which is quieter than egui's own.
+fn draw_arrow(ui: &Ui, center: Pos2, fill: Color32) {
+    let corners = [vec2(-3.5, -1.5), vec2(3.5, -1.5), vec2(0.0, 2.5)].map(|corner| center + corner);
+    ui.painter().add(Shape::convex_polygon(corners.into(), fill, Stroke::NONE));
 }
 
 /// A plain struct of parameters needs only its fields.

@@ -91,8 +91,8 @@ impl Panels<'_> {
             ui.horizontal(|ui| {
                 lead(self, ui);
                 let gap = ui.spacing().item_spacing.x;
-                let width = ((ui.available_width() + gap) / fields.len() as f32 - gap).floor();
-                for field in fields {
+                for (index, field) in fields.iter().enumerate() {
+                    let width = ((ui.available_width() + gap) / (fields.len() - index) as f32 - gap).floor();
                     is_entered |= self.form_field(ui, field, width);
                 }
             });
@@ -164,7 +164,7 @@ impl Panels<'_> {
             TextEdit::singleline(text).align(Align2::LEFT_CENTER)
         };
         if !field.label.is_empty() {
-            edit = edit.prefix(self.caption(field.label));
+            edit = edit.prefix(self.caption(format!("{} ", field.label)));
         }
         edit.font(TextStyle::Monospace).hint_text(egui::RichText::new(field.hint).monospace()).margin(MARGIN)
     }

@@ -16,7 +16,7 @@ const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
 impl Panels<'_> {
     pub(super) fn members(&mut self, ui: &mut Ui, entry: &Entry) {
         for member in &entry.members {
-            let name = member.path.join(".");
+            let name: String = member.path.iter().map(|field| format!(".{field}")).collect();
             let remark = self.faint_remark(self.member_remark(entry, member));
             let is_scalar = matches!(member.layout.unwrapped(), layout::Layout::Scalar(_));
             if is_scalar && !name.is_empty() {
@@ -96,7 +96,7 @@ impl Panels<'_> {
         let field = Field::new(field_name(entry, "Data", &full_name(entry, member)), &member.text).hint(hint).list();
         self.fields(ui, &[field], |typed| Ok(edit_of(entry, entry.set_values(member, &edit::words(&typed[0]))?)));
         if is_hidden {
-            ui.label(self.caption("The listed values cannot be shown here. They stay unless you type others."));
+            ui.label(self.caption("This list cannot be shown. Typing replaces it."));
         }
     }
 }

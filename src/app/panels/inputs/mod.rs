@@ -23,7 +23,7 @@ use lanescope_core::scenario::edit::{Change, ContentsKind, Form};
 use self::field::{Field, TypedTexts};
 use self::lane_strip::StripState;
 use super::Panels;
-use super::widgets::{SMALL_TEXT, name_widget, tinted};
+use super::widgets::{SMALL_TEXT, align_right, name_widget, tinted};
 use crate::app::action::Edit;
 
 const SECTION_GAP: f32 = 12.0;
@@ -79,7 +79,10 @@ impl Panels<'_> {
         if entries.peek().is_some() {
             self.form_heading(ui, "Parameters");
         }
-        for entry in entries {
+        for (index, entry) in entries.enumerate() {
+            if index > 0 {
+                ui.add_space(BUFFER_GAP);
+            }
             self.buffer(ui, entry);
         }
     }
@@ -89,29 +92,37 @@ impl Panels<'_> {
         if entries.peek().is_none() {
             return;
         }
-        self.form_heading(ui, "Buffers");
-        ui.horizontal_wrapped(|ui| self.buttons_for_all_buffers(ui, form));
+        ui.add_space(BUFFER_GAP);
+        ui.horizontal(|ui| {
+            self.section_title(ui, "Buffers");
+            align_right(ui, |ui| self.grow_button(ui, form));
+        });
+        ui.horizontal_wrapped(|ui| self.fill_buttons(ui, form));
         for entry in entries {
             ui.add_space(BUFFER_GAP);
             self.buffer(ui, entry);
         }
     }
 
-    /// A button that has nothing to do is disabled and not hidden, so that the form keeps still when a run arrives.
-    fn buttons_for_all_buffers(&mut self, ui: &mut Ui, form: &Form) {
+    fn fill_buttons(&mut self, ui: &mut Ui, form: &Form) {
+        ui.label(self.caption("Fill all inputs"));
         let inputs: Vec<&str> = form.plain_inputs().map(|entry| entry.name.as_str()).collect();
         for (kind, values) in [(ContentsKind::Random, "new random numbers"), (ContentsKind::Range, "1, 2, 3, …")] {
             let response = ui.add_enabled(!inputs.is_empty(), Button::new(kind.name()));
-            name_widget(&response, format_args!("Fill the inputs: {}", kind.name()));
+            name_widget(&response, format_args!("Fill all inputs: {}", kind.name()));
             if response.on_hover_text(format!("Fill {} with {values}", inputs.join(", "))).clicked() {
                 self.queue(Edit::FillInputs(kind));
             }
         }
+    }
 
+    /// With nothing to do, the button is disabled and not hidden, so that the form keeps still when a run arrives.
+    fn grow_button(&mut self, ui: &mut Ui, form: &Form) {
         let is_any_short = form.buffers.iter().any(|entry| self.app.needed_len(entry).is_some());
-        let label = if is_any_short { tinted("Grow to fit", self.theme.warning) } else { "Grow to fit".into() };
+        let label = "Grow to fit";
+        let button = if is_any_short { self.tinted_button(label, self.theme.warning) } else { Button::new(label) };
         let response = ui
-            .add_enabled(is_any_short, Button::new(label))
+            .add_enabled(is_any_short, button)
             .on_hover_text("Lengthen each buffer up to the last element that the kernel tried to access")
             .on_disabled_hover_text("No buffer was accessed past its end");
         if response.clicked() {

@@ -134,7 +134,7 @@ fn the_tolerance_decides_whether_floats_match() {
 fn a_click_that_ends_the_typing_sees_what_was_typed() {
     let mut window = scan_inputs();
     window.type_in("Length of items", "24");
-    window.click("Fill the inputs: Random");
+    window.click("Fill all inputs: Random");
     assert_eq!(input(&window, "items").len(), 24);
 
     window.type_in("Data of items", "2 2 2 2 2 2 2 2");

@@ -61,3 +61,19 @@ fn an_entry_that_cannot_be_shown_is_left_alone() {
     pick(&mut window, "Contents of items", "Range");
     assert_eq!(window.output("sums"), [1, 3, 6, 10, 15, 21, 28, 36, 0]);
 }
+
+#[test]
+fn a_wrong_value_in_a_nested_list_is_shown_and_its_neighbours_are_kept() {
+    let source = "struct P { scale: u32, shift: vec2u }
+        @group(0) @binding(0) var<storage> p: P;
+        @group(0) @binding(1) var<storage, read_write> points: array<vec2u>;
+        @compute @workgroup_size(2)
+        fn main(@builtin(local_invocation_index) t: u32) { points[t] = points[t] * p.scale + p.shift; }";
+    let scenario = r#"{ "shader": "a.wgsl", "buffers": { "p": [10, [-5, 6]], "points": [[1, 2], [3, 4.5]] } }"#;
+    let mut window = open_inputs(&[("a.json", scenario), ("a.wgsl", source)], 8);
+    assert_eq!(text_of(&window, "Value of p.shift.x"), "-5");
+    assert_eq!(text_of(&window, "Data of points"), "1 2\n3 4.5");
+    window.enter("Value of p.shift.x", "5");
+    window.enter("Data of points", "1 2\n3 4");
+    assert_eq!(window.output("points"), [15, 26, 35, 46]);
+}

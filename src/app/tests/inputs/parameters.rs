@@ -35,7 +35,7 @@ fn a_bare_matrix_product_is_set_up_in_six_actions() {
     window.enter("Workgroups of pass 0 along x", "4 3");
     window.assert_shows("48 threads: 8 × 6, in groups of 2 × 2");
     window.click("Grow to fit");
-    window.click("Fill the inputs: Random");
+    window.click("Fill all inputs: Random");
 
     let a = input(&window, "a");
     let b = input(&window, "b");
@@ -73,7 +73,7 @@ fn sizes_are_worked_out_from_the_parameters() {
 #[test]
 fn nested_structs_vectors_matrices_and_constants_have_fields() {
     let mut window = open_inputs(&[("lights.wgsl", LIGHTS)], 8);
-    window.assert_shows("light.at vec3<f32>");
+    window.assert_shows(".light.at vec3<f32>");
     window.enter("Value of scene.light.at.x", "vec3(2.0f, 3, 0)");
     window.enter("Value of scene.turn[0].x", "1 10 100 1000");
     window.enter("Value of scene.turn[1].y", "-1");

@@ -1,20 +1,15 @@
 //! The parts of a buffer that each get a field: its scalars, vectors, matrices and arrays, however deep in structs.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::scenario::contents::place;
 use crate::scenario::edit::text::{KeyPath, extended};
-use crate::scenario::edit::typed;
-use crate::scenario::json::JsonNode;
 use crate::values::layout::{Layout, List, ListKind, PlacedScalar};
 use crate::values::scalar::Number;
 
 /// A member with more values than this shows only the first few, and can only be replaced as a whole.
 pub(super) const MAX_SHOWN_VALUES: usize = 2048;
-const PREVIEW_VALUES: usize = 12;
-/// Values that are written in more bytes than this are not read to be shown.
-const MAX_READ_BYTES: usize = 1 << 16;
+/// A preview fits on one line of a narrow field.
+const PREVIEW_CHARS: usize = 26;
 /// An element with more scalars than this, or with fewer than two, does not get a line of its own.
 const MAX_COLUMNS: u64 = 16;
 
@@ -30,15 +25,6 @@ pub struct Member {
     pub text: String,
     /// The first values that the member holds, for when they are not listed.
     pub preview: String,
-}
-
-/// The values that a scenario lists for a buffer.
-pub(super) struct Listing<'n> {
-    node: &'n JsonNode,
-    /// The values by their byte offsets. It is `None` if they are too many, or have a mistake.
-    placed: Option<HashMap<u32, Number>>,
-    /// What stands for a value that is not given. It is `None` in an expectation, where that may be anything.
-    filler: Option<&'n str>,
 }
 
 impl Member {
@@ -80,10 +66,14 @@ impl Member {
     }
 
     pub(super) fn set_preview(&mut self, bytes: &[u8], len: u32) {
-        self.preview = self.read(bytes, len, PREVIEW_VALUES).join(" ");
-        if self.layout.scalar_count(len) > PREVIEW_VALUES as u64 {
-            self.preview += " …";
+        let mut values = self.read(bytes, len, PREVIEW_CHARS);
+        while values.len() > 1 && values.join(" ").len() > PREVIEW_CHARS {
+            values.pop();
         }
+        if self.layout.scalar_count(len) > values.len() as u64 {
+            values.push("…".into());
+        }
+        self.preview = values.join(" ");
     }
 
     pub(super) fn set_values(&mut self, values: Option<Vec<String>>) {
@@ -93,7 +83,7 @@ impl Member {
         self.text = lines.map(|line| line.join(" ")).collect::<Vec<_>>().join("\n");
     }
 
-    fn first_scalars(&self, len: u32, limit: usize) -> Vec<PlacedScalar> {
+    pub(super) fn first_scalars(&self, len: u32, limit: usize) -> Vec<PlacedScalar> {
         let mut scalars = Vec::new();
         add_scalars(&self.layout, self.offset, len, limit, &mut scalars);
         scalars
@@ -127,55 +117,10 @@ fn add_scalars(layout: &Layout, offset: u32, len: u32, limit: usize, scalars: &m
 }
 
 /// A whole float is written as people type it, with no `.0`.
-fn short_text(number: Number) -> String {
+pub(super) fn short_text(number: Number) -> String {
     let text = number.to_string();
     match text.strip_suffix(".0") {
         Some(whole) if whole != "-0" => whole.into(),
         _ => text,
-    }
-}
-
-impl<'n> Listing<'n> {
-    pub fn new(node: &'n JsonNode, layout: &Layout, filler: Option<&'n str>) -> Self {
-        let mut listing = Self { node, placed: None, filler };
-        if node.source_text().len() <= MAX_READ_BYTES
-            && let Ok(values) = place(node, layout, 0)
-        {
-            listing.placed = Some(values.numbers.iter().map(|placed| (placed.offset, placed.number)).collect());
-        }
-        listing
-    }
-
-    /// What the scenario lists for a member. A flat list is taken as it is written, so that hexadecimal stays so.
-    pub fn values_of(&self, member: &Member, len: u32) -> Option<Vec<String>> {
-        let own_node = member.path.iter().try_fold(self.node, |node, name| node.get(name));
-        if let Some(node) = own_node
-            && node.items().len() <= MAX_SHOWN_VALUES
-            && let Some(literals) = typed::literals(node)
-        {
-            return Some(literals);
-        }
-        match (&self.placed, own_node) {
-            (Some(placed), _) => self.placed_values(placed, member, len),
-            (None, None) if self.node.is_object() => Some(Vec::new()),
-            (None, _) => None,
-        }
-    }
-
-    fn placed_values(&self, placed: &HashMap<u32, Number>, member: &Member, len: u32) -> Option<Vec<String>> {
-        let scalars = member.first_scalars(len, MAX_SHOWN_VALUES + 1);
-        let given = scalars.iter().rposition(|scalar| placed.contains_key(&scalar.offset)).map_or(0, |last| last + 1);
-        let per_element = member.array().map_or(1, |array| array.element.fixed_scalar_count().max(1) as usize);
-
-        let mut values = Vec::new();
-        for scalar in scalars.iter().take(given.next_multiple_of(per_element)) {
-            values.push(match placed.get(&scalar.offset) {
-                Some(&number) => short_text(number),
-                // The one text of an array has no way to leave a gap.
-                None if member.array().is_some() => self.filler?.into(),
-                None => String::new(),
-            });
-        }
-        Some(values)
     }
 }

@@ -1,6 +1,7 @@
 //! One entry of `buffers` or `expect`: what it says now, and the changes that can be made to it.
 
 mod contents;
+mod listing;
 mod member;
 mod settings;
 mod values;
@@ -8,8 +9,9 @@ mod values;
 use std::sync::Arc;
 
 pub use self::contents::{Contents, ContentsKind};
+use self::listing::Listing;
 pub use self::member::Member;
-use self::member::{Listing, MAX_SHOWN_VALUES};
+use self::member::MAX_SHOWN_VALUES;
 use super::text::{Change, KeyPath, extended};
 use crate::base::named::Named;
 use crate::kernel::Variable;
