@@ -6,7 +6,7 @@ use lanescope_core::scenario::edit::{Constant, Form, PassWrite, WrittenPass};
 
 use super::field::Field;
 use super::members::spread;
-use super::sizes;
+use super::{ITEM_GAP, sizes};
 use crate::app::action::Edit;
 use crate::app::panels::Panels;
 
@@ -67,6 +67,9 @@ impl Panels<'_> {
     pub(super) fn dispatches(&mut self, ui: &mut Ui, form: &Form) {
         self.form_heading(ui, "Workgroups");
         for pass in &form.passes {
+            if pass.number > 0 {
+                ui.add_space(ITEM_GAP);
+            }
             if form.passes.len() > 1 {
                 let name = if pass.name.is_empty() { "pass" } else { &pass.name };
                 self.name_line(ui, name, self.faint_remark(format_args!("pass {}", pass.number)));

@@ -19,7 +19,7 @@ use crate::app::style::color;
 
 const MARGIN: Margin = Margin::symmetric(6, 4);
 /// A list of values that is taller than this scrolls.
-const MAX_LIST_HEIGHT: f32 = 130.0;
+const MAX_LIST_HEIGHT: f32 = 140.0;
 
 /// The texts that have been typed but not taken, by the names of their fields.
 pub(super) type TypedTexts = HashMap<String, Typed>;

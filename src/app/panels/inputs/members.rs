@@ -10,7 +10,7 @@ use super::field::Field;
 use crate::app::panels::Panels;
 
 /// The part of a row that the name of a scalar takes.
-const NAME_FRACTION: f32 = 0.55;
+const NAME_FRACTION: f32 = 0.6;
 const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
 
 impl Panels<'_> {
@@ -40,7 +40,7 @@ impl Panels<'_> {
     fn member_remark(&self, entry: &Entry, member: &Member) -> String {
         let name = full_name(entry, member);
         if entry.section == Section::Buffers && self.app.form.writes.iter().any(|write| write.target == name) {
-            return "set by passes".into();
+            return "per pass".into();
         }
         if row_count(member) > 1 { format!("{}, by columns", member.layout) } else { member.layout.to_string() }
     }

@@ -27,8 +27,8 @@ use super::widgets::{SMALL_TEXT, align_right, name_widget, tinted};
 use crate::app::action::Edit;
 
 const SECTION_GAP: f32 = 12.0;
-/// The gap above each buffer of a section.
-const BUFFER_GAP: f32 = 5.0;
+/// The gap between the buffers or the passes of a section.
+const ITEM_GAP: f32 = 5.0;
 const ITEM_SPACING: egui::Vec2 = vec2(4.0, 4.0);
 
 #[derive(Default)]
@@ -81,7 +81,7 @@ impl Panels<'_> {
         }
         for (index, entry) in entries.enumerate() {
             if index > 0 {
-                ui.add_space(BUFFER_GAP);
+                ui.add_space(ITEM_GAP);
             }
             self.buffer(ui, entry);
         }
@@ -92,14 +92,14 @@ impl Panels<'_> {
         if entries.peek().is_none() {
             return;
         }
-        ui.add_space(BUFFER_GAP);
+        ui.add_space(ITEM_GAP);
         ui.horizontal(|ui| {
             self.section_title(ui, "Buffers");
             align_right(ui, |ui| self.grow_button(ui, form));
         });
         ui.horizontal_wrapped(|ui| self.fill_buttons(ui, form));
         for entry in entries {
-            ui.add_space(BUFFER_GAP);
+            ui.add_space(ITEM_GAP);
             self.buffer(ui, entry);
         }
     }
@@ -132,7 +132,7 @@ impl Panels<'_> {
 
     fn strays(&mut self, ui: &mut Ui, form: &Form) {
         for stray in &form.strays {
-            ui.add_space(BUFFER_GAP);
+            ui.add_space(ITEM_GAP);
             self.fault_message(ui, &stray.message);
             let label = format!("Remove {}", stray.key_path.join("."));
             self.button(ui, label, Edit::Scenario(vec![Change::Remove(stray.key_path.clone())]));
@@ -153,11 +153,11 @@ impl Panels<'_> {
             self.queue(Edit::ExpectOutput);
         }
         for entry in &form.expected {
-            ui.add_space(BUFFER_GAP);
+            ui.add_space(ITEM_GAP);
             self.buffer(ui, entry);
         }
 
-        ui.add_space(BUFFER_GAP);
+        ui.add_space(ITEM_GAP);
         let default = Form::DEFAULT_TOLERANCE.to_string();
         let field = Field::new("Tolerance".into(), &form.tolerance).label("tolerance of floats").hint(&default);
         self.fields(ui, &[field], |typed| form.set_tolerance(&typed[0]).map(Edit::Scenario));
