@@ -33,12 +33,6 @@ impl App {
                 self.document.set_text(file, text);
                 delay = TYPING_DELAY;
             }
-            Edit::Set { path, value, input: true } => {
-                self.change_inputs(vec![Change::Set(path, value)], UndoStep::Own)?
-            }
-            Edit::Set { path, value, input: false } => {
-                self.change_scenario(&[Change::Set(path, value)], UndoStep::Own)?
-            }
             Edit::Inputs(changes) => self.change_inputs(changes, UndoStep::Own)?,
             Edit::MoreInputs(changes) => self.change_inputs(changes, UndoStep::Last)?,
             Edit::Scenario(changes) => self.change_scenario(&changes, UndoStep::Own)?,

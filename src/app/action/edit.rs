@@ -3,19 +3,12 @@
 use std::path::PathBuf;
 
 use lanescope_core::files::FilePath;
-use lanescope_core::scenario::edit::{self, Change, ContentsKind, Section};
+use lanescope_core::scenario::edit::{Change, ContentsKind, Section};
 
 /// Changes the text of a shader or of the scenario, and runs it again.
 #[derive(Clone, Debug)]
 pub enum Edit {
     Text(FilePath, String),
-    /// Sets one value in the scenario.
-    Set {
-        path: edit::KeyPath,
-        value: serde_json::Value,
-        /// The value is an input of the kernel, so the expected output is removed.
-        input: bool,
-    },
     /// Changes inputs of the kernels, and so removes the expected output.
     Inputs(Vec<Change>),
     /// The same, for the later lanes of a drag. They are undone together with its first.

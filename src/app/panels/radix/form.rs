@@ -3,6 +3,7 @@
 use egui::{Frame, Grid, ScrollArea, TextEdit, TextStyle, Ui, Vec2, vec2};
 use lanescope_core::figure::radix::Proposal;
 use lanescope_core::trace::Trace;
+use lanescope_core::scenario::edit::Change;
 use serde_json::{Map, Value};
 
 use crate::app::action::Edit;
@@ -52,7 +53,7 @@ impl Panels<'_> {
                         }
                     }
                 });
-                let edit = Edit::Set { path: vec!["radix".into()], value: radix.into(), input: false };
+                let edit = Edit::Scenario(vec![Change::Set(vec!["radix".into()], radix.into())]);
                 self.button(ui, "Set up the view", edit);
             });
         });

@@ -77,3 +77,34 @@ fn a_wrong_value_in_a_nested_list_is_shown_and_its_neighbours_are_kept() {
     window.enter("Data of points", "1 2\n3 4");
     assert_eq!(window.output("points"), [15, 26, 35, 46]);
 }
+
+#[test]
+fn inputs_that_take_too_long_are_changed_during_the_first_run() {
+    let source = "@group(0) @binding(0) var<storage, read_write> total: atomic<u32>;
+        @compute @workgroup_size(8) fn main() { for (var i = 0; i < 500; i++) { atomicAdd(&total, 1u); } }";
+    let mut window = Window::scan();
+    window.write("slow.wgsl", source);
+    window.write("slow.json", r#"{ "shader": "slow.wgsl", "workgroups": [2000, 2000] }"#);
+    let file = window.file("slow.json");
+    window.app_mut().act(File::Open(file).into());
+    window.until(|window| window.app().form.is_readable);
+    assert!(window.app().shown.is_none());
+
+    let changes = window.app().form.passes[0].set_workgroups(&[2]).unwrap();
+    window.act(Edit::Inputs(changes));
+    assert_eq!(window.output("total"), [2 * 8 * 500]);
+    assert!(window.app().document.conflicts().is_empty());
+}
+
+#[test]
+fn growing_ignores_an_index_below_zero() {
+    let source = "@group(0) @binding(0) var<storage> items: array<u32>;
+        @group(0) @binding(1) var<storage, read_write> out: array<vec2u>;
+        @compute @workgroup_size(4)
+        fn main(@builtin(local_invocation_index) t: u32) { out[3 * t].y = items[t - 1]; }";
+    let mut window = open_inputs(&[("a.wgsl", source)], 8);
+    window.assert_shows("needs 10 elements");
+    window.click("Grow to fit");
+    assert_eq!([text_of(&window, "Length of items"), text_of(&window, "Length of out")], ["4", "10"]);
+    assert!(!window.shows("needs "));
+}
