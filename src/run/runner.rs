@@ -34,16 +34,17 @@ impl Runner {
         run::load(file, files, options, &mut self.compiler, progress)
     }
 
-    /// Reads as much of a file that was refused as it takes to edit its inputs.
+    /// Reads as much of a file that was refused as it takes to edit its inputs. A shader that failed to compile is not
+    /// tried again.
     #[cfg(feature = "gui")]
     pub fn load_leniently(
-        &mut self,
+        &self,
         file: &FilePath,
         files: &Files,
         options: &Options,
         progress: &Progress,
     ) -> Result<lanescope_core::scenario::Loaded> {
-        run::load_leniently(file, files, options, &mut self.compiler, progress)
+        run::load_leniently(file, files, options, &mut self.compiler.cached_only(), progress)
     }
 
     /// Loads and runs a file, or reads it if it is a saved trace.

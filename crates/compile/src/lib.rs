@@ -76,16 +76,33 @@ impl Compiler {
     pub fn new(supervisor: Option<PathBuf>) -> Self {
         Self { supervisor, cache: HashMap::new() }
     }
+
+    /// A compiler that gives the kernels which this one has already made, and fails at once for any other.
+    pub fn cached_only(&self) -> impl Compile {
+        CachedOnly(self)
+    }
+
+    fn cached(&self, request: &Request, files: &Files) -> Option<Arc<Kernel>> {
+        let cached = self.cache.get(request)?;
+        cached.inputs.iter().all(|input| input.is_current(files)).then(|| cached.kernel.clone())
+    }
+}
+
+struct CachedOnly<'c>(&'c Compiler);
+
+impl Compile for CachedOnly<'_> {
+    fn kernel(&mut self, request: &Request, context: &Context) -> Result<Arc<Kernel>> {
+        let kernel = self.0.cached(request, context.files);
+        kernel.ok_or_else(|| Error::new(format!("{} has not been compiled", request.shader.name())))
+    }
 }
 
 impl Compile for Compiler {
     fn kernel(&mut self, request: &Request, context: &Context) -> Result<Arc<Kernel>> {
         let files = context.files;
-        if let Some(cached) = self.cache.get(request)
-            && cached.inputs.iter().all(|input| input.is_current(files))
-        {
+        if let Some(kernel) = self.cached(request, files) {
             log::debug!("{} has not changed since it was compiled", request.shader.name());
-            return Ok(cached.kernel.clone());
+            return Ok(kernel);
         }
 
         context.progress.report(format!("Compiling {}", request.shader.short_name()));

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use lanescope_core::analysis::{Input, written_before};
-use lanescope_core::base::error::{ErrorKind, Result};
+use lanescope_core::base::error::Result;
 use lanescope_core::base::progress::Progress;
 use lanescope_core::debugger::Follow;
 use lanescope_core::files::{FilePath, Files};
@@ -146,8 +146,6 @@ impl RunRequest {
         let scenario = runner.load(file, files, &self.options, progress).map(Arc::new);
         let loaded = match &scenario {
             Ok(scenario) => Ok(Loaded { scenario: scenario.clone(), faults: Vec::new() }),
-            // A compiler that is missing, or was stopped, would fare no better a second time.
-            Err(error) if matches!(error.kind(), ErrorKind::Tool | ErrorKind::Cancelled) => return scenario,
             Err(_) => runner.load_leniently(file, files, &self.options, progress),
         };
         if let Ok(loaded) = loaded {

@@ -2,8 +2,8 @@
 
 use egui::{Frame, Grid, ScrollArea, TextEdit, TextStyle, Ui, Vec2, vec2};
 use lanescope_core::figure::radix::Proposal;
-use lanescope_core::trace::Trace;
 use lanescope_core::scenario::edit::Change;
+use lanescope_core::trace::Trace;
 use serde_json::{Map, Value};
 
 use crate::app::action::Edit;

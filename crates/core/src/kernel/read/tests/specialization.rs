@@ -35,6 +35,8 @@ fn a_constant_that_is_given_no_value_keeps_its_default() {
     let kernel = read_tripled(&[given("OTHER", "5")]).unwrap();
     assert_eq!(assigned_constant(&kernel), 12);
     assert!(kernel.specialized_keys.is_empty());
+    let [declared] = kernel.declared_constants.as_slice() else { panic!("there is not one constant") };
+    assert_eq!((declared.name.as_str(), declared.id, declared.default.unwrap().bits), ("BLOCK", Some(7), 4));
 }
 
 #[test]

@@ -87,7 +87,11 @@ fn unchecked_values(node: &JsonNode, layout: &Layout, path: &[String]) -> Option
     let mut values = Vec::new();
     flatten(node, &mut values)?;
     // A member that is the whole buffer shows even the values that it has no room for.
-    let count = if path.is_empty() || layout.runtime_array().is_some() { values.len() } else { layout.fixed_scalar_count() as usize };
+    let count = if path.is_empty() || layout.runtime_array().is_some() {
+        values.len()
+    } else {
+        layout.fixed_scalar_count() as usize
+    };
     Some(values.into_iter().skip(before as usize).take(count).collect())
 }
 

@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 pub use self::contents::{Contents, ContentsKind};
 use self::listing::Listing;
-pub use self::member::Member;
 use self::member::MAX_SHOWN_VALUES;
+pub use self::member::Member;
 use super::text::{Change, KeyPath, extended};
 use crate::base::named::Named;
 use crate::kernel::Variable;
