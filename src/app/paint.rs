@@ -41,49 +41,55 @@ impl Placement {
 pub fn paint(outer: &Painter, figure: &Figure, place: Placement) {
     let mut painter = outer.clone();
     let mut numerals = Numerals::new(outer);
+    // Each call of the painter takes egui's lock, so shapes are handed over in batches.
+    let mut shapes: Vec<Shape> = Vec::with_capacity(figure.items.len());
     for item in &figure.items {
         match item {
-            Item::Clip(rect) => painter = outer.with_clip_rect(place.rect(*rect)),
+            Item::Clip(rect) => {
+                painter.extend(shapes.drain(..));
+                painter = outer.with_clip_rect(place.rect(*rect));
+            }
             Item::Rect { rect, radius, fill, stroke } => {
                 let stroke = stroke.map_or(egui::Stroke::NONE, |stroke| place.stroke(stroke));
                 let radius = radius * place.scale;
-                painter.add(RectShape::new(place.rect(*rect), radius, color(*fill), stroke, StrokeKind::Middle));
+                shapes.push(RectShape::new(place.rect(*rect), radius, color(*fill), stroke, StrokeKind::Middle).into());
             }
             Item::Blocks(blocks) => {
                 let mut mesh = Mesh::default();
                 for block in blocks {
                     mesh.add_colored_rect(place.rect(block.rect), color(block.fill));
                 }
-                painter.add(mesh);
+                shapes.push(mesh.into());
             }
             Item::Line { points, stroke } => {
-                painter.add(Shape::line(place.points(points), place.stroke(*stroke)));
+                shapes.push(Shape::line(place.points(points), place.stroke(*stroke)));
             }
             Item::DashedLine { points, stroke } => {
                 // The dashes keep their size in a scaled figure, so a thumbnail does not get countless tiny ones.
-                painter.extend(Shape::dashed_line(&place.points(points), place.stroke(*stroke), DASH_LENGTH, DASH_GAP));
+                shapes.extend(Shape::dashed_line(&place.points(points), place.stroke(*stroke), DASH_LENGTH, DASH_GAP));
             }
             Item::Polygon { points, fill } => {
-                painter.add(Shape::convex_polygon(place.points(points), color(*fill), egui::Stroke::NONE));
+                shapes.push(Shape::convex_polygon(place.points(points), color(*fill), egui::Stroke::NONE));
             }
             Item::Curve { points, stroke } => {
                 let points = points.map(|point| place.point(point));
                 let stroke = place.stroke(*stroke);
-                painter.add(CubicBezierShape::from_points_stroke(points, false, Color32::TRANSPARENT, stroke));
+                shapes.push(CubicBezierShape::from_points_stroke(points, false, Color32::TRANSPARENT, stroke).into());
             }
-            Item::Text(text) => paint_text(&painter, &mut numerals, text, place),
+            Item::Text(text) => shapes.extend(text_shape(&painter, &mut numerals, text, place)),
         }
     }
+    painter.extend(shapes);
 }
 
-fn paint_text(painter: &Painter, numerals: &mut Numerals, text: &Text, place: Placement) {
+fn text_shape(painter: &Painter, numerals: &mut Numerals, text: &Text, place: Placement) -> Option<Shape> {
     let anchor = place.point(text.anchor);
     let size = text.size * place.scale;
 
     // Laying text out is the slow part of painting, so text that cannot be seen is skipped first.
     let reach = vec2(text.content.len() as f32, MAX_VERTICAL_REACH) * size;
     if size < MIN_FONT_SIZE || !painter.clip_rect().expand2(reach).contains(anchor) {
-        return;
+        return None;
     }
 
     // Sizes are rounded to halves, so that scaled figures do not fill the font atlas with ever new sizes.
@@ -103,5 +109,5 @@ fn paint_text(painter: &Painter, numerals: &mut Numerals, text: &Text, place: Pl
         Align::Middle => Align2::CENTER_CENTER.anchor_size(anchor, extent).min,
         Align::End => Align2::RIGHT_CENTER.anchor_size(anchor, extent).min,
     };
-    painter.add(TextShape::new(top_left, galley, color));
+    Some(TextShape::new(top_left, galley, color).into())
 }

@@ -19,7 +19,7 @@ use super::drawing::Figure;
 use super::scene::Scene;
 
 /// A picture has this size, whatever the number of lanes.
-const PICTURE_ROOM: Room = Room { width: 1200.0, height: 860.0 };
+const PICTURE_ROOM: Room = Room { width: 1200.0, height: 800.0 };
 
 /// Draws the view for the window, which plots the bars of the histogram itself. `hovered` is the key under the pointer.
 ///

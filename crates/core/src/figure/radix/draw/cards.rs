@@ -16,6 +16,8 @@ pub const GAP: f32 = 3.0;
 /// Cards that magnify a strip are wide enough for this many bits, and there are at most this many of them.
 const MAGNIFIED_BITS: u32 = 16;
 const MAX_MAGNIFIED_CARDS: u32 = 16;
+/// With room for fewer bits than this beside the digit, a card would show little but ellipses, so it shows none.
+const MIN_BITS_AROUND: u32 = 4;
 
 const CHIP_HEIGHT: f32 = 14.0;
 const CHIP_PADDING: f32 = 1.0;
@@ -74,7 +76,10 @@ impl Bits {
     pub fn new(key: u64, round: &Round, room: u32) -> Self {
         let Digit { shift, bits } = round.digit;
         let above = round.key_bits - round.digit.end();
-        let spare = room.saturating_sub(bits);
+        let mut spare = room.saturating_sub(bits);
+        if room < round.key_bits && spare < MIN_BITS_AROUND {
+            spare = 0;
+        }
         let high_count = above.min(spare - shift.min(spare / 2));
         let low_count = shift.min(spare - high_count);
 

@@ -11,7 +11,7 @@ const MAX_CURVES: u32 = 64;
 /// Curves with less height than this run together, so there are fewer.
 const LOW_HEIGHT: f32 = 40.0;
 const MAX_LOW_CURVES: u32 = 16;
-const STRENGTH: f32 = 0.35;
+const STRENGTH: f32 = 0.42;
 const CURRENT_WIDTH: f32 = 2.4;
 
 /// `tops` has the point at which the curves of each digit end.

@@ -14,7 +14,7 @@ use crate::figure::text::{Align, SMALL_SIZE, TextStyle, text_width};
 const BAR_WIDTH_PER_PITCH: f32 = 0.78;
 const MAX_BAR_WIDTH: f32 = 84.0;
 /// Bricks are no taller than the first height, and need the second in order to be drawn.
-const MAX_BRICK_HEIGHT: f32 = 28.0;
+const MAX_BRICK_HEIGHT: f32 = 36.0;
 const MIN_BRICK_HEIGHT: f32 = 5.0;
 pub const BRICK_GAP: f32 = 1.5;
 /// Narrower bars are plain: they have no pieces and no dashed outline.
@@ -51,6 +51,16 @@ pub fn bar_width(sheet: &Sheet) -> f32 {
     (sheet.layout.width / sheet.round.digit.buckets() as f32 * BAR_WIDTH_PER_PITCH).min(MAX_BAR_WIDTH)
 }
 
+/// The count of a bar of full height. It comes from the final counts, so that bars grow against a fixed scale. A count
+/// that is far above most others is cut off, so that it does not flatten them.
+fn full_height(expected: &[u64], source: Option<&Counts>) -> f64 {
+    let tallest = expected.iter().copied().max().unwrap_or(0);
+    let mut written = source.map_or(expected, |counts| &counts.totals).to_vec();
+    written.sort_unstable();
+    let limit = tallest.max(written[written.len() / 2]).saturating_mul(2);
+    written[written.len() - 1].clamp(tallest, limit) as f64
+}
+
 pub fn draw(figure: &mut Figure, sheet: &Sheet) -> Chart {
     let Sheet { scene, round, layout, now, .. } = sheet;
     let source = shown_counts(sheet);
@@ -58,10 +68,7 @@ pub fn draw(figure: &mut Figure, sheet: &Sheet) -> Chart {
     let counts =
         source.map_or(expected.clone(), |counts| counts.totals_at(scene.trace, *now, scene.step.wave.workgroup));
 
-    // The scale is that of the final counts, so that bars grow against it. A wild count is cut off.
-    let tallest = expected.iter().copied().max().unwrap_or(0);
-    let written = source.and_then(|counts| counts.totals.iter().copied().max()).unwrap_or(0);
-    let max = (written.clamp(tallest, 2 * tallest) as f64).max((layout.bars.height / MAX_BRICK_HEIGHT).into());
+    let max = full_height(expected, source).max((layout.bars.height / MAX_BRICK_HEIGHT).into());
     let bar_width = f64::from(bar_width(sheet) * counts.len() as f32 / layout.width);
     let chart = Chart { area: layout.bars, max, bar_width, counts, bars: Vec::new() };
     let is_complete = source.is_none_or(|counts| *now >= counts.table.settled);

@@ -32,16 +32,16 @@ struct Elastic {
     max: f32,
 }
 
-const CARDS: Elastic = Elastic { min: 34.0, max: 46.0 };
+const CARDS: Elastic = Elastic { min: 34.0, max: 48.0 };
 const STRIP: Elastic = Elastic { min: 12.0, max: 26.0 };
 /// The space between a strip of lines and the cards that magnify a part of it.
 const BRACE: Elastic = Elastic { min: 10.0, max: 18.0 };
-const CURVES: Elastic = Elastic { min: 22.0, max: 76.0 };
-const BARS: Elastic = Elastic { min: 44.0, max: 170.0 };
-const FUNNELS: Elastic = Elastic { min: 12.0, max: 50.0 };
+const CURVES: Elastic = Elastic { min: 22.0, max: 104.0 };
+const BARS: Elastic = Elastic { min: 44.0, max: 230.0 };
+const FUNNELS: Elastic = Elastic { min: 12.0, max: 66.0 };
 const BANDS: Elastic = Elastic { min: 20.0, max: 30.0 };
-const CALLOUT: Elastic = Elastic { min: 68.0, max: 112.0 };
-const SNAPSHOT_BARS: Elastic = Elastic { min: 20.0, max: 40.0 };
+const CALLOUT: Elastic = Elastic { min: 68.0, max: 136.0 };
+const SNAPSHOT_BARS: Elastic = Elastic { min: 20.0, max: 52.0 };
 
 /// A row of keys.
 pub struct KeyRow {

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::layout::{INDEX_HEIGHT, KeyRow};
 use super::{RADIUS, Sheet, cards};
-use crate::figure::drawing::{Figure, Stroke};
+use crate::figure::drawing::{Block, Figure, Item, Stroke};
 use crate::figure::geometry::Rect;
 use crate::figure::hit::Hit;
 use crate::figure::radix::options::{Pick, Side};
@@ -17,7 +17,7 @@ use crate::figure::theme::Color;
 
 /// A strip has at most this many lines, and none is narrower than this.
 const MAX_LINES: u32 = 1024;
-const MIN_LINE_WIDTH: f32 = 0.9;
+const MIN_LINE_WIDTH: f32 = 1.0;
 /// Lines that are at least this far apart have gaps between them.
 const MIN_PITCH_WITH_GAP: f32 = 5.0;
 const MAX_CARD_WIDTH: f32 = 130.0;
@@ -206,23 +206,23 @@ impl Row<'_> {
 /// Boxes in a row, of which neighbours that touch and have one colour become one.
 #[derive(Default)]
 struct Runs {
-    runs: Vec<(Rect, Color)>,
+    blocks: Vec<Block>,
 }
 
 impl Runs {
-    fn add(&mut self, rect: Rect, color: Color) {
+    fn add(&mut self, rect: Rect, fill: Color) {
         const TOUCHING: f32 = 0.1;
-        match self.runs.last_mut() {
-            Some((last, last_color)) if *last_color == color && rect.x - last.right() < TOUCHING => {
-                last.width = rect.right() - last.x;
+        match self.blocks.last_mut() {
+            Some(last) if last.fill == fill && rect.x - last.rect.right() < TOUCHING => {
+                last.rect.width = rect.right() - last.rect.x;
             }
-            _ => self.runs.push((rect, color)),
+            _ => self.blocks.push(Block { rect, fill }),
         }
     }
 
     fn draw(self, figure: &mut Figure) {
-        for (rect, color) in self.runs {
-            figure.fill(rect, 0.0, color);
+        if !self.blocks.is_empty() {
+            figure.items.push(Item::Blocks(self.blocks));
         }
     }
 }

@@ -108,7 +108,9 @@ fn value(sheet: &Sheet, key: u64) -> f64 {
 }
 
 fn draw_label(figure: &mut Figure, sheet: &Sheet, snapshot: &Snapshot, frame: Rect) {
-    let verdict = if snapshot.is_sorted { ": sorted" } else { "" };
+    // Keys that a fault has lost may leave the rest in order.
+    let has_fault = sheet.sort.snapshots.iter().chain(sheet.sort.tile_snapshots).any(|snapshot| snapshot.is_wrong);
+    let verdict = if snapshot.is_sorted && !has_fault { ": sorted" } else { "" };
     let wordings = match snapshot.digit.map(|digit| digit.name()) {
         Some(bits) => {
             let bare = bits.trim_start_matches(char::is_alphabetic).trim().to_owned();
