@@ -25,9 +25,4 @@ impl<'t> MainArray<'t> {
     pub fn offset_of(&self, index: u32) -> u32 {
         self.start + index * self.stride
     }
-
-    /// The index of the element that holds a byte offset, or `None` if the offset lies before the array.
-    pub fn index_at(&self, offset: u32) -> Option<u32> {
-        Some(offset.checked_sub(self.start)? / self.stride)
-    }
 }

@@ -75,7 +75,6 @@ pub fn draw(figure: &mut Figure, sheet: &Sheet) -> Chart {
 
     let mut histogram = Histogram { sheet, source, expected, is_complete, chart };
     histogram.chart.bars = (0..expected.len()).flat_map(|digit| histogram.pieces(digit)).collect();
-    histogram.draw_scale(figure);
     let tops: Vec<Point> = (0..expected.len()).map(|digit| histogram.top(digit)).collect();
     curves::draw(figure, sheet, &tops);
     let before = histogram.counts_before_step();
@@ -87,6 +86,7 @@ pub fn draw(figure: &mut Figure, sheet: &Sheet) -> Chart {
         }
     }
     histogram.draw_digits(figure);
+    histogram.draw_scale(figure);
     histogram.chart
 }
 
@@ -208,6 +208,10 @@ impl Histogram<'_> {
         let y = self.chart.rect(0, 0.0, tallest as f64).y;
         figure.line([[layout.left, y], [layout.right(), y]], Stroke::hairline(theme.border));
         let style = TextStyle::sans(SMALL_SIZE, theme.text_dim);
-        figure.text([layout.right(), y - LABEL_DISTANCE], Align::End, counted(tallest as usize, "key"), style);
+        let label = counted(tallest as usize, "key");
+        let width = prose_width(&label, SMALL_SIZE) + LABEL_GAP;
+        let center = [layout.right() - width / 2.0, y - LABEL_DISTANCE];
+        figure.fill(Rect::centered_on(center, width, SMALL_SIZE + LABEL_GAP), 0.0, theme.canvas);
+        figure.text(center, Align::Middle, label, style);
     }
 }
