@@ -2,7 +2,6 @@
 
 use clap::ValueEnum;
 use lanescope_core::base::named::Named;
-use lanescope_core::figure::flow::Coloring;
 use lanescope_core::trace::Base;
 
 use super::picture::Picture;
@@ -27,10 +26,7 @@ impl Picture {
         if !self.arrays.is_empty() {
             arguments.option("arrays", Some(self.arrays.join(",")));
         }
-        arguments.option("tint", self.tint.map(Named::name));
-        if self.color != Coloring::Value {
-            arguments.option("color", Some(self.color.name()));
-        }
+        arguments.option("color", self.color.map(value_name));
         arguments.option("digit", self.digit);
         arguments.option("go-to", self.go_to.as_ref());
         for row_width in &self.row_width {

@@ -5,6 +5,7 @@
 
 #[cfg(feature = "gui")]
 mod arguments;
+mod coloring;
 mod columns;
 pub mod fonts;
 mod format;
@@ -29,9 +30,10 @@ use lanescope_core::trace::Trace;
 pub use self::format::Format;
 pub use self::frames::DrawWindow;
 pub use self::picture::Picture;
+pub use self::subject::Subject;
 #[cfg(feature = "gui")]
 pub use self::{
-    picture::ThemeChoice, raster::pixels, row_width::RowWidth, span::Span, steps::opening_step, subject::Subject,
+    coloring::ColorChoice, picture::ThemeChoice, raster::pixels, row_width::RowWidth, span::Span, steps::opening_step,
 };
 
 impl Picture {

@@ -11,6 +11,7 @@ use lanescope_core::figure::flow::{self, Coloring, Digit};
 use lanescope_core::figure::{Theme, ViewOptions, lanes, memory};
 use lanescope_core::trace::{Base, StepIndex, Trace};
 
+use super::coloring::ColorChoice;
 use super::row_width::RowWidth;
 use super::span::Span;
 use super::subject::Subject;
@@ -54,9 +55,9 @@ pub struct Picture {
     /// How to write numbers
     #[arg(long, value_parser = one_of::<Base>(&[]), default_value = "dec")]
     pub base: Base,
-    /// Flow view: what the colours of cells say
-    #[arg(long, alias = "colour", value_parser = one_of::<Coloring>(&[]), default_value = "value")]
-    pub color: Coloring,
+    /// Flow and Dataflow views: what the colours of values say
+    #[arg(long, alias = "colour", value_enum)]
+    pub color: Option<ColorChoice>,
     /// Flow view: colour by the digit in these bits, and not by that of the scenario's sort
     #[arg(long, value_name = "A..B")]
     pub digit: Option<Span>,
@@ -81,9 +82,6 @@ pub struct Picture {
     /// Dataflow view: only these arrays
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     pub arrays: Vec<String>,
-    /// Dataflow view: what the colours say; by default what suits the kernel
-    #[arg(long, value_parser = one_of::<dataflow::Coloring>(&[]))]
-    pub tint: Option<dataflow::Coloring>,
     /// Leave out the background
     #[arg(long)]
     pub transparent: bool,
@@ -112,7 +110,7 @@ impl Default for Picture {
             origins: None,
             theme: ThemeChoice::default(),
             base: Base::default(),
-            color: Coloring::default(),
+            color: None,
             digit: None,
             every_step: false,
             at_end: false,
@@ -121,7 +119,6 @@ impl Default for Picture {
             by_wave: false,
             across: None,
             arrays: Vec::new(),
-            tint: None,
             transparent: false,
             legend: false,
             caption: None,
@@ -159,11 +156,14 @@ impl Picture {
             dataflow: dataflow::Options {
                 across: self.across,
                 arrays: self.arrays.clone(),
-                coloring: self.tint,
+                coloring: self.color.and_then(ColorChoice::in_dataflow),
                 is_finished: false,
             },
             flow: flow::Options {
-                coloring: if self.digit.is_some() { Coloring::Digit } else { self.color },
+                coloring: match self.digit {
+                    Some(_) => Coloring::Digit,
+                    None => self.color.and_then(ColorChoice::in_flow).unwrap_or_default(),
+                },
                 digit: self.digit.map(|bits| Digit { shift: bits.start, bits: bits.end - bits.start }),
             },
             ..ViewOptions::default()

@@ -12,7 +12,7 @@ use lanescope_core::trace::Trace;
 
 use crate::app::jobs::Message;
 use crate::app::{App, screenshot};
-use crate::export::{self, Picture, RowWidth, Span, ThemeChoice};
+use crate::export::{self, ColorChoice, Picture, RowWidth, Span, ThemeChoice};
 
 impl App {
     /// The picture of what is on show, with which the Export dialog opens.
@@ -29,7 +29,7 @@ impl App {
         let scene = Scene::new(&shown.trace, current, &self.view_options, Grid::fit(0.0, 1, 1.0));
         let memory = figure::memory::options_in_effect(&scene);
         Some(Picture {
-            color: coloring,
+            color: ColorChoice::of(self.view, &self.view_options),
             digit: digit.map(|Digit { shift, bits }| Span { start: shift, end: shift + bits }),
             view: Some(self.view.into()),
             step: Some(current.0),
@@ -44,7 +44,6 @@ impl App {
             by_wave: self.view_options.lanes.by_wave,
             across: self.view_options.dataflow.across,
             arrays: self.dataflow_arrays(shown),
-            tint: self.view_options.dataflow.coloring,
             ..Picture::default()
         })
     }
