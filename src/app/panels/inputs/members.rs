@@ -131,6 +131,9 @@ pub(super) fn spread(
 ) -> Result<()> {
     for (index, text) in typed.iter().enumerate().rev() {
         let pieces = split(text);
+        if values.len() == 1 && pieces.len() > 1 {
+            bail!("this takes one number, with a point for decimals");
+        }
         let rest = &mut values[first + index..];
         if pieces.len() > rest.len() {
             bail!("there is room for {} here, and these are {}", counted(rest.len(), "value"), pieces.len());

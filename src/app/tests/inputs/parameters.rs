@@ -77,6 +77,8 @@ fn nested_structs_vectors_matrices_and_constants_have_fields() {
     window.enter("Value of scene.light.at.x", "vec3(2.0f, 3, 0)");
     window.enter("Value of scene.turn[0].x", "1 10 100 1000");
     window.enter("Value of scene.turn[1].y", "-1");
+    window.enter("Value of scene.light.power", "1,5");
+    window.assert_shows("with a point for decimals");
     window.enter("Value of scene.light.power", "1.5");
     window.enter("Value of scene.shift", "-0x10");
     assert_eq!(output(&window, "out"), [2.0 + 300.0, 20.0 - 3.0, 3.0, -16.0]);
