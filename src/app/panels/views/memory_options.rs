@@ -11,7 +11,7 @@ use crate::app::panels::{Panels, TextField};
 use crate::app::style::color;
 
 const PLACE_FIELD_WIDTH: f32 = 96.0;
-const WIDTH_FIELD_WIDTH: f32 = 62.0;
+const WIDTH_FIELD_WIDTH: f32 = 84.0;
 
 impl Panels<'_> {
     /// They are added from right to left.
@@ -70,7 +70,7 @@ impl Panels<'_> {
     fn row_width_field(&mut self, ui: &mut Ui, tables: &Tables, options: &mut Options) -> Result<()> {
         let Some(array) = tables.current_array() else { return Ok(()) };
         let chosen = options.row_widths.get(array.name).map(usize::to_string).unwrap_or_default();
-        let hint = array.row_width.map_or("columns".into(), |width| format!("{width} wide"));
+        let hint = array.row_width.map_or("row width".into(), |width| format!("{width} wide"));
         let field = TextField::new("Row width", &chosen).hint(&hint).width(WIDTH_FIELD_WIDTH);
         let scope = ui.add_enabled_ui(array.is_flat, |ui| self.text_field(ui, field));
         scope.response.on_hover_text(format!("The number of elements in a row of {}", array.name));

@@ -10,7 +10,7 @@ use crate::figure::hit::Hit;
 use crate::figure::legend::Swatch;
 use crate::figure::room::Room;
 use crate::figure::scene::Scene;
-use crate::figure::text::{Align, INDEX_SIZE, SMALL_SIZE, TextStyle, shorten_to_width, text_width};
+use crate::figure::text::{Align, INDEX_SIZE, SMALL_SIZE, TextStyle, text_width};
 use crate::values::lanes::Lane;
 
 /// The space for the numbers of y before a slice, and for those of x over it.
@@ -20,7 +20,9 @@ const AXIS_GAP: f32 = 6.0;
 /// The least distance between two numbers or labels that stand one above the other.
 const LABEL_PITCH: f32 = 12.0;
 /// The space for the names of the waves after a single slice. Several slices have a title over each instead.
-const WAVE_LABEL_WIDTH: f32 = 70.0;
+const WAVE_LABEL_WIDTH: f32 = 36.0;
+/// The same, where waves are so narrow that one label names several.
+const WAVES_LABEL_WIDTH: f32 = 66.0;
 const TITLE_HEIGHT: f32 = 18.0;
 const SLICE_GAP: f32 = 8.0;
 
@@ -28,7 +30,7 @@ const MIN_PITCH: f32 = 4.0;
 const MAX_COLUMN_PITCH: f32 = 72.0;
 const MAX_ROW_PITCH: f32 = 44.0;
 /// The gap between cells is this part of the smaller pitch, within limits. The borders of waves run through it.
-const GAP_FRACTION: f32 = 0.16;
+const GAP_FRACTION: f32 = 0.12;
 const MIN_GAP: f32 = 1.0;
 const MAX_GAP: f32 = 4.0;
 const BORDER_WIDTH: f32 = 1.0;
@@ -66,7 +68,9 @@ pub fn draw(scene: &Scene, values: &Values, room: Room) -> Figure {
     }
 
     let top = X_AXIS_HEIGHT + if depth > 1 { TITLE_HEIGHT } else { 0.0 };
-    let sides = Y_AXIS_WIDTH + if depth > 1 { SLICE_GAP } else { WAVE_LABEL_WIDTH };
+    let has_few_waves = values.waves.len() <= rows.min((room.height / (2.0 * LABEL_PITCH)) as usize);
+    let label_width = if has_few_waves { WAVE_LABEL_WIDTH } else { WAVES_LABEL_WIDTH };
+    let sides = Y_AXIS_WIDTH + if depth > 1 { SLICE_GAP } else { label_width };
     let pitches = |across: usize| {
         let width = (room.width - 2.0 * MARGIN) / across as f32 - sides;
         let height = room.height / depth.div_ceil(across) as f32 - top - SLICE_GAP;
@@ -220,7 +224,7 @@ impl<'p> Painter<'p> {
             figure.text(
                 [area.x, area.center()[1]],
                 Align::Start,
-                shorten_to_width(&names, SMALL_SIZE, area.width + MARGIN),
+                names,
                 style,
             );
             if let Some(step) = firsts[0].wave.step {

@@ -13,6 +13,10 @@ const FUTURE_VEIL: f32 = 0.45;
 /// The smallest numbers that an arrangement plans for, and what a column needs beyond their width.
 const PLANNED_TEXT_SIZE: f32 = 9.0;
 const COLUMN_PADDING: f32 = 8.0;
+/// The smallest numbers of all, and their padding.
+const TIGHT_SIZE: f32 = 8.5;
+const TIGHT_PADDING: f32 = 2.0;
+/// Stands in for the width of the text where no cell has any.
 const MIN_TEXT_WIDTH: f32 = 5.0;
 /// What a row needs beyond the height of its text.
 const ROW_PADDING: f32 = 3.0;
@@ -85,7 +89,13 @@ impl Values {
 
     /// How the text is set in cells of a width.
     pub fn fit(&self, cell_width: f32) -> Fit {
-        Fit::of(self.waves.iter().flat_map(|wave| &wave.cells), cell_width)
+        let cells = self.waves.iter().flat_map(|wave| &wave.cells);
+        let fit = Fit::of(cells.clone(), cell_width);
+        // A grid cannot be wrapped, so its numbers give up their padding before they are left out.
+        if fit == Fit::NoText && cells.clone().all(|cell| cell.text_width(TIGHT_SIZE) + TIGHT_PADDING <= cell_width) {
+            return Fit::Horizontal { size: TIGHT_SIZE };
+        }
+        fit
     }
 
     pub fn draw_cell(&self, figure: &mut Figure, scene: &Scene, cell: &Cell, rect: Rect, fit: Fit) {

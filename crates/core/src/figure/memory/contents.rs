@@ -114,6 +114,14 @@ impl<'s> Contents<'s> {
         // Only a record can have other tables between its scalars.
         if self.table.axes.is_empty() { self.wrong_slots().count() } else { self.own_wrong().len() }
     }
+
+    /// `3 wrong`, or `3+ wrong` if the verdict has not kept the places of all wrong values.
+    pub fn wrong_text(&self) -> Option<String> {
+        let verdict = &self.scene.trace.verdict;
+        let more = if verdict.wrong > verdict.mismatches.len() { "+" } else { "" };
+        let count = self.wrong_count();
+        (count > 0).then(|| format!("{count}{more} wrong"))
+    }
 }
 
 fn wrong_values<'s>(scene: &Scene<'s>, region: Region) -> &'s [Mismatch] {

@@ -10,6 +10,9 @@ use crate::trace::{Reading, Region};
 use crate::values::scalar::{Scalar, ScalarKind};
 
 const MAX_BLOCKS: usize = 64;
+/// While steps change a table, each sample may need a page of memory rebuilt. Above this size, it gets fewer blocks.
+const MAX_FINE_ELEMENTS: usize = 1 << 16;
+const COARSE_BLOCKS: usize = 24;
 /// Marks are placed on a grid that has at most this many steps each way.
 const MAX_MARK_STEPS: usize = 128;
 /// The shades go from 0 to this. With few of them, more neighbours are equal and can be drawn as one.
@@ -90,7 +93,8 @@ impl Heat {
     /// The heat map of one field of a table, during a pass or at the end.
     pub fn of(contents: &Contents, field: usize, pass: PassId) -> Self {
         let shape = Shape::of(contents);
-        let blocks = shape.limited(MAX_BLOCKS);
+        let is_costly = contents.is_changing && contents.table.len > MAX_FINE_ELEMENTS;
+        let blocks = shape.limited(if is_costly { COARSE_BLOCKS } else { MAX_BLOCKS });
         let mut slots = Vec::with_capacity(blocks.rows * blocks.columns);
         for row in 0..blocks.rows {
             let first = (row * shape.rows).div_ceil(blocks.rows) * shape.columns;

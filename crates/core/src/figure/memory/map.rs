@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
+use super::caption::Caption;
 use super::contents::Contents;
 use super::heat::{Heat, Mark, Shape, TOP_SHADE, Tone, marks};
 use super::part::Part;
 use super::sight::Sight;
 use super::table::{Slot, Table};
 use super::{ACCESSED_MEANING, WRONG_MEANING};
-use crate::base::error::counted;
-use crate::figure::cells::{State, brief};
+use crate::figure::cells::State;
 use crate::figure::drawing::{Block, Figure, Item, Stroke};
 use crate::figure::geometry::{Point, Rect};
 use crate::figure::hit::Hit;
@@ -101,10 +101,9 @@ impl Map {
             self.draw_frame(figure, sight, theme);
         }
         self.draw_title(figure, contents, sight.is_some(), text_room);
-        let (caption, color) = self.caption(contents);
         let anchor = [self.area.x, self.area.y + self.area.height + CAPTION_HEIGHT / 2.0 + 1.0];
-        let caption = shorten_to_width(&caption, SMALL_SIZE, text_room);
-        figure.text(anchor, Align::Start, caption, TextStyle::mono(SMALL_SIZE, color));
+        let Caption { text, color } = Caption::of(contents, &self.heat, self.is_sampled(), text_room);
+        figure.text(anchor, Align::Start, text, TextStyle::mono(SMALL_SIZE, color));
     }
 
     /// Whether a block stands for several elements.
@@ -189,23 +188,6 @@ impl Map {
         figure.add_target(title, Hit::MemoryPart(Part::Name(self.table.region, first.offset)));
     }
 
-    /// What matters most about the table: its wrong values, its origins, or else the range of its shades.
-    fn caption(&self, contents: &Contents) -> (String, Color) {
-        let theme = contents.scene.theme;
-        if contents.wrong_count() > 0 {
-            return (format!("{} wrong", contents.wrong_count()), theme.bad);
-        }
-        if let Some(origins) = describe_lit(contents) {
-            return (origins, theme.origin);
-        }
-        let range = match self.heat.range.map(|range| range.map(|end| brief(end, contents.scene.options.base))) {
-            None => String::new(),
-            Some([lowest, highest]) if lowest == highest => lowest,
-            Some([lowest, highest]) => format!("{lowest} to {highest}"),
-        };
-        (range, theme.text_faint)
-    }
-
     /// The scalar at a point of the figure. Near a fault, it is the one at fault, which may be too small to point at.
     pub fn slot_at(&self, [x, y]: Point) -> Option<Slot> {
         let across = (x - self.area.x) / self.area.width;
@@ -229,26 +211,6 @@ impl Map {
         let element = row * self.shape.columns + column;
         (element < self.table.len).then_some(Slot { element, field: self.field })
     }
-}
-
-/// Says which elements are lit: `row 3`, `column 7`, or how many.
-fn describe_lit(contents: &Contents) -> Option<String> {
-    let mut elements: Vec<usize> = contents.slots_at(&contents.lit).map(|slot| slot.element).collect();
-    elements.dedup();
-    let first = *elements.first()?;
-    let count = counted(elements.len(), "value");
-    let Some(width) = contents.row_width else { return Some(count) };
-
-    let [row, column] = [first / width, first % width];
-    Some(if elements.len() == 1 {
-        format!("[{row}][{column}]")
-    } else if elements.len() == width && elements.iter().all(|element| element / width == row) {
-        format!("row {row}")
-    } else if elements.len() == contents.table.len / width && elements.iter().all(|element| element % width == column) {
-        format!("column {column}")
-    } else {
-        count
-    })
 }
 
 /// Grows a rectangle about its middle until neither side is below `size`.

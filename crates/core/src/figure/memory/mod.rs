@@ -7,7 +7,7 @@
 //! |---|---|
 //! | `table`, `row_width` | The arrays of a region, and their shapes |
 //! | `contents`, `lit`, `cache` | What an array holds in a scene, and which of its scalars stand out |
-//! | `heat`, `map`, `overview` | The data of a heat map, its drawing, and the arrangement of all maps |
+//! | `heat`, `map`, `caption`, `overview` | The data of a heat map, its drawing, and the arrangement of all maps |
 //! | `sight`, `sheet`, `record`, `remarks` | The numbers, and the words around them |
 //! | `access`, `banks` | The arrows between lanes and places |
 //! | `find`, `tables`, `drawn` | The place that the reader is at, and the whole figure |
@@ -15,6 +15,7 @@
 mod access;
 mod banks;
 mod cache;
+mod caption;
 mod contents;
 mod drawn;
 mod find;

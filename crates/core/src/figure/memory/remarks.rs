@@ -24,8 +24,8 @@ pub fn heading(contents: &Contents, room: Room) -> Figure {
         Region::Buffer(_) => "buffer",
     };
     let mut remark = format!("{} · {space}", table.type_name);
-    if contents.wrong_count() > 0 {
-        remark += &format!(" · {} wrong", contents.wrong_count());
+    if let Some(wrong) = contents.wrong_text() {
+        remark += &format!(" · {wrong}");
     }
 
     let name = shorten_to_width(&table.name, NORMAL_SIZE, room.width * NAME_FRACTION);
@@ -47,7 +47,7 @@ pub fn footnotes(contents: &Contents, sight: Option<&Sight>, focus: Option<Slot>
     }
     notes.extend(missing_writes(contents));
     let verdict = &contents.scene.trace.verdict;
-    if contents.wrong_count() > 0 && verdict.wrong > verdict.mismatches.len() {
+    if contents.scene.options.at_end && verdict.wrong > verdict.mismatches.len() {
         notes.push(format!("of {} wrong values, the first {} are marked", verdict.wrong, verdict.mismatches.len()));
     }
 
@@ -85,7 +85,9 @@ fn missing_writes(contents: &Contents) -> Option<String> {
     }
     let trace = contents.scene.trace;
     let pass = contents.scene.step.wave.pass;
-    let recorded = trace.steps.waves.iter().filter(|wave| wave.pass == pass && wave.number == 0).count();
+    let waves_before = |pass| trace.steps.waves.partition_point(|wave| wave.pass < pass);
+    let waves_per_workgroup = trace.workgroup_waves(contents.scene.step.wave_id).count();
+    let recorded = waves_before(pass.following()).saturating_sub(waves_before(pass)).div_ceil(waves_per_workgroup);
     let workgroups = trace.passes[pass].workgroup_count() as usize;
     (recorded < workgroups).then(|| format!("with the writes of {recorded} of {workgroups} workgroups"))
 }

@@ -106,7 +106,7 @@ pub fn likely_writer(trace: &Trace, buffer: ResourceId, offset: u32, before: Pas
 
 /// Which of some workgroups has an index, if they share `len` of them in order. Only the last may be partly idle.
 fn tile_of(index: usize, len: usize, workgroups: u32, threads: u32) -> u32 {
-    let mut tile = len.div_ceil(workgroups as usize);
+    let mut tile = len.div_ceil(workgroups.max(1) as usize);
     if 2 * tile > threads as usize {
         tile = tile.next_multiple_of(threads as usize);
     }
