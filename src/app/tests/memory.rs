@@ -6,8 +6,8 @@ use lanescope_core::figure::{Color, View};
 use super::*;
 use crate::app::style::color;
 
-/// egui spreads a turn of the wheel over several frames.
-const WHEEL_FRAMES: usize = 10;
+/// egui spreads a scroll over several frames.
+const SCROLLING_FRAMES: usize = 10;
 
 /// Multiplies 16 rows of 24 by 24 rows of 32, in workgroups of 8 by 8.
 const PRODUCT: &str = "@group(0) @binding(0) var<storage> a: array<u32>;
@@ -171,7 +171,7 @@ fn the_wheel_scrolls_to_the_last_element_and_follow_returns() {
         source: MouseWheelSource::Wheel,
         modifiers: Modifiers::NONE,
     });
-    window.harness.run_steps(WHEEL_FRAMES);
+    window.harness.run_steps(SCROLLING_FRAMES);
     window.assert_shows("Memory: big[4999] = 4999");
 
     window.enter("Go to element", "5000");
@@ -190,4 +190,14 @@ fn lanes_changes_between_the_shape_and_the_waves() {
     assert!(has_text(&window, "y=0"));
     window.click("By wave");
     assert!(!has_text(&window, "y=0") && has_text(&window, "wave 1"));
+}
+
+#[test]
+fn lanes_scrolls_to_the_current_wave() {
+    let kernel = "@compute @workgroup_size(1024) fn main(@builtin(local_invocation_index) t: u32) { let v = t * 7u; }";
+    let mut window = Window::with(&[("many.wgsl", kernel)], simulated(4));
+    window.click("Lanes");
+    window.act(Move::To(window.shown().trace.last_step().unwrap()));
+    window.harness.run_steps(SCROLLING_FRAMES);
+    window.assert_shows(&format!("Lanes: v = {} in lane 0", 1020 * 7));
 }

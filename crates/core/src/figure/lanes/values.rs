@@ -9,7 +9,7 @@ use crate::kernel::{Role, Space};
 use crate::trace::{Local, StepIndex, WaveId};
 
 /// The opacity of the veil over a wave that has yet to run the current site.
-const FUTURE_VEIL: f32 = 0.45;
+const FUTURE_VEIL: f32 = 0.33;
 /// The smallest numbers that an arrangement plans for, and what a column needs beyond their width.
 const PLANNED_TEXT_SIZE: f32 = 9.0;
 const COLUMN_PADDING: f32 = 8.0;
