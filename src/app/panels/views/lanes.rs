@@ -36,7 +36,8 @@ fn scroll_to_new_wave(ui: &Ui, scene: &Scene, figure: &Figure, placement: Placem
     if ui.data_mut(|data| data.get_temp_mut_or_default::<Option<WaveId>>(id).replace(wave)) == Some(wave) {
         return;
     }
-    let is_of_wave = |target: &Target| matches!(target.hit, Hit::Value(spot) if scene.trace.step(spot.step).wave_id == wave);
+    let is_of_wave =
+        |target: &Target| matches!(target.hit, Hit::Value(spot) if scene.trace.step(spot.step).wave_id == wave);
     if let Some(target) = figure.targets().find(is_of_wave) {
         ui.scroll_to_rect(placement.rect(target.area), None);
     }

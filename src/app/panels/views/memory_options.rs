@@ -39,7 +39,7 @@ impl Panels<'_> {
     }
 
     fn wrong_value_buttons(&mut self, ui: &mut Ui, tables: &Tables, options: &mut ViewOptions) {
-        for (label, name, distance) in [("wrong ▸", "Next wrong value", 1), ("◂", "Previous wrong value", -1)] {
+        for (label, name, distance) in [("wrong ›", "Next wrong value", 1), ("‹", "Previous wrong value", -1)] {
             let response = ui.button(tinted(label, self.theme.bad)).on_hover_text(name);
             name_widget(&response, name);
             if response.clicked()

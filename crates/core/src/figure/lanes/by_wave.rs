@@ -49,7 +49,8 @@ pub fn draw(scene: &Scene, values: &Values, room: Room) -> Figure {
     let arrangement = Arrangement::new(scene, values, room);
     let mut figure = Figure::default();
     for (index, waves) in values.waves.chunks(arrangement.waves_per_table).enumerate() {
-        figure.place(arrangement.table(scene, values, waves), [index as f32 * (arrangement.grid.width() - MARGIN), 0.0]);
+        figure
+            .place(arrangement.table(scene, values, waves), [index as f32 * (arrangement.grid.width() - MARGIN), 0.0]);
     }
     figure
 }
@@ -72,9 +73,11 @@ impl Arrangement {
 
         let needed_tables = (waves as f32 * wave_height(columns) / height).ceil() as u32;
         // Neighbouring tables share a margin.
-        let tables = needed_tables.min(((room.width - MARGIN) / (table_width(columns) - MARGIN)) as u32).clamp(1, MAX_TABLES);
+        let tables =
+            needed_tables.min(((room.width - MARGIN) / (table_width(columns) - MARGIN)) as u32).clamp(1, MAX_TABLES);
         let waves_per_table = waves.div_ceil(tables as usize);
-        let grid = Grid { count: columns, ..scene.grid }.refit(COLUMNS_LEFT, (room.width - MARGIN) / tables as f32 + MARGIN);
+        let grid =
+            Grid { count: columns, ..scene.grid }.refit(COLUMNS_LEFT, (room.width - MARGIN) / tables as f32 + MARGIN);
 
         let fit = values.fit(grid.cell_width());
         let lines_per_wave = lanes.div_ceil(columns);

@@ -221,12 +221,7 @@ impl<'p> Painter<'p> {
             let area = Rect { x: last_cell.right() + AXIS_GAP, width: WAVE_LABEL_WIDTH, ..last_cell };
             let has_current = firsts.iter().any(|&thread| self.is_current(Some(thread)));
             let style = TextStyle::sans(SMALL_SIZE, if has_current { theme.accent } else { theme.text_dim });
-            figure.text(
-                [area.x, area.center()[1]],
-                Align::Start,
-                names,
-                style,
-            );
+            figure.text([area.x, area.center()[1]], Align::Start, names, style);
             if let Some(step) = firsts[0].wave.step {
                 figure.add_target(area, Hit::Step(step));
             }
