@@ -1,9 +1,11 @@
 //! The list of findings, cause first. What follows from a finding is folded under it, and the chosen one has links to
 //! its steps and advice on how to fix it.
 
+use std::collections::BTreeSet;
+
 use egui::accesskit::Role;
 use egui::text::{LayoutJob, TextFormat};
-use egui::{CollapsingHeader, CursorIcon, Frame, Label, Margin, Sense, Ui, UiBuilder};
+use egui::{CollapsingHeader, CursorIcon, Frame, Label, Margin, Sense, Stroke, Ui, UiBuilder};
 use lanescope_core::analysis::{CauseGroup, WrongOutput};
 use lanescope_core::base::error::counted;
 use lanescope_core::figure::{Color, Font};
@@ -86,10 +88,10 @@ impl Panels<'_> {
         let finding = &shown.findings[index];
         let is_chosen = shown.chosen_finding == Some(index);
         let tint = self.severity_color(finding.severity);
-        let plain = color(self.theme.panel.towards(self.theme.control, CARD_STRENGTH));
-        let fill = if is_chosen { self.tinted_fill(tint) } else { plain };
+        let fill = color(self.theme.panel.towards(self.theme.control, CARD_STRENGTH));
+        let outline = Stroke::new(1.0, if is_chosen { color(tint) } else { fill });
 
-        Frame::new().fill(fill).corner_radius(CARD_RADIUS).inner_margin(CARD_MARGIN).show(ui, |ui| {
+        Frame::new().fill(fill).stroke(outline).corner_radius(CARD_RADIUS).inner_margin(CARD_MARGIN).show(ui, |ui| {
             let heading = ui.scope_builder(UiBuilder::new().sense(Sense::click()), |ui| {
                 ui.set_width(ui.available_width());
                 ui.style_mut().interaction.selectable_labels = false;
@@ -149,7 +151,9 @@ impl Panels<'_> {
             }
         }
         if !outputs.is_empty() && trace.verdict.wrong > outputs.len().min(MAX_LISTED_OUTPUTS) {
-            let text = format!("Traced back to it: {} of the {} wrong values.", outputs.len(), trace.verdict.wrong);
+            let wrong = trace.verdict.wrong;
+            let share = if outputs.len() == wrong { "all".into() } else { format!("at least {} of the", outputs.len()) };
+            let text = format!("It reaches {share} {wrong} wrong values.");
             ui.label(self.caption(text));
         }
     }
@@ -180,8 +184,8 @@ fn title(finding: &Finding) -> String {
 
 /// For example, "lines 12 and 14 (simulated)".
 fn place(finding: &Finding) -> String {
-    let mut lines: Vec<String> = finding.witnesses.iter().map(|witness| witness.line.to_string()).collect();
-    lines.dedup();
+    let lines: BTreeSet<u32> = finding.witnesses.iter().map(|witness| witness.line).collect();
+    let lines: Vec<String> = lines.iter().map(u32::to_string).collect();
     let place = match lines.as_slice() {
         [] => "in the whole run".into(),
         [line] => format!("line {line}"),

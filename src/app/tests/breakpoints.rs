@@ -89,14 +89,14 @@ fn a_misspelt_name_in_a_condition_is_named_and_the_breakpoint_stops() {
     for (condition, complaint) in [
         ("summ > 11", "there is no `summ` here; did you mean `sum`?"),
         ("lane == 0 || doubled > 1", "there is no `doubled` here"),
-        ("pair.z == 1", "`pair` is a `vec2<u32>`"),
+        ("pair.z == 1", "`pair` has no part `.z`: it is a `vec2<u32>`"),
         ("value.y == 1", "`value` has no part `.y`"),
     ] {
         window.click("Watch");
         window.enter("Condition for line 10", condition);
         window.press(&[Key::Home, Key::F5]);
         assert_eq!(window.line(), 10, "{condition}");
-        window.assert_shows(&format!("The condition is ignored: {complaint}"));
+        window.assert_shows(&format!("The condition is ignored: {}", complaint.replace('`', "")));
     }
 }
 
@@ -123,9 +123,9 @@ fn play_pauses_at_each_breakpoint_at_any_speed() {
         for _ in 0..3 {
             window.act(Move::TogglePlay);
             window.until(|window| window.app().playing.is_none());
-            stops.push(format!("line {}, d = {}", window.line(), window.value_of("d")));
+            stops.push(format!("line {}, sum = {}", window.line(), window.shown().session.evaluate("sum").unwrap()[7].unwrap()));
         }
-        assert_eq!(stops, ["line 10, d = 2", "line 10, d = 4", "line 14, d = 8"]);
+        assert_eq!(stops, ["line 10, sum = 15", "line 10, sum = 26", "line 14, sum = 36"], "lane 7 adds 7, 5 + 6, and 1 to 4");
     }
 }
 

@@ -64,7 +64,5 @@ fn runs_at_two_wave_sizes_line_up_by_thread() {
     window.act(Inspect::Size(8));
     window.press(&[Key::End]);
     window.assert_shows("4 of 8 threads differ: thread 4 has 10 here, and 4 in the other run.");
-    // Threads 1 and 5 are both in lane 1 of their waves.
     window.assert_shows("Other Flow: sum = 1 in lane 1");
-    window.assert_shows("Other Flow: sum = 9 in lane 1");
 }

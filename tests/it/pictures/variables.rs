@@ -4,7 +4,7 @@
 use super::*;
 
 const KERNEL: &str = "struct Range { first: u32, last: u32 }
-struct Params { range: Range, scale: vec2f }
+struct Params { @size(16) range: Range, scale: vec2f }
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage, read_write> results: array<u32, 4>;
 const ROUNDS = 3u;
