@@ -15,7 +15,9 @@ fn main(@builtin(local_invocation_index) t: u32) {
   for (var pass_number = 0u; pass_number < ROUNDS; pass_number++) { total += t; }
   let offset = t + 1u;
   let odd = subgroupBallot(t % 2u == 1u);
-  results[t] = total + offset + odd.x;
+  let word = odd.x;
+  let lower = word & ((1u << t) - 1u);
+  results[t] = total + offset + countOneBits(lower);
 }";
 
 const SCENARIO: &str =
@@ -32,6 +34,8 @@ fn uniforms_and_constants_are_written_once_above_the_locals_in_scope() {
     assert_eq!(row("  total: u32", 4), "9 12 15 18");
     assert_eq!(row("  offset: u32", 4), "1 2 3 4");
     assert_eq!(row("▶ odd: vec4<u32>", 4), "0 1 0 1");
+    assert_eq!(row("  word: u32", 4), "0 1 0 1");
+    assert_eq!(row("  lower: u32", 4), "0x0 0x0 0x2 0x2");
     assert!(!drawing.has("offset ="), "the local hides the constant");
     assert!(!drawing.has("  pass_number: u32"), "its loop has ended");
 }

@@ -19,7 +19,7 @@ pub struct MaskColumn<'t> {
     pub(super) step: Step<'t>,
     column: &'t Column,
     /// The lane that its lowest bit stands for.
-    first_lane: u32,
+    pub first_lane: u32,
 }
 
 impl<'t> MaskColumn<'t> {

@@ -2,9 +2,10 @@
 
 use crate::analysis::Alignment;
 use crate::figure::cells::{Cell, State};
+use crate::figure::flow::MaskColumn;
 use crate::figure::hit::Hit;
 use crate::figure::scene::Scene;
-use crate::figure::variables::holds_ballot;
+use crate::figure::variables::{holds_ballot, mask_text};
 use crate::kernel::Role;
 use crate::report;
 use crate::trace::{Base, Step, StepLane, Trace, WaveId};
@@ -70,7 +71,7 @@ impl<'t> OtherRun<'t> {
         let own = step.values(Role::Value, lane);
         let other = self.trace.step(twin.step).values(Role::Value, twin.lane);
         match (own.get(scalar), other.get(scalar)) {
-            (Some(own), Some(other)) if own != other && !holds_ballot(step.debug_info, step.site) => {
+            (Some(own), Some(other)) if own != other && !holds_mask(step) => {
                 let [own, other] = [own, other].map(|reading| reading.text(Base::Decimal));
                 format!("{count} {verb}: thread {thread} has {own} here, and {other} in the other run.")
             }
@@ -91,7 +92,7 @@ impl<'t> OtherRun<'t> {
         let scalar = self.differing_scalar(step);
         let mut label = report::label(step);
         if let Some(column) = step.site.column(Role::Value)
-            && !holds_ballot(step.debug_info, step.site)
+            && !holds_mask(step)
             && let Some(placed) = column.layout.fixed_scalars().get(scalar)
         {
             label += &column.layout.path_to(placed.offset);
@@ -116,10 +117,19 @@ impl<'t> OtherRun<'t> {
     }
 }
 
-/// One scalar of an active lane's value. Of a ballot it is the lane's own bit.
+fn holds_mask(step: &Step) -> bool {
+    holds_ballot(step.debug_info, step.site) || MaskColumn::of(step, Role::Value).is_some()
+}
+
+/// One scalar of an active lane's value. Of a ballot it is the lane's own bit, and any other mask is in hexadecimal.
 fn cell(scene: &Scene, step: &Step, lane: Lane, scalar: usize) -> Cell {
     if holds_ballot(step.debug_info, step.site) {
         return Cell::bit(step.mask(Role::Value, lane), lane);
+    }
+    if let Some(column) = MaskColumn::of(step, Role::Value)
+        && step.values(Role::Value, lane).iter().all(|reading| reading.defined)
+    {
+        return Cell::with_text(mask_text(column.mask(lane), column.first_lane));
     }
     match step.values(Role::Value, lane).get(scalar) {
         Some(&reading) => Cell::of(&[reading], scene.options.base),

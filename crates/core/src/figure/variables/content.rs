@@ -1,7 +1,7 @@
 //! Reads the label and the values of one line of the table of variables.
 
 use super::lines::{EntryLine, Line, LocalPart};
-use super::masks::{ballot_cells, partition_cells};
+use super::masks::MaskRow;
 use super::part::Part;
 use super::watches::watch_cells;
 use crate::figure::cells::{Cell, local_cells};
@@ -49,13 +49,7 @@ pub struct LineReader<'s> {
 struct RebuiltLocal {
     variable: VariableId,
     local: Local,
-    /// A cell for each lane, if the variable holds a mask.
-    mask: Option<Mask>,
-}
-
-enum Mask {
-    Bits(Vec<Cell>),
-    Parts(Vec<Cell>),
+    mask: Option<MaskRow>,
 }
 
 impl<'s> LineReader<'s> {
@@ -95,9 +89,7 @@ fn group_label(line: &EntryLine) -> Label {
 impl RebuiltLocal {
     fn new(scene: &Scene, variable: VariableId) -> Self {
         let local = scene.trace.local_at(&scene.step, variable);
-        let bits = ballot_cells(scene, variable, &local).map(Mask::Bits);
-        let mask = bits.or_else(|| partition_cells(scene, &local).map(Mask::Parts));
-        Self { variable, local, mask }
+        Self { variable, mask: MaskRow::of(scene, &local), local }
     }
 
     /// The line with a variable's name shows a mask as bits or parts, and of any other folded variable the first scalar.
@@ -121,9 +113,10 @@ impl RebuiltLocal {
                 label = Label { prefix: INDENTED, name: "…".into(), suffix: String::new(), hit: None };
                 Content::Message(format!("and {count} more scalars"))
             }
-            (_, Some(Mask::Bits(cells))) => Content::Cells(cells.clone()),
-            (_, Some(Mask::Parts(cells))) => {
-                label.suffix = " as parts".into();
+            (_, Some(MaskRow { cells, is_partition })) => {
+                if *is_partition {
+                    label.suffix = " as parts".into();
+                }
                 Content::Cells(cells.clone())
             }
             (LocalPart::Unfolded, None) => Content::Nothing,

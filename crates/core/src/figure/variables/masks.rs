@@ -1,29 +1,83 @@
-//! Recognises variables that hold lane masks. As four decimal words they would be unreadable, so they are shown by lane.
+//! Recognises variables that hold lane masks. As decimal words they would be unreadable, so they are shown by lane.
 
-use crate::figure::cells::{Cell, local_cells, part_letter};
+use crate::figure::cells::{Cell, State, local_cells, part_letter};
+use crate::figure::flow::MaskColumn;
 use crate::figure::scene::Scene;
-use crate::kernel::{DebugInfo, Dependency, DependencyKind, Role, Site, SiteId, SiteKind, VariableId, WaveOp};
+use crate::kernel::{DebugInfo, Dependency, DependencyKind, Role, Site, SiteId, SiteKind, WaveOp};
 use crate::trace::{Local, Wave};
 use crate::values::lanes::{Lane, LaneMask};
 use crate::values::scalar::Scalar;
 
-/// A mask is a vector of this many `u32`, which have a bit for each of 128 lanes.
+/// A whole mask is a vector of this many `u32`, which have a bit for each of 128 lanes.
 const MASK_WORDS: usize = 4;
 
-/// A cell for each lane with its bit of the latest ballot, if the variable is only ever given ballots.
-pub fn ballot_cells(scene: &Scene, variable: VariableId, local: &Local) -> Option<Vec<Cell>> {
-    let debug_info = scene.step.debug_info;
-    let assignments = scene.trace.scopes_of(scene.step.wave_id).assignments(variable);
-    if !assignments.iter().all(|&site| holds_ballot(debug_info, &debug_info.sites[site])) {
-        return None;
-    }
-
-    let step = scene.trace.step(local.last_set()?);
-    let ballot = step.mask(Role::Value, step.active.lowest()?);
-    Some(scene.grid.lanes().map(|lane| Cell::bit(ballot, lane)).collect())
+/// A variable that holds a mask in each lane.
+pub struct MaskRow {
+    /// One for each lane of the grid.
+    pub cells: Vec<Cell>,
+    /// Whether the cells have the letters of parts.
+    pub is_partition: bool,
 }
 
-/// Whether the value of a site is a whole ballot.
+impl MaskRow {
+    /// Masks that divide the wave are letters, one mask for all lanes is a bit under each, and any others are in
+    /// hexadecimal. Four words that divide the wave count as masks wherever they came from.
+    pub fn of(scene: &Scene, local: &Local) -> Option<Self> {
+        let wave = scene.step.wave;
+        let known_start = first_lane_of_mask(scene, local);
+        let is_whole = local.scalars.len() == MASK_WORDS && local.scalars.iter().all(|placed| placed.scalar == Scalar::U32);
+        let first_lane = known_start.or(is_whole.then_some(0))?;
+        let masks: Vec<Option<LaneMask>> =
+            (0..scene.step.wave_size).map(|lane| mask_in_lane(local, Lane(lane), first_lane)).collect();
+
+        let first = *masks.iter().flatten().next()?;
+        let bits = local.scalars.iter().map(|placed| u32::from(placed.scalar.bits)).sum::<u32>();
+        let covered = LaneMask(LaneMask::first(bits).0 << first_lane) & wave.lanes;
+        let is_shared = known_start.is_some() && !covered.is_empty() && masks.iter().flatten().all(|&mask| mask == first);
+        let parts = if is_shared { None } else { partition(wave, &masks) };
+        if known_start.is_none() && parts.is_none() {
+            return None;
+        }
+
+        let mut cells = local_cells(scene, wave, local, 0..local.scalars.len());
+        for (cell, lane) in cells.iter_mut().zip(scene.grid.lanes()) {
+            if is_shared {
+                let Cell { state, lines, value, .. } =
+                    if covered.has(lane) { Cell::bit(first, lane) } else { Cell::empty(State::Absent) };
+                *cell = Cell { state, lines, value, ..std::mem::take(cell) };
+            } else if let Some(&Some(mask)) = masks.get(lane.index()) {
+                cell.value = None;
+                cell.group = parts.iter().flatten().position(|part| part.has(lane));
+                cell.lines = vec![cell.group.map_or_else(|| mask_text(mask, first_lane), part_letter)];
+            } else if cell.has_text() {
+                *cell = Cell { hit: cell.hit, ..Cell::undefined() };
+            }
+        }
+        Some(Self { cells, is_partition: parts.is_some() })
+    }
+}
+
+/// A mask in hexadecimal, from the bit of `first_lane` up.
+pub fn mask_text(LaneMask(bits): LaneMask, first_lane: u32) -> String {
+    format!("0x{:X}", bits >> first_lane)
+}
+
+/// The lane that a variable's lowest bit stands for, if the last step that set the variable gave it a mask.
+fn first_lane_of_mask(scene: &Scene, local: &Local) -> Option<u32> {
+    let step = scene.trace.step(local.last_set()?);
+    let variable = &step.debug_info.variables[step.site.kind.access()?.variable].layout;
+    if variable.as_components().is_none() || variable.words() as usize > MASK_WORDS {
+        return None;
+    }
+    if holds_ballot(step.debug_info, step.site) {
+        return Some(0);
+    }
+    // The step may have set only one word.
+    let bits_before = step.site.kind.access()?.offset * u8::BITS;
+    MaskColumn::of(&step, Role::Value)?.first_lane.checked_sub(bits_before)
+}
+
+/// Whether the value of a site is a whole ballot. That much can be told in a trace that has no dataflow.
 pub fn holds_ballot(debug_info: &DebugInfo, site: &Site) -> bool {
     site.column(Role::Value).is_some_and(|column| column.layout.words() as usize == MASK_WORDS)
         && (matches!(site.kind, SiteKind::Wave(WaveOp::Ballot))
@@ -35,39 +89,22 @@ fn copies_ballot(debug_info: &DebugInfo, feed: &Dependency) -> bool {
     feed.kind == DependencyKind::Copy && feed.sites.iter().all(is_ballot)
 }
 
-/// A cell for each lane with the letter of its part, if the variable holds masks that divide the wave.
-pub fn partition_cells(scene: &Scene, local: &Local) -> Option<Vec<Cell>> {
-    let wave = scene.step.wave;
-    let parts = partition(wave, local)?;
-
-    let mut cells = local_cells(scene, wave, local, 0..MASK_WORDS);
-    for (cell, lane) in cells.iter_mut().zip(scene.grid.lanes()) {
-        cell.group = parts.iter().position(|part| part.has(lane));
-        cell.lines = match cell.group {
-            Some(part) => vec![part_letter(part)],
-            None => Vec::new(),
-        };
-    }
-    Some(cells)
-}
-
-/// The parts into which a variable divides a wave, in the order of their first lanes.
+/// The parts into which the masks of its lanes divide a wave, in the order of their first lanes.
 ///
-/// It does so if each lane's mask includes that lane, and all lanes in the mask have the same mask. With four lanes,
-/// `[0b0101, 0b1010, 0b0101, 0b1010]` is a partition, and `[0b0001, 0b0011, 0b0111, 0b1111]` is not.
-fn partition(wave: &Wave, local: &Local) -> Option<Vec<LaneMask>> {
-    if local.scalars.len() != MASK_WORDS || local.scalars.iter().any(|placed| placed.scalar != Scalar::U32) {
-        return None;
-    }
+/// They do so if each lane's mask includes that lane, and all lanes in the mask have the same mask. With four lanes,
+/// `[0b0101, 0b1010, 0b0101, 0b1010]` is a partition, and `[0b0001, 0b0011, 0b0111, 0b1111]` is not. Lanes that have no
+/// mask are in no part.
+fn partition(wave: &Wave, masks: &[Option<LaneMask>]) -> Option<Vec<LaneMask>> {
+    let holders: LaneMask = wave.lanes.lanes().filter(|lane| masks[lane.index()].is_some()).collect();
+    let part_of = |lane: Lane| masks[lane.index()].unwrap_or(LaneMask::NONE) & wave.lanes;
 
     let mut parts: Vec<LaneMask> = Vec::new();
-    for lane in wave.lanes.lanes() {
+    for lane in holders.lanes() {
         if parts.iter().any(|part| part.has(lane)) {
             continue;
         }
-        let part = mask_in_lane(wave, local, lane)?;
-        let members_agree = part.lanes().all(|member| mask_in_lane(wave, local, member) == Some(part));
-        if !part.has(lane) || !members_agree {
+        let part = part_of(lane);
+        if !part.has(lane) || part.lanes().any(|member| part_of(member) != part) {
             return None;
         }
         parts.push(part);
@@ -75,15 +112,15 @@ fn partition(wave: &Wave, local: &Local) -> Option<Vec<LaneMask>> {
     Some(parts)
 }
 
-/// The mask that a lane holds, without the bits of lanes that have no thread. All its words must be set and defined.
-fn mask_in_lane(wave: &Wave, local: &Local, lane: Lane) -> Option<LaneMask> {
-    let mut words = [0; MASK_WORDS];
-    for (index, word) in words.iter_mut().enumerate() {
+/// The mask that a lane holds. All its words must be set and defined.
+fn mask_in_lane(local: &Local, lane: Lane, first_lane: u32) -> Option<LaneMask> {
+    let mut words = Vec::new();
+    for index in 0..local.scalars.len() {
         let reading = local.value(lane, index)?.reading;
         if !reading.defined {
             return None;
         }
-        *word = reading.number.bits as u32;
+        words.extend(reading.number.words());
     }
-    Some(LaneMask::from_words(words) & wave.lanes)
+    Some(LaneMask(LaneMask::from_words(words).0 << first_lane))
 }
