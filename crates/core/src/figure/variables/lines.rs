@@ -9,10 +9,12 @@ use crate::trace::{LocalInScope, MAX_SCALARS};
 
 /// The font size of labels, messages and uniforms.
 pub const TEXT_SIZE: f32 = 11.5;
+/// Uniforms and constants belong to no lane, so they start right after the title of their group.
+pub const ENTRIES_LEFT: f32 = 112.0;
 /// The space after each uniform or constant.
 pub const ENTRY_GAP: f32 = 20.0;
 /// The width that a folded group keeps for saying how many entries it leaves out.
-const MORE_WIDTH: f32 = 70.0;
+const MORE_WIDTH: f32 = 64.0;
 
 /// One line of the table. All have the same height.
 pub enum Line<'t> {
@@ -88,7 +90,7 @@ pub fn entry_width(entry: &Entry) -> f32 {
 
 /// The width that the entries of one line can fill.
 pub fn entry_space(scene: &Scene, says_more: bool) -> f32 {
-    scene.grid.pitch * scene.grid.count as f32 - if says_more { MORE_WIDTH } else { 0.0 }
+    scene.grid.width() - ENTRIES_LEFT - if says_more { MORE_WIDTH } else { 0.0 }
 }
 
 /// Adds one line for a group, or as many as it takes if it is unfolded. A line has at least one entry.

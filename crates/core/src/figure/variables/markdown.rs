@@ -3,11 +3,16 @@
 use super::content::{Content, LineReader, ReadLine};
 use super::lines::{Line, LocalPart, hiding_names, lines, locals};
 use super::uniforms::Group;
+use crate::figure::grid::Grid;
 use crate::figure::scene::Scene;
+
+const WIDE_PITCH: f32 = 100.0;
 
 /// Writes the lines that have values, with the oldest variable first, as in the source. The uniforms and constants
 /// follow the table.
 pub fn markdown(scene: &Scene) -> String {
+    // Narrow cells would have signs in place of words.
+    let scene = &scene.with_grid(Grid { pitch: WIDE_PITCH, ..scene.grid });
     let mut text = row("lane", scene.grid.lanes().map(|lane| lane.to_string()));
     text += &row("---", scene.grid.lanes().map(|_| "---:".into()));
 
