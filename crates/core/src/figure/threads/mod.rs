@@ -3,8 +3,8 @@
 //! ```text
 //!                  thread   0   1   2   3   4   5   6   7
 //!       in the other run   └── wave 0 ───┘ └── wave 1 ───┘
-//!  9  sum                  [1] [3] [5] [7] [9] [11][13][15]     this run, at wave 8
-//!               other run  [1] [3] [5] [7] [5] [11][13][15]     the same threads, at wave 4
+//!  9  sum            here  [1] [3] [5] [7] [9] [11][13][15]     this run, at wave 8
+//!                   other  [1] [3] [5] [7] [5] [11][13][15]     the same threads, at wave 4
 //! ```
 //!
 //! The columns are the lanes of the current wave, as in Flow. Each step has a second row, with the value that the thread
@@ -13,12 +13,11 @@
 mod pairs;
 
 pub use self::pairs::OtherRun;
-use self::pairs::Pair;
 use super::backdrop;
-use super::cells::{Cell, Fit, Scale, draw_cell};
-use super::drawing::{Figure, MARGIN, Stroke};
+use super::drawing::{Figure, Stroke};
+use super::flow::{LABEL_X, Strip};
 use super::scene::Scene;
-use super::text::{Align, SMALL_SIZE, TextStyle, shorten_to_width, text_width};
+use super::text::{Align, SMALL_SIZE, TextStyle, text_width};
 use crate::kernel::{Role, SiteKind};
 use crate::trace::Step;
 use crate::values::lanes::Lane;
@@ -32,17 +31,14 @@ const HEADER_HEIGHT: f32 = 32.0;
 const NUMBER_GAP: f32 = 6.0;
 const TITLE_GAP: f32 = 12.0;
 
-const ROW_HEIGHT: f32 = 17.0;
-/// The space between the two rows of a step, and that above them.
-const ROW_GAP: f32 = 2.0;
+/// The space above the two rows of a step.
 const PAIR_GAP: f32 = 9.0;
-const PAIR_HEIGHT: f32 = PAIR_GAP + 2.0 * ROW_HEIGHT + ROW_GAP;
 const FRAME_PADDING: f32 = 3.0;
 const FRAME_RADIUS: f32 = 6.0;
 
-const LABEL_SIZE: f32 = 11.5;
-const LINE_NUMBER_RIGHT: f32 = MARGIN + 20.0;
-const LABEL_X: f32 = LINE_NUMBER_RIGHT + 8.0;
+const LINE_NUMBER_RIGHT: f32 = LABEL_X - 8.0;
+/// The rule of a wave stops this short of the edges of its columns, so that two rules do not merge.
+const RULE_INSET: f32 = 1.5;
 /// The search for the steps to show goes back this far.
 const MAX_SEARCHED_STEPS: usize = 200;
 
@@ -50,28 +46,43 @@ const MAX_SEARCHED_STEPS: usize = 200;
 ///
 /// The cells of the other run can be pointed at, and their hits are steps of that run.
 pub fn by_thread(scene: &Scene, other: &OtherRun, height: f32) -> Figure {
-    let count = (((height - HEADER_HEIGHT - FRAME_PADDING) / PAIR_HEIGHT) as usize).max(1);
-    let steps = shown_steps(scene, other, count);
-    let mut figure = backdrop::plain(scene, HEADER_HEIGHT + steps.len() as f32 * PAIR_HEIGHT + FRAME_PADDING + 1.0);
+    let mut latest_first = Vec::new();
+    let mut bottom = HEADER_HEIGHT;
+    for step in shown_steps(scene, other) {
+        let strip = other.strip(scene, &step);
+        if bottom + PAIR_GAP + strip.height() + PAIR_GAP > height && !latest_first.is_empty() {
+            break;
+        }
+        bottom += PAIR_GAP + strip.height();
+        latest_first.push(Pair { step, strip });
+    }
+
+    let mut figure = backdrop::plain(scene, bottom + PAIR_GAP);
     draw_threads(&mut figure, scene);
     draw_waves(&mut figure, scene, &other.wave_numbers(scene));
-    for (index, step) in steps.iter().rev().enumerate() {
-        let top = HEADER_HEIGHT + index as f32 * PAIR_HEIGHT + PAIR_GAP;
-        draw_pair(&mut figure, scene, step, &other.pair(scene, step), top);
+    for pair in &latest_first {
+        draw_pair(&mut figure, scene, pair, bottom - pair.strip.height());
+        bottom -= PAIR_GAP + pair.strip.height();
     }
     figure
 }
 
+/// A step, with its row from each run.
+struct Pair<'t> {
+    step: Step<'t>,
+    strip: Strip,
+}
+
 /// The current step, and then the latest of those before it that differ, or that have a value and are no branch.
-fn shown_steps<'t>(scene: &Scene<'t>, other: &OtherRun, count: usize) -> Vec<Step<'t>> {
+fn shown_steps<'t>(scene: &Scene<'t>, other: &OtherRun) -> impl Iterator<Item = Step<'t>> {
     let Scene { trace, step: current, .. } = *scene;
     let done = &trace.wave_steps(current.wave_id)[..trace.count_steps_until(current.wave_id, current.index)];
-    let latest_first = done.iter().rev().take(MAX_SEARCHED_STEPS).map(|&index| trace.step(index));
-    let is_shown = |step: &Step| {
+    let latest_first = done.iter().rev().take(MAX_SEARCHED_STEPS).map(move |&index| trace.step(index));
+    let is_shown = move |step: &Step| {
         let has_data = step.site.column(Role::Value).is_some() && !matches!(step.site.kind, SiteKind::Branch);
         has_data || step.index == current.index || !other.differing_lanes(step).is_empty()
     };
-    latest_first.filter(is_shown).take(count).collect()
+    latest_first.filter(is_shown)
 }
 
 fn draw_threads(figure: &mut Figure, scene: &Scene) {
@@ -108,7 +119,8 @@ fn draw_waves(figure: &mut Figure, scene: &Scene, waves: &[Option<u32>]) {
         let right = grid.x(Lane(end - 1)) + grid.cell_width() / 2.0;
         first = end;
         let Some(number) = columns[0] else { continue };
-        figure.line([[left, WAVE_RULE_Y], [right, WAVE_RULE_Y]], Stroke::hairline(theme.text_faint));
+        let inset = RULE_INSET.min((right - left) / 4.0);
+figure.line([[left + inset, WAVE_RULE_Y], [right - inset, WAVE_RULE_Y]], Stroke::hairline(theme.text_faint));
         let mut titles = [format!("wave {number}"), number.to_string()].into_iter();
         if let Some(title) = titles.find(|title| text_width(title, SMALL_SIZE) <= right - left) {
             figure.text([f32::midpoint(left, right), WAVES_Y], Align::Middle, title, style);
@@ -116,35 +128,15 @@ fn draw_waves(figure: &mut Figure, scene: &Scene, waves: &[Option<u32>]) {
     }
 }
 
-fn draw_pair(figure: &mut Figure, scene: &Scene, step: &Step, pair: &Pair, top: f32) {
+fn draw_pair(figure: &mut Figure, scene: &Scene, Pair { step, strip }: &Pair, top: f32) {
     let Scene { grid, theme, .. } = scene;
     let is_current = step.index == scene.step.index;
-    let second_top = top + ROW_HEIGHT + ROW_GAP;
+    strip.draw(figure, grid, top, if is_current { theme.text } else { theme.text_dim }, theme);
 
-    let middle = top + ROW_HEIGHT / 2.0;
-    let line_style = TextStyle::mono(SMALL_SIZE, theme.text_faint);
-    figure.text([LINE_NUMBER_RIGHT, middle], Align::End, step.site.at.line.to_string(), line_style);
-    let label = shorten_to_width(&pair.label, LABEL_SIZE, grid.left - LABEL_X - NUMBER_GAP);
-    let label_color = if is_current { theme.text } else { theme.text_dim };
-    figure.text([LABEL_X, middle], Align::Start, label, TextStyle::mono(LABEL_SIZE, label_color));
-    let remark = if pair.has_twins { "other run" } else { "not in the other run" };
-    let remark_style = TextStyle::sans(SMALL_SIZE, theme.text_faint);
-    figure.text([grid.left - TITLE_GAP, second_top + ROW_HEIGHT / 2.0], Align::End, remark, remark_style);
-
-    // The two rows have one scale, so that equal values have equal shades.
-    let both = || pair.own.iter().chain(&pair.other);
-    let fit = Fit::of(both(), grid.cell_width());
-    let scale = Scale::of(both());
-    let mut draw_row = |cells: &[Cell], y: f32| {
-        for (cell, lane) in cells.iter().zip(grid.lanes()) {
-            draw_cell(figure, cell, grid.cell(lane, y, ROW_HEIGHT), scale.shade(cell), fit, theme);
-        }
-    };
-    draw_row(&pair.own, top);
-    draw_row(&pair.other, second_top);
-
+    let anchor = [LINE_NUMBER_RIGHT, strip.label.first_line_y(top + strip.height() / 2.0)];
+    figure.text(anchor, Align::End, step.site.at.line.to_string(), TextStyle::mono(SMALL_SIZE, theme.text_faint));
     if is_current {
-        let frame = backdrop::row_highlight(grid, top - FRAME_PADDING, PAIR_HEIGHT - PAIR_GAP + 2.0 * FRAME_PADDING);
+        let frame = backdrop::row_highlight(grid, top, strip.height()).grown(FRAME_PADDING);
         figure.outline(frame, FRAME_RADIUS, Stroke::current_row(theme));
     }
 }

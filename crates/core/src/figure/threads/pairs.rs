@@ -1,8 +1,8 @@
 //! Reads the values that the threads of one step have in each of two runs.
 
 use crate::analysis::Alignment;
-use crate::figure::cells::{Cell, State};
-use crate::figure::flow::MaskColumn;
+use crate::figure::cells::{Cell, Scale, State};
+use crate::figure::flow::{Component, Contents, MaskColumn, Strip};
 use crate::figure::hit::Hit;
 use crate::figure::scene::Scene;
 use crate::figure::variables::{holds_ballot, mask_text};
@@ -16,15 +16,6 @@ use crate::values::lanes::{Lane, LaneMask};
 pub struct OtherRun<'t> {
     pub trace: &'t Trace,
     pub alignment: &'t Alignment,
-}
-
-/// One step in both runs. Each row has a cell for each lane of the scene's grid, and so for the same threads.
-pub(super) struct Pair {
-    pub label: String,
-    pub own: Vec<Cell>,
-    pub other: Vec<Cell>,
-    /// Whether any of the threads has this step in the other run.
-    pub has_twins: bool,
 }
 
 impl<'t> OtherRun<'t> {
@@ -87,8 +78,8 @@ impl<'t> OtherRun<'t> {
         step.values(Role::Value, lane).iter().zip(&other).position(|(own, other)| own != other).unwrap_or(0)
     }
 
-    /// Of a value with several scalars, the pair has the first that differs.
-    pub(super) fn pair(&self, scene: &Scene, step: &Step) -> Pair {
+    /// A step's row from each run, with the same thread in each column. Of several scalars, it has the first that differs.
+    pub(super) fn strip(&self, scene: &Scene, step: &Step) -> Strip {
         let scalar = self.differing_scalar(step);
         let mut label = report::label(step);
         if let Some(column) = step.site.column(Role::Value)
@@ -98,22 +89,34 @@ impl<'t> OtherRun<'t> {
             label += &column.layout.path_to(placed.offset);
         }
 
-        let mut pair = Pair { label, own: Vec::new(), other: Vec::new(), has_twins: false };
+        if self.alignment.twin_step(step.index).is_none() {
+            label += " (only here)";
+        }
+
+        let mut own_cells = Vec::new();
+        let mut other_cells = Vec::new();
         for lane in scene.grid.lanes() {
             let index = step.wave.thread(lane);
             let marked = self.differing_lanes(step).has(lane);
             let own = if step.active.has(lane) { cell(scene, step, lane, scalar) } else { Cell::off(step.wave, lane) };
             let other = match self.alignment.twin(step, lane, self.trace) {
                 Some(twin @ StepLane { step, lane }) => {
-                    pair.has_twins = true;
                     Cell { hit: Some(Hit::Value(twin)), ..cell(scene, &self.trace.step(step), lane, scalar) }
                 }
                 None => Cell::off(step.wave, lane),
             };
-            pair.own.push(Cell { index, marked, ..own });
-            pair.other.push(Cell { index, marked, ..other });
+            own_cells.push(Cell { index, marked, ..own });
+            other_cells.push(Cell { index, marked, ..other });
         }
-        pair
+
+        // The two rows have one scale, so that equal values have equal shades.
+        let scale = Scale::of(own_cells.iter().chain(&other_cells));
+        for cell in own_cells.iter_mut().chain(&mut other_cells) {
+            cell.fill = Some(scene.theme.shade(scale.shade(cell)));
+        }
+        let row = |tag, cells| Component::new(tag, cells, Vec::new(), &scene.grid);
+        let rows = vec![row("here", own_cells), row("other", other_cells)];
+        Strip::new(Contents { rows, ..Contents::default() }, &label, &scene.grid, 0.0)
     }
 }
 

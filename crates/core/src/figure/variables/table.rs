@@ -25,6 +25,8 @@ const STAGGERED_PITCHES: Range<f32> = 6.0..24.0;
 const STAGGERED_ROW_HEIGHT: f32 = 25.0;
 /// How far a staggered number lies above or below the middle of its row.
 const TIER_OFFSET: f32 = 5.0;
+/// Bare numbers have no boxes to keep them apart, so they need this much more space between them.
+const STAGGERED_GAP: f32 = 2.5;
 const MAX_STAGGERED_SIZE: f32 = 10.0;
 /// The space between two rows of coloured cells.
 const CELL_ROW_GAP: f32 = 3.0;
@@ -160,7 +162,7 @@ fn staggered_fit(scene: &Scene, row: &Row) -> Option<Fit> {
     if row.fit != Fit::NoText || !STAGGERED_PITCHES.contains(&grid.pitch) {
         return None;
     }
-    let Fit::Horizontal { size } = Fit::of(row.cells.iter(), grid.pitch + grid.cell_width()) else { return None };
+    let Fit::Horizontal { size } = Fit::of(row.cells.iter(), grid.pitch + grid.cell_width() - STAGGERED_GAP) else { return None };
     Some(Fit::Horizontal { size: size.min(MAX_STAGGERED_SIZE) })
 }
 
