@@ -152,7 +152,8 @@ impl Panels<'_> {
         }
         if !outputs.is_empty() && trace.verdict.wrong > outputs.len().min(MAX_LISTED_OUTPUTS) {
             let wrong = trace.verdict.wrong;
-            let share = if outputs.len() == wrong { "all".into() } else { format!("at least {} of the", outputs.len()) };
+            let share =
+                if outputs.len() == wrong { "all".into() } else { format!("at least {} of the", outputs.len()) };
             let text = format!("It reaches {share} {wrong} wrong values.");
             ui.label(self.caption(text));
         }

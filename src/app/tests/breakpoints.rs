@@ -123,9 +123,17 @@ fn play_pauses_at_each_breakpoint_at_any_speed() {
         for _ in 0..3 {
             window.act(Move::TogglePlay);
             window.until(|window| window.app().playing.is_none());
-            stops.push(format!("line {}, sum = {}", window.line(), window.shown().session.evaluate("sum").unwrap()[7].unwrap()));
+            stops.push(format!(
+                "line {}, sum = {}",
+                window.line(),
+                window.shown().session.evaluate("sum").unwrap()[7].unwrap()
+            ));
         }
-        assert_eq!(stops, ["line 10, sum = 15", "line 10, sum = 26", "line 14, sum = 36"], "lane 7 adds 7, 5 + 6, and 1 to 4");
+        assert_eq!(
+            stops,
+            ["line 10, sum = 15", "line 10, sum = 26", "line 14, sum = 36"],
+            "lane 7 adds 7, 5 + 6, and 1 to 4"
+        );
     }
 }
 

@@ -102,12 +102,14 @@ impl<'t> Viewpoint<'t> {
             return format!("`{name}` is not in scope here");
         }
 
-        let mut known: Vec<&str> = BuiltIn::NAMES.iter().map(|(_, name)| *name).collect();
-        known.extend(scopes.globals.iter().map(|global| global.name.as_str()));
-        known.extend(debug_info.constants.iter().map(|constant| constant.name.as_str()));
+        // Of names that are equally close, the first is suggested, so the locals come first.
+        let mut known: Vec<&str> = Vec::new();
         for frame in debug_info.stack(self.frame) {
             known.extend(scopes.locals_at(debug_info, site, frame).map(|id| debug_info.variables[id].name.as_str()));
         }
+        known.extend(BuiltIn::NAMES.iter().map(|(_, name)| *name));
+        known.extend(scopes.globals.iter().map(|global| global.name.as_str()));
+        known.extend(debug_info.constants.iter().map(|constant| constant.name.as_str()));
 
         let distance = |other: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
         match known.into_iter().min_by_key(|other| distance(other)) {

@@ -120,7 +120,7 @@ fn draw_waves(figure: &mut Figure, scene: &Scene, waves: &[Option<u32>]) {
         first = end;
         let Some(number) = columns[0] else { continue };
         let inset = RULE_INSET.min((right - left) / 4.0);
-figure.line([[left + inset, WAVE_RULE_Y], [right - inset, WAVE_RULE_Y]], Stroke::hairline(theme.text_faint));
+        figure.line([[left + inset, WAVE_RULE_Y], [right - inset, WAVE_RULE_Y]], Stroke::hairline(theme.text_faint));
         let mut titles = [format!("wave {number}"), number.to_string()].into_iter();
         if let Some(title) = titles.find(|title| text_width(title, SMALL_SIZE) <= right - left) {
             figure.text([f32::midpoint(left, right), WAVES_Y], Align::Middle, title, style);

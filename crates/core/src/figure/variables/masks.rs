@@ -25,7 +25,8 @@ impl MaskRow {
     pub fn of(scene: &Scene, local: &Local) -> Option<Self> {
         let wave = scene.step.wave;
         let known_start = first_lane_of_mask(scene, local);
-        let is_whole = local.scalars.len() == MASK_WORDS && local.scalars.iter().all(|placed| placed.scalar == Scalar::U32);
+        let is_whole =
+            local.scalars.len() == MASK_WORDS && local.scalars.iter().all(|placed| placed.scalar == Scalar::U32);
         let first_lane = known_start.or(is_whole.then_some(0))?;
         let masks: Vec<Option<LaneMask>> =
             (0..scene.step.wave_size).map(|lane| mask_in_lane(local, Lane(lane), first_lane)).collect();
@@ -33,7 +34,8 @@ impl MaskRow {
         let first = *masks.iter().flatten().next()?;
         let bits = local.scalars.iter().map(|placed| u32::from(placed.scalar.bits)).sum::<u32>();
         let covered = LaneMask(LaneMask::first(bits).0 << first_lane) & wave.lanes;
-        let is_shared = known_start.is_some() && !covered.is_empty() && masks.iter().flatten().all(|&mask| mask == first);
+        let is_shared =
+            known_start.is_some() && !covered.is_empty() && masks.iter().flatten().all(|&mask| mask == first);
         let parts = if is_shared { None } else { partition(wave, &masks) };
         if known_start.is_none() && parts.is_none() {
             return None;

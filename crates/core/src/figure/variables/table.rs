@@ -162,7 +162,9 @@ fn staggered_fit(scene: &Scene, row: &Row) -> Option<Fit> {
     if row.fit != Fit::NoText || !STAGGERED_PITCHES.contains(&grid.pitch) {
         return None;
     }
-    let Fit::Horizontal { size } = Fit::of(row.cells.iter(), grid.pitch + grid.cell_width() - STAGGERED_GAP) else { return None };
+    let Fit::Horizontal { size } = Fit::of(row.cells.iter(), grid.pitch + grid.cell_width() - STAGGERED_GAP) else {
+        return None;
+    };
     Some(Fit::Horizontal { size: size.min(MAX_STAGGERED_SIZE) })
 }
 
