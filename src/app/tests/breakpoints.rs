@@ -88,7 +88,7 @@ fn a_misspelt_name_in_a_condition_is_named_and_the_breakpoint_stops() {
     window.break_on(10);
     for (condition, complaint) in [
         ("summ > 11", "there is no `summ` here; did you mean `sum`?"),
-        ("lane == 0 || doubled > 1", "there is no `doubled` here"),
+        ("lane == 0 || doubled > 1", "`doubled` is not in scope here"),
         ("pair.z == 1", "`pair` has no part `.z`: it is a `vec2<u32>`"),
         ("value.y == 1", "`value` has no part `.y`"),
     ] {
