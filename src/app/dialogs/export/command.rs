@@ -32,6 +32,7 @@ fn run_arguments(options: &Options, trace: &Trace) -> Vec<String> {
     match &options.recorded {
         Recorded::At([0, 0, 0]) => {}
         Recorded::At([x, y, z]) => words.push(format!("--workgroup={x},{y},{z}")),
+        all if *all == Recorded::ALL => words.push("--workgroup=all".into()),
         Recorded::Indices(range) => words.push(format!("--workgroup={}..{}", range.start, range.end)),
     }
     if let Some(entry) = &options.overrides.entry {
