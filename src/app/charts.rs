@@ -8,7 +8,7 @@ use lanescope_core::figure::dataflow::Chart;
 use lanescope_core::trace::{Step, Trace};
 
 /// Two panes can show different charts, and stepping back and forth often crosses the border between two.
-const MAX_KEPT: usize = 4;
+const MAX_KEPT: usize = 3;
 
 #[derive(Default)]
 pub struct Charts {

@@ -61,6 +61,10 @@ pub fn paint(outer: &Painter, figure: &Figure, place: Placement) {
                 }
                 shapes.push(mesh.into());
             }
+            Item::Line { points, stroke } if points.len() == 2 => {
+                shapes
+                    .push(Shape::line_segment([place.point(points[0]), place.point(points[1])], place.stroke(*stroke)));
+            }
             Item::Line { points, stroke } => {
                 shapes.push(Shape::line(place.points(points), place.stroke(*stroke)));
             }

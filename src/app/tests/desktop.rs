@@ -105,12 +105,13 @@ fn the_export_dialog_shows_the_command_that_makes_its_picture() {
 fn each_view_looks_right_in_both_themes() {
     let mut results = SnapshotResults::new();
     for (name, views) in [
-        ("masked_scan", [("flow", Key::Num1), ("lanes", Key::Num2)]),
-        ("radix_sort", [("memory", Key::Num3), ("radix", Key::Num4)]),
+        ("masked_scan", &[("flow", Key::Num1), ("lanes", Key::Num2)][..]),
+        ("radix_sort", &[("memory", Key::Num3), ("radix", Key::Num4)]),
+        ("blelloch", &[("dataflow", Key::Num5)]),
     ] {
         let mut window = Window::open(lesson(name), simulated(8));
         for theme in ["dark", "light"] {
-            for (view, key) in views {
+            for &(view, key) in views {
                 window.press(&[key]);
                 results.add(compare_with_snapshot(&mut window, format!("{view}_{theme}")));
             }

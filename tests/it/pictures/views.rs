@@ -53,6 +53,7 @@ fn every_lesson_is_pictured_in_the_view_and_at_the_line_that_its_scenario_names(
             |remark: &str| drawing.texts.iter().any(|text| text.content.split(" · ").any(|part| part == remark));
         match scenario["picture"]["view"].as_str().unwrap() {
             "flow" => assert_eq!(last_line_number(&drawing), line, "{name}"),
+            "dataflow" => assert!(drawing.has(&line.to_string()) && drawing.has("input") && drawing.arrows.len() > 8),
             "radix" => assert!(has_remark("start + rank") && !drawing.arrows.is_empty(), "{name}"),
             _ => assert!(has_remark(&format!("line {line}")), "{name}"),
         }

@@ -169,7 +169,9 @@ impl<'t> Stores<'t> {
             let version = &mut self.builder.graph.versions[id];
             let position = version.writes.partition_point(|earlier| earlier.spot < by.spot);
             if position == version.writes.len() {
-                version.reading = memory.read(element.offset, scalar);
+                // What an atomic leaves is not among its values. Reading memory gives it, but takes longer.
+                let stored = step.values(Role::Value, by.spot.lane).get(by.scalar as usize).copied();
+                version.reading = stored.filter(|_| !is_atomic(&step)).or_else(|| memory.read(element.offset, scalar));
             }
             version.writes.insert(position, by);
         }

@@ -9,7 +9,7 @@ use crate::kernel::SiteId;
 use crate::trace::{Region, Step, StepIndex, Trace, WaveId};
 
 /// A page ends with the store that brings it to this many written scalars, or to this many stores.
-const PAGE_SCALARS: usize = 24_000;
+const PAGE_SCALARS: usize = 12_000;
 const PAGE_STORES: usize = 4096;
 
 /// One store or atomic, as run by all the waves that ran it.

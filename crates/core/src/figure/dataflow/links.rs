@@ -8,7 +8,9 @@ use crate::analysis::stores::VersionId;
 use crate::figure::drawing::{Figure, Item, MAX_HEAD_LENGTH, Stroke};
 
 /// Of more arrows than this, only an even sample is looked at to see whether they are in sight.
-const MAX_CANDIDATES: usize = 16_384;
+const MAX_CANDIDATES: usize = 8192;
+/// The most arrows that the window draws into all lines together.
+const MAX_WINDOW_ARROWS: usize = 2200;
 /// Up to this many arrows into a line have their full strength. More are fainter, so that they do not merge.
 const FULL_STRENGTH_ARROWS: f32 = 48.0;
 const FULL_STRENGTH_LINES: f32 = 160.0;
@@ -23,6 +25,12 @@ const MAX_WINDOW_CURVES: usize = 140;
 /// How far an arrow between two values of one line rises above it.
 const ARC_HEIGHT: f32 = 20.0;
 
+/// The arrows into one line that are in sight.
+struct Bundle<'c> {
+    line: usize,
+    links: Vec<&'c Link>,
+}
+
 /// How the arrows into one line are drawn.
 #[derive(Clone, Copy)]
 struct Style {
@@ -33,29 +41,33 @@ struct Style {
 impl Canvas<'_> {
     /// Returns whether some arrows were left out.
     pub(super) fn draw_links(&self, figure: &mut Figure) -> bool {
-        let mut is_thinned = false;
-        let reaching = self.chart.lines.iter().enumerate().filter(|(_, line)| overlap(&line.reach, &self.lines));
-        let lines: Vec<usize> = reaching.map(|(index, _)| index).collect();
+        let mut bundles = Vec::new();
+        for (index, line) in self.chart.lines.iter().enumerate().filter(|(_, line)| overlap(&line.reach, &self.lines)) {
+            let candidates = sample(&line.links, MAX_CANDIDATES);
+            bundles
+                .push(Bundle { line: index, links: candidates.filter(|link| self.is_in_sight(index, link)).collect() });
+        }
+        let mut limit = self.max_arrows;
+        let total = |limit: usize| bundles.iter().map(|bundle| bundle.links.len().min(limit)).sum::<usize>();
+        while !self.is_picture && limit > 1 && total(limit) > MAX_WINDOW_ARROWS {
+            limit /= 2;
+        }
 
-        let mut styles = Vec::new();
-        for &line in &lines {
-            self.draw_kept_lines(figure, line);
-            let candidates = sample(&self.chart.lines[line].links, MAX_CANDIDATES);
-            let in_sight: Vec<&Link> = candidates.filter(|link| self.is_in_sight(line, link)).collect();
-            is_thinned |= in_sight.len() > self.max_arrows;
-
-            let style = self.style(line, in_sight.len().min(self.max_arrows));
-            for link in sample(&in_sight, self.max_arrows) {
-                self.draw_link(figure, line, link, self.stroke(line, link, style), style);
+        let style_of = |bundle: &Bundle| self.style(bundle.line, bundle.links.len().min(limit));
+        for bundle in &bundles {
+            let style = style_of(bundle);
+            self.draw_kept_lines(figure, bundle.line);
+            for link in sample(&bundle.links, limit) {
+                self.draw_link(figure, bundle.line, link, self.stroke(bundle.line, link, style), style);
             }
-            styles.push(style);
         }
-
-        for (&line, &style) in lines.iter().zip(&styles) {
-            self.draw_lit_links(figure, line, style);
-            self.draw_pointed_links(figure, line, style);
+        for bundle in &bundles {
+            self.draw_lit_links(figure, bundle.line, style_of(bundle));
+            self.draw_pointed_links(figure, bundle.line, style_of(bundle));
         }
-        is_thinned
+        bundles
+            .iter()
+            .any(|bundle| bundle.links.len() > limit || self.chart.lines[bundle.line].links.len() > MAX_CANDIDATES)
     }
 
     fn is_in_sight(&self, line: usize, link: &Link) -> bool {

@@ -6,7 +6,7 @@ use super::options::Coloring;
 use super::part::Part;
 use crate::analysis::stores::{RowKind, VersionId};
 use crate::figure::cells::{Cell, Fit, MAX_CELL_RADIUS, NEUTRAL_SHADE, State, draw_cell, draw_cell_text};
-use crate::figure::drawing::{Figure, Stroke};
+use crate::figure::drawing::{Block, Figure, Item, Stroke};
 use crate::figure::geometry::Rect;
 use crate::figure::hit::Hit;
 use crate::figure::legend::Swatch;
@@ -14,8 +14,6 @@ use crate::figure::theme::Color;
 
 /// In the window, a strip changes colour at most once in this many points.
 const STRIP_GRAIN: f32 = 2.0;
-/// Each colour of a strip reaches under the next, so that no seam shows between them.
-const STRIP_OVERLAP: f32 = 1.0;
 /// A marked value in a strip is at least this wide, and stands out above and below by this much.
 const MARK_WIDTH: f32 = 2.0;
 const MARK_OVERHANG: f32 = 2.5;
@@ -88,11 +86,11 @@ impl Canvas<'_> {
                 _ => runs.push(run),
             }
         }
-        for Run { start, end, fill } in runs {
+        let block = |Run { start, end, fill }: Run| {
             let first = self.layout.cell(Place { line, column: start });
-            let width = (end - start) as f32 * pitch + STRIP_OVERLAP;
-            figure.fill(Rect { width, ..first }, 0.0, fill);
-        }
+            Block { rect: Rect { width: ((end - start) as f32 * pitch).max(1.0), ..first }, fill }
+        };
+        figure.items.push(Item::Blocks(runs.into_iter().map(block).collect()));
 
         let mut last_mark_x = f32::MIN;
         for slot in slots.iter().filter(|slot| !slot.is_kept) {
