@@ -1,5 +1,7 @@
 //! Changes to what the window shows, and to its settings.
 
+use lanescope_core::figure::View;
+
 use crate::app::App;
 use crate::app::action::{Dialog, Show, Topic};
 use crate::app::arrangement::Tab;

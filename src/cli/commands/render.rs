@@ -9,7 +9,7 @@ use lanescope_core::base::progress::Progress;
 use lanescope_core::run::{EngineChoice, Options, Recorded};
 use lanescope_core::trace::Trace;
 
-use crate::cli::context::CommandContext;
+use crate::cli::context::{CommandContext, is_saved_trace};
 use crate::cli::flags::RunFlags;
 use crate::cli::spinner::with_spinner;
 use crate::export::{Format, Picture, Subject};
@@ -33,11 +33,12 @@ pub fn render(context: &mut CommandContext, arguments: Arguments) -> Result<()> 
     Format::of(&output)?;
 
     // Recording more workgroups renumbers the steps, so it is not done if the command names one.
-    let may_record_more = running.workgroup.is_none() && picture.step.is_none() && picture.steps.is_none();
+    let is_run = !is_saved_trace(&file)?;
+    let may_record_more = is_run && running.workgroup.is_none() && picture.step.is_none() && picture.steps.is_none();
 
     // The same command must give the same picture on every machine, so the GPU is used only on request.
     let mut options = Options::from(running);
-    if options.engine == EngineChoice::Auto && options.gpu.device.is_none() {
+    if is_run && options.engine == EngineChoice::Auto && options.gpu.device.is_none() {
         options.engine = EngineChoice::Sim;
     }
     let mut trace = context.open(&file, &options)?;

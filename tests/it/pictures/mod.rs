@@ -42,6 +42,14 @@ fn a_trace_always_gives_the_same_bytes() {
 }
 
 #[test]
+fn a_saved_trace_is_drawn_without_a_note_on_options_that_were_not_given() {
+    let folder = Folder::with(&[]);
+    assert_eq!(folder.run("run look_back --engine sim --save saved.lanes").status, 0);
+    let output = folder.run("render saved.lanes -o picture.svg");
+    assert_eq!((output.status, output.stderr.as_str()), (0, ""));
+}
+
+#[test]
 fn markup_stays_text() {
     const CAPTION: &str = "<script>a&b</script>\"]]>";
     let folder = Folder::with(&[]);

@@ -16,6 +16,7 @@ pub struct Array {
     pub name: String,
     pub region: Region,
     pub scalar: Scalar,
+    pub len: u32,
 }
 
 /// Where a scalar stands among the arrays of its region.
@@ -47,20 +48,26 @@ pub fn position_of(mut layout: &Layout, mut offset: u32) -> Option<Position> {
     }
 }
 
-/// The name of the array that has a scalar at a byte offset: `pairs.key` for `pairs[3].key`.
-pub fn array_name(region: &RegionInfo, mut offset: u32) -> String {
-    const ANY_INDEX: &str = "[]";
-    let mut layout = region.layout;
-    let mut path = String::new();
-    while let Some(nth) = layout.member_index_at(offset)
-        && let Some(member) = layout.member(nth)
-    {
-        match layout {
-            Layout::List(_) => path += ANY_INDEX,
-            _ => path += &layout.member_name(nth),
+impl Array {
+    /// The array that has a scalar of this type at a byte offset of a region.
+    pub(super) fn at(region: Region, info: &RegionInfo, mut offset: u32, scalar: Scalar) -> Self {
+        const ANY_INDEX: &str = "[]";
+        let runtime_len = info.layout.runtime_array_len(info.size);
+        let mut layout = info.layout;
+        let mut path = String::new();
+        let mut len = 1u32;
+        while let Some(nth) = layout.member_index_at(offset)
+            && let Some(member) = layout.member(nth)
+        {
+            if let Layout::List(list) = layout {
+                path += ANY_INDEX;
+                len = len.saturating_mul(list.len.unwrap_or(runtime_len));
+            } else {
+                path += &layout.member_name(nth);
+            }
+            offset = offset.saturating_sub(member.offset);
+            layout = member.layout;
         }
-        offset = offset.saturating_sub(member.offset);
-        layout = member.layout;
+        Self { name: join_path(info.name, &path).replace(ANY_INDEX, ""), region, scalar, len }
     }
-    join_path(region.name, &path).replace(ANY_INDEX, "")
 }

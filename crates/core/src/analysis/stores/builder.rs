@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::arrays::{Array, ArrayId, array_name, position_of};
+use super::arrays::{Array, ArrayId, position_of};
 use super::graph::{Across, Row, RowId, RowKind, StoreGraph, Version, VersionId};
 use super::sources::SourceFinder;
 use crate::analysis::origins::{ATOMIC_WRITE, SpotScalar, offset_of_scalar, scalar_count};
@@ -57,7 +57,7 @@ impl<'t> Builder<'t> {
         let position = position_of(info.layout, offset)?;
         let key = ArrayKey { region, first_offset: position.first_offset };
         let array = *self.array_ids.entry(key).or_insert_with(|| {
-            self.graph.arrays.push(Array { name: array_name(&info, offset), region, scalar: position.scalar });
+            self.graph.arrays.push(Array::at(region, &info, offset, position.scalar));
             ArrayId::new(self.graph.arrays.len() - 1)
         });
         Some(Element { array, index: position.index, offset })

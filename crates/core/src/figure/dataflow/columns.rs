@@ -42,6 +42,14 @@ impl Columns {
             }
         }
 
+        // An array that is no longer than the longest line is shown whole, so that what is not accessed shows too.
+        let longest = indices.iter().map(Vec::len).max().unwrap_or(0);
+        for (indices, array) in indices.iter_mut().zip(&graph.arrays) {
+            if array.len as usize <= longest && indices.last().is_some_and(|&last| last < array.len) {
+                *indices = (0..array.len).collect();
+            }
+        }
+
         for (column, version) in self.of_version.iter_mut().zip(&graph.versions) {
             let indices = &indices[graph.rows[version.row].array.index()];
             *column = indices.partition_point(|&index| index < version.index) as u32;

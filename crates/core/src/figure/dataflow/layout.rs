@@ -9,7 +9,7 @@ use crate::figure::text::{NORMAL_SIZE, SMALL_SIZE, text_width};
 
 /// The width of the labels, with the margin before them and the gap after them.
 const LABEL_WIDTHS: Range<f32> = 96.0..190.0;
-const MAX_LABEL_FRACTION: f32 = 0.22;
+const MAX_LABEL_FRACTION: f32 = 0.27;
 const LABEL_GAP: f32 = 12.0;
 /// The space between a label's number and its array.
 const NUMBER_GAP: f32 = 8.0;

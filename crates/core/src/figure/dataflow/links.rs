@@ -9,6 +9,7 @@ use crate::figure::drawing::{Figure, Item, MAX_HEAD_LENGTH, Stroke};
 
 /// Of more arrows than this, only an even sample is looked at to see whether they are in sight.
 const MAX_CANDIDATES: usize = 8192;
+const NEAR_LINES: usize = 3;
 /// The most arrows that the window draws into all lines together.
 const MAX_WINDOW_ARROWS: usize = 2200;
 /// Up to this many arrows into a line have their full strength. More are fainter, so that they do not merge.
@@ -43,7 +44,9 @@ impl Canvas<'_> {
     pub(super) fn draw_links(&self, figure: &mut Figure) -> bool {
         let mut bundles = Vec::new();
         for (index, line) in self.chart.lines.iter().enumerate().filter(|(_, line)| overlap(&line.reach, &self.lines)) {
-            let candidates = sample(&line.links, MAX_CANDIDATES);
+            // A great crowd of arrows from far above would only lay a haze over the lines between.
+            let is_haze = |link: &Link| line.links.len() > MAX_CANDIDATES && link.from.line + NEAR_LINES < index;
+            let candidates = sample(&line.links, MAX_CANDIDATES).filter(|link| !is_haze(link));
             bundles
                 .push(Bundle { line: index, links: candidates.filter(|link| self.is_in_sight(index, link)).collect() });
         }
@@ -70,13 +73,14 @@ impl Canvas<'_> {
             .any(|bundle| bundle.links.len() > limit || self.chart.lines[bundle.line].links.len() > MAX_CANDIDATES)
     }
 
+    /// An arrow that only passes from side to side tells nothing, and does not count.
     fn is_in_sight(&self, line: usize, link: &Link) -> bool {
         let from_x = self.layout.x(link.from);
         let to_x = self.layout.x(Place { line, column: link.to_column });
         let lines = line.min(link.from.line)..line.max(link.from.line) + 1;
-        from_x.max(to_x) >= self.sight.x + self.layout.left
-            && from_x.min(to_x) <= self.sight.right()
-            && overlap(&lines, &self.lines)
+        let margin = self.layout.lines[line].pitch;
+        let in_sight = self.sight.x + self.layout.left - margin..self.sight.right() + margin;
+        (in_sight.contains(&from_x) || in_sight.contains(&to_x)) && overlap(&lines, &self.lines)
     }
 
     fn style(&self, line: usize, arrow_count: usize) -> Style {
