@@ -14,6 +14,10 @@ impl App {
     pub(super) fn show(&mut self, action: Show) {
         match action {
             Show::View(view) => {
+                // Dataflow's zoom widens the elements of arrays, and that of the other views widens lanes.
+                if (view == View::Dataflow) != (self.view == View::Dataflow) {
+                    self.zoom = 1.0;
+                }
                 self.view = view;
                 self.bring_forward(Tab::View);
             }
