@@ -35,6 +35,7 @@ impl PosedWindow {
         if lessons::file(&trace.about.file) == Some(&trace.about.text) {
             app.document = Document::new(FilePath::BuiltIn(trace.about.file.clone()));
         }
+        app.panel_state.radix.must_wait = true;
         app.view_options = picture.view_options();
         app.shown = Some(Shown::new(trace, None, Follow::Wave));
         Self { app }

@@ -11,6 +11,7 @@
 //! | A task | Writes a trace, draws a picture, or runs a file to compare with | The user |
 //! | An alignment | Matches the steps of two traces that are compared | The next comparison |
 //! | A chart | Works out the rows and arrows of the Dataflow view | Nothing: its work is bounded |
+//! | A round | Reads a round of a large sort for the Radix view | Nothing: its work is linear in the keys |
 
 mod check;
 mod query;

@@ -33,7 +33,7 @@ pub struct PanelState {
     pub(super) flow: FlowState,
     pub(super) dataflow: DataflowState,
     pub(super) memory: MemoryState,
-    pub(super) radix: RadixState,
+    pub radix: RadixState,
     pub(super) inputs: InputsState,
     pub(super) passes: PassesState,
     pub(super) source: SourceState,

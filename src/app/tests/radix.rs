@@ -2,11 +2,12 @@
 
 use egui::{Key, Shape};
 use lanescope_core::figure::radix::{self, Cache, Proposal, Room};
-use lanescope_core::figure::{Grid, Item, Scene, ViewOptions};
+use lanescope_core::figure::{Grid, Item, Scene, View, ViewOptions};
 use lanescope_core::trace::StepIndex;
 use serde_json::Value;
 
 use super::window::{Window, lesson, simulated};
+use crate::app::action::Show;
 
 /// The keys of the lesson `radix_split`, which sorts them one bit at a time.
 const KEYS: [usize; 8] = [5, 2, 7, 1, 0, 3, 6, 4];
@@ -51,7 +52,7 @@ fn a_key_is_current_while_it_is_pointed_at_and_stays_so_after_a_click() {
 fn a_click_on_a_round_goes_to_its_result() {
     let mut window = open("radix_split");
     window.click("Radix: the keys after bit 1");
-    assert!(paints(&window, "Radix sort, round 2 of 3: bit 1"));
+    assert!(paints(&window, "Radix sort, 2nd of 3 digits: bit 1"));
     let mut keys = KEYS;
     keys.sort_by_key(|key| key % 4);
     for (place, key) in keys.into_iter().enumerate() {
@@ -107,4 +108,24 @@ fn no_step_of_a_lesson_is_called_wrong_and_the_cache_changes_nothing() {
             assert!(items == fresh, "{name}, step {index}");
         }
     }
+}
+
+#[test]
+fn a_large_sort_is_read_by_a_job() {
+    const COUNT: usize = 1 << 16;
+    // Only the first wave's keys are moved, and the others are 0 in both buffers.
+    let kernel = "@group(0) @binding(0) var<storage, read_write> keys: array<u32>;
+        @group(0) @binding(1) var<storage, read_write> moved: array<u32>;
+        @compute @workgroup_size(8) fn main(@builtin(local_invocation_index) t: u32) { moved[t] = keys[t]; }";
+    let scenario = serde_json::json!({
+        "shader": "k.wgsl",
+        "buffers": { "keys": { "count": COUNT }, "moved": { "count": COUNT } },
+        "radix": { "keys": ["keys", "moved"], "bits": 1, "shift": 0 },
+    });
+    let mut window = Window::with(&[("k.json", &scenario.to_string()), ("k.wgsl", kernel)], simulated(8));
+    window.app_mut().act(Show::View(View::Radix).into());
+    window.harness.step();
+    assert!(paints(&window, "Reading the keys…"));
+    window.settle();
+    assert!(paints(&window, "Radix sort by bit 0"));
 }

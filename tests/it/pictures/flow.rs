@@ -307,3 +307,29 @@ fn a_picture_of_long_numbers_in_many_lanes_wraps_and_has_them_all() {
     assert_eq!(lanes, strings(0..128));
     assert!(drawing.texts.iter().all(|text| text.at.x < 2200.0));
 }
+
+#[test]
+fn numbers_from_a_buffer_are_parts_only_if_they_plainly_divide_the_wave() {
+    let kernel = "@group(0) @binding(0) var<storage, read_write> words: array<u32, 8>;
+        @compute @workgroup_size(8) fn main(@builtin(subgroup_invocation_id) lane: u32) { let word = words[lane]; }";
+    let row = |words: [u32; 8]| {
+        let drawing = draw_scenario(kernel, json!({ "buffers": { "words": words } }), "--wave-size 8");
+        drawing.cells(drawing.find("word = words[lane]"), 0..8).join(" ")
+    };
+    assert_eq!(row([0x07, 0x07, 0x07, 0x28, 0xD0, 0x28, 0xD0, 0xD0]), "A A A B C B C C");
+    for numbers in [[1, 2, 4, 8, 16, 32, 64, 128], [255; 8], [15, 15, 15, 15, 240, 240, 240, 241]] {
+        assert_eq!(row(numbers), strings(numbers).join(" "));
+    }
+}
+
+#[test]
+#[cfg(feature = "gui")]
+fn a_label_that_does_not_fit_beside_its_cells_stands_over_them() {
+    const LABEL: &str = "a_rather_long_name = (lane * 3u + 1u) % SIZE + min(lane, 7u) + loaded_value";
+    let body = format!("let loaded_value = out[lane] * 0u;\nlet {LABEL};\nout[lane] = a_rather_long_name;");
+    let drawing = draw_wave(32, &body, "--view window --size 1280x720");
+    let label = drawing.find(LABEL);
+    let under = Point { y: label.y + 22.0, ..label };
+    let numbers = strings((0..32).map(|lane| (lane * 3 + 1) % 32 + lane.min(7))).join(" ");
+    assert!(drawing.row_contents(under).join(" ").contains(&numbers));
+}

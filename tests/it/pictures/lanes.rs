@@ -98,3 +98,12 @@ fn a_wave_that_is_too_wide_for_its_numbers_is_wrapped() {
         assert_eq!(drawing.cells(drawing.find(label), 0..32), strings(5000 + first..5032 + first));
     }
 }
+
+#[test]
+fn a_mask_is_a_bit_in_each_lane() {
+    let body = "let votes = subgroupBallot(lane % 3u == 0u);";
+    for options in ["--view lanes", "--view lanes --variables votes"] {
+        let drawing = draw_wave(8, body, options);
+        assert_eq!(drawing.cells(drawing.find("wave 0"), 0..8), strings((0..8).map(|lane| u8::from(lane % 3 == 0))));
+    }
+}

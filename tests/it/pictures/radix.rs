@@ -285,11 +285,11 @@ fn draw_splits(kernel: &str, line: &str) -> Drawing {
 fn each_split_in_shared_memory_is_a_round() {
     let once = sorted(&KEYS, |key| key / 4 % 2);
     let first = draw_splits(SPLITS, "// first");
-    assert!(first.has("Workgroup 0, split 1 of 2: bit 2") && first.has("tile"));
+    assert!(first.has("Workgroup 0, 1st of 2 splits: bit 2") && first.has("tile"));
     assert_eq!(output(&first), strings(&once));
 
     let second = draw_splits(SPLITS, "// second");
-    assert!(second.has("Workgroup 0, split 2 of 2: bit 3") && faults(&second).is_empty());
+    assert!(second.has("Workgroup 0, 2nd of 2 splits: bit 3") && faults(&second).is_empty());
     assert_eq!(strings(input(&second).iter().map(|text| &text.content)), strings(&once));
     assert_eq!(output(&second), strings(sorted(&once, |key| key / 8 % 2)));
     assert_eq!(starting_with(&second, "after bit"), ["after bit 2", "after bit 3", "after bits 2–3"]);

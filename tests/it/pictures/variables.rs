@@ -17,7 +17,8 @@ fn main(@builtin(local_invocation_index) t: u32) {
   let odd = subgroupBallot(t % 2u == 1u);
   let word = odd.x;
   let lower = word & ((1u << t) - 1u);
-  results[t] = total + offset + countOneBits(lower);
+  let digitMask = (16u << t) - 1u;
+  results[t] = digitMask + total + offset + countOneBits(lower);
 }";
 
 const SCENARIO: &str =
@@ -36,6 +37,7 @@ fn uniforms_and_constants_are_written_once_above_the_locals_in_scope() {
     assert_eq!(row("▶ odd: vec4<u32>", 4), "0 1 0 1");
     assert_eq!(row("  word: u32", 4), "0 1 0 1");
     assert_eq!(row("  lower: u32", 4), "0x0 0x0 0x2 0x2");
+    assert_eq!(row("  digitMask: u32", 4), "0xF 0x1F 0x3F 0x7F");
     assert!(!drawing.has("offset ="), "the local hides the constant");
     assert!(!drawing.has("  pass_number: u32"), "its loop has ended");
 }

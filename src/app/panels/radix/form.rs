@@ -12,7 +12,7 @@ use crate::app::panels::widgets::bold;
 use crate::app::style::color;
 
 const INTRODUCTION: &str = "This view follows each key through its digit, the histogram and the offsets to its place, \
-    and marks what differs from a stable sort. The values below are a guess from this run.";
+    and marks what differs from a stable sort.";
 const FIELD_SIZE: Vec2 = vec2(190.0, 22.0);
 
 /// A property of the scenario's `radix` object.
@@ -43,7 +43,11 @@ impl Panels<'_> {
                 ui.spacing_mut().item_spacing.y = 6.0;
                 ui.label(bold("Is this a radix sort?"));
                 ui.label(INTRODUCTION);
-                ui.weak(format!("The buffers are {}.", buffers.join(", ")));
+                ui.weak(if proposal.keys.is_empty() {
+                    "No buffer of this run holds integers that could be keys.".into()
+                } else {
+                    format!("The values below are a guess from this run. Its buffers: {}.", buffers.join(", "))
+                });
 
                 let mut radix = Map::new();
                 Grid::new("radix").show(ui, |ui| {

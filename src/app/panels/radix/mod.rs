@@ -2,16 +2,20 @@
 
 mod form;
 mod histogram;
+mod reading;
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use egui::{Ui, UiBuilder};
-use lanescope_core::figure::radix::{self, Cache, Part, Pick, Proposal, Room};
+use lanescope_core::figure::radix::{self, Part, Pick, Room};
 use lanescope_core::figure::{Hit, LEGEND_LINE_HEIGHT, Scene, ViewOptions};
 use lanescope_core::trace::{StepIndex, Trace};
 
+use self::reading::Reader;
 use super::canvas::{Pane, figure_scroll_area};
+use super::views::placeholder;
 use super::{Panels, SCROLL_BAR_WIDTH};
+use crate::app::App;
 use crate::app::paint::Placement;
 
 /// A narrower pane scrolls sideways.
@@ -21,16 +25,11 @@ const LEGEND_HEIGHT: f32 = LEGEND_LINE_HEIGHT + 12.0;
 
 #[derive(Default)]
 pub struct RadixState {
-    /// An entry for the trace on show, and one for the trace that it is compared with.
-    traces: Vec<TraceState>,
+    /// One for the trace on show, and one for the trace that it is compared with.
+    readers: Vec<Reader>,
+    /// Whether each frame must show its round however long that takes, as a picture of the window must.
+    pub must_wait: bool,
     hover: Option<Hover>,
-}
-
-/// What has been worked out from one trace.
-struct TraceState {
-    trace: Weak<Trace>,
-    cache: Cache,
-    proposal: Option<Proposal>,
 }
 
 /// The last key that the pointer was over. It stays current until the pointer leaves the view or the step changes, so
@@ -53,13 +52,15 @@ impl Panels<'_> {
     pub(super) fn radix_view(&mut self, ui: &mut Ui, scene: &Scene, pane: Pane) {
         let width = (ui.available_width() - SCROLL_BAR_WIDTH) * self.app.zoom.max(1.0);
         let room = Room { width: width.max(MIN_WIDTH), height: ui.available_height() - LEGEND_HEIGHT };
-        let hover = self.state.radix.hover;
-        let Some(state) = self.radix_state(scene.trace) else { return };
-        let Some(drawn) = radix::draw(scene, &mut state.cache, room, hover.map(|hover| hover.pick)) else {
-            let proposal = state.proposal.get_or_insert_with(|| Proposal::of(scene.trace).unwrap_or_default()).clone();
-            self.radix_form(ui, scene.trace, &proposal);
-            return;
+        let RadixState { hover, must_wait, .. } = self.state.radix;
+        let Some(reader) = self.state.radix.reader(self.app, scene.trace) else { return };
+        let Some(reading) = reader.at(self.app, &scene.step, must_wait) else {
+            return placeholder(ui, "Reading the keys…");
         };
+        if let Some(proposal) = reading.proposal.clone() {
+            return self.radix_form(ui, scene.trace, &proposal);
+        }
+        let Some(drawn) = radix::draw(scene, &mut reading.cache, room, hover.map(|hover| hover.pick)) else { return };
 
         self.pinned_legend(ui, pane, &drawn.figure.notes.legend);
         let name = self.pane_name(pane);
@@ -80,19 +81,20 @@ impl Panels<'_> {
             ui.ctx().request_repaint();
         }
     }
+}
 
-    fn radix_state(&mut self, trace: &Trace) -> Option<&mut TraceState> {
-        let shown = self.app.shown.as_ref().map(|shown| &shown.trace);
-        let compared = self.app.comparison.as_ref().map(|comparison| &comparison.trace);
-        let open = shown.into_iter().chain(compared);
+impl RadixState {
+    /// The reader of the trace on show, or of the one that it is compared with. Those of closed traces are dropped.
+    fn reader(&mut self, app: &App, trace: &Trace) -> Option<&mut Reader> {
+        let shown = app.shown.as_ref().map(|shown| &shown.trace);
+        let compared = app.comparison.as_ref().map(|comparison| &comparison.trace);
+        let mut open = shown.into_iter().chain(compared);
 
-        // A weak pointer keeps its address from being used again, so the address names the trace.
-        let states = &mut self.state.radix.traces;
-        states.retain(|state| open.clone().any(|open| Arc::as_ptr(open) == state.trace.as_ptr()));
-        if !states.iter().any(|state| std::ptr::eq(state.trace.as_ptr(), trace)) {
-            let owner = open.clone().find(|open| std::ptr::eq(Arc::as_ptr(open), trace))?;
-            states.push(TraceState { trace: Arc::downgrade(owner), cache: Cache::default(), proposal: None });
+        let readers = &mut self.readers;
+        readers.retain(|reader| open.clone().any(|open| Arc::as_ptr(open) == reader.trace.as_ptr()));
+        if !readers.iter().any(|reader| std::ptr::eq(reader.trace.as_ptr(), trace)) {
+            readers.push(Reader::new(open.find(|open| std::ptr::eq(Arc::as_ptr(open), trace))?));
         }
-        states.iter_mut().find(|state| std::ptr::eq(state.trace.as_ptr(), trace))
+        readers.iter_mut().find(|reader| std::ptr::eq(reader.trace.as_ptr(), trace))
     }
 }

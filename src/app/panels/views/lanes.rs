@@ -2,7 +2,7 @@
 
 use egui::Ui;
 use lanescope_core::figure::{Figure, Hit, Scene, Target, ViewOptions, lanes};
-use lanescope_core::trace::{Step, WaveId};
+use lanescope_core::trace::WaveId;
 
 use crate::app::paint::Placement;
 use crate::app::panels::Panels;
@@ -21,7 +21,7 @@ impl Panels<'_> {
     }
 
     pub(super) fn lanes_options(&mut self, ui: &mut Ui, scene: &Scene, options: &mut ViewOptions) {
-        variable_menu(ui, &scene.step, &mut options.variables);
+        variable_menu(ui, scene, &mut options.variables);
         if lanes::has_shape(scene.step.debug_info) {
             let toggle = ui.toggle_value(&mut options.lanes.by_wave, "By wave");
             toggle.on_hover_text("A row for each wave, rather than the workgroup's own shape");
@@ -43,13 +43,14 @@ fn scroll_to_new_wave(ui: &Ui, scene: &Scene, figure: &Figure, placement: Placem
     }
 }
 
-/// Chooses what the Lanes view shows: one variable, or with none the value of the current step.
-fn variable_menu(ui: &mut Ui, step: &Step, chosen: &mut Vec<String>) {
+/// Chooses what the Lanes view shows: one variable that is in scope, or with none the value of the current step.
+fn variable_menu(ui: &mut Ui, scene: &Scene, chosen: &mut Vec<String>) {
+    let Scene { trace, step, .. } = scene;
     let label = format!("{} ▾", chosen.first().map_or(STEP_VALUE, String::as_str));
     ui.menu_button(label, |ui| {
         ui.selectable_value(chosen, Vec::new(), STEP_VALUE);
-        for variable in step.debug_info.locals(step.site.frame) {
-            let name = &step.debug_info.variables[variable].name;
+        for local in trace.locals_in_scope(step, step.site.frame).iter().filter(|local| local.last_set.is_some()) {
+            let name = &step.debug_info.variables[local.variable].name;
             ui.selectable_value(chosen, vec![name.clone()], name);
         }
     });

@@ -105,7 +105,7 @@ impl Panels<'_> {
     }
 }
 
-fn placeholder(ui: &mut Ui, text: &str) {
+pub(super) fn placeholder(ui: &mut Ui, text: &str) {
     ui.centered_and_justified(|ui| ui.weak(text));
 }
 

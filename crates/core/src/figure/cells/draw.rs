@@ -40,6 +40,8 @@ const LIT_OUTLINE_WIDTH: f32 = 1.4;
 const MARKED_OUTLINE_WIDTH: f32 = 2.0;
 /// The filled corner of a marked cell takes a third of its width, up to this length.
 const MAX_CORNER_LENGTH: f32 = 8.0;
+/// A marked cell that is too narrow for an outline has a cap of this part of its height. A run of caps makes one bar.
+const CAP_FRACTION: f32 = 0.3;
 
 /// The colours of a cell.
 struct Look {
@@ -112,12 +114,14 @@ pub fn draw_cell(figure: &mut Figure, cell: &Cell, rect: Rect, shade: f32, fit: 
     if cell.state == State::Undefined && matters(cell) {
         draw_hatching(figure, rect, theme.undefined.faded(HATCH_OPACITY));
     }
-    if let Some(stroke) = look.outline {
+    if cell.marked && rect.width < MIN_OUTLINE_WIDTH {
+        figure.fill(Rect { height: (rect.height * CAP_FRACTION).ceil(), ..rect }, 0.0, theme.bad);
+    } else if let Some(stroke) = look.outline {
         let width = stroke.width.min(rect.width * MAX_OUTLINE_FRACTION);
         figure.outline(rect, radius(rect), Stroke { width, ..stroke });
-    }
-    if cell.marked {
-        draw_corner(figure, rect, theme);
+        if cell.marked {
+            draw_corner(figure, rect, theme);
+        }
     }
     if cell.not_finite && fit == Fit::NoText {
         draw_diamond(figure, rect, theme);

@@ -78,6 +78,7 @@ impl<'s, 't> BandReader<'s, 't> {
             }
         }
         let min_height = if matches!(step.site.kind, SiteKind::Branch) { THIN_ROW_HEIGHT } else { ROW_HEIGHT };
+        contents.is_linked = operand.is_some();
         let main = Strip::new(contents, &wording.label, &scene.grid, min_height);
         let is_labelled_by_operation = operand.is_some() && wording.label == report::label(step);
         Band { entry, main, operand, is_current, is_labelled_by_operation }

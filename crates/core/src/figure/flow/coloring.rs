@@ -96,7 +96,7 @@ struct BandOrigins {
 
 fn by_origin(scene: &Scene, bands: &mut [Band]) -> Option<LegendEntry> {
     let Scene { trace, step, theme, .. } = scene;
-    let mut tracer = OriginTracer::new(trace, bands.first()?.entry.positions.start);
+    let mut tracer = OriginTracer::new(trace, bands.first()?.entry.positions.start, step.wave_size);
     let mut traced = Vec::new();
     for band in bands.iter_mut().filter(|band| is_data(band) && !band.main.rows.is_empty()) {
         let operand = band.operand.as_ref().map(|_| tracer.of_inputs(&band.entry.step));

@@ -23,7 +23,6 @@ use crate::values::lanes::Lane;
 
 /// Where the first band starts. A band begins with a gap, so it can reach a little into the header.
 const FIRST_BAND_Y: f32 = HEADER_HEIGHT - 2.0;
-const LINE_NUMBER_RIGHT: f32 = LABEL_X - 8.0;
 
 /// The space between the last band and the footer, which holds the note on hidden steps.
 const BOTTOM_GAP: f32 = 6.0;
@@ -173,19 +172,16 @@ impl Pen<'_> {
         let Scene { grid, theme, .. } = self.scene;
         let step = &band.entry.step;
         let height = band.main.height();
-        let middle = self.y + height / 2.0;
 
         let label_area = Rect::new(MARGIN, self.y, grid.left - MARGIN, height);
         self.figure.add_target(label_area, band.entry.fold().map_or(Hit::Step(step.index), Hit::Fold));
         let label_color = if band.is_current { theme.text } else { theme.text_dim };
         band.main.draw(&mut self.figure, grid, self.y, label_color, theme);
         if band.main.rows.is_empty() {
-            self.draw_rule(band, middle);
+            self.draw_rule(band, band.main.middle(self.y));
         }
 
-        let line = band.entry.destination().site.at.line;
-        let anchor = [LINE_NUMBER_RIGHT, band.main.label.first_line_y(middle)];
-        self.figure.text(anchor, Align::End, line.to_string(), TextStyle::mono(SMALL_SIZE, theme.text_faint));
+        band.main.draw_line_number(&mut self.figure, self.y, band.entry.destination().site.at.line, theme);
 
         if band.is_current {
             let width = grid.width() - MARGIN - FRAME_SHORTFALL;

@@ -14,6 +14,10 @@ use crate::trace::Step;
 use crate::values::lanes::{Lane, LaneMask};
 use crate::values::scalar::{Scalar, ScalarKind};
 
+/// A whole mask has this many words.
+const MASK_WORDS: u32 = 4;
+const MIN_LANES_OF_PLAIN_PARTITION: u32 = 8;
+
 /// A recorded value that is a lane mask, or some words of one.
 pub struct MaskColumn<'t> {
     pub(super) step: Step<'t>,
@@ -36,17 +40,34 @@ impl<'t> MaskColumn<'t> {
         // A trace from an early release has no dataflow, but this much is plain without it.
         let is_made_here = role == Role::Value && matches!(step.wave_op(), Some(WaveOp::Ballot | WaveOp::Match));
         let first_word = if is_made_here {
-            0
+            Some(0)
         } else {
-            debug_info.dataflow.masks(&debug_info.sites).first_word(step.site_id, nth)?
+            debug_info.dataflow.masks(&debug_info.sites).first_word(step.site_id, nth)
         };
-        Some(Self { step: *step, column, first_lane: first_word * u32::BITS })
+        let masks = Self { step: *step, column, first_lane: first_word.unwrap_or(0) * u32::BITS };
+        let is_shuffled = role == Role::Value && matches!(step.wave_op(), Some(WaveOp::Shuffle(_)));
+        let is_mask = first_word.is_some()
+            || masks.is_plainly_a_partition()
+            || (is_shuffled && Self::of(step, Role::Operand).is_some());
+        is_mask.then_some(masks)
+    }
+
+    /// Masks that come from a buffer can be told only by their values: each is exactly the lanes that hold it. Numbers
+    /// do that by chance in a few lanes, in one part such as all 255, or in parts of one lane such as `1 << lane`.
+    fn is_plainly_a_partition(&self) -> bool {
+        let active = self.step.active;
+        let is_among_own_lanes = |lane| self.mask(lane).has(lane) && (self.mask(lane) & !active).is_empty();
+        active.count() >= MIN_LANES_OF_PLAIN_PARTITION
+            && self.column.layout.words() <= MASK_WORDS
+            && active.lanes().all(is_among_own_lanes)
+            && Parts::named_by(self).is_some_and(|parts| (2..active.count() as usize).contains(&parts.masks.len()))
     }
 
     /// The mask that an active lane holds.
     pub fn mask(&self, lane: Lane) -> LaneMask {
         let words = self.column.word..self.column.word + self.column.layout.words();
-        let LaneMask(bits) = LaneMask::from_words(words.take(4).map(|word| self.step.word(word, lane)));
+        let LaneMask(bits) =
+            LaneMask::from_words(words.take(MASK_WORDS as usize).map(|word| self.step.word(word, lane)));
         LaneMask(bits << self.first_lane)
     }
 
@@ -57,7 +78,7 @@ impl<'t> MaskColumn<'t> {
     }
 
     /// Replaces the numbers in a row's cells. It returns each lane's mask if the cells are to show all its bits.
-    pub(super) fn rewrite(&self, cells: &mut [Cell], grid: &Grid) -> Option<BitColumns> {
+    pub(in crate::figure) fn rewrite(&self, cells: &mut [Cell], grid: &Grid) -> Option<BitColumns> {
         let step = &self.step;
         let mut masks = step.active.lanes().map(|lane| self.mask(lane));
         let first = masks.next()?;

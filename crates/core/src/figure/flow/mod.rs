@@ -32,7 +32,6 @@ mod picture;
 mod results;
 mod strip;
 
-pub(super) use self::label::LABEL_X;
 pub use self::layout::{Extent, row_steps};
 pub use self::masks::MaskColumn;
 pub use self::options::{Coloring, Digit, Options};

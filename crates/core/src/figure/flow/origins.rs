@@ -12,10 +12,11 @@ use crate::kernel::{DependencyKind, SiteId, SiteKind};
 use crate::trace::{Region, Step, StepIndex, Trace};
 use crate::values::lanes::{Lane, LaneMask};
 
-/// A value is followed back for this many of its wave's steps.
-pub const HORIZON: usize = 256;
-/// The most steps that are traced for one picture.
-const BUDGET: usize = 800;
+/// A value is followed back for this many of its wave's steps, or for fewer if they have more values than this in all.
+const HORIZON_STEPS: usize = 256;
+const HORIZON_VALUES: usize = 4096;
+/// The most steps that are traced for one picture, beyond those up to the horizon.
+const BUDGET: usize = 400;
 
 /// The first and the last of some lanes, which are numbered on through the waves of their workgroup.
 #[derive(Clone, Copy)]
@@ -50,9 +51,10 @@ pub struct OriginTracer<'t> {
 
 impl<'t> OriginTracer<'t> {
     /// `first_position` is that of the first step that will be asked for, among the steps of its wave.
-    pub fn new(trace: &'t Trace, first_position: usize) -> Self {
-        let horizon = first_position.saturating_sub(HORIZON);
-        Self { trace, known: HashMap::new(), horizon, steps_left: BUDGET, is_cut_short: false }
+    pub fn new(trace: &'t Trace, first_position: usize, wave_size: u32) -> Self {
+        let reach = HORIZON_STEPS.min(HORIZON_VALUES / wave_size as usize);
+        let horizon = first_position.saturating_sub(reach);
+        Self { trace, known: HashMap::new(), horizon, steps_left: reach + BUDGET, is_cut_short: false }
     }
 
     /// The origins of a step's value.
@@ -76,11 +78,7 @@ impl<'t> OriginTracer<'t> {
         match (&step.site.kind, self.trace.accessed_region(step)) {
             (SiteKind::Load(_), Some(region @ Region::Shared(_))) => self.of_shared_load(step, region),
             (SiteKind::Load(_) | SiteKind::Atomic(..), _) => own_lanes(step),
-            (SiteKind::Wave(_), _) => {
-                let operands = self.of_inputs(step);
-                let combined = |lane| step.contributors(lane).lanes().filter_map(|from| operands[from.index()]);
-                by_lane(step, |lane| combined(lane).reduce(Origin::union))
-            }
+            (SiteKind::Wave(_), _) => combine(step, &self.of_inputs(step)),
             _ => self.of_inputs(step),
         }
     }
@@ -125,9 +123,29 @@ impl<'t> OriginTracer<'t> {
         let memory = trace.memory(region, step.wave_id, step.index);
         by_lane(step, |lane| {
             let writer = memory.last_write(trace.address(step, lane)?)?;
-            self.of_value(&trace.step(writer.step))[writer.lane.index()]
+            match self.known.get(&writer.step) {
+                Some(known) => known[writer.lane.index()],
+                None => self.of_value(&trace.step(writer.step))[writer.lane.index()],
+            }
         })
     }
+}
+
+/// The origins of a wave operation's results. In a scan or a reduction, each lane builds on the result of the last.
+fn combine(step: &Step, operands: &[Option<Origin>]) -> LaneOrigins {
+    let mut included = LaneMask::NONE;
+    let mut origin = None;
+    by_lane(step, |lane| {
+        let contributors = step.contributors(lane);
+        if !(included & !contributors).is_empty() {
+            included = LaneMask::NONE;
+            origin = None;
+        }
+        let added = (contributors & !included).lanes().filter_map(|from| operands[from.index()]);
+        origin = added.chain(origin).reduce(Origin::union);
+        included = contributors;
+        origin
+    })
 }
 
 fn by_lane(step: &Step, mut origin_of: impl FnMut(Lane) -> Option<Origin>) -> LaneOrigins {

@@ -69,7 +69,7 @@ impl<'s> Shown<'s> {
                 grid.lanes().zip(&by_lane).map(|(lane, all)| self.cell(lane, worst(all))).collect();
             let bit_columns = masks.rewrite(&mut cells, grid);
             let rows = vec![Component::new(field, cells, Vec::new(), grid)];
-            return Contents { rows, left_out: 0, is_mask: true, bit_columns };
+            return Contents { rows, is_mask: true, bit_columns, ..Contents::default() };
         }
 
         let scalars = column.layout.fixed_scalars();

@@ -4,15 +4,17 @@
 //!                       .x  [1] [5] [9] [2]
 //!  12  pair = swap(a)   .y  [4] [4] [0] [7]
 //! ```
+//!
+//! A label that would be cramped beside the cells stands over them, where it has the whole width.
 
 use super::label::{LABEL_X, Label};
 use super::masks::BitColumns;
 use crate::figure::cells::{Cell, Fit, Row};
-use crate::figure::drawing::Figure;
+use crate::figure::drawing::{Figure, MARGIN};
 use crate::figure::geometry::Rect;
 use crate::figure::grid::Grid;
 use crate::figure::legend::Swatch;
-use crate::figure::text::{Align, INDEX_SIZE, TextStyle, shorten, text_width};
+use crate::figure::text::{Align, INDEX_SIZE, SMALL_SIZE, TextStyle, shorten, text_width};
 use crate::figure::theme::{Color, Theme};
 use crate::values::lanes::Lane;
 
@@ -22,9 +24,15 @@ pub const THIN_ROW_HEIGHT: f32 = 18.0;
 const COMPONENT_HEIGHT: f32 = 19.0;
 const COMPONENT_GAP: f32 = 2.0;
 
+const LINE_NUMBER_RIGHT: f32 = LABEL_X - 8.0;
 /// The space between a label and the first column.
 const LABEL_GAP: f32 = 6.0;
 const MAX_LABEL_LINES: usize = 3;
+/// A label that cannot stand over its cells gets more lines beside them.
+const MAX_LINKED_LABEL_LINES: usize = 5;
+const MAX_HEADING_LINES: usize = 2;
+/// The space between a label and the cells under it.
+const HEADING_GAP: f32 = 4.0;
 /// How far a label may reach above and below its strip, together.
 const LABEL_OVERHANG: f32 = 2.0;
 const MAX_TAG_CHARACTERS: usize = 9;
@@ -96,11 +104,15 @@ pub struct Contents {
     pub left_out: usize,
     pub is_mask: bool,
     pub bit_columns: Option<BitColumns>,
+    /// Whether links lead into the cells from above.
+    pub is_linked: bool,
 }
 
 pub struct Strip {
     pub rows: Vec<Component>,
-    pub label: Label,
+    label: Label,
+    /// The height that the label takes over the cells. It is 0 if the label stands beside them.
+    heading_height: f32,
     pub is_mask: bool,
     left_out: usize,
     bit_columns: Option<BitColumns>,
@@ -111,7 +123,7 @@ pub struct Strip {
 impl Strip {
     /// A single row is at least `min_height` tall. Rows are staggered if that lets their text fit.
     pub fn new(contents: Contents, label: &str, grid: &Grid, min_height: f32) -> Self {
-        let Contents { mut rows, left_out, is_mask, bit_columns } = contents;
+        let Contents { mut rows, left_out, is_mask, bit_columns, is_linked } = contents;
         let widest_tag = rows.iter().map(|component| text_width(&component.tag, INDEX_SIZE)).fold(0.0, f32::max);
         let mut tag_width = if widest_tag > 0.0 { widest_tag + TAG_GAP } else { 0.0 };
         if bit_columns.is_none() {
@@ -123,24 +135,45 @@ impl Strip {
             tag_width += grid.pitch / 2.0 - LABEL_GAP / 2.0;
         }
 
-        let label = Label::fit(label, label_space(grid) - tag_width, MAX_LABEL_LINES.max(rows.len() + 1));
+        let max_lines = (rows.len() + 1).max(if is_linked { MAX_LINKED_LABEL_LINES } else { MAX_LABEL_LINES });
+        let mut fitted = Label::fit(label, label_space(grid) - tag_width, max_lines);
+        let mut heading_height = 0.0;
+        if fitted.is_cramped && !is_linked {
+            fitted = Label::fit(label, grid.width() - LABEL_X - MARGIN, MAX_HEADING_LINES);
+            heading_height = fitted.height() + HEADING_GAP;
+        }
         if let [only] = &mut rows[..] {
             let row = &mut only.row;
-            row.height = row.height.max(min_height).max(label.height() - LABEL_OVERHANG);
+            row.height = row.height.max(min_height).max(fitted.height() - heading_height - LABEL_OVERHANG);
             if let Some(BitColumns { covered, .. }) = &bit_columns {
                 row.fit = Fit::NoText;
                 let bits_height = (covered.count() as f32 * BIT_HEIGHT).min(MAX_BIT_COLUMN_HEIGHT);
                 row.height = row.height.max(bits_height + 2.0 * BIT_INSET);
             }
         }
-        Self { rows, label, is_mask, left_out, bit_columns, tag_width }
+        Self { rows, label: fitted, heading_height, is_mask, left_out, bit_columns, tag_width }
     }
 
     pub fn height(&self) -> f32 {
         let rows: f32 = self.rows.iter().map(|component| component.row.height + component.gap_after()).sum();
         let last_gap = self.rows.last().map_or(0.0, Component::gap_after);
         let note = if self.left_out > 0 { THIN_ROW_HEIGHT } else { 0.0 };
-        (rows - last_gap + note).max(self.label.height() - LABEL_OVERHANG).max(THIN_ROW_HEIGHT)
+        (self.heading_height + (rows - last_gap + note).max(THIN_ROW_HEIGHT)).max(self.label.height() - LABEL_OVERHANG)
+    }
+
+    /// The y of the middle of the cells, if the strip starts at `top`.
+    pub fn middle(&self, top: f32) -> f32 {
+        top + f32::midpoint(self.heading_height, self.height())
+    }
+
+    fn label_middle(&self, top: f32) -> f32 {
+        if self.heading_height > 0.0 { top + (self.heading_height - LABEL_OVERHANG) / 2.0 } else { self.middle(top) }
+    }
+
+    /// Writes the number of a source line before the first line of the label.
+    pub fn draw_line_number(&self, figure: &mut Figure, top: f32, line: u32, theme: &Theme) {
+        let anchor = [LINE_NUMBER_RIGHT, self.label.first_line_y(self.label_middle(top))];
+        figure.text(anchor, Align::End, line.to_string(), TextStyle::mono(SMALL_SIZE, theme.text_faint));
     }
 
     /// The x at which the columns would start if the label had all the space that it can use.
@@ -157,9 +190,9 @@ impl Strip {
 
     /// Draws the strip, with its label.
     pub fn draw(&self, figure: &mut Figure, grid: &Grid, top: f32, label_color: Color, theme: &Theme) {
-        self.label.draw(figure, top + self.height() / 2.0, label_color);
+        self.label.draw(figure, self.label_middle(top), label_color);
         let tag_style = TextStyle::mono(INDEX_SIZE, theme.text_dim);
-        let mut y = top;
+        let mut y = top + self.heading_height;
         for component in &self.rows {
             let Component { tag, row, .. } = component;
             row.draw_at(figure, theme, grid.lanes().map(|lane| component.cell_area(grid, lane, y)));
@@ -176,7 +209,7 @@ impl Strip {
             figure.text([grid.left + TAG_GAP, y + THIN_ROW_HEIGHT / 2.0 - COMPONENT_GAP], Align::Start, note, style);
         }
         if let Some(columns) = &self.bit_columns {
-            draw_bits(figure, columns, grid, top, self.height(), theme);
+            draw_bits(figure, columns, grid, top + self.heading_height, self.height() - self.heading_height, theme);
         }
     }
 }

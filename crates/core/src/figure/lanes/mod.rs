@@ -34,24 +34,28 @@ pub fn has_shape(debug_info: &DebugInfo) -> bool {
 
 /// Draws the value of the current step, or the first chosen variable, in every wave of the current workgroup.
 pub fn draw(scene: &Scene, room: Room) -> Figure {
-    let mut figure = heading(scene);
+    let room = Room { height: room.height - heading(scene, None).height, ..room };
+    let is_shaped = has_shape(scene.step.debug_info) && !scene.options.lanes.by_wave;
+    let all_lanes = Grid { first: 0, count: scene.step.wave_size, ..scene.grid };
+    let scene = &scene.with_grid(if is_shaped { all_lanes } else { scene.grid });
+    let values = Values::of(scene);
+    let cells = if is_shaped { shaped::draw(scene, &values, room) } else { by_wave::draw(scene, &values, room) };
+
+    let lacks_numbers = !cells.notes.lens_cells.is_empty();
+    let mut figure = heading(scene, if lacks_numbers { values.common_text() } else { None });
     figure.explain(Swatch::Shades, "low to high");
-    let room = Room { height: room.height - figure.height, ..room };
-    if has_shape(scene.step.debug_info) && !scene.options.lanes.by_wave {
-        let all_lanes = &scene.with_grid(Grid { first: 0, count: scene.step.wave_size, ..scene.grid });
-        figure.stack(shaped::draw(all_lanes, &Values::of(all_lanes), room));
-    } else {
-        figure.stack(by_wave::draw(scene, &Values::of(scene), room));
-    }
+    figure.stack(cells);
     figure
 }
 
-fn heading(scene: &Scene) -> Figure {
+/// `common_text` is the value of all threads, if they have the same and their cells are too small for it.
+fn heading(scene: &Scene, common_text: Option<String>) -> Figure {
     let mut figure = Figure::default();
+    let all = common_text.map(|text| format!(" · all {text}")).unwrap_or_default();
     if let Some(name) = scene.options.variables.first() {
-        figure.heading(name, "in every wave, as of this step", scene.theme);
+        figure.heading(name, &format!("in every wave, as of this step{all}"), scene.theme);
     } else {
-        figure.heading(&report::label(&scene.step), &format!("line {}", scene.step.site.at.line), scene.theme);
+        figure.heading(&report::label(&scene.step), &format!("line {}{all}", scene.step.site.at.line), scene.theme);
     }
     figure
 }

@@ -2,11 +2,13 @@
 
 use crate::figure::cells::{Cell, Fit, LINE_HEIGHT, NEUTRAL_SHADE, Scale, draw_cell, local_cells, step_cells};
 use crate::figure::drawing::Figure;
+use crate::figure::flow::MaskColumn;
 use crate::figure::geometry::Rect;
 use crate::figure::legend::Swatch;
 use crate::figure::scene::Scene;
+use crate::figure::variables::MaskRow;
 use crate::kernel::{Role, Space};
-use crate::trace::{Local, StepIndex, WaveId};
+use crate::trace::{Local, Step, StepIndex, WaveId};
 
 /// The opacity of the veil over a wave that has yet to run the current site.
 const FUTURE_VEIL: f32 = 0.33;
@@ -34,7 +36,11 @@ impl WaveValues {
     fn of(scene: &Scene, wave: WaveId) -> Self {
         let Scene { trace, step, .. } = scene;
         if let Some(local) = chosen_local(scene, wave) {
-            let cells = local_cells(scene, &trace.steps.waves[wave], &local, 0..local.scalars.len());
+            let recorded = &trace.steps.waves[wave];
+            let cells = match MaskRow::of(scene, recorded, &local) {
+                Some(masks) => masks.cells,
+                None => local_cells(scene, recorded, &local, 0..local.scalars.len()),
+            };
             return Self { wave, cells, step: local.last_set() };
         }
 
@@ -42,7 +48,7 @@ impl WaveValues {
         let nth_run = trace.runs(step.wave_id, step.site_id).partition_point(|&run| run < step.index);
         let run = trace.runs(wave, step.site_id).get(nth_run).copied();
         let cells = match run {
-            Some(run) => step_cells(scene, &trace.step(run), Role::Value),
+            Some(run) => value_cells(scene, &trace.step(run)),
             None => scene.grid.lanes().map(|lane| Cell::off(&trace.steps.waves[wave], lane)).collect(),
         };
         Self { wave, cells, step: run }
@@ -56,6 +62,15 @@ impl WaveValues {
             figure.explain(Swatch::Fill(theme.shade(NEUTRAL_SHADE).towards(theme.canvas, FUTURE_VEIL)), "runs later");
         }
     }
+}
+
+/// The value of a step in each lane. Masks are bits, parts or hexadecimal.
+fn value_cells(scene: &Scene, step: &Step) -> Vec<Cell> {
+    let mut cells = step_cells(scene, step, Role::Value);
+    if let Some(masks) = MaskColumn::of(step, Role::Value) {
+        masks.rewrite(&mut cells, &scene.grid);
+    }
+    cells
 }
 
 /// The first chosen variable, as a wave holds it now. Of several locals with its name, it is the one that was set last.
@@ -85,6 +100,13 @@ impl Values {
         let scale = Scale::of(cells);
         let row_pitch = (lines as f32 * LINE_HEIGHT + ROW_PADDING).floor();
         Self { waves, scale, column_pitch: text_width + COLUMN_PADDING, row_pitch }
+    }
+
+    /// The text of the cells, if all that have one have the same.
+    pub fn common_text(&self) -> Option<String> {
+        let mut with_text = self.waves.iter().flat_map(|wave| &wave.cells).filter(|cell| cell.has_text());
+        let first = with_text.next()?;
+        with_text.all(|cell| cell.lines == first.lines).then(|| first.lines.join(", "))
     }
 
     /// How the text is set in cells of a width.

@@ -7,7 +7,7 @@ use super::sheet::{COLUMNS_LEFT, LABEL_GAP};
 use crate::base::error::counted;
 use crate::figure::backdrop::{self, HEADER_HEIGHT};
 use crate::figure::cells::{Cell, MAX_LINES, Row, step_cells};
-use crate::figure::drawing::{Figure, Stroke};
+use crate::figure::drawing::{Figure, MARGIN, Stroke};
 use crate::figure::hit::Hit;
 use crate::figure::legend::Swatch;
 use crate::figure::room::Room;
@@ -27,7 +27,9 @@ const MAX_ARROWS_HEIGHT: f32 = 60.0;
 const ARROW_CLEARANCE: f32 = 1.0;
 /// How far the stripes reach below the row of lanes.
 const STRIPE_OVERHANG: f32 = 4.0;
-const MAX_NAME_WIDTH: f32 = COLUMNS_LEFT - 12.0;
+/// The name of the array and the space around it take at most this part of the pane's width.
+const MAX_NAME_FRACTION: f32 = 0.22;
+const NAME_PADDING: f32 = MARGIN + LABEL_GAP;
 
 /// The height under the row of places, in which their indices stand.
 const INDEX_LINE_HEIGHT: f32 = 18.0;
@@ -41,7 +43,9 @@ pub fn draw(scene: &Scene, tables: &[Contents], room: Room) -> Figure {
     let Some(region) = scene.trace.accessed_region(&scene.step).filter(|_| !scene.options.at_end) else {
         return figure;
     };
-    let scene = &scene.with_grid(scene.grid.refit(COLUMNS_LEFT, room.width));
+    let name_width = text_width(scene.region_info(region).name, INDEX_SIZE).floor() + 1.0;
+    let left = (name_width + NAME_PADDING).min(room.width * MAX_NAME_FRACTION).max(COLUMNS_LEFT);
+    let scene = &scene.with_grid(scene.grid.refit(left, room.width));
     let access = WaveAccess::new(scene, region, tables.iter().filter(|own| own.table.region == region).collect());
 
     figure.heading(&report::label(&scene.step), &access.remarks().join(" · "), scene.theme);
@@ -176,9 +180,9 @@ impl<'a, 's> WaveAccess<'a, 's> {
         self.draw_arrows(&mut figure, lanes_bottom + ARROW_CLEARANCE, places_top - ARROW_CLEARANCE);
         self.draw_indices(&mut figure, places_bottom + INDEX_TEXT_Y);
 
-        let name = shorten_to_width(self.scene.region_info(self.region).name, INDEX_SIZE, MAX_NAME_WIDTH);
+        let name = shorten_to_width(self.scene.region_info(self.region).name, INDEX_SIZE, grid.left - NAME_PADDING);
         let style = TextStyle::mono(INDEX_SIZE, theme.text_dim);
-        figure.text([COLUMNS_LEFT - LABEL_GAP, places_top + places.height / 2.0], Align::End, name, style);
+        figure.text([grid.left - LABEL_GAP, places_top + places.height / 2.0], Align::End, name, style);
 
         figure.height = places_bottom + INDEX_LINE_HEIGHT;
         figure

@@ -15,7 +15,7 @@ mod pairs;
 pub use self::pairs::OtherRun;
 use super::backdrop;
 use super::drawing::{Figure, Stroke};
-use super::flow::{LABEL_X, Strip};
+use super::flow::Strip;
 use super::scene::Scene;
 use super::text::{Align, SMALL_SIZE, TextStyle, text_width};
 use crate::kernel::{Role, SiteKind};
@@ -36,7 +36,6 @@ const PAIR_GAP: f32 = 9.0;
 const FRAME_PADDING: f32 = 3.0;
 const FRAME_RADIUS: f32 = 6.0;
 
-const LINE_NUMBER_RIGHT: f32 = LABEL_X - 8.0;
 /// The rule of a wave stops this short of the edges of its columns, so that two rules do not merge.
 const RULE_INSET: f32 = 1.5;
 /// The search for the steps to show goes back this far.
@@ -132,9 +131,7 @@ fn draw_pair(figure: &mut Figure, scene: &Scene, Pair { step, strip }: &Pair, to
     let Scene { grid, theme, .. } = scene;
     let is_current = step.index == scene.step.index;
     strip.draw(figure, grid, top, if is_current { theme.text } else { theme.text_dim }, theme);
-
-    let anchor = [LINE_NUMBER_RIGHT, strip.label.first_line_y(top + strip.height() / 2.0)];
-    figure.text(anchor, Align::End, step.site.at.line.to_string(), TextStyle::mono(SMALL_SIZE, theme.text_faint));
+    strip.draw_line_number(figure, top, step.site.at.line, theme);
     if is_current {
         let frame = backdrop::row_highlight(grid, top, strip.height()).grown(FRAME_PADDING);
         figure.outline(frame, FRAME_RADIUS, Stroke::current_row(theme));

@@ -22,8 +22,7 @@ pub struct MaskRow {
 impl MaskRow {
     /// Masks that divide the wave are letters, one mask for all lanes is a bit under each, and any others are in
     /// hexadecimal. Four words that divide the wave count as masks wherever they came from.
-    pub fn of(scene: &Scene, local: &Local) -> Option<Self> {
-        let wave = scene.step.wave;
+    pub fn of(scene: &Scene, wave: &Wave, local: &Local) -> Option<Self> {
         let known_start = first_lane_of_mask(scene, local);
         let is_whole =
             local.scalars.len() == MASK_WORDS && local.scalars.iter().all(|placed| placed.scalar == Scalar::U32);

@@ -14,7 +14,7 @@ mod uniforms;
 mod watches;
 
 pub use self::markdown::markdown;
-pub(super) use self::masks::{holds_ballot, mask_text};
+pub(super) use self::masks::{MaskRow, holds_ballot, mask_text};
 pub use self::part::Part;
 pub use self::table::{variables, variables_between};
 pub use self::uniforms::Group;

@@ -13,6 +13,8 @@ const ONE_LINE_SIZE: f32 = 11.5;
 const LINE_HEIGHT: f32 = 12.0;
 /// Labels get this many characters on a line, even where they then reach into the columns.
 const MIN_CHARACTERS: usize = 6;
+/// Shorter lines than this break most names.
+const MIN_READABLE_CHARACTERS: usize = 14;
 
 /// A label, broken into lines.
 pub struct Label {
@@ -20,16 +22,20 @@ pub struct Label {
     size: f32,
     /// The width that it would take on one line.
     pub full_width: f32,
+    /// Whether it has lost some of its text, or is broken into lines too short to read.
+    pub is_cramped: bool,
 }
 
 impl Label {
     pub fn fit(text: &str, space: f32, max_lines: usize) -> Self {
         let full_width = text_width(text, ONE_LINE_SIZE);
         if full_width <= space {
-            return Self { lines: vec![text.into()], size: ONE_LINE_SIZE, full_width };
+            return Self { lines: vec![text.into()], size: ONE_LINE_SIZE, full_width, is_cramped: false };
         }
         let line_length = ((space / text_width(" ", SMALL_SIZE)) as usize).max(MIN_CHARACTERS);
-        Self { lines: fitted_lines(text, line_length, max_lines), size: SMALL_SIZE, full_width }
+        let needed_lines = wrap(text, line_length).len();
+        let is_cramped = needed_lines > if line_length < MIN_READABLE_CHARACTERS { 1 } else { max_lines };
+        Self { lines: fitted_lines(text, line_length, max_lines), size: SMALL_SIZE, full_width, is_cramped }
     }
 
     pub fn height(&self) -> f32 {
@@ -116,7 +122,10 @@ fn break_position(text: &[char], line_length: usize) -> usize {
     if let Some(at) = places.clone().find(is_between_operands).filter(ends_text) {
         return at;
     }
-    let between_tokens = places.clone().find(is_between_tokens);
+    // `id.x` stays whole, unless that leaves half of the line empty.
+    let keeps_members = |&at: &usize| text[at] != '.' && 2 * at > line_length;
+    let mut token_breaks = places.clone().filter(is_between_tokens);
+    let between_tokens = token_breaks.clone().find(keeps_members).or(token_breaks.next());
     // A name that is longer than a line must be broken anyway, so it may as well start on this one.
     let next_fits = |&at: &usize| {
         let last = at + line_length + usize::from(text[at] == ' ');
@@ -133,6 +142,7 @@ mod tests {
     fn a_long_label_is_broken_between_tokens_and_then_between_words() {
         assert_eq!(fitted_lines("below = subgroupShuffleUp(sum, d)", 26, 3), ["below =", "subgroupShuffleUp(sum, d)"]);
         assert_eq!(fitted_lines("s = subgroupInclusiveAdd(x)", 14, 3), ["s = subgroup", "InclusiveAdd(", "x)"]);
+        assert_eq!(fitted_lines("c[g.y * p.n + g.x] = acc", 17, 3), ["c[g.y * p.n +", "g.x] = acc"]);
     }
 
     #[test]

@@ -2,13 +2,13 @@
 
 use super::chart::Chart;
 use super::histogram::BRICK_GAP;
-use super::{Sheet, bold, cards, ink_on, prose_width};
+use super::{Sheet, bold, cards, ink_on};
 use crate::figure::drawing::Figure;
 use crate::figure::geometry::Rect;
 use crate::figure::hit::Hit;
 use crate::figure::radix::options::{Pick, Side};
 use crate::figure::radix::part::Part;
-use crate::figure::text::{Align, INDEX_SIZE, NORMAL_SIZE, SMALL_SIZE, TextStyle, text_width};
+use crate::figure::text::{Align, INDEX_SIZE, NORMAL_SIZE, SMALL_SIZE, TextStyle, prose_width, text_width};
 
 /// What a brick needs beyond the size of its number, each way.
 const PADDING: f32 = 3.0;

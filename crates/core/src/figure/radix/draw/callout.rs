@@ -1,12 +1,12 @@
 //! The box that says why the current key goes where it goes, and whether the kernel put it there.
 
 use super::cards::Bits;
-use super::{Sheet, bold, prose_width};
+use super::{Sheet, bold};
 use crate::figure::drawing::{Figure, MAX_HEAD_LENGTH, Stroke};
 use crate::figure::geometry::Rect;
 use crate::figure::hit::Hit;
 use crate::figure::radix::current::Current;
-use crate::figure::text::{Align, NORMAL_SIZE, SMALL_SIZE, TextStyle};
+use crate::figure::text::{Align, NORMAL_SIZE, SMALL_SIZE, TextStyle, prose_width};
 
 const SUM_SIZE: f32 = 12.5;
 const PADDING: f32 = 14.0;

@@ -3,13 +3,14 @@
 //! A bar is a stack of bricks, one for each key, if they are few. If they are many, it has a piece for each workgroup.
 
 use super::chart::{Bar, Chart};
-use super::{MAX_GROUP_BITS, Sheet, bold, bricks, counted, curves, first_that_fits, prose_width};
+use super::{MAX_GROUP_BITS, Sheet, bold, bricks, curves, first_that_fits};
+use crate::base::error::counted;
 use crate::figure::drawing::{Figure, Stroke};
 use crate::figure::geometry::{Point, Rect};
 use crate::figure::hit::Hit;
 use crate::figure::radix::part::Part;
 use crate::figure::radix::sort::{Counts, Time};
-use crate::figure::text::{Align, SMALL_SIZE, TextStyle, text_width};
+use crate::figure::text::{Align, SMALL_SIZE, TextStyle, prose_width, text_width};
 
 const BAR_WIDTH_PER_PITCH: f32 = 0.78;
 const MAX_BAR_WIDTH: f32 = 84.0;

@@ -1,10 +1,11 @@
 //! The title of the view, and the name of each stage with the array that it shows.
 
-use super::{Sheet, bold, counted, first_that_fits, histogram, prose_width, rows};
+use super::{Sheet, bold, first_that_fits, histogram, rows};
+use crate::base::error::counted;
 use crate::figure::drawing::{Figure, MARGIN};
 use crate::figure::geometry::Rect;
 use crate::figure::radix::sort::{Level, Round};
-use crate::figure::text::{Align, SMALL_SIZE, TextStyle, shorten_to_width};
+use crate::figure::text::{Align, SMALL_SIZE, TextStyle, prose_width, shorten_to_width};
 
 const TITLE_SIZE: f32 = 15.0;
 const TITLE_Y: f32 = 18.0;
@@ -97,10 +98,11 @@ fn draw_title(figure: &mut Figure, sheet: &Sheet) {
     let bits = round.digit.name();
     let title = match round.id.level {
         Level::All if sort.round_count == 1 => format!("Radix sort by {bits}"),
-        Level::All => format!("Radix sort, round {} of {}: {bits}", round.id.number + 1, sort.round_count),
+        Level::All => format!("Radix sort, {} of {} digits: {bits}", ordinal(round.id.number), sort.round_count),
         Level::Tile { workgroup } => format!("Workgroup {workgroup} sorts its tile: {bits}"),
+        Level::Split { workgroup, .. } if sort.split_count == 1 => format!("Workgroup {workgroup} splits by {bits}"),
         Level::Split { workgroup, nth } => {
-            format!("Workgroup {workgroup}, split {} of {}: {bits}", nth + 1, sort.split_count)
+            format!("Workgroup {workgroup}, {} of {} splits: {bits}", ordinal(nth), sort.split_count)
         }
     };
     let room = layout.right() - MARGIN - prose_width(&title, TITLE_SIZE) - REMARK_GAP;
@@ -117,6 +119,19 @@ fn draw_title(figure: &mut Figure, sheet: &Sheet) {
     if let Some(remark) = first_that_fits(wordings, REMARK_SIZE, room) {
         figure.text([layout.right(), TITLE_Y + 1.0], Align::End, remark, style);
     }
+}
+
+/// `1st` for index 0. Passes and steps are numbered from 0, so a plain number could be taken for one of theirs.
+fn ordinal(index: usize) -> String {
+    let number = index + 1;
+    let ending = match number % 10 {
+        _ if number / 10 % 10 == 1 => "th",
+        1 => "st",
+        2 => "nd",
+        3 => "rd",
+        _ => "th",
+    };
+    format!("{number}{ending}")
 }
 
 /// Such as `2 wrong counts`, for each stage that ends up wrong.

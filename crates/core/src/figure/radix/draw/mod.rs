@@ -19,11 +19,11 @@ pub use self::layout::Room;
 use super::current::{Current, Touched};
 use super::options::{Pick, Side};
 use super::sort::{Digit, OutputAt, Round, Sort, Time};
-use crate::figure::drawing::{Figure, PROSE_WIDTH_RATIO, Stroke};
+use crate::figure::drawing::{Figure, Stroke};
 use crate::figure::geometry::Rect;
 use crate::figure::legend::Swatch;
 use crate::figure::scene::Scene;
-use crate::figure::text::{Font, TextStyle, text_width};
+use crate::figure::text::{Font, TextStyle, prose_width};
 use crate::figure::theme::{Color, Theme};
 use crate::trace::{Base, Reading};
 
@@ -168,16 +168,7 @@ fn bold(size: f32, color: Color) -> TextStyle {
     TextStyle { font: Font::Bold, size, color }
 }
 
-fn prose_width(text: &str, size: f32) -> f32 {
-    text_width(text, size) * PROSE_WIDTH_RATIO
-}
-
 /// The first of some wordings that fits a width.
 fn first_that_fits(wordings: impl IntoIterator<Item = String>, size: f32, width: f32) -> Option<String> {
     wordings.into_iter().find(|text| prose_width(text, size) <= width)
-}
-
-/// Such as `1 key` or `3 keys`.
-fn counted(count: usize, noun: &str) -> String {
-    if count == 1 { format!("1 {noun}") } else { format!("{count} {noun}s") }
 }

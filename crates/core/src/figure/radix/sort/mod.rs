@@ -67,6 +67,24 @@ pub struct Sort<'c> {
 }
 
 impl Cache {
+    /// Reads all that the view needs at a step, in time that is linear in the number of keys.
+    pub fn prepare(&mut self, trace: &Trace, step: &Step) {
+        self.sort_at(trace, step);
+    }
+
+    /// Whether the view can be drawn at a step without reading more.
+    pub fn is_prepared(&self, step: &Step) -> bool {
+        let (Some(WholeSort { plan, .. }), Some(visit)) = (&self.whole, &self.visit) else { return false };
+        let number = plan.round_of(step.wave.pass);
+        let id = RoundId { number, level: Level::at(step, &plan.rounds[number], visit.splits.as_ref()) };
+        visit.workgroup == step.wave.workgroup && visit.round.as_ref().is_some_and(|round| round.id == id)
+    }
+
+    /// Whether the trace has been found to hold a sort.
+    pub fn has_sort(&self) -> bool {
+        self.whole.is_some()
+    }
+
     /// Returns `None` if the scenario describes no sort. The trace must be the same in every call.
     pub(super) fn sort_at(&mut self, trace: &Trace, step: &Step) -> Option<Sort<'_>> {
         if self.whole.is_none() {
