@@ -213,22 +213,40 @@ impl App {
 
     fn frame(&mut self, ui: &mut egui::Ui) {
         self.take_messages();
-        self.handle_keys();
+        let file_actions = self.handle_keys();
         self.open_dropped_file(ui);
         self.play(ui.input(|input| input.stable_dt));
-        for action in self.draw(ui) {
+        for action in self.draw(ui).into_iter().chain(file_actions) {
             self.act(action);
             ui.ctx().request_repaint();
         }
     }
 
-    fn handle_keys(&mut self) {
+    /// Returns the actions on files. They wait until the panels are drawn, so that Save has what is being typed.
+    fn handle_keys(&mut self) -> Vec<Action> {
+        let mut file_actions = Vec::new();
         if self.dialog.is_some() || self.question.is_some() {
-            return;
+            return file_actions;
         }
-        let focus = keys::Focus::of(&self.ctx, self.panel_state.is_typing_in_source());
-        for action in keys::take_pressed(&self.ctx, &self.bindings, focus) {
-            self.act(action);
+        for action in keys::take_pressed(&self.ctx, &self.bindings, self.focus()) {
+            if matches!(action, Action::File(_)) {
+                self.leave_text_field();
+                file_actions.push(action);
+            } else {
+                self.act(action);
+            }
+        }
+        file_actions
+    }
+
+    fn focus(&self) -> keys::Focus {
+        keys::Focus::of(&self.ctx, self.panel_state.is_typing_in_source())
+    }
+
+    /// A field that is left enters its text when it is next drawn. The source editor has nothing to enter.
+    fn leave_text_field(&self) {
+        if matches!(self.focus(), keys::Focus::TextField) {
+            self.ctx.memory_mut(egui::Memory::stop_text_input);
         }
     }
 

@@ -84,9 +84,7 @@ impl App {
     /// Changes inputs, and in the same step of the history removes any expected output. That stays if the change may be
     /// what fixes a scenario that has yet to run.
     fn change_inputs(&mut self, mut changes: Vec<Change>, step: UndoStep) -> Result<()> {
-        let was_judged = self.shown.as_ref().is_some_and(|shown| shown.trace.verdict.outcome != Outcome::None);
-        // A Slang test's expectation is not in the scenario that is generated for it.
-        let has_expectation = self.form.has_expectation() || was_judged && !self.document.draft.main_file.is_scenario();
+        let has_expectation = self.form.has_expectation() || self.has_expectation_of_test();
         if !has_expectation || self.error.is_some() {
             return self.change_scenario(&changes, step);
         }
@@ -94,6 +92,12 @@ impl App {
         self.change_scenario(&changes, step)?;
         self.tell("The expectation was for the old inputs, so it is gone. Undo brings both back.");
         Ok(())
+    }
+
+    /// Whether the open file is a Slang test that expects an output. The scenario that is generated for it does not.
+    pub(in crate::app) fn has_expectation_of_test(&self) -> bool {
+        let was_judged = self.shown.as_ref().is_some_and(|shown| shown.trace.verdict.outcome != Outcome::None);
+        was_judged && !self.document.draft.main_file.is_scenario()
     }
 
     fn grow_buffers(&mut self) -> Result<()> {
@@ -162,6 +166,6 @@ impl App {
         // After an undo, the last load may be that of a scenario which is gone.
         let loaded = self.form.loaded.as_ref().map(|loaded| &*loaded.scenario);
         let shader = loaded.filter(|scenario| scenario.about.file == file.name());
-        Ok(ScenarioText::generated(file, shader, &self.options.overrides))
+        Ok(ScenarioText::generated(file, shader, &self.options))
     }
 }

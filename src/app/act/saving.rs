@@ -125,6 +125,7 @@ impl App {
         if self.closing || !self.ctx.input(|input| input.viewport().close_requested()) {
             return;
         }
+        self.leave_text_field();
         if self.may_leave(File::Close) {
             let Some(task) = self.jobs.oldest_task() else { return };
             self.question = Some(Question {

@@ -13,8 +13,8 @@ use std::path::{Path, PathBuf};
 
 use lanescope_core::base::error::{Error, Result, bail};
 use lanescope_core::files::{FilePath, write_whole};
-use lanescope_core::scenario::edit;
-use lanescope_core::scenario::{Overrides, Scenario, template};
+use lanescope_core::run::Options;
+use lanescope_core::scenario::{Scenario, edit, template, test_request};
 
 use super::{Document, is_missing};
 use crate::app::drafts::Draft;
@@ -28,9 +28,17 @@ pub struct ScenarioText {
 
 impl ScenarioText {
     /// A scenario that does what a shader does without one. `loaded` is that shader, if it could be loaded.
-    pub fn generated(shader: &FilePath, loaded: Option<&Scenario>, overrides: &Overrides) -> Self {
+    pub fn generated(shader: &FilePath, loaded: Option<&Scenario>, options: &Options) -> Self {
+        let mut overrides = options.overrides.clone();
+        // Only a Slang test has a text of its own.
+        if let Some(text) = loaded.map(|loaded| &loaded.about.text).filter(|text| !text.is_empty()) {
+            let files = lessons::files_with_edits(BTreeMap::from([(shader.clone(), text.clone())]));
+            if let Ok(Some(test)) = test_request(shader, &files, &options.limits) {
+                overrides.add_test_options(test);
+            }
+        }
         let name = shader.short_name();
-        let scenario = template::scenario(&name, loaded.map(std::slice::from_ref).unwrap_or_default(), overrides);
+        let scenario = template::scenario(&name, loaded.map(std::slice::from_ref).unwrap_or_default(), &overrides);
         Self { file: shader.sibling(&format!("{name}.json")), text: template::pretty(&scenario, 0) + "\n" }
     }
 }

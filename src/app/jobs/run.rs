@@ -152,7 +152,7 @@ impl RunRequest {
             let text = if file.is_scenario() {
                 loaded.scenario.about.text.clone()
             } else {
-                ScenarioText::generated(file, Some(&loaded.scenario), &self.options.overrides).text
+                ScenarioText::generated(file, Some(&loaded.scenario), &self.options).text
             };
             offer_form(Form::of(&text, Some(loaded)));
         }

@@ -64,18 +64,14 @@ pub fn new_scenario(context: &mut CommandContext, arguments: Arguments) -> Resul
     Ok(())
 }
 
-/// If the file is one of Slang's tests, adds the entry point and defines that it names. Those of the user win.
+/// If the file is one of Slang's tests, adds the entry point and defines that it names.
 fn add_test_options(file: &FilePath, files: &Files, limits: &Limits, overrides: &mut Overrides) -> Result<()> {
-    let Some(mut test) = scenario::test_request(file, files, limits)? else { return Ok(()) };
+    let Some(test) = scenario::test_request(file, files, limits)? else { return Ok(()) };
     if test.allow_glsl {
         let error = Error::of_kind(ErrorKind::Unsupported, "a scenario cannot ask for -allow-glsl");
         return Err(error.help("run the test file as it is"));
     }
-    test.defines.retain(|define| overrides.defines.iter().all(|given| given.name() != define.name()));
-    overrides.defines.extend(test.defines);
-    if overrides.entry.is_none() {
-        overrides.entry = test.entry;
-    }
+    overrides.add_test_options(test);
     Ok(())
 }
 

@@ -97,3 +97,15 @@ fn a_condition_reads_memory() {
     session.breakpoints = vec![Breakpoint { condition: "tile[t + 1] > 10".into(), ..Trigger::Line(line(4)).into() }];
     assert_eq!(at_each_stop(&mut session, Forward, "i"), ["3", "4"]);
 }
+
+#[test]
+fn an_array_with_the_name_of_a_built_in_leaves_that_in_reach() {
+    let source = "var<workgroup> value: array<u32, 4>;
+        const wave = 9;
+        @compute @workgroup_size(4) fn main(@builtin(local_invocation_index) t: u32) {
+            value[3u - t] = 10u * t + wave;
+        }";
+    let session = at_line(&Arc::new(trace_of(&[("k.wgsl", source)], &at_wave(4))), 4);
+    assert_eq!(values(&session, "value"), ["9", "19", "29", "39"]);
+    assert_eq!(values(&session, "value[t] - wave"), ["30", "20", "10", "0"]);
+}

@@ -22,6 +22,15 @@ pub struct Overrides {
 }
 
 impl Overrides {
+    /// Adds the entry point and the defines of a [`test_request`]. Those that are here already win.
+    pub fn add_test_options(&mut self, mut test: Request) {
+        test.defines.retain(|define| self.defines.iter().all(|given| given.name() != define.name()));
+        self.defines.extend(test.defines);
+        if self.entry.is_none() {
+            self.entry = test.entry;
+        }
+    }
+
     fn apply(&self, scenario: &mut UnboundScenario) -> Result<()> {
         if let Some(missing) = self.includes.iter().find(|folder| !folder.is_dir()) {
             bail!(Io, "-I names {}, but there is no such folder", missing.display());

@@ -22,7 +22,7 @@ mod pattern;
 pub mod template;
 
 pub use self::bind::{Fault, FaultPlace, Loaded};
-pub use self::contents::DATA_FILE_EXTENSIONS;
+pub use self::contents::{COMPONENT_NAMES, DATA_FILE_EXTENSIONS};
 pub use self::format::schema;
 pub use self::load::{Overrides, load, load_leniently, test_request};
 pub use self::model::{

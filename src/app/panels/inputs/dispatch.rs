@@ -116,7 +116,7 @@ impl Panels<'_> {
             name += &format!(" ({})", earlier + 1);
         }
         let values = write.values.join(" ");
-        self.fields(ui, &[Field::new(name, &values)], |typed| write.set(&typed[0]).map(Edit::Inputs));
+        self.fields(ui, &[Field::new(name, &values).list()], |typed| write.set(&typed[0]).map(Edit::Inputs));
         if let Some(fault) = &write.fault {
             self.fault_message(ui, fault);
         }

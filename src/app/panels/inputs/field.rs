@@ -7,8 +7,8 @@ use std::collections::HashMap;
 
 use egui::text::CCursorRange;
 use egui::{
-    Align2, Id, Key, KeyboardShortcut, Margin, Modifiers, Response, ScrollArea, Stroke, StrokeKind, TextEdit,
-    TextStyle, Ui,
+    Align2, Id, Key, KeyboardShortcut, Margin, Modifiers, Response, RichText, ScrollArea, Stroke, StrokeKind, TextEdit,
+    TextStyle, TextWrapMode, Ui, WidgetText,
 };
 use lanescope_core::base::error::Result;
 
@@ -72,7 +72,7 @@ impl Panels<'_> {
         self.fields_after(ui, |_, _| {}, fields, check);
     }
 
-    /// The same, in what `lead` leaves of the row.
+    /// The same, in what `lead` leaves of the row. Fields whose values have no room there go on the lines below.
     pub(super) fn fields_after(
         &mut self,
         ui: &mut Ui,
@@ -88,14 +88,20 @@ impl Panels<'_> {
             let area = area.min_scrolled_height(MAX_LIST_HEIGHT);
             is_entered = area.show(ui, |ui| self.form_field(ui, field, ui.available_width())).inner;
         } else {
+            let widest = fields.iter().map(|field| self.needed_width(ui, field)).fold(0.0, f32::max);
+            let mut rest = fields;
+            let full_width = ui.available_width();
             ui.horizontal(|ui| {
                 lead(self, ui);
-                let gap = ui.spacing().item_spacing.x;
-                for (index, field) in fields.iter().enumerate() {
-                    let width = ((ui.available_width() + gap) / (fields.len() - index) as f32 - gap).floor();
-                    is_entered |= self.form_field(ui, field, width);
+                let is_blank = ui.available_width() >= full_width;
+                if is_blank || column_count(ui, widest, fields.len()) > 0 {
+                    let row = rest.split_off(..column_count(ui, widest, fields.len()).max(1)).unwrap_or_default();
+                    is_entered |= self.field_row(ui, row);
                 }
             });
+            for row in rest.chunks(column_count(ui, widest, fields.len()).max(1)) {
+                is_entered |= ui.horizontal(|ui| self.field_row(ui, row)).inner;
+            }
         }
         if is_entered {
             self.enter_fields(fields, check);
@@ -105,6 +111,30 @@ impl Panels<'_> {
         if let Some(refusal) = fields.iter().find_map(|field| typed.get(&field.name)?.refusal.as_ref()) {
             self.fault_message(ui, &refusal.message);
         }
+    }
+
+    /// Fills the rest of a line with fields, and returns whether the user has finished typing in any.
+    fn field_row(&mut self, ui: &mut Ui, fields: &[Field]) -> bool {
+        let gap = ui.spacing().item_spacing.x;
+        let mut is_entered = false;
+        for (index, field) in fields.iter().enumerate() {
+            let width = ((ui.available_width() + gap) / (fields.len() - index) as f32 - gap).floor();
+            is_entered |= self.form_field(ui, field, width);
+        }
+        is_entered
+    }
+
+    /// The width that shows all of a field's value. What is being typed does not count, so the field keeps its place.
+    fn needed_width(&self, ui: &Ui, field: &Field) -> f32 {
+        let width = |text: RichText| {
+            let text = WidgetText::from(text);
+            text.into_galley(ui, Some(TextWrapMode::Extend), f32::INFINITY, TextStyle::Body).size().x
+        };
+        width(self.field_label(field)) + width(RichText::new(field.value).monospace()) + MARGIN.sum().x
+    }
+
+    fn field_label(&self, field: &Field) -> RichText {
+        self.caption(if field.label.is_empty() { String::new() } else { format!("{} ", field.label) })
     }
 
     fn enter_fields(&mut self, fields: &[Field], check: impl FnOnce(&[String]) -> Result<Edit>) {
@@ -164,10 +194,17 @@ impl Panels<'_> {
             TextEdit::singleline(text).align(Align2::LEFT_CENTER)
         };
         if !field.label.is_empty() {
-            edit = edit.prefix(self.caption(format!("{} ", field.label)));
+            edit = edit.prefix(self.field_label(field));
         }
-        edit.font(TextStyle::Monospace).hint_text(egui::RichText::new(field.hint).monospace()).margin(MARGIN)
+        edit.font(TextStyle::Monospace).hint_text(RichText::new(field.hint).monospace()).margin(MARGIN)
     }
+}
+
+/// How many of `count` fields share a line, if each needs `width`. That divides `count`, unless none fits.
+fn column_count(ui: &Ui, width: f32, count: usize) -> usize {
+    let gap = ui.spacing().item_spacing.x;
+    let fitting = ((ui.available_width() + gap) / (width + gap)) as usize;
+    (1..=fitting.min(count)).rfind(|&columns| count.is_multiple_of(columns)).unwrap_or(0)
 }
 
 /// A field that takes the focus is scrolled to, and its text is selected so that typing replaces it. A click in a list

@@ -2,6 +2,7 @@
 
 use egui::{Align, Layout, RichText, Ui, vec2};
 use lanescope_core::base::error::{Result, bail, counted};
+use lanescope_core::scenario::COMPONENT_NAMES;
 use lanescope_core::scenario::edit::{self, Contents, Entry, Member, Section};
 use lanescope_core::values::layout::{self, ListKind};
 
@@ -11,7 +12,6 @@ use crate::app::panels::Panels;
 
 /// The part of a row that the name of a scalar takes.
 const NAME_FRACTION: f32 = 0.6;
-const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
 
 impl Panels<'_> {
     pub(super) fn members(&mut self, ui: &mut Ui, entry: &Entry) {
@@ -75,7 +75,7 @@ impl Panels<'_> {
         for index in first..first + per_row {
             let name =
                 field_name(entry, "Value", &(full_name(entry, member) + &member.layout.path_to(scalars[index].offset)));
-            let label = COMPONENTS.get(index).filter(|_| is_vector).unwrap_or(&"");
+            let label = COMPONENT_NAMES.get(index).filter(|_| is_vector).unwrap_or(&"");
             fields.push(Field::new(name, &values[index]).label(label).hint(&hint));
         }
         self.fields_after(ui, lead, &fields, |typed| {

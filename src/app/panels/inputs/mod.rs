@@ -18,7 +18,8 @@ use egui::text::LayoutJob;
 use egui::{Align, Button, FontSelection, Label, RichText, Ui, vec2};
 use lanescope_core::base::named::Named;
 use lanescope_core::run::saved_trace;
-use lanescope_core::scenario::edit::{Change, ContentsKind, Form};
+use lanescope_core::scenario::edit::{Change, ContentsKind, Entry, Form};
+use lanescope_core::values::scalar::ScalarKind;
 
 use self::field::{Field, TypedTexts};
 use self::lane_strip::StripState;
@@ -157,6 +158,18 @@ impl Panels<'_> {
             self.buffer(ui, entry);
         }
 
+        let has_floats = |entry: &Entry| entry.layout.any_scalar(&|scalar| scalar.kind == ScalarKind::Float);
+        if form.expected.iter().any(has_floats) || !form.tolerance.is_empty() {
+            self.tolerance(ui, form);
+        }
+        if self.app.has_expectation_of_test() {
+            let remark = "This Slang test has an expectation of its own. The first change in this form makes a \
+                          scenario without it. Expect this output keeps the present output instead.";
+            ui.add(Label::new(self.caption(remark)).wrap());
+        }
+    }
+
+    fn tolerance(&mut self, ui: &mut Ui, form: &Form) {
         ui.add_space(ITEM_GAP);
         let default = Form::DEFAULT_TOLERANCE.to_string();
         let field = Field::new("Tolerance".into(), &form.tolerance).label("tolerance of floats").hint(&default);

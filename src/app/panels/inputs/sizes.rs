@@ -13,6 +13,9 @@ pub fn evaluate(typed: &str, form: &Form) -> Result<u32> {
     if let Ok(number) = Scalar::U32.parse(typed) {
         return Ok(number.bits as u32);
     }
+    if typed.chars().all(|character| character.is_ascii_digit() || ", '".contains(character)) {
+        bail!("this takes a whole number up to {}, with no mark between thousands", u32::MAX);
+    }
     let expression: Expression = typed.parse().map_err(Error::new)?;
     let Some(value) = expression.constant(&|name| look_up(name, form)).map_err(Error::new)? else {
         bail!("`{}` has no value", typed.trim());

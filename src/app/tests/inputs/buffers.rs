@@ -155,3 +155,60 @@ fn a_long_list_is_not_shown_and_stays_as_it_is() {
     assert_eq!(input(&window, "items")[4999..5001], [4999.0, 0.0]);
     assert!(scenario_text(&window).contains(&list));
 }
+
+#[test]
+fn saving_and_closing_take_what_is_being_typed() {
+    let mut window = scan_inputs();
+    window.type_in("Length of items", "24");
+    window.press_with(Modifiers::COMMAND, Key::S);
+    assert!(window.read("scan.json").contains(r#""count": 24"#));
+    assert!(!window.app().document.has_edits());
+
+    window.type_in("Start of items", "70");
+    window.request_close();
+    window.harness.step();
+    assert_eq!(input(&window.reopen(), "items")[..2], [70.0, 71.0]);
+}
+
+#[test]
+fn a_slang_test_keeps_its_defines_when_it_becomes_a_scenario() {
+    let source = "//TEST:COMPARE_COMPUTE(filecheck-buffer=BUF):-vk -output-using-type -xslang -DTWICE
+        //TEST_INPUT:ubuffer(data=[3 10], stride=4):out,name values
+        RWStructuredBuffer<int> values;
+        [numthreads(2, 1, 1)] void computeMain(uint t : SV_GroupIndex) {
+            values[t] += 1;
+        #ifdef TWICE
+            values[t] *= 2;
+        #endif
+        }
+        // BUF: 8";
+    let mut window = open_inputs(&[("test.slang", source)], 8);
+    window.assert_shows("This Slang test has an expectation of its own");
+    window.enter("Data of values", "5 6");
+    assert_eq!(output(&window, "values"), [12.0, 14.0]);
+    assert!(!window.shows("This Slang test"));
+}
+
+#[test]
+fn a_component_that_is_left_empty_may_be_anything() {
+    let source = "@group(0) @binding(0) var<storage, read_write> at: vec3u;
+        @compute @workgroup_size(1) fn main() { at = vec3(4, 5, 6); }";
+    let mut window = open_inputs(&[("a.wgsl", source)], 8);
+    window.enter("Expected value of at.y", "5");
+    assert_eq!((outcome(&window), window.shown().trace.verdict.compared), (Outcome::Pass, 1));
+    window.enter("Expected value of at.z", "7");
+    assert_eq!((outcome(&window), window.shown().trace.verdict.compared), (Outcome::Fail, 2));
+    assert_eq!(text_of(&window, "Expected value of at.x"), "");
+}
+
+#[test]
+fn fields_whose_values_have_no_room_get_more_lines() {
+    let mut window = scan_inputs();
+    pick(&mut window, "Contents of items", "Random");
+    let rects = |window: &Window| ["Seed of items", "Maximum of items"].map(|name| window.node(name).rect());
+    let [seed, narrow] = rects(&window);
+    assert_eq!(seed.top(), narrow.top());
+    window.enter("Maximum of items", "4294967295");
+    let [seed, wide] = rects(&window);
+    assert!(wide.top() > seed.bottom() && wide.width() > 2.0 * narrow.width());
+}

@@ -10,6 +10,7 @@ fn a_refused_text_stays_in_its_field_with_the_cause() {
         ("Data of items", "1 -2", "-2 does not fit u32"),
         ("Start of items", "0.5", "0.5 is not a whole number"),
         ("Length of items", "4000000000", "past the limit of 2 GiB"),
+        ("Length of items", "1,024", "no mark between thousands"),
         ("Length of items", "1 / 0", "`1 / 0` has no value"),
         ("Workgroups of pass 0 along y", "1 2 3", "there is room for 2 values"),
     ] {

@@ -94,6 +94,7 @@ fn one_member_changes_however_the_struct_was_written() {
     for scene in [
         "[1, 2, 3, 4, 1, 0, 0, 1, 7]",
         r#"{ "light": [1, 2, 3, 4], "turn": [[1, 0], [0, 1]], "shift": 7 }"#,
+        r#"{ "light": [{ "x": 1, "y": 2 }, 4], "turn": [1, 0, 0, 1], "shift": 7 }"#,
         r#"{ "data": { "light": { "at": { "x": 1, "y": 2 }, "power": 4 }, "turn": [1, 0, 0, 1] }, "fill": 7 }"#,
     ] {
         let scenario = format!(r#"{{ "shader": "lights.wgsl", "buffers": {{ "scene": {scene} }} }}"#);

@@ -17,7 +17,7 @@ impl Expression {
             Self::Constant(_) => Ok(()),
             Self::Name(name) => {
                 let identifier = &name.identifier;
-                let meaning = viewpoint.look_up(identifier, |frame| viewpoint.declared_local(identifier, frame))?;
+                let meaning = viewpoint.look_up(name, |frame| viewpoint.declared_local(identifier, frame))?;
                 if matches!(meaning, Meaning::BuiltIn(_)) && name.path.is_empty() {
                     return Ok(());
                 }
@@ -71,7 +71,7 @@ impl Evaluator<'_> {
 
     fn read(&self, name: &Name) -> Result<LaneValues, String> {
         let local_in = |frame| Some(self.trace.local_named(&self.step, frame, &name.identifier)?.variable);
-        let meaning = self.viewpoint.look_up(&name.identifier, local_in)?;
+        let meaning = self.viewpoint.look_up(name, local_in)?;
         let path = Path::new(name, self.viewpoint.layout(meaning));
         let wave = self.step.wave;
         match meaning {

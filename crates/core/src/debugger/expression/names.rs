@@ -1,8 +1,10 @@
 //! Looks up the names in an expression.
 //!
 //! A name is the first of these that exists: a local that is in scope, a variable in memory, a constant, a local that
-//! is in scope in one of the callers, and a built-in such as `lane`.
+//! is in scope in one of the callers, and a built-in such as `lane`. An array or struct in memory hides a built-in only
+//! where a part of it is named, so `value[3] == value` compares an element of a buffer with the step's value.
 
+use super::tree::Name;
 use crate::base::named::Named;
 use crate::kernel::{DebugInfo, FrameId, NamedConstant, Role, SiteId, VariableId};
 use crate::trace::{Global, Scopes};
@@ -55,22 +57,28 @@ impl<'t> Viewpoint<'t> {
     /// `local_in` gives the local of that name that is in scope in a call.
     pub(super) fn look_up(
         &self,
-        name: &str,
+        Name { identifier: name, path }: &Name,
         local_in: impl Fn(FrameId) -> Option<VariableId>,
     ) -> Result<Meaning<'t>, String> {
         if let Some(variable) = local_in(self.frame) {
             return Ok(Meaning::Local(variable));
         }
-        if let Some(global) = self.scopes.globals.iter().find(|global| global.name == name) {
-            return Ok(Meaning::Global(global));
-        }
-        if let Some(constant) = self.debug_info.constants.iter().find(|constant| constant.name == name) {
-            return Ok(Meaning::Constant(constant));
+        let built_in = BuiltIn::from_name(name);
+        if let Some(meaning) = self.outside_functions(name)
+            && (built_in.is_none() || !path.is_empty() || matches!(self.layout(meaning).unwrapped(), Layout::Scalar(_)))
+        {
+            return Ok(meaning);
         }
         if let Some(variable) = self.debug_info.stack(self.frame).skip(1).find_map(local_in) {
             return Ok(Meaning::Local(variable));
         }
-        BuiltIn::from_name(name).map(Meaning::BuiltIn).ok_or_else(|| self.no_such_name(name))
+        built_in.map(Meaning::BuiltIn).ok_or_else(|| self.no_such_name(name))
+    }
+
+    fn outside_functions(&self, name: &str) -> Option<Meaning<'t>> {
+        let global = self.scopes.globals.iter().find(|global| global.name == name).map(Meaning::Global);
+        global
+            .or_else(|| self.debug_info.constants.iter().find(|constant| constant.name == name).map(Meaning::Constant))
     }
 
     /// The local that a name stands for in a call, as far as that can be told without a step.

@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 
 use super::{Contents, Entry, Member, Section};
 use crate::base::error::{Result, bail, counted};
-use crate::scenario::contents::place;
+use crate::scenario::contents::{COMPONENT_NAMES, place};
 use crate::scenario::edit::text::Change;
 use crate::scenario::edit::typed;
 use crate::scenario::json::JsonNode;
-use crate::values::layout::Layout;
+use crate::values::layout::{Layout, ListKind};
 
 /// To change one member of a buffer that is generated or read from a file, the others must be listed. This is the most
 /// values that are listed for that.
@@ -49,6 +49,16 @@ impl Entry {
     fn value_of(&self, member: &Member, values: &[String]) -> Option<Value> {
         if values.iter().all(String::is_empty) {
             return None;
+        }
+        let mut values = values.to_vec();
+        if member.array().is_none() {
+            values.resize(values.len().max(member.layout.fixed_scalar_count() as usize), String::new());
+        }
+        // Only an object can leave some components of an expected vector open.
+        let is_vector = matches!(member.layout.unwrapped(), Layout::List(list) if list.kind == ListKind::Vector);
+        if is_vector && self.filler().is_none() && values.contains(&String::new()) {
+            let given = COMPONENT_NAMES.into_iter().zip(&values).filter(|(_, value)| !value.is_empty());
+            return Some(given.map(|(name, value)| (name, typed::number(value))).collect());
         }
         let filler = self.filler().unwrap_or_else(|| "0".into());
         let filled = values.iter().map(|value| typed::number(if value.is_empty() { &filler } else { value }));

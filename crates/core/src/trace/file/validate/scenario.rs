@@ -71,5 +71,6 @@ fn validate_radix(trace: &Trace, radix: &Radix) -> Validity {
     }
     require(is_valid_scalar(radix.key), "a sort's key has a known width")?;
     require(radix.key_offset < OFFSET_LIMIT, "a key's offset is in range")?;
+    require(radix.length != Some(0), "a sort has keys")?;
     require((1..=MAX_DIGIT_BITS).contains(&radix.bits), "a digit's width is in range")
 }
