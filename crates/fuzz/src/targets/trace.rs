@@ -5,7 +5,7 @@
 
 use fastrand::Rng;
 use lanescope_compile::Compiler;
-use lanescope_core::analysis::{compare, origins};
+use lanescope_core::analysis::{Phases, Profile, align, compare, group_by_cause, origins, site_span};
 use lanescope_core::base::error::Result;
 use lanescope_core::figure::{self, Extent, Grid, Scene, View, ViewOptions};
 use lanescope_core::report;
@@ -81,6 +81,10 @@ impl Target for Traces {
         let original = original.unwrap_or(&self.originals[0]);
         compare(&trace, original, 0.0);
         compare(original, &trace, 0.0);
+        align(&trace, original, 0.0);
+        align(original, &trace, 0.0);
+        group_by_cause(&trace);
+        report::varying_constants(&trace);
         inspect_steps(&trace, &mut random_from(input));
         Ok(())
     }
@@ -143,11 +147,17 @@ fn inspect_steps(trace: &Trace, random: &mut Rng) {
     let Some(index) = random.choice(0..trace.len()).map(StepIndex::new) else {
         return;
     };
-    let lane = trace.step(index).active.lowest().expect("a step has an active lane");
+    let step = trace.step(index);
+    let phases = Phases::of(trace, &Profile::of(trace));
+    phases.name(phases.in_workgroup(trace, &step));
+    site_span(step.debug_info, step.site_id);
+
+    let lane = step.active.lowest().expect("a step has an active lane");
     let origins = origins(trace, StepLane { step: index, lane });
     origins.next(trace);
 
-    let options = ViewOptions { at_end: random.bool(), ..ViewOptions::default() };
+    let watches = step.debug_info.variables.iter().map(|variable| format!("{}[lane]", variable.name)).collect();
+    let options = ViewOptions { at_end: random.bool(), watches, ..ViewOptions::default() };
     let grid = Grid::fit(PICTURE_WIDTH, trace.machine.wave_size, 1.0);
     let scene = Scene { origins: Some(&origins), ..Scene::new(trace, index, &options, grid) };
     pick(&View::ALL, random).draw(&scene, &Extent::Last(FLOW_ROWS));
