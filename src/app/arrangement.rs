@@ -5,7 +5,7 @@ use lanescope_core::figure::View;
 
 /// In a narrower window, the inspector goes under the source.
 const THREE_COLUMNS_WIDTH: f32 = 1100.0;
-const SOURCE_SHARE: f32 = 0.3;
+const SOURCE_SHARE: f32 = 0.32;
 const INSPECTOR_SHARE: f32 = 0.19;
 /// The inspector's five tabs need this width.
 const MIN_INSPECTOR_WIDTH: f32 = 292.0;

@@ -219,7 +219,7 @@ impl Focus {
 impl Binding {
     /// The keys as the user reads them, such as "Right  or  F11".
     pub fn keys_text(&self, ctx: &egui::Context) -> String {
-        let keys: Vec<String> = self.keys.iter().map(|key| ctx.format_shortcut(key)).collect();
+        let keys: Vec<String> = self.keys.iter().map(|key| shortcut_text(ctx, key)).collect();
         keys.join("  or  ")
     }
 
@@ -232,15 +232,35 @@ impl Binding {
     }
 }
 
+/// A shortcut as the user reads it, such as "Ctrl+K" or "]".
+pub fn shortcut_text(ctx: &egui::Context, shortcut: &KeyboardShortcut) -> String {
+    let text = ctx.format_shortcut(shortcut);
+    match shortcut.logical_key {
+        key @ (Key::OpenBracket | Key::CloseBracket) => text.replace(key.name(), key.symbol_or_name()),
+        _ => text,
+    }
+}
+
 /// Returns the actions of this frame's key presses, and takes those presses out of egui's input.
-pub fn take_pressed(ctx: &egui::Context, bindings: &[Binding], focus: Focus) -> Vec<Action> {
+///
+/// A slow frame can have several. The letter of a key that was a command is not typed into a field that a later key
+/// opens, and the letters after that key are no commands.
+pub fn take_pressed(ctx: &egui::Context, bindings: &[Binding], mut focus: Focus) -> Vec<Action> {
     let mut actions = Vec::new();
+    let mut follows_command = false;
     let mut stays_in_input = |event: &egui::Event| {
+        if std::mem::take(&mut follows_command) && matches!(event, egui::Event::Text(_)) {
+            return false;
+        }
         let &egui::Event::Key { key, pressed: true, modifiers, .. } = event else { return true };
         let Some(binding) = bindings.iter().find(|binding| binding.is_triggered_by(key, modifiers, focus)) else {
             return true;
         };
         actions.push(binding.action.clone());
+        follows_command = !modifiers.command;
+        if matches!(binding.command, Command::Palette | Command::Find) {
+            focus = Focus::TextField;
+        }
         // egui needs Escape too, to close its menus.
         key == Key::Escape
     };

@@ -10,7 +10,7 @@ use lanescope_core::debugger::{Follow, Session};
 use lanescope_core::figure::ViewOptions;
 use lanescope_core::report::varying_constants;
 use lanescope_core::run::CheckedRun;
-use lanescope_core::scenario::Scenario;
+use lanescope_core::scenario::{PassId, Scenario};
 use lanescope_core::trace::{EngineKind, Finding, Step, StepIndex, StepLane, Trace};
 use lanescope_core::values::lanes::LaneMask;
 
@@ -87,6 +87,14 @@ impl Shown {
             pass_constants: varying_constants(&trace),
             trace,
         }
+    }
+
+    /// The step of the followed waves at which a pass starts, if the pass has any steps.
+    pub fn first_step_of(&self, pass: PassId) -> Option<StepIndex> {
+        let steps = self.trace.pass_steps(pass);
+        let track = self.session.track();
+        let position = track.partition_point(|step| step.index() < steps.start);
+        track.get(position).copied().filter(|step| steps.contains(&step.index()))
     }
 
     /// The current step. There is none if the trace is empty.

@@ -11,7 +11,7 @@ use resvg::usvg;
 use crate::export::fonts;
 
 /// The font size of source code.
-pub const CODE_SIZE: f32 = 12.5;
+pub const CODE_SIZE: f32 = 12.0;
 
 /// How far the background of a selection is from the accent colour towards that of the panel.
 const SELECTION_FADE: f32 = 0.68;

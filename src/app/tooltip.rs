@@ -5,7 +5,7 @@ use lanescope_core::figure::{Fold, Hit, Scene};
 use lanescope_core::kernel::{Role, SiteKind, WaveOp};
 use lanescope_core::report;
 use lanescope_core::trace::{Base, EngineKind, Reading, Region, Step, StepLane, Trace, format_value};
-use lanescope_core::values::lanes::Lane;
+use lanescope_core::values::lanes::{Lane, LaneMask};
 
 const BITS_PER_HEX_DIGIT: usize = 4;
 
@@ -49,11 +49,16 @@ pub fn value_summary(trace: &Trace, spot: StepLane) -> String {
 /// One lane's value, such as "sum = 14". Of an atomic, it gives the operand.
 fn value_text(trace: &Trace, StepLane { step: index, lane }: StepLane) -> String {
     let step = trace.step(index);
+    if !step.active.has(lane) {
+        return inactive_text(&step);
+    }
     let has_atomic_operand = is_atomic(&step) && step.site.column(Role::Operand).is_some();
     let role = if has_atomic_operand { Role::Operand } else { Role::Value };
 
     let mut text = if has_atomic_operand { report::label(&step) } else { value_name(&step, lane) };
-    if let Some(column) = step.site.column(role) {
+    if let Some(lanes) = mask_as_lanes(&step, role, lane) {
+        text += &format!(" = {lanes}");
+    } else if let Some(column) = step.site.column(role) {
         text += &format!(" = {}", format_value(&column.layout, &step.readings(column, lane), Base::Decimal));
     }
     text
@@ -71,9 +76,27 @@ pub fn scalar_text(trace: &Trace, StepLane { step: index, lane }: StepLane, scal
         && let Some(reading) = step.readings(column, lane).get(scalar_index as usize)
     {
         let name = column.layout.scalar_name(&value_name(&step, lane), placed.offset);
-        return format!("{name} = {}", reading.text(Base::Decimal));
+        let base = if MaskColumn::of(&step, Role::Value).is_some() { Base::Hexadecimal } else { Base::Decimal };
+        return format!("{name} = {}", reading.text(base));
     }
     value_text(trace, StepLane { step: index, lane })
+}
+
+/// What stands for the value of a lane that took no part in a step.
+fn inactive_text(step: &Step) -> String {
+    format!("{}: inactive", report::label(step))
+}
+
+/// A lane's value, if it is a mask and is defined.
+fn defined_mask(step: &Step, role: Role, lane: Lane) -> Option<LaneMask> {
+    let column = MaskColumn::of(step, role)?;
+    let is_defined = step.active.has(lane) && step.values(role, lane).iter().all(|word| word.defined);
+    is_defined.then(|| column.mask(lane))
+}
+
+/// A lane's value as `{0-3,6}`, if it is a mask and is defined. Bits beyond the wave stand for no lane.
+pub fn mask_as_lanes(step: &Step, role: Role, lane: Lane) -> Option<String> {
+    Some(format!("{{{}}}", defined_mask(step, role, lane)? & LaneMask::first(step.wave_size)))
 }
 
 fn is_atomic(step: &Step) -> bool {
@@ -91,7 +114,9 @@ fn value_lines(trace: &Trace, step: &Step, lane: Lane, role: Role) -> Vec<String
     let readings = step.values(role, lane);
 
     let mut lines = Vec::new();
-    if let Some(text) = mask_text(step, role, lane) {
+    if !step.active.has(lane) {
+        lines.push(inactive_text(step));
+    } else if let Some(text) = mask_text(step, role, lane) {
         lines.push(format!("{name} = {text}"));
     } else if let [only] = readings[..] {
         lines.push(format!("{name} = {}", in_full(trace, only)));
@@ -101,7 +126,7 @@ fn value_lines(trace: &Trace, step: &Step, lane: Lane, role: Role) -> Vec<String
         lines.push(name);
     }
 
-    if role == Role::Value {
+    if role == Role::Value && step.active.has(lane) {
         lines.extend(provenance(step, lane));
     }
 
@@ -112,18 +137,14 @@ fn value_lines(trace: &Trace, step: &Step, lane: Lane, role: Role) -> Vec<String
 
 /// A lane's value as "lanes 0-3,8  (0x10F)", if it is a mask and is defined.
 fn mask_text(step: &Step, role: Role, lane: Lane) -> Option<String> {
-    let column = MaskColumn::of(step, role)?;
-    if !step.active.has(lane) || step.values(role, lane).iter().any(|word| !word.defined) {
-        return None;
-    }
-    let mask = column.mask(lane);
+    let mask = defined_mask(step, role, lane)?;
     Some(if mask.is_empty() { "no lanes".into() } else { format!("lanes {mask}  (0x{:X})", mask.0) })
 }
 
 /// Says where the result of a shuffle, a scan, a reduction or an atomic came from.
 fn provenance(step: &Step, lane: Lane) -> Option<String> {
     match step.site.kind {
-        SiteKind::Wave(WaveOp::Shuffle(shuffle)) if step.active.has(lane) => match step.source_lane(lane) {
+        SiteKind::Wave(WaveOp::Shuffle(shuffle)) => match step.source_lane(lane) {
             Some(source) => Some(format!("read from lane {source}")),
             None => {
                 let requested = shuffle.requested_lane(lane, step.argument(lane), step.active, step.wave_size);

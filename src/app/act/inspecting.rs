@@ -117,6 +117,10 @@ impl App {
         let Some(selection) = &shown.selection else {
             return self.tell("Click a value first, to see where it came from.");
         };
+        let StepLane { step, lane } = selection.spot;
+        if !shown.trace.step(step).active.has(lane) {
+            return self.tell(format!("Lane {lane} is inactive at that step, so it has no value to follow."));
+        }
         match selection.origins.next(&shown.trace) {
             Some(input) => self.follow_input(input),
             None => self.tell("This value starts here: it comes from constants and built-ins alone."),

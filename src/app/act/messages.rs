@@ -91,7 +91,7 @@ impl App {
         match reply {
             Reply::Step(step) => self.move_to(step),
             Reply::NoStop(direction, stop) => self.handle_missing_stop(direction, stop),
-            Reply::NoDifference(direction) => self.tell_there_is_none(direction),
+            Reply::NoDifference(direction) => self.tell_there_is_no("difference", direction),
             Reply::PlayOn(step) => self.go_to(step),
             Reply::PauseAt(step) => {
                 self.playing = None;

@@ -9,6 +9,8 @@ use crate::app::action::Move;
 use crate::app::jobs::Reply;
 
 const SEARCHING: &str = "Searching";
+const STILL_ALIGNING: &str = "The steps of the two runs have not been matched yet.";
+const NOTHING_TO_COMPARE: &str = "There is no other run to compare with. Choose one from the File menu.";
 /// A shuffle is played at this share of the speed, so that its values can be seen to travel.
 const SHUFFLE_PACE: f32 = 0.5;
 /// A frame that took longer counts as this many seconds of playing.
@@ -91,7 +93,7 @@ impl App {
 
     fn find_difference(&mut self, session: Session, direction: Direction) {
         let Some(alignment) = self.comparison.as_ref().and_then(|comparison| comparison.alignment.clone()) else {
-            return self.tell_there_is_none(direction);
+            return self.tell(if self.comparison.is_some() { STILL_ALIGNING } else { NOTHING_TO_COMPARE });
         };
         self.query(SEARCHING, move |progress| {
             let differs = |step: &Step| alignment.differs_at(step.index);
@@ -102,17 +104,20 @@ impl App {
 
     pub(super) fn handle_missing_stop(&mut self, direction: Direction, stop: Stop) {
         match stop {
-            Stop::Step | Stop::Over => {}
+            Stop::Step | Stop::Over | Stop::End => {}
             Stop::Breakpoint => self.continue_to_end(direction),
             Stop::Line(place) => {
                 self.tell(format!("The lanes that are followed make no step on line {}.", place.line));
             }
-            _ => self.tell_there_is_none(direction),
+            Stop::Out => self.tell_there_is_no("step in a calling function", direction),
+            Stop::WaveOperation => self.tell_there_is_no("wave operation", direction),
+            Stop::Barrier => self.tell_there_is_no("barrier", direction),
+            Stop::Pass => self.tell_there_is_no("pass", direction),
         }
     }
 
-    pub(super) fn tell_there_is_none(&mut self, direction: Direction) {
-        self.tell(format!("There is none {}.", further(direction)));
+    pub(super) fn tell_there_is_no(&mut self, thing: &str, direction: Direction) {
+        self.tell(format!("There is no {thing} {}.", further(direction)));
     }
 
     /// Where Continue finds no breakpoint, it goes all the way, and says why.

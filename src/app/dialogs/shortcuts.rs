@@ -7,7 +7,7 @@ use crate::app::panels::Panels;
 pub const MAX_WIDTH: f32 = 780.0;
 const COLUMNS: usize = 2;
 const ROW_HEIGHT: f32 = 18.0;
-const MIN_CELL_WIDTH: f32 = 150.0;
+const MIN_CELL_WIDTH: f32 = 175.0;
 
 struct Row {
     name: &'static str,

@@ -15,6 +15,8 @@ use crate::app::style::color;
 const TINT_STRENGTH: f32 = 0.14;
 /// A longer error scrolls.
 const MAX_ERROR_HEIGHT: f32 = 170.0;
+/// The space between an error and the buttons under it.
+const BUTTON_GAP: f32 = 6.0;
 
 impl Panels<'_> {
     pub(super) fn banners(&mut self, ui: &mut Ui) {
@@ -47,6 +49,10 @@ impl Panels<'_> {
             ui.set_width(ui.available_width());
             let text = Label::new(RichText::new(error.to_string()).monospace()).selectable(true);
             ScrollArea::vertical().id_salt("error").max_height(MAX_ERROR_HEIGHT).show(ui, |ui| ui.add(text));
+            if self.app.entries.is_empty() && self.app.shown.is_none() {
+                return;
+            }
+            ui.add_space(BUTTON_GAP);
             ui.horizontal_wrapped(|ui| {
                 self.entry_point_buttons(ui);
                 if self.app.shown.is_some() {

@@ -6,10 +6,9 @@ use egui::{Align2, FontId, Pos2, Rect, Sense, Ui, WidgetInfo, pos2, vec2};
 use lanescope_core::figure::{Color, Font, text_width};
 use lanescope_core::kernel::DebugInfo;
 use lanescope_core::scenario::PassId;
-use lanescope_core::trace::{Finding, StepIndex, Trace};
+use lanescope_core::trace::{Finding, Trace};
 
 use super::Panels;
-use super::timeline::position_of;
 use crate::app::action::Move;
 use crate::app::shown::Shown;
 use crate::app::style::{color, font};
@@ -85,7 +84,7 @@ impl Panels<'_> {
         let mut parts = vec![title.as_str(), &row.details, &row.constants, &row.findings];
         parts.retain(|part| !part.is_empty());
 
-        let first_step = first_step(shown, row.pass);
+        let first_step = shown.first_step_of(row.pass);
         let response = ui.interact(rect, ui.scope_id().with(("pass", row.pass)), Sense::click());
         response
             .widget_info(|| WidgetInfo::selected(Role::Button, first_step.is_some(), is_current, parts.join(" · ")));
@@ -131,13 +130,6 @@ pub(super) fn kernel_name(kernel: &DebugInfo) -> &str {
         Some(site) if kernel.entry == "main" => kernel.files[site.at.file].short_name(),
         _ => &kernel.entry,
     }
-}
-
-/// The step of the followed waves at which a pass starts, if the pass has any steps.
-fn first_step(shown: &Shown, pass: PassId) -> Option<StepIndex> {
-    let steps = shown.trace.pass_steps(pass);
-    let track = shown.session.track();
-    track.get(position_of(track, steps.start)).copied().filter(|step| steps.contains(&step.index()))
 }
 
 fn dispatch_size(trace: &Trace, pass: PassId) -> String {

@@ -4,6 +4,7 @@
 
 use egui::accesskit::Role;
 use egui::{Align, Align2, Layout, Popup, Sense, Ui, pos2, vec2};
+use lanescope_core::base::error::counted;
 use lanescope_core::debugger::Follow;
 use lanescope_core::figure::{Font, text_width};
 use lanescope_core::trace::{Step, StepIndex, Trace};
@@ -181,8 +182,9 @@ impl Panels<'_> {
 
 /// For example, "4 of 8 threads active in wave 1".
 fn activity(active: u32, threads: u32, wave: Option<u32>) -> String {
+    let threads = counted(threads as usize, "thread");
     match wave {
-        Some(wave) => format!("{active} of {threads} threads active in wave {wave}"),
-        None => format!("{active} of {threads} threads active"),
+        Some(wave) => format!("{active} of {threads} active in wave {wave}"),
+        None => format!("{active} of {threads} active"),
     }
 }

@@ -9,7 +9,7 @@ use lanescope_core::trace::Severity;
 
 use super::Panels;
 use crate::app::action::Action;
-use crate::app::keys::Command;
+use crate::app::keys::{Command, shortcut_text};
 use crate::app::style::{color, font};
 
 /// The sizes of ordinary text, of explanations and links, and of captions.
@@ -145,7 +145,7 @@ impl Panels<'_> {
     /// An item of a menu that does a command, and has its key beside it.
     pub(super) fn command_item(&mut self, ui: &mut Ui, command: Command) {
         let binding = self.app.binding(command);
-        let shortcut = binding.keys.first().map(|key| ui.ctx().format_shortcut(key)).unwrap_or_default();
+        let shortcut = binding.keys.first().map(|key| shortcut_text(ui.ctx(), key)).unwrap_or_default();
         if ui.add(Button::new(binding.name).shortcut_text(shortcut)).clicked() {
             self.queue(binding.action.clone());
         }

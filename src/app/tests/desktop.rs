@@ -120,3 +120,19 @@ fn each_view_looks_right_in_both_themes() {
     }
     results.unwrap();
 }
+
+#[test]
+fn the_export_preview_follows_a_run_that_ends_while_it_is_open() {
+    let previews = |window: &Window, text: &str| {
+        let preview = window.node("Preview").rect().expand(1.0);
+        let mut shapes = window.harness.output().shapes.iter().filter(|shape| preview.contains_rect(shape.clip_rect));
+        shapes.any(|clipped| matches!(&clipped.shape, egui::Shape::Text(shape) if shape.galley.text() == text))
+    };
+    let mut window = Window::scan();
+    window.press(&[Key::End]);
+    window.press_with(Modifiers::COMMAND, Key::E);
+    window.until(|window| previews(window, "36"));
+    window.edit("scan.wgsl", &scan_with_products());
+    window.until(|window| previews(window, "5040"));
+    assert!(!previews(&window, "36"));
+}

@@ -88,3 +88,21 @@ fn the_entries_follow_a_run_that_ends_while_it_is_open() {
     window.edit("scan.wgsl", &SCAN.replace("root", "square"));
     window.assert_shows("Variable: square f32");
 }
+
+#[test]
+fn of_the_keys_of_one_frame_only_those_after_the_shortcut_are_typed() {
+    let mut window = Window::scan();
+    window.press(&[Key::Home]);
+    let press = |key, modifiers| egui::Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers };
+    window.harness.input_mut().events.extend([
+        press(Key::T, Modifiers::NONE),
+        egui::Event::Text("t".into()),
+        press(Key::K, Modifiers::COMMAND),
+        press(Key::B, Modifiers::NONE),
+        egui::Event::Text("b".into()),
+    ]);
+    window.settle();
+    assert_eq!(window.node("Search for").value().as_deref(), Some("b"));
+    assert!(!window.app().settings.dark);
+    assert_eq!(window.step().index.index(), 0);
+}

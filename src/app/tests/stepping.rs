@@ -140,3 +140,12 @@ fn another_wave_size_or_workgroup_keeps_the_place() {
     window.click("Workgroup 1");
     window.assert_shows("Flow: shuffle up 2 = 13 in lane 2");
 }
+
+#[test]
+fn a_move_that_finds_nothing_says_what_it_looked_for() {
+    let mut window = Window::scan();
+    window.press(&[Key::End, Key::B]);
+    window.assert_shows("There is no barrier further on.");
+    window.press(&[Key::D]);
+    window.assert_shows("There is no other run to compare with.");
+}

@@ -1,5 +1,8 @@
 //! The Value tab, and the card of notes over the source.
 
+use lanescope_core::trace::StepLane;
+use lanescope_core::values::lanes::Lane;
+
 use super::*;
 
 /// Multiplies two matrices of 4×4.
@@ -51,11 +54,53 @@ fn the_notes_are_read_in_order_and_each_goes_to_its_line() {
         assert_eq!(window.line(), line);
     }
     window.assert_shows("NOTE 4 OF 4");
-    window.click("Exercise");
+    window.click("Something to try");
     window.assert_shows("Multiply instead.");
     window.click("Previous note");
     window.assert_shows("It stores.");
 
     window.press(&[Key::ArrowLeft]);
     window.assert_shows("It shuffles.");
+}
+
+/// Lanes 0 to 2 and 5 vote. Only the odd lanes store.
+const VOTE: &str = "@group(0) @binding(0) var<storage, read_write> out: array<u32, 8>;
+@compute @workgroup_size(8)
+fn main(@builtin(local_invocation_index) t: u32) {
+  let voters = subgroupBallot(t < 3u || t == 5u);
+  if t % 2u == 1u { out[t] = countOneBits(voters.x); }
+}
+";
+
+#[test]
+fn with_nothing_selected_the_values_of_the_active_lanes_are_links() {
+    let mut window = Window::with(&[("vote.wgsl", VOTE)], simulated(8));
+    window.click("Value");
+    window.press(&[Key::End]);
+    assert!(!window.shows("Select lane 2"));
+    window.click("Select lane 3: out[3] = 4");
+    window.assert_shows("u32 · thread 3 · wave 0, lane 3 · line 5");
+}
+
+#[test]
+fn a_mask_is_written_as_its_lanes() {
+    let mut window = Window::with(&[("vote.wgsl", VOTE)], simulated(8));
+    window.click("Value");
+    window.press(&[Key::Home, Key::W]);
+    window.assert_shows("Select lane 7: voters = {0-2,5}");
+    window.press(&[Key::End]);
+    window.click("Select lane 1");
+    assert!(window.labels().contains(&"{0-2,5}".into()));
+    window.assert_shows("from voters.x = 0x27");
+}
+
+#[test]
+fn a_selected_lane_that_is_inactive_is_said_to_be() {
+    let mut window = Window::with(&[("vote.wgsl", VOTE)], simulated(8));
+    window.press(&[Key::End]);
+    window.act(Inspect::Visit(StepLane { step: window.step().index, lane: Lane(2) }));
+    window.assert_shows("Lane 2 is inactive at this step");
+    assert!(!window.shows("COMES FROM"));
+    window.press(&[Key::O]);
+    window.assert_shows("no value to follow");
 }

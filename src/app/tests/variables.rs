@@ -66,3 +66,21 @@ fn runs_at_two_wave_sizes_line_up_by_thread() {
     window.assert_shows("4 of 8 threads differ: thread 4 has 10 here, and 4 in the other run.");
     window.assert_shows("Other Flow: sum = 1 in lane 1");
 }
+
+#[test]
+fn outer_calls_that_have_no_room_go_in_a_menu() {
+    let source = "fn the_innermost_of_the_functions(x: u32) -> u32 { let doubled = x * 2u; return doubled; }
+        fn a_function_that_lies_between_the_two(y: u32) -> u32 { return the_innermost_of_the_functions(y) + 1u; }
+        @compute @workgroup_size(4) fn main(@builtin(local_invocation_index) t: u32) {
+            let outer = t + 10u;
+            let result = a_function_that_lies_between_the_two(outer);
+        }";
+    let mut window = Window::with(&[("k.wgsl", source)], simulated(4));
+    window.act(Inspect::Variable("doubled".into()));
+    window.act(Inspect::Clear);
+    window.click("Findings");
+    assert!(window.node("the_innermost_of_the_functions").rect().right() < window.node("New watch").rect().left());
+    window.click("Outer calls");
+    window.click("main");
+    window.assert_shows("Variables: outer = 13 in lane 3");
+}

@@ -20,6 +20,7 @@ impl Form {
     pub fn show(&mut self, panels: &mut Panels, ui: &mut Ui, picture: &mut Picture) {
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().button_padding.x = 6.0;
+            ui.spacing_mut().item_spacing.x = 1.0;
             for subject in Subject::ALL {
                 ui.selectable_value(&mut picture.view, Some(subject), subject.title());
             }

@@ -1,6 +1,6 @@
 //! The Export dialog's preview. A picture of a long trace can take seconds, so a background job draws it.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 use egui::accesskit::Role;
 use egui::{Label, Sense, Ui, vec2};
@@ -22,17 +22,19 @@ type Slot = Arc<OnceLock<Result<Figure>>>;
 
 #[derive(Default)]
 pub struct Preview {
-    /// The picture that the latest job was started for, and that job's slot.
+    /// The picture and the trace that the latest job was started for, and that job's slot.
     requested: Option<Picture>,
+    trace: Weak<Trace>,
     latest: Slot,
     /// The figure on show. It stays until the latest job is done, so that the preview does not flicker.
     finished: Slot,
 }
 
 impl Preview {
-    /// Starts a job if the picture has changed, and takes the result of the latest job if it is done.
+    /// Starts a job if the picture or the trace has changed, and takes the result of the latest job if it is done.
     pub fn update(&mut self, app: &App, trace: &Arc<Trace>, picture: &Picture) {
-        if self.requested.as_ref() != Some(picture) {
+        if self.requested.as_ref() != Some(picture) || self.trace.as_ptr() != Arc::as_ptr(trace) {
+            self.trace = Arc::downgrade(trace);
             self.requested = Some(picture.clone());
             self.latest = start_drawing(app, trace.clone(), picture.clone());
         }

@@ -149,12 +149,9 @@ fn push_variables(entries: &mut Vec<Entry>, shown: &Shown) {
 
 fn push_passes(entries: &mut Vec<Entry>, shown: &Shown) {
     let trace = &shown.trace;
-    let track = shown.session.track();
     for index in 0..trace.passes.len() {
         let pass = PassId::new(index);
-        let steps = trace.pass_steps(pass);
-        let position = track.partition_point(|step| step.index() < steps.start);
-        if let Some(&first) = track.get(position).filter(|step| steps.contains(&step.index())) {
+        if let Some(first) = shown.first_step_of(pass) {
             let name = format!("Pass {index}: {}", trace.debug_info(pass).entry);
             entries.push(Entry::new(Kind::Pass, name, format!("step {first}"), Move::To(first)));
         }

@@ -8,7 +8,7 @@ use lanescope_core::base::error::counted;
 use lanescope_core::figure::Font;
 use lanescope_core::trace::{StepIndex, Trace};
 
-use self::pages::{Page, PageKind, latest_note, pages, step_of_note};
+use self::pages::{EXERCISE_TITLE, Page, PageKind, latest_note, pages, step_of_note};
 use super::Panels;
 use super::widgets::{DETAIL_TEXT, SMALL_TEXT, align_left, align_right, name_widget, overline, tinted};
 use crate::app::action::Move;
@@ -96,7 +96,7 @@ impl Panels<'_> {
         let heading = match page.map(|page| page.kind) {
             Some(PageKind::Overview) => "Overview".into(),
             Some(PageKind::Note(index)) => format!("Note {} of {}", index + 1, trace.about.guide.notes.len()),
-            Some(PageKind::Exercise) => "Exercise".into(),
+            Some(PageKind::Exercise) => "Your turn".into(),
             None => format!("{} on this run", counted(remarks(trace).len(), "note")),
         };
         ui.scope(|ui| {
@@ -147,7 +147,7 @@ impl Panels<'_> {
             let has_exercise = pages[index + 1..].iter().any(|page| page.kind == PageKind::Exercise);
             if has_exercise
                 && next.is_some_and(is_note)
-                && ui.link(RichText::new("Exercise").size(DETAIL_TEXT)).clicked()
+                && ui.link(RichText::new(EXERCISE_TITLE).size(DETAIL_TEXT)).clicked()
             {
                 self.turn_to(shown, PageKind::Exercise);
             }
@@ -159,7 +159,7 @@ impl Panels<'_> {
                     self.turn_to(shown, previous);
                 }
                 let Some(next) = next else { return };
-                let label = if is_note(next) { "Next note" } else { "Exercise" };
+                let label = if is_note(next) { "Next note" } else { EXERCISE_TITLE };
                 let text = tinted(label, self.theme.canvas).font(font(Font::Bold, DETAIL_TEXT));
                 if ui.add(Button::new(text).fill(color(self.theme.accent))).clicked() {
                     self.turn_to(shown, next);

@@ -8,6 +8,7 @@ use crate::app::shown::Shown;
 
 /// A note stays for this many steps after its lines, unless another takes its place.
 const NOTE_LIFETIME: usize = 40;
+pub const EXERCISE_TITLE: &str = "Something to try";
 
 pub struct Page<'t> {
     pub kind: PageKind,
@@ -31,7 +32,7 @@ pub fn pages(trace: &Trace) -> Vec<Page<'_>> {
     for (index, note) in guide.notes.iter().enumerate() {
         pages.push(Page { kind: PageKind::Note(index), title: &note.title, text: &note.text });
     }
-    pages.push(Page { kind: PageKind::Exercise, title: "Something to try", text: &guide.exercise });
+    pages.push(Page { kind: PageKind::Exercise, title: EXERCISE_TITLE, text: &guide.exercise });
     pages.retain(|page| !page.text.is_empty());
     pages
 }

@@ -16,11 +16,11 @@ use crate::app::shown::Shown;
 use crate::app::style::color;
 
 /// The text leaves this much free at the right. It has the bars, and then the scroll bar.
-pub const MARGIN_WIDTH: f32 = 42.0;
-const BAR_WIDTH: f32 = 26.0;
+pub const MARGIN_WIDTH: f32 = 34.0;
+const BAR_WIDTH: f32 = 20.0;
 const BAR_HEIGHT: f32 = 5.0;
 /// The distance from a bar to the right edge of the panel.
-const BAR_INSET: f32 = 12.0;
+const BAR_INSET: f32 = 11.0;
 
 const VALUE_TEXT_SIZE: f32 = 11.0;
 /// The space between a line and its values.

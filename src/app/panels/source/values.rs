@@ -9,6 +9,8 @@ use lanescope_core::report;
 use lanescope_core::trace::{Base, Step, Trace, format_value};
 use lanescope_core::values::lanes::{Lane, LaneMask};
 
+use crate::app::tooltip::mask_as_lanes;
+
 /// The search for the lines that have just run goes back this many steps of the wave, and finds this many lines.
 const MAX_STEPS_BACK: usize = 200;
 const MAX_LINES: usize = 12;
@@ -49,10 +51,13 @@ fn is_loop_head(step: &Step) -> bool {
 pub fn pieces(step: &Step, lane: Option<Lane>, base: Base) -> impl Iterator<Item = String> {
     let only = lane.or_else(|| step.active.lowest().filter(|_| is_uniform(step)));
     let lanes = only.map_or(step.active, |lane| step.active & LaneMask::only(lane));
-    let masks = MaskColumn::of(step, Role::Value);
-    lanes.lanes().map(move |lane| match &masks {
-        Some(masks) => mask_text(step, masks, lane),
-        None => number_text(step, lane, base),
+    let is_mask = MaskColumn::of(step, Role::Value).is_some();
+    lanes.lanes().map(move |lane| {
+        if is_mask {
+            mask_as_lanes(step, Role::Value, lane).unwrap_or("?".into())
+        } else {
+            number_text(step, lane, base)
+        }
     })
 }
 
@@ -80,12 +85,4 @@ fn number_text(step: &Step, lane: Lane, base: Base) -> String {
         [scalar] => brief(*scalar, base),
         readings => format_value(&column.layout, readings, base),
     }
-}
-
-/// A mask as its lanes: `{0-3,6}`.
-fn mask_text(step: &Step, masks: &MaskColumn, lane: Lane) -> String {
-    if step.values(Role::Value, lane).iter().any(|word| !word.defined) {
-        return "?".into();
-    }
-    format!("{{{}}}", masks.mask(lane) & LaneMask::first(step.wave_size))
 }

@@ -1,7 +1,7 @@
 //! Breaks long lines into rows, with a hanging indent.
 //!
 //! The font is monospaced, so this counts columns and lays nothing out. A line breaks after a space, a comma or an
-//! opening bracket if it can, and otherwise in the middle of a word.
+//! opening bracket if it can, and otherwise in the middle of a word. Brackets at its end take a word with them.
 //!
 //! ```text
 //!   let sum = tile[left] +
@@ -108,11 +108,12 @@ fn first_row(text: &str, columns: usize) -> Option<usize> {
     let mut has_late_space = false;
     let mut has_code = false;
     let mut previous = ' ';
+    let tail = text.trim_end_matches(|character: char| character.is_whitespace() || "{}();".contains(character)).len();
     for (offset, character) in text.char_indices() {
         used += character_width(character);
         if !character.is_whitespace() {
             // A space in the second half of the row is a better place than any bracket after it.
-            if has_code && ends_word(previous) && (previous.is_whitespace() || !has_late_space) {
+            if has_code && offset < tail && ends_word(previous) && (previous.is_whitespace() || !has_late_space) {
                 last_break = Some(offset);
                 has_late_space = previous.is_whitespace() && used > columns / 2;
             }
@@ -145,6 +146,8 @@ mod tests {
         assert_eq!(rows("f(first,second);", 14), ["f(first,", "    second);"]);
         assert_eq!(rows("x = WaveActiveSum(x);", 16), ["x = ", "  WaveActiveSum(", "    x);"]);
         assert_eq!(rows("total = a + f(second);", 16), ["total = a + ", "    f(second);"]);
+        assert_eq!(rows("for (a; b; c++) {", 16), ["for (a; b; ", "    c++) {"]);
+        assert_eq!(rows("sum = f( left );", 14), ["sum = f( ", "    left );"]);
         assert_eq!(rows("fits;      ", 8), ["fits;      "]);
     }
 

@@ -68,7 +68,7 @@ impl Panels<'_> {
             self.name_passes(ui, &row_at(whole.top() - 1.0));
         }
         self.paint_playhead(ui.painter(), &axis, position);
-        self.mark_findings(&painter, &axis, shown);
+        self.mark_findings(ui.painter(), &axis, shown);
 
         if let Some(pointer) = response.interact_pointer_pos()
             && axis.position_at(pointer.x) != position
@@ -128,6 +128,9 @@ impl Panels<'_> {
             let fill = if track[position] == moment.step { tint } else { self.theme.panel };
 
             let tip = pos2(axis.middle(position), axis.rect.top() + 9.0);
+            if !axis.rect.contains(tip) {
+                continue;
+            }
             let corners = vec![tip, tip + vec2(-4.5, -8.0), tip + vec2(4.5, -8.0)];
             painter.add(Shape::convex_polygon(corners, color(fill), Stroke::new(1.0, color(tint))));
         }
@@ -135,6 +138,6 @@ impl Panels<'_> {
 }
 
 /// The position in the track of the step with this index, or else of the next step that the track has.
-pub(super) fn position_of(track: &[StepIndex], step: usize) -> usize {
+fn position_of(track: &[StepIndex], step: usize) -> usize {
     track.partition_point(|other| other.index() < step)
 }

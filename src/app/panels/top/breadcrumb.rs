@@ -15,6 +15,8 @@ const TITLE_TEXT: f32 = 14.0;
 const MIN_PART_WIDTH: f32 = 40.0;
 /// With less width than this, a lesson's chapter is left out.
 const CHAPTER_WIDTH: f32 = 290.0;
+/// The width that "lesson 2 of 4" needs after the dots.
+const COUNT_WIDTH: f32 = 84.0;
 const DOT_SPACING: f32 = 13.0;
 const DOT_RADIUS: f32 = 3.5;
 
@@ -29,6 +31,7 @@ impl Panels<'_> {
         let chapter = lessons::CHAPTERS.iter().find(|chapter| chapter.lessons.iter().any(is_open));
 
         if let Some(chapter) = chapter
+            && chapter.title != title
             && ui.available_width() > CHAPTER_WIDTH
         {
             ui.label(self.dim(format!("{}  ›", chapter.title)));
@@ -43,6 +46,12 @@ impl Panels<'_> {
                 ui.add_space(DOT_RADIUS);
                 for lesson in chapter.lessons {
                     self.lesson_dot(ui, lesson, is_open(lesson));
+                }
+                if let Some(index) = chapter.lessons.iter().position(is_open)
+                    && ui.available_width() > COUNT_WIDTH
+                {
+                    ui.add_space(DOT_RADIUS);
+                    ui.label(self.caption(format!("lesson {} of {}", index + 1, chapter.lessons.len())));
                 }
             }
             None if file != title => part(ui, self.dim(file)),

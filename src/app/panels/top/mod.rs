@@ -21,7 +21,7 @@ use crate::app::style::color;
 const NARROW_WIDTH: f32 = 1000.0;
 const HEIGHT: f32 = 26.0;
 /// The search box gives way until the breadcrumb has this width.
-const BREADCRUMB_WIDTH: f32 = 340.0;
+const BREADCRUMB_WIDTH: f32 = 376.0;
 /// The widths of the search box with its long and its short text.
 const SEARCH_WIDTH: f32 = 290.0;
 const SHORT_SEARCH_WIDTH: f32 = 120.0;

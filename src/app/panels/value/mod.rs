@@ -3,16 +3,19 @@
 mod origins;
 mod thread;
 
-use egui::{Label, RichText, Ui};
+use egui::accesskit::Role as WidgetRole;
+use egui::{CursorIcon, Label, RichText, Sense, Ui};
 use lanescope_core::base::error::counted;
 use lanescope_core::figure::{Color, Font};
 use lanescope_core::kernel::Role;
 use lanescope_core::report;
-use lanescope_core::trace::{Step, Trace};
+use lanescope_core::trace::{Step, StepLane, Trace};
 
 pub use self::thread::ThreadVariables;
 use super::Panels;
-use super::widgets::{align_left, align_right, tinted};
+use super::passes::kernel_name;
+use super::widgets::{align_left, align_right, describe_widget, tinted};
+use crate::app::action::Inspect;
 use crate::app::shown::{Selection, Shown};
 use crate::app::style::font;
 use crate::app::tooltip;
@@ -24,16 +27,33 @@ const LONG_TITLE_TEXT: f32 = 13.5;
 const ROW_HEIGHT: f32 = 17.0;
 const ROW_GAP: f32 = 3.0;
 const SECTION_GAP: f32 = 12.0;
+const MAX_LISTED_LANES: usize = 8;
 
-const HOW_TO_SELECT: &str =
-    "Click a value in the view or among the variables, to see what it comes from and which inputs reach it.";
+const HOW_TO_SELECT: &str = "Click a value, here or in the view, to see where it comes from.";
+
+/// The texts of a row that links to a value.
+struct ValueLink {
+    /// Such as `tree[11] = 31`.
+    value: String,
+    /// Such as "line 20".
+    place: String,
+    /// A whole phrase, for the tooltip and for screen readers.
+    description: String,
+}
 
 impl Panels<'_> {
     pub(super) fn value_tab(&mut self, ui: &mut Ui, shown: &Shown) {
         ui.spacing_mut().item_spacing.y = ROW_GAP;
         if let Some(selection) = &shown.selection {
             self.selected_value(ui, &shown.trace, selection);
-            self.origins(ui, &shown.trace, selection);
+            let StepLane { step, lane } = selection.spot;
+            if shown.trace.step(step).active.has(lane) {
+                self.origins(ui, &shown.trace, selection);
+            } else {
+                ui.add_space(SECTION_GAP);
+                ui.label(self.caption(format!("Lane {lane} is inactive at this step, so it has no value.")));
+                self.button(ui, "Clear", Inspect::Clear);
+            }
             self.thread_variables(ui, shown, selection.spot);
         } else if let Some(step) = shown.step() {
             self.current_step(ui, &shown.trace, &step);
@@ -59,7 +79,7 @@ impl Panels<'_> {
         ui.label(self.caption(facts.join(" · ")));
     }
 
-    fn current_step(&self, ui: &mut Ui, trace: &Trace, step: &Step) {
+    fn current_step(&mut self, ui: &mut Ui, trace: &Trace, step: &Step) {
         title(ui, report::label(step), self.theme.text);
         ui.label(self.caption(format!("step {} · wave {} · line {}", step.index, step.wave.number, step.site.at.line)));
 
@@ -70,10 +90,44 @@ impl Panels<'_> {
         self.fact(ui, "Active", format!("{} of {lanes}", step.active.count()));
         self.fact(ui, "Function", step.debug_info.frames[step.site.frame].function.clone());
         self.fact(ui, "Workgroup", pass.workgroup_name(step.wave.workgroup));
-        self.fact(ui, "Pass", format!("{}: {}", step.wave.pass.index(), step.debug_info.entry));
+        self.fact(ui, "Pass", format!("{}: {}", step.wave.pass.index(), kernel_name(step.debug_info)));
 
+        if step.site.column(Role::Value).is_some() {
+            ui.add_space(SECTION_GAP);
+            self.section_title(ui, "Values");
+            self.lane_links(ui, trace, step);
+        }
         ui.add_space(SECTION_GAP);
         ui.label(self.caption(HOW_TO_SELECT));
+    }
+
+    /// Links to a step's values in its first active lanes.
+    fn lane_links(&mut self, ui: &mut Ui, trace: &Trace, step: &Step) {
+        for lane in step.active.lanes().take(MAX_LISTED_LANES) {
+            let spot = StepLane { step: step.index, lane };
+            let value = tooltip::scalar_text(trace, spot, None);
+            let description = format!("Select lane {lane}: {value}");
+            self.value_link(ui, ValueLink { value, place: format!("lane {lane}"), description }, Inspect::Visit(spot));
+        }
+        self.count_the_rest(ui, step.active.count() as usize, MAX_LISTED_LANES);
+    }
+
+    fn value_link(&mut self, ui: &mut Ui, link: ValueLink, action: Inspect) {
+        let label = Label::new(tinted(link.value, self.theme.accent).monospace())
+            .truncate()
+            .show_tooltip_when_elided(false)
+            .sense(Sense::click());
+        let response = row(ui, self.caption(link.place), |ui| ui.add(label));
+        describe_widget(&response, WidgetRole::Link, &link.description);
+        if response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text(link.description).clicked() {
+            self.queue(action);
+        }
+    }
+
+    fn count_the_rest(&self, ui: &mut Ui, total: usize, listed: usize) {
+        if total > listed {
+            ui.label(self.caption(format!("and {} more", total - listed)));
+        }
     }
 
     fn fact(&self, ui: &mut Ui, name: &str, value: String) {

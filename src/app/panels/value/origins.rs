@@ -1,31 +1,21 @@
 //! The origins of the selected value: links to what it was computed from, and the inputs that reach it.
 
-use egui::{CursorIcon, Label, RichText, Sense, Ui};
+use egui::{RichText, Ui};
 use lanescope_core::analysis::{Blame, BufferOffset, Input};
 use lanescope_core::base::error::counted;
 use lanescope_core::trace::{Base, StepLane, Trace};
 
-use super::{SECTION_GAP, row};
+use super::{SECTION_GAP, ValueLink};
 use crate::app::action::Inspect;
 use crate::app::keys::Command;
 use crate::app::panels::Panels;
-use crate::app::panels::widgets::{describe_widget, tinted};
+use crate::app::panels::widgets::tinted;
 use crate::app::shown::Selection;
 use crate::app::tooltip;
 
 const MAX_LISTED_SUSPECTS: usize = 3;
 const MAX_LISTED_INPUTS: usize = 6;
 const MAX_LISTED_RANGES: usize = 8;
-
-/// The texts of the link to an input.
-struct InputLink {
-    /// Such as `tree[11] = 31`.
-    value: String,
-    /// Such as "line 20".
-    place: String,
-    /// A whole phrase, for the tooltip and for screen readers.
-    description: String,
-}
 
 impl Panels<'_> {
     pub(super) fn origins(&mut self, ui: &mut Ui, trace: &Trace, selection: &Selection) {
@@ -67,16 +57,7 @@ impl Panels<'_> {
 
     fn input_links(&mut self, ui: &mut Ui, trace: &Trace, selected: StepLane, inputs: &[Input]) {
         for &input in inputs.iter().take(MAX_LISTED_INPUTS) {
-            let link = InputLink::new(trace, selected, input);
-            let label = Label::new(tinted(link.value, self.theme.accent).monospace())
-                .truncate()
-                .show_tooltip_when_elided(false)
-                .sense(Sense::click());
-            let response = row(ui, self.caption(link.place), |ui| ui.add(label));
-            describe_widget(&response, egui::accesskit::Role::Link, &link.description);
-            if response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text(link.description).clicked() {
-                self.queue(Inspect::Follow(input));
-            }
+            self.value_link(ui, ValueLink::to_input(trace, selected, input), Inspect::Follow(input));
         }
         self.count_the_rest(ui, inputs.len(), MAX_LISTED_INPUTS);
     }
@@ -95,16 +76,10 @@ impl Panels<'_> {
         }
         self.count_the_rest(ui, selection.inputs.len(), MAX_LISTED_RANGES);
     }
-
-    fn count_the_rest(&self, ui: &mut Ui, total: usize, listed: usize) {
-        if total > listed {
-            ui.label(self.caption(format!("and {} more", total - listed)));
-        }
-    }
 }
 
-impl InputLink {
-    fn new(trace: &Trace, selected: StepLane, input: Input) -> Self {
+impl ValueLink {
+    fn to_input(trace: &Trace, selected: StepLane, input: Input) -> Self {
         match input {
             Input::Value { spot, scalar, steers } => {
                 let value = tooltip::scalar_text(trace, spot, scalar);

@@ -3,6 +3,8 @@
 use std::sync::{Arc, Weak};
 
 use egui::{CursorIcon, Label, RichText, Sense, Ui};
+use lanescope_core::figure::flow::MaskColumn;
+use lanescope_core::kernel::Role;
 use lanescope_core::trace::{Base, Local, LocalInScope, Step, StepIndex, StepLane, Trace, format_value};
 use lanescope_core::values::lanes::Lane;
 use lanescope_core::values::layout::Layout;
@@ -12,6 +14,7 @@ use crate::app::action::Inspect;
 use crate::app::panels::Panels;
 use crate::app::panels::widgets::align_right;
 use crate::app::shown::Shown;
+use crate::app::tooltip::mask_as_lanes;
 
 /// The variables of one thread at one step. They are kept from frame to frame, since they are rebuilt from the trace.
 pub struct ThreadVariables {
@@ -69,11 +72,23 @@ fn read_variables(trace: &Trace, step: &Step, lane: Lane, base: Base) -> Vec<Thr
         let local = trace.local_at(step, id);
         let assigned = (0..local.scalars.len()).filter_map(|nth| local.value(lane, nth));
         if let Some(set_at) = assigned.map(|value| value.set_at).max() {
-            let value = value_text(&variable.layout, &local, lane, base);
+            let value = variable_text(&variable.layout, &local, &trace.step(set_at), lane, base);
             variables.push(ThreadVariable { name: variable.name.clone(), value, set_at });
         }
     }
     variables
+}
+
+/// A mask is written as its lanes if `last_set` assigned all of it, and otherwise in hexadecimal.
+fn variable_text(layout: &Layout, local: &Local, last_set: &Step, lane: Lane, base: Base) -> String {
+    if MaskColumn::of(last_set, Role::Value).is_none() {
+        return value_text(layout, local, lane, base);
+    }
+    let is_whole = last_set.site.column(Role::Value).is_some_and(|column| column.layout.words() == layout.words());
+    match mask_as_lanes(last_set, Role::Value, lane) {
+        Some(lanes) if is_whole => lanes,
+        _ => value_text(layout, local, lane, Base::Hexadecimal),
+    }
 }
 
 /// A variable that is set only in part is written as a list of its scalars, with a dot for each that is not set.

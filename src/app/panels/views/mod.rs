@@ -36,6 +36,8 @@ impl Panels<'_> {
         let Some(shown) = &app.shown else {
             if app.jobs.running {
                 placeholder(ui, &format!("{}…", app.jobs.run_progress.activity()));
+            } else if app.error.is_some() {
+                placeholder(ui, "The steps appear here once the kernel runs.");
             } else {
                 placeholder(ui, "Open or drop a shader, a scenario or a trace, or pick a lesson.");
             }
