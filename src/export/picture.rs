@@ -206,6 +206,8 @@ impl Picture {
             bail!("a digit has at most {} bits, and starts at one of bits 0 to {}", Digit::MAX_BITS, Digit::MAX_SHIFT);
         }
 
+        self.validate_color(trace)?;
+
         if !SCALES.contains(&self.scale) {
             bail!("the scale must be from {} to {}", SCALES.start(), SCALES.end());
         }
@@ -220,6 +222,19 @@ impl Picture {
             return Err(error.help("add \"radix\" to the scenario"));
         }
         Ok(())
+    }
+
+    /// Refuses a way of colouring that the view does not have.
+    fn validate_color(&self, trace: &Trace) -> Result<()> {
+        let Some(color) = self.color else { return Ok(()) };
+        match self.subject(trace) {
+            Subject::Flow if color.in_flow().is_none() => bail!("Flow is coloured by value, origin, part or digit"),
+            Subject::Dataflow if color.in_dataflow().is_none() => {
+                bail!("Dataflow is coloured by value, origin or destination")
+            }
+            _ if self.digit.is_some() && color != ColorChoice::Digit => bail!("--digit goes only with --color digit"),
+            _ => Ok(()),
+        }
     }
 }
 

@@ -109,3 +109,32 @@ fn an_array_with_the_name_of_a_built_in_leaves_that_in_reach() {
     assert_eq!(values(&session, "value"), ["9", "19", "29", "39"]);
     assert_eq!(values(&session, "value[t] - wave"), ["30", "20", "10", "0"]);
 }
+
+#[test]
+fn a_value_that_other_workgroups_write_too_is_unknown_until_this_one_writes_it() {
+    let source = "@group(0) @binding(0) var<storage, read_write> total: u32;
+        @compute @workgroup_size(1) fn main() {
+            let before = total;
+            total = before + 5u;
+        }";
+    let files =
+        [("k.json", r#"{ "shader": "k.wgsl", "workgroups": 3, "buffers": { "total": 0 } }"#), ("k.wgsl", source)];
+    let trace = Arc::new(trace_of(&files, &Options { recorded: Recorded::Indices(2..3), ..at_wave(4) }));
+    assert!(values(&at_line(&trace, 3), "total")[0].starts_with("unknown"));
+    assert_eq!(values(&at_line(&trace, 4), "total")[0], "15");
+}
+
+#[test]
+fn a_constant_that_a_function_declares_anew_is_not_read_from_outside() {
+    let source = "const N = 4u;
+        @compute @workgroup_size(4) fn main(@builtin(local_invocation_index) t: u32) {
+            let outer = t * N;
+            {
+                const N = 8u;
+                let inner = t * N;
+            }
+        }";
+    let trace = Arc::new(trace_of(&[("k.wgsl", source)], &at_wave(4)));
+    assert_eq!(values(&at_line(&trace, 3), "N"), ["4"; 4]);
+    assert!(at_line(&trace, 6).evaluate("N").unwrap_err().contains("its value was not recorded"));
+}

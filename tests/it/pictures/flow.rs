@@ -325,11 +325,14 @@ fn numbers_from_a_buffer_are_parts_only_if_they_plainly_divide_the_wave() {
 #[test]
 #[cfg(feature = "gui")]
 fn a_label_that_does_not_fit_beside_its_cells_stands_over_them() {
-    const LABEL: &str = "a_rather_long_name = (lane * 3u + 1u) % SIZE + min(lane, 7u) + loaded_value";
-    let body = format!("let loaded_value = out[lane] * 0u;\nlet {LABEL};\nout[lane] = a_rather_long_name;");
+    const FIRST: &str = "a_rather_long_name = (lane * 3u + 1u) % SIZE + min(lane,";
+    const SECOND: &str = "7u) + loaded_value * loaded_value";
+    let body = format!("let loaded_value = out[lane] * 0u;\nlet {FIRST} {SECOND};\nout[lane] = a_rather_long_name;");
     let drawing = draw_wave(32, &body, "--view window --size 1280x720");
-    let label = drawing.find(LABEL);
-    let under = Point { y: label.y + 22.0, ..label };
-    let numbers = strings((0..32).map(|lane| (lane * 3 + 1) % 32 + lane.min(7))).join(" ");
+    assert!(drawing.has(FIRST));
+    let label = drawing.find(SECOND);
+    // The cells are staggered, so the upper line has those of the even lanes.
+    let under = Point { y: label.y + 16.0, ..label };
+    let numbers = strings((0..32).step_by(2).map(|lane| (lane * 3 + 1) % 32 + lane.min(7))).join(" ");
     assert!(drawing.row_contents(under).join(" ").contains(&numbers));
 }

@@ -304,3 +304,27 @@ fn splits_are_found_even_if_all_of_them_are_wrong() {
     assert_eq!(output(&drawing), strings(&written));
     assert_eq!(marked_places(&drawing), (0..16).filter(|&place| written[place] != right[place]).collect::<Vec<_>>());
 }
+
+#[test]
+fn a_cut_trace_does_not_blame_a_correct_sort() {
+    let kernel = "@group(0) @binding(0) var<storage, read_write> keys: array<u32>;
+        @group(0) @binding(1) var<uniform> shift: u32;
+        @compute @workgroup_size(16) fn main(@builtin(subgroup_invocation_id) lane: u32) {
+          let key = keys[lane];
+          let bit = (key >> shift) & 1u;
+          let ones_before = subgroupExclusiveAdd(bit);
+          let place = select(lane - ones_before, 16u - subgroupAdd(bit) + ones_before, bit == 1u);
+          storageBarrier();
+          keys[place] = key;
+          for (var i = 0u; i < 30000u + lane; i++) {}
+        }";
+    let scenario = json!({
+        "buffers": { "keys": { "data": KEYS } },
+        "passes": [{ "set": { "shift": 0 } }, { "set": { "shift": 1 } }, { "set": { "shift": 2 } }],
+        "radix": { "keys": "keys", "bits": 1, "shift": "shift" },
+    });
+    let drawing = draw_scenario(kernel, scenario, "--wave-size 16 --view radix --max-trace-mib 1");
+    assert_eq!(output(&drawing), strings(sorted(&KEYS, |key| key % 2)));
+    assert!(faults(&drawing).is_empty());
+    assert_eq!(starting_with(&drawing, "after bit"), ["after bit 0"]);
+}

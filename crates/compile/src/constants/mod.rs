@@ -58,8 +58,9 @@ pub fn add_from_source(kernel: &mut Kernel, job: &Job, source: &SourceFile, incl
     let table = Table::new(&found, &kernel.debug_info.constants);
     let mut recovered = Vec::new();
     for Definition { name, .. } in found.iter().filter(|definition| mentions[definition.name] > 1) {
+        let mut budget = MAX_EXPANSIONS;
         if table.compiled(name).is_none()
-            && let Some(number) = table.number(name, &mut { MAX_EXPANSIONS })
+            && let Some(number) = table.number(name, &mut budget)
         {
             recovered.push(NamedConstant::scalar(name, number));
         }

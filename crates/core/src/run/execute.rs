@@ -82,6 +82,7 @@ impl Execution<'_> {
         let outcome = engine.run(&mut dispatch, &mut self.trace, &mut self.findings)?;
         if outcome.cut || is_cut_before_pass {
             self.trace.cut = Some(self.explain_cut(id, outcome));
+            self.snapshot_result_of(id);
         }
         Ok(outcome)
     }
@@ -100,6 +101,15 @@ impl Execution<'_> {
         // The first contents count against the limit on buffers instead.
         if pass.index() > 0 {
             self.snapshot_bytes += added;
+        }
+    }
+
+    /// Keeps what the last recorded pass leaves. Like any snapshot, it has the next pass's host writes.
+    fn snapshot_result_of(&mut self, pass: PassId) {
+        let next = pass.following();
+        if next < self.trace.end() {
+            self.scenario.passes[next].apply_host_writes(&mut self.contents);
+            self.snapshot_buffers(next);
         }
     }
 

@@ -104,6 +104,13 @@ impl Trace {
         recorded as u64 == self.passes.iter().map(|pass| u64::from(pass.workgroup_count())).sum::<u64>()
     }
 
+    /// Whether the trace has every step of a pass.
+    pub fn records_all_of(&self, pass: PassId) -> bool {
+        let workgroups = self.steps.waves.chunk_by(Wave::shares_workgroup_with);
+        let recorded = workgroups.filter(|waves| waves[0].pass == pass).count();
+        self.cut.is_none() && recorded == self.passes[pass].workgroup_count() as usize
+    }
+
     /// The step of a moment, if its workgroup was recorded. If the wave's steps end sooner, this is the last of them.
     pub fn find_step(&self, moment: &Moment) -> Option<StepIndex> {
         let wave = self.find_wave(moment.pass, moment.workgroup, moment.wave)?;

@@ -163,6 +163,19 @@ impl Trace {
         PassId::new(self.passes.len())
     }
 
+    /// The position after the last pass whose result the trace has. A cut trace has no snapshots of later passes, so
+    /// [`Trace::contents`] is out of date from there until the end of the run.
+    pub fn known_end(&self) -> PassId {
+        if self.cut.is_none() {
+            return self.end();
+        }
+        let last_recorded = self.steps.waves.last().map_or(PassId(0), |wave| wave.pass);
+        let next = last_recorded.following();
+        // A trace from an early release lacks the result of the pass in which it was cut.
+        let mut snapshots = self.history.iter().flat_map(|history| &history.snapshots);
+        if next == self.end() || snapshots.any(|snapshot| snapshot.pass == next) { next } else { last_recorded }
+    }
+
     pub fn resource_ids(&self) -> impl Iterator<Item = ResourceId> + use<> {
         (0..self.resources.len()).map(ResourceId::new)
     }

@@ -48,3 +48,28 @@ fn what_a_workgroup_wrote_that_is_not_recorded_has_its_value_and_no_arrow() {
     assert_eq!(part.arrows, moves(0, 1, &[3, 2, 1, 0]));
     assert!(part.says("Only what the recorded workgroups wrote has arrows."));
 }
+
+#[test]
+fn what_the_scenario_sets_is_not_taken_for_the_result_of_a_pass() {
+    let passes = json!([{}, { "set": { "data[0]": 70 } }]);
+    let chart = draw(REVERSE, json!({ "buffers": { "data": [1, 2, 3, 4] }, "passes": passes }), "--across passes");
+    assert_eq!(chart.labels(), ["data input", "0 data main", "data set for pass 1", "1 data main"]);
+    assert_eq!(chart.rows[1].values, [4, 3, 2, 1]);
+    assert_eq!((&chart.rows[2].values[..], &chart.rows[2].written[..]), (&[70, 3, 2, 1][..], &[0][..]));
+    assert_eq!(chart.rows[3].values, [1, 2, 3, 70]);
+    assert_eq!(chart.arrows_into(3), moves(2, 3, &[3, 2, 1, 0]));
+}
+
+#[test]
+fn a_cut_trace_has_the_passes_up_to_the_cut() {
+    let kernel = "@group(0) @binding(0) var<storage, read_write> data: array<u32>;
+        @compute @workgroup_size(4) fn main(@builtin(local_invocation_index) t: u32) {
+          data[t] *= 3u;
+          for (var i = 0u; i < 30000u + t; i++) {}
+        }";
+    let scenario = json!({ "buffers": { "data": [1, 2, 3, 4] }, "passes": [{}, {}, {}] });
+    let chart = draw(kernel, scenario, "--across passes --max-trace-mib 1");
+    assert_eq!(chart.labels(), ["data input", "0 data main"]);
+    assert_eq!(chart.rows[1].values, [3, 6, 9, 12]);
+    assert!(chart.says("lacks the results of pass 1"));
+}

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use serde_json::json;
+
 use super::chart::{Arrow, Chart};
-use super::draw_lesson;
+use super::{draw, draw_lesson};
 use crate::pictures::svg;
 use crate::support::Folder;
 
@@ -46,4 +48,15 @@ fn a_look_back_that_finds_no_status_has_no_hand_off() {
     // The last workgroup runs first, so each adds up the earlier tiles itself.
     let svg = svg(&Folder::with(&[]), "look_back --schedule reverse --legend");
     assert!(svg.contains("workgroup 3") && !svg.contains("from another workgroup"));
+}
+
+#[test]
+fn a_count_that_lacks_some_workgroups_says_so() {
+    let kernel = "@group(0) @binding(0) var<storage, read_write> count: atomic<u32>;
+        @compute @workgroup_size(4) fn main() { atomicAdd(&count, 1u); }";
+    let says_so = |workgroups: &str| {
+        let chart = draw(kernel, json!({ "workgroups": 3 }), &format!("--across waves --workgroup {workgroups}"));
+        chart.says("counts only the recorded workgroups")
+    };
+    assert!(says_so("2") && !says_so("all"));
 }

@@ -3,7 +3,7 @@
 //! The values are those of the buffers between passes, so they include what workgroups wrote that were not recorded.
 //! Only recorded writes have sources.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use super::arrays::ArrayId;
@@ -27,9 +27,13 @@ pub fn build(trace: &Trace, step: &Step) -> StoreGraph {
         first: PassId::new(page.start),
         latest: HashMap::new(),
         inputs: HashMap::new(),
+        storage_buffers: storage_buffers(trace),
+        has_every_step: trace.cut.is_none() && trace.records_every_workgroup(),
         is_cut: false,
     };
-    for pass in page.clone().map(PassId::new) {
+    let known_end = trace.known_end();
+    for pass in page.clone().map(PassId::new).filter(|&pass| pass < known_end) {
+        passes.add_host_writes(pass);
         passes.add(pass);
     }
     passes.complete_inputs();
@@ -43,6 +47,9 @@ pub fn build(trace: &Trace, step: &Step) -> StoreGraph {
     if page.len() < trace.passes.len() {
         let shown = format!("{} to {}", page.start, page.end - 1);
         graph.omissions.push(format!("These are passes {shown}. Go to a later or an earlier pass for the others."));
+    }
+    if known_end.index() < page.end {
+        graph.omissions.push(format!("The trace is cut, so it lacks the results of pass {known_end} and later ones."));
     }
     if passes.is_cut {
         graph.omissions.push(format!("Only the first {MAX_ELEMENTS} elements of each array are shown."));
@@ -84,6 +91,17 @@ fn written_buffers(trace: &Trace, pass: PassId) -> Vec<ResourceId> {
     buffers
 }
 
+/// The buffers that some kernel uses as data, and not as uniforms.
+fn storage_buffers(trace: &Trace) -> HashSet<ResourceId> {
+    let mut buffers = HashSet::new();
+    for pass in &trace.passes {
+        let variables = &trace.kernels[pass.kernel].variables;
+        let data = pass.resources.iter().filter(|bound| !variables[bound.variable].usage.uniform);
+        buffers.extend(data.map(|bound| bound.resource));
+    }
+    buffers
+}
+
 /// How much of a buffer's runtime array is looked at. The one element more shows that the array was cut.
 fn shown_len(trace: &Trace, buffer: ResourceId) -> u32 {
     trace.resources[buffer].layout.runtime_array_len(trace.output(buffer).len()).min(MAX_ELEMENTS + 1)
@@ -93,25 +111,58 @@ struct Passes<'t> {
     builder: Builder<'t>,
     /// The first pass of the page.
     first: PassId,
-    /// For each element, the last version that a pass made.
+    /// For each element, the last version that a pass or the scenario made.
     latest: HashMap<Element, VersionId>,
     inputs: HashMap<Element, VersionId>,
+    storage_buffers: HashSet<ResourceId>,
+    has_every_step: bool,
     /// Some array has more than [`MAX_ELEMENTS`].
     is_cut: bool,
 }
 
 impl Passes<'_> {
+    /// Adds what the scenario sets before a pass. Before the first pass of the page, that is a part of the inputs.
+    fn add_host_writes(&mut self, pass: PassId) {
+        if pass == self.first {
+            return;
+        }
+        let mut rows: HashMap<ArrayId, RowId> = HashMap::new();
+        for element in self.set_by_host(pass) {
+            let add_row = || self.builder.add_row(element.array, pass, RowKind::HostWrites);
+            let row = *rows.entry(element.array).or_insert_with(add_row);
+            let version = self.builder.add_version(row, element, 0, self.value_at_start(element, pass));
+            self.latest.insert(element, version);
+        }
+    }
+
+    /// The elements that the scenario sets before a pass. Uniforms have none.
+    fn set_by_host(&mut self, pass: PassId) -> BTreeSet<Element> {
+        let trace = self.builder.trace;
+        let mut elements = BTreeSet::new();
+        for write in trace.passes.get(pass.index()).into_iter().flat_map(|pass| &pass.host_writes) {
+            if self.storage_buffers.contains(&write.resource) {
+                let element = self.builder.element(pass, Region::Buffer(write.resource), write.offset);
+                elements.extend(element.filter(|element| element.index < MAX_ELEMENTS));
+            }
+        }
+        elements
+    }
+
     fn add(&mut self, pass: PassId) {
         let mut recorded = self.recorded_writes(pass);
+        let overwritten = self.set_by_host(pass.following());
         let mut rows: HashMap<ArrayId, RowId> = HashMap::new();
         let mut made = Vec::new();
         for buffer in written_buffers(self.builder.trace, pass) {
             for element in self.elements(buffer) {
                 let writes = recorded.remove(&element).unwrap_or_default();
-                let after = self.value_at_start(element, pass.following());
-                let before = self.value_at_start(element, pass);
-                if writes.is_empty() && after == before {
+                let is_overwritten = overwritten.contains(&element);
+                let mut after = self.value_at_start(element, pass.following());
+                if writes.is_empty() && (is_overwritten || after == self.value_at_start(element, pass)) {
                     continue;
+                }
+                if is_overwritten {
+                    after = self.value_after_steps(element, pass);
                 }
                 let add_row = || self.builder.add_row(element.array, pass, RowKind::Pass);
                 let row = *rows.entry(element.array).or_insert_with(add_row);
@@ -153,12 +204,12 @@ impl Passes<'_> {
     fn elements(&mut self, buffer: ResourceId) -> Vec<Element> {
         let trace = self.builder.trace;
         let mut elements = Vec::new();
-        trace.resources[buffer].layout.for_each_scalar(shown_len(trace, buffer), &mut |placed| match self
-            .builder
-            .element(self.first, Region::Buffer(buffer), placed.offset)
-        {
-            Some(element) if element.index < MAX_ELEMENTS => elements.push(element),
-            _ => self.is_cut = true,
+        trace.resources[buffer].layout.for_each_scalar(shown_len(trace, buffer), &mut |placed| {
+            let element = self.builder.element(self.first, Region::Buffer(buffer), placed.offset);
+            match element {
+                Some(element) if element.index < MAX_ELEMENTS => elements.push(element),
+                _ => self.is_cut = true,
+            }
         });
         elements
     }
@@ -166,6 +217,18 @@ impl Passes<'_> {
     fn value_at_start(&self, element: Element, pass: PassId) -> Option<Reading> {
         let array = &self.builder.graph.arrays[element.array];
         self.builder.trace.memory_at_start(array.region, pass).read(element.offset, array.scalar)
+    }
+
+    /// What the steps of a pass leave in an element. It is unknown unless all of its workgroups were recorded.
+    fn value_after_steps(&self, element: Element, pass: PassId) -> Option<Reading> {
+        let trace = self.builder.trace;
+        if !self.has_every_step {
+            return None;
+        }
+        let array = &self.builder.graph.arrays[element.array];
+        let end = trace.pass_steps(pass).end;
+        let last = trace.step(StepIndex::new(end.checked_sub(1)?));
+        trace.memory(array.region, last.wave_id, StepIndex::new(end)).read(element.offset, array.scalar)
     }
 
     fn add_version(

@@ -9,7 +9,7 @@ use super::groups::{Group, groups, page_at, steps_of_page};
 use super::sources::Source;
 use crate::analysis::origins::SpotScalar;
 use crate::kernel::Role;
-use crate::trace::{Reading, Step, StepIndex, Trace, WaveId};
+use crate::trace::{Reading, Region, Step, StepIndex, Trace, WaveId};
 
 /// A graph across workgroups has about this many threads, and between two and [`MAX_WORKGROUPS`] workgroups.
 const MAX_THREADS: u32 = 8192;
@@ -26,6 +26,14 @@ pub fn build(trace: &Trace, step: &Step, across: Across) -> StoreGraph {
     if page.len() < groups.len() {
         let shown = format!("{} to {} of {}", page.start + 1, page.end, groups.len());
         graph.omissions.push(format!("These are stores {shown}. Go to a later or an earlier step for the others."));
+    }
+
+    let is_buffer_atomic = |group: &Group| {
+        let first = trace.step(group.steps[0]);
+        is_atomic(&first) && matches!(trace.accessed_region(&first), Some(Region::Buffer(_)))
+    };
+    if groups[page.clone()].iter().any(is_buffer_atomic) && !trace.records_all_of(step.wave.pass) {
+        graph.omissions.push("What atomics read and leave in buffers counts only the recorded workgroups.".into());
     }
 
     for group in &groups[page] {

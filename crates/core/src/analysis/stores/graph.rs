@@ -90,8 +90,17 @@ pub enum RowKind {
         /// How many workgroup barriers the waves had passed.
         barriers: u32,
     },
+    /// What the scenario set in the array before a pass.
+    HostWrites,
     /// What a whole pass left in the array.
     Pass,
+}
+
+impl RowKind {
+    /// Whether a kernel wrote the values.
+    pub fn is_computed(self) -> bool {
+        matches!(self, Self::Stores { .. } | Self::Pass)
+    }
 }
 
 /// A value that an element held for some time.
@@ -104,7 +113,7 @@ pub struct Version {
     pub offset: u32,
     /// The workgroup that wrote it or, if it is an input, read it.
     pub workgroup: u32,
-    /// It is `None` in shared memory that nothing has initialized.
+    /// It is `None` in shared memory that nothing has initialized, and where the trace lacks what a pass left.
     pub reading: Option<Reading>,
     /// What wrote it, with the latest write last. Atomics can make one version together. An input has no writes, and
     /// neither has what a workgroup wrote that was not recorded.

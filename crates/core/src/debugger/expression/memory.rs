@@ -26,6 +26,8 @@ struct WrittenBuffer<'t> {
     id: ResourceId,
     /// What the recorded steps of the pass leave in it.
     replayed: Memory<'t>,
+    /// Several workgroups may write one of its scalars: on purpose, or in a run that has errors.
+    may_be_contended: bool,
 }
 
 impl<'t> MemoryReader<'t> {
@@ -40,7 +42,9 @@ impl<'t> MemoryReader<'t> {
         let written = match region {
             Region::Buffer(id) if is_written => {
                 let end = StepIndex::new(trace.pass_steps(pass).end);
-                Some(WrittenBuffer { id, replayed: trace.memory(region, step.wave_id, end) })
+                let usage = step.debug_info.variables[variable].usage;
+                let may_be_contended = usage.atomic || usage.coherent || trace.errors().next().is_some();
+                Some(WrittenBuffer { id, replayed: trace.memory(region, step.wave_id, end), may_be_contended })
             }
             _ => None,
         };
@@ -49,14 +53,19 @@ impl<'t> MemoryReader<'t> {
     }
 
     pub fn read(&self, placed: PlacedScalar) -> LaneValue {
-        if !self.is_accounted_for(placed) && !self.is_pass_complete() {
+        let is_pass_complete = || self.trace.records_all_of(self.step.wave.pass);
+        if !self.is_accounted_for(placed) && !self.is_pass_complete.get_or_init(is_pass_complete) {
             return Err(Unknown::OtherWorkgroup);
         }
         Value::of_reading(self.now.read(placed.offset, placed.scalar).ok_or(Unknown::Unwritten)?)
     }
 
     fn is_accounted_for(&self, PlacedScalar { offset, scalar }: PlacedScalar) -> bool {
-        let Some(WrittenBuffer { id, replayed }) = &self.written else { return true };
+        let Some(WrittenBuffer { id, replayed, may_be_contended }) = &self.written else { return true };
+        // A recorded write that is still to come hides whatever other workgroups wrote before it.
+        if *may_be_contended && self.now.last_write(offset) != replayed.last_write(offset) {
+            return false;
+        }
         let next = self.step.wave.pass.following();
 
         // If the scenario sets the scalar for the next pass, the value that this pass left in it is lost.
@@ -66,15 +75,5 @@ impl<'t> MemoryReader<'t> {
         }
         let left = scalar.read(self.trace.contents(*id, next), offset as usize);
         replayed.read(offset, scalar).is_some_and(|reading| !reading.defined || reading.number.bits == left.bits)
-    }
-
-    /// Whether the trace has every step of the pass.
-    fn is_pass_complete(&self) -> bool {
-        *self.is_pass_complete.get_or_init(|| {
-            let pass = self.step.wave.pass;
-            let workgroups = self.trace.steps.waves.chunk_by(|wave, next| wave.shares_workgroup_with(next));
-            let recorded = workgroups.filter(|waves| waves[0].pass == pass).count();
-            self.trace.cut.is_none() && recorded == self.trace.passes[pass].workgroup_count() as usize
-        })
     }
 }

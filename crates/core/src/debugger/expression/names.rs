@@ -76,9 +76,15 @@ impl<'t> Viewpoint<'t> {
     }
 
     fn outside_functions(&self, name: &str) -> Option<Meaning<'t>> {
-        let global = self.scopes.globals.iter().find(|global| global.name == name).map(Meaning::Global);
-        global
-            .or_else(|| self.debug_info.constants.iter().find(|constant| constant.name == name).map(Meaning::Constant))
+        if let Some(global) = self.scopes.globals.iter().find(|global| global.name == name) {
+            return Some(Meaning::Global(global));
+        }
+        let constant = self.debug_info.constants.iter().find(|constant| constant.name == name)?;
+        (!self.hides_constant(name)).then_some(Meaning::Constant(constant))
+    }
+
+    fn hides_constant(&self, name: &str) -> bool {
+        self.scopes.hides_constant(self.debug_info, self.site, self.frame, name)
     }
 
     /// The local that a name stands for in a call, as far as that can be told without a step.
@@ -106,6 +112,9 @@ impl<'t> Viewpoint<'t> {
     /// The message suggests a known name if at most a third of the letters differ.
     fn no_such_name(&self, name: &str) -> String {
         let Self { debug_info, scopes, site, .. } = *self;
+        if self.hides_constant(name) {
+            return format!("`{name}` is declared in this function, and its value was not recorded");
+        }
         if debug_info.variables.iter().any(|variable| variable.name == name) {
             return format!("`{name}` is not in scope here");
         }

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use super::arrays::{array_of, shown_sources};
+use super::arrays::{Bypass, array_of};
 use super::chart::{Line, Link, Place, Slot};
 use super::columns::Columns;
 use super::labels::label;
@@ -21,12 +21,18 @@ const MAX_REPEATS: usize = 2;
 /// The start of an arrow whose source has no line yet.
 const UNPLACED: Place = Place { line: usize::MAX, column: 0 };
 
-pub fn arrange(trace: &Trace, graph: &StoreGraph, across: Across, is_shown: &[bool], base: Base) -> Vec<Line> {
+pub struct Arranged {
+    pub lines: Vec<Line>,
+    /// The search through hidden arrays reached its limit.
+    pub lacks_arrows: bool,
+}
+
+pub fn arrange(trace: &Trace, graph: &StoreGraph, across: Across, is_shown: &[bool], base: Base) -> Arranged {
     let mut arranger = Arranger {
         trace,
         graph,
         across,
-        is_shown,
+        bypass: Bypass::new(graph, is_shown),
         columns: Columns::new(graph, across),
         lengths: graph
             .versions
@@ -52,14 +58,14 @@ pub fn arrange(trace: &Trace, graph: &StoreGraph, across: Across, is_shown: &[bo
     for row in std::mem::take(&mut arranger.unplaced_inputs).into_values() {
         arranger.add_row(row);
     }
-    arranger.finish()
+    Arranged { lacks_arrows: arranger.bypass.is_exhausted(), lines: arranger.finish() }
 }
 
 struct Arranger<'a> {
     trace: &'a Trace,
     graph: &'a StoreGraph,
     across: Across,
-    is_shown: &'a [bool],
+    bypass: Bypass<'a>,
     columns: Columns,
     /// For each version, the number of characters in its value.
     lengths: Vec<usize>,
@@ -99,13 +105,13 @@ impl Arranger<'_> {
         }
     }
 
-    fn links_into(&self, row: RowId) -> Vec<Link> {
+    fn links_into(&mut self, row: RowId) -> Vec<Link> {
         let mut links = Vec::new();
         for &target in &self.graph.rows[row].versions {
             let version = &self.graph.versions[target];
             let to_column = self.columns.of(target);
             for (sources, is_index) in [(&version.sources, false), (&version.index_sources, true)] {
-                for source in shown_sources(self.graph, self.is_shown, sources) {
+                for source in self.bypass.shown_sources(sources) {
                     links.push(Link { source, target, from: UNPLACED, to_column, is_index });
                 }
             }

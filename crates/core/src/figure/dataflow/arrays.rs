@@ -2,7 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::analysis::stores::{Across, Array, ArrayId, RowKind, StoreGraph, VersionId};
+use crate::analysis::stores::{Across, Array, ArrayId, StoreGraph, VersionId};
+
+/// The search through hidden arrays visits about this many versions for one chart.
+const MAX_VISITS: usize = 1_000_000;
 
 /// Whether a name is that of an array, or of the variable that the array is a field of.
 pub fn is_named(array: &Array, name: &str) -> bool {
@@ -26,7 +29,7 @@ pub fn shown_arrays(graph: &StoreGraph, across: Across, chosen: &[String]) -> Ve
 /// The array to which the most values are written. Of equals, it is the first.
 fn main_array(graph: &StoreGraph) -> Option<ArrayId> {
     let mut written = vec![0; graph.arrays.len()];
-    for row in graph.rows.iter().filter(|row| row.kind != RowKind::Input) {
+    for row in graph.rows.iter().filter(|row| row.kind.is_computed()) {
         written[row.array.index()] += row.versions.len();
     }
     let most = written.iter().max()?;
@@ -55,25 +58,44 @@ pub fn array_of(graph: &StoreGraph, version: VersionId) -> ArrayId {
     graph.rows[graph.versions[version].row].array
 }
 
-/// Replaces each source whose array is hidden by its own sources.
-pub fn shown_sources(graph: &StoreGraph, is_shown: &[bool], sources: &[VersionId]) -> Vec<VersionId> {
-    let is_visible = |version: &VersionId| is_shown[array_of(graph, *version).index()];
-    if sources.iter().all(is_visible) {
-        return sources.to_vec();
+/// Leads arrows through the arrays that are hidden.
+pub struct Bypass<'a> {
+    graph: &'a StoreGraph,
+    is_shown: &'a [bool],
+    visits_left: usize,
+}
+
+impl<'a> Bypass<'a> {
+    pub fn new(graph: &'a StoreGraph, is_shown: &'a [bool]) -> Self {
+        Self { graph, is_shown, visits_left: MAX_VISITS }
     }
 
-    let mut found = Vec::new();
-    let mut seen = HashSet::new();
-    let mut pending = sources.to_vec();
-    while let Some(source) = pending.pop() {
-        if !seen.insert(source) {
-            continue;
-        }
-        if is_visible(&source) {
-            found.push(source);
-        } else {
-            pending.extend(&graph.versions[source].sources);
-        }
+    pub fn is_exhausted(&self) -> bool {
+        self.visits_left == 0
     }
-    found
+
+    /// Replaces each source whose array is hidden by its own sources. Once the limit is reached, it is dropped instead.
+    pub fn shown_sources(&mut self, sources: &[VersionId]) -> Vec<VersionId> {
+        let Self { graph, is_shown, .. } = *self;
+        let is_visible = |version: &VersionId| is_shown[array_of(graph, *version).index()];
+        if self.is_exhausted() || sources.iter().all(is_visible) {
+            return sources.iter().copied().filter(is_visible).collect();
+        }
+
+        let mut found = Vec::new();
+        let mut seen = HashSet::new();
+        let mut pending = sources.to_vec();
+        while let Some(source) = pending.pop() {
+            if !seen.insert(source) {
+                continue;
+            }
+            if is_visible(&source) {
+                found.push(source);
+            } else {
+                pending.extend(&graph.versions[source].sources);
+            }
+        }
+        self.visits_left = self.visits_left.saturating_sub(seen.len());
+        found
+    }
 }

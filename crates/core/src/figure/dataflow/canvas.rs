@@ -177,7 +177,7 @@ impl<'c> Canvas<'c> {
         }
         let row = &graph.rows[version.row];
         match graph.arrays[row.array].region {
-            Region::Buffer(buffer) if row.kind == RowKind::Input => {
+            Region::Buffer(buffer) if !row.kind.is_computed() => {
                 origins.given.contains(&BufferOffset { buffer, offset: version.offset })
             }
             _ => false,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::arrange::arrange;
+use super::arrange::{Arranged, arrange};
 use super::arrays::{is_named, shown_arrays};
 use super::bands::{Band, bands};
 use super::labels::Label;
@@ -110,9 +110,12 @@ impl Chart {
     /// The chart of the part of a run that a step is in. This can take a second.
     pub fn new(trace: &Trace, step: StepIndex, options: &ViewOptions) -> Self {
         let request = Request::new(trace, options);
-        let graph = store_graph(trace, &trace.step(step), request.across);
+        let mut graph = store_graph(trace, &trace.step(step), request.across);
         let is_shown = shown_arrays(&graph, request.across, &request.arrays);
-        let lines = arrange(trace, &graph, request.across, &is_shown, request.base);
+        let Arranged { lines, lacks_arrows } = arrange(trace, &graph, request.across, &is_shown, request.base);
+        if lacks_arrows {
+            graph.omissions.push("Too many arrows lead through hidden arrays, so the last values lack them.".into());
+        }
 
         let mut writes = Vec::new();
         let mut uses = vec![Vec::new(); graph.versions.len()];

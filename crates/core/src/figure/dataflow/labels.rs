@@ -11,7 +11,7 @@ const MAX_COUNTERS: usize = 2;
 
 #[derive(Debug)]
 pub struct Label {
-    /// The number of its line in the source, or of its pass. It is empty for an input.
+    /// The number of its line in the source, or of its pass. It is empty for what no kernel wrote.
     pub number: String,
     pub array: String,
     /// Such as `d = 2`, or the kernel of a pass. It may be empty.
@@ -23,7 +23,7 @@ pub fn label(trace: &Trace, graph: &StoreGraph, across: Across, id: RowId, is_re
     let array = graph.arrays[row.array].name.clone();
     let last_step = row.steps.last().map(|&step| trace.step(step));
     let number = match row.kind {
-        RowKind::Input => String::new(),
+        RowKind::Input | RowKind::HostWrites => String::new(),
         RowKind::Stores { .. } => last_step.map(|step| step.site.at.line.to_string()).unwrap_or_default(),
         RowKind::Pass => row.pass.to_string(),
     };
@@ -32,6 +32,7 @@ pub fn label(trace: &Trace, graph: &StoreGraph, across: Across, id: RowId, is_re
         let detail = match row.kind {
             RowKind::Input => "input, again".into(),
             RowKind::Stores { .. } => format!("as after line {number}"),
+            RowKind::HostWrites => format!("as set for pass {}", row.pass),
             RowKind::Pass => format!("as after pass {number}"),
         };
         return Label { number: String::new(), array, detail };
@@ -39,6 +40,7 @@ pub fn label(trace: &Trace, graph: &StoreGraph, across: Across, id: RowId, is_re
     let detail = match row.kind {
         RowKind::Input => input_detail(across, row),
         RowKind::Stores { .. } => last_step.map(|step| counters(trace, &step)).unwrap_or_default(),
+        RowKind::HostWrites => format!("set for pass {}", row.pass),
         RowKind::Pass => trace.debug_info(row.pass).entry.clone(),
     };
     Label { number, array, detail }

@@ -5,7 +5,7 @@ use crate::base::named::Named;
 use crate::scenario::Pass;
 use crate::trace::Trace;
 
-const MAX_THREADS_RECORDED_UNASKED: u64 = 16_384;
+pub const MAX_THREADS_RECORDED_UNASKED: u64 = 16_384;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {

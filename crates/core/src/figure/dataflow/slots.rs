@@ -4,7 +4,7 @@ use super::canvas::Canvas;
 use super::chart::{Place, Slot};
 use super::options::Coloring;
 use super::part::Part;
-use crate::analysis::stores::{RowKind, VersionId};
+use crate::analysis::stores::VersionId;
 use crate::figure::cells::{Cell, Fit, MAX_CELL_RADIUS, NEUTRAL_SHADE, State, draw_cell, draw_cell_text};
 use crate::figure::drawing::{Block, Figure, Item, Stroke};
 use crate::figure::geometry::Rect;
@@ -176,7 +176,7 @@ impl Canvas<'_> {
             reading: version.reading,
             access: version.writes.last().copied().or(version.read),
             write_count: version.writes.len() as u32,
-            is_input: row.kind == RowKind::Input,
+            is_input: !row.kind.is_computed(),
         }
     }
 }

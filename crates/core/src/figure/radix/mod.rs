@@ -10,12 +10,13 @@ mod part;
 mod proposal;
 mod sort;
 
-pub use self::draw::{Bar, Chart, Drawn, Room};
+pub use self::draw::{Bar, Chart, Drawn};
 pub use self::options::{Options, Pick};
 pub use self::part::Part;
 pub use self::proposal::Proposal;
 pub use self::sort::Cache;
 use super::drawing::Figure;
+use super::room::Room;
 use super::scene::Scene;
 
 /// A picture has this size, whatever the number of lanes.

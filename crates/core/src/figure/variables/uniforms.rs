@@ -1,5 +1,6 @@
 //! The values that are the same in every thread of a pass: uniforms, push constants and constants.
 
+use super::watches::shown_frame;
 use crate::figure::scene::Scene;
 use crate::trace::{Base, Reading, format_value};
 use crate::values::layout::{Layout, List, ListKind, PlacedScalar};
@@ -64,8 +65,12 @@ impl Group {
                 }
             }
             Self::Constants => {
+                let scopes = trace.scopes_of(step.wave_id);
+                let frame = shown_frame(&step, options);
                 for constant in &step.debug_info.constants {
-                    add(&constant.name, &constant.layout, 0, &|placed| constant.number(placed));
+                    if !scopes.hides_constant(step.debug_info, step.site_id, frame, &constant.name) {
+                        add(&constant.name, &constant.layout, 0, &|placed| constant.number(placed));
+                    }
                 }
             }
         }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use jsonc_parser::common::Ranged;
-use jsonc_parser::{CollectOptions, ast};
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{CollectOptions, Scanner, ScannerOptions, ast};
 use serde_json::{Value, json};
 
 use crate::base::error::{Result, bail};
@@ -97,7 +98,7 @@ fn remove_property(text: &str, node: &ast::Value, key: &str) -> Option<Replaceme
     let gap = &text[range.end..next_start];
     if let Some(after_comma) = gap.trim_start().strip_prefix(',') {
         range.end = next_start - after_comma.trim_start().len();
-    } else if gap.contains(',') {
+    } else if has_comma(gap) {
         range.end = next_start;
     } else if let Some(previous) = properties[..index].last()
         && text[previous.end()..range.start].trim() == ","
@@ -105,6 +106,12 @@ fn remove_property(text: &str, node: &ast::Value, key: &str) -> Option<Replaceme
         range.start = previous.end();
     }
     Some(Replacement { range, text: String::new() })
+}
+
+/// Whether the text between two tokens has a comma outside its comments.
+fn has_comma(gap: &str) -> bool {
+    let mut scanner = Scanner::new(gap, &ScannerOptions::default());
+    std::iter::from_fn(|| scanner.scan().ok()?).any(|token| token == Token::Comma)
 }
 
 /// The value under a key of an object, or at an index of a list.
@@ -175,6 +182,7 @@ mod tests {
             (r#"{ "b": 2, "a": 1 }"#, r#"{ "b": 2 }"#),
             (r#"{ "a": 1 /* one */, "b": 2 }"#, r#"{ "b": 2 }"#),
             ("{ \"b\": 2, // two,\n\"a\": 1 }", "{ \"b\": 2, // two,\n }"),
+            ("{ \"b\": 2, \"a\": 1 // rows, not columns\n}", "{ \"b\": 2 // rows, not columns\n}"),
             (r#"{"a": 1,}"#, "{}"),
             (r#"{ "b": 2 }"#, r#"{ "b": 2 }"#),
         ] {

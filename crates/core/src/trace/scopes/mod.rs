@@ -7,7 +7,7 @@
 mod declarations;
 mod globals;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use self::declarations::{Declaration, declarations};
@@ -30,6 +30,15 @@ pub struct Scopes {
     scopes: HashMap<VariableId, Scope>,
     /// The site that makes each call that was not inlined.
     calls: HashMap<FrameId, SiteId>,
+    shadows: Vec<Shadow>,
+}
+
+/// Where a declaration in a function hides a constant. The trace may have no variable for it, if it is a constant too.
+#[derive(Debug)]
+struct Shadow {
+    name: String,
+    file: FileId,
+    lines: RangeInclusive<u32>,
 }
 
 /// Where a local is in scope.
@@ -67,6 +76,7 @@ impl Scopes {
             assignments: vec![Vec::new(); debug_info.variables.len()],
             scopes: HashMap::new(),
             calls: HashMap::new(),
+            shadows: shadows(debug_info, &declared),
         };
         for (id, site) in (0..).map(SiteId).zip(&debug_info.sites) {
             match &site.kind {
@@ -110,6 +120,14 @@ impl Scopes {
         })
     }
 
+    /// Whether a declaration in the call `frame` hides the constant of that name from a site.
+    pub fn hides_constant(&self, debug_info: &DebugInfo, site: SiteId, frame: FrameId, name: &str) -> bool {
+        let at = location_in(debug_info, site, frame);
+        self.shadows
+            .iter()
+            .any(|shadow| shadow.name == name && shadow.file == at.file && shadow.lines.contains(&at.line))
+    }
+
     /// Of two locals with one name that are both in scope, the one with the greater depth hides the other.
     pub fn depth(&self, debug_info: &DebugInfo, variable: VariableId) -> usize {
         match self.scopes.get(&variable) {
@@ -143,6 +161,17 @@ impl Scope {
             _ => at.file != self.file || self.lines.contains(&at.line),
         }
     }
+}
+
+fn shadows(debug_info: &DebugInfo, declared: &[Vec<Declaration>]) -> Vec<Shadow> {
+    let constants: HashSet<&str> = debug_info.constants.iter().map(|constant| constant.name.as_str()).collect();
+    let mut shadows = Vec::new();
+    for (file, declarations) in (0..).map(FileId).zip(declared) {
+        for found in declarations.iter().filter(|found| constants.contains(found.name)) {
+            shadows.push(Shadow { name: found.name.into(), file, lines: found.scope.clone() });
+        }
+    }
+    shadows
 }
 
 /// The line that the call `frame` is on while a site runs: that of the site, or that of the call which leads to it.

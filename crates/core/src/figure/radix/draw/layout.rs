@@ -5,6 +5,7 @@ use super::snapshots;
 use crate::figure::drawing::MARGIN;
 use crate::figure::geometry::Rect;
 use crate::figure::radix::sort::Sort;
+use crate::figure::room::Room;
 use crate::trace::Base;
 
 /// The width for the names of the stages, in a view that is narrower than `NARROW_WIDTH` and in any other.
@@ -17,13 +18,6 @@ pub const INDEX_HEIGHT: f32 = 15.0;
 /// The space for a bar's count over it, and for its digit under it.
 const BAR_LABEL_HEIGHT: f32 = 17.0;
 const BOTTOM_GAP: f32 = 6.0;
-
-/// The size that the view should take. It is taller if it cannot be that short.
-#[derive(Clone, Copy, Debug)]
-pub struct Room {
-    pub width: f32,
-    pub height: f32,
-}
 
 /// A height in the shortest view and in the tallest.
 #[derive(Clone, Copy)]

@@ -15,13 +15,13 @@ mod snapshots;
 
 pub use self::chart::{Bar, Chart};
 use self::layout::Layout;
-pub use self::layout::Room;
 use super::current::{Current, Touched};
 use super::options::{Pick, Side};
 use super::sort::{Digit, OutputAt, Round, Sort, Time};
 use crate::figure::drawing::{Figure, Stroke};
 use crate::figure::geometry::Rect;
 use crate::figure::legend::Swatch;
+use crate::figure::room::Room;
 use crate::figure::scene::Scene;
 use crate::figure::text::{Font, TextStyle, prose_width};
 use crate::figure::theme::{Color, Theme};

@@ -17,7 +17,7 @@ use crate::values::layout::PlacedScalar;
 const SAMPLES: u32 = 1024;
 
 pub struct Plan {
-    /// There is at least one, and together they cover all passes.
+    /// There is at least one, and together they cover all passes whose results the trace has.
     pub rounds: Vec<PlannedRound>,
 }
 
@@ -45,7 +45,7 @@ impl Plan {
         let arrays = key_arrays(trace, radix);
         let first = arrays.first()?;
 
-        let passes = PassId(0)..trace.end();
+        let passes = PassId(0)..trace.known_end();
         let moves: Vec<Move> = passes_in(&passes).filter_map(|pass| Move::find(trace, pass, &arrays)).collect();
         let roles = Roles::of(trace, radix, &moves);
 
@@ -174,7 +174,7 @@ fn stores(trace: &Trace, pass: PassId, array: &KeyArray) -> bool {
 
 /// Whether an array starts out blank, and the first pass that stores to it leaves most of the keys there.
 pub fn receives_keys(trace: &Trace, array: &KeyArray, keys: &KeyArray) -> bool {
-    let Some(pass) = passes_in(&(PassId(0)..trace.end())).find(|&pass| stores(trace, pass, array)) else {
+    let Some(pass) = passes_in(&(PassId(0)..trace.known_end())).find(|&pass| stores(trace, pass, array)) else {
         return false;
     };
     let before = array.keys(trace, Time::start_of(pass));
