@@ -103,6 +103,10 @@ struct App {
     goal: Goal,
     /// The trace of the last run that succeeded. It stays when a later run fails.
     shown: Option<Shown>,
+    /// The inputs or the options may have changed since that run.
+    is_stale: bool,
+    /// All workgroups are recorded only because Dataflow wants them. That ends if they become too many.
+    records_all_unasked: bool,
     /// Why the last run failed, if it did.
     error: Option<Error>,
     /// The entry points to choose from, if the shader has several.
@@ -163,6 +167,8 @@ impl App {
             options,
             goal: Goal::Opening,
             shown: None,
+            is_stale: false,
+            records_all_unasked: false,
             error: None,
             entries: Vec::new(),
             comparison: None,

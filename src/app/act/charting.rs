@@ -21,6 +21,7 @@ impl App {
         let is_as_opened = self.options.recorded == Recorded::default() && !self.jobs.running && self.error.is_none();
         if is_as_opened && self.can_record_more(&trace) && self.view_options.dataflow.wants_every_workgroup(&trace) {
             self.rerun_with(Options { recorded: Recorded::ALL, ..self.options.clone() }, Goal::SamePlace);
+            self.records_all_unasked = true;
         }
         self.charts.expect_one();
         self.jobs.start_chart(trace, step, self.view_options.clone());

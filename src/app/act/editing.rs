@@ -39,9 +39,12 @@ impl App {
             Edit::FillInputs(kind) => self.change_inputs(self.form.fill_inputs(kind), UndoStep::Own)?,
             Edit::GrowBuffers => self.grow_buffers()?,
             Edit::DataFile { section, buffer, path } => self.use_data_file(section, &buffer, &path)?,
-            Edit::ExpectOutput if self.jobs.running => {
-                // The trace on show is of earlier inputs.
-                self.goal = Goal::ExpectOutput;
+            Edit::ExpectOutput if self.is_stale => {
+                if self.jobs.running {
+                    self.goal = Goal::ExpectOutput;
+                } else {
+                    self.start_run(Goal::ExpectOutput);
+                }
                 return Ok(());
             }
             Edit::ExpectOutput => {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use lanescope_core::base::error::Result;
 use lanescope_core::base::progress::Progress;
 use lanescope_core::figure::flow::{self, Coloring, Digit};
-use lanescope_core::figure::{self, Grid, Scene};
+use lanescope_core::figure::{self, Grid, Scene, View};
 use lanescope_core::files::{FilePath, write_whole};
 use lanescope_core::trace::Trace;
 
@@ -25,7 +25,7 @@ impl App {
             _ => None,
         };
         let flow::Options { coloring, digit } = self.view_options.flow;
-        let digit = digit.filter(|_| coloring == Coloring::Digit);
+        let digit = digit.filter(|_| coloring == Coloring::Digit && self.view == View::Flow);
         let scene = Scene::new(&shown.trace, current, &self.view_options, Grid::fit(0.0, 1, 1.0));
         let memory = figure::memory::options_in_effect(&scene);
         Some(Picture {

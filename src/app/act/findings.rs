@@ -58,7 +58,7 @@ impl App {
 
         shown.selection = None;
         if let Some(&last) = shown.moments_of(index).last() {
-            self.view = View::Flow;
+            self.show_view(View::Flow);
             self.go_to(last.step);
         }
     }

@@ -45,18 +45,19 @@ impl App {
             }
             Inspect::Breakpoints(breakpoints) => shown.session.breakpoints = breakpoints,
             Inspect::AddWatch(text) => shown.session.watches.push(text),
+            Inspect::RemoveWatch(text) => shown.session.watches.retain(|watch| *watch != text),
             Inspect::Watches(watches) => shown.session.watches = watches,
         }
     }
 
     pub(super) fn show_output(&mut self) {
-        self.view = View::Memory;
+        self.show_view(View::Memory);
         self.view_options.at_end = true;
         self.view_options.memory.forget_places();
     }
 
     fn click(&mut self, hit: Hit) {
-        let Some(shown) = &mut self.shown else { return };
+        let Some(shown) = &self.shown else { return };
         let trace = shown.trace.clone();
         let Some(current) = shown.step().map(|step| trace.step(step.index)) else { return };
         match hit {
@@ -68,13 +69,10 @@ impl App {
             }),
             Hit::Memory(region, offset) => self.click_element(region, offset),
             Hit::Step(step) => self.go_to(step),
-            Hit::Lane(_) => {}
+            Hit::Lane(_) | Hit::Watch(_) => {}
             Hit::Fold(fold) => toggle(&mut self.view_options.folds, fold),
             Hit::Unfold(variable) => {
                 toggle(&mut self.view_options.unfolded, current.debug_info.variables[variable].name.clone());
-            }
-            Hit::Watch(index) => {
-                shown.session.watches.remove(index);
             }
             Hit::DataflowPart(part) => match part.target() {
                 Some(input) => self.show_input(input),
@@ -105,7 +103,7 @@ impl App {
             step.site.kind.writes().is_some() && matches!(shown.trace.accessed_region(&step), Some(Region::Buffer(_)));
         let shows_end = self.view == View::Memory && self.view_options.at_end;
         if shows_end && !is_in_buffer {
-            self.view = View::Flow;
+            self.show_view(View::Flow);
         }
         self.go_to(spot.step);
         self.view_options.at_end = shows_end && is_in_buffer;

@@ -33,11 +33,13 @@ impl App {
             }
             None => self.goal = Goal::Opening,
         }
+        self.is_stale = true;
         let request = RunRequest {
             draft: self.document.draft.clone(),
             options: self.options.clone(),
             goal: self.goal.clone(),
             follow: self.follow,
+            records_all_unasked: self.records_all_unasked,
         };
         self.jobs.start_run(request, delay);
     }
@@ -47,6 +49,7 @@ impl App {
             let refusal = "this is a saved trace, which cannot be run again; open its scenario for that";
             return self.report(&Error::new(refusal));
         }
+        self.records_all_unasked &= options.recorded == self.options.recorded;
         self.options = options;
         self.notice = None;
         self.start_run(goal);
@@ -113,6 +116,7 @@ impl App {
             self.add_to_notice(&format!("[WaveSize] rules out wave {wanted}, so this run is at wave {wave_size}."));
         }
         self.error = None;
+        self.is_stale = false;
         self.options = options;
         if let Some(scenario) = &shown.scenario {
             self.jobs.start_check(scenario.clone(), &self.options, wave_size);
@@ -135,7 +139,7 @@ impl App {
             Goal::SamePlace => {}
             Goal::Opening => {
                 self.show_opening_tab(trace);
-                self.view = Subject::preferred(trace).view().unwrap_or_default();
+                self.show_view(Subject::preferred(trace).view().unwrap_or_default());
                 if let Some(step) = opening_step {
                     self.go_to(step);
                 }

@@ -13,14 +13,7 @@ pub const MAX_ZOOM: f32 = 24.0;
 impl App {
     pub(super) fn show(&mut self, action: Show) {
         match action {
-            Show::View(view) => {
-                // Dataflow's zoom widens the elements of arrays, and that of the other views widens lanes.
-                if (view == View::Dataflow) != (self.view == View::Dataflow) {
-                    self.zoom = 1.0;
-                }
-                self.view = view;
-                self.bring_forward(Tab::View);
-            }
+            Show::View(view) => self.show_view(view),
             Show::Tab(tab) => self.bring_forward(tab),
             Show::Layout(layout) => {
                 if layout.is_none() {
@@ -59,6 +52,15 @@ impl App {
                 self.apply_theme();
             }
         }
+    }
+
+    pub(super) fn show_view(&mut self, view: View) {
+        // Dataflow's zoom widens the elements of arrays, and that of the other views widens lanes.
+        if (view == View::Dataflow) != (self.view == View::Dataflow) {
+            self.zoom = 1.0;
+        }
+        self.view = view;
+        self.bring_forward(Tab::View);
     }
 
     /// Changes the settings of this window, and the stored ones.

@@ -31,6 +31,7 @@ pub enum Inspect {
     /// Replaces all the breakpoints.
     Breakpoints(Vec<Breakpoint>),
     AddWatch(String),
+    RemoveWatch(String),
     /// Replaces all the watches.
     Watches(Vec<String>),
 }

@@ -8,10 +8,11 @@ use lanescope_core::analysis::{Input, written_before};
 use lanescope_core::base::error::Result;
 use lanescope_core::base::progress::Progress;
 use lanescope_core::debugger::Follow;
+use lanescope_core::figure::dataflow::MAX_THREADS_RECORDED_UNASKED;
 use lanescope_core::files::{FilePath, Files};
 use lanescope_core::run::{Options, Recorded, saved_trace};
 use lanescope_core::scenario::edit::{self, Form};
-use lanescope_core::scenario::{DATA_FILE_EXTENSIONS, Loaded, PassId, ResourceId, Scenario};
+use lanescope_core::scenario::{DATA_FILE_EXTENSIONS, Loaded, Pass, PassId, ResourceId, Scenario};
 use lanescope_core::trace::{Finding, StepIndex, Trace};
 
 use super::threads::catch_panic;
@@ -63,6 +64,8 @@ pub struct RunRequest {
     pub options: Options,
     pub goal: Goal,
     pub follow: Follow,
+    /// If the options record all workgroups, the user has not asked for that.
+    pub records_all_unasked: bool,
 }
 
 pub struct FinishedRun {
@@ -128,11 +131,26 @@ impl RunRequest {
             self.options.wave_size = None;
             self.options.live_lanes = None;
         }
+        if self.has_outlived_its_workgroups(&scenario) {
+            self.options.recorded = Recorded::default();
+        }
         let trace = match self.goal {
             Goal::Writer(byte) => record_writer(runner, &scenario, &mut self.options, byte, progress)?,
             _ => runner.run(&scenario, &self.options, progress)?,
         };
         Ok(self.prepare_to_show(trace, Some(scenario)))
+    }
+
+    /// Whether an edit has removed the workgroups that are to be recorded, or has made them too many.
+    fn has_outlived_its_workgroups(&self, scenario: &Scenario) -> bool {
+        let recorded = &self.options.recorded;
+        if *recorded == Recorded::ALL && self.records_all_unasked {
+            let threads = |pass: &Pass| {
+                u64::from(pass.workgroup_count()) * u64::from(scenario.kernels[pass.kernel].debug_info.threads())
+            };
+            return scenario.passes.iter().map(threads).sum::<u64>() > MAX_THREADS_RECORDED_UNASKED;
+        }
+        !matches!(self.goal, Goal::Opening) && scenario.passes.iter().all(|pass| recorded.in_pass(pass).is_empty())
     }
 
     fn load(

@@ -122,7 +122,11 @@ impl Panels<'_> {
 
         if pane != Pane::OtherTrace {
             if response.clicked() {
-                self.queue(Inspect::Click(hit));
+                self.queue(match hit {
+                    // The same click may end an edit of the watches, which changes their indices.
+                    Hit::Watch(index) => Inspect::RemoveWatch(scene.options.watches[index].clone()),
+                    _ => Inspect::Click(hit),
+                });
             }
             if response.secondary_clicked()
                 && let Hit::Memory(region, offset) = hit

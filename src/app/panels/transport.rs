@@ -144,6 +144,10 @@ impl Panels<'_> {
         let number = step.index.to_string();
         let field = TextField::new("Number of the step", &number).width(ui.available_width());
         let Some(typed) = self.text_field(ui, field) else { return };
+        // A click that leaves the field is on what was drawn for the current step, so that step must stay.
+        if !ui.input(|input| input.key_pressed(egui::Key::Enter)) {
+            return;
+        }
         match typed.trim().parse() {
             Ok(index) if index < trace.len() => self.queue(Move::To(StepIndex::new(index))),
             _ => {

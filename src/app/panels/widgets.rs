@@ -152,7 +152,7 @@ impl Panels<'_> {
     }
 
     /// Draws a field. It returns the typed text when the user presses Enter or leaves the field, if the text differs
-    /// from the field's value.
+    /// from the field's value. Esc drops the text.
     pub fn text_field(&mut self, ui: &mut Ui, field: TextField) -> Option<String> {
         let mut text = self.state.typed.get(field.name).map_or(field.value, String::as_str).to_owned();
         let edit = TextEdit::singleline(&mut text)
@@ -170,6 +170,8 @@ impl Panels<'_> {
         if !response.lost_focus() {
             return None;
         }
-        self.state.typed.remove(field.name).filter(|typed| typed != field.value)
+        let typed = self.state.typed.remove(field.name)?;
+        let is_cancelled = ui.input(|input| input.key_pressed(egui::Key::Escape));
+        (typed != field.value && !is_cancelled).then_some(typed)
     }
 }

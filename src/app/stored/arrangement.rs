@@ -9,7 +9,8 @@ impl Arrangement {
     /// Returns `None` if the JSON is not that of a valid arrangement.
     pub fn from_json(json: Value) -> Option<Self> {
         let stored: v1::Arrangement = serde_json::from_value(json).ok()?;
-        Some(Self::from(stored)).filter(Self::is_valid)
+        let arrangement = Self::from(stored);
+        arrangement.is_valid().then_some(arrangement)
     }
 
     pub fn into_json(self) -> Value {

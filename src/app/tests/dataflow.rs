@@ -52,3 +52,21 @@ fn an_edit_redraws_the_chart() {
     window.edit("tile.wgsl", &kernel(7));
     window.assert_shows("Dataflow: tile[3] = 21");
 }
+
+#[test]
+fn the_recorded_workgroups_follow_the_size_of_the_dispatch() {
+    let kernel = "@group(0) @binding(0) var<storage, read_write> count: atomic<u32>;
+        @compute @workgroup_size(128) fn main() { atomicAdd(&count, 1u); }";
+    let scenario = |workgroups: u32| format!(r#"{{ "shader": "count.wgsl", "workgroups": {workgroups} }}"#);
+    let recorded = |window: &Window| Vec::from_iter(window.shown().trace.steps.waves.iter().map(|wave| wave.workgroup));
+    let mut window = Window::with(&[("count.json", &scenario(3)), ("count.wgsl", kernel)], simulated(128));
+    window.press(&[Key::Num5]);
+    assert_eq!(recorded(&window), [0, 1, 2]);
+    window.edit("count.json", &scenario(200));
+    assert_eq!(recorded(&window), [0]);
+
+    window.press(&[Key::Num1]);
+    window.app_mut().options.recorded = lanescope_core::run::Recorded::Indices(150..151);
+    window.edit("count.json", &scenario(2));
+    assert_eq!(recorded(&window), [0]);
+}

@@ -126,7 +126,8 @@ fn the_export_preview_follows_a_run_that_ends_while_it_is_open() {
     let previews = |window: &Window, text: &str| {
         let preview = window.node("Preview").rect().expand(1.0);
         let mut shapes = window.harness.output().shapes.iter().filter(|shape| preview.contains_rect(shape.clip_rect));
-        shapes.any(|clipped| matches!(&clipped.shape, egui::Shape::Text(shape) if shape.galley.text() == text))
+        let spells = |galley: &egui::Galley| galley.rows[0].glyphs.iter().map(|glyph| glyph.chr).eq(text.chars());
+        shapes.any(|clipped| matches!(&clipped.shape, egui::Shape::Text(shape) if spells(&shape.galley)))
     };
     let mut window = Window::scan();
     window.press(&[Key::End]);

@@ -48,6 +48,7 @@ fn a_panic_in_a_run_is_shown_and_files_are_still_watched() {
         options: simulated(8),
         goal: Goal::Writer(no_such_buffer),
         follow: Follow::Wave,
+        records_all_unasked: false,
     };
     app.jobs.start_run(request, Duration::ZERO);
     window.settle();

@@ -1,8 +1,8 @@
 //! The Radix view: choosing a key, going to a round, and the form that sets it up.
 
 use egui::{Key, Shape};
-use lanescope_core::figure::radix::{self, Cache, Proposal, Room};
-use lanescope_core::figure::{Grid, Item, Scene, View, ViewOptions};
+use lanescope_core::figure::radix::{self, Cache, Proposal};
+use lanescope_core::figure::{Grid, Item, Room, Scene, View, ViewOptions};
 use lanescope_core::trace::StepIndex;
 use serde_json::Value;
 

@@ -56,7 +56,7 @@ fn a_pass_is_listed_with_what_varies_and_a_click_goes_there() {
     window.click("Passes");
     window.click("Pass 1: fill · 1 workgroup · steps 6–11 · amount = 6");
     assert_eq!(window.step().index.0, 6);
-    assert!(!window.shows("unused = 1"));
+    assert!(!window.labels().iter().any(|label| label.starts_with("Pass ") && label.contains("unused")));
 }
 
 #[test]

@@ -76,7 +76,7 @@ fn main(@builtin(local_invocation_index) t: u32) {
 fn with_nothing_selected_the_values_of_the_active_lanes_are_links() {
     let mut window = Window::with(&[("vote.wgsl", VOTE)], simulated(8));
     window.click("Value");
-    window.press(&[Key::End]);
+    window.press(&[Key::End, Key::ArrowLeft]);
     assert!(!window.shows("Select lane 2"));
     window.click("Select lane 3: out[3] = 4");
     window.assert_shows("u32 · thread 3 · wave 0, lane 3 · line 5");
@@ -87,8 +87,8 @@ fn a_mask_is_written_as_its_lanes() {
     let mut window = Window::with(&[("vote.wgsl", VOTE)], simulated(8));
     window.click("Value");
     window.press(&[Key::Home, Key::W]);
-    window.assert_shows("Select lane 7: voters = {0-2,5}");
-    window.press(&[Key::End]);
+    window.assert_shows("Select lane 7: ballot = {0-2,5}");
+    window.press(&[Key::End, Key::ArrowLeft]);
     window.click("Select lane 1");
     assert!(window.labels().contains(&"{0-2,5}".into()));
     window.assert_shows("from voters.x = 0x27");

@@ -84,3 +84,19 @@ fn outer_calls_that_have_no_room_go_in_a_menu() {
     window.click("main");
     window.assert_shows("Variables: outer = 13 in lane 3");
 }
+
+#[test]
+fn leaving_the_field_of_a_watch_loses_nothing() {
+    let mut window = Window::scan();
+    window.click("Watch");
+    for watch in ["lane", "wave", "thread"] {
+        window.enter("Add a watch", watch);
+    }
+    window.type_in("Watch 1", " ");
+    window.press(&[Key::Escape]);
+    assert_eq!(window.shown().session.watches, ["lane", "wave", "thread"]);
+
+    window.type_in("Watch 1", " ");
+    window.click("Variables: Remove the watch thread");
+    assert_eq!(window.shown().session.watches, ["wave"]);
+}

@@ -22,7 +22,11 @@ impl Form {
             ui.spacing_mut().button_padding.x = 6.0;
             ui.spacing_mut().item_spacing.x = 1.0;
             for subject in Subject::ALL {
-                ui.selectable_value(&mut picture.view, Some(subject), subject.title());
+                // Each view has its own ways of colouring.
+                if ui.selectable_value(&mut picture.view, Some(subject), subject.title()).changed() {
+                    picture.color = None;
+                    picture.digit = None;
+                }
             }
         });
         Grid::new("export").min_col_width(LABEL_WIDTH).show(ui, |ui| self.text_fields(panels, ui, picture));

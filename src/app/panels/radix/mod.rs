@@ -7,8 +7,8 @@ mod reading;
 use std::sync::Arc;
 
 use egui::{Ui, UiBuilder};
-use lanescope_core::figure::radix::{self, Part, Pick, Room};
-use lanescope_core::figure::{Hit, LEGEND_LINE_HEIGHT, Scene, ViewOptions};
+use lanescope_core::figure::radix::{self, Part, Pick};
+use lanescope_core::figure::{Hit, LEGEND_LINE_HEIGHT, Room, Scene, ViewOptions};
 use lanescope_core::trace::{StepIndex, Trace};
 
 use self::reading::Reader;
@@ -54,13 +54,13 @@ impl Panels<'_> {
         let room = Room { width: width.max(MIN_WIDTH), height: ui.available_height() - LEGEND_HEIGHT };
         let RadixState { hover, must_wait, .. } = self.state.radix;
         let Some(reader) = self.state.radix.reader(self.app, scene.trace) else { return };
-        let Some(reading) = reader.at(self.app, &scene.step, must_wait) else {
+        let Some(analysis) = reader.at(self.app, &scene.step, must_wait) else {
             return placeholder(ui, "Reading the keys…");
         };
-        if let Some(proposal) = reading.proposal.clone() {
+        if let Some(proposal) = analysis.proposal.clone() {
             return self.radix_form(ui, scene.trace, &proposal);
         }
-        let Some(drawn) = radix::draw(scene, &mut reading.cache, room, hover.map(|hover| hover.pick)) else { return };
+        let Some(drawn) = radix::draw(scene, &mut analysis.cache, room, hover.map(|hover| hover.pick)) else { return };
 
         self.pinned_legend(ui, pane, &drawn.figure.notes.legend);
         let name = self.pane_name(pane);

@@ -14,13 +14,13 @@ const MAX_QUICK_BYTES: usize = 256 << 10;
 
 /// What has been worked out from one trace.
 #[derive(Default)]
-pub struct Reading {
+pub struct Analysis {
     pub cache: Cache,
     /// A guess for the form, if the trace has turned out to describe no sort.
     pub proposal: Option<Proposal>,
 }
 
-impl Reading {
+impl Analysis {
     fn covers(&self, step: &Step) -> bool {
         self.proposal.is_some() || self.cache.is_prepared(step)
     }
@@ -36,43 +36,43 @@ impl Reading {
 pub struct Reader {
     /// A weak pointer keeps its address from being used again, so the address names the trace.
     pub trace: Weak<Trace>,
-    reading: Reading,
-    /// The job that has the reading for now. If it fails, this stays set, so that it is not started in every frame.
-    job: Option<Receiver<Reading>>,
+    analysis: Analysis,
+    /// The job that has the analysis for now. If it fails, this stays set, so that it is not started in every frame.
+    job: Option<Receiver<Analysis>>,
 }
 
 impl Reader {
     pub fn new(trace: &Arc<Trace>) -> Self {
-        Self { trace: Arc::downgrade(trace), reading: Reading::default(), job: None }
+        Self { trace: Arc::downgrade(trace), analysis: Analysis::default(), job: None }
     }
 
     /// All that the view needs at a step, or `None` while a job is reading it. With `must_wait`, no job is started.
-    pub fn at(&mut self, app: &App, step: &Step, must_wait: bool) -> Option<&mut Reading> {
+    pub fn at(&mut self, app: &App, step: &Step, must_wait: bool) -> Option<&mut Analysis> {
         if let Some(job) = &self.job {
-            self.reading = job.try_recv().ok()?;
+            self.analysis = job.try_recv().ok()?;
             self.job = None;
         }
-        if !self.reading.covers(step) {
+        if !self.analysis.covers(step) {
             let trace = self.trace.upgrade()?;
             if !must_wait && buffer_bytes(&trace) > MAX_QUICK_BYTES {
                 self.start_job(app, trace, step);
                 return None;
             }
-            self.reading.read(&trace, step);
+            self.analysis.read(&trace, step);
         }
-        Some(&mut self.reading)
+        Some(&mut self.analysis)
     }
 
     fn start_job(&mut self, app: &App, trace: Arc<Trace>, step: &Step) {
         let (sender, receiver) = mpsc::channel();
         self.job = Some(receiver);
-        let mut reading = std::mem::take(&mut self.reading);
+        let mut analysis = std::mem::take(&mut self.analysis);
         let ctx = app.ctx.clone();
         let step = step.index;
         app.jobs.background(move || {
-            reading.read(&trace, &trace.step(step));
+            analysis.read(&trace, &trace.step(step));
             // Nobody is waiting if the trace has been closed.
-            if sender.send(reading).is_ok() {
+            if sender.send(analysis).is_ok() {
                 ctx.request_repaint();
             }
             None

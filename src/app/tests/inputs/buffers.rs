@@ -212,3 +212,15 @@ fn fields_whose_values_have_no_room_get_more_lines() {
     let [seed, wide] = rects(&window);
     assert!(wide.top() > seed.bottom() && wide.width() > 2.0 * narrow.width());
 }
+
+#[test]
+fn after_a_cancelled_run_the_expectation_is_still_that_of_the_new_inputs() {
+    let mut window = scan_inputs();
+    let text = scenario_text(&window).replace("\"iota\": 1", "\"iota\": 5");
+    let file = window.file("scan.json");
+    window.app_mut().act(crate::app::action::Edit::Text(file, text).into());
+    window.app_mut().jobs.cancel_run();
+    window.settle();
+    window.click("Expect this output");
+    assert_eq!((outcome(&window), &output(&window, "sums")[..2]), (Outcome::Pass, &[5.0, 11.0][..]));
+}
