@@ -158,9 +158,9 @@ impl TabOrder {
 pub struct HiddenVariables(Vec<View>);
 
 impl Default for HiddenVariables {
-    /// The columns of these two are not lanes, and their figures are tall.
+    /// The columns of these are not lanes, and their figures are tall.
     fn default() -> Self {
-        Self(vec![View::Dataflow, View::Radix])
+        Self(vec![View::Dataflow, View::Memory, View::Radix])
     }
 }
 

@@ -57,6 +57,8 @@ pub fn install(ctx: &egui::Context) {
         style.spacing.item_spacing = vec2(6.0, 6.0);
         style.spacing.interact_size.y = 24.0;
         style.spacing.scroll = ScrollStyle::thin();
+        // egui would take a jump into content that has just grown for an overshoot, and spring back from it.
+        style.spacing.scroll.kinetic.rubber_band = false;
         style.interaction.selectable_labels = false;
         style.interaction.tooltip_delay = 0.15;
     });

@@ -119,6 +119,12 @@ impl Panels<'_> {
             }
         }
         let hit = topmost?;
+        // A staggered cell reaches into the next lane's column.
+        if let Hit::Value(spot) | Hit::Operand(spot) = hit
+            && self.state.next_hovered_lane.is_some()
+        {
+            self.state.next_hovered_lane = Some(spot.lane);
+        }
 
         if pane != Pane::OtherTrace {
             if response.clicked() {

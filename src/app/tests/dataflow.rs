@@ -70,3 +70,15 @@ fn the_recorded_workgroups_follow_the_size_of_the_dispatch() {
     window.edit("count.json", &scenario(2));
     assert_eq!(recorded(&window), [0]);
 }
+
+#[test]
+fn a_tall_chart_opens_at_the_current_row() {
+    let kernel = "var<workgroup> tile: array<u32, 4>;
+        @compute @workgroup_size(4) fn main(@builtin(local_invocation_index) t: u32) {
+          for (var i = 0u; i < 60u; i++) { tile[t] += t; }
+        }";
+    let mut window = Window::with(&[("tile.wgsl", kernel)], simulated(4));
+    window.press(&[Key::End, Key::Num5]);
+    window.harness.run_steps(8);
+    window.assert_shows("Dataflow: tile[3] = 180");
+}

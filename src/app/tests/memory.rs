@@ -201,3 +201,17 @@ fn lanes_scrolls_to_the_current_wave() {
     window.harness.run_steps(SCROLLING_FRAMES);
     window.assert_shows(&format!("Lanes: v = {} in lane 0", 1020 * 7));
 }
+
+#[test]
+fn a_clicked_output_stays_in_sight_when_its_store_takes_space() {
+    let mut window = product();
+    window.press(&[Key::Home]);
+    window.enter("Go to element", "c 0, 0");
+    let lowest = (0..16).rfind(|row| window.shows(&format!("Memory: c[{}] = ", row * 32))).unwrap();
+    window.node(&format!("Memory: c[{}] = ", lowest * 32)).click();
+    window.settle();
+    assert_eq!(window.line(), 14);
+    let labels = window.labels();
+    let copies = labels.iter().filter(|label| label.starts_with(&format!("Memory: c[{}] = ", lowest * 32)));
+    assert!(copies.count() >= 2, "it is among the numbers, and under the arrows of the store");
+}

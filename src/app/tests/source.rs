@@ -200,3 +200,18 @@ fn an_edit_that_the_compiler_cannot_see_is_reported() {
     window.edit("value.h", "uint value(uint t) { return 5; }");
     window.assert_shows("without its unsaved edits");
 }
+
+#[test]
+fn the_loads_of_a_compound_assignment_mark_what_they_read() {
+    let source = "@group(0) @binding(0) var<storage, read_write> a: array<u32>;
+@compute @workgroup_size(1) fn main(@builtin(local_invocation_index) t: u32) {
+  a[t] += a[t + 1];
+}";
+    let mut window = Window::with(&[("a.wgsl", source)], simulated(4));
+    window.press(&[Key::End]);
+    for _ in 0..2 {
+        window.press(&[Key::ArrowLeft]);
+        let expression = if window.step().place(Lane(0)).unwrap() == "a[0]" { "a[t]" } else { "a[t + 1]" };
+        window.assert_shows(&format!("Current expression: {expression}"));
+    }
+}

@@ -104,3 +104,29 @@ fn a_selected_lane_that_is_inactive_is_said_to_be() {
     window.press(&[Key::O]);
     window.assert_shows("no value to follow");
 }
+
+#[test]
+fn only_the_lanes_at_fault_depend_on_a_finding() {
+    let source = "var<workgroup> tile: array<u32, 4>;
+        @compute @workgroup_size(8) fn main(@builtin(local_invocation_index) t: u32) {
+          let loaded = tile[t];
+          let unused = subgroupShuffleUp(loaded, 1u);
+        }";
+    let mut window = Window::with(&[("k.wgsl", source)], simulated(8));
+    window.press(&[Key::Home, Key::W]);
+    let step = window.step().index;
+    for (lane, depends) in [(4, false), (5, true), (0, false)] {
+        window.act(Inspect::Visit(StepLane { step, lane: Lane(lane) }));
+        assert_eq!(window.shows("It depends on the out-of-bounds"), depends, "lane {lane}");
+    }
+    window.assert_shows("A lane that is inactive or does not exist");
+}
+
+#[test]
+fn a_branch_that_steered_a_value_is_given_with_its_test() {
+    let mut window = Window::with(&[("vote.wgsl", VOTE)], simulated(8));
+    window.click("Value");
+    window.press(&[Key::End, Key::ArrowLeft]);
+    window.click("Select lane 1");
+    window.assert_shows("steered by true: if t % 2u == 1u in lane 1");
+}

@@ -47,4 +47,5 @@ pub use origins::{
 pub use phases::{Iteration, Phases, Span};
 pub use profile::{Activity, Profile};
 pub(crate) use races::Ownership;
-pub use spans::site_span;
+pub use spans::step_span;
+pub(crate) use spans::{is_stored_back, is_wave_call};

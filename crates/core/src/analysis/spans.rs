@@ -7,10 +7,13 @@
 use std::ops::Range;
 
 use crate::files::syntax::{self, Dialect, Token};
-use crate::kernel::{DebugInfo, Location, Site, SiteId, SiteKind, VariableId};
+use crate::kernel::{Access, DebugInfo, Location, Site, SiteKind, VariableId};
+use crate::trace::{Step, Trace};
 
 /// How the names of wave operations start, in WGSL and GLSL and then in HLSL and Slang.
 const WAVE_PREFIXES: [&str; 4] = ["subgroup", "quad", "Wave", "Quad"];
+/// The store of `a[i] += b[j]` comes at most this many steps after its load.
+const MAX_STEPS_TO_STORE: usize = 8;
 
 /// What a line does with a variable.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,11 +42,11 @@ pub(super) fn wave_call_span(debug_info: &DebugInfo, location: Location) -> Opti
     find_wave_call(debug_info.files[location.file].line(location.line))
 }
 
-/// The bytes of a site's line that it stands for: what it assigns, accesses or calls.
+/// The bytes of a step's line that it stands for: what it assigns, accesses or calls.
 ///
 /// If a line has several such sites and as many expressions, they are paired in the order of evaluation.
-pub fn site_span(debug_info: &DebugInfo, id: SiteId) -> Option<Range<usize>> {
-    let site = &debug_info.sites[id];
+pub fn step_span(trace: &Trace, step: &Step) -> Option<Range<usize>> {
+    let Step { debug_info, site, site_id: id, .. } = *step;
     let line = debug_info.files[site.at.file].line(site.at.line);
     let name = site.kind.access().map_or("", |access| &debug_info.variables[access.variable].name);
     let mut spans = match &site.kind {
@@ -54,6 +57,13 @@ pub fn site_span(debug_info: &DebugInfo, id: SiteId) -> Option<Range<usize>> {
         SiteKind::Call(callee) => calls(line, |name| name == debug_info.frames[*callee].function)?,
         _ => return None,
     };
+    if let SiteKind::Load(access) = &site.kind
+        && let Some(target) = spans.iter().position(|span| starts_with_assignment(line[span.end..].trim_start()))
+        && spans.len() > 1
+    {
+        let target = spans.remove(target);
+        return if is_stored_back(trace, step, access) { Some(target) } else { only(spans) };
+    }
     // An inner expression is evaluated before the one around it.
     spans.sort_by_key(|span| span.end);
 
@@ -65,6 +75,15 @@ pub fn site_span(debug_info: &DebugInfo, id: SiteId) -> Option<Range<usize>> {
     let earlier = debug_info.sites[..id.index()].iter().filter(is_alike).count();
     let from_here = debug_info.sites[id.index()..].iter().filter(is_alike).count();
     if spans.len() == earlier + from_here { spans.into_iter().nth(earlier) } else { only(spans) }
+}
+
+/// Whether a load's line goes on to store to the same addresses. Compilers differ in whether `a[i] += a[j]` reads its
+/// target first or last, so only the addresses tell which load is the target's.
+pub(crate) fn is_stored_back(trace: &Trace, step: &Step, access: &Access) -> bool {
+    let later = &trace.wave_steps(step.wave_id)[trace.count_steps_until(step.wave_id, step.index)..];
+    let is_store = |next: &Step| next.site.kind.writes().is_some_and(|to| to.variable == access.variable);
+    let store = later.iter().take(MAX_STEPS_TO_STORE).map(|&index| trace.step(index)).find(is_store);
+    store.is_some_and(|store| step.active.lanes().all(|lane| trace.address(step, lane) == trace.address(&store, lane)))
 }
 
 fn find_access(line: &str, name: &str, mention: Option<Mention>) -> Option<Range<usize>> {
@@ -103,7 +122,7 @@ fn find_wave_call(line: &str) -> Option<Range<usize>> {
     only(calls(line, is_wave_call)?)
 }
 
-fn is_wave_call(name: &str) -> bool {
+pub(crate) fn is_wave_call(name: &str) -> bool {
     WAVE_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 

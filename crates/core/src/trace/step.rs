@@ -3,7 +3,7 @@
 use super::reading::{Base, Reading};
 use super::steps::{StepIndex, Steps, Wave, WaveId};
 use crate::files::SourceFile;
-use crate::kernel::{Bound, Column, DebugInfo, Role, Shuffle, Site, SiteId, SiteKind, WaveOp};
+use crate::kernel::{Bound, Column, DebugInfo, Group, Role, Shuffle, Site, SiteId, SiteKind, WaveOp};
 use crate::values::lanes::{Lane, LaneMask};
 use crate::values::layout::PlacedScalar;
 use crate::values::scalar::Scalar;
@@ -195,6 +195,16 @@ impl<'t> Step<'t> {
             }
             None => LaneMask::only(lane),
         }
+    }
+
+    /// Whether this is a partitioned operation in which a lane's mask leaves it out, or names a lane with another mask.
+    pub fn is_in_bad_part(&self, lane: Lane) -> bool {
+        if !matches!(self.wave_op(), Some(WaveOp::Arithmetic(_, _, Group::Partition))) || !self.active.has(lane) {
+            return false;
+        }
+        let part_of = |lane| self.mask(Role::Argument, lane) & self.active;
+        let part = part_of(lane);
+        !part.has(lane) || part.lanes().any(|member| part_of(member) != part)
     }
 
     /// The byte offset that a lane accesses, unless the lane is inactive or out of bounds.

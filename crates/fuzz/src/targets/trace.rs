@@ -5,7 +5,7 @@
 
 use fastrand::Rng;
 use lanescope_compile::Compiler;
-use lanescope_core::analysis::{Phases, Profile, align, compare, group_by_cause, origins, site_span};
+use lanescope_core::analysis::{Phases, Profile, align, compare, group_by_cause, origins, step_span};
 use lanescope_core::base::error::Result;
 use lanescope_core::figure::{self, Extent, Grid, Scene, View, ViewOptions};
 use lanescope_core::report;
@@ -150,7 +150,7 @@ fn inspect_steps(trace: &Trace, random: &mut Rng) {
     let step = trace.step(index);
     let phases = Phases::of(trace, &Profile::of(trace));
     phases.name(phases.in_workgroup(trace, &step));
-    site_span(step.debug_info, step.site_id);
+    step_span(trace, &step);
 
     let lane = step.active.lowest().expect("a step has an active lane");
     let origins = origins(trace, StepLane { step: index, lane });

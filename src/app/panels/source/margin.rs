@@ -16,11 +16,13 @@ use crate::app::shown::Shown;
 use crate::app::style::color;
 
 /// The text leaves this much free at the right. It has the bars, and then the scroll bar.
-pub const MARGIN_WIDTH: f32 = 34.0;
+pub const MARGIN_WIDTH: f32 = 36.0;
 const BAR_WIDTH: f32 = 20.0;
 const BAR_HEIGHT: f32 = 5.0;
 /// The distance from a bar to the right edge of the panel.
 const BAR_INSET: f32 = 11.0;
+/// A bar is left out if values come closer to it than this.
+const BAR_GAP: f32 = 4.0;
 
 const VALUE_TEXT_SIZE: f32 = 11.0;
 /// The space between a line and its values.
@@ -50,7 +52,7 @@ impl Panels<'_> {
                 let row = rows.first_row(line);
                 let corner = pos2(row.right() - BAR_INSET - BAR_WIDTH, row.center().y - BAR_HEIGHT / 2.0);
                 let is_wrapped = row.bottom() < space.center().y;
-                if is_wrapped || text_end < corner.x {
+                if is_wrapped || text_end + BAR_GAP <= corner.x {
                     self.busy_bar(ui, Rect::from_min_size(corner, vec2(BAR_WIDTH, BAR_HEIGHT)), line, activity);
                 }
             }

@@ -15,7 +15,7 @@ use std::ops::Range;
 use egui::accesskit::Role;
 use egui::style::ScrollAnimation;
 use egui::{Color32, Rect, ScrollArea, Sense, Shape, Ui, Vec2, vec2};
-use lanescope_core::analysis::site_span;
+use lanescope_core::analysis::step_span;
 use lanescope_core::files::FilePath;
 use lanescope_core::files::syntax::Dialect;
 use lanescope_core::trace::{SourceLine, StepIndex};
@@ -164,13 +164,14 @@ impl Panels<'_> {
 
     /// The bytes of the current step's expression, if it can be found in `line` and that has not been edited since.
     fn current_expression(&self, rows: &Rows, line: u32) -> Option<Range<usize>> {
-        let step = self.app.shown.as_ref()?.step()?;
+        let shown = self.app.shown.as_ref()?;
+        let step = shown.step()?;
         let listing = &rows.wrapped.listing;
         let bytes = listing.line(line)?;
         if listing.text[bytes.clone()] != *step.file().line(step.site.at.line) {
             return None;
         }
-        let span = site_span(step.debug_info, step.site_id)?;
+        let span = step_span(&shown.trace, &step)?;
         Some(bytes.start + span.start..bytes.start + span.end)
     }
 

@@ -53,7 +53,9 @@ impl Rows {
         for index in self.wrapped.row_at(bytes.start)..=self.wrapped.row_at(bytes.end.saturating_sub(1)) {
             let row = &self.wrapped.rows[index].bytes;
             let left = self.x(index, bytes.start.max(row.start));
-            let right = self.x(index, bytes.end.min(row.end));
+            // The spaces at which a line is wrapped may reach into the margin.
+            let text_end = row.start + self.wrapped.listing.text[row.clone()].trim_end().len();
+            let right = self.x(index, if bytes.end > row.end { text_end } else { bytes.end }).max(left);
             rects.push(self.row_rect(index).with_min_x(left).with_max_x(right));
         }
         rects

@@ -23,7 +23,9 @@ pub fn recent_steps<'t>(trace: &'t Trace, current: &Step, file: &str) -> BTreeMa
     let mut steps = BTreeMap::new();
     for &index in done.iter().rev().take(MAX_STEPS_BACK) {
         let step = trace.step(index);
-        let is_test = matches!(step.site.kind, SiteKind::Branch | SiteKind::Switch);
+        // Beside a loop, the bound that its test loads would be taken for its counter.
+        let is_bound = matches!(step.site.kind, SiteKind::Load(_)) && is_loop_head(&step) && index != current.index;
+        let is_test = is_bound || matches!(step.site.kind, SiteKind::Branch | SiteKind::Switch);
         if is_test || step.site.column(Role::Value).is_none() || step.file().name != file {
             continue;
         }
@@ -81,7 +83,10 @@ fn is_uniform(step: &Step) -> bool {
 
 fn number_text(step: &Step, lane: Lane, base: Base) -> String {
     let Some(column) = step.site.column(Role::Value) else { return String::new() };
+    let is_mask =
+        step.site.kind.access().is_some_and(|access| step.debug_info.variables[access.variable].is_named_as_mask());
     match &step.readings(column, lane)[..] {
+        readings if is_mask => format_value(&column.layout, readings, Base::Hexadecimal),
         [scalar] => brief(*scalar, base),
         readings => format_value(&column.layout, readings, base),
     }

@@ -98,7 +98,7 @@ fn character_width(character: char) -> usize {
 }
 
 fn ends_word(character: char) -> bool {
-    character.is_whitespace() || matches!(character, ',' | '(')
+    character.is_whitespace() || matches!(character, ',' | '(' | '[')
 }
 
 /// The length in bytes of the first row of a text, or `None` if all of it fits. Blanks may hang over the edge.
@@ -148,6 +148,7 @@ mod tests {
         assert_eq!(rows("total = a + f(second);", 16), ["total = a + ", "    f(second);"]);
         assert_eq!(rows("for (a; b; c++) {", 16), ["for (a; b; ", "    c++) {"]);
         assert_eq!(rows("sum = f( left );", 14), ["sum = f( ", "    left );"]);
+        assert_eq!(rows("histogram[groups*x];", 16), ["histogram[", "    groups*x];"]);
         assert_eq!(rows("fits;      ", 8), ["fits;      "]);
     }
 

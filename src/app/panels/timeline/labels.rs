@@ -95,7 +95,11 @@ impl Panels<'_> {
             let rect = row.rect(&stretch.positions);
             if rect.width() >= MIN_WIDTH {
                 let underline = rect.left()..=rect.right() - DIVIDER_WIDTH;
-                ui.painter().hline(underline, rect.bottom() - 0.5, Stroke::new(1.0, color(self.theme.control_hovered)));
+                let stroke = Stroke::new(1.0, color(self.theme.control_hovered));
+                ui.painter().hline(underline, rect.bottom() - 0.5, stroke);
+                if rect.left() > row.axis.rect.left() {
+                    ui.painter().vline(rect.left() - DIVIDER_WIDTH, rect.y_range(), stroke);
+                }
             }
             self.name_stretch(ui, row, &stretch, Font::Bold);
             stretch.positions.end

@@ -103,10 +103,13 @@ impl Panels<'_> {
 
     /// Links to a step's values in its first active lanes.
     fn lane_links(&mut self, ui: &mut Ui, trace: &Trace, step: &Step) {
+        let name = format!("{} = ", report::label(step));
         for lane in step.active.lanes().take(MAX_LISTED_LANES) {
             let spot = StepLane { step: step.index, lane };
             let value = tooltip::scalar_text(trace, spot, None);
             let description = format!("Select lane {lane}: {value}");
+            // The title has the name, unless that is a place with an index.
+            let value = value.strip_prefix(&name).unwrap_or(&value).to_owned();
             self.value_link(ui, ValueLink { value, place: format!("lane {lane}"), description }, Inspect::Visit(spot));
         }
         self.count_the_rest(ui, step.active.count() as usize, MAX_LISTED_LANES);

@@ -3,6 +3,8 @@
 use egui::{RichText, Ui};
 use lanescope_core::analysis::{Blame, BufferOffset, Input};
 use lanescope_core::base::error::counted;
+use lanescope_core::figure::flow::statement_label;
+use lanescope_core::kernel::{Role, SiteKind};
 use lanescope_core::trace::{Base, StepLane, Trace};
 
 use super::{SECTION_GAP, ValueLink};
@@ -16,6 +18,7 @@ use crate::app::tooltip;
 const MAX_LISTED_SUSPECTS: usize = 3;
 const MAX_LISTED_INPUTS: usize = 6;
 const MAX_LISTED_RANGES: usize = 8;
+const NO_SOURCE_LANE: &str = "A lane that is inactive or does not exist, so the value is undefined.";
 
 impl Panels<'_> {
     pub(super) fn origins(&mut self, ui: &mut Ui, trace: &Trace, selection: &Selection) {
@@ -33,7 +36,10 @@ impl Panels<'_> {
         self.section_title(ui, "Comes from");
         self.input_links(ui, trace, selection.spot, &data);
         if data.is_empty() {
-            ui.label(self.caption("Constants and built-ins alone."));
+            let step = trace.step(selection.spot.step);
+            let has_no_source = step.shuffle().is_some() && step.source_lane(selection.spot.lane).is_none();
+            let text = if has_no_source { NO_SOURCE_LANE } else { "Constants and built-ins alone." };
+            ui.label(self.caption(text));
         }
         if !steering.is_empty() {
             ui.add_space(SECTION_GAP);
@@ -82,7 +88,7 @@ impl ValueLink {
     fn to_input(trace: &Trace, selected: StepLane, input: Input) -> Self {
         match input {
             Input::Value { spot, scalar, steers } => {
-                let value = tooltip::scalar_text(trace, spot, scalar);
+                let value = test_text(trace, spot).unwrap_or_else(|| tooltip::scalar_text(trace, spot, scalar));
                 let relation = if steers { "steered by" } else { "from" };
                 let line = trace.step(spot.step).site.at.line;
                 let description = format!("{relation} {value} in lane {}, line {line}", spot.lane);
@@ -104,6 +110,16 @@ impl ValueLink {
             },
         }
     }
+}
+
+/// The result of a branch's test, and then that test, which may be long: `true: if lane >= d`.
+fn test_text(trace: &Trace, spot: StepLane) -> Option<String> {
+    let step = trace.step(spot.step);
+    if !matches!(step.site.kind, SiteKind::Branch) {
+        return None;
+    }
+    let result = step.values(Role::Value, spot.lane).first()?.text(Base::Decimal);
+    Some(format!("{result}: {}", statement_label(trace, &step)))
 }
 
 /// The line of a value, after the largest thing in which its thread differs from that of the selected value.

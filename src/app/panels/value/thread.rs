@@ -72,6 +72,7 @@ fn read_variables(trace: &Trace, step: &Step, lane: Lane, base: Base) -> Vec<Thr
         let local = trace.local_at(step, id);
         let assigned = (0..local.scalars.len()).filter_map(|nth| local.value(lane, nth));
         if let Some(set_at) = assigned.map(|value| value.set_at).max() {
+            let base = if variable.is_named_as_mask() { Base::Hexadecimal } else { base };
             let value = variable_text(&variable.layout, &local, &trace.step(set_at), lane, base);
             variables.push(ThreadVariable { name: variable.name.clone(), value, set_at });
         }

@@ -30,6 +30,9 @@ pub struct DataflowState {
 #[derive(Default)]
 struct PaneState {
     chart: Option<Arc<Chart>>,
+    /// The chart has only just appeared, so the height of the pane may not have settled.
+    is_new: bool,
+    height: f32,
     step: Option<StepIndex>,
     /// The width of the columns, and how far they were scrolled.
     span: f32,
@@ -85,7 +88,9 @@ impl Panels<'_> {
             offset.x = (offset.x + anchor) * layout.span / state.span - anchor;
         }
         let is_same_chart = state.chart.as_ref().is_some_and(|last| Arc::ptr_eq(last, chart));
-        if (!is_same_chart || state.step != Some(scene.step.index))
+        // The legend and the remarks take their space a frame after the chart has appeared.
+        let is_first_legend = state.is_new && state.height != size.y;
+        if (!is_same_chart || state.step != Some(scene.step.index) || is_first_legend)
             && let Some(y) = chart.current_line(scene.trace, &scene.step).map(|line| layout.line_y(line))
             && !(offset.y + SCROLL_MARGIN..offset.y + size.y - SCROLL_MARGIN).contains(&y)
         {
@@ -108,6 +113,8 @@ impl Panels<'_> {
         }
         *state = PaneState {
             chart: Some(chart.clone()),
+            is_new: !is_same_chart || is_first_legend,
+            height: size.y,
             step: Some(scene.step.index),
             span: layout.span,
             offset: output.state.clamped_offset(),

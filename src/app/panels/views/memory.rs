@@ -83,6 +83,7 @@ impl Panels<'_> {
             Some(Hit::Memory(region, offset)) => {
                 Part::Point(region, offset).click(&scene.step, scene.trace, options);
                 options.corners.extend(drawn.sights.iter().map(|sight| (sight.table.clone(), sight.corner())));
+                options.keeps_focus_in_sight = true;
             }
             // In other arrays the user may be looking for the origins of the selected value, which must stay selected.
             Some(Hit::MemoryPart(Part::Point(region, offset))) if is_result(scene.trace, region) => {
@@ -110,7 +111,7 @@ impl Panels<'_> {
         }
         if distances != [0; 2] {
             let [columns, lines] = distances;
-            options.corners.insert(sight.table.clone(), sight.scrolled(columns, lines));
+            options.scroll(&sight.table, sight.scrolled(columns, lines));
         }
     }
 }
@@ -121,10 +122,10 @@ fn scroll_by_bars(ui: &Ui, sight: &Sight, placement: Placement, options: &mut Op
         pointer_in(&ui.interact(placement.rect(bar), id, Sense::drag()), placement)
     };
     if let Some([x, _]) = sight.horizontal_bar().and_then(|bar| held_at(bar, "across")) {
-        options.corners.insert(sight.table.clone(), sight.dragged_across(x));
+        options.scroll(&sight.table, sight.dragged_across(x));
     }
     if let Some([_, y]) = sight.vertical_bar().and_then(|bar| held_at(bar, "down")) {
-        options.corners.insert(sight.table.clone(), sight.dragged_down(y));
+        options.scroll(&sight.table, sight.dragged_down(y));
     }
 }
 

@@ -15,7 +15,7 @@ pub type Arrow = ((usize, usize), (usize, usize));
 
 pub struct Row {
     y: f32,
-    xs: Vec<f32>,
+    pub xs: Vec<f32>,
     /// Its line or pass, its array and its detail, joined by spaces.
     pub label: String,
     pub values: Vec<i64>,

@@ -151,7 +151,7 @@ fn atomics_make_one_row_of_counts_with_arrows_from_what_chose_the_bin() {
     let items = [5, 1, 9, 2, 6, 3, 8, 13, 4, 7, 11, 15, 0, 17, 21, 10];
     let chart = draw(&kernel, json!({ "buffers": { "items": { "data": items } } }), "--wave-size 4");
 
-    assert_eq!(chart.labels(), ["bins input", "items input", "7 bins"]);
+    assert_eq!(chart.labels(), ["bins input", "items input [0–15]", "7 bins"]);
     let counts: Vec<i64> = (0..4).map(|bin| items.iter().filter(|&&item| item % 4 == bin).count() as i64).collect();
     assert_eq!(chart.rows[2].values, counts);
     let mut arrows: BTreeSet<_> = items.iter().enumerate().map(|(from, item)| ((1, from), (2, item % 4))).collect();
@@ -174,4 +174,21 @@ fn a_long_run_says_which_of_its_stores_are_drawn() {
 fn an_unknown_array_is_refused_with_a_suggestion() {
     let output = Folder::with(&[]).run("render blelloch --arrays tre -o a.svg");
     assert!(output.refusal().contains("no array `tre`") && output.stderr.contains("`tree`"), "{}", output.stderr);
+}
+
+#[test]
+fn a_shorter_array_stands_under_its_indices_or_else_names_them() {
+    let kernel = "var<workgroup> tile: array<u32, 8>;
+        var<workgroup> head: array<u32, 4>;
+        var<workgroup> pairs: array<u32, 4>;
+        @compute @workgroup_size(8) fn main(@builtin(local_invocation_index) t: u32) {
+          tile[t] = t;
+          workgroupBarrier();
+          if t < 4u { head[t] = tile[t]; }
+          if t == 0u { for (var i = 0u; i < 4u; i++) { pairs[i] = tile[2u * i] + tile[2u * i + 1u]; } }
+        }";
+    let chart = draw(kernel, json!({}), "--wave-size 8");
+    let row = |label: &str| chart.rows.iter().find(|row| row.label == label).unwrap();
+    assert_eq!(row("7 head").xs, row("5 tile").xs[..4]);
+    assert_eq!(row("8 pairs i = 0…3 [0–3]").values, [1, 5, 9, 13]);
 }

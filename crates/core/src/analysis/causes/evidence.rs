@@ -1,6 +1,6 @@
 //! Decides from the recorded steps whether a value is at fault because of a finding.
 
-use crate::kernel::{Group, Role, SiteKind, WaveOp};
+use crate::kernel::{Role, SiteKind};
 use crate::trace::{Finding, FindingKind, Region, Step, StepIndex, StepLane, Trace};
 use crate::values::lanes::Lane;
 
@@ -50,7 +50,7 @@ impl<'t> Suspect<'t> {
                 self.finding.witnesses.first().is_some_and(|source| source.line == step.site.at.line) && is_undefined()
             }
             FindingKind::OutOfBounds => step.site.kind.access().is_some() && trace.address(step, lane).is_none(),
-            FindingKind::BadPartition => is_in_bad_part(step, lane),
+            FindingKind::BadPartition => step.is_in_bad_part(lane),
             FindingKind::StepLimit | FindingKind::DivergentBarrier | FindingKind::CaptureChangedResult => false,
         }
     }
@@ -103,14 +103,4 @@ impl<'t> Suspect<'t> {
                 && accesses.iter().all(|access| access.wave.shares_workgroup_with(barrier.wave))
         })
     }
-}
-
-/// Whether a step is a partitioned operation in which a lane's mask leaves it out, or names a lane with another mask.
-fn is_in_bad_part(step: &Step, lane: Lane) -> bool {
-    if !matches!(step.wave_op(), Some(WaveOp::Arithmetic(_, _, Group::Partition))) || !step.active.has(lane) {
-        return false;
-    }
-    let part_of = |lane| step.mask(Role::Argument, lane) & step.active;
-    let part = part_of(lane);
-    !part.has(lane) || part.lanes().any(|member| part_of(member) != part)
 }

@@ -238,8 +238,12 @@ fn blames(trace: &Trace, finding: &Finding, StepLane { step, lane }: StepLane) -
     let step = trace.step(step);
     let blamed_witnesses = match finding.kind {
         FindingKind::DataRace | FindingKind::LockstepRace => 2,
-        // Only the lanes of the shuffle that had no lane to read from are at fault.
+        // The other lanes on the same line are not at fault.
         FindingKind::UndefinedLaneRead if step.shuffle().is_none() || step.source_lane(lane).is_some() => return false,
+        FindingKind::OutOfBounds if step.site.kind.access().is_none() || trace.address(&step, lane).is_some() => {
+            return false;
+        }
+        FindingKind::BadPartition if !step.is_in_bad_part(lane) => return false,
         _ => 1,
     };
     let mut witnesses = finding.witnesses.iter().take(blamed_witnesses);

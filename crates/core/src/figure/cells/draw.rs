@@ -37,6 +37,9 @@ const QUESTION_MARK_SIZE: f32 = 9.5;
 const MAX_OUTLINE_FRACTION: f32 = 0.25;
 const DIAMOND_RADIUS: f32 = 4.0;
 const LIT_OUTLINE_WIDTH: f32 = 1.4;
+/// The next cell would cover the outline of a narrower one, so that is filled instead.
+const MIN_LIT_OUTLINE_WIDTH: f32 = 5.0;
+const LIT_BAR_HEIGHT: f32 = 2.0;
 const MARKED_OUTLINE_WIDTH: f32 = 2.0;
 /// The filled corner of a marked cell takes a third of its width, up to this length.
 const MAX_CORNER_LENGTH: f32 = 8.0;
@@ -78,7 +81,7 @@ impl Look {
 
 /// Whether an undefined cell is worth the reader's attention. Most are never used, as at the start of a scan.
 fn matters(cell: &Cell) -> bool {
-    cell.marked || cell.lit || cell.harmful
+    cell.marked || cell.harmful
 }
 
 /// Draws a cell with its text, and lets the pointer find it. `shade` is from 0 for a low value to 1 for a high one.
@@ -116,6 +119,13 @@ pub fn draw_cell(figure: &mut Figure, cell: &Cell, rect: Rect, shade: f32, fit: 
     }
     if cell.marked && rect.width < MIN_OUTLINE_WIDTH {
         figure.fill(Rect { height: (rect.height * CAP_FRACTION).ceil(), ..rect }, 0.0, theme.bad);
+    } else if cell.lit && rect.width < MIN_LIT_OUTLINE_WIDTH {
+        figure.fill(rect, 0.0, theme.origin);
+    } else if cell.lit && rect.width < MIN_OUTLINE_WIDTH && matches!(fit, Fit::Horizontal { .. }) {
+        // The sides of an outline would touch the number.
+        for y in [rect.y, rect.bottom() - LIT_BAR_HEIGHT] {
+            figure.fill(Rect { y, height: LIT_BAR_HEIGHT, ..rect }, 0.0, theme.origin);
+        }
     } else if let Some(stroke) = look.outline {
         let width = stroke.width.min(rect.width * MAX_OUTLINE_FRACTION);
         figure.outline(rect, radius(rect), Stroke { width, ..stroke });

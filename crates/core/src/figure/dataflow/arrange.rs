@@ -174,10 +174,14 @@ impl Arranger<'_> {
             self.last_lines[slot.version.index()] = Some(index);
         }
         self.slot_count += slots.len();
+        let mut label = label(self.trace, self.graph, self.across, row, is_repeat);
+        if let Some(indices) = self.own_indices(row, &slots) {
+            label.add_detail(&indices);
+        }
         self.lines.push(Line {
             row,
             is_repeat,
-            label: label(self.trace, self.graph, self.across, row, is_repeat),
+            label,
             follows_barrier: false,
             column_count: self.columns.counts[row.index()],
             longest_number: slots.iter().map(|slot| self.lengths[slot.version.index()]).max().unwrap_or(1),
@@ -187,6 +191,22 @@ impl Arranger<'_> {
             has_arcs: false,
         });
         index
+    }
+
+    /// Such as `[0–15]`, for the first line of an array if the indices over the chart do not hold for it.
+    fn own_indices(&self, row: RowId, slots: &[Slot]) -> Option<String> {
+        let array = self.graph.rows[row].array;
+        let is_known = self.lines.iter().any(|line| self.graph.rows[line.row].array == array);
+        if is_known || self.across == Across::Workgroups || slots.len() < 2 {
+            return None;
+        }
+        let index = |slot: &Slot| self.graph.versions[slot.version].index;
+        let offset = |slot: &Slot| index(slot) - slot.column;
+        let top = self.lines.first()?;
+        let [first, last] = [slots.first()?, slots.last()?];
+        let is_in_line =
+            self.columns.counts[row.index()] == top.column_count && offset(first) == offset(top.slots.first()?);
+        (!is_in_line).then(|| format!("[{}–{}]", index(first), index(last)))
     }
 
     /// Gives a start to the arrows that come from their own line or a later one, and works out each line's reach.

@@ -14,8 +14,9 @@ const WRITES_PER_STRAY: usize = 6;
 pub struct Band {
     /// Its left and right edges, as fractions of the width of the columns.
     pub span: Range<f32>,
-    /// Its titles, from the longest to the shortest. The first that fits is drawn.
-    pub titles: Vec<String>,
+    pub title: String,
+    /// It is drawn instead of the title, if it fits.
+    pub long_title: Option<String>,
 }
 
 pub fn bands(trace: &Trace, graph: &StoreGraph, across: Across, lines: &[Line]) -> Vec<Band> {
@@ -30,8 +31,8 @@ fn workgroup_bands(graph: &StoreGraph) -> Vec<Band> {
     let count = graph.workgroups.len() as f32;
     let mut bands = Vec::new();
     for (nth, workgroup) in graph.workgroups.iter().enumerate() {
-        let titles = vec![format!("workgroup {workgroup}"), workgroup.to_string()];
-        bands.push(Band { span: nth as f32 / count..(nth + 1) as f32 / count, titles });
+        let span = nth as f32 / count..(nth + 1) as f32 / count;
+        bands.push(Band { span, title: format!("workgroup {workgroup}"), long_title: None });
     }
     bands
 }
@@ -59,12 +60,9 @@ fn wave_bands(trace: &Trace, graph: &StoreGraph, lines: &[Line]) -> Vec<Band> {
 
     let mut bands: Vec<Band> = Vec::new();
     for (wave, span) in spans {
-        let mut titles = vec![format!("wave {wave}"), wave.to_string()];
-        if bands.is_empty() {
-            let adverb = if strays > 0 { "mostly " } else { "" };
-            titles.insert(0, format!("{adverb}written by wave {wave}"));
-        }
-        bands.push(Band { span, titles });
+        let adverb = if strays > 0 { "mostly " } else { "" };
+        let long_title = bands.is_empty().then(|| format!("{adverb}written by wave {wave}"));
+        bands.push(Band { span, title: format!("wave {wave}"), long_title });
     }
     bands
 }

@@ -1,5 +1,6 @@
 //! Gives each value of a graph a column. Every line is spread over the same width, however many columns it has.
 
+use super::arrays::array_of;
 use crate::analysis::stores::{Across, StoreGraph, VersionId};
 
 /// The elements between those that were accessed get columns too, unless that makes this many times as many.
@@ -54,9 +55,36 @@ impl Columns {
             let indices = &indices[graph.rows[version.row].array.index()];
             *column = indices.partition_point(|&index| index < version.index) as u32;
         }
+        let counts = self.padded_counts(graph, indices.iter().map(|indices| indices.len() as u32).collect());
         for (count, row) in self.counts.iter_mut().zip(&graph.rows) {
-            *count = indices[row.array.index()].len() as u32;
+            *count = counts[row.array.index()];
         }
+    }
+
+    /// Gives a shorter array as many columns as the longest, if that shortens the arrows between them. So `out[i]`
+    /// stands under `tile[i]`, while the total of each wave stands under its wave.
+    fn padded_counts(&self, graph: &StoreGraph, mut counts: Vec<u32>) -> Vec<u32> {
+        let longest = counts.iter().copied().max().unwrap_or(0);
+        let count_of = |version: VersionId| counts[array_of(graph, version).index()];
+        let x = |version: VersionId, count: u32| (self.of(version) as f32 + 0.5) / count as f32;
+
+        let mut savings = vec![0.0; counts.len()];
+        for (target, version) in (0..).map(VersionId).zip(&graph.versions) {
+            for &source in &version.sources {
+                let [short, long] =
+                    if count_of(source) < count_of(target) { [source, target] } else { [target, source] };
+                if count_of(long) == longest {
+                    let length = |count| (x(short, count) - x(long, longest)).abs();
+                    savings[array_of(graph, short).index()] += length(count_of(short)) - length(longest);
+                }
+            }
+        }
+        for (count, saving) in counts.iter_mut().zip(savings) {
+            if saving > 0.0 {
+                *count = longest;
+            }
+        }
+        counts
     }
 
     /// Each workgroup has an equal share of a row, in the middle of which its own values stand in order of index.

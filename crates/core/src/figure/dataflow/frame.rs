@@ -1,5 +1,6 @@
 //! Draws what is around the values of a chart: the bands, the indices, the labels, the barriers and the current line.
 
+use super::bands::Band;
 use super::canvas::Canvas;
 use super::chart::Place;
 use super::layout::{BAND_TITLE_HEIGHT, INDEX_HEIGHT, label_text_width};
@@ -13,7 +14,7 @@ use crate::figure::text::{Align, INDEX_SIZE, NORMAL_SIZE, SMALL_SIZE, TextStyle,
 const TITLE_INDENT: f32 = 4.0;
 const INDEX_GAP: f32 = 10.0;
 /// How far the indices stand above the first line.
-const INDEX_RISE: f32 = 10.0;
+const INDEX_RISE: f32 = 13.0;
 /// The distance between the two texts of a label.
 const LABEL_SPACING: f32 = 13.0;
 /// The height of the frame around the current line, and how far it stands from the edges of the figure.
@@ -32,14 +33,32 @@ impl Canvas<'_> {
             if nth % 2 == 1 {
                 figure.fill(Rect::new(x, self.sight.y, width, self.sight.height), 0.0, theme.stripe);
             }
-            let fits = |title: &&String| text_width(title, SMALL_SIZE) + TITLE_INDENT <= width;
-            if let Some(title) = band.titles.iter().find(fits).filter(|_| self.lines.contains(&0)) {
-                let style = TextStyle::sans(SMALL_SIZE, theme.text_dim);
-                figure.text([x + TITLE_INDENT, BAND_TITLE_HEIGHT / 2.0 + 1.0], Align::Start, title, style);
+        }
+        if self.lines.contains(&0) {
+            self.draw_band_titles(figure);
+            if self.chart.across() != Across::Workgroups {
+                self.draw_indices(figure);
             }
         }
-        if self.lines.contains(&0) && self.chart.across() != Across::Workgroups {
-            self.draw_indices(figure);
+    }
+
+    /// Where the bands are too narrow for their titles, only every second, fourth and so on has one.
+    fn draw_band_titles(&self, figure: &mut Figure) {
+        let bands = &self.chart.bands;
+        let Some(last) = bands.last() else { return };
+        let needed_width = |title: &str| text_width(title, SMALL_SIZE) + TITLE_INDENT;
+        let width_of = |band: &Band| (band.span.end - band.span.start) * self.layout.span;
+        let spacing = ((needed_width(&last.title) / width_of(last)).ceil() as usize).clamp(1, bands.len());
+
+        let style = TextStyle::sans(SMALL_SIZE, self.scene.theme.text_dim);
+        for titled in bands.chunks(spacing.next_power_of_two()) {
+            let width: f32 = titled.iter().map(width_of).sum();
+            let band = &titled[0];
+            let long_title = band.long_title.iter().filter(|_| titled.len() == 1);
+            if let Some(title) = long_title.chain([&band.title]).find(|title| needed_width(title) <= width) {
+                let x = self.layout.left + band.span.start * self.layout.span + TITLE_INDENT;
+                figure.text([x, BAND_TITLE_HEIGHT / 2.0 + 1.0], Align::Start, title, style);
+            }
         }
     }
 
@@ -54,8 +73,15 @@ impl Canvas<'_> {
         let spacing = if line.is_strip() { spacing * 2 } else { spacing };
 
         let style = TextStyle::mono(INDEX_SIZE, self.scene.theme.text_faint);
-        for slot in slots.iter().filter(|slot| slot.column.is_multiple_of(spacing)) {
+        let mut free_from = f32::MIN;
+        for (nth, slot) in slots.iter().enumerate() {
             let x = self.layout.x(Place { line: 0, column: slot.column });
+            // A line that has only a few values may have none in such a column.
+            let is_start = nth == 0 && self.sight.x == 0.0;
+            if x < free_from || !(is_start || slot.column.is_multiple_of(spacing)) {
+                continue;
+            }
+            free_from = x + width - INDEX_GAP / 2.0;
             let index = versions[slot.version].index.to_string();
             figure.text([x, line.top - INDEX_RISE], Align::Middle, index, style);
         }

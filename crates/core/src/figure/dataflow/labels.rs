@@ -18,6 +18,15 @@ pub struct Label {
     pub detail: String,
 }
 
+impl Label {
+    pub fn add_detail(&mut self, text: &str) {
+        if !self.detail.is_empty() {
+            self.detail.push(' ');
+        }
+        self.detail += text;
+    }
+}
+
 pub fn label(trace: &Trace, graph: &StoreGraph, across: Across, id: RowId, is_repeat: bool) -> Label {
     let row = &graph.rows[id];
     let array = graph.arrays[row.array].name.clone();
@@ -31,15 +40,15 @@ pub fn label(trace: &Trace, graph: &StoreGraph, across: Across, id: RowId, is_re
     if is_repeat {
         let detail = match row.kind {
             RowKind::Input => "input, again".into(),
-            RowKind::Stores { .. } => format!("as after line {number}"),
-            RowKind::HostWrites => format!("as set for pass {}", row.pass),
-            RowKind::Pass => format!("as after pass {number}"),
+            RowKind::Stores { .. } => format!("after line {number}"),
+            RowKind::HostWrites => format!("before pass {}", row.pass),
+            RowKind::Pass => format!("after pass {number}"),
         };
         return Label { number: String::new(), array, detail };
     }
     let detail = match row.kind {
         RowKind::Input => input_detail(across, row),
-        RowKind::Stores { .. } => last_step.map(|step| counters(trace, &step)).unwrap_or_default(),
+        RowKind::Stores { .. } => last_step.map(|step| counters(trace, row, &step)).unwrap_or_default(),
         RowKind::HostWrites => format!("set for pass {}", row.pass),
         RowKind::Pass => trace.debug_info(row.pass).entry.clone(),
     };
@@ -53,13 +62,25 @@ fn input_detail(across: Across, row: &Row) -> String {
     "input".into()
 }
 
-/// The counters of the loops around a step, outermost first: `size = 8, gap = 2`.
-fn counters(trace: &Trace, step: &Step) -> String {
+/// The counters of the loops around a row's last step, outermost first: `size = 8, gap = 2`. If the row has several
+/// iterations of that store, a counter is given as `i = 0…15`.
+fn counters(trace: &Trace, row: &Row, step: &Step) -> String {
     let debug_info = step.debug_info;
+    let is_same_store = |other: &Step| other.site_id == step.site_id && other.wave_id == step.wave_id;
+    let first_step = row.steps.iter().map(|&index| trace.step(index)).find(is_same_store).unwrap_or(*step);
+    let text_of = |variable: VariableId| {
+        let name = &debug_info.variables[variable].name;
+        let last = uniform_value(trace, step, variable)?;
+        Some(match uniform_value(trace, &first_step, variable) {
+            Some(first) if first != last => format!("{name} = {first}…{last}"),
+            _ => format!("{name} = {last}"),
+        })
+    };
+
     let mut texts = Vec::new();
     for id in debug_info.enclosing_loops(step.site_id).take(MAX_COUNTERS) {
         let candidates = possible_counters(debug_info, &debug_info.loops[id]);
-        if let Some(text) = candidates.into_iter().find_map(|variable| uniform_value(trace, step, variable)) {
+        if let Some(text) = candidates.into_iter().find_map(text_of) {
             texts.insert(0, text);
         }
     }
@@ -84,7 +105,7 @@ fn possible_counters(debug_info: &DebugInfo, repeated: &Loop) -> Vec<VariableId>
     [on_its_line, others].concat()
 }
 
-/// A variable and its value, if that is the same in all active lanes.
+/// The value of a variable, if that is the same in all active lanes.
 fn uniform_value(trace: &Trace, step: &Step, variable: VariableId) -> Option<String> {
     let local = trace.local(step.wave_id, variable, step.index);
     let mut readings = step.active.lanes().map(|lane| local.value(lane, 0).map(|value| value.reading));
@@ -92,5 +113,5 @@ fn uniform_value(trace: &Trace, step: &Step, variable: VariableId) -> Option<Str
     if !readings.all(|reading| reading == Some(first)) {
         return None;
     }
-    Some(format!("{} = {}", step.debug_info.variables[variable].name, first.text(Base::Decimal)))
+    Some(first.text(Base::Decimal))
 }

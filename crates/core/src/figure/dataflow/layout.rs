@@ -9,13 +9,13 @@ use crate::figure::text::{NORMAL_SIZE, SMALL_SIZE, text_width};
 
 /// The width of the labels, with the margin before them and the gap after them.
 const LABEL_WIDTHS: Range<f32> = 96.0..190.0;
-const MAX_LABEL_FRACTION: f32 = 0.27;
+const MAX_LABEL_FRACTION: f32 = 0.3;
 const LABEL_GAP: f32 = 12.0;
 /// The space between a label's number and its array.
 const NUMBER_GAP: f32 = 8.0;
 
 pub const BAND_TITLE_HEIGHT: f32 = 18.0;
-pub const INDEX_HEIGHT: f32 = 22.0;
+pub const INDEX_HEIGHT: f32 = 24.0;
 const BOTTOM_MARGIN: f32 = 12.0;
 
 /// Few columns do not spread farther apart than this.

@@ -32,6 +32,7 @@ mod picture;
 mod results;
 mod strip;
 
+pub use self::label::statement_label;
 pub use self::layout::{Extent, row_steps};
 pub use self::masks::MaskColumn;
 pub use self::options::{Coloring, Digit, Options};

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use super::cache::Cache;
 use super::row_width::is_written_in;
 use super::table::{Slot, Table};
-use crate::figure::cells::Cell;
+use crate::figure::cells::{Cell, brief};
 use crate::figure::hit::Hit;
 use crate::figure::scene::Scene;
 use crate::figure::text::shorten;
 use crate::scenario::Mismatch;
-use crate::trace::{Memory, Reading, Region};
+use crate::trace::{Base, Memory, Reading, Region};
 use crate::values::layout::PlacedScalar;
+use crate::values::scalar::Scalar;
 
 const MAX_EXPECTED_CHARACTERS: usize = 20;
 /// The heat map of an array that has no rows is at least this many elements wide.
@@ -82,7 +83,8 @@ impl<'s> Contents<'s> {
         cell.index = Some(slot.element as u32);
         cell.hit = Some(Hit::Memory(self.table.region, offset));
         if let Some(expected) = self.scene.expected_instead(self.table.region, offset) {
-            cell.lines.push(format!("≠{}", shorten(expected, MAX_EXPECTED_CHARACTERS)));
+            let expected = in_base(expected, self.table.placed(slot).scalar, self.scene.options.base);
+            cell.lines.push(format!("≠{}", shorten(&expected, MAX_EXPECTED_CHARACTERS)));
             cell.marked = true;
         }
         cell
@@ -150,4 +152,15 @@ fn accessed_offsets(scene: &Scene, region: Region) -> Vec<u32> {
     offsets.sort_unstable();
     offsets.dedup();
     offsets
+}
+
+/// An expected value. One that is given as the bits of a word, as in Slang's tests, is written as the cells are.
+fn in_base(expected: &str, scalar: Scalar, base: Base) -> String {
+    if let Some(digits) = expected.strip_prefix("0x")
+        && let Ok(bits) = u32::from_str_radix(digits, 16)
+        && u32::from(scalar.bits) == u32::BITS
+    {
+        return brief(Reading { number: scalar.with_bits(bits.into()), defined: true }, base);
+    }
+    expected.into()
 }

@@ -12,6 +12,8 @@ pub struct Options {
     pub focus: Option<String>,
     /// For each array that the reader has scrolled, by name, the scalar in its top left corner.
     pub corners: BTreeMap<String, Slot>,
+    /// The corners were last set by a click on the focus, so it stays in sight even if fewer lines come to fit.
+    pub keeps_focus_in_sight: bool,
 }
 
 impl Options {
@@ -19,6 +21,11 @@ impl Options {
     pub fn go_to(&mut self, scalar_name: String) {
         self.focus = Some(scalar_name);
         self.corners.clear();
+    }
+
+    pub fn scroll(&mut self, array: &str, corner: Slot) {
+        self.corners.insert(array.into(), corner);
+        self.keeps_focus_in_sight = false;
     }
 
     /// Whether the view shows whatever the current step accesses, rather than a place that the reader has chosen.
@@ -30,5 +37,6 @@ impl Options {
     pub fn forget_places(&mut self) {
         self.focus = None;
         self.corners.clear();
+        self.keeps_focus_in_sight = false;
     }
 }

@@ -131,8 +131,14 @@ fn lay_out(contents: &Contents, anchor: Anchor, room: Room, text_width: f32) -> 
     }
 
     let position = |slot: Slot| [slot.element % width, slot.element / width * fields + slot.field];
-    let [first_column, first_line] = match contents.scene.options.memory.corners.get(&table.name) {
-        Some(&corner) => position(corner),
+    let options = &contents.scene.options.memory;
+    let [first_column, first_line] = match options.corners.get(&table.name) {
+        Some(&corner) => {
+            let [column, line] = position(corner);
+            let [kept_column, kept_line] =
+                anchor.focus().filter(|_| options.keeps_focus_in_sight).map_or([0; 2], position);
+            [column.max(kept_column.saturating_sub(columns - 1)), line.max(kept_line.saturating_sub(lines - 1))]
+        }
         None => {
             let (Anchor::Focus(slot) | Anchor::Followed(slot)) = anchor;
             let [column, line] = position(slot);

@@ -9,7 +9,6 @@ use crate::figure::hit::Hit;
 use crate::figure::scene::{Scene, ViewOptions};
 use crate::kernel::VariableId;
 use crate::trace::{Base, Local};
-use crate::values::scalar::ScalarKind;
 
 const PLAIN: &str = "  ";
 const FOLDED: &str = "▶ ";
@@ -131,18 +130,11 @@ impl RebuiltLocal {
         ReadLine { label, content }
     }
 
-    /// Whether a scalar is a word of a mask, or at least an unsigned integer in a variable that is named as one. The
-    /// compiler may have dropped every use by which to tell.
-    fn has_mask_word(&self, scene: &Scene, index: usize) -> bool {
-        let name = scene.step.debug_info.variables[self.variable].name.to_lowercase();
-        let is_unsigned = self.local.scalars.get(index).is_some_and(|placed| placed.scalar.kind == ScalarKind::Uint);
-        self.mask.is_some() || (is_unsigned && name.ends_with("mask"))
-    }
-
     /// The words of a mask are never written in decimal.
     fn scalar_cells(&self, scene: &Scene, index: usize) -> Content<'static> {
         let scalars = index..self.local.scalars.len().min(index + 1);
-        if self.has_mask_word(scene, index) && scene.options.base == Base::Decimal {
+        let is_mask = self.mask.is_some() || scene.step.debug_info.variables[self.variable].is_named_as_mask();
+        if is_mask && scene.options.base == Base::Decimal {
             let options = ViewOptions { base: Base::Hexadecimal, ..ViewOptions::default() };
             let mut cells = local_cells(&Scene { options: &options, ..*scene }, scene.step.wave, &self.local, scalars);
             for text in cells.iter_mut().filter(|cell| cell.value.is_some()).flat_map(|cell| &mut cell.lines) {

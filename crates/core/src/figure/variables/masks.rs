@@ -49,6 +49,8 @@ impl MaskRow {
             } else if let Some(&Some(mask)) = masks.get(lane.index()) {
                 cell.value = None;
                 cell.group = parts.iter().flatten().position(|part| part.has(lane));
+                // A vector can be unfolded to see the bits beyond the wave.
+                let mask = if is_whole { mask & LaneMask::first(scene.step.wave_size) } else { mask };
                 cell.lines = vec![cell.group.map_or_else(|| mask_text(mask, first_lane), part_letter)];
             } else if cell.has_text() {
                 *cell = Cell { hit: cell.hit, ..Cell::undefined() };

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::source::FrameId;
 use crate::base::index::index;
 use crate::values::layout::{Layout, PlacedScalar};
-use crate::values::scalar::{Number, WORD_BYTES};
+use crate::values::scalar::{Number, ScalarKind, WORD_BYTES};
 
 index!(VariableId => Variable);
 
@@ -23,6 +23,14 @@ pub struct Variable {
     /// The function call that a local belongs to. A variable that is declared outside functions has none.
     pub frame: Option<FrameId>,
     pub usage: Usage,
+}
+
+impl Variable {
+    /// Whether it holds only unsigned integers, and its name ends in `mask`. The compiler may have dropped every use by
+    /// which to tell that it is a mask.
+    pub fn is_named_as_mask(&self) -> bool {
+        self.name.to_lowercase().ends_with("mask") && !self.layout.any_scalar(&|scalar| scalar.kind != ScalarKind::Uint)
+    }
 }
 
 /// A constant that has a name in the source. A specialization constant or an override has the value that it was given.

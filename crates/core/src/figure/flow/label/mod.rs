@@ -6,4 +6,4 @@ mod syntax;
 mod wording;
 
 pub use self::fit::{LABEL_X, Label};
-pub use self::sources::Sources;
+pub use self::sources::{Sources, statement_label};

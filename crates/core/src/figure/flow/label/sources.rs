@@ -63,6 +63,11 @@ impl<'t> Sources<'t> {
     }
 }
 
+/// The label that a step has in Flow, such as `if lane >= d`.
+pub fn statement_label<'t>(trace: &'t Trace, step: &Step<'t>) -> String {
+    Sources::new(trace).with_line(step, |line| line.wording()).label
+}
+
 /// The name of the variable that a wave operation's operand is a plain copy of.
 fn copied_variable(step: &Step) -> Option<String> {
     let copy = step.site.dependencies.iter().find(|feed| feed.kind == DependencyKind::Copy)?;

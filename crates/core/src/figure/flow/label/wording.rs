@@ -5,17 +5,14 @@
 //! not tell which words are a step's, the label says what the step does instead.
 
 use super::syntax::Phrase;
+use crate::analysis::{is_stored_back, is_wave_call};
 use crate::kernel::dataflow::Node;
 use crate::kernel::{Access, DebugInfo, Site, SiteId, SiteKind};
 use crate::report;
 use crate::trace::{Step, Trace};
 
-/// How the names of wave operations start, in WGSL and GLSL and then in HLSL and Slang.
-const WAVE_PREFIXES: [&str; 4] = ["subgroup", "quad", "Wave", "Quad"];
-/// Functions with such a prefix that are not wave operations have one of these in their names.
+/// Functions that are named like wave operations, but are none, have one of these in their names.
 const NOT_WAVE_OPERATIONS: [&str; 3] = ["GetLane", "Barrier", "Sync"];
-/// The store of `a[i] += b[j]` comes at most this many steps after its load.
-const MAX_STEPS_TO_STORE: usize = 8;
 
 /// The words for one entry.
 #[derive(Default)]
@@ -136,9 +133,8 @@ impl<'l> Line<'l> {
                 }
             }
         }
-        // Compilers differ in whether `a[i] += a[j]` reads its target first or last, so the addresses must tell.
         match (updated, &reads[..]) {
-            (Some(target), _) if self.is_stored_back(access) => Some(target),
+            (Some(target), _) if is_stored_back(self.trace, &self.step, access) => Some(target),
             (_, [only]) => Some(*only),
             (Some(_), _) => None,
             (None, _) => {
@@ -147,22 +143,10 @@ impl<'l> Line<'l> {
         }
     }
 
-    /// Whether the line goes on to store to the addresses that the step loads from.
-    fn is_stored_back(&self, access: &Access) -> bool {
-        let Self { trace, step, .. } = self;
-        let later = &trace.wave_steps(step.wave_id)[trace.count_steps_until(step.wave_id, step.index)..];
-        let is_store = |next: &Step| next.site.kind.writes().is_some_and(|to| to.variable == access.variable);
-        let store = later.iter().take(MAX_STEPS_TO_STORE).map(|&index| trace.step(index)).find(is_store);
-        store.is_some_and(|store| {
-            step.active.lanes().all(|lane| trace.address(step, lane) == trace.address(&store, lane))
-        })
-    }
-
     fn wave_call(&self) -> Option<Phrase<'l>> {
-        let mut calls = self.whole.expressions(|name| {
-            WAVE_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
-                && !NOT_WAVE_OPERATIONS.iter().any(|part| name.contains(part))
-        });
+        let mut calls = self
+            .whole
+            .expressions(|name| is_wave_call(name) && !NOT_WAVE_OPERATIONS.iter().any(|part| name.contains(part)));
         calls.retain(|call| !call.arguments().is_empty());
         if calls.is_empty() {
             // A macro for an operation is usually named after it, as `MY_SHUFFLE` is.

@@ -11,6 +11,8 @@ use crate::values::lanes::{Lane, LaneMask};
 pub const MIN_HEIGHT: f32 = 36.0;
 /// The space between the ends of a link and the cells that it joins.
 const CLEARANCE: f32 = 1.0;
+/// The links of the current row end on its frame.
+const FRAME_CLEARANCE: f32 = 4.0;
 
 /// The space between the operand row and the result row of one wave operation.
 pub struct LinkArea<'s> {
@@ -33,7 +35,7 @@ impl<'s> LinkArea<'s> {
             scene,
             step: band.entry.step,
             top: y + CLEARANCE,
-            bottom: y + operand.links_height - CLEARANCE,
+            bottom: y + operand.links_height - if band.is_current { FRAME_CLEARANCE } else { CLEARANCE },
             is_current: band.is_current,
             arrow_colors: &operand.arrow_colors,
         }

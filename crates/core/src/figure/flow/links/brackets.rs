@@ -45,6 +45,8 @@ const LETTER_RISE: f32 = 9.0;
 /// Lanes that work together: the whole wave, a cluster, a quad, or a part of a partition.
 struct LaneGroup {
     lanes: LaneMask,
+    /// The lanes whose results it gives. They differ from `lanes` only in a bad partition.
+    members: LaneMask,
     level: usize,
 }
 
@@ -61,7 +63,8 @@ fn lane_groups(step: &Step) -> Vec<LaneGroup> {
     let mut rail_ends: Vec<Option<Lane>> = Vec::new();
     for lane in step.active.lanes() {
         let Some(lanes) = operation.group(lane, step.mask(Role::Argument, lane), step.active) else { continue };
-        if groups.iter().any(|group| group.lanes == lanes) {
+        if let Some(known) = groups.iter_mut().find(|group| group.lanes == lanes) {
+            known.members |= LaneMask::only(lane);
             continue;
         }
 
@@ -70,7 +73,7 @@ fn lane_groups(step: &Step) -> Vec<LaneGroup> {
             Some(end) => *end = lanes.highest(),
             None => rail_ends.push(lanes.highest()),
         }
-        groups.push(LaneGroup { lanes, level: level % MAX_LEVELS });
+        groups.push(LaneGroup { lanes, members: LaneMask::only(lane), level: level % MAX_LEVELS });
     }
     groups
 }
@@ -85,7 +88,7 @@ pub fn draw(figure: &mut Figure, area: &LinkArea) {
     let painter = BracketPainter::new(area);
     let parts = Parts::of(&area.step);
     for group in lane_groups(&area.step) {
-        let part = group.lanes.lowest().and_then(|lane| parts.part_of(lane));
+        let part = group.members.lowest().and_then(|lane| parts.part_of(lane));
         painter.draw_group(figure, &group, part);
     }
 }
@@ -139,21 +142,21 @@ impl<'a> BracketPainter<'a> {
 
         let mut bracket = Bracket {
             inputs: group.lanes,
-            outputs: group.lanes,
+            outputs: group.members,
             rail_y: area.top + FIRST_RAIL_DROP + group.level as f32 * LEVEL_HEIGHT,
             stroke: area.plain_stroke(),
         };
         if self.scan == Scan::Exclusive {
             // The last lane's operand goes into no result, and the first lane's result is made of no operand.
             bracket.inputs = without(group.lanes, group.lanes.highest());
-            bracket.outputs = without(group.lanes, group.lanes.lowest());
+            bracket.outputs = without(group.members, group.lanes.lowest());
         }
         if let Some(part) = part {
             bracket.stroke.color = theme.group(part);
         }
         self.draw_bracket(figure, bracket);
 
-        for lane in group.lanes.lanes().filter(|&lane| area.stands_out(lane)) {
+        for lane in group.members.lanes().filter(|&lane| area.stands_out(lane)) {
             let inputs = area.step.contributors(lane);
             let outputs = LaneMask::only(lane);
             self.draw_bracket(figure, Bracket { inputs, outputs, stroke: Stroke::lit_arrow(theme), ..bracket });
@@ -162,7 +165,7 @@ impl<'a> BracketPainter<'a> {
         if let Some(part) = part
             && self.pitch() >= MIN_DETAILED_PITCH
         {
-            for lane in area.shown(group.lanes) {
+            for lane in area.shown(group.members) {
                 let anchor = [self.output_x(lane) + LETTER_INDENT, area.bottom - LETTER_RISE];
                 figure.text(anchor, Align::Start, part_letter(part), TextStyle::mono(LETTER_SIZE, theme.text_dim));
             }
