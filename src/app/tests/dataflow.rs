@@ -81,4 +81,6 @@ fn a_tall_chart_opens_at_the_current_row() {
     window.press(&[Key::End, Key::Num5]);
     window.harness.run_steps(8);
     window.assert_shows("Dataflow: tile[3] = 180");
+    window.press(&[Key::Home]);
+    assert!(!window.shows("Dataflow: tile[3] = 180"));
 }

@@ -91,7 +91,7 @@ impl Panels<'_> {
         // The legend and the remarks take their space a frame after the chart has appeared.
         let is_first_legend = state.is_new && state.height != size.y;
         if (!is_same_chart || state.step != Some(scene.step.index) || is_first_legend)
-            && let Some(y) = chart.current_line(scene.trace, &scene.step).map(|line| layout.line_y(line))
+            && let Some(y) = line_to_reveal(chart, scene).map(|line| layout.line_y(line))
             && !(offset.y + SCROLL_MARGIN..offset.y + size.y - SCROLL_MARGIN).contains(&y)
         {
             offset.y = y - size.y / 2.0;
@@ -160,6 +160,12 @@ impl Panels<'_> {
             chosen.arrays.clear();
         }
     }
+}
+
+/// Before a wave's first store there is no current line, and the chart is shown from its top.
+fn line_to_reveal(chart: &Chart, scene: &Scene) -> Option<usize> {
+    let top = (chart.across() != Across::Passes).then_some(0);
+    chart.current_line(scene.trace, &scene.step).or(top)
 }
 
 /// A menu of all values of an option. It returns the one that the user clicks.
