@@ -7,8 +7,8 @@ use clap::ValueEnum;
 use lanescope_core::analysis::stores::Across;
 use lanescope_core::base::error::{Error, Result, bail};
 use lanescope_core::figure::dataflow::{self, Chart};
-use lanescope_core::figure::flow::{self, Coloring, Digit};
-use lanescope_core::figure::{Theme, ViewOptions, lanes, memory};
+use lanescope_core::figure::flow::{self, Coloring};
+use lanescope_core::figure::{Digit, Theme, ViewOptions, lanes, memory};
 use lanescope_core::trace::{Base, StepIndex, Trace};
 
 use super::coloring::ColorChoice;

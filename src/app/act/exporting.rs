@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use lanescope_core::base::error::Result;
 use lanescope_core::base::progress::Progress;
-use lanescope_core::figure::flow::{self, Coloring, Digit};
-use lanescope_core::figure::{self, Grid, Scene, View};
+use lanescope_core::figure::flow::{self, Coloring};
+use lanescope_core::figure::{self, Digit, Grid, Scene, View};
 use lanescope_core::files::{FilePath, write_whole};
 use lanescope_core::trace::Trace;
 

@@ -60,7 +60,7 @@ impl Panels<'_> {
             galley.size().x + 2.0 * CALL_PADDING + SEPARATOR_WIDTH
         };
         let widths: Vec<f32> = calls.iter().map(width_of).collect();
-        let (in_menu, in_row) = calls.split_at(count_without_room(&widths, ui.available_width() + SEPARATOR_WIDTH));
+        let (in_menu, in_row) = calls.split_at(count_in_menu(&widths, ui.available_width() + SEPARATOR_WIDTH));
 
         if !in_menu.is_empty() {
             let chosen = self.app.view_options.frame;
@@ -97,10 +97,10 @@ impl Panels<'_> {
 }
 
 /// How many of the first calls must go in the menu for the others to fit. The last never does.
-fn count_without_room(widths: &[f32], room: f32) -> usize {
-    if widths.iter().sum::<f32>() <= room {
+fn count_in_menu(widths: &[f32], available: f32) -> usize {
+    if widths.iter().sum::<f32>() <= available {
         return 0;
     }
     let last = widths.len().saturating_sub(1);
-    (1..last).find(|&count| MENU_WIDTH + widths[count..].iter().sum::<f32>() <= room).unwrap_or(last)
+    (1..last).find(|&count| MENU_WIDTH + widths[count..].iter().sum::<f32>() <= available).unwrap_or(last)
 }

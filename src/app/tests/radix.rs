@@ -2,7 +2,7 @@
 
 use egui::{Key, Shape};
 use lanescope_core::figure::radix::{self, Cache, Proposal};
-use lanescope_core::figure::{Grid, Item, Room, Scene, View, ViewOptions};
+use lanescope_core::figure::{Grid, Item, PaneSize, Scene, View, ViewOptions};
 use lanescope_core::trace::StepIndex;
 use serde_json::Value;
 
@@ -89,22 +89,22 @@ fn the_form_proposes_what_the_lessons_say() {
 #[test]
 fn no_step_of_a_lesson_is_called_wrong_and_the_cache_changes_nothing() {
     const STRIDE: usize = 7;
-    let room = Room { width: 640.0, height: 480.0 };
+    let available = PaneSize { width: 640.0, height: 480.0 };
     let options = ViewOptions::default();
     for name in ["radix_split", "radix_sort", "radix_tiles", "radix_match"] {
         let window = Window::open(lesson(name), simulated(16));
         let trace = &window.shown().trace;
         let mut cache = Cache::default();
         for index in (0..trace.len()).rev().step_by(STRIDE) {
-            let scene = Scene::new(trace, StepIndex::new(index), &options, Grid::fit(room.width, 16, 1.0));
-            let items = radix::draw(&scene, &mut cache, room, None).unwrap().figure.items;
+            let scene = Scene::new(trace, StepIndex::new(index), &options, Grid::fit(available.width, 16, 1.0));
+            let items = radix::draw(&scene, &mut cache, available, None).unwrap().figure.items;
             let is_fault = |item: &Item| match item {
                 Item::Text(text) => text.color == scene.theme.bad,
                 Item::Rect { fill, stroke, .. } => stroke.map_or(*fill, |stroke| stroke.color) == scene.theme.bad,
                 _ => false,
             };
             assert!(!items.iter().any(is_fault), "{name}, step {index}");
-            let fresh = radix::draw(&scene, &mut Cache::default(), room, None).unwrap().figure.items;
+            let fresh = radix::draw(&scene, &mut Cache::default(), available, None).unwrap().figure.items;
             assert!(items == fresh, "{name}, step {index}");
         }
     }

@@ -18,12 +18,13 @@ mod theme;
 mod arrays;
 mod backdrop;
 mod cells;
+mod digit;
 mod fold;
 mod grid;
 mod hit;
 mod lens;
 mod notes;
-mod room;
+mod pane_size;
 mod scene;
 
 // The views, and the figures that go with them.
@@ -39,6 +40,7 @@ mod view;
 
 pub use self::cells::{State, brief, longest_number, part_letter};
 pub use self::dashes::{DASH_GAP, DASH_LENGTH, Pen};
+pub use self::digit::Digit;
 pub use self::drawing::{Block, Figure, Item, Stroke};
 pub use self::flow::{Extent, flow, row_steps};
 pub use self::fold::Fold;
@@ -50,7 +52,7 @@ pub use self::legend::{LEGEND_LINE_HEIGHT, LegendEntry, Swatch, caption, legend}
 pub use self::lens::{Lens, LensCell};
 pub use self::memory::memory;
 pub use self::notes::Notes;
-pub use self::room::Room;
+pub use self::pane_size::PaneSize;
 pub use self::scene::{Scene, ViewOptions};
 pub use self::text::{Align, Font, Text, text_width};
 pub use self::theme::{Color, Theme};

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use egui::{Ui, UiBuilder};
 use lanescope_core::figure::radix::{self, Part, Pick};
-use lanescope_core::figure::{Hit, LEGEND_LINE_HEIGHT, Room, Scene, ViewOptions};
+use lanescope_core::figure::{Hit, LEGEND_LINE_HEIGHT, PaneSize, Scene, ViewOptions};
 use lanescope_core::trace::{StepIndex, Trace};
 
 use self::reading::Reader;
@@ -51,7 +51,7 @@ impl Panels<'_> {
 
     pub(super) fn radix_view(&mut self, ui: &mut Ui, scene: &Scene, pane: Pane) {
         let width = (ui.available_width() - SCROLL_BAR_WIDTH) * self.app.zoom.max(1.0);
-        let room = Room { width: width.max(MIN_WIDTH), height: ui.available_height() - LEGEND_HEIGHT };
+        let available = PaneSize { width: width.max(MIN_WIDTH), height: ui.available_height() - LEGEND_HEIGHT };
         let RadixState { hover, must_wait, .. } = self.state.radix;
         let Some(reader) = self.state.radix.reader(self.app, scene.trace) else { return };
         let Some(analysis) = reader.at(self.app, &scene.step, must_wait) else {
@@ -60,7 +60,9 @@ impl Panels<'_> {
         if let Some(proposal) = analysis.proposal.clone() {
             return self.radix_form(ui, scene.trace, &proposal);
         }
-        let Some(drawn) = radix::draw(scene, &mut analysis.cache, room, hover.map(|hover| hover.pick)) else { return };
+        let Some(drawn) = radix::draw(scene, &mut analysis.cache, available, hover.map(|hover| hover.pick)) else {
+            return;
+        };
 
         self.pinned_legend(ui, pane, &drawn.figure.notes.legend);
         let name = self.pane_name(pane);

@@ -11,7 +11,7 @@ use crate::app::panels::widgets::{align_left, align_right, bold, file_name, tint
 
 const NOT_EDITABLE: &str = "This text is from the trace, and has no file to edit";
 /// The caption of the bars is left out of a header with less room than this, which the file's name needs.
-const CAPTION_ROOM: f32 = 300.0;
+const CAPTION_SPACE: f32 = 300.0;
 
 impl Panels<'_> {
     /// `name` is the file on show, and is one of `names`. It has a `path` if it can be edited.
@@ -21,7 +21,7 @@ impl Panels<'_> {
                 use_flat_buttons(ui);
                 ui.spacing_mut().item_spacing.x = 2.0;
                 align_right(ui, |ui| {
-                    if !self.app.editing && ui.available_width() > CAPTION_ROOM {
+                    if !self.app.editing && ui.available_width() > CAPTION_SPACE {
                         ui.label(tinted("busy lanes", self.theme.text_faint).small());
                         ui.add_space(6.0);
                     }

@@ -64,8 +64,12 @@ impl Wrapped {
                 rows.push(Row { bytes: row.bytes.start..end, ..row });
                 // A row gives up some of its indent to keep its first word whole.
                 let word = listing.text[end..bytes.end].split_inclusive(ends_word).next().unwrap_or_default();
-                let room = columns.saturating_sub(width(word.trim_end()));
-                row = Row { line, bytes: end..bytes.end, indent: if room > 0 { hanging.min(room) } else { hanging } };
+                let available = columns.saturating_sub(width(word.trim_end()));
+                row = Row {
+                    line,
+                    bytes: end..bytes.end,
+                    indent: if available > 0 { hanging.min(available) } else { hanging },
+                };
             }
             rows.push(row);
         }

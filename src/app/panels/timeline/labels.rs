@@ -32,7 +32,7 @@ const DIVIDER_WIDTH: f32 = 3.0;
 const ITERATION_DIVIDER_WIDTH: f32 = 1.0;
 
 /// A named part of the track.
-struct Stretch {
+struct NamedStretch {
     /// Its positions in the track.
     positions: Range<usize>,
     /// The name, and what stands for it where that has no room.
@@ -86,7 +86,7 @@ impl Panels<'_> {
             let pass = step.wave.pass;
             let steps = row.shown.trace.pass_steps(pass);
             let positions = row.positions(&(StepIndex::new(steps.start)..StepIndex::new(steps.end)));
-            let stretch = Stretch {
+            let stretch = NamedStretch {
                 positions,
                 name: format!("{pass} {}", kernel_name(step.debug_info)),
                 short_name: Some(pass.to_string()),
@@ -134,7 +134,7 @@ impl Panels<'_> {
     }
 
     /// Writes the name of a stretch, and parts its bars from those before.
-    fn name_stretch(&mut self, ui: &Ui, row: &LabelRow, stretch: &Stretch, face: Font) {
+    fn name_stretch(&mut self, ui: &Ui, row: &LabelRow, stretch: &NamedStretch, face: Font) {
         let rect = row.rect(&stretch.positions);
         if rect.width() < MIN_WIDTH {
             return;
@@ -151,18 +151,18 @@ impl Panels<'_> {
         let ink = color(if is_lit { self.theme.text } else { self.theme.text_faint });
         response.on_hover_text(stretch.description.trim_start_matches("Timeline: "));
 
-        let room = rect.width() - NAME_GAP;
+        let available = rect.width() - NAME_GAP;
         let mut job = LayoutJob::simple_singleline(stretch.name.clone(), font(face, TEXT_SIZE), ink);
         if rect.width() >= MIN_ELIDED_WIDTH {
-            job.wrap = TextWrapping::truncate_at_width(room);
+            job.wrap = TextWrapping::truncate_at_width(available);
         }
         let mut galley = ui.painter().layout_job(job);
         if let Some(short_name) = &stretch.short_name
-            && galley.size().x > room
+            && galley.size().x > available
         {
             galley = ui.painter().layout_no_wrap(short_name.clone(), font(face, TEXT_SIZE), ink);
         }
-        if galley.size().x <= room + 1.0 {
+        if galley.size().x <= available + 1.0 {
             ui.painter().galley(rect.left_top(), galley, ink);
         }
     }
@@ -171,7 +171,7 @@ impl Panels<'_> {
 /// The iterations of a span if the first has room for its name, and otherwise the span as a whole.
 ///
 /// If the later ones have no room for theirs, they go by their values alone: `t = 0`, `16`, `32`.
-fn stretches(ui: &Ui, row: &LabelRow, span: &Span) -> Vec<Stretch> {
+fn stretches(ui: &Ui, row: &LabelRow, span: &Span) -> Vec<NamedStretch> {
     let phases = &row.shown.phases;
     let name = phases.name(span);
     let fits = |iteration: &Iteration| {
@@ -182,14 +182,19 @@ fn stretches(ui: &Ui, row: &LabelRow, span: &Span) -> Vec<Stretch> {
     if !span.iterations.first().is_some_and(fits) {
         let short_name = name.split_once(' ').map(|(first, _)| format!("{first}…"));
         let description = format!("Timeline: {name}");
-        return vec![Stretch { positions: row.positions(&span.steps), name: name.into(), short_name, description }];
+        return vec![NamedStretch {
+            positions: row.positions(&span.steps),
+            name: name.into(),
+            short_name,
+            description,
+        }];
     }
 
     let all_fit = span.iterations.iter().all(fits);
     let mut stretches = Vec::new();
     for (index, iteration) in span.iterations.iter().enumerate() {
         let full_name = phases.iteration_name(span, iteration);
-        stretches.push(Stretch {
+        stretches.push(NamedStretch {
             positions: row.positions(&iteration.steps),
             description: format!("Timeline: {name}, {full_name}"),
             name: if all_fit || index == 0 { full_name } else { iteration.value_text() },

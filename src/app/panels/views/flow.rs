@@ -2,8 +2,8 @@
 
 use egui::{DragValue, Ui};
 use lanescope_core::base::named::Named;
-use lanescope_core::figure::flow::{Coloring, Digit};
-use lanescope_core::figure::{self, Extent, Figure, Scene, ViewOptions};
+use lanescope_core::figure::flow::{Coloring, shown_digit};
+use lanescope_core::figure::{self, Digit, Extent, Figure, Scene, ViewOptions};
 
 use crate::app::action::Show;
 use crate::app::panels::Panels;
@@ -106,7 +106,7 @@ fn explanation(coloring: Coloring) -> &'static str {
 
 /// The digit follows the scenario's sort until the user changes one of these fields.
 fn digit_fields(ui: &mut Ui, scene: &Scene, options: &mut ViewOptions) {
-    let shown = Digit::shown(scene);
+    let shown = shown_digit(scene);
     let mut digit = shown;
     let bits = DragValue::new(&mut digit.bits).range(1..=Digit::MAX_BITS).suffix(" bits");
     name_widget(&ui.add(bits.speed(DIGIT_DRAG_SPEED).clamp_existing_to_range(false)), "Bits of the digit");

@@ -12,7 +12,7 @@ const STEP_VALUE: &str = "This step's value";
 
 impl Panels<'_> {
     pub(super) fn lanes_view(&mut self, ui: &mut Ui, scene: &Scene, pane: Pane) {
-        let figure = lanes::draw(scene, self.room(ui));
+        let figure = lanes::draw(scene, self.pane_size(ui));
         self.pinned_legend(ui, pane, &figure.notes.legend);
         figure_scroll_area(&self.pane_name(pane)).show(ui, |ui| {
             let painted = self.figure(ui, pane, scene, &figure);

@@ -24,8 +24,8 @@ pub struct MemoryState {
 
 impl Panels<'_> {
     pub(super) fn memory_view(&mut self, ui: &mut Ui, scene: &Scene, pane: Pane) {
-        let room = self.room(ui);
-        let mut drawn = self.with_memory_cache(scene, |cache| Tables::new(scene, cache).draw(room, cache));
+        let available = self.pane_size(ui);
+        let mut drawn = self.with_memory_cache(scene, |cache| Tables::new(scene, cache).draw(available, cache));
         self.pinned_legend(ui, pane, &drawn.figure.notes.legend);
         figure_scroll_area(&self.pane_name(pane)).show(ui, |ui| {
             if let Some(pointer) = ui.ctx().pointer_interact_pos() {

@@ -9,7 +9,7 @@ mod second_view;
 mod tabs;
 
 use egui::Ui;
-use lanescope_core::figure::{Grid, LEGEND_LINE_HEIGHT, Room, Scene, View};
+use lanescope_core::figure::{Grid, LEGEND_LINE_HEIGHT, PaneSize, Scene, View};
 use lanescope_core::trace::{Step, StepIndex};
 use lanescope_core::values::lanes::{Lane, LaneMask};
 
@@ -27,7 +27,7 @@ const MIN_COLUMNS: u32 = 4;
 const MIN_ONE_LINE_LEGEND_WIDTH: f32 = 520.0;
 const LEGEND_GAP: f32 = 8.0;
 /// A view is laid out for at least this width and height, and scrolls in a pane that has less.
-const MIN_ROOM: f32 = 200.0;
+const MIN_PANE_SIZE: f32 = 200.0;
 
 impl Panels<'_> {
     pub(super) fn views(&mut self, ui: &mut Ui) {
@@ -89,11 +89,14 @@ impl Panels<'_> {
     }
 
     /// The space that a view can fill in what is left of its pane, over its legend. Zooming enlarges it.
-    fn room(&self, ui: &Ui) -> Room {
+    fn pane_size(&self, ui: &Ui) -> PaneSize {
         let width = ui.available_width() - SCROLL_BAR_WIDTH;
         let legend_lines = if width < MIN_ONE_LINE_LEGEND_WIDTH { 2.0 } else { 1.0 };
         let height = ui.available_height() - legend_lines * LEGEND_LINE_HEIGHT - LEGEND_GAP;
-        Room { width: (width * self.app.zoom).max(MIN_ROOM), height: (height * self.app.zoom).max(MIN_ROOM) }
+        PaneSize {
+            width: (width * self.app.zoom).max(MIN_PANE_SIZE),
+            height: (height * self.app.zoom).max(MIN_PANE_SIZE),
+        }
     }
 
     fn view(&mut self, ui: &mut Ui, scene: &Scene, pane: Pane) {

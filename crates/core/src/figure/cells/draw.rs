@@ -13,7 +13,7 @@ use crate::figure::theme::{Color, Theme};
 /// A cell's corners are rounded by an eighth of its width, up to this radius.
 pub const MAX_CELL_RADIUS: f32 = 5.0;
 const MIN_RADIUS: f32 = 2.0;
-/// Narrower cells have square corners, which look the same and take a third of the triangles.
+/// Narrower cells have square corners, which colors the same and take a third of the triangles.
 const MIN_ROUNDED_WIDTH: f32 = 10.0;
 /// Half of a hairline. An outline that is moved in by this stays inside its cell.
 const HALF_HAIRLINE: f32 = 0.5;
@@ -47,20 +47,20 @@ const MAX_CORNER_LENGTH: f32 = 8.0;
 const CAP_FRACTION: f32 = 0.3;
 
 /// The colours of a cell.
-struct Look {
+struct CellColors {
     fill: Color,
     text: Color,
     outline: Option<Stroke>,
 }
 
-impl Look {
+impl CellColors {
     fn of(cell: &Cell, shade: f32, theme: &Theme) -> Self {
         let own_fill = cell.fill.or(cell.group.map(|group| theme.group_fill(group)));
         let tinted = |color| theme.canvas.towards(color, TINT);
         let (fill, text) = match cell.state {
             State::Absent | State::Inactive => (Color::CLEAR, theme.text_faint),
             State::Unchanged => (theme.lane_unchanged, theme.text_faint),
-            State::Undefined if matters(cell) => (tinted(theme.undefined), theme.undefined),
+            State::Undefined if is_emphasized(cell) => (tinted(theme.undefined), theme.undefined),
             State::Undefined => (theme.lane_unchanged, theme.text_faint),
             State::Set if cell.not_finite => (tinted(theme.not_finite), theme.not_finite),
             State::Set if cell.lit => (own_fill.unwrap_or(tinted(theme.origin)), theme.text),
@@ -80,7 +80,7 @@ impl Look {
 }
 
 /// Whether an undefined cell is worth the reader's attention. Most are never used, as at the start of a scan.
-fn matters(cell: &Cell) -> bool {
+fn is_emphasized(cell: &Cell) -> bool {
     cell.marked || cell.harmful
 }
 
@@ -88,15 +88,15 @@ fn matters(cell: &Cell) -> bool {
 ///
 /// It also tells the figure's legend what the cell's marks mean, and gives the lens a text that does not fit.
 pub fn draw_cell(figure: &mut Figure, cell: &Cell, rect: Rect, shade: f32, fit: Fit, theme: &Theme) {
-    let look = Look::of(cell, shade, theme);
+    let colors = CellColors::of(cell, shade, theme);
     match cell.state {
         State::Absent => return,
         State::Inactive => draw_inactive(figure, rect, theme),
         State::Unchanged => {
             let lower = Rect { y: rect.y + UNCHANGED_INSET, height: rect.height - 2.0 * UNCHANGED_INSET, ..rect };
-            figure.fill(lower, radius(rect), look.fill);
+            figure.fill(lower, radius(rect), colors.fill);
         }
-        State::Undefined | State::Set => figure.fill(rect, radius(rect), look.fill),
+        State::Undefined | State::Set => figure.fill(rect, radius(rect), colors.fill),
     }
     if let Some(fill) = cell.right_fill.filter(|_| !cell.not_finite) {
         // The second rectangle squares the corners at the middle of the cell.
@@ -106,7 +106,7 @@ pub fn draw_cell(figure: &mut Figure, cell: &Cell, rect: Rect, shade: f32, fit: 
     }
     explain(figure, cell);
     if fit == Fit::NoText {
-        let Look { fill, text: text_color, outline } = look;
+        let CellColors { fill, text: text_color, outline } = colors;
         let text = cell.lines.join("\n");
         figure.magnify(LensCell { area: rect, index: lens_index(cell), text, fill, text_color, outline });
     }
@@ -114,7 +114,7 @@ pub fn draw_cell(figure: &mut Figure, cell: &Cell, rect: Rect, shade: f32, fit: 
         return;
     }
 
-    if cell.state == State::Undefined && matters(cell) {
+    if cell.state == State::Undefined && is_emphasized(cell) {
         draw_hatching(figure, rect, theme.undefined.faded(HATCH_OPACITY));
     }
     if cell.marked && rect.width < MIN_OUTLINE_WIDTH {
@@ -126,7 +126,7 @@ pub fn draw_cell(figure: &mut Figure, cell: &Cell, rect: Rect, shade: f32, fit: 
         for y in [rect.y, rect.bottom() - LIT_BAR_HEIGHT] {
             figure.fill(Rect { y, height: LIT_BAR_HEIGHT, ..rect }, 0.0, theme.origin);
         }
-    } else if let Some(stroke) = look.outline {
+    } else if let Some(stroke) = colors.outline {
         let width = stroke.width.min(rect.width * MAX_OUTLINE_FRACTION);
         figure.outline(rect, radius(rect), Stroke { width, ..stroke });
         if cell.marked {
@@ -137,7 +137,7 @@ pub fn draw_cell(figure: &mut Figure, cell: &Cell, rect: Rect, shade: f32, fit: 
         draw_diamond(figure, rect, theme);
     }
 
-    draw_cell_text(figure, cell, rect, fit, look.text);
+    draw_cell_text(figure, cell, rect, fit, colors.text);
     if let Some(hit) = cell.hit {
         figure.add_target(rect, hit);
     }
@@ -147,7 +147,7 @@ fn explain(figure: &mut Figure, cell: &Cell) {
     match cell.state {
         State::Inactive => return figure.explain(Swatch::State(State::Inactive), "inactive"),
         State::Unchanged => figure.explain(Swatch::State(State::Unchanged), "kept"),
-        State::Undefined if matters(cell) => figure.explain(Swatch::Harmful, "undefined, and used"),
+        State::Undefined if is_emphasized(cell) => figure.explain(Swatch::Harmful, "undefined, and used"),
         State::Undefined => figure.explain(Swatch::State(State::Undefined), "undefined"),
         State::Absent | State::Set => {}
     }

@@ -203,7 +203,8 @@ impl Arranger<'_> {
         let index = |slot: &Slot| self.graph.versions[slot.version].index;
         let offset = |slot: &Slot| index(slot) - slot.column;
         let top = self.lines.first()?;
-        let [first, last] = [slots.first()?, slots.last()?];
+        let first = slots.first()?;
+        let last = slots.last()?;
         let is_in_line =
             self.columns.counts[row.index()] == top.column_count && offset(first) == offset(top.slots.first()?);
         (!is_in_line).then(|| format!("[{}–{}]", index(first), index(last)))

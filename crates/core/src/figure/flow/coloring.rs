@@ -1,11 +1,12 @@
 //! Colours the cells of the chosen bands by origin, part or digit, and says in the legend what the colours mean.
 
 use super::band::Band;
-use super::options::{Coloring, Digit};
+use super::options::{Coloring, shown_digit};
 use super::origins::{LaneOrigins, Origin, OriginTracer};
 use super::parts::Dividers;
 use super::strip::Strip;
 use crate::figure::cells::{Cell, State};
+use crate::figure::digit::Digit;
 use crate::figure::legend::{LegendEntry, Swatch};
 use crate::figure::scene::Scene;
 use crate::kernel::SiteKind;
@@ -67,7 +68,7 @@ fn by_part(scene: &Scene, bands: &mut [Band]) {
 
 fn by_digit(scene: &Scene, bands: &mut [Band]) -> LegendEntry {
     let theme = scene.theme;
-    let digit = Digit::shown(scene);
+    let digit = shown_digit(scene);
     for band in bands.iter_mut().filter(|band| is_data(band)) {
         for component in band.strips_mut().flat_map(|strip| &mut strip.rows) {
             for (cell, integer) in component.row.cells.iter_mut().zip(&component.integers) {

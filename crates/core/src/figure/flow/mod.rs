@@ -35,6 +35,6 @@ mod strip;
 pub use self::label::statement_label;
 pub use self::layout::{Extent, row_steps};
 pub use self::masks::MaskColumn;
-pub use self::options::{Coloring, Digit, Options};
+pub use self::options::{Coloring, Options, shown_digit};
 pub use self::picture::{Needs, flow};
 pub(super) use self::strip::{Component, Contents, Strip};

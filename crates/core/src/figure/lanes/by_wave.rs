@@ -11,7 +11,7 @@ use crate::figure::geometry::Rect;
 use crate::figure::grid::Grid;
 use crate::figure::hit::Hit;
 use crate::figure::legend::Swatch;
-use crate::figure::room::Room;
+use crate::figure::pane_size::PaneSize;
 use crate::figure::scene::Scene;
 use crate::figure::text::{Align, INDEX_SIZE, TextStyle};
 
@@ -45,8 +45,8 @@ struct Arrangement {
     fit: Fit,
 }
 
-pub fn draw(scene: &Scene, values: &Values, room: Room) -> Figure {
-    let arrangement = Arrangement::new(scene, values, room);
+pub fn draw(scene: &Scene, values: &Values, available: PaneSize) -> Figure {
+    let arrangement = Arrangement::new(scene, values, available);
     let mut figure = Figure::default();
     for (index, waves) in values.waves.chunks(arrangement.waves_per_table).enumerate() {
         figure
@@ -56,28 +56,30 @@ pub fn draw(scene: &Scene, values: &Values, room: Room) -> Figure {
 }
 
 impl Arrangement {
-    fn new(scene: &Scene, values: &Values, room: Room) -> Self {
+    fn new(scene: &Scene, values: &Values, available: PaneSize) -> Self {
         let lanes = scene.grid.count.max(1);
         let waves = values.waves.len();
-        let height = room.height - HEADER_HEIGHT - WAVE_GAP;
+        let height = available.height - HEADER_HEIGHT - WAVE_GAP;
         let table_width = |columns: u32| COLUMNS_LEFT + columns as f32 * values.column_pitch + MARGIN;
         let wave_height = |columns: u32| lanes.div_ceil(columns) as f32 * values.row_pitch + WAVE_GAP;
 
         let mut columns = lanes;
-        while table_width(columns) > room.width && columns > MIN_WRAPPED_COLUMNS {
+        while table_width(columns) > available.width && columns > MIN_WRAPPED_COLUMNS {
             columns = columns.next_power_of_two() / 2;
         }
-        if table_width(columns) > room.width || waves as f32 * wave_height(columns) > height * MAX_WRAPPED_OVERFLOW {
+        if table_width(columns) > available.width || waves as f32 * wave_height(columns) > height * MAX_WRAPPED_OVERFLOW
+        {
             columns = lanes;
         }
 
         let needed_tables = (waves as f32 * wave_height(columns) / height).ceil() as u32;
         // Neighbouring tables share a margin.
-        let tables =
-            needed_tables.min(((room.width - MARGIN) / (table_width(columns) - MARGIN)) as u32).clamp(1, MAX_TABLES);
+        let tables = needed_tables
+            .min(((available.width - MARGIN) / (table_width(columns) - MARGIN)) as u32)
+            .clamp(1, MAX_TABLES);
         let waves_per_table = waves.div_ceil(tables as usize);
-        let grid =
-            Grid { count: columns, ..scene.grid }.refit(COLUMNS_LEFT, (room.width - MARGIN) / tables as f32 + MARGIN);
+        let grid = Grid { count: columns, ..scene.grid }
+            .refit(COLUMNS_LEFT, (available.width - MARGIN) / tables as f32 + MARGIN);
 
         let fit = values.fit(grid.cell_width());
         let lines_per_wave = lanes.div_ceil(columns);

@@ -13,7 +13,7 @@ use self::values::Values;
 use super::drawing::Figure;
 use super::grid::Grid;
 use super::legend::Swatch;
-use super::room::Room;
+use super::pane_size::PaneSize;
 use super::scene::Scene;
 use crate::kernel::DebugInfo;
 use crate::report;
@@ -23,8 +23,8 @@ const MAX_PICTURE_WIDTH: f32 = 1400.0;
 
 /// Draws the Lanes view as a picture.
 pub fn lanes(scene: &Scene) -> Figure {
-    let room = Room::of_picture(scene);
-    draw(scene, Room { width: room.width.min(MAX_PICTURE_WIDTH), ..room })
+    let available = PaneSize::of_picture(scene);
+    draw(scene, PaneSize { width: available.width.min(MAX_PICTURE_WIDTH), ..available })
 }
 
 /// Whether a kernel's workgroups have more than one dimension.
@@ -33,13 +33,14 @@ pub fn has_shape(debug_info: &DebugInfo) -> bool {
 }
 
 /// Draws the value of the current step, or the first chosen variable, in every wave of the current workgroup.
-pub fn draw(scene: &Scene, room: Room) -> Figure {
-    let room = Room { height: room.height - heading(scene, None).height, ..room };
+pub fn draw(scene: &Scene, available: PaneSize) -> Figure {
+    let available = PaneSize { height: available.height - heading(scene, None).height, ..available };
     let is_shaped = has_shape(scene.step.debug_info) && !scene.options.lanes.by_wave;
     let all_lanes = Grid { first: 0, count: scene.step.wave_size, ..scene.grid };
     let scene = &scene.with_grid(if is_shaped { all_lanes } else { scene.grid });
     let values = Values::of(scene);
-    let cells = if is_shaped { shaped::draw(scene, &values, room) } else { by_wave::draw(scene, &values, room) };
+    let cells =
+        if is_shaped { shaped::draw(scene, &values, available) } else { by_wave::draw(scene, &values, available) };
 
     let lacks_numbers = !cells.notes.lens_cells.is_empty();
     let mut figure = heading(scene, if lacks_numbers { values.common_text() } else { None });

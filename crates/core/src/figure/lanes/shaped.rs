@@ -8,7 +8,7 @@ use crate::figure::drawing::{Block, Figure, Item, MARGIN, Stroke};
 use crate::figure::geometry::Rect;
 use crate::figure::hit::Hit;
 use crate::figure::legend::Swatch;
-use crate::figure::room::Room;
+use crate::figure::pane_size::PaneSize;
 use crate::figure::scene::Scene;
 use crate::figure::text::{Align, INDEX_SIZE, SMALL_SIZE, TextStyle, text_width};
 use crate::values::lanes::Lane;
@@ -57,7 +57,7 @@ struct Painter<'p> {
     fit: Fit,
 }
 
-pub fn draw(scene: &Scene, values: &Values, room: Room) -> Figure {
+pub fn draw(scene: &Scene, values: &Values, available: PaneSize) -> Figure {
     let [columns, rows, depth] = scene.step.debug_info.workgroup_size.map(|size| size as usize);
     let mut threads = vec![None; columns * rows * depth];
     for wave in &values.waves {
@@ -68,12 +68,12 @@ pub fn draw(scene: &Scene, values: &Values, room: Room) -> Figure {
     }
 
     let top = X_AXIS_HEIGHT + if depth > 1 { TITLE_HEIGHT } else { 0.0 };
-    let has_few_waves = values.waves.len() <= rows.min((room.height / (2.0 * LABEL_PITCH)) as usize);
+    let has_few_waves = values.waves.len() <= rows.min((available.height / (2.0 * LABEL_PITCH)) as usize);
     let label_width = if has_few_waves { WAVE_LABEL_WIDTH } else { WAVES_LABEL_WIDTH };
     let sides = Y_AXIS_WIDTH + if depth > 1 { SLICE_GAP } else { label_width };
     let pitches = |across: usize| {
-        let width = (room.width - 2.0 * MARGIN) / across as f32 - sides;
-        let height = room.height / depth.div_ceil(across) as f32 - top - SLICE_GAP;
+        let width = (available.width - 2.0 * MARGIN) / across as f32 - sides;
+        let height = available.height / depth.div_ceil(across) as f32 - top - SLICE_GAP;
         [width / columns as f32, height / rows as f32]
     };
     // As many slices stand side by side as leaves the most space for numbers.
@@ -86,7 +86,7 @@ pub fn draw(scene: &Scene, values: &Values, room: Room) -> Figure {
 
     let slice_width = sides + columns as f32 * painter.first_cell.width;
     let slice_height = top + rows as f32 * painter.first_cell.height + SLICE_GAP;
-    let mut figure = Figure::new(room.width, 0.0);
+    let mut figure = Figure::new(available.width, 0.0);
     for (z, slice) in threads.chunks(columns * rows).enumerate() {
         let mut drawn = Figure::new(slice_width, slice_height);
         painter.draw_cells(&mut drawn, slice);
@@ -198,9 +198,9 @@ impl<'p> Painter<'p> {
         let has_current = slice.iter().any(|&thread| self.is_current(thread));
         let style = TextStyle::sans(SMALL_SIZE, if has_current { theme.text } else { theme.text_dim });
         let mut title = format!("z={z}");
-        let room = figure.width - Y_AXIS_WIDTH;
+        let available = figure.width - Y_AXIS_WIDTH;
         if let Some(waves) = self.wave_names(slice.iter().flatten().copied())
-            && text_width(&format!("{title} {waves}"), SMALL_SIZE) <= room
+            && text_width(&format!("{title} {waves}"), SMALL_SIZE) <= available
         {
             title = format!("{title} · {waves}");
         }

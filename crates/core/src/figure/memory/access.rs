@@ -10,7 +10,7 @@ use crate::figure::cells::{Cell, MAX_LINES, Row, step_cells};
 use crate::figure::drawing::{Figure, MARGIN, Stroke};
 use crate::figure::hit::Hit;
 use crate::figure::legend::Swatch;
-use crate::figure::room::Room;
+use crate::figure::pane_size::PaneSize;
 use crate::figure::scene::Scene;
 use crate::figure::text::{Align, INDEX_SIZE, TextStyle, shorten_to_width, text_width};
 use crate::kernel::{Role, SiteKind};
@@ -38,18 +38,20 @@ const INDEX_TEXT_Y: f32 = 10.0;
 const INDEX_GAP: f32 = 4.0;
 
 /// Draws the current step's access to one of `tables`. The figure is empty if there is none, or if the end is shown.
-pub fn draw(scene: &Scene, tables: &[Contents], room: Room) -> Figure {
+pub fn draw(scene: &Scene, tables: &[Contents], available: PaneSize) -> Figure {
     let mut figure = Figure::default();
     let Some(region) = scene.trace.accessed_region(&scene.step).filter(|_| !scene.options.at_end) else {
         return figure;
     };
     let name_width = text_width(scene.region_info(region).name, INDEX_SIZE).floor() + 1.0;
-    let left = (name_width + NAME_PADDING).min(room.width * MAX_NAME_FRACTION).max(COLUMNS_LEFT);
-    let scene = &scene.with_grid(scene.grid.refit(left, room.width));
+    let left = (name_width + NAME_PADDING).min(available.width * MAX_NAME_FRACTION).max(COLUMNS_LEFT);
+    let scene = &scene.with_grid(scene.grid.refit(left, available.width));
     let access = WaveAccess::new(scene, region, tables.iter().filter(|own| own.table.region == region).collect());
 
     figure.heading(&report::label(&scene.step), &access.remarks().join(" · "), scene.theme);
-    figure.stack(access.diagram((room.height * ARROWS_FRACTION).clamp(MIN_ARROWS_HEIGHT, MAX_ARROWS_HEIGHT).round()));
+    figure.stack(
+        access.diagram((available.height * ARROWS_FRACTION).clamp(MIN_ARROWS_HEIGHT, MAX_ARROWS_HEIGHT).round()),
+    );
     if access.places.iter().any(|&place| access.banks.has_conflict_at(place)) {
         reword(&mut figure, Swatch::Marked, "bank conflict");
     }

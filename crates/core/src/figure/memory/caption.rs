@@ -35,7 +35,7 @@ impl Caption {
         let texts = match heat.range.map(|range| range.map(|end| brief(end, contents.scene.options.base))) {
             None => Vec::new(),
             Some([lowest, highest]) if lowest == highest => vec![format!("{about}{lowest}")],
-            Some([lowest, highest]) => vec![format!("{about}{lowest} to {highest}"), format!("to {about}{highest}")],
+            Some([lowest, highest]) => vec![format!("{about}{lowest} to {highest}"), format!("max {about}{highest}")],
         };
         fitting(texts, theme.text_faint)
     }
@@ -49,7 +49,8 @@ fn describe_lit(contents: &Contents) -> Option<String> {
     let count = counted(elements.len(), "value");
     let Some(width) = contents.row_width else { return Some(count) };
 
-    let [row, column] = [first / width, first % width];
+    let row = first / width;
+    let column = first % width;
     Some(if elements.len() == 1 {
         format!("[{row}][{column}]")
     } else if elements.len() == width && elements.iter().all(|element| element / width == row) {

@@ -8,7 +8,7 @@ use crate::figure::drawing::Figure;
 use crate::figure::geometry::{Point, Rect};
 use crate::figure::hit::Hit;
 use crate::figure::legend::Swatch;
-use crate::figure::room::Room;
+use crate::figure::pane_size::PaneSize;
 
 /// The size of the target that is put under the pointer.
 const TARGET_SIZE: f32 = 2.0;
@@ -23,8 +23,8 @@ pub struct Drawn {
 }
 
 impl Drawn {
-    pub(super) fn new(room: Room) -> Self {
-        Self { figure: Figure::new(room.width, 0.0), sights: Vec::new(), focus: None, maps: Vec::new() }
+    pub(super) fn new(available: PaneSize) -> Self {
+        Self { figure: Figure::new(available.width, 0.0), sights: Vec::new(), focus: None, maps: Vec::new() }
     }
 
     /// Adds a part that has no heat maps below this one.

@@ -31,12 +31,12 @@ pub enum Tone {
 
 /// The numbers of columns and of rows.
 #[derive(Clone, Copy)]
-pub struct Shape {
+pub struct MapSize {
     pub columns: usize,
     pub rows: usize,
 }
 
-impl Shape {
+impl MapSize {
     /// The shape of a table's heat map, in elements.
     pub fn of(contents: &Contents) -> Self {
         let columns = contents.map_width();
@@ -62,7 +62,7 @@ pub struct Mark {
 }
 
 /// Places the marks of some scalars, with at most one at each place, row by row.
-pub fn marks(shape: Shape, slots: impl Iterator<Item = Slot>) -> Vec<Mark> {
+pub fn marks(shape: MapSize, slots: impl Iterator<Item = Slot>) -> Vec<Mark> {
     let grid = shape.mark_grid();
     let mut is_taken = Vec::new();
     let mut marks = Vec::new();
@@ -79,7 +79,7 @@ pub fn marks(shape: Shape, slots: impl Iterator<Item = Slot>) -> Vec<Mark> {
 }
 
 pub struct Heat {
-    pub blocks: Shape,
+    pub blocks: MapSize,
     /// The tone of each block, row by row.
     pub tones: Vec<Tone>,
     /// The lowest and the highest of the values that gave a shade.
@@ -92,7 +92,7 @@ pub struct Heat {
 impl Heat {
     /// The heat map of one field of a table, during a pass or at the end.
     pub fn of(contents: &Contents, field: usize, pass: PassId) -> Self {
-        let shape = Shape::of(contents);
+        let shape = MapSize::of(contents);
         let is_costly = contents.is_changing && contents.table.len > MAX_FINE_ELEMENTS;
         let blocks = shape.limited(if is_costly { COARSE_BLOCKS } else { MAX_BLOCKS });
         let mut slots = Vec::with_capacity(blocks.rows * blocks.columns);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::caption::Caption;
 use super::contents::Contents;
-use super::heat::{Heat, Mark, Shape, TOP_SHADE, Tone, marks};
+use super::heat::{Heat, MapSize, Mark, TOP_SHADE, Tone, marks};
 use super::part::Part;
 use super::sight::Sight;
 use super::table::{Slot, Table};
@@ -45,7 +45,7 @@ pub struct Map {
     /// The blocks, without the title and the caption.
     pub area: Rect,
     pub table: Arc<Table>,
-    pub shape: Shape,
+    pub shape: MapSize,
     /// The field that gives the blocks their tones.
     pub field: usize,
     pub heat: Arc<Heat>,
@@ -68,8 +68,8 @@ fn shape_text(contents: &Contents) -> String {
 }
 
 impl Map {
-    /// Draws the map, with texts of up to `text_room` in width. `sight` is the part of it whose numbers are shown.
-    pub fn draw(&self, figure: &mut Figure, contents: &Contents, sight: Option<&Sight>, text_room: f32) {
+    /// Draws the map, with texts of up to `text_space` in width. `sight` is the part of it whose numbers are shown.
+    pub fn draw(&self, figure: &mut Figure, contents: &Contents, sight: Option<&Sight>, text_space: f32) {
         let theme = contents.scene.theme;
         let has_marks = contents.scene.origins.is_some() || !self.heat.wrong.is_empty();
         let mut blocks = self.blocks(theme, if has_marks { HIGH_STRENGTH_UNDER_MARKS } else { HIGH_STRENGTH });
@@ -100,9 +100,9 @@ impl Map {
         if let Some(sight) = sight {
             self.draw_frame(figure, sight, theme);
         }
-        self.draw_title(figure, contents, sight.is_some(), text_room);
+        self.draw_title(figure, contents, sight.is_some(), text_space);
         let anchor = [self.area.x, self.area.y + self.area.height + CAPTION_HEIGHT / 2.0 + 1.0];
-        let Caption { text, color } = Caption::of(contents, &self.heat, self.is_sampled(), text_room);
+        let Caption { text, color } = Caption::of(contents, &self.heat, self.is_sampled(), text_space);
         figure.text(anchor, Align::Start, text, TextStyle::mono(SMALL_SIZE, color));
     }
 
@@ -150,11 +150,12 @@ impl Map {
     }
 
     /// The area of some cells of a grid that covers the map.
-    fn area_in(&self, grid: Shape, [column, row]: [usize; 2], [columns, rows]: [usize; 2]) -> Rect {
+    fn area_in(&self, grid: MapSize, [column, row]: [usize; 2], [columns, rows]: [usize; 2]) -> Rect {
         let width = self.area.width / grid.columns as f32;
         let height = self.area.height / grid.rows as f32;
         let gap = self.gap();
-        let [x, y] = [self.area.x + column as f32 * width, self.area.y + row as f32 * height];
+        let x = self.area.x + column as f32 * width;
+        let y = self.area.y + row as f32 * height;
         Rect::new(x, y, columns as f32 * width - gap, rows as f32 * height - gap)
     }
 
@@ -172,13 +173,13 @@ impl Map {
         figure.outline(at_least(frame.grown(1.0), MIN_FRAME_SIZE), FRAME_RADIUS, Stroke::current_row(theme));
     }
 
-    fn draw_title(&self, figure: &mut Figure, contents: &Contents, is_open: bool, text_room: f32) {
+    fn draw_title(&self, figure: &mut Figure, contents: &Contents, is_open: bool, text_space: f32) {
         let theme = contents.scene.theme;
-        let title = Rect::new(self.area.x, self.area.y - TITLE_HEIGHT, text_room, TITLE_HEIGHT);
+        let title = Rect::new(self.area.x, self.area.y - TITLE_HEIGHT, text_space, TITLE_HEIGHT);
         let [_, y] = title.center();
         let shape = shape_text(contents);
-        let name_room = text_room - TITLE_GAP - text_width(&shape, INDEX_SIZE) + 1.0;
-        let name = shorten_to_width(&name(&self.table, self.field), NORMAL_SIZE, name_room);
+        let name_space = text_space - TITLE_GAP - text_width(&shape, INDEX_SIZE) + 1.0;
+        let name = shorten_to_width(&name(&self.table, self.field), NORMAL_SIZE, name_space);
         let shape_x = title.x + text_width(&name, NORMAL_SIZE) + TITLE_GAP;
 
         let name_color = if is_open { theme.accent } else { theme.text };

@@ -43,7 +43,7 @@ pub use self::table::Slot;
 pub use self::tables::{CurrentArray, Tables};
 use super::drawing::Figure;
 use super::legend::Swatch;
-use super::room::Room;
+use super::pane_size::PaneSize;
 use super::scene::Scene;
 use crate::base::error::Result;
 
@@ -54,7 +54,7 @@ const WRONG_MEANING: &str = "wrong";
 /// Draws the Memory view as a picture.
 pub fn memory(scene: &Scene) -> Figure {
     let mut cache = Cache::default();
-    Tables::new(scene, &mut cache).draw(Room::of_picture(scene), &mut cache).figure
+    Tables::new(scene, &mut cache).draw(PaneSize::of_picture(scene), &mut cache).figure
 }
 
 /// Fails if the options of a scene name a place or an array that it does not show.

@@ -2,12 +2,12 @@
 
 use super::cache::Cache;
 use super::contents::Contents;
-use super::heat::Shape;
+use super::heat::MapSize;
 use super::map::{CAPTION_HEIGHT, Map, TITLE_HEIGHT, title_width};
 use super::sight::Sight;
 use crate::figure::drawing::Figure;
 use crate::figure::geometry::{Point, Rect};
-use crate::figure::room::{Room, Shelves};
+use crate::figure::pane_size::{PaneSize, Shelves};
 
 /// The part of the pane's height that the maps may take, unless even the smallest need more.
 const HEIGHT_FRACTION: f32 = 0.5;
@@ -26,8 +26,8 @@ const MIN_SNAPPED_SIZE: f32 = 3.0;
 
 const GAP: f32 = 14.0;
 /// The width that a map gets for its texts, whatever its own width.
-const MIN_TEXT_ROOM: f32 = 64.0;
-const MAX_TEXT_ROOM: f32 = 190.0;
+const MIN_TEXT_SPACE: f32 = 64.0;
+const MAX_TEXT_SPACE: f32 = 190.0;
 
 /// A table that gets a map.
 pub struct Entry<'o, 's> {
@@ -45,20 +45,21 @@ pub struct Overview<'o, 's> {
 }
 
 impl<'o, 's> Overview<'o, 's> {
-    pub fn new(entries: Vec<Entry<'o, 's>>, room: Room) -> Self {
+    pub fn new(entries: Vec<Entry<'o, 's>>, available: PaneSize) -> Self {
         let largest = entries.iter().map(|entry| entry.contents.table.len).max().unwrap_or(0);
-        let title_widths: Vec<f32> = entries.iter().map(Entry::text_room).collect();
+        let title_widths: Vec<f32> = entries.iter().map(Entry::text_space).collect();
         let arrange = |side: u16| {
             let sizes: Vec<Point> = entries.iter().map(|entry| entry.map_size(side.into(), largest)).collect();
             let cards = sizes.iter().zip(&title_widths);
             let cards =
                 cards.map(|(&[width, height], &title)| [width.max(title), TITLE_HEIGHT + height + CAPTION_HEIGHT]);
-            let shelves = room.shelve(cards, GAP);
+            let shelves = available.shelve(cards, GAP);
             (sizes, shelves)
         };
 
-        let sides = (MIN_SIDE..=MAX_SIDE).rev().step_by(SIDE_STEP).filter(|&side| f32::from(side) < room.width - GAP);
-        let fitting = sides.map(arrange).filter(|(_, shelves)| shelves.height <= room.height * HEIGHT_FRACTION);
+        let sides =
+            (MIN_SIDE..=MAX_SIDE).rev().step_by(SIDE_STEP).filter(|&side| f32::from(side) < available.width - GAP);
+        let fitting = sides.map(arrange).filter(|(_, shelves)| shelves.height <= available.height * HEIGHT_FRACTION);
         // A further shelf is worth its height only if the maps fill it, so the best covers the most for its height.
         let density = |(sizes, shelves): &(Vec<Point>, Shelves)| {
             sizes.iter().map(|[width, height]| width * height).sum::<f32>() / shelves.height
@@ -82,12 +83,12 @@ impl<'o, 's> Overview<'o, 's> {
             let map = Map {
                 area: Rect::new(x.round(), y + TITLE_HEIGHT, width, height),
                 table: contents.table.clone(),
-                shape: Shape::of(contents),
+                shape: MapSize::of(contents),
                 field,
                 heat: cache.heat(contents, field),
             };
             let own_sight = (sight.table == contents.table.name).then_some(sight);
-            map.draw(figure, contents, own_sight, width.max(entry.text_room()));
+            map.draw(figure, contents, own_sight, width.max(entry.text_space()));
             maps.push(map);
         }
         figure.height += self.height();
@@ -96,13 +97,13 @@ impl<'o, 's> Overview<'o, 's> {
 }
 
 impl Entry<'_, '_> {
-    fn text_room(&self) -> f32 {
-        title_width(self.contents, self.field).clamp(MIN_TEXT_ROOM, MAX_TEXT_ROOM)
+    fn text_space(&self) -> f32 {
+        title_width(self.contents, self.field).clamp(MIN_TEXT_SPACE, MAX_TEXT_SPACE)
     }
 
     /// The size of the map, if the table with the most elements, `largest`, has one with a longer side of `side`.
     fn map_size(&self, side: f32, largest: usize) -> Point {
-        let Shape { columns, rows } = Shape::of(self.contents);
+        let MapSize { columns, rows } = MapSize::of(self.contents);
         let scale = if self.contents.table.len * MINOR_RATIO <= largest { MINOR_SCALE } else { 1.0 };
         let longest = columns.max(rows) as f32;
         let mut element_size = (side * scale / longest).min(MAX_ELEMENT_SIZE);

@@ -9,7 +9,7 @@ use crate::figure::cells::{Cell, Fit, NEUTRAL_SHADE, draw_cell};
 use crate::figure::drawing::Figure;
 use crate::figure::geometry::Rect;
 use crate::figure::legend::Swatch;
-use crate::figure::room::Room;
+use crate::figure::pane_size::PaneSize;
 use crate::figure::text::{Align, NORMAL_SIZE, SMALL_SIZE, TextStyle, text_width};
 
 const CELL_HEIGHT: f32 = 20.0;
@@ -19,7 +19,7 @@ const CELL_PADDING: f32 = 12.0;
 const FIELD_GAP: f32 = 16.0;
 const LINE_GAP: f32 = 4.0;
 
-pub fn draw(contents: &Contents, focus: Option<Slot>, room: Room) -> Figure {
+pub fn draw(contents: &Contents, focus: Option<Slot>, available: PaneSize) -> Figure {
     let theme = contents.scene.theme;
     let fields = &contents.table.fields;
     let cells: Vec<Cell> = (0..fields.len()).map(|field| contents.cell(Slot { element: 0, field })).collect();
@@ -32,9 +32,9 @@ pub fn draw(contents: &Contents, focus: Option<Slot>, room: Room) -> Figure {
     };
     let cell_width = |field: usize| (cells[field].text_width(NORMAL_SIZE) + CELL_PADDING).max(MIN_CELL_WIDTH);
     let sizes = (0..fields.len()).map(|field| [name_width(field) + cell_width(field), height + LINE_GAP]);
-    let shelves = room.shelve(sizes, FIELD_GAP);
+    let shelves = available.shelve(sizes, FIELD_GAP);
 
-    let mut body = Figure::new(room.width, shelves.height);
+    let mut body = Figure::new(available.width, shelves.height);
     for (field, [x, y]) in shelves.corners.into_iter().enumerate() {
         let style = TextStyle::mono(SMALL_SIZE, theme.text_dim);
         body.text([x, y + height / 2.0], Align::Start, &fields[field].name, style);
@@ -44,8 +44,8 @@ pub fn draw(contents: &Contents, focus: Option<Slot>, room: Room) -> Figure {
     }
     reword(&mut body, Swatch::Marked, WRONG_MEANING);
 
-    let mut figure = heading(contents, room);
+    let mut figure = heading(contents, available);
     figure.stack(body);
-    figure.stack(footnotes(contents, None, None, room));
+    figure.stack(footnotes(contents, None, None, available));
     figure
 }

@@ -7,7 +7,7 @@ use super::table::Slot;
 use crate::figure::drawing::{Figure, MARGIN, PROSE_WIDTH_RATIO};
 use crate::figure::geometry::Rect;
 use crate::figure::hit::Hit;
-use crate::figure::room::Room;
+use crate::figure::pane_size::PaneSize;
 use crate::figure::text::{Align, NORMAL_SIZE, SMALL_SIZE, TextStyle, shorten_to_width, text_width};
 use crate::trace::Region;
 
@@ -17,7 +17,7 @@ const FOOTNOTE_HEIGHT: f32 = 16.0;
 const FOOTNOTE_GAP: f32 = 10.0;
 
 /// The name and the type of a table.
-pub fn heading(contents: &Contents, room: Room) -> Figure {
+pub fn heading(contents: &Contents, available: PaneSize) -> Figure {
     let table = &contents.table;
     let space = match table.region {
         Region::Shared(_) => "shared",
@@ -28,10 +28,11 @@ pub fn heading(contents: &Contents, room: Room) -> Figure {
         remark += &format!(" · {wrong}");
     }
 
-    let name = shorten_to_width(&table.name, NORMAL_SIZE, room.width * NAME_FRACTION);
+    let name = shorten_to_width(&table.name, NORMAL_SIZE, available.width * NAME_FRACTION);
     let name_width = text_width(&name, NORMAL_SIZE);
-    let remark = shorten_to_width(&remark, NORMAL_SIZE * PROSE_WIDTH_RATIO, room.width - name_width - 3.0 * MARGIN);
-    let mut figure = Figure::new(room.width, 0.0);
+    let remark =
+        shorten_to_width(&remark, NORMAL_SIZE * PROSE_WIDTH_RATIO, available.width - name_width - 3.0 * MARGIN);
+    let mut figure = Figure::new(available.width, 0.0);
     figure.heading(&name, &remark, contents.scene.theme);
     let first = Part::Name(table.region, table.placed(Slot::default()).offset);
     figure.add_target(Rect::new(MARGIN, 0.0, name_width, figure.height), Hit::MemoryPart(first));
@@ -39,7 +40,7 @@ pub fn heading(contents: &Contents, room: Room) -> Figure {
 }
 
 /// Says which part of a table is in sight, and what the trace does not know about it. It is empty for most tables.
-pub fn footnotes(contents: &Contents, sight: Option<&Sight>, focus: Option<Slot>, room: Room) -> Figure {
+pub fn footnotes(contents: &Contents, sight: Option<&Sight>, focus: Option<Slot>, available: PaneSize) -> Figure {
     let mut notes = sight.map(|sight| part_in_sight(contents, sight)).unwrap_or_default();
     // The labels of rows and columns do not give the index of a scalar that is far into a table.
     if let Some(focus) = focus.filter(|_| !notes.is_empty()) {
@@ -52,7 +53,7 @@ pub fn footnotes(contents: &Contents, sight: Option<&Sight>, focus: Option<Slot>
     }
 
     let sizes = notes.iter().map(|note| [text_width(note, SMALL_SIZE) * PROSE_WIDTH_RATIO, FOOTNOTE_HEIGHT]);
-    let shelves = room.shelve(sizes, FOOTNOTE_GAP);
+    let shelves = available.shelve(sizes, FOOTNOTE_GAP);
     let mut figure = Figure::new(0.0, shelves.height);
     let style = TextStyle::sans(SMALL_SIZE, contents.scene.theme.text_faint);
     for (note, [x, y]) in notes.into_iter().zip(shelves.corners) {

@@ -2,14 +2,14 @@
 
 use super::contents::Contents;
 use super::remarks::{footnotes, heading};
-use super::sight::{BAR_ROOM, Sight, Stretch};
+use super::sight::{BAR_SPACE, Sight, Stretch};
 use super::table::{Slot, subscripts};
 use super::{ACCESSED_MEANING, WRONG_MEANING, reword};
 use crate::figure::cells::{Cell, Fit, MAX_CELL_RADIUS, Scale, draw_cell};
 use crate::figure::drawing::{Figure, MARGIN, Stroke};
 use crate::figure::geometry::Rect;
 use crate::figure::legend::Swatch;
-use crate::figure::room::Room;
+use crate::figure::pane_size::PaneSize;
 use crate::figure::text::{Align, INDEX_SIZE, SMALL_SIZE, TextStyle, shorten_to_width, text_width};
 
 /// Where the columns of the Memory view start unless their labels need more, and the space after those labels.
@@ -75,15 +75,15 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    /// Draws as much of a table as fits a room.
-    pub fn new(contents: &Contents, anchor: Anchor, room: Room) -> Self {
-        let mut figure = heading(contents, room);
+    /// Draws as much of a table as fits in a pane.
+    pub fn new(contents: &Contents, anchor: Anchor, available: PaneSize) -> Self {
+        let mut figure = heading(contents, available);
         let text_width = sampled_text_width(contents);
-        let mut sight = lay_out(contents, anchor, room, text_width);
+        let mut sight = lay_out(contents, anchor, available, text_width);
         let mut cells = cells_in(contents, &sight);
         let widest = cells.iter().map(|cell| cell.text_width(SMALL_SIZE)).fold(0.0, f32::max);
         if widest > text_width {
-            sight = lay_out(contents, anchor, room, widest);
+            sight = lay_out(contents, anchor, available, widest);
             cells = cells_in(contents, &sight);
         }
         sight.origin[1] = figure.height + HEADER_HEIGHT;
@@ -92,9 +92,9 @@ impl Sheet {
         draw_cells(&mut figure, contents, &sight, &cells, anchor.focus());
         sight.draw_bars(&mut figure, contents.scene.theme);
         let area = sight.area();
-        figure.height = area.y + area.height + if sight.across.scrolls() { BAR_ROOM } else { 0.0 };
-        figure.width = figure.width.max(area.right() + BAR_ROOM);
-        figure.stack(footnotes(contents, Some(&sight), anchor.focus(), room));
+        figure.height = area.y + area.height + if sight.across.scrolls() { BAR_SPACE } else { 0.0 };
+        figure.width = figure.width.max(area.right() + BAR_SPACE);
+        figure.stack(footnotes(contents, Some(&sight), anchor.focus(), available));
         Self { figure, sight }
     }
 }
@@ -108,11 +108,11 @@ fn sampled_text_width(contents: &Contents) -> f32 {
 }
 
 /// Chooses the columns and lines in sight, for numbers that are up to `text_width` wide.
-fn lay_out(contents: &Contents, anchor: Anchor, room: Room, text_width: f32) -> Sight {
+fn lay_out(contents: &Contents, anchor: Anchor, available: PaneSize, text_width: f32) -> Sight {
     let table = &contents.table;
     let fields = table.fields.len();
     let left = columns_left(contents);
-    let space = room.width - left - MARGIN;
+    let space = available.width - left - MARGIN;
     let needed = text_width + COLUMN_PADDING;
 
     let width = contents.row_width.unwrap_or_else(|| {
@@ -125,7 +125,8 @@ fn lay_out(contents: &Contents, anchor: Anchor, room: Room, text_width: f32) -> 
     let pitch = (space / columns as f32).min(needed.max(MAX_PITCH)).max(squeezed);
 
     let line_pitch = if contents.own_wrong().is_empty() { LINE_PITCH } else { TALL_LINE_PITCH };
-    let mut lines = (((room.height - SURROUND_HEIGHT) / line_pitch) as usize).clamp(MIN_LINES, MAX_CELLS / columns);
+    let mut lines =
+        (((available.height - SURROUND_HEIGHT) / line_pitch) as usize).clamp(MIN_LINES, MAX_CELLS / columns);
     if lines > fields {
         lines -= lines % fields;
     }
@@ -220,7 +221,8 @@ fn draw_cells(figure: &mut Figure, contents: &Contents, sight: &Sight, cells: &[
 
     for (nth, line) in lines.iter().enumerate() {
         for (position, cell) in line.iter().enumerate().filter(|(_, cell)| cell.hit.is_some()) {
-            let [x, y] = [area.x + position as f32 * across.pitch, area.y + nth as f32 * down.pitch];
+            let x = area.x + position as f32 * across.pitch;
+            let y = area.y + nth as f32 * down.pitch;
             let rect = Rect::new(x, y, across.pitch, down.pitch).grown(-CELL_GAP / 2.0);
             let slot = sight.slot(across.shown.start + position, down.shown.start + nth);
             draw_cell(figure, cell, rect, scales[nth % scales.len()].shade(cell), fit, contents.scene.theme);

@@ -11,7 +11,7 @@ use crate::figure::geometry::{Point, Rect};
 use crate::figure::theme::Theme;
 
 /// The space that a scroll bar takes beside the cells.
-pub const BAR_ROOM: f32 = 12.0;
+pub const BAR_SPACE: f32 = 12.0;
 /// The space between the edges of that and the bar.
 const BAR_INSET: f32 = 3.5;
 const BAR_RADIUS: f32 = 2.5;
@@ -113,13 +113,13 @@ impl Sight {
     /// The area of the scroll bar under the cells, if there is one.
     pub fn horizontal_bar(&self) -> Option<Rect> {
         let area = self.area();
-        self.across.scrolls().then_some(Rect { y: area.y + area.height, height: BAR_ROOM, ..area })
+        self.across.scrolls().then_some(Rect { y: area.y + area.height, height: BAR_SPACE, ..area })
     }
 
     /// The area of the scroll bar beside the cells, if there is one.
     pub fn vertical_bar(&self) -> Option<Rect> {
         let area = self.area();
-        self.down.scrolls().then_some(Rect { x: area.right(), width: BAR_ROOM, ..area })
+        self.down.scrolls().then_some(Rect { x: area.right(), width: BAR_SPACE, ..area })
     }
 
     /// The corner after the horizontal bar is dragged to an x of the figure.

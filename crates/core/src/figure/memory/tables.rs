@@ -12,7 +12,7 @@ use crate::base::error::{Result, bail};
 use crate::figure::drawing::Figure;
 use crate::figure::hit::Hit;
 use crate::figure::legend::Swatch;
-use crate::figure::room::Room;
+use crate::figure::pane_size::PaneSize;
 use crate::figure::scene::Scene;
 use crate::trace::Region;
 
@@ -138,23 +138,23 @@ impl<'s> Tables<'s> {
     }
 
     /// Draws the heat maps and the open array, then the current access, and then the small tables.
-    pub fn draw(&self, room: Room, cache: &mut Cache) -> Drawn {
-        let mut drawn = Drawn::new(room);
+    pub fn draw(&self, available: PaneSize, cache: &mut Cache) -> Drawn {
+        let mut drawn = Drawn::new(available);
         if self.all.is_empty() {
             drawn.figure.heading("", "This kernel has no shared memory and no buffers.", self.scene.theme);
             return drawn;
         }
         drawn.figure.explain(Swatch::Shades, "low to high");
 
-        let mut small = Drawn::new(room);
+        let mut small = Drawn::new(available);
         for table in self.small() {
-            self.draw_small(&mut small, table, room);
+            self.draw_small(&mut small, table, available);
         }
-        let access = access::draw(self.scene, &self.all, room);
+        let access = access::draw(self.scene, &self.all, available);
         match self.open {
             Some(open) => {
-                let height = room.height - small.figure.height.min(room.height * SMALL_TABLES_FRACTION);
-                self.draw_large(&mut drawn, open, access, Room { height, ..room }, cache);
+                let height = available.height - small.figure.height.min(available.height * SMALL_TABLES_FRACTION);
+                self.draw_large(&mut drawn, open, access, PaneSize { height, ..available }, cache);
             }
             None => drawn.figure.stack(access),
         }
@@ -169,14 +169,14 @@ impl<'s> Tables<'s> {
     }
 
     /// Draws the heat maps, the numbers of the open array, and the figure of the current access.
-    fn draw_large(&self, drawn: &mut Drawn, open: Place, access: Figure, room: Room, cache: &mut Cache) {
+    fn draw_large(&self, drawn: &mut Drawn, open: Place, access: Figure, available: PaneSize, cache: &mut Cache) {
         let entry = |&table: &usize| {
             let field = if table == open.table { open.slot.field } else { 0 };
             Entry { contents: &self.all[table], field }
         };
-        let overview = Overview::new(self.large.iter().map(entry).collect(), room);
-        let height = room.height - overview.height() - access.height;
-        let sheet = Sheet::new(&self.all[open.table], self.anchor(open), Room { height, ..room });
+        let overview = Overview::new(self.large.iter().map(entry).collect(), available);
+        let height = available.height - overview.height() - access.height;
+        let sheet = Sheet::new(&self.all[open.table], self.anchor(open), PaneSize { height, ..available });
         drawn.maps = overview.draw(&mut drawn.figure, &sheet.sight, cache);
 
         // Where only one of the two is in sight, it is the access, unless the reader has gone to a place.
@@ -200,14 +200,14 @@ impl<'s> Tables<'s> {
         small
     }
 
-    fn draw_small(&self, drawn: &mut Drawn, table: usize, room: Room) {
+    fn draw_small(&self, drawn: &mut Drawn, table: usize, available: PaneSize) {
         let contents = &self.all[table];
         let focus = self.focus.filter(|focus| focus.table == table);
         if contents.table.axes.is_empty() {
-            return drawn.figure.stack(record::draw(contents, focus.map(|focus| focus.slot), room));
+            return drawn.figure.stack(record::draw(contents, focus.map(|focus| focus.slot), available));
         }
         let slot = contents.wrong_slots().chain(contents.slots_at(&contents.accessed)).next().unwrap_or_default();
-        drawn.stack_sheet(Sheet::new(contents, self.anchor(focus.unwrap_or(Place { table, slot })), room));
+        drawn.stack_sheet(Sheet::new(contents, self.anchor(focus.unwrap_or(Place { table, slot })), available));
     }
 
     fn anchor(&self, place: Place) -> Anchor {

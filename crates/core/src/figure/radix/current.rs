@@ -1,7 +1,7 @@
 //! The current key, which the view follows from the input through its count and its offset to its place.
 
 use super::options::{Pick, Side};
-use super::sort::{Key, KeyArray, OutputAt, Round, Slot, Time};
+use super::sort::{Key, KeyArray, OutputAt, OutputPlace, Round, Time};
 use crate::figure::scene::Scene;
 use crate::kernel::{Role, SiteKind};
 use crate::trace::{Step, Trace};
@@ -17,7 +17,7 @@ pub struct Current {
     /// Where the kernel has written the key, or else where a stable sort puts it.
     pub place: u32,
     /// That place as it is now. It holds another key, or none, unless `is_written`.
-    pub slot: Slot,
+    pub slot: OutputPlace,
     pub is_written: bool,
 }
 
@@ -76,7 +76,7 @@ impl Current {
         })
     }
 
-    fn from_input(round: &Round, index: u32, slot: impl Fn(u32) -> Slot) -> Self {
+    fn from_input(round: &Round, index: u32, slot: impl Fn(u32) -> OutputPlace) -> Self {
         let key = round.input[index as usize];
         let due = round.stable.places[index as usize];
         let ends_at = |place: &u32| round.output.as_ref().is_some_and(|output| output.keys[*place as usize] == key);
@@ -90,7 +90,7 @@ impl Current {
     }
 }
 
-fn slot_at(round: &Round, output: Option<&OutputAt>, place: u32) -> Slot {
+fn slot_at(round: &Round, output: Option<&OutputAt>, place: u32) -> OutputPlace {
     output.map(|output| output.slot(place, round.expected(place).bits)).unwrap_or_default()
 }
 

@@ -1,7 +1,7 @@
 //! The parts of the Radix view that only it has, and that can be pointed at. Each carries what its tooltip says.
 
 use super::options::{Options, Pick};
-use super::sort::Digit;
+use crate::figure::digit::Digit;
 use crate::figure::scene::Scene;
 use crate::trace::{Reading, Region, StepIndex};
 use crate::values::scalar::Number;

@@ -1,7 +1,8 @@
 //! Guesses a scenario's `radix` from a trace, for the reader to confirm.
 
-use super::sort::{Digit, Key, KeyArray, Stable, Time, receives_keys, same_keys};
+use super::sort::{Key, KeyArray, Stable, Time, receives_keys, same_keys};
 use crate::figure::arrays::MainArray;
+use crate::figure::digit::Digit;
 use crate::kernel::Space;
 use crate::scenario::{HostWrite, PassId, ResourceId};
 use crate::trace::{Region, Trace};

@@ -1,9 +1,10 @@
 //! A key as a card: its number, and under that its bits with the digit marked.
 
 use super::{RADIUS, Sheet, ink_on, key_text};
+use crate::figure::digit::Digit;
 use crate::figure::drawing::Figure;
 use crate::figure::geometry::{Point, Rect};
-use crate::figure::radix::sort::{Digit, Round};
+use crate::figure::radix::sort::Round;
 use crate::figure::text::{Align, TextStyle, text_width};
 use crate::trace::Base;
 
@@ -72,12 +73,12 @@ pub struct Bits {
 }
 
 impl Bits {
-    /// At most `room` bits, but always the whole digit. An ellipsis stands for those that are left out.
-    pub fn new(key: u64, round: &Round, room: u32) -> Self {
+    /// At most `available` bits, but always the whole digit. An ellipsis stands for those that are left out.
+    pub fn new(key: u64, round: &Round, available: u32) -> Self {
         let Digit { shift, bits } = round.digit;
         let above = round.key_bits - round.digit.end();
-        let mut spare = room.saturating_sub(bits);
-        if room < round.key_bits && spare < MIN_BITS_AROUND {
+        let mut spare = available.saturating_sub(bits);
+        if available < round.key_bits && spare < MIN_BITS_AROUND {
             spare = 0;
         }
         let high_count = above.min(spare - shift.min(spare / 2));

@@ -105,7 +105,7 @@ fn draw_title(figure: &mut Figure, sheet: &Sheet) {
             format!("Workgroup {workgroup}, {} of {} splits: {bits}", ordinal(nth), sort.split_count)
         }
     };
-    let room = layout.right() - MARGIN - prose_width(&title, TITLE_SIZE) - REMARK_GAP;
+    let available = layout.right() - MARGIN - prose_width(&title, TITLE_SIZE) - REMARK_GAP;
     figure.text([MARGIN, TITLE_Y], Align::Start, title, bold(TITLE_SIZE, theme.text));
 
     let faults = faults(round).join(", ");
@@ -116,7 +116,7 @@ fn draw_title(figure: &mut Figure, sheet: &Sheet) {
     } else {
         ([format!("This round ends with {faults}"), faults, "goes wrong".into()], bold(REMARK_SIZE, theme.bad))
     };
-    if let Some(remark) = first_that_fits(wordings, REMARK_SIZE, room) {
+    if let Some(remark) = first_that_fits(wordings, REMARK_SIZE, available) {
         figure.text([layout.right(), TITLE_Y + 1.0], Align::End, remark, style);
     }
 }

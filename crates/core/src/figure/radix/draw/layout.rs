@@ -4,8 +4,8 @@ use super::cards;
 use super::snapshots;
 use crate::figure::drawing::MARGIN;
 use crate::figure::geometry::Rect;
+use crate::figure::pane_size::PaneSize;
 use crate::figure::radix::sort::Sort;
-use crate::figure::room::Room;
 use crate::trace::Base;
 
 /// The width for the names of the stages, in a view that is narrower than `NARROW_WIDTH` and in any other.
@@ -68,16 +68,16 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(sort: &Sort, room: Room, base: Base) -> Self {
-        let left = if room.width < NARROW_WIDTH { NARROW_GUTTER } else { WIDE_GUTTER };
-        let width = (room.width - left - MARGIN).max(1.0);
+    pub fn new(sort: &Sort, available: PaneSize, base: Base) -> Self {
+        let left = if available.width < NARROW_WIDTH { NARROW_GUTTER } else { WIDE_GUTTER };
+        let width = (available.width - left - MARGIN).max(1.0);
         let card_count = cards::count_in(sort.round, width, base);
         let at = |stretch| Self::stretched(sort, left, width, card_count, stretch);
 
         let height = |layout: Self| layout.snapshots_top + snapshots::height(sort, &layout);
         let min = height(at(0.0));
         let max = height(at(1.0));
-        at(((room.height - min) / (max - min)).clamp(0.0, 1.0))
+        at(((available.height - min) / (max - min)).clamp(0.0, 1.0))
     }
 
     /// The layout whose heights lie at `stretch` of the way from their least to their most.

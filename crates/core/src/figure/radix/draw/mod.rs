@@ -17,11 +17,12 @@ pub use self::chart::{Bar, Chart};
 use self::layout::Layout;
 use super::current::{Current, Touched};
 use super::options::{Pick, Side};
-use super::sort::{Digit, OutputAt, Round, Sort, Time};
+use super::sort::{OutputAt, Round, Sort, Time};
+use crate::figure::digit::Digit;
 use crate::figure::drawing::{Figure, Stroke};
 use crate::figure::geometry::Rect;
 use crate::figure::legend::Swatch;
-use crate::figure::room::Room;
+use crate::figure::pane_size::PaneSize;
 use crate::figure::scene::Scene;
 use crate::figure::text::{Font, TextStyle, prose_width};
 use crate::figure::theme::{Color, Theme};
@@ -53,7 +54,7 @@ struct Sheet<'s> {
     touched: Option<Touched>,
 }
 
-pub fn view(scene: &Scene, sort: &Sort, room: Room, hovered: Option<Pick>) -> Drawn {
+pub fn view(scene: &Scene, sort: &Sort, available: PaneSize, hovered: Option<Pick>) -> Drawn {
     let round = sort.round;
     let now = Time::shown_at(scene.trace, &scene.step);
     let output = round.output.as_ref().map(|output| output.at(scene.trace, now));
@@ -62,14 +63,14 @@ pub fn view(scene: &Scene, sort: &Sort, room: Room, hovered: Option<Pick>) -> Dr
         theme: scene.theme,
         sort,
         round,
-        layout: Layout::new(sort, room, scene.options.base),
+        layout: Layout::new(sort, available, scene.options.base),
         now,
         current: Current::choose(scene, round, output.as_ref(), hovered),
         touched: Touched::by(scene.trace, &scene.step, round),
         output,
     };
 
-    let mut figure = Figure::new(room.width, sheet.layout.snapshots_top);
+    let mut figure = Figure::new(available.width, sheet.layout.snapshots_top);
     bands::draw(&mut figure, &sheet);
     let chart = histogram::draw(&mut figure, &sheet);
     rows::draw(&mut figure, &sheet, Side::Input);

@@ -11,7 +11,7 @@ use crate::figure::geometry::Rect;
 use crate::figure::hit::Hit;
 use crate::figure::radix::options::{Pick, Side};
 use crate::figure::radix::part::Part;
-use crate::figure::radix::sort::{KeyArray, Slot};
+use crate::figure::radix::sort::{KeyArray, OutputPlace};
 use crate::figure::text::{Align, INDEX_SIZE, TextStyle, text_width};
 use crate::figure::theme::Color;
 
@@ -69,16 +69,16 @@ pub fn keys_per_line(sheet: &Sheet) -> u32 {
 }
 
 impl Row<'_> {
-    fn slot(&self, index: u32) -> Slot {
+    fn slot(&self, index: u32) -> OutputPlace {
         let Sheet { round, output, .. } = self.sheet;
         match (self.side, output) {
-            (Side::Input, _) => Slot { key: Some(round.input[index as usize].bits), ..Slot::default() },
+            (Side::Input, _) => OutputPlace { key: Some(round.input[index as usize].bits), ..OutputPlace::default() },
             (Side::Output, Some(output)) => output.slot(index, round.expected(index).bits),
-            (Side::Output, None) => Slot::default(),
+            (Side::Output, None) => OutputPlace::default(),
         }
     }
 
-    fn add_target(&self, figure: &mut Figure, area: Rect, index: u32, slot: Slot) {
+    fn add_target(&self, figure: &mut Figure, area: Rect, index: u32, slot: OutputPlace) {
         let Some(array) = self.array else { return };
         let round = self.sheet.round;
         let part = Part::Key {

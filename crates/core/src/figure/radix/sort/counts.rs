@@ -1,18 +1,18 @@
 //! The histogram that a kernel keeps, beside the true one.
 
-use super::digit::Digit;
 use super::keys::Key;
 use super::plan::tile_of;
 use super::stable::count_digits;
-use super::table::{Search, Table};
+use super::table::{DigitTable, Search};
 use super::time::Time;
+use crate::figure::digit::Digit;
 use crate::trace::{Region, Trace};
 
 /// With more counts for each digit than this, only those of one workgroup are followed while they are written.
 const MAX_FOLLOWED_GROUPS: usize = 64;
 
 pub struct Counts {
-    pub table: Table,
+    pub table: DigitTable,
     /// Whether the table counts only the tile of its workgroup, while the round has more keys.
     pub is_partial: bool,
     /// The sum of each digit's entries in the complete table.

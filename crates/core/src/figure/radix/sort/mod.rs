@@ -4,7 +4,6 @@
 //! Inside it, a workgroup may have a round for its own tile, and several more in shared memory (`splits`).
 
 mod counts;
-mod digit;
 mod keys;
 mod offsets;
 mod output;
@@ -19,10 +18,9 @@ mod time;
 use std::ops::Range;
 
 pub use self::counts::Counts;
-pub use self::digit::Digit;
 pub use self::keys::{Key, KeyArray, same_keys};
 pub use self::offsets::Offsets;
-pub use self::output::{OutputAt, Slot};
+pub use self::output::{OutputAt, OutputPlace};
 use self::plan::Plan;
 pub use self::plan::receives_keys;
 pub use self::round::{Level, Round, RoundId};

@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 
 use super::counts::sum;
-use super::digit::Digit;
 use super::keys::Key;
 use super::stable::{Stable, count_digits};
-use super::table::Table;
+use super::table::DigitTable;
+use crate::figure::digit::Digit;
 
 pub struct Offsets {
-    pub table: Table,
+    pub table: DigitTable,
     /// How many of a digit's entries are judged: one for each workgroup, or else only the first.
     pub judged: usize,
     /// The number of keys that each of those stands for.
@@ -34,7 +34,7 @@ pub struct Tiles<'r> {
 impl Offsets {
     /// The table that is nearest to the true starts. Ends are accepted in their place if `may_hold_ends`, which is for
     /// a round that comes out right: in any other, an inclusive scan is the likely fault.
-    pub fn nearest(tables: impl Iterator<Item = Table>, tiles: &Tiles, may_hold_ends: bool) -> Option<Self> {
+    pub fn nearest(tables: impl Iterator<Item = DigitTable>, tiles: &Tiles, may_hold_ends: bool) -> Option<Self> {
         let of_digits = [&tiles.stable.starts[..], &[tiles.keys.len() as u64]].concat();
         let mut of_tiles = None;
         let candidates = tables.filter(uses_its_last_group).map(|table| {
@@ -78,17 +78,24 @@ impl Offsets {
         (0..self.starts.len() - 1).filter(is_wrong).collect()
     }
 
-    /// How far off the first entries of the digits are, which tables of all sizes have. Of equals, the one that
-    /// judges more entries is better, and then the one with fewer wrong.
-    fn error(&self) -> (u64, Reverse<usize>, usize) {
+    fn error(&self) -> Misfit {
         let digits = 0..self.table.values.len() / self.table.groups;
         let first_entries = sum(digits.map(|digit| self.table.row(digit)[0].abs_diff(self.expected(digit, 0))));
-        (first_entries, Reverse(self.judged), self.wrong.len())
+        Misfit { first_entries, judged: Reverse(self.judged), wrong: self.wrong.len() }
     }
 }
 
+/// How badly a table fits. The fields are compared in order, and the least is the best.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Misfit {
+    /// How far off the first entries of the digits are, which tables of all sizes have.
+    first_entries: u64,
+    judged: Reverse<usize>,
+    wrong: usize,
+}
+
 /// A table that is larger than it needs to be is not one with an entry for each workgroup.
-fn uses_its_last_group(table: &Table) -> bool {
+fn uses_its_last_group(table: &DigitTable) -> bool {
     table.values.chunks(table.groups).any(|row| row.last() != Some(&0))
 }
 

@@ -19,7 +19,7 @@ pub struct Output {
 
 /// One place of the output, at some time.
 #[derive(Clone, Copy, Default)]
-pub struct Slot {
+pub struct OutputPlace {
     /// The key that the round has written here, if any.
     pub key: Option<u64>,
     /// The recorded write that put it here.
@@ -60,9 +60,11 @@ impl Output {
 
 impl OutputAt<'_> {
     /// A place, given the key that belongs there.
-    pub fn slot(&self, place: u32, expected: u64) -> Slot {
+    pub fn slot(&self, place: u32, expected: u64) -> OutputPlace {
         let Output { array, from, keys, wrong, .. } = self.output;
-        let (Some(recorded), Some(last)) = (&self.recorded, keys.get(place as usize)) else { return Slot::default() };
+        let (Some(recorded), Some(last)) = (&self.recorded, keys.get(place as usize)) else {
+            return OutputPlace::default();
+        };
         let write = recorded.last_write(array.offset_of(place)).filter(|write| Some(write.step) >= from.step);
         let ends_wrong = wrong.binary_search(&place).is_ok();
 
@@ -70,13 +72,13 @@ impl OutputAt<'_> {
             // A workgroup that was not recorded leaves no write, but only a changed value.
             let is_left_over = from.step.is_some() || array.key(before, place) == *last;
             let is_unwritten = ends_wrong && write.is_none() && is_left_over;
-            return Slot { key: (!is_unwritten).then_some(last.bits), write, is_wrong: ends_wrong };
+            return OutputPlace { key: (!is_unwritten).then_some(last.bits), write, is_wrong: ends_wrong };
         }
         if write.is_none() {
-            return Slot::default();
+            return OutputPlace::default();
         }
         // The rest of an element may be stored later than its key, so that is judged by how it ends up.
         let key = array.bits(recorded, place);
-        Slot { key: Some(key), write, is_wrong: key != expected || (ends_wrong && key == last.bits) }
+        OutputPlace { key: Some(key), write, is_wrong: key != expected || (ends_wrong && key == last.bits) }
     }
 }

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::digit::Digit;
 use super::keys::{KeyArray, common_keys, same_keys};
 use super::time::Time;
 use super::{passes_in, spread};
 use crate::figure::arrays::MainArray;
+use crate::figure::digit::Digit;
 use crate::kernel::SiteKind;
 use crate::scenario::{PassId, Radix, ResourceId};
 use crate::trace::{Region, Trace};

@@ -1,7 +1,6 @@
 //! One round: its keys, what a stable sort makes of them, and the tables and the output that the kernel made.
 
 use super::counts::Counts;
-use super::digit::Digit;
 use super::keys::{Key, KeyArray};
 use super::offsets::{Offsets, Tiles};
 use super::output::Output;
@@ -10,6 +9,7 @@ use super::splits::Splits;
 use super::stable::Stable;
 use super::table::Search;
 use super::time::Time;
+use crate::figure::digit::Digit;
 use crate::trace::{Region, Step, StepIndex, Trace};
 
 /// Tells the rounds of a trace apart.

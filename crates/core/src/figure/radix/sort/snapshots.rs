@@ -1,6 +1,5 @@
 //! The keys before and after each round, reduced to what a small chart can show.
 
-use super::digit::Digit;
 use super::keys::KeyArray;
 use super::plan::Plan;
 use super::round::{Level, RoundId};
@@ -8,6 +7,7 @@ use super::splits::Splits;
 use super::spread;
 use super::stable::Stable;
 use super::time::{Time, last_step_of};
+use crate::figure::digit::Digit;
 use crate::trace::{StepIndex, Trace};
 
 const MAX_SAMPLES: u32 = 64;

@@ -6,12 +6,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::digit::Digit;
 use super::keys::{Key, KeyArray, common_keys, same_keys};
 use super::plan::{Move, PlannedRound, tile_of};
 use super::stable::Stable;
 use super::table::recorded_wave;
 use super::time::Time;
+use crate::figure::digit::Digit;
 use crate::kernel::{SiteId, SiteKind, VariableId};
 use crate::scenario::PassId;
 use crate::trace::{Region, StepIndex, Trace, WaveId};

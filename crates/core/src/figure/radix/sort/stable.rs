@@ -1,7 +1,7 @@
 //! A stable sort by one digit, against which the kernel is judged.
 
-use super::digit::Digit;
 use super::keys::Key;
+use crate::figure::digit::Digit;
 
 pub struct Stable {
     /// How many keys have each digit.

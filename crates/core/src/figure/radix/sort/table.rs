@@ -15,7 +15,7 @@ use crate::values::layout::PlacedScalar;
 /// The most elements of a runtime array that are read.
 const MAX_ELEMENTS: u32 = 1 << 21;
 
-pub struct Table {
+pub struct DigitTable {
     pub name: String,
     pub region: Region,
     /// The workgroup whose shared memory has the table, or whose steps gave its time.
@@ -32,7 +32,7 @@ pub struct Table {
     entries: Vec<PlacedScalar>,
 }
 
-impl Table {
+impl DigitTable {
     /// A digit's entries in the complete table.
     pub fn row(&self, digit: usize) -> &[u64] {
         &self.values[digit * self.groups..][..self.groups]
@@ -76,7 +76,7 @@ struct Order {
 
 impl Search<'_> {
     /// Every reading of the array with this name as a table, from the earliest. Those of all zeros are left out.
-    pub fn tables(&self, name: &str) -> impl Iterator<Item = Table> {
+    pub fn tables(&self, name: &str) -> impl Iterator<Item = DigitTable> {
         passes_in(&self.passes).flat_map(move |pass| self.tables_in(name, pass))
     }
 
@@ -95,7 +95,7 @@ impl Search<'_> {
         names
     }
 
-    fn tables_in(&self, name: &str, pass: PassId) -> Vec<Table> {
+    fn tables_in(&self, name: &str, pass: PassId) -> Vec<DigitTable> {
         let trace = self.trace;
         let Some(region) = region_named(trace, pass, name) else { return Vec::new() };
         let wave = recorded_wave(trace, pass, self.workgroup);
@@ -118,7 +118,16 @@ impl Search<'_> {
                 if values.iter().any(|&value| value != 0) {
                     let groups = order.groups;
                     let from = from.min(settled);
-                    tables.push(Table { name: name.into(), region, workgroup, groups, from, settled, values, entries });
+                    tables.push(DigitTable {
+                        name: name.into(),
+                        region,
+                        workgroup,
+                        groups,
+                        from,
+                        settled,
+                        values,
+                        entries,
+                    });
                 }
             }
         }

@@ -8,6 +8,7 @@ pub struct Digit {
 }
 
 impl Digit {
+    pub const MAX_SHIFT: u32 = u64::BITS - 1;
     pub const MAX_BITS: u32 = 8;
 
     pub fn of(self, key: u64) -> usize {

@@ -10,20 +10,20 @@ const MIN_PICTURE_WIDTH: f32 = 640.0;
 
 /// The size of a pane. A view fills it as well as it can, and grows beyond it only if it must.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Room {
+pub struct PaneSize {
     pub width: f32,
     pub height: f32,
 }
 
-/// Where [`Room::shelve`] has put some boxes.
+/// Where [`PaneSize::shelve`] has put some boxes.
 pub(super) struct Shelves {
     /// The top left corner of each box.
     pub corners: Vec<Point>,
     pub height: f32,
 }
 
-impl Room {
-    /// The room of an exported picture.
+impl PaneSize {
+    /// The size that an exported picture is laid out for.
     pub(super) fn of_picture(scene: &Scene) -> Self {
         Self { width: scene.grid.width().max(MIN_PICTURE_WIDTH), height: PICTURE_HEIGHT }
     }
