@@ -328,3 +328,26 @@ fn a_cut_trace_does_not_blame_a_correct_sort() {
     assert!(faults(&drawing).is_empty());
     assert_eq!(starting_with(&drawing, "after bit"), ["after bit 0"]);
 }
+
+#[test]
+fn among_many_zeros_a_table_is_not_taken_for_a_faulty_split() {
+    let kernel = "@group(0) @binding(0) var<storage, read_write> keys: array<u32>;
+        var<workgroup> tile: array<u32, 16>;
+        @compute @workgroup_size(16) fn main(@builtin(subgroup_invocation_id) lane: u32) {
+          let key = keys[lane];
+          tile[lane] = u32(lane == 3u);
+          workgroupBarrier();
+          tile[15u - lane] = key; // split
+          workgroupBarrier();
+          keys[lane] = tile[lane];
+        }";
+    let keys = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 29, 44, 21, 60];
+    let scenario = json!({
+        "buffers": { "keys": { "data": keys } },
+        "radix": { "keys": "keys", "bits": 1, "shift": 2 },
+        "picture": { "view": "radix", "line": "// split" },
+    });
+    let drawing = draw_scenario(kernel, scenario, "--wave-size 16");
+    assert!(drawing.has("Workgroup 0 splits by bit 2"));
+    assert_eq!(output(&drawing), strings(keys.iter().rev()));
+}

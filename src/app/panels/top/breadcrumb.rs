@@ -54,7 +54,7 @@ impl Panels<'_> {
                     ui.label(self.caption(format!("lesson {} of {}", index + 1, chapter.lessons.len())));
                 }
             }
-            None if file != title => part(ui, self.dim(file)),
+            None if !file.starts_with(title) => part(ui, self.dim(file)),
             _ => {}
         }
     }

@@ -39,7 +39,8 @@ const DIAMOND_RADIUS: f32 = 4.0;
 const LIT_OUTLINE_WIDTH: f32 = 1.4;
 /// The next cell would cover the outline of a narrower one, so that is filled instead.
 const MIN_LIT_OUTLINE_WIDTH: f32 = 5.0;
-const LIT_BAR_HEIGHT: f32 = 2.0;
+/// Where the sides of an outline would touch the text, a cell has a bar at its top and its bottom instead.
+const BAR_HEIGHT: f32 = 2.5;
 const MARKED_OUTLINE_WIDTH: f32 = 2.0;
 /// The filled corner of a marked cell takes a third of its width, up to this length.
 const MAX_CORNER_LENGTH: f32 = 8.0;
@@ -117,21 +118,8 @@ pub fn draw_cell(figure: &mut Figure, cell: &Cell, rect: Rect, shade: f32, fit: 
     if cell.state == State::Undefined && is_emphasized(cell) {
         draw_hatching(figure, rect, theme.undefined.faded(HATCH_OPACITY));
     }
-    if cell.marked && rect.width < MIN_OUTLINE_WIDTH {
-        figure.fill(Rect { height: (rect.height * CAP_FRACTION).ceil(), ..rect }, 0.0, theme.bad);
-    } else if cell.lit && rect.width < MIN_LIT_OUTLINE_WIDTH {
-        figure.fill(rect, 0.0, theme.origin);
-    } else if cell.lit && rect.width < MIN_OUTLINE_WIDTH && matches!(fit, Fit::Horizontal { .. }) {
-        // The sides of an outline would touch the number.
-        for y in [rect.y, rect.bottom() - LIT_BAR_HEIGHT] {
-            figure.fill(Rect { y, height: LIT_BAR_HEIGHT, ..rect }, 0.0, theme.origin);
-        }
-    } else if let Some(stroke) = colors.outline {
-        let width = stroke.width.min(rect.width * MAX_OUTLINE_FRACTION);
-        figure.outline(rect, radius(rect), Stroke { width, ..stroke });
-        if cell.marked {
-            draw_corner(figure, rect, theme);
-        }
+    if let Some(stroke) = colors.outline {
+        draw_mark(figure, cell, rect, stroke, fit, theme);
     }
     if cell.not_finite && fit == Fit::NoText {
         draw_diamond(figure, rect, theme);
@@ -140,6 +128,29 @@ pub fn draw_cell(figure: &mut Figure, cell: &Cell, rect: Rect, shade: f32, fit: 
     draw_cell_text(figure, cell, rect, fit, colors.text);
     if let Some(hit) = cell.hit {
         figure.add_target(rect, hit);
+    }
+}
+
+/// Outlines a cell that stands out, or marks it in another way if it is too narrow for that.
+fn draw_mark(figure: &mut Figure, cell: &Cell, rect: Rect, stroke: Stroke, fit: Fit, theme: &Theme) {
+    let would_touch_text = match fit {
+        Fit::Horizontal { size } => cell.text_width(size) + 2.0 * stroke.width > rect.width,
+        Fit::Once | Fit::NoText => false,
+    };
+    if would_touch_text {
+        for y in [rect.y, rect.bottom() - BAR_HEIGHT] {
+            figure.fill(Rect { y, height: BAR_HEIGHT, ..rect }, 0.0, stroke.color);
+        }
+    } else if cell.marked && rect.width < MIN_OUTLINE_WIDTH {
+        figure.fill(Rect { height: (rect.height * CAP_FRACTION).ceil(), ..rect }, 0.0, stroke.color);
+    } else if cell.lit && rect.width < MIN_LIT_OUTLINE_WIDTH {
+        figure.fill(rect, 0.0, stroke.color);
+    } else {
+        let width = stroke.width.min(rect.width * MAX_OUTLINE_FRACTION);
+        figure.outline(rect, radius(rect), Stroke { width, ..stroke });
+        if cell.marked {
+            draw_corner(figure, rect, theme);
+        }
     }
 }
 

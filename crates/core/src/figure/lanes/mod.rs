@@ -17,6 +17,7 @@ use super::pane_size::PaneSize;
 use super::scene::Scene;
 use crate::kernel::DebugInfo;
 use crate::report;
+use crate::trace::Step;
 
 /// A picture is no wider than this. Waves that would need more are wrapped.
 const MAX_PICTURE_WIDTH: f32 = 1400.0;
@@ -56,7 +57,20 @@ fn heading(scene: &Scene, common_text: Option<String>) -> Figure {
     if let Some(name) = scene.options.variables.first() {
         figure.heading(name, &format!("in every wave, as of this step{all}"), scene.theme);
     } else {
-        figure.heading(&report::label(&scene.step), &format!("line {}{all}", scene.step.site.at.line), scene.theme);
+        figure.heading(
+            &label_for_all_waves(&scene.step),
+            &format!("line {}{all}", scene.step.site.at.line),
+            scene.theme,
+        );
     }
     figure
+}
+
+/// An index that all lanes of one wave share may differ in the next wave, so none is written.
+fn label_for_all_waves(step: &Step) -> String {
+    let label = report::label(step);
+    match step.site.kind.access() {
+        Some(access) => label.replace(&report::place(step), &step.debug_info.access_text(access, |_| "…".into())),
+        None => label,
+    }
 }

@@ -11,6 +11,7 @@ use crate::figure::radix::sort::Offsets;
 use crate::figure::text::{Align, INDEX_SIZE, text_width};
 
 const TEXT_SIZE: f32 = 11.5;
+const SMALLEST_TEXT_SIZE: f32 = 8.5;
 const TEXT_INSET: f32 = 8.0;
 const GAP: f32 = 3.0;
 /// Narrower bands have no gaps between them and no outlines.
@@ -158,8 +159,8 @@ fn draw_band(figure: &mut Figure, sheet: &Sheet, digit: usize, rect: Rect, offse
         figure.text([rect.x + TEXT_INSET, rect.center()[1]], Align::Start, text, style);
     } else if let Some(text) = bare {
         // Digits are about as wide in bold prose as in the code font.
-        let fits = |&size: &f32| text_width(&text, size) + 2.0 <= rect.width;
-        if let Some(size) = [TEXT_SIZE, INDEX_SIZE].into_iter().find(fits) {
+        let fits = |&size: &f32| text_width(&text, size) + 3.0 <= rect.width;
+        if let Some(size) = [TEXT_SIZE, INDEX_SIZE, SMALLEST_TEXT_SIZE].into_iter().find(fits) {
             figure.text(rect.center(), Align::Middle, text, bold(size, ink));
         }
     }

@@ -118,6 +118,11 @@ impl Sheet<'_> {
 
     /// Outlines a box, with a cross on its corner, since some digits have a colour close to that of faults.
     fn mark_wrong(&self, figure: &mut Figure, rect: Rect) {
+        self.mark_wrong_at(figure, rect, rect.y);
+    }
+
+    /// The same, with the middle of the cross at the height `y`.
+    fn mark_wrong_at(&self, figure: &mut Figure, rect: Rect, y: f32) {
         const BADGE: f32 = 12.0;
         const ARM: f32 = 2.4;
         figure.outline(rect, RADIUS.min(rect.width / 2.0), self.wrong_stroke());
@@ -125,7 +130,6 @@ impl Sheet<'_> {
             return;
         }
         let x = rect.right() - BADGE / 4.0;
-        let y = rect.y;
         figure.fill(Rect::centered_on([x, y], BADGE, BADGE), BADGE / 2.0, self.theme.bad);
         for slope in [ARM, -ARM] {
             figure.line([[x - ARM, y - slope], [x + ARM, y + slope]], Stroke { width: 1.4, color: self.theme.canvas });

@@ -14,6 +14,8 @@ const MIN_PITCH: f32 = 56.0;
 const MAX_PITCH: f32 = 300.0;
 /// More charts than this are shown a page at a time.
 const MAX_CHARTS: usize = 66;
+/// The cross on a wrong chart stands this much lower than its corner, clear of the chart above.
+const CROSS_DROP: f32 = 6.0;
 /// All charts of a list together have at most this many bars.
 const MAX_BARS: usize = 400;
 const MIN_BAR_PITCH: f32 = 2.5;
@@ -86,7 +88,7 @@ fn draw_list(figure: &mut Figure, sheet: &Sheet, list: &[Snapshot], name: &str, 
         draw_label(figure, sheet, snapshot, frame);
         draw_bars(figure, sheet, snapshot, frame, &scale);
         if snapshot.is_wrong {
-            sheet.mark_wrong(figure, frame.grown(-1.0));
+            sheet.mark_wrong_at(figure, frame.grown(-1.0), frame.y + CROSS_DROP);
         }
         if let Some(step) = snapshot.step {
             figure.add_target(frame, Hit::RadixPart(Part::Snapshot { digit: snapshot.digit, step }));

@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::keys::{Key, KeyArray, common_keys, same_keys};
+use super::keys::{Key, KeyArray, same_keys};
 use super::plan::{Move, PlannedRound, tile_of};
 use super::stable::Stable;
 use super::table::recorded_wave;
@@ -75,7 +75,11 @@ impl Splits {
         let output = moved.to.slice(range).keys(trace, Time::end_of(pass));
         if lines.is_empty() && !output.iter().map(|key| digit.of(key.bits)).is_sorted() {
             // The pass fails, and perhaps so does every split. The first sweep that reorders most keys is one of them.
-            let reorders = |sweep: &&Sweep| sweep.keys != input && common_keys(&sweep.keys, &input) > input.len() / 2;
+            // Equal keys count once, since an earlier fault may have left many zeros, which any array has.
+            let different = |keys: &[Key]| -> BTreeSet<u64> { keys.iter().map(|key| key.bits).collect() };
+            let wanted = different(&input);
+            let has_most = |keys: &[Key]| different(keys).intersection(&wanted).count() > wanted.len() / 2;
+            let reorders = |sweep: &&Sweep| sweep.keys != input && has_most(&sweep.keys);
             lines.extend(sweeps.iter().find(reorders).map(|sweep| sweep.line));
         }
         sweeps.retain(|sweep| lines.contains(&sweep.line));
