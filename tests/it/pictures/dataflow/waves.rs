@@ -192,3 +192,17 @@ fn a_shorter_array_stands_under_its_indices_or_else_names_them() {
     assert_eq!(row("7 head").xs, row("5 tile").xs[..4]);
     assert_eq!(row("8 pairs i = 0…3 [0–3]").values, [1, 5, 9, 13]);
 }
+
+#[test]
+fn the_counter_of_a_long_loop_does_not_use_up_the_search() {
+    let kernel = "var<workgroup> tile: array<u32, 32>;
+        @compute @workgroup_size(32) fn main(@builtin(local_invocation_index) t: u32) {
+          var count = 0u;
+          while count < 40000u { count++; }
+          tile[t] = t;
+          for (var row = 0u; row < 4u; row++) { workgroupBarrier(); tile[t] += count; }
+        }";
+    let chart = draw(kernel, json!({}), "--wave-size 32");
+    assert!(!chart.says("reached its limit"));
+    assert_eq!(chart.arrows_into(4), moves(3, 4, &Vec::from_iter(0..32)));
+}

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::graph::Across;
 use crate::analysis::origins::{ATOMIC_RESULT, ATOMIC_WRITE, Follow, Input, SpotScalar, Tracer, scalar_count};
-use crate::kernel::SiteKind;
+use crate::kernel::{DebugInfo, SiteKind};
 use crate::trace::{Region, Step, Trace};
 
 /// The most nodes of the kernel's dataflow that are looked at for one graph.
@@ -28,13 +28,22 @@ pub struct SourceFinder<'t> {
     across: Across,
     tracer: Tracer<'t>,
     direct_inputs: HashMap<SpotScalar, Rc<[Input]>>,
+    /// For each kernel that has been met, the result of [`may_hold_data`].
+    holds_data: HashMap<usize, Vec<bool>>,
     visits_left: usize,
 }
 
 impl<'t> SourceFinder<'t> {
     pub fn new(trace: &'t Trace, across: Across) -> Self {
         let tracer = Tracer::new(trace, MAX_NODES, Follow::Data);
-        Self { trace, across, tracer, direct_inputs: HashMap::new(), visits_left: MAX_VISITS }
+        Self {
+            trace,
+            across,
+            tracer,
+            direct_inputs: HashMap::new(),
+            holds_data: HashMap::new(),
+            visits_left: MAX_VISITS,
+        }
     }
 
     /// Whether it has reached its limit, so that some sources were not found.
@@ -87,6 +96,11 @@ impl<'t> SourceFinder<'t> {
     }
 
     fn inputs(&mut self, value: SpotScalar) -> Rc<[Input]> {
+        let step = self.trace.step(value.spot.step);
+        let kernel = self.trace.passes[step.wave.pass].kernel;
+        if !self.holds_data.entry(kernel).or_insert_with(|| may_hold_data(step.debug_info))[step.site_id.index()] {
+            return Rc::default();
+        }
         let found = self.direct_inputs.entry(value);
         found.or_insert_with(|| self.tracer.inputs(value.spot, value.scalar).into()).clone()
     }
@@ -116,6 +130,32 @@ impl<'t> SourceFinder<'t> {
             Across::Passes => step.wave.pass != self.trace.step(reader.spot.step).wave.pass,
         }
     }
+}
+
+/// For each site, whether anything but constants, built-ins and uniforms may go into its value. The search stops at
+/// the others, or it would follow the counter of a loop back through every iteration.
+fn may_hold_data(debug_info: &DebugInfo) -> Vec<bool> {
+    let sites = &debug_info.sites;
+    let mut users = vec![Vec::new(); sites.len()];
+    let mut pending = Vec::new();
+    for (index, site) in sites.iter().enumerate() {
+        for source in site.dependencies.iter().flat_map(|dependency| &dependency.sites) {
+            users[source.index()].push(index);
+        }
+        match &site.kind {
+            SiteKind::Assign(_) => {}
+            SiteKind::Load(access) if debug_info.variables[access.variable].usage.uniform => {}
+            _ => pending.push(index),
+        }
+    }
+
+    let mut holds_data = vec![false; sites.len()];
+    while let Some(index) = pending.pop() {
+        if !std::mem::replace(&mut holds_data[index], true) {
+            pending.extend(&users[index]);
+        }
+    }
+    holds_data
 }
 
 fn is_write(step: &Step, scalar: u32) -> bool {
