@@ -35,8 +35,13 @@ impl Charts {
         self.is_busy
     }
 
-    pub fn expect_one(&mut self) {
+    /// Returns the chart that the new one replaces. Freeing it takes longer than a frame may, so the job does that.
+    pub fn expect_one(&mut self) -> Option<Arc<Chart>> {
         self.is_busy = true;
+        if self.kept.len() < MAX_KEPT {
+            return None;
+        }
+        self.kept.pop_back().map(|kept| kept.chart)
     }
 
     pub fn add(&mut self, trace: &Arc<Trace>, chart: Chart) {

@@ -81,7 +81,7 @@ fn time_browsing(app: &mut App, trace: &Arc<Trace>, time_to_open: Duration) -> V
         let mut times = Vec::new();
         for step in steps {
             if view == View::Dataflow && app.charts.find(trace, &trace.step(step), &app.view_options).is_none() {
-                charts.push(seconds(|| app.charts.add(trace, Chart::new(trace, step, &app.view_options))));
+                charts.push(seconds(|| make_chart(app, trace, step)));
             }
             times.push(seconds(|| {
                 app.act(Move::To(step).into());
@@ -98,6 +98,18 @@ fn time_browsing(app: &mut App, trace: &Arc<Trace>, time_to_open: Duration) -> V
         "chart": summary(charts),
         "frames": frames,
     })
+}
+
+/// Makes a chart on another thread, as the window does, and waits for it.
+fn make_chart(app: &mut App, trace: &Arc<Trace>, step: StepIndex) {
+    let options = &app.view_options;
+    let replaced = app.charts.expect_one();
+    let job = || {
+        drop(replaced);
+        Chart::new(trace, step, options)
+    };
+    let chart = std::thread::scope(|scope| scope.spawn(job).join());
+    app.charts.add(trace, chart.expect("making a chart does not panic"));
 }
 
 fn seconds(work: impl FnOnce()) -> f64 {

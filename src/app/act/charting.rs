@@ -23,8 +23,8 @@ impl App {
             self.rerun_with(Options { recorded: Recorded::ALL, ..self.options.clone() }, Goal::SamePlace);
             self.records_all_unasked = true;
         }
-        self.charts.expect_one();
-        self.jobs.start_chart(trace, step, self.view_options.clone());
+        let replaced = self.charts.expect_one();
+        self.jobs.start_chart(trace, step, self.view_options.clone(), replaced);
     }
 
     /// Those of the chosen arrays that the chart on show has.

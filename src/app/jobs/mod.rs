@@ -230,8 +230,9 @@ impl Jobs {
         progress
     }
 
-    pub fn start_chart(&self, trace: Arc<Trace>, step: StepIndex, options: ViewOptions) {
+    pub fn start_chart(&self, trace: Arc<Trace>, step: StepIndex, options: ViewOptions, replaced: Option<Arc<Chart>>) {
         self.threads.spawn(Progress::default(), move |outbox| {
+            drop(replaced);
             let chart = Box::new(Chart::new(&trace, step, &options));
             outbox.send(Message::Charted { trace, chart });
         });
