@@ -14,9 +14,10 @@ WIDTH: int = 1440
 HEIGHT: int = 900
 PIXEL_BYTES: int = 4
 
-# Only these pixels are watched. They lie in the window's view, clear of the bar that shows progress.
+# Only these pixels are watched. They lie in the window's view, clear of the bar that shows progress, and of the
+# inspector, where the results of other wave sizes come in later.
 WATCHED_ROWS: range = range(150, 620, 9)
-FIRST_WATCHED_COLUMN: int = 700
+WATCHED_COLUMNS: range = range(700, 1100)
 
 # A picture that stays the same for this long is taken to be final.
 SETTLE_SECONDS: float = 1.0
@@ -40,7 +41,8 @@ class Screen:
         rows: list[bytes] = []
         for row in WATCHED_ROWS:
             start: int = header_bytes + row * row_bytes
-            rows.append(self.framebuffer[start + FIRST_WATCHED_COLUMN * PIXEL_BYTES : start + row_bytes])
+            end: int = start + WATCHED_COLUMNS.stop * PIXEL_BYTES
+            rows.append(self.framebuffer[start + WATCHED_COLUMNS.start * PIXEL_BYTES : end])
         return b"".join(rows)
 
     def seconds_until_drawn(self, action: Action) -> float:
