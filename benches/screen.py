@@ -14,10 +14,10 @@ WIDTH: int = 1440
 HEIGHT: int = 900
 PIXEL_BYTES: int = 4
 
-# Only these pixels are watched. They lie in the window's view, clear of the bar that shows progress, and of the
-# inspector, where the results of other wave sizes come in later.
+# Only these pixels are watched. They lie in the window's view, clear of what changes later: the bar that shows progress,
+# the results of other wave sizes, and the tooltip under the pointer, which rests in the middle of the screen.
 WATCHED_ROWS: range = range(150, 620, 9)
-WATCHED_COLUMNS: range = range(700, 1100)
+WATCHED_COLUMNS: range = range(900, 1100)
 
 # A picture that stays the same for this long is taken to be final.
 SETTLE_SECONDS: float = 1.0
