@@ -148,3 +148,14 @@ fn a_long_run_is_cut_where_the_options_say() {
     // The buffer starts at 1, and the run goes on after the trace is cut.
     assert_eq!(report["buffers"]["b"][0], 20_001);
 }
+
+#[test]
+fn a_cut_run_that_stops_does_not_set_what_the_next_pass_would() {
+    let scenario = json!({ "shader": "k.wgsl", "buffers": { "b": [5, 6] }, "passes": [{}, { "set": { "b[1]": 9 } }] });
+    let shader = kernel("", "for (var i = 0; i < 40000; i++) { b[0]++; }");
+    let folder = Folder::with(&[("k.wgsl", &shader), ("k.json", &scenario.to_string())]);
+    let report = folder.run("run k.json --engine sim --json --max-trace-mib 1 --max-iterations 30000").json();
+    assert_eq!(report["cut"], true);
+    assert_eq!(report["findings"][0]["kind"], "step-limit");
+    assert_eq!(report["buffers"]["b"][1], 6);
+}

@@ -82,7 +82,7 @@ impl Execution<'_> {
         let outcome = engine.run(&mut dispatch, &mut self.trace, &mut self.findings)?;
         if outcome.cut || is_cut_before_pass {
             self.trace.cut = Some(self.explain_cut(id, outcome));
-            self.snapshot_result_of(id);
+            self.snapshot_result_of(id, outcome);
         }
         Ok(outcome)
     }
@@ -104,13 +104,16 @@ impl Execution<'_> {
         }
     }
 
-    /// Keeps what the last recorded pass leaves. Like any snapshot, it has the next pass's host writes.
-    fn snapshot_result_of(&mut self, pass: PassId) {
+    /// Keeps what the last recorded pass leaves. Like any snapshot, it has the next pass's host writes, if that runs.
+    fn snapshot_result_of(&mut self, pass: PassId, outcome: PassOutcome) {
         let next = pass.following();
-        if next < self.trace.end() {
-            self.scenario.passes[next].apply_host_writes(&mut self.contents);
-            self.snapshot_buffers(next);
+        if next == self.trace.end() {
+            return;
         }
+        if !outcome.stopped {
+            self.scenario.passes[next].apply_host_writes(&mut self.contents);
+        }
+        self.snapshot_buffers(next);
     }
 
     /// Tells the user why the trace has no more steps.

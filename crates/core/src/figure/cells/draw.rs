@@ -13,7 +13,7 @@ use crate::figure::theme::{Color, Theme};
 /// A cell's corners are rounded by an eighth of its width, up to this radius.
 pub const MAX_CELL_RADIUS: f32 = 5.0;
 const MIN_RADIUS: f32 = 2.0;
-/// Narrower cells have square corners, which colors the same and take a third of the triangles.
+/// Narrower cells have square corners, which look the same and take a third of the triangles.
 const MIN_ROUNDED_WIDTH: f32 = 10.0;
 /// Half of a hairline. An outline that is moved in by this stays inside its cell.
 const HALF_HAIRLINE: f32 = 0.5;
