@@ -52,7 +52,7 @@ fn value_text(trace: &Trace, StepLane { step: index, lane }: StepLane) -> String
     if !step.active.has(lane) {
         return inactive_text(&step);
     }
-    let has_atomic_operand = is_atomic(&step) && step.site.column(Role::Operand).is_some();
+    let has_atomic_operand = step.is_atomic() && step.site.column(Role::Operand).is_some();
     let role = if has_atomic_operand { Role::Operand } else { Role::Value };
 
     let mut text = if has_atomic_operand { report::label(&step) } else { value_name(&step, lane) };
@@ -97,10 +97,6 @@ fn defined_mask(step: &Step, role: Role, lane: Lane) -> Option<LaneMask> {
 /// A lane's value as `{0-3,6}`, if it is a mask and is defined. Bits beyond the wave stand for no lane.
 pub fn mask_as_lanes(step: &Step, role: Role, lane: Lane) -> Option<String> {
     Some(format!("{{{}}}", defined_mask(step, role, lane)? & LaneMask::first(step.wave_size)))
-}
-
-fn is_atomic(step: &Step) -> bool {
-    matches!(step.site.kind, SiteKind::Atomic(..))
 }
 
 /// The place that a lane accesses, such as `tile[3]`, or else what the step does.

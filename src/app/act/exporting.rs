@@ -25,7 +25,7 @@ impl App {
             _ => None,
         };
         let flow::Options { coloring, digit } = self.view_options.flow;
-        let digit = digit.filter(|_| coloring == Coloring::Digit && self.view == View::Flow);
+        let digit = if coloring == Coloring::Digit && self.view == View::Flow { digit } else { None };
         let scene = Scene::new(&shown.trace, current, &self.view_options, Grid::fit(0.0, 1, 1.0));
         let memory = figure::memory::options_in_effect(&scene);
         Some(Picture {

@@ -8,11 +8,11 @@ use lanescope_core::analysis::{Input, written_before};
 use lanescope_core::base::error::Result;
 use lanescope_core::base::progress::Progress;
 use lanescope_core::debugger::Follow;
-use lanescope_core::figure::dataflow::MAX_THREADS_RECORDED_UNASKED;
+use lanescope_core::figure::dataflow::is_quick_to_record;
 use lanescope_core::files::{FilePath, Files};
 use lanescope_core::run::{Options, Recorded, saved_trace};
 use lanescope_core::scenario::edit::{self, Form};
-use lanescope_core::scenario::{DATA_FILE_EXTENSIONS, Loaded, Pass, PassId, ResourceId, Scenario};
+use lanescope_core::scenario::{DATA_FILE_EXTENSIONS, Loaded, PassId, ResourceId, Scenario};
 use lanescope_core::trace::{Finding, StepIndex, Trace};
 
 use super::threads::catch_panic;
@@ -145,10 +145,7 @@ impl RunRequest {
     fn has_outlived_its_workgroups(&self, scenario: &Scenario) -> bool {
         let recorded = &self.options.recorded;
         if *recorded == Recorded::ALL && self.records_all_unasked {
-            let threads = |pass: &Pass| {
-                u64::from(pass.workgroup_count()) * u64::from(scenario.kernels[pass.kernel].debug_info.threads())
-            };
-            return scenario.passes.iter().map(threads).sum::<u64>() > MAX_THREADS_RECORDED_UNASKED;
+            return !is_quick_to_record(&scenario.passes, |pass| scenario.kernels[pass.kernel].debug_info.threads());
         }
         !matches!(self.goal, Goal::Opening) && scenario.passes.iter().all(|pass| recorded.in_pass(pass).is_empty())
     }

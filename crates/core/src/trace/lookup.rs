@@ -104,11 +104,19 @@ impl Trace {
         recorded as u64 == self.passes.iter().map(|pass| u64::from(pass.workgroup_count())).sum::<u64>()
     }
 
+    /// How many workgroups of a pass have steps.
+    pub fn recorded_workgroup_count(&self, pass: PassId) -> usize {
+        let waves_before = |pass: PassId| self.steps.waves.partition_point(|wave| wave.pass < pass);
+        let waves = waves_before(pass)..waves_before(pass.following());
+        if waves.is_empty() {
+            return 0;
+        }
+        waves.len().div_ceil(self.workgroup_waves(WaveId::new(waves.start)).count())
+    }
+
     /// Whether the trace has every step of a pass.
     pub fn records_all_of(&self, pass: PassId) -> bool {
-        let workgroups = self.steps.waves.chunk_by(Wave::shares_workgroup_with);
-        let recorded = workgroups.filter(|waves| waves[0].pass == pass).count();
-        self.cut.is_none() && recorded == self.passes[pass].workgroup_count() as usize
+        self.cut.is_none() && self.recorded_workgroup_count(pass) == self.passes[pass].workgroup_count() as usize
     }
 
     /// The step of a moment, if its workgroup was recorded. If the wave's steps end sooner, this is the last of them.

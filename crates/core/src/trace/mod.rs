@@ -262,6 +262,11 @@ impl Trace {
         step.address(lane, self.runtime_array_len(step.wave.pass, access.variable))
     }
 
+    /// Whether a step accesses memory, and an active lane's index is out of bounds.
+    pub fn is_out_of_bounds(&self, step: &Step, lane: Lane) -> bool {
+        step.site.kind.access().is_some() && self.address(step, lane).is_none()
+    }
+
     /// The findings that are errors.
     pub fn errors(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| finding.severity == Severity::Error)

@@ -197,6 +197,10 @@ impl<'t> Step<'t> {
         }
     }
 
+    pub fn is_atomic(&self) -> bool {
+        matches!(self.site.kind, SiteKind::Atomic(..))
+    }
+
     /// Whether this is a partitioned operation in which a lane's mask leaves it out, or names a lane with another mask.
     pub fn is_in_bad_part(&self, lane: Lane) -> bool {
         if !matches!(self.wave_op(), Some(WaveOp::Arithmetic(_, _, Group::Partition))) || !self.active.has(lane) {

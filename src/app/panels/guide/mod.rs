@@ -155,7 +155,9 @@ impl Panels<'_> {
                 let back =
                     ui.add_enabled(previous.is_some(), Button::new("Back").fill(color(self.theme.control_hovered)));
                 name_widget(&back, "Previous note");
-                if let Some(previous) = previous.filter(|_| back.clicked()) {
+                if back.clicked()
+                    && let Some(previous) = previous
+                {
                     self.turn_to(shown, previous);
                 }
                 let Some(next) = next else { return };

@@ -75,7 +75,10 @@ impl Panels<'_> {
         for index in first..first + per_row {
             let name =
                 field_name(entry, "Value", &(full_name(entry, member) + &member.layout.path_to(scalars[index].offset)));
-            let label = COMPONENT_NAMES.get(index).filter(|_| is_vector).unwrap_or(&"");
+            let label = match COMPONENT_NAMES.get(index) {
+                Some(component) if is_vector => component,
+                _ => "",
+            };
             fields.push(Field::new(name, &values[index]).label(label).hint(&hint));
         }
         self.fields_after(ui, lead, &fields, |typed| {

@@ -49,7 +49,7 @@ impl<'t> Suspect<'t> {
             FindingKind::UninitializedRead | FindingKind::OversizedShift => {
                 self.finding.witnesses.first().is_some_and(|source| source.line == step.site.at.line) && is_undefined()
             }
-            FindingKind::OutOfBounds => step.site.kind.access().is_some() && trace.address(step, lane).is_none(),
+            FindingKind::OutOfBounds => trace.is_out_of_bounds(step, lane),
             FindingKind::BadPartition => step.is_in_bad_part(lane),
             FindingKind::StepLimit | FindingKind::DivergentBarrier | FindingKind::CaptureChangedResult => false,
         }

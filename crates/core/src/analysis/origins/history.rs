@@ -240,9 +240,7 @@ fn blames(trace: &Trace, finding: &Finding, StepLane { step, lane }: StepLane) -
         FindingKind::DataRace | FindingKind::LockstepRace => 2,
         // The other lanes on the same line are not at fault.
         FindingKind::UndefinedLaneRead if step.shuffle().is_none() || step.source_lane(lane).is_some() => return false,
-        FindingKind::OutOfBounds if step.site.kind.access().is_none() || trace.address(&step, lane).is_some() => {
-            return false;
-        }
+        FindingKind::OutOfBounds if !trace.is_out_of_bounds(&step, lane) => return false,
         FindingKind::BadPartition if !step.is_in_bad_part(lane) => return false,
         _ => 1,
     };

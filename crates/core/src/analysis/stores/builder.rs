@@ -6,7 +6,6 @@ use super::arrays::{Array, ArrayId, position_of};
 use super::graph::{Across, Row, RowId, RowKind, StoreGraph, Version, VersionId};
 use super::sources::SourceFinder;
 use crate::analysis::origins::{ATOMIC_WRITE, SpotScalar, offset_of_scalar, scalar_count};
-use crate::kernel::SiteKind;
 use crate::scenario::PassId;
 use crate::trace::{Reading, Region, Step, StepLane, Trace};
 
@@ -70,14 +69,14 @@ impl<'t> Builder<'t> {
         if step.debug_info.variables[access.variable].usage.uniform {
             return None;
         }
-        let within = if is_atomic(&step) { 0 } else { offset_of_scalar(&access.layout, access_by.scalar)? };
+        let within = if step.is_atomic() { 0 } else { offset_of_scalar(&access.layout, access_by.scalar)? };
         let offset = self.trace.address(&step, access_by.spot.lane)? + within;
         self.element(step.wave.pass, self.trace.accessed_region(&step)?, offset)
     }
 
     /// Every scalar that a store or an atomic writes. A lane that is out of bounds writes none.
     pub fn writes_of(&mut self, step: &Step) -> Vec<Write> {
-        let scalars = if is_atomic(step) { ATOMIC_WRITE..ATOMIC_WRITE + 1 } else { 0..scalar_count(step) };
+        let scalars = if step.is_atomic() { ATOMIC_WRITE..ATOMIC_WRITE + 1 } else { 0..scalar_count(step) };
         let mut writes = Vec::new();
         for lane in step.active.lanes() {
             for scalar in scalars.clone() {
@@ -130,7 +129,7 @@ impl<'t> Builder<'t> {
             let source = &self.graph.versions[source];
             source.index == version.index && self.graph.rows[source.row].array == self.graph.rows[version.row].array
         };
-        let is_count = version.writes.last().is_some_and(|last| is_atomic(&self.trace.step(last.spot.step)));
+        let is_count = version.writes.last().is_some_and(|last| self.trace.step(last.spot.step).is_atomic());
         version.sources.is_empty() || (is_count && version.sources.iter().all(is_own_element))
     }
 
@@ -154,8 +153,4 @@ impl<'t> Builder<'t> {
         }
         self.graph
     }
-}
-
-pub fn is_atomic(step: &Step) -> bool {
-    matches!(step.site.kind, SiteKind::Atomic(..))
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use super::arrays::ArrayId;
-use super::builder::{Builder, Element, is_atomic};
+use super::builder::{Builder, Element};
 use super::graph::{Across, RowId, RowKind, StoreGraph, VersionId};
 use super::sources::Source;
 use crate::analysis::origins::SpotScalar;
@@ -191,7 +191,7 @@ impl Passes<'_> {
                     continue;
                 }
                 let writes = recorded.entry(write.element).or_default();
-                if !is_atomic(&step) {
+                if !step.is_atomic() {
                     writes.clear();
                 }
                 writes.push(write.by);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::arrays::ArrayId;
-use super::builder::{Builder, Element, Write, is_atomic};
+use super::builder::{Builder, Element, Write};
 use super::graph::{Across, RowId, RowKind, StoreGraph, VersionId};
 use super::groups::{Group, groups, page_at, steps_of_page};
 use super::sources::Source;
@@ -30,7 +30,7 @@ pub fn build(trace: &Trace, step: &Step, across: Across) -> StoreGraph {
 
     let is_buffer_atomic = |group: &Group| {
         let first = trace.step(group.steps[0]);
-        is_atomic(&first) && matches!(trace.accessed_region(&first), Some(Region::Buffer(_)))
+        first.is_atomic() && matches!(trace.accessed_region(&first), Some(Region::Buffer(_)))
     };
     if groups[page.clone()].iter().any(is_buffer_atomic) && !trace.records_all_of(step.wave.pass) {
         graph.omissions.push("What atomics read and leave in buffers counts only the recorded workgroups.".into());
@@ -141,7 +141,7 @@ impl<'t> Stores<'t> {
         let graph = &self.builder.graph;
         let is_same_site = graph.rows[row].steps.last().is_some_and(|&last| trace.step(last).site_id == store.site_id);
         let is_count = || graph.rows[row].versions.iter().any(|&version| graph.versions[version].writes.len() > 1);
-        let may_replace = is_atomic(store) && (is_same_site || is_count());
+        let may_replace = store.is_atomic() && (is_same_site || is_count());
 
         for TracedWrite { write, sources } in writes {
             let workgroup = trace.step(write.by.spot.step).wave.workgroup;
@@ -178,8 +178,10 @@ impl<'t> Stores<'t> {
             let position = version.writes.partition_point(|earlier| earlier.spot < by.spot);
             if position == version.writes.len() {
                 // What an atomic leaves is not among its values. Reading memory gives it, but takes longer.
-                let stored = step.values(Role::Value, by.spot.lane).get(by.scalar as usize).copied();
-                version.reading = stored.filter(|_| !is_atomic(&step)).or_else(|| memory.read(element.offset, scalar));
+                version.reading = match step.values(Role::Value, by.spot.lane).get(by.scalar as usize) {
+                    Some(&stored) if !step.is_atomic() => Some(stored),
+                    _ => memory.read(element.offset, scalar),
+                };
             }
             version.writes.insert(position, by);
         }

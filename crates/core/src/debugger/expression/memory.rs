@@ -3,8 +3,6 @@
 //! A trace has the steps of only some workgroups. The others write buffers too, at times that it cannot tell. So a
 //! scalar of a buffer counts as known only if the recorded writes account for the value that the pass leaves in it.
 
-use std::cell::OnceCell;
-
 use super::value::{LaneValue, Unknown, Value};
 use crate::kernel::VariableId;
 use crate::scenario::ResourceId;
@@ -18,7 +16,6 @@ pub(super) struct MemoryReader<'t> {
     now: Memory<'t>,
     /// This is `None` if no other workgroup can change the variable.
     written: Option<WrittenBuffer<'t>>,
-    is_pass_complete: OnceCell<bool>,
 }
 
 /// A buffer that the kernel writes.
@@ -49,12 +46,11 @@ impl<'t> MemoryReader<'t> {
             _ => None,
         };
         let now = trace.memory(region, step.wave_id, StepIndex::new(step.index.index() + 1));
-        Some(Self { trace, step: *step, now, written, is_pass_complete: OnceCell::new() })
+        Some(Self { trace, step: *step, now, written })
     }
 
     pub fn read(&self, placed: PlacedScalar) -> LaneValue {
-        let is_pass_complete = || self.trace.records_all_of(self.step.wave.pass);
-        if !self.is_accounted_for(placed) && !self.is_pass_complete.get_or_init(is_pass_complete) {
+        if !self.is_accounted_for(placed) && !self.trace.records_all_of(self.step.wave.pass) {
             return Err(Unknown::OtherWorkgroup);
         }
         Value::of_reading(self.now.read(placed.offset, placed.scalar).ok_or(Unknown::Unwritten)?)

@@ -99,7 +99,9 @@ pub fn draw_cell(figure: &mut Figure, cell: &Cell, rect: Rect, shade: f32, fit: 
         }
         State::Undefined | State::Set => figure.fill(rect, radius(rect), colors.fill),
     }
-    if let Some(fill) = cell.right_fill.filter(|_| !cell.not_finite) {
+    if !cell.not_finite
+        && let Some(fill) = cell.right_fill
+    {
         // The second rectangle squares the corners at the middle of the cell.
         let half = Rect { x: rect.center()[0], width: rect.width / 2.0, ..rect };
         figure.fill(half, radius(rect), fill);

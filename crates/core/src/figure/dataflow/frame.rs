@@ -54,8 +54,11 @@ impl Canvas<'_> {
         for titled in bands.chunks(spacing.next_power_of_two()) {
             let width: f32 = titled.iter().map(width_of).sum();
             let band = &titled[0];
-            let long_title = band.long_title.iter().filter(|_| titled.len() == 1);
-            if let Some(title) = long_title.chain([&band.title]).find(|title| needed_width(title) <= width) {
+            let title = match &band.long_title {
+                Some(long) if titled.len() == 1 && needed_width(long) <= width => long,
+                _ => &band.title,
+            };
+            if needed_width(title) <= width {
                 let x = self.layout.left + band.span.start * self.layout.span + TITLE_INDENT;
                 figure.text([x, BAND_TITLE_HEIGHT / 2.0 + 1.0], Align::Start, title, style);
             }

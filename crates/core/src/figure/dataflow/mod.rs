@@ -30,5 +30,5 @@ mod tints;
 pub use self::canvas::{Drawn, draw, picture};
 pub use self::chart::Chart;
 pub use self::layout::{Layout, Viewport};
-pub use self::options::{Coloring, MAX_THREADS_RECORDED_UNASKED, Options};
+pub use self::options::{Coloring, Options, is_quick_to_record};
 pub use self::part::Part;

@@ -5,7 +5,7 @@ use crate::base::named::Named;
 use crate::scenario::Pass;
 use crate::trace::Trace;
 
-pub const MAX_THREADS_RECORDED_UNASKED: u64 = 16_384;
+const MAX_THREADS_RECORDED_UNASKED: u64 = 16_384;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
@@ -27,11 +27,16 @@ impl Options {
 
     /// Whether the view needs workgroups that the trace lacks, and they are so few that recording them is quick.
     pub fn wants_every_workgroup(&self, trace: &Trace) -> bool {
-        let threads = |pass: &Pass| u64::from(pass.workgroup_count()) * u64::from(trace.kernels[pass.kernel].threads());
         self.across(trace) != Across::Waves
             && !trace.records_every_workgroup()
-            && trace.passes.iter().map(threads).sum::<u64>() <= MAX_THREADS_RECORDED_UNASKED
+            && is_quick_to_record(&trace.passes, |pass| trace.kernels[pass.kernel].threads())
     }
+}
+
+/// Whether some passes have so few threads that all their workgroups may be recorded without asking.
+pub fn is_quick_to_record(passes: &[Pass], workgroup_size: impl Fn(&Pass) -> u32) -> bool {
+    let threads = |pass: &Pass| u64::from(pass.workgroup_count()) * u64::from(workgroup_size(pass));
+    passes.iter().map(threads).sum::<u64>() <= MAX_THREADS_RECORDED_UNASKED
 }
 
 /// What the colour of a value says.

@@ -86,9 +86,7 @@ fn missing_writes(contents: &Contents) -> Option<String> {
     }
     let trace = contents.scene.trace;
     let pass = contents.scene.step.wave.pass;
-    let waves_before = |pass| trace.steps.waves.partition_point(|wave| wave.pass < pass);
-    let waves_per_workgroup = trace.workgroup_waves(contents.scene.step.wave_id).count();
-    let recorded = waves_before(pass.following()).saturating_sub(waves_before(pass)).div_ceil(waves_per_workgroup);
+    let recorded = trace.recorded_workgroup_count(pass);
     let workgroups = trace.passes[pass].workgroup_count() as usize;
     (recorded < workgroups).then(|| format!("with the writes of {recorded} of {workgroups} workgroups"))
 }

@@ -135,10 +135,15 @@ fn lay_out(contents: &Contents, anchor: Anchor, available: PaneSize, text_width:
     let options = &contents.scene.options.memory;
     let [first_column, first_line] = match options.corners.get(&table.name) {
         Some(&corner) => {
-            let [column, line] = position(corner);
-            let [kept_column, kept_line] =
-                anchor.focus().filter(|_| options.keeps_focus_in_sight).map_or([0; 2], position);
-            [column.max(kept_column.saturating_sub(columns - 1)), line.max(kept_line.saturating_sub(lines - 1))]
+            let [mut column, mut line] = position(corner);
+            if options.keeps_focus_in_sight
+                && let Some(focus) = anchor.focus()
+            {
+                let [focus_column, focus_line] = position(focus);
+                column = column.max(focus_column.saturating_sub(columns - 1));
+                line = line.max(focus_line.saturating_sub(lines - 1));
+            }
+            [column, line]
         }
         None => {
             let (Anchor::Focus(slot) | Anchor::Followed(slot)) = anchor;
