@@ -13,7 +13,7 @@ use crate::{constants, debug_strings};
 /// The way from the files of one language to a kernel.
 pub trait FrontEnd {
     /// The names of the shader's compute entry points.
-    fn entry_points(&self, shader: &FilePath, files: &Files) -> Result<Vec<String>>;
+    fn entry_points(&self, request: &Request, files: &Files) -> Result<Vec<String>>;
 
     /// Whether the shader can have entry points that [`FrontEnd::entry_points`] does not find. If so, any name that
     /// the user gives is passed on to the compiler.

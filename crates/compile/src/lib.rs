@@ -26,8 +26,8 @@ use lanescope_core::shader::{Compile, Context, Language, Request, is_identifier}
 pub use self::external::{Tool, supervisor};
 use self::front_end::{FrontEnd, Job, no_such_entry_point};
 
-fn front_end_for(shader: &FilePath) -> Result<&'static dyn FrontEnd> {
-    Ok(match Language::of(shader)? {
+fn front_end_for(request: &Request) -> Result<&'static dyn FrontEnd> {
+    Ok(match request.language()? {
         Language::Wgsl => &wgsl::Wgsl,
         Language::Slang => &slang::Slang,
         Language::Hlsl => &slang::Hlsl,
@@ -37,8 +37,8 @@ fn front_end_for(shader: &FilePath) -> Result<&'static dyn FrontEnd> {
 }
 
 /// The names of a shader's compute entry points.
-pub fn entry_points(shader: &FilePath, files: &Files) -> Result<Vec<String>> {
-    front_end_for(shader)?.entry_points(shader, files)
+pub fn entry_points(request: &Request, files: &Files) -> Result<Vec<String>> {
+    front_end_for(request)?.entry_points(request, files)
 }
 
 /// Compiles shaders, and keeps each kernel for as long as the files that it was made from stay the same.
@@ -108,7 +108,7 @@ impl Compile for Compiler {
         context.progress.report(format!("Compiling {}", request.shader.short_name()));
         // The snapshot comes first, so that an edit that is saved during the compilation is noticed the next time.
         let mut inputs = vec![Snapshot::take(request.shader.clone(), files)];
-        let front_end = front_end_for(&request.shader)?;
+        let front_end = front_end_for(request)?;
         let entry = choose_entry_point(front_end, request, files)?;
         log::debug!("compiling {}, entry point {entry:?}", request.shader.name());
         let job = Job { request, entry: entry.as_deref(), context, supervisor: self.supervisor.as_deref() };
@@ -125,7 +125,7 @@ impl Compile for Compiler {
 
 /// The entry point that the request names, or else the only one. `None` if the shader seems to have none.
 fn choose_entry_point(front_end: &dyn FrontEnd, request: &Request, files: &Files) -> Result<Option<String>> {
-    let mut found = front_end.entry_points(&request.shader, files)?;
+    let mut found = front_end.entry_points(request, files)?;
     if let Some(name) = &request.entry {
         let may_exist = front_end.may_miss_entry_points() && is_identifier(name);
         if !found.contains(name) && !may_exist {

@@ -1,8 +1,9 @@
 //! The front end for `.spv` files, which are compiled already.
 
 use lanescope_core::base::error::{Result, bail};
-use lanescope_core::files::{FilePath, Files, SourceFile};
+use lanescope_core::files::{Files, SourceFile};
 use lanescope_core::kernel::{self, LanguageRules};
+use lanescope_core::shader::Request;
 use rspirv::spirv::MAGIC_NUMBER;
 
 use crate::debug_strings;
@@ -14,7 +15,8 @@ const KNOWN_FILE_NAMES: &[String] = &[];
 pub struct SpirV;
 
 impl FrontEnd for SpirV {
-    fn entry_points(&self, shader: &FilePath, files: &Files) -> Result<Vec<String>> {
+    fn entry_points(&self, request: &Request, files: &Files) -> Result<Vec<String>> {
+        let shader = &request.shader;
         let words = words_of(&files.bytes(shader)?).map_err(|error| error.about(&shader.name()))?;
         kernel::entry_points(&debug_strings::repair(&words, KNOWN_FILE_NAMES))
             .map_err(|error| error.about(&shader.name()))

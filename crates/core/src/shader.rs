@@ -15,7 +15,7 @@ pub trait Compile {
 }
 
 /// The language of a shader file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
     Wgsl,
     Slang,
@@ -54,11 +54,15 @@ impl Language {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Request {
     pub shader: FilePath,
+    /// The language, if the shader's extension is not to decide it.
+    pub language: Option<Language>,
     /// The entry point. It may be left out if the shader has only one.
     pub entry: Option<String>,
     pub defines: Vec<Define>,
     /// The folders in which included files are looked for, after the shader's own.
     pub includes: Vec<PathBuf>,
+    /// The files that are read before the shader, as if it started by including each.
+    pub forced_includes: Vec<FilePath>,
     /// The values of specialization constants or overrides.
     pub constants: Vec<ConstantValue>,
     /// Whether `slangc` is given `-allow-glsl`, as some of Slang's own tests ask.
@@ -69,26 +73,50 @@ impl Request {
     pub fn new(shader: FilePath) -> Self {
         Self {
             shader,
+            language: None,
             entry: None,
             defines: Vec::new(),
             includes: Vec::new(),
+            forced_includes: Vec::new(),
             constants: Vec::new(),
             allow_glsl: false,
         }
     }
+
+    /// The language that was asked for, or else that of the shader's extension.
+    pub fn language(&self) -> Result<Language> {
+        match self.language {
+            Some(language) => Ok(language),
+            None => Language::of(&self.shader),
+        }
+    }
 }
 
-/// A preprocessor macro, written `NAME` or `NAME=VALUE`. Its name is an identifier, so it cannot be taken for one of
-/// the compiler's options.
+/// A preprocessor macro, written `NAME`, `NAME=VALUE` or `NAME(A,B)=VALUE`. Its name is an identifier, so it cannot be
+/// taken for one of the compiler's options.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Define {
     name: String,
+    parameters: Option<Vec<String>>,
     value: Option<String>,
 }
 
 impl Define {
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// `None` for a macro that is used without parentheses. The last parameter may be `...`.
+    pub fn parameters(&self) -> Option<&[String]> {
+        self.parameters.as_deref()
+    }
+
+    /// The name with its parameters, as `#define` wants them.
+    pub fn signature(&self) -> String {
+        match &self.parameters {
+            Some(parameters) => format!("{}({})", self.name, parameters.join(",")),
+            None => self.name.clone(),
+        }
     }
 
     /// A macro that was given no value stands for 1.
@@ -101,9 +129,13 @@ impl std::str::FromStr for Define {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let (name, value) = match text.split_once('=') {
-            Some((name, value)) => (name.trim(), Some(value)),
+        let (signature, value) = match text.split_once('=') {
+            Some((signature, value)) => (signature.trim(), Some(value)),
             None => (text, None),
+        };
+        let (name, parameters) = match signature.strip_suffix(')').and_then(|open| open.split_once('(')) {
+            Some((name, list)) => (name, Some(parse_parameters(name, list)?)),
+            None => (signature, None),
         };
         if !is_identifier(name) {
             return Err(format!("`{name}` cannot be the name of a define"));
@@ -111,8 +143,26 @@ impl std::str::FromStr for Define {
         if value.is_some_and(|value| value.contains(['\n', '\r', '\0'])) {
             return Err(format!("the value of the define `{name}` must stay on one line"));
         }
-        Ok(Self { name: name.into(), value: value.map(Into::into) })
+        Ok(Self { name: name.into(), parameters, value: value.map(Into::into) })
     }
+}
+
+/// Reads what stands between the parentheses of the macro `name`.
+fn parse_parameters(name: &str, list: &str) -> Result<Vec<String>, String> {
+    if list.trim().is_empty() {
+        return Ok(Vec::new());
+    }
+    let parameters: Vec<String> = list.split(',').map(|parameter| parameter.trim().into()).collect();
+    for (index, parameter) in parameters.iter().enumerate() {
+        let takes_the_rest = parameter == "..." && index + 1 == parameters.len();
+        if !is_identifier(parameter) && !takes_the_rest {
+            return Err(format!("`{parameter}` cannot be the name of a parameter of the define `{name}`"));
+        }
+        if parameters[..index].contains(parameter) {
+            return Err(format!("the define `{name}` has two parameters named `{parameter}`"));
+        }
+    }
+    Ok(parameters)
 }
 
 pub fn is_identifier(name: &str) -> bool {

@@ -12,7 +12,7 @@ use lanescope_core::figure::dataflow::is_quick_to_record;
 use lanescope_core::files::{FilePath, Files};
 use lanescope_core::run::{Options, Recorded, saved_trace};
 use lanescope_core::scenario::edit::{self, Form};
-use lanescope_core::scenario::{DATA_FILE_EXTENSIONS, Loaded, PassId, ResourceId, Scenario};
+use lanescope_core::scenario::{DATA_FILE_EXTENSIONS, Loaded, Overrides, PassId, ResourceId, Scenario};
 use lanescope_core::trace::{Finding, StepIndex, Trace};
 
 use super::threads::catch_panic;
@@ -107,7 +107,11 @@ impl RunRequest {
 
         let may_choose_entry = result.is_err() || self.options.overrides.entry.is_some();
         let is_wanted = progress.check().is_ok();
-        let entry_points = if may_choose_entry && is_wanted { several_entry_points(self.draft) } else { Vec::new() };
+        let entry_points = if may_choose_entry && is_wanted {
+            several_entry_points(self.draft, &self.options.overrides)
+        } else {
+            Vec::new()
+        };
         FinishedRun { result, options: self.options, files: texts, entry_points, started }
     }
 
@@ -232,9 +236,9 @@ fn named_files(file: &FilePath, files: &Files) -> Vec<FilePath> {
 }
 
 /// The entry points of a bare shader, if it has more than one.
-fn several_entry_points(draft: Draft) -> Vec<String> {
+fn several_entry_points(draft: Draft, overrides: &Overrides) -> Vec<String> {
     let files = lessons::files_with_edits(draft.edits);
-    match catch_panic(|| lanescope_compile::entry_points(&draft.main_file, &files)) {
+    match catch_panic(|| lanescope_compile::entry_points(&overrides.request_for(&draft.main_file), &files)) {
         Ok(names) if names.len() > 1 => names,
         Ok(_) => Vec::new(),
         Err(error) => {

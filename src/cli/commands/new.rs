@@ -83,7 +83,7 @@ fn load_entry_points(
     options: &Options,
 ) -> Result<Vec<Scenario>> {
     let mut load = |options: &Options| with_spinner(|progress| runner.load(shader, files, options, progress));
-    let entries = lanescope_compile::entry_points(shader, files)?;
+    let entries = lanescope_compile::entry_points(&options.overrides.request_for(shader), files)?;
     if options.overrides.entry.is_some() || entries.len() <= 1 {
         return Ok(vec![load(options)?]);
     }

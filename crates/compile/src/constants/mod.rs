@@ -27,7 +27,7 @@ const MAX_EXPANSIONS: u32 = 64;
 
 /// Adds the constants of a shader and of the files that it includes, if the source uses them and the kernel lacks them.
 pub fn add_from_source(kernel: &mut Kernel, job: &Job, source: &SourceFile, included: &[FilePath]) {
-    let Ok(language) = Language::of(&job.request.shader) else { return };
+    let Ok(language) = job.request.language() else { return };
     let dialect = if language == Language::Wgsl { Dialect::Wgsl } else { Dialect::C };
     let mut headers: Vec<SourceFile> = Vec::new();
     for header in included.iter().filter_map(|path| job.context.files.text(path).ok()) {
@@ -40,7 +40,8 @@ pub fn add_from_source(kernel: &mut Kernel, job: &Job, source: &SourceFile, incl
     // In WGSL a define sets an override, whose value the kernel has.
     for define in job.request.defines.iter().filter(|_| language != Language::Wgsl) {
         let value = syntax::code(define.value(), dialect);
-        found.push(Definition { name: define.name(), kind: Kind::Macro, value, conditions: Vec::new() });
+        let kind = if define.parameters().is_some() { Kind::Unusable } else { Kind::Macro };
+        found.push(Definition { name: define.name(), kind, value, conditions: Vec::new() });
     }
     let given: Vec<&str> = found.iter().map(|definition| definition.name).collect();
     let is_skipped = |condition: &Condition| matches!(condition, Condition::NotDefined(name) if given.contains(name));

@@ -77,7 +77,7 @@ impl<'a> Invocation<'a> {
             command.arg(include_option(&include_folder)?);
         }
         for define in &job.request.defines {
-            command.arg(format!("-D{}={}", define.name(), define.value()));
+            command.arg(format!("-D{}={}", define.signature(), define.value()));
         }
 
         let output = folder.path().join("kernel.spv");

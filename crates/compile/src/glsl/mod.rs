@@ -4,8 +4,8 @@ mod includes;
 
 use lanescope_core::base::error::{Error, Result};
 use lanescope_core::files::syntax::{self, Dialect};
-use lanescope_core::files::{FilePath, Files, SourceFile};
-use lanescope_core::shader::not_compute;
+use lanescope_core::files::{Files, SourceFile};
+use lanescope_core::shader::{Request, not_compute};
 
 use self::includes::IncludeCopier;
 use crate::external::{Failure, Invocation, LoggedError, Tool};
@@ -20,7 +20,7 @@ const GRAPHICS_BUILT_INS: [&str; 3] = ["gl_FragCoord", "gl_FragColor", "gl_Posit
 pub struct Glsl;
 
 impl FrontEnd for Glsl {
-    fn entry_points(&self, _shader: &FilePath, _files: &Files) -> Result<Vec<String>> {
+    fn entry_points(&self, _request: &Request, _files: &Files) -> Result<Vec<String>> {
         Ok(vec!["main".into()])
     }
 

@@ -7,7 +7,8 @@ mod slangc;
 mod wave_size;
 
 use lanescope_core::base::error::Result;
-use lanescope_core::files::{FilePath, Files, SourceFile};
+use lanescope_core::files::{Files, SourceFile};
+use lanescope_core::shader::Request;
 
 use self::cache::CacheEntry;
 use crate::external::Tool;
@@ -16,8 +17,8 @@ use crate::front_end::{Compiled, FrontEnd, Job, Module, Semantics};
 pub struct Slang;
 
 impl FrontEnd for Slang {
-    fn entry_points(&self, shader: &FilePath, files: &Files) -> Result<Vec<String>> {
-        entry_points::find(&files.text(shader)?)
+    fn entry_points(&self, request: &Request, files: &Files) -> Result<Vec<String>> {
+        entry_points::find(&files.text(&request.shader)?)
     }
 
     /// The search does not expand macros or follow includes.
@@ -38,8 +39,8 @@ impl FrontEnd for Slang {
 pub struct Hlsl;
 
 impl FrontEnd for Hlsl {
-    fn entry_points(&self, shader: &FilePath, files: &Files) -> Result<Vec<String>> {
-        Slang.entry_points(shader, files)
+    fn entry_points(&self, request: &Request, files: &Files) -> Result<Vec<String>> {
+        Slang.entry_points(request, files)
     }
 
     fn may_miss_entry_points(&self) -> bool {

@@ -20,7 +20,7 @@ mod text;
 mod untouched;
 
 use lanescope_core::base::error::{Error, ErrorKind, Result};
-use lanescope_core::files::{FilePath, Files, SourceFile};
+use lanescope_core::files::{Files, SourceFile};
 use lanescope_core::kernel::{LanguageRules, Original};
 use lanescope_core::shader::{Request, not_compute};
 use naga::ShaderStage;
@@ -38,8 +38,8 @@ const SEMANTICS: Semantics = Semantics {
 pub struct Wgsl;
 
 impl FrontEnd for Wgsl {
-    fn entry_points(&self, shader: &FilePath, files: &Files) -> Result<Vec<String>> {
-        let source = files.text(shader)?;
+    fn entry_points(&self, request: &Request, files: &Files) -> Result<Vec<String>> {
+        let source = files.text(&request.shader)?;
         on_large_stack(&source, || compute_entry_points(&source))
     }
 

@@ -31,6 +31,13 @@ impl Overrides {
         }
     }
 
+    /// How a bare shader is compiled with these changes.
+    pub fn request_for(&self, shader: &FilePath) -> Request {
+        let mut request = Request::new(shader.clone());
+        self.apply_to(&mut request);
+        request
+    }
+
     fn apply(&self, scenario: &mut UnboundScenario) -> Result<()> {
         if let Some(missing) = self.includes.iter().find(|folder| !folder.is_dir()) {
             bail!(Io, "-I names {}, but there is no such folder", missing.display());
@@ -39,12 +46,15 @@ impl Overrides {
             override_entry(scenario, entry);
         }
         for pass in &mut scenario.passes {
-            let request = &mut pass.request;
-            request.defines.retain(|define| !self.replaces(define));
-            request.defines.extend_from_slice(&self.defines);
-            request.includes.extend_from_slice(&self.includes);
+            self.apply_to(&mut pass.request);
         }
         Ok(())
+    }
+
+    fn apply_to(&self, request: &mut Request) {
+        request.defines.retain(|define| !self.replaces(define));
+        request.defines.extend_from_slice(&self.defines);
+        request.includes.extend_from_slice(&self.includes);
     }
 
     fn replaces(&self, define: &Define) -> bool {

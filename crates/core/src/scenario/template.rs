@@ -26,7 +26,7 @@ pub fn scenario(shader: &str, entries: &[Scenario], overrides: &Overrides) -> Va
     let title = entries.first().map_or(shader, |loaded| &loaded.about.title);
     let mut scenario = json!({ "version": VERSION, "title": title, "shader": shader });
     if !overrides.defines.is_empty() {
-        scenario["defines"] = overrides.defines.iter().map(|define| (define.name(), define.value())).collect();
+        scenario["defines"] = overrides.defines.iter().map(|define| (define.signature(), define.value())).collect();
     }
     if !overrides.includes.is_empty() {
         scenario["include"] = overrides.includes.iter().map(|folder| folder.to_string_lossy()).collect();

@@ -83,5 +83,5 @@ pub fn check_constants(passes: &[UnboundPass], kernels: &[Arc<Kernel>], remarks:
 }
 
 fn has_preprocessor(pass: &UnboundPass) -> bool {
-    !matches!(Language::of(&pass.request.shader), Ok(Language::Wgsl | Language::SpirV))
+    !matches!(pass.request.language(), Ok(Language::Wgsl | Language::SpirV))
 }
