@@ -18,7 +18,8 @@ Examples:
   lanescope run scan.json --wave-size 64    Run it, and print verdict, findings and outputs
   lanescope check scan.json --strict        Try every wave size, as in CI
 
-FILE is a scenario (.json), a shader (.wgsl, .slang, .hlsl, .comp, .glsl, .spv), a saved trace (.lanes), or the name of a lesson.
+FILE is a scenario (.json), a shader (.wgsl, .slang, .hlsl, .comp, .glsl, .spv and others), a saved trace (.lanes),
+the name of a lesson, or - for standard input.
 Exit status: 0 passed; 1 an expectation failed, a finding is an error, or traces differ; 2 it could not run.";
 
 /// Shows what every lane of a GPU wave did, for any compute kernel

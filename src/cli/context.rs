@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 
 use lanescope_core::base::error::Result;
 use lanescope_core::base::printable::printable;
+use lanescope_core::files::{FilePath, Files};
 use lanescope_core::run::{Options, saved_trace};
 use lanescope_core::trace::Trace;
 
 use super::flags::ReportFlags;
 use super::output;
 use super::spinner::with_spinner;
+use super::standard_input;
 use super::status::Status;
 use crate::lessons;
 use crate::run::Runner;
@@ -20,6 +22,8 @@ pub struct CommandContext<'o> {
     pub runner: Runner,
     /// Standard output, which is buffered.
     pub out: &'o mut dyn Write,
+    /// What standard input held, once it has been read.
+    pub piped: Option<Vec<u8>>,
 }
 
 impl CommandContext<'_> {
@@ -37,8 +41,21 @@ impl CommandContext<'_> {
 
     /// Runs a file or a lesson, or reads a saved trace.
     pub fn open_without_note(&mut self, file: &Path, options: &Options) -> Result<Trace> {
-        let path = lessons::locate(file)?;
-        with_spinner(|progress| self.runner.open(&path, &lessons::files(), options, progress))
+        let (path, files) = self.locate(file, options)?;
+        with_spinner(|progress| self.runner.open(&path, &files, options, progress))
+    }
+
+    /// Finds the file, the lesson or the standard input that a name stands for, and the means to read it.
+    pub fn locate(&mut self, file: &Path, options: &Options) -> Result<(FilePath, Files)> {
+        if file.as_os_str() != standard_input::NAME {
+            return Ok((lessons::locate(file)?, lessons::files()));
+        }
+        let bytes = match &self.piped {
+            Some(bytes) => bytes,
+            None => self.piped.insert(standard_input::read(&options.limits)?),
+        };
+        let path = standard_input::path(bytes, options)?;
+        Ok((path.clone(), lessons::files().with_piped(path, bytes.clone())))
     }
 
     /// Reports on each file in turn, and returns the worst status. A file that cannot run does not stop the others.
@@ -64,5 +81,5 @@ impl CommandContext<'_> {
 
 /// Whether a name on the command line is that of a saved trace. It is an error if there is no such file or lesson.
 pub fn is_saved_trace(file: &Path) -> Result<bool> {
-    Ok(saved_trace(&lessons::locate(file)?).is_some())
+    Ok(file.as_os_str() != standard_input::NAME && saved_trace(&lessons::locate(file)?).is_some())
 }

@@ -8,7 +8,7 @@ use lanescope_core::base::limits::{Limits, MIB};
 use lanescope_core::report::text::ReportOptions;
 use lanescope_core::run::{DeviceChoice, EngineChoice, GpuPath, Options, Recorded};
 use lanescope_core::scenario::Overrides;
-use lanescope_core::shader::Define;
+use lanescope_core::shader::{BufferLayout, Define, HlslCompiler, HlslOption, Language};
 use lanescope_core::sim::{LaneOrder, Schedule};
 use lanescope_core::values::lanes::WAVE_SIZES;
 
@@ -28,6 +28,19 @@ const GPU_PATH_HELP: [&str; 3] = [
     "Every wave operation that the device has is its own",
     "Partitioned, clustered and rotate operations are rebuilt from ballots and shuffles",
     "Through wgpu's SPIR-V front end, as on Metal and DirectX 12",
+];
+
+const LAYOUT_HELP: [&str; 4] = [
+    "std140 for constant buffers, and std430 for others",
+    "As Direct3D packs them",
+    "Every value is aligned as its scalars are",
+    "As DXC packs them for Vulkan when it is given no option",
+];
+
+const HLSL_OPTION_HELP: [&str; 3] = [
+    "half has 16 bits, as with DXC's -enable-16bit-types",
+    "Matrices are stored row by row, as with -Zpr",
+    "The language is HLSL 2018, as with -HV 2018",
 ];
 
 /// How to run a file.
@@ -97,16 +110,40 @@ pub struct CompileFlags {
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
     /// Define a macro, or set a WGSL override
-    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    #[arg(short = 'D', value_name = "NAME[(A,B)][=VALUE]")]
     define: Vec<Define>,
     /// Search this folder for included files
     #[arg(short = 'I', value_name = "DIR")]
     include: Vec<PathBuf>,
+    /// Include this file before the shader's first line
+    #[arg(long, value_name = "FILE")]
+    force_include: Vec<PathBuf>,
+    /// The shader's language, whatever its extension
+    #[arg(long, value_parser = one_of::<Language>(&[]))]
+    language: Option<Language>,
+    /// The compiler for HLSL; by default DXC, if it is found and takes the shader
+    #[arg(long, value_parser = one_of::<HlslCompiler>(&[]))]
+    compiler: Option<HlslCompiler>,
+    /// How the buffers of HLSL and Slang are packed; vulkan by default
+    #[arg(long, value_parser = one_of::<BufferLayout>(&LAYOUT_HELP))]
+    layout: Option<BufferLayout>,
+    /// An option of the build that changes what HLSL means
+    #[arg(long, value_name = "OPTION", value_parser = one_of::<HlslOption>(&HLSL_OPTION_HELP), value_delimiter = ',')]
+    hlsl: Vec<HlslOption>,
 }
 
 impl From<CompileFlags> for Overrides {
     fn from(flags: CompileFlags) -> Self {
-        Self { entry: flags.entry, defines: flags.define, includes: flags.include }
+        Self {
+            entry: flags.entry,
+            defines: flags.define,
+            includes: flags.include,
+            forced_includes: flags.force_include,
+            language: flags.language,
+            compiler: flags.compiler,
+            layout: flags.layout,
+            hlsl_options: flags.hlsl,
+        }
     }
 }
 

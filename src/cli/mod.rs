@@ -7,6 +7,7 @@ mod dispatch;
 mod flags;
 mod output;
 mod spinner;
+mod standard_input;
 mod status;
 
 use std::io::{BufWriter, Write};
@@ -36,7 +37,7 @@ fn run(command_line: CommandLine, out: &mut dyn Write) -> Result<Status> {
     let executable = std::env::current_exe()
         .inspect_err(|cause| log::warn!("there will be no GPU, since this program's path is unknown: {cause}"))
         .ok();
-    let mut context = CommandContext { runner: Runner::new(executable), out };
+    let mut context = CommandContext { runner: Runner::new(executable), out, piped: None };
     let status = dispatch::dispatch(&mut context, command_line)?;
     context.out.flush()?;
     Ok(status)

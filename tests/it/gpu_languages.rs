@@ -164,10 +164,18 @@ fn values_of_every_type_are_recorded() {
 
 #[test]
 fn steps_of_a_macro_are_on_the_line_that_uses_it() {
-    let steps = SIMULATOR.record(&kernels(), "macros.hlsl").steps;
+    check_lines_of_macros("macros.hlsl --compiler dxc");
+    check_lines_of_macros("macros.hlsl --compiler slangc");
+}
+
+fn check_lines_of_macros(arguments: &str) {
+    let steps = SIMULATOR.record(&kernels(), arguments).steps;
     assert!(steps.iter().all(|step| step["file"] == "macros.hlsl"));
     let text = source("macros.hlsl");
-    let shown = |step: &&Value| step["kind"] != "branch" && !["t", "i"].contains(&step["name"].as_str().unwrap());
+    let shown = |step: &&Value| {
+        !["branch", "call", "return"].contains(&step["kind"].as_str().unwrap())
+            && !["t", "i"].contains(&step["name"].as_str().unwrap())
+    };
     let line = |step: &Value| text.lines().nth(step["line"].as_u64().unwrap() as usize - 1).unwrap().trim();
     let actual: Vec<_> = steps.iter().filter(shown).map(|step| (step["kind"].as_str().unwrap(), line(step))).collect();
     let expected = [

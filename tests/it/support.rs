@@ -62,6 +62,7 @@ impl Folder {
         let mut command = Command::new(env!("CARGO_BIN_EXE_lanescope"));
         command.current_dir(self.0.path()).args(arguments.split_whitespace());
         command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+        command.env("LANESCOPE_DXC", project("tests/dxc/dxc"));
         command
     }
 

@@ -71,11 +71,13 @@ impl Job<'_> {
         let mut file_names: Vec<String> = module.included.iter().map(FilePath::name).collect();
         file_names.push(module.main_name.clone());
         let find_source = |name: &str, _embedded_text: Option<String>| {
-            if name == module.main_name {
+            if name == module.main_name || name.strip_prefix("./") == Some(&module.main_name) {
                 return Some(source.clone());
             }
             self.context.files.text(&FilePath::Disk(name.into())).ok()
         };
+        let headers: Vec<SourceFile> =
+            module.included.iter().filter_map(|path| self.context.files.text(path).ok()).collect();
         let mut kernel = kernel::read(&kernel::ReadRequest {
             words: &debug_strings::repair(&module.words, &file_names),
             original_words: &module.words,
@@ -85,6 +87,7 @@ impl Job<'_> {
             repeats_initializers: semantics.repeats_initializers,
             constants: &self.request.constants,
             texel_widths: &module.texel_widths,
+            headers: &headers,
             max_instructions: self.context.limits.instructions,
             find_source: &find_source,
         })?;

@@ -10,6 +10,7 @@ mod debug_strings;
 mod external;
 mod front_end;
 mod glsl;
+mod hlsl;
 mod slang;
 mod spirv;
 mod wgsl;
@@ -21,24 +22,38 @@ use std::sync::Arc;
 use lanescope_core::base::error::{Error, Result};
 use lanescope_core::files::{FilePath, Files};
 use lanescope_core::kernel::Kernel;
-use lanescope_core::shader::{Compile, Context, Language, Request, is_identifier};
+use lanescope_core::shader::{BufferLayout, Compile, Context, Language, Request, is_identifier};
 
 pub use self::external::{Tool, supervisor};
 use self::front_end::{FrontEnd, Job, no_such_entry_point};
 
-fn front_end_for(request: &Request) -> Result<&'static dyn FrontEnd> {
+fn front_end_for(request: &Request, files: &Files) -> Result<&'static dyn FrontEnd> {
     Ok(match request.language()? {
         Language::Wgsl => &wgsl::Wgsl,
         Language::Slang => &slang::Slang,
-        Language::Hlsl => &slang::Hlsl,
+        Language::Hlsl => &hlsl::Hlsl,
         Language::Glsl => &glsl::Glsl,
+        Language::SpirV if spirv::is_assembly(&request.shader, files) => &spirv::Assembly,
         Language::SpirV => &spirv::SpirV,
     })
 }
 
 /// The names of a shader's compute entry points.
 pub fn entry_points(request: &Request, files: &Files) -> Result<Vec<String>> {
-    front_end_for(request)?.entry_points(request, files)
+    let request = &with_language_settled(request, files);
+    front_end_for(request, files)?.entry_points(request, files)
+}
+
+/// Some engines use the extension `.csh` for HLSL, and others for GLSL. Only GLSL has a `#version`.
+fn with_language_settled(request: &Request, files: &Files) -> Request {
+    let mut settled = request.clone();
+    if request.language.is_none()
+        && request.shader.extension() == "csh"
+        && files.text(&request.shader).is_ok_and(|source| glsl::has_version(&source.text))
+    {
+        settled.language = Some(Language::Glsl);
+    }
+    settled
 }
 
 /// Compiles shaders, and keeps each kernel for as long as the files that it was made from stay the same.
@@ -108,11 +123,17 @@ impl Compile for Compiler {
         context.progress.report(format!("Compiling {}", request.shader.short_name()));
         // The snapshot comes first, so that an edit that is saved during the compilation is noticed the next time.
         let mut inputs = vec![Snapshot::take(request.shader.clone(), files)];
-        let front_end = front_end_for(request)?;
-        let entry = choose_entry_point(front_end, request, files)?;
+        let settled = &with_language_settled(request, files);
+        let front_end = front_end_for(settled, files)?;
+        let entry = choose_entry_point(front_end, settled, files)?;
         log::debug!("compiling {}, entry point {entry:?}", request.shader.name());
-        let job = Job { request, entry: entry.as_deref(), context, supervisor: self.supervisor.as_deref() };
-        let compiled = front_end.compile(&job)?;
+        let job = Job { request: settled, entry: entry.as_deref(), context, supervisor: self.supervisor.as_deref() };
+        let mut compiled = front_end.compile(&job)?;
+        if request.layout != BufferLayout::default() && !matches!(settled.language()?, Language::Hlsl | Language::Slang)
+        {
+            let shader = request.shader.short_name();
+            compiled.kernel.remarks.push(format!("the layout has no effect on {shader}, which is not HLSL or Slang"));
+        }
 
         for path in compiled.included {
             inputs.push(Snapshot::take(path, files));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::Limits;
+use crate::base::named::Named;
 use crate::base::progress::Progress;
 use crate::files::{FilePath, Files};
 use crate::kernel::{ConstantValue, Kernel};
@@ -24,14 +25,34 @@ pub enum Language {
     SpirV,
 }
 
+impl Named for Language {
+    const NAMES: &[(Self, &str)] = &[
+        (Self::Wgsl, "wgsl"),
+        (Self::Slang, "slang"),
+        (Self::Hlsl, "hlsl"),
+        (Self::Glsl, "glsl"),
+        (Self::SpirV, "spirv"),
+    ];
+}
+
+/// The extensions of kernels that cannot be compiled to SPIR-V for Vulkan, with the names of their languages.
+const FOREIGN_EXTENSIONS: [(&str, &str); 6] =
+    [("cu", "CUDA"), ("cuh", "CUDA"), ("hip", "HIP"), ("metal", "Metal"), ("msl", "Metal"), ("cl", "OpenCL")];
+
 impl Language {
-    pub const EXTENSIONS: [(&str, Self); 6] = [
+    pub const EXTENSIONS: &[(&str, Self)] = &[
         ("wgsl", Self::Wgsl),
         ("slang", Self::Slang),
         ("hlsl", Self::Hlsl),
+        ("hlsli", Self::Hlsl),
+        ("compute", Self::Hlsl),
+        ("fx", Self::Hlsl),
+        ("usf", Self::Hlsl),
+        ("csh", Self::Hlsl),
         ("comp", Self::Glsl),
         ("glsl", Self::Glsl),
         ("spv", Self::SpirV),
+        ("spvasm", Self::SpirV),
     ];
 
     /// Tells the language from the file's extension.
@@ -40,14 +61,66 @@ impl Language {
         if ["frag", "vert"].contains(&extension.as_str()) {
             return Err(not_compute().about(&shader.name()));
         }
-        for (known, language) in Self::EXTENSIONS {
+        for &(known, language) in Self::EXTENSIONS {
             if known == extension {
                 return Ok(language);
             }
         }
-        Err(Error::new(format!("cannot tell the language of {} from its extension", shader.name()))
-            .help("shaders end in .wgsl, .slang, .hlsl, .comp, .glsl or .spv; scenarios in .json; traces in .lanes"))
+        if let Some((_, language)) = FOREIGN_EXTENSIONS.iter().find(|(known, _)| *known == extension) {
+            let message = format!("{} is {language}, which is not supported", shader.name());
+            let help = "port the kernel to WGSL, Slang, HLSL or GLSL, which have the same wave operations";
+            return Err(Error::of_kind(ErrorKind::Unsupported, message).help(help));
+        }
+        Err(Error::new(format!("cannot tell the language of {} from its extension", shader.name())).help(
+            "name it with --language, or with \"language\" in a scenario; scenarios end in .json, and traces in .lanes",
+        ))
     }
+}
+
+/// The programs that compile HLSL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum HlslCompiler {
+    Dxc,
+    Slangc,
+}
+
+impl Named for HlslCompiler {
+    const NAMES: &[(Self, &str)] = &[(Self::Dxc, "dxc"), (Self::Slangc, "slangc")];
+}
+
+/// How the buffers of HLSL and Slang are packed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum BufferLayout {
+    /// std140 for constant buffers, and std430 for all others.
+    #[default]
+    Vulkan,
+    Direct3D,
+    /// Every value is aligned as its scalars are.
+    Scalar,
+    /// Like `Vulkan`, but a vector is aligned as its scalars are, unless it would then straddle 16 bytes. DXC packs
+    /// like this when it is given no option.
+    Relaxed,
+}
+
+impl Named for BufferLayout {
+    const NAMES: &[(Self, &str)] =
+        &[(Self::Vulkan, "vulkan"), (Self::Direct3D, "d3d"), (Self::Scalar, "scalar"), (Self::Relaxed, "relaxed")];
+}
+
+/// An option of a build that changes what HLSL means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum HlslOption {
+    /// DXC's `-enable-16bit-types`, with which `half` has 16 bits.
+    SixteenBitTypes,
+    /// DXC's `-Zpr`.
+    RowMajor,
+    /// DXC's `-HV 2018`.
+    Version2018,
+}
+
+impl Named for HlslOption {
+    const NAMES: &[(Self, &str)] =
+        &[(Self::SixteenBitTypes, "16bit-types"), (Self::RowMajor, "row-major"), (Self::Version2018, "2018")];
 }
 
 /// A shader, with everything else that decides which kernel is compiled from it.
@@ -65,6 +138,10 @@ pub struct Request {
     pub forced_includes: Vec<FilePath>,
     /// The values of specialization constants or overrides.
     pub constants: Vec<ConstantValue>,
+    /// The compiler for HLSL. Without one, it is DXC if that is installed and takes the shader, and else `slangc`.
+    pub compiler: Option<HlslCompiler>,
+    pub layout: BufferLayout,
+    pub hlsl_options: Vec<HlslOption>,
     /// Whether `slangc` is given `-allow-glsl`, as some of Slang's own tests ask.
     pub allow_glsl: bool,
 }
@@ -79,6 +156,9 @@ impl Request {
             includes: Vec::new(),
             forced_includes: Vec::new(),
             constants: Vec::new(),
+            compiler: None,
+            layout: BufferLayout::default(),
+            hlsl_options: Vec::new(),
             allow_glsl: false,
         }
     }

@@ -27,7 +27,8 @@ impl CommandLine {
         if self.file.as_ref() == Some(file) {
             return self.options.clone();
         }
-        let overrides = Overrides { includes: self.options.overrides.includes.clone(), ..Overrides::default() };
+        let Overrides { includes, compiler, .. } = self.options.overrides.clone();
+        let overrides = Overrides { includes, compiler, ..Overrides::default() };
         Options { overrides, recorded: Recorded::default(), ..self.options.clone() }
     }
 }

@@ -145,6 +145,7 @@ fn later_files_keep_the_engine_of_the_command_line_but_not_its_entry_or_defines(
         entry: Some("main".into()),
         defines: vec!["BIAS=100".parse().unwrap()],
         includes: vec![std::env::temp_dir()],
+        ..Overrides::default()
     };
     let given =
         Options { schedule: Some(Schedule::Reverse), recorded: Recorded::At([1, 0, 0]), overrides, ..simulated(16) };

@@ -10,8 +10,6 @@ use crate::cli::context::CommandContext;
 use crate::cli::flags::{ReportFlags, RunFlags};
 use crate::cli::spinner::with_spinner;
 use crate::cli::status::Status;
-use crate::lessons;
-use crate::run::Runner;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -39,7 +37,7 @@ pub fn check(context: &mut CommandContext, arguments: Arguments) -> Result<Statu
     }
 
     context.for_each_file(&files, &reporting, |context, file| {
-        let results = check_file(&mut context.runner, file, &options, coverage)?;
+        let results = check_file(context, file, &options, coverage)?;
         let passed = results.passed() && !(same_output && results.outputs_differ());
         if reporting.json {
             writeln!(context.out, "{}", report::json::check(&results, passed))?;
@@ -50,10 +48,15 @@ pub fn check(context: &mut CommandContext, arguments: Arguments) -> Result<Statu
     })
 }
 
-fn check_file(runner: &mut Runner, file: &Path, options: &Options, coverage: Coverage) -> Result<CheckResults> {
-    let path = lessons::locate(file)?;
+fn check_file(
+    context: &mut CommandContext,
+    file: &Path,
+    options: &Options,
+    coverage: Coverage,
+) -> Result<CheckResults> {
+    let (path, files) = context.locate(file, options)?;
     let results = with_spinner(|progress| {
-        let scenario = runner.load(&path, &lessons::files(), options, progress)?;
+        let scenario = context.runner.load(&path, &files, options, progress)?;
         run::check_scenario(&scenario, options, coverage, progress)
     })?;
     if results.claimed_runs().next().is_none() {

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::cli::context::CommandContext;
 
-const COMPILERS: [Tool; 2] = [Tool::Slangc, Tool::Glslang];
+const COMPILERS: [Tool; 4] = [Tool::Dxc, Tool::Slangc, Tool::Glslang, Tool::SpirvAs];
 
 /// The wave operations that Lanescope builds from shuffles on a device that lacks them.
 const REBUILT_FEATURES: &[Feature] = &[Feature::Partitioned, Feature::Clustered, Feature::Rotate];
@@ -91,6 +91,9 @@ fn print_compiler(out: &mut dyn Write, tool: Tool) -> io::Result<()> {
         Ok(path) => writeln!(out, "  {languages}: {}, at {}", tool.name(), path.display()),
         Err(error) => {
             writeln!(out, "  {languages}: missing; {}", error.message())?;
+            if tool == Tool::Dxc && Tool::Slangc.find().is_ok() {
+                writeln!(out, "    slangc compiles HLSL in its place, but reads some of it differently")?;
+            }
             writeln!(out, "    to get it, {}", tool.how_to_install())
         }
     }

@@ -49,7 +49,7 @@ pub fn new_scenario(context: &mut CommandContext, arguments: Arguments) -> Resul
     // The paths in a scenario start from its own folder.
     let mut overrides = options.overrides;
     if let Some(output) = &output {
-        for include in &mut overrides.includes {
+        for include in overrides.includes.iter_mut().chain(&mut overrides.forced_includes) {
             *include = relative_path(output, include)?;
         }
         shader = relative_path(output, &shader)?;

@@ -143,7 +143,7 @@ fn threads_may_write_different_components_except_in_wgsl() {
         if (t == 9) wide[0].y = 4;
         GroupMemoryBarrierWithGroupSync();
         output[t] = quads[t % 4].w;";
-    hlsl("groupshared uint4 quads[4];\nRWStructuredBuffer<uint4> wide;", body).is_clean();
+    slang("groupshared uint4 quads[4];\nRWStructuredBuffer<uint4> wide;", body).is_clean();
     glsl("shared uvec4 quads[4];", "quads[t / 4][t % 4] = t;\nbarrier();\nresult[t] = quads[t % 4].w;").is_clean();
     wgsl("var<workgroup> quads: array<vec4u, 4>;", "quads[t / 4u][t % 4u] = t; // !").fails("lockstep-race");
 }

@@ -95,13 +95,19 @@ fn a_shader_that_is_not_supported_is_refused_with_the_cause() {
         ("f.frag", ""),
         ("t.wgsl", texture),
         ("k.cu", ""),
+        ("k.metal", ""),
+        ("k.cl", ""),
+        ("k.txt", ""),
     ]);
     assert_refused(&folder.run("run f.wgsl"), &["f.wgsl:2", "only compute shaders"]);
     assert_refused(&folder.run("run f.hlsl"), &["f.hlsl:2", "only compute shaders"]);
     assert_refused(&folder.run("run f.glsl"), &["f.glsl:2", "only compute shaders", "help: move the code"]);
     assert_refused(&folder.run("run f.frag"), &["f.frag", "only compute shaders"]);
     assert_refused(&folder.run("run t.wgsl"), &["--> t.wgsl:", "texture"]);
-    assert_refused(&folder.run("run k.cu"), &["cannot tell the language", ".wgsl"]);
+    assert_refused(&folder.run("run k.cu"), &["k.cu is CUDA"]);
+    assert_refused(&folder.run("run k.metal"), &["k.metal is Metal"]);
+    assert_refused(&folder.run("run k.cl"), &["k.cl is OpenCL"]);
+    assert_refused(&folder.run("run k.txt"), &["cannot tell the language", "--language"]);
 }
 
 #[test]

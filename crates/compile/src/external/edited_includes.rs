@@ -1,4 +1,4 @@
-//! Lets `slangc` see the unsaved edits of the files that a shader includes or imports.
+//! Lets `slangc` see the unsaved edits of the files that a shader imports.
 //!
 //! The compiler reads those files from disk. So if one has an edit, all are copied into a *mirror*, which has the same
 //! tree of folders as the disk and is searched first. Each copy starts with a `#line` directive, so errors and debug

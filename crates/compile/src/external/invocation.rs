@@ -12,10 +12,12 @@ use std::time::{Duration, Instant};
 
 use lanescope_core::base::error::{Error, ErrorKind, Result};
 use lanescope_core::base::progress::POLL;
-use lanescope_core::files::{FilePath, SourceFile, decode};
+use lanescope_core::files::{FilePath, decode};
 use wait_timeout::ChildExt;
 
 use super::edited_includes::EditedIncludes;
+use super::missing_defines;
+use super::sources::Sources;
 use super::supervisor;
 use super::tool::Tool;
 use crate::front_end::{Job, Module};
@@ -24,11 +26,14 @@ use crate::spirv;
 /// How long the supervisor is given to stop a compiler, before it is killed itself.
 const GRACE_PERIOD: Duration = Duration::from_millis(500);
 
+/// The file that gets what the compiler prints.
+const LOG_FILE: &str = "log.txt";
+
 /// A compiler that is ready to run. The front end adds its own options to `command`.
 pub struct Invocation<'a> {
     tool: Tool,
     job: &'a Job<'a>,
-    source: &'a SourceFile,
+    sources: &'a Sources,
     folder: tempfile::TempDir,
     edited_includes: EditedIncludes,
     /// It has the include folders and the defines already.
@@ -56,43 +61,44 @@ pub struct LoggedError<'log> {
 
 impl<'a> Invocation<'a> {
     /// `extension` is that of the shader's copy, from which the compiler tells its language.
-    pub fn new(tool: Tool, job: &'a Job<'a>, source: &'a SourceFile, extension: &str) -> Result<Self> {
+    pub fn new(tool: Tool, job: &'a Job<'a>, sources: &'a Sources, extension: &str) -> Result<Self> {
         let program = tool.find()?;
         let folder = tempfile::Builder::new().prefix(supervisor::FOLDER_PREFIX).tempdir().map_err(cannot_write)?;
         let input = folder.path().join("lanescope_kernel").with_extension(extension);
-        fs::write(&input, &source.text).map_err(cannot_write)?;
+        fs::write(&input, sources.input_text()).map_err(cannot_write)?;
+        for (name, text) in sources.copies() {
+            fs::write(folder.path().join(name), text).map_err(cannot_write)?;
+        }
 
         let mut command = match job.supervisor {
             Some(supervisor) => supervisor::command(supervisor, folder.path(), &program),
             None => Command::new(program),
         };
-        let include_folders = include_folders(job);
-        let edited_includes = match tool {
-            Tool::Slangc => EditedIncludes::find(&source.text, &include_folders, job.context.files),
-            // The front end for GLSL copies every included file, edited or not.
-            Tool::Glslang => EditedIncludes::default(),
+        let include_folders = include_folders(job, sources);
+        // Only Slang has a way to read a file that is not an `#include`.
+        let edited_includes = if tool == Tool::Slangc {
+            EditedIncludes::find(&sources.original.text, &include_folders, job.context.files)
+        } else {
+            EditedIncludes::default()
         };
-        let mirror = folder.path().join("included");
-        for include_folder in edited_includes.write(&mirror, &include_folders).map_err(cannot_write)? {
-            command.arg(include_option(&include_folder)?);
-        }
-        for define in &job.request.defines {
-            command.arg(format!("-D{}={}", define.signature(), define.value()));
+        if tool != Tool::SpirvAs {
+            let mirror = folder.path().join("included");
+            for include_folder in edited_includes.write(&mirror, &include_folders).map_err(cannot_write)? {
+                command.arg(include_option(&include_folder)?);
+            }
+            for define in job.request.defines.iter().filter(|define| define.parameters().is_none()) {
+                command.arg(format!("-D{}={}", define.name(), define.value()));
+            }
         }
 
         let output = folder.path().join("kernel.spv");
         let dependencies = folder.path().join("kernel.d");
-        Ok(Self { tool, job, source, folder, edited_includes, command, input, output, dependencies })
+        Ok(Self { tool, job, sources, folder, edited_includes, command, input, output, dependencies })
     }
 
     /// The path of a file in the temporary folder.
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
         self.folder.path().join(name)
-    }
-
-    /// Writes a file into the temporary folder. It may replace the input.
-    pub fn write(&self, name: impl AsRef<Path>, text: &str) -> Result<()> {
-        fs::write(self.path(name), text).map_err(cannot_write)
     }
 
     /// Reads a file that the compiler should have written.
@@ -105,14 +111,18 @@ impl<'a> Invocation<'a> {
 
     /// Runs the compiler. Returns what it printed if it failed, and `None` if it succeeded.
     pub fn run(&mut self) -> Result<Option<Failure>> {
-        let log_path = self.path("log.txt");
-        let log = File::create(&log_path).map_err(cannot_write)?;
+        let log = File::create(self.path(LOG_FILE)).map_err(cannot_write)?;
         self.command.stdin(Stdio::piped()).stdout(log.try_clone().map_err(cannot_write)?).stderr(log);
         log::debug!("running {:?}", self.command);
         if self.spawn_and_wait()? {
             return Ok(None);
         }
-        Ok(Some(Failure { log: decode(&self.read(&log_path)?) }))
+        Ok(Some(Failure { log: self.log()? }))
+    }
+
+    /// What the compiler printed.
+    pub fn log(&self) -> Result<String> {
+        Ok(decode(&self.read(&self.path(LOG_FILE))?))
     }
 
     /// The result of a run that succeeded.
@@ -131,23 +141,27 @@ impl<'a> Invocation<'a> {
             return Err(Error::new(message).help("save the file, or include it by a relative path in quotation marks"));
         }
         included.extend(self.edited_includes.paths());
+        included.extend(self.sources.headers.iter().map(|header| header.path.clone()));
         Ok(Module { words, main_name: self.input.display().to_string(), included, texel_widths: Vec::new() })
     }
 
     /// An error from the compiler's log, placed in the user's own file and not in our copy.
     pub fn placed_error(&self, logged: LoggedError) -> Error {
-        let error = Error::new(logged.message);
         let is_in_shader = Path::new(logged.file).file_name() == self.input.file_name();
-        if !is_in_shader && let Ok(included) = self.job.context.files.text(&FilePath::Disk(logged.file.into())) {
-            return error.at(&included, logged.line, logged.column);
+        let included =
+            if is_in_shader { None } else { self.job.context.files.text(&FilePath::Disk(logged.file.into())).ok() };
+        let file = included.as_ref().unwrap_or(&self.sources.original);
+        let error = Error::new(logged.message).at(file, logged.line, logged.column);
+        if self.tool == Tool::SpirvAs {
+            return error;
         }
-        error.at(self.source, logged.line, logged.column)
+        missing_defines::ask_for(error, file.line(logged.line), self.sources, &self.job.request.defines)
     }
 
     /// An error that quotes the whole log, for when the front end finds no line number in it.
     pub fn unplaced_error(&self, failure: &Failure) -> Error {
-        let log = failure.log.replace(&self.input.display().to_string(), &self.source.name);
-        let message = format!("{} failed on {}\n{}", self.tool.name(), self.source.name, log.trim());
+        let log = failure.log.replace(&self.input.display().to_string(), &self.sources.original.name);
+        let message = format!("{} failed on {}\n{}", self.tool.name(), self.sources.original.name, log.trim());
         Error::of_kind(ErrorKind::Tool, message)
     }
 
@@ -175,8 +189,11 @@ impl<'a> Invocation<'a> {
         }
         context.progress.check()?;
         let seconds = context.limits.timeout.as_secs();
-        let message =
-            format!("{} did not finish {} in {seconds} s and was stopped", self.tool.name(), self.source.name);
+        let message = format!(
+            "{} did not finish {} in {seconds} s and was stopped",
+            self.tool.name(),
+            self.sources.original.name
+        );
         Err(Error::of_kind(ErrorKind::Limit, message).help("--timeout allows more"))
     }
 }
@@ -188,11 +205,22 @@ fn cannot_write(cause: io::Error) -> Error {
 }
 
 /// The folders in which included files are looked for: the shader's own, and then those of the request.
-fn include_folders(job: &Job) -> Vec<PathBuf> {
+///
+/// Those of the headers come last. A header's copy lies elsewhere, and may name a file beside it through a macro.
+fn include_folders(job: &Job, sources: &Sources) -> Vec<PathBuf> {
     let own = if let FilePath::Disk(shader) = &job.request.shader { shader.parent() } else { None };
     let given = job.request.includes.iter().map(PathBuf::as_path);
     // The folder of a bare file name is empty, which the system does not take for a path.
-    own.into_iter().chain(given).map(|folder| Path::new(".").join(folder)).collect()
+    let mut folders: Vec<PathBuf> = own.into_iter().chain(given).map(|folder| Path::new(".").join(folder)).collect();
+    for header in &sources.headers {
+        if let FilePath::Disk(path) = &header.path
+            && let Some(folder) = path.parent().map(|folder| Path::new(".").join(folder))
+            && !folders.contains(&folder)
+        {
+            folders.push(folder);
+        }
+    }
+    folders
 }
 
 /// `-I` with the folder's absolute path, which cannot be taken for another option.

@@ -1,14 +1,17 @@
 //! The front end for GLSL, which runs glslang.
 
-mod includes;
+mod godot;
+mod version;
+
+use std::sync::Arc;
 
 use lanescope_core::base::error::{Error, Result};
 use lanescope_core::files::syntax::{self, Dialect};
 use lanescope_core::files::{Files, SourceFile};
 use lanescope_core::shader::{Request, not_compute};
 
-use self::includes::IncludeCopier;
-use crate::external::{Failure, Invocation, LoggedError, Tool};
+pub use self::version::has_version;
+use crate::external::{Failure, Invocation, LoggedError, Sources, Tool};
 use crate::front_end::{Compiled, FrontEnd, Job, Semantics};
 
 /// glslang is asked for debug information and no optimization, so that every variable and line is still there.
@@ -20,32 +23,42 @@ const GRAPHICS_BUILT_INS: [&str; 3] = ["gl_FragCoord", "gl_FragColor", "gl_Posit
 pub struct Glsl;
 
 impl FrontEnd for Glsl {
-    fn entry_points(&self, _request: &Request, _files: &Files) -> Result<Vec<String>> {
-        Ok(vec!["main".into()])
+    /// The versions of a shader of Godot's are chosen as entry points are.
+    fn entry_points(&self, request: &Request, files: &Files) -> Result<Vec<String>> {
+        let versions = godot::versions(&files.text(&request.shader)?.text);
+        if versions.is_empty() {
+            return Ok(vec!["main".into()]);
+        }
+        Ok(versions.into_iter().map(|version| version.name).collect())
     }
 
     fn compile(&self, job: &Job) -> Result<Compiled> {
         let source = job.source()?;
-        let tokens = syntax::code(&source.text, Dialect::C);
+        let text = godot::compute_section(&source)?;
+        let tokens = syntax::code(&text, Dialect::C);
         if let Some(token) = tokens.iter().find(|token| GRAPHICS_BUILT_INS.contains(&token.text)) {
             return Err(not_compute().at_offset(&source, token.span.start));
         }
 
-        let mut glslang = Invocation::new(Tool::Glslang, job, &source, "comp")?;
-        let mut copier = IncludeCopier::new(&glslang, job);
-        let text = includes::enable_includes(&source, &tokens).unwrap_or_else(|| source.text.clone());
-        glslang.write(&glslang.input, &copier.redirect_includes(&job.request.shader, &text)?)?;
-        let copied_files = copier.into_originals();
+        let mut sources = Sources::gather(job.request, job.context.files, source.clone(), &text)?;
+        let godot_version = godot::versions(&source.text).into_iter().find(|version| job.entry == Some(&version.name));
+        if let Some(version) = &godot_version {
+            sources.prelude.insert_str(0, &version.defines);
+        }
+        version::move_to_top(&mut sources);
 
+        let mut glslang = Invocation::new(Tool::Glslang, job, &sources, "comp")?;
         glslang.command.args(OPTIONS);
         glslang.command.arg("-o").arg(&glslang.output).arg("--depfile").arg(&glslang.dependencies).arg(&glslang.input);
         if let Some(failure) = glslang.run()? {
             return Err(explain(&failure, &glslang, &source));
         }
-        let mut module = glslang.module()?;
-        module.included.extend(copied_files);
+        let module = glslang.module()?;
 
-        let kernel = job.read_kernel(&module, &source, Semantics::default())?;
+        let mut kernel = job.read_kernel(&module, &source, Semantics::default())?;
+        if let Some(version) = godot_version {
+            Arc::make_mut(&mut kernel.debug_info).entry = version.name;
+        }
         Ok(Compiled { kernel, included: module.included })
     }
 }

@@ -11,10 +11,10 @@ use std::time::SystemTime;
 
 use lanescope_core::base::error::Result;
 use lanescope_core::files::syntax::{self, Dialect};
-use lanescope_core::files::{SourceFile, make_folder, write_whole};
+use lanescope_core::files::{make_folder, write_whole};
 use lanescope_core::shader::Request;
 
-use super::slangc::OPTIONS;
+use super::slangc::{Input, OPTIONS};
 use crate::front_end::Module;
 
 /// The number of files in the cache. A module replaces the one whose key hashed to the same file, so the cache needs
@@ -47,15 +47,15 @@ pub struct CacheEntry {
 
 impl CacheEntry {
     /// `None` unless the source, the request and the compiler alone decide the module.
-    pub fn of(compiler: &Path, source: &SourceFile, request: &Request, entry: &str) -> Option<Self> {
-        if syntax::code(&source.text, Dialect::C).iter().any(|token| READS_OTHER_FILES.contains(&token.text)) {
+    pub fn of(compiler: &Path, input: &Input, request: &Request, entry: &str) -> Option<Self> {
+        let text = input.sources.input_text();
+        if syntax::code(&text, Dialect::C).iter().any(|token| READS_OTHER_FILES.contains(&token.text)) {
             return None;
         }
         let lanescope = format!("{} {FORMAT} {OPTIONS:?}", env!("CARGO_PKG_VERSION"));
         let compiler = format!("{:?} {:?}", compiler_files(compiler)?, env::var_os(LIBRARY_PATH));
-        let options =
-            format!("{:?} {entry:?} {:?} {}", request.shader.extension(), request.defines, request.allow_glsl);
-        let key = format!("{lanescope}\n{compiler}\n{options}\n{}", source.text);
+        let options = format!("{:?} {entry:?} {:?} {:?}", input.extension, request.defines, input.options(request));
+        let key = format!("{lanescope}\n{compiler}\n{options}\n{text}");
 
         let mut hasher = DefaultHasher::new();
         key.hash(&mut hasher);

@@ -1,69 +1,63 @@
-//! The front ends for Slang and HLSL, which both run `slangc`.
+//! The front end for Slang, which runs `slangc`. The front end for HLSL can use it too.
 
 mod cache;
-mod entry_points;
-mod quads;
+pub mod entry_points;
 mod slangc;
-mod wave_size;
+pub mod wave_size;
 
 use lanescope_core::base::error::Result;
-use lanescope_core::files::{Files, SourceFile};
+use lanescope_core::files::Files;
 use lanescope_core::shader::Request;
 
 use self::cache::CacheEntry;
-use crate::external::Tool;
+pub use self::slangc::Input;
+use crate::external::{Sources, Tool};
 use crate::front_end::{Compiled, FrontEnd, Job, Module, Semantics};
 
 pub struct Slang;
 
 impl FrontEnd for Slang {
     fn entry_points(&self, request: &Request, files: &Files) -> Result<Vec<String>> {
-        entry_points::find(&files.text(&request.shader)?)
+        entry_points::of_request(request, files)
     }
 
-    /// The search does not expand macros or follow includes.
+    /// The search expands only the simplest macros.
     fn may_miss_entry_points(&self) -> bool {
         true
     }
 
     fn compile(&self, job: &Job) -> Result<Compiled> {
         let source = job.source()?;
-        let module = compile_or_reuse(job, &source)?;
-        let mut kernel = job.read_kernel(&module, &source, Semantics::default())?;
-        kernel.requirements.wave_sizes = wave_size::read(job, &source, &module.included, &kernel)?;
-        Ok(Compiled { kernel, included: module.included })
+        let sources = Sources::gather(job.request, job.context.files, source.clone(), &source.text)?;
+        let input = Input { sources, extension: "slang", is_row_major: false };
+        read(job, &input, compile_or_reuse(job, &input)?, Semantics::default())
     }
 }
 
-/// HLSL is compiled as Slang is. It also has a rule about quads, which `slangc` leaves out.
-pub struct Hlsl;
-
-impl FrontEnd for Hlsl {
-    fn entry_points(&self, request: &Request, files: &Files) -> Result<Vec<String>> {
-        Slang.entry_points(request, files)
-    }
-
-    fn may_miss_entry_points(&self) -> bool {
-        Slang.may_miss_entry_points()
-    }
-
-    fn compile(&self, job: &Job) -> Result<Compiled> {
-        let mut compiled = Slang.compile(job)?;
-        quads::arrange(&mut compiled.kernel);
-        Ok(compiled)
-    }
-}
-
-fn compile_or_reuse(job: &Job, source: &SourceFile) -> Result<Module> {
+pub fn compile_or_reuse(job: &Job, input: &Input) -> Result<Module> {
     let entry = job.entry.unwrap_or("main");
-    let Some(cache_entry) = CacheEntry::of(&Tool::Slangc.find()?, source, job.request, entry) else {
-        return slangc::compile(job, source, entry);
+    let Some(cache_entry) = CacheEntry::of(&Tool::Slangc.find()?, input, job.request, entry) else {
+        return slangc::compile(job, input, entry);
     };
     if let Some(module) = cache_entry.read() {
-        log::debug!("reusing the SPIR-V that slangc made of {} earlier", source.name);
+        log::debug!("reusing the SPIR-V that slangc made of {} earlier", input.sources.original.name);
         return Ok(module);
     }
-    let module = slangc::compile(job, source, entry)?;
+    let module = slangc::compile(job, input, entry)?;
     cache_entry.write(&module);
     Ok(module)
+}
+
+/// Reads the module that `slangc` made of `input`.
+pub fn read(job: &Job, input: &Input, module: Module, semantics: Semantics) -> Result<Compiled> {
+    let mut kernel = job.read_kernel(&module, &input.sources.original, semantics)?;
+    kernel.requirements.wave_sizes = wave_size::read(job, input, &module.included, &kernel)?;
+    Ok(Compiled { kernel, included: module.included })
+}
+
+/// What `slangc` prints about a shader, whether or not it takes it.
+pub fn log_of(job: &Job, input: &Input) -> Result<String> {
+    let mut slangc = slangc::invocation(job, input, job.entry.unwrap_or("main"))?;
+    slangc.run()?;
+    slangc.log()
 }

@@ -2,15 +2,15 @@
 
 use std::sync::LazyLock;
 
-use lanescope_core::base::error::{Error, Result};
-use lanescope_core::files::SourceFile;
+use lanescope_core::base::error::{Error, ErrorKind, Result};
 use lanescope_core::kernel::TexelWidth;
+use lanescope_core::shader::{BufferLayout, Request};
 use regex::Regex;
 use serde_json::Value;
 
 use super::entry_points;
-use crate::external::{Failure, Invocation, LoggedError, Tool};
-use crate::front_end::{Job, Module, no_such_entry_point};
+use crate::external::{Failure, Invocation, LoggedError, Sources, Tool};
+use crate::front_end::{Job, Module};
 
 /// `slangc` is asked for debug information and no optimization, so that every variable and line is still there.
 pub const OPTIONS: &[&str] = &["-stage", "compute", "-target", "spirv", "-O0", "-g2"];
@@ -18,24 +18,54 @@ pub const OPTIONS: &[&str] = &["-stage", "compute", "-target", "spirv", "-O0", "
 /// The file in which `slangc` describes the shader's parameters and attributes, as JSON.
 pub const REFLECTION_FILE: &str = "kernel.json";
 
-/// An invocation that compiles one entry point, and writes the module, its dependencies and the reflection.
-pub fn invocation<'a>(job: &'a Job<'a>, source: &'a SourceFile, entry: &str) -> Result<Invocation<'a>> {
-    let mut slangc = Invocation::new(Tool::Slangc, job, source, &job.request.shader.extension())?;
-    slangc.command.arg(&slangc.input).args(["-entry", entry]).args(OPTIONS);
-    if job.request.allow_glsl {
-        slangc.command.arg("-allow-glsl");
+/// What `slangc` is given.
+#[derive(Clone)]
+pub struct Input {
+    pub sources: Sources,
+    /// The extension from which `slangc` tells the language.
+    pub extension: &'static str,
+    /// Matrices are stored row by row, unless they are declared otherwise.
+    pub is_row_major: bool,
+}
+
+impl Input {
+    /// The options that are not the same for every shader.
+    pub(super) fn options(&self, request: &Request) -> Vec<&'static str> {
+        let mut options = Vec::new();
+        match request.layout {
+            BufferLayout::Direct3D => options.push("-fvk-use-dx-layout"),
+            BufferLayout::Scalar => options.push("-fvk-use-scalar-layout"),
+            BufferLayout::Vulkan | BufferLayout::Relaxed => {}
+        }
+        if self.is_row_major {
+            options.push("-matrix-layout-row-major");
+        }
+        if request.allow_glsl {
+            options.push("-allow-glsl");
+        }
+        options
     }
+}
+
+/// An invocation that compiles one entry point, and writes the module, its dependencies and the reflection.
+pub fn invocation<'a>(job: &'a Job<'a>, input: &'a Input, entry: &str) -> Result<Invocation<'a>> {
+    if job.request.layout == BufferLayout::Relaxed {
+        let message = format!("slangc cannot give {} the layout `relaxed`", input.sources.original.name);
+        return Err(Error::of_kind(ErrorKind::Unsupported, message).help("only DXC has it, and only for HLSL"));
+    }
+    let mut slangc = Invocation::new(Tool::Slangc, job, &input.sources, input.extension)?;
+    slangc.command.arg(&slangc.input).args(["-entry", entry]).args(OPTIONS).args(input.options(job.request));
     let reflection = slangc.path(REFLECTION_FILE);
     slangc.command.arg("-o").arg(&slangc.output).arg("-depfile").arg(&slangc.dependencies);
     slangc.command.arg("-reflection-json").arg(reflection);
     Ok(slangc)
 }
 
-pub fn compile(job: &Job, source: &SourceFile, entry: &str) -> Result<Module> {
-    let mut slangc = invocation(job, source, entry)?;
+pub fn compile(job: &Job, input: &Input, entry: &str) -> Result<Module> {
+    let mut slangc = invocation(job, input, entry)?;
     if let Some(failure) = slangc.run()? {
         if failure.log.contains("no function found matching entry point") {
-            return Err(missing_entry_point(job, source, entry));
+            return Err(entry_points::missing(job, entry));
         }
         return Err(explain(&failure, &slangc));
     }
@@ -43,15 +73,6 @@ pub fn compile(job: &Job, source: &SourceFile, entry: &str) -> Result<Module> {
     let reflection = std::fs::read(slangc.path(REFLECTION_FILE)).unwrap_or_default();
     module.texel_widths = texel_widths(&serde_json::from_slice(&reflection).unwrap_or_default());
     Ok(module)
-}
-
-fn missing_entry_point(job: &Job, source: &SourceFile, entry: &str) -> Error {
-    let found = entry_points::find(source).unwrap_or_default();
-    let error = no_such_entry_point(job.request, entry, &found);
-    if found.is_empty() {
-        return error.help("put `[numthreads(X, Y, Z)]` before a function, or name it with --entry");
-    }
-    error
 }
 
 fn explain(failure: &Failure, slangc: &Invocation) -> Error {

@@ -7,21 +7,21 @@
 use std::collections::BTreeSet;
 
 use lanescope_core::base::error::{Error, ErrorKind, Result};
+use lanescope_core::files::FilePath;
 use lanescope_core::files::syntax::{self, Dialect, Token};
-use lanescope_core::files::{FilePath, SourceFile};
 use lanescope_core::kernel::{Kernel, WaveSizes};
 use lanescope_core::values::lanes::WAVE_SIZES;
 use serde_json::Value;
 
-use super::slangc;
+use super::slangc::{self, Input};
 use crate::front_end::Job;
 
 /// The name of the user-defined attribute.
 const ATTRIBUTE: &str = "LanescopeWaveSize";
 
 /// The sizes that the kernel's entry point asks for, or `None` if it does not have the attribute.
-pub fn read(job: &Job, source: &SourceFile, included: &[FilePath], kernel: &Kernel) -> Result<Option<WaveSizes>> {
-    let mut spellings = find_spellings(&source.text);
+pub fn read(job: &Job, input: &Input, included: &[FilePath], kernel: &Kernel) -> Result<Option<WaveSizes>> {
+    let mut spellings = find_spellings(&input.sources.input_text());
     for path in included {
         if let Ok(file) = job.context.files.text(path) {
             spellings.extend(find_spellings(&file.text));
@@ -32,18 +32,19 @@ pub fn read(job: &Job, source: &SourceFile, included: &[FilePath], kernel: &Kern
     }
 
     let at_entry_point = |error: Error| kernel.debug_info.place_error(error, kernel.requirements.entry_at);
-    let reflection = reflect(job, source, &kernel.debug_info.entry, &spellings).map_err(|cause| {
+    let reflection = reflect(job, input, &kernel.debug_info.entry, &spellings).map_err(|cause| {
         at_entry_point(Error::of_kind(cause.kind(), format!("cannot read `[WaveSize]`: {}", cause.message())))
     })?;
     let mut attributes = reflection["entryPoints"][0]["userAttribs"].as_array().into_iter().flatten();
     let Some(attribute) = attributes.find(|attribute| attribute["name"] == ATTRIBUTE) else {
         return Ok(None);
     };
-    parse_arguments(&attribute["arguments"]).map(Some).map_err(at_entry_point)
+    let argument = |index: usize| attribute["arguments"][index].as_u64().and_then(|size| size.try_into().ok());
+    from_arguments([0, 1, 2].map(|index| argument(index).unwrap_or(0))).map(Some).map_err(at_entry_point)
 }
 
 /// The ways in which a file writes the attribute's name. HLSL ignores its case, and macros do not.
-fn find_spellings(text: &str) -> BTreeSet<String> {
+pub fn find_spellings(text: &str) -> BTreeSet<String> {
     let tokens = syntax::code(text, Dialect::C);
     let mut spellings = BTreeSet::new();
     let mut open_brackets = Vec::new();
@@ -68,17 +69,18 @@ fn starts_with_arguments(tokens: &[Token]) -> bool {
 }
 
 /// Compiles the shader with our attribute in the place of `[WaveSize]`, and returns the reflection.
-fn reflect(job: &Job, source: &SourceFile, entry: &str, spellings: &BTreeSet<String>) -> Result<Value> {
+fn reflect(job: &Job, input: &Input, entry: &str, spellings: &BTreeSet<String>) -> Result<Value> {
     // `[WaveSize]` has one to three arguments. The macros fill them up to three with zeros.
-    let mut text = format!("#define LANESCOPE_THREE(a, b, c, ...) {ATTRIBUTE}(a, b, c)\n");
+    let mut input = input.clone();
+    let mut macros = format!("#define LANESCOPE_THREE(a, b, c, ...) {ATTRIBUTE}(a, b, c)\n");
     for spelling in spellings {
-        text += &format!("#define {spelling}(...) LANESCOPE_THREE(__VA_ARGS__, 0, 0, 0)\n");
+        macros += &format!("#define {spelling}(...) LANESCOPE_THREE(__VA_ARGS__, 0, 0, 0)\n");
     }
-    text += &format!("#line 1\n{}\n[__AttributeUsage(_AttributeTargets.Function)] ", source.text);
-    text += &format!("struct {ATTRIBUTE}Attribute {{ int least; int most; int preferred; }};\n");
+    input.sources.first_lines += &macros;
+    input.sources.main += "\n[__AttributeUsage(_AttributeTargets.Function)] ";
+    input.sources.main += &format!("struct {ATTRIBUTE}Attribute {{ int least; int most; int preferred; }};\n");
 
-    let mut slangc = slangc::invocation(job, source, entry)?;
-    slangc.write(&slangc.input, &text)?;
+    let mut slangc = slangc::invocation(job, &input, entry)?;
     if let Some(failure) = slangc.run()? {
         return Err(slangc.unplaced_error(&failure));
     }
@@ -87,14 +89,10 @@ fn reflect(job: &Job, source: &SourceFile, entry: &str, spellings: &BTreeSet<Str
 }
 
 /// The arguments are the minimum, the maximum and the preferred size. Zero means that one was left out.
-fn parse_arguments(arguments: &Value) -> Result<WaveSizes> {
-    let argument = |index: usize| {
-        let size = u32::try_from(arguments[index].as_u64()?).ok()?;
-        if size == 0 { None } else { Some(size) }
-    };
-    let min = argument(0).unwrap_or(0);
-    let max = argument(1).unwrap_or(min);
-    let preferred = argument(2);
+pub fn from_arguments(arguments: [u32; 3]) -> Result<WaveSizes> {
+    let [min, max, preferred] = arguments;
+    let max = if max == 0 { min } else { max };
+    let preferred = if preferred == 0 { None } else { Some(preferred) };
     let sizes = WaveSizes { min, max, preferred };
 
     let default_size = preferred.unwrap_or(min);

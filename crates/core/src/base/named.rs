@@ -10,6 +10,10 @@ pub trait Named: Copy + PartialEq + 'static {
         found.expect("every value has a name").1
     }
 
+    fn names() -> Vec<&'static str> {
+        Self::NAMES.iter().map(|(_, name)| *name).collect()
+    }
+
     fn from_name(name: &str) -> Option<Self> {
         Self::NAMES.iter().find(|(_, known)| *known == name).map(|(value, _)| *value)
     }

@@ -21,6 +21,8 @@ pub struct Files {
     built_in: Option<BuiltInFiles>,
     /// Texts that stand in for what is on disk.
     edits: BTreeMap<FilePath, String>,
+    /// A file that came through a pipe, and so can be read only once.
+    piped: Option<(FilePath, Vec<u8>)>,
     requested: RefCell<BTreeSet<FilePath>>,
     limits: Cell<Limits>,
 }
@@ -33,6 +35,11 @@ impl Files {
     /// Lets [`FilePath::BuiltIn`] files be read as well as those on disk.
     pub fn with_built_in(self, built_in: BuiltInFiles) -> Self {
         Self { built_in: Some(built_in), ..self }
+    }
+
+    /// Gives `path` the bytes that were read from a pipe.
+    pub fn with_piped(self, path: FilePath, bytes: Vec<u8>) -> Self {
+        Self { piped: Some((path, bytes)), ..self }
     }
 
     /// Sets the limits for every file that is read from now on.
@@ -77,6 +84,11 @@ impl Files {
         self.requested.borrow_mut().insert(path.clone());
         if let Some(text) = self.edits.get(path) {
             return Ok(text.clone().into_bytes());
+        }
+        if let Some((piped_path, bytes)) = &self.piped
+            && piped_path == path
+        {
+            return Ok(bytes.clone());
         }
         let name = path.name();
         match path {

@@ -39,7 +39,7 @@ pub use self::debug_info::{
 pub use self::memory_model::{Barrier, Coherence, MemoryOrder, Scope};
 pub use self::operator::Operator;
 pub use self::original::{Binding, BindingKind, Descriptor, Original, SpirVModule, WgslBinding, WgslModule};
-pub use self::read::{ConstantValue, ReadRequest, TexelWidth, entry_points, read};
+pub use self::read::{ConstantValue, ReadRequest, TexelWidth, adopt_legalized, entry_points, read};
 pub use self::requirements::{FloatMode, FloatRule, QuadLayout, Requirements, WaveSizes};
 pub use self::wave::{Group, Scan, Shuffle, WaveOp};
 use crate::values::scalar::{Number, Scalar};
@@ -69,6 +69,8 @@ pub struct Kernel {
     pub specialized_keys: Vec<String>,
     /// The specialization constants that were given a value, in the order of their ids.
     pub spec_constants: Vec<SpecConstant>,
+    /// The name of the program that compiled it, if its language has more than one.
+    pub compiler: Option<&'static str>,
     /// What the user should know about how the module was read.
     pub remarks: Vec<String>,
 }

@@ -104,6 +104,7 @@ pub fn plain_input(words: &[u32]) -> ReadRequest<'_> {
         repeats_initializers: false,
         constants: &[],
         texel_widths: &[],
+        headers: &[],
         max_instructions: Limits::default().instructions,
         find_source: &|name, _| Some(SourceFile { name: name.into(), text: "code;\n".repeat(100) }),
     }

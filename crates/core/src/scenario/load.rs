@@ -7,8 +7,9 @@ use super::model::Scenario;
 use super::parse::{self, UnboundScenario};
 use crate::base::error::{Result, bail};
 use crate::base::limits::Limits;
+use crate::base::named::Named;
 use crate::files::{FilePath, Files};
-use crate::shader::{self, Compile, Define, Request};
+use crate::shader::{self, BufferLayout, Compile, Define, HlslCompiler, HlslOption, Language, Request};
 
 /// What the command line changes about a file.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,6 +20,13 @@ pub struct Overrides {
     pub defines: Vec<Define>,
     /// These folders are searched after the file's own.
     pub includes: Vec<PathBuf>,
+    /// These files are included after those that the file forces.
+    pub forced_includes: Vec<PathBuf>,
+    pub language: Option<Language>,
+    pub compiler: Option<HlslCompiler>,
+    pub layout: Option<BufferLayout>,
+    /// These are added to the file's own.
+    pub hlsl_options: Vec<HlslOption>,
 }
 
 impl Overrides {
@@ -29,6 +37,16 @@ impl Overrides {
         if self.entry.is_none() {
             self.entry = test.entry;
         }
+        self.compiler = self.compiler.or(test.compiler);
+    }
+
+    /// The language, compiler and layout that were chosen, each under the name that its option and its key share.
+    pub fn choices(&self) -> Vec<(&'static str, &'static str)> {
+        let mut choices = Vec::new();
+        choices.extend(self.language.map(|language| ("language", language.name())));
+        choices.extend(self.compiler.map(|compiler| ("compiler", compiler.name())));
+        choices.extend(self.layout.map(|layout| ("layout", layout.name())));
+        choices
     }
 
     /// How a bare shader is compiled with these changes.
@@ -41,6 +59,9 @@ impl Overrides {
     fn apply(&self, scenario: &mut UnboundScenario) -> Result<()> {
         if let Some(missing) = self.includes.iter().find(|folder| !folder.is_dir()) {
             bail!(Io, "-I names {}, but there is no such folder", missing.display());
+        }
+        if let Some(missing) = self.forced_includes.iter().find(|file| !file.is_file()) {
+            bail!(Io, "--force-include names {}, but there is no such file", missing.display());
         }
         if let Some(entry) = &self.entry {
             override_entry(scenario, entry);
@@ -55,6 +76,11 @@ impl Overrides {
         request.defines.retain(|define| !self.replaces(define));
         request.defines.extend_from_slice(&self.defines);
         request.includes.extend_from_slice(&self.includes);
+        request.forced_includes.extend(self.forced_includes.iter().cloned().map(FilePath::Disk));
+        request.language = self.language.or(request.language);
+        request.compiler = self.compiler.or(request.compiler);
+        request.layout = self.layout.unwrap_or(request.layout);
+        request.hlsl_options.extend_from_slice(&self.hlsl_options);
     }
 
     fn replaces(&self, define: &Define) -> bool {

@@ -7,6 +7,7 @@ use super::format::VERSION;
 pub use super::json::pretty;
 use super::load::Overrides;
 use super::model::{BoundResource, Scenario};
+use crate::base::named::Named;
 
 /// Makes a scenario with one pass for each of `entries`, which are the shader's entry points, loaded one by one. If none
 /// could be loaded, the scenario only names the shader.
@@ -30,6 +31,15 @@ pub fn scenario(shader: &str, entries: &[Scenario], overrides: &Overrides) -> Va
     }
     if !overrides.includes.is_empty() {
         scenario["include"] = overrides.includes.iter().map(|folder| folder.to_string_lossy()).collect();
+    }
+    if !overrides.forced_includes.is_empty() {
+        scenario["force_include"] = overrides.forced_includes.iter().map(|file| file.to_string_lossy()).collect();
+    }
+    for (key, name) in overrides.choices() {
+        scenario[key] = name.into();
+    }
+    if !overrides.hlsl_options.is_empty() {
+        scenario["hlsl"] = overrides.hlsl_options.iter().map(|option| option.name()).collect();
     }
     scenario["buffers"] = buffers.into();
     if !passes.is_empty() {

@@ -1,5 +1,6 @@
 //! Writes the shell command that exports the same picture as the dialog.
 
+use lanescope_core::base::named::Named;
 use lanescope_core::files::FilePath;
 use lanescope_core::report;
 use lanescope_core::run::{Options, Recorded, saved_trace};
@@ -39,10 +40,19 @@ fn run_arguments(options: &Options, trace: &Trace) -> Vec<String> {
         words.push(format!("--entry={entry}"));
     }
     for define in &options.overrides.defines {
-        words.push(format!("-D{}={}", define.name(), define.value()));
+        words.push(format!("-D{}={}", define.signature(), define.value()));
     }
     for folder in &options.overrides.includes {
         words.push(format!("-I{}", folder.display()));
+    }
+    for file in &options.overrides.forced_includes {
+        words.push(format!("--force-include={}", file.display()));
+    }
+    for (option, name) in options.overrides.choices() {
+        words.push(format!("--{option}={name}"));
+    }
+    for option in &options.overrides.hlsl_options {
+        words.push(format!("--hlsl={}", option.name()));
     }
     words
 }

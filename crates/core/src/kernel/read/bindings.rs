@@ -64,7 +64,8 @@ impl Reader<'_> {
     /// Groups the declarations of buffers. The code must have been read, so that the buffers it uses are declared.
     pub(super) fn read_bindings(&mut self, entry_function: Word) -> Result<Vec<Binding>> {
         let module = self.module;
-        let files = if self.source_map.is_disassembly { Vec::new() } else { self.debug_info.files.clone() };
+        let mut files = if self.source_map.is_disassembly { Vec::new() } else { self.debug_info.files.clone() };
+        files.extend_from_slice(self.input.headers);
         let source = Source::new(module, &files);
         let referenced = self.ids_referenced_from(entry_function);
 

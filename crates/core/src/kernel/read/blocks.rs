@@ -192,7 +192,8 @@ impl Reader<'_> {
             Op::Return | Op::ReturnValue => {
                 let value = self.returned_value(instruction)?;
                 // Running off the end of the kernel is not worth a step.
-                let ends_kernel = self.body.is_entry_point() && graph.is_last_reachable(block);
+                let is_outermost = self.body.is_entry_point() || self.body.is_wrapped_entry_point;
+                let ends_kernel = is_outermost && graph.is_last_reachable(block);
                 if !self.body.is_hidden && !ends_kernel {
                     self.emit_mark(SiteKind::Return, value);
                 }

@@ -14,6 +14,9 @@ use crate::values::layout::Layout;
 /// The name of a buffer that has no name and no descriptor.
 const PUSH_CONSTANTS_NAME: &str = "push_constants";
 
+/// How the names of HLSL's types of buffer end.
+const TYPE_NAME_ENDINGS: [&str; 3] = ["StructuredBuffer", "ByteAddressBuffer", "ACSBuffer.counter"];
+
 impl Reader<'_> {
     /// The variable that the `OpVariable` with this id declares. It is not added to the kernel.
     pub(super) fn describe_buffer(&mut self, id: Word) -> Result<Variable> {
@@ -55,13 +58,13 @@ impl Reader<'_> {
     ///
     /// So GLSL's `layout(binding = 2) buffer Keys { uint keys[]; };` has the names `keys`, `Keys` and `0:2`.
     fn buffer_names(&self, id: Word, layout: &Layout) -> Vec<String> {
-        let mut names = vec![self.module.name(id).unwrap_or_default().to_owned()];
+        let mut names = names::buffer_variable(self.module, id);
         if let Layout::Struct { name: block_name, fields } = layout {
             if let [only_field] = fields.as_slice() {
                 names.push(only_field.name.clone());
             }
-            // Slang names the block after the buffer's type, which tells no buffer from another.
-            if !block_name.ends_with("StructuredBuffer") {
+            // Slang and DXC name the block after the buffer's type, which tells no buffer from another.
+            if !TYPE_NAME_ENDINGS.iter().any(|ending| block_name.ends_with(ending)) {
                 names.push(block_name.clone());
             }
         }

@@ -127,11 +127,14 @@ impl Reader<'_> {
 
     /// Gives a call its frame and its site, and returns the state in which to read the callee.
     ///
-    /// A function without source lines is a compiler's helper. It gets neither, and counts as part of its caller.
+    /// A function without source lines is a compiler's helper. It gets neither, and counts as part of its caller. The
+    /// entry point of the source gets neither too, if DXC has wrapped it.
     fn enter_frame(&mut self, callee: &RawFunction) -> Body {
         let first_line = self.source_map.first_line(callee);
         let mut frame = self.body.frame;
-        if first_line.is_some() {
+        let is_wrapped_entry_point =
+            self.body.is_entry_point() && names::is_wrapped_entry_point(self.module, callee.id);
+        if first_line.is_some() && !is_wrapped_entry_point {
             let caller = Some(CallSite { frame: self.body.frame, at: self.body.at });
             frame = self.add_frame(Frame { function: names::function(self.module, callee.id), caller });
             self.emit_mark(SiteKind::Call(frame), None);
@@ -141,6 +144,7 @@ impl Reader<'_> {
             function_frame: frame,
             frame,
             is_hidden: first_line.is_none(),
+            is_wrapped_entry_point,
             call_depth: self.body.call_depth + 1,
             ..Body::default()
         }
@@ -152,7 +156,11 @@ impl Reader<'_> {
             Symbol::Undefined(layout) => Symbol::Value(self.emit_value(Operation::Undefined, layout)),
             symbol => symbol,
         };
-        let values = match &mut symbol {
+        let held = match &mut symbol {
+            Symbol::Alias(Some(resource)) => resource,
+            other => other,
+        };
+        let values = match held {
             Symbol::Value(value) | Symbol::BuiltIn { component: Some(value), .. } => std::slice::from_mut(value),
             Symbol::Pointer(place) => place.indices.as_mut_slice(),
             _ => &mut [],
@@ -201,7 +209,7 @@ impl Reader<'_> {
                     self.name_local(variable, &name);
                     self.emit_store(self.whole_variable(variable), value)?;
                 }
-                Symbol::Pointer(place) if self.is_glslang_argument(place.access.variable) => {
+                Symbol::Pointer(place) if self.is_argument(place.access.variable) => {
                     let variable = place.access.variable;
                     self.name_local(variable, &name);
                     // The caller filled it while it had no name, so that store has no site. An `out` parameter has not
@@ -217,9 +225,8 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Whether glslang made the variable to pass an argument in.
-    fn is_glslang_argument(&self, variable: VariableId) -> bool {
-        self.op_names[variable.index()] == names::GLSLANG_ARGUMENT
-            && self.debug_info.variables[variable].name.is_empty()
+    /// Whether glslang or DXC made the variable to pass an argument in.
+    fn is_argument(&self, variable: VariableId) -> bool {
+        names::is_argument(&self.op_names[variable.index()]) && self.debug_info.variables[variable].name.is_empty()
     }
 }

@@ -25,6 +25,8 @@ pub struct ReadRequest<'a> {
     pub constants: &'a [ConstantValue],
     /// The widths of typed buffers, where the compiler knows more than the module says.
     pub texel_widths: &'a [TexelWidth],
+    /// The files that the source includes. Those that only declare things have no line in the module.
+    pub headers: &'a [SourceFile],
     /// The limit on the length of the kernel, once each call has its own copy of the callee.
     pub max_instructions: u32,
     pub find_source: FindSource<'a>,

@@ -34,6 +34,10 @@ impl Reader<'_> {
             self.check_decorations(Target::Id(result))?;
         }
 
+        if self.read_use_of_alias(instruction)? {
+            return Ok(());
+        }
+
         let op_name = instruction.class.opname;
         match instruction.op() {
             // These were read when the blocks were put in order.

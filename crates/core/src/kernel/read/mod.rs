@@ -17,6 +17,7 @@
 //! The reader does not validate, but it must not panic on any input. A module that breaks a rule which the engines rely
 //! on is refused as [`ErrorKind::Invalid`]. A valid one can be [`ErrorKind::Unsupported`] or past a [`ErrorKind::Limit`].
 
+mod aliases;
 mod atomics;
 mod bindings;
 mod block_plan;
@@ -32,6 +33,7 @@ mod fold;
 mod framing;
 mod input;
 mod instructions;
+mod legalized;
 mod macros;
 mod memory;
 mod memory_model;
@@ -58,6 +60,7 @@ use std::sync::Arc;
 use rspirv::spirv::{ExecutionMode, Op};
 
 pub use self::input::{ConstantValue, ReadRequest, TexelWidth};
+pub use self::legalized::adopt_legalized;
 use self::module::{EntryPoint, Module};
 use self::operands::Operands;
 use self::reader::Reader;
@@ -89,7 +92,7 @@ fn read_kernel(input: &ReadRequest) -> Result<Kernel> {
     check_workgroup_memory(&reader)?;
     let bindings = reader.read_bindings(entry.function)?;
 
-    let original = original_module(&module, input, &entry)?;
+    let original = original_module(&module, input.original_words, &entry)?;
     let kernel = finish(reader, bindings, original);
     log::debug!("`{}` has {} sites and {} bindings", entry.name, kernel.debug_info.sites.len(), kernel.bindings.len());
     Ok(kernel)
@@ -141,10 +144,10 @@ fn check_workgroup_memory(reader: &Reader) -> Result<()> {
     Ok(())
 }
 
-fn original_module(module: &Module, input: &ReadRequest, entry: &EntryPoint) -> Result<Original> {
+fn original_module(module: &Module, words: &[u32], entry: &EntryPoint) -> Result<Original> {
     let extensions = module.globals(Op::Extension).map(|extension| extension.text(0).map(String::from));
     Ok(Original::SpirV(SpirVModule {
-        words: input.original_words.into(),
+        words: words.into(),
         entry: entry.name.into(),
         extensions: extensions.collect::<Result<_>>()?,
         copies_logically: module.instructions.iter().any(|instruction| instruction.op() == Op::CopyLogical),
@@ -166,6 +169,7 @@ fn finish(reader: Reader, bindings: Vec<Binding>, original: Original) -> Kernel 
         declared_constants: reader.declared_constants,
         specialized_keys: reader.specialized_keys,
         spec_constants: reader.spec_constants,
+        compiler: None,
         remarks: reader.remarks,
     };
     let dependencies = dependencies::of_sites(&kernel);

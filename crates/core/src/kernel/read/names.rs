@@ -10,15 +10,28 @@ use crate::files::SourceFile;
 use crate::files::syntax::{self, Dialect};
 
 /// What compilers put before and after the name of a struct, to mark a copy of it with a certain layout.
-const STRUCT_PREFIXES: [&str; 3] = ["SLANG_ParameterGroup_", "type.", "std140_"];
+const STRUCT_PREFIXES: [&str; 6] =
+    ["SLANG_ParameterGroup_", "type.", "ConstantBuffer.", "TextureBuffer.", "PushConstant.", "std140_"];
 const STRUCT_SUFFIXES: [&str; 4] = ["_logical", "_std430", "_std140", "_natural"];
-/// How the names start of the structs that Slang wraps around an array or a matrix.
-const WRAPPER_PREFIXES: [&str; 2] = ["_Array_", "_MatrixStorage_"];
+/// How the names start of the structs that Slang wraps around an array or a matrix, and DXC around a counter.
+const WRAPPER_PREFIXES: [&str; 3] = ["_Array_", "_MatrixStorage_", "type.ACSBuffer.counter"];
 
 /// glslang passes each argument of a call in a variable of this name.
-pub(super) const GLSLANG_ARGUMENT: &str = "param";
+const GLSLANG_ARGUMENT: &str = "param";
 /// glslang copies a constant array that has a dynamic index to a variable of this name.
 const GLSLANG_ARRAY_COPY: &str = "indexable";
+
+/// DXC passes each argument of a call in a variable that has this before the name of the parameter.
+const DXC_ARGUMENT_PREFIX: &str = "param.var.";
+/// What DXC puts before the name of the entry point, which it calls from a function that reads the built-ins.
+const DXC_ENTRY_POINT_PREFIX: &str = "src.";
+/// What DXC puts before the name of a buffer to name its counter.
+pub(super) const DXC_COUNTER_PREFIX: &str = "counter.var.";
+
+/// What DXC and Slang call the constant buffer of a shader's global variables, and what they call its struct.
+const DXC_GLOBALS: &str = "$Globals";
+const SLANG_GLOBALS: &str = "globalParams";
+const SLANG_GLOBALS_STRUCT: &str = "GlobalParams";
 
 /// The `OpName` of an id, or else the id as a disassembler shows it.
 pub(super) fn name_or_id(module: &Module, id: Word) -> String {
@@ -31,6 +44,40 @@ pub(super) fn entry_point<'m>(module: &'m Module, entry: &EntryPoint<'m>) -> &'m
         Some(function_name) if entry.name == "main" => function_name,
         _ => entry.name,
     }
+}
+
+/// Whether a function is the entry point of the source, which DXC has wrapped in one of its own.
+pub(super) fn is_wrapped_entry_point(module: &Module, function: Word) -> bool {
+    module.name(function).is_some_and(|name| name.starts_with(DXC_ENTRY_POINT_PREFIX))
+}
+
+/// The function that has the source of an entry point: the one that it wraps, or else itself.
+pub(super) fn unwrapped(module: &Module, entry_function: Word) -> Word {
+    let Some(function) = module.functions.get(&entry_function) else { return entry_function };
+    let calls = module.body_of(function).filter(|instruction| instruction.op() == Op::FunctionCall);
+    let mut callees = calls.filter_map(|call| call.optional_id(0));
+    callees.find(|&callee| is_wrapped_entry_point(module, callee)).unwrap_or(entry_function)
+}
+
+/// Whether a compiler passes an argument in the variable of this name.
+pub(super) fn is_argument(name: &str) -> bool {
+    name == GLSLANG_ARGUMENT || name.starts_with(DXC_ARGUMENT_PREFIX)
+}
+
+/// The names of a buffer's variable, best first. The first is the same whether DXC or Slang compiled it.
+pub(super) fn buffer_variable(module: &Module, id: Word) -> Vec<String> {
+    let name = module.name(id).unwrap_or_default();
+    if name == DXC_GLOBALS || name == SLANG_GLOBALS {
+        return vec![SLANG_GLOBALS.into(), DXC_GLOBALS.into()];
+    }
+    if let Some(counted) = name.strip_prefix(DXC_COUNTER_PREFIX) {
+        return vec![format!("{counted}.counter"), name.into()];
+    }
+    // Slang makes a struct of an append or consume buffer, with the fields `elements` and `counter`.
+    if let Some(buffer) = name.strip_suffix(".elements") {
+        return vec![buffer.into(), name.into()];
+    }
+    vec![name.into()]
 }
 
 /// The name of a function, without the parameter types that glslang appends, as in `scan(u1;`.
@@ -51,6 +98,12 @@ pub(super) fn struct_type(module: &Module, id: Word) -> String {
     for prefix in STRUCT_PREFIXES {
         name = name.trim_start_matches(prefix);
     }
+    // DXC names the block of a buffer after its type, as in `RWStructuredBuffer.uint`. Slang leaves out the element.
+    match name.split_once('.') {
+        Some((kind, _)) if kind.ends_with("StructuredBuffer") => return kind.into(),
+        _ if name == DXC_GLOBALS => return SLANG_GLOBALS_STRUCT.into(),
+        _ => {}
+    }
     for suffix in STRUCT_SUFFIXES {
         name = name.trim_end_matches(suffix);
     }
@@ -70,7 +123,7 @@ pub(super) fn field(module: &Module, struct_type: Word, index: u32, field_count:
     }
 }
 
-/// The locals that glslang made up, although it gave them names.
+/// The locals that glslang or DXC made up, although it gave them names. Those of DXC have a dot, as `temp.var.x` has.
 ///
 /// An author may use the names `param` and `indexable` too. But the author's `param` is never passed to a function
 /// without being copied first, and the author's `indexable` appears in the source.
@@ -88,6 +141,7 @@ pub(super) fn temporaries(module: &Module, files: &[SourceFile]) -> HashSet<Word
                 temporaries.extend(arguments.filter(|&id| module.name(id) == Some(GLSLANG_ARGUMENT)));
             }
             (Op::Variable, Some(id)) if module.name(id) == Some(GLSLANG_ARRAY_COPY) => array_copies.push(id),
+            (Op::Variable, Some(id)) if is_made_up_by_dxc(module, id) => _ = temporaries.insert(id),
             _ => {}
         }
     }
@@ -96,6 +150,10 @@ pub(super) fn temporaries(module: &Module, files: &[SourceFile]) -> HashSet<Word
         temporaries.extend(array_copies);
     }
     temporaries
+}
+
+pub(super) fn is_made_up_by_dxc(module: &Module, id: Word) -> bool {
+    module.name(id).is_some_and(|name| name.contains(".var.") || name.starts_with("init.done."))
 }
 
 /// Whether a file has this word outside its comments.

@@ -64,6 +64,8 @@ pub(super) enum Symbol {
     },
     /// A typed buffer, or a pointer to one.
     TexelBuffer(VariableId),
+    /// A variable in which DXC keeps a resource, with that resource once it is assigned.
+    Alias(Option<Box<Symbol>>),
     /// A constant that could not be read. The error is reported only if the kernel uses it.
     Refused(Error),
 }
@@ -96,6 +98,8 @@ pub(super) struct Body {
     /// The function is a helper that the compiler made up. Its wave operations and accesses belong to the caller's
     /// line, and its branches and locals are not shown.
     pub is_hidden: bool,
+    /// It is the entry point of the source, which DXC calls from an entry point of its own.
+    pub is_wrapped_entry_point: bool,
     /// The number of calls between the entry point and this function.
     pub call_depth: usize,
     /// The locals of the source that have been met, by the id of their `DebugLocalVariable`.
@@ -126,7 +130,10 @@ impl<'m> Reader<'m> {
             files: source_map.files.clone(),
             ..DebugInfo::default()
         };
-        let requirements = Requirements { entry_at: source_map.entry_line(entry.function), ..Requirements::default() };
+        let requirements = Requirements {
+            entry_at: source_map.entry_line(names::unwrapped(module, entry.function)),
+            ..Requirements::default()
+        };
         Ok(Self {
             module,
             input,

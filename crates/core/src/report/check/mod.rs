@@ -21,6 +21,9 @@ pub fn describe(results: &CheckResults, passed: bool, options: ReportOptions) ->
     if first.about.title != first.about.file {
         report += &format!(" ({})", printable(&first.about.file));
     }
+    if let Some(compiler) = first.about.compiler() {
+        report += &format!(" · {compiler}");
+    }
     report += "\n\n";
 
     // Where nothing is expected, the only sign of a wrong output is that runs disagree.

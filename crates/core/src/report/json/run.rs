@@ -58,6 +58,7 @@ fn summary(trace: &Trace) -> Value {
     json!({
         "file": trace.about.file,
         "title": trace.about.title,
+        "compiler": trace.about.compiler(),
         "engine": machine.engine,
         "device": machine.device,
         "reference": trace.reference(),

@@ -26,9 +26,12 @@ pub fn run(trace: &Trace, options: ReportOptions) -> String {
     text
 }
 
-/// Says what ran, and on what: "Prefix sum · Simulated · wave 32".
+/// Says what ran, and on what: "Prefix sum · Simulated · wave 32". For HLSL it also names the compiler.
 pub fn heading(trace: &Trace) -> String {
-    printable(&format!("{} · {}", trace.about.title, trace.machine)).into_owned()
+    let mut parts = vec![trace.about.title.clone()];
+    parts.extend(trace.about.compiler());
+    parts.push(trace.machine.to_string());
+    printable(&parts.join(" · ")).into_owned()
 }
 
 /// Starts each note with `note:`, and indents its further lines to match.

@@ -64,6 +64,9 @@ pub fn bind(
     };
     wave_sizes::narrow(&mut about, &kernels)?;
 
+    about.compilers = kernels.iter().filter_map(|kernel| kernel.compiler).map(String::from).collect();
+    about.compilers.sort();
+    about.compilers.dedup();
     for remark in kernels.iter().flat_map(|kernel| &kernel.remarks) {
         if !about.remarks.contains(remark) {
             about.remarks.push(remark.clone());

@@ -32,6 +32,8 @@ pub enum Form {
     Text,
     /// The path of a file or folder on this machine.
     Path,
+    /// One of the names that the function lists.
+    Choice(fn() -> Vec<&'static str>),
     /// The name of a view.
     View,
     /// A number, or text that holds one, such as `"0xFF"`.

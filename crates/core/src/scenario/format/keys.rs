@@ -2,6 +2,8 @@
 
 use super::form::{Form, Key};
 use crate::base::limits::WORKGROUPS_PER_AXIS;
+use crate::base::named::Named;
+use crate::shader::{BufferLayout, HlslCompiler, HlslOption, Language};
 
 /// The version of the format that this program reads and writes.
 pub const VERSION: u32 = 1;
@@ -33,7 +35,7 @@ const DISPATCH: &[Key] = &[
     Key::optional(
         "defines",
         Form::Either { object: &Form::Map(&Form::ScalarOrNull), other: &Form::List(&Form::Text) },
-        "Macros by name, or a list of NAME=VALUE.",
+        "Macros by name, or a list of NAME=VALUE or NAME(A,B)=VALUE.",
     ),
     Key::optional(
         "constants",
@@ -41,6 +43,11 @@ const DISPATCH: &[Key] = &[
         "Overrides and specialization constants, by name or number.",
     ),
     Key::optional("include", Form::List(&Form::Path), "Folders to search for included files."),
+    Key::optional("force_include", Form::List(&Form::Path), "Files to include before the shader's first line."),
+    Key::optional("language", Form::Choice(Language::names), "The shader's language, whatever its extension."),
+    Key::optional("compiler", Form::Choice(HlslCompiler::names), "The compiler for HLSL."),
+    Key::optional("layout", Form::Choice(BufferLayout::names), "How the buffers of HLSL and Slang are packed."),
+    Key::optional("hlsl", Form::List(&Form::Choice(HlslOption::names)), "Options that change what HLSL means."),
     Key::optional("passes", Form::NonEmptyList { item: &Form::Pass, max_len: None }, "The dispatches, in order."),
 ];
 

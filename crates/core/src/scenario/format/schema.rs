@@ -56,6 +56,7 @@ fn form_schema(form: Form) -> Value {
         Form::ScalarOrNull => json!({ "type": ["number", "string", "boolean", "null"] }),
         Form::Text => json!({ "type": "string" }),
         Form::Path => json!({ "type": "string", "not": { "pattern": REMOTE_PATTERN } }),
+        Form::Choice(names) => json!({ "enum": names() }),
         Form::View => {
             let names: Value = PictureView::NAMES.iter().map(|(_, name)| *name).collect();
             json!({ "enum": names })

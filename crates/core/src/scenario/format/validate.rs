@@ -46,6 +46,7 @@ fn validate(node: &JsonNode, form: Form, key: &str) -> Result<()> {
         Form::ScalarOrNull => Ok(()),
         Form::Text => node.text().map(drop),
         Form::Path => paths::validate(node),
+        Form::Choice(names) => validate_choice(node, &names(), key),
         Form::View => validate_view(node),
         Form::Number => node.f64().map(drop),
         Form::Integer { min, max } => {
@@ -106,6 +107,14 @@ fn validate_len(list: &JsonNode, max_len: Option<usize>, key: &str) -> Result<()
         && len > max_len
     {
         return Err(list.error(format!("`{key}` takes at most {max_len} values")));
+    }
+    Ok(())
+}
+
+fn validate_choice(node: &JsonNode, names: &[&str], key: &str) -> Result<()> {
+    let name = node.text()?;
+    if !names.contains(&name) {
+        return Err(node.error(format!("`{key}` cannot be `{name}`")).suggest(name, names));
     }
     Ok(())
 }

@@ -15,11 +15,18 @@ pub struct Description {
     pub wave_sizes: Vec<u32>,
     pub radix: Option<Radix>,
     pub guide: Guide,
+    /// The names of the programs that compiled its HLSL.
+    pub compilers: Vec<String>,
     /// What the user should know about how the file was read, such as that a buffer got default contents.
     pub remarks: Vec<String>,
 }
 
 impl Description {
+    /// Says what compiled the HLSL, if there is any: "dxc", "slangc" or "dxc and slangc".
+    pub fn compiler(&self) -> Option<String> {
+        if self.compilers.is_empty() { None } else { Some(self.compilers.join(" and ")) }
+    }
+
     /// Whether the kernels are meant to give the right result at this wave size.
     pub fn is_written_for(&self, wave_size: u32) -> bool {
         self.wave_sizes.is_empty() || self.wave_sizes.contains(&wave_size)

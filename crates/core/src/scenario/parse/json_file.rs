@@ -4,12 +4,13 @@ use super::unbound::{FileKind, GivenBuffer, GivenContents, UnboundPass, UnboundS
 use super::{constants, workgroups};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::limits::Limits;
+use crate::base::named::Named;
 use crate::files::{FilePath, SourceFile};
 use crate::kernel::ConstantValue;
 use crate::scenario::format::{self, paths};
 use crate::scenario::json::{self, JsonKind, JsonNode, Property};
 use crate::scenario::model::Description;
-use crate::shader::Define;
+use crate::shader::{BufferLayout, Define, HlslCompiler, HlslOption, Language, Request};
 
 /// Parses `file`, which was read from `path`.
 pub fn parse(path: &FilePath, file: SourceFile, limits: &Limits) -> Result<UnboundScenario> {
@@ -106,6 +107,10 @@ impl Unroller<'_> {
                 request.includes.push(path);
             }
         }
+        for file in node.items_of("force_include") {
+            request.forced_includes.push(paths::existing_file(self.scenario, file)?);
+        }
+        inherit_dialect(node, request)?;
 
         if let Some(counts) = node.get("workgroups") {
             pass.workgroups = workgroups::parse(counts)?;
@@ -136,6 +141,23 @@ fn round_count(loop_variables: &[Property]) -> Result<usize> {
         return Err(uneven.key.error("the lists of a `for` advance together, so they must be equally long"));
     }
     Ok(rounds)
+}
+
+/// Lays the keys that say how the shader's text is to be understood over the inherited ones.
+fn inherit_dialect(node: &JsonNode, request: &mut Request) -> Result<()> {
+    if let Some(name) = node.text_of("language")? {
+        request.language = Language::from_name(name);
+    }
+    if let Some(name) = node.text_of("compiler")? {
+        request.compiler = HlslCompiler::from_name(name);
+    }
+    if let Some(name) = node.text_of("layout")? {
+        request.layout = BufferLayout::from_name(name).unwrap_or_default();
+    }
+    for option in node.items_of("hlsl") {
+        request.hlsl_options.extend(HlslOption::from_name(option.text()?));
+    }
+    Ok(())
 }
 
 /// Reads `{ "NAME": VALUE }` or `["NAME=VALUE"]`.

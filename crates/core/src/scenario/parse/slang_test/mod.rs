@@ -23,14 +23,13 @@ use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
 use crate::files::{FilePath, Files};
 use crate::scenario::model::{Description, ExpectedPrintout};
-use crate::shader::Language;
+use crate::shader::{HlslCompiler, Language};
 
 /// Returns `None` if the shader has no test directives.
 pub fn parse(path: &FilePath, files: &Files, limits: &Limits) -> Result<Option<UnboundScenario>> {
-    match Language::of(path)? {
-        Language::Slang | Language::Hlsl | Language::Glsl => {}
-        Language::Wgsl | Language::SpirV => return Ok(None),
-    }
+    let Ok(language @ (Language::Slang | Language::Hlsl | Language::Glsl)) = Language::of(path) else {
+        return Ok(None);
+    };
     let file = Arc::new(files.text(path)?);
     let comments = Comment::all_in(&file);
     let test_line = options::find_test_line(&comments);
@@ -41,6 +40,9 @@ pub fn parse(path: &FilePath, files: &Files, limits: &Limits) -> Result<Option<U
 
     let mut about = Description { text: file.text.clone(), ..Description::default() };
     let mut pass = UnboundPass::new(path);
+    if language == Language::Hlsl {
+        pass.request.compiler = Some(HlslCompiler::Slangc);
+    }
     let mut printout = ExpectedPrintout::default();
     if let Some(test_line) = test_line {
         about.remarks = options::apply(test_line, &mut pass, &mut printout)?;

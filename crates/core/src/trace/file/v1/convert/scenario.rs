@@ -26,6 +26,7 @@ impl From<&Description> for stored::About {
             radix: about.radix.as_ref().map(stored::Radix::from),
             guide: stored::Guide::from(&about.guide),
             remarks: about.remarks.clone(),
+            compilers: about.compilers.clone(),
         }
     }
 }
@@ -40,6 +41,7 @@ impl From<stored::About> for Description {
             radix: about.radix.map(Radix::from),
             guide: about.guide.into(),
             remarks: about.remarks,
+            compilers: about.compilers,
         }
     }
 }

@@ -15,6 +15,8 @@ pub struct About {
     pub radix: Option<Radix>,
     pub guide: Guide,
     pub remarks: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub compilers: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,10 +1,10 @@
-//! HLSL's rule for which threads form a quad. `slangc` leaves it out of its SPIR-V.
+//! HLSL's rule for which threads form a quad. Both compilers leave it out of their SPIR-V.
 
 use lanescope_core::kernel::{Kernel, Original, QuadLayout, Shuffle, SiteKind, WaveOp};
 
 /// Since Shader Model 6.6, the size of the workgroup decides: a quad is four threads in a row in a workgroup of one
 /// dimension, and a 2×2 square of threads in any other.
-pub fn arrange(kernel: &mut Kernel) {
+pub fn arrange(kernel: &mut Kernel, compiler: &str) {
     let uses_quads = kernel.debug_info.sites.iter().any(|site| is_quad_operation(&site.kind));
     if !uses_quads || kernel.requirements.quads.is_some() {
         return;
@@ -14,8 +14,8 @@ pub fn arrange(kernel: &mut Kernel) {
         kernel.requirements.quads = Some(QuadLayout::Linear);
     } else if width % 2 == 0 && height % 2 == 0 {
         kernel.requirements.quads = Some(QuadLayout::Square);
-        kernel.original =
-            Original::Unusable("slangc's module does not ask for the 2×2 quads that HLSL promises".into());
+        let reason = format!("{compiler}'s module does not ask for the 2×2 quads that HLSL promises");
+        kernel.original = Original::Unusable(reason);
     }
 }
 

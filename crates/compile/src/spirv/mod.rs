@@ -1,4 +1,6 @@
-//! The front end for `.spv` files, which are compiled already.
+//! The front ends for SPIR-V, which is compiled already: as a binary module, or as assembly text.
+
+mod assembly;
 
 use lanescope_core::base::error::{Result, bail};
 use lanescope_core::files::{Files, SourceFile};
@@ -6,6 +8,7 @@ use lanescope_core::kernel::{self, LanguageRules};
 use lanescope_core::shader::Request;
 use rspirv::spirv::MAGIC_NUMBER;
 
+pub use self::assembly::{Assembly, is_assembly};
 use crate::debug_strings;
 use crate::front_end::{Compiled, FrontEnd, Job};
 
@@ -23,32 +26,34 @@ impl FrontEnd for SpirV {
     }
 
     fn compile(&self, job: &Job) -> Result<Compiled> {
-        let shader = &job.request.shader;
-        let files = job.context.files;
-        let words = words_of(&files.bytes(shader)?)?;
-
-        // The paths in a module are those of the machine that compiled it, so its sources are looked for beside it.
-        let find_source = |name: &str, embedded_text: Option<String>| {
-            if let Some(text) = embedded_text {
-                return Some(SourceFile { name: name.into(), text });
-            }
-            let file_name = name.rsplit(['/', '\\']).next()?;
-            files.text(&shader.sibling(file_name)).ok()
-        };
-        let kernel = kernel::read(&kernel::ReadRequest {
-            words: &debug_strings::repair(&words, KNOWN_FILE_NAMES),
-            original_words: &words,
-            name: &shader.name(),
-            entry: job.entry,
-            rules: LanguageRules::default(),
-            repeats_initializers: false,
-            constants: &job.request.constants,
-            texel_widths: &[],
-            max_instructions: job.context.limits.instructions,
-            find_source: &find_source,
-        })?;
-        Ok(Compiled { kernel, included: Vec::new() })
+        read(job, &words_of(&job.context.files.bytes(&job.request.shader)?)?)
     }
+}
+
+fn read(job: &Job, words: &[u32]) -> Result<Compiled> {
+    let shader = &job.request.shader;
+    // The paths in a module are those of the machine that compiled it, so its sources are looked for beside it.
+    let find_source = |name: &str, embedded_text: Option<String>| {
+        if let Some(text) = embedded_text {
+            return Some(SourceFile { name: name.into(), text });
+        }
+        let file_name = name.rsplit(['/', '\\']).next()?;
+        job.context.files.text(&shader.sibling(file_name)).ok()
+    };
+    let kernel = kernel::read(&kernel::ReadRequest {
+        words: &debug_strings::repair(words, KNOWN_FILE_NAMES),
+        original_words: words,
+        name: &shader.name(),
+        entry: job.entry,
+        rules: LanguageRules::default(),
+        repeats_initializers: false,
+        constants: &job.request.constants,
+        texel_widths: &[],
+        headers: &[],
+        max_instructions: job.context.limits.instructions,
+        find_source: &find_source,
+    })?;
+    Ok(Compiled { kernel, included: Vec::new() })
 }
 
 /// The words of a module, which may be stored in either byte order. Its magic number says which.

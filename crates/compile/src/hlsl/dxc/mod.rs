@@ -1,0 +1,143 @@
+//! Compiles HLSL with DXC.
+//!
+//! DXC first writes a *draft* of the module, which has every variable, call and line of the source. It then legalizes
+//! that for Vulkan, and most of them are lost, even with no optimization. So a shader is compiled twice. The steps come
+//! from the draft, and a device runs the legalized module for the output.
+
+mod dialect;
+mod wave_size;
+
+use std::sync::LazyLock;
+
+use lanescope_core::base::error::{Error, Result};
+use lanescope_core::kernel::{self, Kernel, Original};
+use lanescope_core::shader::{BufferLayout, HlslOption};
+use regex::Regex;
+
+use self::dialect::Dialect;
+use super::{ends_the_job, summary};
+use crate::external::{Failure, Invocation, LoggedError, Sources, Tool};
+use crate::front_end::{Compiled, Job, Module, Semantics};
+use crate::slang::entry_points;
+
+/// `-fcgl` stops before legalizing. The draft breaks rules of Vulkan, so `-Vd` keeps it from being validated.
+const DRAFT: &[&str] = &["-fcgl", "-Vd", "-fspv-debug=line"];
+const LEGALIZED: &[&str] = &["-O0", "-fspv-debug=line"];
+/// Legalizing keeps the names of some locals only in this form of debug information, on which DXC can crash.
+const LEGALIZED_WITH_NAMES: &[&str] = &["-fspv-debug=vulkan-with-source"];
+
+/// A line such as `k.hlsl:3:9: error: use of undeclared identifier 'y'`.
+static ERROR: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?m)^(?<file>.*):(?<line>\d+):(?<column>\d+): (?:fatal )?error: (?<message>.*)")
+        .expect("the pattern is valid")
+});
+
+enum Outcome {
+    Compiled(Module),
+    Refused(Refusal),
+}
+
+struct Refusal {
+    error: Error,
+    log: String,
+}
+
+/// A shader, and the dialect in which DXC is to read it.
+#[derive(Clone, Copy)]
+struct Dxc<'a> {
+    job: &'a Job<'a>,
+    sources: &'a Sources,
+    dialect: Dialect,
+}
+
+pub fn compile(job: &Job, sources: &Sources) -> Result<Compiled> {
+    let without_wave_size = wave_size::hide(sources);
+    let dialect::Accepted { dialect, draft, remarks } = dialect::find(job, &without_wave_size)?;
+    let dxc = Dxc { job, sources: &without_wave_size, dialect };
+    let legalized = dxc.run(LEGALIZED)?;
+
+    let mut kernel = match (dxc.read(&draft), legalized) {
+        (Ok(mut kernel), Outcome::Compiled(legalized)) => {
+            kernel::adopt_legalized(&mut kernel, &draft.words, &legalized.words)?;
+            kernel
+        }
+        (Ok(mut kernel), Outcome::Refused(refusal)) => {
+            kernel.original = Original::Unusable(format!("DXC cannot finish it: {}", summary(&refusal.error)));
+            kernel
+        }
+        (Err(error), Outcome::Compiled(legalized)) if !ends_the_job(&error) => {
+            dxc.read_legalized(&legalized, &error)?
+        }
+        (Err(error), _) => return Err(error),
+    };
+    kernel.requirements.wave_sizes = wave_size::read(Dxc { sources, ..dxc }, &kernel)?;
+    kernel.remarks.extend(remarks);
+    Ok(Compiled { kernel, included: draft.included })
+}
+
+impl Dxc<'_> {
+    fn run(&self, options: &[&str]) -> Result<Outcome> {
+        let request = self.job.request;
+        let entry = self.job.entry.unwrap_or("main");
+        let mut dxc = Invocation::new(Tool::Dxc, self.job, self.sources, "hlsl")?;
+        dxc.command.args(["-spirv", "-fspv-target-env=vulkan1.2", "-E", entry]);
+        dxc.command.args(self.dialect.options()).args(layout_option(request.layout)).args(options);
+        if request.hlsl_options.contains(&HlslOption::RowMajor) {
+            dxc.command.arg("-Zpr");
+        }
+        // DXC's options can start with a slash, as a full path does. So the input goes by its bare name.
+        let input_name = dxc.input.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let folder = dxc.path("");
+        dxc.command.current_dir(folder).arg("-Fo").arg(&dxc.output).arg(&input_name);
+
+        let Some(failure) = dxc.run()? else {
+            return Ok(Outcome::Compiled(Module { main_name: input_name, ..dxc.module()? }));
+        };
+        let error = match first_error(&failure) {
+            Some(logged) => dxc.placed_error(logged),
+            None if failure.log.contains("missing entry point") => entry_points::missing(self.job, entry),
+            None => dxc.unplaced_error(&failure),
+        };
+        Ok(Outcome::Refused(Refusal { error, log: failure.log }))
+    }
+
+    fn read(&self, module: &Module) -> Result<Kernel> {
+        self.job.read_kernel(module, &self.sources.original, Semantics::default())
+    }
+
+    /// Takes the steps from a legalized module, since the draft does something that only legalizing can resolve.
+    fn read_legalized(&self, legalized: &Module, draft_error: &Error) -> Result<Kernel> {
+        let mut kernel = self.read(legalized)?;
+        if let Outcome::Compiled(with_names) = self.run(LEGALIZED_WITH_NAMES)?
+            && let Ok(kernel_with_names) = self.read(&with_names)
+        {
+            kernel = kernel_with_names;
+        }
+        log::debug!("DXC's draft cannot be read: {}", summary(draft_error));
+        let shader = self.sources.original.short_name();
+        kernel.remarks.push(format!(
+            "{shader} keeps resources in variables that only DXC's optimizer can resolve, so some locals and calls \
+             have no steps"
+        ));
+        Ok(kernel)
+    }
+}
+
+fn layout_option(layout: BufferLayout) -> Option<&'static str> {
+    match layout {
+        BufferLayout::Vulkan => Some("-fvk-use-gl-layout"),
+        BufferLayout::Direct3D => Some("-fvk-use-dx-layout"),
+        BufferLayout::Scalar => Some("-fvk-use-scalar-layout"),
+        BufferLayout::Relaxed => None,
+    }
+}
+
+fn first_error(failure: &Failure) -> Option<LoggedError<'_>> {
+    let found = ERROR.captures(&failure.log)?;
+    Some(LoggedError {
+        message: found["message"].into(),
+        file: found.name("file")?.as_str(),
+        line: found["line"].parse().ok()?,
+        column: found["column"].parse().ok(),
+    })
+}
