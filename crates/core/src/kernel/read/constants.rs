@@ -46,6 +46,7 @@ impl Reader<'_> {
                 bail!(Limit, "the constants take more than the limit of {} MiB", limits::CONSTANT_BYTES / limits::MIB);
             }
 
+            self.remark_on_zero_divisor(instruction);
             let value = match specialized.get(&id) {
                 Some(&number) => Ok(self.scalar_constant(number)),
                 None => self.read_constant(instruction, layout.clone()),

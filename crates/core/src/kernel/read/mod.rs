@@ -52,6 +52,7 @@ mod tests;
 mod texel;
 mod texel_width;
 mod types;
+mod unset_constants;
 mod variables;
 mod wave;
 

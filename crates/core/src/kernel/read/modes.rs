@@ -29,6 +29,13 @@ impl Reader<'_> {
         };
         let threads = x.saturating_mul(y).saturating_mul(z);
         let max = limits::THREADS_PER_WORKGROUP;
+        if threads == 0 || x.max(y).max(z).cast_signed() < 0 {
+            let problem =
+                format!("a workgroup has {}×{}×{} threads", x.cast_signed(), y.cast_signed(), z.cast_signed());
+            if let Some(error) = self.blame_constants(&problem, &self.workgroup_size_ids(function)?) {
+                return Err(self.debug_info.place_error(error, self.requirements.entry_at));
+            }
+        }
         if !(1..=max).contains(&threads) {
             let message = format!("a workgroup of {x}×{y}×{z} threads is outside the limit of 1 to {max}");
             return Err(Error::of_kind(ErrorKind::Limit, message).help("use smaller workgroups, and more of them"));
@@ -36,20 +43,28 @@ impl Reader<'_> {
         Ok([x, y, z])
     }
 
-    /// SPIR-V has three ways to give the size. A constant that is decorated as the built-in overrides the other two.
+    /// SPIR-V has three ways to give the size: a vector constant, three scalar constants, or else three literals.
     fn declared_workgroup_size(&self, function: Word) -> Result<Vec<u32>> {
+        match self.workgroup_size_ids(function)?[..] {
+            [] => {
+                let mode = self.module.execution_mode(function, ExecutionMode::LocalSize);
+                Ok(mode.map(|mode| mode.literals_from(FIRST_PARAMETER)).unwrap_or_default())
+            }
+            [vector] => Ok(self.constant(vector)?.words),
+            ref scalars => scalars.iter().map(|&id| self.constant_u32(id)).collect(),
+        }
+    }
+
+    /// The constants that give the size, if any do. One that is decorated as the built-in overrides the modes.
+    fn workgroup_size_ids(&self, function: Word) -> Result<Vec<Word>> {
         let module = self.module;
         let as_built_in = [Operand::Decoration(Decoration::BuiltIn), Operand::BuiltIn(BuiltIn::WorkgroupSize)];
         if let Some(decorate) = module.globals(Op::Decorate).find(|decorate| decorate.operands.ends_with(&as_built_in))
         {
-            Ok(self.constant(decorate.id(0)?)?.words)
-        } else if let Some(mode) = module.execution_mode(function, ExecutionMode::LocalSizeId) {
-            mode.ids_from(FIRST_PARAMETER).into_iter().map(|id| self.constant_u32(id)).collect()
-        } else if let Some(mode) = module.execution_mode(function, ExecutionMode::LocalSize) {
-            Ok(mode.literals_from(FIRST_PARAMETER))
-        } else {
-            Ok(Vec::new())
+            return Ok(vec![decorate.id(0)?]);
         }
+        let mode = module.execution_mode(function, ExecutionMode::LocalSizeId);
+        Ok(mode.map(|mode| mode.ids_from(FIRST_PARAMETER)).unwrap_or_default())
     }
 
     fn read_requirements(&mut self, function: Word) -> Result<()> {

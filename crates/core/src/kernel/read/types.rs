@@ -113,13 +113,24 @@ impl Reader<'_> {
         };
         let len = match definition.op() {
             Op::TypeRuntimeArray => None,
-            Op::TypeArray => Some(self.constant_u32(definition.id(1)?)?),
+            Op::TypeArray => Some(self.array_len(definition.id(1)?)?),
             _ => Some(definition.literal(1)?),
         };
         if kind != ListKind::Array && !matches!(len, Some(2..=4)) {
             bail!(Unsupported, "vectors and matrices of more than 4 components are not supported");
         }
         Ok(List { kind, element: element.layout.clone(), len, stride: element.size })
+    }
+
+    /// A length whose top bit is set has gone below zero, or is the result of a division by zero.
+    fn array_len(&self, id: Word) -> Result<u32> {
+        let len = self.constant_u32(id)?;
+        if len.cast_signed() <= 0
+            && let Some(error) = self.blame_constants(&format!("an array has the length {}", len.cast_signed()), &[id])
+        {
+            return Err(error);
+        }
+        Ok(len)
     }
 
     fn read_struct(&mut self, definition: &Instruction, packing: Packing, depth: usize) -> Result<PackedType> {
