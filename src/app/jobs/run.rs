@@ -151,7 +151,7 @@ impl RunRequest {
         if *recorded == Recorded::ALL && self.records_all_unasked {
             return !is_quick_to_record(&scenario.passes, |pass| scenario.kernels[pass.kernel].debug_info.threads());
         }
-        !matches!(self.goal, Goal::Opening) && scenario.passes.iter().all(|pass| recorded.in_pass(pass).is_empty())
+        !matches!(self.goal, Goal::Opening) && !recorded.may_be_in(scenario)
     }
 
     fn load(
@@ -203,13 +203,15 @@ fn record_writer(
         }
     }
 
-    let workgroups = scenario.passes.iter().map(|pass| pass.workgroup_count()).max().unwrap_or(1);
+    // The size of an indirect pass is known only once it has run.
+    let mut workgroups = 1;
     let workgroup_size = scenario.kernels.iter().map(|kernel| kernel.debug_info.threads()).max().unwrap_or(1);
     let mut batch_size = THREADS_AT_ONCE / workgroup_size;
     let mut first = 0;
     while first < workgroups {
-        options.recorded = Recorded::Indices(first..workgroups.min(first + batch_size));
+        options.recorded = Recorded::Indices(first..first + batch_size);
         let trace = runner.run(scenario, options, progress)?;
+        workgroups = trace.passes.iter().map(|pass| pass.workgroup_count()).max().unwrap_or(1);
         if trace.cut.is_some() && batch_size > 1 {
             // The steps of this batch did not all fit in a trace.
             batch_size /= 2;
@@ -217,6 +219,7 @@ fn record_writer(
         }
         let has_writer = matches!(byte.writer(&trace), Input::Value { .. });
         if has_writer || batch_size >= workgroups {
+            options.recorded = Recorded::Indices(first..workgroups.min(first + batch_size));
             return Ok(trace);
         }
         first += batch_size;

@@ -135,7 +135,11 @@ pub(super) fn kernel_name(kernel: &DebugInfo) -> &str {
 fn dispatch_size(trace: &Trace, pass: PassId) -> String {
     let pass = &trace.passes[pass];
     let noun = if pass.workgroup_count() == 1 { "workgroup" } else { "workgroups" };
-    format!("{} {noun}", product(pass.workgroups))
+    let size = format!("{} {noun}", product(pass.workgroups));
+    match pass.indirect {
+        Some(indirect) => format!("{size}, from {}", trace.resources[indirect.resource].name),
+        None => size,
+    }
 }
 
 /// A size without the ones at its end: `4`, or `4×2`.

@@ -23,6 +23,7 @@ fn findings(unprobed: [f32; 2], probed: [f32; 2]) -> Vec<Finding> {
     let dispatch = Dispatch {
         scenario: &scenario,
         pass_id: PassId(0),
+        pass: &scenario.passes[0],
         contents: &mut scenario.contents.clone(),
         recorded: 0..1,
         max_step_bytes: 0,

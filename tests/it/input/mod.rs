@@ -7,9 +7,11 @@ mod corrupt_files;
 mod data_files;
 mod exported_data;
 mod faults;
+mod indirect;
 #[cfg(unix)]
 mod install;
 mod limits;
+mod missing_constants;
 mod mistakes;
 mod one_buffer;
 mod passes;

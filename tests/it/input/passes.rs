@@ -57,6 +57,23 @@ fn for_and_set_and_bind_make_a_ping_pong() {
 }
 
 #[test]
+fn the_buffers_of_a_list_take_turns() {
+    let swap = json!({ "src": ["a", "b"], "dst": ["b", "a"] });
+    let three_times = json!({ "entry": "advance", "for": 3, "bind": swap });
+    for (pass, a, b) in [
+        (three_times.clone(), 100, 1000),
+        (json!({ "for": 3, "passes": [{ "entry": "advance", "bind": swap }] }), 100, 1000),
+        (json!({ "for": { "params.add": [2, 3] }, "bind": swap, "passes": [{ "entry": "advance" }] }), 123, 12),
+        // The turns go on from one round of the outer loop to the next.
+        (json!({ "for": { "params.add": [2, 3] }, "passes": [three_times] }), 1_222_333, 122_233),
+    ] {
+        let buffers = json!({ "a": [1], "b": [0], "params": { "times": [0, 10] } });
+        let report = run(json!({ "buffers": buffers, "passes": [pass] })).json();
+        assert_eq!(report["buffers"], json!({ "a": [a], "b": [b] }));
+    }
+}
+
+#[test]
 fn mistakes_in_passes_are_named() {
     for (pass, cause) in [
         (json!({}), "has 2 entry points: `start`, `advance`"),
@@ -67,6 +84,10 @@ fn mistakes_in_passes_are_named() {
         (json!({ "entry": "advance", "bind": { "dts": "dst" } }), "uses no buffer `dts`"),
         (json!({ "entry": "advance", "bind": { "src": "other" } }), "the scenario has no buffer `other`"),
         (json!({ "entry": "advance", "for": { "params.add": [1, 2], "dst[0]": [1] } }), "equally long"),
+        (json!({ "entry": "advance", "bind": { "src": ["dst", "dst"] } }), "no `for` repeats this pass"),
+        (json!({ "entry": "advance", "for": 2, "bind": { "src": [] } }), "`src` is empty"),
+        (json!({ "entry": "advance", "for": 0 }), "outside the limit"),
+        (json!({ "entry": "advance", "for": u32::MAX }), "more passes than the limit"),
         (json!({ "entry": "start", "constants": { "BEGIN": 1 } }), "no shader has an override"),
         (json!({ "entry": "start", "workgroups": [0] }), "outside the limit"),
     ] {

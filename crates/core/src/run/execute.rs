@@ -3,8 +3,8 @@
 use super::options::Options;
 use super::recorded::Recorded;
 use crate::analysis::Findings;
-use crate::base::error::Result;
-use crate::base::limits::MIB;
+use crate::base::error::{Error, ErrorKind, Result, counted};
+use crate::base::limits::{MIB, WORKGROUPS, WORKGROUPS_PER_AXIS};
 use crate::base::progress::Progress;
 use crate::engine::{Engine, PassOutcome};
 use crate::scenario::{Dispatch, PassId, Scenario};
@@ -53,9 +53,10 @@ struct Execution<'a> {
 
 impl Execution<'_> {
     fn run_pass(&mut self, engine: &mut dyn Engine, id: PassId) -> Result<PassOutcome> {
-        let pass = &self.scenario.passes[id];
         self.report_start(id);
-        pass.apply_host_writes(&mut self.contents);
+        self.scenario.passes[id].apply_host_writes(&mut self.contents);
+        self.read_indirect_counts(id)?;
+        let pass = &self.trace.passes[id].clone();
 
         // Once the trace is cut, the passes still run for their outputs and findings, but nothing more is recorded.
         let mut recorded = 0..0;
@@ -73,6 +74,7 @@ impl Execution<'_> {
         let mut dispatch = Dispatch {
             scenario: self.scenario,
             pass_id: id,
+            pass,
             contents: &mut self.contents,
             recorded,
             max_step_bytes: capacity,
@@ -85,6 +87,26 @@ impl Execution<'_> {
             self.snapshot_result_of(id, outcome);
         }
         Ok(outcome)
+    }
+
+    /// Gives an indirect pass of the trace the counts of workgroups that its buffer now holds.
+    fn read_indirect_counts(&mut self, id: PassId) -> Result<()> {
+        let Some(indirect) = self.scenario.passes[id].indirect else { return Ok(()) };
+        let counts = indirect.read(&self.contents);
+        let fits_axes = counts.iter().all(|&count| count <= WORKGROUPS_PER_AXIS);
+        if !fits_axes || counts.into_iter().map(u64::from).product::<u64>() > WORKGROUPS {
+            let [x, y, z] = counts;
+            let entry = &self.trace.debug_info(id).entry;
+            let buffer = &self.scenario.resources[indirect.resource].name;
+            let message = format!(
+                "pass {id} (`{entry}`) reads {x}×{y}×{z} workgroups from `{buffer}`, which is past the limit of \
+                 {WORKGROUPS_PER_AXIS} along an axis and {WORKGROUPS} in all"
+            );
+            let error = Error::of_kind(ErrorKind::Limit, message).about(&self.scenario.about.file);
+            return Err(error.help("to debug the passes that write the counts, give this one fixed `workgroups`"));
+        }
+        self.trace.passes[id].workgroups = counts;
+        Ok(())
     }
 
     fn report_start(&self, pass: PassId) {
@@ -137,6 +159,9 @@ impl Execution<'_> {
         trace.needed_sizes = std::mem::take(&mut self.findings.needed_sizes);
         trace.findings = self.findings.finish();
 
+        if let Some(remark) = remark_on_empty_passes(&trace) {
+            trace.about.remarks.push(remark);
+        }
         let wave_size = trace.machine.wave_size;
         if !self.scenario.about.is_written_for(wave_size) {
             trace.about.remarks.push(format!("the file is not written for wave {wave_size}"));
@@ -144,4 +169,17 @@ impl Execution<'_> {
         log::debug!("the run ended with {} steps and {} findings", trace.len(), trace.findings.len());
         trace
     }
+}
+
+/// An indirect dispatch of no workgroups is allowed, but is often a count along y or z that nothing has set.
+fn remark_on_empty_passes(trace: &Trace) -> Option<String> {
+    let mut empty = trace.passes.iter().enumerate().filter(|(_, pass)| pass.workgroup_count() == 0);
+    let (number, first) = empty.next()?;
+    let [x, y, z] = first.workgroups;
+    let mut remark = format!("pass {number} ran nothing, since its buffer asked for {x}×{y}×{z} workgroups");
+    let later = empty.count();
+    if later > 0 {
+        remark += &format!("; {} ran nothing either", counted(later, "later pass"));
+    }
+    Some(remark)
 }

@@ -80,8 +80,7 @@ impl Options {
 
     /// Refuses a workgroup or a wave size that the scenario does not have.
     pub fn check_against(&self, scenario: &Scenario) -> Result<()> {
-        let records_nothing = scenario.passes.iter().all(|pass| self.recorded.in_pass(pass).is_empty());
-        if records_nothing && self.recorded != Recorded::NONE {
+        if !self.recorded.may_be_in(scenario) && self.recorded != Recorded::NONE {
             let largest = scenario.passes.iter().max_by_key(|pass| pass.workgroup_count());
             let [x, y, z] = largest.map_or([0; 3], |pass| pass.workgroups);
             let help = format!("the largest has {x}×{y}×{z}, counted from 0");

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::str::FromStr;
 
-use crate::scenario::Pass;
+use crate::scenario::{Pass, Scenario};
 
 /// Which workgroups of each pass are recorded. The default is the first.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,6 +23,11 @@ impl Default for Recorded {
 impl Recorded {
     pub const NONE: Self = Self::Indices(0..0);
     pub const ALL: Self = Self::Indices(0..u32::MAX);
+
+    /// Whether any pass may have one of the chosen workgroups. The size of an indirect pass is not known until it runs.
+    pub fn may_be_in(&self, scenario: &Scenario) -> bool {
+        scenario.passes.iter().any(|pass| pass.indirect.is_some() || !self.in_pass(pass).is_empty())
+    }
 
     /// The indices of the chosen workgroups that a pass has.
     pub fn in_pass(&self, pass: &Pass) -> Range<u32> {

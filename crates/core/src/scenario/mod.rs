@@ -26,6 +26,7 @@ pub use self::contents::{COMPONENT_NAMES, DATA_FILE_EXTENSIONS};
 pub use self::format::schema;
 pub use self::load::{Overrides, load, load_leniently, test_request};
 pub use self::model::{
-    BoundResource, ConstantChoices, Description, Dispatch, Guide, Highlight, HostWrite, Mismatch, Note, Outcome, Pass,
-    PassId, Picture, PictureView, Radix, Resource, ResourceId, ResourceKind, Scenario, Shift, Verdict, unflatten,
+    BoundResource, ConstantChoices, Description, Dispatch, Guide, Highlight, HostWrite, Indirect, Mismatch, Note,
+    Outcome, Pass, PassId, Picture, PictureView, Radix, Resource, ResourceId, ResourceKind, Scenario, Shift, Verdict,
+    unflatten,
 };

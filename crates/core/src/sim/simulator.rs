@@ -58,6 +58,9 @@ impl Engine for Simulator<'_> {
     }
 
     fn run(&mut self, dispatch: &mut Dispatch, trace: &mut Trace, findings: &mut Findings) -> Result<PassOutcome> {
+        if dispatch.pass().workgroup_count() == 0 {
+            return Ok(PassOutcome::default());
+        }
         let program = &self.programs.by_kernel[dispatch.pass().kernel];
         let plan = Plan::new(dispatch, program, self.settings);
 

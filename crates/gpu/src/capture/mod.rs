@@ -203,6 +203,10 @@ impl Engine for Capture<'_> {
     }
 
     fn run(&mut self, dispatch: &mut Dispatch, trace: &mut Trace, findings: &mut Findings) -> Result<PassOutcome> {
+        if dispatch.pass().workgroup_count() == 0 {
+            self.timings.push(Timing::default());
+            return Ok(PassOutcome::default());
+        }
         let mut probed = self.run_probed(dispatch)?;
         let end = PassOutcome { stopped: probed.stopped_loop.is_some(), cut: probed.overflowed };
 

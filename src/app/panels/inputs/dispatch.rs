@@ -2,7 +2,7 @@
 
 use egui::{RichText, Ui};
 use lanescope_core::base::error::{Result, counted};
-use lanescope_core::scenario::edit::{Constant, Form, PassWrite, WrittenPass};
+use lanescope_core::scenario::edit::{Constant, Form, IndirectSource, PassWrite, WrittenPass};
 
 use super::field::Field;
 use super::members::spread;
@@ -74,7 +74,10 @@ impl Panels<'_> {
                 let name = if pass.name.is_empty() { "pass" } else { &pass.name };
                 self.name_line(ui, name, self.faint_remark(format_args!("pass {}", pass.number)));
             }
-            self.workgroup_fields(ui, form, pass);
+            match &pass.indirect {
+                Some(source) => self.indirect_fields(ui, pass, source),
+                None => self.workgroup_fields(ui, form, pass),
+            }
         }
         if !form.writes.is_empty() {
             self.form_heading(ui, "Set before passes");
@@ -105,6 +108,19 @@ impl Panels<'_> {
             self.fault_message(ui, fault);
         } else if let (Some(threads), Some(size)) = (pass.threads(), pass.workgroup_size) {
             ui.label(self.caption(describe_threads(threads, size)));
+        }
+    }
+
+    fn indirect_fields(&mut self, ui: &mut Ui, pass: &WrittenPass, source: &IndirectSource) {
+        let fields = [
+            Field::new(format!("Buffer with the workgroups of pass {}", pass.number), &source.target).label("from"),
+            Field::new(format!("Offset of the workgroups of pass {}", pass.number), &source.offset)
+                .label("at byte")
+                .hint("0"),
+        ];
+        self.fields(ui, &fields, |typed| source.set(&typed[0], &typed[1]).map(Edit::Inputs));
+        if let Some(fault) = &pass.fault {
+            self.fault_message(ui, fault);
         }
     }
 

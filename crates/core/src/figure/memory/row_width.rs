@@ -19,7 +19,8 @@ pub fn usages(trace: &Trace, pass: PassId, region: Region) -> impl Iterator<Item
 }
 
 pub fn is_written_in(trace: &Trace, pass: PassId, region: Region) -> bool {
-    usages(trace, pass, region).any(|usage| usage.written || usage.atomic)
+    let has_run = trace.passes[pass].workgroup_count() > 0;
+    has_run && usages(trace, pass, region).any(|usage| usage.written || usage.atomic)
 }
 
 /// Whether a region is a buffer that kernels write and never read. No value can come from such a buffer.

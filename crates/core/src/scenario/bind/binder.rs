@@ -5,12 +5,13 @@ use std::sync::Arc;
 use super::lenient::{Fault, FaultPlace};
 use super::resource_table::ResourceTable;
 use crate::base::error::{Error, Result};
-use crate::kernel::Variable;
+use crate::kernel::{Space, Usage, Variable};
 use crate::scenario::contents::{self, BuildContext, defaults};
 use crate::scenario::json::JsonNode;
 use crate::scenario::model::ResourceId;
 use crate::scenario::parse::{GivenBuffer, GivenContents};
-use crate::values::layout::Layout;
+use crate::values::layout::{Layout, List, ListKind};
+use crate::values::scalar::Scalar;
 
 /// The state of binding one scenario.
 pub struct Binder<'a> {
@@ -50,6 +51,24 @@ impl<'a> Binder<'a> {
         }
         let bytes = self.first_contents(request)?;
         Ok(self.add_buffer(request.name, request.variable.layout.clone(), bytes))
+    }
+
+    /// If the file gives a buffer that no pass has bound, creates it as an array of 32-bit words.
+    pub fn create_as_words(&mut self, name: &str) -> Result<()> {
+        if self.given(name).is_none() {
+            return Ok(());
+        }
+        let element = Layout::Scalar(Scalar::U32).into();
+        let words = List { kind: ListKind::Array, element, len: None, stride: Scalar::U32.bytes() };
+        let variable = Variable {
+            name: name.into(),
+            aliases: Vec::new(),
+            space: Space::Buffer,
+            layout: Layout::List(words).into(),
+            frame: None,
+            usage: Usage::default(),
+        };
+        self.find_or_create(BufferRequest { name, variable: &variable, threads: 0 }).map(drop)
     }
 
     pub fn add_buffer(&mut self, name: &str, layout: Arc<Layout>, bytes: Vec<u8>) -> ResourceId {

@@ -4,7 +4,7 @@ use std::slice;
 use std::sync::Arc;
 
 use super::binder::Binder;
-use super::{bindings, compile, expect, host_writes, unused};
+use super::{bindings, compile, expect, host_writes, indirect, unused};
 use crate::base::error::{Error, Result};
 use crate::files::FilePath;
 use crate::scenario::contents::{BufferBudget, BuildContext};
@@ -36,6 +36,8 @@ pub enum FaultPlace {
     Expectation,
     /// A key of `set` or `for`.
     Write,
+    /// A `workgroups` that names a buffer. Its whole text stands for its name.
+    Indirect,
 }
 
 impl Fault {
@@ -68,8 +70,9 @@ pub fn bind_leniently(
     let mut passes = Vec::new();
     for (pass, &kernel) in unbound.passes.iter().zip(&compiled.kernel_of_pass) {
         let resources = bindings::bind_pass(&mut binder, pass, &kernels[kernel], &kernels)?;
-        passes.push(Pass { kernel, workgroups: pass.workgroups, resources, host_writes: Vec::new() });
+        passes.push(Pass { kernel, workgroups: pass.workgroups, indirect: None, resources, host_writes: Vec::new() });
     }
+    indirect::create_buffers(&mut binder, &unbound.passes)?;
 
     // A buffer with a mistake is left empty, so whatever refers to it would seem wrong too.
     let mut faults = binder.faults.take().unwrap_or_default();
@@ -89,12 +92,17 @@ pub fn bind_leniently(
     Ok(Loaded { scenario: Arc::new(scenario), faults })
 }
 
-/// The mistakes in what the passes write, and in what the file expects.
+/// The mistakes in what the passes write, in where they read their sizes, and in what the file expects.
 fn faults_of_references(binder: &mut Binder, passes: &[UnboundPass], file_kind: &FileKind) -> Vec<Fault> {
     let mut faults = Vec::new();
     for write in passes.iter().flat_map(|pass| &pass.writes) {
         if let Err(error) = host_writes::resolve(binder, slice::from_ref(write)) {
             faults.push(Fault::new(FaultPlace::Write, write.name(), &error));
+        }
+    }
+    for node in passes.iter().filter_map(|pass| pass.indirect.as_ref()) {
+        if let Err(error) = indirect::resolve(binder, node) {
+            faults.push(Fault::new(FaultPlace::Indirect, node.source_text(), &error));
         }
     }
     if let FileKind::Json { root } = file_kind {

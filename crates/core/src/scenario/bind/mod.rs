@@ -9,6 +9,7 @@ mod compile;
 mod expect;
 mod guide;
 mod host_writes;
+mod indirect;
 mod lenient;
 mod radix;
 mod resource_table;
@@ -41,14 +42,18 @@ pub fn bind(
     let mut passes = Vec::new();
     for (pass, &kernel) in unbound_passes.iter().zip(&compiled.kernel_of_pass) {
         let resources = bindings::bind_pass(&mut binder, pass, &kernels[kernel], &kernels)?;
-        passes.push(Pass { kernel, workgroups: pass.workgroups, resources, host_writes: Vec::new() });
+        passes.push(Pass { kernel, workgroups: pass.workgroups, indirect: None, resources, host_writes: Vec::new() });
     }
+    indirect::create_buffers(&mut binder, &unbound_passes)?;
     unused::check_buffers(&mut binder, &kernels)?;
     unused::check_constants(&unbound_passes, &kernels, &mut binder.remarks)?;
 
     // A pass may write to a buffer that only a later pass binds, so this waits until all are bound.
     for (pass, unbound_pass) in passes.iter_mut().zip(&unbound_passes) {
         pass.host_writes = host_writes::resolve(&mut binder, &unbound_pass.writes)?;
+        if let Some(node) = &unbound_pass.indirect {
+            pass.indirect = Some(indirect::resolve(&binder, node)?);
+        }
     }
 
     let expectation = match file_kind {

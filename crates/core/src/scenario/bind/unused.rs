@@ -10,10 +10,8 @@ use super::binder::Binder;
 use crate::base::error::Result;
 use crate::files::syntax::{self, Dialect};
 use crate::kernel::Kernel;
-use crate::scenario::parse::{GivenBuffer, GivenContents, UnboundPass};
+use crate::scenario::parse::{GivenBuffer, UnboundPass};
 use crate::shader::Language;
-use crate::values::layout::{Layout, List, ListKind};
-use crate::values::scalar::Scalar;
 
 /// Whether the name appears in the source of any of the kernels, outside comments.
 pub fn is_in_source(name: &str, kernels: &[Arc<Kernel>]) -> bool {
@@ -40,18 +38,13 @@ pub fn check_buffer(binder: &mut Binder, given: &GivenBuffer, kernels: &[Arc<Ker
         return Err(given.key.error(format!("no pass uses a buffer `{name}`")).suggest(name, known));
     }
 
-    if let GivenContents::TestInput { bytes, is_printed: true } = &given.contents {
+    if given.is_printed() {
         // A Slang test prints its outputs even if the kernel never touches them.
-        binder.add_buffer(name, array_of_words().into(), bytes.clone());
+        binder.create_as_words(name)?;
     } else {
         binder.remarks.push(format!("`{name}` is given, but no pass uses it"));
     }
     Ok(())
-}
-
-fn array_of_words() -> Layout {
-    let element = Layout::Scalar(Scalar::U32).into();
-    Layout::List(List { kind: ListKind::Array, element, len: None, stride: Scalar::U32.bytes() })
 }
 
 /// Checks the constants that specialize no kernel.

@@ -70,7 +70,7 @@ impl Form {
             let (section, entries) = match fault.place {
                 FaultPlace::Buffer => (Section::Buffers, &self.buffers),
                 FaultPlace::Expectation => (Section::Expect, &self.expected),
-                FaultPlace::Write => continue,
+                FaultPlace::Write | FaultPlace::Indirect => continue,
             };
             let is_in_text = root.get(section.key()).is_some_and(|node| node.has(&fault.name));
             if is_in_text && !entries.iter().any(|entry| entry.name == fault.name) {

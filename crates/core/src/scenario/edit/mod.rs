@@ -15,6 +15,6 @@ pub use self::constants::Constant;
 pub use self::entry::{Contents, ContentsKind, Entry, Member, Section};
 pub use self::form::{Form, Stray};
 pub use self::named_files::{NamedFile, named_files};
-pub use self::passes::{PassWrite, WrittenPass};
+pub use self::passes::{IndirectSource, PassWrite, WrittenPass};
 pub use self::text::{Change, KeyPath, apply, extended, set};
 pub use self::typed::words;

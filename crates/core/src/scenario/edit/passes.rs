@@ -6,7 +6,7 @@ use super::text::{Change, KeyPath, extended};
 use super::typed;
 use crate::base::error::{Result, bail};
 use crate::scenario::json::JsonNode;
-use crate::scenario::parse::workgroups;
+use crate::scenario::parse::{Repetition, workgroups};
 use crate::scenario::{FaultPlace, Loaded};
 
 /// A pass that is dispatched.
@@ -19,10 +19,41 @@ pub struct WrittenPass {
     /// The number of its first run among the passes of the loaded scenario.
     pub number: usize,
     pub workgroups: [u32; 3],
+    /// Where the counts of workgroups are read from, if the dispatch is indirect.
+    pub indirect: Option<IndirectSource>,
     /// The threads of a workgroup along x, y and z, if the kernel is known.
     pub workgroup_size: Option<[u32; 3]>,
     /// Why the `workgroups` that it has or inherits cannot be read, if they cannot.
     pub fault: Option<String>,
+}
+
+/// The object under an indirect dispatch's `workgroups`, as it is written.
+#[derive(Debug)]
+pub struct IndirectSource {
+    key_path: KeyPath,
+    /// The buffer, or a path into it.
+    pub target: String,
+    /// It is empty if the scenario gives none.
+    pub offset: String,
+    /// The text of the whole object, by which a load names its fault.
+    text: String,
+}
+
+impl IndirectSource {
+    fn read(Item { node, key_path }: Item) -> Self {
+        let literal = |key| node.get(key).and_then(|value| value.literal().ok()).unwrap_or_default().into();
+        Self { key_path, target: literal("indirect"), offset: literal("offset"), text: node.source_text().into() }
+    }
+
+    /// This checks only that the offset is a number. Loading finds a place that no buffer has.
+    pub fn set(&self, target: &str, offset: &str) -> Result<Vec<Change>> {
+        let offset_path = extended(&self.key_path, &["offset"]);
+        let offset_change = match typed::single(offset)? {
+            Some(value) => Change::Set(offset_path, typed::node(&value)?.u32()?.into()),
+            None => Change::Remove(offset_path),
+        };
+        Ok(vec![Change::Set(extended(&self.key_path, &["indirect"]), target.trim().into()), offset_change])
+    }
 }
 
 /// A key of `set` or `for`, whose values are plain numbers.
@@ -48,8 +79,12 @@ impl WrittenPass {
     pub(super) fn all(root: &JsonNode, loaded: Option<&Loaded>) -> Vec<Self> {
         let mut passes = Vec::new();
         add_passes(&Item { node: root, key_path: Vec::new() }, None, 0, &mut passes);
-        if let Some(Loaded { scenario, .. }) = loaded {
+        if let Some(loaded) = loaded {
+            let scenario = &loaded.scenario;
             for pass in &mut passes {
+                if let Some(source) = &pass.indirect {
+                    pass.fault = loaded.fault(FaultPlace::Indirect, &source.text).map(String::from);
+                }
                 let kernel = scenario.passes.get(pass.number).map(|run| &scenario.kernels[run.kernel]);
                 pass.workgroup_size = kernel.map(|kernel| kernel.debug_info.workgroup_size);
             }
@@ -82,9 +117,18 @@ fn add_passes<'n>(pass: &Item<'n>, inherited: Option<Item<'n>>, number: usize, p
     }
     if !pass.node.has("passes") {
         let name = pass_name(pass).into();
-        let mut written = WrittenPass { key_path, name, number, workgroups: [1; 3], workgroup_size: None, fault: None };
+        let mut written = WrittenPass {
+            key_path,
+            name,
+            number,
+            workgroups: [1; 3],
+            indirect: None,
+            workgroup_size: None,
+            fault: None,
+        };
         if let Some(counts) = counts {
             match workgroups::parse(counts.node) {
+                _ if counts.node.is_object() => written.indirect = Some(IndirectSource::read(counts)),
                 Ok(parsed) => written.workgroups = parsed,
                 Err(error) => {
                     // The fix belongs where the mistake is, which may be in an outer pass.
@@ -96,8 +140,7 @@ fn add_passes<'n>(pass: &Item<'n>, inherited: Option<Item<'n>>, number: usize, p
         passes.push(written);
         runs = 1;
     }
-    let loop_variables = pass.node.properties_of("for").unwrap_or_default();
-    runs.saturating_mul(loop_variables.first().map_or(1, |variable| variable.value.items().len()))
+    runs.saturating_mul(Repetition::of(pass.node).map_or(1, |repetition| repetition.rounds))
 }
 
 /// The entry point, or else the shader without its folders. The shader of the whole scenario tells no passes apart.

@@ -31,7 +31,11 @@ pub const WORKGROUPS: Form =
 const DISPATCH: &[Key] = &[
     Key::optional("shader", Form::Path, "The shader's file, relative to the scenario."),
     Key::optional("entry", Form::Text, "The entry point, if the shader has more than one."),
-    Key::optional("workgroups", WORKGROUPS, "How many workgroups run along x, y and z."),
+    Key::optional(
+        "workgroups",
+        Form::Either { object: &Form::Object(INDIRECT), other: &WORKGROUPS },
+        "How many workgroups run along x, y and z, or the buffer that holds those counts.",
+    ),
     Key::optional(
         "defines",
         Form::Either { object: &Form::Map(&Form::ScalarOrNull), other: &Form::List(&Form::Text) },
@@ -77,13 +81,26 @@ const SCENARIO: &[Key] = &[
 
 /// The keys that only a pass has.
 const PASS: &[Key] = &[
-    Key::optional("bind", Form::Map(&Form::Text), "From the shader's name for a buffer to the scenario's."),
+    Key::optional(
+        "bind",
+        Form::Map(&Form::NonEmptyList { item: &Form::Text, max_len: None }),
+        "From the shader's name for a buffer to the scenario's. Within a `for`, the names of a list take turns.",
+    ),
     Key::optional("set", Form::Map(&Form::Data), "Values written before the pass, by Buffer.field."),
     Key::optional(
         "for",
-        Form::Map(&Form::NonEmptyList { item: &Form::Data, max_len: None }),
-        "Repeats the inner passes, once for each value of Buffer.field.",
+        Form::Either {
+            object: &Form::Map(&Form::NonEmptyList { item: &Form::Data, max_len: None }),
+            other: &Form::Integer { min: 1, max: u32::MAX },
+        },
+        "Repeats the inner passes, once for each value of Buffer.field, or a number of times.",
     ),
+];
+
+/// The keys of a `workgroups` that is read from a buffer.
+const INDIRECT: &[Key] = &[
+    Key::required("indirect", Form::Text, "The buffer, or Buffer.field, that holds three 32-bit counts."),
+    Key::optional("offset", Form::Integer { min: 0, max: u32::MAX }, "The bytes before the counts. The default is 0."),
 ];
 
 /// The keys of an object that describes the contents of a buffer.

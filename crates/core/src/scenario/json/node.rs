@@ -65,6 +65,11 @@ impl JsonNode {
         self.file.text.get(self.span.clone()).unwrap_or_default()
     }
 
+    /// The byte offset at which the value starts in its file.
+    pub fn start(&self) -> usize {
+        self.span.start
+    }
+
     /// The place of the value as `FILE:LINE`, for a remark.
     pub fn file_and_line(&self) -> String {
         let line = self.file.line_number(self.span.start);

@@ -13,6 +13,8 @@ use crate::kernel::Kernel;
 pub struct Dispatch<'a> {
     pub scenario: &'a Scenario,
     pub pass_id: PassId,
+    /// The scenario's pass of that id. If it is indirect, it has the counts of workgroups that were read for it.
+    pub pass: &'a Pass,
     /// The bytes of each resource, which the pass changes in place.
     pub contents: &'a mut [Vec<u8>],
     /// The workgroups whose steps go into the trace, by flat index.
@@ -25,7 +27,7 @@ pub struct Dispatch<'a> {
 
 impl<'a> Dispatch<'a> {
     pub fn pass(&self) -> &'a Pass {
-        &self.scenario.passes[self.pass_id]
+        self.pass
     }
 
     pub fn kernel(&self) -> &'a Kernel {

@@ -3,7 +3,7 @@
 use super::resource::ResourceId;
 use crate::base::index::index;
 use crate::kernel::VariableId;
-use crate::values::scalar::Number;
+use crate::values::scalar::{Number, Scalar, WORD_BYTES};
 
 index!(
     /// The place of a pass in its scenario, from 0.
@@ -22,8 +22,10 @@ impl PassId {
 pub struct Pass {
     /// The index of the kernel among those of the scenario.
     pub kernel: usize,
-    /// How many workgroups run along x, y and z.
+    /// How many workgroups run along x, y and z. An indirect pass has ones here until it runs, and may then have none.
     pub workgroups: [u32; 3],
+    /// Where the counts of workgroups are read from when the pass starts, if it is an indirect dispatch.
+    pub indirect: Option<Indirect>,
     /// The resource behind each variable that the kernel uses, in order of variable.
     pub resources: Vec<BoundResource>,
     /// What the host writes before the pass starts.
@@ -35,6 +37,24 @@ pub struct Pass {
 pub struct BoundResource {
     pub variable: VariableId,
     pub resource: ResourceId,
+}
+
+/// The place of three 32-bit counts of workgroups, as `vkCmdDispatchIndirect` takes them.
+#[derive(Clone, Copy, Debug)]
+pub struct Indirect {
+    pub resource: ResourceId,
+    /// The byte offset in the resource.
+    pub offset: u32,
+}
+
+impl Indirect {
+    pub const BYTES: u32 = 3 * WORD_BYTES;
+
+    /// The counts along x, y and z. `contents` has the bytes of each resource.
+    pub fn read(self, contents: &[Vec<u8>]) -> [u32; 3] {
+        let bytes = &contents[self.resource.index()];
+        [0, 1, 2].map(|axis| Scalar::U32.read(bytes, (self.offset + axis * WORD_BYTES) as usize).bits as u32)
+    }
 }
 
 /// One scalar that a scenario's `set` or `for` writes before a pass.

@@ -1,5 +1,8 @@
 //! Parses a scenario's JSON, and unrolls its nested and repeated passes into one list.
 
+use std::collections::HashMap;
+
+use super::repetition::Repetition;
 use super::unbound::{FileKind, GivenBuffer, GivenContents, UnboundPass, UnboundScenario};
 use super::{constants, workgroups};
 use crate::base::error::{ErrorKind, Result};
@@ -30,8 +33,14 @@ pub fn parse(path: &FilePath, file: SourceFile, limits: &Limits) -> Result<Unbou
         buffers.push(GivenBuffer { key: key.clone(), contents: GivenContents::Json(value.clone()) });
     }
 
-    let mut unroller =
-        Unroller { scenario: path, max_passes: limits.passes, passes: Vec::new(), pending_writes: Vec::new() };
+    let mut unroller = Unroller {
+        scenario: path,
+        max_passes: limits.passes,
+        passes: Vec::new(),
+        pending_writes: Vec::new(),
+        loop_depth: 0,
+        turns: HashMap::new(),
+    };
     // The scenario's own path is a placeholder until a `shader` replaces it. A pass that names none is refused.
     unroller.unroll(&root, UnboundPass::new(path))?;
 
@@ -52,6 +61,10 @@ struct Unroller<'a> {
     passes: Vec<UnboundPass>,
     /// The values of `set` and `for` that the next pass must write.
     pending_writes: Vec<Property>,
+    /// How many objects with a `for` are being unrolled.
+    loop_depth: usize,
+    /// How often each object has run so far, by where it starts in the file.
+    turns: HashMap<usize, usize>,
 }
 
 impl Unroller<'_> {
@@ -60,20 +73,43 @@ impl Unroller<'_> {
         let pass = self.inherit(node, outer)?;
         self.pending_writes.extend_from_slice(node.properties_of("set")?);
 
-        let loop_variables = node.properties_of("for")?;
-        for round in 0..round_count(loop_variables)? {
-            for Property { key, value: values } in loop_variables {
+        let Repetition { rounds, variables } = Repetition::of(node)?;
+        let outer_depth = self.loop_depth;
+        self.loop_depth += usize::from(node.has("for"));
+        for round in 0..rounds {
+            for Property { key, value: values } in variables {
                 self.pending_writes.push(Property { key: key.clone(), value: values.items()[round].clone() });
             }
+            let mut pass = pass.clone();
+            pass.bind.splice(0..0, self.next_bindings(node)?);
             if let Some(inner_passes) = node.get("passes") {
                 for inner in inner_passes.items() {
                     self.unroll(inner, pass.clone())?;
                 }
             } else {
-                self.add_pass(node, pass.clone())?;
+                self.add_pass(node, pass)?;
             }
         }
+        self.loop_depth = outer_depth;
         Ok(())
+    }
+
+    /// The `bind` of an object for its next run. Of a list of buffers, each run takes the next, and then the first again.
+    ///
+    /// The turns go on when an outer `for` starts an inner one anew, so a pass always reads what the last one wrote.
+    fn next_bindings(&mut self, node: &JsonNode) -> Result<Vec<Property>> {
+        let turn = self.turns.entry(node.start()).or_default();
+        let mut bindings = Vec::new();
+        for Property { key, value } in node.properties_of("bind")? {
+            let names = value.items();
+            if names.len() > 1 && self.loop_depth == 0 {
+                let error = value.error("these buffers take turns, but no `for` repeats this pass");
+                return Err(error.help("put `bind` beside a `for`, or inside its passes"));
+            }
+            bindings.push(Property { key: key.clone(), value: names[*turn % names.len()].clone() });
+        }
+        *turn += 1;
+        Ok(bindings)
     }
 
     /// Lays the settings of `node` over the inherited ones in `pass`.
@@ -113,9 +149,9 @@ impl Unroller<'_> {
         inherit_dialect(node, request)?;
 
         if let Some(counts) = node.get("workgroups") {
-            pass.workgroups = workgroups::parse(counts)?;
+            pass.indirect = counts.is_object().then(|| counts.clone());
+            pass.workgroups = if counts.is_object() { [1; 3] } else { workgroups::parse(counts)? };
         }
-        pass.bind = [node.properties_of("bind")?, &pass.bind].concat();
         Ok(pass)
     }
 
@@ -131,16 +167,6 @@ impl Unroller<'_> {
         self.passes.push(pass);
         Ok(())
     }
-}
-
-/// How many times the body of a `for` runs. An object with no `for` runs once.
-fn round_count(loop_variables: &[Property]) -> Result<usize> {
-    let Some(first) = loop_variables.first() else { return Ok(1) };
-    let rounds = first.value.items().len();
-    if let Some(uneven) = loop_variables.iter().find(|variable| variable.value.items().len() != rounds) {
-        return Err(uneven.key.error("the lists of a `for` advance together, so they must be equally long"));
-    }
-    Ok(rounds)
 }
 
 /// Lays the keys that say how the shader's text is to be understood over the inherited ones.

@@ -2,10 +2,12 @@
 
 pub mod constants;
 mod json_file;
+mod repetition;
 pub mod slang_test;
 mod unbound;
 pub mod workgroups;
 
+pub use self::repetition::Repetition;
 pub use self::unbound::{FileKind, GivenBuffer, GivenContents, UnboundPass, UnboundScenario};
 use crate::base::error::Result;
 use crate::base::limits::Limits;

@@ -67,13 +67,16 @@ pub enum GivenContents {
 pub struct UnboundPass {
     pub request: Request,
     pub workgroups: [u32; 3],
+    /// The object under `workgroups`, if the counts are read from a buffer.
+    pub indirect: Option<JsonNode>,
     /// Where a scenario names the shader.
     pub shader_node: Option<JsonNode>,
     /// Where a scenario names the entry point.
     pub entry_node: Option<JsonNode>,
     /// Where a scenario names each of the constants.
     pub constant_keys: Vec<JsonNode>,
-    /// The properties of `bind`, from the shader's name for a buffer to the scenario's. The innermost come first.
+    /// The properties of `bind`, from the shader's name for a buffer to the scenario's. The innermost come first,
+    /// and each has only the name whose turn it is.
     pub bind: Vec<Property>,
     /// What `set` and `for` write before this pass, in order. Each key is a path such as `params.shift`.
     pub writes: Vec<Property>,
@@ -85,6 +88,7 @@ impl UnboundPass {
         Self {
             request: Request::new(shader.clone()),
             workgroups: [1; 3],
+            indirect: None,
             shader_node: None,
             entry_node: None,
             constant_keys: Vec::new(),

@@ -67,12 +67,21 @@ impl Entry {
         let mut entries = Vec::new();
         for (index, resource) in scenario.resources.iter().enumerate() {
             let id = ResourceId::new(index);
-            let Some((pass, variable)) = uses(scenario, id).next() else { continue };
+            let given = root.get("buffers").and_then(|buffers| buffers.get(&resource.name));
             let mut entry = Self::empty(Section::Buffers, &resource.name, id, &resource.layout, loaded);
+            let Some((pass, variable)) = uses(scenario, id).next() else {
+                // No kernel binds a buffer that only holds the counts of an indirect dispatch.
+                if let Some(node) = given {
+                    entry.take_node(node);
+                    entry.read_node();
+                    entries.push(entry);
+                }
+                continue;
+            };
             entry.is_input = variable.usage.read && !variable.usage.atomic;
 
             let threads = pass.workgroup_count().saturating_mul(scenario.kernels[pass.kernel].debug_info.threads());
-            if let Some(node) = root.get("buffers").and_then(|buffers| buffers.get(&resource.name)) {
+            if let Some(node) = given {
                 entry.take_node(node);
             } else {
                 let default = defaults::choose(variable, threads);

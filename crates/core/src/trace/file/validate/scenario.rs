@@ -28,6 +28,7 @@ pub fn validate_scenario(trace: &Trace) -> Validity {
     for witness in trace.findings.iter().flat_map(|finding| &finding.witnesses) {
         if let Some(moment) = witness.moment {
             require(moment.pass < trace.end(), "a finding's pass exists")?;
+            require(trace.passes[moment.pass].workgroup_count() > 0, "a finding's pass has workgroups")?;
         }
     }
     Ok(())
@@ -50,7 +51,12 @@ fn validate_buffer(resource: &Resource, history: &BufferHistory) -> Validity {
 fn validate_pass(trace: &Trace, pass: &Pass) -> Validity {
     let [x, y, z] = pass.workgroups.map(u64::from);
     let workgroups = x.saturating_mul(y).saturating_mul(z);
-    require((1..=limits::WORKGROUPS).contains(&workgroups), "a dispatch's size is in range")?;
+    let is_valid_if_empty = pass.indirect.is_some() && x.max(y).max(z) <= limits::WORKGROUPS_PER_AXIS.into();
+    let is_in_range = if workgroups == 0 { is_valid_if_empty } else { workgroups <= limits::WORKGROUPS };
+    require(is_in_range, "a dispatch's size is in range")?;
+    if let Some(indirect) = pass.indirect {
+        validate_resource_id(trace, indirect.resource)?;
+    }
     require(pass.kernel < trace.kernels.len(), "a pass's kernel exists")?;
 
     let variables = &trace.kernels[pass.kernel].variables;

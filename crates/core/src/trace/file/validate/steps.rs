@@ -12,6 +12,7 @@ pub fn validate_waves(trace: &Trace) -> Validity {
 
     for wave in &trace.steps.waves {
         require(wave.pass < trace.end(), "a wave's pass exists")?;
+        require(trace.passes[wave.pass].workgroup_count() > 0, "a wave's pass has workgroups")?;
         require(is_nonempty_subset(wave.lanes, LaneMask::first(wave_size)), "a wave's lanes fit the wave size")?;
         require(wave.threads.len() == wave.lanes.count() as usize, "a wave has a thread for each lane")?;
         let threads = trace.debug_info(wave.pass).threads();

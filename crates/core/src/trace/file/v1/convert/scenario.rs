@@ -5,8 +5,8 @@ use super::{load_all, store_all, stored};
 use crate::base::named::Named;
 use crate::kernel::VariableId;
 use crate::scenario::{
-    BoundResource, ConstantChoices, Description, Guide, Highlight, HostWrite, Mismatch, Note, Outcome, Pass, Picture,
-    PictureView, Radix, Resource, ResourceId, ResourceKind, Shift, Verdict,
+    BoundResource, ConstantChoices, Description, Guide, Highlight, HostWrite, Indirect, Mismatch, Note, Outcome, Pass,
+    Picture, PictureView, Radix, Resource, ResourceId, ResourceKind, Shift, Verdict,
 };
 
 convert_enum! {
@@ -182,7 +182,8 @@ impl From<&Pass> for stored::Pass {
         for &HostWrite { resource, offset, value } in &pass.host_writes {
             settings.push((resource.0, offset, value.into()));
         }
-        Self { kernel: pass.kernel, workgroups: pass.workgroups, bindings, settings }
+        let indirect = pass.indirect.map(|Indirect { resource, offset }| (resource.0, offset));
+        Self { kernel: pass.kernel, workgroups: pass.workgroups, bindings, settings, indirect }
     }
 }
 
@@ -196,7 +197,8 @@ impl From<stored::Pass> for Pass {
         for (buffer, offset, number) in pass.settings {
             host_writes.push(HostWrite { resource: ResourceId(buffer), offset, value: number.into() });
         }
-        Self { kernel: pass.kernel, workgroups: pass.workgroups, resources, host_writes }
+        let indirect = pass.indirect.map(|(buffer, offset)| Indirect { resource: ResourceId(buffer), offset });
+        Self { kernel: pass.kernel, workgroups: pass.workgroups, indirect, resources, host_writes }
     }
 }
 

@@ -82,6 +82,9 @@ pub struct Pass {
     pub bindings: Vec<(u32, u32)>,
     /// Each is a buffer, a byte offset, and the value that is written there before the pass.
     pub settings: Vec<(u32, u32, Number)>,
+    /// This is the buffer and the byte offset that `workgroups` was read from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub indirect: Option<(u32, u32)>,
 }
 
 #[derive(Serialize, Deserialize)]
