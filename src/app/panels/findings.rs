@@ -100,6 +100,10 @@ impl Panels<'_> {
                     ui.add(Label::new(self.caption(place(finding))).extend());
                 });
                 ui.label(self.prose(&finding.headline, DETAIL_TEXT, self.theme.text));
+                if let Some(inputs) = report::text::made_up_inputs(finding) {
+                    let text = format!("It rests on made-up inputs: {inputs}.");
+                    ui.label(self.prose(&text, SMALL_TEXT, self.theme.text_dim));
+                }
                 if let Some(cause) = through.map(|cause| &shown.findings[cause]) {
                     ui.label(self.caption(format!("It follows from the {}, {}.", cause.kind, place(cause))));
                 }

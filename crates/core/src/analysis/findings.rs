@@ -4,10 +4,11 @@
 //! merged in two stages. While the kernel runs, only the first finding with a [`FindingKey`] is described, and the rest
 //! are counted. When it ends, [`Findings::finish`] merges those that are likely to have one cause.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use super::made_up::MadeUpInputs;
 use crate::kernel::{DebugInfo, Location};
-use crate::scenario::ResourceId;
+use crate::scenario::{Pass, ResourceId, Scenario};
 use crate::trace::{Finding, FindingKind, Moment, Severity, Witness};
 
 /// What makes a finding a repeat of an earlier one.
@@ -51,6 +52,8 @@ pub struct Findings {
     entries: Vec<Entry>,
     /// Where in `entries` each key is.
     positions: HashMap<FindingKey, usize>,
+    /// How many of the entries have been given their made-up inputs.
+    marked: usize,
     /// What becomes [`Trace::needed_sizes`](crate::trace::Trace::needed_sizes).
     pub(crate) needed_sizes: BTreeMap<ResourceId, u64>,
 }
@@ -96,6 +99,7 @@ impl Findings {
             witnesses,
             count: 1,
             simulated: false,
+            made_up_inputs: BTreeSet::new(),
         };
         self.push(Entry { key, subject, finding });
     }
@@ -103,6 +107,17 @@ impl Findings {
     pub(super) fn add_needed_size(&mut self, buffer: ResourceId, size: u64) {
         let needed = self.needed_sizes.entry(buffer).or_default();
         *needed = size.max(*needed);
+    }
+
+    /// Gives each finding that is new in a pass the made-up inputs that it rests on.
+    pub(crate) fn mark_made_up_inputs(&mut self, scenario: &Scenario, pass: &Pass) {
+        if self.marked < self.entries.len() && !scenario.made_up.is_empty() {
+            let inputs = MadeUpInputs::new(scenario, pass);
+            for entry in &mut self.entries[self.marked..] {
+                entry.finding.made_up_inputs = inputs.behind(&entry.key);
+            }
+        }
+        self.marked = self.entries.len();
     }
 
     /// Takes in the findings of later workgroups, as if they had been found here.
@@ -154,6 +169,7 @@ fn merge_related(entries: Vec<Entry>) -> Vec<Entry> {
         for later in related {
             kept.lines.extend(later.finding.lines);
             kept.count += later.finding.count;
+            kept.made_up_inputs.extend(later.finding.made_up_inputs);
         }
     }
     merged

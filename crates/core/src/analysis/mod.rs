@@ -22,6 +22,7 @@ mod causes;
 mod checks;
 mod comparison;
 mod findings;
+mod made_up;
 mod observer;
 mod origins;
 mod phases;

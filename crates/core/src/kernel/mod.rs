@@ -14,6 +14,7 @@ mod code;
 pub mod dataflow;
 mod debug_info;
 mod dependencies;
+mod influence;
 pub mod integer;
 mod iterations;
 mod memory_model;
@@ -36,6 +37,7 @@ pub use self::debug_info::{
     Access, Bound, CallSite, Column, DebugInfo, Dependency, DependencyKind, FileId, Frame, FrameId, LanguageRules,
     Location, Loop, LoopId, NamedConstant, Role, Site, SiteId, SiteKind, Space, Usage, Variable, VariableId,
 };
+pub use self::influence::{Influence, InfluenceGraph};
 pub use self::memory_model::{Barrier, Coherence, MemoryOrder, Scope};
 pub use self::operator::Operator;
 pub use self::original::{Binding, BindingKind, Descriptor, Original, SpirVModule, WgslBinding, WgslModule};

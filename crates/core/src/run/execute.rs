@@ -82,6 +82,7 @@ impl Execution<'_> {
             progress: self.progress,
         };
         let outcome = engine.run(&mut dispatch, &mut self.trace, &mut self.findings)?;
+        self.findings.mark_made_up_inputs(self.scenario, pass);
         if outcome.cut || is_cut_before_pass {
             self.trace.cut = Some(self.explain_cut(id, outcome));
             self.snapshot_result_of(id, outcome);

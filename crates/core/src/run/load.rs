@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::fit::fit_inputs;
 use super::options::Options;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
@@ -34,7 +35,11 @@ pub fn load(
     log::debug!("loading {}", file.name());
     files.set_limits(options.limits);
     let context = Context { files, limits: &options.limits, progress };
-    scenario::load(file, &options.overrides, compiler, &context)
+    let mut scenario = scenario::load(file, &options.overrides, compiler, &context)?;
+    if scenario.is_bare_shader() {
+        fit_inputs(&mut scenario, file, &context)?;
+    }
+    Ok(scenario)
 }
 
 /// Reads as much of a file that [`load`] has refused as it takes to edit its inputs.

@@ -3,6 +3,7 @@
 mod check;
 mod device;
 mod execute;
+mod fit;
 mod load;
 mod options;
 mod recorded;

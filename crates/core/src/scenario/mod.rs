@@ -8,12 +8,13 @@
 //!
 //! The result is a [`Scenario`], whose types are in `model`. `format` lists the keys that a scenario may have, and
 //! `json` keeps the place of every value for error messages. [`edit`] and [`template`] go the other way, and write
-//! scenarios.
+//! scenarios. [`guess`] makes up the inputs of a bare shader.
 
 mod bind;
 mod contents;
 pub mod edit;
 mod format;
+pub mod guess;
 mod json;
 mod load;
 mod model;

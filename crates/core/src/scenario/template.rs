@@ -2,7 +2,6 @@
 
 use serde_json::{Map, Value, json};
 
-use super::contents::defaults;
 use super::format::VERSION;
 pub use super::json::pretty;
 use super::load::Overrides;
@@ -19,7 +18,12 @@ pub fn scenario(shader: &str, entries: &[Scenario], overrides: &Overrides) -> Va
     for loaded in entries {
         let pass = &loaded.passes[0];
         for &bound in &pass.resources {
-            buffers.entry(&loaded.resources[bound.resource].name).or_insert_with(|| buffer_entry(loaded, bound));
+            let entry = buffer_entry(loaded, bound);
+            let kept = buffers.entry(&loaded.resources[bound.resource].name).or_insert_with(|| entry.clone());
+            // A buffer that several entry points use must be long enough for each.
+            if kept["count"].is_u64() && entry["count"].as_u64() > kept["count"].as_u64() {
+                *kept = entry;
+            }
         }
         passes.push(json!({ "entry": loaded.kernels[0].debug_info.entry, "workgroups": pass.workgroups }));
     }
@@ -49,12 +53,10 @@ pub fn scenario(shader: &str, entries: &[Scenario], overrides: &Overrides) -> Va
     scenario
 }
 
-/// A bare shader's buffer keeps the short entry of its default. A Slang test gives data, which is written out.
+/// A buffer with made-up contents keeps their short entry. A Slang test gives data, which is written out.
 fn buffer_entry(loaded: &Scenario, bound: BoundResource) -> Value {
-    let is_bare_shader = loaded.about.text.is_empty();
-    if is_bare_shader {
-        let debug_info = &loaded.kernels[0].debug_info;
-        return defaults::choose(&debug_info.variables[bound.variable], debug_info.threads()).entry;
+    if let Some(made_up) = loaded.made_up_buffer(bound.resource) {
+        return made_up.entry.clone();
     }
     let numbers = loaded.resources[bound.resource].layout.numbers(&loaded.contents[bound.resource.index()]);
     let data: Value = numbers.into_iter().map(|number| number.to_json()).collect();

@@ -1,5 +1,6 @@
 //! Findings: the faults that the checks report, such as a data race, in the form in which a trace keeps them.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Range;
 
@@ -76,6 +77,27 @@ pub struct Finding {
     pub count: u64,
     /// The trace is a GPU capture, and this finding comes from a simulation of the same kernel.
     pub simulated: bool,
+    /// The inputs that no file gave, and that can decide whether the finding happens.
+    pub made_up_inputs: BTreeSet<MadeUpInput>,
+}
+
+/// An input that Lanescope chose. In JSON it is an object such as `{ "part": "length", "name": "sums" }`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase", tag = "part", content = "name")]
+pub enum MadeUpInput {
+    /// What a buffer or one of its fields holds, such as `params.count`.
+    Contents(String),
+    /// The length of a buffer.
+    Length(String),
+}
+
+impl fmt::Display for MadeUpInput {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Contents(name) => write!(f, "`{name}`"),
+            Self::Length(name) => write!(f, "the length of `{name}`"),
+        }
+    }
 }
 
 impl Finding {

@@ -30,7 +30,7 @@ use serde::Serialize;
 
 pub use self::assignment::MAX_SCALARS;
 pub use self::file::EXTENSION;
-pub use self::finding::{Finding, FindingKind, Moment, Severity, Witness};
+pub use self::finding::{Finding, FindingKind, MadeUpInput, Moment, Severity, Witness};
 use self::history::BufferHistory;
 pub use self::locals::{Local, LocalValue};
 pub use self::machine::{EngineKind, LaneOrder, Machine, Schedule};

@@ -102,6 +102,7 @@ fn finding(trace: &Trace, finding: &Finding) -> Value {
         // The fix was released under this name.
         "mend": finding.fix,
         "count": finding.count,
+        "made_up_inputs": finding.made_up_inputs,
         "witnesses": witnesses,
     })
 }

@@ -21,6 +21,9 @@ use crate::trace::{Finding, Severity, Trace, Witness};
 /// By default only this many findings are printed in full, since later ones are often consequences of the first.
 const DEFAULT_FULL_FINDINGS: usize = 3;
 
+/// A finding names this many of the made-up inputs that it rests on, and counts the rest.
+const MAX_LISTED_INPUTS: usize = 8;
+
 /// How a report prints its findings. The default has no colour.
 #[derive(Clone, Copy, Debug)]
 pub struct ReportOptions {
@@ -57,6 +60,9 @@ pub fn finding(trace: &Trace, finding: &Finding, colour: Colour) -> String {
     let mut footnotes = Vec::new();
     if let Some(repeats) = repeats(finding) {
         footnotes.push(footnote("note", &repeats));
+    }
+    if let Some(inputs) = made_up_inputs(finding) {
+        footnotes.push(footnote("note", &format!("this rests on made-up inputs: {inputs}")));
     }
     footnotes.push(footnote("why", &finding.why));
     footnotes.push(footnote("fix", &finding.fix));
@@ -124,6 +130,20 @@ pub fn repeats(finding: &Finding) -> Option<String> {
     Some(text)
 }
 
+/// Lists the made-up inputs that a finding rests on, if there are any: "`params.n`, the length of `sums`".
+pub fn made_up_inputs(finding: &Finding) -> Option<String> {
+    if finding.made_up_inputs.is_empty() {
+        return None;
+    }
+    let listed: Vec<String> = finding.made_up_inputs.iter().take(MAX_LISTED_INPUTS).map(ToString::to_string).collect();
+    let mut text = listed.join(", ");
+    let more = finding.made_up_inputs.len() - listed.len();
+    if more > 0 {
+        text += &format!(" and {more} more");
+    }
+    Some(text)
+}
+
 /// A finding on one line, which is cut short if need be: "error[data-race] line 11: two waves write `c[0]`".
 fn brief(trace: &Trace, finding: &Finding) -> String {
     let mut line = format!("{}[{}]", finding.severity, finding.kind);
@@ -133,6 +153,9 @@ fn brief(trace: &Trace, finding: &Finding) -> String {
             Some(file) if file.name != trace.main_file().name => format!(" {}:{}", file.short_name(), witness.line),
             _ => format!(" line {}", witness.line),
         };
+    }
+    if !finding.made_up_inputs.is_empty() {
+        line += " (made-up inputs)";
     }
     line += &format!(": {}", finding.headline);
 

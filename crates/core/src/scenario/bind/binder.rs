@@ -8,7 +8,7 @@ use crate::base::error::{Error, Result};
 use crate::kernel::{Space, Usage, Variable};
 use crate::scenario::contents::{self, BuildContext, defaults};
 use crate::scenario::json::JsonNode;
-use crate::scenario::model::ResourceId;
+use crate::scenario::model::{MadeUpBuffer, ResourceId};
 use crate::scenario::parse::{GivenBuffer, GivenContents};
 use crate::values::layout::{Layout, List, ListKind};
 use crate::values::scalar::Scalar;
@@ -20,6 +20,7 @@ pub struct Binder<'a> {
     pub context: BuildContext<'a>,
     pub table: ResourceTable,
     pub remarks: Vec<String>,
+    pub made_up: Vec<MadeUpBuffer>,
     /// If there is such a list, a mistake in a buffer's contents goes into it, and the buffer is left empty.
     pub faults: Option<Vec<Fault>>,
 }
@@ -37,7 +38,14 @@ pub struct BufferRequest<'k> {
 
 impl<'a> Binder<'a> {
     pub fn new(given_buffers: &'a [GivenBuffer], context: BuildContext<'a>) -> Self {
-        Self { given_buffers, context, table: ResourceTable::default(), remarks: Vec::new(), faults: None }
+        Self {
+            given_buffers,
+            context,
+            table: ResourceTable::default(),
+            remarks: Vec::new(),
+            made_up: Vec::new(),
+            faults: None,
+        }
     }
 
     /// What the file gives under a name.
@@ -151,7 +159,11 @@ impl<'a> Binder<'a> {
 
     fn default_contents(&mut self, BufferRequest { name, variable, threads }: BufferRequest) -> Result<Vec<u8>> {
         let default = defaults::choose(variable, threads);
-        self.remarks.push(format!("`{name}` was not given, so it holds {}", default.description));
+        let remark = default.remark(name);
+        self.remarks.push(remark.clone());
+        // The buffer is added as soon as it has its contents.
+        let resource = ResourceId::new(self.table.resources.len());
+        self.made_up.push(MadeUpBuffer { resource, entry: default.entry.clone(), remark });
         // The user did not write this entry, so an error must not quote it.
         let built =
             contents::build(&default.entry_node()?, &variable.layout, None, &self.context).map_err(Error::unplaced)?;

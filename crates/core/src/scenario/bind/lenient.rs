@@ -87,8 +87,9 @@ pub fn bind_leniently(
 
     let resources = binder.table.resources;
     let contents = binder.table.contents;
+    let made_up = binder.made_up;
     let expectation = Expectation::Nothing;
-    let scenario = Scenario { about: unbound.about, kernels, resources, contents, passes, expectation };
+    let scenario = Scenario { about: unbound.about, kernels, resources, contents, passes, made_up, expectation };
     Ok(Loaded { scenario: Arc::new(scenario), faults })
 }
 

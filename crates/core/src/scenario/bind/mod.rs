@@ -79,6 +79,6 @@ pub fn bind(
     }
     about.remarks.append(&mut binder.remarks);
 
-    let table = binder.table;
-    Ok(Scenario { about, kernels, resources: table.resources, contents: table.contents, passes, expectation })
+    let Binder { table, made_up, .. } = binder;
+    Ok(Scenario { about, kernels, resources: table.resources, contents: table.contents, passes, made_up, expectation })
 }

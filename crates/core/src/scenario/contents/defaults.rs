@@ -1,4 +1,7 @@
-//! What a buffer holds when the user gives it nothing.
+//! What a buffer holds when its scenario gives it nothing.
+//!
+//! Saved scenarios rely on these rules, so they never change. A bare shader starts from them, and then gets the better
+//! inputs of a [`Guess`](crate::scenario::guess::Guess).
 
 use serde_json::{Value, json};
 
@@ -10,7 +13,7 @@ use crate::values::layout::Layout;
 use crate::values::scalar::{Scalar, ScalarKind};
 
 /// A uniform above this size is taken for a table, and not for a set of parameters.
-const MAX_PARAMETER_BYTES: u64 = 1 << 16;
+pub const MAX_PARAMETER_BYTES: u64 = 1 << 16;
 
 /// Rising numbers in an 8-bit or 16-bit type stay this many times below its largest integer, so that a kernel can add
 /// some of them up.
@@ -25,6 +28,11 @@ pub struct DefaultContents {
 }
 
 impl DefaultContents {
+    /// Tells the user what the buffer of this name holds.
+    pub fn remark(&self, name: &str) -> String {
+        format!("`{name}` was not given, so it holds {}", self.description)
+    }
+
     /// The entry in the form that contents are built from.
     pub fn entry_node(&self) -> Result<JsonNode> {
         json::parse(SourceFile { name: String::new(), text: self.entry.to_string() })
@@ -42,19 +50,43 @@ pub fn choose(variable: &Variable, threads: u32) -> DefaultContents {
         };
     }
 
-    let is_input = variable.usage.read && !variable.usage.atomic;
-    let mut contents = if !is_input {
-        DefaultContents { entry: json!({ "fill": 0 }), description: "zeros".into() }
-    } else if is_too_narrow_to_count(layout, threads) {
-        DefaultContents { entry: json!({ "fill": 1 }), description: "ones".into() }
-    } else {
-        DefaultContents { entry: json!({ "iota": 1 }), description: "1, 2, 3, …".into() }
-    };
+    let mut contents = Filling::usual(variable).contents(layout, threads);
     if layout.runtime_array().is_some() {
-        contents.entry["count"] = threads.into();
-        contents.description += &format!(" in {}, one for each thread", counted(threads, "element"));
+        contents.description += ", one for each thread";
     }
     contents
+}
+
+/// The numbers in a buffer of data.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Filling {
+    Zeros,
+    /// Numbers that rise from this one. In a type that is too narrow for that, it is in every element.
+    RisingFrom(u32),
+}
+
+impl Filling {
+    pub fn usual(variable: &Variable) -> Self {
+        let is_input = variable.usage.read && !variable.usage.atomic;
+        if is_input { Self::RisingFrom(1) } else { Self::Zeros }
+    }
+
+    /// `runtime_len` is the length of the buffer's runtime array, if it has one.
+    pub fn contents(self, layout: &Layout, runtime_len: u32) -> DefaultContents {
+        let mut contents = match self {
+            Self::RisingFrom(first) if !is_too_narrow_to_count(layout, runtime_len) => {
+                let description = format!("{first}, {}, {}, …", first + 1, first + 2);
+                DefaultContents { entry: json!({ "iota": first }), description }
+            }
+            Self::RisingFrom(1..) => DefaultContents { entry: json!({ "fill": 1 }), description: "ones".into() },
+            _ => DefaultContents { entry: json!({ "fill": 0 }), description: "zeros".into() },
+        };
+        if layout.runtime_array().is_some() {
+            contents.entry["count"] = runtime_len.into();
+            contents.description += &format!(" in {}", counted(runtime_len, "element"));
+        }
+        contents
+    }
 }
 
 /// An integer among the parameters is most often a count of items, so it gets the number of threads.

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::description::Description;
 use super::expectation::Expectation;
+use super::made_up::MadeUpBuffer;
 use super::pass::Pass;
-use super::resource::Resource;
+use super::resource::{Resource, ResourceId};
 use super::verdict::Verdict;
 use super::wave_sizes;
 use crate::base::error::Result;
@@ -21,6 +22,7 @@ pub struct Scenario {
     /// The bytes that each resource holds before the first pass.
     pub contents: Vec<Vec<u8>>,
     pub passes: Vec<Pass>,
+    pub made_up: Vec<MadeUpBuffer>,
     pub(in crate::scenario) expectation: Expectation,
 }
 
@@ -28,6 +30,15 @@ impl Scenario {
     /// Compares the bytes that each resource holds after the last pass with what the file expects.
     pub fn judge(&self, contents: &[Vec<u8>]) -> Verdict {
         self.expectation.judge(&self.resources, contents)
+    }
+
+    /// Whether the file is a shader that says nothing about its inputs.
+    pub fn is_bare_shader(&self) -> bool {
+        self.about.text.is_empty()
+    }
+
+    pub fn made_up_buffer(&self, resource: ResourceId) -> Option<&MadeUpBuffer> {
+        self.made_up.iter().find(|buffer| buffer.resource == resource)
     }
 
     /// Fails if a kernel cannot run at this wave size at all. A size that the file is merely not written for is allowed.

@@ -2,7 +2,7 @@
 
 use super::{load_all, store_all, stored};
 use crate::scenario::PassId;
-use crate::trace::{Finding, FindingKind, Moment, Severity, SourceLine, Witness};
+use crate::trace::{Finding, FindingKind, MadeUpInput, Moment, Severity, SourceLine, Witness};
 use crate::values::lanes::LaneMask;
 
 convert_enum! {
@@ -38,6 +38,7 @@ impl From<&Finding> for stored::Finding {
             lines: finding.lines.iter().map(|place| (place.file.clone(), place.line)).collect(),
             count: finding.count,
             simulated: finding.simulated,
+            made_up_inputs: finding.made_up_inputs.iter().map(stored::MadeUpInput::from).collect(),
         }
     }
 }
@@ -55,6 +56,25 @@ impl From<stored::Finding> for Finding {
             lines: finding.lines.into_iter().map(|(file, line)| SourceLine { file, line }).collect(),
             count: finding.count,
             simulated: finding.simulated,
+            made_up_inputs: finding.made_up_inputs.into_iter().map(MadeUpInput::from).collect(),
+        }
+    }
+}
+
+impl From<&MadeUpInput> for stored::MadeUpInput {
+    fn from(input: &MadeUpInput) -> Self {
+        match input {
+            MadeUpInput::Contents(name) => Self::Contents(name.clone()),
+            MadeUpInput::Length(name) => Self::Length(name.clone()),
+        }
+    }
+}
+
+impl From<stored::MadeUpInput> for MadeUpInput {
+    fn from(input: stored::MadeUpInput) -> Self {
+        match input {
+            stored::MadeUpInput::Contents(name) => Self::Contents(name),
+            stored::MadeUpInput::Length(name) => Self::Length(name),
         }
     }
 }

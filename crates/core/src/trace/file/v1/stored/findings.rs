@@ -17,6 +17,14 @@ pub struct Finding {
     pub lines: Vec<(String, u32)>,
     pub count: u64,
     pub simulated: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub made_up_inputs: Vec<MadeUpInput>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum MadeUpInput {
+    Contents(String),
+    Length(String),
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,0 +1,64 @@
+//! Says which made-up inputs a finding rests on. Such a finding may not happen with the inputs that the kernel is for.
+
+use std::collections::BTreeSet;
+
+use super::findings::FindingKey;
+use crate::kernel::{Access, Influence, InfluenceGraph, VariableId};
+use crate::scenario::{Pass, ResourceId, Scenario};
+use crate::trace::{FindingKind, MadeUpInput};
+
+/// The inputs of one pass that no file gave.
+pub(super) struct MadeUpInputs<'a> {
+    scenario: &'a Scenario,
+    pass: &'a Pass,
+    graph: InfluenceGraph<'a>,
+}
+
+impl<'a> MadeUpInputs<'a> {
+    pub fn new(scenario: &'a Scenario, pass: &'a Pass) -> Self {
+        Self { scenario, pass, graph: InfluenceGraph::new(&scenario.kernels[pass.kernel]) }
+    }
+
+    /// Those that can decide whether the lines of a finding run, and which addresses they use.
+    pub fn behind(&self, key: &FindingKey) -> BTreeSet<MadeUpInput> {
+        let subject = if key.kind == FindingKind::OutOfBounds { key.subject.map(VariableId::new) } else { None };
+        let mut inputs = BTreeSet::new();
+        for influence in self.graph.on_lines(&key.locations, subject) {
+            inputs.extend(match influence {
+                Influence::Contents(access) => self.contents(access),
+                Influence::Length(variable) => self.length(variable),
+            });
+        }
+        inputs
+    }
+
+    fn made_up_buffer(&self, variable: VariableId) -> Option<ResourceId> {
+        let resource = self.pass.resource(variable)?;
+        self.scenario.made_up_buffer(resource).map(|buffer| buffer.resource)
+    }
+
+    fn length(&self, variable: VariableId) -> Option<MadeUpInput> {
+        let resource = self.made_up_buffer(variable)?;
+        Some(MadeUpInput::Length(self.scenario.resources[resource].name.clone()))
+    }
+
+    /// Names a field, or else the whole of the first array on the way to it.
+    fn contents(&self, access: &Access) -> Option<MadeUpInput> {
+        let resource = self.made_up_buffer(access.variable)?;
+        if self.is_set_by_host(resource, access) {
+            return None;
+        }
+        let debug_info = &self.scenario.kernels[self.pass.kernel].debug_info;
+        let mut name = debug_info.access_text(access, |_| String::new());
+        name.truncate(name.find('[').unwrap_or(name.len()));
+        Some(MadeUpInput::Contents(name))
+    }
+
+    /// Whether the scenario's `set` and `for` give every scalar that an access reads.
+    fn is_set_by_host(&self, resource: ResourceId, access: &Access) -> bool {
+        let writes = self.scenario.passes.iter().flat_map(|pass| &pass.host_writes);
+        let is_set = |offset| writes.clone().any(|write| write.resource == resource && write.offset == offset);
+        access.bounds.is_empty()
+            && access.layout.fixed_scalars().iter().all(|placed| is_set(access.offset + placed.offset))
+    }
+}

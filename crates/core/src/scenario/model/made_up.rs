@@ -1,0 +1,15 @@
+//! The buffers whose contents no file gave.
+
+use serde_json::Value;
+
+use super::resource::ResourceId;
+
+/// A buffer whose contents Lanescope chose.
+#[derive(Clone, Debug)]
+pub struct MadeUpBuffer {
+    pub resource: ResourceId,
+    /// The entry that would give the same contents in a scenario.
+    pub entry: Value,
+    /// The one of the scenario's remarks that describes the contents.
+    pub remark: String,
+}
