@@ -49,8 +49,8 @@ impl App {
             }
             Edit::ExpectOutput => {
                 let Some(shown) = &self.shown else { return Ok(()) };
-                let change = self.form.set_expectations(Form::outputs_of(&shown.trace)?);
-                self.change_scenario(&[change], UndoStep::Own)?;
+                let changes = self.form.set_expectations(Form::outputs_of(&shown.trace)?);
+                self.change_scenario(&changes, UndoStep::Own)?;
             }
             Edit::Undo => {
                 self.document.undo();
@@ -91,7 +91,7 @@ impl App {
         if !has_expectation || self.error.is_some() {
             return self.change_scenario(&changes, step);
         }
-        changes.insert(0, self.form.set_expectations(Map::new()));
+        changes.splice(0..0, self.form.set_expectations(Map::new()));
         self.change_scenario(&changes, step)?;
         self.tell("The expectation was for the old inputs, so it is gone. Undo brings both back.");
         Ok(())

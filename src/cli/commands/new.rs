@@ -5,8 +5,8 @@ use std::path::{Component, Path, PathBuf};
 use lanescope_core::base::error::{Error, ErrorKind, Result};
 use lanescope_core::base::limits::Limits;
 use lanescope_core::files::{FilePath, Files, write_whole};
-use lanescope_core::run::Options;
-use lanescope_core::scenario::{self, Overrides, Scenario, template};
+use lanescope_core::run::{EngineChoice, Options, Recorded};
+use lanescope_core::scenario::{self, Scenario, template};
 
 use crate::cli::context::CommandContext;
 use crate::cli::flags::{CompileFlags, LimitFlags};
@@ -43,7 +43,9 @@ pub fn new_scenario(context: &mut CommandContext, arguments: Arguments) -> Resul
     let files = lessons::files();
     files.set_limits(limits);
     let mut options = Options { overrides: compiling.into(), limits, ..Options::default() };
-    add_test_options(&file, &files, &limits, &mut options.overrides)?;
+    if let Some(test) = scenario::test_request(&file, &files, &limits)? {
+        options.overrides.add_test_options(test);
+    }
     let scenarios = load_entry_points(&mut context.runner, &file, &files, &options)?;
 
     // The paths in a scenario start from its own folder.
@@ -54,7 +56,13 @@ pub fn new_scenario(context: &mut CommandContext, arguments: Arguments) -> Resul
         }
         shader = relative_path(output, &shader)?;
     }
-    let scenario = template::scenario(&shader.to_string_lossy().replace('\\', "/"), &scenarios, &overrides);
+    let mut scenario = template::scenario(&shader.to_string_lossy().replace('\\', "/"), &scenarios, &overrides);
+    if let [test] = scenarios.as_slice()
+        && !test.is_bare_shader()
+    {
+        let output = simulated_output(&mut context.runner, test, limits);
+        template::add_expectation(&mut scenario, test, output.as_deref());
+    }
     let text = template::pretty(&scenario, 0);
 
     match output {
@@ -64,15 +72,12 @@ pub fn new_scenario(context: &mut CommandContext, arguments: Arguments) -> Resul
     Ok(())
 }
 
-/// If the file is one of Slang's tests, adds the entry point and defines that it names.
-fn add_test_options(file: &FilePath, files: &Files, limits: &Limits, overrides: &mut Overrides) -> Result<()> {
-    let Some(test) = scenario::test_request(file, files, limits)? else { return Ok(()) };
-    if test.allow_glsl {
-        let error = Error::of_kind(ErrorKind::Unsupported, "a scenario cannot ask for -allow-glsl");
-        return Err(error.help("run the test file as it is"));
-    }
-    overrides.add_test_options(test);
-    Ok(())
+/// What a simulated run leaves in each resource. A kernel that the simulator refuses may still run on a GPU.
+fn simulated_output(runner: &mut Runner, test: &Scenario, limits: Limits) -> Option<Vec<Vec<u8>>> {
+    let options = Options { engine: EngineChoice::Sim, recorded: Recorded::NONE, limits, ..Options::default() };
+    let result = with_spinner(|progress| runner.run(test, &options, progress));
+    let trace = result.inspect_err(|error| log::debug!("the test cannot be simulated: {}", error.message())).ok()?;
+    Some(trace.resource_ids().map(|id| trace.output(id).into()).collect())
 }
 
 /// Compiles the entry point that the options name, or else each one that the shader has.

@@ -27,13 +27,16 @@ pub struct Overrides {
     pub layout: Option<BufferLayout>,
     /// These are added to the file's own.
     pub hlsl_options: Vec<HlslOption>,
+    /// It comes from the options of a Slang test, for the scenario that is written from it.
+    pub allow_glsl: bool,
 }
 
 impl Overrides {
-    /// Adds the entry point and the defines of a [`test_request`]. Those that are here already win.
+    /// Adds the entry point, the defines and `-allow-glsl` of a [`test_request`]. Those that are here already win.
     pub fn add_test_options(&mut self, mut test: Request) {
         test.defines.retain(|define| self.defines.iter().all(|given| given.name() != define.name()));
         self.defines.extend(test.defines);
+        self.allow_glsl |= test.allow_glsl;
         if self.entry.is_none() {
             self.entry = test.entry;
         }

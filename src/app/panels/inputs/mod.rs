@@ -162,6 +162,10 @@ impl Panels<'_> {
         if form.expected.iter().any(has_floats) || !form.tolerance.is_empty() {
             self.tolerance(ui, form);
         }
+        if form.has_printout {
+            let remark = "This scenario expects a printout, which only its text shows.";
+            ui.add(Label::new(self.caption(remark)).wrap());
+        }
         if self.app.has_expectation_of_test() {
             let remark = "This Slang test has an expectation of its own. The first change in this form makes a \
                           scenario without it. Expect this output keeps the present output instead.";

@@ -5,6 +5,7 @@ use crate::base::error::{Error, Result, counted};
 use crate::scenario::contents::{self, BuiltContents};
 use crate::scenario::json::{JsonNode, Property};
 use crate::scenario::model::{Expectation, ExpectedPrintout, ExpectedValues, PlacedNumber};
+use crate::scenario::parse::slang_test;
 use crate::values::layout::{Layout, PlacedScalar};
 
 /// This allows for rounding in sums, which devices take in different orders.
@@ -17,8 +18,28 @@ pub fn resolve_printout(expected: ExpectedPrintout, binder: &Binder) -> Result<E
     Ok(Expectation::Printout { expected, printed })
 }
 
+/// Creates the buffers that a scenario's `printout` lists, and that no pass binds.
+pub fn create_printed_buffers(root: &JsonNode, binder: &mut Binder) -> Result<()> {
+    for name in root.get("printout").map_or(&[][..], |printout| printout.items_of("buffers")) {
+        binder.create_as_words(name.text()?)?;
+    }
+    Ok(())
+}
+
+/// Reads what a scenario expects, which is under either `expect` or `printout`.
+pub fn resolve(root: &JsonNode, binder: &mut Binder) -> Result<Expectation> {
+    let values = resolve_values(root, binder)?;
+    let Some(printout) = root.get("printout") else { return Ok(values) };
+    if !matches!(values, Expectation::Nothing) {
+        return Err(printout.error("a scenario cannot have both `expect` and `printout`"));
+    }
+    let printed =
+        printout.items_of("buffers").iter().map(|name| binder.table.find_named(name)).collect::<Result<_>>()?;
+    Ok(Expectation::Printout { expected: slang_test::expected::from_scenario(printout)?, printed })
+}
+
 /// Reads a scenario's `expect` and `tolerance`.
-pub fn resolve_values(root: &JsonNode, binder: &mut Binder) -> Result<Expectation> {
+fn resolve_values(root: &JsonNode, binder: &mut Binder) -> Result<Expectation> {
     let mut tolerance = root.get("tolerance");
     let mut buffers = Vec::new();
     for property in root.properties_of("expect")? {

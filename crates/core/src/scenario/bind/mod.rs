@@ -45,6 +45,9 @@ pub fn bind(
         passes.push(Pass { kernel, workgroups: pass.workgroups, indirect: None, resources, host_writes: Vec::new() });
     }
     indirect::create_buffers(&mut binder, &unbound_passes)?;
+    if let FileKind::Json { root } = &file_kind {
+        expect::create_printed_buffers(root, &mut binder)?;
+    }
     unused::check_buffers(&mut binder, &kernels)?;
     unused::check_constants(&unbound_passes, &kernels, &mut binder.remarks)?;
 
@@ -62,7 +65,7 @@ pub fn bind(
                 about.radix = Some(radix::resolve(node, &binder.table, &kernels)?);
             }
             about.guide = guide::resolve(&root, &kernels, &mut about.remarks)?;
-            expect::resolve_values(&root, &mut binder)?
+            expect::resolve(&root, &mut binder)?
         }
         FileKind::SlangTest(printout) => expect::resolve_printout(printout, &binder)?,
         FileKind::BareShader => Expectation::Nothing,

@@ -34,6 +34,8 @@ pub struct Form {
     /// It is empty if the scenario gives none.
     pub tolerance: String,
     tolerance_path: KeyPath,
+    /// The scenario expects its output under `printout`, which the form cannot change.
+    pub has_printout: bool,
 }
 
 /// An entry of `buffers` or `expect` whose name no shader has.
@@ -51,6 +53,7 @@ impl Form {
         let Ok(root) = typed::parse(text) else { return Self { loaded, ..Self::default() } };
         let mut form = Self {
             is_readable: true,
+            has_printout: root.has("printout"),
             constants: Constant::all(&root, loaded.as_ref()),
             passes: WrittenPass::all(&root, loaded.as_ref()),
             writes: PassWrite::all(&root, loaded.as_ref()),
@@ -102,7 +105,7 @@ impl Form {
     }
 
     pub fn has_expectation(&self) -> bool {
-        self.expected.iter().any(|entry| entry.contents != Contents::Nothing)
+        self.has_printout || self.expected.iter().any(|entry| entry.contents != Contents::Nothing)
     }
 
     pub fn set_tolerance(&self, typed: &str) -> Result<Vec<Change>> {
@@ -113,11 +116,11 @@ impl Form {
     }
 
     /// Replaces all expected outputs, and keeps the tolerance.
-    pub fn set_expectations(&self, mut outputs: Map<String, Value>) -> Change {
+    pub fn set_expectations(&self, mut outputs: Map<String, Value>) -> Vec<Change> {
         if self.tolerance_path.len() > 1 {
             outputs.insert("tolerance".into(), typed::number(&self.tolerance));
         }
-        Change::Set(vec!["expect".into()], outputs.into())
+        vec![Change::Remove(vec!["printout".into()]), Change::Set(vec!["expect".into()], outputs.into())]
     }
 
     /// The outputs of a run, as `expect` has them.

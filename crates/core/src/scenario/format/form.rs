@@ -29,6 +29,8 @@ pub enum Form {
     /// A number, a bool or text.
     Scalar,
     ScalarOrNull,
+    /// `true` or `false`.
+    Flag,
     Text,
     /// The path of a file or folder on this machine.
     Path,

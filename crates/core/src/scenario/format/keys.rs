@@ -52,6 +52,7 @@ const DISPATCH: &[Key] = &[
     Key::optional("compiler", Form::Choice(HlslCompiler::names), "The compiler for HLSL."),
     Key::optional("layout", Form::Choice(BufferLayout::names), "How the buffers of HLSL and Slang are packed."),
     Key::optional("hlsl", Form::List(&Form::Choice(HlslOption::names)), "Options that change what HLSL means."),
+    Key::optional("allow_glsl", Form::Flag, "Whether slangc is given -allow-glsl."),
     Key::optional("passes", Form::NonEmptyList { item: &Form::Pass, max_len: None }, "The dispatches, in order."),
 ];
 
@@ -73,6 +74,7 @@ const SCENARIO: &[Key] = &[
     ),
     Key::optional("expect", Form::Map(&Form::Contents), "What buffers hold at the end, from their start."),
     Key::optional("tolerance", Form::Number, "How far a float may be from what is expected."),
+    Key::optional("printout", Form::Object(PRINTOUT), "What is expected, in the manner of Slang's tests."),
     Key::optional("radix", Form::Object(RADIX), "Where the Radix view finds keys and counts."),
     Key::optional("notes", Form::List(&Form::Object(NOTE)), "Text that appears while a line runs."),
     Key::optional("try", Form::Text, "One thing for the reader to try."),
@@ -153,6 +155,21 @@ const CONSTANT: &[Key] = &[
         "choices",
         Form::Either { object: &Form::Map(&Form::Number), other: &Form::List(&Form::Number) },
         "The values that the window offers, by label.",
+    ),
+];
+
+const PRINTOUT: &[Key] = &[
+    Key::required(
+        "buffers",
+        Form::NonEmptyList { item: &Form::Text, max_len: None },
+        "The buffers that are printed, one value to a line.",
+    ),
+    Key::optional("typed", Form::Flag, "Whether values are printed in their own type, and not as hexadecimal words."),
+    Key::optional("complete", Form::Flag, "Whether the printout must end with the last expected line."),
+    Key::required(
+        "lines",
+        Form::NonEmptyList { item: &Form::Text, max_len: None },
+        "FileCheck directives: CHECK: 1, CHECK-NEXT: 2, CHECK-DAG: 3 or CHECK-NOT: 4.",
     ),
 ];
 

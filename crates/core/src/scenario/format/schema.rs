@@ -54,6 +54,7 @@ fn form_schema(form: Form) -> Value {
         Form::Contents => json!({ "$ref": "#/definitions/contents" }),
         Form::Scalar => json!({ "type": ["number", "string", "boolean"] }),
         Form::ScalarOrNull => json!({ "type": ["number", "string", "boolean", "null"] }),
+        Form::Flag => json!({ "type": "boolean" }),
         Form::Text => json!({ "type": "string" }),
         Form::Path => json!({ "type": "string", "not": { "pattern": REMOTE_PATTERN } }),
         Form::Choice(names) => json!({ "enum": names() }),

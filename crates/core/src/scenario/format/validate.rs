@@ -44,6 +44,7 @@ fn validate(node: &JsonNode, form: Form, key: &str) -> Result<()> {
         Form::Scalar | Form::ScalarOrNull if !node.is_scalar() => Err(node.type_error("a single value")),
         Form::Scalar => node.literal().map(drop),
         Form::ScalarOrNull => Ok(()),
+        Form::Flag => node.flag().map(drop),
         Form::Text => node.text().map(drop),
         Form::Path => paths::validate(node),
         Form::Choice(names) => validate_choice(node, &names(), key),

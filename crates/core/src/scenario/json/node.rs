@@ -121,6 +121,13 @@ impl JsonNode {
         }
     }
 
+    pub fn flag(&self) -> Result<bool> {
+        match self.kind {
+            JsonKind::Bool(truth) => Ok(truth),
+            _ => Err(self.type_error("`true` or `false`")),
+        }
+    }
+
     /// The text of a node that is known to be text, such as a key.
     pub fn text_or_empty(&self) -> &str {
         match &self.kind {

@@ -7,6 +7,7 @@ use regex::Regex;
 
 use super::resource::{Resource, ResourceId};
 use super::verdict::{Mismatch, Verdict};
+use crate::base::named::Named;
 use crate::values::layout::{Layout, PlacedScalar};
 use crate::values::scalar::{Number, Scalar, ScalarKind};
 
@@ -43,6 +44,15 @@ pub enum Placement {
     Anywhere,
     /// No later line may match, as with `CHECK-NOT`.
     Nowhere,
+}
+
+impl Named for Placement {
+    const NAMES: &[(Self, &str)] = &[
+        (Self::Later, "CHECK"),
+        (Self::Next, "CHECK-NEXT"),
+        (Self::Anywhere, "CHECK-DAG"),
+        (Self::Nowhere, "CHECK-NOT"),
+    ];
 }
 
 /// A line that Slang's test runner would print, and the place of its value.

@@ -148,6 +148,10 @@ impl Unroller<'_> {
         }
         inherit_dialect(node, request)?;
 
+        if let Some(flag) = node.get("allow_glsl") {
+            request.allow_glsl = flag.flag()?;
+        }
+
         if let Some(counts) = node.get("workgroups") {
             pass.indirect = counts.is_object().then(|| counts.clone());
             pass.workgroups = if counts.is_object() { [1; 3] } else { workgroups::parse(counts)? };

@@ -7,8 +7,10 @@ use regex::Regex;
 
 use super::comment::Comment;
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::named::Named;
 use crate::files::{FilePath, SourceFile};
-use crate::scenario::model::{ExpectedLine, Placement};
+use crate::scenario::json::JsonNode;
+use crate::scenario::model::{ExpectedLine, ExpectedPrintout, Placement};
 
 /// A test that expects more values than this has surely mistyped a count.
 const MAX_EXPECTED_LINES: usize = 1 << 20;
@@ -90,6 +92,23 @@ pub fn find_file(shader: &FilePath) -> Option<FilePath> {
 pub fn from_file(file: &SourceFile) -> Result<Vec<ExpectedLine>> {
     let values = file.text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with(TYPE_LINE_START));
     values.map(|value| expected_line(value, Placement::Next)).collect()
+}
+
+/// Reads a scenario's `printout`, which expects the same things as a test can.
+pub fn from_scenario(printout: &JsonNode) -> Result<ExpectedPrintout> {
+    let mut lines = Vec::new();
+    for node in printout.items_of("lines") {
+        let (directive, text) = node.text()?.split_once(':').unwrap_or_default();
+        let Some(placement) = Placement::from_name(directive) else {
+            let known = Placement::NAMES.iter().map(|(_, name)| name);
+            return Err(node
+                .error("this does not start with a directive, as `CHECK: 1` does")
+                .suggest(directive, known));
+        };
+        lines.push(expected_line(text.trim(), placement).map_err(|error| node.locate(error))?);
+    }
+    let flag = |key| printout.get(key).map_or(Ok(false), JsonNode::flag);
+    Ok(ExpectedPrintout { is_typed: flag("typed")?, lines, is_exhaustive: flag("complete")? })
 }
 
 fn expected_line(text: &str, placement: Placement) -> Result<ExpectedLine> {

@@ -11,7 +11,7 @@
 //! FileCheck comments, as here, or else in a file beside the shader.
 
 mod comment;
-mod expected;
+pub mod expected;
 mod inputs;
 mod options;
 

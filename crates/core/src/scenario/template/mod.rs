@@ -1,12 +1,15 @@
 //! Writes a scenario that runs a shader just as it runs without one, for the user to edit. `lanescope new` prints it.
 
+mod expectation;
+
 use serde_json::{Map, Value, json};
 
+pub use self::expectation::add_expectation;
 use super::format::VERSION;
 pub use super::json::pretty;
 use super::load::Overrides;
-use super::model::{BoundResource, Scenario};
 use crate::base::named::Named;
+use super::model::{ResourceId, Scenario};
 
 /// Makes a scenario with one pass for each of `entries`, which are the shader's entry points, loaded one by one. If none
 /// could be loaded, the scenario only names the shader.
@@ -17,9 +20,9 @@ pub fn scenario(shader: &str, entries: &[Scenario], overrides: &Overrides) -> Va
     let mut passes = Vec::new();
     for loaded in entries {
         let pass = &loaded.passes[0];
-        for &bound in &pass.resources {
-            let entry = buffer_entry(loaded, bound);
-            let kept = buffers.entry(&loaded.resources[bound.resource].name).or_insert_with(|| entry.clone());
+        for (index, resource) in loaded.resources.iter().enumerate() {
+            let entry = buffer_entry(loaded, ResourceId::new(index));
+            let kept = buffers.entry(&resource.name).or_insert_with(|| entry.clone());
             // A buffer that several entry points use must be long enough for each.
             if kept["count"].is_u64() && entry["count"].as_u64() > kept["count"].as_u64() {
                 *kept = entry;
@@ -45,6 +48,9 @@ pub fn scenario(shader: &str, entries: &[Scenario], overrides: &Overrides) -> Va
     if !overrides.hlsl_options.is_empty() {
         scenario["hlsl"] = overrides.hlsl_options.iter().map(|option| option.name()).collect();
     }
+    if overrides.allow_glsl {
+        scenario["allow_glsl"] = true.into();
+    }
     scenario["buffers"] = buffers.into();
     if !passes.is_empty() {
         scenario["passes"] = passes.into();
@@ -54,11 +60,11 @@ pub fn scenario(shader: &str, entries: &[Scenario], overrides: &Overrides) -> Va
 }
 
 /// A buffer with made-up contents keeps their short entry. A Slang test gives data, which is written out.
-fn buffer_entry(loaded: &Scenario, bound: BoundResource) -> Value {
-    if let Some(made_up) = loaded.made_up_buffer(bound.resource) {
+fn buffer_entry(loaded: &Scenario, id: ResourceId) -> Value {
+    if let Some(made_up) = loaded.made_up_buffer(id) {
         return made_up.entry.clone();
     }
-    let numbers = loaded.resources[bound.resource].layout.numbers(&loaded.contents[bound.resource.index()]);
+    let numbers = loaded.resources[id].layout.numbers(&loaded.contents[id.index()]);
     let data: Value = numbers.into_iter().map(|number| number.to_json()).collect();
     json!({ "data": data })
 }
