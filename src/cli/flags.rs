@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 use lanescope_core::base::limits::{Limits, MIB};
+use lanescope_core::kernel::ConstantValue;
 use lanescope_core::report::text::ReportOptions;
 use lanescope_core::run::{DeviceChoice, EngineChoice, GpuPath, Options, Recorded};
 use lanescope_core::scenario::Overrides;
@@ -109,6 +110,9 @@ pub struct CompileFlags {
     /// The entry point
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
+    /// Set a specialization constant or a WGSL override, by name or id
+    #[arg(long, value_name = "NAME=VALUE")]
+    constant: Vec<ConstantValue>,
     /// Define a macro, or set a WGSL override
     #[arg(short = 'D', value_name = "NAME[(A,B)][=VALUE]")]
     define: Vec<Define>,
@@ -143,6 +147,8 @@ impl From<CompileFlags> for Overrides {
             compiler: flags.compiler,
             layout: flags.layout,
             hlsl_options: flags.hlsl,
+            constants: flags.constant,
+            allow_glsl: false,
         }
     }
 }

@@ -156,7 +156,7 @@ fn later_findings_take_a_line_each_unless_all_are_asked_for() {
         "\
 2 more findings, which may follow from those above (--all-findings prints all in full):
 error[data-race] line 11: two waves write `c[0]`, in no set order
-warning[out-of-bounds] line 7: `out[99]` is out of bounds: the array has 16 elements"
+warning[out-of-bounds] line 7 (made-up inputs): `out[99]` is out of bounds: the array has 16 elements"
     );
     assert_eq!(short.matches("= fix:").count(), 3);
     assert_eq!(printed_findings(&many_faults(), "--all-findings").matches("= fix:").count(), 5);

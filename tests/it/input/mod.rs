@@ -5,6 +5,7 @@ mod common;
 mod contents;
 mod corrupt_files;
 mod data_files;
+mod defaults;
 mod exported_data;
 mod faults;
 mod indirect;

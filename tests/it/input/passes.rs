@@ -69,7 +69,7 @@ fn the_buffers_of_a_list_take_turns() {
     ] {
         let buffers = json!({ "a": [1], "b": [0], "params": { "times": [0, 10] } });
         let report = run(json!({ "buffers": buffers, "passes": [pass] })).json();
-        assert_eq!(report["buffers"], json!({ "a": [a], "b": [b] }));
+        assert_eq!([&report["buffers"]["a"], &report["buffers"]["b"]], [&json!([a]), &json!([b])]);
     }
 }
 

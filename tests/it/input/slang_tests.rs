@@ -1,8 +1,8 @@
 //! Files in the form of Slang's own tests.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::common::assert_refused;
+use super::common::{RUN, assert_refused, double_folder};
 use crate::support::{Folder, Output};
 
 const ADD: &str = "
@@ -99,4 +99,59 @@ fn a_typo_in_the_test_line_is_reported() {
     assert_eq!(misspelt.json()["notes"], json!(["the test's option `-compute-dispach` has no effect"]));
     let unchecked = run(&format!("//TEST:COMPARE_COMPUTE(filecheck-buffer=BUF):-vk{INPUTS}// BUFF: 1"), None);
     assert_refused(&unchecked, &["t.slang:1", "`BUF:`, and there are none"]);
+}
+
+/// The scenario that `new` writes for a test, which must be judged as the test is, and that verdict.
+#[track_caller]
+fn converted(test: &str) -> (Value, Value) {
+    let folder = Folder::with(&[("t.slang", test)]);
+    let printed = folder.run("new t.slang").stdout;
+    folder.write("s.json", &printed);
+    let verdict = |file: &str| folder.run(&format!("run {file} --engine sim --json")).json()["expect"].take();
+    assert_eq!(verdict("s.json"), verdict("t.slang"), "{printed}");
+    (serde_json::from_str(&printed).unwrap(), verdict("s.json"))
+}
+
+#[test]
+fn new_writes_plain_values_where_they_judge_as_the_test_does() {
+    for (options, checks, values, verdict) in [
+        ("-output-using-type", "// BUF: 1\n// BUF-NEXT: -2", [1, -2], "pass"),
+        ("-output-using-type", "// BUF: 1\n// BUF-NEXT: 5", [1, 5], "fail"),
+        ("-allow-glsl", "// BUF: 1\n// BUF-NEXT: FFFFFFFE", [1, -2], "pass"),
+    ] {
+        let test = format!("//TEST:COMPARE_COMPUTE(filecheck-buffer=BUF):-vk {options}{INPUTS}{checks}{ADD}");
+        let (scenario, actual) = converted(&test);
+        assert_eq!(scenario["expect"], json!({ "output": values }));
+        assert_eq!(scenario["allow_glsl"] == true, options == "-allow-glsl");
+        assert_eq!(actual, verdict);
+    }
+}
+
+#[test]
+fn new_writes_a_printout_for_a_test_that_skips_values_or_has_patterns() {
+    for (checks, lines, verdict) in [
+        ("// BUF: -2", json!(["CHECK: -2"]), "pass"),
+        ("// BUF: {{[0-9]}}\n// BUF-NOT: -2", json!(["CHECK: {{[0-9]}}", "CHECK-NOT: -2"]), "fail"),
+    ] {
+        let test = format!("//TEST:COMPARE_COMPUTE(filecheck-buffer=BUF):-vk -output-using-type{INPUTS}{checks}{ADD}");
+        let (scenario, actual) = converted(&test);
+        assert_eq!(scenario["printout"]["lines"], lines);
+        assert_eq!(actual, verdict);
+    }
+}
+
+#[test]
+fn mistakes_in_a_printout_are_named() {
+    for (keys, cause) in [
+        (json!({ "printout": { "buffers": "sums", "lines": "CHEK: 1" } }), "did you mean `CHECK`?"),
+        (json!({ "printout": { "buffers": "sum", "lines": "CHECK: 1" } }), "no pass uses a buffer `sum`"),
+        (json!({ "printout": { "buffers": "sums", "lines": "CHECK: {{(}}" } }), "not a valid pattern"),
+        (json!({ "printout": { "buffers": "sums", "lines": "CHECK: 1" }, "expect": { "sums": [1] } }), "both"),
+    ] {
+        let folder = double_folder();
+        let mut scenario = keys;
+        scenario["shader"] = "k.wgsl".into();
+        folder.write("s.json", scenario.to_string());
+        assert_refused(&folder.run(RUN), &["--> s.json:", cause]);
+    }
 }

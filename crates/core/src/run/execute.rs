@@ -64,7 +64,8 @@ impl Execution<'_> {
             self.snapshot_buffers(id);
             recorded = self.options.recorded.in_pass(pass);
         }
-        let limits = &self.options.limits;
+        let mut limits = self.options.limits;
+        limits.iterations = limits.iterations.min(self.scenario.iteration_cap.unwrap_or(u32::MAX));
         let capacity = limits.trace_bytes.saturating_sub(self.trace.steps.bytes() + self.snapshot_bytes);
         let is_cut_before_pass = capacity == 0 && !recorded.is_empty();
         if is_cut_before_pass {
@@ -78,7 +79,7 @@ impl Execution<'_> {
             contents: &mut self.contents,
             recorded,
             max_step_bytes: capacity,
-            limits,
+            limits: &limits,
             progress: self.progress,
         };
         let outcome = engine.run(&mut dispatch, &mut self.trace, &mut self.findings)?;

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use super::bind::{self, Loaded};
 use super::model::Scenario;
-use super::parse::{self, UnboundScenario};
-use crate::base::error::{Result, bail};
+use super::parse::{self, FileKind, UnboundScenario};
+use crate::base::error::{Error, Result, bail};
 use crate::base::limits::Limits;
 use crate::base::named::Named;
 use crate::files::{FilePath, Files};
+use crate::kernel::ConstantValue;
 use crate::shader::{self, BufferLayout, Compile, Define, HlslCompiler, HlslOption, Language, Request};
 
 /// What the command line changes about a file.
@@ -16,6 +17,10 @@ use crate::shader::{self, BufferLayout, Compile, Define, HlslCompiler, HlslOptio
 pub struct Overrides {
     /// The entry point of a file's only pass, or of those passes that name none.
     pub entry: Option<String>,
+    /// Each of these replaces the file's value under the same name or id.
+    pub constants: Vec<ConstantValue>,
+    /// It comes from the options of a Slang test, for the scenario that is written from it.
+    pub allow_glsl: bool,
     /// Each of these replaces the file's define of the same name.
     pub defines: Vec<Define>,
     /// These folders are searched after the file's own.
@@ -27,8 +32,6 @@ pub struct Overrides {
     pub layout: Option<BufferLayout>,
     /// These are added to the file's own.
     pub hlsl_options: Vec<HlslOption>,
-    /// It comes from the options of a Slang test, for the scenario that is written from it.
-    pub allow_glsl: bool,
 }
 
 impl Overrides {
@@ -76,6 +79,8 @@ impl Overrides {
     }
 
     fn apply_to(&self, request: &mut Request) {
+        request.constants.retain(|constant| self.constants.iter().all(|given| given.key != constant.key));
+        request.constants.extend_from_slice(&self.constants);
         request.defines.retain(|define| !self.replaces(define));
         request.defines.extend_from_slice(&self.defines);
         request.includes.extend_from_slice(&self.includes);
@@ -84,6 +89,18 @@ impl Overrides {
         request.compiler = self.compiler.or(request.compiler);
         request.layout = self.layout.unwrap_or(request.layout);
         request.hlsl_options.extend_from_slice(&self.hlsl_options);
+    }
+
+    /// Refuses a constant that none of the scenario's kernels has.
+    fn check_constants(&self, scenario: &Scenario) -> Result<()> {
+        for ConstantValue { key, .. } in &self.constants {
+            if !scenario.kernels.iter().any(|kernel| kernel.specialized_keys.contains(key)) {
+                let declared = scenario.kernels.iter().flat_map(|kernel| &kernel.declared_constants);
+                let error = Error::new(format!("--constant names `{key}`, but no kernel has such a constant"));
+                return Err(error.suggest(key, declared.map(|constant| &constant.name)));
+            }
+        }
+        Ok(())
     }
 
     fn replaces(&self, define: &Define) -> bool {
@@ -114,11 +131,39 @@ pub fn load(
 ) -> Result<Scenario> {
     let mut unbound = parse::parse(path, context.files, context.limits)?;
     overrides.apply(&mut unbound)?;
+    choose_workgroup_size(&mut unbound, compiler, context)?;
     log::debug!("parsed {}: {} passes, {} buffers given", path.name(), unbound.passes.len(), unbound.buffers.len());
 
     let scenario = bind::bind(unbound, path, compiler, context)?;
+    overrides.check_constants(&scenario)?;
     log::debug!("bound {}: {} kernels, {} resources", path.name(), scenario.kernels.len(), scenario.resources.len());
     Ok(scenario)
+}
+
+/// Gives a bare shader's workgroup the size that a host would, if that is left to specialization constants.
+fn choose_workgroup_size(
+    scenario: &mut UnboundScenario,
+    compiler: &mut dyn Compile,
+    context: &shader::Context,
+) -> Result<()> {
+    let (FileKind::BareShader, [pass]) = (&scenario.file_kind, scenario.passes.as_mut_slice()) else { return Ok(()) };
+    let sizes = compiler.kernel(&pass.request, context)?.suggested_sizes.clone();
+    if sizes.is_empty() {
+        return Ok(());
+    }
+    let mut request = pass.request.clone();
+    request.constants.extend_from_slice(&sizes);
+    if let Err(error) = compiler.kernel(&request, context) {
+        log::debug!("the workgroup keeps its default size, since {}", error.message());
+        return Ok(());
+    }
+
+    pass.request = request;
+    for ConstantValue { key, text } in sizes {
+        let remark = format!("the constant `{key}`, which is a size of the workgroup, was not given, so it is {text}");
+        scenario.about.remarks.push(remark);
+    }
+    Ok(())
 }
 
 /// Loads as much as it takes to edit the inputs of a file that [`load`] refuses because of them.

@@ -36,6 +36,9 @@ fn run_arguments(options: &Options, trace: &Trace) -> Vec<String> {
         all if *all == Recorded::ALL => words.push("--workgroup=all".into()),
         Recorded::Indices(range) => words.push(format!("--workgroup={}..{}", range.start, range.end)),
     }
+    for constant in &options.overrides.constants {
+        words.push(format!("--constant={}={}", constant.key, constant.text));
+    }
     if let Some(entry) = &options.overrides.entry {
         words.push(format!("--entry={entry}"));
     }

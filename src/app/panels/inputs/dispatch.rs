@@ -50,6 +50,9 @@ impl Panels<'_> {
         if self.app.options.overrides.defines.iter().any(|define| define.name() == constant.name) {
             ui.label(self.caption(format!("-D {} on the command line comes first.", constant.name)));
         }
+        if self.app.options.overrides.constants.iter().any(|given| given.key == constant.name) {
+            ui.label(self.caption(format!("--constant {} on the command line comes first.", constant.name)));
+        }
     }
 
     fn constant_choices(&mut self, ui: &mut Ui, constant: &Constant) {

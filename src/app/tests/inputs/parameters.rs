@@ -138,3 +138,30 @@ fn each_written_pass_has_its_own_dispatch_and_loop_values() {
     window.enter("Workgroups of pass 0 along x", "2");
     assert_eq!(window.output("total"), [8 * (1 + 2 + 4) + 6 * 1000]);
 }
+
+#[test]
+fn an_indirect_dispatch_and_the_turns_of_bind_outlast_an_edit() {
+    let scenario = r#"{
+        "shader": "matmul.wgsl",
+        "buffers": { "counts": [3, 2, 1, 1], "x": { "count": 64 }, "y": { "count": 64 } },
+        "passes": [{ "for": 2, "bind": { "a": ["x", "y"], "c": ["y", "x"] }, "workgroups": { "indirect": "counts" } }]
+    }"#;
+    let mut window = open_inputs(&[("s.json", scenario), ("matmul.wgsl", MATMUL)], 8);
+    let sizes = |window: &Window| window.shown().trace.passes.iter().map(|pass| pass.workgroups).collect::<Vec<_>>();
+    assert_eq!(sizes(&window), [[3, 2, 1]; 2]);
+    assert_eq!(text_of(&window, "Length of counts"), "4");
+
+    window.enter("Offset of the workgroups of pass 0", "8");
+    window.assert_shows("too few for three counts");
+    window.enter("Offset of the workgroups of pass 0", "4");
+    assert_eq!(sizes(&window), [[2, 1, 1]; 2]);
+    assert!(scenario_text(&window).contains(r#""for": 2, "bind": { "a": ["x", "y"], "c": ["y", "x"] }"#));
+}
+
+#[test]
+fn a_finding_says_which_made_up_inputs_it_rests_on() {
+    let scenario = r#"{ "shader": "matmul.wgsl", "buffers": { "sizes": [2, 2, 4], "a": [1, 2, 3, 4] } }"#;
+    let mut window = Window::with(&[("s.json", scenario), ("matmul.wgsl", MATMUL)], simulated(8));
+    window.act(crate::app::action::Inspect::Finding(0));
+    window.assert_shows("It rests on made-up inputs: the length of b.");
+}

@@ -48,3 +48,12 @@ pub struct TexelWidth {
     pub buffer: String,
     pub components: u32,
 }
+
+impl std::str::FromStr for ConstantValue {
+    type Err = &'static str;
+
+    fn from_str(assignment: &str) -> Result<Self, Self::Err> {
+        let (key, text) = assignment.split_once('=').ok_or("expected NAME=VALUE")?;
+        Ok(Self { key: key.trim().into(), text: text.trim().into() })
+    }
+}

@@ -20,6 +20,7 @@ impl Reader<'_> {
     /// Reads the modes of the entry point that has this function. The constants must have been read.
     pub(super) fn read_modes(&mut self, function: Word) -> Result<()> {
         self.debug_info.workgroup_size = self.workgroup_size(function)?;
+        self.suggest_workgroup_size(&self.workgroup_size_ids(function)?);
         self.read_requirements(function).map_err(|error| self.debug_info.place_error(error, self.requirements.entry_at))
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rspirv::dr;
 use rspirv::spirv::{BuiltIn, Op, Word};
 
-use super::input::ReadRequest;
+use super::input::{ConstantValue, ReadRequest};
 use super::module::{EntryPoint, Module};
 use super::names;
 use super::operands::Operands;
@@ -47,6 +47,7 @@ pub(super) struct Reader<'m> {
     pub declared_constants: Vec<DeclaredConstant>,
     pub specialized_keys: Vec<String>,
     pub spec_constants: Vec<SpecConstant>,
+    pub suggested_sizes: Vec<ConstantValue>,
     pub remarks: Vec<String>,
 }
 
@@ -153,6 +154,7 @@ impl<'m> Reader<'m> {
             declared_constants: Vec::new(),
             specialized_keys: Vec::new(),
             spec_constants: Vec::new(),
+            suggested_sizes: Vec::new(),
             remarks: Vec::new(),
         })
     }

@@ -11,7 +11,10 @@ use rspirv::spirv::{Decoration, Op, Word};
 use super::operands::Operands;
 use super::reader::Reader;
 use crate::base::error::Error;
-use crate::kernel::DeclaredConstant;
+use crate::kernel::{ConstantValue, DeclaredConstant};
+
+/// The threads of a workgroup whose size is left wholly to the host.
+const USUAL_THREADS: u64 = 64;
 
 impl Reader<'_> {
     /// The error for a `problem` with the constants `ids`, if they come from specialization constants.
@@ -24,11 +27,11 @@ impl Reader<'_> {
         }
         let unset = self.unset_among(&sources);
         let Some(first) = unset.first() else {
-            let error = Error::new(format!("{problem}, with what \"constants\" gives to {}", names(&sources)));
+            let error = Error::new(format!("{problem}, with what was given to {}", names(&sources)));
             return Some(error.help("give another value"));
         };
 
-        let help = format!("set it in a scenario, with \"constants\": {{ \"{}\": VALUE }}", first.name);
+        let help = format!("give it with --constant {}=VALUE, or under \"constants\" in a scenario", first.name);
         Some(Error::new(format!("{problem}, since {}", describe_unset(&unset))).help(help))
     }
 
@@ -45,9 +48,36 @@ impl Reader<'_> {
                 return;
             }
             let cause = describe_unset(&unset);
-            let remark = format!("a constant is divided by zero, since {cause}; set it under \"constants\"");
+            let remark = format!("a constant is divided by zero, since {cause}; give it with --constant");
             if !self.remarks.contains(&remark) {
                 self.remarks.push(remark);
+            }
+        }
+    }
+
+    /// Finds better values for the workgroup's size, which the constants `ids` give as one vector or as three scalars.
+    ///
+    /// GLSL's `local_size_x_id` has the default 1, which no host leaves it at. A named constant with the same id most
+    /// often has the size that is meant.
+    pub(super) fn suggest_workgroup_size(&mut self, ids: &[Word]) {
+        let axes = match *ids {
+            [vector] => self.module.find_definition(vector).map(|parts| parts.ids_from(0)).unwrap_or_default(),
+            _ => ids.to_vec(),
+        };
+        let mut is_single_thread = self.debug_info.threads() == 1;
+        for (id, size) in axes.into_iter().zip(self.debug_info.workgroup_size) {
+            let Some(spec_id) = self.module.decorated_number(id, Decoration::SpecId) else { continue };
+            let unset = self.unset_among(&self.specialization_sources(&[id]));
+            let Some(declared) = unset.first() else { continue };
+            let is_named = declared.name != spec_id.to_string();
+            let value = match declared.default {
+                Some(default) if is_named && default.bits > 0 => default.bits,
+                _ if is_single_thread => USUAL_THREADS,
+                _ => continue,
+            };
+            if value != u64::from(size) {
+                self.suggested_sizes.push(ConstantValue { key: declared.name.clone(), text: value.to_string() });
+                is_single_thread = false;
             }
         }
     }

@@ -9,7 +9,7 @@ mod verdict;
 mod wrap;
 
 pub(super) use self::findings::findings;
-pub use self::findings::{ReportOptions, finding, repeats};
+pub use self::findings::{ReportOptions, finding, made_up_inputs, repeats};
 pub use self::run::{heading, notes, run};
 pub(super) use self::verdict::verdict;
 pub use self::verdict::{mismatch, summary};

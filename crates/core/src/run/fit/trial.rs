@@ -18,7 +18,7 @@ const ITERATIONS_OF_ALL_THREADS: u32 = 1 << 18;
 /// The most iterations that one thread may run, however few threads there are.
 const MAX_ITERATIONS: u32 = 1 << 13;
 /// A kernel whose loops no input shortens gets this many times more iterations in its last trial.
-const LONG_LOOP_FACTOR: u32 = 16;
+const LONG_LOOP_FACTOR: u32 = 8;
 /// A trial whose steps take more than this is too long to read.
 const MAX_TRACE_BYTES: u64 = 32 * MIB;
 /// No buffer is lengthened to more than this. An index beyond it comes from a poor guess.
@@ -27,7 +27,7 @@ const MAX_BUFFER_BYTES: u64 = 4 * MIB;
 const MAX_GROWTH_ROUNDS: usize = 4;
 
 /// The work that all trials may do together, in steps.
-const WORK_BUDGET: usize = 1_000_000;
+const WORK_BUDGET: usize = 2_000_000;
 /// Starting a run costs about as much as this many steps.
 const STEPS_PER_RUN: usize = 2000;
 /// Filling and copying this many bytes of buffers costs about as much as one step.
@@ -60,6 +60,12 @@ pub struct Trial {
     pub faults: Faults,
     /// The names of the buffers and fields that the faults rest on.
     pub suspects: BTreeSet<String>,
+    /// The loop iterations that each thread was allowed.
+    pub iterations: u32,
+    /// A loop that rests on made-up inputs used up those iterations.
+    pub may_be_endless: bool,
+    /// The steps that all waves recorded for each of those iterations. It is at least 1.
+    pub steps_per_iteration: u32,
 }
 
 /// Runs the trials of one shader.
@@ -122,7 +128,12 @@ impl<'a> Bench<'a> {
         if faults.is_idle || trace.cut.is_some() {
             suspects.extend(trace.resources.iter().map(|resource| resource.name.clone()));
         }
-        Ok(Trial { guess, fitted, faults, suspects })
+
+        let iterations = self.options.limits.iterations;
+        let mut stopped_loops = trace.findings.iter().filter(|finding| finding.kind == FindingKind::StepLimit);
+        let may_be_endless = stopped_loops.any(|finding| !finding.made_up_inputs.is_empty());
+        let steps_per_iteration = trace.len() as u32 / iterations + 1;
+        Ok(Trial { guess, fitted, faults, suspects, iterations, may_be_endless, steps_per_iteration })
     }
 
     fn run(&mut self, guess: &Guess) -> Result<Trace> {

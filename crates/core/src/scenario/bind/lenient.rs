@@ -89,7 +89,16 @@ pub fn bind_leniently(
     let contents = binder.table.contents;
     let made_up = binder.made_up;
     let expectation = Expectation::Nothing;
-    let scenario = Scenario { about: unbound.about, kernels, resources, contents, passes, made_up, expectation };
+    let scenario = Scenario {
+        about: unbound.about,
+        kernels,
+        resources,
+        contents,
+        passes,
+        made_up,
+        iteration_cap: None,
+        expectation,
+    };
     Ok(Loaded { scenario: Arc::new(scenario), faults })
 }
 

@@ -83,5 +83,14 @@ pub fn bind(
     about.remarks.append(&mut binder.remarks);
 
     let Binder { table, made_up, .. } = binder;
-    Ok(Scenario { about, kernels, resources: table.resources, contents: table.contents, passes, made_up, expectation })
+    Ok(Scenario {
+        about,
+        kernels,
+        resources: table.resources,
+        contents: table.contents,
+        passes,
+        made_up,
+        iteration_cap: None,
+        expectation,
+    })
 }

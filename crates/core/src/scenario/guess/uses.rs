@@ -176,9 +176,9 @@ impl<'a> Walk<'a> {
             (_, &[value]) if keeps_value(op) => self.facts(value),
             // A compiler guards a division with `select(divisor == 0, 1, divisor)`.
             (Op::Select, &[_, yes, no]) => {
-                let pick = |nth| match self.fact(no, nth) {
-                    Fact::Constant(_) => self.fact(yes, nth),
-                    other => other,
+                let pick = |nth| match (self.fact(yes, nth), self.fact(no, nth)) {
+                    (Fact::Constant(_), other) | (other, Fact::Constant(_)) => other,
+                    (_, otherwise) => otherwise,
                 };
                 (0..count).map(pick).collect()
             }

@@ -23,6 +23,8 @@ pub struct Scenario {
     pub contents: Vec<Vec<u8>>,
     pub passes: Vec<Pass>,
     pub made_up: Vec<MadeUpBuffer>,
+    /// A lower limit on the iterations of a thread, for a bare shader that no made-up inputs bring to an end.
+    pub iteration_cap: Option<u32>,
     pub(in crate::scenario) expectation: Expectation,
 }
 

@@ -8,8 +8,9 @@ pub use self::expectation::add_expectation;
 use super::format::VERSION;
 pub use super::json::pretty;
 use super::load::Overrides;
-use crate::base::named::Named;
 use super::model::{ResourceId, Scenario};
+use crate::base::named::Named;
+use crate::kernel::ConstantValue;
 
 /// Makes a scenario with one pass for each of `entries`, which are the shader's entry points, loaded one by one. If none
 /// could be loaded, the scenario only names the shader.
@@ -17,6 +18,7 @@ use super::model::{ResourceId, Scenario};
 /// `shader` is the shader's path from where the scenario will be saved.
 pub fn scenario(shader: &str, entries: &[Scenario], overrides: &Overrides) -> Value {
     let mut buffers = Map::new();
+    let mut constants = Map::new();
     let mut passes = Vec::new();
     for loaded in entries {
         let pass = &loaded.passes[0];
@@ -28,7 +30,17 @@ pub fn scenario(shader: &str, entries: &[Scenario], overrides: &Overrides) -> Va
                 *kept = entry;
             }
         }
-        passes.push(json!({ "entry": loaded.kernels[0].debug_info.entry, "workgroups": pass.workgroups }));
+        let kernel = &loaded.kernels[0];
+        for given in &kernel.spec_constants {
+            let declared = kernel.declared_constants.iter().find(|declared| declared.id == Some(given.id));
+            constants.extend(declared.map(|declared| (declared.name.clone(), given.value.to_json())));
+        }
+        passes.push(json!({ "entry": kernel.debug_info.entry, "workgroups": pass.workgroups }));
+    }
+
+    // A WGSL override is not among a kernel's specialization constants.
+    for ConstantValue { key, text } in &overrides.constants {
+        constants.entry(key).or_insert_with(|| text.as_str().into());
     }
 
     let title = entries.first().map_or(shader, |loaded| &loaded.about.title);
@@ -47,6 +59,9 @@ pub fn scenario(shader: &str, entries: &[Scenario], overrides: &Overrides) -> Va
     }
     if !overrides.hlsl_options.is_empty() {
         scenario["hlsl"] = overrides.hlsl_options.iter().map(|option| option.name()).collect();
+    }
+    if !constants.is_empty() {
+        scenario["constants"] = constants.into();
     }
     if overrides.allow_glsl {
         scenario["allow_glsl"] = true.into();
