@@ -98,12 +98,15 @@ impl Reader<'_> {
         self.declared_constants.iter().filter(|declared| declared.id.is_some_and(|id| spec_ids.contains(&id))).collect()
     }
 
-    /// Those of some constants that were given no value. If any of those is zero, the others are left out.
+    /// Those of some constants that were given no value. If any of them all is zero, only zeros count.
     fn unset_among<'c>(&self, constants: &[&'c DeclaredConstant]) -> Vec<&'c DeclaredConstant> {
         let is_zero = |declared: &&DeclaredConstant| declared.default.is_some_and(|default| default.bits == 0);
         let mut unset = constants.to_vec();
         unset.retain(|declared| self.spec_constants.iter().all(|given| Some(given.id) != declared.id));
-        if unset.iter().any(is_zero) {
+        let is_given_zero = |declared: &&DeclaredConstant| {
+            self.spec_constants.iter().any(|given| Some(given.id) == declared.id && given.value.bits == 0)
+        };
+        if constants.iter().any(is_given_zero) || unset.iter().any(is_zero) {
             unset.retain(is_zero);
         }
         unset
