@@ -1,10 +1,10 @@
 //! Reads files within the limits on their size, and turns their bytes into text.
 
-use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::path::FilePath;
 use crate::base::error::{Error, ErrorKind, Result, bail};
@@ -23,8 +23,8 @@ pub struct Files {
     edits: BTreeMap<FilePath, String>,
     /// A file that came through a pipe, and so can be read only once.
     piped: Option<(FilePath, Vec<u8>)>,
-    requested: RefCell<BTreeSet<FilePath>>,
-    limits: Cell<Limits>,
+    requested: Mutex<BTreeSet<FilePath>>,
+    limits: Mutex<Limits>,
 }
 
 impl Files {
@@ -44,16 +44,18 @@ impl Files {
 
     /// Sets the limits for every file that is read from now on.
     pub fn set_limits(&self, limits: Limits) {
-        self.limits.set(limits);
+        *lock(&self.limits) = limits;
     }
 
     pub fn bytes(&self, path: &FilePath) -> Result<Vec<u8>> {
-        self.read(path, self.limits.get().file_bytes, "--max-file-mib")
+        let max_bytes = lock(&self.limits).file_bytes;
+        self.read(path, max_bytes, "--max-file-mib")
     }
 
     /// Reads the contents of a buffer, which may be larger than other files.
     pub fn data(&self, path: &FilePath) -> Result<Vec<u8>> {
-        self.read(path, self.limits.get().buffer_bytes, "--max-buffer-mib")
+        let max_bytes = lock(&self.limits).buffer_bytes;
+        self.read(path, max_bytes, "--max-buffer-mib")
     }
 
     pub fn text(&self, path: &FilePath) -> Result<SourceFile> {
@@ -76,12 +78,12 @@ impl Files {
 
     /// Every file that was asked for, whether or not it could be read.
     pub fn into_requested(self) -> BTreeSet<FilePath> {
-        self.requested.into_inner()
+        std::mem::take(&mut lock(&self.requested))
     }
 
     /// `option` is the command-line option that raises `max_bytes`.
     fn read(&self, path: &FilePath, max_bytes: u64, option: &str) -> Result<Vec<u8>> {
-        self.requested.borrow_mut().insert(path.clone());
+        lock(&self.requested).insert(path.clone());
         if let Some(text) = self.edits.get(path) {
             return Ok(text.clone().into_bytes());
         }
@@ -106,6 +108,11 @@ impl Files {
             },
         }
     }
+}
+
+/// The WGSL compiler reads files from a thread of its own. Nothing is left half done if that panics.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Fails with [`io::ErrorKind::FileTooLarge`] if the file has more than `max_bytes`.
