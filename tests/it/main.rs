@@ -33,3 +33,4 @@ mod slang_cache;
 mod specialization;
 mod support;
 mod wave_model;
+mod wgsl;

@@ -42,6 +42,7 @@ const FOREIGN_EXTENSIONS: [(&str, &str); 6] =
 impl Language {
     pub const EXTENSIONS: &[(&str, Self)] = &[
         ("wgsl", Self::Wgsl),
+        ("wesl", Self::Wgsl),
         ("slang", Self::Slang),
         ("hlsl", Self::Hlsl),
         ("hlsli", Self::Hlsl),

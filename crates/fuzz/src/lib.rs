@@ -24,6 +24,7 @@ pub fn target(name: &str) -> Option<Box<dyn Target>> {
         "directives" => Box::new(targets::directives::Directives::new()),
         "expressions" => Box::new(targets::watch::Expressions::new()),
         "wgsl" => Box::new(targets::wgsl::Shaders::new()),
+        "preprocessor" => Box::new(targets::preprocessor::Projects::new()),
         "modules" => Box::new(targets::spirv::Modules::new()),
         "traces" => Box::new(targets::trace::Traces::new()),
         _ => return None,

@@ -57,6 +57,11 @@ fn wgsl() {
 }
 
 #[test]
+fn preprocessor() {
+    try_mutants("preprocessor", 3000);
+}
+
+#[test]
 fn modules() {
     try_mutants("modules", 2000);
 }

@@ -144,7 +144,9 @@ fn closing_the_find_bar_selects_the_match_in_the_editor() {
 
 /// Chooses, edits, undoes, restores and saves `value.h`, which the first of `files` comes to include.
 fn edit_included_file(files: &[(&str, &str)]) {
-    let header = |value: u32| format!("uint value(uint t) {{\n  uint sum = t + {value}u;\n  return sum;\n}}\n");
+    let (signature, declaration) =
+        if files[0].0.ends_with(".wgsl") { ("fn value(t: u32) -> u32", "let") } else { ("uint value(uint t)", "uint") };
+    let header = |value: u32| format!("{signature} {{\n  {declaration} sum = t + {value}u;\n  return sum;\n}}\n");
     let first = header(4);
     let mut window = Window::with(&[files, &[("value.h", &first)]].concat(), simulated(4));
     let output = |window: &Window| window.output(&window.shown().trace.resources[0].name)[0];
@@ -184,6 +186,13 @@ fn a_file_that_glsl_includes_is_edited() {
     let shader = "#version 450\n#include \"value.h\"\nlayout(local_size_x = 1) in;\n\
         layout(binding = 0) buffer Out { uint o[]; };\nvoid main() { o[0] = value(gl_LocalInvocationIndex); }\n";
     edit_included_file(&[("k.comp", shader)]);
+}
+
+#[test]
+fn a_file_that_wgsl_includes_is_edited() {
+    let shader = "#include \"value.h\"\n@group(0) @binding(0) var<storage, read_write> o: array<u32>;\n\
+        @compute @workgroup_size(1) fn main(@builtin(local_invocation_index) t: u32) { o[0] = value(t); }\n";
+    edit_included_file(&[("k.wgsl", shader)]);
 }
 
 #[test]

@@ -37,8 +37,7 @@ pub fn add_from_source(kernel: &mut Kernel, job: &Job, source: &SourceFile, incl
     }
 
     let mut found = Vec::new();
-    // In WGSL a define sets an override, whose value the kernel has.
-    for define in job.request.defines.iter().filter(|_| language != Language::Wgsl) {
+    for define in &job.request.defines {
         let value = syntax::code(define.value(), dialect);
         let kind = if define.parameters().is_some() { Kind::Unusable } else { Kind::Macro };
         found.push(Definition { name: define.name(), kind, value, conditions: Vec::new() });

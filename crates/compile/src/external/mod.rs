@@ -1,7 +1,7 @@
 //! Finds and runs the compilers that are programs of their own.
 
 mod edited_includes;
-mod include_search;
+pub mod include_search;
 mod invocation;
 mod missing_defines;
 mod sources;

@@ -10,14 +10,16 @@
 //!
 //! The second argument is the declaration's index in [`Marked::declarations`].
 
-use std::ops::Range;
-
-use lanescope_core::files::syntax::{self, Dialect, Token};
+use lanescope_core::files::syntax::Token;
 use naga::Span;
 
-/// The text with its markers. Every token is still on its line.
+use super::mapped::{Editor, MappedText};
+use super::matrices::OPERAND;
+use super::scan::declared_name;
+
+/// The text with its markers.
 pub struct Marked {
-    pub text: String,
+    pub text: MappedText,
     /// The name of the marker function, which occurs nowhere in the author's text. It is also the prefix of the names
     /// of the variables that copy a `let`.
     pub marker: String,
@@ -32,53 +34,21 @@ pub struct Declaration {
     pub keyword: Span,
 }
 
-/// Copies a text with replacements, which must be made from its start to its end.
-struct Editor<'t> {
-    source: &'t str,
-    /// The bytes of `source` that have been dealt with.
-    copied: usize,
-    text: String,
-}
-
-impl Editor<'_> {
-    fn replace(&mut self, range: Range<usize>, with: &str) {
-        self.text += &self.source[self.copied..range.start];
-        self.text += with;
-        self.copied = range.end;
-    }
-
-    fn insert(&mut self, offset: usize, addition: &str) {
-        self.replace(offset..offset, addition);
-    }
-
-    /// Where a token that has not been copied yet will be.
-    fn span_of(&self, token: &Token) -> Span {
-        let start = self.text.len() + token.span.start - self.copied;
-        Span::from(start..start + token.span.len())
-    }
-}
-
 fn is_declaration_keyword(token: &Token) -> bool {
     token.text == "let" || token.text == "var"
-}
-
-/// The name in the declaration that `tokens` start with, which follows any `<function>`.
-fn declared_name<'t>(tokens: &[Token<'t>]) -> Option<&'t str> {
-    let before = if tokens.get(1)?.text == "<" { tokens.iter().position(|token| token.text == ">")? } else { 0 };
-    Some(tokens.get(before + 1)?.text)
 }
 
 /// Marks the declarations of valid WGSL.
 ///
 /// The head of a `for` has no room for a marker, so `for (var i = 0; c; u) {…}` becomes
 /// `{ var i = 0; marker(…); for (; c; u) {…} }`, which is how the specification defines it.
-pub fn mark(source: &str) -> Marked {
+pub fn mark(source: &MappedText) -> Marked {
     let mut marker = String::from("lanescope_marker");
-    while source.contains(&marker) {
+    while source.text.contains(&marker) {
         marker.push('_');
     }
-    let tokens = syntax::code(source, Dialect::Wgsl);
-    let mut editor = Editor { source, copied: 0, text: String::new() };
+    let tokens = source.tokens();
+    let mut editor = Editor::new(source);
     let mut declarations = Vec::new();
     // For each open brace, whether it is the body of a `for` that got a block around it.
     let mut braces: Vec<bool> = Vec::new();
@@ -93,11 +63,14 @@ pub fn mark(source: &str) -> Marked {
             }
             _ if is_declaration_keyword(token) && !braces.is_empty() => {
                 let Some(name) = declared_name(&tokens[index..]) else { continue };
+                if name.starts_with(OPERAND) {
+                    continue;
+                }
                 let is_let = token.text == "let";
                 let argument = if is_let { name.into() } else { format!("&{name}") };
                 let loop_head = if wrapped_body_follows { " for (;" } else { "" };
                 after_semicolon = format!(" {marker}({argument}, {}u);{loop_head}", declarations.len());
-                declarations.push(Declaration { name: name.into(), is_let, keyword: editor.span_of(token) });
+                declarations.push(Declaration { name: name.into(), is_let, keyword: editor.span_of(token).into() });
             }
             ";" => editor.insert(token.span.end, &std::mem::take(&mut after_semicolon)),
             "{" => braces.push(std::mem::take(&mut wrapped_body_follows)),
@@ -106,6 +79,6 @@ pub fn mark(source: &str) -> Marked {
         }
     }
     // naga checks the arguments of a call only in its validator, which never sees these calls.
-    editor.insert(source.len(), &format!("\nfn {marker}() {{}}"));
-    Marked { text: editor.text, marker, declarations }
+    editor.insert(source.text.len(), &format!("\nfn {marker}() {{}}"));
+    Marked { text: editor.finish(), marker, declarations }
 }

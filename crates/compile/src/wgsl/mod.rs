@@ -1,32 +1,53 @@
-//! The front end for WGSL, which uses naga.
+//! The front end for WGSL and WESL, which uses naga.
 //!
-//! naga drops the names of `let` values, and lacks some of what browsers accept. So the text, naga's IR and its SPIR-V
-//! each get small changes. None of them moves a line, or changes what the kernel computes:
+//! First [`assemble`] makes one text of the shader's files. It is a [`mapped::MappedText`], which knows the author's
+//! file and line for each of its parts:
 //!
-//! 1. [`text`] makes the source acceptable to naga. Mistakes are reported from this version.
-//! 2. [`markers`] adds a call after each declaration, and [`stores`] turns those calls into stores that can be seen.
-//! 3. [`ir`] adjusts the parsed module, and [`overrides`] gives the overrides their values.
-//! 4. [`spirv`] has naga write the module, and restores what naga's writer changed.
+//! 1. [`preprocess`] carries out the directives, and [`modules`] applies `@if` and links the imports.
+//! 2. [`text`], [`halves`] and [`matrices`] respell what browsers accept and naga does not. Mistakes are reported from
+//!    this version, and [`missing`] turns some of them into requests for defines.
 //!
-//! [`untouched`] describes the author's own text, which a device runs without any of this.
+//! naga drops the names of `let` values, and is stricter than browsers. So that text, naga's IR and its SPIR-V each get
+//! small changes. None of them changes what the kernel computes:
+//!
+//! 3. [`markers`] adds a call after each declaration, and [`stores`] turns those calls into stores that can be seen.
+//! 4. [`ir`] adjusts the parsed module, and [`overrides`] gives the overrides their values.
+//! 5. [`spirv`] has naga write the module and restores what its writer changed, and [`lines`] leads back to the files.
+//!
+//! [`untouched`] describes the text of step 2, which a device runs without the later steps.
 
+mod assemble;
+mod condition;
+mod halves;
 mod ir;
+mod lines;
+mod mapped;
 mod markers;
+mod matrices;
+mod missing;
+mod modules;
 mod overrides;
 mod parse;
+mod preprocess;
+mod scan;
+mod siblings;
+mod sources;
 mod spirv;
 mod stores;
 mod text;
 mod untouched;
 
 use lanescope_core::base::error::{Error, ErrorKind, Result};
-use lanescope_core::files::{Files, SourceFile};
+use lanescope_core::files::Files;
 use lanescope_core::kernel::{LanguageRules, Original};
 use lanescope_core::shader::{Request, not_compute};
-use naga::ShaderStage;
 
+use self::assemble::Program;
+use self::mapped::MappedText;
+use self::modules::ImportPaths;
 use self::overrides::Overrides;
 use self::parse::{at_span, on_large_stack, parse, validate};
+use self::sources::Sources;
 use crate::front_end::{Compiled, FrontEnd, Job, Module, Semantics};
 
 /// WGSL defines several things that SPIR-V leaves open.
@@ -39,8 +60,7 @@ pub struct Wgsl;
 
 impl FrontEnd for Wgsl {
     fn entry_points(&self, request: &Request, files: &Files) -> Result<Vec<String>> {
-        let source = files.text(&request.shader)?;
-        on_large_stack(&source, || compute_entry_points(&source))
+        on_large_stack(&request.shader.name(), || compute_entry_points(request, files))
     }
 
     fn compile(&self, job: &Job) -> Result<Compiled> {
@@ -50,38 +70,48 @@ impl FrontEnd for Wgsl {
                 .help("put `@compute @workgroup_size(N)` before a function"));
         };
         let request = job.request;
-        let translation = on_large_stack(&source, || translate(&source, request, entry))?;
+        let files = job.context.files;
+        let Translation { program, words, original, overrides } =
+            on_large_stack(&source.name, || translate(request, files, entry))?;
 
-        let module = Module { words: translation.words, main_name: source.name.clone(), ..Module::default() };
+        let module = Module { words, main_name: source.name.clone(), included: program.included, ..Module::default() };
         let mut kernel = job.read_kernel(&module, &source, SEMANTICS)?;
-        kernel.declared_constants = translation.overrides.declared;
-        kernel.specialized_keys.extend(translation.overrides.names);
-        kernel.remarks.extend(translation.overrides.remarks);
+        kernel.declared_constants = overrides.declared;
+        kernel.specialized_keys.extend(overrides.names.into_iter().chain(program.used_names));
+        kernel.remarks.extend(overrides.remarks.into_iter().chain(program.remarks));
         kernel.requirements.portable = true;
-        kernel.original = translation.original;
-        Ok(Compiled { kernel, included: Vec::new() })
+        kernel.original = original;
+        Ok(Compiled { kernel, included: module.included })
     }
 }
 
-fn compute_entry_points(source: &SourceFile) -> Result<Vec<String>> {
-    let module = parse(&text::for_naga(&source.text), source)?;
-    let mut names = Vec::new();
-    for entry_point in &module.entry_points {
-        if entry_point.stage == ShaderStage::Compute {
-            names.push(entry_point.name.clone());
-        }
-    }
+/// They are found without a parser, so that a shader which lacks a define can still list them.
+fn compute_entry_points(request: &Request, files: &Files) -> Result<Vec<String>> {
+    let mut sources = Sources::new(request, files);
+    let text = assemble::own_text(&mut sources, &mut ImportPaths::default())?.text;
+    let entry_points = scan::entry_points(&text.tokens());
+    let names: Vec<String> =
+        entry_points.iter().filter(|found| found.is_compute).map(|found| found.name.into()).collect();
     if names.is_empty()
-        && let Some(other) = module.entry_points.first()
+        && let Some(other) = entry_points.first()
     {
-        let attribute = format!("@{:?}", other.stage).to_lowercase();
-        return Err(not_compute().at_offset(source, source.text.find(&attribute).unwrap_or(0)));
+        return Err(text.place(not_compute(), &other.span));
+    }
+    let wanted = request.entry.as_deref();
+    if names.is_empty() || wanted.is_some_and(|wanted| names.iter().all(|name| name != wanted)) {
+        // The cause may be a condition or a mistake, and either says more than that there is no such entry point.
+        if let Some(advice) = wanted.and_then(|wanted| sources.skipped.advice(wanted)) {
+            let message = format!("{} has no compute entry point `{}`", text.name, wanted.unwrap_or_default());
+            return Err(Error::of_kind(ErrorKind::NoEntryPoint, message).help(advice));
+        }
+        assemble::program(request, files, wanted.unwrap_or_default())?;
     }
     Ok(names)
 }
 
 /// What comes of one entry point.
 struct Translation {
+    program: Program,
     /// SPIR-V with the author's names and lines.
     words: Vec<u32>,
     /// The kernel as wgpu is to get it.
@@ -89,33 +119,38 @@ struct Translation {
     overrides: Overrides,
 }
 
-fn translate(source: &SourceFile, request: &Request, entry: &str) -> Result<Translation> {
-    // Mistakes are looked for before the markers are added, since those shift the columns after them.
-    let accepted_text = text::for_naga(&source.text);
-    let mut unmarked = parse(&accepted_text, source)?;
+fn translate(request: &Request, files: &Files, entry: &str) -> Result<Translation> {
+    let program = assemble::program(request, files, entry)?;
+    let source = program.parsed_text();
+
+    // Mistakes are looked for before the markers are added, since those can be placed only in valid code.
+    let mut unmarked = program.module.clone();
+    ir::make_lane_indices_unsigned(&mut unmarked);
     let sizes_only = ir::take_workgroup_sizes(&mut unmarked);
     let info = validate(&unmarked, source)?;
+    let sizes_info = validate(&sizes_only, source)?;
     let overrides = Overrides::of(&unmarked, request)?;
+    overrides.require(&[(&unmarked, &info), (&sizes_only, &sizes_info)], entry, source)?;
     refuse_partial_pointers(overrides.apply(&unmarked, &info, entry, source)?.module, source)?;
-    let sizes_only = overrides.apply(&sizes_only, &validate(&sizes_only, source)?, entry, source)?.module;
+    let sizes_only = overrides.apply(&sizes_only, &sizes_info, entry, source)?.module;
 
-    let marked = markers::mark(&accepted_text);
-    let marked_source = SourceFile { name: source.name.clone(), text: marked.text.clone() };
-    let mut module = parse(&marked.text, &marked_source)?;
+    let marked = markers::mark(source);
+    let mut module = parse(&marked.text)?;
+    ir::make_lane_indices_unsigned(&mut module);
     ir::take_workgroup_sizes(&mut module);
     let uniforms = ir::uniforms_as_storage(&mut module);
     stores::replace_markers(&mut module, &marked);
-    let mut specialized = overrides.apply(&module, &validate(&module, &marked_source)?, entry, &marked_source)?;
+    let mut specialized = overrides.apply(&module, &validate(&module, &marked.text)?, entry, &marked.text)?;
     ir::give_returns_lines(&mut specialized.module);
     ir::restore_workgroup_sizes(&mut specialized.module, &sizes_only);
 
-    let words = spirv::write(&specialized, entry, source, &marked, &uniforms)?;
-    let original = untouched::describe(source, entry, &overrides.values);
-    Ok(Translation { words, original, overrides })
+    let words = spirv::write(&specialized, entry, &program, &marked, &uniforms)?;
+    let original = untouched::describe(&program, entry, &overrides.values);
+    Ok(Translation { program, words, original, overrides })
 }
 
 /// naga accepts a call that passes a pointer to an element or a field, and then cannot write it as SPIR-V.
-fn refuse_partial_pointers(mut module: naga::Module, source: &SourceFile) -> Result<()> {
+fn refuse_partial_pointers(mut module: naga::Module, source: &MappedText) -> Result<()> {
     let Some(call) = ir::find_partial_pointer_call(&mut module) else {
         return Ok(());
     };

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use lanescope_core::base::error::{Error, Result};
-use lanescope_core::files::SourceFile;
 use lanescope_core::kernel::{ConstantValue, DeclaredConstant};
 use lanescope_core::shader::Request;
 use lanescope_core::values::scalar::{Number, Scalar, ScalarKind};
@@ -12,7 +11,12 @@ use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use naga::valid::ModuleInfo;
 use naga::{Expression, Handle, Literal, Module, Override, ShaderStage};
 
+use super::mapped::MappedText;
+use super::missing::quoted_list;
 use super::parse::at_span;
+
+/// The most overrides with no value that one error names.
+const MAX_ASKED_FOR: usize = 12;
 
 /// The overrides of a module, and the values that a request gives to them.
 #[derive(Default)]
@@ -43,7 +47,7 @@ struct Assignment<'r> {
 }
 
 impl Overrides {
-    /// Collects the request's constants, and then its defines: WGSL has no macros, so `-D` sets an override too.
+    /// Collects the request's constants, and then its defines, since `-D` sets an override too.
     pub fn of(module: &Module, request: &Request) -> Result<Self> {
         let declared = module.overrides.iter().filter_map(|(_, declared)| describe(module, declared)).collect();
         let mut overrides = Self { declared, ..Self::default() };
@@ -75,11 +79,32 @@ impl Overrides {
         self.names.push(assignment.name.into());
     }
 
+    /// Asks for every override that the entry point needs in any of `parts`, and that has no value. The parts are
+    /// copies of one module.
+    pub fn require(&self, parts: &[(&Module, &ModuleInfo)], entry: &str, source: &MappedText) -> Result<()> {
+        let mut values = self.values.clone();
+        let mut missing = Vec::new();
+        for &(module, info) in parts {
+            // naga names one at a time, so each is given a value in order to learn of the next.
+            while module.overrides.iter().any(|(_, declared)| declared.init.is_none())
+                && missing.len() < MAX_ASKED_FOR
+                && let Err(PipelineConstantError::MissingValue(key)) =
+                    process_overrides(module, info, Some((ShaderStage::Compute, entry)), &values)
+            {
+                values.insert(key.clone(), 1.0);
+                missing.push(key);
+            }
+        }
+        match parts.first() {
+            Some((module, _)) if !missing.is_empty() => Err(missing_values(module, &missing, source)),
+            _ => Ok(()),
+        }
+    }
+
     /// Evaluates the overrides that an entry point uses.
-    pub fn apply(&self, module: &Module, info: &ModuleInfo, entry: &str, source: &SourceFile) -> Result<Specialized> {
+    pub fn apply(&self, module: &Module, info: &ModuleInfo, entry: &str, source: &MappedText) -> Result<Specialized> {
         match process_overrides(module, info, Some((ShaderStage::Compute, entry)), &self.values) {
             Ok((module, info)) => Ok(Specialized { module: module.into_owned(), info: info.into_owned() }),
-            Err(PipelineConstantError::MissingValue(key)) => Err(missing_value(module, &key, source)),
             Err(other) => Err(Error::new(other.to_string()).about(&source.name)),
         }
     }
@@ -139,10 +164,16 @@ fn convert_scalar(scalar: naga::Scalar) -> Scalar {
     Scalar { kind, bits: scalar.width * 8 }
 }
 
-fn missing_value(module: &Module, key: &str, source: &SourceFile) -> Error {
-    let handle = find_override(module, key);
-    let name = handle.and_then(|handle| module.overrides[handle].name.as_deref()).unwrap_or(key);
-    let span = handle.map(|handle| module.overrides.get_span(handle));
-    at_span(Error::new(format!("the override `{name}` has no value")), source, span)
-        .help(format!("give it one with -D {name}=VALUE, or under \"constants\" in a scenario"))
+fn missing_values(module: &Module, keys: &[String], source: &MappedText) -> Error {
+    let mut handles: Vec<Handle<Override>> = keys.iter().filter_map(|key| find_override(module, key)).collect();
+    handles.sort_by_key(|&handle| module.overrides.get_span(handle).to_range().map(|range| range.start));
+    let names: Vec<&str> = handles.iter().filter_map(|&handle| module.overrides[handle].name.as_deref()).collect();
+    let message = match names[..] {
+        [name] => format!("the override `{name}` has no value"),
+        _ => format!("the overrides {} have no values", quoted_list(&names, "and")),
+    };
+    let options: Vec<String> = names.iter().map(|name| format!("-D {name}=VALUE")).collect();
+    let span = handles.first().map(|&handle| module.overrides.get_span(handle));
+    at_span(Error::new(message), source, span)
+        .help(format!("give {}, or the same under \"constants\" in a scenario", options.join(" ")))
 }

@@ -1,48 +1,53 @@
 //! Runs naga's parser and validator, and turns their errors into ours.
 
+use std::ops::Range;
 use std::thread;
 
 use lanescope_core::base::error::{Error, ErrorKind, Result};
 use lanescope_core::base::limits;
-use lanescope_core::files::SourceFile;
-use naga::valid::{Capabilities, ModuleInfo, ShaderStages, SubgroupOperationSet, ValidationFlags, Validator};
-use naga::{Module, Span};
+use naga::common::wgsl::TypeContext;
+use naga::proc::TypeResolution;
+use naga::valid::{
+    Capabilities, ExpressionError, ModuleInfo, ShaderStages, SubgroupOperationSet, ValidationFlags, Validator,
+};
+use naga::{Module, Span, TypeInner};
 
-use super::{ir, text};
+use super::mapped::MappedText;
+use super::modules::names::unmangle;
+use super::text;
 
 /// Enough for naga to recurse through the longest chain that the limits allow.
 const STACK_BYTES: usize = 128 << 20;
 
 /// Places an error at one of naga's spans, or just names the file if there is none.
-pub fn at_span(error: Error, source: &SourceFile, span: Option<Span>) -> Error {
+pub fn at_span(error: Error, source: &MappedText, span: Option<Span>) -> Error {
     match span.and_then(Span::to_range) {
-        Some(range) => error.at_span(source, range),
+        Some(range) => source.place(error, &range),
         None => error.about(&source.name),
     }
 }
 
-/// Parses `text` as a browser would. Its tokens must be at the same offsets as in `source`, which errors quote.
-pub fn parse(text: &str, source: &SourceFile) -> Result<Module> {
-    let mut module = parse_as_wgpu_does(text, source)?;
-    ir::make_lane_indices_unsigned(&mut module);
-    Ok(module)
-}
-
-/// Like [`parse`], but with none of our changes.
-pub fn parse_as_wgpu_does(text: &str, source: &SourceFile) -> Result<Module> {
-    naga::front::wgsl::parse_str(text).map_err(|cause| {
+pub fn parse(source: &MappedText) -> Result<Module> {
+    naga::front::wgsl::parse_str(&source.text).map_err(|cause| {
         let (span, label) = cause.labels().next().unzip();
-        let error = at_span(Error::new(cause.message()), source, span);
+        let error = at_span(Error::new(unmangle(cause.message())), source, span);
         // naga's label often just repeats a part of its message.
         match cause.notes().next().or(label) {
-            Some(help) if !cause.message().contains(help) => error.help(help),
+            Some(help) if !cause.message().contains(help) => error.help(unmangle(help)),
             _ => error,
         }
     })
 }
 
+/// The name at which naga's parser stops because nothing declares it. Its errors have no codes, so this goes by a text.
+pub fn find_unknown_name(source: &MappedText) -> Option<Range<usize>> {
+    let cause = naga::front::wgsl::parse_str(&source.text).err()?;
+    let (span, _) = cause.labels().find(|(_, label)| *label == "unknown identifier")?;
+    span.to_range()
+}
+
 /// Validates with every capability allowed. What a device lacks is found later.
-pub fn validate(module: &Module, source: &SourceFile) -> Result<ModuleInfo> {
+pub fn validate(module: &Module, source: &MappedText) -> Result<ModuleInfo> {
     let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
     validator.subgroup_stages(ShaderStages::all()).subgroup_operations(SubgroupOperationSet::all());
     validator.validate(module).map_err(|error| {
@@ -52,25 +57,44 @@ pub fn validate(module: &Module, source: &SourceFile) -> Result<ModuleInfo> {
             cause = inner;
         }
         let innermost_span = error.spans().last().map(|(span, _label)| *span);
-        at_span(Error::new(cause.to_string()), source, innermost_span)
+        at_span(Error::new(unmangle(&describe(cause, module))), source, innermost_span)
     })
 }
 
-/// Runs `task` on a thread with a large stack, since naga recurses once for each link in a chain of operators or of
-/// `else if`. A chain that is too long even for that is refused, and a panic in naga becomes an error.
-pub fn on_large_stack<T: Send>(source: &SourceFile, task: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    if let Some(offset) = text::find_long_chain(&source.text, limits::WGSL_CHAIN) {
-        let message = format!("this chains more than the limit of {} operators or branches", limits::WGSL_CHAIN);
-        let error = Error::of_kind(ErrorKind::Limit, message);
-        return Err(error.at_offset(source, offset).help("split it into several statements"));
+/// For a mistake with an operator, naga's own text is a dump of its IR.
+fn describe(cause: &(dyn std::error::Error + 'static), module: &Module) -> String {
+    let spell = |ty: &TypeInner| match ty {
+        TypeInner::Struct { .. } => "a struct".into(),
+        _ => format!("`{}`", module.to_ctx().type_resolution_to_string(&TypeResolution::Value(ty.clone()))),
+    };
+    match cause.downcast_ref() {
+        Some(ExpressionError::InvalidBinaryOperandTypes { lhs_type, rhs_type, .. }) => {
+            format!("this operator cannot take {} and {}", spell(lhs_type), spell(rhs_type))
+        }
+        Some(ExpressionError::InvalidUnaryOperandType(..)) => "this operator cannot take a value of this type".into(),
+        _ => cause.to_string(),
     }
+}
+
+/// Parsers recurse once for each link in a chain of operators or of `else if`, so its length has a limit.
+pub fn refuse_long_chains(source: &MappedText) -> Result<()> {
+    let Some(offset) = text::find_long_chain(&source.text, limits::WGSL_CHAIN) else {
+        return Ok(());
+    };
+    let message = format!("this chains more than the limit of {} operators or branches", limits::WGSL_CHAIN);
+    let error = Error::of_kind(ErrorKind::Limit, message);
+    Err(source.place(error, &(offset..offset + 1)).help("split it into several statements"))
+}
+
+/// Runs `task` on a thread whose stack is large enough for the longest chain. A panic there becomes an error.
+pub fn on_large_stack<T: Send>(shader: &str, task: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     thread::scope(|scope| {
         let spawned = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, task);
         let compiler =
             spawned.map_err(|cause| Error::of_kind(ErrorKind::Tool, format!("cannot start the compiler: {cause}")))?;
         compiler.join().unwrap_or_else(|_panic| {
-            let error = Error::of_kind(ErrorKind::Tool, "naga crashed on this shader");
-            Err(error.about(&source.name).help("please report it, with the shader"))
+            let error = Error::of_kind(ErrorKind::Tool, "the WGSL compiler crashed on this shader");
+            Err(error.about(shader).help("please report it, with the shader"))
         })
     })
 }

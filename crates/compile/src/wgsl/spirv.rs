@@ -3,13 +3,15 @@
 use std::collections::HashSet;
 
 use lanescope_core::base::error::{Error, ErrorKind, Result};
-use lanescope_core::files::SourceFile;
 use naga::back::spv;
 use rspirv::binary::Assemble;
 use rspirv::dr::{Block, Builder, Instruction, Module, Operand};
 use rspirv::spirv::{Op, Scope, StorageClass, Word};
 
+use super::assemble::Program;
+use super::lines::{self, Lines};
 use super::markers::Marked;
+use super::modules::names::unmangle;
 use super::overrides::Specialized;
 use super::text::ELECT;
 
@@ -24,14 +26,14 @@ const AVOIDED_CAPABILITIES: [spv::Capability; 3] =
 pub fn write(
     specialized: &Specialized,
     entry: &str,
-    source: &SourceFile,
+    program: &Program,
     marked: &Marked,
     uniforms: &[String],
 ) -> Result<Vec<u32>> {
     let pipeline = spv::PipelineOptions { shader_stage: naga::ShaderStage::Compute, entry_point: entry.into() };
-    let options = writer_options(&source.name, &marked.text);
+    let options = writer_options(&marked.text.name, &marked.text.text);
     let words = spv::write_vec(&specialized.module, &specialized.info, &options, Some(&pipeline))
-        .map_err(|cause| Error::new(cause.to_string()).about(&source.name))?;
+        .map_err(|cause| Error::new(cause.to_string()).about(&marked.text.name))?;
     let module = rspirv::dr::load_words(&words)
         .map_err(|cause| Error::of_kind(ErrorKind::Tool, format!("naga wrote unreadable SPIR-V: {cause}")))?;
 
@@ -40,16 +42,18 @@ pub fn write(
     let subgroup_scope = builder.constant_bit32(uint, Scope::Subgroup as u32);
     let mut module = builder.module();
 
-    let elect_function = find_elect_function(&module, source);
+    // Without our declaration, a function of that name is the author's.
+    let elect_function = program.with_elect.as_ref().and_then(|_| ids_named(&module, |name| name == ELECT).pop());
     restore_uniforms(&mut module, uniforms);
     let copies = name_copies(&mut module, &marked.marker);
-    let restorer = Restorer { lines: marked.text.lines().collect(), elect_function, subgroup_scope, copies };
+    let restorer = Restorer { lines: Lines::of(&marked.text), elect_function, subgroup_scope, copies };
     for function in &mut module.functions {
         for block in &mut function.blocks {
             restorer.restore(block);
         }
     }
-    Ok(module.assemble())
+    unmangle_names(&mut module);
+    Ok(lines::in_authors_files(module, &restorer.lines).assemble())
 }
 
 /// naga's safety measures are off. The engines check bounds, zero shared memory and limit loops themselves, in the
@@ -81,16 +85,6 @@ fn ids_named(module: &Module, is_wanted: impl Fn(&str) -> bool) -> Vec<Word> {
     ids
 }
 
-/// The function that we declared in the place of `subgroupElect`. It lies past the end of the author's text, which
-/// tells it from a function of that name that the author wrote.
-fn find_elect_function(module: &Module, source: &SourceFile) -> Option<Word> {
-    let id = *ids_named(module, |name| name == ELECT).first()?;
-    let function = module.functions.iter().find(|function| function.def_id() == Some(id))?;
-    let last_line = source.text.lines().count();
-    let is_ours = function.all_inst_iter().filter_map(position).any(|position| position.line > last_line);
-    if is_ours { Some(id) } else { None }
-}
-
 fn restore_uniforms(module: &mut Module, uniforms: &[String]) {
     let ids = ids_named(module, |name| uniforms.iter().any(|uniform| uniform == name));
     for global in &mut module.types_global_values {
@@ -114,10 +108,18 @@ fn name_copies(module: &mut Module, marker: &str) -> HashSet<Word> {
     copies
 }
 
+fn unmangle_names(module: &mut Module) {
+    for instruction in &mut module.debug_names {
+        if let Some(Operand::LiteralString(name)) = instruction.operands.last_mut() {
+            *name = unmangle(name).into();
+        }
+    }
+}
+
 /// What is needed to bring a block's instructions back to what the author wrote.
 struct Restorer<'t> {
     /// The lines of the text that naga compiled.
-    lines: Vec<&'t str>,
+    lines: Lines<'t>,
     elect_function: Option<Word>,
     /// The id of the constant `Scope::Subgroup`.
     subgroup_scope: Word,
@@ -128,12 +130,12 @@ struct Restorer<'t> {
 impl Restorer<'_> {
     fn restore(&self, block: &mut Block) {
         // naga places the code that it generates itself at the very start of the file.
-        block.instructions.retain(|instruction| position(instruction) != Some(Position { line: 1, column: 1 }));
+        block.instructions.retain(|instruction| self.lines.offset_named_by(instruction) != Some(0));
 
         let mut source_ahead = "";
         for instruction in &mut block.instructions {
-            if let Some(Position { line, column }) = position(instruction) {
-                source_ahead = self.lines.get(line - 1).and_then(|text| text.get(column - 1..)).unwrap_or_default();
+            if let Some(offset) = self.lines.offset_named_by(instruction) {
+                source_ahead = self.lines.text_from(offset);
             }
             match instruction.class.opcode {
                 Op::FunctionCall if self.calls_elect(instruction) => {
@@ -160,21 +162,4 @@ impl Restorer<'_> {
 /// Replaces an instruction by another with the same result.
 fn replace(instruction: &mut Instruction, opcode: Op, operands: Vec<Operand>) {
     *instruction = Instruction::new(opcode, instruction.result_type, instruction.result_id, operands);
-}
-
-/// A place in the text, as naga counts it: from 1, with columns in bytes.
-#[derive(PartialEq)]
-struct Position {
-    line: usize,
-    column: usize,
-}
-
-/// The place that an `OpLine` names.
-fn position(instruction: &Instruction) -> Option<Position> {
-    if instruction.class.opcode == Op::Line
-        && let [_, Operand::LiteralBit32(line @ 1..), Operand::LiteralBit32(column @ 1..)] = instruction.operands[..]
-    {
-        return Some(Position { line: line as usize, column: column as usize });
-    }
-    None
 }

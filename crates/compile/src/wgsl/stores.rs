@@ -134,6 +134,7 @@ fn is_storable(ty: &TypeInner) -> bool {
         TypeInner::Scalar(_)
             | TypeInner::Vector { .. }
             | TypeInner::Matrix { .. }
+            | TypeInner::CooperativeMatrix { .. }
             | TypeInner::Array { .. }
             | TypeInner::Struct { .. }
     )

@@ -1,31 +1,72 @@
-//! Passes over WGSL text that come before naga's parser. They leave every token at its offset, so that naga's errors
-//! point to the right place in the author's file.
+//! Passes over WGSL text that come just before naga's parser.
 
+use lanescope_core::base::error::Result;
 use lanescope_core::files::syntax::{self, Dialect, Token, TokenKind};
+
+use super::mapped::{Edit, Editor, MappedText};
+use super::scan::{global_statements, span_of};
+use super::{halves, matrices};
 
 /// naga lacks this built-in function. It is declared as an ordinary one, and its calls are replaced in the SPIR-V.
 pub const ELECT: &str = "subgroupElect";
 
-/// Extensions that naga always has, and whose `enable` or `requires` directive it rejects.
-const IMPLIED_EXTENSIONS: [&str; 4] =
-    ["subgroups", "subgroup_id", "subgroup_uniformity", "chromium_experimental_subgroups"];
+/// The keywords of WGSL's own directives, which must come before every declaration.
+pub const DIRECTIVES: [&str; 3] = ["enable", "requires", "diagnostic"];
 
-/// Turns WGSL that browsers accept into WGSL that naga accepts.
-pub fn for_naga(source: &str) -> String {
-    let tokens = syntax::code(source, Dialect::Wgsl);
-    let mut text = without_implied_extensions(source);
+/// Extensions that naga has without being asked, or under another name, and whose directive it rejects.
+const IMPLIED_EXTENSIONS: [&str; 9] = [
+    "subgroups",
+    "subgroup_id",
+    "subgroup_uniformity",
+    "unrestricted_pointer_parameters",
+    "chromium_disable_uniformity_analysis",
+    "chromium_experimental_dp4a",
+    "chromium_experimental_immediate",
+    "chromium_experimental_subgroup_matrix",
+    "chromium_experimental_subgroups",
+];
+
+/// How the names of some types start, each with the extension that naga wants for it. Browsers call the extension
+/// something else, and earlier versions of wgpu needed none.
+const NEEDED_EXTENSIONS: [(&str, &str); 2] =
+    [("binding_array", "wgpu_binding_array"), ("coop_mat", "wgpu_cooperative_matrix")];
+
+/// Turns WGSL that browsers or earlier versions of wgpu accept into WGSL that wgpu accepts.
+pub fn for_wgpu(source: &MappedText) -> Result<MappedText> {
+    let source = matrices::translate(halves::translate(source)?)?;
+    let tokens = source.tokens();
+    let mut edits = Vec::new();
+    for (type_name, extension) in NEEDED_EXTENSIONS {
+        let is_used = tokens.array_windows().any(|[name, next]| name.text.starts_with(type_name) && next.text == "<");
+        if is_used && tokens.iter().all(|token| token.text != extension) {
+            edits.push(Edit::new(0..0, format!("enable {extension};")));
+        }
+    }
+    for [keyword, _bracket, space] in tokens.array_windows() {
+        if keyword.text == "var" && space.text == "push_constant" {
+            edits.push(Edit::new(space.span.clone(), "immediate"));
+        }
+    }
+    Ok(without_implied_extensions(&source.edited(edits)))
+}
+
+/// Returns the text with a declaration of [`ELECT`], or `None` if it needs none.
+pub fn with_elect(source: &MappedText) -> Option<MappedText> {
+    let tokens = source.tokens();
     let uses_elect = tokens.iter().any(|token| token.text == ELECT);
     let declares_elect = tokens.array_windows().any(|[keyword, name]| keyword.text == "fn" && name.text == ELECT);
-    if uses_elect && !declares_elect {
-        text += &format!("\nfn {ELECT}() -> bool {{ return true; }}");
+    if !uses_elect || declares_elect {
+        return None;
     }
-    text
+    let mut editor = Editor::new(source);
+    editor.insert(source.text.len(), &format!("\nfn {ELECT}() -> bool {{ return true; }}"));
+    Some(editor.finish())
 }
 
 /// Overwrites the implied extensions with spaces. A directive that names no other extension goes altogether.
-pub fn without_implied_extensions(source: &str) -> String {
-    let tokens = syntax::code(source, Dialect::Wgsl);
-    let mut text = String::from(source);
+fn without_implied_extensions(source: &MappedText) -> MappedText {
+    let tokens = source.tokens();
+    let mut edits = Vec::new();
     for directive in tokens.split_inclusive(|token| token.text == ";") {
         let [keyword, list @ .., _semicolon] = directive else { continue };
         if !["enable", "requires"].contains(&keyword.text) || list.is_empty() {
@@ -34,22 +75,32 @@ pub fn without_implied_extensions(source: &str) -> String {
         // An item of the list is a name and the comma after it.
         let is_implied = |item: &[Token]| IMPLIED_EXTENSIONS.contains(&item[0].text);
         if list.chunks(2).all(is_implied) {
-            blank_out(&mut text, directive);
+            edits.push(Edit::blank(span_of(directive)));
             continue;
         }
         for item in list.chunks(2) {
             if is_implied(item) {
-                blank_out(&mut text, item);
+                edits.push(Edit::blank(span_of(item)));
             }
         }
     }
-    text
+    source.edited(edits)
 }
 
-fn blank_out(text: &mut String, tokens: &[Token]) {
-    for token in tokens {
-        text.replace_range(token.span.clone(), &" ".repeat(token.span.len()));
+/// Moves the statements that start with one of `keywords` before everything else.
+pub fn move_to_start(source: &MappedText, keywords: &[&str]) -> MappedText {
+    let tokens = source.tokens();
+    let mut moved = MappedText::empty(&source.name);
+    let mut removals = Vec::new();
+    for statement in global_statements(&tokens, keywords) {
+        let span = span_of(&tokens[statement]);
+        moved.copy(source, span.clone());
+        moved.end_line();
+        removals.push(Edit::new(span, " "));
     }
+    let rest = source.edited(removals);
+    moved.copy(&rest, 0..rest.text.len());
+    moved
 }
 
 /// An upper estimate of how deep a token lies in naga's syntax tree.
@@ -97,13 +148,19 @@ pub fn find_long_chain(source: &str, max_depth: usize) -> Option<usize> {
 
 #[cfg(test)]
 mod tests {
+    use lanescope_core::files::SourceFile;
+
     use super::*;
+
+    fn blanked(text: &str) -> String {
+        without_implied_extensions(&MappedText::of(SourceFile { name: "k.wgsl".into(), text: text.into() })).text
+    }
 
     #[test]
     fn only_implied_extensions_are_blanked() {
-        assert_eq!(without_implied_extensions("enable subgroups;\nfn"), "                 \nfn");
-        assert_eq!(without_implied_extensions("enable subgroups, f16;"), "enable            f16;");
-        assert_eq!(without_implied_extensions("// enable subgroups;"), "// enable subgroups;");
+        assert_eq!(blanked("enable subgroups;\nfn"), "                 \nfn");
+        assert_eq!(blanked("enable subgroups, f16;"), "enable            f16;");
+        assert_eq!(blanked("// enable subgroups;"), "// enable subgroups;");
     }
 
     #[test]

@@ -1,18 +1,17 @@
 //! Describes the author's WGSL so that wgpu can compile it directly, with none of this front end's changes.
 
 use lanescope_core::base::error::Result;
-use lanescope_core::files::SourceFile;
 use lanescope_core::kernel::{BindingKind, Descriptor, Original, WgslBinding, WgslModule};
 use naga::back::PipelineConstants;
 use naga::{AddressSpace, StorageAccess};
 
-use super::parse::{parse_as_wgpu_does, validate};
-use super::text;
+use super::assemble::Program;
+use super::parse::{parse, validate};
 
 /// The result is [`Original::Unusable`] if wgpu would refuse the text.
-pub fn describe(source: &SourceFile, entry: &str, overrides: &PipelineConstants) -> Original {
-    let text = text::without_implied_extensions(&source.text);
-    match bindings(&text, source, entry) {
+pub fn describe(program: &Program, entry: &str, overrides: &PipelineConstants) -> Original {
+    let text = program.for_wgpu.text.clone();
+    match bindings(program, entry) {
         Ok(bindings) => {
             let overrides = overrides.clone().into_iter().collect();
             Original::Wgsl(WgslModule { text, entry: entry.into(), overrides, bindings })
@@ -25,9 +24,9 @@ pub fn describe(source: &SourceFile, entry: &str, overrides: &PipelineConstants)
 }
 
 /// Every buffer that wgpu counts as used, even if only by `_ = &buffer`.
-fn bindings(text: &str, source: &SourceFile, entry: &str) -> Result<Vec<WgslBinding>> {
-    let module = parse_as_wgpu_does(text, source)?;
-    let info = validate(&module, source)?;
+fn bindings(program: &Program, entry: &str) -> Result<Vec<WgslBinding>> {
+    let module = if program.with_elect.is_some() { parse(&program.for_wgpu)? } else { program.module.clone() };
+    let info = validate(&module, &program.for_wgpu)?;
     let position = module.entry_points.iter().position(|found| found.name == entry).unwrap_or(0);
     let mut bindings = Vec::new();
     for (handle, global) in module.global_variables.iter() {

@@ -14,6 +14,14 @@ pub const CALL_NESTING: usize = 64;
 pub const TYPE_NESTING: usize = 24;
 /// The longest chain of operators in a WGSL expression, or of `else if` branches.
 pub const WGSL_CHAIN: usize = 10_000;
+/// The deepest nesting of WGSL's includes, of its macros, of the parts of a condition, and of blocks in WESL.
+pub const WGSL_NESTING: usize = 128;
+/// The most times that one WGSL shader includes or imports a file.
+pub const WGSL_INCLUDES: usize = 2_000;
+/// The most tokens that the macros of one WGSL shader take as arguments or give.
+pub const WGSL_MACRO_TOKENS: usize = 1_000_000;
+/// The most text that macros, includes and imports add to one WGSL shader.
+pub const WGSL_ADDED_BYTES: u64 = 16 * MIB;
 /// The largest size of one value, local variable or shared variable.
 pub const VARIABLE_BYTES: u64 = MIB;
 /// The largest size of all the variables of a workgroup, where each thread's locals count separately.

@@ -30,6 +30,14 @@ pub enum Dialect {
     Wgsl,
 }
 
+impl Dialect {
+    /// Tells the dialect from the extension in a file's name.
+    pub fn of_file(name: &str) -> Self {
+        let name = name.to_lowercase();
+        if name.ends_with(".wgsl") || name.ends_with(".wesl") { Self::Wgsl } else { Self::C }
+    }
+}
+
 /// Every token, comments included.
 pub fn tokens(text: &str, dialect: Dialect) -> impl Iterator<Item = Token<'_>> {
     let mut position = 0;

@@ -2,6 +2,7 @@
 
 pub mod data;
 pub mod directives;
+pub mod preprocessor;
 mod samples;
 pub mod scenario;
 pub mod spirv;

@@ -219,7 +219,7 @@ impl Panels<'_> {
 
 impl OpenFile<'_> {
     fn dialect(&self) -> Dialect {
-        if self.name.to_lowercase().ends_with(".wgsl") { Dialect::Wgsl } else { Dialect::C }
+        Dialect::of_file(self.name)
     }
 }
 

@@ -65,8 +65,7 @@ impl Scopes {
     fn new(debug_info: &DebugInfo) -> Self {
         let mut sources: Vec<Vec<LogicalLine>> = Vec::new();
         for file in &debug_info.files {
-            let dialect = if file.name.ends_with(".wgsl") { Dialect::Wgsl } else { Dialect::C };
-            sources.push(logical_lines(&file.text, dialect));
+            sources.push(logical_lines(&file.text, Dialect::of_file(&file.name)));
         }
         let declared: Vec<Vec<Declaration>> = sources.iter().map(|lines| declarations(lines)).collect();
 

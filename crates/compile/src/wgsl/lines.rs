@@ -1,0 +1,74 @@
+//! Moves each `OpLine` from the text that naga compiled to the file that the author wrote.
+
+use std::collections::HashMap;
+
+use rspirv::dr::{Builder, Instruction, Module, Operand};
+use rspirv::spirv::{Op, Word};
+
+use super::mapped::MappedText;
+
+/// The text that naga compiled, with the offsets at which its lines start.
+pub struct Lines<'t> {
+    source: &'t MappedText,
+    starts: Vec<usize>,
+}
+
+impl<'t> Lines<'t> {
+    pub fn of(source: &'t MappedText) -> Self {
+        Self { source, starts: line_starts(&source.text) }
+    }
+
+    /// The offset that an `OpLine` names. naga counts from 1, with columns in bytes.
+    pub fn offset_named_by(&self, instruction: &Instruction) -> Option<usize> {
+        if instruction.class.opcode == Op::Line
+            && let [_, Operand::LiteralBit32(line @ 1..), Operand::LiteralBit32(column @ 1..)] =
+                instruction.operands[..]
+        {
+            return Some(self.starts.get(line as usize - 1)? + column as usize - 1);
+        }
+        None
+    }
+
+    pub fn text_from(&self, offset: usize) -> &'t str {
+        self.source.text.get(offset..).unwrap_or_default()
+    }
+}
+
+fn line_starts(text: &str) -> Vec<usize> {
+    std::iter::once(0).chain(text.match_indices('\n').map(|(offset, _)| offset + 1)).collect()
+}
+
+/// One of the author's files, as the module knows it.
+struct NamedFile {
+    /// The `OpString` of its name.
+    id: Word,
+    line_starts: Vec<usize>,
+}
+
+pub fn in_authors_files(mut module: Module, lines: &Lines) -> Module {
+    let mut functions = std::mem::take(&mut module.functions);
+    let mut builder = Builder::new_from_module(module);
+    let mut files: HashMap<String, NamedFile> = HashMap::new();
+    let mut move_line = |instruction: &mut Instruction| {
+        let Some(offset) = lines.offset_named_by(instruction) else { return };
+        let Some(origin) = lines.source.origin(&(offset..offset)) else {
+            *instruction = Instruction::new(Op::NoLine, None, None, Vec::new());
+            return;
+        };
+        let file = files.entry(origin.file.name.clone()).or_insert_with(|| NamedFile {
+            id: builder.string(&origin.file.name),
+            line_starts: line_starts(&origin.file.text),
+        });
+        let line = file.line_starts.partition_point(|&start| start <= origin.span.start);
+        let column = origin.span.start - file.line_starts[line - 1] + 1;
+        instruction.operands =
+            vec![Operand::IdRef(file.id), Operand::LiteralBit32(line as u32), Operand::LiteralBit32(column as u32)];
+    };
+    for instruction in functions.iter_mut().flat_map(|function| function.all_inst_iter_mut()) {
+        move_line(instruction);
+    }
+
+    let mut module = builder.module();
+    module.functions = functions;
+    module
+}

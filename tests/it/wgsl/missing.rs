@@ -1,0 +1,46 @@
+//! A shader that lacks defines or overrides asks for all of them by name.
+
+use super::{OUTPUT, assert_refused, assert_writes, shader};
+use crate::support::Folder;
+
+#[test]
+fn all_missing_defines_are_asked_for() {
+    let folder = Folder::with(&[("k.wgsl", &shader("const KNOWN = 1u;", "o[t] = ROWS * COLUMNS + KNOWN + ROWS;"))]);
+    let parts = ["`ROWS` and `COLUMNS` are not defined", "-D ROWS=VALUE -D COLUMNS=VALUE", "k.wgsl:4"];
+    assert_refused(&folder, "k.wgsl", &parts);
+
+    folder.write("k.wgsl", shader("const size = #{size}u;", "o[t] = size * ROWS;"));
+    assert_refused(&folder, "k.wgsl", &["-D size=VALUE -D ROWS=VALUE", "k.wgsl:1"]);
+}
+
+#[test]
+fn a_name_that_conditions_left_out_is_explained() {
+    let head = "#ifdef WIDE\n#define Item u32\n#elif defined(SIGNED)\nalias Item = i32;\n#endif";
+    let folder = Folder::with(&[("k.wgsl", &shader(head, "o[t] = u32(Item(t));"))]);
+    assert_refused(&folder, "k.wgsl", &["`Item` is declared only under `#ifdef WIDE` or `#elif defined(SIGNED)`"]);
+
+    folder.write("k.wgsl", format!("#ifdef SCAN\n{}#endif", shader("", "")));
+    assert_refused(&folder, "k.wgsl --entry main", &["`main` is declared only under `#ifdef SCAN`"]);
+}
+
+#[test]
+fn all_missing_overrides_are_asked_for() {
+    let overrides = "override width: u32; @id(7) override step: u32; override unused: u32; override set_to = 1u;";
+    let main = "@compute @workgroup_size(width) fn main(@builtin(local_invocation_index) t: u32)";
+    let folder = Folder::with(&[("k.wgsl", &format!("{overrides} {OUTPUT} {main} {{ o[t] = step * t + set_to; }}"))]);
+    assert_refused(&folder, "k.wgsl", &["overrides `width` and `step` have", "-D width=VALUE -D step=VALUE"]);
+    assert_writes(&folder, "k.wgsl -Dwidth=4 -Dstep=2", |t| 2 * t + 1);
+}
+
+#[test]
+fn all_missing_constants_of_wesl_are_asked_for() {
+    let folder = Folder::with(&[
+        ("k.wesl", &shader("import constants::STEP;", "o[t] = STEP * t + package::part::base();")),
+        ("part.wesl", "fn base() -> u32 { return constants::BASE; } const unused = constants::UNUSED;"),
+    ]);
+    assert_refused(&folder, "k.wesl", &["`STEP` and `BASE` are not defined", "k.wesl:1"]);
+    assert_writes(&folder, "k.wesl -DSTEP=3u -DBASE=10", |t| 3 * t + 10);
+
+    folder.write("s.json", r#"{ "shader": "k.wesl", "constants": { "STEP": 2, "BASE": 5 } }"#);
+    assert_writes(&folder, "s.json", |t| 2 * t + 5);
+}
