@@ -2,6 +2,7 @@
 
 mod compile_errors;
 mod debugger;
+mod dialects;
 mod engines;
 mod findings;
 mod fixtures;

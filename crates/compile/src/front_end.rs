@@ -48,8 +48,25 @@ pub struct Module {
     /// The file name that the module's debug information gives the shader. It may be that of a temporary copy.
     pub main_name: String,
     pub included: Vec<FilePath>,
+    /// The included files of which the compiler was given copies.
+    pub copies: Vec<CopiedFile>,
     /// The number of components in an element of each typed buffer.
     pub texel_widths: Vec<TexelWidth>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct CopiedFile {
+    /// The full path of the copy.
+    pub name: String,
+    pub original: FilePath,
+}
+
+/// The user's file that a compiler means by `name`. Compilers differ in how much of a copy's path they give.
+pub fn original_of(name: &str, copies: &[CopiedFile]) -> FilePath {
+    match copies.iter().find(|copy| Path::new(&copy.name).file_name() == Path::new(name).file_name()) {
+        Some(copy) => copy.original.clone(),
+        None => FilePath::Disk(name.into()),
+    }
 }
 
 /// The ways in which a language's modules are to be read differently from plain SPIR-V.
@@ -69,12 +86,13 @@ impl Job<'_> {
     /// Reads a module that was just compiled from `source`, and so has a single entry point.
     pub fn read_kernel(&self, module: &Module, source: &SourceFile, semantics: Semantics) -> Result<Kernel> {
         let mut file_names: Vec<String> = module.included.iter().map(FilePath::name).collect();
+        file_names.extend(module.copies.iter().map(|copy| copy.name.clone()));
         file_names.push(module.main_name.clone());
         let find_source = |name: &str, _embedded_text: Option<String>| {
             if name == module.main_name || name.strip_prefix("./") == Some(&module.main_name) {
                 return Some(source.clone());
             }
-            self.context.files.text(&FilePath::Disk(name.into())).ok()
+            self.context.files.text(&original_of(name, &module.copies)).ok()
         };
         let headers: Vec<SourceFile> =
             module.included.iter().filter_map(|path| self.context.files.text(path).ok()).collect();

@@ -37,6 +37,12 @@ impl ScenarioText {
                 overrides.add_test_options(test);
             }
         }
+        // The command line's paths start from the working directory, and the scenario's from the shader's folder.
+        for path in overrides.includes.iter_mut().chain(&mut overrides.forced_includes) {
+            if let Ok(absolute) = std::path::absolute(&path) {
+                *path = absolute;
+            }
+        }
         let name = shader.short_name();
         let scenario = template::scenario(&name, loaded.map(std::slice::from_ref).unwrap_or_default(), &overrides);
         Self { file: shader.sibling(&format!("{name}.json")), text: template::pretty(&scenario, 0) + "\n" }

@@ -88,6 +88,7 @@ fn the_desktop_entry_is_valid_and_claims_traces() {
     let read = |name: &str| std::fs::read_to_string(folder.path(name)).unwrap();
     assert!(read(entry).contains(r#"/my \\$ 100%% \\"tools\\"/lanescope" %f"#), "{}", read(entry));
     assert!(read("data/mime/globs2").contains("application/x-lanescope-trace:*.lanes"));
+    assert!(read("data/mime/globs2").contains("text/x-lanescope-shader:*.compute"));
     assert!(read("data/applications/mimeinfo.cache").contains("application/x-lanescope-trace=lanescope.desktop"));
     assert!(read("data/icons/hicolor/scalable/apps/lanescope.svg").starts_with("<svg"));
 

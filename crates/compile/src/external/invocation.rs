@@ -20,7 +20,7 @@ use super::missing_defines;
 use super::sources::Sources;
 use super::supervisor;
 use super::tool::Tool;
-use crate::front_end::{Job, Module};
+use crate::front_end::{CopiedFile, Job, Module, original_of};
 use crate::spirv;
 
 /// How long the supervisor is given to stop a compiler, before it is killed itself.
@@ -66,8 +66,8 @@ impl<'a> Invocation<'a> {
         let folder = tempfile::Builder::new().prefix(supervisor::FOLDER_PREFIX).tempdir().map_err(cannot_write)?;
         let input = folder.path().join("lanescope_kernel").with_extension(extension);
         fs::write(&input, sources.input_text()).map_err(cannot_write)?;
-        for (name, text) in sources.copies() {
-            fs::write(folder.path().join(name), text).map_err(cannot_write)?;
+        for (name, header) in sources.copies() {
+            fs::write(folder.path().join(name), format!("{}\n", header.text)).map_err(cannot_write)?;
         }
 
         let mut command = match job.supervisor {
@@ -142,14 +142,23 @@ impl<'a> Invocation<'a> {
         }
         included.extend(self.edited_includes.paths());
         included.extend(self.sources.headers.iter().map(|header| header.path.clone()));
-        Ok(Module { words, main_name: self.input.display().to_string(), included, texel_widths: Vec::new() })
+        Ok(Module {
+            words,
+            main_name: self.input.display().to_string(),
+            included,
+            copies: self.copies(),
+            texel_widths: Vec::new(),
+        })
     }
 
     /// An error from the compiler's log, placed in the user's own file and not in our copy.
     pub fn placed_error(&self, logged: LoggedError) -> Error {
         let is_in_shader = Path::new(logged.file).file_name() == self.input.file_name();
-        let included =
-            if is_in_shader { None } else { self.job.context.files.text(&FilePath::Disk(logged.file.into())).ok() };
+        let included = if is_in_shader {
+            None
+        } else {
+            self.job.context.files.text(&original_of(logged.file, &self.copies())).ok()
+        };
         let file = included.as_ref().unwrap_or(&self.sources.original);
         let error = Error::new(logged.message).at(file, logged.line, logged.column);
         if self.tool == Tool::SpirvAs {
@@ -160,9 +169,20 @@ impl<'a> Invocation<'a> {
 
     /// An error that quotes the whole log, for when the front end finds no line number in it.
     pub fn unplaced_error(&self, failure: &Failure) -> Error {
-        let log = failure.log.replace(&self.input.display().to_string(), &self.sources.original.name);
+        let mut log = failure.log.replace(&self.input.display().to_string(), &self.sources.original.name);
+        for copy in self.copies() {
+            log = log.replace(&copy.name, &copy.original.name());
+        }
         let message = format!("{} failed on {}\n{}", self.tool.name(), self.sources.original.name, log.trim());
         Error::of_kind(ErrorKind::Tool, message)
+    }
+
+    fn copies(&self) -> Vec<CopiedFile> {
+        let mut copies = Vec::new();
+        for (name, header) in self.sources.copies() {
+            copies.push(CopiedFile { name: self.path(name).display().to_string(), original: header.path.clone() });
+        }
+        copies
     }
 
     /// Returns whether the compiler succeeded. It is stopped if the job is cancelled or takes too long.

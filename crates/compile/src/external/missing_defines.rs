@@ -29,21 +29,31 @@ pub fn ask_for(error: Error, line: &str, sources: &Sources, given: &[Define]) ->
         return error;
     }
 
-    let mut options = Vec::new();
-    for name in &names {
-        let has_arguments = tokens.windows(2).any(|pair| pair[0].text == *name && pair[1].text == "(");
-        let is_type = tokens.windows(2).any(|pair| pair[0].text == *name && pair[1].kind == TokenKind::Word);
-        options.push(if has_arguments && !is_type {
-            format!("-D '{name}(A,B)=VALUE'")
-        } else {
-            format!("-D {name}=VALUE")
-        });
+    let options: Vec<String> = names.iter().map(|name| option_for(name, &tokens)).collect();
+    let names = names.join("`, `");
+    error.help(format!("if your build defines `{names}`, give {}, or \"defines\" in a scenario", options.join(" ")))
+}
+
+/// The option that defines a macro, with as many parameters as its first use has arguments.
+fn option_for(name: &str, tokens: &[Token]) -> String {
+    // A type is called too, to make a value of it.
+    let is_type = tokens.windows(2).any(|pair| pair[0].text == name && pair[1].kind == TokenKind::Word);
+    let call = tokens.windows(2).position(|pair| pair[0].text == name && pair[1].text == "(");
+    let (Some(call), false) = (call, is_type) else { return format!("-D {name}=VALUE") };
+
+    let mut count = 0;
+    let mut depth = 0;
+    for token in &tokens[call + 2..] {
+        match token.text {
+            ")" if depth == 0 => break,
+            "(" => depth += 1,
+            ")" => depth -= 1,
+            "," if depth == 0 => count += 1,
+            _ => count = count.max(1),
+        }
     }
-    error.help(format!(
-        "if your build defines `{}`, give {}, or \"defines\" in a scenario",
-        names.join("` and `"),
-        options.join(" ")
-    ))
+    let parameters: Vec<String> = ('a'..='z').take(count).map(String::from).collect();
+    format!("-D '{name}({})=VALUE'", parameters.join(","))
 }
 
 fn missing_names<'t>(message: &str, line: &str, tokens: &[Token<'t>]) -> Vec<&'t str> {

@@ -1,7 +1,7 @@
 //! The text that an external compiler is given: the shader, and a clean copy of each file that it includes.
 //!
 //! A copy is plain UTF-8 with any unsaved edits, and each `#include` in it names another copy. So every compiler finds
-//! the same files, however they were saved. A `#line` directive makes errors and debug information name the original.
+//! the same files, however they were saved. Errors and debug information name the copy, which has the same lines.
 
 use std::ops::Range;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
@@ -81,13 +81,9 @@ impl Sources {
         format!("{}{}#line 1\n{}", self.first_lines, self.prelude, self.main)
     }
 
-    /// The name and the text of each copy, which belongs in the same folder as the input.
-    pub(super) fn copies(&self) -> impl Iterator<Item = (String, String)> {
-        self.headers.iter().enumerate().map(|(index, header)| {
-            // `#line` has no way to write a quotation mark in a file name.
-            let name = header.path.name().replace('"', "?");
-            (copy_name(index), format!("#line 1 \"{name}\"\n{}\n", header.text))
-        })
+    /// Each header, with the name of its copy, which belongs in the same folder as the input.
+    pub(super) fn copies(&self) -> impl Iterator<Item = (String, &Header)> {
+        self.headers.iter().enumerate().map(|(index, header)| (copy_name(index), header))
     }
 }
 

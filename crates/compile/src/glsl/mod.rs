@@ -12,10 +12,14 @@ use lanescope_core::shader::{Request, not_compute};
 
 pub use self::version::has_version;
 use crate::external::{Failure, Invocation, LoggedError, Sources, Tool};
-use crate::front_end::{Compiled, FrontEnd, Job, Semantics};
+use crate::front_end::{Compiled, FrontEnd, Job, Module, Semantics};
 
 /// glslang is asked for debug information and no optimization, so that every variable and line is still there.
-const OPTIONS: [&str; 6] = ["-V", "--target-env", "vulkan1.2", "-g", "-Od", "--auto-map-bindings"];
+const OPTIONS: [&str; 4] = ["-V", "-g", "-Od", "--auto-map-bindings"];
+
+/// More devices take a module for the older version, so the newer is only for the extensions that need it.
+const TARGET: &str = "vulkan1.2";
+const NEWER_TARGET: &str = "vulkan1.3";
 
 /// A shader that uses one of these is a fragment or vertex shader.
 const GRAPHICS_BUILT_INS: [&str; 3] = ["gl_FragCoord", "gl_FragColor", "gl_Position"];
@@ -47,19 +51,28 @@ impl FrontEnd for Glsl {
         }
         version::move_to_top(&mut sources);
 
-        let mut glslang = Invocation::new(Tool::Glslang, job, &sources, "comp")?;
-        glslang.command.args(OPTIONS);
-        glslang.command.arg("-o").arg(&glslang.output).arg("--depfile").arg(&glslang.dependencies).arg(&glslang.input);
-        if let Some(failure) = glslang.run()? {
-            return Err(explain(&failure, &glslang, &source));
-        }
-        let module = glslang.module()?;
-
+        let module = run_glslang(job, &sources)?;
         let mut kernel = job.read_kernel(&module, &source, Semantics::default())?;
         if let Some(version) = godot_version {
             Arc::make_mut(&mut kernel.debug_info).entry = version.name;
         }
         Ok(Compiled { kernel, included: module.included })
+    }
+}
+
+fn run_glslang(job: &Job, sources: &Sources) -> Result<Module> {
+    let mut target = TARGET;
+    loop {
+        let mut glslang = Invocation::new(Tool::Glslang, job, sources, "comp")?;
+        glslang.command.args(OPTIONS).args(["--target-env", target]);
+        glslang.command.arg("-o").arg(&glslang.output).arg("--depfile").arg(&glslang.dependencies).arg(&glslang.input);
+        match glslang.run()? {
+            None => return glslang.module(),
+            Some(failure) if target == TARGET && failure.log.contains("targeted SPIR-V version") => {
+                target = NEWER_TARGET
+            }
+            Some(failure) => return Err(explain(&failure, &glslang, &sources.original)),
+        }
     }
 }
 

@@ -22,7 +22,7 @@ use crate::front_end::Module;
 const FILE_COUNT: u64 = 256;
 
 /// It is part of every key, and must change whenever the fields of [`Module`] do.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 
 const ZSTD_LEVEL: i32 = 1;
 

@@ -43,6 +43,11 @@ impl Dialect {
         options
     }
 
+    /// Whether `?:`, `&&` and `||` skip the operand that they do not need.
+    pub fn short_circuits(self) -> bool {
+        self.version >= 2021
+    }
+
     /// This dialect, with whatever more DXC's errors ask for.
     fn widened(mut self, log: &str) -> Self {
         self.has_16_bit_types |= NEEDS_16_BITS.is_match(log);

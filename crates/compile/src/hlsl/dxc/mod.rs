@@ -5,16 +5,21 @@
 //! from the draft, and a device runs the legalized module for the output.
 
 mod dialect;
+mod short_circuits;
+mod texel_widths;
 mod wave_size;
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use lanescope_core::base::error::{Error, Result};
+use lanescope_core::files::syntax;
 use lanescope_core::kernel::{self, Kernel, Original};
 use lanescope_core::shader::{BufferLayout, HlslOption};
 use regex::Regex;
 
 use self::dialect::Dialect;
+use self::short_circuits::Branched;
 use super::{ends_the_job, summary};
 use crate::external::{Failure, Invocation, LoggedError, Sources, Tool};
 use crate::front_end::{Compiled, Job, Module, Semantics};
@@ -25,6 +30,12 @@ const DRAFT: &[&str] = &["-fcgl", "-Vd", "-fspv-debug=line"];
 const LEGALIZED: &[&str] = &["-O0", "-fspv-debug=line"];
 /// Legalizing keeps the names of some locals only in this form of debug information, on which DXC can crash.
 const LEGALIZED_WITH_NAMES: &[&str] = &["-fspv-debug=vulkan-with-source"];
+
+/// The functions of HLSL 2021 that do what `?:`, `&&` and `||` do, but evaluate every operand.
+const EAGER_FUNCTIONS: [&str; 3] = ["select", "and", "or"];
+
+/// A shader on which a DXC that does not short-circuit fails with the message `old`.
+const VERSION_PROBE: &str = "#if __DXC_VERSION_MAJOR <= 1 && __DXC_VERSION_MINOR < 7\n#error old\n#endif\n";
 
 /// A line such as `k.hlsl:3:9: error: use of undeclared identifier 'y'`.
 static ERROR: LazyLock<Regex> = LazyLock::new(|| {
@@ -52,13 +63,22 @@ struct Dxc<'a> {
 
 pub fn compile(job: &Job, sources: &Sources) -> Result<Compiled> {
     let without_wave_size = wave_size::hide(sources);
-    let dialect::Accepted { dialect, draft, remarks } = dialect::find(job, &without_wave_size)?;
+    let dialect::Accepted { dialect, mut draft, remarks } = dialect::find(job, &without_wave_size)?;
     let dxc = Dxc { job, sources: &without_wave_size, dialect };
     let legalized = dxc.run(LEGALIZED)?;
+    let mut is_legalized_safe = true;
+    if let Some(branched) = dxc.short_circuit(&draft)? {
+        draft.words = branched.words;
+        is_legalized_safe = branched.skips_only_reads;
+    }
 
     let mut kernel = match (dxc.read(&draft), legalized) {
         (Ok(mut kernel), Outcome::Compiled(legalized)) => {
             kernel::adopt_legalized(&mut kernel, &draft.words, &legalized.words)?;
+            if !is_legalized_safe {
+                let reason = "DXC before 1.7 evaluates the operands that `?:`, `&&` and `||` should skip";
+                kernel.original = Original::Unusable(reason.into());
+            }
             kernel
         }
         (Ok(mut kernel), Outcome::Refused(refusal)) => {
@@ -91,7 +111,8 @@ impl Dxc<'_> {
         dxc.command.current_dir(folder).arg("-Fo").arg(&dxc.output).arg(&input_name);
 
         let Some(failure) = dxc.run()? else {
-            return Ok(Outcome::Compiled(Module { main_name: input_name, ..dxc.module()? }));
+            let texel_widths = texel_widths::find(&self.sources.tokens());
+            return Ok(Outcome::Compiled(Module { main_name: input_name, texel_widths, ..dxc.module()? }));
         };
         let error = match first_error(&failure) {
             Some(logged) => dxc.placed_error(logged),
@@ -103,6 +124,26 @@ impl Dxc<'_> {
 
     fn read(&self, module: &Module) -> Result<Kernel> {
         self.job.read_kernel(module, &self.sources.original, Semantics::default())
+    }
+
+    /// The draft with the branches that this DXC left out, if it left out any.
+    fn short_circuit(&self, draft: &Module) -> Result<Option<Branched>> {
+        if !self.dialect.short_circuits() {
+            return Ok(None);
+        }
+        let mut lines_to_leave = HashSet::new();
+        for line in self.sources.texts().flat_map(|text| syntax::logical_lines(text, syntax::Dialect::C)) {
+            if line.tokens.iter().any(|token| EAGER_FUNCTIONS.contains(&token.text)) {
+                lines_to_leave.extend(line.lines);
+            }
+        }
+        let Some(branched) = short_circuits::add_branches(&draft.words, &lines_to_leave) else { return Ok(None) };
+
+        let probe = Sources::alone(self.sources.original.clone(), VERSION_PROBE.into());
+        match (Dxc { sources: &probe, ..*self }).run(DRAFT)? {
+            Outcome::Refused(refusal) if refusal.error.message() == "old" => Ok(Some(branched)),
+            _ => Ok(None),
+        }
     }
 
     /// Takes the steps from a legalized module, since the draft does something that only legalizing can resolve.

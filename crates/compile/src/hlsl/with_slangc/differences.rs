@@ -1,6 +1,8 @@
 //! Finds where `slangc` gives a shader another meaning than DXC does, with no word of its own about it.
 
-use lanescope_core::files::syntax::{self, Dialect};
+use std::collections::HashSet;
+
+use lanescope_core::files::syntax::{self, Dialect, Token};
 use lanescope_core::kernel::{Kernel, Location, Role, SiteKind, WaveOp};
 use lanescope_core::shader::{HlslOption, Request};
 use lanescope_core::values::layout::Layout;
@@ -29,6 +31,10 @@ pub fn find(request: &Request, sources: &Sources, kernel: &Kernel) -> Vec<String
             "slangc's `WaveActiveAllEqual` gives one bool for a whole vector ({place}); DXC's gives one for each component"
         ));
     }
+    if has_constant_shift_past_width(&sources.tokens()) {
+        remarks
+            .push("slangc makes 0 of a constant that is shifted by 32 or more; DXC takes the amount modulo 32".into());
+    }
     for name in DXC_MACROS {
         let is_given = request.defines.iter().any(|define| define.name().starts_with(name));
         if !is_given && let Some(place) = first_mention(sources, |word| word.starts_with(name)) {
@@ -41,6 +47,27 @@ pub fn find(request: &Request, sources: &Sources, kernel: &Kernel) -> Vec<String
         remarks.push("slangc has no HLSL 2018, in which `&&`, `||` and `?:` evaluate all their operands".into());
     }
     remarks
+}
+
+/// Whether a shift is by a number of 32 or more, or by a name that is given such a number. `slangc` folds those itself,
+/// so the engines have no shift to wrap.
+fn has_constant_shift_past_width(tokens: &[Token]) -> bool {
+    if tokens.iter().any(|token| token.text.contains("int64_t")) {
+        return false;
+    }
+    let is_large =
+        |token: &Token| token.text.trim_end_matches(['u', 'U']).parse().is_ok_and(|amount: u32| amount >= u32::BITS);
+    let mut large_names = HashSet::new();
+    for [first, second, third] in tokens.array_windows() {
+        match (first.text, second.text) {
+            ("define", name) | (name, "=") if is_large(third) => _ = large_names.insert(name),
+            _ => {}
+        }
+    }
+    tokens.array_windows().any(|[first, second, amount]| {
+        matches!([first.text, second.text], ["<", "<"] | [">", ">"])
+            && (is_large(amount) || large_names.contains(amount.text))
+    })
 }
 
 fn is_half(word: &str) -> bool {

@@ -7,23 +7,16 @@ mod repairs;
 use lanescope_core::base::error::{ErrorKind, Result};
 use lanescope_core::kernel::LanguageRules;
 
+use super::ends_the_job;
 use crate::external::Sources;
-use crate::front_end::{Compiled, Job, Semantics};
+use crate::front_end::{Compiled, Job, Module, Semantics};
 use crate::slang::{self, Input};
 
 pub fn compile(job: &Job, sources: &Sources) -> Result<Compiled> {
     let mut input = Input { sources: sources.clone(), extension: "hlsl", is_row_major: false };
     let mut remarks = Vec::from_iter(matrices::choose_packing(job, &mut input)?);
 
-    // A shader that `slangc` takes as it is may have its own meaning for the words that the repairs replace.
-    let module = match slang::compile_or_reuse(job, &input) {
-        Err(error) if error.kind() == ErrorKind::Invalid => {
-            log::debug!("slangc does not take {} as it is: {}", sources.original.name, error.message());
-            repairs::apply(&mut input);
-            slang::compile_or_reuse(job, &input)?
-        }
-        result => result?,
-    };
+    let module = compile_with_repairs(job, &mut input)?;
 
     // HLSL takes the amount of a shift modulo the width. DXC writes that into the module, and `slangc` does not.
     let rules = LanguageRules { shifts_wrap: true, ..LanguageRules::default() };
@@ -31,4 +24,22 @@ pub fn compile(job: &Job, sources: &Sources) -> Result<Compiled> {
     remarks.extend(differences::find(job.request, sources, &compiled.kernel));
     compiled.kernel.remarks.extend(remarks);
     Ok(compiled)
+}
+
+/// Repairs only what must be, since a shader that `slangc` takes may have its own meaning for what a repair changes.
+fn compile_with_repairs(job: &Job, input: &mut Input) -> Result<Module> {
+    let mut result = slang::compile_or_reuse(job, input);
+    if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Invalid) {
+        repairs::respell(input);
+        result = slang::compile_or_reuse(job, input);
+    }
+    if result.as_ref().is_err_and(|error| error.message().contains("vector<")) {
+        repairs::allow_truncation(input);
+        match slang::compile_or_reuse(job, input) {
+            Ok(module) => return Ok(module),
+            Err(error) if ends_the_job(&error) => return Err(error),
+            Err(error) => log::debug!("allowing vectors to be truncated does not help: {}", error.message()),
+        }
+    }
+    result
 }

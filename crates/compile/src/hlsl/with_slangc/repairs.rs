@@ -17,7 +17,35 @@ const SCALAR_TYPES: [(&str, &str); 6] = [
 /// The words that start the blocks of an effect file which tell the host how to draw.
 const TECHNIQUE_WORDS: [&str; 3] = ["technique", "technique10", "technique11"];
 
-pub fn apply(input: &mut Input) {
+/// The scalar types between whose vectors [`allow_truncation`] adds conversions.
+const TRUNCATED_TYPES: [&str; 3] = ["uint", "int", "float"];
+
+/// The cost of a truncation when Slang chooses among overloads. It is high, so that any exact fit comes first.
+const TRUNCATION_COST: u32 = 850;
+
+/// Lets a vector stand where a shorter one or a scalar is wanted. HLSL then takes its first components.
+pub fn allow_truncation(input: &mut Input) {
+    // Code in a file that does not exist has no steps.
+    let mut text = String::from("\n#line 1 \"<truncation>\"\n");
+    for target in TRUNCATED_TYPES {
+        for (count, suffix) in [(1, ""), (2, "2"), (3, "3")] {
+            text += &format!("extension {target}{suffix} {{\n");
+            for source in TRUNCATED_TYPES {
+                for longer in count + 1..=4 {
+                    let body = format!("this = {target}{suffix}(longer.{});", &"xyz"[..count]);
+                    text += &format!(
+                        "__implicit_conversion({TRUNCATION_COST}) __init({source}{longer} longer) {{ {body} }}\n"
+                    );
+                }
+            }
+            text += "}\n";
+        }
+    }
+    input.sources.main += &text;
+}
+
+/// Replaces the spellings that Slang lacks.
+pub fn respell(input: &mut Input) {
     // In Slang the variable of a `for` ends with its loop, as in HLSL 2021. So two loops can declare the same one.
     input.extension = "slang";
     for text in input.sources.texts_mut() {

@@ -52,11 +52,12 @@ impl Reader<'_> {
     pub(super) fn read_call(&mut self, instruction: &Instruction) -> Result<()> {
         let callee = self.module.function(instruction.id(0)?)?;
         self.check_call_limits(callee)?;
-        let argument_ids = instruction.ids_from(1);
+        let mut argument_ids = instruction.ids_from(1);
         if argument_ids.len() != callee.parameters.len() {
             return Err(wrong_operands(Op::FunctionCall));
         }
 
+        let copied = self.copy_arguments_in(&mut argument_ids, &callee.parameters)?;
         let mut callee_body = self.enter_frame(callee);
         let mut passed = PassedValues::default();
         for (&argument, &parameter) in argument_ids.iter().zip(&callee.parameters) {
@@ -74,6 +75,7 @@ impl Reader<'_> {
         self.functions[id].blocks = blocks;
 
         self.emit(Operation::Call(id, passed.arguments), result);
+        self.copy_arguments_back(copied)?;
         if let Some(result) = result {
             self.define(instruction, Symbol::Value(result))?;
         }

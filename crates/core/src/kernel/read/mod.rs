@@ -42,6 +42,7 @@ mod module;
 mod names;
 mod operands;
 mod order;
+mod out_parameters;
 mod packing;
 mod reader;
 mod sites;

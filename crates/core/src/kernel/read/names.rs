@@ -1,8 +1,8 @@
 //! Recovers the names that the author wrote from those that compilers leave in SPIR-V.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use rspirv::spirv::{Op, SourceLanguage, Word};
+use rspirv::spirv::{Op, SourceLanguage, StorageClass, Word};
 
 use super::module::{EntryPoint, Module, Target};
 use super::operands::Operands;
@@ -57,6 +57,11 @@ pub(super) fn unwrapped(module: &Module, entry_function: Word) -> Word {
     let calls = module.body_of(function).filter(|instruction| instruction.op() == Op::FunctionCall);
     let mut callees = calls.filter_map(|call| call.optional_id(0));
     callees.find(|&callee| is_wrapped_entry_point(module, callee)).unwrap_or(entry_function)
+}
+
+/// The name of the variable in which DXC would pass a parameter.
+pub(super) fn dxc_argument(parameter: &str) -> String {
+    format!("{DXC_ARGUMENT_PREFIX}{parameter}")
 }
 
 /// Whether a compiler passes an argument in the variable of this name.
@@ -150,6 +155,37 @@ pub(super) fn temporaries(module: &Module, files: &[SourceFile]) -> HashSet<Word
         temporaries.extend(array_copies);
     }
     temporaries
+}
+
+/// The globals that are given a constant once, and are only read after that. DXC keeps each `static const` in one.
+pub(super) fn constant_globals(module: &Module) -> Vec<Word> {
+    let privates =
+        module.globals(Op::Variable).filter(|variable| variable.storage_class() == Some(StorageClass::Private));
+    // The variable that each pointer leads into.
+    let mut variable_of: HashMap<Word, Word> =
+        privates.filter_map(|variable| variable.result_id).map(|id| (id, id)).collect();
+    let is_constant =
+        |id: Word| module.find_definition(id).is_some_and(|value| value.class.opname.starts_with("Constant"));
+
+    let mut initialized = HashSet::new();
+    let mut changed = HashSet::new();
+    for instruction in module.code() {
+        let ids = instruction.ids_from(0);
+        let Some(variable) = ids.first().map(|first| variable_of.get(first).copied()) else { continue };
+        match (instruction.op(), variable, instruction.result_id) {
+            (Op::Load, ..) => {}
+            (Op::AccessChain, Some(variable), Some(pointer)) => _ = variable_of.insert(pointer, variable),
+            (Op::Store, Some(variable), _)
+                if ids[0] == variable && ids.get(1).is_some_and(|&value| is_constant(value)) =>
+            {
+                if !initialized.insert(variable) {
+                    changed.insert(variable);
+                }
+            }
+            _ => changed.extend(ids.iter().filter_map(|id| variable_of.get(id))),
+        }
+    }
+    initialized.difference(&changed).copied().collect()
 }
 
 pub(super) fn is_made_up_by_dxc(module: &Module, id: Word) -> bool {

@@ -43,7 +43,9 @@ pub(super) struct SourceMap<'m> {
     pub has_debug_locals: bool,
     /// There is no source, so the only file is the disassembly.
     pub is_disassembly: bool,
-    /// The locals whose names the compiler made up.
+    /// DXC wrote the module, and has not inlined its calls.
+    pub is_draft_of_dxc: bool,
+    /// The variables that are none in the source, although the compiler gave them names.
     pub temporaries: HashSet<Word>,
 }
 
@@ -58,10 +60,14 @@ impl<'m> SourceMap<'m> {
             macro_uses: HashMap::new(),
             has_debug_locals: ops.any(|op| op == DebugOp::DebugLocalVariable),
             is_disassembly: false,
+            is_draft_of_dxc: module.functions.keys().any(|&id| names::is_wrapped_entry_point(module, id)),
             temporaries: HashSet::new(),
         };
         map.find_files(&mut declared, input);
         map.temporaries = names::temporaries(module, &map.files);
+        if map.is_draft_of_dxc {
+            map.temporaries.extend(names::constant_globals(module));
+        }
 
         if map.files.is_empty() {
             log::debug!("{} has no source, so its disassembly is shown", input.name);

@@ -166,7 +166,8 @@ impl Reader<'_> {
 
     /// Declares a variable that is outside all functions, and of which each thread has its own copy.
     fn declare_private(&mut self, id: Word, type_id: Word, initializer: Option<Word>) -> Result<VariableId> {
-        let name = if names::is_made_up_by_dxc(self.module, id) { None } else { self.local_op_name(id) };
+        let is_made_up = names::is_made_up_by_dxc(self.module, id) || self.source_map.temporaries.contains(&id);
+        let name = if is_made_up { None } else { self.local_op_name(id) };
         let private = Variable {
             name: name.unwrap_or_default(),
             aliases: Vec::new(),

@@ -24,7 +24,7 @@ pub fn named_files(text: &str) -> Vec<NamedFile> {
         }
     }
     for pass in pass_objects(&root) {
-        for key in ["shader", "include"] {
+        for key in ["shader", "include", "force_include"] {
             for Item { node, key_path } in items_under(&pass, key) {
                 files.push(NamedFile { key_path, name: node.text_or_empty().into() });
             }
