@@ -129,8 +129,9 @@ impl Gatherer<'_> {
         let folders: Vec<&Path> =
             if written.starts_with('<') { given.chain(open).collect() } else { open.chain(given).collect() };
         let name = written.trim_matches(['"', '<', '>']).replace('\\', "/");
-        let path = include_search::find(&name, &folders)?;
-        Some(FilePath::Disk(path))
+        let path = FilePath::Disk(include_search::find(&name, &folders)?);
+        // The compilers for HLSL and Slang read more encodings than we do, and say so if they cannot read a file.
+        (self.is_glsl || self.files.text(&path).is_ok()).then_some(path)
     }
 
     /// Copies a file, unless that was done before. Returns the name of the copy.

@@ -5,9 +5,9 @@ pub mod entry_points;
 mod slangc;
 pub mod wave_size;
 
-use lanescope_core::base::error::Result;
+use lanescope_core::base::error::{Error, ErrorKind, Result};
 use lanescope_core::files::Files;
-use lanescope_core::shader::Request;
+use lanescope_core::shader::{BufferLayout, Request};
 
 use self::cache::CacheEntry;
 pub use self::slangc::Input;
@@ -35,6 +35,10 @@ impl FrontEnd for Slang {
 }
 
 pub fn compile_or_reuse(job: &Job, input: &Input) -> Result<Module> {
+    if job.request.layout == BufferLayout::Relaxed {
+        let message = format!("slangc cannot give {} the layout `relaxed`", input.sources.original.name);
+        return Err(Error::of_kind(ErrorKind::Unsupported, message).help("only DXC has it, and only for HLSL"));
+    }
     let entry = job.entry.unwrap_or("main");
     let Some(cache_entry) = CacheEntry::of(&Tool::Slangc.find()?, input, job.request, entry) else {
         return slangc::compile(job, input, entry);

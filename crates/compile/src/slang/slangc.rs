@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use lanescope_core::base::error::{Error, ErrorKind, Result};
+use lanescope_core::base::error::{Error, Result};
 use lanescope_core::kernel::TexelWidth;
 use lanescope_core::shader::{BufferLayout, Request};
 use regex::Regex;
@@ -49,10 +49,6 @@ impl Input {
 
 /// An invocation that compiles one entry point, and writes the module, its dependencies and the reflection.
 pub fn invocation<'a>(job: &'a Job<'a>, input: &'a Input, entry: &str) -> Result<Invocation<'a>> {
-    if job.request.layout == BufferLayout::Relaxed {
-        let message = format!("slangc cannot give {} the layout `relaxed`", input.sources.original.name);
-        return Err(Error::of_kind(ErrorKind::Unsupported, message).help("only DXC has it, and only for HLSL"));
-    }
     let mut slangc = Invocation::new(Tool::Slangc, job, &input.sources, input.extension)?;
     slangc.command.arg(&slangc.input).args(["-entry", entry]).args(OPTIONS).args(input.options(job.request));
     let reflection = slangc.path(REFLECTION_FILE);
