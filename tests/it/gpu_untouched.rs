@@ -17,12 +17,6 @@ fn glsl(declarations: &str, body: &str) -> String {
     )
 }
 
-/// A folder with a shader, and with a scenario `s.json` that runs it.
-fn scenario(file: &str, shader: &str, mut scenario: Value) -> Folder {
-    scenario["shader"] = file.into();
-    Folder::with(&[(file, shader), ("s.json", &scenario.to_string())])
-}
-
 fn assert_untouched(report: &Value, output: Value) {
     assert_eq!(report["reference"], json!("untouched"), "{report}");
     assert_eq!(report["buffers"]["o"], output, "{report}");
@@ -61,7 +55,7 @@ fn constants_get_their_values_and_distant_bindings_new_numbers() {
         layout(set = 40, binding = 50000) buffer Far { uint far; };";
     let body = "o[t] = far + uint((int(t) + SHIFT) * (DOUBLE ? 2 : 1)) + uint(HALF * 4.0);";
     let given = json!({ "constants": { "SHIFT": -3, "DOUBLE": true, "HALF": 0.5 }, "buffers": { "far": [100] } });
-    let folder = scenario("k.comp", &glsl(declarations, body), given);
+    let folder = Folder::with_scenario("k.comp", &glsl(declarations, body), given);
     assert_untouched(&GPU.record(&folder, "s.json").report, json!([96, 98, 100, 102]));
 }
 
@@ -71,7 +65,7 @@ fn hlsl_registers_that_collide_are_renumbered() {
         StructuredBuffer<uint> items : register(t0);
         RWStructuredBuffer<uint> o : register(u0);
         [numthreads(2, 1, 1)] void main(uint t : SV_GroupIndex) { o[t] = items[t] * scale; }";
-    let folder = scenario("k.hlsl", shader, json!({ "buffers": { "Params": [3], "items": [4, 5] } }));
+    let folder = Folder::with_scenario("k.hlsl", shader, json!({ "buffers": { "Params": [3], "items": [4, 5] } }));
     assert_untouched(&GPU.record(&folder, "s.json").report, json!([12, 15]));
 }
 
@@ -90,7 +84,7 @@ fn wgsl_goes_through_wgpu_on_every_path() {
     let given = json!({ "constants": { "SCALE": 100 }, "buffers": { "params": [10, 20, 30], "o": { "count": 3 } } });
     for machine in [GPU, PORTABLE] {
         assert_untouched(
-            &machine.record(&scenario("k.wgsl", shader, given.clone()), "s.json").report,
+            &machine.record(&Folder::with_scenario("k.wgsl", shader, given.clone()), "s.json").report,
             json!([313, 323, 333]),
         );
     }
@@ -98,7 +92,8 @@ fn wgsl_goes_through_wgpu_on_every_path() {
 
 #[test]
 fn robust_buffer_access_covers_an_overrun_of_a_buffer() {
-    let folder = scenario("k.comp", &glsl("", "o[t] = o.length();"), json!({ "buffers": { "o": { "count": 3 } } }));
+    let folder =
+        Folder::with_scenario("k.comp", &glsl("", "o[t] = o.length();"), json!({ "buffers": { "o": { "count": 3 } } }));
     let report = GPU.record(&folder, "s.json").report;
     assert_untouched(&report, json!([3, 3, 3]));
     assert_eq!(report["findings"][0]["kind"], "out-of-bounds");
@@ -124,13 +119,16 @@ fn the_report_says_why_a_rewritten_module_gave_the_output() {
         ),
     ];
     for (shader, reason) in cases {
-        let folder = scenario("k.comp", &shader, json!({ "workgroups": 2 }));
+        let folder = Folder::with_scenario("k.comp", &shader, json!({ "workgroups": 2 }));
         assert_rewritten(&GPU.run(&folder, "run s.json --json --max-iterations 50 --save t.lanes").json(), reason);
         assert!(folder.run("run t.lanes").stdout.contains("rewritten kernel"));
     }
     let elect = "@group(0) @binding(0) var<storage, read_write> o: array<u32>;
         @compute @workgroup_size(4) fn main() { if subgroupElect() { o[0] = 1u; } }";
-    assert_rewritten(&GPU.run(&scenario("k.wgsl", elect, json!({})), "run s.json --json").json(), "k.wgsl:2");
+    assert_rewritten(
+        &GPU.run(&Folder::with_scenario("k.wgsl", elect, json!({})), "run s.json --json").json(),
+        "k.wgsl:2",
+    );
 }
 
 /// wgpu refuses the module, since the device was not opened with the feature that it names.
@@ -139,7 +137,7 @@ fn the_capture_goes_on_after_the_untouched_module_fails_on_the_device() {
     let shader = "enable dual_source_blending;
         @group(0) @binding(0) var<storage, read_write> o: array<u32>;
         @compute @workgroup_size(1) fn main() { o[0] += 7u; }";
-    let folder = scenario("k.wgsl", shader, json!({ "buffers": { "o": [1] }, "passes": [{}, {}] }));
+    let folder = Folder::with_scenario("k.wgsl", shader, json!({ "buffers": { "o": [1] }, "passes": [{}, {}] }));
     let report = GPU.run(&folder, "run s.json --json").json();
     assert_rewritten(&report, "the untouched one failed");
     assert_eq!(report["buffers"]["o"], json!([15]));
@@ -151,7 +149,7 @@ fn the_output_is_the_untouched_one_where_the_two_runs_differ() {
     let shader = "@group(0) @binding(0) var<storage, read_write> o: array<u32, 1>;
         var<workgroup> tile: array<u32, 2>;
         @compute @workgroup_size(1) fn main(@builtin(local_invocation_index) t: u32) { tile[t + 5] = 9u; o[0] = tile[1]; }";
-    let report = GPU.run(&scenario("k.wgsl", shader, json!({})), "run s.json --json").json();
+    let report = GPU.run(&Folder::with_scenario("k.wgsl", shader, json!({})), "run s.json --json").json();
     assert_untouched(&report, json!([9]));
     let changed = report["findings"].as_array().unwrap().iter().find(|found| found["kind"] == "capture-changed-result");
     let why = changed.unwrap()["why"].as_str().unwrap();
@@ -163,8 +161,11 @@ fn the_output_is_the_untouched_one_where_the_two_runs_differ() {
 #[test]
 fn the_probed_module_keeps_memory_volatile() {
     let declarations = "layout(binding = 0) volatile buffer Flag { uint flag; };";
-    let folder =
-        scenario("k.comp", &glsl(declarations, "atomicAdd(flag, 1u); o[t] = subgroupBroadcast(t, 2);"), json!({}));
+    let folder = Folder::with_scenario(
+        "k.comp",
+        &glsl(declarations, "atomicAdd(flag, 1u); o[t] = subgroupBroadcast(t, 2);"),
+        json!({}),
+    );
     assert_untouched(&GPU.record(&folder, "s.json").report, json!([2, 2, 2, 2]));
     tool(&folder, "spirv-dis modules/kernel0_recordall.spv -o probed.txt");
     let probed = std::fs::read_to_string(folder.path("probed.txt")).unwrap();
@@ -186,7 +187,7 @@ fn a_loop_of_exactly_the_limit_ends() {
         "while (true) { o[t] += 1; if (o[t] == N) { break; } }",
     ];
     for body in loops {
-        let folder = scenario("k.comp", &glsl("", body), json!({ "buffers": { "o": { "count": 4 } } }));
+        let folder = Folder::with_scenario("k.comp", &glsl("", body), json!({ "buffers": { "o": { "count": 4 } } }));
         assert_untouched(&GPU.run(&folder, "run s.json --json --max-iterations 9 -D N=9").json(), json!([9, 9, 9, 9]));
         let report = GPU.run(&folder, "run s.json --json --max-iterations 9 -D N=10").json();
         assert_eq!(report["findings"][0]["kind"], "step-limit", "{body}");

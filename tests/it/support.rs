@@ -48,6 +48,12 @@ impl Folder {
         folder
     }
 
+    /// A folder with a shader, and with a scenario `s.json` that runs it.
+    pub fn with_scenario(file: &str, shader: &str, mut scenario: Value) -> Self {
+        scenario["shader"] = file.into();
+        Self::with(&[(file, shader), ("s.json", &scenario.to_string())])
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

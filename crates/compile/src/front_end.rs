@@ -106,6 +106,7 @@ impl Job<'_> {
             constants: &self.request.constants,
             texel_widths: &module.texel_widths,
             headers: &headers,
+            resources: &self.request.resources,
             max_instructions: self.context.limits.instructions,
             find_source: &find_source,
         })?;

@@ -1,7 +1,8 @@
 //! What a device can do, as the worker reports it, and the known faults of drivers.
 
-use lanescope_core::kernel::{FloatMode, Kernel, QuadLayout};
+use lanescope_core::kernel::{FloatMode, Kernel, MatrixProduct, QuadLayout};
 use lanescope_core::run::GpuPath;
+use lanescope_core::texture::{Dimension, Format, Texture};
 use lanescope_core::values::lanes::MAX_LANES;
 use rspirv::spirv::Capability;
 use serde::{Deserialize, Serialize};
@@ -39,6 +40,7 @@ pub enum Feature {
     RobustBuffers,
     ZeroedShared,
     SizeById,
+    SharedBlocks,
 }
 
 impl Feature {
@@ -46,7 +48,8 @@ impl Feature {
     const EMULATED: [Self; 3] = [Self::Clustered, Self::Partitioned, Self::Rotate];
 
     /// What cannot be used through wgpu's SPIR-V front end.
-    const VULKAN_ONLY: [Self; 3] = [Self::Passthrough, Self::MaximalReconvergence, Self::UniformControlFlow];
+    const VULKAN_ONLY: [Self; 4] =
+        [Self::Passthrough, Self::SharedBlocks, Self::MaximalReconvergence, Self::UniformControlFlow];
 
     /// The wave operations that a capability allows, if they are among those that can be emulated.
     pub(crate) fn emulated_for(capability: Capability) -> Option<Self> {
@@ -81,6 +84,7 @@ impl Feature {
             Self::RobustBuffers => "robust buffer access",
             Self::ZeroedShared => "shared memory that starts as zeros",
             Self::SizeById => "the execution mode LocalSizeId",
+            Self::SharedBlocks => "shared memory with an explicit layout",
         }
     }
 }
@@ -120,11 +124,13 @@ pub struct Capabilities {
     pub max_threads: u32,
     /// How large a workgroup may be along each axis.
     pub max_workgroup_size: [u32; 3],
+    /// The formats of floats that its samplers can filter.
+    pub filtered_formats: Vec<Format>,
     pub binding_limits: BindingLimits,
     pub spirv: SpirVSupport,
 }
 
-/// The limits that only the user's own module can exceed, since a rewritten one has nothing but storage buffers.
+/// The limits that only the user's own module can exceed, since a rewritten one needs only storage buffers.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct BindingLimits {
     pub sets: u32,
@@ -132,6 +138,11 @@ pub struct BindingLimits {
     pub uniform_buffers: u32,
     pub uniform_buffer_bytes: u64,
     pub push_constant_bytes: u32,
+    /// A kernel may have this many of each.
+    pub textures_and_samplers: u32,
+    /// The most texels along an axis of a 1D, a 2D and a 3D texture.
+    pub texture_extents: [u32; 3],
+    pub texture_layers: u32,
 }
 
 /// What a SPIR-V module may declare. Without Vulkan it is all empty.
@@ -143,6 +154,7 @@ pub struct SpirVSupport {
     pub capabilities: Vec<u32>,
     pub extensions: Vec<String>,
     pub float_modes: Vec<FloatMode>,
+    pub matrix_products: Vec<MatrixProduct>,
 }
 
 impl Capabilities {
@@ -156,6 +168,16 @@ impl Capabilities {
 
     pub(crate) fn has_extension(&self, name: &str) -> bool {
         self.spirv.extensions.iter().any(|extension| extension == name)
+    }
+
+    /// Whether wgpu can create a texture of this shape. Its 1D textures have neither layers nor mip levels.
+    pub(crate) fn can_create(&self, texture: &Texture) -> bool {
+        let limits = &self.binding_limits;
+        let (extents, layers) = texture.size.split_at(texture.dimension.spatial_axes());
+        let is_plain_if_1d = extents.len() > 1 || (texture.dimension == Dimension::D1 && texture.levels == 1);
+        is_plain_if_1d
+            && extents.iter().all(|&extent| extent <= limits.texture_extents[extents.len() - 1])
+            && layers.iter().all(|&layers| layers <= limits.texture_layers)
     }
 
     /// The smallest wave that the driver may choose, or zero without wave operations.

@@ -22,7 +22,7 @@ pub const BUDGET: u32 = 1;
 pub const FIRST_RECORDED: u32 = 2;
 /// The host writes how many workgroups record.
 pub const RECORDED_COUNT: u32 = 3;
-/// The device writes the number, counted from 1, of a local or a block of push constants that was overrun.
+/// The device writes the number, counted from 1, of an overrun variable that robust buffer access does not cover.
 pub const PRIVATE_OVERRUN: u32 = 4;
 /// The device writes the number, counted from 1, of a shared variable that was overrun.
 pub const SHARED_OVERRUN: u32 = 5;

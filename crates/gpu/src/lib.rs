@@ -24,6 +24,8 @@ mod packing;
 mod process;
 mod protocol;
 mod record;
+mod relocation;
+mod texture_rows;
 mod untouched;
 mod worker;
 

@@ -8,12 +8,14 @@ use std::sync::mpsc::Sender;
 
 use lanescope_core::kernel::{BindingKind, Descriptor};
 use lanescope_core::run::GpuPath;
+use lanescope_core::texture::Texture;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::capabilities::Capabilities;
 use crate::decode::Contradiction;
 use crate::record::Recording;
+use crate::relocation::Relocation;
 
 /// The hidden command that makes the binary a worker.
 pub const WORKER_COMMAND: &str = "gpu-worker";
@@ -36,9 +38,9 @@ pub struct Submission {
     pub pipeline: Pipeline,
     pub workgroups: [u32; 3],
     pub buffers: Vec<Allocation>,
-    /// For each slot of the pipeline, what is bound to it.
-    pub bindings: Vec<BufferRange>,
-    pub push_constants: Vec<u8>,
+    /// For each slot of the pipeline, what is bound to it. A sampler needs nothing.
+    pub bindings: Vec<Option<BufferRange>>,
+    pub push_constants: Blob,
     /// How many times to run it. With more than one, the runs are timed.
     pub repeats: u32,
     /// With a recording, the last two buffers are the control buffer and the record buffer.
@@ -77,7 +79,7 @@ pub struct Override {
     pub value_bits: u64,
 }
 
-/// A place in a pipeline's layout to which a buffer is bound.
+/// A place in a pipeline's layout to which a resource is bound.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Slot {
     pub descriptor: Descriptor,
@@ -97,6 +99,22 @@ pub struct Allocation {
     pub bytes: u64,
     /// Whether the reply must have its final contents.
     pub read_back: bool,
+    pub kind: AllocationKind,
+}
+
+impl Allocation {
+    pub fn buffer(bytes: u64, read_back: bool) -> Self {
+        Self { bytes, read_back, kind: AllocationKind::Buffer }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum AllocationKind {
+    Buffer,
+    /// Pointers lead to it. In the contents of the submission, it has this address.
+    Addressed(u64),
+    /// It carries the rows of this texture, which is what gets bound.
+    Texture(Texture),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -110,6 +128,8 @@ pub enum Reply {
         gpu_seconds: Option<f64>,
         /// Whether the driver had to compile the pipeline.
         is_new_pipeline: bool,
+        /// The addresses that the device gave to buffers. The blobs have those.
+        relocations: Vec<Relocation>,
     },
     Failed(Failure),
 }

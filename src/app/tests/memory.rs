@@ -112,6 +112,26 @@ fn a_click_on_an_output_records_its_workgroup_and_lights_its_row_and_its_column(
 }
 
 #[test]
+fn a_texture_is_a_picture_and_a_click_on_a_pixel_goes_to_its_thread() {
+    let kernel = "@group(0) @binding(0) var mirrored: texture_storage_2d<rgba8unorm, write>;
+        @compute @workgroup_size(4, 4) fn main(@builtin(global_invocation_id) at: vec3u) {
+            textureStore(mirrored, vec2(7 - at.x, at.y), vec4(f32(at.x == 1 && at.y == 2), 0, 1, 1));
+        }";
+    let scenario = r#"{ "shader": "mirror.wgsl", "workgroups": [2, 2] }"#;
+    let mut window = Window::with(&[("mirror.json", scenario), ("mirror.wgsl", kernel)], simulated(16));
+    window.click("Memory");
+    window.press(&[Key::End]);
+    let magenta = Color { red: 255, green: 0, blue: 255, alpha: 255 };
+    let picture = maps(&window, magenta).remove(0);
+    assert!(picture.marks.center().distance(picture.element([8, 8], 2, 6)) < 2.0, "{picture:?}");
+
+    // The thread (5, 6) is lane 9 of the last workgroup.
+    click_at(&mut window, picture.element([8, 8], 6, 2));
+    assert_eq!((window.line(), window.step().wave.workgroup), (3, 3));
+    window.assert_shows("lane 9");
+}
+
+#[test]
 fn a_click_on_an_output_that_is_not_written_yet_selects_the_later_store() {
     let mut window = product();
     window.press(&[Key::Home]);

@@ -6,6 +6,7 @@ use lanescope_core::base::error::{Result, bail};
 use lanescope_core::files::{FilePath, make_folder, write_whole};
 use lanescope_core::report;
 use lanescope_core::run::{Options, saved_trace};
+use lanescope_core::texture::picture;
 use lanescope_core::trace::{self, Trace};
 use serde_json::json;
 
@@ -22,7 +23,7 @@ pub struct Arguments {
     /// Keep the trace
     #[arg(long, value_name = "T.lanes")]
     save: Option<PathBuf>,
-    /// Write each buffer as raw NAME.bin
+    /// Write each buffer as raw NAME.bin, and each texture as a picture too
     #[arg(long, value_name = "DIR")]
     dump: Option<PathBuf>,
     /// Write the modules that go to the GPU, with and without probes
@@ -100,7 +101,17 @@ fn dump_buffers(trace: &Trace, folder: &Path) -> Result<()> {
     for id in trace.resource_ids() {
         // A name such as `0:1` must not become a drive or a folder.
         let name = trace.resources[id].name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
-        write_whole(&folder.join(format!("{name}.bin")), |out| out.write_all(trace.output(id)))?;
+        let write = |file: String, bytes: &[u8]| write_whole(&folder.join(file), |out| out.write_all(bytes));
+        let Some(texture) = trace.resources[id].texture() else {
+            write(format!("{name}.bin"), trace.output(id))?;
+            continue;
+        };
+        write(format!("{name}.bin"), &texture.pack(trace.output(id)))?;
+        for level in 0..texture.levels {
+            let picture = picture::encode(&texture, level, trace.output(id))?;
+            let suffix = if level == 0 { String::new() } else { format!(".mip{level}") };
+            write(format!("{name}{suffix}.{}", picture.extension), &picture.bytes)?;
+        }
     }
     Ok(())
 }

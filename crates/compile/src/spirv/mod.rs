@@ -50,6 +50,7 @@ fn read(job: &Job, words: &[u32]) -> Result<Compiled> {
         constants: &job.request.constants,
         texel_widths: &[],
         headers: &[],
+        resources: &job.request.resources,
         max_instructions: job.context.limits.instructions,
         find_source: &find_source,
     })?;

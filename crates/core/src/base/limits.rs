@@ -28,6 +28,10 @@ pub const VARIABLE_BYTES: u64 = MIB;
 pub const WORKGROUP_BYTES: u64 = 1024 * MIB;
 /// The largest size of all the constants of a module.
 pub const CONSTANT_BYTES: u64 = 256 * MIB;
+/// The most elements of an array of descriptors among which a kernel chooses at run time.
+pub const DESCRIPTOR_ELEMENTS: u32 = 256;
+/// The most rows or columns of a cooperative matrix.
+pub const TILE_SIDE: u32 = 64;
 /// The largest value that a step records, in 32-bit words. A step with a larger one is recorded without it.
 pub const RECORDED_WORDS: u32 = 256;
 

@@ -3,7 +3,7 @@
 //! It is SPIR-V with the hard parts taken out:
 //!
 //! - Each call has its own copy of the callee. So a function has one caller, and a site has one call stack.
-//! - There are no pointers, phis, images or specialization constants.
+//! - There are no pointers, phis, images or specialization constants. A texture is a buffer of texels.
 //! - Blocks are in structured order: all of a construct comes before its merge block, and the body of a loop comes
 //!   before its continue block.
 
@@ -16,6 +16,7 @@ use super::debug_info::{Access, Location, SiteId, VariableId};
 use super::memory_model::Barrier;
 use super::wave::WaveOp;
 use crate::base::index::index;
+use crate::texture::{Sampler, TextureView};
 use crate::values::layout::Layout;
 
 index!(ValueId => Value);
@@ -47,6 +48,8 @@ pub struct Function {
     /// The value in which the caller receives what the function returns.
     pub result: Option<ValueId>,
     pub blocks: Vec<Block>,
+    /// It is a piece of its caller, and uses the caller's values. It returns only from its last block.
+    pub is_inline: bool,
 }
 
 /// A basic block.
@@ -160,10 +163,37 @@ pub enum Operation {
         argument: Option<ValueId>,
     },
     Barrier(Barrier),
+    Sample(Box<Sample>),
     /// Calls a function with these arguments.
     Call(FunctionId, Vec<ValueId>),
     /// Does nothing. It carries the site of a branch, a call or a return.
     Mark,
+}
+
+/// A sample or a gather whose result the code before it has computed. A device uses its own sampler instead, if it can.
+#[derive(Debug)]
+pub struct Sample {
+    pub texture: VariableId,
+    pub view: TextureView,
+    pub sampler: Sampler,
+    /// An `f32` for each axis.
+    pub coordinate: ValueId,
+    pub kind: SampleKind,
+    /// A constant number of texels that is added to the coordinate.
+    pub offset: Option<ValueId>,
+    /// The four `f32`s that the specification's formulas give.
+    pub computed: ValueId,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum SampleKind {
+    /// Filters at this level of detail, which is an `f32`.
+    Filter {
+        level: ValueId,
+    },
+    Gather {
+        channel: u32,
+    },
 }
 
 /// The part of a variable that a load, a store or an atomic touches. It stands in for a pointer.

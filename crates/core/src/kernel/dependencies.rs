@@ -255,6 +255,7 @@ impl<'d> Search<'d> {
         match operation {
             Operation::Compute { op, arguments, .. } => self.follow(arguments, kind.max(kind_through(*op))),
             Operation::Glsl(_, arguments) => self.follow(arguments, kind.max(DependencyKind::Strict)),
+            Operation::Sample(sample) => self.follow(&[sample.computed], kind.max(DependencyKind::Strict)),
             Operation::Load(place) => {
                 let stores = self.definitions.reaching_stores(place);
                 let through_load = if stores.is_exact { DependencyKind::Copy } else { DependencyKind::NonStrict };

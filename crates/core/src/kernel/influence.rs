@@ -175,6 +175,7 @@ fn data_operands(operation: &Operation) -> Vec<ValueId> {
     match operation {
         Operation::Compute { arguments, .. } | Operation::Glsl(_, arguments) => arguments.clone(),
         Operation::Store(_, value) => vec![*value],
+        Operation::Sample(sample) => vec![sample.computed],
         Operation::Atomic { operand, comparator, .. } => operand.iter().chain(comparator).copied().collect(),
         Operation::Wave { operand, .. } => operand.iter().copied().collect(),
         _ => Vec::new(),

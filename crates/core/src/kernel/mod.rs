@@ -17,11 +17,14 @@ mod dependencies;
 mod influence;
 pub mod integer;
 mod iterations;
+mod matrices;
 mod memory_model;
 mod operator;
 mod original;
+mod pointer_sources;
 mod read;
 mod requirements;
+mod resources;
 #[cfg(test)]
 pub(crate) mod test_module;
 mod wave;
@@ -30,19 +33,25 @@ use std::sync::Arc;
 
 pub use self::atomics::{Atomic, AtomicOp};
 pub use self::code::{
-    Block, BlockId, Case, Construct, Function, FunctionId, Instruction, Operation, Place, Terminator, Value, ValueId,
-    built_in_components,
+    Block, BlockId, Case, Construct, Function, FunctionId, Instruction, Operation, Place, Sample, SampleKind,
+    Terminator, Value, ValueId, built_in_components,
 };
 pub use self::debug_info::{
     Access, Bound, CallSite, Column, DebugInfo, Dependency, DependencyKind, FileId, Frame, FrameId, LanguageRules,
     Location, Loop, LoopId, NamedConstant, Role, Site, SiteId, SiteKind, Space, Usage, Variable, VariableId,
+    VariableKind,
 };
 pub use self::influence::{Influence, InfluenceGraph};
+pub use self::matrices::{MatrixProduct, MatrixType, MatrixUse};
 pub use self::memory_model::{Barrier, Coherence, MemoryOrder, Scope};
 pub use self::operator::Operator;
 pub use self::original::{Binding, BindingKind, Descriptor, Original, SpirVModule, WgslBinding, WgslModule};
+pub use self::pointer_sources::PointerSource;
 pub use self::read::{ConstantValue, ReadRequest, TexelWidth, adopt_legalized, entry_points, read};
 pub use self::requirements::{FloatMode, FloatRule, QuadLayout, Requirements, WaveSizes};
+pub use self::resources::{
+    DeclaredSampler, PointerAccess, PointerTarget, ResourceTypes, TextureAccess, TextureBinding, device_address,
+};
 pub use self::wave::{Group, Scan, Shuffle, WaveOp};
 use crate::values::scalar::{Number, Scalar};
 
@@ -60,8 +69,11 @@ pub struct Kernel {
     /// For each site, the value that each of its columns records.
     pub site_values: Vec<Vec<ValueId>>,
     pub requirements: Requirements,
-    /// The buffers, in the order in which the kernel first uses them.
+    /// The resources, in the order in which the kernel first uses them.
     pub bindings: Vec<Binding>,
+    pub samplers: Vec<DeclaredSampler>,
+    /// The accesses through device addresses, in program order.
+    pub pointer_accesses: Vec<PointerAccess>,
     pub original: Original,
     /// For each variable, its `OpName`. A compiler's hidden copy of a local has one, although its name is empty.
     pub op_names: Vec<String>,
@@ -77,6 +89,18 @@ pub struct Kernel {
     pub suggested_sizes: Vec<ConstantValue>,
     /// What the user should know about how the module was read.
     pub remarks: Vec<String>,
+}
+
+impl Kernel {
+    /// How a buffer variable is bound.
+    pub fn binding_kind(&self, variable: VariableId) -> Option<BindingKind> {
+        self.bindings.iter().find(|binding| binding.variables.contains(&variable)).map(|binding| binding.kind)
+    }
+
+    /// Whether a buffer variable is reached through a device address.
+    pub fn is_addressed(&self, variable: VariableId) -> bool {
+        matches!(self.binding_kind(variable), Some(BindingKind::Addressed(_)))
+    }
 }
 
 /// A specialization constant or a WGSL override, as its shader declares it.

@@ -9,6 +9,8 @@ use rspirv::spirv::Word;
 use serde::{Deserialize, Serialize};
 
 use super::debug_info::{Variable, VariableId};
+use super::resources::TextureBinding;
+use crate::texture::Sampler;
 
 /// The user's module, untouched.
 #[derive(Debug)]
@@ -60,7 +62,7 @@ pub struct Descriptor {
     pub binding: u32,
 }
 
-/// What a buffer is bound as.
+/// What a resource is bound as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BindingKind {
     Storage,
@@ -71,16 +73,23 @@ pub enum BindingKind {
     Texels,
     /// A uniform texel buffer, such as HLSL's `Buffer<T>`.
     ReadOnlyTexels,
+    Texture(TextureBinding),
+    Sampler(Sampler),
+    /// Only device addresses lead to it. It is the scenario's resource with this index.
+    Addressed(usize),
 }
 
-/// One buffer of the entry point. A shader may declare it several times, to see it as different types.
+/// One resource of the entry point. A shader may declare a buffer several times, to see it as different types.
 #[derive(Debug)]
 pub struct Binding {
     /// Push constants have no descriptor. Two bindings have the same one where a compiler gave HLSL's registers `t0`
     /// and `u0` the same number.
     pub descriptor: Option<Descriptor>,
+    /// Its place in an array of descriptors.
+    pub element: Option<u32>,
     pub kind: BindingKind,
-    /// The declarations that the kernel uses, in source order. There are none if only unreachable code uses the buffer.
+    /// The declarations that the kernel uses, in source order. A sampler has none, nor has a buffer that only
+    /// unreachable code uses.
     pub variables: Vec<VariableId>,
     /// The declarations that the kernel does not use.
     pub unused: Vec<Variable>,

@@ -6,6 +6,7 @@ use rspirv::spirv::{Capability, ExecutionMode};
 use serde::{Deserialize, Serialize};
 
 use super::debug_info::Location;
+use super::matrices::{MatrixProduct, MatrixType};
 
 /// The capabilities, execution modes and attributes of an entry point.
 #[derive(Clone, Debug, Default)]
@@ -25,8 +26,28 @@ pub struct Requirements {
     pub quads: Option<QuadLayout>,
     /// The only wave sizes at which it runs, if it names any.
     pub wave_sizes: Option<WaveSizes>,
+    /// The types of its cooperative matrices.
+    pub matrix_types: Vec<MatrixType>,
+    pub matrix_products: Vec<MatrixProduct>,
     /// The first line of the entry point. An error about a requirement points there.
     pub entry_at: Location,
+}
+
+impl Requirements {
+    /// The columns of its widest cooperative matrix. Each takes a lane.
+    pub fn tile_columns(&self) -> Option<u32> {
+        self.matrix_types.iter().map(|matrix| matrix.tile.columns).max()
+    }
+
+    /// Why it runs only at some wave sizes, to follow "has".
+    pub fn cause_of_wave_sizes(&self) -> String {
+        match self.tile_columns() {
+            Some(columns) if self.wave_sizes.is_some_and(|sizes| sizes.min == columns.next_power_of_two()) => {
+                format!("a cooperative matrix of {columns} columns")
+            }
+            _ => "`[WaveSize]`".into(),
+        }
+    }
 }
 
 /// A rule for the floats of one width.

@@ -98,6 +98,7 @@ pub fn plain_input(words: &[u32]) -> ReadRequest<'_> {
     ReadRequest {
         words,
         original_words: words,
+        resources: crate::kernel::ResourceTypes::NONE,
         name: "k.spv",
         entry: None,
         rules: LanguageRules::default(),

@@ -31,6 +31,8 @@ pub enum WaveOp {
     Shuffle(Shuffle),
     /// A reduction or a scan.
     Arithmetic(Operator, Scan, Group),
+    /// `a × b + c` on cooperative matrices. The operand is a struct of the three.
+    MatrixMultiplyAdd,
 }
 
 impl WaveOp {
@@ -45,6 +47,7 @@ impl WaveOp {
             Self::QuadAny => "quad_any".into(),
             Self::Ballot => "ballot".into(),
             Self::Match => "match".into(),
+            Self::MatrixMultiplyAdd => "matrix_multiply_add".into(),
             Self::InverseBallot => "inverse_ballot".into(),
             Self::BallotBitExtract => "ballot_bit_extract".into(),
             Self::BallotBitCount(scan) => format!("ballot_{}bit_count", scan.prefix()),

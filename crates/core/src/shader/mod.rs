@@ -14,7 +14,7 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::Limits;
 use crate::base::progress::Progress;
 use crate::files::{FilePath, Files};
-use crate::kernel::{ConstantValue, Kernel};
+use crate::kernel::{ConstantValue, Kernel, ResourceTypes};
 
 /// Turns a shader into a kernel.
 pub trait Compile {
@@ -42,6 +42,8 @@ pub struct Request {
     pub hlsl_options: Vec<HlslOption>,
     /// Whether `slangc` is given `-allow-glsl`, as some of Slang's own tests ask.
     pub allow_glsl: bool,
+    /// What the pass binds, where the code depends on that.
+    pub resources: ResourceTypes,
 }
 
 impl Request {
@@ -58,6 +60,7 @@ impl Request {
             layout: BufferLayout::default(),
             hlsl_options: Vec::new(),
             allow_glsl: false,
+            resources: ResourceTypes::default(),
         }
     }
 

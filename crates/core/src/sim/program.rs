@@ -15,7 +15,7 @@ use std::ops::Range;
 use rspirv::spirv::BuiltIn;
 
 use super::definedness::TaintRule;
-use crate::kernel::{Access, AtomicOp, Barrier, Location, SiteId, VariableId, WaveOp};
+use crate::kernel::{Access, AtomicOp, Barrier, Location, MatrixProduct, SiteId, VariableId, WaveOp};
 use crate::values::scalar::{Scalar, WORD_BYTES};
 
 /// The index of a row in a wave's registers.
@@ -270,6 +270,8 @@ pub struct WaveAction {
     /// The words that steer the operation, such as a shuffle's lane or a partition's mask.
     pub argument: Vec<Slot>,
     pub result: Vec<Register>,
+    /// The types of the tiles, if it multiplies some.
+    pub product: Option<MatrixProduct>,
 }
 
 /// A two-way branch.

@@ -5,6 +5,7 @@ use super::registers::RegisterFile;
 use super::taint::Taint;
 use crate::kernel::DebugInfo;
 use crate::values::lanes::LaneMask;
+use crate::values::scalar::{Scalar, WORD_BYTES};
 
 /// All shared variables of a workgroup, one after another.
 pub struct SharedMemory {
@@ -62,12 +63,12 @@ impl SharedTaints {
     }
 
     #[inline]
-    pub fn get(&self, address: u32) -> Taint {
+    fn get(&self, address: u32) -> Taint {
         self.by_granule.get((address >> self.granule_log2) as usize).copied().unwrap_or(Taint::NONE)
     }
 
     #[inline]
-    pub fn set(&mut self, address: u32, taint: Taint) {
+    fn set(&mut self, address: u32, taint: Taint) {
         if self.is_all_defined() {
             if taint == Taint::NONE {
                 return;
@@ -75,6 +76,27 @@ impl SharedTaints {
             self.by_granule.resize(self.granule_count, Taint::NONE);
         }
         self.by_granule[(address >> self.granule_log2) as usize] = taint;
+    }
+
+    /// The granules of one word of a scalar, after the first. They matter where two blocks lie over each other.
+    #[inline]
+    fn later_granules(&self, address: u32, scalar: Scalar) -> impl Iterator<Item = u32> + use<> {
+        let granule_log2 = self.granule_log2;
+        (1..scalar.bytes().min(WORD_BYTES) >> granule_log2).map(move |nth| address + (nth << granule_log2))
+    }
+
+    /// The taint of one word of a scalar.
+    #[inline]
+    pub fn get_word(&self, address: u32, scalar: Scalar) -> Taint {
+        self.later_granules(address, scalar).map(|later| self.get(later)).fold(self.get(address), Taint::combine)
+    }
+
+    #[inline]
+    pub fn set_word(&mut self, address: u32, scalar: Scalar, taint: Taint) {
+        self.set(address, taint);
+        for later in self.later_granules(address, scalar) {
+            self.set(later, taint);
+        }
     }
 
     /// Taints a scalar that `lanes` have loaded, each from its offset in the variable at `base`.
@@ -85,7 +107,7 @@ impl SharedTaints {
         }
         for word in scalar.words() {
             for lane in lanes.lanes() {
-                let taint = self.get(base + offsets[lane.index()] + word.offset);
+                let taint = self.get_word(base + offsets[lane.index()] + word.offset, scalar.register.scalar);
                 if taint != Taint::NONE {
                     registers.set_taint(word.slot, lane, taint);
                 }
@@ -108,7 +130,11 @@ impl SharedTaints {
         }
         for word in scalar.words() {
             for lane in lanes.lanes() {
-                self.set(base + offsets[lane.index()] + word.offset, registers.taint(word.slot, lane));
+                self.set_word(
+                    base + offsets[lane.index()] + word.offset,
+                    scalar.register.scalar,
+                    registers.taint(word.slot, lane),
+                );
             }
         }
     }

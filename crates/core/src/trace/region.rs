@@ -5,6 +5,7 @@ use super::reading::Reading;
 use super::step::Step;
 use crate::kernel::{Space, VariableId};
 use crate::scenario::{PassId, ResourceId};
+use crate::texture::Texture;
 use crate::values::layout::Layout;
 use crate::values::scalar::Scalar;
 
@@ -29,9 +30,10 @@ pub struct RegionInfo<'t> {
 impl Trace {
     /// The region that a variable stands for in a pass. A local variable has none.
     pub fn region(&self, pass: PassId, variable: VariableId) -> Option<Region> {
-        match self.debug_info(pass).variables[variable].space {
+        let declared = &self.debug_info(pass).variables[variable];
+        match declared.space {
             Space::Local => None,
-            Space::Shared => Some(Region::Shared(variable)),
+            Space::Shared => Some(Region::Shared(declared.owner(variable))),
             Space::Buffer => self.passes[pass].resource(variable).map(Region::Buffer),
         }
     }
@@ -39,6 +41,12 @@ impl Trace {
     /// The region that a step reads or writes.
     pub fn accessed_region(&self, step: &Step) -> Option<Region> {
         self.region(step.wave.pass, step.site.kind.access()?.variable)
+    }
+
+    /// The shape of a region, if it is a texture.
+    pub fn texture(&self, region: Region) -> Option<Texture> {
+        let Region::Buffer(buffer) = region else { return None };
+        self.resources[buffer].texture()
     }
 
     pub fn region_info(&self, pass: PassId, region: Region) -> RegionInfo<'_> {

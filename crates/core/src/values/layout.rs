@@ -36,6 +36,24 @@ pub enum ListKind {
     /// A list of column vectors. In row-major layout the columns interleave.
     Matrix,
     Array,
+    /// One lane's column of a cooperative matrix. The lanes of a wave hold the columns side by side.
+    Tile {
+        columns: u32,
+    },
+}
+
+/// The type of a cooperative matrix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tile {
+    pub scalar: Scalar,
+    pub rows: u32,
+    pub columns: u32,
+}
+
+impl fmt::Display for Tile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "tile{}x{}<{}>", self.rows, self.columns, self.scalar)
+    }
 }
 
 /// Elements of one type at even distances: a vector, a matrix or an array.
@@ -99,6 +117,29 @@ impl Layout {
         }
         let stride = scalar.words() * WORD_BYTES;
         Self::List(List { kind: ListKind::Vector, element: element.into(), len: Some(len), stride })
+    }
+
+    /// A vector with no gaps between its components, or the scalar itself if `len` is 1.
+    pub fn packed_vector(scalar: Scalar, len: u32) -> Self {
+        match Self::vector(scalar, len) {
+            Self::List(vector) => Self::List(List { stride: scalar.bytes(), ..vector }),
+            only => only,
+        }
+    }
+
+    /// A buffer that holds nothing but a runtime array.
+    pub fn buffer_of(element: Arc<Self>, stride: u32) -> Self {
+        let array = Self::List(List { kind: ListKind::Array, element, len: None, stride });
+        Self::Struct {
+            name: String::new(),
+            fields: vec![Field { name: String::new(), offset: 0, layout: array.into() }],
+        }
+    }
+
+    pub fn as_tile(&self) -> Option<Tile> {
+        let Self::List(List { kind: ListKind::Tile { columns }, element, len, .. }) = self else { return None };
+        let Self::Scalar(scalar) = **element else { return None };
+        Some(Tile { scalar, rows: (*len)?, columns: *columns })
     }
 
     /// The components of a scalar, a vector or a matrix. An array or a struct gives `None`.
@@ -398,6 +439,9 @@ pub fn join_path(name: &str, path: &str) -> String {
 /// A type prints as WGSL writes it, whatever the source language.
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(tile) = self.unwrapped().as_tile() {
+            return tile.fmt(f);
+        }
         match self.unwrapped() {
             Self::Scalar(scalar) => scalar.fmt(f),
             Self::List(List { len: None, element, .. }) => write!(f, "array<{element}>"),

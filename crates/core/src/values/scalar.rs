@@ -30,6 +30,9 @@ pub struct Scalar {
 impl Scalar {
     pub const BOOL: Self = Self { kind: ScalarKind::Bool, bits: 32 };
     pub const U32: Self = Self { kind: ScalarKind::Uint, bits: 32 };
+    pub const I32: Self = Self { kind: ScalarKind::Int, bits: 32 };
+    pub const U64: Self = Self { kind: ScalarKind::Uint, bits: 64 };
+    pub const F32: Self = Self { kind: ScalarKind::Float, bits: 32 };
     pub const F64: Self = Self { kind: ScalarKind::Float, bits: 64 };
 
     /// The bytes that the type takes in memory.

@@ -10,11 +10,14 @@ use rspirv::spirv::{Capability, Decoration, LoopControl, MAGIC_NUMBER, Op, Selec
 
 /// SPIR-V 1.3, which every device with wave operations accepts.
 const VERSION: u32 = 0x0001_0300;
+const VERSION_1_4: u32 = 0x0001_0400;
 
 /// A module under construction.
 #[derive(Default)]
 pub struct Assembler {
     last_id: Word,
+    needs_version_1_4: bool,
+    variables: Vec<Word>,
     capabilities: BTreeSet<Capability>,
     extensions: BTreeSet<&'static str>,
     /// The imports, the memory model, the entry point and its execution modes.
@@ -70,6 +73,15 @@ impl Assembler {
         self.extensions.insert(name);
     }
 
+    pub fn require_version_1_4(&mut self) {
+        self.needs_version_1_4 = true;
+    }
+
+    /// The variables that the entry point must list. Since SPIR-V 1.4 those are all of them, and not just the `inputs`.
+    pub fn interface(&self, inputs: Vec<Word>) -> Vec<Word> {
+        if self.needs_version_1_4 { self.variables.clone() } else { inputs }
+    }
+
     /// Appends an import, the memory model, an entry point or an execution mode. They must be added in that order.
     pub fn add_to_preamble(&mut self, op: Op, operand_groups: &[&[u32]]) {
         encode(&mut self.preamble, op, operand_groups);
@@ -89,7 +101,8 @@ impl Assembler {
         const RESERVED: u32 = 0;
 
         let id_bound = self.last_id + 1;
-        let mut start = vec![MAGIC_NUMBER, VERSION, UNREGISTERED_GENERATOR, id_bound, RESERVED];
+        let version = if self.needs_version_1_4 { VERSION_1_4 } else { VERSION };
+        let mut start = vec![MAGIC_NUMBER, version, UNREGISTERED_GENERATOR, id_bound, RESERVED];
         for capability in self.capabilities {
             encode(&mut start, Op::Capability, &[&[capability as u32]]);
         }
@@ -174,6 +187,7 @@ impl Assembler {
         let pointer_type = self.pointer_type(class, ty);
         let id = self.new_id();
         encode(&mut self.globals, Op::Variable, &[&[pointer_type, id, class as u32]]);
+        self.variables.push(id);
         id
     }
 }

@@ -9,6 +9,7 @@ use rspirv::spirv::{BuiltIn, Capability, GlslStd450Op, Op, StorageClass, Word};
 
 use super::assembler::Assembler;
 use super::generated::{HelperInstance, Private, PrivateInstance};
+use super::sampling::SamplingSlot;
 use super::variant::Variant;
 use crate::capabilities::{Capabilities, Feature, SIMULATOR_HELP};
 
@@ -34,6 +35,7 @@ pub struct Builder<'k> {
     pub value_ids: Vec<Word>,
     /// The built-in inputs that are declared so far. The entry point lists them in this order.
     pub inputs: Vec<BuiltInInput>,
+    pub sampling_slots: Vec<SamplingSlot>,
     pub helpers: HashMap<HelperInstance, Word>,
     privates: HashMap<PrivateInstance, Word>,
 
@@ -82,6 +84,7 @@ impl<'k> Builder<'k> {
             variable_ids: vec![None; kernel.debug_info.variables.len()],
             value_ids: vec![NO_ID; kernel.values.len()],
             inputs: Vec::new(),
+            sampling_slots: Vec::new(),
             helpers: HashMap::new(),
             privates: HashMap::new(),
             probing: false,

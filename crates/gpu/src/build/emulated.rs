@@ -129,7 +129,7 @@ impl Builder<'_> {
     }
 
     /// Reads a value from another lane. It is shuffled as 32-bit words, which every device can do.
-    fn read_lane(&mut self, components: &[ScalarId], source: Word) -> Vec<ScalarId> {
+    pub fn read_lane(&mut self, components: &[ScalarId], source: Word) -> Vec<ScalarId> {
         let uint = self.asm.uint_type();
         self.asm.add_capability(Capability::GroupNonUniformShuffle);
 

@@ -39,7 +39,7 @@ impl Builder<'_> {
         let main = self.define_function(FunctionControl::NONE, void, &[], |builder, _| builder.write_entry_point());
 
         // The entry point lists the built-ins that the code reads, so it can only be declared after the code.
-        let interface: Vec<Word> = self.inputs.iter().map(|input| input.variable).collect();
+        let interface = self.asm.interface(self.inputs.iter().map(|input| input.variable).collect());
         let memory_model = [AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32];
         let entry_point = [ExecutionModel::GLCompute as u32, main];
         self.asm.add_to_preamble(Op::ExtInstImport, &[&[self.glsl_import], &string_literal("GLSL.std.450")]);

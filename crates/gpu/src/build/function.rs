@@ -51,6 +51,21 @@ impl Builder<'_> {
         self.asm.op(Op::FunctionCall, type_of_call, &operands)
     }
 
+    /// Writes the blocks of an inline function in the middle of the current block, which goes on in the last of them.
+    pub fn write_inline(&mut self, id: FunctionId) {
+        self.end_burst();
+        let function = &self.kernel.functions[id];
+        let labels = function.blocks.iter().map(|_| self.asm.new_id()).collect();
+        let context = FunctionContext { function, return_type: None, labels, counted_loops: Vec::new() };
+
+        let last = function.blocks.len() - 1;
+        self.asm.branch(context.labels[0]);
+        for index in 0..last {
+            self.write_block(&context, BlockId::new(index));
+        }
+        self.asm.label(context.labels[last]);
+    }
+
     fn write_blocks(&mut self, function: &Function, parameter_ids: &[Word], return_type: Option<Word>) {
         for (parameter, &id) in function.parameters.iter().zip(parameter_ids) {
             self.value_ids[parameter.index()] = id;

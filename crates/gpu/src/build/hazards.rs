@@ -27,9 +27,11 @@ impl Builder<'_> {
         let control_word = match self.kernel.debug_info.variables[variable].space {
             Space::Local => PRIVATE_OVERRUN,
             Space::Shared => SHARED_OVERRUN,
-            // Robust buffer access does not cover push constants.
-            Space::Buffer if self.is_push_constant_block(variable) => PRIVATE_OVERRUN,
-            Space::Buffer => BUFFER_OVERRUN,
+            Space::Buffer => match self.kernel.binding_kind(variable) {
+                // Robust buffer access does not cover these.
+                Some(BindingKind::PushConstants | BindingKind::Addressed(_)) => PRIVATE_OVERRUN,
+                _ => BUFFER_OVERRUN,
+            },
         };
         self.flag_unless(in_bounds, control_word, variable.index() as u32 + 1);
     }
@@ -37,11 +39,6 @@ impl Builder<'_> {
     /// Flags a shuffle from a lane outside the wave, unless the condition `in_wave` holds.
     pub fn flag_stray_shuffle_unless(&mut self, in_wave: Word) {
         self.flag_unless(in_wave, STRAY_SHUFFLE, 1);
-    }
-
-    fn is_push_constant_block(&self, variable: VariableId) -> bool {
-        let mut bindings = self.kernel.bindings.iter();
-        bindings.any(|binding| binding.kind == BindingKind::PushConstants && binding.variables.contains(&variable))
     }
 
     fn flag_unless(&mut self, is_safe: Word, control_word: u32, flag: u32) {

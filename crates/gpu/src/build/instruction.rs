@@ -49,6 +49,7 @@ impl Builder<'_> {
             Operation::Compute { op, arguments, literals } => Some(self.compute(*op, arguments, literals, layout?)),
             Operation::Glsl(function, arguments) => Some(self.glsl_function(*function, arguments, layout?)),
             Operation::Wave { op, operand, argument } => Some(self.wave_op(*op, *operand, *argument, layout?)),
+            Operation::Sample(sample) => Some(self.sample(sample, layout?)),
             Operation::Undefined => Some(self.zero_constant(layout?)),
             Operation::BuiltIn(built_in) => Some(self.kernel_built_in(*built_in)),
             Operation::Load(place) => self.load(place),
@@ -60,6 +61,10 @@ impl Builder<'_> {
                 self.atomic(*atomic, place, *operand, *comparator)
             }
             Operation::Length(buffer) => Some(self.array_length(*buffer)),
+            Operation::Call(function, _) if self.kernel.functions[*function].is_inline => {
+                self.write_inline(*function);
+                None
+            }
             Operation::Call(function, arguments) => Some(self.call_function(*function, arguments)),
             Operation::Barrier(_) | Operation::Declare(_) | Operation::Mark => None,
         }
@@ -90,6 +95,8 @@ impl Builder<'_> {
                     return self.select(condition, if_true, if_false, layout);
                 }
             }
+            (Op::CompositeConstruct | Op::CompositeExtract | Op::CompositeInsert, _) => {}
+            _ if layout.as_tile().is_some() => return self.compute_by_element(op, arguments, layout),
             (Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic, &[base, amount])
                 if self.kernel.debug_info.rules.shifts_wrap =>
             {

@@ -42,8 +42,9 @@ pub fn check(kernel: &Kernel, device: &Capabilities) -> Result<()> {
 }
 
 fn shared_bytes(debug_info: &DebugInfo) -> u64 {
-    let shared = debug_info.variables.iter().filter(|variable| variable.space == Space::Shared);
-    shared.map(|variable| variable.layout.size()).sum()
+    let shared =
+        debug_info.variables().filter(|&(id, variable)| variable.space == Space::Shared && variable.owner(id) == id);
+    shared.map(|(_, variable)| variable.layout.size()).sum()
 }
 
 /// An error about the whole kernel. `problem` continues a sentence that starts with the kernel's name.

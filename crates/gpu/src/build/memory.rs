@@ -3,13 +3,14 @@
 //! Out of the bounds of shared memory or a buffer, a read gives zero and a write is discarded. An index into a local
 //! variable is clamped instead.
 
-use lanescope_core::kernel::{Access, Place, Space, ValueId, VariableId};
+use lanescope_core::kernel::{Access, Place, Space, ValueId, VariableId, VariableKind};
 use lanescope_core::values::layout::Layout;
-use rspirv::spirv::{Decoration, FunctionControl, Op, StorageClass, Word};
+use rspirv::spirv::{Capability, Decoration, FunctionControl, Op, StorageClass, Word};
 
 use super::builder::Builder;
 use super::control_flow::{HelperCall, TypedId};
 use super::generated::{Helper, MemoryOp, Private};
+use crate::capabilities::Feature;
 
 /// A variable, and the ids of the indices that lead to a part of it.
 pub struct AccessChain {
@@ -181,11 +182,12 @@ impl Builder<'_> {
         }
     }
 
-    /// An array or a struct in a buffer has an explicit layout, so its type is not that of the same value in
+    /// An array or a struct in a buffer or a block has an explicit layout, so its type is not that of the same value in
     /// registers. One load or store cannot convert between the two.
     fn must_copy_by_parts(&self, chain: &AccessChain, layout: &Layout) -> bool {
         let is_array_or_struct = layout.as_components().is_none();
-        is_array_or_struct && self.storage_class(chain.variable) == StorageClass::StorageBuffer
+        let variable = &self.kernel.debug_info.variables[chain.variable];
+        is_array_or_struct && (variable.space == Space::Buffer || matches!(variable.kind, VariableKind::Overlay(_)))
     }
 
     fn pointer_to(&mut self, chain: &AccessChain, layout: &Layout) -> Word {
@@ -204,12 +206,36 @@ impl Builder<'_> {
             return id;
         }
         let declared = &self.kernel.debug_info.variables[variable];
-        let ty = self.value_type(&declared.layout);
-        let id = self.asm.variable(self.storage_class(variable), ty);
+        let id = if let VariableKind::Overlay(_) = declared.kind {
+            self.declare_shared_block(&declared.layout)
+        } else {
+            let ty = self.value_type(&declared.layout);
+            self.asm.variable(self.storage_class(variable), ty)
+        };
         if declared.space == Space::Shared && declared.usage.coherent {
             self.asm.decorate(id, Decoration::Volatile, &[]);
         }
         self.variable_ids[variable.index()] = Some(id);
+        id
+    }
+
+    fn declare_shared_block(&mut self, layout: &Layout) -> Word {
+        self.require_capability(Feature::SharedBlocks, Capability::WorkgroupMemoryExplicitLayoutKHR);
+        for (bits, capability) in [
+            (8, Capability::WorkgroupMemoryExplicitLayout8BitAccessKHR),
+            (16, Capability::WorkgroupMemoryExplicitLayout16BitAccessKHR),
+        ] {
+            if layout.any_scalar(&|scalar| scalar.bits == bits) {
+                self.asm.add_capability(capability);
+            }
+        }
+        self.asm.add_extension("SPV_KHR_workgroup_memory_explicit_layout");
+        self.asm.require_version_1_4();
+
+        let ty = self.buffer_struct_type(layout);
+        self.asm.decorate(ty, Decoration::Block, &[]);
+        let id = self.asm.variable(StorageClass::Workgroup, ty);
+        self.asm.decorate(id, Decoration::Aliased, &[]);
         id
     }
 

@@ -2,10 +2,11 @@
 //!
 //! This is the *rewritten* module. It differs from the user's own module in these ways:
 //!
-//! - Every buffer, even a uniform one, is a storage buffer in set 0. The bindings are numbered from 0 with no gaps,
-//!   and the control buffer and the record buffer come last ([`bindings`]).
+//! - Every buffer and texture is a storage buffer in set 0. The bindings are numbered from 0 with no gaps, and the
+//!   control buffer and the record buffer follow ([`bindings`]). What is sampled comes again after those ([`sampling`]).
 //! - Every index is kept in bounds, with or without probes ([`memory`]).
-//! - Wave operations that the device lacks are made from ballots and shuffles ([`emulated`]).
+//! - Wave operations that the device lacks are made from ballots and shuffles ([`emulated`]), and so are the
+//!   products of cooperative matrices ([`tiles`]).
 //! - A new entry point prepares each thread, and then calls the kernel's own ([`entry`]).
 //!
 //! Every variant but [`Variant::Plain`] also limits loops ([`budget`]) and reports out-of-bounds accesses
@@ -30,7 +31,9 @@ mod memory;
 mod modes;
 mod portable;
 mod probe;
+mod sampling;
 mod synchronization;
+mod tiles;
 mod types;
 mod values;
 mod variant;
@@ -42,6 +45,7 @@ use lanescope_core::kernel::{Kernel, Location};
 
 use self::builder::Builder;
 pub(crate) use self::entry::ENTRY_POINT_NAME;
+pub(crate) use self::sampling::SamplingSlot;
 pub use self::variant::Variant;
 pub(crate) use self::wave::cluster_size;
 use crate::capabilities::Capabilities;
@@ -55,6 +59,7 @@ pub struct Rewritten {
     pub(crate) loops: Vec<Location>,
     /// How many words the active mask takes in each record.
     pub(crate) mask_words: u32,
+    pub(crate) sampling_slots: Vec<SamplingSlot>,
 }
 
 /// Writes one variant of a kernel for a device. Fails if the kernel needs something that the device does not have.
@@ -72,5 +77,6 @@ pub fn build(kernel: &Kernel, device: &Capabilities, variant: Variant) -> Result
         workgroup_size: device.dispatched_size(kernel),
         loops: builder.loops,
         mask_words: device.mask_words(),
+        sampling_slots: builder.sampling_slots,
     })
 }

@@ -117,7 +117,7 @@ fn memory_semantics(ordering: MemoryOrder) -> MemorySemantics {
 
     let mut storage_classes = MemorySemantics::empty();
     storage_classes.set(MemorySemantics::WORKGROUP_MEMORY, ordering.shared);
-    // In a rewritten module, a typed buffer is a storage buffer like any other.
+    // In a rewritten module, an image is a storage buffer like any other.
     storage_classes.set(MemorySemantics::UNIFORM_MEMORY, ordering.buffers || ordering.images);
     if storage_classes.is_empty() { MemorySemantics::empty() } else { direction | storage_classes }
 }

@@ -50,7 +50,7 @@ impl Builder<'_> {
                 match list.kind {
                     ListKind::Vector => self.asm.unique_type(Op::TypeVector, &[element, length]),
                     ListKind::Matrix => self.asm.unique_type(Op::TypeMatrix, &[element, length]),
-                    ListKind::Array => {
+                    ListKind::Array | ListKind::Tile { .. } => {
                         let length = self.asm.uint_constant(length);
                         self.asm.unique_type(Op::TypeArray, &[element, length])
                     }

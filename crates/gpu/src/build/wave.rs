@@ -1,6 +1,6 @@
 //! Writes wave operations with the device's own instructions, and decides which ones must be emulated instead.
 
-use lanescope_core::kernel::{Group, Operator, Scan, Scope, Shuffle, ValueId, WaveOp};
+use lanescope_core::kernel::{Group, MatrixProduct, Operator, Scan, Scope, Shuffle, ValueId, WaveOp};
 use lanescope_core::values::layout::Layout;
 use lanescope_core::values::scalar::ScalarKind;
 use rspirv::spirv::{Capability, GroupOperation, Op, Word};
@@ -26,6 +26,11 @@ impl Builder<'_> {
         argument: Option<ValueId>,
         layout: &Layout,
     ) -> Word {
+        if let Some(operand) = operand
+            && let Some(product) = MatrixProduct::of(self.layout_of(operand), layout)
+        {
+            return self.multiply_tiles(operand, product, layout);
+        }
         let ty = self.value_type(layout);
         let operand = operand.map(|value| Operand { id: self.id_of(value), layout: self.layout_of(value) });
         let is_argument_constant = argument.is_some_and(|value| self.kernel.values[value].constant.is_some());
@@ -156,7 +161,9 @@ fn wave_capability(op: WaveOp) -> Capability {
         | WaveOp::BallotFindLsb
         | WaveOp::BallotFindMsb
         | WaveOp::Shuffle(Shuffle::BroadcastFirst | Shuffle::Broadcast) => Capability::GroupNonUniformBallot,
-        WaveOp::Shuffle(Shuffle::Index | Shuffle::Xor) => Capability::GroupNonUniformShuffle,
+        WaveOp::Shuffle(Shuffle::Index | Shuffle::Xor) | WaveOp::MatrixMultiplyAdd => {
+            Capability::GroupNonUniformShuffle
+        }
         WaveOp::Shuffle(Shuffle::Up | Shuffle::Down) => Capability::GroupNonUniformShuffleRelative,
         WaveOp::Shuffle(Shuffle::QuadBroadcast | Shuffle::QuadSwap) => Capability::GroupNonUniformQuad,
         WaveOp::Shuffle(Shuffle::Rotate { .. }) => Capability::GroupNonUniformRotateKHR,
@@ -172,7 +179,7 @@ fn wave_opcode(op: WaveOp, kind: ScalarKind) -> Op {
         WaveOp::All => Op::GroupNonUniformAll,
         WaveOp::Any => Op::GroupNonUniformAny,
         WaveOp::AllEqual => Op::GroupNonUniformAllEqual,
-        WaveOp::QuadAll | WaveOp::QuadAny => unreachable!("the votes of a quad are always emulated"),
+        WaveOp::QuadAll | WaveOp::QuadAny | WaveOp::MatrixMultiplyAdd => unreachable!("these are always emulated"),
         WaveOp::Ballot => Op::GroupNonUniformBallot,
         WaveOp::InverseBallot => Op::GroupNonUniformInverseBallot,
         WaveOp::BallotBitExtract => Op::GroupNonUniformBallotBitExtract,

@@ -28,6 +28,10 @@ use crate::build::Variant;
 use crate::capabilities::{Capabilities, SIMULATOR_HELP};
 use crate::connection::Connection;
 use crate::control::{self, Hazards};
+use crate::relocation::{self, Relocation};
+
+const MATRIX_REMARK: &str = "the steps of cooperative matrices were computed with the device's ordinary arithmetic, \
+    and its matrix units may round otherwise";
 
 /// Runs the passes of one scenario on an open device.
 pub struct Capture<'a> {
@@ -210,6 +214,11 @@ impl Engine for Capture<'_> {
         let mut probed = self.run_probed(dispatch)?;
         let end = PassOutcome { stopped: probed.stopped_loop.is_some(), cut: probed.overflowed };
 
+        if !dispatch.kernel().requirements.matrix_products.is_empty()
+            && !trace.about.remarks.contains(&MATRIX_REMARK.into())
+        {
+            trace.about.remarks.push(MATRIX_REMARK.into());
+        }
         let first_step = trace.len();
         let lane_values = probed.output.steps.word_count();
         update_wave_size(dispatch, &probed.output.control, trace);
@@ -220,7 +229,7 @@ impl Engine for Capture<'_> {
         analysis::replay_capture(dispatch, trace, first_step, capture_end, findings);
 
         // A module without probes has no budget, so it would hang in a loop that did not end.
-        let reference = if let Some(location) = probed.stopped_loop {
+        let mut reference = if let Some(location) = probed.stopped_loop {
             self.report_stopped_loop(dispatch, location, findings);
             trace.note_fallback(&dispatch.kernel().debug_info.entry, "a loop did not end");
             None
@@ -235,6 +244,9 @@ impl Engine for Capture<'_> {
             lane_values,
             new_pipelines: std::mem::take(&mut self.new_pipelines),
         });
+        if let Some(reference) = &mut reference {
+            restore_addresses(&mut reference.output, &probed.output);
+        }
         compare_and_keep_outputs(dispatch, &probed, reference.as_ref(), findings);
         Ok(end)
     }
@@ -259,6 +271,17 @@ fn update_wave_size(dispatch: &Dispatch, control: &[u32], trace: &mut Trace) {
     let Some(size) = headers.iter().map(|header| header.wave_size).max() else { return };
     // Until there are steps, the trace has the largest size that the device could choose.
     trace.machine.wave_size = if trace.steps.is_empty() { size } else { size.max(trace.machine.wave_size) };
+}
+
+/// Turns the device's addresses in an output back into the scenario's. Data can look like one of the former, so only
+/// those buffers are searched in which the probed run left one of the latter.
+fn restore_addresses(output: &mut JobOutput, probed: &JobOutput) {
+    let reversed: Vec<Relocation> = output.relocations.iter().map(|relocation| relocation.reversed()).collect();
+    for (written, with_probes) in output.written.iter_mut().zip(&probed.written) {
+        if relocation::has_address(&with_probes.contents, &output.relocations) {
+            relocation::relocate(&mut written.contents, &reversed);
+        }
+    }
 }
 
 /// Compares what the two runs wrote, and keeps the output of the reference run for the next pass. Without a reference

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use lanescope_core::kernel::{Binding, BindingKind, Descriptor, Kernel, SpirVModule, VariableId, WgslModule};
+use lanescope_core::kernel::{
+    Binding, BindingKind, Descriptor, Kernel, SpirVModule, TextureAccess, VariableId, WgslModule,
+};
 use lanescope_core::scenario::{Dispatch, ResourceId};
 use rspirv::spirv::Word;
 
@@ -70,6 +72,11 @@ impl Untouched {
             let contents = SlotContents { variable, min_bytes: declared.min_bytes };
             untouched.add_binding(declared.descriptor, declared.kind, contents);
         }
+        for binding in &kernel.bindings {
+            if let BindingKind::Texture(_) | BindingKind::Sampler(_) = binding.kind {
+                untouched.add_binding(binding.descriptor, binding.kind, SlotContents::of_binding(kernel, binding));
+            }
+        }
         untouched
     }
 
@@ -79,19 +86,24 @@ impl Untouched {
         let must_renumber = gaps.is_none();
 
         let mut new_descriptors: HashMap<Word, Descriptor> = HashMap::new();
-        for binding in &kernel.bindings {
+        let is_addressed = |binding: &&Binding| matches!(binding.kind, BindingKind::Addressed(_));
+        for binding in kernel.bindings.iter().filter(|binding| !is_addressed(binding)) {
             let mut descriptor = binding.descriptor;
             if must_renumber && binding.kind != BindingKind::PushConstants {
                 let next = Descriptor { set: 0, binding: untouched.pipeline.slots.len() as u32 };
                 new_descriptors.extend(binding.ids.iter().map(|&id| (id, next)));
                 descriptor = Some(next);
             }
-            // Vulkan has one type of descriptor for both, and wgpu would not bind one buffer as both at once.
-            let kind = if binding.kind == BindingKind::ReadOnlyStorage { BindingKind::Storage } else { binding.kind };
-            untouched.add_binding(descriptor, kind, SlotContents::of_binding(kernel, binding));
+            untouched.add_binding(descriptor, for_passthrough(binding.kind), SlotContents::of_binding(kernel, binding));
         }
         for gap in gaps.unwrap_or_default() {
             untouched.add_binding(Some(gap), BindingKind::Storage, SlotContents { variable: None, min_bytes: 0 });
+        }
+        // The module has no slot for these, but wgpu puts barriers only around what is bound.
+        for binding in kernel.bindings.iter().filter(is_addressed) {
+            let next = untouched.pipeline.slots.iter().filter(|slot| slot.descriptor.set == 0).count() as u32;
+            let contents = SlotContents::of_binding(kernel, binding);
+            untouched.add_binding(Some(Descriptor { set: 0, binding: next }), binding.kind, contents);
         }
 
         untouched.pipeline.code = Code::SpirV(patch::patched(&module.words, &new_descriptors, &kernel.spec_constants));
@@ -109,7 +121,7 @@ impl Untouched {
         Self { pipeline, slot_contents: Vec::new(), push_constants: None }
     }
 
-    /// Adds a slot for a buffer, or else sets the push constants.
+    /// Adds a slot for a resource, or else sets the push constants.
     fn add_binding(&mut self, descriptor: Option<Descriptor>, kind: BindingKind, contents: SlotContents) {
         if let Some(descriptor) = descriptor
             && kind != BindingKind::PushConstants
@@ -120,6 +132,19 @@ impl Untouched {
             self.pipeline.push_constant_bytes = contents.min_bytes.next_multiple_of(WORD_BYTES) as u32;
             self.push_constants = contents.variable;
         }
+    }
+}
+
+/// Vulkan has one type of descriptor for all storage buffers, and one for all storage images. Each is bound as the
+/// kind that wgpu has the fewest rules for.
+fn for_passthrough(kind: BindingKind) -> BindingKind {
+    match kind {
+        BindingKind::ReadOnlyStorage => BindingKind::Storage,
+        BindingKind::Texture(mut texture) if texture.access != TextureAccess::Sampled => {
+            texture.access = TextureAccess::Write;
+            BindingKind::Texture(texture)
+        }
+        kind => kind,
     }
 }
 

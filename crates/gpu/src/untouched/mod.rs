@@ -21,6 +21,8 @@ use crate::capabilities::Capabilities;
 /// Makes a pipeline of a kernel's own module, unless the device could run no pass of it.
 pub fn prepare(kernel: &Kernel, device: &Capabilities, path: GpuPath) -> Result<Untouched, Obstacle> {
     support::check_waves(kernel, device)?;
+    support::check_matrices(kernel, device)?;
+    support::check_descriptors(kernel, device)?;
     let untouched = match &kernel.original {
         Original::Unusable(reason) => return Err(reason.clone()),
         Original::Wgsl(module) => Untouched::of_wgsl(kernel, module),

@@ -1,7 +1,7 @@
 //! Finds what keeps the user's own module from running one pass: its buffers, or what its probed run did.
 
 use lanescope_core::analysis::Findings;
-use lanescope_core::kernel::{BindingKind, Kernel, Operation, VariableId};
+use lanescope_core::kernel::{BindingKind, Kernel, Operation, VariableId, VariableKind};
 use lanescope_core::scenario::{Dispatch, ResourceId};
 
 use super::layout::Untouched;
@@ -55,8 +55,13 @@ fn check_overruns(
 }
 
 fn variable_name(kernel: &Kernel, variable: VariableId) -> String {
-    let name = &kernel.debug_info.variables[variable].name;
-    if name.is_empty() { "a local array".into() } else { format!("`{name}`") }
+    let declared = &kernel.debug_info.variables[variable];
+    match declared.kind {
+        VariableKind::NoBuffer => "a pointer".into(),
+        VariableKind::NoMipLevel => "the mip levels of a texture".into(),
+        _ if declared.name.is_empty() => "a local array".into(),
+        _ => format!("`{}`", declared.name),
+    }
 }
 
 fn check_buffers(
@@ -73,7 +78,9 @@ fn check_buffers(
         if slot.kind == BindingKind::Uniform && bound_bytes > device.binding_limits.uniform_buffer_bytes {
             return Err(format!("`{name}` is larger than a uniform buffer of the device can be"));
         }
-        if slot.kind != BindingKind::Storage && is_bound_as_writable(module, dispatch, resource) {
+        if matches!(slot.kind, BindingKind::Uniform | BindingKind::ReadOnlyStorage)
+            && is_bound_as_writable(module, dispatch, resource)
+        {
             return Err(format!("wgpu does not bind `{name}` as read-only and as writable at once"));
         }
         if would_see_padding(dispatch, resource, bound_bytes, hazards) {
@@ -85,7 +92,8 @@ fn check_buffers(
 
 fn is_bound_as_writable(module: &Untouched, dispatch: &Dispatch, resource: ResourceId) -> bool {
     let mut slots = module.pipeline.slots.iter().zip(&module.slot_contents);
-    slots.any(|(slot, contents)| slot.kind == BindingKind::Storage && contents.resource(dispatch) == Some(resource))
+    let is_writable = |kind| matches!(kind, BindingKind::Storage | BindingKind::Addressed(_));
+    slots.any(|(slot, contents)| is_writable(slot.kind) && contents.resource(dispatch) == Some(resource))
 }
 
 /// Whether a runtime array gets longer when its resource is padded to `bound_bytes`, and the kernel could tell. It can

@@ -1,6 +1,7 @@
 //! Finds what keeps a device from running the user's own module in any pass.
 
-use lanescope_core::kernel::{BindingKind, Kernel, Operation, Space, SpirVModule};
+use lanescope_core::base::named::Named;
+use lanescope_core::kernel::{BindingKind, Kernel, Operation, Original, Space, SpirVModule, TextureBinding};
 use lanescope_core::run::GpuPath;
 use rspirv::spirv::{BuiltIn, Capability};
 
@@ -41,6 +42,51 @@ fn depends_on_waves(operation: &Operation) -> bool {
         Operation::Wave { .. } => true,
         _ => false,
     }
+}
+
+/// Fails if the kernel has a cooperative matrix of a type that the device does not list.
+pub fn check_matrices(kernel: &Kernel, device: &Capabilities) -> Result<(), Obstacle> {
+    let offered = &device.spirv.matrix_products;
+    if let Some(product) = kernel.requirements.matrix_products.iter().find(|product| !offered.contains(product)) {
+        return Err(missing(&format!("the product of cooperative matrices {product}")));
+    }
+    let mut types = kernel.requirements.matrix_types.iter();
+    match types.find(|&&matrix| !offered.iter().any(|product| product.takes(matrix))) {
+        Some(matrix) => Err(missing(&format!("the cooperative matrix {}", matrix.tile))),
+        None => Ok(()),
+    }
+}
+
+/// Fails if the kernel has a kind of descriptor that cannot be bound as it is declared.
+pub fn check_descriptors(kernel: &Kernel, device: &Capabilities) -> Result<(), Obstacle> {
+    for binding in &kernel.bindings {
+        if binding.element.is_some() {
+            return Err("it has an array of descriptors, which is bound one by one".into());
+        }
+        if let (BindingKind::Texture(texture), Some(&variable)) = (&binding.kind, binding.variables.first()) {
+            check_texture(kernel, &kernel.debug_info.variables[variable].name, texture, device)?;
+        }
+    }
+    Ok(())
+}
+
+fn check_texture(kernel: &Kernel, name: &str, binding: &TextureBinding, device: &Capabilities) -> Result<(), Obstacle> {
+    let texture = binding.view.texture;
+    if binding.has_sampler {
+        return Err(format!("wgpu cannot bind `{name}`, which is a texture and a sampler in one"));
+    }
+    if binding.is_compared || (binding.is_depth && matches!(kernel.original, Original::Wgsl(_))) {
+        return Err(format!("wgpu cannot fill `{name}` as a depth texture"));
+    }
+    if let Some(declared) = binding.declared_format
+        && declared != texture.format
+    {
+        return Err(format!("its compiler declared `{name}` as {declared}, and not as {}", texture.format));
+    }
+    if !device.can_create(&texture) {
+        return Err(format!("wgpu cannot create `{name}`, a {} texture of {texture}", texture.dimension.name()));
+    }
+    Ok(())
 }
 
 /// Fails if a SPIR-V module needs something that wgpu or the device does not have.
@@ -94,6 +140,7 @@ fn check_bindings(kernel: &Kernel) -> Result<(), Obstacle> {
         match binding.kind {
             BindingKind::Texels | BindingKind::ReadOnlyTexels => return Err("wgpu cannot bind typed buffers".into()),
             BindingKind::PushConstants => push_constant_blocks += 1,
+            BindingKind::Addressed(_) => {}
             _ if binding.descriptor.is_none() => return Err("a buffer of the module has no binding".into()),
             _ => {}
         }
@@ -123,7 +170,8 @@ pub fn check_limits(pipeline: &Pipeline, device: &Capabilities) -> Result<(), Ob
     let slots = &pipeline.slots;
     let binding_numbers = slots.iter().map(|slot| slot.descriptor.binding.saturating_add(1)).max().unwrap_or(0);
     let uniform_buffers = slots.iter().filter(|slot| slot.kind == BindingKind::Uniform).count() as u32;
-    let storage_buffers = slots.len() as u32 - uniform_buffers;
+    let opaque = slots.iter().filter(|slot| matches!(slot.kind, BindingKind::Texture(_) | BindingKind::Sampler(_)));
+    let storage_buffers = (slots.len() - opaque.count()) as u32 - uniform_buffers;
 
     let limits = &device.binding_limits;
     check_limit("binding numbers in a set", binding_numbers, limits.bindings_per_set)?;

@@ -2,7 +2,7 @@
 
 use wgpu::{DeviceType, Features};
 
-use super::vulkan;
+use super::{textures, vulkan};
 use crate::capabilities::{BindingLimits, Capabilities, Feature, WaveSizeRange};
 use crate::protocol::Failure;
 
@@ -122,7 +122,17 @@ fn capabilities_known_to_wgpu(adapter: &wgpu::Adapter) -> Capabilities {
             limits.max_compute_workgroup_size_y,
             limits.max_compute_workgroup_size_z,
         ],
+        filtered_formats: textures::filtered_formats(adapter),
         binding_limits: BindingLimits {
+            textures_and_samplers: limits
+                .max_sampled_textures_per_shader_stage
+                .min(limits.max_samplers_per_shader_stage),
+            texture_extents: [
+                limits.max_texture_dimension_1d,
+                limits.max_texture_dimension_2d,
+                limits.max_texture_dimension_3d,
+            ],
+            texture_layers: limits.max_texture_array_layers,
             sets: limits.max_bind_groups,
             bindings_per_set: limits.max_bindings_per_bind_group,
             uniform_buffers: limits.max_uniform_buffers_per_shader_stage,

@@ -12,7 +12,7 @@ use crate::capabilities::{Capabilities, Feature};
 use crate::protocol::Failure;
 
 /// The features that are enabled wherever a device has them, beside [`SHADER_FEATURES`].
-const OTHER_FEATURES: [Features; 8] = [
+const OTHER_FEATURES: [Features; 16] = [
     Features::SUBGROUP,
     Features::SUBGROUP_BARRIER,
     Features::PASSTHROUGH_SHADERS,
@@ -21,6 +21,14 @@ const OTHER_FEATURES: [Features; 8] = [
     Features::MEMORY_DECORATION_COHERENT,
     Features::MEMORY_DECORATION_VOLATILE,
     Features::IMMEDIATES,
+    Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES,
+    Features::TEXTURE_FORMAT_16BIT_NORM,
+    Features::TEXTURE_ATOMIC,
+    Features::TEXTURE_INT64_ATOMIC,
+    Features::BGRA8UNORM_STORAGE,
+    Features::FLOAT32_FILTERABLE,
+    Features::ADDRESS_MODE_CLAMP_TO_BORDER,
+    Features::EXPERIMENTAL_COOPERATIVE_MATRIX,
 ];
 
 pub struct Device {
@@ -44,6 +52,7 @@ impl Device {
         let descriptor = wgpu::DeviceDescriptor {
             required_features: wanted & adapter.features(),
             required_limits: adapter.limits(),
+            experimental_features: allow_experimental_features(),
             ..Default::default()
         };
         let opened = if capabilities.has(Feature::Passthrough) {
@@ -126,6 +135,12 @@ impl StagingBuffer {
     pub fn unmap(&self) {
         self.0.unmap();
     }
+}
+
+#[expect(unsafe_code, reason = "wgpu has cooperative matrices only behind this call")]
+fn allow_experimental_features() -> wgpu::ExperimentalFeatures {
+    // SAFETY: a fault in that code can reach no further than the worker process.
+    unsafe { wgpu::ExperimentalFeatures::enabled() }
 }
 
 fn lost(cause: impl Display) -> Failure {

@@ -1,14 +1,12 @@
 //! Runs one dispatch on an open device, and reads back the buffers that were asked for.
 
-use std::num::NonZero;
-
 use wgpu::{BindGroup, Buffer, BufferUsages, ComputePipeline};
 
 use super::device::{Device, StagingBuffer};
+use super::resources::Resources;
+use super::textures::Transfer;
 use crate::protocol::{Blob, Failure, Submission};
-
-/// The size of every buffer is a multiple of this, and never zero.
-const BUFFER_GRANULARITY: u64 = 16;
+use crate::relocation::Relocation;
 
 /// A run is timed from a timestamp at its start to one at its end.
 const TIMESTAMPS_PER_RUN: u32 = 2;
@@ -21,6 +19,7 @@ pub struct Finished {
     pub buffers: Vec<Buffer>,
     /// For each buffer, its final contents if they were asked for.
     pub contents: Vec<Option<wgpu::BufferView>>,
+    pub relocations: Vec<Relocation>,
 }
 
 /// Runs a submission as often as it asks, each time from the same initial `contents`.
@@ -30,26 +29,24 @@ pub fn run(
     submission: &Submission,
     contents: &[Blob],
 ) -> Result<Finished, Failure> {
-    let buffers = create_buffers(device, submission);
-    device.check_errors()?;
-    let bind_groups = create_bind_groups(device, pipeline, submission, &buffers);
+    let resources = Resources::create(device, submission)?;
+    let bind_groups = resources.bind_groups(device, pipeline);
+    let push_constants = resources.with_device_addresses(&submission.push_constants);
     device.check_errors()?;
     let timer = Timer::new(device, submission.repeats);
 
     for repeat in 0..submission.repeats {
-        for (buffer, words) in buffers.iter().zip(contents) {
-            if !words.is_empty() {
-                device.queue.write_buffer(buffer, 0, bytemuck::cast_slice(words));
-            }
-        }
         let mut encoder = device.create_encoder();
+        resources.upload(device, &mut encoder, contents);
         let timestamp_writes = timer.as_ref().map(|timer| timer.timestamp_writes(repeat));
         let pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-        encode_dispatch(pass, pipeline, &bind_groups, submission);
+        encode_dispatch(pass, pipeline, &bind_groups, &push_constants, submission.workgroups);
         device.queue.submit([encoder.finish()]);
     }
 
     let mut encoder = device.create_encoder();
+    resources.copy_textures(&mut encoder, Transfer::ToBuffer);
+    let Resources { buffers, relocations, .. } = resources;
     let mut copies = Vec::new();
     for (allocation, buffer) in submission.buffers.iter().zip(&buffers) {
         copies.push(allocation.read_back.then(|| StagingBuffer::copy_of(device, &mut encoder, buffer)));
@@ -65,38 +62,7 @@ pub fn run(
         Some(timestamps) => fastest_run_seconds(device, &timestamps.view()?),
         None => None,
     };
-    Ok(Finished { gpu_seconds, buffers, contents })
-}
-
-fn create_buffers(device: &Device, submission: &Submission) -> Vec<Buffer> {
-    let usage = BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-    let sizes = submission.buffers.iter().map(|allocation| allocation.bytes.max(1));
-    sizes.map(|size| device.create_buffer(size.next_multiple_of(BUFFER_GRANULARITY), usage)).collect()
-}
-
-/// Creates a bind group for each descriptor set, in order.
-fn create_bind_groups(
-    device: &Device,
-    pipeline: &ComputePipeline,
-    submission: &Submission,
-    buffers: &[Buffer],
-) -> Vec<BindGroup> {
-    let mut groups = Vec::new();
-    for set in 0..submission.pipeline.set_count() {
-        let mut entries = Vec::new();
-        for (slot, range) in submission.pipeline.slots.iter().zip(&submission.bindings) {
-            if slot.descriptor.set == set {
-                let size = NonZero::new(range.bytes);
-                let binding = wgpu::BufferBinding { buffer: &buffers[range.buffer], offset: 0, size };
-                let resource = wgpu::BindingResource::Buffer(binding);
-                entries.push(wgpu::BindGroupEntry { binding: slot.descriptor.binding, resource });
-            }
-        }
-        let layout = &pipeline.get_bind_group_layout(set);
-        let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
-        groups.push(device.raw.create_bind_group(&descriptor));
-    }
-    groups
+    Ok(Finished { gpu_seconds, buffers, contents, relocations })
 }
 
 /// Fills a compute pass with the dispatch, and ends it.
@@ -104,16 +70,16 @@ fn encode_dispatch(
     mut pass: wgpu::ComputePass,
     pipeline: &ComputePipeline,
     bind_groups: &[BindGroup],
-    submission: &Submission,
+    push_constants: &[u32],
+    [x, y, z]: [u32; 3],
 ) {
     pass.set_pipeline(pipeline);
     for (set, group) in (0..).zip(bind_groups) {
         pass.set_bind_group(set, group, &[]);
     }
-    if !submission.push_constants.is_empty() {
-        pass.set_immediates(0, &submission.push_constants);
+    if !push_constants.is_empty() {
+        pass.set_immediates(0, bytemuck::cast_slice(push_constants));
     }
-    let [x, y, z] = submission.workgroups;
     pass.dispatch_workgroups(x, y, z);
 }
 

@@ -8,6 +8,8 @@ mod device;
 mod dispatch;
 mod pipeline;
 mod readback;
+mod resources;
+mod textures;
 #[cfg_attr(target_vendor = "apple", path = "no_vulkan.rs")]
 mod vulkan;
 
@@ -93,7 +95,8 @@ impl Worker {
 
         let mut blobs: Vec<&[u8]> = finished.contents.iter().map(|view| view.as_deref().unwrap_or_default()).collect();
         blobs.extend(packed_steps.iter().map(Vec::as_slice));
-        Ok(self.reply(&Reply::Done { gpu_seconds: finished.gpu_seconds, is_new_pipeline }, &blobs)?)
+        let relocations = finished.relocations;
+        Ok(self.reply(&Reply::Done { gpu_seconds: finished.gpu_seconds, is_new_pipeline, relocations }, &blobs)?)
     }
 }
 

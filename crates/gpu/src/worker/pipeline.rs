@@ -6,6 +6,7 @@ use lanescope_core::kernel::BindingKind;
 use wgpu::{BindGroupLayout, BufferBindingType, ComputePipeline, ShaderModule, ShaderSource};
 
 use super::device::Device;
+use super::textures;
 use crate::capabilities::Feature;
 use crate::protocol::{Code, Failure, Pipeline};
 
@@ -62,14 +63,17 @@ fn create_pipeline(device: &Device, description: &Pipeline) -> ComputePipeline {
 fn create_set_layout(device: &Device, description: &Pipeline, set: u32) -> BindGroupLayout {
     let mut entries = Vec::new();
     for slot in description.slots.iter().filter(|slot| slot.descriptor.set == set) {
-        let ty = match slot.kind {
-            BindingKind::Uniform => BufferBindingType::Uniform,
-            kind => BufferBindingType::Storage { read_only: kind == BindingKind::ReadOnlyStorage },
+        let buffer = |ty| wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let ty = match &slot.kind {
+            BindingKind::Texture(binding) => textures::texture_type(device, binding),
+            BindingKind::Sampler(sampler) => textures::sampler_type(sampler),
+            BindingKind::Uniform => buffer(BufferBindingType::Uniform),
+            &kind => buffer(BufferBindingType::Storage { read_only: kind == BindingKind::ReadOnlyStorage }),
         };
         entries.push(wgpu::BindGroupLayoutEntry {
             binding: slot.descriptor.binding,
             visibility: wgpu::ShaderStages::COMPUTE,
-            ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+            ty,
             count: None,
         });
     }

@@ -22,7 +22,7 @@ impl Panels<'_> {
     pub(super) fn buffer(&mut self, ui: &mut Ui, entry: &Entry) {
         let needed_len = self.app.needed_len(entry).filter(|_| entry.section == Section::Buffers);
         let layout = if entry.is_plain_array() { entry.members[0].layout.unwrapped() } else { &entry.layout };
-        let type_name = layout.to_string();
+        let type_name = entry.texture().map_or_else(|| layout.to_string(), |texture| texture.to_string());
         let remark = match needed_len {
             Some(len) => tinted(format!("needs {len} elements"), self.theme.warning).size(SMALL_TEXT),
             // A block of HLSL or GLSL has a type of its own name.

@@ -5,14 +5,22 @@
 
 use crate::analysis::findings::{Description, FindingKey, Findings};
 use crate::base::error::counted;
-use crate::kernel::{Location, VariableId};
+use crate::kernel::{Binding, BindingKind, Kernel, Location, VariableId};
 use crate::scenario::{Dispatch, ResourceId};
+use crate::texture::Encoding;
 use crate::trace::{FindingKind, Reference, Severity};
-use crate::values::layout::{Layout, PlacedScalar};
+use crate::values::layout::PlacedScalar;
 use crate::values::scalar::Number;
 
 /// How far two floats may differ and still match. Probes change how a compiler fuses and orders float operations.
 const TOLERANCE: f64 = 1e-4;
+
+/// The same, where a device's matrix units may round each partial sum to 16 bits.
+const HALF_SUM_TOLERANCE: f64 = 2e-2;
+/// The same, where a device decodes sRGB, which it may approximate.
+const SRGB_TOLERANCE: f64 = 1.0 / 255.0;
+/// Two values of a texture's format are neighbours if they are nearer than this many of its steps.
+const NEIGHBOUR_SPACINGS: f64 = 1.5;
 
 const CAUSES: &str = "There are three possible causes. The result may depend on a race, on the order of atomics or on \
     memory that nobody wrote, and probes change those. The driver may have compiled one of the two modules wrongly. Or \
@@ -40,7 +48,7 @@ pub fn compare_builds(dispatch: &Dispatch, outputs: &Outputs, findings: &mut Fin
     if outputs.unprobed == outputs.probed {
         return;
     }
-    let Some(change) = find_change(&dispatch.scenario.resources[outputs.buffer].layout, outputs) else {
+    let Some(change) = find_change(dispatch, outputs) else {
         return;
     };
 
@@ -64,17 +72,41 @@ struct Change {
     count: usize,
 }
 
-/// Compares scalar by scalar, so that padding and the last bits of floats are ignored.
-fn find_change(layout: &Layout, outputs: &Outputs) -> Option<Change> {
+/// Compares scalar by scalar, so that padding and the last bits of floats are ignored. So is one step of a texture's
+/// format, since a device may round a store either way.
+fn find_change(dispatch: &Dispatch, outputs: &Outputs) -> Option<Change> {
+    let resource = &dispatch.scenario.resources[outputs.buffer];
+    let layout = &resource.layout;
+    let tolerance = tolerance(dispatch.kernel());
+
     let mut change = None;
     layout.for_each_scalar(layout.runtime_array_len(outputs.unprobed.len()), &mut |PlacedScalar { offset, scalar }| {
         let unprobed = scalar.read(outputs.unprobed, offset as usize);
         let probed = scalar.read(outputs.probed, offset as usize);
-        if !unprobed.matches(probed, TOLERANCE) {
+        let magnitude = unprobed.to_f64().abs().max(probed.to_f64().abs());
+        let spacing =
+            resource.texture().map_or(0.0, |texture| texture.format.spacing(texture.channel_at(offset), magnitude));
+        let are_neighbours =
+            spacing > 0.0 && (unprobed.to_f64() - probed.to_f64()).abs() < NEIGHBOUR_SPACINGS * spacing;
+        if !unprobed.matches(probed, tolerance) && !are_neighbours {
             change.get_or_insert(Change { offset, unprobed, probed, count: 0 }).count += 1;
         }
     });
     change
+}
+
+fn tolerance(kernel: &Kernel) -> f64 {
+    let is_srgb = |binding: &Binding| match binding.kind {
+        BindingKind::Texture(texture) => texture.view.texture.format.encoding == Encoding::Srgb,
+        _ => false,
+    };
+    if kernel.requirements.matrix_products.iter().any(|product| product.result.scalar.bits == 16) {
+        HALF_SUM_TOLERANCE
+    } else if kernel.bindings.iter().any(is_srgb) {
+        SRGB_TOLERANCE
+    } else {
+        TOLERANCE
+    }
 }
 
 fn describe(dispatch: &Dispatch, outputs: &Outputs, change: &Change) -> Description {

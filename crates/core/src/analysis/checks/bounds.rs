@@ -7,8 +7,13 @@ use crate::analysis::findings::{Description, FindingKey};
 use crate::analysis::observer::{Context, Observer, OutOfBounds};
 use crate::analysis::spans::{Mention, access_span};
 use crate::base::error::counted;
-use crate::kernel::Space;
+use crate::kernel::{Space, VariableKind};
 use crate::trace::{FindingKind, Severity};
+
+const BUFFER_CONSEQUENCE: &str =
+    "Here such a read gives zero and such a write is dropped, but not every device is so kind.";
+const POINTER_CONSEQUENCE: &str =
+    "Nothing protects an access through a pointer. A device may fault, or touch any other memory.";
 
 pub struct BoundsCheck;
 
@@ -20,7 +25,7 @@ impl Observer for BoundsCheck {
             subject: Some(event.access.variable.index()),
             ..context.key(FindingKind::OutOfBounds, [event.location; 2])
         };
-        context.report(key, |context| describe(context, event));
+        context.report(key, |context| describe_missing(context, event).unwrap_or_else(|| describe(context, event)));
         if let Some(size) = needed_size(event) {
             context.report_needed_size(event.access.variable, size);
         }
@@ -40,15 +45,59 @@ fn first_index(event: &OutOfBounds, nth: usize) -> u32 {
     event.step.active.lowest().map_or(0, |lane| (event.index)(nth, lane))
 }
 
+/// Describes an access to a buffer, a descriptor or a mip level that does not exist.
+fn describe_missing(context: &Context, event: &OutOfBounds) -> Option<Description> {
+    let index = first_index(event, 0).cast_signed();
+    let what_exists = context.pass.variable_name(event.access.variable);
+    let (severity, headline, why, fix) = match context.pass.debug_info.variables[event.access.variable].kind {
+        VariableKind::Ordinary | VariableKind::Overlay(_) => return None,
+        VariableKind::NoBuffer => (
+            Severity::Error,
+            "a pointer is null, misaligned, or outside every buffer".into(),
+            POINTER_CONSEQUENCE,
+            "Check how the address is computed. A scenario gives the address of a buffer as \"&NAME\".",
+        ),
+        VariableKind::NoDescriptor => (
+            Severity::Error,
+            format!("descriptor {index} is out of bounds: {what_exists}"),
+            "Robust access does not cover the index into an array of descriptors. A device may fault.",
+            "Guard the access with a test of the index, or give the element under \"buffers\", as \"NAME[INDEX]\".",
+        ),
+        VariableKind::NoMipLevel => (
+            Severity::Warning,
+            format!("mip level {index} is out of bounds: {what_exists}"),
+            BUFFER_CONSEQUENCE,
+            "Guard the access with a test of the level, or give the texture more \"mip_levels\".",
+        ),
+    };
+    let witnesses = vec![context.witness(event.location, event.step, "access", "it here")];
+    Some(Description {
+        severity,
+        subject: String::new(),
+        headline,
+        message: None,
+        why: why.into(),
+        fix: fix.into(),
+        witnesses,
+    })
+}
+
 fn describe(context: &Context, event: &OutOfBounds) -> Description {
-    let space = context.pass.debug_info.variables[event.access.variable].space;
-    let severity = if space == Space::Buffer { Severity::Warning } else { Severity::Error };
+    let variable = &context.pass.debug_info.variables[event.access.variable];
+    let space = variable.space;
+    let is_behind_pointer = context.pass.is_addressed(event.access.variable);
+    let severity = if space == Space::Buffer && !is_behind_pointer { Severity::Warning } else { Severity::Error };
     let why = match space {
-        Space::Buffer => "Here such a read gives zero and such a write is dropped, but not every device is so kind.",
+        Space::Buffer if is_behind_pointer => POINTER_CONSEQUENCE,
+        Space::Buffer => BUFFER_CONSEQUENCE,
         Space::Shared => "Outside its array, an access to shared memory may hit any other shared variable.",
         Space::Local => "Outside its array, an access may hit any other variable of the thread.",
     };
-    let enlarge = if space == Space::Buffer { "give the buffer more elements" } else { "make the array larger" };
+    let enlarge = match space {
+        Space::Buffer if variable.usage.image && variable.layout.runtime_array().is_none() => "make the texture larger",
+        Space::Buffer => "give the buffer more elements",
+        Space::Shared | Space::Local => "make the array larger",
+    };
 
     let element = source_text(context, event);
     let len = counted(overrun_array_len(context, event), "element");

@@ -3,7 +3,7 @@
 use super::events::{BarrierArrival, WaveStep};
 use super::regions::Regions;
 use crate::analysis::findings::{Description, FindingKey, Findings, witness};
-use crate::kernel::{DebugInfo, Location, VariableId};
+use crate::kernel::{DebugInfo, Kernel, Location, VariableId};
 use crate::scenario::{Dispatch, Pass, PassId};
 use crate::trace::{FindingKind, Moment, Witness};
 use crate::values::lanes::LaneMask;
@@ -14,8 +14,7 @@ pub struct PassInfo<'a> {
     pub regions: Regions,
     id: PassId,
     pass: &'a Pass,
-    /// For each variable, its `OpName`.
-    labels: &'a [String],
+    kernel: &'a Kernel,
     /// For each variable, the length of its runtime array.
     tail_lens: Vec<u32>,
 }
@@ -36,7 +35,7 @@ impl<'a> PassInfo<'a> {
             regions: Regions::new(dispatch),
             id: dispatch.pass_id,
             pass,
-            labels: &kernel.op_names,
+            kernel,
             tail_lens,
         }
     }
@@ -47,10 +46,15 @@ impl<'a> PassInfo<'a> {
         self.tail_lens[variable.index()]
     }
 
+    /// Whether a kernel reaches a buffer variable through a device address.
+    pub fn is_addressed(&self, variable: VariableId) -> bool {
+        self.kernel.is_addressed(variable)
+    }
+
     /// A variable's name in the source, or else the name that the compiler gave it. It may still be empty.
     pub fn variable_name(&self, variable: VariableId) -> &'a str {
         let name = &self.debug_info.variables[variable].name;
-        if name.is_empty() { &self.labels[variable.index()] } else { name }
+        if name.is_empty() { &self.kernel.op_names[variable.index()] } else { name }
     }
 
     /// Names a step so that it can be found in a trace.

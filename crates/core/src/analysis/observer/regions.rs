@@ -75,8 +75,11 @@ impl Regions {
         regions
     }
 
-    /// The region of a variable: a new one, unless an earlier variable is bound to the same buffer.
+    /// The region of a variable: a new one, unless an earlier variable has the same memory.
     fn find_or_add(&mut self, dispatch: &Dispatch, id: VariableId, variable: &Variable) -> RegionId {
+        if variable.owner(id) != id {
+            return self.of(variable.owner(id));
+        }
         let buffer = dispatch.pass().resource(id);
         if buffer.is_some()
             && let Some(position) = self.regions.iter().position(|region| region.buffer == buffer)

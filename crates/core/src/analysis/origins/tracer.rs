@@ -8,7 +8,7 @@ use super::scalars::{ATOMIC_RESULT, ATOMIC_WRITE, offset_of_scalar, scalar_count
 use super::search::{Follow, Influence, Interval, Search};
 use super::thread::{Thread, Time, Use};
 use crate::kernel::dataflow::{CellSlice, Node, NodeId};
-use crate::kernel::{Access, AtomicOp, DependencyKind, Role, SiteKind, WaveOp};
+use crate::kernel::{Access, AtomicOp, DependencyKind, MatrixProduct, Role, SiteKind, WaveOp};
 use crate::trace::{Memory, Region, Step, StepIndex, StepLane, Trace, WaveId};
 use crate::values::lanes::{Lane, LaneMask};
 
@@ -71,6 +71,7 @@ impl<'t> Tracer<'t> {
         match &step.site.kind {
             SiteKind::Load(access) => self.add_writer(&step, access, lane, scalar, &mut inputs),
             SiteKind::Atomic(atomic, access) => self.add_atomic(&step, atomic.op, access, lane, scalar, &mut inputs),
+            SiteKind::Wave(WaveOp::MatrixMultiplyAdd) => self.add_row_and_column(&step, lane, scalar, &mut inputs),
             SiteKind::Wave(op) => self.add_other_lanes(&step, *op, lane, scalar, &mut inputs),
             _ => self.add_operand(&step, lane, scalar..scalar + 1, &mut inputs),
         }
@@ -181,6 +182,17 @@ impl<'t> Tracer<'t> {
                 self.search(step, other, inputs, |search| search.add_last_fork(&forks, Time::before(step.index)));
             }
         }
+    }
+
+    /// An element of `a × b + c` comes from its row of `a`, which lies across the lanes, and from its own lane's columns.
+    fn add_row_and_column(&mut self, step: &Step<'t>, lane: Lane, row: u32, inputs: &mut Vec<Input>) {
+        let Some(MatrixProduct { a, b, .. }) = step.site.matrix_product() else { return };
+        for holder in (LaneMask::first(a.columns) & step.active).lanes() {
+            self.add_operand(step, holder, row..row + 1, inputs);
+        }
+        let first_of_c = a.rows + b.rows;
+        self.add_operand(step, lane, a.rows..first_of_c, inputs);
+        self.add_operand(step, lane, first_of_c + row..first_of_c + row + 1, inputs);
     }
 
     /// What an atomic returns comes from memory. What it writes comes from its operand, from memory, or from both.

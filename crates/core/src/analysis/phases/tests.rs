@@ -51,6 +51,7 @@ fn kernel() -> DebugInfo {
         coherence: Default::default(),
     };
     let variable = |name: &str| Variable {
+        kind: Default::default(),
         name: name.into(),
         aliases: Vec::new(),
         space: Space::Local,

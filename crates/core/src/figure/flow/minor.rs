@@ -2,13 +2,15 @@
 
 use super::masks::MaskColumn;
 use crate::figure::fold::ENTRY_FRAME;
-use crate::kernel::{Access, FrameId, Role, SiteKind};
+use crate::kernel::{Access, FrameId, Location, Role, Site, SiteKind};
 use crate::trace::Step;
 
 /// The rules for minor steps, with what they need to know about the kernel's calls.
 pub struct MinorSteps {
     /// For each frame, whether the call only computes within its own lane, and the current step is not in it.
     is_quiet: Vec<bool>,
+    /// The lines that give a cooperative matrix its value. Its tile shows the rows that they load.
+    tile_lines: Vec<Location>,
 }
 
 impl MinorSteps {
@@ -22,7 +24,8 @@ impl MinorSteps {
                 is_quiet[frame.index()] = false;
             }
         }
-        Self { is_quiet }
+        let tile_lines = debug_info.sites.iter().filter(|site| gives_tile(site)).map(|site| site.at).collect();
+        Self { is_quiet, tile_lines }
     }
 
     fn is_quiet(&self, frame: FrameId) -> bool {
@@ -37,6 +40,7 @@ impl MinorSteps {
         match &step.site.kind {
             SiteKind::Call(frame) => self.is_quiet(*frame),
             SiteKind::Assign(_) => is_setup(step) || (is_uniform_and_defined(step) && !is_about_lanes(step)),
+            SiteKind::Load(_) if self.tile_lines.contains(&step.site.at) => true,
             SiteKind::Load(access) => is_uniform_and_defined(step) && reads_constant(step, access),
             SiteKind::Branch | SiteKind::Switch => {
                 is_uniform_and_defined(step) || step.active.count() == 1 || next.is_some_and(|next| guards(step, next))
@@ -54,6 +58,10 @@ fn communicates(kind: &SiteKind) -> bool {
         kind,
         SiteKind::Wave(_) | SiteKind::Load(_) | SiteKind::Store(_) | SiteKind::Atomic(..) | SiteKind::Barrier(_)
     )
+}
+
+fn gives_tile(site: &Site) -> bool {
+    site.column(Role::Value).is_some_and(|column| column.layout.as_tile().is_some())
 }
 
 /// Whether several lanes take part in a step, and all have the same value.

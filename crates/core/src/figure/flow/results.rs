@@ -14,6 +14,7 @@ use crate::values::scalar::ScalarKind;
 
 /// A value with more scalars than this has rows only for the first.
 const MAX_COMPONENTS: usize = 8;
+const MAX_TILE_ROWS: usize = 16;
 
 /// One column of a step, with all that decides how its cells look.
 pub struct Shown<'s> {
@@ -73,12 +74,23 @@ impl<'s> Shown<'s> {
         }
 
         let scalars = column.layout.fixed_scalars();
-        let mut contents = Contents { left_out: scalars.len().saturating_sub(MAX_COMPONENTS), ..Contents::default() };
-        for (nth, placed) in scalars.iter().enumerate().take(MAX_COMPONENTS) {
+        let tile = column.layout.as_tile();
+        if tile.is_some_and(|tile| grid.first >= tile.columns) {
+            return Contents::default();
+        }
+        let max_rows = if tile.is_some() { MAX_TILE_ROWS } else { MAX_COMPONENTS };
+        let mut contents = Contents { left_out: scalars.len().saturating_sub(max_rows), tile, ..Contents::default() };
+        for (nth, placed) in scalars.iter().enumerate().take(max_rows) {
             let is_integer = matches!(placed.scalar.kind, ScalarKind::Uint | ScalarKind::Int);
             let mut cells = Vec::with_capacity(by_lane.len());
             let mut integers = Vec::with_capacity(by_lane.len());
             for (lane, readings) in grid.lanes().zip(&by_lane) {
+                // The lanes past the last column of a tile only repeat the columns.
+                if tile.is_some_and(|tile| lane.0 >= tile.columns) {
+                    cells.push(Cell::default());
+                    integers.push(None);
+                    continue;
+                }
                 let reading = readings.get(nth).copied();
                 integers
                     .push(reading.filter(|reading| is_integer && reading.defined).map(|reading| reading.number.bits));

@@ -7,21 +7,26 @@
 //!
 //! A label that would be cramped beside the cells stands over them, where it has the whole width.
 
+use std::ops::Range;
+
 use super::label::{LABEL_X, Label};
 use super::masks::BitColumns;
 use crate::figure::cells::{Cell, Fit, Row};
-use crate::figure::drawing::{Figure, MARGIN};
+use crate::figure::drawing::{Figure, MARGIN, Stroke};
 use crate::figure::geometry::Rect;
 use crate::figure::grid::Grid;
 use crate::figure::legend::Swatch;
 use crate::figure::text::{Align, INDEX_SIZE, SMALL_SIZE, TextStyle, shorten, text_width};
 use crate::figure::theme::{Color, Theme};
 use crate::values::lanes::Lane;
+use crate::values::layout::Tile;
 
 pub const ROW_HEIGHT: f32 = 26.0;
 /// The height of a branch's row, and of a step that has no value.
 pub const THIN_ROW_HEIGHT: f32 = 18.0;
 const COMPONENT_HEIGHT: f32 = 19.0;
+const TILE_ROW_HEIGHT: f32 = 13.0;
+const TILE_FRAME_RADIUS: f32 = 4.0;
 const COMPONENT_GAP: f32 = 2.0;
 
 const LINE_NUMBER_RIGHT: f32 = LABEL_X - 8.0;
@@ -106,6 +111,8 @@ pub struct Contents {
     pub bit_columns: Option<BitColumns>,
     /// Whether links lead into the cells from above.
     pub is_linked: bool,
+    /// The cooperative matrix that the rows make up.
+    pub tile: Option<Tile>,
 }
 
 pub struct Strip {
@@ -118,15 +125,21 @@ pub struct Strip {
     bit_columns: Option<BitColumns>,
     /// The space that the tags take from the label.
     tag_width: f32,
+    tile: Option<Tile>,
 }
 
 impl Strip {
     /// A single row is at least `min_height` tall. Rows are staggered if that lets their text fit.
     pub fn new(contents: Contents, label: &str, grid: &Grid, min_height: f32) -> Self {
-        let Contents { mut rows, left_out, is_mask, bit_columns, is_linked } = contents;
+        let Contents { mut rows, left_out, is_mask, bit_columns, is_linked, tile } = contents;
+        if tile.is_some() {
+            for component in &mut rows {
+                component.row.height = TILE_ROW_HEIGHT;
+            }
+        }
         let widest_tag = rows.iter().map(|component| text_width(&component.tag, INDEX_SIZE)).fold(0.0, f32::max);
         let mut tag_width = if widest_tag > 0.0 { widest_tag + TAG_GAP } else { 0.0 };
-        if bit_columns.is_none() {
+        if bit_columns.is_none() && tile.is_none() {
             for component in &mut rows {
                 component.stagger(grid);
             }
@@ -151,7 +164,7 @@ impl Strip {
                 row.height = row.height.max(bits_height + 2.0 * BIT_INSET);
             }
         }
-        Self { rows, label: fitted, heading_height, is_mask, left_out, bit_columns, tag_width }
+        Self { rows, label: fitted, heading_height, is_mask, left_out, bit_columns, tag_width, tile }
     }
 
     pub fn height(&self) -> f32 {
@@ -203,6 +216,9 @@ impl Strip {
             }
             y += row.height + component.gap_after();
         }
+        if let Some(tile) = self.tile {
+            draw_tile_frame(figure, tile, grid, top + self.heading_height..y - COMPONENT_GAP, theme);
+        }
         if self.left_out > 0 {
             let note = format!("and {} more, which the tooltips have", self.left_out);
             let style = TextStyle::sans(INDEX_SIZE, theme.text_dim);
@@ -217,6 +233,21 @@ impl Strip {
 /// The width that a label has if its rows have no tags.
 pub fn label_space(grid: &Grid) -> f32 {
     grid.left - LABEL_X - LABEL_GAP
+}
+
+/// Frames the columns of a cooperative matrix that are in sight, and says what it is where there is space beside it.
+fn draw_tile_frame(figure: &mut Figure, tile: Tile, grid: &Grid, rows: Range<f32>, theme: &Theme) {
+    let Some(last) = grid.lanes().take_while(|lane| lane.0 < tile.columns).last() else { return };
+    let first = grid.cell(Lane(grid.first), rows.start, rows.end - rows.start);
+    let frame = Rect { width: grid.cell(last, rows.start, 0.0).right() - first.x, ..first }.grown(COMPONENT_GAP);
+    figure.outline(frame, TILE_FRAME_RADIUS, Stroke::hairline(theme.wave_call));
+    figure.explain(Swatch::Fill(theme.wave_call), "a matrix of the whole wave");
+
+    let text = format!("{}×{} {}", tile.rows, tile.columns, tile.scalar);
+    let x = frame.right() + 2.0 * TAG_GAP;
+    if x + text_width(&text, SMALL_SIZE) < grid.width() - MARGIN {
+        figure.text([x, frame.center()[1]], Align::Start, text, TextStyle::mono(SMALL_SIZE, theme.wave_call));
+    }
 }
 
 /// Draws a bar in each cell for each run of set bits.

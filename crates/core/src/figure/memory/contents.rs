@@ -11,6 +11,7 @@ use crate::figure::hit::Hit;
 use crate::figure::scene::Scene;
 use crate::figure::text::shorten;
 use crate::scenario::Mismatch;
+use crate::texture::Texture;
 use crate::trace::{Base, Memory, Reading, Region};
 use crate::values::layout::PlacedScalar;
 use crate::values::scalar::Scalar;
@@ -66,6 +67,11 @@ impl<'s> Contents<'s> {
     pub fn map_width(&self) -> usize {
         let square = (self.table.len - 1).isqrt() + 1;
         self.row_width.unwrap_or(square.next_power_of_two().max(MIN_MAP_WIDTH).min(self.table.len))
+    }
+
+    /// The texture that the table is a mip level of.
+    pub fn texture(&self) -> Option<Texture> {
+        self.scene.trace.texture(self.table.region)
     }
 
     pub fn read(&self, slot: Slot) -> Option<Reading> {

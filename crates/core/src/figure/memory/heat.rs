@@ -4,7 +4,9 @@
 //! same for a thousand elements as for a billion. Marks are not sampled: every scalar that has one shows.
 
 use super::contents::Contents;
+use super::picture::Pixels;
 use super::table::Slot;
+use crate::figure::theme::Color;
 use crate::scenario::PassId;
 use crate::trace::{Reading, Region};
 use crate::values::scalar::{Scalar, ScalarKind};
@@ -13,6 +15,8 @@ const MAX_BLOCKS: usize = 64;
 /// While steps change a table, each sample may need a page of memory rebuilt. Above this size, it gets fewer blocks.
 const MAX_FINE_ELEMENTS: usize = 1 << 16;
 const COARSE_BLOCKS: usize = 24;
+/// A texture has this many times as many blocks each way, unless steps change it.
+const PICTURE_FINENESS: usize = 2;
 /// Marks are placed on a grid that has at most this many steps each way.
 const MAX_MARK_STEPS: usize = 128;
 /// The shades go from 0 to this. With few of them, more neighbours are equal and can be drawn as one.
@@ -27,6 +31,8 @@ pub enum Tone {
     /// Its element is undefined or not finite.
     Blank,
     Shade(u8),
+    /// The colour of a texel.
+    Color(Color),
 }
 
 /// The numbers of columns and of rows.
@@ -84,6 +90,7 @@ pub struct Heat {
     pub tones: Vec<Tone>,
     /// The lowest and the highest of the values that gave a shade.
     pub range: Option<[Reading; 2]>,
+    pub is_picture: bool,
     pub has_undefined: bool,
     pub wrong: Vec<Mark>,
     pub not_finite: Vec<Mark>,
@@ -94,7 +101,8 @@ impl Heat {
     pub fn of(contents: &Contents, field: usize, pass: PassId) -> Self {
         let shape = MapSize::of(contents);
         let is_costly = contents.is_changing && contents.table.len > MAX_FINE_ELEMENTS;
-        let blocks = shape.limited(if is_costly { COARSE_BLOCKS } else { MAX_BLOCKS });
+        let fineness = if contents.texture().is_some() && !contents.is_changing { PICTURE_FINENESS } else { 1 };
+        let blocks = shape.limited(if is_costly { COARSE_BLOCKS } else { MAX_BLOCKS * fineness });
         let mut slots = Vec::with_capacity(blocks.rows * blocks.columns);
         for row in 0..blocks.rows {
             let first = (row * shape.rows).div_ceil(blocks.rows) * shape.columns;
@@ -109,9 +117,12 @@ impl Heat {
         let finite = samples.iter().flatten().filter(|reading| value(reading).is_finite());
         let lowest = finite.clone().min_by(|left, right| value(left).total_cmp(&value(right)));
         let highest = finite.max_by(|left, right| value(left).total_cmp(&value(right)));
-        let range = lowest.zip(highest).map(|(&lowest, &highest)| [lowest, highest]);
+        let mut range = lowest.zip(highest).map(|(&lowest, &highest)| [lowest, highest]);
 
         let mut tones: Vec<Tone> = samples.iter().map(|&sample| tone(sample, range)).collect();
+        if let Some(texture) = contents.texture() {
+            Pixels { tones, range } = Pixels::of(contents, texture, &slots);
+        }
         tones.resize(blocks.rows * blocks.columns, Tone::Absent);
 
         // While steps change a table, only a replay of all of it could find the values that were not sampled.
@@ -126,7 +137,16 @@ impl Heat {
             }
         };
         let has_undefined = samples.contains(&None);
-        Self { blocks, tones, range, has_undefined, wrong: marks(shape, contents.wrong_slots()), not_finite }
+        let is_picture = contents.texture().is_some();
+        Self {
+            blocks,
+            tones,
+            range,
+            is_picture,
+            has_undefined,
+            wrong: marks(shape, contents.wrong_slots()),
+            not_finite,
+        }
     }
 }
 

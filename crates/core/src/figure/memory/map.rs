@@ -34,6 +34,9 @@ const MIN_SPACED_BLOCK: f32 = 5.0;
 /// The least width and height of a mark. A fault may be a single element, so its mark is larger.
 const MIN_MARK_SIZE: f32 = 2.0;
 const MIN_FAULT_SIZE: f32 = 4.0;
+/// On a picture, the rim around a mark, and the part of a texel's height that a mark leaves free on each side.
+const MARK_RIM: f32 = 1.0;
+const PICTURE_MARK_INSET: f32 = 0.34;
 /// The least size of the frame around the elements whose numbers are shown.
 const MIN_FRAME_SIZE: f32 = 9.0;
 const FRAME_RADIUS: f32 = 2.0;
@@ -53,14 +56,25 @@ pub struct Map {
 
 /// The width that the title of a table's map needs.
 pub fn title_width(contents: &Contents, field: usize) -> f32 {
-    text_width(&name(&contents.table, field), NORMAL_SIZE) + TITLE_GAP + text_width(&shape_text(contents), INDEX_SIZE)
+    text_width(&name(contents, field), NORMAL_SIZE) + TITLE_GAP + text_width(&shape_text(contents), INDEX_SIZE)
 }
 
-fn name(table: &Table, field: usize) -> String {
-    format!("{}{}", table.name, table.fields[field].name)
+/// A picture shows all its channels.
+fn name(contents: &Contents, field: usize) -> String {
+    let table = &contents.table;
+    if contents.texture().is_some() {
+        table.name.clone()
+    } else {
+        format!("{}{}", table.name, table.fields[field].name)
+    }
 }
 
-fn shape_text(contents: &Contents) -> String {
+/// A texture's width comes first, and a table's number of rows.
+pub fn shape_text(contents: &Contents) -> String {
+    if contents.texture().is_some() {
+        let extents: Vec<String> = contents.table.axes.iter().rev().map(|axis| axis.len.to_string()).collect();
+        return extents.join("×");
+    }
     match contents.row_width {
         Some(width) => format!("{}×{width}", contents.table.len.div_ceil(width)),
         None => contents.table.len.to_string(),
@@ -73,7 +87,11 @@ impl Map {
         let theme = contents.scene.theme;
         let has_marks = contents.scene.origins.is_some() || !self.heat.wrong.is_empty();
         let mut blocks = self.blocks(theme, if has_marks { HIGH_STRENGTH_UNDER_MARKS } else { HIGH_STRENGTH });
-        figure.explain(Swatch::Shades, if self.is_sampled() { "low to high, sampled" } else { "low to high" });
+        let is_picture = self.heat.is_picture;
+        figure.explain(
+            Swatch::Shades,
+            if self.is_sampled() && !is_picture { "low to high, sampled" } else { "low to high" },
+        );
         if self.heat.has_undefined {
             figure.explain(Swatch::State(State::Undefined), "undefined");
         }
@@ -91,9 +109,19 @@ impl Map {
             }
             // A lone mark is hard to find, whatever it means.
             let size = if marks.len() == 1 { MIN_FAULT_SIZE } else { size };
+            let mut on_top = Vec::new();
             for run in marks.chunk_by(|left, right| left.row == right.row && left.column + 1 == right.column) {
-                blocks.push(Block { rect: at_least(self.mark_area(run[0], run.len()), size), fill: color });
+                let rect = at_least(self.mark_area(run[0], run.len()), size);
+                if is_picture {
+                    // Any colour can be a texel's, so a mark has a rim, and leaves a large texel in sight.
+                    let inset = (rect.height * PICTURE_MARK_INSET).floor();
+                    blocks.push(Block { rect: rect.grown(MARK_RIM - inset), fill: theme.canvas });
+                    on_top.push(Block { rect: rect.grown(-inset), fill: color });
+                } else {
+                    blocks.push(Block { rect, fill: color });
+                }
             }
+            blocks.append(&mut on_top);
         }
         figure.items.push(Item::Blocks(blocks));
 
@@ -114,7 +142,7 @@ impl Map {
     /// The gap between blocks. Only blocks that are single elements have one, if they are large enough.
     fn gap(&self) -> f32 {
         let size = (self.area.width / self.shape.columns as f32).min(self.area.height / self.shape.rows as f32);
-        if size >= MIN_SPACED_BLOCK && !self.is_sampled() { 1.0 } else { 0.0 }
+        if size >= MIN_SPACED_BLOCK && !self.is_sampled() && !self.heat.is_picture { 1.0 } else { 0.0 }
     }
 
     fn blocks(&self, theme: &Theme, high_strength: f32) -> Vec<Block> {
@@ -134,6 +162,7 @@ impl Map {
                 let fill = match run[0] {
                     Tone::Absent => break,
                     Tone::Blank => theme.lane_unchanged,
+                    Tone::Color(color) => color,
                     Tone::Shade(level) => palette[usize::from(level)],
                 };
                 let x = self.area.x + column as f32 * width;
@@ -179,7 +208,7 @@ impl Map {
         let [_, y] = title.center();
         let shape = shape_text(contents);
         let name_space = text_space - TITLE_GAP - text_width(&shape, INDEX_SIZE) + 1.0;
-        let name = shorten_to_width(&name(&self.table, self.field), NORMAL_SIZE, name_space);
+        let name = shorten_to_width(&name(contents, self.field), NORMAL_SIZE, name_space);
         let shape_x = title.x + text_width(&name, NORMAL_SIZE) + TITLE_GAP;
 
         let name_color = if is_open { theme.accent } else { theme.text };

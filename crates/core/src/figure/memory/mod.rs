@@ -7,7 +7,7 @@
 //! |---|---|
 //! | `table`, `row_width` | The arrays of a region, and their shapes |
 //! | `contents`, `lit`, `cache` | What an array holds in a scene, and which of its scalars stand out |
-//! | `heat`, `map`, `caption`, `overview` | The data of a heat map, its drawing, and the arrangement of all maps |
+//! | `heat`, `picture`, `map`, `caption`, `overview` | The data of a heat map or a texture's picture, its drawing, and the arrangement of all maps |
 //! | `sight`, `sheet`, `record`, `remarks` | The numbers, and the words around them |
 //! | `access`, `banks` | The arrows between lanes and places |
 //! | `find`, `tables`, `drawn` | The place that the reader is at, and the whole figure |
@@ -25,6 +25,7 @@ mod map;
 mod options;
 mod overview;
 mod part;
+mod picture;
 mod record;
 mod remarks;
 mod row_width;

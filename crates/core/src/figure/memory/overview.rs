@@ -21,6 +21,9 @@ const MINOR_SCALE: f32 = 0.56;
 /// No element is larger than this, and no map is more than this many times as long as it is wide.
 const MAX_ELEMENT_SIZE: f32 = 8.0;
 const MAX_ASPECT: f32 = 4.0;
+/// The same for a texture.
+const MAX_TEXEL_SIZE: f32 = 20.0;
+const MAX_PICTURE_ASPECT: f32 = 12.0;
 /// An element of at least this size takes whole points, so that all look alike.
 const MIN_SNAPPED_SIZE: f32 = 3.0;
 
@@ -105,11 +108,13 @@ impl Entry<'_, '_> {
     fn map_size(&self, side: f32, largest: usize) -> Point {
         let MapSize { columns, rows } = MapSize::of(self.contents);
         let scale = if self.contents.table.len * MINOR_RATIO <= largest { MINOR_SCALE } else { 1.0 };
+        let is_picture = self.contents.texture().is_some();
         let longest = columns.max(rows) as f32;
-        let mut element_size = (side * scale / longest).min(MAX_ELEMENT_SIZE);
+        let mut element_size = (side * scale / longest).min(if is_picture { MAX_TEXEL_SIZE } else { MAX_ELEMENT_SIZE });
         if element_size >= MIN_SNAPPED_SIZE {
             element_size = element_size.floor();
         }
-        [columns, rows].map(|count| ((count as f32).max(longest / MAX_ASPECT) * element_size).round())
+        let shortest = longest / if is_picture { MAX_PICTURE_ASPECT } else { MAX_ASPECT };
+        [columns, rows].map(|count| ((count as f32).max(shortest) * element_size).round())
     }
 }

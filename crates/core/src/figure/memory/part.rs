@@ -25,7 +25,7 @@ impl Part {
 
         let reading = info.layout.scalar_at(offset).and_then(|scalar| scene.shown_memory(region).read(offset, scalar));
         let value = reading.map_or("not written yet".into(), |reading| reading.text(scene.options.base));
-        let mut lines = vec![format!("{name} = {value}")];
+        let mut lines = vec![describe_texel(scene, region, offset).unwrap_or_else(|| format!("{name} = {value}"))];
         if let Some(expected) = scene.expected_instead(region, offset) {
             lines.push(format!("expected {expected}"));
         }
@@ -43,4 +43,18 @@ impl Part {
 
 fn scalar_name(info: &RegionInfo, offset: u32) -> String {
     info.layout.scalar_name(info.name, offset)
+}
+
+/// All channels of the texel that has a byte offset: `picture[2][3] = 0.5, 0, 1, 1`.
+fn describe_texel(scene: &Scene, region: Region, offset: u32) -> Option<String> {
+    let texture = scene.trace.texture(region)?;
+    let scalar = texture.format.scalar();
+    let start = offset - offset % texture.texel_stride();
+    let memory = scene.shown_memory(region);
+    let mut channels = Vec::new();
+    for channel in 0..texture.format.channel_count() {
+        channels.push(memory.read(start + channel * scalar.bytes(), scalar)?.text(scene.options.base));
+    }
+    let name = scalar_name(&scene.region_info(region), start);
+    Some(format!("{} = {}", name.trim_end_matches(".x"), channels.join(", ")))
 }

@@ -1,6 +1,7 @@
 //! The words around a table's numbers: its heading, and footnotes that say what is left out.
 
 use super::contents::Contents;
+use super::map::shape_text;
 use super::part::Part;
 use super::sight::Sight;
 use super::table::Slot;
@@ -23,7 +24,10 @@ pub fn heading(contents: &Contents, available: PaneSize) -> Figure {
         Region::Shared(_) => "shared",
         Region::Buffer(_) => "buffer",
     };
-    let mut remark = format!("{} · {space}", table.type_name);
+    let mut remark = match contents.texture() {
+        Some(texture) => format!("{} {} · texture", shape_text(contents), texture.format),
+        None => format!("{} · {space}", table.type_name),
+    };
     if let Some(wrong) = contents.wrong_text() {
         remark += &format!(" · {wrong}");
     }

@@ -23,11 +23,12 @@ pub fn is_written_in(trace: &Trace, pass: PassId, region: Region) -> bool {
     has_run && usages(trace, pass, region).any(|usage| usage.written || usage.atomic)
 }
 
-/// Whether a region is a buffer that kernels write and never read. No value can come from such a buffer.
+/// Whether a region is a texture that kernels write, or a buffer that they write and never read.
 pub fn is_result(trace: &Trace, region: Region) -> bool {
     let Region::Buffer(buffer) = region else { return false };
     let mut all_usages = (0..trace.passes.len()).flat_map(|pass| usages(trace, PassId::new(pass), region));
-    trace.resources[buffer].is_output && all_usages.all(|usage| !usage.read && !usage.atomic)
+    let resource = &trace.resources[buffer];
+    resource.is_output && (resource.texture().is_some() || all_usages.all(|usage| !usage.read && !usage.atomic))
 }
 
 /// The number of elements in a row of a table, if its type or the work of a pass suggests one.

@@ -16,7 +16,7 @@ use crate::figure::pane_size::PaneSize;
 use crate::figure::scene::Scene;
 use crate::trace::Region;
 
-/// An array of more scalars than this is *large*: it gets a heat map, and has numbers only while it is open.
+/// A texture, or an array of more scalars than this, is *large*: it gets a heat map, and has numbers only while it is open.
 const MAX_SMALL_SCALARS: usize = 64;
 /// If all tables together have no more scalars than this, none counts as large.
 const MAX_SCALARS_WITHOUT_MAPS: usize = 224;
@@ -44,9 +44,9 @@ impl<'s> Tables<'s> {
             regions(scene).into_iter().flat_map(|region| Contents::all_of(scene, region, cache)).collect();
         let scalars: usize = all.iter().map(|contents| contents.table.scalar_count()).sum();
         let mut large = Vec::new();
-        for (index, Contents { table, .. }) in all.iter().enumerate() {
-            if scalars > MAX_SCALARS_WITHOUT_MAPS && table.scalar_count() > MAX_SMALL_SCALARS && !table.axes.is_empty()
-            {
+        for (index, contents @ Contents { table, .. }) in all.iter().enumerate() {
+            let is_large = scalars > MAX_SCALARS_WITHOUT_MAPS && table.scalar_count() > MAX_SMALL_SCALARS;
+            if (is_large && !table.axes.is_empty()) || contents.texture().is_some() {
                 large.push(index);
             }
         }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::sites::{Column, Dependency, DependencyKind, Loop, LoopId, Role, Site, SiteId, SiteKind};
 pub use self::source::{CallSite, FileId, Frame, FrameId, Location};
-pub use self::variables::{Access, Bound, NamedConstant, Space, Usage, Variable, VariableId};
+pub use self::variables::{Access, Bound, NamedConstant, Space, Usage, Variable, VariableId, VariableKind};
 use super::dataflow::Dataflow;
 use crate::base::error::Error;
 use crate::files::SourceFile;
@@ -100,6 +100,12 @@ impl DebugInfo {
     /// An access as source code, such as `pairs[7].key`. `index_text(n)` gives the text for the n-th dynamic index.
     pub fn access_text(&self, access: &Access, mut index_text: impl FnMut(usize) -> String) -> String {
         let variable = &self.variables[access.variable];
+        match variable.kind {
+            VariableKind::NoBuffer => return "(no buffer)".into(),
+            VariableKind::NoDescriptor => return format!("(no descriptor {})", index_text(0)),
+            VariableKind::NoMipLevel => return format!("(no mip level {})", index_text(0)),
+            VariableKind::Ordinary | VariableKind::Overlay(_) => {}
+        }
         let mut layout = &variable.layout;
         let mut text = String::new();
         let mut dynamic_indices = 0;

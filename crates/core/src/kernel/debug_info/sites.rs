@@ -9,6 +9,7 @@ use super::source::{FrameId, Location};
 use super::variables::Access;
 use crate::base::index::index;
 use crate::kernel::atomics::{Atomic, AtomicOp};
+use crate::kernel::matrices::MatrixProduct;
 use crate::kernel::memory_model::{Barrier, Coherence, Scope};
 use crate::kernel::wave::WaveOp;
 use crate::values::layout::Layout;
@@ -36,6 +37,11 @@ impl Site {
     /// The first column with this role.
     pub fn column(&self, role: Role) -> Option<&Column> {
         self.columns.iter().find(|column| column.role == role)
+    }
+
+    /// The types of the tiles, if it multiplies some.
+    pub fn matrix_product(&self) -> Option<MatrixProduct> {
+        MatrixProduct::of(&self.column(Role::Operand)?.layout, &self.column(Role::Value)?.layout)
     }
 
     /// The number of words that each active lane records.

@@ -23,9 +23,40 @@ pub struct Variable {
     /// The function call that a local belongs to. A variable that is declared outside functions has none.
     pub frame: Option<FrameId>,
     pub usage: Usage,
+    pub kind: VariableKind,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum VariableKind {
+    #[default]
+    Ordinary,
+    /// A block of shared memory with an explicit layout. All such blocks lie over the largest, which this names.
+    Overlay(VariableId),
+    // The rest stand in for what a kernel asks for in vain. Every access to one is out of bounds.
+    NoBuffer,
+    NoDescriptor,
+    NoMipLevel,
 }
 
 impl Variable {
+    /// A variable outside all functions, which no code uses yet.
+    pub fn new(name: String, space: Space, layout: Arc<Layout>) -> Self {
+        Self {
+            name,
+            aliases: Vec::new(),
+            space,
+            layout,
+            frame: None,
+            usage: Usage::default(),
+            kind: VariableKind::Ordinary,
+        }
+    }
+
+    /// The variable whose memory this one, which has the id `own`, is in.
+    pub fn owner(&self, own: VariableId) -> VariableId {
+        if let VariableKind::Overlay(largest) = self.kind { largest } else { own }
+    }
+
     /// Whether it holds only unsigned integers, and its name ends in `mask`. The compiler may have dropped every use by
     /// which to tell that it is a mask.
     pub fn is_named_as_mask(&self) -> bool {
@@ -61,7 +92,7 @@ pub enum Space {
     Local,
     /// Each workgroup has its own copy.
     Shared,
-    /// The scenario provides it. Storage buffers, typed buffers, uniforms and push constants all count.
+    /// The scenario provides it. Storage buffers, typed buffers, textures, uniforms and push constants all count.
     Buffer,
 }
 
@@ -78,7 +109,7 @@ pub struct Usage {
     pub uniform: bool,
     /// It is declared coherent or volatile.
     pub coherent: bool,
-    /// It is declared as a typed buffer. That is image memory, which has fences of its own.
+    /// It is declared as a typed buffer or a texture. That is image memory, which has fences of its own.
     pub image: bool,
     /// It is shared memory that is declared to start as zeros.
     pub zeroed: bool,

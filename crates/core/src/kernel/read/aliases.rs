@@ -1,6 +1,6 @@
-//! Follows the variables in which DXC keeps a resource before it has legalized a module.
+//! Follows the variables that hold a resource: a texture, a sampler or, in DXC's draft of a module, a buffer.
 //!
-//! HLSL can pass a buffer to a function, or give it a local name. DXC then stores the resource in a variable, its
+//! A shader can pass a resource to a function, or give it another name. The compiler then stores it in a variable, its
 //! *alias*. An alias that is assigned once stands for that resource wherever it is loaded, and needs no code.
 
 use rspirv::dr::{Instruction, Operand};
@@ -30,34 +30,40 @@ impl Reader<'_> {
             }
             return Ok(true);
         }
-        match (instruction.op(), self.body.symbols.get(&variable).cloned()) {
-            (Op::Store, Some(Symbol::Alias(None))) => {
-                let resource = self.symbol(instruction.id(1)?)?;
-                self.body.symbols.insert(variable, Symbol::Alias(Some(resource.into())));
-            }
-            (Op::Load, Some(Symbol::Alias(Some(resource)))) => self.define(instruction, *resource)?,
-            (_, Some(Symbol::Alias(_))) => return Err(unsupported("choosing a resource at run time")),
-            _ => return Ok(false),
+        let Ok(Symbol::Alias(held)) = self.symbol(variable) else { return Ok(false) };
+        if instruction.op() == Op::Store {
+            self.assign_alias(variable, held.is_some(), instruction.id(1)?)?;
+        } else {
+            let resource = held.ok_or_else(|| unsupported("using a resource's variable before it is assigned"))?;
+            self.define(instruction, *resource)?;
         }
         Ok(true)
     }
 
-    /// Whether the `OpVariable` of a local is that of an alias.
-    fn holds_resource(&self, variable: &Instruction) -> bool {
+    /// An alias that is assigned twice is refused only where it is used, since debug information makes ones that never are.
+    fn assign_alias(&mut self, variable: Word, is_assigned: bool, resource: Word) -> Result<()> {
+        let mut resource = self.symbol(resource)?;
+        let is_global = !self.body.symbols.contains_key(&variable);
+        if is_assigned || (is_global && !resource.values().is_empty()) {
+            resource = Symbol::Refused(unsupported("choosing a resource at run time, other than from an array,"));
+        }
+        let symbols = if is_global { &mut self.globals } else { &mut self.body.symbols };
+        symbols.insert(variable, Symbol::Alias(Some(resource.into())));
+        Ok(())
+    }
+
+    /// Whether an `OpVariable` is that of an alias.
+    pub(super) fn holds_resource(&self, variable: &Instruction) -> bool {
         let Ok(held) = self.module.variable_type(variable).and_then(|id| self.module.definition(id)) else {
             return false;
         };
-        let is_resource = match held.op() {
-            Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage => true,
-            Op::TypePointer => {
-                matches!(
-                    held.operands.first(),
-                    Some(Operand::StorageClass(StorageClass::StorageBuffer | StorageClass::Uniform))
-                )
+        match (held.op(), held.operands.first()) {
+            (Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage, _) => true,
+            (Op::TypePointer, Some(Operand::StorageClass(StorageClass::StorageBuffer | StorageClass::Uniform))) => {
+                self.module.is_written_in(SourceLanguage::HLSL)
             }
             _ => false,
-        };
-        is_resource && self.module.is_written_in(SourceLanguage::HLSL)
+        }
     }
 
     fn is_counter_alias(&self, id: Word) -> bool {

@@ -8,6 +8,7 @@ use rspirv::spirv::Op;
 
 use super::errors::{unsupported_op, wrong_operands};
 use super::operands::Operands;
+use super::pointers::MemoryOp;
 use super::reader::{Reader, Symbol};
 use super::sites::SiteValues;
 use crate::base::error::{Result, bail};
@@ -44,8 +45,15 @@ fn atomic_op(op: Op) -> Result<AtomicOp> {
 
 impl Reader<'_> {
     pub(super) fn read_atomic(&mut self, instruction: &Instruction) -> Result<()> {
+        atomic_op(instruction.op())?;
+        let pointer = self.pointer(instruction.id(0)?)?;
+        let old_value = self.access(&pointer, MemoryOp::Atomic(instruction))?;
+        old_value.map_or(Ok(()), |value| self.define(instruction, Symbol::Value(value)))
+    }
+
+    /// Emits the atomic of an instruction on a place. Returns the old value, unless it is a store.
+    pub(super) fn emit_atomic(&mut self, instruction: &Instruction, place: Place) -> Result<Option<ValueId>> {
         let op = atomic_op(instruction.op())?;
-        let place = self.place(instruction.id(0)?)?;
         let scalar = self.use_atomically(&place, op)?;
 
         let AtomicInputs { operand, comparator } = self.atomic_inputs(instruction, scalar)?;
@@ -54,16 +62,11 @@ impl Reader<'_> {
         }
         let atomic = self.with_semantics(op, instruction)?;
 
-        let mut result = None;
-        if op != AtomicOp::Store {
-            let old_value = self.new_value(place.access.layout.clone());
-            self.define(instruction, Symbol::Value(old_value))?;
-            result = Some(old_value);
-        }
+        let result = (op != AtomicOp::Store).then(|| self.new_value(place.access.layout.clone()));
         self.emit(Operation::Atomic { atomic, place: place.clone(), operand, comparator }, result);
         let recorded = SiteValues { indices: &place.indices, operand, argument: comparator, value: result };
         self.add_site(SiteKind::Atomic(atomic, place.access), recorded);
-        Ok(())
+        Ok(result)
     }
 
     /// Notes that an atomic operates on a place, and returns the type of the place.

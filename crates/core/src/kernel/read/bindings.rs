@@ -7,29 +7,32 @@
 //! - HLSL's `register(t0)` and `register(u0)` both become binding 0.
 //! - glslang puts an unused declaration on binding 0 if the source gives it no binding.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
-use rspirv::dr::{Instruction, Operand};
+use rspirv::dr::Instruction;
 use rspirv::spirv::{Decoration, Op, SourceLanguage, StorageClass, Word};
 
+use super::descriptors::DescriptorId;
 use super::module::{Module, Target};
 use super::operands::Operands;
-use super::reader::{Reader, Symbol};
+use super::reader::Reader;
 use crate::base::error::Result;
 use crate::files::SourceFile;
 use crate::files::syntax::{self, Dialect, Token};
-use crate::kernel::{Binding, BindingKind, Descriptor, VariableId};
+use crate::kernel::{Binding, BindingKind, DeclaredSampler, Descriptor, TextureAccess, VariableId};
 
 /// The `OpVariable` of a buffer, where it is bound, and as what.
 struct Declaration {
-    id: Word,
+    id: DescriptorId,
     descriptor: Option<Descriptor>,
     kind: BindingKind,
 }
 
 impl Declaration {
     fn belongs_to(&self, binding: &Binding) -> bool {
-        self.descriptor.is_some() && self.descriptor == binding.descriptor && self.kind == binding.kind
+        let has_same_place = self.descriptor == binding.descriptor && self.id.element == binding.element;
+        let is_buffer = !matches!(self.kind, BindingKind::Texture(_) | BindingKind::Sampler(_));
+        is_buffer && self.descriptor.is_some() && has_same_place && self.kind == binding.kind
     }
 }
 
@@ -61,26 +64,33 @@ impl<'t> Source<'t> {
 }
 
 impl Reader<'_> {
-    /// Groups the declarations of buffers. The code must have been read, so that the buffers it uses are declared.
-    pub(super) fn read_bindings(&mut self, entry_function: Word) -> Result<Vec<Binding>> {
+    /// Groups the declarations of resources. The code must have been read, so that those it uses are declared.
+    pub(super) fn read_bindings(&mut self) -> Result<Vec<Binding>> {
         let module = self.module;
         let mut files = if self.source_map.is_disassembly { Vec::new() } else { self.debug_info.files.clone() };
         files.extend_from_slice(self.input.headers);
         let source = Source::new(module, &files);
-        let referenced = self.ids_referenced_from(entry_function);
 
         let mut bindings = Vec::new();
         let mut unused = Vec::new();
         for variable in module.globals(Op::Variable) {
             let id = variable.result()?;
-            let Some(kind) = self.binding_kind(id, variable, &source) else { continue };
-            let declaration = Declaration { id, descriptor: self.descriptor(id), kind };
-            if referenced.contains(&id) {
-                self.add_declaration(&mut bindings, &declaration);
-            } else {
-                unused.push(declaration);
+            let descriptor = self.descriptor(id);
+            let is_referenced = self.referenced_ids.contains(&id) || self.globals.contains_key(&id);
+            for element in self.elements_in_use(id) {
+                if is_referenced && variable.storage_class() == Some(StorageClass::UniformConstant) {
+                    self.declare_opaque_in_use(element)?;
+                }
+                let Some(kind) = self.binding_kind(element, variable, &source) else { continue };
+                let declaration = Declaration { id: element, descriptor, kind };
+                if is_referenced {
+                    self.add_declaration(&mut bindings, &declaration);
+                } else if element.element.is_none() {
+                    unused.push(declaration);
+                }
             }
         }
+        self.add_addressed_buffers(&mut bindings);
         // Another entry point of the module may use the same number for a different buffer.
         if module.entry_points().count() == 1 {
             for declaration in &unused {
@@ -101,37 +111,71 @@ impl Reader<'_> {
         Ok(bindings)
     }
 
-    /// Every id that a function and its callees name, even in unreachable blocks.
-    fn ids_referenced_from(&self, entry_function: Word) -> HashSet<Word> {
-        let mut referenced: HashSet<Word> = self.globals.keys().copied().collect();
-        let mut pending = vec![entry_function];
-        while let Some(function) = pending.pop() {
-            let Some(function) = self.module.functions.get(&function) else { continue };
-            for instruction in self.module.body_of(function) {
-                for id in instruction.operands.iter().filter_map(Operand::id_ref_any) {
-                    if referenced.insert(id) && instruction.op() == Op::FunctionCall {
-                        pending.push(id);
-                    }
-                }
-            }
+    /// The descriptors of a variable. Of an array, only those count that the code can pick, or else the first.
+    fn elements_in_use(&self, variable: Word) -> Vec<DescriptorId> {
+        let declared = self.buffers.keys().chain(self.images.keys()).chain(self.samplers.keys());
+        let mut elements: BTreeSet<DescriptorId> = declared.filter(|id| id.variable == variable).copied().collect();
+        if elements.is_empty() {
+            let is_array = matches!(self.descriptor_array(variable), Ok(Some(_)));
+            elements.insert(DescriptorId { variable, element: is_array.then_some(0) });
         }
-        referenced
+        elements.into_iter().collect()
+    }
+
+    /// A device wants a texture or a sampler even if the code only names it, so it is declared now at the latest.
+    fn declare_opaque_in_use(&mut self, id: DescriptorId) -> Result<()> {
+        let op = self.descriptor_type(id.variable)?.op();
+        if op != Op::TypeSampler
+            && self.image_type(id).is_ok_and(|declared| declared.dimension.is_some())
+            && let Err(error) = self.image(id)
+        {
+            log::debug!("ignoring the unused texture %{}: {}", id.variable, error.message());
+        }
+        if op == Op::TypeSampler || self.samplers.contains_key(&id) {
+            self.sampler(id)?;
+            let names = self.descriptor_names(id)?;
+            self.declared_samplers.push(DeclaredSampler { names, is_combined: op != Op::TypeSampler });
+        }
+        Ok(())
     }
 
     /// Adds a declaration that the entry point refers to, and starts a binding for it if there is none yet.
     fn add_declaration(&self, bindings: &mut Vec<Binding>, declaration: &Declaration) {
         let &Declaration { id, descriptor, kind } = declaration;
-        let variables = match self.globals.get(&id) {
-            Some(Symbol::Pointer(place)) => vec![place.access.variable],
-            Some(Symbol::TexelBuffer(variable)) => vec![*variable],
-            // Only unreachable code uses it.
-            _ => Vec::new(),
-        };
+        // There is no variable for a sampler, or for a buffer that only unreachable code uses.
+        let variable = self.buffers.get(&id).copied().or(self.images.get(&id).map(|image| image.variable));
         if let Some(binding) = bindings.iter_mut().find(|binding| declaration.belongs_to(binding)) {
-            binding.variables.extend(variables);
-            binding.ids.push(id);
+            binding.variables.extend(variable);
+            binding.ids.push(id.variable);
         } else {
-            bindings.push(Binding { descriptor, kind, variables, unused: Vec::new(), ids: vec![id] });
+            let variables = variable.into_iter().collect();
+            bindings.push(Binding {
+                descriptor,
+                element: id.element,
+                kind,
+                variables,
+                unused: Vec::new(),
+                ids: vec![id.variable],
+            });
+        }
+    }
+
+    fn add_addressed_buffers(&self, bindings: &mut Vec<Binding>) {
+        for view in &self.addressed_views {
+            let kind = BindingKind::Addressed(view.resource);
+            if let Some(binding) = bindings.iter_mut().find(|binding| binding.kind == kind) {
+                binding.variables.push(view.variable);
+            } else {
+                let variables = vec![view.variable];
+                bindings.push(Binding {
+                    descriptor: None,
+                    element: None,
+                    kind,
+                    variables,
+                    unused: Vec::new(),
+                    ids: Vec::new(),
+                });
+            }
         }
     }
 
@@ -142,7 +186,7 @@ impl Reader<'_> {
             Ok(variable) => variable,
             Err(error) => {
                 // It may have a type that is not supported, which does no harm to the kernel.
-                log::debug!("ignoring the unused buffer %{}: {}", declaration.id, error.message());
+                log::debug!("ignoring the unused buffer %{}: {}", declaration.id.variable, error.message());
                 return;
             }
         };
@@ -155,14 +199,34 @@ impl Reader<'_> {
         }
     }
 
-    /// What a global variable is bound as, or `None` if it is not a buffer.
-    fn binding_kind(&self, id: Word, variable: &Instruction, source: &Source) -> Option<BindingKind> {
-        let type_id = self.module.variable_type(variable).ok()?;
+    /// What a descriptor is bound as, or `None` if its variable is no resource.
+    fn binding_kind(
+        &mut self,
+        descriptor: DescriptorId,
+        variable: &Instruction,
+        source: &Source,
+    ) -> Option<BindingKind> {
+        if let Some(image) = self.images.get(&descriptor)
+            && let Some(mut texture) = image.texture
+        {
+            if self.debug_info.variables[image.variable].usage.atomic {
+                texture.access = TextureAccess::Atomic;
+            }
+            return Some(BindingKind::Texture(texture));
+        }
+        if let Some(&sampler) = self.samplers.get(&descriptor) {
+            return Some(BindingKind::Sampler(sampler));
+        }
+
+        let id = descriptor.variable;
+        let type_id = self.descriptor_type(id).ok()?.result_id?;
         let is_buffer_block = self.module.has_decoration(type_id, Decoration::BufferBlock);
         let kind = match variable.storage_class()? {
             StorageClass::PushConstant => BindingKind::PushConstants,
-            StorageClass::UniformConstant if self.is_sampled_image(type_id) => BindingKind::ReadOnlyTexels,
-            StorageClass::UniformConstant => BindingKind::Texels,
+            StorageClass::UniformConstant => match self.image_type(descriptor) {
+                Ok(declared) if declared.is_sampled => BindingKind::ReadOnlyTexels,
+                _ => BindingKind::Texels,
+            },
             StorageClass::Uniform if !is_buffer_block => BindingKind::Uniform,
             StorageClass::Uniform | StorageClass::StorageBuffer => {
                 // A read-only declaration stays one buffer with a writable one, unless it is on a `t` register.

@@ -2,13 +2,14 @@
 
 use rspirv::spirv::{Decoration, Op, StorageClass, Word};
 
+use super::descriptors::DescriptorId;
 use super::module::Target;
 use super::names;
 use super::operands::Operands;
 use super::packing::Packing;
 use super::reader::Reader;
 use crate::base::error::{Result, bail};
-use crate::kernel::{Descriptor, Space, Usage, Variable};
+use crate::kernel::{Descriptor, Space, Usage, Variable, VariableId};
 use crate::values::layout::Layout;
 
 /// The name of a buffer that has no name and no descriptor.
@@ -18,33 +19,49 @@ const PUSH_CONSTANTS_NAME: &str = "push_constants";
 const TYPE_NAME_ENDINGS: [&str; 3] = ["StructuredBuffer", "ByteAddressBuffer", "ACSBuffer.counter"];
 
 impl Reader<'_> {
-    /// The variable that the `OpVariable` with this id declares. It is not added to the kernel.
-    pub(super) fn describe_buffer(&mut self, id: Word) -> Result<Variable> {
+    /// Finds or declares the variable of a buffer.
+    pub(super) fn buffer_variable(&mut self, descriptor: DescriptorId) -> Result<VariableId> {
+        if let Some(&variable) = self.buffers.get(&descriptor) {
+            return Ok(variable);
+        }
+        let buffer = self.describe_buffer(descriptor)?;
+        let variable = self.add_variable(buffer, "");
+        self.buffers.insert(descriptor, variable);
+        Ok(variable)
+    }
+
+    /// The variable of a buffer, which is not added to the kernel.
+    pub(super) fn describe_buffer(&mut self, descriptor: DescriptorId) -> Result<Variable> {
         let module = self.module;
+        let id = descriptor.variable;
         let definition = module.definition(id)?;
-        let type_id = module.variable_type(definition)?;
+        let type_id = self.descriptor_type(id)?.result()?;
         let is_typed = definition.storage_class() == Some(StorageClass::UniformConstant);
         // Before SPIR-V 1.3, a storage buffer is a `BufferBlock` in the storage class `Uniform`.
         let is_storage = definition.storage_class() == Some(StorageClass::StorageBuffer)
             || module.has_decoration(type_id, Decoration::BufferBlock);
 
         let layout = if is_typed {
-            self.texel_buffer_layout(id, type_id)?
+            self.typed_buffer_layout(descriptor)?
         } else if module.definition(type_id)?.op() == Op::TypeStruct {
             self.layout(type_id, Packing::BUFFER)?
         } else {
-            bail!(Unsupported, "`{}` is an array of buffers, which is not supported", names::name_or_id(module, id));
+            bail!(
+                Unsupported,
+                "`{}` is a nested array of buffers, which is not supported",
+                self.descriptor_names(descriptor)?[0]
+            );
         };
 
-        let mut names = self.buffer_names(id, &layout).into_iter();
-        let name = names.next().unwrap_or_else(|| PUSH_CONSTANTS_NAME.into());
+        let mut aliases = self.descriptor_names(descriptor)?;
+        let name = aliases.remove(0);
         let usage = Usage {
             uniform: !is_typed && !is_storage,
             image: is_typed,
             coherent: self.is_coherent(id, type_id, &layout),
             ..Usage::default()
         };
-        Ok(Variable { name, aliases: names.collect(), space: Space::Buffer, layout, frame: None, usage })
+        Ok(Variable { aliases, usage, ..Variable::new(name, Space::Buffer, layout) })
     }
 
     /// The set and binding of a variable. Push constants have none.
@@ -54,12 +71,16 @@ impl Reader<'_> {
         Some(Descriptor { set, binding })
     }
 
-    /// The names of a buffer, best first: those of its variable, its only field and its block, and `SET:BINDING`.
+    /// The names of a resource, best first: those of its variable, its only field and its block, and `SET:BINDING`.
     ///
     /// So GLSL's `layout(binding = 2) buffer Keys { uint keys[]; };` has the names `keys`, `Keys` and `0:2`.
-    fn buffer_names(&self, id: Word, layout: &Layout) -> Vec<String> {
+    pub(super) fn descriptor_names(&mut self, descriptor: DescriptorId) -> Result<Vec<String>> {
+        let id = descriptor.variable;
         let mut names = names::buffer_variable(self.module, id);
-        if let Layout::Struct { name: block_name, fields } = layout {
+        let declared = self.descriptor_type(id)?;
+        if declared.op() == Op::TypeStruct
+            && let Layout::Struct { name: block_name, fields } = &*self.layout(declared.result()?, Packing::BUFFER)?
+        {
             if let [only_field] = fields.as_slice() {
                 names.push(only_field.name.clone());
             }
@@ -72,7 +93,13 @@ impl Reader<'_> {
             names.push(format!("{set}:{binding}"));
         }
         names.retain(|name| !name.is_empty());
-        names
+        if names.is_empty() {
+            names.push(PUSH_CONSTANTS_NAME.into());
+        }
+        if let Some(element) = descriptor.element {
+            names = names.iter().map(|name| format!("{name}[{element}]")).collect();
+        }
+        Ok(names)
     }
 
     /// Whether the buffer, or any member of its block, is declared coherent or volatile.

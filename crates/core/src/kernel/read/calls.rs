@@ -65,7 +65,7 @@ impl Reader<'_> {
         }
         let result = self.new_call_result(instruction)?;
         let id = FunctionId::new(self.functions.len());
-        self.functions.push(Function { parameters: passed.parameters, result, blocks: Vec::new() });
+        self.functions.push(Function { parameters: passed.parameters, result, ..Function::default() });
 
         let caller_body = replace(&mut self.body, callee_body);
         self.assign_parameters(callee)?;
@@ -158,16 +158,7 @@ impl Reader<'_> {
             Symbol::Undefined(layout) => Symbol::Value(self.emit_value(Operation::Undefined, layout)),
             symbol => symbol,
         };
-        let held = match &mut symbol {
-            Symbol::Alias(Some(resource)) => resource,
-            other => other,
-        };
-        let values = match held {
-            Symbol::Value(value) | Symbol::BuiltIn { component: Some(value), .. } => std::slice::from_mut(value),
-            Symbol::Pointer(place) => place.indices.as_mut_slice(),
-            _ => &mut [],
-        };
-        for value in values {
+        for value in symbol.values() {
             let parameter = self.new_value(self.values[*value].layout.clone());
             passed.arguments.push(*value);
             passed.parameters.push(parameter);

@@ -89,6 +89,10 @@ impl Reader<'_> {
             (Op::Constant | Op::SpecConstant, Layout::Scalar(scalar)) => {
                 scalar.with_bits(instruction.wide_literal(0)?).words().collect()
             }
+            (Op::CooperativeMatrixLengthKHR, _) => return self.tile_length(instruction),
+            (Op::ConstantComposite | Op::SpecConstantComposite, layout) if let Some(tile) = layout.as_tile() => {
+                self.composite_words(instruction, word_count)?.repeat(tile.rows as usize)
+            }
             (Op::ConstantComposite | Op::SpecConstantComposite, _) => self.composite_words(instruction, word_count)?,
             (op, _) if is_constant_operation(op) => self.fold(instruction, &layout)?,
             (op, _) => bail!(Unsupported, "the constant Op{op:?} is not supported"),
@@ -143,6 +147,11 @@ impl Reader<'_> {
     /// Makes a constant that the module need not have.
     pub(super) fn scalar_constant(&mut self, number: Number) -> ValueId {
         self.new_constant(Layout::Scalar(number.scalar).into(), number.words().collect())
+    }
+
+    pub(super) fn zero_constant(&mut self, layout: Arc<Layout>) -> ValueId {
+        let words = vec![0; layout.words() as usize];
+        self.new_constant(layout, words)
     }
 
     pub(super) fn index_constant(&mut self, index: u32) -> ValueId {

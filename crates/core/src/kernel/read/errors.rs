@@ -23,8 +23,3 @@ pub(super) fn unsupported_op(op: Op) -> Error {
 pub(super) fn unsupported_constant_op(op: Op) -> Error {
     Error::of_kind(ErrorKind::Unsupported, format!("Op{op:?} on specialization constants is not supported"))
 }
-
-pub(super) fn unsupported_texture() -> Error {
-    Error::of_kind(ErrorKind::Unsupported, "textures and samplers are not supported")
-        .help("pass the data in a buffer, or a typed buffer such as `RWBuffer<float4>`")
-}

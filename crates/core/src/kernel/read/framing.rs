@@ -56,5 +56,5 @@ fn check_wrapped_opcode(opcode: u32) -> Result<()> {
 
 /// Whether an instruction outside functions can stand for an `OpSpecConstantOp`.
 pub(super) fn is_constant_operation(op: Op) -> bool {
-    is_between(op, Op::VectorShuffle, Op::BitCount)
+    is_between(op, Op::VectorShuffle, Op::BitCount) || op == Op::CooperativeMatrixLengthKHR
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::files::SourceFile;
-use crate::kernel::LanguageRules;
+use crate::kernel::{LanguageRules, ResourceTypes};
 
 /// Finds a source file by the name that a module gives it. It also gets the text that the module embeds, if any.
 type FindSource<'a> = &'a dyn Fn(&str, Option<String>) -> Option<SourceFile>;
@@ -27,6 +27,8 @@ pub struct ReadRequest<'a> {
     pub texel_widths: &'a [TexelWidth],
     /// The files that the source includes. Those that only declare things have no line in the module.
     pub headers: &'a [SourceFile],
+    /// What a scenario binds to the kernel, as far as that is known.
+    pub resources: &'a ResourceTypes,
     /// The limit on the length of the kernel, once each call has its own copy of the callee.
     pub max_instructions: u32,
     pub find_source: FindSource<'a>,

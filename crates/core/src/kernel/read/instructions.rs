@@ -3,10 +3,11 @@
 use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{Decoration, GlslStd450Op, Op};
 
-use super::errors::{unsupported_op, unsupported_texture, wrong_operands};
+use super::errors::{unsupported_op, wrong_operands};
 use super::module::{ExtendedOp, Target};
 use super::operands::{Operands, is_between};
 use super::packing::{in_registers, struct_in_registers};
+use super::pointers::MemoryOp;
 use super::reader::{Reader, Symbol};
 use crate::base::error::{Result, bail};
 use crate::kernel::{Operation, ValueId};
@@ -45,6 +46,9 @@ impl Reader<'_> {
             Op::FunctionCall => self.read_call(instruction),
             Op::Variable => self.read_local_variable(instruction),
             Op::AccessChain | Op::InBoundsAccessChain => self.read_access_chain(instruction),
+            Op::PtrAccessChain | Op::InBoundsPtrAccessChain => self.read_pointer_access_chain(instruction),
+            Op::ConvertPtrToU | Op::ConvertUToPtr => self.read_pointer_conversion(instruction),
+            Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff => self.read_pointer_comparison(instruction),
             Op::Load => self.read_load(instruction),
             Op::Store => self.read_store(instruction),
             Op::CopyMemory => self.read_copy_memory(instruction),
@@ -55,14 +59,25 @@ impl Reader<'_> {
             Op::ImageRead | Op::ImageFetch => self.read_texel_load(instruction),
             Op::ImageWrite => self.read_texel_store(instruction),
             Op::ImageTexelPointer => self.read_texel_pointer(instruction),
-            Op::ImageQuerySize => self.read_texel_count(instruction),
+            Op::ImageQuerySize | Op::ImageQuerySizeLod | Op::ImageQueryLevels => self.read_image_query(instruction),
+            Op::SampledImage => self.read_sampled_image(instruction),
+            Op::ImageGather | Op::ImageDrefGather => self.read_sampling(instruction),
+            op if is_between(op, Op::ImageSampleImplicitLod, Op::ImageSampleDrefExplicitLod) => {
+                self.read_sampling(instruction)
+            }
+            Op::CooperativeMatrixLoadKHR => self.read_tile_load(instruction),
+            Op::CooperativeMatrixStoreKHR => self.read_tile_store(instruction),
+            Op::CooperativeMatrixMulAddKHR => self.read_tile_product(instruction),
+            Op::CooperativeMatrixLengthKHR => {
+                let length = self.tile_length(instruction)?;
+                self.define(instruction, Symbol::Value(length))
+            }
             Op::CopyObject | Op::CopyLogical | Op::Image => self.read_copy(instruction),
             Op::Undef => self.read_undefined(instruction),
             Op::ExtInst => self.read_extended(instruction),
             op if is_pure(op) => self.read_pure(instruction),
             _ if op_name.starts_with("Atomic") => self.read_atomic(instruction),
             _ if op_name.starts_with("GroupNonUniform") => self.read_wave_op(instruction),
-            _ if op_name.contains("Image") => Err(unsupported_texture()),
             op => Err(unsupported_op(op)),
         }
     }
@@ -100,7 +115,17 @@ impl Reader<'_> {
             literals.push(*format as u32);
         }
         let layout = self.result_layout(instruction)?;
-        let value = self.emit_value(Operation::Compute { op: instruction.op(), arguments, literals }, layout);
+        let op = instruction.op();
+        // Pointers of all types are alike here, so a cast between two of them does nothing.
+        if let (Op::Bitcast, &[value]) = (op, arguments.as_slice())
+            && self.values[value].layout == layout
+        {
+            return self.define(instruction, Symbol::Value(value));
+        }
+        let value = match self.emit_tile_splat(op, &arguments, &layout) {
+            Some(value) => value,
+            None => self.emit_value(Operation::Compute { op, arguments, literals }, layout),
+        };
         self.define_computed(instruction, value)
     }
 
@@ -130,8 +155,8 @@ impl Reader<'_> {
     fn emit_with_out_parameter(&mut self, instruction: &Instruction, struct_form: GlslStd450Op) -> Result<ValueId> {
         let first_layout = self.result_layout(instruction)?;
         let argument = self.value(instruction.id(FIRST_ARGUMENT)?)?;
-        let out = self.place(instruction.id(FIRST_ARGUMENT + 1)?)?;
-        let second_layout = in_registers(&out.access.layout);
+        let out = self.pointer(instruction.id(FIRST_ARGUMENT + 1)?)?;
+        let second_layout = in_registers(out.pointee().ok_or_else(|| wrong_operands(Op::ExtInst))?);
 
         let fields = [
             Field { name: "first".into(), offset: 0, layout: first_layout.clone() },
@@ -139,7 +164,7 @@ impl Reader<'_> {
         ];
         let both = self.emit_value(Operation::Glsl(struct_form, vec![argument]), struct_in_registers("", &fields));
         let second = self.emit_extract(both, 1, second_layout);
-        self.emit_store(out, second)?;
+        self.access(&out, MemoryOp::Store(instruction, second))?;
         Ok(self.emit_extract(both, 0, first_layout))
     }
 }

@@ -1,12 +1,13 @@
 //! Reads access chains, loads and stores.
 
 use rspirv::dr::Instruction;
-use rspirv::spirv::{BuiltIn, Op};
+use rspirv::spirv::{BuiltIn, Op, Word};
 
+use super::descriptors::{DescriptorId, Handle};
 use super::errors::wrong_operands;
-use super::memory_model::Direction;
 use super::operands::Operands;
 use super::packing::{WORD_BYTES, in_registers};
+use super::pointers::{MemoryOp, Pointer};
 use super::reader::{PendingStore, Reader, Symbol};
 use super::sites::SiteValues;
 use crate::base::error::{Result, bail};
@@ -19,18 +20,47 @@ impl Reader<'_> {
     pub(super) fn read_access_chain(&mut self, instruction: &Instruction) -> Result<()> {
         let base = instruction.id(0)?;
         let indices = self.values(&instruction.ids_from(1))?;
-        if let Symbol::BuiltIn { built_in, component: None } = self.symbol(base)?
-            && let [index] = indices[..]
-        {
-            let component = Some(self.index_as_32_bits(index)?);
-            return self.define(instruction, Symbol::BuiltIn { built_in, component });
-        }
+        let (pointer, indices) = match (self.symbol(base)?, indices.as_slice()) {
+            (Symbol::BuiltIn { built_in, component: None }, &[index]) => {
+                let component = Some(self.index_as_32_bits(index)?);
+                return self.define(instruction, Symbol::BuiltIn { built_in, component });
+            }
+            (Symbol::Opaque(opaque), indices) => {
+                let element = self.index_opaque(opaque, indices)?;
+                return self.define(instruction, element);
+            }
+            (Symbol::BufferArray(array), [element, indices @ ..]) => {
+                (self.pointer_to_buffer(array, *element)?, indices)
+            }
+            (_, indices) => (self.pointer(base)?, indices),
+        };
+        self.define_as_part(instruction, pointer, indices)
+    }
 
-        let mut place = self.place(base)?;
-        for index in indices {
-            self.index_into(&mut place, index)?;
+    /// Reads an `OpPtrAccessChain`, whose first index moves the pointer itself.
+    pub(super) fn read_pointer_access_chain(&mut self, instruction: &Instruction) -> Result<()> {
+        let mut pointer = self.pointer(instruction.id(0)?)?;
+        let count = self.value(instruction.id(1)?)?;
+        self.advance_pointer(&mut pointer, count)?;
+        let indices = self.values(&instruction.ids_from(2))?;
+        self.define_as_part(instruction, pointer, &indices)
+    }
+
+    fn define_as_part(&mut self, instruction: &Instruction, mut pointer: Pointer, indices: &[ValueId]) -> Result<()> {
+        for &index in indices {
+            self.index_pointer(&mut pointer, index)?;
         }
-        self.define(instruction, Symbol::Pointer(place))
+        self.define(instruction, pointer.into())
+    }
+
+    /// A pointer to the whole of one buffer of an array.
+    fn pointer_to_buffer(&mut self, variable: Word, element: ValueId) -> Result<Pointer> {
+        let index = self.convert(element, Scalar::U32)?;
+        let handle = Handle { variable, index: Some(index) };
+        let known = self.known_element(handle)?;
+        let buffer = self.buffer_variable(DescriptorId { variable, element: known.or(Some(0)) })?;
+        let place = self.whole_variable(buffer);
+        Ok(if known.is_some() { Pointer::Place(place) } else { Pointer::Element { handle, place } })
     }
 
     /// Converts an integer of any width to one of 32 bits.
@@ -83,12 +113,10 @@ impl Reader<'_> {
                 let value = self.emit_built_in(built_in, component);
                 Symbol::Value(self.cast_to_result_type(value, instruction)?)
             }
-            buffer @ Symbol::TexelBuffer(_) => buffer,
+            opaque @ Symbol::Opaque(_) => opaque,
             _ => {
-                let place = self.place(pointer)?;
-                let value = self.emit_load(place)?;
-                self.apply_memory_operands(instruction, Direction::Read)?;
-                Symbol::Value(value)
+                let pointer = self.pointer(pointer)?;
+                Symbol::Value(self.load_through(&pointer, instruction)?)
             }
         };
         self.define(instruction, loaded)
@@ -96,41 +124,47 @@ impl Reader<'_> {
 
     pub(super) fn read_store(&mut self, instruction: &Instruction) -> Result<()> {
         let value = self.value(instruction.id(1)?)?;
-        let target = self.place(instruction.id(0)?)?;
-        self.emit_store(target, value)?;
-        self.apply_memory_operands(instruction, Direction::Write)
+        let target = self.pointer(instruction.id(0)?)?;
+        self.access(&target, MemoryOp::Store(instruction, value)).map(drop)
     }
 
     pub(super) fn read_copy_memory(&mut self, instruction: &Instruction) -> Result<()> {
-        let source = self.place(instruction.id(1)?)?;
-        let value = self.emit_load(source)?;
-        self.apply_memory_operands(instruction, Direction::Read)?;
-
-        let target = self.place(instruction.id(0)?)?;
-        self.emit_store(target, value)?;
-        self.apply_memory_operands(instruction, Direction::Write)
+        let source = self.pointer(instruction.id(1)?)?;
+        let value = self.load_through(&source, instruction)?;
+        let target = self.pointer(instruction.id(0)?)?;
+        self.access(&target, MemoryOp::Store(instruction, value)).map(drop)
     }
 
     /// A phi loads the local in which its predecessors leave their values. Until now, its id has pointed to that local.
     pub(super) fn read_phi(&mut self, instruction: &Instruction) -> Result<()> {
-        let local = self.place(instruction.result()?)?;
-        let value = self.emit_load(local)?;
+        let local = self.pointer(instruction.result()?)?;
+        let value = self.load_through(&local, instruction)?;
         self.define(instruction, Symbol::Value(value))
     }
 
     pub(super) fn read_array_length(&mut self, instruction: &Instruction) -> Result<()> {
-        let buffer = self.place(instruction.id(0)?)?.access.variable;
-        self.define_as_length(instruction, buffer)
-    }
-
-    /// Makes the length of a buffer's runtime array the result of an instruction.
-    pub(super) fn define_as_length(&mut self, instruction: &Instruction, buffer: VariableId) -> Result<()> {
-        if self.debug_info.variables[buffer].layout.runtime_array().is_none() {
-            return Err(wrong_operands(instruction.op()));
-        }
-        let unsigned = self.emit_value(Operation::Length(buffer), Layout::Scalar(Scalar::U32));
+        let length = match self.pointer(instruction.id(0)?)? {
+            Pointer::Place(place) => Some(self.emit_length(place.access.variable)?),
+            Pointer::Element { handle, .. } => {
+                self.for_descriptor(handle, Some(Layout::Scalar(Scalar::U32).into()), &mut |reader, descriptor| {
+                    let buffer = reader.buffer_variable(descriptor)?;
+                    reader.emit_length(buffer).map(Some)
+                })?
+            }
+            Pointer::Texel { .. } | Pointer::Address(_) => None,
+        };
+        let Some(unsigned) = length else {
+            bail!(Unsupported, "the length of an array behind a variable pointer is not supported");
+        };
         let length = self.cast_to_result_type(unsigned, instruction)?;
         self.define(instruction, Symbol::Value(length))
+    }
+
+    fn emit_length(&mut self, buffer: VariableId) -> Result<ValueId> {
+        if self.debug_info.variables[buffer].layout.runtime_array().is_none() {
+            return Err(wrong_operands(Op::ArrayLength));
+        }
+        Ok(self.emit_value(Operation::Length(buffer), Layout::Scalar(Scalar::U32)))
     }
 
     fn emit_built_in(&mut self, built_in: BuiltIn, component: Option<ValueId>) -> ValueId {

@@ -91,8 +91,8 @@ impl Reader<'_> {
             return Ok(());
         };
         let flags = match instruction.op() {
-            Op::Load | Op::Store | Op::CopyMemory => pointer_flags(instruction, direction),
-            _ => texel_flags(instruction),
+            Op::ImageRead | Op::ImageFetch | Op::ImageWrite => texel_flags(instruction),
+            _ => pointer_flags(instruction, direction),
         };
 
         // The simulator never drops or merges an access, so `Volatile` matters only to a device.
@@ -142,7 +142,7 @@ fn pointer_flags(instruction: &Instruction, direction: Direction) -> AccessFlags
     }
 }
 
-/// The flags of a read or a write of a typed buffer.
+/// The flags of a read or a write of a texel.
 fn texel_flags(instruction: &Instruction) -> AccessFlags {
     for (position, operand) in instruction.operands.iter().enumerate() {
         let Operand::ImageOperands(mask) = operand else { continue };

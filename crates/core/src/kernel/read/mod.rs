@@ -9,7 +9,9 @@
 //! 5. It reads the entry point's [`blocks`] in structured [`order`], and a copy of the callee at each of its [`calls`].
 //!    [`instructions`] sends each opcode to the file for its family, which emits code and [`sites`]. [`types`] and
 //!    global [`variables`] are read on first use, so the rest of a module may hold things that are not supported.
-//! 6. It groups the declarations of buffers into [`bindings`].
+//!    Textures, pointers and cooperative matrices become plain loads, stores and arithmetic ([`images`], [`pointers`],
+//!    [`tiles`]).
+//! 6. It groups the declarations of resources into [`bindings`].
 //! 7. With the code complete, it works out the dependencies and the dataflow between sites.
 //!
 //! Steps 3 to 6 are methods of one [`Reader`], spread over those files.
@@ -17,7 +19,9 @@
 //! The reader does not validate, but it must not panic on any input. A module that breaks a rule which the engines rely
 //! on is refused as [`ErrorKind::Invalid`]. A valid one can be [`ErrorKind::Unsupported`] or past a [`ErrorKind::Limit`].
 
+mod addresses;
 mod aliases;
+mod arithmetic;
 mod atomics;
 mod bindings;
 mod block_plan;
@@ -28,9 +32,12 @@ mod constants;
 mod debug;
 mod debug_set;
 mod decorations;
+mod descriptors;
 mod errors;
 mod fold;
+mod footprint;
 mod framing;
+mod images;
 mod input;
 mod instructions;
 mod legalized;
@@ -44,14 +51,22 @@ mod operands;
 mod order;
 mod out_parameters;
 mod packing;
+mod pointers;
+mod quantization;
 mod reader;
+mod routes;
+mod sampling;
+mod shared;
 mod sites;
 mod source_map;
 mod specialization;
+mod switch;
 #[cfg(test)]
 mod tests;
-mod texel;
 mod texel_width;
+mod texels;
+mod tiles;
+mod typed_buffers;
 mod types;
 mod unset_constants;
 mod variables;
@@ -66,9 +81,10 @@ pub use self::legalized::adopt_legalized;
 use self::module::{EntryPoint, Module};
 use self::operands::Operands;
 use self::reader::Reader;
-use super::{Binding, Kernel, Original, Space, SpirVModule, dataflow, dependencies};
+use super::{Binding, Kernel, Original, Space, SpirVModule, WaveSizes, dataflow, dependencies};
 use crate::base::error::{Error, ErrorKind, Result, bail};
 use crate::base::limits;
+use crate::values::lanes::MAX_LANES;
 
 /// The names of a module's compute entry points.
 pub fn entry_points(words: &[u32]) -> Result<Vec<String>> {
@@ -92,7 +108,11 @@ fn read_kernel(input: &ReadRequest) -> Result<Kernel> {
     reader.read_modes(entry.function)?;
     reader.read_entry_point(entry.function)?;
     check_workgroup_memory(&reader)?;
-    let bindings = reader.read_bindings(entry.function)?;
+    let bindings = reader.read_bindings()?;
+    if let Some(columns) = reader.requirements.tile_columns() {
+        let sizes = WaveSizes { min: columns.next_power_of_two(), max: MAX_LANES as u32, preferred: None };
+        reader.requirements.wave_sizes = Some(sizes);
+    }
 
     let original = original_module(&module, input.original_words, &entry)?;
     let kernel = finish(reader, bindings, original);
@@ -166,6 +186,8 @@ fn finish(reader: Reader, bindings: Vec<Binding>, original: Original) -> Kernel 
         site_values: reader.site_values,
         requirements: reader.requirements,
         bindings,
+        samplers: reader.declared_samplers,
+        pointer_accesses: reader.pointer_accesses,
         original,
         op_names: reader.op_names,
         declared_constants: reader.declared_constants,

@@ -1,6 +1,6 @@
 //! The instructions of a SPIR-V binary, indexed by what they define and by what they annotate.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use rspirv::binary::{Consumer, ParseAction};
@@ -182,6 +182,23 @@ impl Module {
     /// The instructions in the blocks of a function.
     pub fn body_of<'m>(&'m self, function: &'m RawFunction) -> impl Iterator<Item = &'m Instruction> {
         function.positions().map(|position| &self.instructions[position])
+    }
+
+    /// Every id that a function and its callees name, even in unreachable blocks.
+    pub fn ids_referenced_from(&self, function: Word) -> HashSet<Word> {
+        let mut referenced = HashSet::new();
+        let mut pending = vec![function];
+        while let Some(function) = pending.pop() {
+            let Some(function) = self.functions.get(&function) else { continue };
+            for instruction in self.body_of(function) {
+                for id in instruction.operands.iter().filter_map(Operand::id_ref_any) {
+                    if referenced.insert(id) && instruction.op() == Op::FunctionCall {
+                        pending.push(id);
+                    }
+                }
+            }
+        }
+        referenced
     }
 
     pub fn function(&self, id: Word) -> Result<&RawFunction> {

@@ -1,22 +1,27 @@
 //! The state of the reader, and the means by which its parts look up ids and emit code.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use rspirv::dr;
 use rspirv::spirv::{BuiltIn, Op, Word};
 
+use super::descriptors::{DescriptorId, Opaque};
+use super::images::Image;
 use super::input::{ConstantValue, ReadRequest};
 use super::module::{EntryPoint, Module};
 use super::names;
 use super::operands::Operands;
 use super::packing::{PackedType, TypeKey};
+use super::pointers::Pointer;
+use super::routes::AddressedView;
 use super::source_map::SourceMap;
 use crate::base::error::{Error, Result, bail};
 use crate::kernel::{
-    DebugInfo, DeclaredConstant, FrameId, Function, Instruction, Location, Operation, Place, Requirements,
-    SpecConstant, Value, ValueId, VariableId,
+    DebugInfo, DeclaredConstant, DeclaredSampler, FrameId, Function, Instruction, Location, Operation, Place,
+    PointerAccess, Requirements, SpecConstant, Value, ValueId, VariableId,
 };
+use crate::texture::Sampler;
 use crate::values::layout::Layout;
 
 /// Reads one entry point of a module.
@@ -29,6 +34,13 @@ pub(super) struct Reader<'m> {
     pub types: HashMap<TypeKey, PackedType>,
     /// All constants, and the global variables that have been used so far.
     pub globals: HashMap<Word, Symbol>,
+    /// Every id that the entry point and its callees name, even in unreachable blocks.
+    pub referenced_ids: HashSet<Word>,
+    /// The resources that have been used so far. A typed buffer is among both the buffers and the images.
+    pub buffers: BTreeMap<DescriptorId, VariableId>,
+    pub images: BTreeMap<DescriptorId, Image>,
+    pub samplers: BTreeMap<DescriptorId, Sampler>,
+    pub addressed_views: Vec<AddressedView>,
     pub body: Body,
     /// The `Private` variables that must get their first values at the start of the entry point.
     pub initializers: Vec<PendingStore>,
@@ -48,6 +60,8 @@ pub(super) struct Reader<'m> {
     pub specialized_keys: Vec<String>,
     pub spec_constants: Vec<SpecConstant>,
     pub suggested_sizes: Vec<ConstantValue>,
+    pub declared_samplers: Vec<DeclaredSampler>,
+    pub pointer_accesses: Vec<PointerAccess>,
     pub remarks: Vec<String>,
 }
 
@@ -63,12 +77,29 @@ pub(super) enum Symbol {
         built_in: BuiltIn,
         component: Option<ValueId>,
     },
-    /// A typed buffer, or a pointer to one.
-    TexelBuffer(VariableId),
-    /// A variable in which DXC keeps a resource, with that resource once it is assigned.
+    /// A pointer whose variable is known only at run time.
+    Indirect(Pointer),
+    /// An array of buffers, by the id of its `OpVariable`.
+    BufferArray(Word),
+    Opaque(Opaque),
+    /// A variable that holds a resource, with that resource once it is assigned.
     Alias(Option<Box<Symbol>>),
     /// A constant that could not be read. The error is reported only if the kernel uses it.
     Refused(Error),
+}
+
+impl Symbol {
+    /// The values that it depends on. They exist only in the function that computed them.
+    pub fn values(&mut self) -> Vec<&mut ValueId> {
+        match self {
+            Self::Value(value) | Self::BuiltIn { component: Some(value), .. } => vec![value],
+            Self::Pointer(place) => place.indices.iter_mut().collect(),
+            Self::Indirect(pointer) => pointer.values(),
+            Self::Opaque(opaque) => opaque.handles().filter_map(|handle| handle.index.as_mut()).collect(),
+            Self::Alias(Some(resource)) => resource.values(),
+            _ => Vec::new(),
+        }
+    }
 }
 
 /// A store that is emitted at another point than where the module implies it.
@@ -141,6 +172,11 @@ impl<'m> Reader<'m> {
             source_map,
             types: HashMap::new(),
             globals: HashMap::new(),
+            referenced_ids: module.ids_referenced_from(entry.function),
+            buffers: BTreeMap::new(),
+            images: BTreeMap::new(),
+            samplers: BTreeMap::new(),
+            addressed_views: Vec::new(),
             body: Body::default(),
             initializers: Vec::new(),
             instruction_count: 0,
@@ -155,6 +191,8 @@ impl<'m> Reader<'m> {
             specialized_keys: Vec::new(),
             spec_constants: Vec::new(),
             suggested_sizes: Vec::new(),
+            declared_samplers: Vec::new(),
+            pointer_accesses: Vec::new(),
             remarks: Vec::new(),
         })
     }
@@ -177,20 +215,16 @@ impl<'m> Reader<'m> {
         match self.symbol(id)? {
             Symbol::Value(value) => Ok(value),
             Symbol::Undefined(layout) => Ok(self.emit_value(Operation::Undefined, layout)),
-            _ => bail!(Unsupported, "using a pointer or a resource as a value is not supported"),
+            Symbol::Pointer(place) => self.address_of(&place),
+            Symbol::Indirect(Pointer::Address(address)) => Ok(address.value),
+            _ => {
+                bail!(Unsupported, "using a resource, or a pointer into an array of them, as a value is not supported")
+            }
         }
     }
 
     pub fn values(&mut self, ids: &[Word]) -> Result<Vec<ValueId>> {
         ids.iter().map(|&id| self.value(id)).collect()
-    }
-
-    /// The place that an id points to.
-    pub fn place(&mut self, id: Word) -> Result<Place> {
-        match self.symbol(id)? {
-            Symbol::Pointer(place) => Ok(place),
-            _ => bail!(Unsupported, "pointers that are chosen at run time are not supported"),
-        }
     }
 
     /// Makes the result id of an instruction stand for a symbol.

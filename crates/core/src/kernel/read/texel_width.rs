@@ -1,4 +1,4 @@
-//! Finds the number of components in the texels of a typed buffer whose format is `Unknown`.
+//! Finds the number of components in the texels of an image whose format is `Unknown`.
 //!
 //! Image instructions work on vectors of four components, so the types in the module do not tell `RWBuffer<float2>`
 //! from `RWBuffer<float4>`. If the compiler does not say either, a texel is taken to be as wide as the code uses it.
@@ -11,7 +11,7 @@ use super::reader::Reader;
 const FULL_WIDTH: u32 = 4;
 
 impl Reader<'_> {
-    /// The number of components in each texel of the typed buffer that this `OpVariable` declares.
+    /// The number of components in each texel of the image that this `OpVariable` declares.
     pub(super) fn texel_width(&self, variable: Word) -> u32 {
         let name = self.module.name(variable);
         match self.input.texel_widths.iter().find(|width| Some(width.buffer.as_str()) == name) {
@@ -22,7 +22,7 @@ impl Reader<'_> {
 
     /// The most components that the code reads from or writes to one texel, or `None` if it does neither.
     fn widest_use(&self, variable: Word) -> Option<u32> {
-        // These collect the ids that stand for the buffer, and those of the texels that are read from it.
+        // These collect the ids that stand for the image, and those of the texels that are read from it.
         let mut handles = vec![variable];
         let mut texels = Vec::new();
         let mut widths = Vec::new();
@@ -31,8 +31,20 @@ impl Reader<'_> {
             let ids = instruction.ids_from(0);
             let Some(first) = ids.first() else { continue };
             match instruction.op() {
-                Op::Load | Op::Image if handles.contains(first) => handles.extend(instruction.result_id),
-                Op::ImageRead | Op::ImageFetch if handles.contains(first) => texels.extend(instruction.result_id),
+                Op::Load | Op::Image | Op::SampledImage | Op::AccessChain if handles.contains(first) => {
+                    handles.extend(instruction.result_id)
+                }
+                Op::ImageRead | Op::ImageFetch | Op::ImageSampleExplicitLod | Op::ImageSampleImplicitLod
+                    if handles.contains(first) =>
+                {
+                    texels.extend(instruction.result_id)
+                }
+                Op::ImageGather if handles.contains(first) => {
+                    let channel = instruction.optional_id(2).and_then(|id| self.constant_u32(id).ok());
+                    widths.push(channel.map_or(FULL_WIDTH, |channel| channel.min(FULL_WIDTH - 1) + 1));
+                }
+                Op::ImageDrefGather | Op::ImageSampleDrefExplicitLod if handles.contains(first) => widths.push(1),
+                Op::FunctionCall if ids.iter().any(|id| handles.contains(id)) => widths.push(FULL_WIDTH),
                 Op::ImageWrite if handles.contains(first) => {
                     widths.push(self.written_width(instruction.optional_id(2)))
                 }

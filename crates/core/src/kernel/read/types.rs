@@ -5,7 +5,8 @@ use std::sync::Arc;
 use rspirv::dr::Instruction;
 use rspirv::spirv::{Decoration, Op, Word};
 
-use super::errors::{malformed, unsupported_texture, wrong_operands};
+use super::addresses::addressable_class;
+use super::errors::{malformed, wrong_operands};
 use super::module::Target;
 use super::names;
 use super::operands::Operands;
@@ -29,12 +30,16 @@ impl Reader<'_> {
 
     /// The layout of a value or a variable that has this type.
     pub(super) fn layout(&mut self, id: Word, packing: Packing) -> Result<Arc<Layout>> {
-        let PackedType { layout, size, .. } = self.packed_type(TypeKey { id, packing }, 0)?;
+        let PackedType { layout, size, .. } = self.pack(id, packing)?;
         if packing != Packing::BUFFER && u64::from(size) > limits::VARIABLE_BYTES {
             let max = limits::VARIABLE_BYTES / limits::MIB;
             bail!(Limit, "`{layout}` is larger than the limit of {max} MiB for a variable");
         }
         Ok(layout)
+    }
+
+    pub(super) fn pack(&mut self, id: Word, packing: Packing) -> Result<PackedType> {
+        self.packed_type(TypeKey { id, packing }, 0)
     }
 
     /// Lays out a type that is inside `depth` others, unless that has been done before.
@@ -63,9 +68,16 @@ impl Reader<'_> {
                 self.read_list(definition, packing, depth)
             }
             Op::TypeStruct => self.read_struct(definition, packing, depth),
-            Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage => Err(unsupported_texture()),
+            Op::TypeCooperativeMatrixKHR => self.read_tile_type(definition, packing),
+            Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage => {
+                bail!(
+                    Unsupported,
+                    "a texture or a sampler inside another type, or chosen by a branch, is not supported"
+                )
+            }
+            Op::TypePointer if addressable_class(definition).is_some() => Ok(pack_scalar(Scalar::U64, packing)),
             Op::TypePointer => {
-                bail!(Unsupported, "pointers held in variables, and buffer device addresses, are not supported")
+                bail!(Unsupported, "keeping a pointer to a local or a uniform as a value is not supported")
             }
             op => bail!(Unsupported, "the type Op{op:?} is not supported"),
         }
@@ -77,7 +89,7 @@ impl Reader<'_> {
         let mut list = self.tightly_packed_list(definition, &element, packing)?;
         if let Packing::Explicit(matrix_packing) = packing {
             match list.kind {
-                ListKind::Vector => {}
+                ListKind::Vector | ListKind::Tile { .. } => {}
                 ListKind::Matrix => pack_matrix(&mut list, matrix_packing),
                 ListKind::Array => {
                     let stride = self.module.decorated_number(definition.result()?, Decoration::ArrayStride);

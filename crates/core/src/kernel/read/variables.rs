@@ -1,10 +1,11 @@
-//! Declares variables: locals, shared memory and built-in inputs. Buffers are described in [`super::buffers`].
+//! Declares variables: locals and built-in inputs, and each kind of global on its first use.
 
 use std::sync::Arc;
 
 use rspirv::dr::{Instruction, Operand};
-use rspirv::spirv::{BuiltIn, Decoration, Op, StorageClass, Word};
+use rspirv::spirv::{BuiltIn, Decoration, StorageClass, Word};
 
+use super::descriptors::DescriptorId;
 use super::errors::malformed;
 use super::module::Target;
 use super::names;
@@ -36,7 +37,7 @@ const SUPPORTED_BUILT_INS: &[BuiltIn] = &[
 ];
 
 impl Reader<'_> {
-    fn add_variable(&mut self, variable: Variable, op_name: &str) -> VariableId {
+    pub(super) fn add_variable(&mut self, variable: Variable, op_name: &str) -> VariableId {
         self.debug_info.variables.push(variable);
         self.op_names.push(op_name.into());
         VariableId::new(self.op_names.len() - 1)
@@ -44,14 +45,7 @@ impl Reader<'_> {
 
     /// Adds a local to the current frame. It is hidden from the user until [`Self::name_local`] gives it a name.
     pub(super) fn new_local(&mut self, layout: Arc<Layout>, op_name: &str) -> VariableId {
-        let local = Variable {
-            name: String::new(),
-            aliases: Vec::new(),
-            space: Space::Local,
-            layout,
-            frame: Some(self.body.frame),
-            usage: Usage::default(),
-        };
+        let local = Variable { frame: Some(self.body.frame), ..Variable::new(String::new(), Space::Local, layout) };
         self.add_variable(local, op_name)
     }
 
@@ -82,7 +76,8 @@ impl Reader<'_> {
     /// Reads an `OpVariable` inside a function.
     pub(super) fn read_local_variable(&mut self, instruction: &Instruction) -> Result<()> {
         let id = instruction.result()?;
-        let layout = self.layout(self.module.variable_type(instruction)?, Packing::Registers)?;
+        let type_id = self.module.variable_type(instruction)?;
+        let layout = self.layout(type_id, Packing::Registers)?;
         let op_name = self.local_op_name(id).unwrap_or_default();
         let variable = self.new_local(layout, &op_name);
         let is_made_up = self.body.is_hidden || self.source_map.temporaries.contains(&id);
@@ -117,11 +112,15 @@ impl Reader<'_> {
 
         let variable = match class {
             StorageClass::Input => return self.built_in_input(id),
-            StorageClass::UniformConstant => return Ok(Symbol::TexelBuffer(self.declare_buffer(id)?)),
+            StorageClass::UniformConstant => return self.declare_opaque(id),
+            StorageClass::StorageBuffer | StorageClass::Uniform if self.descriptor_array(id)?.is_some() => {
+                return Ok(Symbol::BufferArray(id));
+            }
             StorageClass::StorageBuffer | StorageClass::Uniform | StorageClass::PushConstant => {
-                self.declare_buffer(id)?
+                self.buffer_variable(DescriptorId { variable: id, element: None })?
             }
             StorageClass::Workgroup => self.declare_shared(id, type_id, initializer)?,
+            StorageClass::Private if self.holds_resource(definition) => return Ok(Symbol::Alias(None)),
             StorageClass::Private => self.declare_private(id, type_id, initializer)?,
             class => {
                 let name = names::name_or_id(self.module, id);
@@ -141,41 +140,13 @@ impl Reader<'_> {
         Ok(Symbol::BuiltIn { built_in, component: None })
     }
 
-    fn declare_buffer(&mut self, id: Word) -> Result<VariableId> {
-        let buffer = self.describe_buffer(id)?;
-        Ok(self.add_variable(buffer, ""))
-    }
-
-    fn declare_shared(&mut self, id: Word, type_id: Word, initializer: Option<Word>) -> Result<VariableId> {
-        let name = names::name_or_id(self.module, id);
-        if self.module.has_decoration(type_id, Decoration::Block) {
-            bail!(Unsupported, "`{name}` is a block of shared memory with an explicit layout, which is not supported");
-        }
-        let layout = self.layout(type_id, Packing::Scalar)?;
-        if let Some(initializer) = initializer
-            && self.module.definition(initializer)?.op() != Op::ConstantNull
-        {
-            bail!(Unsupported, "shared memory can start only as zeros, and not with other values");
-        }
-
-        let coherent = self.module.has_decoration(id, Decoration::Volatile);
-        let usage = Usage { coherent, zeroed: initializer.is_some(), ..Usage::default() };
-        let shared = Variable { name, aliases: Vec::new(), space: Space::Shared, layout, frame: None, usage };
-        Ok(self.add_variable(shared, ""))
-    }
-
     /// Declares a variable that is outside all functions, and of which each thread has its own copy.
     fn declare_private(&mut self, id: Word, type_id: Word, initializer: Option<Word>) -> Result<VariableId> {
         let is_made_up = names::is_made_up_by_dxc(self.module, id) || self.source_map.temporaries.contains(&id);
         let name = if is_made_up { None } else { self.local_op_name(id) };
-        let private = Variable {
-            name: name.unwrap_or_default(),
-            aliases: Vec::new(),
-            space: Space::Local,
-            layout: self.layout(type_id, Packing::Registers)?,
-            frame: None,
-            usage: Usage { coherent: self.module.has_decoration(id, Decoration::Volatile), ..Usage::default() },
-        };
+        let usage = Usage { coherent: self.module.has_decoration(id, Decoration::Volatile), ..Usage::default() };
+        let layout = self.layout(type_id, Packing::Registers)?;
+        let private = Variable { usage, ..Variable::new(name.unwrap_or_default(), Space::Local, layout) };
         let variable = self.add_variable(private, "");
         if let Some(value) = initializer {
             self.initializers.push(PendingStore { variable, value });

@@ -186,6 +186,7 @@ fn is_well_typed(op: WaveOp, result: &Layout, operand: Option<&Layout>, argument
             is_mask(operand) && result.words() == 1
         }
         WaveOp::Shuffle(_) => result == operand,
+        WaveOp::MatrixMultiplyAdd => false,
         WaveOp::Arithmetic(..) => result.words() == operand.words() && argument.is_none_or(is_mask),
     }
 }

@@ -30,7 +30,13 @@ fn output(trace: &Trace, id: ResourceId, max_lines: usize) -> String {
     let elements = resource.layout.runtime_array_len(bytes.len());
     let total = resource.layout.scalar_count(elements);
     // A buffer may be huge, and no more elements than characters can be shown.
-    let candidates = resource.layout.scalars(elements.min((TEXT_WIDTH * max_lines) as u32));
+    let max_shown = TEXT_WIDTH * max_lines;
+    let mut candidates = Vec::new();
+    resource.layout.for_each_scalar(elements.min(max_shown as u32), &mut |placed| {
+        if candidates.len() < max_shown {
+            candidates.push(placed);
+        }
+    });
 
     let mut lines = Vec::new();
     let mut line = format!("{} =", printable(&resource.name));

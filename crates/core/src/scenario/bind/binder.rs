@@ -1,11 +1,14 @@
 //! Creates buffers, with the contents that the file gives them or else with defaults.
 
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use super::addresses::HeldAddress;
 use super::lenient::{Fault, FaultPlace};
 use super::resource_table::ResourceTable;
 use crate::base::error::{Error, Result};
-use crate::kernel::{Space, Usage, Variable};
+use crate::kernel::{Space, TextureBinding, Variable};
+use crate::scenario::contents::defaults::DefaultContents;
 use crate::scenario::contents::{self, BuildContext, defaults};
 use crate::scenario::json::JsonNode;
 use crate::scenario::model::{MadeUpBuffer, ResourceId};
@@ -21,6 +24,14 @@ pub struct Binder<'a> {
     pub table: ResourceTable,
     pub remarks: Vec<String>,
     pub made_up: Vec<MadeUpBuffer>,
+    /// For each texture, the declaration that says most about its format.
+    pub texture_declarations: HashMap<String, TextureBinding>,
+    /// The entries that have been read as samplers.
+    pub sampler_names: HashSet<String>,
+    /// The device addresses that are still to be written.
+    pub addresses: Vec<HeldAddress>,
+    /// The buffers whose addresses have been.
+    pub addressed_names: HashSet<String>,
     /// If there is such a list, a mistake in a buffer's contents goes into it, and the buffer is left empty.
     pub faults: Option<Vec<Fault>>,
 }
@@ -44,6 +55,10 @@ impl<'a> Binder<'a> {
             table: ResourceTable::default(),
             remarks: Vec::new(),
             made_up: Vec::new(),
+            texture_declarations: HashMap::new(),
+            sampler_names: HashSet::new(),
+            addresses: Vec::new(),
+            addressed_names: HashSet::new(),
             faults: None,
         }
     }
@@ -68,14 +83,7 @@ impl<'a> Binder<'a> {
         }
         let element = Layout::Scalar(Scalar::U32).into();
         let words = List { kind: ListKind::Array, element, len: None, stride: Scalar::U32.bytes() };
-        let variable = Variable {
-            name: name.into(),
-            aliases: Vec::new(),
-            space: Space::Buffer,
-            layout: Layout::List(words).into(),
-            frame: None,
-            usage: Usage::default(),
-        };
+        let variable = Variable::new(name.into(), Space::Buffer, Layout::List(words).into());
         self.find_or_create(BufferRequest { name, variable: &variable, threads: 0 }).map(drop)
     }
 
@@ -106,7 +114,11 @@ impl<'a> Binder<'a> {
         let message =
             format!("`{first_name}` and `{}` are declared at one binding, so they are one buffer", other.name);
 
+        let known_addresses = self.addresses.len();
         let other_bytes = self.first_contents(other)?;
+        for held in &mut self.addresses[known_addresses..] {
+            held.holder = buffer;
+        }
         let first_bytes = &self.table.contents[buffer.index()];
         let contents_conflict = !is_zeroed(first_bytes) && !is_zeroed(&other_bytes) && *first_bytes != other_bytes;
         if already_created.is_some() || contents_conflict {
@@ -154,16 +166,31 @@ impl<'a> Binder<'a> {
         let entry = if contents::is_buffer_entry(node, layout)? { node } else { &node.wrapped_in("data") };
         let built = contents::build(entry, layout, None, &self.context)?;
         self.remarks.extend(built.remarks);
+        let holder = self.next_resource();
+        self.addresses.extend(built.addresses.into_iter().map(|address| HeldAddress {
+            holder,
+            address,
+            is_initial: true,
+        }));
         Ok(built.bytes)
+    }
+
+    /// The resource whose contents are being made. It is added as soon as it has them.
+    fn next_resource(&self) -> ResourceId {
+        ResourceId::new(self.table.resources.len())
+    }
+
+    /// Tells the user that the next resource gets these contents.
+    pub fn note_made_up(&mut self, name: &str, contents: &DefaultContents) {
+        let remark = contents.remark(name);
+        self.remarks.push(remark.clone());
+        let resource = self.next_resource();
+        self.made_up.push(MadeUpBuffer { resource, entry: contents.entry.clone(), remark, addresses: Vec::new() });
     }
 
     fn default_contents(&mut self, BufferRequest { name, variable, threads }: BufferRequest) -> Result<Vec<u8>> {
         let default = defaults::choose(variable, threads);
-        let remark = default.remark(name);
-        self.remarks.push(remark.clone());
-        // The buffer is added as soon as it has its contents.
-        let resource = ResourceId::new(self.table.resources.len());
-        self.made_up.push(MadeUpBuffer { resource, entry: default.entry.clone(), remark });
+        self.note_made_up(name, &default);
         // The user did not write this entry, so an error must not quote it.
         let built =
             contents::build(&default.entry_node()?, &variable.layout, None, &self.context).map_err(Error::unplaced)?;

@@ -13,9 +13,10 @@ use std::iter;
 use std::sync::Arc;
 
 use super::binder::{Binder, BufferRequest};
+use super::textures::{self, TextureUse};
 use super::unused::is_in_source;
 use crate::base::error::{Error, Result, counted};
-use crate::kernel::{Kernel, Variable};
+use crate::kernel::{BindingKind, Kernel, Variable};
 use crate::scenario::model::{BoundResource, ResourceId};
 use crate::scenario::parse::UnboundPass;
 
@@ -27,23 +28,25 @@ struct Declarations<'k> {
     all: Vec<&'k Variable>,
 }
 
-/// Binds a buffer to each variable that the pass's kernel uses, and creates those buffers that are new.
-pub fn bind_pass(
-    binder: &mut Binder,
-    pass: &UnboundPass,
-    kernel: &Kernel,
-    all_kernels: &[Arc<Kernel>],
-) -> Result<Vec<BoundResource>> {
-    check_bind_keys(pass, kernel, all_kernels)?;
+/// Binds a resource to each variable that the pass's kernel uses, and creates those that are new.
+pub fn bind_pass(binder: &mut Binder, pass: &UnboundPass, kernel: &Kernel) -> Result<Vec<BoundResource>> {
     let variables = &kernel.debug_info.variables;
-    let threads = pass.workgroups.iter().product::<u32>().saturating_mul(kernel.debug_info.threads());
-    let mut pass_binder = PassBinder { binder, pass, kernel, threads };
+    let mut pass_binder = PassBinder { binder, pass, kernel, threads: pass.threads(kernel) };
 
     let mut bound = Vec::new();
     for binding in kernel.bindings.iter().filter(|binding| !binding.variables.is_empty()) {
         let used: Vec<&Variable> = binding.variables.iter().map(|&id| &variables[id]).collect();
         let all = used.iter().copied().chain(&binding.unused).collect();
-        let resource = pass_binder.choose_buffer(&Declarations { used, all })?;
+        let resource = match binding.kind {
+            BindingKind::Texture(texture) => {
+                let used = TextureUse { pass, kernel, variable: used[0], binding: texture };
+                let (resource, _) = textures::bind(pass_binder.binder, &used)?;
+                bound.push(BoundResource { variable: binding.variables[0], resource });
+                continue;
+            }
+            BindingKind::Addressed(resource) => ResourceId::new(resource),
+            _ => pass_binder.choose_buffer(&Declarations { used, all })?,
+        };
 
         for &variable in &binding.variables {
             pass_binder.use_buffer(resource, &variables[variable])?;
@@ -55,8 +58,9 @@ pub fn bind_pass(
 }
 
 /// Refuses a key of `bind` that no shader knows. One that only this kernel lacks may be meant for another pass.
-fn check_bind_keys(pass: &UnboundPass, kernel: &Kernel, all_kernels: &[Arc<Kernel>]) -> Result<()> {
-    let known: Vec<&str> = kernel.debug_info.buffers().flat_map(|(_, variable)| names_of(variable)).collect();
+pub fn check_bind_keys(pass: &UnboundPass, kernel: &Kernel, all_kernels: &[Arc<Kernel>]) -> Result<()> {
+    let mut known: Vec<&str> = kernel.debug_info.buffers().flat_map(|(_, variable)| names_of(variable)).collect();
+    known.extend(kernel.samplers.iter().flat_map(|sampler| &sampler.names).map(String::as_str));
     for property in &pass.bind {
         let name = property.name();
         if !known.contains(&name) && !is_in_source(name, all_kernels) {
@@ -68,7 +72,7 @@ fn check_bind_keys(pass: &UnboundPass, kernel: &Kernel, all_kernels: &[Arc<Kerne
 }
 
 /// Every name by which a scenario may refer to a declaration.
-fn names_of(variable: &Variable) -> impl Iterator<Item = &str> {
+pub fn names_of(variable: &Variable) -> impl Iterator<Item = &str> {
     iter::once(&variable.name).chain(&variable.aliases).map(String::as_str)
 }
 
@@ -190,6 +194,11 @@ impl PassBinder<'_, '_> {
     /// Checks that the buffer is large enough for a variable, and marks it as an output if the variable is written.
     fn use_buffer(&mut self, buffer: ResourceId, variable: &Variable) -> Result<()> {
         let table = &mut self.binder.table;
+        if table.resources[buffer].texture().is_some() {
+            let message =
+                format!("`{}` is a texture, but `{}` is a buffer", table.resources[buffer].name, variable.name);
+            return Err(self.pass.locate_at_shader(Error::new(message)));
+        }
         let size = table.size(buffer);
         let needed = variable.layout.size();
         if (size as u64) < needed {

@@ -7,33 +7,40 @@ use crate::kernel::Kernel;
 use crate::scenario::parse::UnboundPass;
 use crate::shader::{self, Compile, Request};
 
-/// The kernels of a scenario.
-pub struct CompiledPasses {
+/// A kernel for each different request.
+#[derive(Default)]
+pub struct Kernels {
+    pub requests: Vec<Request>,
     pub kernels: Vec<Arc<Kernel>>,
-    /// For each pass, the index of its kernel.
-    pub kernel_of_pass: Vec<usize>,
 }
 
-/// Compiles one kernel for each different request. Passes with the same shader, entry point and options share it.
-pub fn compile_passes(
-    passes: &[UnboundPass],
-    compiler: &mut dyn Compile,
-    context: &shader::Context,
-) -> Result<CompiledPasses> {
-    let mut requests: Vec<&Request> = Vec::new();
-    let mut kernels = Vec::new();
-    let mut kernel_of_pass = Vec::new();
-    for pass in passes {
-        if let Some(index) = requests.iter().position(|&earlier| *earlier == pass.request) {
-            kernel_of_pass.push(index);
-            continue;
+impl Kernels {
+    /// The index of the kernel for a request of a pass.
+    pub fn find_or_compile(
+        &mut self,
+        request: Request,
+        pass: &UnboundPass,
+        compiler: &mut dyn Compile,
+        context: &shader::Context,
+    ) -> Result<usize> {
+        if let Some(index) = self.find(&request) {
+            return Ok(index);
         }
-        let kernel = compiler.kernel(&pass.request, context).map_err(|error| locate_in_scenario(error, pass))?;
-        kernel_of_pass.push(kernels.len());
-        kernels.push(kernel);
-        requests.push(&pass.request);
+        let kernel = compiler.kernel(&request, context).map_err(|error| locate_in_scenario(error, pass))?;
+        Ok(self.find_or_add(request, &kernel))
     }
-    Ok(CompiledPasses { kernels, kernel_of_pass })
+
+    pub fn find_or_add(&mut self, request: Request, kernel: &Arc<Kernel>) -> usize {
+        self.find(&request).unwrap_or_else(|| {
+            self.requests.push(request);
+            self.kernels.push(kernel.clone());
+            self.kernels.len() - 1
+        })
+    }
+
+    fn find(&self, request: &Request) -> Option<usize> {
+        self.requests.iter().position(|earlier| earlier == request)
+    }
 }
 
 /// Places an error that has no place in a shader at the scenario's `entry` if that is its cause, and else at `shader`.

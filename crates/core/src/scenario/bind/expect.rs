@@ -1,7 +1,9 @@
 //! Resolves what a file expects against the buffers that its passes bind.
 
+use super::addresses;
 use super::binder::Binder;
 use crate::base::error::{Error, Result, counted};
+use crate::scenario::contents::texture::{TextureValues, picture_of};
 use crate::scenario::contents::{self, BuiltContents};
 use crate::scenario::json::{JsonNode, Property};
 use crate::scenario::model::{Expectation, ExpectedPrintout, ExpectedValues, PlacedNumber};
@@ -80,6 +82,13 @@ pub fn parse_tolerance(node: &JsonNode) -> Result<f64> {
 pub(super) fn resolve_buffer(property: &Property, binder: &mut Binder) -> Result<ExpectedValues> {
     let buffer = binder.table.find_named(&property.key)?;
     binder.table.resources[buffer].is_output = true;
+    let texture = binder.table.resources[buffer].texture();
+    if let Some(shape) = texture {
+        let picture = picture_of(&property.value, &binder.context)?;
+        let mut values = TextureValues::read(&property.value, shape, picture.as_ref(), &binder.context)?;
+        binder.remarks.append(&mut values.remarks);
+        return Ok(ExpectedValues { buffer, values: values.into_numbers(), texture });
+    }
     let layout = binder.table.layout_as(buffer, property.name());
     let size = binder.table.size(buffer);
     let runtime_len = layout.runtime_array_len(size);
@@ -93,15 +102,20 @@ pub(super) fn resolve_buffer(property: &Property, binder: &mut Binder) -> Result
         }
         let mut built = contents::build(node, layout, Some(runtime_len), &binder.context)?;
         binder.remarks.append(&mut built.remarks);
+        for address in addresses::resolve_all(binder, &built.addresses)? {
+            address.number.write(&mut built.bytes, address.offset as usize);
+            built.listed_numbers.get_or_insert_default().push(address);
+        }
         numbers_to_compare(node, built, layout)
     } else {
-        contents::place(node, layout, 0)?.numbers
+        let placed = contents::place(node, layout, 0)?;
+        [placed.numbers, addresses::resolve_all(binder, &placed.addresses)?].concat()
     };
 
     if values.iter().any(|placed| placed.offset as usize >= size) {
         return Err(too_much_expected(property, runtime_len));
     }
-    Ok(ExpectedValues { buffer, values })
+    Ok(ExpectedValues { buffer, values, texture })
 }
 
 /// Just the numbers that an entry lists, unless its `count` or `fill` gives a value to the others too.

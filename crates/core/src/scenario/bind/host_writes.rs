@@ -1,5 +1,6 @@
 //! Resolves what `set` and `for` write before a pass, such as `"params.shift": 4`.
 
+use super::addresses;
 use super::binder::Binder;
 use super::resource_table::PathTarget;
 use crate::base::error::{ErrorKind, Result};
@@ -12,7 +13,9 @@ pub fn resolve(binder: &mut Binder, properties: &[Property]) -> Result<Vec<HostW
     let mut writes = Vec::new();
     for Property { key: path, value } in properties {
         let PathTarget { buffer, offset, layout } = binder.table.follow(path)?;
-        let numbers = place(value, layout, offset)?.numbers;
+        let values = place(value, layout, offset)?;
+        let mut numbers = values.numbers;
+        numbers.extend(addresses::resolve_all(binder, &values.addresses)?);
 
         let buffer_size = binder.table.size(buffer);
         if numbers.iter().any(|placed| placed.offset as usize + placed.number.scalar.bytes() as usize > buffer_size) {

@@ -4,11 +4,12 @@ use std::slice;
 use std::sync::Arc;
 
 use super::binder::Binder;
-use super::{bindings, compile, expect, host_writes, indirect, unused};
+use super::passes::{BoundPasses, bind_passes};
+use super::{expect, host_writes, indirect, unused};
 use crate::base::error::{Error, Result};
 use crate::files::FilePath;
 use crate::scenario::contents::{BufferBudget, BuildContext};
-use crate::scenario::model::{Expectation, Pass, Scenario};
+use crate::scenario::model::{Expectation, Scenario};
 use crate::scenario::parse::{FileKind, UnboundPass, UnboundScenario};
 use crate::shader::{self, Compile};
 
@@ -61,17 +62,10 @@ pub fn bind_leniently(
     compiler: &mut dyn Compile,
     context: &shader::Context,
 ) -> Result<Loaded> {
-    let compiled = compile::compile_passes(&unbound.passes, compiler, context)?;
-    let kernels = compiled.kernels;
-
     let budget = BufferBudget::new(context.limits);
     let mut binder = Binder::new(&unbound.buffers, BuildContext { files: context.files, scenario: path, budget });
     binder.faults = Some(Vec::new());
-    let mut passes = Vec::new();
-    for (pass, &kernel) in unbound.passes.iter().zip(&compiled.kernel_of_pass) {
-        let resources = bindings::bind_pass(&mut binder, pass, &kernels[kernel], &kernels)?;
-        passes.push(Pass { kernel, workgroups: pass.workgroups, indirect: None, resources, host_writes: Vec::new() });
-    }
+    let BoundPasses { kernels, passes } = bind_passes(&mut binder, &unbound.passes, compiler, context)?;
     indirect::create_buffers(&mut binder, &unbound.passes)?;
 
     // A buffer with a mistake is left empty, so whatever refers to it would seem wrong too.

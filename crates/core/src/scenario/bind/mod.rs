@@ -3,6 +3,7 @@
 //! Resources are created as the passes first bind them, since it is the shader that gives each its type. Only then can
 //! the parts that refer to resources be read: what the passes write, `radix`, and `expect`.
 
+mod addresses;
 mod binder;
 mod bindings;
 mod compile;
@@ -11,15 +12,19 @@ mod guide;
 mod host_writes;
 mod indirect;
 mod lenient;
+mod passes;
 mod radix;
 mod resource_table;
+mod samplers;
+mod textures;
 mod unused;
 
 use self::binder::Binder;
 pub use self::expect::{DEFAULT_TOLERANCE, parse_tolerance};
 pub use self::lenient::{Fault, FaultPlace, Loaded, bind_leniently};
+use self::passes::{BoundPasses, bind_passes};
 use super::contents::{BufferBudget, BuildContext};
-use super::model::{Expectation, Pass, Scenario, wave_sizes};
+use super::model::{Expectation, Scenario, wave_sizes};
 use super::parse::{FileKind, UnboundScenario};
 use crate::base::error::Result;
 use crate::files::FilePath;
@@ -33,17 +38,10 @@ pub fn bind(
     context: &shader::Context,
 ) -> Result<Scenario> {
     let UnboundScenario { mut about, file_kind, buffers: given_buffers, passes: unbound_passes } = unbound;
-    let compiled = compile::compile_passes(&unbound_passes, compiler, context)?;
-    let kernels = compiled.kernels;
-
     let build_context =
         BuildContext { files: context.files, scenario: path, budget: BufferBudget::new(context.limits) };
     let mut binder = Binder::new(&given_buffers, build_context);
-    let mut passes = Vec::new();
-    for (pass, &kernel) in unbound_passes.iter().zip(&compiled.kernel_of_pass) {
-        let resources = bindings::bind_pass(&mut binder, pass, &kernels[kernel], &kernels)?;
-        passes.push(Pass { kernel, workgroups: pass.workgroups, indirect: None, resources, host_writes: Vec::new() });
-    }
+    let BoundPasses { kernels, mut passes } = bind_passes(&mut binder, &unbound_passes, compiler, context)?;
     indirect::create_buffers(&mut binder, &unbound_passes)?;
     if let FileKind::Json { root } = &file_kind {
         expect::create_printed_buffers(root, &mut binder)?;

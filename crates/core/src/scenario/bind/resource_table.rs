@@ -62,8 +62,9 @@ impl ResourceTable {
 
     /// Records that a pass uses one of several declarations of the buffer's binding.
     pub fn add_declaration(&mut self, buffer: ResourceId, name: &str) {
-        let ResourceKind::Buffer { declarations } = &mut self.resources[buffer].kind;
-        if !declarations.iter().any(|known| known == name) {
+        if let ResourceKind::Buffer { declarations } = &mut self.resources[buffer].kind
+            && !declarations.iter().any(|known| known == name)
+        {
             declarations.push(name.into());
         }
     }
@@ -115,7 +116,7 @@ impl ResourceTable {
     /// Follows text such as `"params.shift"` or `"items[3]"`, which starts with the name of a buffer.
     pub fn follow(&self, path: &JsonNode) -> Result<PathTarget<'_>> {
         let text = path.text()?;
-        let (name, members) = text.split_at(text.find(['.', '[']).unwrap_or(text.len()));
+        let (name, members) = split_name(text, |name| self.find(name, path).is_ok());
         let buffer = self.find(name, path)?;
         let Subobject { offset, layout } = follow_path(self.layout_as(buffer, name), members, path)?;
         Ok(PathTarget { buffer, offset, layout })
@@ -124,4 +125,11 @@ impl ResourceTable {
     fn alias(&self, id: ResourceId, name: &str) -> Option<&Alias> {
         self.aliases[id.index()].iter().find(|alias| alias.name == name)
     }
+}
+
+/// Splits a path into the name of a buffer and the members that follow. An element of an array of descriptors has an
+/// index in its name, which `is_name` recognizes.
+pub fn split_name(path: &str, is_name: impl Fn(&str) -> bool) -> (&str, &str) {
+    let with_index = path.find(']').map(|bracket| bracket + 1).filter(|&end| is_name(&path[..end]));
+    path.split_at(with_index.or(path.find(['.', '['])).unwrap_or(path.len()))
 }

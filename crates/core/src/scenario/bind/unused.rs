@@ -15,6 +15,8 @@ use crate::shader::Language;
 
 /// Whether the name appears in the source of any of the kernels, outside comments.
 pub fn is_in_source(name: &str, kernels: &[Arc<Kernel>]) -> bool {
+    // An element of an array of descriptors goes by the name of the array.
+    let name = name.split('[').next().unwrap_or(name);
     let mut files = kernels.iter().flat_map(|kernel| &kernel.debug_info.files);
     files.any(|file| syntax::code(&file.text, Dialect::C).iter().any(|token| token.text == name))
 }
@@ -29,10 +31,10 @@ pub fn check_buffers(binder: &mut Binder, kernels: &[Arc<Kernel>]) -> Result<()>
 
 pub fn check_buffer(binder: &mut Binder, given: &GivenBuffer, kernels: &[Arc<Kernel>]) -> Result<()> {
     let name = given.name();
-    if binder.table.created_as(name).is_some() {
+    if binder.table.created_as(name).is_some() || binder.sampler_names.contains(name) {
         return Ok(());
     }
-    if !is_in_source(name, kernels) {
+    if !is_in_source(name, kernels) && !binder.addressed_names.contains(name) {
         let variables = kernels.iter().flat_map(|kernel| kernel.debug_info.buffers());
         let known = variables.map(|(_, variable)| &variable.name);
         return Err(given.key.error(format!("no pass uses a buffer `{name}`")).suggest(name, known));

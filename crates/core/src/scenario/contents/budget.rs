@@ -17,6 +17,10 @@ impl BufferBudget {
         Self { remaining: limits.buffer_bytes }
     }
 
+    pub fn remaining(&self) -> u64 {
+        self.remaining
+    }
+
     pub fn allows(&self, bytes: u64) -> bool {
         bytes <= self.remaining
     }

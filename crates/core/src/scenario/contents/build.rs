@@ -3,7 +3,7 @@
 use super::budget::BufferBudget;
 use super::data::{BufferData, Payload, buffer_size};
 use super::generate::{Fill, Generator, Iota, RandomNumbers};
-use super::place::place;
+use super::place::{PlacedAddress, place};
 use super::{files, masks};
 use crate::base::error::{Result, counted};
 use crate::base::named::Named;
@@ -26,6 +26,8 @@ pub struct BuiltContents {
     pub bytes: Vec<u8>,
     /// The numbers that were given one by one. There are none if the data was generated, or came as bytes.
     pub listed_numbers: Option<Vec<PlacedNumber>>,
+    /// The device addresses, which are not yet in the bytes.
+    pub addresses: Vec<PlacedAddress>,
     /// What the user should know about how a data file was read.
     pub remarks: Vec<String>,
 }
@@ -115,13 +117,15 @@ pub fn build(
     let mut bytes = vec![0; size as usize];
     generate(entry, source, layout, runtime_len, &mut bytes)?;
 
-    let Some(data) = data else { return Ok(BuiltContents { bytes, listed_numbers: None, remarks: Vec::new() }) };
+    let Some(data) = data else {
+        return Ok(BuiltContents { bytes, listed_numbers: None, addresses: Vec::new(), remarks: Vec::new() });
+    };
     data.payload.write_to(&mut bytes);
     let listed_numbers = match data.payload {
         Payload::Numbers(numbers) => Some(numbers),
         Payload::Bytes(_) => None,
     };
-    Ok(BuiltContents { bytes, listed_numbers, remarks: data.remarks })
+    Ok(BuiltContents { bytes, listed_numbers, addresses: data.addresses, remarks: data.remarks })
 }
 
 fn find_source(entry: &JsonNode) -> Result<Option<ValueSource<'_>>> {

@@ -1,5 +1,6 @@
 //! The data that a source gives for a buffer, and what the sources share in working with the buffer's type.
 
+use super::place::PlacedAddress;
 use crate::base::error::Result;
 use crate::scenario::model::PlacedNumber;
 use crate::values::layout::{Layout, PlacedScalar};
@@ -10,6 +11,7 @@ pub const COMPONENT_NAMES: [&str; 4] = ["x", "y", "z", "w"];
 /// What `data`, `mask`, `partition` or `file` gives. It may cover only a part of the buffer.
 pub struct BufferData {
     pub payload: Payload,
+    pub addresses: Vec<PlacedAddress>,
     /// How many elements of the buffer's runtime array are given.
     pub runtime_len: u32,
     /// What the user should know about how a data file was read.
@@ -26,7 +28,7 @@ pub enum Payload {
 
 impl BufferData {
     pub fn new(payload: Payload, runtime_len: u32) -> Self {
-        Self { payload, runtime_len, remarks: Vec::new() }
+        Self { payload, addresses: Vec::new(), runtime_len, remarks: Vec::new() }
     }
 }
 

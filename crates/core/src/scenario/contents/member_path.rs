@@ -20,7 +20,15 @@ pub struct Subobject<'l> {
 pub fn follow_path<'l>(layout: &'l Layout, path: &str, written_at: &JsonNode) -> Result<Subobject<'l>> {
     let mut reached = Subobject { offset: 0, layout };
     for name in path.split(['.', '[', ']']).filter(|name| !name.is_empty()) {
-        let outer = reached.layout.unwrapped();
+        let mut outer = reached.layout.unwrapped();
+        // A block that holds only an array is indexed like that array.
+        if let Layout::Struct { fields, .. } = outer
+            && let [only] = fields.as_slice()
+            && name.parse::<u32>().is_ok()
+        {
+            reached.offset = reached.offset.saturating_add(only.offset);
+            outer = only.layout.unwrapped();
+        }
         let Some(member) = member_index(outer, name).and_then(|index| outer.member(index)) else {
             let known = member_names(outer).into_iter().take(MAX_SUGGESTED_NAMES);
             return Err(written_at.error(format!("`{outer}` has no part `{name}`")).suggest(name, known));

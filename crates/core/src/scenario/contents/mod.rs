@@ -12,10 +12,11 @@ mod generate;
 pub mod masks;
 mod member_path;
 mod place;
+pub mod texture;
 
 pub use self::budget::BufferBudget;
 pub use self::build::{BuildContext, BuiltContents, build, is_buffer_entry};
 pub use self::data::{COMPONENT_NAMES, element_type};
 pub use self::files::{DATA_FILE_EXTENSIONS, without_suffix};
 pub use self::member_path::{Subobject, follow_path};
-pub use self::place::place;
+pub use self::place::{PlacedAddress, place};

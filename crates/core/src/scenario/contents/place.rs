@@ -15,20 +15,52 @@ use super::member_path::member_names;
 use crate::base::error::{ErrorKind, Result, counted};
 use crate::scenario::json::JsonNode;
 use crate::scenario::model::PlacedNumber;
-use crate::values::layout::{Field, Layout, List, ListKind};
+use crate::values::layout::{Components, Field, Layout, List, ListKind};
+use crate::values::scalar::{Scalar, ScalarKind};
 
 /// Values that have their types and offsets.
 #[derive(Default)]
 pub struct PlacedValues {
     pub numbers: Vec<PlacedNumber>,
+    pub addresses: Vec<PlacedAddress>,
     /// How many elements of a runtime array are among them.
     pub runtime_len: u32,
 }
 
 impl From<PlacedValues> for BufferData {
     fn from(values: PlacedValues) -> Self {
-        Self::new(Payload::Numbers(values.numbers), values.runtime_len)
+        Self { addresses: values.addresses, ..Self::new(Payload::Numbers(values.numbers), values.runtime_len) }
     }
+}
+
+/// A device address such as `"&items[4]"`, and the byte offset of the 64 bits that it goes into.
+#[derive(Clone)]
+pub struct PlacedAddress {
+    pub offset: u32,
+    pub node: JsonNode,
+}
+
+impl PlacedAddress {
+    /// What follows the `&`.
+    pub fn path(&self) -> &str {
+        self.node.text_or_empty().trim_start_matches('&')
+    }
+}
+
+impl PartialEq for PlacedAddress {
+    fn eq(&self, other: &Self) -> bool {
+        self.offset == other.offset && self.path() == other.path()
+    }
+}
+
+fn is_address(node: &JsonNode) -> bool {
+    node.text_or_empty().starts_with('&')
+}
+
+/// A pointer, a 64-bit integer, or two 32-bit integers side by side can hold an address.
+fn can_hold_address(layout: &Layout) -> bool {
+    let is_integer = |components: Components| matches!(components.scalar.kind, ScalarKind::Uint | ScalarKind::Int);
+    layout.size() == u64::from(Scalar::U64.bytes()) && layout.as_components().is_some_and(is_integer)
 }
 
 /// Places the values of `node` in an object of the type `layout`, which starts at the byte `offset` of its buffer.
@@ -97,10 +129,17 @@ impl PlacedValues {
     fn take_values(&mut self, cursor: &mut ListCursor, layout: &Layout, offset: u32, position: Position) -> Result<()> {
         let is_last = position == Position::Last;
         match layout.unwrapped() {
+            holder if can_hold_address(holder) && cursor.peek().is_some_and(is_address) => {
+                self.addresses.extend(cursor.take().map(|node| PlacedAddress { offset, node: node.clone() }));
+                Ok(())
+            }
             Layout::Scalar(scalar) => {
                 let Some(item) = cursor.take() else {
                     return Err(cursor.list.error(format!("a value of type `{scalar}` is missing")));
                 };
+                if is_address(item) {
+                    return Err(item.error(format!("an address has 64 bits, and does not fit `{scalar}`")));
+                }
                 self.numbers.push(PlacedNumber { offset, number: item.number(*scalar)? });
                 Ok(())
             }

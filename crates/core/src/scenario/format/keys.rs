@@ -4,6 +4,7 @@ use super::form::{Form, Key};
 use crate::base::limits::WORKGROUPS_PER_AXIS;
 use crate::base::named::Named;
 use crate::shader::{BufferLayout, HlslCompiler, HlslOption, Language};
+use crate::texture::MAX_EXTENT;
 
 /// The version of the format that this program reads and writes.
 pub const VERSION: u32 = 1;
@@ -124,7 +125,7 @@ pub const BUFFER: &[Key] = &[
         Form::Either { object: &Form::Object(RANDOM), other: &Form::Number },
         "Seeded random numbers.",
     ),
-    Key::optional("file", Form::Path, "A .bin, .npy or .csv file."),
+    Key::optional("file", Form::Path, "A .bin, .npy or .csv file. A texture also takes a .png or .exr picture."),
     Key::optional("column", Form::Text, "The heading of the one column to take from a .csv file."),
     Key::optional("mask", Form::List(&Form::Scalar), "One 128-bit mask: \"0-8,12\" or \"0x1FF\"."),
     Key::optional(
@@ -132,6 +133,34 @@ pub const BUFFER: &[Key] = &[
         Form::List(&Form::List(&Form::Scalar)),
         "The parts of a wave. Each lane gets the 128-bit mask of its part.",
     ),
+];
+
+/// The keys of a texture's entry: its own, those of a buffer that give values, and those of a combined sampler.
+pub fn texture_keys() -> impl Iterator<Item = &'static Key> + Clone {
+    let values = BUFFER.iter().filter(|key| !["count", "mask", "partition"].contains(&key.name));
+    TEXTURE.iter().chain(values).chain(SAMPLER)
+}
+
+const TEXTURE: &[Key] = &[
+    Key::optional(
+        "size",
+        Form::NonEmptyList { item: &Form::Integer { min: 1, max: MAX_EXTENT }, max_len: Some(3) },
+        "The width, the height, and the depth or the number of layers.",
+    ),
+    Key::optional("format", Form::Text, "The format, under its name in WebGPU, such as rgba8unorm."),
+    Key::optional("mip_levels", Form::Integer { min: 1, max: MAX_EXTENT.ilog2() + 1 }, "The number of mip levels."),
+];
+
+pub const SAMPLER: &[Key] = &[
+    Key::optional("filter", Form::Text, "linear or nearest."),
+    Key::optional("mip_filter", Form::Text, "The filter between mip levels, if it differs."),
+    Key::optional(
+        "address",
+        Form::NonEmptyList { item: &Form::Text, max_len: Some(3) },
+        "clamp, repeat, mirror or border, for all axes or for each.",
+    ),
+    Key::optional("border", Form::Text, "transparent, black or white."),
+    Key::optional("compare", Form::Text, "The test of a sample that has a reference value, such as less-equal."),
 ];
 
 const IOTA: &[Key] = &[

@@ -12,4 +12,4 @@ mod validate;
 
 pub use self::keys::{VERSION, is_buffer_key};
 pub use self::schema::schema;
-pub use self::validate::{validate_buffer, validate_scenario, validate_workgroups};
+pub use self::validate::{validate_buffer, validate_sampler, validate_scenario, validate_texture, validate_workgroups};

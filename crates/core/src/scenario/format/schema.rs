@@ -24,6 +24,7 @@ pub fn schema() -> Value {
         "definitions": {
             "pass": object_schema(keys::pass_keys()),
             "buffer": object_schema(keys::BUFFER.iter()),
+            "texture": object_schema(keys::texture_keys()),
             "contents": contents_schema(),
         },
     });
@@ -36,12 +37,13 @@ pub fn schema() -> Value {
 }
 
 /// An object is held to the schema of a buffer only if all its keys are a buffer's, because any other key may be a
-/// field of the shader's struct. The `anyOf` allows everything, but makes editors offer a buffer's keys.
+/// field of the shader's struct. The `anyOf` allows everything, but makes editors offer the keys of buffers,
+/// textures and samplers.
 fn contents_schema() -> Value {
     let buffer = json!({ "$ref": "#/definitions/buffer" });
     let buffer_keys: Value = keys::BUFFER.iter().map(|key| key.name).collect();
     json!({
-        "anyOf": [buffer, {}],
+        "anyOf": [buffer, { "$ref": "#/definitions/texture" }, {}],
         "if": { "type": "object", "propertyNames": { "enum": buffer_keys } },
         "then": buffer,
     })

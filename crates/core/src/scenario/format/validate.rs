@@ -23,6 +23,14 @@ pub fn validate_buffer(node: &JsonNode) -> Result<()> {
     validate_object(node, keys::BUFFER.iter())
 }
 
+pub fn validate_texture(node: &JsonNode) -> Result<()> {
+    validate_object(node, keys::texture_keys())
+}
+
+pub fn validate_sampler(node: &JsonNode) -> Result<()> {
+    validate_object(node, keys::SAMPLER.iter())
+}
+
 /// Validates the counts of workgroups along x, y and z.
 pub fn validate_workgroups(node: &JsonNode) -> Result<()> {
     validate(node, keys::WORKGROUPS, "workgroups")

@@ -19,14 +19,14 @@ pub use self::parameter::{Parameter, Role};
 pub use super::contents::defaults::Filling;
 use super::contents::defaults::{DefaultContents, MAX_PARAMETER_BYTES};
 use super::contents::{self, BufferBudget, BuildContext};
-use super::model::{ResourceId, Scenario};
+use super::model::{MadeUpBuffer, ResourceId, Scenario};
 use super::pattern::pattern;
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
 use crate::files::{FilePath, Files};
-use crate::kernel::Variable;
+use crate::kernel::{Variable, device_address};
 use crate::values::layout::{Layout, List, ListKind};
-use crate::values::scalar::ScalarKind;
+use crate::values::scalar::{Scalar, ScalarKind};
 
 /// A remark lists this many of a buffer's parameters.
 const MAX_LISTED_PARAMETERS: usize = 16;
@@ -66,14 +66,18 @@ impl Guess {
 
         let mut guess =
             Self { parameters: Vec::new(), buffers: Vec::new(), blocks: Vec::new(), places: Arc::default() };
-        for resource in scenario.made_up.iter().map(|buffer| buffer.resource) {
+        for made_up in &scenario.made_up {
+            let resource = made_up.resource;
             let bound = pass.resources.iter().filter(|bound| bound.resource == resource);
             let mut variables = bound.map(|bound| &kernel.debug_info.variables[bound.variable]);
             let Some(variable) = variables.find(|variable| variable.name == scenario.resources[resource].name) else {
                 continue;
             };
+            if scenario.resources[resource].texture().is_some() {
+                continue;
+            }
             if holds_parameters(variable) && !scenario.resources[resource].is_output {
-                guess.add_block(resource, variable);
+                guess.add_block(made_up, variable);
             } else {
                 guess.buffers.push(DataBuffer { resource, filling: Filling::usual(variable), len: threads });
             }
@@ -90,11 +94,15 @@ impl Guess {
         guess
     }
 
-    /// The elements of an array share one parameter.
-    fn add_block(&mut self, resource: ResourceId, variable: &Variable) {
+    /// The elements of an array share one parameter. A pointer is none.
+    fn add_block(&mut self, block: &MadeUpBuffer, variable: &Variable) {
+        let resource = block.resource;
         self.blocks.push(resource);
         let mut by_name = HashMap::new();
         for placed in variable.layout.fixed_scalars() {
+            if block.addresses.iter().any(|address| address.offset == placed.offset) {
+                continue;
+            }
             let full_name = variable.layout.scalar_name(&variable.name, placed.offset);
             let name = pattern!(r"\[\d+\]").replace_all(&full_name, "").into_owned();
             let index = *by_name.entry(name.clone()).or_insert(self.parameters.len());
@@ -128,8 +136,13 @@ impl Guess {
     fn block_contents(&self, block: ResourceId, scenario: &Scenario) -> DefaultContents {
         let resource = &scenario.resources[block];
         let mut offsets = resource.layout.fixed_scalars().into_iter().map(|placed| placed.offset);
+        let addresses = scenario.made_up_buffer(block).map_or(&[][..], |made_up| &made_up.addresses);
         let mut next_value = |_| {
-            let index = offsets.next().and_then(|offset| self.places.get(&ScalarPlace { resource: block, offset }));
+            let offset = offsets.next().unwrap_or(0);
+            if let Some(address) = addresses.iter().find(|address| address.offset == offset) {
+                return json!(format!("&{}", scenario.resources[address.target].name));
+            }
+            let index = self.places.get(&ScalarPlace { resource: block, offset });
             json!(index.map_or(0, |&index| self.parameters[index].value))
         };
         let data = resource.layout.nest(&mut next_value, &with_identity_matrices);
@@ -149,6 +162,9 @@ impl Guess {
                 Some(field) => format!("{field} = {}", parameter.value),
                 None => parameter.value.to_string(),
             });
+        }
+        if parts.is_empty() && !has_plain_floats {
+            parts.push("the addresses of made-up buffers".into());
         }
         if parts.len() > MAX_LISTED_PARAMETERS {
             parts.truncate(MAX_LISTED_PARAMETERS);
@@ -189,6 +205,9 @@ fn replace_contents(
     let variables = &scenario.kernels[0].debug_info.variables;
     for bound in scenario.passes[0].resources.iter().filter(|bound| bound.resource == resource) {
         bytes.resize(bytes.len().max(variables[bound.variable].layout.size() as usize), 0);
+    }
+    for address in &made_up.addresses {
+        Scalar::U64.with_bits(device_address(address.target.index())).write(&mut bytes, address.offset as usize);
     }
     scenario.contents[resource.index()] = bytes;
 

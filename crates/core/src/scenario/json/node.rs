@@ -60,6 +60,12 @@ impl JsonNode {
         Self { kind: JsonKind::Object([property].into()), ..self.clone() }
     }
 
+    /// The same object, with only those of its properties whose keys pass a test.
+    pub fn with_only_keys(&self, keep: impl Fn(&str) -> bool) -> Self {
+        let kept = self.properties().unwrap_or_default().iter().filter(|property| keep(property.name()));
+        Self { kind: JsonKind::Object(kept.cloned().collect()), ..self.clone() }
+    }
+
     /// The value exactly as the file has it, with any quotes and escapes.
     pub fn source_text(&self) -> &str {
         self.file.text.get(self.span.clone()).unwrap_or_default()

@@ -3,7 +3,11 @@
 use super::printout::ExpectedPrintout;
 use super::resource::{Resource, ResourceId};
 use super::verdict::{Mismatch, Verdict};
+use crate::texture::Texture;
 use crate::values::scalar::Number;
+
+/// Two neighbours of a format are a whole step apart, though as floats they may be a little less.
+const ALMOST_ONE: f64 = 0.99;
 
 /// What a file expects its resources to hold after the last pass.
 #[derive(Debug)]
@@ -26,6 +30,8 @@ pub enum Expectation {
 pub struct ExpectedValues {
     pub buffer: ResourceId,
     pub values: Vec<PlacedNumber>,
+    /// In a texture, a value that lies between two of the format's matches both.
+    pub texture: Option<Texture>,
 }
 
 /// A number, and its byte offset in a buffer.
@@ -57,7 +63,11 @@ impl ExpectedValues {
         for &PlacedNumber { offset, number: expected } in &self.values {
             let actual = expected.scalar.read(bytes, offset as usize);
             verdict.compared += 1;
-            if !actual.matches(expected, tolerance) {
+            let spacing = self
+                .texture
+                .map_or(0.0, |texture| texture.format.spacing(texture.channel_at(offset), expected.to_f64()));
+            let is_rounded = (actual.to_f64() - expected.to_f64()).abs() < spacing * ALMOST_ONE;
+            if !actual.matches(expected, tolerance) && !is_rounded {
                 verdict.add_mismatch(|| Mismatch {
                     resource: self.buffer,
                     offset,

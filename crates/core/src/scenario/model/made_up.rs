@@ -12,4 +12,13 @@ pub struct MadeUpBuffer {
     pub entry: Value,
     /// The one of the scenario's remarks that describes the contents.
     pub remark: String,
+    /// The pointers in it, which lead to other made-up buffers.
+    pub addresses: Vec<MadeUpAddress>,
+}
+
+#[derive(Clone, Debug)]
+pub struct MadeUpAddress {
+    /// Its byte offset in the buffer that holds it.
+    pub offset: u32,
+    pub target: ResourceId,
 }

@@ -17,7 +17,7 @@ pub use self::description::Description;
 pub use self::dispatch::Dispatch;
 pub use self::expectation::{Expectation, ExpectedValues, PlacedNumber};
 pub use self::guide::{ConstantChoices, Guide, Highlight, Note, Picture, PictureView};
-pub use self::made_up::MadeUpBuffer;
+pub use self::made_up::{MadeUpAddress, MadeUpBuffer};
 pub use self::pass::{BoundResource, HostWrite, Indirect, Pass, PassId, unflatten};
 pub use self::printout::{ExpectedLine, ExpectedPrintout, Placement};
 pub use self::radix::{Radix, Shift};

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use crate::base::index::index;
+use crate::texture::Texture;
 use crate::values::layout::Layout;
 
 index!(
@@ -36,13 +37,19 @@ pub enum ResourceKind {
         /// declarations that a pass uses. Otherwise the list is empty.
         declarations: Vec<String>,
     },
+    Texture(Texture),
 }
 
 impl Resource {
+    pub fn texture(&self) -> Option<Texture> {
+        if let ResourceKind::Texture(texture) = self.kind { Some(texture) } else { None }
+    }
+
     /// Whether this is one of several declarations of the resource's binding, each of which is shown in its own type.
     pub fn has_declaration(&self, name: &str) -> bool {
         match &self.kind {
             ResourceKind::Buffer { declarations } => declarations.iter().any(|declared| declared == name),
+            ResourceKind::Texture(_) => false,
         }
     }
 }

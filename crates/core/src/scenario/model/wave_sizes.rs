@@ -1,4 +1,4 @@
-//! Holds a scenario to the wave sizes that its kernels require with HLSL's `[WaveSize]`.
+//! Holds a scenario to the wave sizes that its kernels require with HLSL's `[WaveSize]`, or by their matrices.
 
 use std::fmt::Display;
 use std::sync::Arc;
@@ -46,6 +46,7 @@ pub fn check(kernels: &[Arc<Kernel>], size: u32) -> Result<()> {
 /// An error at the kernel's entry point. `ending` finishes the sentence with what conflicts with the required sizes.
 fn conflict(kernel: &Kernel, required: impl Display, ending: &str) -> Error {
     let entry = &kernel.debug_info.entry;
-    let error = Error::new(format!("`{entry}` has `[WaveSize]` and runs only at {required}, {ending}"));
+    let cause = kernel.requirements.cause_of_wave_sizes();
+    let error = Error::new(format!("`{entry}` has {cause} and runs only at {required}, {ending}"));
     kernel.debug_info.place_error(error, kernel.requirements.entry_at)
 }

@@ -4,6 +4,7 @@
 
 use crate::base::error::Error;
 use crate::files::FilePath;
+use crate::kernel::Kernel;
 use crate::scenario::json::{JsonNode, Property};
 use crate::scenario::model::{Description, ExpectedPrintout};
 use crate::shader::Request;
@@ -95,6 +96,11 @@ impl UnboundPass {
             bind: Vec::new(),
             writes: Vec::new(),
         }
+    }
+
+    /// The number of threads in the dispatch.
+    pub fn threads(&self, kernel: &Kernel) -> u32 {
+        self.workgroups.iter().product::<u32>().saturating_mul(kernel.debug_info.threads())
     }
 
     /// Places an error where the scenario names this pass's shader, if there is a scenario.

@@ -98,7 +98,7 @@ fn read_back(lists: &[Value], printed: &[ResourceId], test: &Scenario, tolerance
         if values.is_empty() {
             return None;
         }
-        buffers.push(ExpectedValues { buffer, values });
+        buffers.push(ExpectedValues { buffer, values, texture: test.resources[buffer].texture() });
     }
     Some(Expectation::Values { buffers, tolerance })
 }

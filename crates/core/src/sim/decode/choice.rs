@@ -132,6 +132,7 @@ impl Effects<'_> {
             | Operation::Undefined
             | Operation::Load(_)
             | Operation::Length(_)
+            | Operation::Sample(_)
             | Operation::Mark => true,
         }
     }

@@ -65,8 +65,11 @@ fn allocate_variables(debug_info: &DebugInfo) -> Program {
         recorded: vec![Vec::new(); debug_info.sites.len()],
         ..Program::default()
     };
-    for variable in &debug_info.variables {
+    for (id, variable) in debug_info.variables() {
         match variable.space {
+            Space::Shared if variable.owner(id) != id => {
+                program.storage.push(program.storage[variable.owner(id).index()])
+            }
             Space::Local => {
                 program.storage.push(Storage::Local { first_slot: program.slot_count });
                 program.slot_count = program.slot_count.saturating_add(variable.layout.words());

@@ -6,7 +6,7 @@ use rspirv::spirv::BuiltIn;
 
 use super::{Decoder, group_into_scalars, wrong_types};
 use crate::base::error::{Result, bail};
-use crate::kernel::{self, AtomicOp, FunctionId, Operation, Place, SiteId, ValueId, VariableId, WaveOp};
+use crate::kernel::{self, AtomicOp, FunctionId, MatrixProduct, Operation, Place, SiteId, ValueId, VariableId, WaveOp};
 use crate::sim::program::{
     Action, AtomicAction, Direction, Input, MemoryAction, MovedScalar, Register, Slot, SlotCopy, Storage, WaveAction,
 };
@@ -87,6 +87,7 @@ impl Decoder<'_> {
             Operation::Atomic { atomic, place, operand, comparator } => {
                 self.decode_atomic(atomic.op, place, *operand, *comparator)
             }
+            Operation::Sample(sample) => self.slots_of(sample.computed),
             Operation::Wave { op, operand, argument } => self.decode_wave_operation(*op, *operand, *argument, result),
             Operation::Barrier(barrier) => {
                 self.emit(Action::Barrier(*barrier));
@@ -182,6 +183,7 @@ impl Decoder<'_> {
         argument: Option<ValueId>,
         result_layout: &Layout,
     ) -> Result<Vec<Slot>> {
+        let product = operand.and_then(|value| MatrixProduct::of(&self.kernel.values[value].layout, result_layout));
         let operand = match operand {
             Some(value) => self.operand(value)?.scalars,
             None => Vec::new(),
@@ -193,7 +195,7 @@ impl Decoder<'_> {
 
         let slots: Vec<Slot> = self.new_slots(result_layout.words()).collect();
         let result = group_into_scalars(result_layout, &slots);
-        self.emit(Action::Wave(Box::new(WaveAction { op, operand, argument, result })));
+        self.emit(Action::Wave(Box::new(WaveAction { op, operand, argument, result, product })));
         Ok(slots)
     }
 

@@ -146,12 +146,14 @@ impl AppliedAtomic<'_> {
     }
 
     fn taint_in_memory(&self, taints: &SharedTaints, base: u32, lane: Lane) -> Taint {
-        self.addresses(base, lane).map(|address| taints.get(address)).fold(Taint::NONE, Taint::combine)
+        self.addresses(base, lane)
+            .map(|address| taints.get_word(address, self.action.old_value().scalar))
+            .fold(Taint::NONE, Taint::combine)
     }
 
     fn set_taint_in_memory(&self, taints: &mut SharedTaints, base: u32, lane: Lane, taint: Taint) {
         for address in self.addresses(base, lane) {
-            taints.set(address, taint);
+            taints.set_word(address, self.action.old_value().scalar, taint);
         }
     }
 

@@ -7,6 +7,7 @@ mod atomics;
 mod choice;
 mod collectives;
 mod control_flow;
+mod matrix_product;
 mod memory;
 mod undefined;
 mod wave_operations;

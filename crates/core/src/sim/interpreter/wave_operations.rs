@@ -26,6 +26,7 @@ impl Interpreter<'_, '_> {
             WaveOp::Arithmetic(operator, scan, _) => scan_groups(registers, action, operator, scan),
             WaveOp::All | WaveOp::QuadAll => scan_groups(registers, action, Operator::And, Scan::Reduce),
             WaveOp::Any | WaveOp::QuadAny => scan_groups(registers, action, Operator::Or, Scan::Reduce),
+            WaveOp::MatrixMultiplyAdd => self.multiply_tiles(action, location),
             WaveOp::Elect => elect(registers, action),
             WaveOp::AllEqual => all_equal(registers, action),
             WaveOp::Match => match_values(registers, action),

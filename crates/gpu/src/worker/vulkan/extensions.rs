@@ -27,7 +27,7 @@ const VULKAN_13_EXTENSIONS: [&str; 2] = ["SPV_KHR_non_semantic_info", "SPV_KHR_i
 pub const KHR_COMPUTE_DERIVATIVES: &CStr = c"VK_KHR_compute_shader_derivatives";
 
 /// Vulkan extensions that are enabled where the device has them, each with the SPIR-V extension that it allows.
-const SHADER_EXTENSIONS: [(&CStr, &str); 14] = [
+const SHADER_EXTENSIONS: [(&CStr, &str); 16] = [
     (khr::shader_non_semantic_info::NAME, "SPV_KHR_non_semantic_info"),
     (khr::shader_integer_dot_product::NAME, "SPV_KHR_integer_dot_product"),
     (khr::shader_subgroup_rotate::NAME, "SPV_KHR_subgroup_rotate"),
@@ -35,6 +35,8 @@ const SHADER_EXTENSIONS: [(&CStr, &str); 14] = [
     (khr::shader_subgroup_uniform_control_flow::NAME, "SPV_KHR_subgroup_uniform_control_flow"),
     (khr::shader_quad_control::NAME, "SPV_KHR_quad_control"),
     (khr::shader_float_controls2::NAME, "SPV_KHR_float_controls2"),
+    (khr::cooperative_matrix::NAME, "SPV_KHR_cooperative_matrix"),
+    (khr::workgroup_memory_explicit_layout::NAME, "SPV_KHR_workgroup_memory_explicit_layout"),
     (KHR_COMPUTE_DERIVATIVES, "SPV_KHR_compute_shader_derivatives"),
     (nv::compute_shader_derivatives::NAME, "SPV_NV_compute_shader_derivatives"),
     (nv::shader_subgroup_partitioned::NAME, "SPV_NV_shader_subgroup_partitioned"),

@@ -63,6 +63,8 @@ pub struct DeviceFeatures {
     quad_control: vk::PhysicalDeviceShaderQuadControlFeaturesKHR<'static>,
     float_controls2: vk::PhysicalDeviceShaderFloatControls2FeaturesKHR<'static>,
     derivatives: vk::PhysicalDeviceComputeShaderDerivativesFeaturesNV<'static>,
+    matrices: vk::PhysicalDeviceCooperativeMatrixFeaturesKHR<'static>,
+    shared_blocks: vk::PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR<'static>,
 }
 
 impl DeviceFeatures {
@@ -72,7 +74,7 @@ impl DeviceFeatures {
         // Vulkan 1.3 includes some extensions, which a device then need not list.
         let has_in_13 = |name: &CStr| has_version(adapter, vk::API_VERSION_1_3) || has(name);
         let derivatives = has(KHR_COMPUTE_DERIVATIVES) || has(nv::compute_shader_derivatives::NAME);
-        let structures: [(bool, &mut dyn vk::ExtendsPhysicalDeviceFeatures2); 15] = [
+        let structures: [(bool, &mut dyn vk::ExtendsPhysicalDeviceFeatures2); 17] = [
             (true, &mut self.vulkan11),
             (true, &mut self.vulkan12),
             (has_in_13(ext::subgroup_size_control::NAME), &mut self.size_control),
@@ -88,6 +90,8 @@ impl DeviceFeatures {
             (has(khr::shader_quad_control::NAME), &mut self.quad_control),
             (has(khr::shader_float_controls2::NAME), &mut self.float_controls2),
             (derivatives, &mut self.derivatives),
+            (has(khr::cooperative_matrix::NAME), &mut self.matrices),
+            (has(khr::workgroup_memory_explicit_layout::NAME), &mut self.shared_blocks),
         ];
         let mut chain = vk::PhysicalDeviceFeatures2::default();
         for (is_known, structure) in structures {
@@ -111,10 +115,12 @@ impl DeviceFeatures {
 
     /// The SPIR-V capabilities that these features allow.
     pub fn capabilities(&self) -> Vec<Capability> {
-        let Self { core, vulkan11, vulkan12, .. } = self;
+        let Self { core, vulkan11, vulkan12, shared_blocks, .. } = self;
         let table = [
             (core.shader_storage_image_read_without_format, Capability::StorageImageReadWithoutFormat),
             (core.shader_storage_image_write_without_format, Capability::StorageImageWriteWithoutFormat),
+            (core.shader_image_gather_extended, Capability::ImageGatherExtended),
+            (core.shader_resource_min_lod, Capability::MinLod),
             (core.shader_int16, Capability::Int16),
             (core.shader_int64, Capability::Int64),
             (core.shader_float64, Capability::Float64),
@@ -139,6 +145,16 @@ impl DeviceFeatures {
             (self.float_controls2.shader_float_controls2, Capability::FloatControls2),
             (self.derivatives.compute_derivative_group_quads, Capability::ComputeDerivativeGroupQuadsKHR),
             (self.derivatives.compute_derivative_group_linear, Capability::ComputeDerivativeGroupLinearKHR),
+            (self.matrices.cooperative_matrix, Capability::CooperativeMatrixKHR),
+            (shared_blocks.workgroup_memory_explicit_layout, Capability::WorkgroupMemoryExplicitLayoutKHR),
+            (
+                shared_blocks.workgroup_memory_explicit_layout8_bit_access,
+                Capability::WorkgroupMemoryExplicitLayout8BitAccessKHR,
+            ),
+            (
+                shared_blocks.workgroup_memory_explicit_layout16_bit_access,
+                Capability::WorkgroupMemoryExplicitLayout16BitAccessKHR,
+            ),
         ];
 
         let mut capabilities = UNIVERSAL_CAPABILITIES.to_vec();
@@ -164,6 +180,7 @@ impl DeviceFeatures {
             (self.core.robust_buffer_access, Feature::RobustBuffers),
             (self.zeroed_shared.shader_zero_initialize_workgroup_memory, Feature::ZeroedShared),
             (self.maintenance4.maintenance4, Feature::SizeById),
+            (self.shared_blocks.workgroup_memory_explicit_layout, Feature::SharedBlocks),
         ];
         offered(table).collect()
     }

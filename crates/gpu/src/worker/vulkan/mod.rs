@@ -4,8 +4,10 @@
 //! the device is created here, and then handed to wgpu.
 #![expect(unsafe_code, reason = "wgpu reaches these features only through wgpu-hal, whose calls are unsafe")]
 
+mod addresses;
 mod extensions;
 mod features;
+mod matrices;
 
 use std::error::Error;
 use std::ffi::c_char;
@@ -13,6 +15,7 @@ use std::ffi::c_char;
 use ash::vk;
 use wgpu::hal::api::Vulkan;
 
+pub use self::addresses::create_addressed_buffer;
 use self::extensions::has_version;
 use self::features::DeviceFeatures;
 use crate::capabilities::{Capabilities, Feature, SpirVSupport, WaveSizeRange};
@@ -49,6 +52,7 @@ pub fn add_capabilities(adapter: &wgpu::Adapter, capabilities: &mut Capabilities
         capabilities: allowed.into_iter().map(|capability| capability as u32).collect(),
         extensions: extensions::spirv_extensions(&hal),
         float_modes,
+        matrix_products: matrices::products(&hal),
     };
 
     capabilities.features.push(Feature::Passthrough);

@@ -54,7 +54,7 @@ struct LaneGroup {
 fn lane_groups(step: &Step) -> Vec<LaneGroup> {
     let operation = match step.wave_op() {
         // Their cells show all that there is to see.
-        None | Some(WaveOp::Match | WaveOp::Ballot) => return Vec::new(),
+        None | Some(WaveOp::Match | WaveOp::Ballot | WaveOp::MatrixMultiplyAdd) => return Vec::new(),
         Some(operation) => operation,
     };
 

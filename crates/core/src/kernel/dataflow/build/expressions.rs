@@ -18,6 +18,7 @@ impl Builder<'_> {
                 None => self.computation(Opcode::Core(*op as u32), arguments, result),
             },
             Operation::Glsl(function, arguments) => self.computation(Opcode::Glsl(*function as u32), arguments, result),
+            Operation::Sample(sample) => Node::Gather(vec![self.whole_value(sample.computed)]),
             _ => Node::Opaque,
         }
     }

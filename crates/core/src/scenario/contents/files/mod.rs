@@ -14,7 +14,7 @@ use crate::scenario::json::JsonNode;
 use crate::values::layout::Layout;
 
 /// The extensions of the files that can be read.
-pub const DATA_FILE_EXTENSIONS: [&str; 7] = ["bin", "raw", "dat", "npy", "csv", "tsv", "txt"];
+pub const DATA_FILE_EXTENSIONS: [&str; 9] = ["bin", "raw", "dat", "npy", "csv", "tsv", "txt", "png", "exr"];
 
 /// A file that a buffer's entry names.
 pub struct DataFile<'a> {
@@ -41,8 +41,11 @@ impl DataFile<'_> {
             _ if self.column.is_some() => Err(Error::new("only a .csv file has columns to pick from")),
             "npy" => numpy::read(&read_bytes()?, layout, budget),
             "bin" | "raw" | "dat" => raw::read(read_bytes()?, &extension, layout),
+            "png" | "exr" => unsupported("a picture can fill a texture, but not a buffer"),
             "npz" => unsupported("this is an archive of arrays; save one of them with `numpy.save`"),
-            _ => unsupported("data files end in .bin, .npy or .csv; save a workbook as CSV"),
+            _ => unsupported(
+                "data files end in .bin, .npy or .csv, and pictures in .png or .exr; save a workbook as CSV",
+            ),
         };
 
         // A binary file has no lines to point at, so its errors and remarks start with its name.

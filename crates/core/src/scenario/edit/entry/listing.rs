@@ -7,7 +7,6 @@ use crate::scenario::contents::place;
 use crate::scenario::edit::typed;
 use crate::scenario::json::JsonNode;
 use crate::values::layout::Layout;
-use crate::values::scalar::Number;
 
 /// Values that are written in more bytes than this are not read to be shown.
 const MAX_READ_BYTES: usize = 1 << 16;
@@ -17,7 +16,7 @@ pub(super) struct Listing<'n> {
     node: &'n JsonNode,
     layout: &'n Layout,
     /// The values by their byte offsets. It is `None` if they are too many, or have a mistake.
-    placed: Option<HashMap<u32, Number>>,
+    placed: Option<HashMap<u32, String>>,
     /// What stands for a value that is not given. It is `None` in an expectation, where that may be anything.
     filler: Option<&'n str>,
 }
@@ -28,7 +27,9 @@ impl<'n> Listing<'n> {
         if node.source_text().len() <= MAX_READ_BYTES
             && let Ok(values) = place(node, layout, 0)
         {
-            listing.placed = Some(values.numbers.iter().map(|placed| (placed.offset, placed.number)).collect());
+            let numbers = values.numbers.iter().map(|placed| (placed.offset, short_text(placed.number)));
+            let addresses = values.addresses.iter().map(|address| (address.offset, format!("&{}", address.path())));
+            listing.placed = Some(numbers.chain(addresses).collect());
         }
         listing
     }
@@ -49,7 +50,7 @@ impl<'n> Listing<'n> {
         if size > MAX_READ_BYTES { None } else { unchecked_values(self.node, self.layout, &member.path) }
     }
 
-    fn placed_values(&self, placed: &HashMap<u32, Number>, member: &Member, len: u32) -> Option<Vec<String>> {
+    fn placed_values(&self, placed: &HashMap<u32, String>, member: &Member, len: u32) -> Option<Vec<String>> {
         let scalars = member.first_scalars(len, MAX_SHOWN_VALUES + 1);
         let given = scalars.iter().rposition(|scalar| placed.contains_key(&scalar.offset)).map_or(0, |last| last + 1);
         let per_element = member.array().map_or(1, |array| array.element.fixed_scalar_count().max(1) as usize);
@@ -57,7 +58,7 @@ impl<'n> Listing<'n> {
         let mut values = Vec::new();
         for scalar in scalars.iter().take(given.next_multiple_of(per_element)) {
             values.push(match placed.get(&scalar.offset) {
-                Some(&number) => short_text(number),
+                Some(text) => text.clone(),
                 // The one text of an array has no way to leave a gap.
                 None if member.array().is_some() => self.filler?.into(),
                 None => String::new(),

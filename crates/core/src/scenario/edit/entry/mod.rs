@@ -18,6 +18,7 @@ use crate::kernel::Variable;
 use crate::scenario::contents::{defaults, element_type, is_buffer_entry, place};
 use crate::scenario::json::JsonNode;
 use crate::scenario::{FaultPlace, Loaded, Pass, ResourceId, Scenario};
+use crate::texture::Texture;
 use crate::values::layout::Layout;
 use crate::values::scalar::Scalar;
 
@@ -84,7 +85,10 @@ impl Entry {
             if let Some(node) = given {
                 entry.take_node(node);
             } else {
-                let default = defaults::choose(variable, threads);
+                let mut default = defaults::choose(variable, threads);
+                if let (Some(_), Some(made_up)) = (resource.texture(), scenario.made_up_buffer(id)) {
+                    default.entry = made_up.entry.clone();
+                }
                 entry.node = default.entry_node().ok();
                 entry.opening = Some(Change::Set(entry.path(&[]), default.entry));
             }
@@ -201,6 +205,10 @@ impl Entry {
         self.fault.is_some() && self.get("count").is_none_or(|count| count.u32().is_err())
     }
 
+    pub fn texture(&self) -> Option<Texture> {
+        self.scenario.resources[self.resource].texture()
+    }
+
     /// Whether the buffer is one array and nothing else.
     pub fn is_plain_array(&self) -> bool {
         matches!(self.members.as_slice(), [only] if only.array().is_some())
@@ -219,6 +227,7 @@ impl Entry {
         };
         let words = only_member.and_then(Layout::as_components).filter(|words| words.scalar == Scalar::U32);
         let suits = |kind: &ContentsKind| match kind {
+            ContentsKind::Mask | ContentsKind::Partition if self.texture().is_some() => false,
             ContentsKind::Mask => words.is_some(),
             ContentsKind::Partition => self.is_plain_array() && words.is_some_and(|words| words.count == MASK_WORDS),
             _ => true,

@@ -4,7 +4,7 @@ use super::rule::{BrokenRule, Validity, require};
 use super::types::{is_valid_scalar, validate_layout, validate_recorded_layout};
 use crate::base::limits;
 use crate::kernel::{
-    Access, DebugInfo, FrameId, Group, Location, Role, Shuffle, Site, SiteKind, Space, Variable, WaveOp,
+    Access, DebugInfo, FrameId, Group, Location, Role, Shuffle, Site, SiteKind, Space, Variable, VariableKind, WaveOp,
 };
 use crate::values::lanes::MAX_LANES;
 use crate::values::layout::Layout;
@@ -15,8 +15,12 @@ pub fn validate_kernel(debug_info: &DebugInfo) -> Validity {
     require((1..=limits::THREADS_PER_WORKGROUP).contains(&threads), "a workgroup's size is in range")?;
     require(!debug_info.files.is_empty(), "a kernel has a source file")?;
 
-    for variable in &debug_info.variables {
+    for (id, variable) in debug_info.variables() {
         validate_variable(debug_info, variable)?;
+        let owner = debug_info.variables.get(variable.owner(id).index());
+        let fits =
+            owner.is_some_and(|owner| owner.space == variable.space && owner.layout.size() >= variable.layout.size());
+        require(fits, "a block lies within the one that owns its memory")?;
     }
     for constant in &debug_info.constants {
         validate_recorded_layout(&constant.layout)?;
@@ -72,6 +76,9 @@ fn validate_site(debug_info: &DebugInfo, site: &Site) -> Validity {
     if let Some(access) = site.kind.access() {
         validate_access(debug_info, access)?;
         let indices = site.columns.iter().take_while(|column| column.role == Role::Index && column.layout.words() == 1);
+        let is_missing =
+            !matches!(debug_info.variables[access.variable].kind, VariableKind::Ordinary | VariableKind::Overlay(_));
+        require(!is_missing || access.bounds.len() == 1, "what is missing has one index")?;
         require(indices.count() == access.bounds.len(), "a site's first words are its run-time indices")?;
     }
     match site.kind {
@@ -89,7 +96,7 @@ fn validate_columns(site: &Site) -> Validity {
     for column in &site.columns {
         require(column.word == next_word, "a site's columns follow each other")?;
         validate_recorded_layout(&column.layout)?;
-        if column.role != Role::Value {
+        if column.role != Role::Value && site.matrix_product().is_none() {
             require(column.layout.as_components().is_some(), "only a value can be an array or a struct")?;
         }
         next_word += column.layout.words();

@@ -44,6 +44,14 @@ fn validate_buffer(resource: &Resource, history: &BufferHistory) -> Validity {
         return Err(BrokenRule { rule: "a buffer has contents" });
     };
     let size = first.bytes.len();
+    if let Some(texture) = resource.texture() {
+        let is_in_range =
+            texture.has_valid_size() && texture.bytes() == size as u64 && (size as u64) < 2 * u64::from(OFFSET_LIMIT);
+        require(
+            is_in_range && texture.layout() == *resource.layout,
+            "a texture has the type and the size of its shape",
+        )?;
+    }
     require(resource.layout.size() <= size as u64, "a buffer is large enough for its type")?;
     require(history.snapshots.iter().all(|snapshot| snapshot.bytes.len() == size), "a buffer keeps its size")
 }

@@ -43,6 +43,10 @@ fn validate_list(list: &List) -> Validity {
             require(list.len != Some(0), "an array has elements")?;
             require(stride >= list.element.size(), "an array's elements do not overlap")
         }
+        ListKind::Tile { columns } => {
+            let has_sides = [list.len.unwrap_or(0), columns].iter().all(|side| (1..=limits::TILE_SIDE).contains(side));
+            require(has_sides && matches!(*list.element, Layout::Scalar(_)), "a tile has rows and columns of scalars")
+        }
         // The columns of a row-major matrix interleave, so there is no rule on their stride.
         ListKind::Vector | ListKind::Matrix => {
             require(matches!(list.len, Some(2..=4)), "a vector or a matrix has two to four members")

@@ -6,7 +6,7 @@ use super::{load_all, store_all, stored};
 use crate::files::SourceFile;
 use crate::kernel::{
     CallSite, DebugInfo, FileId, Frame, FrameId, LanguageRules, Location, Loop, NamedConstant, SiteId, Space, Usage,
-    Variable,
+    Variable, VariableId, VariableKind,
 };
 
 convert_enum! {
@@ -102,6 +102,13 @@ fn store_variable(variable: &Variable, layouts: &mut Layouts) -> stored::Variabl
         shape: layouts.store(&variable.layout),
         frame: variable.frame.map(|frame| frame.0),
         usage: variable.usage.into(),
+        kind: match variable.kind {
+            VariableKind::Ordinary => None,
+            VariableKind::Overlay(owner) => Some(stored::VariableKind::Overlay(owner.0)),
+            VariableKind::NoBuffer => Some(stored::VariableKind::NoBuffer),
+            VariableKind::NoDescriptor => Some(stored::VariableKind::NoDescriptor),
+            VariableKind::NoMipLevel => Some(stored::VariableKind::NoMipLevel),
+        },
     }
 }
 
@@ -114,6 +121,13 @@ impl From<stored::Variable> for Variable {
             layout: load_layout(&variable.shape),
             frame: variable.frame.map(FrameId),
             usage: variable.usage.into(),
+            kind: match variable.kind {
+                None => VariableKind::Ordinary,
+                Some(stored::VariableKind::Overlay(owner)) => VariableKind::Overlay(VariableId(owner)),
+                Some(stored::VariableKind::NoBuffer) => VariableKind::NoBuffer,
+                Some(stored::VariableKind::NoDescriptor) => VariableKind::NoDescriptor,
+                Some(stored::VariableKind::NoMipLevel) => VariableKind::NoMipLevel,
+            },
         }
     }
 }

@@ -8,6 +8,7 @@ use crate::scenario::{
     BoundResource, ConstantChoices, Description, Guide, Highlight, HostWrite, Indirect, Mismatch, Note, Outcome, Pass,
     Picture, PictureView, Radix, Resource, ResourceId, ResourceKind, Shift, Verdict,
 };
+use crate::texture::{Dimension, Format, Texture};
 
 convert_enum! {
     stored::Outcome = Outcome;
@@ -151,14 +152,28 @@ impl From<stored::Choice> for ConstantChoices {
 }
 
 pub fn store_buffer(buffer: &Resource, layouts: &mut Layouts) -> stored::Buffer {
-    // Version 1 has no other kind of resource.
-    let ResourceKind::Buffer { declarations } = &buffer.kind;
+    let declarations = match &buffer.kind {
+        ResourceKind::Buffer { declarations } => declarations.clone(),
+        ResourceKind::Texture(_) => Vec::new(),
+    };
     stored::Buffer {
         name: buffer.name.clone(),
         shape: layouts.store(&buffer.layout),
         output: buffer.is_output,
-        declarations: declarations.clone(),
+        declarations,
+        texture: buffer.texture().map(store_texture),
     }
+}
+
+fn store_texture(texture: Texture) -> stored::Texture {
+    let Texture { dimension, size, levels, format } = texture;
+    stored::Texture { dimension: dimension.name().into(), size, levels, format: format.to_string() }
+}
+
+/// A texture of an unknown kind still has its contents and their type, so it is shown as a buffer.
+fn load_texture(texture: stored::Texture) -> Option<Texture> {
+    let stored::Texture { dimension, size, levels, format } = texture;
+    Some(Texture { dimension: Dimension::from_name(&dimension)?, size, levels, format: Format::from_name(&format)? })
 }
 
 impl From<stored::Buffer> for Resource {
@@ -167,7 +182,10 @@ impl From<stored::Buffer> for Resource {
             name: buffer.name,
             layout: load_layout(&buffer.shape),
             is_output: buffer.output,
-            kind: ResourceKind::Buffer { declarations: buffer.declarations },
+            kind: match buffer.texture.and_then(load_texture) {
+                Some(texture) => ResourceKind::Texture(texture),
+                None => ResourceKind::Buffer { declarations: buffer.declarations },
+            },
         }
     }
 }

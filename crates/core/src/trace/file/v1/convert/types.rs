@@ -16,11 +16,26 @@ convert_enum! {
     stored::ScalarKind::Float = ScalarKind::Float,
 }
 
-convert_enum! {
-    stored::ListKind = ListKind;
-    stored::ListKind::Vector = ListKind::Vector,
-    stored::ListKind::Matrix = ListKind::Matrix,
-    stored::ListKind::Array = ListKind::Array,
+impl From<ListKind> for stored::ListKind {
+    fn from(kind: ListKind) -> Self {
+        match kind {
+            ListKind::Vector => Self::Vector,
+            ListKind::Matrix => Self::Matrix,
+            ListKind::Array => Self::Array,
+            ListKind::Tile { columns } => Self::Tile { columns },
+        }
+    }
+}
+
+impl From<stored::ListKind> for ListKind {
+    fn from(kind: stored::ListKind) -> Self {
+        match kind {
+            stored::ListKind::Vector => Self::Vector,
+            stored::ListKind::Matrix => Self::Matrix,
+            stored::ListKind::Array => Self::Array,
+            stored::ListKind::Tile { columns } => Self::Tile { columns },
+        }
+    }
 }
 
 impl From<Scalar> for stored::Scalar {

@@ -59,6 +59,17 @@ pub struct Variable {
     pub shape: Rc<Shape>,
     pub frame: Option<u32>,
     pub usage: Usage,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kind: Option<VariableKind>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum VariableKind {
+    /// This holds the variable that owns the memory.
+    Overlay(u32),
+    NoBuffer,
+    NoDescriptor,
+    NoMipLevel,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -12,6 +12,7 @@ pub enum WaveOp {
     QuadAny,
     Ballot,
     Match,
+    MatrixMultiplyAdd,
     InverseBallot,
     BallotBitExtract,
     BallotBitCount(Scan),

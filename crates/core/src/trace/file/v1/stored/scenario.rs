@@ -72,6 +72,17 @@ pub struct Buffer {
     pub output: bool,
     #[serde(default)]
     pub declarations: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub texture: Option<Texture>,
+}
+
+/// The dimension and the format have the names that scenarios use.
+#[derive(Serialize, Deserialize)]
+pub struct Texture {
+    pub dimension: String,
+    pub size: [u32; 3],
+    pub levels: u32,
+    pub format: String,
 }
 
 #[derive(Serialize, Deserialize)]

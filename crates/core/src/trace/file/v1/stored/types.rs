@@ -37,6 +37,7 @@ pub enum ListKind {
     Vector,
     Matrix,
     Array,
+    Tile { columns: u32 },
 }
 
 #[derive(Serialize, Deserialize)]
