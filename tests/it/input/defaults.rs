@@ -86,9 +86,15 @@ fn the_first_dimension_of_a_tensor_holds_all_the_work() {
 
 #[test]
 fn a_count_of_blocks_is_not_zero_and_neither_is_a_step() {
-    let body = "for (var block = id.x; block < p.q / 256u; block += p.r) { out[block] = a[block * 256u + 255u]; }";
-    let (report, _) = fitted(&shader("q: u32, r: u32", "2", body));
-    assert_eq!(report["buffers"]["out"], json!([256, 0]));
+    for (first, expected) in [("0u", json!([256, 0])), ("id.x", json!([256, 512]))] {
+        let body = format!(
+            "for (var block = {first}; block < p.q / 256u; block += p.r) {{
+                if block == id.x {{ out[block] = a[block * 256u + 255u]; }}
+            }}"
+        );
+        let (report, _) = fitted(&shader("q: u32, r: u32", "2", &body));
+        assert_eq!(report["buffers"]["out"], expected);
+    }
 }
 
 #[test]

@@ -103,7 +103,7 @@ fn growing_ignores_an_index_below_zero() {
         @group(0) @binding(1) var<storage, read_write> out: array<vec2u>;
         @compute @workgroup_size(4)
         fn main(@builtin(local_invocation_index) t: u32) { out[3 * t].y = items[t - 1]; }";
-    let mut window = open_inputs(&[("a.wgsl", source)], 8);
+    let mut window = open_inputs(&[("s.json", r#"{ "shader": "a.wgsl" }"#), ("a.wgsl", source)], 8);
     window.assert_shows("needs 10 elements");
     window.click("Grow to fit");
     assert_eq!([text_of(&window, "Length of items"), text_of(&window, "Length of out")], ["4", "10"]);

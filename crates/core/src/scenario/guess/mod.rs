@@ -176,11 +176,10 @@ impl Guess {
     }
 }
 
-/// Some projects pass their parameters in a storage buffer, which is then a struct that they only read.
+/// Some projects pass their parameters in a storage buffer, which is then no array.
 fn holds_parameters(variable: &Variable) -> bool {
     let layout = &variable.layout;
-    let is_plain_struct = matches!(layout.unwrapped(), Layout::Struct { .. }) && layout.main_array().is_none();
-    (variable.usage.uniform || is_plain_struct) && layout.size() <= MAX_PARAMETER_BYTES
+    (variable.usage.uniform || layout.main_array().is_none()) && layout.size() <= MAX_PARAMETER_BYTES
 }
 
 /// Joins members as JSON. A matrix of ones would map every point onto one line, so it becomes the identity.

@@ -3,7 +3,7 @@
 use crate::scenario::pattern::pattern;
 
 /// Words for where something starts, for which of several things is meant, or for an option.
-const ZERO_WORDS: &str = "offset offsets offs off start begin base first min origin pad padding index idx id level \
+const ZERO_WORDS: &str = "offset offsets offs off start begin base first min origin pad padding index idx level \
     flag flags mode shift";
 /// Words for how many there are of something.
 const COUNT_WORDS: &str = "count num number n ne size len length total width height depth rows cols columns dim dims \

@@ -96,11 +96,15 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// What a loop changes is not known at its start.
+    /// What a loop changes is not known at its start. A counter that starts at an index shares out work, as in
+    /// `for (i = thread; i < n; i += threads)`, so it still counts as that index.
     fn forget_stored_locals(&mut self, body: &[Block]) {
         for instruction in body.iter().flat_map(|block| &block.instructions) {
-            if let Operation::Store(place, _) = &instruction.operation {
-                self.locals.remove(&place.access.variable);
+            if let Operation::Store(place, _) = &instruction.operation
+                && let Some(facts) = self.locals.get_mut(&place.access.variable)
+                && !matches!(facts[..], [Fact::Index { .. }])
+            {
+                facts.fill(Fact::Unknown);
             }
         }
     }
