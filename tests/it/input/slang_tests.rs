@@ -77,7 +77,10 @@ fn an_input_may_be_a_cbuffer_or_be_written_with_set() {
 #[test]
 fn directives_that_cannot_be_followed_are_named() {
     for (line, cause) in [
-        ("//TEST_INPUT:Texture2D(size=4, content=one):name t", "`Texture2D` is not supported"),
+        ("//TEST_INPUT:TextureCube(size=4, content=one):name t", "`TextureCube` is not supported"),
+        ("//TEST_INPUT:Texture2D(size=4, sampleCount=two):name t", "`sampleCount=two` in this TEST_INPUT"),
+        ("//TEST_INPUT:Texture2D(size):name t", "is not a number"),
+        ("//TEST_INPUT:RWTexture2D(size=4):out,name t", "only a buffer can be marked `out`"),
         ("//TEST_INPUT:ubuffer(data=[1 x], stride=4):name b", "`x` is not a number"),
         ("//TEST_INPUT:ubuffer(data=[4294967296], stride=4):name b", "does not fit"),
         ("//TEST_INPUT:ubuffer(data=[1], stride=4):out", "has no name"),
@@ -154,4 +157,36 @@ fn mistakes_in_a_printout_are_named() {
         folder.write("s.json", scenario.to_string());
         assert_refused(&folder.run(RUN), &["--> s.json:", cause]);
     }
+}
+
+#[test]
+fn an_input_may_be_a_texture_or_a_sampler() {
+    let test = "//TEST:COMPARE_COMPUTE(filecheck-buffer=BUF):-vk -output-using-type
+        //TEST_INPUT: Texture2D(size=8, content = one, arrayLength=3):name layers
+        Texture2DArray<float4> layers;
+        //TEST_INPUT: set image = RWTexture1D(format=R32Uint, size=2, content=zero, mipMaps = 1)
+        RWTexture1D<uint> image;
+        //TEST_INPUT: Sampler:name linearly
+        SamplerState linearly;
+        //TEST_INPUT:ubuffer(count=5, stride=4):out,name output
+        RWStructuredBuffer<uint> output;
+        [numthreads(1, 1, 1)] void computeMain() {
+            uint width, height, count, levels;
+            layers.GetDimensions(1, width, height, count, levels);
+            output[0] = width;
+            output[1] = count;
+            output[2] = levels;
+            output[3] = uint(10 * layers.SampleLevel(linearly, float3(0.5, 0.5, 2), 1).w);
+            image[1] = image[0] + 7;
+            output[4] = image[1];
+        }
+        // BUF: 4
+        // BUF-NEXT: 3
+        // BUF-NEXT: 4
+        // BUF-NEXT: 10
+        // BUF-NEXT: 7";
+    let (scenario, verdict) = converted(test);
+    assert_eq!(verdict, "pass");
+    assert_eq!(scenario["buffers"]["layers"], json!({ "size": [8, 8, 3], "mip_levels": 4, "fill": 1 }));
+    assert_eq!(scenario["buffers"]["linearly"], json!({ "filter": "linear", "address": "repeat" }));
 }

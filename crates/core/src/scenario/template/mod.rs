@@ -9,6 +9,7 @@ use super::format::VERSION;
 pub use super::json::pretty;
 use super::load::Overrides;
 use super::model::{ResourceId, Scenario};
+use super::parse::slang_test;
 use crate::base::named::Named;
 use crate::kernel::ConstantValue;
 
@@ -30,6 +31,7 @@ pub fn scenario(shader: &str, entries: &[Scenario], overrides: &Overrides) -> Va
                 *kept = entry;
             }
         }
+        buffers.extend(slang_test::texture_entries(&loaded.about.text));
         let kernel = &loaded.kernels[0];
         for given in &kernel.spec_constants {
             let declared = kernel.declared_constants.iter().find(|declared| declared.id == Some(given.id));

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use regex::Regex;
+use serde_json::Value;
 
 use crate::base::error::{Error, ErrorKind};
 use crate::files::SourceFile;
-use crate::scenario::json::{JsonKind, JsonNode};
+use crate::scenario::json::{JsonKind, JsonNode, Property};
 
 /// A `//` comment.
 pub struct Comment<'f> {
@@ -35,6 +36,25 @@ impl<'f> Comment<'f> {
     /// Makes a node for a number, so that it is read and checked as those of a scenario are.
     pub fn number(&self, part: &str) -> JsonNode {
         self.node(JsonKind::Number(part.into()), part)
+    }
+
+    /// Makes a node for a value that the comment stands for, so that an error in it is placed at the comment.
+    pub fn value(&self, value: &Value) -> JsonNode {
+        let kind = match value {
+            Value::Null => JsonKind::Null,
+            Value::Bool(truth) => JsonKind::Bool(*truth),
+            Value::Number(number) => JsonKind::Number(number.to_string().into()),
+            Value::String(text) => JsonKind::Text(text.as_str().into()),
+            Value::Array(items) => JsonKind::List(items.iter().map(|item| self.value(item)).collect()),
+            Value::Object(fields) => {
+                let property = |(key, inner): (&String, &Value)| Property {
+                    key: self.value(&key.as_str().into()),
+                    value: self.value(inner),
+                };
+                JsonKind::Object(fields.iter().map(property).collect())
+            }
+        };
+        self.node(kind, self.text)
     }
 
     /// Places an error at a slice of the comment's text.

@@ -1,4 +1,4 @@
-//! The `TEST_INPUT` lines of a Slang test, each of which gives the bytes of a buffer.
+//! The `TEST_INPUT` lines of a Slang test, each of which gives the bytes of a buffer, a texture or a sampler.
 //!
 //! There are two ways to write one:
 //!
@@ -7,11 +7,16 @@
 //! //TEST_INPUT:set values = out ubuffer(data=[1 2], stride=4)
 //! ```
 
+use std::sync::Arc;
+
 use regex::Regex;
+use serde_json::{Map, Value};
 
 use super::comment::{Comment, capture};
+use super::textures;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::limits::Limits;
+use crate::files::SourceFile;
 use crate::scenario::contents::BufferBudget;
 use crate::scenario::json::JsonKind;
 use crate::scenario::parse::unbound::{GivenBuffer, GivenContents};
@@ -31,33 +36,55 @@ struct InputLine<'f> {
     arguments: &'f str,
     /// Whether the input is marked `out`.
     is_printed: bool,
+    /// It is `None` for a buffer.
+    texture_kind: Option<textures::Kind>,
 }
 
 /// Parses those of the comments that are `TEST_INPUT` lines.
 pub fn parse_all(comments: &[Comment], limits: &Limits) -> Result<Vec<GivenBuffer>> {
     let mut budget = BufferBudget::new(limits);
     let mut buffers: Vec<GivenBuffer> = Vec::new();
-    for comment in comments {
-        if !pattern!(r"^TEST_INPUT\s*:").is_match(comment.text) {
-            continue;
-        }
-        let InputLine { name, arguments, is_printed } = split_line(comment)?;
-        let bytes = parse_arguments(comment, arguments, &budget)?;
-        budget.spend(bytes.len() as u64);
+    for comment in comments.iter().filter(|comment| is_input(comment)) {
+        let InputLine { name, arguments, is_printed, texture_kind } = split_line(comment)?;
+        let contents = if let Some(kind) = texture_kind {
+            GivenContents::Json(comment.value(&textures::entry(comment, kind, arguments)?))
+        } else {
+            let bytes = parse_arguments(comment, arguments, &budget)?;
+            budget.spend(bytes.len() as u64);
+            GivenContents::TestInput { bytes, is_printed }
+        };
 
         let key = comment.node(JsonKind::Text(name.into()), name);
         if buffers.iter().any(|earlier| earlier.name() == name) {
             return Err(key.error(format!("`{name}` is given twice")));
         }
-        buffers.push(GivenBuffer { key, contents: GivenContents::TestInput { bytes, is_printed } });
+        buffers.push(GivenBuffer { key, contents });
     }
     Ok(buffers)
+}
+
+/// The entries that a scenario needs for the textures and samplers of a test that has been loaded, by name.
+pub fn texture_entries(test: &str) -> Map<String, Value> {
+    let file = Arc::new(SourceFile { name: String::new(), text: test.into() });
+    let mut entries = Map::new();
+    for comment in Comment::all_in(&file).iter().filter(|comment| is_input(comment)) {
+        if let Ok(InputLine { name, arguments, texture_kind: Some(kind), .. }) = split_line(comment)
+            && let Ok(entry) = textures::entry(comment, kind, arguments)
+        {
+            entries.insert(name.into(), entry);
+        }
+    }
+    entries
+}
+
+fn is_input(comment: &Comment) -> bool {
+    pattern!(r"^TEST_INPUT\s*:").is_match(comment.text)
 }
 
 fn split_line<'f>(comment: &Comment<'f>) -> Result<InputLine<'f>> {
     let syntax = pattern!(
         r"(?x) ^TEST_INPUT \s* : \s*
-        (?: set \s+ (?<name>[\w.]+) \s* = \s* )?
+        (?: set \s+ (?<name>[\w.\[\]]+) \s* = \s* )?
         (?<out> out \s+ )?
         (?<kind> \w+ ) \s*
         (?: \( (?<arguments> .* ) \) )?
@@ -68,24 +95,30 @@ fn split_line<'f>(comment: &Comment<'f>) -> Result<InputLine<'f>> {
     };
 
     let kind = &parts["kind"];
-    if !SUPPORTED_KINDS.contains(&kind) {
+    let texture_kind = textures::Kind::from_name(kind);
+    if !SUPPORTED_KINDS.contains(&kind) && texture_kind.is_none() {
         let error = comment.error_of_kind(ErrorKind::Unsupported, format!("the test input `{kind}` is not supported"));
-        return Err(error.help("`ubuffer` and `cbuffer` are"));
+        return Err(error.help("`ubuffer`, `cbuffer`, `Sampler` and textures of one to three dimensions are"));
     }
-    let Some(arguments) = parts.name("arguments") else {
-        return Err(comment.error("this TEST_INPUT has no closing bracket"));
+    let attributes = parts.name("attributes").map_or("", |found| found.as_str());
+    let arguments = match parts.name("arguments") {
+        Some(arguments) => arguments.as_str(),
+        None if texture_kind.is_some() && !attributes.starts_with('(') => "",
+        None => return Err(comment.error("this TEST_INPUT has no closing bracket")),
     };
 
-    let attributes = parts.name("attributes").map_or("", |found| found.as_str());
     let name = match parts.name("name") {
         Some(name) => Some(name.as_str()),
-        None => capture(pattern!(r"\bname\s*[=\s]\s*([\w.]+)"), attributes),
+        None => capture(pattern!(r"\bname\s*[=\s]\s*([\w.\[\]]+)"), attributes),
     };
     let Some(name) = name else {
         return Err(comment.error("this TEST_INPUT has no name").help("add `:name BUFFER`"));
     };
     let is_printed = parts.name("out").is_some() || pattern!(r"[:,]\s*out\b").is_match(attributes);
-    Ok(InputLine { name, arguments: arguments.as_str(), is_printed })
+    if is_printed && texture_kind.is_some() {
+        return Err(comment.error_of_kind(ErrorKind::Unsupported, "only a buffer can be marked `out`"));
+    }
+    Ok(InputLine { name, arguments, is_printed, texture_kind })
 }
 
 /// The bytes of `data`, padded with zeros to `count` elements of `stride` bytes.

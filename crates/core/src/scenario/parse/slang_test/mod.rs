@@ -14,10 +14,12 @@ mod comment;
 pub mod expected;
 mod inputs;
 mod options;
+mod textures;
 
 use std::sync::Arc;
 
 use self::comment::Comment;
+pub use self::inputs::texture_entries;
 use super::unbound::{FileKind, GivenBuffer, UnboundPass, UnboundScenario};
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
