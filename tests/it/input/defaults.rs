@@ -144,11 +144,12 @@ fn a_race_is_not_hidden_and_names_only_the_inputs_that_steer_it() {
 
 #[test]
 fn a_fault_that_no_input_steers_is_not_marked() {
-    let body = "if p.count > 0u { out[id.x] = a[id.x]; }
-        tile[id.x + 1u] = a[id.x];";
-    let report = run_bare(&shader("count: u32", "64", body));
-    assert_eq!(report["findings"][0]["kind"], "out-of-bounds");
-    assert_eq!(report["findings"][0]["made_up_inputs"], json!([]));
+    for fault in ["tile[id.x + 1u] = a[id.x];", "tile[id.x] = a[id.x - 1u];"] {
+        let body = format!("if p.count > 0u {{ out[id.x] = a[id.x]; }}\n{fault}");
+        let report = run_bare(&shader("count: u32", "64", &body));
+        assert_eq!(report["findings"][0]["kind"], "out-of-bounds");
+        assert_eq!(report["findings"][0]["made_up_inputs"], json!([]));
+    }
 }
 
 #[test]

@@ -114,7 +114,7 @@ impl Findings {
         if self.marked < self.entries.len() && !scenario.made_up.is_empty() {
             let inputs = MadeUpInputs::new(scenario, pass);
             for entry in &mut self.entries[self.marked..] {
-                entry.finding.made_up_inputs = inputs.behind(&entry.key);
+                entry.finding.made_up_inputs = inputs.behind(&entry.key, &self.needed_sizes);
             }
         }
         self.marked = self.entries.len();

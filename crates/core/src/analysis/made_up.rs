@@ -1,6 +1,6 @@
 //! Says which made-up inputs a finding rests on. Such a finding may not happen with the inputs that the kernel is for.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::findings::FindingKey;
 use crate::kernel::{Access, Influence, InfluenceGraph, VariableId};
@@ -20,9 +20,16 @@ impl<'a> MadeUpInputs<'a> {
     }
 
     /// Those that can decide whether the lines of a finding run, and which addresses they use.
-    pub fn behind(&self, key: &FindingKey) -> BTreeSet<MadeUpInput> {
+    ///
+    /// `needed_sizes` has the buffers that were too short. No length would help an index that has gone below zero.
+    pub fn behind(&self, key: &FindingKey, needed_sizes: &BTreeMap<ResourceId, u64>) -> BTreeSet<MadeUpInput> {
         let subject = if key.kind == FindingKind::OutOfBounds { key.subject.map(VariableId::new) } else { None };
         let mut inputs = BTreeSet::new();
+        if let Some(variable) = subject
+            && self.pass.resource(variable).is_some_and(|resource| needed_sizes.contains_key(&resource))
+        {
+            inputs.extend(self.length(variable));
+        }
         for influence in self.graph.on_lines(&key.locations, subject) {
             inputs.extend(match influence {
                 Influence::Contents(access) => self.contents(access),

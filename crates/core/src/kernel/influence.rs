@@ -53,7 +53,6 @@ impl<'k> InfluenceGraph<'k> {
 
     /// What steers some lines. If a `subject` is given, only the accesses to that variable count.
     pub fn on_lines(&self, lines: &[Location], subject: Option<VariableId>) -> Vec<Influence<'k>> {
-        let mut found = Vec::new();
         let mut pending = Vec::new();
         for (index, function) in self.kernel.functions.iter().enumerate() {
             for (position, block) in function.blocks.iter().enumerate() {
@@ -63,12 +62,9 @@ impl<'k> InfluenceGraph<'k> {
                     pending.extend(condition(&block.terminator).map(Node::Value));
                 }
                 for instruction in block.instructions.iter().filter(|instruction| lines.contains(&instruction.at)) {
-                    let access = place(&instruction.operation).map(|place| &place.access);
-                    if let Some(subject) = subject {
-                        let Some(access) = access.filter(|access| access.variable == subject) else { continue };
-                        if access.bounds.iter().any(|bound| bound.len.is_none()) {
-                            found.push(Influence::Length(subject));
-                        }
+                    let accessed = place(&instruction.operation).map(|place| place.access.variable);
+                    if subject.is_some() && accessed != subject {
+                        continue;
                     }
                     pending.push(control);
                     pending.extend(steering_operands(&instruction.operation).into_iter().map(Node::Value));
@@ -76,6 +72,7 @@ impl<'k> InfluenceGraph<'k> {
             }
         }
 
+        let mut found = Vec::new();
         let mut seen = HashSet::new();
         while let Some(node) = pending.pop() {
             if !seen.insert(node) {

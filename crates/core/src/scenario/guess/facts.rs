@@ -110,7 +110,9 @@ fn subtract(left: Fact, right: Fact, uses: &mut [Uses]) -> Fact {
 
 fn multiply(left: Fact, right: Fact, uses: &mut [Uses]) -> Fact {
     match (left, right) {
-        (Fact::Index { end }, Fact::Constant(factor)) | (Fact::Constant(factor), Fact::Index { end }) => {
+        // An index that is always zero stays so, whatever multiplies it.
+        (Fact::Index { end: end @ 2.. }, Fact::Constant(factor))
+        | (Fact::Constant(factor), Fact::Index { end: end @ 2.. }) => {
             Fact::Index { end: end.saturating_mul(factor).max(1) }
         }
         (other, Fact::Constant(_)) | (Fact::Constant(_), other) => other,
