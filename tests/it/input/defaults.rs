@@ -177,3 +177,14 @@ fn a_workgroup_gets_the_size_of_the_constant_that_shares_its_id() {
         assert_eq!(report["buffers"]["results"], json!([4, 4, 4, 4]));
     }
 }
+
+#[test]
+fn a_read_past_the_edge_of_a_made_up_texture_rests_on_its_size() {
+    let wgsl = "@group(0) @binding(0) var photo: texture_2d<f32>;
+        @group(0) @binding(1) var<storage, read_write> out: array<vec4f>;
+        @compute @workgroup_size(4) fn main(@builtin(global_invocation_id) id: vec3u) {
+            out[id.x] = textureLoad(photo, vec2(2u * id.x, 0u), 0);
+        }";
+    let report = run_bare(&Folder::with(&[("k.wgsl", wgsl)]));
+    assert_eq!(report["findings"][0]["made_up_inputs"], json!([{ "part": "length", "name": "photo" }]));
+}

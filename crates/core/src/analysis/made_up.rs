@@ -26,7 +26,8 @@ impl<'a> MadeUpInputs<'a> {
         let subject = if key.kind == FindingKind::OutOfBounds { key.subject.map(VariableId::new) } else { None };
         let mut inputs = BTreeSet::new();
         if let Some(variable) = subject
-            && self.pass.resource(variable).is_some_and(|resource| needed_sizes.contains_key(&resource))
+            && let Some(resource) = self.pass.resource(variable)
+            && (needed_sizes.contains_key(&resource) || self.scenario.resources[resource].texture().is_some())
         {
             inputs.extend(self.length(variable));
         }
