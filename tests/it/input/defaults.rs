@@ -188,3 +188,18 @@ fn a_read_past_the_edge_of_a_made_up_texture_rests_on_its_size() {
     let report = run_bare(&Folder::with(&[("k.wgsl", wgsl)]));
     assert_eq!(report["findings"][0]["made_up_inputs"], json!([{ "part": "length", "name": "photo" }]));
 }
+
+#[test]
+fn the_components_of_glsl_built_ins_are_followed() {
+    let glsl = "#version 450
+        layout(local_size_x = 4, local_size_y = 2) in;
+        layout(push_constant) uniform Params { uint q, r, s; } p;
+        layout(binding = 0) writeonly buffer Results { uint results[]; };
+        void main() {
+            if (gl_GlobalInvocationID.x < p.q && gl_GlobalInvocationID.y < p.r && gl_WorkGroupID.z < p.s) {
+                results[gl_LocalInvocationIndex] = 1;
+            }
+        }";
+    let scenario: Value = serde_json::from_str(&Folder::with(&[("k.comp", glsl)]).run("new k.comp").stdout).unwrap();
+    assert_eq!(scenario["buffers"]["p"]["data"], json!({ "q": 4, "r": 2, "s": 1 }));
+}

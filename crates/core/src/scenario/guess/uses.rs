@@ -173,6 +173,11 @@ impl<'a> Walk<'a> {
                 let scalars = scalars_at(&self.kernel.values[whole].layout, literals.iter().copied().map(Some));
                 scalars.unwrap_or_default().map(|nth| self.fact(whole, nth)).collect()
             }
+            // This is how one component of a built-in is read.
+            (Op::VectorExtractDynamic, &[vector, index]) => match self.fact(index, 0) {
+                Fact::Constant(nth) => vec![self.fact(vector, nth as usize)],
+                _ => Vec::new(),
+            },
             (Op::VectorShuffle, &[first, second]) => {
                 let joined = [self.facts(first), self.facts(second)].concat();
                 literals.iter().map(|&nth| joined.get(nth as usize).copied().unwrap_or_default()).collect()
