@@ -67,16 +67,16 @@ fn a_mistake_after_an_include_keeps_its_line_number() {
 }
 
 #[test]
-fn textures_are_refused() {
-    let declaration = "@group(0) @binding(0) var image: texture_2d<f32>;";
+fn multisampled_textures_are_refused() {
+    let declaration = "@group(0) @binding(0) var image: texture_multisampled_2d<f32>;";
     let load = "let x = textureLoad(image, vec2(0), 0); // here";
-    assert_refused("a.wgsl", &[declaration, WGSL_MAIN, load, "}"], "textures");
+    assert_refused("a.wgsl", &[declaration, WGSL_MAIN, load, "}"], "multisampled");
 
-    let load = "o[0] = image[uint2(0, 0)]; // here";
-    assert_refused("a.hlsl", &["Texture2D<float> image;", HLSL_MAIN, load, "}"], "textures");
+    let load = "o[0] = image.Load(uint2(0, 0), 0); // here";
+    assert_refused("a.hlsl", &["Texture2DMS<float> image;", HLSL_MAIN, load, "}"], "multisampled");
 
     let load = "o[0] = texelFetch(image, ivec2(0), 0).x; // here";
-    assert_refused("a.comp", &[GLSL_VERSION, "uniform sampler2D image;", GLSL_MAIN, load, "}"], "textures");
+    assert_refused("a.comp", &[GLSL_VERSION, "uniform sampler2DMS image;", GLSL_MAIN, load, "}"], "multisampled");
 }
 
 #[test]

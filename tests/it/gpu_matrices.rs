@@ -85,7 +85,7 @@ fn wgsl_multiplies_too() {
     let mut given = scenario(|value| value);
     given["buffers"]["c"]["fill"] = 1.into();
     let folder = Folder::with_scenario("k.wgsl", shader, given);
-    for machine in [SIMULATOR, GPU, PORTABLE] {
+    for machine in [Machine::Simulator(32), GPU, PORTABLE] {
         machine.passes(&folder, "s.json");
     }
 }

@@ -59,10 +59,17 @@ fn slang_follows_a_list_from_node_to_node() {
     let buffers = json!({
         "Roots": { "head": "&nodes[1]", "sums": "&totals" },
         "nodes": [{ "next": "&tail", "value": 20 }, { "next": "&nodes[0]", "value": 1 }],
-        "tail": [{ "value": 300 }],
+        "tail": { "value": 300 },
         "totals": { "count": 4 },
     });
     assert_passes("k.slang", shader, json!({ "buffers": buffers, "expect": { "totals": [1, 21, 321, 321] } }));
+}
+
+#[test]
+fn a_global_pointer_of_slang_points_to_the_buffer_with_its_name() {
+    let shader = "uniform int* items;
+        [shader(\"compute\")] [numthreads(2, 1, 1)] void main(uint t : SV_GroupIndex) { items[t] *= 2; }";
+    assert_passes("k.slang", shader, json!({ "buffers": { "items": [4, -5] }, "expect": { "items": [8, -10] } }));
 }
 
 #[test]
@@ -97,14 +104,14 @@ fn the_pointers_of_a_bare_shader_get_buffers_of_their_own() {
 }
 
 #[test]
-fn an_address_must_name_a_buffer_and_lie_in_it() {
-    for (address, message) in [("&itms", "items"), ("&items[9]", "9")] {
+fn an_address_must_name_a_buffer_and_a_place_in_it() {
+    for (address, message) in [("&itms", "did you mean `items`"), ("&items.key", "has no part `key`")] {
         let mut buffers = two_buffers();
         buffers["Pointers"]["from"] = address.into();
-        let folder =
-            Folder::with_scenario("k.comp", &with_pointers("to.at[t] = from.at[t];"), json!({ "buffers": buffers }));
+        let given = json!({ "buffers": buffers });
+        let folder = Folder::with_scenario("k.comp", &with_pointers("to.at[t] = from.at[t];"), given);
         let output = folder.run("run s.json --engine sim");
-        assert!(output.refusal().lines().take(8).any(|line| line.contains(message)), "{}", output.stderr);
+        assert!(output.refusal().contains(message), "{}", output.stderr);
     }
 }
 

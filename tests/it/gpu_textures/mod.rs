@@ -194,15 +194,14 @@ fn races_and_bounds_are_checked_texel_by_texel() {
 }
 
 #[test]
-fn what_is_not_supported_is_refused_with_its_line() {
-    for (declaration, body, message) in [
-        ("uniform samplerCube p", "textureLod(p, vec3(1), 0).x", "`p` is a cube map"),
-        ("uniform sampler2DMS p", "texelFetch(p, ivec2(0), 0).x", "`p` is a multisampled texture"),
-    ] {
-        let shader = glsl(&format!("layout(binding = 0) {declaration};"), &format!("o[t] = {body};"));
-        let output = Folder::with(&[("k.comp", &shader)]).run("run k.comp --engine sim");
-        assert!(output.refusal().contains(message) && output.stderr.contains("k.comp:5"), "{}", output.stderr);
-    }
+fn a_cube_map_is_refused_with_its_line() {
+    let shader = glsl("layout(binding = 0) uniform samplerCube sky;", "o[t] = textureLod(sky, vec3(1), 0).x;");
+    let output = Folder::with(&[("k.comp", &shader)]).run("run k.comp --engine sim");
+    assert!(
+        output.refusal().contains("`sky` is a cube map") && output.stderr.contains("k.comp:5"),
+        "{}",
+        output.stderr
+    );
 }
 
 #[test]

@@ -86,7 +86,7 @@ fn nothing_is_silently_cut_or_wrapped() {
 
 #[test]
 fn a_shader_that_is_not_supported_is_refused_with_the_cause() {
-    let texture = "@group(0) @binding(0) var image: texture_2d<f32>;
+    let texture = "@group(0) @binding(0) var image: texture_multisampled_2d<f32>;
         @compute @workgroup_size(1) fn main() { let texel = textureLoad(image, vec2(0), 0); }";
     let folder = Folder::with(&[
         ("f.wgsl", "\n@fragment fn main() -> @location(0) vec4f { return vec4f(); }"),

@@ -173,7 +173,8 @@ impl<'a> Invocation<'a> {
         for copy in self.copies() {
             log = log.replace(&copy.name, &copy.original.name());
         }
-        let message = format!("{} failed on {}\n{}", self.tool.name(), self.sources.original.name, log.trim());
+        let log = if log.trim().is_empty() { "It printed nothing, so it has probably crashed." } else { log.trim() };
+        let message = format!("{} failed on {}\n{log}", self.tool.name(), self.sources.original.name);
         Error::of_kind(ErrorKind::Tool, message)
     }
 

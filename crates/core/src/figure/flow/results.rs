@@ -85,7 +85,7 @@ impl<'s> Shown<'s> {
             let mut cells = Vec::with_capacity(by_lane.len());
             let mut integers = Vec::with_capacity(by_lane.len());
             for (lane, readings) in grid.lanes().zip(&by_lane) {
-                // The lanes past the last column of a tile only repeat the columns.
+                // The lanes past the last column of a tile hold nothing of it.
                 if tile.is_some_and(|tile| lane.0 >= tile.columns) {
                     cells.push(Cell::default());
                     integers.push(None);

@@ -1,6 +1,6 @@
 //! Describes one declaration of a buffer: its layout, its descriptor, and the names that a scenario may use for it.
 
-use rspirv::spirv::{Decoration, Op, StorageClass, Word};
+use rspirv::spirv::{Decoration, Op, SourceLanguage, StorageClass, Word};
 
 use super::descriptors::DescriptorId;
 use super::module::Target;
@@ -81,7 +81,13 @@ impl Reader<'_> {
         if declared.op() == Op::TypeStruct
             && let Layout::Struct { name: block_name, fields } = &*self.layout(declared.result()?, Packing::BUFFER)?
         {
-            if let [only_field] = fields.as_slice() {
+            // The name of a global pointer in Slang stands for the buffer that it points to.
+            let first_type = declared.optional_id(0).and_then(|id| self.module.find_definition(id));
+            let is_global_pointer = self.module.is_written_in(SourceLanguage::Slang)
+                && first_type.is_some_and(|first| first.op() == Op::TypePointer);
+            if let [only_field] = fields.as_slice()
+                && !is_global_pointer
+            {
                 names.push(only_field.name.clone());
             }
             // Slang and DXC name the block after the buffer's type, which tells no buffer from another.

@@ -1,8 +1,8 @@
 //! Reads the cooperative matrices of `SPV_KHR_cooperative_matrix`, which are *tiles* here.
 //!
 //! SPIR-V leaves open which lane holds which element. Here lane `c` holds column `c`, so a tile is an array of its rows
-//! in each lane, and the wave must be as wide as the tile. Lanes past the last column repeat the columns. A load or a
-//! store becomes one step for each row, and a product one wave operation.
+//! in each lane, and the wave must be as wide as the tile. Lanes past the last column load zeros, and store nothing.
+//! A load or a store becomes one step for each row, and a product one wave operation.
 
 use std::sync::Arc;
 
@@ -108,21 +108,28 @@ impl Reader<'_> {
         let tile = layout.as_tile().ok_or_else(|| wrong_operands(instruction.op()))?;
         let memory = self.tile_in_memory(instruction, 1, tile)?;
         let lane = self.emit_value(Operation::BuiltIn(BuiltIn::SubgroupLocalInvocationId), Layout::Scalar(Scalar::U32));
-        let column = self.emit_with_constant(Op::UMod, lane, tile.columns.into());
 
-        let mut elements = Vec::new();
-        for row in 0..tile.rows {
-            let holder = self.holder_of(&memory, row, column)?;
-            let mut value = self.load_through(&holder.pointer, instruction)?;
-            if let Some(shift) = holder.shift {
-                let bits = self.convert(value, Scalar { kind: ScalarKind::Uint, ..self.scalar_type_of(value)? })?;
-                let shifted = self.emit_binary(Op::ShiftRightLogical, bits, shift);
-                value = self.convert(shifted, Scalar { kind: ScalarKind::Uint, ..tile.scalar })?;
+        let selector = self.emit_with_constant(Op::UDiv, lane, tile.columns.into());
+        let switch = Switch { selector, case_count: 1, result: Some(layout.clone()), otherwise: None };
+        let loaded = self.emit_switch(switch, &mut |reader, _| {
+            let mut elements = Vec::new();
+            for row in 0..tile.rows {
+                let holder = reader.holder_of(&memory, row, lane)?;
+                elements.push(reader.load_element(&holder, tile.scalar, instruction)?);
             }
-            elements.push(self.convert(value, tile.scalar)?);
+            Ok(Some(reader.emit_compute(Op::CompositeConstruct, elements, layout.clone())))
+        })?;
+        loaded.map_or(Ok(()), |loaded| self.define(instruction, Symbol::Value(loaded)))
+    }
+
+    fn load_element(&mut self, holder: &Holder, scalar: Scalar, instruction: &Instruction) -> Result<ValueId> {
+        let mut value = self.load_through(&holder.pointer, instruction)?;
+        if let Some(shift) = holder.shift {
+            let bits = self.convert(value, Scalar { kind: ScalarKind::Uint, ..self.scalar_type_of(value)? })?;
+            let shifted = self.emit_binary(Op::ShiftRightLogical, bits, shift);
+            value = self.convert(shifted, Scalar { kind: ScalarKind::Uint, ..scalar })?;
         }
-        let loaded = self.emit_compute(Op::CompositeConstruct, elements, layout);
-        self.define(instruction, Symbol::Value(loaded))
+        self.convert(value, scalar)
     }
 
     pub(super) fn read_tile_store(&mut self, instruction: &Instruction) -> Result<()> {
@@ -131,7 +138,6 @@ impl Reader<'_> {
         let memory = self.tile_in_memory(instruction, 2, tile)?;
         let lane = self.emit_value(Operation::BuiltIn(BuiltIn::SubgroupLocalInvocationId), Layout::Scalar(Scalar::U32));
 
-        // Only the first lane that holds a column stores it.
         let selector = self.emit_with_constant(Op::UDiv, lane, tile.columns.into());
         self.emit_switch(Switch { selector, case_count: 1, result: None, otherwise: None }, &mut |reader, _| {
             for (row, element) in (0..).zip(reader.split(value)) {

@@ -108,7 +108,8 @@ impl PointerSearch<'_, '_> {
         Ok(reached[index].len() > count_before)
     }
 
-    /// Where a pointer lies in parameters that nobody gave, has it point to a buffer that is named after it.
+    /// Where a pointer lies in parameters that nobody gave, has it point to a buffer that is named after it. The
+    /// scenario may give that buffer, under the name of the pointer's field.
     fn make_up_address(&mut self, index: usize) -> Result<Option<PlacedAddress>> {
         for &source in &self.sources[index] {
             let PointerSource::Buffer { variable, offset: Some(offset), is_wide: true } = source else { continue };
@@ -118,7 +119,9 @@ impl PointerSearch<'_, '_> {
                 continue;
             };
             let holder = &self.binder.table.resources[bound.resource];
-            let name = holder.layout.scalar_name(&holder.name, offset).replace(|c: char| !c.is_alphanumeric(), "_");
+            let path = holder.layout.scalar_name(&holder.name, offset);
+            let given_field = path.rsplit('.').next().filter(|field| self.binder.given(field).is_some());
+            let name = given_field.unwrap_or(&path).replace(|c: char| !c.is_alphanumeric(), "_");
 
             let target = self.create(&name, &self.kernel.pointer_accesses[index])?;
             self.binder.made_up[position].addresses.push(MadeUpAddress { offset, target });

@@ -3,7 +3,7 @@
 use super::budget::BufferBudget;
 use super::data::{BufferData, Payload, buffer_size};
 use super::generate::{Fill, Generator, Iota, RandomNumbers};
-use super::place::{PlacedAddress, place};
+use super::place::{PlacedAddress, place, struct_of_runtime_array};
 use super::{files, masks};
 use crate::base::error::{Result, counted};
 use crate::base::named::Named;
@@ -69,7 +69,8 @@ pub fn is_buffer_entry(node: &JsonNode, layout: &Layout) -> Result<bool> {
     if !node.is_object() {
         return Ok(false);
     }
-    let Layout::Struct { fields, .. } = layout.unwrapped() else { return Ok(true) };
+    let named = struct_of_runtime_array(layout).unwrap_or(layout.unwrapped());
+    let Layout::Struct { fields, .. } = named else { return Ok(true) };
     let is_field = |name: &str| fields.iter().any(|field| field.name == name);
 
     for property in node.properties()? {

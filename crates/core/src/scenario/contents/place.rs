@@ -63,6 +63,12 @@ fn can_hold_address(layout: &Layout) -> bool {
     layout.size() == u64::from(Scalar::U64.bytes()) && layout.as_components().is_some_and(is_integer)
 }
 
+/// The element of a runtime array of structs. An object that is given for such an array is its only element.
+pub(super) fn struct_of_runtime_array(layout: &Layout) -> Option<&Layout> {
+    let Layout::List(List { len: None, element, .. }) = layout.unwrapped() else { return None };
+    matches!(element.unwrapped(), Layout::Struct { .. }).then(|| element.unwrapped())
+}
+
 /// Places the values of `node` in an object of the type `layout`, which starts at the byte `offset` of its buffer.
 pub fn place(node: &JsonNode, layout: &Layout, offset: u32) -> Result<PlacedValues> {
     let mut values = PlacedValues::default();
@@ -99,7 +105,7 @@ impl PlacedValues {
     /// Places a node that is all that is given for `layout`.
     fn place_node(&mut self, node: &JsonNode, layout: &Layout, offset: u32) -> Result<()> {
         let layout = layout.unwrapped();
-        if node.is_object() {
+        if node.is_object() && struct_of_runtime_array(layout).is_none() {
             return self.place_object(node, layout, offset);
         }
         let mut cursor = ListCursor { list: node, remaining: node.items() };

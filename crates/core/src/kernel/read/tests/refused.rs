@@ -102,17 +102,7 @@ fn an_instruction_of_another_extended_set_is_unsupported() {
 }
 
 #[test]
-fn a_sampler_is_unsupported() {
-    let result = read_with(|module| {
-        let sampler_type = module.builder().type_sampler();
-        let sampler = module.global_variable(StorageClass::UniformConstant, sampler_type);
-        module.emit(Op::Load, sampler_type, id_operands(&[sampler]));
-    });
-    assert_refused(result, ErrorKind::Unsupported, "textures and samplers");
-}
-
-#[test]
-fn a_pointer_that_is_chosen_at_run_time_is_unsupported() {
+fn a_pointer_to_a_local_that_is_chosen_at_run_time_is_unsupported() {
     let result = read_with(|module| {
         let pointer_type = module.builder().type_pointer(None, StorageClass::Function, module.uint_type);
         let operands = [module.equals(module.thread(), 0), module.local("a"), module.local("b")];
