@@ -169,6 +169,6 @@ fn what_is_not_honoured_is_refused_by_name() {
 #[test]
 fn a_function_named_wave_size_is_not_taken_for_the_attribute() {
     let shader = "RWStructuredBuffer<uint> o; uint waveSize() { return WaveGetLaneCount(); }
-        [numthreads(1, 1, 1)] void main() { o[waveSize() - 8] = min(100, waveSize()); }";
+        [numthreads(1, 1, 1)] void main() { o[waveSize() % 4] = min(100, waveSize()); }";
     assert_eq!(output(SIMULATOR, &Folder::with(&[("k.hlsl", shader)]), "k.hlsl"), json!([8]));
 }

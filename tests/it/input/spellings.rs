@@ -127,7 +127,7 @@ fn spirv_may_be_big_endian() {
 #[test]
 fn a_finding_in_an_included_file_with_accents_quotes_it() {
     let glsl = "#version 450\n#include \"größe.h\"\nvoid main() { overrun(); }";
-    let included = "// Größe\nbuffer B { int n[]; };\nvoid overrun() { n[5] = 1; }\n";
+    let included = "// Größe\nbuffer B { int n[]; };\nvoid overrun() { n[n.length()] = 1; }\n";
     let text = Folder::with(&[("é/k.comp", glsl), ("é/größe.h", included)]).run("run é/k.comp --engine sim").stdout;
     assert_contains(&text, &["größe.h:3:18\n  |\n3 | void overrun()"]);
 }
