@@ -165,13 +165,13 @@ fn buffers_have_the_same_names_under_both_compilers() {
         ConstantBuffer<Pair> pair : register(b1);
         StructuredBuffer<uint> items : register(t0);
         RWStructuredBuffer<uint> sums : register(u0);
-        Buffer<uint2> triples : register(t1);
+        Buffer<uint3> triples : register(t1);
         AppendStructuredBuffer<uint> kept : register(u1);
         uint loose;";
     let body = "sums[t] = items[t] * scale + bias + pair.b + loose + triples[1].x;\nif (t == 2) kept.Append(9);";
     let scenario = r#"{ "shader": "k.hlsl", "buffers": {
         "Params": [2, 10], "pair": { "b": 100 }, "$Globals": { "loose": 1000 }, "items": [1, 2, 3, 4],
-        "triples": [0, 0, 10000, 0], "sums": { "count": 4 }, "kept": { "count": 2 }, "kept.counter": [1] } }"#;
+        "triples": [0, 0, 0, 10000, 0, 0], "sums": { "count": 4 }, "kept": { "count": 2 }, "kept.counter": [1] } }"#;
     let folder = with_kernel("#include \"buffers.h\"", body);
     folder.write("buffers.h", header);
     folder.write("k.json", scenario);

@@ -6,11 +6,11 @@
 //! therefore rewritten as the instruction that it wraps: `OpSpecConstantOp %int IAdd %a %b` becomes `OpIAdd %int %a %b`.
 //! The result is still known to be a constant, because it stands outside any function.
 
-use rspirv::spirv::{MAGIC_NUMBER, Op};
+use rspirv::spirv::{Capability, MAGIC_NUMBER, Op};
 
 use super::errors::{malformed, unsupported_constant_op};
 use super::operands::is_between;
-use crate::base::error::{Result, bail};
+use crate::base::error::{Error, ErrorKind, Result, bail};
 use crate::kernel::HEADER_WORDS;
 
 /// The first word of an instruction has the opcode in its low half, and the number of words in its high half.
@@ -27,12 +27,14 @@ pub(super) fn prepare(words: &[u32]) -> Result<Vec<u32>> {
     };
 
     let mut prepared = header.to_vec();
+    let mut needs = Needs::default();
     while let Some(first_word) = rest.first() {
         // A word count of zero is left for rspirv to refuse.
         let word_count = (first_word >> WORD_COUNT_SHIFT).max(1);
         let Some(instruction) = rest.split_off(..word_count as usize) else {
             return Err(malformed("its last instruction is not whole"));
         };
+        needs.note(first_word & OPCODE_MASK, &instruction[1..]);
         if first_word & OPCODE_MASK == Op::SpecConstantOp as u32
             && let [_, result_type, result, opcode, ref operands @ ..] = *instruction
         {
@@ -43,7 +45,39 @@ pub(super) fn prepare(words: &[u32]) -> Result<Vec<u32>> {
             prepared.extend(instruction);
         }
     }
+    needs.check()?;
     Ok(prepared)
+}
+
+/// What a module asks of its device. rspirv would take a capability that is newer than itself for corruption.
+#[derive(Default)]
+struct Needs {
+    unknown_capability: Option<u32>,
+    extensions: Vec<String>,
+}
+
+impl Needs {
+    fn note(&mut self, opcode: u32, operands: &[u32]) {
+        match (Op::from_u32(opcode), operands) {
+            (Some(Op::Capability), &[number]) if Capability::from_u32(number).is_none() => {
+                self.unknown_capability = Some(number);
+            }
+            (Some(Op::Extension), _) => {
+                let bytes = operands.iter().flat_map(|word| word.to_le_bytes());
+                self.extensions.push(bytes.take_while(|&byte| byte != 0).map(char::from).collect());
+            }
+            _ => {}
+        }
+    }
+
+    fn check(&self) -> Result<()> {
+        let Some(number) = self.unknown_capability else { return Ok(()) };
+        let mut message = format!("the SPIR-V capability {number} is not supported");
+        if !self.extensions.is_empty() {
+            message += &format!("; the module uses {}", self.extensions.join(", "));
+        }
+        Err(Error::of_kind(ErrorKind::Unsupported, message))
+    }
 }
 
 fn check_wrapped_opcode(opcode: u32) -> Result<()> {

@@ -13,11 +13,13 @@ const FULL_WIDTH: u32 = 4;
 impl Reader<'_> {
     /// The number of components in each texel of the image that this `OpVariable` declares.
     pub(super) fn texel_width(&self, variable: Word) -> u32 {
-        let name = self.module.name(variable);
-        match self.input.texel_widths.iter().find(|width| Some(width.buffer.as_str()) == name) {
-            Some(width) => width.components,
-            None => self.widest_use(variable).unwrap_or(FULL_WIDTH),
-        }
+        self.declared_texel_width(variable).or_else(|| self.widest_use(variable)).unwrap_or(FULL_WIDTH)
+    }
+
+    /// The same, if the compiler has told it.
+    pub(super) fn declared_texel_width(&self, variable: Word) -> Option<u32> {
+        let name = self.module.name(variable)?;
+        self.input.texel_widths.iter().find(|width| width.buffer == name).map(|width| width.components)
     }
 
     /// The most components that the code reads from or writes to one texel, or `None` if it does neither.

@@ -50,6 +50,9 @@ impl Reader<'_> {
             }
             format => TexelFormat::of(format)?,
         };
+        // No format has three components, so DXC declares four.
+        let has_three = components == 4 && self.declared_texel_width(descriptor.variable) == Some(3);
+        let components = if has_three { 3 } else { components };
         if declared.scalar.kind == ScalarKind::Float && bits == 8 {
             return Err(wrong_operands(Op::TypeImage));
         }

@@ -48,6 +48,19 @@ fn words_that_are_not_spirv_are_invalid() {
 }
 
 #[test]
+fn a_capability_that_is_too_new_is_unsupported_and_not_corrupt() {
+    let mut words = varied_module();
+    let capability = [2 << 16 | Op::Capability as u32, 59_999];
+    let extension = [3 << 16 | Op::Extension as u32, u32::from_le_bytes(*b"SPV_"), u32::from_le_bytes(*b"NEW\0")];
+    words.splice(HEADER_WORDS..HEADER_WORDS, capability.into_iter().chain(extension));
+    assert_refused(
+        read(&plain_input(&words)),
+        ErrorKind::Unsupported,
+        "59999 is not supported; the module uses SPV_NEW",
+    );
+}
+
+#[test]
 fn a_module_that_is_cut_short_anywhere_is_refused() {
     let words = varied_module();
     assert!(read(&plain_input(&words)).is_ok());
