@@ -108,12 +108,14 @@ impl MappedText {
         }
     }
 
-    /// Makes edits that do not overlap, and that may be in any order.
+    /// Makes edits, which may be in any order. They overlap only in text with a mistake, where the first one counts.
     pub fn edited(&self, mut edits: Vec<Edit>) -> Self {
         edits.sort_by_key(|edit| edit.span.start);
         let mut editor = Editor::new(self);
         for edit in edits {
-            editor.replace(edit.span, &edit.text);
+            if edit.span.start >= editor.copied {
+                editor.replace(edit.span, &edit.text);
+            }
         }
         editor.finish()
     }

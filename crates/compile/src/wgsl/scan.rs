@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use lanescope_core::base::limits;
 use lanescope_core::files::syntax::{Token, TokenKind};
 
 const CLOSING_BRACKETS: [&str; 3] = [")", "]", "}"];
@@ -57,6 +58,7 @@ fn after_template_list(tokens: &[Token], start: usize) -> Option<usize> {
     let mut index = start;
     loop {
         match tokens.get(index)?.text {
+            "<" if depth == limits::WGSL_NESTING => return None,
             "<" => depth += 1,
             ">" if depth == 1 => return Some(index + 1),
             ">" => depth -= 1,

@@ -5,19 +5,15 @@ use std::ops::Range;
 
 use lanescope_core::base::error::{Error, Result};
 use lanescope_core::files::FilePath;
-use lanescope_core::shader::is_identifier;
-use wesl::syntax::{Expression, ModulePath, PathOrigin, Span, Spanned, TranslationUnit};
+use wesl::syntax::{ModulePath, PathOrigin, Span, Spanned, TranslationUnit};
 
 use super::import_paths::ImportPaths;
 use super::reexports::Reexports;
-use super::{features, packages};
+use super::{constants, features, names, packages};
 use crate::wgsl::mapped::{MappedText, Origin};
 use crate::wgsl::preprocess::{self, Macros, Preprocessed, Unit};
 use crate::wgsl::sources::Sources;
 use crate::wgsl::{missing, parse, text};
-
-/// The package in which a WESL host puts the values that it gives to a shader.
-const CONSTANTS: &str = "constants";
 
 pub struct Module {
     /// `None` for the package of constants.
@@ -95,7 +91,7 @@ impl<'a, 's> Library<'a, 's> {
         }
         let file = match self.find(path)? {
             Some(found) => Some(self.sources.read(&found)?),
-            None if spelled(path) == CONSTANTS => None,
+            None if spelled(path) == constants::PACKAGE => None,
             None => return Err(self.not_found(path)),
         };
         let file_path = file.as_ref().map(|file| file.path.clone());
@@ -107,7 +103,7 @@ impl<'a, 's> Library<'a, 's> {
                     let text = preprocess::run(&unit, self.sources, self.import_paths)?.text;
                     imports_first(&features::apply(text, self.sources)?)
                 }
-                None => MappedText::empty(&self.modules[0].text.name),
+                None => constants::text(self.sources.request),
             };
             self.modules.push(Module { path: file_path, text });
         }
@@ -122,7 +118,7 @@ impl<'a, 's> Library<'a, 's> {
         let name = spelled(path);
         if packages::package_name(chain) != ImportPaths::PREFIX {
             let found = packages::find_module(path, self.sources)?;
-            if found.is_some() || name == CONSTANTS {
+            if found.is_some() || name == constants::PACKAGE {
                 return Ok(found);
             }
         } else if let Some(found) = self.import_paths.find(&name, self.sources) {
@@ -132,6 +128,11 @@ impl<'a, 's> Library<'a, 's> {
         let by_folders =
             || self.sources.find_include(&(name.replace("::", "/") + ".wgsl"), &self.sources.request.shader);
         Ok(self.import_paths.find(&name, self.sources).or_else(by_folders))
+    }
+
+    /// The name of the file of a module that has been loaded.
+    pub fn file_name(&self, path: &ModulePath) -> &str {
+        &self.modules[self.indices.get(path).copied().unwrap_or(0)].text.name
     }
 
     fn not_found(&self, path: &ModulePath) -> Error {
@@ -156,20 +157,25 @@ impl<'a, 's> Library<'a, 's> {
         }
     }
 
-    /// Declares `name` in the package of constants, which has the index `module`, with the value that it was given.
-    pub fn add_constant(&mut self, module: usize, name: &str) -> Result<()> {
-        let request = self.sources.request;
-        let define = request.defines.iter().rfind(|define| define.name() == name).map(|define| define.value());
-        let constant = request.constants.iter().rfind(|constant| constant.key == name);
-        let value = match define.or(constant.map(|constant| constant.text.as_str())) {
-            Some(value) if is_identifier(name) && value.parse::<Expression>().is_ok() => value.into(),
-            Some(value) => return Err(self.at_mention(Error::new(format!("`{value}` is no value for `{name}`")), name)),
-            None => missing::stand_in(name),
-        };
+    /// Declares `name` in the package of constants, which has the index `module`, so that linking can go on and show
+    /// what else is missing.
+    pub fn add_stand_in(&mut self, module: usize, name: &str) -> Result<()> {
+        if let Some(value) = constants::given(self.sources.request).get(name) {
+            return Err(self.at_mention(Error::new(format!("`{value}` is no value for `{name}`")), name));
+        }
         let origin = self.mention(name);
-        self.modules[module].text.write(&format!("const {name} = {value}\n;"), origin);
-        self.sources.consulted.insert(name.into());
+        self.modules[module].text.write(&constants::declaration(name, &missing::stand_in(name)), origin);
         Ok(())
+    }
+
+    /// Records which of the given constants the linked text uses.
+    pub fn note_constants(&mut self, linked: &MappedText) {
+        let Some(module) = self.modules.iter().position(|module| module.path.is_none()) else { return };
+        for name in constants::given(self.sources.request).into_keys() {
+            if linked.text.contains(&names::mangle(name, module)) {
+                self.sources.consulted.insert(name.into());
+            }
+        }
     }
 }
 
@@ -179,7 +185,7 @@ fn imports_first(source: &MappedText) -> MappedText {
 }
 
 /// A module's path as the author would write it.
-pub fn spelled(path: &ModulePath) -> String {
+fn spelled(path: &ModulePath) -> String {
     let first = match &path.origin {
         PathOrigin::Absolute => vec!["package"],
         PathOrigin::Relative(levels) => vec!["super"; levels + 1],

@@ -3,6 +3,7 @@
 //! The `wesl` crate decides which declarations the entry point needs, and what each name refers to. Only those
 //! declarations are compiled, so the rest of a module may need files and defines that are not there.
 
+mod constants;
 pub mod features;
 mod import_paths;
 mod library;
@@ -19,7 +20,7 @@ use wesl::syntax::{ModulePath, TranslationUnit};
 use wesl::{CompileOptions, Diagnostic, ImportError, Mangler, ResolveError, Resolver};
 
 pub use self::import_paths::{ImportPaths, import_path_of};
-use self::library::{Library, spelled};
+use self::library::Library;
 use super::mapped::MappedText;
 use super::preprocess::Preprocessed;
 use super::scan;
@@ -55,29 +56,33 @@ pub fn link(
             return Err(failure);
         }
         match outcome {
-            Ok(linked) => return write::linked_text(&linked.syntax.global_declarations, &library),
+            Ok(linked) => {
+                let text = write::linked_text(&linked.syntax.global_declarations, &library)?;
+                library.note_constants(&text);
+                return Ok(text);
+            }
             Err(cause) => supply_or_explain(*Diagnostic::from(cause).error, &mut library)?,
         }
     }
 }
 
-/// The package of constants starts empty, and gains each constant when the linker misses it. Any other failure is final.
+/// A constant that was not given gets a stand-in, and linking is tried again. Any other failure is final.
 fn supply_or_explain(cause: wesl::Error, library: &mut Library) -> Result<()> {
     match cause {
         wesl::Error::ImportError(ImportError::MissingDecl(path, name)) => {
             if let Some(&module) = library.indices.get(&path)
                 && library.modules[module].path.is_none()
             {
-                return library.add_constant(module, &name);
+                return library.add_stand_in(module, &name);
             }
-            let error = library.at_mention(Error::new(format!("`{}` has no `{name}`", spelled(&path))), &name);
+            let error = library.at_mention(Error::new(format!("{} has no `{name}`", library.file_name(&path))), &name);
             Err(match library.sources.skipped.advice(&name) {
                 Some(advice) => error.help(advice),
                 None => error,
             })
         }
         wesl::Error::ImportError(ImportError::Private(name, path)) => {
-            let error = Error::new(format!("`{}` imports `{name}`, but does not publish it", spelled(&path)));
+            let error = Error::new(format!("{} imports `{name}`, but does not publish it", library.file_name(&path)));
             Err(library.at_mention(error, &name).help("import it from the module that declares it"))
         }
         other => Err(Error::new(other.to_string()).about(&library.modules[0].text.name)),

@@ -12,10 +12,11 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
-use lanescope_core::base::error::{Error, ErrorKind, Result};
+use lanescope_core::base::error::{Error, Result};
 use lanescope_core::files::syntax::{self, Dialect, TokenKind};
 use wesl::syntax::{Declaration, DeclarationKind, GlobalDeclaration, GlobalDeclarationNode, Ident};
 
+use super::constants;
 use super::library::{Library, Written};
 use super::names::unmangle;
 use crate::wgsl::mapped::MappedText;
@@ -76,7 +77,8 @@ fn choose_names(declarations: &[GlobalDeclarationNode], library: &Library) {
         if value.kind == DeclarationKind::Override {
             ident.rename(name.into());
         } else if written.module != 0 && modules_by_name.get(&*name).is_some_and(|modules| modules.len() > 1) {
-            let file = library.modules[written.module].path.as_ref().map_or("constants".into(), |path| path.name());
+            let file =
+                library.modules[written.module].path.as_ref().map_or(constants::PACKAGE.into(), |path| path.name());
             let stem = Path::new(&file).file_stem().unwrap_or_default().to_string_lossy();
             let prefix = stem.replace(|c: char| !c.is_alphanumeric(), "_");
             ident.rename(format!("{}_{mangled}", prefix.trim_start_matches(|c: char| !c.is_alphabetic())));
@@ -96,8 +98,8 @@ fn write_renamed(
     let written_words = words(written);
     let printed_words = words(printed);
     if written_words.len() != printed_words.len() {
-        let error = Error::of_kind(ErrorKind::Tool, "the linker changed this declaration in a way that is not known");
-        return Err(source.place(error, &span).help("please report it, with the shader"));
+        // The linker's lexer passes over what it does not know.
+        return Err(source.place(Error::new("this declaration has a character that WGSL does not allow"), &span));
     }
     let mut copied = span.start;
     for (old, new) in written_words.into_iter().zip(printed_words) {

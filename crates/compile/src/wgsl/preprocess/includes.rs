@@ -68,7 +68,7 @@ impl Preprocessor<'_, '_> {
         let mut items = String::new();
         for token in &directive.operands {
             match token.kind {
-                TokenKind::String => items += &self.module_for_file(token, importer)?,
+                TokenKind::String => items += &format!(" {}", self.module_for_file(token, importer)?),
                 TokenKind::Word => items += &format!(" {}", token.text),
                 _ if token.text == ";" => {}
                 _ => items += token.text,
