@@ -44,7 +44,7 @@ fn assert_refused(name: &str, lines: &[&str], words: &str) {
 fn a_mistake_in_the_source_is_shown_on_its_line() {
     assert_refused("a.wgsl", &["enable subgroups;", WGSL_MAIN, "let x = missing; // here", "}"], "missing");
     assert_refused("a.wgsl", &[WGSL_MAIN, "let x = 1u;", "x = 2u; // here", "}"], "assignment");
-    assert_refused("a.wgsl", &["override N: u32; // here", "@compute @workgroup_size(N) fn main() {}"], "-D N=VALUE");
+    assert_refused("a.wgsl", &["override N: u32; // here", WGSL_MAIN, "let x = N;", "}"], "-D N=VALUE");
     assert_refused("a.slang", &[HLSL_MAIN, "o[0] = missing; // here", "}"], "missing");
     assert_refused("a.comp", &[GLSL_VERSION, GLSL_MAIN, "o[0] = missing; // here", "}"], "missing");
 }

@@ -153,6 +153,16 @@ fn a_store_rounds_to_the_format_before_it_is_read_again() {
 }
 
 #[test]
+fn a_store_of_half_floats_has_subnormals_and_overflows() {
+    let shader = glsl(
+        "layout(binding = 0, r16f) uniform image1D line;",
+        "imageStore(line, t, vec4(o[t])); o[t] = imageLoad(line, t).x * (t == 0 ? 16777216 : 1);",
+    );
+    let buffers = json!({ "line": { "size": 4 }, "o": [1.9e-7, -1.2501, 65510, "-inf"] });
+    assert_passes("k.comp", &shader, json!({ "buffers": buffers, "expect": { "o": [3, -1.25, 65504, "-inf"] } }));
+}
+
+#[test]
 fn an_array_of_descriptors_has_an_entry_for_each_element() {
     let shader = glsl(
         "#extension GL_EXT_nonuniform_qualifier : require

@@ -33,6 +33,21 @@ fn all_missing_overrides_are_asked_for() {
 }
 
 #[test]
+fn only_a_bare_shader_gets_a_made_up_size_and_floats() {
+    let shader = format!(
+        "override wide: u32; override high: u32; override scale: f32; {OUTPUT}
+        @compute @workgroup_size(wide, high) fn main(@builtin(local_invocation_index) t: u32) {{
+            if t == wide * high - 1 {{ o[0] = t * u32(scale); }}
+        }}"
+    );
+    let folder = Folder::with(&[("k.wgsl", &shader), ("s.json", r#"{ "shader": "k.wgsl" }"#)]);
+    let report = folder.run("run k.wgsl --engine sim --json").json();
+    assert_eq!(report["buffers"]["o"][0], 63);
+    assert!(report["notes"].to_string().contains("so it is 8; set it with --constant high=VALUE"), "{report}");
+    assert_refused(&folder, "s.json", &["-D wide=VALUE -D high=VALUE -D scale=VALUE"]);
+}
+
+#[test]
 fn all_missing_constants_of_wesl_are_asked_for() {
     let folder = Folder::with(&[
         ("k.wesl", &shader("import constants::STEP;", "o[t] = STEP * t + package::part::base();")),

@@ -1,5 +1,7 @@
 //! WGSL that browsers or earlier versions of wgpu take, and that naga spells in another way.
 
+use serde_json::json;
+
 use super::{assert_device_writes, assert_refused, assert_writes, shader};
 use crate::support::Folder;
 
@@ -50,6 +52,18 @@ const SIDE = 2 * HALF_SIDE;
     for (var i = 0; i < 1; i++) { sum = subgroupMatrixMultiplyAccumulate(left, right, sum); }
     subgroupMatrixStore(&C, arrayLength(&C) - 64, sum, false, 8,);
 }";
+
+#[test]
+fn subgroup_matrices_multiply() {
+    let a: Vec<u32> = (0..66).map(|index| index % 7).collect();
+    let b: Vec<u32> = (0..64).map(|index| index % 5).collect();
+    let product = |index: usize| (0..8).map(|k| a[2 + index / 8 * 8 + k] * b[index % 8 * 8 + k]).sum();
+    let c: Vec<u32> = (0..64).map(product).collect();
+    let scenario =
+        json!({ "shader": "k.wgsl", "buffers": { "A": a, "B": b, "C": { "count": 64 } }, "expect": { "C": c } });
+    let folder = Folder::with(&[("k.wgsl", PRODUCT), ("s.json", &scenario.to_string())]);
+    assert_eq!(folder.run("run s.json -DHALF_SIDE=4 --engine sim --wave-size 8 --json").json()["expect"], "pass");
+}
 
 #[test]
 fn subgroup_matrices_that_naga_lacks_are_refused() {

@@ -77,6 +77,7 @@ impl FrontEnd for Wgsl {
         let module = Module { words, main_name: source.name.clone(), included: program.included, ..Module::default() };
         let mut kernel = job.read_kernel(&module, &source, SEMANTICS)?;
         kernel.declared_constants = overrides.declared;
+        kernel.suggested_constants = overrides.guessed;
         kernel.specialized_keys.extend(overrides.names.into_iter().chain(program.used_names));
         kernel.remarks.extend(overrides.remarks.into_iter().chain(program.remarks));
         kernel.requirements.portable = true;
@@ -129,8 +130,13 @@ fn translate(request: &Request, files: &Files, entry: &str) -> Result<Translatio
     let sizes_only = ir::take_workgroup_sizes(&mut unmarked);
     let info = validate(&unmarked, source)?;
     let sizes_info = validate(&sizes_only, source)?;
-    let overrides = Overrides::of(&unmarked, request)?;
-    overrides.require(&[(&unmarked, &info), (&sizes_only, &sizes_info)], entry, source)?;
+    let mut overrides = Overrides::of(&unmarked, request)?;
+    let missing_sizes = overrides.missing(&sizes_only, &sizes_info, entry);
+    let missing_in_code = overrides.missing(&unmarked, &info, entry);
+    if request.guesses_overrides {
+        overrides.guess(&unmarked, &missing_sizes, &missing_in_code);
+    }
+    overrides.require(&unmarked, &[missing_sizes, missing_in_code].concat(), source)?;
     refuse_partial_pointers(overrides.apply(&unmarked, &info, entry, source)?.module, source)?;
     let sizes_only = overrides.apply(&sizes_only, &sizes_info, entry, source)?.module;
 

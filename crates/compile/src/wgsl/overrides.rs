@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use lanescope_core::base::error::{Error, Result};
+use lanescope_core::base::error::{Error, ErrorKind, Result};
 use lanescope_core::kernel::{ConstantValue, DeclaredConstant};
 use lanescope_core::shader::Request;
 use lanescope_core::values::scalar::{Number, Scalar, ScalarKind};
@@ -17,6 +17,8 @@ use super::parse::at_span;
 
 /// The most overrides with no value that one error names.
 const MAX_ASKED_FOR: usize = 12;
+/// The threads along each axis of a made-up workgroup, if one, two or three overrides decide its size.
+const USUAL_SIDES: [u32; 3] = [64, 8, 4];
 
 /// The overrides of a module, and the values that a request gives to them.
 #[derive(Default)]
@@ -28,6 +30,8 @@ pub struct Overrides {
     pub names: Vec<String>,
     /// Notes for the user, about overrides that were given two values.
     pub remarks: Vec<String>,
+    /// The values that were made up.
+    pub guessed: Vec<ConstantValue>,
 }
 
 /// A module with one entry point, whose overrides have become constants.
@@ -79,26 +83,45 @@ impl Overrides {
         self.names.push(assignment.name.into());
     }
 
-    /// Asks for every override that the entry point needs in any of `parts`, and that has no value. The parts are
-    /// copies of one module.
-    pub fn require(&self, parts: &[(&Module, &ModuleInfo)], entry: &str, source: &MappedText) -> Result<()> {
+    /// The keys of the overrides that the entry point needs in a module, and that have no value.
+    pub fn missing(&self, module: &Module, info: &ModuleInfo, entry: &str) -> Vec<String> {
         let mut values = self.values.clone();
         let mut missing = Vec::new();
-        for &(module, info) in parts {
-            // naga names one at a time, so each is given a value in order to learn of the next.
-            while module.overrides.iter().any(|(_, declared)| declared.init.is_none())
-                && missing.len() < MAX_ASKED_FOR
-                && let Err(PipelineConstantError::MissingValue(key)) =
-                    process_overrides(module, info, Some((ShaderStage::Compute, entry)), &values)
-            {
-                values.insert(key.clone(), 1.0);
-                missing.push(key);
+        // naga names one at a time, so each is given a value in order to learn of the next.
+        while module.overrides.iter().any(|(_, declared)| declared.init.is_none())
+            && missing.len() < MAX_ASKED_FOR
+            && let Err(PipelineConstantError::MissingValue(key)) =
+                process_overrides(module, info, Some((ShaderStage::Compute, entry)), &values)
+        {
+            values.insert(key.clone(), 1.0);
+            missing.push(key);
+        }
+        missing
+    }
+
+    /// Makes up the workgroup's size, and floats, which are 1 as in a uniform. No value suits all other overrides.
+    pub fn guess(&mut self, module: &Module, sizes: &[String], others: &[String]) {
+        let side = USUAL_SIDES[sizes.len().clamp(1, USUAL_SIDES.len()) - 1];
+        for key in sizes.iter().chain(others) {
+            let Some(declared) = find_override(module, key).map(|handle| &module.overrides[handle]) else { continue };
+            let value = match scalar_of(module, declared).kind {
+                ScalarKind::Float => 1,
+                _ if sizes.contains(key) => side,
+                _ => continue,
+            };
+            if self.values.insert(key.clone(), value.into()).is_none() {
+                let name = declared.name.as_ref().unwrap_or(key);
+                self.guessed.push(ConstantValue { key: name.clone(), text: value.to_string() });
             }
         }
-        match parts.first() {
-            Some((module, _)) if !missing.is_empty() => Err(missing_values(module, &missing, source)),
-            _ => Ok(()),
+    }
+
+    /// Fails, and asks for all of these overrides, unless each has been given a value.
+    pub fn require(&self, module: &Module, keys: &[String], source: &MappedText) -> Result<()> {
+        if keys.iter().all(|key| self.values.contains_key(key)) {
+            return Ok(());
         }
+        Err(missing_values(module, keys, source))
     }
 
     /// Evaluates the overrides that an entry point uses.
@@ -167,6 +190,7 @@ fn convert_scalar(scalar: naga::Scalar) -> Scalar {
 fn missing_values(module: &Module, keys: &[String], source: &MappedText) -> Error {
     let mut handles: Vec<Handle<Override>> = keys.iter().filter_map(|key| find_override(module, key)).collect();
     handles.sort_by_key(|&handle| module.overrides.get_span(handle).to_range().map(|range| range.start));
+    handles.dedup();
     let names: Vec<&str> = handles.iter().filter_map(|&handle| module.overrides[handle].name.as_deref()).collect();
     let message = match names[..] {
         [name] => format!("the override `{name}` has no value"),
@@ -174,6 +198,6 @@ fn missing_values(module: &Module, keys: &[String], source: &MappedText) -> Erro
     };
     let options: Vec<String> = names.iter().map(|name| format!("-D {name}=VALUE")).collect();
     let span = handles.first().map(|&handle| module.overrides.get_span(handle));
-    at_span(Error::new(message), source, span)
+    at_span(Error::of_kind(ErrorKind::NoOverrideValue, message), source, span)
         .help(format!("give {}, or the same under \"constants\" in a scenario", options.join(" ")))
 }

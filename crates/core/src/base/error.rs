@@ -18,6 +18,8 @@ pub enum ErrorKind {
     Invalid,
     /// The shader has no compute entry point of the name that was asked for.
     NoEntryPoint,
+    /// A WGSL override that the kernel needs has no default, and was given no value.
+    NoOverrideValue,
     /// The input is valid, but uses something that Lanescope cannot run.
     Unsupported,
     /// The job is larger, or takes longer, than a limit allows.

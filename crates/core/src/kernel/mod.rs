@@ -85,8 +85,8 @@ pub struct Kernel {
     pub spec_constants: Vec<SpecConstant>,
     /// The name of the program that compiled it, if its language has more than one.
     pub compiler: Option<&'static str>,
-    /// The values that a host would likely give to those constants of the workgroup's size that were given none.
-    pub suggested_sizes: Vec<ConstantValue>,
+    /// The values that a host would likely give to constants that were given none, such as the workgroup's size.
+    pub suggested_constants: Vec<ConstantValue>,
     /// What the user should know about how the module was read.
     pub remarks: Vec<String>,
 }

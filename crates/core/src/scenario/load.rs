@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::bind::{self, Loaded};
 use super::model::Scenario;
 use super::parse::{self, FileKind, UnboundScenario};
-use crate::base::error::{Error, Result, bail};
+use crate::base::error::{Error, ErrorKind, Result, bail};
 use crate::base::limits::Limits;
 use crate::base::named::Named;
 use crate::files::{FilePath, Files};
@@ -131,7 +131,7 @@ pub fn load(
 ) -> Result<Scenario> {
     let mut unbound = parse::parse(path, context.files, context.limits)?;
     overrides.apply(&mut unbound)?;
-    choose_workgroup_size(&mut unbound, compiler, context)?;
+    choose_constants(&mut unbound, compiler, context)?;
     log::debug!("parsed {}: {} passes, {} buffers given", path.name(), unbound.passes.len(), unbound.buffers.len());
 
     let scenario = bind::bind(unbound, path, compiler, context)?;
@@ -140,27 +140,32 @@ pub fn load(
     Ok(scenario)
 }
 
-/// Gives a bare shader's workgroup the size that a host would, if that is left to specialization constants.
-fn choose_workgroup_size(
+/// Gives a bare shader the constants that a host would, such as the size of its workgroup.
+fn choose_constants(
     scenario: &mut UnboundScenario,
     compiler: &mut dyn Compile,
     context: &shader::Context,
 ) -> Result<()> {
     let (FileKind::BareShader, [pass]) = (&scenario.file_kind, scenario.passes.as_mut_slice()) else { return Ok(()) };
-    let sizes = compiler.kernel(&pass.request, context)?.suggested_sizes.clone();
-    if sizes.is_empty() {
+    let kernel = match compiler.kernel(&pass.request, context) {
+        Err(error) if error.kind() == ErrorKind::NoOverrideValue => {
+            compiler.kernel(&Request { guesses_overrides: true, ..pass.request.clone() }, context).map_err(|_| error)?
+        }
+        compiled => compiled?,
+    };
+    if kernel.suggested_constants.is_empty() {
         return Ok(());
     }
     let mut request = pass.request.clone();
-    request.constants.extend_from_slice(&sizes);
+    request.constants.extend_from_slice(&kernel.suggested_constants);
     if let Err(error) = compiler.kernel(&request, context) {
-        log::debug!("the workgroup keeps its default size, since {}", error.message());
+        log::debug!("the constants keep their defaults, since {}", error.message());
         return Ok(());
     }
 
     pass.request = request;
-    for ConstantValue { key, text } in sizes {
-        let remark = format!("the constant `{key}`, which is a size of the workgroup, was not given, so it is {text}");
+    for ConstantValue { key, text } in &kernel.suggested_constants {
+        let remark = format!("the constant `{key}` was not given, so it is {text}; set it with --constant {key}=VALUE");
         scenario.about.remarks.push(remark);
     }
     Ok(())

@@ -36,6 +36,8 @@ pub struct Request {
     pub forced_includes: Vec<FilePath>,
     /// The values of specialization constants or overrides.
     pub constants: Vec<ConstantValue>,
+    /// Whether WGSL's overrides that have no value get a likely one, where there is such a thing.
+    pub guesses_overrides: bool,
     /// The compiler for HLSL. Without one, it is DXC if that is installed and takes the shader, and else `slangc`.
     pub compiler: Option<HlslCompiler>,
     pub layout: BufferLayout,
@@ -56,6 +58,7 @@ impl Request {
             includes: Vec::new(),
             forced_includes: Vec::new(),
             constants: Vec::new(),
+            guesses_overrides: false,
             compiler: None,
             layout: BufferLayout::default(),
             hlsl_options: Vec::new(),

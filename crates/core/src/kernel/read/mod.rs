@@ -194,7 +194,7 @@ fn finish(reader: Reader, bindings: Vec<Binding>, original: Original) -> Kernel 
         specialized_keys: reader.specialized_keys,
         spec_constants: reader.spec_constants,
         compiler: None,
-        suggested_sizes: reader.suggested_sizes,
+        suggested_constants: reader.suggested_constants,
         remarks: reader.remarks,
     };
     let dependencies = dependencies::of_sites(&kernel);

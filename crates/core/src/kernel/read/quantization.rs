@@ -4,9 +4,8 @@ use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 
 use super::reader::Reader;
 use crate::base::error::{Result, bail};
-use crate::kernel::{Operation, ValueId};
+use crate::kernel::ValueId;
 use crate::texture::{Encoding, Format};
-use crate::values::layout::Layout;
 use crate::values::scalar::Scalar;
 
 /// The bits of an `f32` that hold its exponent.
@@ -29,14 +28,7 @@ impl Reader<'_> {
                 self.emit_function(Glsl::SClamp, &[value, lowest, highest])
             }
             Encoding::Unorm | Encoding::Snorm => self.round_to_even_steps(format, channel, value),
-            Encoding::Float => {
-                let pair = self.join(vec![value, value])?;
-                let packed =
-                    self.emit_value(Operation::Glsl(Glsl::PackHalf2x16, vec![pair]), Layout::Scalar(Scalar::U32));
-                let unpack = Operation::Glsl(Glsl::UnpackHalf2x16, vec![packed]);
-                let unpacked = self.emit_value(unpack, Layout::vector(Scalar::F32, 2));
-                self.emit_extract(unpacked, 0, Layout::Scalar(Scalar::F32))
-            }
+            Encoding::Float => self.round_to_half(format, channel, value)?,
             Encoding::Ufloat => self.round_to_unsigned_float(format, channel, value)?,
         })
     }
@@ -61,10 +53,30 @@ impl Reader<'_> {
         self.emit_binary(Op::FDiv, code, max_code)
     }
 
-    /// Rounds to a multiple of the last place, which the value's own exponent gives. A NaN and +∞ stay as they are.
+    /// A conversion to 16 bits and back would not do, because NVIDIA's compiler removes such a pair.
+    fn round_to_half(&mut self, format: Format, channel: usize, value: ValueId) -> Result<ValueId> {
+        let rounded = self.round_to_last_place(format, channel, value)?;
+        let magnitude = self.emit_function(Glsl::FAbs, &[rounded]);
+        let highest = self.float_constant(format.range(channel)[1]);
+        let fits = self.emit_test(Op::FOrdLessThanEqual, magnitude, highest);
+        // This makes a value that is too large infinite, and keeps a NaN.
+        let largest = self.float_constant(f32::MAX.into());
+        let overflowed = self.emit_binary(Op::FMul, value, largest);
+        Ok(self.emit_select(fits, rounded, overflowed))
+    }
+
+    /// A NaN and +∞ stay as they are.
     fn round_to_unsigned_float(&mut self, format: Format, channel: usize, value: ValueId) -> Result<ValueId> {
         let clamped = self.clamp_to_range(format, channel, value);
-        let bits = self.convert(clamped, Scalar::U32)?;
+        let rounded = self.round_to_last_place(format, channel, clamped)?;
+        let largest = self.float_constant(f32::MAX.into());
+        let is_ordinary = self.emit_test(Op::FOrdLessThanEqual, value, largest);
+        Ok(self.emit_select(is_ordinary, rounded, value))
+    }
+
+    /// Rounds to a multiple of the last place of a small float, which the value's own exponent gives.
+    fn round_to_last_place(&mut self, format: Format, channel: usize, value: ValueId) -> Result<ValueId> {
+        let bits = self.convert(value, Scalar::U32)?;
         let exponent = self.emit_with_constant(Op::BitwiseAnd, bits, EXPONENT_MASK);
         let power_of_two = self.convert(exponent, Scalar::F32)?;
         let last_place_of_one = self.float_constant(format.spacing(channel, 1.0));
@@ -72,11 +84,8 @@ impl Reader<'_> {
         let subnormal_spacing = self.float_constant(format.spacing(channel, 0.0));
         let spacing = self.emit_function(Glsl::FMax, &[normal_spacing, subnormal_spacing]);
 
-        let places = self.emit_binary(Op::FDiv, clamped, spacing);
+        let places = self.emit_binary(Op::FDiv, value, spacing);
         let whole_places = self.emit_function(Glsl::RoundEven, &[places]);
-        let rounded = self.emit_binary(Op::FMul, whole_places, spacing);
-        let largest = self.float_constant(f32::MAX.into());
-        let is_ordinary = self.emit_test(Op::FOrdLessThanEqual, value, largest);
-        Ok(self.emit_select(is_ordinary, rounded, value))
+        Ok(self.emit_binary(Op::FMul, whole_places, spacing))
     }
 }

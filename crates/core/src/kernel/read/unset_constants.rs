@@ -76,7 +76,7 @@ impl Reader<'_> {
                 _ => continue,
             };
             if value != u64::from(size) {
-                self.suggested_sizes.push(ConstantValue { key: declared.name.clone(), text: value.to_string() });
+                self.suggested_constants.push(ConstantValue { key: declared.name.clone(), text: value.to_string() });
                 is_single_thread = false;
             }
         }
