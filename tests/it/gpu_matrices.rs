@@ -76,8 +76,11 @@ fn wgsl_multiplies_too() {
         @group(0) @binding(0) var<storage> a: array<f32>;
         @group(0) @binding(1) var<storage> b: array<f32>;
         @group(0) @binding(2) var<storage, read_write> c: array<f32>;
-        @compute @workgroup_size(8) fn main() {
-            let left = coopLoadT<coop_mat8x8<f32, A>>(&a[0], 8);
+        var<workgroup> staged: array<f32, 64>;
+        @compute @workgroup_size(8) fn main(@builtin(local_invocation_index) t: u32) {
+            for (var i = 0u; i < 8; i++) { staged[8 * t + i] = a[8 * t + i]; }
+            workgroupBarrier();
+            let left = coopLoadT<coop_mat8x8<f32, A>>(&staged[0], 8);
             let right = coopLoad<coop_mat8x8<f32, B>>(&b[0], 8);
             let sum = coopLoadT<coop_mat8x8<f32, C>>(&c[0], 8);
             coopStoreT(coopMultiplyAdd(left, right, sum), &c[0], 8);
@@ -85,9 +88,13 @@ fn wgsl_multiplies_too() {
     let mut given = scenario(|value| value);
     given["buffers"]["c"]["fill"] = 1.into();
     let folder = Folder::with_scenario("k.wgsl", shader, given);
-    for machine in [Machine::Simulator(32), GPU, PORTABLE] {
+    for machine in [SIMULATOR, GPU, PORTABLE] {
         machine.passes(&folder, "s.json");
     }
+
+    // The lanes past the last column read nothing, so they do not race with the store.
+    folder.write("k.wgsl", shader.replace("size(8)", "size(32)").replace("i < 8;", "i < 8 && t < 8;"));
+    Machine::Simulator(32).passes(&folder, "s.json");
 }
 
 #[test]

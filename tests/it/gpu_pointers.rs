@@ -62,7 +62,9 @@ fn slang_follows_a_list_from_node_to_node() {
         "tail": { "value": 300 },
         "totals": { "count": 4 },
     });
-    assert_passes("k.slang", shader, json!({ "buffers": buffers, "expect": { "totals": [1, 21, 321, 321] } }));
+    let given = json!({ "buffers": buffers, "expect": { "totals": [1, 21, 321, 321] } });
+    let steps = assert_passes("k.slang", shader, given).run("steps last.lanes").stdout;
+    assert!(steps.contains("0x5CA1000"), "addresses are in hexadecimal: {steps}");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use lanescope_core::base::error::{Error, ErrorKind, Result};
 use naga::back::spv;
 use rspirv::binary::Assemble;
 use rspirv::dr::{Block, Builder, Instruction, Module, Operand};
-use rspirv::spirv::{Op, Scope, StorageClass, Word};
+use rspirv::spirv::{MemoryModel, Op, Scope, StorageClass, Word};
 
 use super::assemble::Program;
 use super::lines::{self, Lines};
@@ -45,6 +45,7 @@ pub fn write(
     // Without our declaration, a function of that name is the author's.
     let elect_function = program.with_elect.as_ref().and_then(|_| ids_named(&module, |name| name == ELECT).pop());
     restore_uniforms(&mut module, uniforms);
+    restore_memory_model(&mut module);
     let copies = name_copies(&mut module, &marked.marker);
     let restorer = Restorer { lines: Lines::of(&marked.text), elect_function, subgroup_scope, copies };
     for function in &mut module.functions {
@@ -83,6 +84,13 @@ fn ids_named(module: &Module, is_wanted: impl Fn(&str) -> bool) -> Vec<Word> {
         }
     }
     ids
+}
+
+/// For cooperative matrices, naga declares the Vulkan memory model, but leaves every access private. In WGSL none is.
+fn restore_memory_model(module: &mut Module) {
+    if let Some(declaration) = &mut module.memory_model {
+        declaration.operands[1] = Operand::MemoryModel(MemoryModel::GLSL450);
+    }
 }
 
 fn restore_uniforms(module: &mut Module, uniforms: &[String]) {

@@ -51,6 +51,7 @@ pub use self::read::{ConstantValue, ReadRequest, TexelWidth, adopt_legalized, en
 pub use self::requirements::{FloatMode, FloatRule, QuadLayout, Requirements, WaveSizes};
 pub use self::resources::{
     DeclaredSampler, PointerAccess, PointerTarget, ResourceTypes, TextureAccess, TextureBinding, device_address,
+    is_device_address,
 };
 pub use self::wave::{Group, Scan, Shuffle, WaveOp};
 use crate::values::scalar::{Number, Scalar};

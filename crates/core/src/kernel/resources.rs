@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::code::ValueId;
 use crate::texture::{Format, Sampler, TextureView};
 use crate::values::layout::Layout;
-use crate::values::scalar::Scalar;
+use crate::values::scalar::{Number, Scalar};
 
 /// The high word of the device address of a scenario's first resource. Data is very unlikely to look like this.
 const FIRST_ADDRESS_TAG: u64 = 0x5CA1_0000;
@@ -20,6 +20,11 @@ const FIRST_ADDRESS_TAG: u64 = 0x5CA1_0000;
 /// The address that the resource with this index has in a scenario. A device gets its own addresses in their place.
 pub fn device_address(resource: usize) -> u64 {
     (FIRST_ADDRESS_TAG + resource as u64) << u32::BITS
+}
+
+/// Whether a number looks like an address in one of a scenario's resources.
+pub fn is_device_address(number: Number) -> bool {
+    number.scalar == Scalar::U64 && number.bits >> u32::BITS >> u16::BITS == FIRST_ADDRESS_TAG >> u16::BITS
 }
 
 /// The types of the resources of one pass. The maps go by the name of a variable.

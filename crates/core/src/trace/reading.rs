@@ -1,6 +1,7 @@
 //! Recorded values, and how they are written as text.
 
 use crate::base::named::Named;
+use crate::kernel::is_device_address;
 use crate::values::layout::{Layout, ListKind};
 use crate::values::scalar::{Number, Scalar};
 
@@ -28,6 +29,7 @@ impl Named for Base {
 
 impl Reading {
     /// The value as text, or `?` if it is undefined. In hexadecimal and binary, a number shows its bits.
+    /// An address is never decimal, so that its buffer can be told from its offset.
     pub fn text(self, base: Base) -> String {
         if !self.defined {
             return "?".into();
@@ -36,8 +38,8 @@ impl Reading {
             return self.number.to_string();
         }
         match base {
-            Base::Decimal => self.number.to_string(),
-            Base::Hexadecimal => format!("0x{:X}", self.number.bits),
+            Base::Decimal if !is_device_address(self.number) => self.number.to_string(),
+            Base::Decimal | Base::Hexadecimal => format!("0x{:X}", self.number.bits),
             Base::Binary => format!("{:b}", self.number.bits),
         }
     }
