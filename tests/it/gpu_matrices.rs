@@ -116,4 +116,12 @@ fn a_wave_that_is_narrower_than_a_tile_is_refused() {
     let folder = Folder::with_scenario("k.comp", &glsl("float16_t", "float", PRODUCT), scenario(|value| value));
     let output = Machine::Simulator(4).run(&folder, "run s.json");
     assert!(output.refusal().contains("cooperative matri"), "{}", output.stderr);
+
+    let shader = "using namespace linalg; RWStructuredBuffer<float> c;
+        [shader(\"compute\")] [numthreads(16, 1, 1)] void main() {
+            CoopMat<float, MemoryScope.Subgroup, 16, 16, CoopMatMatrixUse.MatrixAccumulator>(1)
+                .Store<CoopMatMatrixLayout.RowMajor>(c, 0, 16);
+        }";
+    let output = SIMULATOR.run(&Folder::with(&[("k.slang", shader)]), "run k.slang");
+    assert!(output.refusal().contains("cooperative matri"), "{}", output.stderr);
 }

@@ -68,6 +68,31 @@ fn slang_follows_a_list_from_node_to_node() {
 }
 
 #[test]
+fn the_pointers_of_one_struct_give_their_buffers_their_own_types() {
+    for (roots, mesh, given_roots) in [
+        ("Mesh meshes[2];", "meshes[t]", json!([{}, { "weights": "&floats", "order": "&words" }])),
+        ("Meshes meshes;", "meshes.at[t]", json!({ "meshes": "&list" })),
+    ] {
+        let shader = format!(
+            "#version 450
+            #extension GL_EXT_buffer_reference : require
+            layout(buffer_reference) buffer Words {{ uint at[]; }};
+            layout(buffer_reference) buffer Floats {{ float at[]; }};
+            struct Mesh {{ Floats weights; Words order; }};
+            layout(buffer_reference) buffer Meshes {{ Mesh at[]; }};
+            layout(binding = 0) readonly buffer Roots {{ {roots} }};
+            layout(binding = 1) buffer O {{ float o; }};
+            void main() {{ uint t = gl_WorkGroupID.x + 1; o = {mesh}.weights.at[{mesh}.order.at[0]]; }}"
+        );
+        let mut buffers = json!({ "Roots": given_roots, "floats": [10, 20], "words": [1] });
+        if roots.starts_with("Meshes") {
+            buffers["list"] = json!([{}, { "weights": "&floats", "order": "&words" }]);
+        }
+        assert_passes("k.comp", &shader, json!({ "buffers": buffers, "expect": { "o": [20] } }));
+    }
+}
+
+#[test]
 fn a_global_pointer_of_slang_points_to_the_buffer_with_its_name() {
     let shader = "uniform int* items;
         [shader(\"compute\")] [numthreads(2, 1, 1)] void main(uint t : SV_GroupIndex) { items[t] *= 2; }";

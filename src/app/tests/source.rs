@@ -205,7 +205,7 @@ fn a_file_that_a_slang_module_includes_is_edited() {
 fn an_edit_that_the_compiler_cannot_see_is_reported() {
     let mut window =
         Window::with(&[("k.slang", SLANG_MAIN), ("value.h", "uint value(uint t) { return 4; }")], simulated(4));
-    window.edit("k.slang", &format!("#include \"{}\"\n{SLANG_MAIN}", window.file("value.h").name()));
+    window.edit("k.slang", &format!("#define FILE \"{}\"\n#include FILE\n{SLANG_MAIN}", window.file("value.h").name()));
     window.edit("value.h", "uint value(uint t) { return 5; }");
     window.assert_shows("without its unsaved edits");
 }

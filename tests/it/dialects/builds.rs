@@ -98,6 +98,27 @@ fn includes_that_were_saved_on_windows_are_found_and_read() {
 }
 
 #[test]
+fn the_shaders_folder_is_searched_before_the_include_folders_and_those_before_the_rest() {
+    let folder = with_kernel("#include <near.h>\n#include \"a/first.h\"", "o[t] = NEAR + FAR;");
+    folder.write("a/first.h", "#include \"b/second.h\"");
+    folder.write("a/b/second.h", "#include \"far.h\"");
+    for (file, text) in [("near.h", "NEAR 1"), ("inc/near.h", "NEAR 2"), ("inc/far.h", "FAR 10"), ("a/far.h", "FAR 20")]
+    {
+        folder.write(file, format!("#define {text}"));
+    }
+    assert_eq!(output(&folder, "k.hlsl -I inc")[0], 11);
+}
+
+#[test]
+fn a_chain_of_includes_has_a_limit() {
+    let folder = with_kernel("#include \"0.h\"", "");
+    for depth in 0..300 {
+        folder.write(&format!("{depth}.h"), format!("#include \"{}.h\"", depth + 1));
+    }
+    assert!(folder.run("run k.hlsl --engine sim").refusal().contains("a depth of more than 200"));
+}
+
+#[test]
 fn engines_name_included_files_from_the_top_of_a_project() {
     let globals = "#include \"Assets/Lib/a.hlsl\"\n#include \"/Engine/Public/B.ush\"";
     let folder = Folder::with(&[

@@ -58,9 +58,11 @@ fn dxc_keeps_the_names_lines_and_calls_of_the_source() {
 
 #[test]
 fn a_resource_in_a_struct_costs_some_steps_and_a_note() {
-    let globals = "struct Writer { RWStructuredBuffer<uint> to; void put(uint at) { to[at] = at + 1; } };";
-    let report =
-        simulate(&with_kernel(globals, "Writer writer; writer.to = o; writer.put(t);"), "k.hlsl --compiler dxc");
+    let globals = "RWBuffer<uint> typed; struct Writer { RWBuffer<uint> to; void put(uint at) { to[at] = at + 1; } };";
+    let report = simulate(
+        &with_kernel(globals, "Writer writer; writer.to = typed; writer.put(t); o[t] = typed[t];"),
+        "k.hlsl --compiler dxc",
+    );
     assert_eq!(report["buffers"]["o"], json!([1, 2, 3, 4]));
     assert!(has_note(&report, "some locals and calls have no steps"));
 }

@@ -8,6 +8,8 @@ use crate::support::Folder;
 
 /// A PNG that Pillow wrote. Its pixels are red, and a blue with an alpha of 102.
 const TWO_PIXELS: &[u8] = include_bytes!("two_pixels.png");
+/// The same with one channel, whose codes are 0 and 102.
+const TWO_GREYS: &[u8] = include_bytes!("two_greys.png");
 
 fn mirror(format: &str) -> String {
     format!(
@@ -45,6 +47,23 @@ fn a_picture_is_loaded_and_what_is_dumped_loads_again() {
 }
 
 #[test]
+fn a_grey_picture_is_grey_to_a_shader_that_reads_colours() {
+    let given = json!({ "buffers": { "picture": { "file": "grey.png" } }, "expect": { "mirrored": [0.8, 0.8, 0.8, 2, 0, 0, 0, 2] } });
+    let folder = Folder::with_scenario("k.wgsl", &mirror("rgba32float"), given);
+    folder.write("grey.png", TWO_GREYS);
+    SIMULATOR.passes(&folder, "s.json");
+}
+
+#[test]
+fn an_expectation_cannot_have_another_size_or_format() {
+    for expected in [json!({ "size": [1, 2], "fill": 0 }), json!({ "format": "r8unorm", "fill": 0 })] {
+        let folder =
+            Folder::with_scenario("k.wgsl", &mirror("r32float"), json!({ "expect": { "mirrored": expected } }));
+        assert!(folder.run("run s.json --engine sim").refusal().contains("the texture is 2×1 r32float"));
+    }
+}
+
+#[test]
 fn a_table_has_a_row_of_the_texture_on_each_line() {
     let picture = json!({ "size": [2, 1], "format": "r32float", "file": "heights.csv" });
     let folder = Folder::with_scenario("k.wgsl", &mirror("r32float"), json!({ "buffers": { "picture": picture } }));
@@ -56,10 +75,12 @@ fn a_table_has_a_row_of_the_texture_on_each_line() {
 fn a_picture_that_does_not_fit_is_refused() {
     for (entry, contents, message) in [
         (json!({ "file": "two.png", "size": [4, 4] }), TWO_PIXELS, "the picture is 2×1"),
+        (json!({ "file": "two.jpg" }), TWO_PIXELS, "save it as PNG or EXR"),
         (json!({ "file": "two.png" }), &TWO_PIXELS[..40], "two.png"),
     ] {
         let folder = Folder::with_scenario("k.wgsl", &mirror("r32float"), json!({ "buffers": { "picture": entry } }));
         folder.write("two.png", contents);
+        folder.write("two.jpg", contents);
         let output = folder.run("run s.json --engine sim");
         assert!(output.refusal().contains(message), "{}", output.stderr);
     }

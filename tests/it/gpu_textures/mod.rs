@@ -199,6 +199,7 @@ fn races_and_bounds_are_checked_texel_by_texel() {
         for machine in BOTH {
             let report = machine.record(&folder, "s.json").report;
             assert_eq!(report["findings"][0]["kind"].as_str(), kind, "{position} on {machine:?}: {report}");
+            assert_eq!(report.to_string().contains("the texture is 2×2"), kind == Some("out-of-bounds"));
         }
     }
 }

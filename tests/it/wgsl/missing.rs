@@ -33,6 +33,13 @@ fn all_missing_overrides_are_asked_for() {
 }
 
 #[test]
+fn a_number_for_an_override_of_another_pass_replaces_no_component_or_function() {
+    let body = "#if 010 == 8\no[t] = min(vec2(t, 9).x, 2u);\n#endif\n";
+    let folder = Folder::with(&[("k.wgsl", &shader("", &format!("\n{body}")))]);
+    assert_writes(&folder, "k.wgsl -D x=5 -D min=-1", |t| t.min(2));
+}
+
+#[test]
 fn only_a_bare_shader_gets_a_made_up_size_and_floats() {
     let shader = format!(
         "override wide: u32; override high: u32; override scale: f32; {OUTPUT}

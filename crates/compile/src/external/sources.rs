@@ -6,12 +6,15 @@
 use std::ops::Range;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use lanescope_core::base::error::Result;
+use lanescope_core::base::error::{Result, bail};
 use lanescope_core::files::syntax::{self, Dialect, Token, TokenKind};
 use lanescope_core::files::{FilePath, Files, SourceFile};
 use lanescope_core::shader::{Language, Request};
 
 use super::include_search;
+
+/// The limit of the C compilers that DXC descends from.
+const MAX_INCLUDE_DEPTH: usize = 200;
 
 #[derive(Clone)]
 pub struct Sources {
@@ -108,6 +111,9 @@ impl Gatherer<'_> {
         let text = text.replace("\u{fffd}\\\n", "\u{fffd}\n");
         let FilePath::Disk(path) = file else { return Ok(text) };
 
+        if self.open_folders.len() >= MAX_INCLUDE_DEPTH {
+            bail!(Limit, "{} is included at a depth of more than {MAX_INCLUDE_DEPTH}", file.name());
+        }
         self.open_folders.push(path.parent().unwrap_or(path).into());
         let mut redirected = String::new();
         let mut copied_up_to = 0;
@@ -122,12 +128,16 @@ impl Gatherer<'_> {
         Ok(redirected + &text[copied_up_to..])
     }
 
-    /// The file that `"NAME"` or `<NAME>` means. The first is looked for beside the including files first.
+    /// The file that `"NAME"` or `<NAME>` means. Only the first is looked for beside the including file first.
     fn find(&self, written: &str) -> Option<FilePath> {
-        let open = self.open_folders.iter().rev().map(PathBuf::as_path);
-        let given = self.request.includes.iter().map(PathBuf::as_path);
-        let folders: Vec<&Path> =
-            if written.starts_with('<') { given.chain(open).collect() } else { open.chain(given).collect() };
+        let mut folders: Vec<&Path> = Vec::new();
+        if written.starts_with('"') {
+            folders.extend(self.open_folders.last().map(PathBuf::as_path));
+        }
+        if let FilePath::Disk(shader) = &self.request.shader {
+            folders.extend(shader.parent());
+        }
+        folders.extend(self.request.includes.iter().chain(self.open_folders.iter().rev()).map(PathBuf::as_path));
         let name = written.trim_matches(['"', '<', '>']).replace('\\', "/");
         let path = FilePath::Disk(include_search::find(&name, &folders)?);
         // The compilers for HLSL and Slang read more encodings than we do, and say so if they cannot read a file.

@@ -100,6 +100,11 @@ fn ends_the_job(error: &Error) -> bool {
     matches!(error.kind(), ErrorKind::Cancelled | ErrorKind::Limit | ErrorKind::Io)
 }
 
+/// Whether a word is `half`, or a vector or a matrix of it.
+fn is_half(word: &str) -> bool {
+    word.strip_prefix("half").is_some_and(|rest| rest.chars().all(|letter| letter.is_ascii_digit() || letter == 'x'))
+}
+
 /// An error on one line, for a remark.
 fn summary(error: &Error) -> String {
     let message = error.message().lines().next().unwrap_or_default();

@@ -9,7 +9,7 @@
 use lanescope_core::base::error::{Error, Result};
 use lanescope_core::files::SourceFile;
 use lanescope_core::files::syntax::{self, Dialect, Token};
-use lanescope_core::shader::{Define, HlslOption, Request};
+use lanescope_core::shader::{Define, HlslOption, Request, is_identifier};
 
 /// What Unity defines for every compute shader.
 const UNITY_DEFINES: [&str; 4] =
@@ -47,6 +47,7 @@ pub fn kernels(text: &str) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();
     for pragma in pragmas(text) {
         if let ("kernel", Some(&name)) = (pragma.name, pragma.arguments.first())
+            && is_identifier(name)
             && !names.iter().any(|known| known == name)
         {
             names.push(name.into());

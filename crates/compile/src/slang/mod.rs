@@ -7,6 +7,7 @@ pub mod wave_size;
 
 use lanescope_core::base::error::{Error, ErrorKind, Result};
 use lanescope_core::files::Files;
+use lanescope_core::kernel::WaveSizes;
 use lanescope_core::shader::{BufferLayout, Request};
 
 use self::cache::CacheEntry;
@@ -55,7 +56,8 @@ pub fn compile_or_reuse(job: &Job, input: &Input) -> Result<Module> {
 /// Reads the module that `slangc` made of `input`.
 pub fn read(job: &Job, input: &Input, module: Module, semantics: Semantics) -> Result<Compiled> {
     let mut kernel = job.read_kernel(&module, &input.sources.original, semantics)?;
-    kernel.requirements.wave_sizes = wave_size::read(job, input, &module.included, &kernel)?;
+    let declared = wave_size::read(job, input, &module.included, &kernel)?;
+    kernel.requirements.wave_sizes = WaveSizes::common(kernel.requirements.wave_sizes, declared);
     Ok(Compiled { kernel, included: module.included })
 }
 

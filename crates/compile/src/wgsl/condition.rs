@@ -119,6 +119,7 @@ fn integer(literal: &str) -> Result<i64> {
     let digits = lower_case.trim_end_matches(['u', 'i', 'l']);
     let parsed = match digits.strip_prefix("0x") {
         Some(hexadecimal) => i64::from_str_radix(hexadecimal, 16),
+        None if digits.starts_with('0') => i64::from_str_radix(digits, 8),
         None => digits.parse(),
     };
     match parsed {

@@ -46,7 +46,7 @@ pub use self::matrices::{MatrixProduct, MatrixType, MatrixUse};
 pub use self::memory_model::{Barrier, Coherence, MemoryOrder, Scope};
 pub use self::operator::Operator;
 pub use self::original::{Binding, BindingKind, Descriptor, Original, SpirVModule, WgslBinding, WgslModule};
-pub use self::pointer_sources::PointerSource;
+pub use self::pointer_sources::{PointerHolder, PointerSource, Position};
 pub use self::read::{ConstantValue, ReadRequest, TexelWidth, adopt_legalized, entry_points, read};
 pub use self::requirements::{FloatMode, FloatRule, QuadLayout, Requirements, WaveSizes};
 pub use self::resources::{

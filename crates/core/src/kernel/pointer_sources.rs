@@ -3,25 +3,46 @@
 //! The search goes back word by word, so the two pointers of one struct are told apart. It takes no account of control
 //! flow, and it also finds the indices that were added to an address. Neither does harm: a scenario looks at each place,
 //! and keeps those that hold an address.
-//!
-//! [`PointerAccess`]: super::PointerAccess
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use rspirv::spirv::Op;
 
-use super::{Kernel, Operation, Place, Space, Terminator, ValueId, VariableId};
+use super::{Kernel, Operation, Place, PointerAccess, Space, Terminator, ValueId, VariableId};
 use crate::values::layout::Layout;
 use crate::values::scalar::WORD_BYTES;
 
-/// Where a part of an address was loaded from.
+/// The scalar in memory that a part of an address was loaded from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PointerSource {
+    pub holder: PointerHolder,
+    pub position: Position,
+    /// The scalar has 64 bits.
+    pub is_wide: bool,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PointerSource {
-    /// A scalar of a buffer. Its `offset` is unknown if a run-time index picks it.
-    Buffer { variable: VariableId, offset: Option<u32>, is_wide: bool },
+pub enum PointerHolder {
+    Buffer(VariableId),
     /// Whatever the pointer access with this index reaches.
-    Pointee { access: usize, is_wide: bool },
+    Pointee(usize),
+}
+
+/// The places in a buffer that an access can reach, whatever its run-time indices are.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Position {
+    /// The byte offset with every such index at zero.
+    pub offset: u32,
+    /// The stride of each index, outermost first.
+    pub strides: Vec<u32>,
+}
+
+impl Position {
+    pub fn can_be(&self, offset: u32) -> bool {
+        let Some(distance) = offset.checked_sub(self.offset) else { return false };
+        self.strides.iter().fold(distance, |rest, &stride| rest % stride.max(1)) == 0
+    }
 }
 
 impl Kernel {
@@ -114,10 +135,10 @@ impl<'k> Definitions<'k> {
     fn follow(&self, used: ValueWord, pending: &mut Vec<ValueWord>) -> Option<PointerSource> {
         let ValueWord { value, word } = used;
         if let Some(&access) = self.pointees.get(&value) {
-            return Some(PointerSource::Pointee {
-                access,
-                is_wide: scalar_with_word(self.layout(value), word)?.is_wide,
-            });
+            let PointerAccess { pointee, position, .. } = &self.kernel.pointer_accesses[access];
+            let scalar = scalar_with_word(pointee, word)?;
+            let position = Position { offset: position.offset.wrapping_add(scalar.offset), ..position.clone() };
+            return Some(PointerSource { holder: PointerHolder::Pointee(access), position, is_wide: scalar.is_wide });
         }
         if let Some(values) = self.passed.get(&value) {
             pending.extend(values.iter().map(|&value| ValueWord { value, word }));
@@ -140,8 +161,9 @@ impl<'k> Definitions<'k> {
         let scalar = scalar_with_word(&access.layout, word)?;
         let offset = access.offset + scalar.offset;
         if self.kernel.debug_info.variables[access.variable].space == Space::Buffer {
-            let offset = place.indices.is_empty().then_some(offset);
-            return Some(PointerSource::Buffer { variable: access.variable, offset, is_wide: scalar.is_wide });
+            let position = Position { offset, strides: access.bounds.iter().map(|bound| bound.stride).collect() };
+            let holder = PointerHolder::Buffer(access.variable);
+            return Some(PointerSource { holder, position, is_wide: scalar.is_wide });
         }
 
         // Both offsets are those with every run-time index at zero. They can be compared if the indices stand alike.

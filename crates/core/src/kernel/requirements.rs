@@ -161,6 +161,13 @@ impl WaveSizes {
     pub fn allows(self, size: u32) -> bool {
         (self.min..=self.max).contains(&size)
     }
+
+    /// The sizes that both allow. `None` allows all.
+    pub fn common(first: Option<Self>, second: Option<Self>) -> Option<Self> {
+        let (Some(first), Some(second)) = (first, second) else { return first.or(second) };
+        let preferred = first.preferred.or(second.preferred);
+        Some(Self { min: first.min.max(second.min), max: first.max.min(second.max), preferred })
+    }
 }
 
 impl fmt::Display for WaveSizes {

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::code::ValueId;
+use super::pointer_sources::Position;
 use crate::texture::{Format, Sampler, TextureView};
 use crate::values::layout::Layout;
 use crate::values::scalar::{Number, Scalar};
@@ -65,6 +66,9 @@ pub struct PointerAccess {
     pub result: Option<ValueId>,
     /// The type of a buffer that holds what the pointer is declared to point to.
     pub buffer_layout: Arc<Layout>,
+    /// The type that it accesses, and where that is in such a buffer.
+    pub pointee: Arc<Layout>,
+    pub position: Position,
     pub writes: bool,
 }
 

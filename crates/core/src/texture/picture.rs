@@ -5,17 +5,23 @@
 
 use std::io::Cursor;
 
-use image::{ColorType, DynamicImage, ImageFormat, ImageReader, Limits, Rgba32FImage};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgba32FImage};
 
 use super::format::{from_srgb, to_srgb};
 use super::{Channels, Encoding, Format, Texture};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, bail};
 use crate::values::scalar::{Number, ScalarKind};
 
-/// The extensions of the pictures that can be read.
-pub const EXTENSIONS: [&str; 2] = ["png", "exr"];
-
 const ALPHA: usize = 3;
+
+/// Whether a file with this extension is a picture. Fails for a kind that cannot be read.
+pub fn is_picture(extension: &str) -> Result<bool> {
+    match ImageFormat::from_extension(extension) {
+        None => Ok(false),
+        Some(ImageFormat::Png | ImageFormat::OpenExr) => Ok(true),
+        Some(_) => bail!(Unsupported, "a .{extension} picture cannot be read; save it as PNG or EXR"),
+    }
+}
 
 /// A decoded picture.
 pub struct Picture {
@@ -27,13 +33,16 @@ impl Picture {
     /// Fails if the pixels would take more than `max_bytes`.
     pub fn decode(bytes: &[u8], max_bytes: u64) -> Result<Self> {
         let unreadable = |cause: &dyn std::fmt::Display| Error::new(format!("the picture cannot be read: {cause}"));
-        let mut reader =
-            ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|cause| unreadable(&cause))?;
-        let mut limits = Limits::no_limits();
-        // Four floats take up to 16 times the space of the file's own pixels.
-        limits.max_alloc = Some(max_bytes / size_of::<[f32; 4]>() as u64 * size_of::<u32>() as u64);
-        reader.limits(limits);
-        let image = reader.decode().map_err(|cause| unreadable(&cause))?;
+        let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|cause| unreadable(&cause))?;
+        let decoder = reader.into_decoder().map_err(|cause| unreadable(&cause))?;
+        let (width, height) = decoder.dimensions();
+        if u64::from(width) * u64::from(height) > max_bytes / size_of::<[f32; 4]>() as u64 {
+            bail!(
+                Limit,
+                "a picture of {width}×{height} is past the limit for all buffers, which --max-buffer-mib raises"
+            );
+        }
+        let image = DynamicImage::from_decoder(decoder).map_err(|cause| unreadable(&cause))?;
         Ok(Self { color: image.color(), pixels: image.into_rgba32f() })
     }
 
@@ -45,9 +54,9 @@ impl Picture {
         self.color.bits_per_pixel() / u16::from(self.color.channel_count())
     }
 
-    /// The format that holds the picture without loss, for a shader that reads numbers of this kind.
-    pub fn natural_format(&self, kind: ScalarKind) -> Format {
-        let is_grey = self.color.channel_count() == 1;
+    /// The format that holds the picture without loss, for a shader that reads this many numbers of this kind.
+    pub fn natural_format(&self, kind: ScalarKind, components: u32) -> Format {
+        let is_grey = self.color.channel_count() == 1 && components == 1;
         let channels = match self.channel_bits() {
             8 if is_grey => Channels::R8,
             8 => Channels::Rgba8,

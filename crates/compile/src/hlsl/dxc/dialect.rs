@@ -11,6 +11,7 @@ use regex::Regex;
 use super::{DRAFT, Dxc, Outcome, Refusal};
 use crate::external::Sources;
 use crate::front_end::{Job, Module};
+use crate::hlsl::is_half;
 use crate::hlsl::summary;
 
 /// Shader Model 6.6 has every wave operation and 64-bit atomics, and any DXC since 2021 knows it.
@@ -90,6 +91,9 @@ pub fn find(job: &Job, sources: &Sources) -> Result<Accepted> {
         }
         if dialect.has_16_bit_types && !asks_for_16_bits {
             remarks.push(format!("{shader} needs DXC's 16-bit types, with which `half` has 16 bits too"));
+        }
+        if !dialect.has_16_bit_types && sources.tokens().iter().any(|token| is_half(token.text)) {
+            remarks.push(format!("DXC gives `half` 32 bits in {shader}; with --hlsl 16bit-types it has 16"));
         }
         return Ok(Accepted { dialect, draft, remarks });
     }

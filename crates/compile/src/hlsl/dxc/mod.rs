@@ -14,7 +14,7 @@ use std::sync::LazyLock;
 
 use lanescope_core::base::error::{Error, Result};
 use lanescope_core::files::syntax;
-use lanescope_core::kernel::{self, Kernel, Original};
+use lanescope_core::kernel::{self, Kernel, Original, WaveSizes};
 use lanescope_core::shader::{BufferLayout, HlslOption};
 use regex::Regex;
 
@@ -90,7 +90,8 @@ pub fn compile(job: &Job, sources: &Sources) -> Result<Compiled> {
         }
         (Err(error), _) => return Err(error),
     };
-    kernel.requirements.wave_sizes = wave_size::read(Dxc { sources, ..dxc }, &kernel)?;
+    let declared = wave_size::read(Dxc { sources, ..dxc }, &kernel)?;
+    kernel.requirements.wave_sizes = WaveSizes::common(kernel.requirements.wave_sizes, declared);
     kernel.remarks.extend(remarks);
     Ok(Compiled { kernel, included: draft.included })
 }

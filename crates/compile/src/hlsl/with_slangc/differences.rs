@@ -9,6 +9,7 @@ use lanescope_core::values::layout::Layout;
 use lanescope_core::values::scalar::{Scalar, ScalarKind};
 
 use crate::external::Sources;
+use crate::hlsl::is_half;
 
 /// How the names start of the macros that DXC defines and `slangc` does not.
 const DXC_MACROS: [&str; 5] =
@@ -68,10 +69,6 @@ fn has_constant_shift_past_width(tokens: &[Token]) -> bool {
         matches!([first.text, second.text], ["<", "<"] | [">", ">"])
             && (is_large(amount) || large_names.contains(amount.text))
     })
-}
-
-fn is_half(word: &str) -> bool {
-    word.strip_prefix("half").is_some_and(|rest| rest.chars().all(|letter| letter.is_ascii_digit() || letter == 'x'))
 }
 
 /// The file and the line of the first word that is wanted, as `k.hlsl:3`.

@@ -81,6 +81,14 @@ impl Macros {
         matches!(&body[..], [only] if only.text.starts_with(char::is_alphabetic) && !["true", "false"].contains(&&*only.text))
     }
 
+    /// Whether a macro stands for a number or a truth value.
+    pub fn stands_for_literal(&self, name: &str) -> bool {
+        let Some(Macro { body, parameters: None, .. }) = self.get(name) else { return false };
+        let text = spell(body);
+        let unsigned = text.trim_start_matches([' ', '-']);
+        unsigned.starts_with(|first: char| first.is_ascii_digit()) || ["true", "false"].contains(&unsigned)
+    }
+
     /// `tokens` are those after `#define`.
     pub fn define(&mut self, tokens: &[Token]) -> Result<()> {
         let Some((name @ Token { kind: TokenKind::Word, .. }, mut body)) = tokens.split_first() else {

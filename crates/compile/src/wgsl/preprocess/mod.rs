@@ -57,6 +57,13 @@ pub fn run(unit: &Unit, sources: &mut Sources, import_paths: &mut ImportPaths) -
             kept.insert(name.to_string());
         }
     }
+    // A number is meant for an override of another shader, and not for a component as in `id.x` or a call as in `min(…)`.
+    for [before, name, after] in tokens.array_windows() {
+        let takes_only_names = before.text == "." || after.text == "(";
+        if takes_only_names && outside_names.contains(name.text) && unit.macros.stands_for_literal(name.text) {
+            kept.insert(name.text.into());
+        }
+    }
     // `-D KERNEL=scan` is a way to name a function.
     for [keyword, name] in tokens.array_windows() {
         if keyword.text == "fn" && unit.macros.stands_for_name(name.text) {

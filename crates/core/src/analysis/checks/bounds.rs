@@ -9,6 +9,7 @@ use crate::analysis::spans::{Mention, access_span};
 use crate::base::error::counted;
 use crate::kernel::{Space, VariableKind};
 use crate::trace::{FindingKind, Severity};
+use crate::values::layout::{Layout, List, ListKind};
 
 const BUFFER_CONSEQUENCE: &str =
     "Here such a read gives zero and such a write is dropped, but not every device is so kind.";
@@ -93,14 +94,19 @@ fn describe(context: &Context, event: &OutOfBounds) -> Description {
         Space::Shared => "Outside its array, an access to shared memory may hit any other shared variable.",
         Space::Local => "Outside its array, an access may hit any other variable of the thread.",
     };
+    let is_texture = variable.usage.image && variable.layout.runtime_array().is_none();
     let enlarge = match space {
-        Space::Buffer if variable.usage.image && variable.layout.runtime_array().is_none() => "make the texture larger",
+        Space::Buffer if is_texture => "make the texture larger",
         Space::Buffer => "give the buffer more elements",
         Space::Shared | Space::Local => "make the array larger",
     };
 
     let element = source_text(context, event);
-    let len = counted(overrun_array_len(context, event), "element");
+    let size = if is_texture {
+        format!("the texture is {}", level_size(&variable.layout, event))
+    } else {
+        format!("the array has {}", counted(overrun_array_len(context, event), "element"))
+    };
     let verb = if event.writes { "write" } else { "read" };
     let other_lanes = if event.step.active.count() > 1 { " and on" } else { "" };
     let mention = if event.writes { Mention::Write } else { Mention::Read };
@@ -109,12 +115,24 @@ fn describe(context: &Context, event: &OutOfBounds) -> Description {
     Description {
         severity,
         subject: context.pass.variable_name(event.access.variable).into(),
-        headline: format!("`{element}` is out of bounds: the array has {len}"),
+        headline: format!("`{element}` is out of bounds: {size}"),
         message: None,
         why: why.into(),
         fix: format!("Guard the access with a test of the index, or {enlarge}."),
         witnesses: vec![witness],
     }
+}
+
+/// The size of the mip level that is accessed, as `64×32`.
+fn level_size(texture: &Layout, event: &OutOfBounds) -> String {
+    let level = event.access.path.first().copied().flatten().unwrap_or(0);
+    let mut layout = texture.member(level).map_or(texture, |member| member.layout);
+    let mut extents = Vec::new();
+    while let Layout::List(List { kind: ListKind::Array, element, len: Some(len), .. }) = layout {
+        extents.insert(0, len.to_string());
+        layout = element;
+    }
+    extents.join("×")
 }
 
 /// The access of the lowest lane as source code, such as `tile[64]`.

@@ -13,7 +13,7 @@ use super::operands::Operands;
 use super::packing::Packing;
 use super::reader::{Reader, Symbol};
 use crate::base::error::{Result, bail};
-use crate::kernel::{Place, Space, ValueId, VariableId};
+use crate::kernel::{Place, Position, Space, ValueId, VariableId};
 use crate::values::layout::Layout;
 use crate::values::scalar::{Scalar, ScalarKind};
 
@@ -30,6 +30,8 @@ pub(super) struct Address {
     pub stride: u32,
     /// The type of a buffer of what the pointer pointed to, before any access chain.
     pub buffer_layout: Arc<Layout>,
+    /// Where it points in such a buffer.
+    pub position: Position,
     /// The name of the last field that an access chain picked.
     pub field: Option<String>,
 }
@@ -67,12 +69,14 @@ impl Reader<'_> {
         let packed = self.pack(pointer_type.id(1)?, packing)?;
         let declared_stride = self.module.decorated_number(type_id, Decoration::ArrayStride);
         let stride = declared_stride.unwrap_or(packed.size).max(packed.layout.size() as u32).max(1);
-        let buffer_layout = match &*packed.layout {
+        let buffer_layout: Arc<Layout> = match &*packed.layout {
             Layout::Struct { .. } if packed.layout.runtime_array().is_some() => packed.layout.clone(),
             Layout::List(array) if array.len.is_none() => Layout::buffer_of(array.element.clone(), array.stride).into(),
             _ => Layout::buffer_of(packed.layout.clone(), stride).into(),
         };
-        Ok(Address { value, class, pointee: packed.layout, stride, buffer_layout, field: None })
+        let strides = buffer_layout.runtime_array().map(|array| array.list.stride).into_iter().collect();
+        let position = Position { offset: 0, strides };
+        Ok(Address { value, class, pointee: packed.layout, stride, buffer_layout, position, field: None })
     }
 
     /// The value of a variable pointer to a place.
@@ -100,6 +104,7 @@ impl Reader<'_> {
 
     pub(super) fn advance_address(&mut self, address: &mut Address, count: ValueId) -> Result<()> {
         address.value = self.add_scaled(address.value, count, address.stride)?;
+        address.position.strides.push(address.stride);
         Ok(())
     }
 
@@ -107,6 +112,7 @@ impl Reader<'_> {
         match &*address.pointee.clone() {
             Layout::List(list) => {
                 address.value = self.add_scaled(address.value, index, list.stride)?;
+                address.position.strides.push(list.stride);
                 address.pointee = list.element.clone();
                 address.stride = list.stride;
             }
@@ -114,6 +120,7 @@ impl Reader<'_> {
                 let field = self.known_word(index).and_then(|index| fields.get(index as usize));
                 let field = field.ok_or_else(|| wrong_operands(Op::AccessChain))?;
                 address.value = self.emit_with_constant(Op::IAdd, address.value, field.offset.into());
+                address.position.offset = address.position.offset.wrapping_add(field.offset);
                 address.pointee = field.layout.clone();
                 address.stride = field.layout.size() as u32;
                 address.field = Some(field.name.clone());

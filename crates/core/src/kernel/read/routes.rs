@@ -86,8 +86,10 @@ impl Reader<'_> {
             Destination::Scalars(places) => reader.access_scalars(places, op, result.as_ref()),
         })?;
         if is_device_address {
-            let buffer_layout = address.buffer_layout.clone();
-            let access = PointerAccess { address: address.value, result: value, buffer_layout, writes: op.writes() };
+            let Address { buffer_layout, pointee, position, .. } = address.clone();
+            let writes = op.writes();
+            let access =
+                PointerAccess { address: address.value, result: value, buffer_layout, pointee, position, writes };
             self.pointer_accesses.push(access);
         }
         Ok(value)

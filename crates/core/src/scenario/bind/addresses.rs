@@ -8,12 +8,14 @@ use super::binder::{Binder, BufferRequest};
 use super::resource_table::split_name;
 use crate::base::error::Result;
 use crate::files::SourceFile;
-use crate::kernel::{Kernel, PointerAccess, PointerSource, PointerTarget, Space, Usage, Variable, device_address};
+use crate::kernel::{
+    Kernel, PointerAccess, PointerHolder, PointerSource, PointerTarget, Space, Usage, Variable, device_address,
+};
 use crate::scenario::contents::{PlacedAddress, follow_path, place};
 use crate::scenario::json;
 use crate::scenario::model::{BoundResource, MadeUpAddress, PlacedNumber, ResourceId};
 use crate::scenario::parse::UnboundPass;
-use crate::values::scalar::Scalar;
+use crate::values::scalar::{Scalar, WORD_BYTES};
 
 /// An address that a scenario puts into a buffer.
 pub struct HeldAddress {
@@ -76,20 +78,28 @@ impl PointerSearch<'_, '_> {
     fn extend(&mut self, index: usize, reached: &mut [Vec<ResourceId>], includes_stored: bool) -> Result<bool> {
         let access = &self.kernel.pointer_accesses[index];
         let mut addresses: Vec<PlacedAddress> = Vec::new();
-        for &source in &self.sources[index] {
-            let (holders, offset, is_wide) = match source {
-                PointerSource::Buffer { variable, offset, is_wide } => {
-                    let bound = self.bound.iter().filter(|bound| bound.variable == variable);
-                    (bound.map(|bound| bound.resource).collect(), offset, is_wide)
-                }
-                PointerSource::Pointee { access, is_wide } => (reached[access].clone(), None, is_wide),
-            };
+        for PointerSource { holder, position, is_wide } in &self.sources[index] {
             let resources = &self.binder.table.resources;
-            let may_be_any = includes_stored && is_wide && holders.iter().any(|&holder| resources[holder].is_output);
+            let mut holders: Vec<ResourceId> = Vec::new();
+            // In a buffer that has another type than the pointer says, the position means nothing.
+            let mut cast_holders: Vec<ResourceId> = Vec::new();
+            match *holder {
+                PointerHolder::Buffer(variable) => {
+                    let bound = self.bound.iter().filter(|bound| bound.variable == variable);
+                    holders.extend(bound.map(|bound| bound.resource));
+                }
+                PointerHolder::Pointee(earlier) => {
+                    let declared = &self.kernel.pointer_accesses[earlier].buffer_layout;
+                    holders.extend(&reached[earlier]);
+                    cast_holders.extend(holders.iter().filter(|&&holder| resources[holder].layout != *declared));
+                }
+            }
+            let may_be_any = includes_stored && *is_wide && holders.iter().any(|&holder| resources[holder].is_output);
             let is_at_source = |held: &&HeldAddress| {
-                let covers =
-                    |offset| (held.address.offset..held.address.offset + Scalar::U64.bytes()).contains(&offset);
-                may_be_any || (holders.contains(&held.holder) && offset.is_none_or(covers))
+                let words = [held.address.offset, held.address.offset + WORD_BYTES];
+                may_be_any
+                    || (includes_stored && cast_holders.contains(&held.holder))
+                    || (holders.contains(&held.holder) && words.into_iter().any(|word| position.can_be(word)))
             };
             addresses.extend(self.binder.addresses.iter().filter(is_at_source).map(|held| held.address.clone()));
         }
@@ -111,11 +121,14 @@ impl PointerSearch<'_, '_> {
     /// Where a pointer lies in parameters that nobody gave, has it point to a buffer that is named after it. The
     /// scenario may give that buffer, under the name of the pointer's field.
     fn make_up_address(&mut self, index: usize) -> Result<Option<PlacedAddress>> {
-        for &source in &self.sources[index] {
-            let PointerSource::Buffer { variable, offset: Some(offset), is_wide: true } = source else { continue };
+        for PointerSource { holder, position, is_wide } in &self.sources[index] {
+            let PointerHolder::Buffer(variable) = *holder else { continue };
+            if !is_wide || !position.strides.is_empty() {
+                continue;
+            }
+            let offset = position.offset;
             let Some(bound) = self.bound.iter().find(|bound| bound.variable == variable) else { continue };
-            let Some(position) = self.binder.made_up.iter().position(|made_up| made_up.resource == bound.resource)
-            else {
+            let Some(nth) = self.binder.made_up.iter().position(|made_up| made_up.resource == bound.resource) else {
                 continue;
             };
             let holder = &self.binder.table.resources[bound.resource];
@@ -124,7 +137,7 @@ impl PointerSearch<'_, '_> {
             let name = given_field.unwrap_or(&path).replace(|c: char| !c.is_alphanumeric(), "_");
 
             let target = self.create(&name, &self.kernel.pointer_accesses[index])?;
-            self.binder.made_up[position].addresses.push(MadeUpAddress { offset, target });
+            self.binder.made_up[nth].addresses.push(MadeUpAddress { offset, target });
             let node = json::parse(SourceFile { name: String::new(), text: format!("\"&{name}\"") })?;
             let address = PlacedAddress { offset, node };
             self.binder.addresses.push(HeldAddress {

@@ -84,6 +84,7 @@ pub(super) fn resolve_buffer(property: &Property, binder: &mut Binder) -> Result
     binder.table.resources[buffer].is_output = true;
     let texture = binder.table.resources[buffer].texture();
     if let Some(shape) = texture {
+        super::textures::check_expected(&property.value, shape)?;
         let picture = picture_of(&property.value, &binder.context)?;
         let mut values = TextureValues::read(&property.value, shape, picture.as_ref(), &binder.context)?;
         binder.remarks.append(&mut values.remarks);

@@ -153,7 +153,7 @@ fn create(binder: &mut Binder, name: &str, used: &TextureUse) -> Result<Resource
             Err(key.error(format!("`{name}` is a texture, and not a buffer")))
         }
         None => {
-            let default = default_contents(used, declared.view.texture.format);
+            let default = default_contents(used, declared.view.texture.format, binder.made_up.len() + 1);
             binder.note_made_up(name, &default);
             build(binder, name, &default.entry_node()?, used, declared).map_err(Error::unplaced)
         }
@@ -172,8 +172,8 @@ fn create(binder: &mut Binder, name: &str, used: &TextureUse) -> Result<Resource
     Ok(resource)
 }
 
-/// An input gets noise, in which every texel can be told from its neighbours.
-fn default_contents(used: &TextureUse, format: Format) -> DefaultContents {
+/// An input gets noise, in which every texel can be told from its neighbours, and from those of other textures.
+fn default_contents(used: &TextureUse, format: Format, seed: usize) -> DefaultContents {
     let texture = Texture { size: used.default_size(), format, ..used.binding.view.texture };
     let size: Value = texture.size[..texture.dimension.axes()].into();
     let mut entry = json!({ "size": size, "format": format.to_string() });
@@ -181,7 +181,8 @@ fn default_contents(used: &TextureUse, format: Format) -> DefaultContents {
     let mut values = "zeros";
     if usage.read && !usage.atomic {
         let is_float = format.scalar().kind == ScalarKind::Float;
-        entry["random"] = if is_float { json!({ "seed": 1 }) } else { json!({ "seed": 1, "min": 0, "max": i8::MAX }) };
+        entry["random"] =
+            if is_float { json!({ "seed": seed }) } else { json!({ "seed": seed, "min": 0, "max": i8::MAX }) };
         values = "random values";
     }
     DefaultContents { entry, description: format!("{values} in {texture}, a texel for each thread") }
@@ -203,7 +204,8 @@ fn build(
         (None, Some(picture)) => [picture.size()[0], 1, 1],
         (None, None) if !entry.is_object() || entry.has("data") || entry.has("file") => {
             let error = entry.error(format!("`{name}` is a texture, and its values do not tell its size"));
-            return Err(error.help("write it as { \"size\": [WIDTH, HEIGHT], \"data\": […] }"));
+            return Err(error
+                .help("write it as { \"size\": [WIDTH, HEIGHT], \"data\": […] }, or as { \"file\": \"NAME.png\" }"));
         }
         (None, None) => used.default_size(),
     };
@@ -226,7 +228,8 @@ fn build(
 
 fn read_format(entry: &JsonNode, picture: Option<&Picture>, declared: TextureBinding) -> Result<Format> {
     let Some(node) = entry.get("format") else {
-        let of_picture = picture.map(|picture| picture.natural_format(declared.scalar.kind));
+        let components = declared.view.texture.format.channel_count();
+        let of_picture = picture.map(|picture| picture.natural_format(declared.scalar.kind, components));
         return Ok(declared.required_format().or(of_picture).unwrap_or(declared.view.texture.format));
     };
     let name = node.text()?;
@@ -234,6 +237,21 @@ fn read_format(entry: &JsonNode, picture: Option<&Picture>, declared: TextureBin
         node.error(format!("the format `{name}` is not supported"))
             .suggest(name, Format::all().map(|format| format.to_string()))
     })
+}
+
+/// Fails if an expectation names another size or format than its texture has.
+pub fn check_expected(entry: &JsonNode, texture: Texture) -> Result<()> {
+    if let Some(size) = entry.get("size")
+        && read_size(size, texture)? != texture.size
+    {
+        return Err(size.error(format!("the texture is {texture}")));
+    }
+    if let Some(format) = entry.get("format")
+        && Format::from_name(format.text()?) != Some(texture.format)
+    {
+        return Err(format.error(format!("the texture is {texture}")));
+    }
+    Ok(())
 }
 
 /// Axes that are left out have one texel, and so must those that the texture lacks.

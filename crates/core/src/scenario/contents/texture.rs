@@ -28,7 +28,7 @@ pub struct TextureValues {
 pub fn picture_of(entry: &JsonNode, context: &BuildContext) -> Result<Option<Picture>> {
     let Some(node) = entry.get("file") else { return Ok(None) };
     let file = paths::existing_file(context.scenario, node)?;
-    if !picture::EXTENSIONS.contains(&file.extension().as_str()) {
+    if !picture::is_picture(&file.extension()).map_err(|error| node.locate(error))? {
         return Ok(None);
     }
     let decoded = context.files.data(&file).and_then(|bytes| Picture::decode(&bytes, context.budget.remaining()));
