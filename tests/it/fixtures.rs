@@ -136,3 +136,21 @@ fn a_trace_with_the_added_fields_is_saved_again_byte_for_byte() {
         assert!(header.contains(field), "the header lacks {field}");
     }
 }
+
+/// The sampler repeats, so it gives 0.5, 0, 0.5 and 1. Each element of the product is 4 × 2 × 3 + 1.
+#[test]
+fn a_scenario_and_a_trace_with_textures_pointers_and_tiles_open() {
+    let simulated = Scenario::load(fixture("resources/resources.json")).unwrap().simulate(4, 0..1).unwrap();
+    let original = fixture("resources/resources.lanes");
+    let saved = Trace::open(&original).unwrap();
+    for trace in [&simulated, &saved] {
+        assert!(trace.is_sound(), "{trace}");
+        assert_eq!(trace.buffer("result").unwrap(), [1.0, 0.0, 1.0, 1.0].map(Value::Float));
+        assert_eq!(trace.buffer("parts[1]").unwrap(), [25.0; 16].map(Value::Float));
+    }
+
+    let folder = Folder::with(&[]);
+    let copy = folder.path("again.lanes");
+    saved.save(&copy).unwrap();
+    assert!(holds_all(&description(&copy), &description(&original)));
+}

@@ -68,7 +68,7 @@ impl Tool {
                 return Ok(program);
             }
         }
-        Err(missing(format!("{} needs {}, which was not found", self.languages(), self.name())))
+        Err(missing(format!("compiling {} needs {}, which was not found", self.languages(), self.name())))
     }
 
     /// What the tool's environment variable holds.
