@@ -72,6 +72,17 @@ fn a_table_has_a_row_of_the_texture_on_each_line() {
 }
 
 #[test]
+fn a_numpy_array_gives_its_shape_to_the_texture() {
+    let header = format!("{:<53}\n", "{'descr':'<f4','fortran_order':False,'shape':(1,2)}");
+    let mut file = b"\x93NUMPY\x01\x00\x36\x00".to_vec();
+    file.extend(header.bytes().chain([1.5_f32, -4.0].into_iter().flat_map(f32::to_le_bytes)));
+    let picture = json!({ "format": "r32float", "file": "heights.npy" });
+    let folder = Folder::with_scenario("k.wgsl", &mirror("r32float"), json!({ "buffers": { "picture": picture } }));
+    folder.write("heights.npy", file);
+    assert_eq!(numbers(&SIMULATOR.record(&folder, "s.json").report["buffers"]["mirrored"]), [-8.0, 3.0]);
+}
+
+#[test]
 fn a_picture_that_does_not_fit_is_refused() {
     for (entry, contents, message) in [
         (json!({ "file": "two.png", "size": [4, 4] }), TWO_PIXELS, "the picture is 2×1"),

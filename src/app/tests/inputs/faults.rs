@@ -109,3 +109,19 @@ fn growing_ignores_an_index_below_zero() {
     assert_eq!([text_of(&window, "Length of items"), text_of(&window, "Length of out")], ["4", "10"]);
     assert!(!window.shows("needs "));
 }
+
+#[test]
+fn a_texture_keeps_its_size_and_format_when_it_gets_other_values() {
+    let source = "@group(0) @binding(0) var photo: texture_2d<f32>;
+        @group(0) @binding(1) var<storage, read_write> out: u32;
+        @compute @workgroup_size(1) fn main() {
+            out = textureDimensions(photo, 1).x * 1000 + u32(round(textureLoad(photo, vec2(0), 1).x * 255));
+        }";
+    let scenario = r#"{ "shader": "a.wgsl",
+        "buffers": { "photo": { "size": [6, 2], "format": "r8unorm", "mip_levels": 2, "random": { "seed": 1 } } } }"#;
+    let mut window = open_inputs(&[("s.json", scenario), ("a.wgsl", source)], 8);
+    assert!(!window.shows("cannot be shown here"));
+    pick(&mut window, "Contents of photo", "Constant");
+    window.enter("Constant of photo", "0.2");
+    assert_eq!(window.output("out"), [3051]);
+}

@@ -24,6 +24,8 @@ const MAX_ASPECT: f32 = 4.0;
 /// The same for a texture.
 const MAX_TEXEL_SIZE: f32 = 20.0;
 const MAX_PICTURE_ASPECT: f32 = 12.0;
+/// A picture with fewer texels than the largest array shrinks by this power, so each mip level is smaller than the last.
+const PICTURE_SHRINKING: f32 = 0.2;
 /// An element of at least this size takes whole points, so that all look alike.
 const MIN_SNAPPED_SIZE: f32 = 3.0;
 
@@ -107,8 +109,15 @@ impl Entry<'_, '_> {
     /// The size of the map, if the table with the most elements, `largest`, has one with a longer side of `side`.
     fn map_size(&self, side: f32, largest: usize) -> Point {
         let MapSize { columns, rows } = MapSize::of(self.contents);
-        let scale = if self.contents.table.len * MINOR_RATIO <= largest { MINOR_SCALE } else { 1.0 };
+        let len = self.contents.table.len;
         let is_picture = self.contents.texture().is_some();
+        let scale = if is_picture {
+            (len as f32 / largest.max(len) as f32).powf(PICTURE_SHRINKING)
+        } else if len * MINOR_RATIO <= largest {
+            MINOR_SCALE
+        } else {
+            1.0
+        };
         let longest = columns.max(rows) as f32;
         let mut element_size = (side * scale / longest).min(if is_picture { MAX_TEXEL_SIZE } else { MAX_ELEMENT_SIZE });
         if element_size >= MIN_SNAPPED_SIZE {

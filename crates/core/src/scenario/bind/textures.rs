@@ -9,7 +9,7 @@ use crate::base::error::{Error, Result, counted};
 use crate::base::named::Named;
 use crate::kernel::{BindingKind, Kernel, TextureAccess, TextureBinding, Variable};
 use crate::scenario::contents::defaults::DefaultContents;
-use crate::scenario::contents::texture::{TextureValues, picture_of};
+use crate::scenario::contents::texture::{TextureValues, picture_of, size_of_array};
 use crate::scenario::json::JsonNode;
 use crate::scenario::model::{ResourceId, ResourceKind};
 use crate::scenario::parse::{GivenContents, UnboundPass};
@@ -202,6 +202,7 @@ fn build(
         (Some(size), _) => read_size(size, texture)?,
         (None, Some(picture)) if texture.dimension.axes() > 1 => [picture.size()[0], picture.size()[1], 1],
         (None, Some(picture)) => [picture.size()[0], 1, 1],
+        (None, None) if let Some(size) = size_of_array(entry, texture.dimension.axes(), &binder.context)? => size,
         (None, None) if !entry.is_object() || entry.has("data") || entry.has("file") => {
             let error = entry.error(format!("`{name}` is a texture, and its values do not tell its size"));
             return Err(error

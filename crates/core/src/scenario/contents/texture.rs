@@ -4,6 +4,7 @@
 //! averages of that, unless the entry names the levels or has a raw file of them all.
 
 use super::build::{BuildContext, build};
+use super::files::numpy;
 use crate::base::error::{Error, Result, counted};
 use crate::scenario::format::{self, paths};
 use crate::scenario::json::JsonNode;
@@ -33,6 +34,22 @@ pub fn picture_of(entry: &JsonNode, context: &BuildContext) -> Result<Option<Pic
     }
     let decoded = context.files.data(&file).and_then(|bytes| Picture::decode(&bytes, context.budget.remaining()));
     decoded.map(Some).map_err(|error| node.locate(error.about(&file.short_name())))
+}
+
+/// The size of a texture with this many axes, if an entry's `file` is a NumPy array of its rows.
+pub fn size_of_array(entry: &JsonNode, axes: usize, context: &BuildContext) -> Result<Option<[u32; 3]>> {
+    let Some(node) = entry.get("file") else { return Ok(None) };
+    let file = paths::existing_file(context.scenario, node)?;
+    if file.extension() != "npy" {
+        return Ok(None);
+    }
+    let shape = context.files.data(&file).and_then(|bytes| numpy::shape(&bytes)).map_err(|error| node.locate(error))?;
+    let Some(outermost_first) = shape.get(..axes) else { return Ok(None) };
+    let mut size = [1; 3];
+    for (extent, &length) in size.iter_mut().zip(outermost_first.iter().rev()) {
+        *extent = length.try_into().unwrap_or(u32::MAX);
+    }
+    Ok(Some(size))
 }
 
 /// Whether a value is an object with keys such as `mip0`.

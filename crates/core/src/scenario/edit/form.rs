@@ -144,9 +144,10 @@ impl Form {
         Ok(outputs)
     }
 
-    /// The arrays of numbers that the kernels start from. Masks, and arrays after a header, need chosen values.
+    /// The arrays of numbers that the kernels start from. Masks, textures, and arrays after a header need chosen values.
     pub fn plain_inputs(&self) -> impl Iterator<Item = &Entry> {
-        self.buffers.iter().filter(|entry| entry.is_input && entry.is_plain_array() && !entry.contents.is_lanes())
+        let inputs = self.buffers.iter().filter(|entry| entry.is_input && entry.is_plain_array());
+        inputs.filter(|entry| !entry.contents.is_lanes() && entry.texture().is_none())
     }
 
     /// Fills each of the [`plain_inputs`](Self::plain_inputs) with a range, or with random numbers of an unused seed.

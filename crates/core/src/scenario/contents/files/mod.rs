@@ -1,7 +1,7 @@
 //! Reads a buffer's data from a file: raw bytes, a NumPy array, or a table in text. The extension says which.
 
 mod misfits;
-mod numpy;
+pub(super) mod numpy;
 mod raw;
 mod spreadsheet;
 

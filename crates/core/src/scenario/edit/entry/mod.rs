@@ -16,6 +16,7 @@ use super::text::{Change, KeyPath, extended};
 use crate::base::named::Named;
 use crate::kernel::Variable;
 use crate::scenario::contents::{defaults, element_type, is_buffer_entry, place};
+use crate::scenario::format;
 use crate::scenario::json::JsonNode;
 use crate::scenario::{FaultPlace, Loaded, Pass, ResourceId, Scenario};
 use crate::texture::Texture;
@@ -160,7 +161,11 @@ impl Entry {
 
     /// Works out the contents, the length and the members' values.
     fn read_node(&mut self) {
-        self.contents = self.node.as_ref().map_or(Contents::Nothing, Contents::of);
+        self.contents = match &self.node {
+            None => Contents::Nothing,
+            Some(node) if self.texture().is_some() => Contents::of(&node.with_only_keys(format::is_buffer_key)),
+            Some(node) => Contents::of(node),
+        };
         let is_buffer = self.section == Section::Buffers;
         if is_buffer && let Some(count) = self.get("count").and_then(|count| count.u32().ok()) {
             self.len = self.len.and(Some(count));

@@ -11,6 +11,7 @@ use crate::scenario::contents::{self, BufferBudget, BuildContext, element_type, 
 use crate::scenario::edit::text::Change;
 use crate::scenario::edit::typed;
 use crate::scenario::format;
+use crate::texture::picture;
 use crate::values::lanes::LaneMask;
 use crate::values::scalar::ScalarKind;
 
@@ -53,11 +54,29 @@ impl Entry {
 
     /// Makes the whole entry anew, with one source of values. An expectation takes its length from its buffer.
     pub(super) fn replace(&self, key: &str, value: Value) -> Vec<Change> {
+        if let (Section::Buffers, Some(texture)) = (self.section, self.texture()) {
+            let mut changes = self.replace_texels(key, value);
+            changes.push(Change::Set(self.path(&["size"]), texture.size[..texture.dimension.axes()].into()));
+            changes.push(Change::Set(self.path(&["format"]), texture.format.to_string().into()));
+            return changes;
+        }
         let mut entry = json!({ key: value });
         if let (Section::Buffers, Some(len)) = (self.section, self.len) {
             entry["count"] = len.into();
         }
         vec![Change::Set(self.path(&[]), entry)]
+    }
+
+    /// Gives a texture another source of values. Its other keys stay, such as its mip levels and its sampler's.
+    fn replace_texels(&self, key: &str, value: Value) -> Vec<Change> {
+        let mut changes = self.update(&[key], Some(value));
+        let properties = self.node.as_ref().and_then(|node| node.properties().ok()).unwrap_or_default();
+        for property in properties {
+            if property.name() != key && format::is_buffer_key(property.name()) {
+                changes.push(Change::Remove(self.path(&[property.name()])));
+            }
+        }
+        changes
     }
 
     /// Sets one key of the entry, or with `None` removes it. The rest of the entry stays as it is written.
@@ -102,6 +121,13 @@ impl Entry {
     pub fn set_file(&self, path: &str) -> Result<Vec<Change>> {
         let entry = json!({ "file": path });
         format::validate_buffer(&typed::node(&entry)?)?;
+        if self.texture().is_some() {
+            let mut changes = self.replace_texels("file", path.into());
+            if picture::is_picture(&FilePath::Disk(path.into()).extension())? {
+                changes.push(Change::Remove(self.path(&["size"])));
+            }
+            return Ok(changes);
+        }
         Ok(vec![Change::Set(self.path(&[]), entry)])
     }
 

@@ -55,6 +55,11 @@ pub fn read(file: &[u8], layout: &Layout, budget: BufferBudget) -> Result<Buffer
     Ok(data)
 }
 
+/// The length of each axis of the array in a file.
+pub fn shape(file: &[u8]) -> Result<Vec<u64>> {
+    Ok(header::split(file)?.0.shape().into())
+}
+
 /// Fails unless `count` numbers end where an element of the buffer does.
 fn coverage(count: u64, layout: &Layout) -> Result<Coverage> {
     let fixed_count = layout.fixed_scalar_count();
