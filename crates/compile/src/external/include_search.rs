@@ -7,12 +7,13 @@ const UNITY_ROOTS: [&str; 2] = ["Assets/", "Packages/"];
 /// How a path starts that Godot takes from the top of a project.
 const GODOT_ROOT: &str = "res://";
 
-/// Looks for `name` in `folders`, in order. It has `/` between its parts.
+/// Looks for `name` in `folders`, in order. It has `/` or `\` between its parts.
 ///
 /// Windows and macOS ignore the case of letters, so shaders from there often get it wrong. A file whose name differs
 /// only in that is taken if no folder has the exact name.
 pub fn find(name: &str, folders: &[&Path]) -> Option<PathBuf> {
-    let places = places(name, folders);
+    let name = name.replace('\\', "/");
+    let places = places(&name, folders);
     let exact = places.iter().map(|(folder, name)| folder.join(name)).find(|path| path.is_file());
     exact.or_else(|| places.iter().find_map(|(folder, name)| find_in_any_case(folder, name)))
 }

@@ -138,18 +138,15 @@ impl Gatherer<'_> {
             folders.extend(shader.parent());
         }
         folders.extend(self.request.includes.iter().chain(self.open_folders.iter().rev()).map(PathBuf::as_path));
-        let name = written.trim_matches(['"', '<', '>']).replace('\\', "/");
-        let path = FilePath::Disk(include_search::find(&name, &folders)?);
+        let name = written.trim_matches(['"', '<', '>']);
+        let path = FilePath::Disk(include_search::find(name, &folders)?);
         // The compilers for HLSL and Slang read more encodings than we do, and say so if they cannot read a file.
         (self.is_glsl || self.files.text(&path).is_ok()).then_some(path)
     }
 
     /// Copies a file, unless that was done before. Returns the name of the copy.
     fn copy(&mut self, found: FilePath) -> Result<String> {
-        let canonical_path = match &found {
-            FilePath::Disk(path) => FilePath::Disk(path.canonicalize().unwrap_or_else(|_| path.clone())),
-            FilePath::BuiltIn(_) => found.clone(),
-        };
+        let canonical_path = found.canonical();
         if let Some(index) = self.headers.iter().position(|header| header.canonical_path == canonical_path) {
             return Ok(copy_name(index));
         }

@@ -50,17 +50,17 @@ impl<'a> Sources<'a> {
     }
 
     pub fn read(&mut self, path: &FilePath) -> Result<Rc<File>> {
-        let identity = identity(path);
-        if let Some(file) = self.read.get(&identity) {
+        let canonical_path = path.canonical();
+        if let Some(file) = self.read.get(&canonical_path) {
             return Ok(file.clone());
         }
         let file = Rc::new(File { path: path.clone(), source: MappedText::of(self.files.text(path)?) });
-        self.read.insert(identity, file.clone());
+        self.read.insert(canonical_path, file.clone());
         Ok(file)
     }
 
     pub fn has_read(&self, path: &FilePath) -> bool {
-        self.read.contains_key(&identity(path))
+        self.read.contains_key(&path.canonical())
     }
 
     /// The files that were read, apart from the shader itself.
@@ -76,7 +76,7 @@ impl<'a> Sources<'a> {
         let mut folders = vec![folder_of(includer), folder_of(&self.request.shader)];
         folders.extend(self.request.includes.iter().cloned());
         let folders: Vec<&Path> = folders.iter().map(PathBuf::as_path).collect();
-        include_search::find(&name.replace('\\', "/"), &folders).map(FilePath::Disk)
+        include_search::find(name, &folders).map(FilePath::Disk)
     }
 
     /// The file `name` in the first of the folders that has it.
@@ -104,13 +104,6 @@ impl<'a> Sources<'a> {
             folder = folder_above(&folder);
         }
         folders
-    }
-}
-
-fn identity(path: &FilePath) -> FilePath {
-    match path {
-        FilePath::Disk(disk) => disk.canonicalize().map_or_else(|_| path.clone(), FilePath::Disk),
-        _ => path.clone(),
     }
 }
 

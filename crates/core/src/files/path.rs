@@ -21,6 +21,14 @@ impl FilePath {
         }
     }
 
+    /// The one path that all ways to this file share. A file that is not on disk keeps its path.
+    pub fn canonical(&self) -> Self {
+        match self {
+            Self::Disk(path) => path.canonicalize().map_or_else(|_| self.clone(), Self::Disk),
+            Self::BuiltIn(_) => self.clone(),
+        }
+    }
+
     /// The name without its folders.
     pub fn short_name(&self) -> String {
         Path::new(&self.name()).file_name().unwrap_or_default().to_string_lossy().into()

@@ -12,8 +12,8 @@ use crate::values::scalar::{Number, Scalar, ScalarKind};
 /// Floats of 10, 11 and 16 bits all have an exponent of this width.
 const SMALL_EXPONENT_BITS: u32 = 5;
 const F16_MANTISSA_BITS: u32 = 10;
-/// The channel that sRGB formats keep linear.
-const ALPHA: usize = 3;
+/// The last channel. sRGB formats keep it linear. In a format that lacks it, it reads as 1, and the others as 0.
+pub const ALPHA: usize = 3;
 
 /// The channels of a texel, and their widths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

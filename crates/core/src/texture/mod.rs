@@ -18,7 +18,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::format::{Channels, Encoding, Format, to_srgb};
+pub use self::format::{ALPHA, Channels, Encoding, Format, to_srgb};
 pub use self::sampler::{AddressMode, Border, Comparison, Filter, Sampler};
 use crate::base::named::Named;
 use crate::values::layout::{Field, Layout, List, ListKind};

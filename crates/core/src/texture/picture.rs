@@ -7,12 +7,10 @@ use std::io::Cursor;
 
 use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgba32FImage};
 
-use super::format::{from_srgb, to_srgb};
+use super::format::{ALPHA, from_srgb, to_srgb};
 use super::{Channels, Encoding, Format, Texture};
 use crate::base::error::{Error, Result, bail};
 use crate::values::scalar::{Number, ScalarKind};
-
-const ALPHA: usize = 3;
 
 /// Whether a file with this extension is a picture. Fails for a kind that cannot be read.
 pub fn is_picture(extension: &str) -> Result<bool> {

@@ -114,10 +114,7 @@ impl Heat {
 
         let defined = |slot| contents.read(slot).filter(|reading| reading.defined);
         let samples: Vec<Option<Reading>> = slots.iter().copied().map(defined).collect();
-        let finite = samples.iter().flatten().filter(|reading| value(reading).is_finite());
-        let lowest = finite.clone().min_by(|left, right| value(left).total_cmp(&value(right)));
-        let highest = finite.max_by(|left, right| value(left).total_cmp(&value(right)));
-        let mut range = lowest.zip(highest).map(|(&lowest, &highest)| [lowest, highest]);
+        let mut range = finite_range(&samples);
 
         let mut tones: Vec<Tone> = samples.iter().map(|&sample| tone(sample, range)).collect();
         if let Some(texture) = contents.texture() {
@@ -150,7 +147,15 @@ impl Heat {
     }
 }
 
-fn value(reading: &Reading) -> f64 {
+/// The lowest and the highest of the finite readings.
+pub(super) fn finite_range(readings: &[Option<Reading>]) -> Option<[Reading; 2]> {
+    let finite = readings.iter().flatten().filter(|reading| value(reading).is_finite());
+    let lowest = finite.clone().min_by(|left, right| value(left).total_cmp(&value(right)))?;
+    let highest = finite.max_by(|left, right| value(left).total_cmp(&value(right)))?;
+    Some([*lowest, *highest])
+}
+
+pub(super) fn value(reading: &Reading) -> f64 {
     reading.number.to_f64()
 }
 

@@ -4,7 +4,7 @@
 //! with integers, is stretched to fit, and its caption gives the range. One channel is grey, and alpha is left out.
 
 use super::contents::Contents;
-use super::heat::Tone;
+use super::heat::{Tone, finite_range, value};
 use super::table::Slot;
 use crate::figure::theme::Color;
 use crate::texture::{Encoding, Texture, to_srgb};
@@ -29,9 +29,7 @@ impl Pixels {
             };
             readings.extend((0..channels).map(read));
         }
-        let lowest = readings.iter().flatten().min_by(|left, right| value(left).total_cmp(&value(right)));
-        let highest = readings.iter().flatten().max_by(|left, right| value(left).total_cmp(&value(right)));
-        let range = lowest.zip(highest).map(|(&lowest, &highest)| [lowest, highest]);
+        let range = finite_range(&readings);
 
         let [lowest, highest] = range.map_or([0.0; 2], |range| range.each_ref().map(value));
         let is_float = texture.format.scalar().kind == ScalarKind::Float;
@@ -54,8 +52,4 @@ impl Pixels {
         };
         Self { tones: readings.chunks(channels).map(tone).collect(), range }
     }
-}
-
-fn value(reading: &Reading) -> f64 {
-    reading.number.to_f64()
 }

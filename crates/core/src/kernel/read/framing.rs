@@ -1,6 +1,8 @@
-//! Prepares a module's words for rspirv's parser, which has two weaknesses.
+//! Prepares a module's words for rspirv's parser, which has three weaknesses.
 //!
 //! It panics on an instruction that runs past the end of the module, so such a module is refused here.
+//!
+//! It takes a capability that is newer than itself for corruption, so that is refused here by its number.
 //!
 //! It also reads only one literal of an `OpSpecConstantOp`, and so fails on a shuffle or a nested index. Each is
 //! therefore rewritten as the instruction that it wraps: `OpSpecConstantOp %int IAdd %a %b` becomes `OpIAdd %int %a %b`.
@@ -49,7 +51,7 @@ pub(super) fn prepare(words: &[u32]) -> Result<Vec<u32>> {
     Ok(prepared)
 }
 
-/// What a module asks of its device. rspirv would take a capability that is newer than itself for corruption.
+/// What a module asks of its device.
 #[derive(Default)]
 struct Needs {
     unknown_capability: Option<u32>,

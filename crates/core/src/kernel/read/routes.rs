@@ -45,7 +45,7 @@ enum Destination {
 
 /// Where an address is in relation to one variable.
 #[derive(Clone, Copy)]
-struct Position {
+struct RelativeAddress {
     /// Whether it is within 2 GiB of the variable's start, on either side.
     is_near: ValueId,
     /// Its distance from there in bytes, as an `i32`.
@@ -159,15 +159,15 @@ impl Reader<'_> {
         Ok(ways)
     }
 
-    fn position_from(&mut self, address: ValueId, start: u64) -> Result<Position> {
+    fn position_from(&mut self, address: ValueId, start: u64) -> Result<RelativeAddress> {
         let distance = self.emit_with_constant(Op::ISub, address, start);
         let offset = self.convert(distance, Scalar::I32)?;
         let extended = self.convert(offset, Scalar::U64)?;
-        Ok(Position { is_near: self.emit_test(Op::IEqual, extended, distance), offset })
+        Ok(RelativeAddress { is_near: self.emit_test(Op::IEqual, extended, distance), offset })
     }
 
     /// Divides an offset into the indices of a route. It takes the route if nothing is left over.
-    fn way_along(&mut self, route: &Route, variable: VariableId, position: Position) -> Result<Way> {
+    fn way_along(&mut self, route: &Route, variable: VariableId, position: RelativeAddress) -> Result<Way> {
         let mut place = self.whole_variable(variable);
         let mut conditions = Vec::new();
         let mut rest = position.offset;
@@ -203,7 +203,7 @@ impl Reader<'_> {
     }
 
     /// The way that takes each scalar from a view of the buffer as an array of such scalars. All must be aligned.
-    fn way_by_scalars(&mut self, accessed: &Layout, target: &PointerTarget, position: Position) -> Result<Way> {
+    fn way_by_scalars(&mut self, accessed: &Layout, target: &PointerTarget, position: RelativeAddress) -> Result<Way> {
         let mut condition = position.is_near;
         let mut places = Vec::new();
         for placed in accessed.fixed_scalars() {
@@ -212,7 +212,7 @@ impl Reader<'_> {
             let view = self.addressed_view(target, format!("{}<{scalar}>", target.name), layout.into());
             let offset = self.emit_with_constant(Op::IAdd, position.offset, placed.offset.into());
             let route = Route { steps: vec![Some(0), None], field: None };
-            let way = self.way_along(&route, view, Position { is_near: condition, offset })?;
+            let way = self.way_along(&route, view, RelativeAddress { is_near: condition, offset })?;
             condition = way.condition;
             if let Destination::Place(place) = way.destination {
                 places.push(place);

@@ -14,11 +14,9 @@ use super::reader::{Reader, Symbol};
 use super::switch::{EmitCase, Missing, Switch};
 use crate::base::error::{Result, bail, counted};
 use crate::kernel::{Operation, Place, ValueId, VariableKind};
+use crate::texture::ALPHA;
 use crate::values::layout::Layout;
 use crate::values::scalar::Scalar;
-
-/// The component of a texel that reads as 1 if the format lacks it. The others read as 0.
-const ALPHA: usize = 3;
 
 /// The optional operands of an image instruction.
 #[derive(Clone, Copy, Default)]

@@ -85,6 +85,5 @@ fn read(given: &GivenBuffer, is_combined: bool) -> Result<Sampler> {
 fn named<T: Named + Default>(node: Option<&JsonNode>) -> Result<T> {
     let Some(node) = node else { return Ok(T::default()) };
     let name = node.text()?;
-    let known: Vec<&str> = T::NAMES.iter().map(|&(_, known)| known).collect();
-    T::from_name(name).ok_or_else(|| node.error(format!("`{name}` is not one of `{}`", known.join("`, `"))))
+    T::from_name(name).ok_or_else(|| node.error(format!("`{name}` is not one of `{}`", T::names().join("`, `"))))
 }
