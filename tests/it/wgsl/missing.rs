@@ -52,6 +52,10 @@ fn only_a_bare_shader_gets_a_made_up_size_and_floats() {
     assert_eq!(report["buffers"]["o"][0], 63);
     assert!(report["notes"].to_string().contains("so it is 8; set it with --constant high=VALUE"), "{report}");
     assert_refused(&folder, "s.json", &["-D wide=VALUE -D high=VALUE -D scale=VALUE"]);
+
+    // The scenario that `new` writes keeps what was made up.
+    folder.write("new.json", folder.run("new k.wgsl").stdout);
+    assert_eq!(folder.run("run new.json --engine sim --json").json()["buffers"]["o"][0], 63);
 }
 
 #[test]

@@ -131,22 +131,24 @@ pub fn load(
 ) -> Result<Scenario> {
     let mut unbound = parse::parse(path, context.files, context.limits)?;
     overrides.apply(&mut unbound)?;
-    choose_constants(&mut unbound, compiler, context)?;
+    let made_up_constants = choose_constants(&mut unbound, compiler, context)?;
     log::debug!("parsed {}: {} passes, {} buffers given", path.name(), unbound.passes.len(), unbound.buffers.len());
 
-    let scenario = bind::bind(unbound, path, compiler, context)?;
+    let scenario = Scenario { made_up_constants, ..bind::bind(unbound, path, compiler, context)? };
     overrides.check_constants(&scenario)?;
     log::debug!("bound {}: {} kernels, {} resources", path.name(), scenario.kernels.len(), scenario.resources.len());
     Ok(scenario)
 }
 
-/// Gives a bare shader the constants that a host would, such as the size of its workgroup.
+/// Gives a bare shader the constants that a host would, such as the size of its workgroup, and returns them.
 fn choose_constants(
     scenario: &mut UnboundScenario,
     compiler: &mut dyn Compile,
     context: &shader::Context,
-) -> Result<()> {
-    let (FileKind::BareShader, [pass]) = (&scenario.file_kind, scenario.passes.as_mut_slice()) else { return Ok(()) };
+) -> Result<Vec<ConstantValue>> {
+    let (FileKind::BareShader, [pass]) = (&scenario.file_kind, scenario.passes.as_mut_slice()) else {
+        return Ok(Vec::new());
+    };
     let kernel = match compiler.kernel(&pass.request, context) {
         Err(error) if error.kind() == ErrorKind::NoOverrideValue => {
             compiler.kernel(&Request { guesses_overrides: true, ..pass.request.clone() }, context).map_err(|_| error)?
@@ -154,13 +156,13 @@ fn choose_constants(
         compiled => compiled?,
     };
     if kernel.suggested_constants.is_empty() {
-        return Ok(());
+        return Ok(Vec::new());
     }
     let mut request = pass.request.clone();
     request.constants.extend_from_slice(&kernel.suggested_constants);
     if let Err(error) = compiler.kernel(&request, context) {
         log::debug!("the constants keep their defaults, since {}", error.message());
-        return Ok(());
+        return Ok(Vec::new());
     }
 
     pass.request = request;
@@ -168,7 +170,7 @@ fn choose_constants(
         let remark = format!("the constant `{key}` was not given, so it is {text}; set it with --constant {key}=VALUE");
         scenario.about.remarks.push(remark);
     }
-    Ok(())
+    Ok(kernel.suggested_constants.clone())
 }
 
 /// Loads as much as it takes to edit the inputs of a file that [`load`] refuses because of them.

@@ -90,6 +90,7 @@ pub fn bind_leniently(
         contents,
         passes,
         made_up,
+        made_up_constants: Vec::new(),
         iteration_cap: None,
         expectation,
     };

@@ -88,6 +88,7 @@ pub fn bind(
         contents: table.contents,
         passes,
         made_up,
+        made_up_constants: Vec::new(),
         iteration_cap: None,
         expectation,
     })

@@ -10,7 +10,7 @@ use super::resource::{Resource, ResourceId};
 use super::verdict::Verdict;
 use super::wave_sizes;
 use crate::base::error::Result;
-use crate::kernel::Kernel;
+use crate::kernel::{ConstantValue, Kernel};
 
 /// Compiled kernels, the resources that they work on, the passes to run, and what the output should be.
 #[derive(Debug)]
@@ -23,6 +23,8 @@ pub struct Scenario {
     pub contents: Vec<Vec<u8>>,
     pub passes: Vec<Pass>,
     pub made_up: Vec<MadeUpBuffer>,
+    /// The constants that a bare shader was given because nobody else gave them.
+    pub made_up_constants: Vec<ConstantValue>,
     /// A lower limit on the iterations of a thread, for a bare shader that no made-up inputs bring to an end.
     pub iteration_cap: Option<u32>,
     pub(in crate::scenario) expectation: Expectation,

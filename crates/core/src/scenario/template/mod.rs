@@ -41,7 +41,8 @@ pub fn scenario(shader: &str, entries: &[Scenario], overrides: &Overrides) -> Va
     }
 
     // A WGSL override is not among a kernel's specialization constants.
-    for ConstantValue { key, text } in &overrides.constants {
+    let made_up = entries.iter().flat_map(|loaded| &loaded.made_up_constants);
+    for ConstantValue { key, text } in overrides.constants.iter().chain(made_up) {
         constants.entry(key).or_insert_with(|| text.as_str().into());
     }
 
