@@ -1,6 +1,8 @@
 //! Tests that drive the binary and the library as a user would. They are one program, since each takes a while to link.
 
+mod allowances;
 mod compile_errors;
+mod cost;
 mod debugger;
 mod dialects;
 mod engines;
@@ -38,3 +40,4 @@ mod specialization;
 mod support;
 mod wave_model;
 mod wgsl;
+mod wrong_outputs;

@@ -14,6 +14,9 @@
 //! | `stores` | Which values in memory each stored value was computed from |
 //! | `causes` | Which findings and wrong outputs follow from which |
 //! | `comparison` | The differences between two traces |
+//! | `inputs` | The findings that a scenario shows before it runs |
+//! | `outputs` | Which line wrote a wrong output, and where the run parted from a right one |
+//! | `cost` | What each line costs over a whole dispatch |
 //! | `profile` | How often each site ran, and with how many lanes |
 //! | `phases` | The named parts of a run |
 
@@ -21,10 +24,13 @@ mod capture;
 mod causes;
 mod checks;
 mod comparison;
+pub mod cost;
 mod findings;
+pub mod inputs;
 mod made_up;
 mod observer;
 mod origins;
+pub mod outputs;
 mod phases;
 mod profile;
 mod races;
@@ -37,6 +43,7 @@ pub use checks::{BudgetSource, StepLimit};
 pub(crate) use checks::{Checks, WorkgroupChecks};
 pub use comparison::{Alignment, Comparison, align, compare};
 pub use findings::Findings;
+pub use observer::Watcher;
 pub(crate) use observer::{
     Addresses, BarrierArrival, MemoryAccess, OUT_OF_BOUNDS, OutOfBounds, TaintSink, UndefinedCause, UndefinedUse,
     UndefinedValue, WaveLanes, WaveOperation, WaveStep,

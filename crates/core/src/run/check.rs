@@ -4,9 +4,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::execute::simulate;
 use super::options::Options;
 use super::recorded::Recorded;
+use super::simulate::simulate;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::scenario::{ResourceId, Scenario};

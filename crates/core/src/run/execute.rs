@@ -8,15 +8,7 @@ use crate::base::limits::{MIB, WORKGROUPS, WORKGROUPS_PER_AXIS};
 use crate::base::progress::Progress;
 use crate::engine::{Engine, PassOutcome};
 use crate::scenario::{Dispatch, PassId, Scenario};
-use crate::sim::{Programs, Simulator};
 use crate::trace::{EngineKind, Trace};
-
-/// Runs a scenario on the simulator. `programs` are the scenario's decoded kernels.
-pub fn simulate(scenario: &Scenario, programs: &Programs, options: &Options, progress: &Progress) -> Result<Trace> {
-    let settings = options.simulator_settings(&scenario.about)?;
-    scenario.check_wave_size(settings.wave_size)?;
-    execute(&mut Simulator { programs, settings }, scenario, options, progress)
-}
 
 /// Runs a scenario on any engine, and judges its outputs. A fault in a kernel is a finding, and not an error.
 pub fn execute(engine: &mut dyn Engine, scenario: &Scenario, options: &Options, progress: &Progress) -> Result<Trace> {

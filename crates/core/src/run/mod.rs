@@ -7,10 +7,12 @@ mod fit;
 mod load;
 mod options;
 mod recorded;
+mod simulate;
 
 pub use self::check::{CheckResults, CheckedRun, Coverage, OutputDifference, check_scenario, output_difference};
 pub use self::device::{DeviceChoice, GpuPath};
-pub use self::execute::{execute, simulate};
+pub use self::execute::execute;
 pub use self::load::{load, load_leniently, saved_trace};
 pub use self::options::{EngineChoice, Options};
 pub use self::recorded::Recorded;
+pub use self::simulate::{simulate, watch};

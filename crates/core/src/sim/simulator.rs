@@ -9,7 +9,7 @@ use super::program::Program;
 use super::recorder::Recorder;
 use super::scheduler::{Outcome, Stop, run_in_parallel, run_workgroups};
 use super::settings::Settings;
-use crate::analysis::{BudgetSource, Checks, Findings, StepLimit};
+use crate::analysis::{BudgetSource, Checks, Findings, StepLimit, Watcher};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::random::Random;
 use crate::engine::{Engine, PassOutcome};
@@ -47,8 +47,20 @@ fn check_float_modes(kernel: &Kernel) -> Result<()> {
 
 /// The engine that runs a scenario's programs on a simulated machine.
 pub struct Simulator<'a> {
-    pub programs: &'a Programs,
-    pub settings: Settings,
+    programs: &'a Programs,
+    settings: Settings,
+    watcher: Option<&'a mut (dyn Watcher + 'static)>,
+}
+
+impl<'a> Simulator<'a> {
+    pub fn new(programs: &'a Programs, settings: Settings) -> Self {
+        Self { programs, settings, watcher: None }
+    }
+
+    /// Lets a watcher see every step.
+    pub fn watched_by(self, watcher: &'a mut (dyn Watcher + 'static)) -> Self {
+        Self { watcher: Some(watcher), ..self }
+    }
 }
 
 impl Engine for Simulator<'_> {
@@ -66,21 +78,23 @@ impl Engine for Simulator<'_> {
 
         let mut order: Vec<u32> = (0..dispatch.pass().workgroup_count()).collect();
         log::debug!("simulating pass {}: {} workgroups, {:?}", plan.pass, order.len(), self.settings);
+        let mut random = None;
         match self.settings.schedule {
             Schedule::Forward => {}
             Schedule::Reverse => order.reverse(),
             Schedule::Random(seed) => {
                 // Each pass draws a sequence of its own. It interleaves the workgroups, so they share one core.
-                let mut random = Random(seed ^ ((plan.pass.index() as u64) << 32));
-                random.shuffle(&mut order);
-                return run_on_one_core(dispatch, &plan, &order, Some(random), &mut trace.steps, findings);
+                random.insert(Random(seed ^ ((plan.pass.index() as u64) << 32))).shuffle(&mut order);
             }
         }
 
-        match run_in_parallel(dispatch, &plan, &order, &mut trace.steps, findings)? {
-            Some(end) => Ok(end),
-            None => run_on_one_core(dispatch, &plan, &order, None, &mut trace.steps, findings),
+        if random.is_none()
+            && self.watcher.is_none()
+            && let Some(end) = run_in_parallel(dispatch, &plan, &order, &mut trace.steps, findings)?
+        {
+            return Ok(end);
         }
+        run_on_one_core(dispatch, &plan, &order, random, self.watcher.as_deref_mut(), &mut trace.steps, findings)
     }
 }
 
@@ -90,12 +104,13 @@ fn run_on_one_core(
     plan: &Plan,
     order: &[u32],
     random: Option<Random>,
+    watcher: Option<&mut (dyn Watcher + 'static)>,
     steps: &mut Steps,
     findings: &mut Findings,
 ) -> Result<PassOutcome> {
     let mut pass = PassState {
         plan: plan.clone(),
-        checks: Checks::sequential(dispatch, findings),
+        checks: Checks::sequential(dispatch, findings).watched_by(watcher),
         recorder: Recorder::new(steps, dispatch.max_step_bytes),
         buffers: Buffers::Exclusive(dispatch.contents),
         random,

@@ -34,6 +34,26 @@ pub enum FindingKind {
     BadPartition,
     /// The kernel gave another output with probes than without them.
     CaptureChangedResult,
+    /// A NaN or an infinity that the kernel made is stored.
+    NonFinite,
+    /// The kernel used a result that its language leaves open, such as that of a division by zero.
+    UndefinedArithmetic,
+    /// A wave operation got an operand that its language does not allow.
+    UndefinedWaveOperation,
+    /// A sum or product that wrapped led to an index out of bounds, or to a wrong output.
+    IntegerOverflow,
+    /// In shared memory, an atomic load or store and another thread's update have no barrier between them.
+    UnorderedAtomics,
+    /// Plain data passes between workgroups through a buffer that is not coherent.
+    MissingCoherent,
+    /// A loop can end only when another workgroup writes.
+    CrossWorkgroupWait,
+    /// A workgroup has more threads or shared memory than the language's platforms promise.
+    DeviceLimit,
+    /// A raw file has data where the shader's layout has padding.
+    DataInPadding,
+    /// Elements that fail their expectation were never written.
+    UnwrittenOutput,
 }
 
 impl fmt::Display for FindingKind {

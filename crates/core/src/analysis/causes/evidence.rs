@@ -51,7 +51,7 @@ impl<'t> Suspect<'t> {
             }
             FindingKind::OutOfBounds => trace.is_out_of_bounds(step, lane),
             FindingKind::BadPartition => step.is_in_bad_part(lane),
-            FindingKind::StepLimit | FindingKind::DivergentBarrier | FindingKind::CaptureChangedResult => false,
+            _ => false,
         }
     }
 

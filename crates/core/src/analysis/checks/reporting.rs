@@ -7,7 +7,7 @@
 use super::set::{AllChecks, AllStates};
 use crate::analysis::findings::Findings;
 use crate::analysis::observer::{
-    BarrierArrival, Context, LaneMasks, MemoryAccess, Observer, OutOfBounds, PassInfo, RegionId, UndefinedUse,
+    BarrierArrival, Context, LaneMasks, MemoryAccess, Observer, OutOfBounds, PassInfo, RegionId, UndefinedUse, Watcher,
     WaveInfo, WaveLanes, WaveOperation, WaveStep, WorkgroupInfo,
 };
 use crate::analysis::races::{Ownership, StepOrder};
@@ -20,6 +20,7 @@ pub struct Checks<'a> {
     pass: PassInfo<'a>,
     findings: &'a mut Findings,
     observers: AllChecks,
+    watcher: Option<&'a mut (dyn Watcher + 'static)>,
 }
 
 /// What the checks know about one running workgroup. It can be used again once that workgroup has ended.
@@ -56,7 +57,12 @@ impl<'a> Checks<'a> {
     fn with_order(dispatch: &Dispatch<'a>, findings: &'a mut Findings, order: StepOrder) -> Self {
         let pass = PassInfo::new(dispatch);
         let observers = AllChecks::new(&pass, order);
-        Self { pass, findings, observers }
+        Self { pass, findings, observers, watcher: None }
+    }
+
+    /// Lets a watcher see the steps and accesses too.
+    pub fn watched_by(self, watcher: Option<&'a mut (dyn Watcher + 'static)>) -> Self {
+        Self { watcher, ..self }
     }
 
     pub fn findings(&mut self) -> &mut Findings {
@@ -114,6 +120,17 @@ impl<'a> Checks<'a> {
     pub fn report_access(&mut self, workgroup: &mut WorkgroupChecks, event: &MemoryAccess) {
         let mut context = Context::new(&self.pass, &workgroup.info, self.findings);
         self.observers.memory_access(&mut context, &mut workgroup.states, event);
+        if let Some(watcher) = &mut self.watcher {
+            watcher.memory_access(&context, event);
+        }
+    }
+
+    /// Reports that a wave has taken a step of any kind. Only a watcher hears of that.
+    #[inline]
+    pub fn report_step(&mut self, workgroup: &WorkgroupChecks, site: SiteId, step: WaveStep) {
+        if let Some(watcher) = &mut self.watcher {
+            watcher.step(&Context::new(&self.pass, &workgroup.info, self.findings), site, step);
+        }
     }
 
     #[cold]

@@ -12,9 +12,9 @@ use crate::values::lanes::LaneMask;
 pub struct PassInfo<'a> {
     pub debug_info: &'a DebugInfo,
     pub regions: Regions,
-    id: PassId,
-    pass: &'a Pass,
-    kernel: &'a Kernel,
+    pub id: PassId,
+    pub pass: &'a Pass,
+    pub kernel: &'a Kernel,
     /// For each variable, the length of its runtime array.
     tail_lens: Vec<u32>,
 }

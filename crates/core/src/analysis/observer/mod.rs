@@ -8,6 +8,7 @@ mod address;
 mod context;
 mod events;
 mod regions;
+mod watcher;
 
 pub use address::{Address, Addresses, OUT_OF_BOUNDS};
 pub use context::{Context, PassInfo, WaveInfo, WorkgroupInfo};
@@ -16,6 +17,7 @@ pub use events::{
     WaveLanes, WaveOperation, WaveStep,
 };
 pub use regions::{Region, RegionId, Regions};
+pub use watcher::Watcher;
 
 /// A check. It implements the methods for the events that it needs; the rest do nothing, and cost nothing.
 ///

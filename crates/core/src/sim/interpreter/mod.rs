@@ -141,6 +141,7 @@ impl Interpreter<'_, '_> {
     /// Counts the step that the wave has just made, and records it if the wave is recorded.
     #[inline]
     fn finish_step(&mut self, site: SiteId) {
+        self.pass.checks.report_step(&self.workgroup.checks, site, self.current_step());
         self.wave.step_count = (self.wave.step_count + 1).min(MAX_STEP_COUNT);
         if let Some(wave) = self.wave.recorded_as
             && !self.pass.recorder.is_cut()

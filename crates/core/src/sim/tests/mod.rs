@@ -61,7 +61,8 @@ impl Setup {
 
         let Self { wave_size, lane_order, schedule, .. } = self;
         let settings = Settings { wave_size, live_lanes: wave_size, lane_order, schedule };
-        let mut simulator = Simulator { programs: &Programs::new(&scenario).unwrap(), settings };
+        let programs = Programs::new(&scenario).unwrap();
+        let mut simulator = Simulator::new(&programs, settings);
         let limits = Limits { iterations: self.iteration_budget, ..Limits::default() };
         execute(&mut simulator, &scenario, &Options { limits, ..Options::default() }, &Progress::default()).unwrap()
     }

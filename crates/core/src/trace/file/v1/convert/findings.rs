@@ -17,6 +17,16 @@ convert_enum! {
     stored::FindingKind::OutOfBounds = FindingKind::OutOfBounds,
     stored::FindingKind::BadPartition = FindingKind::BadPartition,
     stored::FindingKind::CaptureChangedResult = FindingKind::CaptureChangedResult,
+    stored::FindingKind::NonFinite = FindingKind::NonFinite,
+    stored::FindingKind::UndefinedArithmetic = FindingKind::UndefinedArithmetic,
+    stored::FindingKind::UndefinedWaveOperation = FindingKind::UndefinedWaveOperation,
+    stored::FindingKind::IntegerOverflow = FindingKind::IntegerOverflow,
+    stored::FindingKind::UnorderedAtomics = FindingKind::UnorderedAtomics,
+    stored::FindingKind::MissingCoherent = FindingKind::MissingCoherent,
+    stored::FindingKind::CrossWorkgroupWait = FindingKind::CrossWorkgroupWait,
+    stored::FindingKind::DeviceLimit = FindingKind::DeviceLimit,
+    stored::FindingKind::DataInPadding = FindingKind::DataInPadding,
+    stored::FindingKind::UnwrittenOutput = FindingKind::UnwrittenOutput,
 }
 
 convert_enum! {

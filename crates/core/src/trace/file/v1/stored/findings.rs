@@ -40,6 +40,16 @@ pub enum FindingKind {
     OutOfBounds,
     BadPartition,
     CaptureChangedResult,
+    NonFinite,
+    UndefinedArithmetic,
+    UndefinedWaveOperation,
+    IntegerOverflow,
+    UnorderedAtomics,
+    MissingCoherent,
+    CrossWorkgroupWait,
+    DeviceLimit,
+    DataInPadding,
+    UnwrittenOutput,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,0 +1,1 @@
+//! The faults that show in a scenario before it runs.

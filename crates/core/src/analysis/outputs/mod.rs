@@ -1,0 +1,1 @@
+//! Why an output is wrong, where no other finding says.

@@ -1,0 +1,1 @@
+//! Allowing and denying findings, and the reports that CI reads.
