@@ -39,7 +39,7 @@ mod untouched;
 
 use lanescope_core::base::error::{Error, ErrorKind, Result};
 use lanescope_core::files::Files;
-use lanescope_core::kernel::{LanguageRules, Original};
+use lanescope_core::kernel::{LanguageRules, Original, Standard};
 use lanescope_core::shader::{Request, not_compute};
 
 use self::assemble::Program;
@@ -52,7 +52,13 @@ use crate::front_end::{Compiled, FrontEnd, Job, Module, Semantics};
 
 /// WGSL defines several things that SPIR-V leaves open.
 const SEMANTICS: Semantics = Semantics {
-    rules: LanguageRules { zeroed_memory: true, shifts_wrap: true, whole_vector_writes: true, packs_round_up: true },
+    rules: LanguageRules {
+        zeroed_memory: true,
+        shifts_wrap: true,
+        whole_vector_writes: true,
+        packs_round_up: true,
+        standard: Standard::Wgsl,
+    },
     repeats_initializers: true,
 };
 

@@ -21,6 +21,8 @@ pub(super) struct FindingKey {
     pub subject: Option<usize>,
     /// The lines involved, earlier first. A finding with one line has it twice.
     pub locations: [Location; 2],
+    /// It is a race that does no harm as it is. A harmful one on the same lines is another finding.
+    pub is_benign: bool,
 }
 
 /// What a check says about a finding, the first time that it happens.

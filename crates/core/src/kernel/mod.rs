@@ -38,7 +38,7 @@ pub use self::code::{
 };
 pub use self::debug_info::{
     Access, Bound, CallSite, Column, DebugInfo, Dependency, DependencyKind, FileId, Frame, FrameId, LanguageRules,
-    Location, Loop, LoopId, NamedConstant, Role, Site, SiteId, SiteKind, Space, Usage, Variable, VariableId,
+    Location, Loop, LoopId, NamedConstant, Role, Site, SiteId, SiteKind, Space, Standard, Usage, Variable, VariableId,
     VariableKind,
 };
 pub use self::influence::{Influence, InfluenceGraph};

@@ -12,38 +12,49 @@ use crate::trace::{EngineKind, Trace};
 
 /// Runs a scenario on any engine, and judges its outputs. A fault in a kernel is a finding, and not an error.
 pub fn execute(engine: &mut dyn Engine, scenario: &Scenario, options: &Options, progress: &Progress) -> Result<Trace> {
-    let mut execution = Execution {
-        scenario,
-        options,
-        progress,
-        trace: Trace::new(scenario, engine.machine()),
-        findings: Findings::default(),
-        contents: scenario.contents.clone(),
-        snapshot_bytes: 0,
-    };
-    for pass in (0..scenario.passes.len()).map(PassId::new) {
-        let outcome = execution.run_pass(engine, pass)?;
-        if outcome.stopped {
-            break;
-        }
-    }
-    Ok(execution.finish())
+    Ok(Execution::run(engine, scenario, options, progress)?.finish())
 }
 
 /// A run that is under way.
-struct Execution<'a> {
+pub(super) struct Execution<'a> {
     scenario: &'a Scenario,
     options: &'a Options,
     progress: &'a Progress,
-    trace: Trace,
-    findings: Findings,
+    pub trace: Trace,
+    pub findings: Findings,
     /// The buffers, as the passes so far have left them.
-    contents: Vec<Vec<u8>>,
+    pub contents: Vec<Vec<u8>>,
     /// The size of the snapshots of buffers that count against the trace's limit.
     snapshot_bytes: u64,
 }
 
-impl Execution<'_> {
+impl<'a> Execution<'a> {
+    /// Runs the passes, and judges the outputs. [`Self::finish`] must follow for the trace to be whole.
+    pub fn run(
+        engine: &mut dyn Engine,
+        scenario: &'a Scenario,
+        options: &'a Options,
+        progress: &'a Progress,
+    ) -> Result<Self> {
+        let mut execution = Self {
+            scenario,
+            options,
+            progress,
+            trace: Trace::new(scenario, engine.machine()),
+            findings: Findings::default(),
+            contents: scenario.contents.clone(),
+            snapshot_bytes: 0,
+        };
+        for pass in (0..scenario.passes.len()).map(PassId::new) {
+            let outcome = execution.run_pass(engine, pass)?;
+            if outcome.stopped {
+                break;
+            }
+        }
+        execution.trace.verdict = scenario.judge(&execution.contents);
+        Ok(execution)
+    }
+
     fn run_pass(&mut self, engine: &mut dyn Engine, id: PassId) -> Result<PassOutcome> {
         self.report_start(id);
         self.scenario.passes[id].apply_host_writes(&mut self.contents);
@@ -145,11 +156,10 @@ impl Execution<'_> {
         format!("the trace is cut after {} steps, in pass {pass}: {cause}", self.trace.len())
     }
 
-    /// Completes the trace with the outputs, the verdict on them, and the findings.
-    fn finish(mut self) -> Trace {
+    /// Completes the trace with the outputs and the findings.
+    pub fn finish(mut self) -> Trace {
         let mut trace = self.trace;
         trace.finish(&self.contents);
-        trace.verdict = self.scenario.judge(&self.contents);
         trace.needed_sizes = std::mem::take(&mut self.findings.needed_sizes);
         trace.findings = self.findings.finish();
 

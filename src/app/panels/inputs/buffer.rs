@@ -110,7 +110,7 @@ impl Panels<'_> {
         let name = |what: &str| field_name(entry, what, &entry.name);
         let edit = |changes: Result<Vec<Change>>| Ok(edit_of(entry, changes?));
         match &entry.contents {
-            Contents::Nothing | Contents::Values => {}
+            Contents::Nothing | Contents::Values | Contents::Uninitialized => {}
             Contents::Constant(value) => {
                 let field = Field::new(name("Constant"), value).label("every value").hint("0");
                 self.fields(ui, &[field], |typed| edit(entry.set_constant(&typed[0])));
@@ -186,7 +186,7 @@ fn has_menu(entry: &Entry) -> bool {
 fn shows_members(entry: &Entry) -> bool {
     match entry.contents {
         Contents::Nothing | Contents::Values => true,
-        Contents::Mask(_) | Contents::Partition(_) => false,
+        Contents::Mask(_) | Contents::Partition(_) | Contents::Uninitialized => false,
         Contents::Constant(_) if entry.is_plain_array() => false,
         _ => entry.section == Section::Buffers,
     }

@@ -5,7 +5,7 @@ mod matrices;
 mod repairs;
 
 use lanescope_core::base::error::{ErrorKind, Result};
-use lanescope_core::kernel::LanguageRules;
+use lanescope_core::kernel::{LanguageRules, Standard};
 
 use super::ends_the_job;
 use crate::external::Sources;
@@ -19,7 +19,7 @@ pub fn compile(job: &Job, sources: &Sources) -> Result<Compiled> {
     let module = compile_with_repairs(job, &mut input)?;
 
     // HLSL takes the amount of a shift modulo the width. DXC writes that into the module, and `slangc` does not.
-    let rules = LanguageRules { shifts_wrap: true, ..LanguageRules::default() };
+    let rules = LanguageRules { shifts_wrap: true, standard: Standard::Hlsl, ..LanguageRules::default() };
     let mut compiled = slang::read(job, &input, module, Semantics { rules, ..Semantics::default() })?;
     remarks.extend(differences::find(job.request, sources, &compiled.kernel));
     compiled.kernel.remarks.extend(remarks);

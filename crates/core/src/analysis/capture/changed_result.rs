@@ -57,6 +57,7 @@ pub fn compare_builds(dispatch: &Dispatch, outputs: &Outputs, findings: &mut Fin
         kernel: dispatch.pass().kernel,
         subject: Some(outputs.buffer.index()),
         locations: [Location::default(); 2],
+        is_benign: false,
     };
     if !findings.count_repeat(&key) {
         findings.add(key, describe(dispatch, outputs, &change));

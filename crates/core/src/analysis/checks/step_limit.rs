@@ -37,7 +37,13 @@ impl Findings {
         };
 
         // With no repeat to tell apart, the key need not name the kernel.
-        let key = FindingKey { kind: FindingKind::StepLimit, kernel: 0, subject: None, locations: [location; 2] };
+        let key = FindingKey {
+            kind: FindingKind::StepLimit,
+            kernel: 0,
+            subject: None,
+            locations: [location; 2],
+            is_benign: false,
+        };
         let description = Description {
             severity: Severity::Error,
             subject: String::new(),

@@ -110,7 +110,7 @@ impl<'c> Context<'c> {
 
     /// The key for a finding in this kernel that involves two lines, or one line twice.
     pub(in crate::analysis) fn key(&self, kind: FindingKind, locations: [Location; 2]) -> FindingKey {
-        FindingKey { kind, kernel: self.pass.pass.kernel, subject: None, locations }
+        FindingKey { kind, kernel: self.pass.pass.kernel, subject: None, locations, is_benign: false }
     }
 
     pub(in crate::analysis) fn has_reported(&self, key: &FindingKey) -> bool {

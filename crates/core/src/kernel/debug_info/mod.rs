@@ -33,7 +33,7 @@ pub struct DebugInfo {
     pub dataflow: Dataflow,
 }
 
-/// What the source language promises beyond SPIR-V. WGSL promises all of this, and the other languages none of it.
+/// What the source language promises beyond SPIR-V. WGSL makes all of these promises.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct LanguageRules {
     /// Locals and shared memory start as zeros.
@@ -44,6 +44,18 @@ pub struct LanguageRules {
     pub whole_vector_writes: bool,
     /// Packing a normalized float rounds a tie up. SPIR-V leaves the direction open.
     pub packs_round_up: bool,
+    pub standard: Standard,
+}
+
+/// Whose specification says which operands of arithmetic and of wave operations are allowed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Standard {
+    /// Slang is held to this too, since it takes the rules of its target.
+    #[default]
+    SpirV,
+    Glsl,
+    Hlsl,
+    Wgsl,
 }
 
 impl DebugInfo {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use rspirv::dr;
-use rspirv::spirv::{BuiltIn, Op, Word};
+use rspirv::spirv::{BuiltIn, Op, SourceLanguage, Word};
 
 use super::descriptors::{DescriptorId, Opaque};
 use super::images::Image;
@@ -18,8 +18,8 @@ use super::routes::AddressedView;
 use super::source_map::SourceMap;
 use crate::base::error::{Error, Result, bail};
 use crate::kernel::{
-    DebugInfo, DeclaredConstant, DeclaredSampler, FrameId, Function, Instruction, Location, Operation, Place,
-    PointerAccess, Requirements, SpecConstant, Value, ValueId, VariableId,
+    DebugInfo, DeclaredConstant, DeclaredSampler, FrameId, Function, Instruction, LanguageRules, Location, Operation,
+    Place, PointerAccess, Requirements, SpecConstant, Standard, Value, ValueId, VariableId,
 };
 use crate::texture::Sampler;
 use crate::values::layout::Layout;
@@ -158,7 +158,7 @@ impl<'m> Reader<'m> {
         let source_map = SourceMap::read(module, input)?;
         let debug_info = DebugInfo {
             entry: names::entry_point(module, entry).into(),
-            rules: input.rules,
+            rules: language_rules(module, input.rules),
             files: source_map.files.clone(),
             ..DebugInfo::default()
         };
@@ -262,4 +262,15 @@ impl<'m> Reader<'m> {
             Operation::Compute { op: Op::CompositeExtract, arguments: vec![composite], literals: vec![index] };
         self.emit_value(extract, layout)
     }
+}
+
+/// Unless the front end has named a standard, the module's `OpSource` does.
+fn language_rules(module: &Module, given: LanguageRules) -> LanguageRules {
+    let standard = match given.standard {
+        Standard::SpirV if module.is_written_in(SourceLanguage::HLSL) => Standard::Hlsl,
+        Standard::SpirV if module.is_written_in(SourceLanguage::GLSL) => Standard::Glsl,
+        Standard::SpirV if module.is_written_in(SourceLanguage::ESSL) => Standard::Glsl,
+        named => named,
+    };
+    LanguageRules { standard, ..given }
 }

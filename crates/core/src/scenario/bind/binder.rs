@@ -24,6 +24,7 @@ pub struct Binder<'a> {
     pub table: ResourceTable,
     pub remarks: Vec<String>,
     pub made_up: Vec<MadeUpBuffer>,
+    pub uninitialized: Vec<ResourceId>,
     /// For each texture, the declaration that says most about its format.
     pub texture_declarations: HashMap<String, TextureBinding>,
     /// The entries that have been read as samplers.
@@ -55,6 +56,7 @@ impl<'a> Binder<'a> {
             table: ResourceTable::default(),
             remarks: Vec::new(),
             made_up: Vec::new(),
+            uninitialized: Vec::new(),
             texture_declarations: HashMap::new(),
             sampler_names: HashSet::new(),
             addresses: Vec::new(),
@@ -119,9 +121,14 @@ impl<'a> Binder<'a> {
         for held in &mut self.addresses[known_addresses..] {
             held.holder = buffer;
         }
+        let next = self.next_resource();
+        if let Some(marked) = self.uninitialized.last_mut().filter(|marked| **marked == next) {
+            *marked = buffer;
+        }
         let first_bytes = &self.table.contents[buffer.index()];
         let contents_conflict = !is_zeroed(first_bytes) && !is_zeroed(&other_bytes) && *first_bytes != other_bytes;
-        if already_created.is_some() || contents_conflict {
+        let has_data = !is_zeroed(first_bytes) || !is_zeroed(&other_bytes);
+        if already_created.is_some() || contents_conflict || has_data && self.uninitialized.contains(&buffer) {
             let error = Error::new(message).help("give its contents under one of the names");
             return Err(match self.given(other.name) {
                 Some(given) => given.key.locate(error),
@@ -167,6 +174,9 @@ impl<'a> Binder<'a> {
         let built = contents::build(entry, layout, None, &self.context)?;
         self.remarks.extend(built.remarks);
         let holder = self.next_resource();
+        if contents::is_uninitialized(entry)? {
+            self.uninitialized.push(holder);
+        }
         self.addresses.extend(built.addresses.into_iter().map(|address| HeldAddress {
             holder,
             address,

@@ -97,6 +97,9 @@ pub(super) fn resolve_buffer(property: &Property, binder: &mut Binder) -> Result
     // Here, unlike in `buffers`, an object that can be read as a struct's fields always is.
     let node = &property.value;
     let values = if contents::is_buffer_entry(node, layout)? && contents::place(node, layout, 0).is_err() {
+        if contents::is_uninitialized(node)? {
+            return Err(node.error("`uninitialized` goes under `buffers`, and not under `expect`"));
+        }
         // This is checked first, so that a huge `count` allocates nothing.
         if layout.runtime_array().is_some() && node.u32_of("count")?.is_some_and(|count| count > runtime_len) {
             return Err(too_much_expected(property, runtime_len));

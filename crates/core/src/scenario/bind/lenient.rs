@@ -88,6 +88,7 @@ pub fn bind_leniently(
         kernels,
         resources,
         contents,
+        uninitialized: binder.uninitialized,
         passes,
         made_up,
         made_up_constants: Vec::new(),

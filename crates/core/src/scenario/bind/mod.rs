@@ -80,12 +80,13 @@ pub fn bind(
     }
     about.remarks.append(&mut binder.remarks);
 
-    let Binder { table, made_up, .. } = binder;
+    let Binder { table, made_up, uninitialized, .. } = binder;
     Ok(Scenario {
         about,
         kernels,
         resources: table.resources,
         contents: table.contents,
+        uninitialized,
         passes,
         made_up,
         made_up_constants: Vec::new(),

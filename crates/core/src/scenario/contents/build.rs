@@ -64,7 +64,7 @@ struct ValueSource<'n> {
 /// Whether a value is an entry that describes a buffer, and not the data itself.
 ///
 /// The two can look alike: `{ "count": 4 }` might set a struct's field `count`. A key that could be either belongs to
-/// the entry, unless it is `count` and the type has no runtime array to count.
+/// the entry, unless it is `uninitialized`, or it is `count` and the type has no runtime array to count.
 pub fn is_buffer_entry(node: &JsonNode, layout: &Layout) -> Result<bool> {
     if !node.is_object() {
         return Ok(false);
@@ -75,7 +75,11 @@ pub fn is_buffer_entry(node: &JsonNode, layout: &Layout) -> Result<bool> {
 
     for property in node.properties()? {
         let name = property.name();
-        let could_be_entry_key = format::is_buffer_key(name) && (name != "count" || layout.runtime_array().is_some());
+        let could_be_entry_key = match name {
+            "count" => layout.runtime_array().is_some(),
+            "uninitialized" => false,
+            _ => format::is_buffer_key(name),
+        };
         if is_field(name) && !could_be_entry_key {
             return Ok(false);
         }
@@ -100,6 +104,11 @@ pub fn build(
     context.budget.check(layout.size()).map_err(|error| entry.locate(error))?;
 
     let source = find_source(entry)?;
+    if is_uninitialized(entry)?
+        && let Some(other) = source.map(|source| source.key.name()).or(entry.has("fill").then_some("fill"))
+    {
+        return Err(entry.required(other)?.error(format!("a buffer cannot have both `uninitialized` and `{other}`")));
+    }
     let data = match source {
         Some(source) => read_data(entry, source, layout, context)?,
         None => None,
@@ -127,6 +136,11 @@ pub fn build(
         Payload::Bytes(_) => None,
     };
     Ok(BuiltContents { bytes, listed_numbers, addresses: data.addresses, remarks: data.remarks })
+}
+
+/// Whether an entry says that nobody sets the buffer's contents. They are zeros all the same.
+pub fn is_uninitialized(entry: &JsonNode) -> Result<bool> {
+    entry.get("uninitialized").map_or(Ok(false), JsonNode::flag)
 }
 
 fn find_source(entry: &JsonNode) -> Result<Option<ValueSource<'_>>> {

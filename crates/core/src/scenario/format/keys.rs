@@ -115,6 +115,7 @@ pub const BUFFER: &[Key] = &[
     ),
     Key::optional("data", Form::Data, "Flat scalars in declaration order, nested lists, or objects by field."),
     Key::optional("fill", Form::Number, "The value of every scalar that is not given."),
+    Key::optional("uninitialized", Form::Flag, "Nobody sets the contents, so using one before a write is an error."),
     Key::optional(
         "iota",
         Form::Either { object: &Form::Object(IOTA), other: &Form::Number },
@@ -137,7 +138,7 @@ pub const BUFFER: &[Key] = &[
 
 /// The keys of a texture's entry: its own, those of a buffer that give values, and those of a combined sampler.
 pub fn texture_keys() -> impl Iterator<Item = &'static Key> + Clone {
-    let values = BUFFER.iter().filter(|key| !["count", "mask", "partition"].contains(&key.name));
+    let values = BUFFER.iter().filter(|key| !["count", "mask", "partition", "uninitialized"].contains(&key.name));
     TEXTURE.iter().chain(values).chain(SAMPLER)
 }
 

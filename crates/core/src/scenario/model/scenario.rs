@@ -21,6 +21,8 @@ pub struct Scenario {
     pub resources: Vec<Resource>,
     /// The bytes that each resource holds before the first pass.
     pub contents: Vec<Vec<u8>>,
+    /// The buffers whose first contents nobody has set.
+    pub uninitialized: Vec<ResourceId>,
     pub passes: Vec<Pass>,
     pub made_up: Vec<MadeUpBuffer>,
     /// The constants that a bare shader was given because nobody else gave them.

@@ -1,7 +1,7 @@
 //! The forms of a buffer's contents, each with its settings as the scenario writes them.
 
 use crate::base::named::Named;
-use crate::scenario::contents::masks;
+use crate::scenario::contents::{is_uninitialized, masks};
 use crate::scenario::format;
 use crate::scenario::json::{JsonKind, JsonNode};
 use crate::values::lanes::LaneMask;
@@ -29,6 +29,7 @@ pub enum Contents {
     },
     Mask(LaneMask),
     Partition(Vec<LaneMask>),
+    Uninitialized,
     /// The entry cannot be read. It stays as it is until another form replaces it.
     Other,
 }
@@ -43,6 +44,7 @@ pub enum ContentsKind {
     File,
     Mask,
     Partition,
+    Uninitialized,
 }
 
 impl Named for ContentsKind {
@@ -54,6 +56,7 @@ impl Named for ContentsKind {
         (Self::File, "File"),
         (Self::Mask, "Mask"),
         (Self::Partition, "Partition"),
+        (Self::Uninitialized, "Unset"),
     ];
 }
 
@@ -64,7 +67,11 @@ impl Contents {
             return Self::Other;
         }
         let properties = entry.properties().unwrap_or_default();
-        let mut sources = properties.iter().filter(|property| !["count", "fill", "column"].contains(&property.name()));
+        if is_uninitialized(entry).unwrap_or(false) {
+            return Self::Uninitialized;
+        }
+        let no_sources = ["count", "fill", "column", "uninitialized"];
+        let mut sources = properties.iter().filter(|property| !no_sources.contains(&property.name()));
         let Some(source) = sources.next() else { return Self::Constant(setting(entry, "fill")) };
         if sources.next().is_some() {
             return Self::Other;
@@ -94,6 +101,7 @@ impl Contents {
             Self::File { .. } => Some(ContentsKind::File),
             Self::Mask(_) => Some(ContentsKind::Mask),
             Self::Partition(_) => Some(ContentsKind::Partition),
+            Self::Uninitialized => Some(ContentsKind::Uninitialized),
         }
     }
 

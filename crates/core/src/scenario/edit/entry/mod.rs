@@ -233,6 +233,9 @@ impl Entry {
         let words = only_member.and_then(Layout::as_components).filter(|words| words.scalar == Scalar::U32);
         let suits = |kind: &ContentsKind| match kind {
             ContentsKind::Mask | ContentsKind::Partition if self.texture().is_some() => false,
+            ContentsKind::Uninitialized => {
+                self.section == Section::Buffers && self.is_output && self.texture().is_none()
+            }
             ContentsKind::Mask => words.is_some(),
             ContentsKind::Partition => self.is_plain_array() && words.is_some_and(|words| words.count == MASK_WORDS),
             _ => true,

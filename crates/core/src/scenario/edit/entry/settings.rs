@@ -35,6 +35,7 @@ impl Entry {
             ContentsKind::Random => self.replace("random", self.new_random(seed)),
             ContentsKind::Mask => self.replace("mask", json!(NEW_LANES)),
             ContentsKind::Partition => self.replace("partition", json!([NEW_LANES])),
+            ContentsKind::Uninitialized => self.replace("uninitialized", json!(true)),
             ContentsKind::File => Vec::new(),
         }
     }

@@ -5,8 +5,8 @@ use super::types::{Layouts, load_layout};
 use super::{load_all, store_all, stored};
 use crate::files::SourceFile;
 use crate::kernel::{
-    CallSite, DebugInfo, FileId, Frame, FrameId, LanguageRules, Location, Loop, NamedConstant, SiteId, Space, Usage,
-    Variable, VariableId, VariableKind,
+    CallSite, DebugInfo, FileId, Frame, FrameId, LanguageRules, Location, Loop, NamedConstant, SiteId, Space, Standard,
+    Usage, Variable, VariableId, VariableKind,
 };
 
 convert_enum! {
@@ -48,6 +48,14 @@ impl From<stored::Outline> for DebugInfo {
     }
 }
 
+convert_enum! {
+    stored::Standard = Standard;
+    stored::Standard::SpirV = Standard::SpirV,
+    stored::Standard::Glsl = Standard::Glsl,
+    stored::Standard::Hlsl = Standard::Hlsl,
+    stored::Standard::Wgsl = Standard::Wgsl,
+}
+
 impl From<LanguageRules> for stored::Rules {
     fn from(rules: LanguageRules) -> Self {
         Self {
@@ -55,6 +63,7 @@ impl From<LanguageRules> for stored::Rules {
             shifts_wrap: rules.shifts_wrap,
             whole_vector_writes: rules.whole_vector_writes,
             packs_round_up: rules.packs_round_up,
+            standard: rules.standard.into(),
         }
     }
 }
@@ -66,6 +75,7 @@ impl From<stored::Rules> for LanguageRules {
             shifts_wrap: rules.shifts_wrap,
             whole_vector_writes: rules.whole_vector_writes,
             packs_round_up: rules.packs_round_up,
+            standard: rules.standard.into(),
         }
     }
 }
