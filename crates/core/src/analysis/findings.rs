@@ -6,6 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use super::leads::Leads;
 use super::made_up::MadeUpInputs;
 use crate::kernel::{DebugInfo, Location};
 use crate::scenario::{Pass, ResourceId, Scenario};
@@ -23,6 +24,20 @@ pub(super) struct FindingKey {
     pub locations: [Location; 2],
     /// It is a race that does no harm as it is. A harmful one on the same lines is another finding.
     pub is_benign: bool,
+}
+
+impl FindingKey {
+    fn is_race(&self) -> bool {
+        matches!(self.kind, FindingKind::DataRace | FindingKind::LockstepRace)
+    }
+
+    /// Whether both are about one fault, as two runs may see it: which of two racing accesses comes first can differ.
+    fn is_same_fault(&self, other: &Self) -> bool {
+        let [first, second] = other.locations;
+        (self.kind == other.kind || self.is_race() && other.is_race())
+            && (self.kernel, self.subject) == (other.kernel, other.subject)
+            && (self.locations == [first, second] || self.locations == [second, first])
+    }
 }
 
 /// What a check says about a finding, the first time that it happens.
@@ -58,6 +73,7 @@ pub struct Findings {
     marked: usize,
     /// What becomes [`Trace::needed_sizes`](crate::trace::Trace::needed_sizes).
     pub(crate) needed_sizes: BTreeMap<ResourceId, u64>,
+    pub(crate) leads: Leads,
 }
 
 /// A finding, and what decides which others it is merged with.
@@ -72,10 +88,17 @@ impl Findings {
         self.positions.contains_key(key)
     }
 
+    pub(super) fn keys(&self) -> impl Iterator<Item = &FindingKey> {
+        self.entries.iter().map(|entry| &entry.key)
+    }
+
+    pub(crate) fn has(&self, kind: FindingKind) -> bool {
+        self.keys().any(|key| key.kind == kind)
+    }
+
     /// Whether a race has been found in the kernel at this position in the scenario.
     pub fn has_race_in(&self, kernel: usize) -> bool {
-        let is_race = |kind| matches!(kind, FindingKind::DataRace | FindingKind::LockstepRace);
-        self.entries.iter().any(|entry| entry.key.kernel == kernel && is_race(entry.key.kind))
+        self.keys().any(|key| key.kernel == kernel && key.is_race())
     }
 
     /// Counts a repeat of a finding. Returns false if there is no such finding yet: the caller then [adds](Self::add) it.
@@ -127,12 +150,63 @@ impl Findings {
         for (buffer, size) in later.needed_sizes {
             self.add_needed_size(buffer, size);
         }
+        self.leads.append(later.leads);
         for entry in later.entries {
             match self.positions.get(&entry.key) {
                 Some(&position) => self.entries[position].finding.count += entry.finding.count,
                 None => self.push(entry),
             }
         }
+    }
+
+    /// Takes those findings of another run that are new, and of a wanted kind.
+    pub(crate) fn adopt(&mut self, other: Self, is_wanted: impl Fn(FindingKind) -> bool) {
+        for entry in other.entries {
+            if is_wanted(entry.key.kind) && !self.contains(&entry.key) {
+                self.push(entry);
+            }
+        }
+    }
+
+    pub(super) fn retain(&mut self, keep: impl Fn(&FindingKey) -> bool) {
+        self.marked = self.entries[..self.marked].iter().filter(|entry| keep(&entry.key)).count();
+        self.entries.retain(|entry| keep(&entry.key));
+        self.positions = self.keys().copied().zip(0..).collect();
+    }
+
+    /// Makes a warning of an error that has turned out to do no harm.
+    pub(super) fn soften(&mut self, key: &FindingKey, why: &str) {
+        if let Some(&position) = self.positions.get(key) {
+            let finding = &mut self.entries[position].finding;
+            finding.severity = Severity::Warning;
+            finding.why = why.into();
+        }
+    }
+
+    /// Whether there is an error that a simulation of the same pass may show to do no harm.
+    pub(crate) fn has_doubtful_error(&self) -> bool {
+        self.entries.iter().any(|entry| {
+            entry.finding.severity == Severity::Error
+                && (entry.key.is_race() || entry.key.kind == FindingKind::OutOfBounds)
+        })
+    }
+
+    /// Makes a warning of each error of a capture that is only a warning in a simulation, and takes some kinds of finding
+    /// from that.
+    pub(crate) fn consult(&mut self, mut simulated: Self, is_wanted: impl Fn(FindingKind) -> bool) {
+        for entry in self.entries.iter_mut().filter(|entry| entry.finding.severity == Severity::Error) {
+            let alike = simulated.entries.iter().filter(|other| other.key.is_same_fault(&entry.key));
+            if let Some(worst) = alike.map(|other| &other.finding).min_by_key(|finding| finding.severity)
+                && worst.severity == Severity::Warning
+            {
+                entry.finding.severity = Severity::Warning;
+                entry.finding.why = format!("{} A simulation showed that.", worst.why);
+            }
+        }
+        for entry in &mut simulated.entries {
+            entry.finding.simulated = true;
+        }
+        self.adopt(simulated, is_wanted);
     }
 
     fn push(&mut self, entry: Entry) {

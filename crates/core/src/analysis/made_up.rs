@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::findings::FindingKey;
-use crate::kernel::{Access, Influence, InfluenceGraph, VariableId};
+use crate::kernel::{Access, Influence, InfluenceGraph, Operands, VariableId};
 use crate::scenario::{Pass, ResourceId, Scenario};
 use crate::trace::{FindingKind, MadeUpInput};
 
@@ -31,7 +31,11 @@ impl<'a> MadeUpInputs<'a> {
         {
             inputs.extend(self.length(variable));
         }
-        for influence in self.graph.on_lines(&key.locations, subject) {
+        let operands = match key.kind {
+            FindingKind::NonFinite | FindingKind::UndefinedArithmetic | FindingKind::IntegerOverflow => Operands::All,
+            _ => Operands::Steering,
+        };
+        for influence in self.graph.on_lines(&key.locations, subject, operands) {
             inputs.extend(match influence {
                 Influence::Contents(access) => self.contents(access),
                 Influence::Length(variable) => self.length(variable),

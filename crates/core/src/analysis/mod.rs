@@ -5,10 +5,11 @@
 //! | Part | What it holds |
 //! |---|---|
 //! | `spans` | The expression in a line that a finding or a step is about |
-//! | `findings` | The findings of a run, with their repeats counted |
+//! | `findings`, `leads` | The findings of a run, with their repeats counted, and what only another run can judge |
 //! | `observer` | The events that the engines report, and the trait that a check implements to receive them |
 //! | `races` | The race check, which is by far the largest observer |
 //! | `checks` | The other observers, and [`Checks`], through which the engines report to all of them |
+//! | `trackers` | The checks that follow those leads |
 //! | `capture` | The replay of a GPU capture through those checks |
 //! | `origins` | Where a value in a trace came from |
 //! | `stores` | Which values in memory each stored value was computed from |
@@ -27,6 +28,7 @@ mod comparison;
 pub mod cost;
 mod findings;
 pub mod inputs;
+mod leads;
 mod made_up;
 mod observer;
 mod origins;
@@ -36,6 +38,7 @@ mod profile;
 mod races;
 mod spans;
 pub mod stores;
+mod trackers;
 
 pub use capture::{CaptureEnd, Outputs, compare_builds, replay_capture};
 pub use causes::{CauseGroup, Consequence, WrongOutput, group_by_cause};
@@ -45,8 +48,9 @@ pub use comparison::{Alignment, Comparison, align, compare};
 pub use findings::Findings;
 pub use observer::Watcher;
 pub(crate) use observer::{
-    Addresses, BarrierArrival, MemoryAccess, OUT_OF_BOUNDS, OutOfBounds, TaintSink, UndefinedCause, UndefinedUse,
-    UndefinedValue, WaveLanes, WaveOperation, WaveStep,
+    Addresses, Arising, BarrierArrival, Computation, LoadedScalar, MemoryAccess, OUT_OF_BOUNDS, OutOfBounds,
+    TaintCause, TaintSink, TaintSource, TaintedUse, Tracker, Tracking, Wait, WaveLanes, WaveOperation, WaveStep,
+    Wrapping,
 };
 pub use origins::{
     Blame, BufferOffset, Follow, Input, Origins, SpotScalar, Tracer, operand_source, origins, origins_of_scalar,
@@ -57,3 +61,4 @@ pub use profile::{Activity, Profile};
 pub(crate) use races::Ownership;
 pub use spans::step_span;
 pub(crate) use spans::{is_stored_back, is_wave_call};
+pub(crate) use trackers::follow_leads;

@@ -27,8 +27,16 @@ pub struct InfluenceGraph<'k> {
     influences: HashMap<ValueId, Influence<'k>>,
 }
 
+/// The operands of a line that a finding rests on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Operands {
+    /// Its indices, the lanes of its shuffles, and the amounts of its shifts.
+    Steering,
+    All,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Node {
+pub(super) enum Node {
     Value(ValueId),
     /// Whatever is stored to a variable.
     Variable(VariableId),
@@ -52,7 +60,7 @@ impl<'k> InfluenceGraph<'k> {
     }
 
     /// What steers some lines. If a `subject` is given, only the accesses to that variable count.
-    pub fn on_lines(&self, lines: &[Location], subject: Option<VariableId>) -> Vec<Influence<'k>> {
+    pub fn on_lines(&self, lines: &[Location], subject: Option<VariableId>, operands: Operands) -> Vec<Influence<'k>> {
         let mut pending = Vec::new();
         for (index, function) in self.kernel.functions.iter().enumerate() {
             for (position, block) in function.blocks.iter().enumerate() {
@@ -68,22 +76,32 @@ impl<'k> InfluenceGraph<'k> {
                     }
                     pending.push(control);
                     pending.extend(steering_operands(&instruction.operation).into_iter().map(Node::Value));
+                    if operands == Operands::All {
+                        pending.extend(data_operands(&instruction.operation).into_iter().map(Node::Value));
+                    }
                 }
             }
         }
 
         let mut found = Vec::new();
-        let mut seen = HashSet::new();
-        while let Some(node) = pending.pop() {
-            if !seen.insert(node) {
-                continue;
-            }
+        for node in self.slice(pending, |_| true) {
             if let Node::Value(value) = node {
                 found.extend(self.influences.get(&value));
             }
-            pending.extend(self.edges.get(&node).into_iter().flatten());
         }
         found
+    }
+
+    /// Some nodes, and all that they depend on by way of the variables that `follows` accepts.
+    pub(super) fn slice(&self, mut pending: Vec<Node>, follows: impl Fn(VariableId) -> bool) -> HashSet<Node> {
+        let mut seen = HashSet::new();
+        while let Some(node) = pending.pop() {
+            let is_followed = !matches!(node, Node::Variable(variable) if !follows(variable));
+            if is_followed && seen.insert(node) {
+                pending.extend(self.edges.get(&node).into_iter().flatten());
+            }
+        }
+        seen
     }
 
     fn add_edges(&mut self, from: Node, to: impl IntoIterator<Item = Node>) {
@@ -140,7 +158,7 @@ impl<'k> InfluenceGraph<'k> {
     }
 }
 
-fn condition(terminator: &Terminator) -> Option<ValueId> {
+pub(super) fn condition(terminator: &Terminator) -> Option<ValueId> {
     match *terminator {
         Terminator::Branch { condition, .. } => Some(condition),
         Terminator::Switch { selector, .. } => Some(selector),
@@ -148,7 +166,7 @@ fn condition(terminator: &Terminator) -> Option<ValueId> {
     }
 }
 
-fn place(operation: &Operation) -> Option<&Place> {
+pub(super) fn place(operation: &Operation) -> Option<&Place> {
     match operation {
         Operation::Load(place) | Operation::Store(place, _) | Operation::Atomic { place, .. } => Some(place),
         _ => None,
@@ -156,7 +174,7 @@ fn place(operation: &Operation) -> Option<&Place> {
 }
 
 /// The operands that can make an operation go wrong: indices, the lanes of a shuffle, and the amount of a shift.
-fn steering_operands(operation: &Operation) -> Vec<ValueId> {
+pub(super) fn steering_operands(operation: &Operation) -> Vec<ValueId> {
     match operation {
         Operation::Wave { argument, .. } => argument.iter().copied().collect(),
         Operation::Compute {
@@ -168,7 +186,7 @@ fn steering_operands(operation: &Operation) -> Vec<ValueId> {
     }
 }
 
-fn data_operands(operation: &Operation) -> Vec<ValueId> {
+pub(super) fn data_operands(operation: &Operation) -> Vec<ValueId> {
     match operation {
         Operation::Compute { arguments, .. } | Operation::Glsl(_, arguments) => arguments.clone(),
         Operation::Store(_, value) => vec![*value],

@@ -14,6 +14,7 @@ mod code;
 pub mod dataflow;
 mod debug_info;
 mod dependencies;
+mod domains;
 mod influence;
 pub mod integer;
 mod iterations;
@@ -27,9 +28,11 @@ mod requirements;
 mod resources;
 #[cfg(test)]
 pub(crate) mod test_module;
+mod waits;
 mod wave;
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
 
 pub use self::atomics::{Atomic, AtomicOp};
 pub use self::code::{
@@ -41,7 +44,8 @@ pub use self::debug_info::{
     Location, Loop, LoopId, NamedConstant, Role, Site, SiteId, SiteKind, Space, Standard, Usage, Variable, VariableId,
     VariableKind,
 };
-pub use self::influence::{Influence, InfluenceGraph};
+pub use self::domains::{Arithmetic, DomainFault, Ruling};
+pub use self::influence::{Influence, InfluenceGraph, Operands};
 pub use self::matrices::{MatrixProduct, MatrixType, MatrixUse};
 pub use self::memory_model::{Barrier, Coherence, MemoryOrder, Scope};
 pub use self::operator::Operator;
@@ -53,6 +57,7 @@ pub use self::resources::{
     DeclaredSampler, PointerAccess, PointerTarget, ResourceTypes, TextureAccess, TextureBinding, device_address,
     is_device_address,
 };
+pub use self::waits::{LoopState, WaitingLoop};
 pub use self::wave::{Group, Scan, Shuffle, WaveOp};
 use crate::values::scalar::{Number, Scalar};
 
@@ -90,6 +95,9 @@ pub struct Kernel {
     pub suggested_constants: Vec<ConstantValue>,
     /// What the user should know about how the module was read.
     pub remarks: Vec<String>,
+    /// For each float that was rounded to the format of a texture, the value that the kernel gave.
+    pub unquantized: HashMap<ValueId, ValueId>,
+    waiting_loops: OnceLock<Vec<WaitingLoop>>,
 }
 
 impl Kernel {

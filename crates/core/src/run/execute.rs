@@ -2,6 +2,7 @@
 
 use super::options::Options;
 use super::recorded::Recorded;
+use super::second_opinion::consult_simulator;
 use crate::analysis::Findings;
 use crate::base::error::{Error, ErrorKind, Result, counted};
 use crate::base::limits::{MIB, WORKGROUPS, WORKGROUPS_PER_AXIS};
@@ -12,7 +13,11 @@ use crate::trace::{EngineKind, Trace};
 
 /// Runs a scenario on any engine, and judges its outputs. A fault in a kernel is a finding, and not an error.
 pub fn execute(engine: &mut dyn Engine, scenario: &Scenario, options: &Options, progress: &Progress) -> Result<Trace> {
-    Ok(Execution::run(engine, scenario, options, progress)?.finish())
+    let mut execution = Execution::run(engine, scenario, options, progress)?;
+    if execution.trace.machine.engine == EngineKind::Gpu {
+        consult_simulator(&mut execution, scenario, options, progress)?;
+    }
+    Ok(execution.finish())
 }
 
 /// A run that is under way.

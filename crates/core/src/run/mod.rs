@@ -7,6 +7,7 @@ mod fit;
 mod load;
 mod options;
 mod recorded;
+mod second_opinion;
 mod simulate;
 
 pub use self::check::{CheckResults, CheckedRun, Coverage, OutputDifference, check_scenario, output_difference};
@@ -15,4 +16,4 @@ pub use self::execute::execute;
 pub use self::load::{load, load_leniently, saved_trace};
 pub use self::options::{EngineChoice, Options};
 pub use self::recorded::Recorded;
-pub use self::simulate::{simulate, watch};
+pub use self::simulate::{simulate, simulate_once, watch};

@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::program::MovedScalar;
 use super::registers::RegisterFile;
 use crate::values::lanes::{LaneMask, are_consecutive};
+use crate::values::scalar::Number;
 
 const WORD_BYTES: usize = size_of::<u32>();
 
@@ -55,6 +56,17 @@ pub enum Memory<'a, Bytes> {
 }
 
 impl Memory<'_, &[u8]> {
+    /// Whether a number is at a byte offset.
+    pub fn holds(&self, number: Number, offset: u32) -> bool {
+        match self {
+            Self::Bytes(bytes) => number.scalar.read(bytes, offset as usize) == number,
+            Self::Words(words) => {
+                let stored = words.iter().skip(offset as usize / WORD_BYTES);
+                stored.zip(number.words()).all(|(stored, word)| stored.load(Relaxed) == word)
+            }
+        }
+    }
+
     /// Loads a scalar in each active lane, from that lane's byte offset. Past the end of the memory it is zero.
     #[inline]
     pub fn load(&self, registers: &mut RegisterFile, moved: MovedScalar, offsets: &[u32]) {

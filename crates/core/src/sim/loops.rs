@@ -54,6 +54,8 @@ impl IterationCounts {
 const REPEATS_OF_ATOMIC_SPIN: u32 = 2;
 /// A loop that rereads plain memory is most likely at work, so it is given longer.
 const REPEATS_OF_PLAIN_SPIN: u32 = 256;
+/// After this many repeated iterations in a row, a random schedule leaves a wave alone.
+const REPEATS_OF_LONG_WAIT: u32 = 64;
 /// How many different iterations are remembered. One is too few, because a waiting loop may have loops inside it.
 const REMEMBERED_ITERATIONS: usize = 4;
 
@@ -91,10 +93,15 @@ pub enum WaitsFor {
 pub struct SpinDetector {
     /// A hash of the polls of the current iteration.
     hash: u32,
+    /// How many there have been. With more than any repeated iteration had, the wave has left its loop.
+    polls: u32,
+    max_polls: u32,
     /// The hashes of the last few different iterations, the newest first.
     recent_hashes: [u32; REMEMBERED_ITERATIONS],
     /// How many iterations in a row have had one of those hashes.
     repeats: u32,
+    /// How many of those there had been when the wave last gave way.
+    repeats_at_pause: u32,
     /// Whether any poll of those iterations was atomic.
     polled_atomically: bool,
     /// Whether any poll of those iterations was in a buffer.
@@ -110,13 +117,21 @@ impl SpinDetector {
             sum = sum.wrapping_add(offset.rotate_left(16) ^ value);
         }
         self.hash = self.hash.wrapping_mul(HASH_MULTIPLIER).wrapping_add(sum) | HAS_POLLS;
+        self.polls = self.polls.saturating_add(1);
         self.polled_atomically |= poll.is_atomic;
         self.polled_buffer |= poll.is_in_buffer;
+    }
+
+    /// Whether the wave has read the same again and again, and so far does in this iteration too.
+    #[inline]
+    pub fn is_long_wait(&self) -> bool {
+        self.repeats >= REPEATS_OF_LONG_WAIT && self.polls <= self.max_polls
     }
 
     /// Ends the current iteration. If the loop now looks like a spin wait, returns who it is waiting for.
     pub fn end_iteration(&mut self) -> Option<WaitsFor> {
         let hash = std::mem::replace(&mut self.hash, NO_POLLS);
+        self.max_polls = self.max_polls.max(std::mem::take(&mut self.polls));
         if hash == NO_POLLS {
             return None;
         }
@@ -125,17 +140,19 @@ impl SpinDetector {
             self.recent_hashes.rotate_right(1);
             self.recent_hashes[0] = hash;
             self.repeats = 0;
+            self.repeats_at_pause = 0;
+            self.max_polls = 0;
             self.polled_atomically = false;
             self.polled_buffer = false;
             return None;
         }
 
-        self.repeats += 1;
+        self.repeats = self.repeats.saturating_add(1);
         let repeats_of_spin = if self.polled_atomically { REPEATS_OF_ATOMIC_SPIN } else { REPEATS_OF_PLAIN_SPIN };
-        if self.repeats < repeats_of_spin {
+        if self.repeats - self.repeats_at_pause < repeats_of_spin {
             return None;
         }
-        self.repeats = 0;
+        self.repeats_at_pause = self.repeats;
         Some(if self.polled_buffer { WaitsFor::AnyWorkgroup } else { WaitsFor::OwnWorkgroup })
     }
 }

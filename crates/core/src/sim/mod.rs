@@ -28,6 +28,7 @@ mod simulator;
 mod taint;
 #[cfg(test)]
 mod tests;
+mod unwritten_buffers;
 mod wave;
 
 pub use self::settings::Settings;

@@ -6,6 +6,7 @@ use super::buffers::Buffers;
 use super::program::Program;
 use super::recorder::Recorder;
 use super::settings::Settings;
+use super::unwritten_buffers::UnwrittenBuffers;
 use crate::analysis::Checks;
 use crate::base::progress::Progress;
 use crate::base::random::Random;
@@ -69,4 +70,15 @@ pub struct PassState<'a> {
     pub recorder: Recorder<'a>,
     /// The source of a random schedule's decisions. The other schedules have none.
     pub random: Option<Random>,
+    /// It is there only if the pass can meet bytes of a buffer that nobody has written.
+    pub unwritten: Option<&'a mut UnwrittenBuffers>,
+    /// In a trial, how many more atomic writes to buffers the running workgroup makes before it is held up.
+    pub writes_before_stall: Option<u32>,
+}
+
+impl<'a> PassState<'a> {
+    /// The state of a pass that runs in a set order, and on buffers that are all initialized.
+    pub fn new(plan: Plan<'a>, buffers: Buffers<'a>, checks: Checks<'a>, recorder: Recorder<'a>) -> Self {
+        Self { plan, buffers, checks, recorder, random: None, unwritten: None, writes_before_stall: None }
+    }
 }

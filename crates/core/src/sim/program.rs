@@ -11,11 +11,15 @@
 //! Calls are inlined, and the instructions keep the structured order of the blocks. Reconvergence depends on that.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use rspirv::spirv::BuiltIn;
 
 use super::definedness::TaintRule;
-use crate::kernel::{Access, AtomicOp, Barrier, Location, MatrixProduct, SiteId, VariableId, WaveOp};
+use crate::analysis::Tracking;
+use crate::kernel::{
+    Access, Arithmetic, AtomicOp, Barrier, Kernel, Location, MatrixProduct, SiteId, VariableId, WaveOp,
+};
 use crate::values::scalar::{Scalar, WORD_BYTES};
 
 /// The index of a row in a wave's registers.
@@ -26,6 +30,8 @@ pub type Position = u32;
 /// A decoded kernel. It does not depend on the wave size.
 #[derive(Default)]
 pub struct Program {
+    /// The values that its [`Inspection`]s look for.
+    pub tracking: Tracking,
     pub instructions: Vec<Instruction>,
     /// How many slots a wave needs.
     pub slot_count: u32,
@@ -45,6 +51,32 @@ pub struct Program {
     pub shared_granule_log2: u32,
     /// For each site, the slots that its steps record.
     pub recorded: Vec<Vec<Slot>>,
+    /// For each value that has been decoded, the slot of each of its words. A value that only rearranges others
+    /// shares their slots.
+    pub value_slots: Vec<Option<Vec<Slot>>>,
+    /// Few runs need these, so they are found on first use.
+    pub(super) loop_slots: OnceLock<Vec<Slot>>,
+}
+
+impl Program {
+    /// The slots that hold the [`LoopState`](crate::kernel::LoopState) of the kernel.
+    pub fn loop_slots(&self, kernel: &Kernel) -> &[Slot] {
+        self.loop_slots.get_or_init(|| {
+            let state = kernel.loop_state();
+            let mut slots: Vec<Slot> = Vec::new();
+            for value in state.values {
+                slots.extend(self.value_slots[value.index()].iter().flatten());
+            }
+            for local in state.locals {
+                if let Storage::Local { first_slot } = self.storage[local.index()] {
+                    slots.extend(first_slot..first_slot + kernel.debug_info.variables[local].layout.words());
+                }
+            }
+            slots.sort_unstable();
+            slots.dedup();
+            slots
+        })
+    }
 }
 
 /// A slot whose value is known before a wave starts.
@@ -117,6 +149,9 @@ pub enum Action {
     Row(RowAction),
     PerLane(Box<PerLaneAction>),
     Select(Select),
+    Inspect(Box<Inspection>),
+    /// A float is about to lose its type, so a store would not show whether it is finite.
+    NoteFloat(Register),
     /// Copies slots. A store to a fixed place in a local variable is just this.
     Copy(Vec<SlotCopy>),
     /// A local variable comes into scope, and holds nothing that was written.
@@ -171,6 +206,15 @@ pub struct PerLaneAction {
     pub out: Register,
     pub inputs: Vec<Register>,
     pub rule: TaintRule,
+}
+
+/// Looks at a computation that has just run, and makes it a taint source where it has made a value that is tracked.
+pub struct Inspection {
+    pub operation: Arithmetic,
+    pub inputs: Vec<Register>,
+    pub out: Register,
+    /// It is a product with a large odd constant, and so part of a hash.
+    pub has_hash_factor: bool,
 }
 
 /// `out = condition ? if_true : if_false`, on one word.

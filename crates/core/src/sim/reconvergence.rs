@@ -23,7 +23,7 @@ use super::program::Position;
 use crate::values::lanes::LaneMask;
 
 /// The position in the program of every lane of a wave.
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub struct LanePositions {
     /// The next instruction of the active lanes.
     pub active: Position,
@@ -32,6 +32,7 @@ pub struct LanePositions {
 }
 
 /// Lanes that wait for their turn at one position.
+#[derive(Hash)]
 struct ParkedLanes {
     position: Position,
     lanes: LaneMask,

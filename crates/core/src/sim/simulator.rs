@@ -7,15 +7,16 @@ use super::decode::decode;
 use super::pass::{PassState, Plan};
 use super::program::Program;
 use super::recorder::Recorder;
-use super::scheduler::{Outcome, Stop, run_in_parallel, run_workgroups};
+use super::scheduler::{Outcome, Stop, run_in_parallel, run_workgroups, try_stalls};
 use super::settings::Settings;
-use crate::analysis::{BudgetSource, Checks, Findings, StepLimit, Watcher};
+use super::unwritten_buffers::UnwrittenBuffers;
+use crate::analysis::{BudgetSource, Checks, Findings, StepLimit, Tracker, Tracking, Watcher};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::random::Random;
 use crate::engine::{Engine, PassOutcome};
 use crate::kernel::{FloatRule, Kernel};
 use crate::scenario::{Dispatch, Scenario};
-use crate::trace::{Machine, Schedule, Steps, Trace};
+use crate::trace::{Machine, Schedule, Trace};
 
 /// The decoded kernels of a scenario. They serve every wave size, so they are made once for many runs.
 pub struct Programs {
@@ -25,10 +26,15 @@ pub struct Programs {
 impl Programs {
     /// Decodes every kernel. If the simulator cannot run the scenario, this fails before anything runs.
     pub fn new(scenario: &Scenario) -> Result<Self> {
+        Self::tracking(scenario, Tracking::Undefined)
+    }
+
+    /// The same for a run that follows other values than the undefined ones.
+    pub(crate) fn tracking(scenario: &Scenario, tracking: Tracking) -> Result<Self> {
         for kernel in &scenario.kernels {
             check_float_modes(kernel)?;
         }
-        let by_kernel = scenario.kernels.iter().map(|kernel| decode(kernel)).collect::<Result<_>>()?;
+        let by_kernel = scenario.kernels.iter().map(|kernel| decode(kernel, tracking)).collect::<Result<_>>()?;
         Ok(Self { by_kernel })
     }
 }
@@ -50,17 +56,15 @@ pub struct Simulator<'a> {
     programs: &'a Programs,
     settings: Settings,
     watcher: Option<&'a mut (dyn Watcher + 'static)>,
+    tracker: Option<&'a mut (dyn Tracker + 'static)>,
+    unwritten: UnwrittenBuffers,
 }
 
-impl<'a> Simulator<'a> {
-    pub fn new(programs: &'a Programs, settings: Settings) -> Self {
-        Self { programs, settings, watcher: None }
-    }
-
-    /// Lets a watcher see every step.
-    pub fn watched_by(self, watcher: &'a mut (dyn Watcher + 'static)) -> Self {
-        Self { watcher: Some(watcher), ..self }
-    }
+/// The order in which the workgroups of a pass run.
+struct Order {
+    starts: Vec<u32>,
+    /// The source of a random schedule's later decisions.
+    random: Option<Random>,
 }
 
 impl Engine for Simulator<'_> {
@@ -70,69 +74,92 @@ impl Engine for Simulator<'_> {
     }
 
     fn run(&mut self, dispatch: &mut Dispatch, trace: &mut Trace, findings: &mut Findings) -> Result<PassOutcome> {
+        let meets_unwritten = self.tracker.is_none() && self.unwritten.start_pass(dispatch);
         if dispatch.pass().workgroup_count() == 0 {
             return Ok(PassOutcome::default());
         }
         let program = &self.programs.by_kernel[dispatch.pass().kernel];
         let plan = Plan::new(dispatch, program, self.settings);
+        let order = self.order(dispatch);
+        log::debug!("simulating pass {}: {} workgroups, {:?}", plan.pass, order.starts.len(), self.settings);
 
-        let mut order: Vec<u32> = (0..dispatch.pass().workgroup_count()).collect();
-        log::debug!("simulating pass {}: {} workgroups, {:?}", plan.pass, order.len(), self.settings);
-        let mut random = None;
-        match self.settings.schedule {
-            Schedule::Forward => {}
-            Schedule::Reverse => order.reverse(),
-            Schedule::Random(seed) => {
-                // Each pass draws a sequence of its own. It interleaves the workgroups, so they share one core.
-                random.insert(Random(seed ^ ((plan.pass.index() as u64) << 32))).shuffle(&mut order);
+        if self.watcher.is_none() && self.tracker.is_none() {
+            try_stalls(dispatch, &plan, findings)?;
+            // A random schedule interleaves the workgroups, so they share one core.
+            if order.random.is_none()
+                && !meets_unwritten
+                && let Some(end) = run_in_parallel(dispatch, &plan, &order.starts, &mut trace.steps, findings)?
+            {
+                return Ok(end);
             }
         }
 
-        if random.is_none()
-            && self.watcher.is_none()
-            && let Some(end) = run_in_parallel(dispatch, &plan, &order, &mut trace.steps, findings)?
-        {
-            return Ok(end);
+        let checks = Checks::sequential(dispatch, findings)
+            .watched_by(self.watcher.as_deref_mut())
+            .tracked_by(self.tracker.as_deref_mut());
+        let recorder = Recorder::new(&mut trace.steps, dispatch.max_step_bytes);
+        let mut pass = PassState::new(plan, Buffers::Exclusive(dispatch.contents), checks, recorder);
+        pass.random = order.random;
+        pass.unwritten = meets_unwritten.then_some(&mut self.unwritten);
+        run_on_one_core(&mut pass, &order.starts)
+    }
+}
+
+impl<'a> Simulator<'a> {
+    pub fn new(programs: &'a Programs, settings: Settings) -> Self {
+        Self { programs, settings, watcher: None, tracker: None, unwritten: UnwrittenBuffers::default() }
+    }
+
+    /// Lets a watcher see every step.
+    pub fn watched_by(self, watcher: &'a mut (dyn Watcher + 'static)) -> Self {
+        Self { watcher: Some(watcher), ..self }
+    }
+
+    /// Runs for a tracker. The programs must have been decoded for what it tracks.
+    pub(crate) fn tracked_by(self, tracker: &'a mut (dyn Tracker + 'static)) -> Self {
+        Self { tracker: Some(tracker), ..self }
+    }
+
+    fn order(&self, dispatch: &Dispatch) -> Order {
+        let mut order = Order { starts: (0..dispatch.pass().workgroup_count()).collect(), random: None };
+        match self.settings.schedule {
+            Schedule::Forward => {}
+            Schedule::Reverse => order.starts.reverse(),
+            Schedule::Random(seed) => {
+                // Each pass draws a sequence of its own.
+                let random = order.random.insert(Random(seed ^ ((dispatch.pass_id.index() as u64) << 32)));
+                random.shuffle(&mut order.starts);
+            }
         }
-        run_on_one_core(dispatch, &plan, &order, random, self.watcher.as_deref_mut(), &mut trace.steps, findings)
+        order
     }
 }
 
 /// Runs the workgroups of a pass directly on its buffers, and starts them in the given `order`.
-fn run_on_one_core(
-    dispatch: &mut Dispatch,
-    plan: &Plan,
-    order: &[u32],
-    random: Option<Random>,
-    watcher: Option<&mut (dyn Watcher + 'static)>,
-    steps: &mut Steps,
-    findings: &mut Findings,
-) -> Result<PassOutcome> {
-    let mut pass = PassState {
-        plan: plan.clone(),
-        checks: Checks::sequential(dispatch, findings).watched_by(watcher),
-        recorder: Recorder::new(steps, dispatch.max_step_bytes),
-        buffers: Buffers::Exclusive(dispatch.contents),
-        random,
-    };
-
+fn run_on_one_core(pass: &mut PassState, order: &[u32]) -> Result<PassOutcome> {
+    let Plan { progress, kernel, iteration_budget, .. } = pass.plan;
     let mut finished = 0;
-    let outcome = run_workgroups(&mut pass, order, &mut |stop| {
+    let outcome = run_workgroups(pass, order, &mut |stop| {
         if let Stop::Finished = stop {
             finished += 1;
         }
-        plan.progress.advance(finished, order.len());
+        progress.advance(finished, order.len());
         ControlFlow::Continue(())
     })?;
 
-    if let Outcome::Stuck(stuck) = outcome {
-        let limit = StepLimit {
-            location: stuck.location,
-            moment: Some(stuck.moment),
-            budget: plan.iteration_budget,
-            set_by: BudgetSource::User,
-        };
-        pass.checks.findings().add_step_limit(&plan.kernel.debug_info, limit);
+    let findings = pass.checks.findings();
+    match outcome {
+        Outcome::OutOfBudget(stuck) => {
+            let limit = StepLimit {
+                location: stuck.location,
+                moment: Some(stuck.moment),
+                budget: iteration_budget,
+                set_by: BudgetSource::User,
+            };
+            findings.add_step_limit(&kernel.debug_info, limit);
+        }
+        Outcome::Endless(stuck) => findings.add_endless_loop(&kernel.debug_info, stuck.location, stuck.moment),
+        Outcome::Finished | Outcome::Abandoned => {}
     }
     Ok(PassOutcome { stopped: !matches!(outcome, Outcome::Finished), cut: pass.recorder.is_cut() })
 }

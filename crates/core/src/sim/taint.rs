@@ -3,13 +3,16 @@
 //! An undefined value is no fault in itself: many scans shuffle from a lane that does not exist, and then ignore the
 //! result. So the simulator tracks such values as taint analysis does:
 //!
-//! - A *taint source* makes one: a read of unwritten memory, a shuffle from an inactive lane, or an oversized shift.
+//! - A *taint source* makes one: a read of unwritten memory, a shuffle from an inactive lane, or a division by zero.
 //! - Arithmetic passes the taint on, bit by bit, by the rules in `definedness`.
 //! - A *taint sink* is a use that changes what the kernel does: a branch, an index, or a store to a buffer.
 //!
 //! Only a tainted value that reaches a sink is a finding, and the finding names both its source and its sink.
+//!
+//! A run for a [`Tracker`](crate::analysis::Tracker) follows other values in the same way, such as NaNs. In it,
+//! "undefined" means no more than "tainted".
 
-use crate::analysis::UndefinedValue;
+use crate::analysis::TaintSource;
 
 /// The low bits of [`Taint::cause`] that hold a lane.
 const LANE_BITS: u32 = 8;
@@ -55,6 +58,9 @@ impl Taint {
     }
 
     pub fn with_wanted_lane(self, lane: Option<u32>) -> Self {
+        if self == Self::NONE {
+            return self;
+        }
         Self { cause: (self.cause & !NO_LANE) | lane.unwrap_or(NO_LANE), ..self }
     }
 
@@ -77,21 +83,21 @@ impl Taint {
 /// The taint sources that the waves of one workgroup have run, in order.
 #[derive(Default)]
 pub struct TaintSources {
-    sources: Vec<UndefinedValue>,
+    sources: Vec<TaintSource>,
 }
 
 impl TaintSources {
     /// Adds a source, and returns the taint of a word that it makes wholly undefined.
     ///
     /// Once the indices run out, later sources share the last. Findings are still made, but may name the wrong line.
-    pub fn add(&mut self, source: UndefinedValue) -> Taint {
+    pub fn add(&mut self, source: TaintSource) -> Taint {
         self.sources.truncate(MAX_SOURCES - 1);
         self.sources.push(source);
         Taint { cause: ((self.sources.len() as u32) << LANE_BITS) | NO_LANE, bits: u32::MAX }
     }
 
-    pub fn source_of(&self, taint: Taint) -> Option<UndefinedValue> {
-        taint.source_index().map(|index| self.sources[index])
+    pub fn source_of(&self, taint: Taint) -> Option<&TaintSource> {
+        taint.source_index().map(|index| &self.sources[index])
     }
 
     pub fn clear(&mut self) {

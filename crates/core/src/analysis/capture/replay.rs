@@ -10,7 +10,7 @@ use crate::analysis::findings::Findings;
 use crate::analysis::observer::{
     Addresses, BarrierArrival, MemoryAccess, OUT_OF_BOUNDS, OutOfBounds, WaveLanes, WaveOperation, WaveStep,
 };
-use crate::kernel::{Access, Atomic, AtomicOp, Role, SiteKind};
+use crate::kernel::{Access, Atomic, AtomicOp, Role, SiteKind, WaveOp};
 use crate::scenario::Dispatch;
 use crate::trace::{Step, StepIndex, Trace, UndefinedMark, WaveId};
 use crate::values::lanes::{LaneMask, MAX_LANES};
@@ -39,6 +39,7 @@ pub fn replay_capture(
         workgroup: WorkgroupChecks::default(),
         first_wave: None,
         waves: Vec::new(),
+        wave_size: trace.machine.wave_size,
         end,
         marks: Vec::new(),
     };
@@ -60,6 +61,7 @@ struct Replay<'a> {
     first_wave: Option<WaveId>,
     /// The waves of that workgroup.
     waves: Vec<ReplayedWave>,
+    wave_size: u32,
     end: CaptureEnd,
     /// The undefined values found so far. They go into the trace at the end, because its steps are borrowed until then.
     marks: Vec<UndefinedMark>,
@@ -126,8 +128,12 @@ impl Replay<'_> {
                 self.checks.report_barrier(&mut self.workgroup, &BarrierArrival { step, site, barrier });
             }
             &SiteKind::Wave(op) => {
-                let mask = |lane| recorded.mask(Role::Argument, lane);
-                self.checks.report_wave_operation(&mut self.workgroup, &WaveOperation { step, site, op, mask });
+                let column =
+                    recorded.site.column(if op == WaveOp::InverseBallot { Role::Operand } else { Role::Argument });
+                let words = column.map_or(0..0, |column| column.word..column.word + column.layout.words());
+                let mask = |lane| LaneMask::from_words(words.clone().map(|word| recorded.word(word, lane)));
+                let operation = WaveOperation { step, site, op, wave_size: self.wave_size, mask };
+                self.checks.report_wave_operation(&mut self.workgroup, &operation);
             }
             SiteKind::Assign(access) if !access.bounds.is_empty() => {
                 let located = LocatedLanes::new(recorded, access, self.checks.tail_len(access.variable));
@@ -150,6 +156,7 @@ impl Replay<'_> {
             addresses: Addresses { region: self.checks.region_of(access.variable), offsets: &located.offsets },
             last_indices: &located.last_indices,
             failed: failed_lanes(recorded),
+            stores_same: &|_, _| false,
         };
         self.checks.report_access(&mut self.workgroup, &event);
     }

@@ -30,6 +30,14 @@ impl Observer for BoundsCheck {
         if let Some(size) = needed_size(event) {
             context.report_needed_size(event.access.variable, size);
         }
+
+        let variable = &context.pass.debug_info.variables[event.access.variable];
+        context.leads().bad_index |= !variable.usage.image;
+        if event.writes {
+            context.leads().settle(key);
+        } else if variable.space != Space::Buffer {
+            context.leads().doubt(key, None);
+        }
     }
 }
 

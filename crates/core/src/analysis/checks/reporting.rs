@@ -7,8 +7,8 @@
 use super::set::{AllChecks, AllStates};
 use crate::analysis::findings::Findings;
 use crate::analysis::observer::{
-    BarrierArrival, Context, LaneMasks, MemoryAccess, Observer, OutOfBounds, PassInfo, RegionId, UndefinedUse, Watcher,
-    WaveInfo, WaveLanes, WaveOperation, WaveStep, WorkgroupInfo,
+    BarrierArrival, Context, LaneMasks, LoadedScalar, MemoryAccess, Observer, OutOfBounds, PassInfo, RegionId,
+    TaintedUse, Tracker, Wait, Watcher, WaveInfo, WaveLanes, WaveOperation, WaveStep, WorkgroupInfo,
 };
 use crate::analysis::races::{Ownership, StepOrder};
 use crate::kernel::{Scope, SiteId, VariableId};
@@ -21,6 +21,8 @@ pub struct Checks<'a> {
     findings: &'a mut Findings,
     observers: AllChecks,
     watcher: Option<&'a mut (dyn Watcher + 'static)>,
+    /// If there is one, it gets the accesses and the tainted values, and the observers do not.
+    tracker: Option<&'a mut (dyn Tracker + 'static)>,
 }
 
 /// What the checks know about one running workgroup. It can be used again once that workgroup has ended.
@@ -57,12 +59,21 @@ impl<'a> Checks<'a> {
     fn with_order(dispatch: &Dispatch<'a>, findings: &'a mut Findings, order: StepOrder) -> Self {
         let pass = PassInfo::new(dispatch);
         let observers = AllChecks::new(&pass, order);
-        Self { pass, findings, observers, watcher: None }
+        Self { pass, findings, observers, watcher: None, tracker: None }
     }
 
     /// Lets a watcher see the steps and accesses too.
     pub fn watched_by(self, watcher: Option<&'a mut (dyn Watcher + 'static)>) -> Self {
         Self { watcher, ..self }
+    }
+
+    pub fn tracked_by(self, tracker: Option<&'a mut (dyn Tracker + 'static)>) -> Self {
+        Self { tracker, ..self }
+    }
+
+    /// Whether the run is for a tracker that has seen enough.
+    pub fn is_done(&self) -> bool {
+        self.tracker.as_ref().is_some_and(|tracker| tracker.is_done())
     }
 
     pub fn findings(&mut self) -> &mut Findings {
@@ -101,8 +112,14 @@ impl<'a> Checks<'a> {
     ) {
         let info = &mut workgroup.info;
         info.index = index;
+        info.barriers_passed = 0;
         info.waves.clear();
-        info.waves.extend(waves.map(|wave| WaveInfo { number: wave.number, lanes: wave.lanes, waiting: None }));
+        info.waves.extend(waves.map(|wave| WaveInfo {
+            number: wave.number,
+            lanes: wave.lanes,
+            waiting: None,
+            steps_at_barrier: 0,
+        }));
 
         let mut context = Context::new(&self.pass, info, self.findings);
         self.observers.workgroup_start(&mut context, &mut workgroup.states);
@@ -119,6 +136,9 @@ impl<'a> Checks<'a> {
     #[inline]
     pub fn report_access(&mut self, workgroup: &mut WorkgroupChecks, event: &MemoryAccess) {
         let mut context = Context::new(&self.pass, &workgroup.info, self.findings);
+        if let Some(tracker) = &mut self.tracker {
+            return tracker.memory_access(&context, event);
+        }
         self.observers.memory_access(&mut context, &mut workgroup.states, event);
         if let Some(watcher) = &mut self.watcher {
             watcher.memory_access(&context, event);
@@ -157,8 +177,11 @@ impl<'a> Checks<'a> {
         let mut context = Context::new(&self.pass, &workgroup.info, self.findings);
         self.observers.barrier_complete(&mut context, &mut workgroup.states, &first);
 
+        workgroup.info.barriers_passed = workgroup.info.barriers_passed.wrapping_add(1);
         for wave in &mut workgroup.info.waves {
-            wave.waiting = None;
+            if let Some(arrival) = wave.waiting.take() {
+                wave.steps_at_barrier = arrival.step.steps_taken();
+            }
         }
     }
 
@@ -169,8 +192,21 @@ impl<'a> Checks<'a> {
     }
 
     #[cold]
-    pub fn report_undefined_use(&mut self, workgroup: &mut WorkgroupChecks, event: &UndefinedUse) {
+    pub fn report_tainted_use(&mut self, workgroup: &mut WorkgroupChecks, event: &TaintedUse) {
         let mut context = Context::new(&self.pass, &workgroup.info, self.findings);
-        self.observers.undefined_use(&mut context, &mut workgroup.states, event);
+        match &mut self.tracker {
+            Some(tracker) => tracker.tainted_use(&mut context, event),
+            None => self.observers.tainted_use(&mut context, &mut workgroup.states, event),
+        }
+    }
+
+    pub fn report_wait(&mut self, workgroup: &mut WorkgroupChecks, event: &Wait) {
+        let mut context = Context::new(&self.pass, &workgroup.info, self.findings);
+        self.observers.wait(&mut context, &mut workgroup.states, event);
+    }
+
+    /// The tracker's number for a loaded scalar that it wants followed.
+    pub fn pick_load(&mut self, workgroup: &WorkgroupChecks, load: &LoadedScalar) -> Option<usize> {
+        self.tracker.as_mut()?.pick_load(&Context::new(&self.pass, &workgroup.info, self.findings), load)
     }
 }

@@ -7,8 +7,10 @@ use super::bounds::BoundsCheck;
 use super::divergent_barrier::DivergentBarrierCheck;
 use super::partition::PartitionCheck;
 use super::undefined_value::UndefinedValueCheck;
+use super::wave_operands::WaveOperandsCheck;
+use super::workgroup_wait::WorkgroupWaitCheck;
 use crate::analysis::observer::{
-    BarrierArrival, Context, LaneMasks, MemoryAccess, Observer, OutOfBounds, PassInfo, UndefinedUse, WaveOperation,
+    BarrierArrival, Context, LaneMasks, MemoryAccess, Observer, OutOfBounds, PassInfo, TaintedUse, Wait, WaveOperation,
 };
 use crate::analysis::races::{RaceCheck, StepOrder};
 
@@ -58,7 +60,8 @@ macro_rules! check_set {
             forward!(barrier(BarrierArrival) to $($name)*);
             forward!(barrier_complete(BarrierArrival) to $($name)*);
             forward!(wave_operation(WaveOperation<impl LaneMasks>) to $($name)*);
-            forward!(undefined_use(UndefinedUse) to $($name)*);
+            forward!(tainted_use(TaintedUse) to $($name)*);
+            forward!(wait(Wait) to $($name)*);
         }
     };
 }
@@ -70,5 +73,7 @@ check_set! {
         partition: PartitionCheck = PartitionCheck,
         races: RaceCheck = RaceCheck::new(pass, order),
         undefined_value: UndefinedValueCheck = UndefinedValueCheck,
+        wave_operands: WaveOperandsCheck = WaveOperandsCheck,
+        workgroup_wait: WorkgroupWaitCheck = WorkgroupWaitCheck,
     }
 }

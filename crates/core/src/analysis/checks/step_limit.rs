@@ -1,4 +1,4 @@
-//! Reports a loop that did not end within its budget of iterations.
+//! Reports a loop that did not end within its budget of iterations, or that is sure never to end.
 //!
 //! This is not an observer. An engine stops the run by itself, and then adds the finding.
 
@@ -36,14 +36,6 @@ impl Findings {
             BudgetSource::Driver => "lavapipe silently ends longer loops, so run it with --engine sim",
         };
 
-        // With no repeat to tell apart, the key need not name the kernel.
-        let key = FindingKey {
-            kind: FindingKind::StepLimit,
-            kernel: 0,
-            subject: None,
-            locations: [location; 2],
-            is_benign: false,
-        };
         let description = Description {
             severity: Severity::Error,
             subject: String::new(),
@@ -52,6 +44,35 @@ impl Findings {
             why: "A loop's condition never turns false, or it waits for something that never happens.".into(),
             fix: format!("Check what ends the loop. If it really needs that long, {raise}."),
             witnesses: vec![witness(debug_info, location, "this loop was running".into(), moment)],
+        };
+        self.add_stop(location, description);
+    }
+
+    /// The same for a loop that has come back to a state that it was in before.
+    pub fn add_endless_loop(&mut self, debug_info: &DebugInfo, location: Location, moment: Moment) {
+        let description = Description {
+            severity: Severity::Error,
+            subject: String::new(),
+            headline: format!("`{}` can never end, and the run stopped", debug_info.entry),
+            message: None,
+            why: "The loop repeats itself exactly, and no thread is left that could change what it reads.".into(),
+            fix: "Check what ends the loop. If it waits, check that some other wave writes what it waits for.".into(),
+            witnesses: vec![witness(debug_info, location, "this loop was running".into(), Some(moment))],
+        };
+        self.add_stop(location, description);
+    }
+
+    fn add_stop(&mut self, location: Location, description: Description) {
+        // That a wait may hang on some devices is no news if it hangs on all.
+        self.retain(|key| key.kind != FindingKind::CrossWorkgroupWait || key.locations[0] != location);
+
+        // With no repeat to tell apart, the key need not name the kernel.
+        let key = FindingKey {
+            kind: FindingKind::StepLimit,
+            kernel: 0,
+            subject: None,
+            locations: [location; 2],
+            is_benign: false,
         };
         self.add(key, description);
     }

@@ -3,10 +3,14 @@
 use super::events::{BarrierArrival, WaveStep};
 use super::regions::Regions;
 use crate::analysis::findings::{Description, FindingKey, Findings, witness};
+use crate::analysis::leads::Leads;
 use crate::kernel::{DebugInfo, Kernel, Location, VariableId};
 use crate::scenario::{Dispatch, Pass, PassId};
 use crate::trace::{FindingKind, Moment, Witness};
 use crate::values::lanes::LaneMask;
+
+/// What a finding calls a variable that has no name.
+pub const UNNAMED: &str = "a variable";
 
 /// What is known about a pass before it runs.
 pub struct PassInfo<'a> {
@@ -57,6 +61,12 @@ impl<'a> PassInfo<'a> {
         if name.is_empty() { &self.kernel.op_names[variable.index()] } else { name }
     }
 
+    /// The same in backquotes, or words that stand in for a name.
+    pub fn quoted_name(&self, variable: VariableId) -> String {
+        let name = self.variable_name(variable);
+        if name.is_empty() { UNNAMED.into() } else { format!("`{name}`") }
+    }
+
     /// Names a step so that it can be found in a trace.
     pub fn moment(&self, workgroup: &WorkgroupInfo, step: WaveStep) -> Moment {
         Moment {
@@ -75,6 +85,8 @@ pub struct WorkgroupInfo {
     /// Its position in the pass, counted along x, then y, then z.
     pub index: u32,
     pub waves: Vec<WaveInfo>,
+    /// How many workgroup barriers it has passed.
+    pub barriers_passed: u32,
 }
 
 impl WorkgroupInfo {
@@ -93,6 +105,8 @@ pub struct WaveInfo {
     pub lanes: LaneMask,
     /// The workgroup barrier at which it is waiting.
     pub waiting: Option<BarrierArrival>,
+    /// How many steps it had taken when it last passed one.
+    pub steps_at_barrier: u32,
 }
 
 /// The surroundings of an event.
@@ -117,12 +131,20 @@ impl<'c> Context<'c> {
         self.findings.contains(key)
     }
 
+    pub(in crate::analysis) fn has_reported_in_other_kernel(&self, kind: FindingKind) -> bool {
+        self.findings.keys().any(|key| key.kind == kind && key.kernel != self.pass.pass.kernel)
+    }
+
     /// Reports a finding. A repeat is only counted, so `describe` runs once for each key, and may be slow.
     pub(in crate::analysis) fn report(&mut self, key: FindingKey, describe: impl FnOnce(&Self) -> Description) {
         if !self.findings.count_repeat(&key) {
             let description = describe(self);
             self.findings.add(key, description);
         }
+    }
+
+    pub(in crate::analysis) fn leads(&mut self) -> &mut Leads {
+        &mut self.findings.leads
     }
 
     /// Notes that the runtime array of a buffer variable would need `size` bytes for an access to be in bounds.

@@ -1,7 +1,7 @@
 //! What the engines report. Each event borrows from the engine, so reporting one allocates nothing.
 
 use super::address::Addresses;
-use crate::kernel::{Access, Barrier, Location, Shuffle, SiteId, VariableId, WaveOp};
+use crate::kernel::{Access, Barrier, Location, SiteId, WaveOp};
 use crate::values::lanes::{Lane, LaneMask};
 
 /// A wave of a workgroup that is about to start.
@@ -48,6 +48,9 @@ pub struct MemoryAccess<'e> {
     pub last_indices: &'e [u32],
     /// The lanes in which a compare-exchange failed. They read, and wrote nothing.
     pub failed: LaneMask,
+    /// For a store, whether a lane's value is that of another lane of the step, or with none that already in memory.
+    /// An engine that cannot tell says no.
+    pub stores_same: &'e dyn Fn(Lane, Option<Lane>) -> bool,
 }
 
 /// An access to any kind of variable in which some lanes have an index past the end of its array.
@@ -79,48 +82,17 @@ pub struct WaveOperation<M: LaneMasks> {
     pub step: WaveStep,
     pub site: SiteId,
     pub op: WaveOp,
-    /// Gives the mask that an active lane passes to a partitioned operation. Do not call it for any other operation.
+    pub wave_size: u32,
+    /// Gives the words with which an active lane steers the operation: its partition mask, the mask of an inverse
+    /// ballot, or in the lowest word the argument of a shuffle.
     pub mask: M,
 }
 
-/// Where an undefined value was made: a taint source.
+/// A loop that its workgroup cannot leave by itself.
 #[derive(Clone, Copy)]
-pub struct UndefinedValue {
-    pub cause: UndefinedCause,
+pub struct Wait {
     pub location: Location,
-    /// Its lanes are those that got an undefined value.
     pub step: WaveStep,
-}
-
-/// Why a value is undefined.
-#[derive(Clone, Copy)]
-pub enum UndefinedCause {
-    /// A shuffle read from a lane that is inactive or outside the wave.
-    InactiveLane(Shuffle),
-    /// A variable was read before it was written. It is `None` if the compiler saw that and dropped the variable.
-    Unwritten(Option<VariableId>),
-    /// A value with this many bits was shifted by as many or more.
-    OversizedShift { bits: u8 },
-}
-
-/// A use that lets a value change the result of the kernel. An undefined value is harmless until it reaches one.
-#[derive(Clone, Copy)]
-pub enum TaintSink {
-    /// The value is stored to this buffer.
-    Stored(VariableId),
-    /// The value is an index into this variable.
-    Address(VariableId),
-    /// The value decides a branch.
-    Branch,
-}
-
-/// An undefined value that reaches a sink.
-pub struct UndefinedUse {
-    /// Its lanes are those that use the value.
-    pub step: WaveStep,
-    pub location: Location,
-    pub sink: TaintSink,
-    pub value: UndefinedValue,
-    /// If a shuffle made the value, the lane that it asked for, unless that lane is outside the wave.
-    pub wanted_lane: Option<u32>,
+    /// If the wait showed only in a trial that is not part of the run, the workgroup that was held up for it.
+    pub stalled: Option<u32>,
 }

@@ -5,18 +5,21 @@
 //! from start to end.
 
 mod address;
+mod computation;
 mod context;
 mod events;
 mod regions;
+mod taints;
+mod tracker;
 mod watcher;
 
 pub use address::{Address, Addresses, OUT_OF_BOUNDS};
-pub use context::{Context, PassInfo, WaveInfo, WorkgroupInfo};
-pub use events::{
-    BarrierArrival, LaneMasks, MemoryAccess, OutOfBounds, TaintSink, UndefinedCause, UndefinedUse, UndefinedValue,
-    WaveLanes, WaveOperation, WaveStep,
-};
+pub use computation::{Computation, Wrapping};
+pub use context::{Context, PassInfo, UNNAMED, WaveInfo, WorkgroupInfo};
+pub use events::{BarrierArrival, LaneMasks, MemoryAccess, OutOfBounds, Wait, WaveLanes, WaveOperation, WaveStep};
 pub use regions::{Region, RegionId, Regions};
+pub use taints::{Arising, TaintCause, TaintSink, TaintSource, TaintedUse, Tracking};
+pub use tracker::{LoadedScalar, Tracker};
 pub use watcher::Watcher;
 
 /// A check. It implements the methods for the events that it needs; the rest do nothing, and cost nothing.
@@ -64,5 +67,9 @@ pub trait Observer {
 
     /// An undefined value is stored to a buffer, forms an index or decides a branch. Only the simulator can tell.
     #[inline]
-    fn undefined_use(&mut self, _context: &mut Context, _state: &mut Self::State, _event: &UndefinedUse) {}
+    fn tainted_use(&mut self, _context: &mut Context, _state: &mut Self::State, _event: &TaintedUse) {}
+
+    /// A workgroup goes round a loop until another one writes to a buffer. Only the simulator can tell.
+    #[inline]
+    fn wait(&mut self, _context: &mut Context, _state: &mut Self::State, _event: &Wait) {}
 }

@@ -1,6 +1,8 @@
 //! The observer that looks for races. It passes each event on to the parts that keep track of memory and of order.
 
+use super::atomic_order::AtomicOrder;
 use super::barrier_order::BarrierOrder;
+use super::flags::Flags;
 use super::footprint::Footprints;
 use super::happens_before::{HappensBefore, WorkgroupClocks, release_acquire_scope, release_of_device_fences};
 use super::ownership::Ownership;
@@ -10,7 +12,7 @@ use super::tables::{ClassSet, MemoryClass};
 use super::verdict::{Judge, ReleaseAcquire};
 use super::visibility::Visibility;
 use crate::analysis::observer::{BarrierArrival, Context, MemoryAccess, Observer, PassInfo, Regions};
-use crate::kernel::{Atomic, Scope, SiteId, SiteKind, Space};
+use crate::kernel::{Atomic, DebugInfo, Scope, SiteId, SiteKind, Space};
 use crate::values::lanes::LaneMask;
 
 /// Which steps of a pass are reported, and in what order.
@@ -27,6 +29,7 @@ pub enum StepOrder<'o> {
 /// What the race check knows about a whole pass.
 pub struct RaceCheck {
     footprints: Footprints,
+    flags: Flags,
     /// For each region, its shadow if it is a buffer. There are none while `ownership` watches the buffers.
     buffer_shadows: Vec<Shadow>,
     /// This is present while other cores run workgroups of the same pass.
@@ -45,6 +48,7 @@ pub struct WorkgroupState {
     shared_shadows: Vec<Shadow>,
     /// For each region, its claims if it is a shared variable that can do without a shadow.
     shared_ownership: Vec<Option<SharedOwnership>>,
+    atomic_order: AtomicOrder,
 }
 
 impl Observer for RaceCheck {
@@ -52,6 +56,7 @@ impl Observer for RaceCheck {
 
     fn workgroup_start(&mut self, context: &mut Context, state: &mut WorkgroupState) {
         state.barrier_order.reset(context.workgroup);
+        state.atomic_order.reset(context);
         if matches!(self.release_acquire, ReleaseAcquire::Tracked(_)) {
             state.clocks.reset(context.workgroup);
         }
@@ -77,6 +82,7 @@ impl Observer for RaceCheck {
     fn barrier(&mut self, context: &mut Context, state: &mut WorkgroupState, arrival: &BarrierArrival) {
         self.visibility.record(context.workgroup.index, arrival.step, arrival.barrier.ordering);
         state.barrier_order.arrive(arrival);
+        state.atomic_order.barrier(arrival);
         if let ReleaseAcquire::Tracked(happens_before) = &mut self.release_acquire
             && matches!(arrival.barrier.waits_for, None | Some(Scope::Wave))
         {
@@ -116,13 +122,15 @@ impl RaceCheck {
             }
         }
 
-        let release_acquire = match release_acquire_scope(pass.debug_info) {
+        let flags = Flags::new(pass.kernel, &pass.regions);
+        let release_acquire = match release_acquire_scope(pass.debug_info, &flags) {
             None => ReleaseAcquire::Unused,
             Some(scope) if matches!(order, StepOrder::Captured) => ReleaseAcquire::Unknown(scope),
             Some(_) => ReleaseAcquire::Tracked(HappensBefore::new()),
         };
         Self {
             footprints: Footprints::new(pass.debug_info, &pass.regions),
+            flags,
             buffer_shadows,
             ownership,
             release_acquire,
@@ -154,10 +162,16 @@ impl RaceCheck {
             }
         }
 
+        if let ReleaseAcquire::Tracked(happens_before) = &mut self.release_acquire
+            && let Some(atomic) = self.flags.as_atomic(access.site)
+        {
+            happens_before.atomic(&mut state.clocks, &state.barrier_order, access, atomic, footprint.class);
+        }
+
         let mut suspects = Vec::new();
         self.record(context, state, access, access.step.active, &mut suspects);
         if !suspects.is_empty() {
-            self.report_races(context, state, &suspects);
+            self.judge(context.pass.debug_info, state).report_races(context, access, &suspects);
         }
     }
 
@@ -177,13 +191,25 @@ impl RaceCheck {
             happens_before.atomic(&mut state.clocks, &state.barrier_order, access, atomic, footprint.class);
         }
 
+        if self.flags.is_poll(access.site) {
+            state.atomic_order.poll(access);
+        }
+        let unordered = state.atomic_order.record(access, atomic.op, footprint, &state.barrier_order);
+        if !unordered.is_empty() {
+            self.judge(context.pass.debug_info, state).report_unordered_atomics(
+                context,
+                &state.atomic_order,
+                &unordered,
+            );
+        }
+
         let mut suspects = Vec::new();
         self.record(context, state, access, succeeded, &mut suspects);
         if !access.failed.is_empty() {
             self.record(context, state, access, access.failed, &mut suspects);
         }
         if !suspects.is_empty() {
-            self.report_races(context, state, &suspects);
+            self.judge(context.pass.debug_info, state).report_races(context, access, &suspects);
         }
     }
 
@@ -217,16 +243,16 @@ impl RaceCheck {
     }
 
     #[cold]
-    fn report_races(&mut self, context: &mut Context, state: &WorkgroupState, suspects: &[Suspect]) {
-        let mut judge = Judge {
-            debug_info: context.pass.debug_info,
+    fn judge<'j>(&'j mut self, debug_info: &'j DebugInfo, state: &'j WorkgroupState) -> Judge<'j> {
+        Judge {
+            debug_info,
             footprints: &self.footprints,
+            flags: &self.flags,
             barrier_order: &state.barrier_order,
             release_acquire: &mut self.release_acquire,
             clocks: &state.clocks,
             visibility: &self.visibility,
-        };
-        judge.report_races(context, suspects);
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use super::shadow::{Direction, Suspect, SuspectAccess};
 use super::stamp::Stamp;
 use super::tables::MemoryClass;
 use crate::analysis::findings::{Description, witness};
-use crate::analysis::observer::{Context, WaveStep};
+use crate::analysis::observer::{Context, PassInfo, WaveStep};
 use crate::analysis::spans::{Mention, access_span};
 use crate::kernel::{DebugInfo, Scope, SiteKind, VariableId};
 use crate::trace::{Moment, Severity, Witness};
@@ -26,50 +26,83 @@ pub enum RaceCause {
     NotAvailable,
     /// Under the Vulkan memory model, they are in order, but the write was not made visible to the read.
     NotVisible,
+    /// Neither happens before the other, but both store the same value.
+    SameValue,
+    /// Neither happens before the other, but they are how a coherent flag is set and read.
+    PlainFlag,
 }
 
-/// Describes a suspect that has turned out to be a race. `class` is that of the later access.
-pub fn describe_race(context: &Context, suspect: &Suspect, cause: RaceCause, class: MemoryClass) -> Description {
+impl RaceCause {
+    pub fn is_benign(self) -> bool {
+        matches!(self, Self::SameValue | Self::PlainFlag)
+    }
+}
+
+/// The words for the two accesses of a suspect.
+pub struct PairText {
+    /// The name of the memory.
+    pub subject: String,
+    /// The scalar that they meet on, in backquotes.
+    pub element: String,
+    /// What the later access calls that scalar, if it has another name for it.
+    alias: Option<String>,
+    /// Who does what, and on which line.
+    pub sentence: String,
+    pub witnesses: Vec<Witness>,
+}
+
+pub fn describe_pair(context: &Context, suspect: &Suspect) -> PairText {
     let debug_info = context.pass.debug_info;
     let earlier = AccessText::new(context, suspect, suspect.earlier);
     let now = AccessText::new(context, suspect, suspect.now);
 
     // Two declarations of one binding have two names for the same bytes.
-    let same_name = earlier.element == now.element;
-    let it = if same_name { "it".into() } else { format!("it as {}", now.element) };
+    let alias = (earlier.element != now.element).then(|| format!("it as {}", now.element));
+    let first = earlier.witness(debug_info);
+    let second = now.witness(debug_info);
+    let later_sentence = now.sentence(alias.as_deref().unwrap_or("it"));
+    PairText {
+        subject: debug_info.variables[context.pass.regions[suspect.address.region].variable].name.clone(),
+        element: earlier.element,
+        alias,
+        sentence: format!("{} on line {}, and {later_sentence} on line {}", first.label, first.line, second.line),
+        witnesses: vec![first, second],
+    }
+}
 
-    let racer = match suspect.earlier.stamp.common_scope(suspect.now.stamp) {
+/// Describes a suspect that has turned out to be a race. `class` is that of the later access.
+pub fn describe_race(context: &Context, suspect: &Suspect, cause: RaceCause, class: MemoryClass) -> Description {
+    let PairText { subject, element, alias, sentence, witnesses } = describe_pair(context, suspect);
+    let Suspect { earlier, now, .. } = suspect;
+    let racer = match earlier.stamp.common_scope(now.stamp) {
         Scope::Thread | Scope::Wave => "lane",
         Scope::Workgroup => "wave",
         Scope::Device => "workgroup",
     };
-    let headline = if same_name && suspect.earlier.direction == suspect.now.direction {
-        format!("two {racer}s write {}, in no set order", earlier.element)
+    let headline = if let RaceCause::SameValue = cause {
+        format!("two {racer}s write the same value to {element}")
+    } else if alias.is_none() && earlier.direction == now.direction {
+        format!("two {racer}s write {element}, in no set order")
     } else {
-        format!("one {racer} {} {} and another {} {it}, in no set order", earlier.verb, earlier.element, now.verb)
+        let it = alias.as_deref().unwrap_or("it");
+        let [first, second] = [earlier.direction, now.direction].map(verb);
+        format!("one {racer} {first} {element} and another {second} {it}, in no set order")
     };
 
-    let first = earlier.witness(debug_info);
-    let second = now.witness(debug_info);
-    let message = format!(
-        "{} on line {}, and {} on line {}, with no order between them",
-        first.label,
-        first.line,
-        now.sentence(&it),
-        second.line
-    );
-
-    let advice = advise(debug_info, suspect, cause, class);
-    let region = &context.pass.regions[suspect.address.region];
+    let advice = advise(context.pass, suspect, cause, class);
     Description {
-        severity: Severity::Error,
-        subject: debug_info.variables[region.variable].name.clone(),
+        severity: if cause.is_benign() { Severity::Warning } else { Severity::Error },
+        subject,
         headline,
-        message: Some(message),
+        message: Some(format!("{sentence}, with no order between them")),
         why: advice.why.into(),
         fix: advice.fix.into(),
-        witnesses: vec![first, second],
+        witnesses,
     }
+}
+
+fn verb(direction: Direction) -> &'static str {
+    if direction == Direction::Write { "writes" } else { "reads" }
 }
 
 /// The words for one of the two accesses, as in "lane 3 of wave 0 | writes | `tile[3]` | atomically".
@@ -100,7 +133,7 @@ impl AccessText {
 
         Self {
             lanes,
-            verb: if access.direction == Direction::Write { "writes" } else { "reads" },
+            verb: verb(access.direction),
             element: format!("`{}`", variable.layout.scalar_name(&variable.name, suspect.address.offset)),
             adverb: if matches!(kind, SiteKind::Atomic(..)) { " atomically" } else { "" },
             variable: variable_id,
@@ -128,7 +161,8 @@ struct Advice {
     fix: &'static str,
 }
 
-fn advise(debug_info: &DebugInfo, suspect: &Suspect, cause: RaceCause, class: MemoryClass) -> Advice {
+fn advise(pass: &PassInfo, suspect: &Suspect, cause: RaceCause, class: MemoryClass) -> Advice {
+    let debug_info = pass.debug_info;
     let earlier = suspect.earlier.stamp;
     let now = suspect.now.stamp;
     match cause {
@@ -139,6 +173,14 @@ fn advise(debug_info: &DebugInfo, suspect: &Suspect, cause: RaceCause, class: Me
             }
         }
         RaceCause::Unordered => advise_on_order(earlier.common_scope(now), class),
+        RaceCause::SameValue => Advice {
+            why: "In this run the order makes no difference. With other inputs the values might differ.",
+            fix: "Let only one thread write.",
+        },
+        RaceCause::PlainFlag => Advice {
+            why: "Devices treat an aligned word of coherent memory as atomic, but the memory model does not promise it.",
+            fix: "Set and read the flag with atomics.",
+        },
         RaceCause::NarrowAtomics => Advice {
             why: "An access is atomic only among the threads in its scope, and the other thread is outside it.",
             fix: "Give both atomics a scope that holds both threads.",
@@ -190,7 +232,7 @@ fn advise_on_order(scope: Scope, class: MemoryClass) -> Advice {
 }
 
 /// Whether an access writes one component of a vector, in a language that lets it touch the others too.
-fn writes_whole_vector(debug_info: &DebugInfo, stamp: Stamp) -> bool {
+pub fn writes_whole_vector(debug_info: &DebugInfo, stamp: Stamp) -> bool {
     let Some(access) = debug_info.sites[stamp.site()].kind.writes() else {
         return false;
     };

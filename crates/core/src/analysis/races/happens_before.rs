@@ -15,6 +15,7 @@
 
 use super::atomic_clocks::{AtomicClocks, AtomicLocation, WaveKey};
 use super::barrier_order::BarrierOrder;
+use super::flags::Flags;
 use super::stamp::{AccessSet, Stamp};
 use super::tables::{ClassSet, MemoryClass, PerScope, scopes_within};
 use super::vector_clock::{Clock, ClockGraph, Release, Search};
@@ -24,8 +25,8 @@ use crate::values::lanes::{Lane, LaneMask};
 
 /// The narrowest scope whose threads a kernel could order by release and acquire: `Workgroup` if it could order two
 /// waves, and `Device` if only two workgroups. It is `None` for most kernels, which then need no clocks.
-pub fn release_acquire_scope(debug_info: &DebugInfo) -> Option<Scope> {
-    let mut has_atomics = false;
+pub fn release_acquire_scope(debug_info: &DebugInfo, flags: &Flags) -> Option<Scope> {
+    let mut has_atomics = flags.any();
     let mut between_waves = false;
     let mut between_workgroups = false;
     for site in &debug_info.sites {

@@ -49,16 +49,22 @@
 //! | `subgroup_barriers`, `fences`, `barrier_order` | The order that barriers give |
 //! | `vector_clock`, `atomic_clocks`, `happens_before` | The order that releases and acquires give |
 //! | `visibility` | What the Vulkan memory model asks for beyond order |
+//! | `flags` | The plain loads and stores that stand in for atomics |
 //! | `footprint`, `shadow` | The cells that an access touches, and the quick test that finds suspects |
 //! | `shared_ownership`, `ownership` | A cheaper test that replaces the shadows while workgroups run on several cores |
-//! | `description`, `verdict` | Whether a suspect is a race, and the words for it |
+//! | `description` | The words for a race |
+//! | `coherence`, `atomic_order` | Two faults that are no races, but are found by the same order |
+//! | `verdict` | Whether a suspect is a fault, and which |
 //! | `check` | The observer that drives all these |
 
 mod atomic_clocks;
+mod atomic_order;
 mod barrier_order;
 mod check;
+mod coherence;
 mod description;
 mod fences;
+mod flags;
 mod footprint;
 mod happens_before;
 mod ownership;

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
+use super::flags::Flags;
 use super::footprint::{Footprint, Footprints};
 use super::happens_before::release_acquire_scope;
 use crate::analysis::observer::{MemoryAccess, Region, Regions};
@@ -47,7 +48,8 @@ impl Ownership {
         let debug_info = &dispatch.kernel().debug_info;
         let regions = Regions::new(dispatch);
         let threads = dispatch.pass().workgroup_count().checked_mul(waves_per_workgroup * lanes_per_wave)?;
-        if threads >= MAX_THREADS || regions.iter().any(needs_one_core) || release_acquire_scope(debug_info).is_some() {
+        let has_release_acquire = release_acquire_scope(debug_info, &Flags::new(dispatch.kernel(), &regions)).is_some();
+        if threads >= MAX_THREADS || regions.iter().any(needs_one_core) || has_release_acquire {
             return None;
         }
 

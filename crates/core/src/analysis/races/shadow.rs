@@ -40,16 +40,16 @@ pub struct Suspect {
 /// Any number of threads may read a cell, but two stamps are enough to find a race with a later write. With one, the
 /// writer could be that very reader, and the others would be missed.
 #[derive(Clone, Copy, Zeroable)]
-struct StampPair {
+pub struct StampPair {
     /// The first access that is not yet ordered before what the workgroup does now.
-    first: Stamp,
+    pub first: Stamp,
     /// Another such access, from a different wave if there is one.
-    second: Stamp,
+    pub second: Stamp,
 }
 
 impl StampPair {
     #[inline(always)]
-    fn remember(&mut self, now: Stamp, order: &OrderView) {
+    pub fn remember(&mut self, now: Stamp, order: &OrderView) {
         if order.is_before(self.first, now) {
             self.first = now;
         } else if self.second.packed_wave == self.first.packed_wave || order.is_before(self.second, now) {

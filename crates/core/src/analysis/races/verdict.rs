@@ -3,8 +3,11 @@
 //! A suspect is cleared if its accesses are atomics that need no order. It is also cleared if one happens before the
 //! other, provided that the write was made available and visible where the Vulkan memory model asks for that.
 
+use super::atomic_order::AtomicOrder;
 use super::barrier_order::BarrierOrder;
-use super::description::{RaceCause, describe_race};
+use super::coherence::{describe_stale_read, may_be_stale};
+use super::description::{RaceCause, describe_race, writes_whole_vector};
+use super::flags::{FlagRace, Flags};
 use super::footprint::Footprints;
 use super::happens_before::{HappensBefore, WorkgroupClocks};
 use super::shadow::{Direction, Suspect};
@@ -13,9 +16,11 @@ use super::tables::MemoryClass;
 use super::vector_clock::Search;
 use super::visibility::Visibility;
 use crate::analysis::findings::FindingKey;
-use crate::analysis::observer::Context;
-use crate::kernel::{Coherence, DebugInfo, Scope, SiteId};
+use crate::analysis::leads::{BarrierInterval, RacingLoad};
+use crate::analysis::observer::{Context, MemoryAccess};
+use crate::kernel::{Coherence, DebugInfo, Scope, SiteId, SiteKind};
 use crate::trace::FindingKind;
+use crate::values::scalar::WORD_BYTES;
 
 /// What is known about the order that releases and acquires give in a pass.
 pub enum ReleaseAcquire {
@@ -31,41 +36,40 @@ pub enum ReleaseAcquire {
 pub struct Judge<'j> {
     pub debug_info: &'j DebugInfo,
     pub footprints: &'j Footprints,
+    pub flags: &'j Flags,
     pub barrier_order: &'j BarrierOrder,
     pub release_acquire: &'j mut ReleaseAcquire,
     pub clocks: &'j WorkgroupClocks,
     pub visibility: &'j Visibility,
 }
 
-/// A race that the present step has been reported for. More lanes with the same one do not count as repeats.
+/// A fault that the present step has been reported for. More lanes with the same one do not count as repeats.
 #[derive(PartialEq)]
 struct Reported {
-    kind: FindingKind,
+    key: FindingKey,
     earlier_site: SiteId,
 }
 
 impl Judge<'_> {
-    /// Reports the suspects that are races, once for each pair of sites.
-    pub fn report_races(&mut self, context: &mut Context, suspects: &[Suspect]) {
+    /// Reports the suspects of an access that are races, once for each pair of sites.
+    pub fn report_races(&mut self, context: &mut Context, access: &MemoryAccess, suspects: &[Suspect]) {
         let mut reported = Vec::new();
         for suspect in suspects {
             let earlier = suspect.earlier.stamp;
             let now = suspect.now.stamp;
+            let Some(cause_if_unordered) = self.cause_without_order(access, suspect) else { continue };
+
             let same_wave = earlier.common_scope(now) <= Scope::Wave;
             let kind = if same_wave { FindingKind::LockstepRace } else { FindingKind::DataRace };
-            let race = Reported { kind, earlier_site: earlier.site() };
-            if reported.contains(&race) {
+            let mut key = FindingKey { is_benign: cause_if_unordered.is_benign(), ..self.key(context, kind, suspect) };
+            if reported.contains(&Reported { key, earlier_site: earlier.site() }) {
+                self.note_doubt(context, key, suspect);
                 continue;
             }
-            let Some(cause_if_unordered) = self.cause_without_order(earlier, now) else { continue };
 
-            let sites = &self.debug_info.sites;
-            let key = FindingKey {
-                subject: Some(suspect.address.region.index()),
-                ..context.key(kind, [sites[earlier.site()].at, sites[now.site()].at])
-            };
             let search = if context.has_reported(&key) { Search::Short } else { Search::Exhaustive };
             let cause = if self.happens_before(earlier, now, search) {
+                key.is_benign = false;
                 self.cause_despite_order(suspect)
             } else {
                 Some(cause_if_unordered)
@@ -74,18 +78,72 @@ impl Judge<'_> {
             if let Some(cause) = cause {
                 let class = self.footprints.class_of(now.site());
                 context.report(key, |context| describe_race(context, suspect, cause, class));
-                reported.push(race);
+                self.note_doubt(context, key, suspect);
+                reported.push(Reported { key, earlier_site: earlier.site() });
+            } else if matches!(self.release_acquire, ReleaseAcquire::Tracked(_)) && may_be_stale(context.pass, suspect)
+            {
+                let stale = Reported {
+                    key: self.key(context, FindingKind::MissingCoherent, suspect),
+                    earlier_site: earlier.site(),
+                };
+                if !reported.contains(&stale) {
+                    context.report(stale.key, |context| describe_stale_read(context, suspect));
+                    reported.push(stale);
+                }
             }
         }
     }
 
-    /// Why two accesses would race if nothing ordered them. It is `None` for two atomics that need no order.
-    fn cause_without_order(&self, earlier: Stamp, now: Stamp) -> Option<RaceCause> {
-        let Some(earlier_scope) = earlier.atomic_scope(self.debug_info) else {
-            return Some(RaceCause::Unordered);
+    /// Reports the pairs of atomics that nothing orders, once for each pair of sites.
+    pub fn report_unordered_atomics(&mut self, context: &mut Context, atomics: &AtomicOrder, suspects: &[Suspect]) {
+        let mut reported_sites = Vec::new();
+        for suspect in suspects {
+            let earlier = suspect.earlier.stamp;
+            if !reported_sites.contains(&earlier.site())
+                && !self.happens_before(earlier, suspect.now.stamp, Search::Exhaustive)
+            {
+                let key = self.key(context, FindingKind::UnorderedAtomics, suspect);
+                context.report(key, |context| atomics.describe(context, suspect));
+                reported_sites.push(earlier.site());
+            }
+        }
+    }
+
+    fn key(&self, context: &Context, kind: FindingKind, suspect: &Suspect) -> FindingKey {
+        let locations = [suspect.earlier, suspect.now].map(|access| self.debug_info.sites[access.stamp.site()].at);
+        FindingKey { subject: Some(suspect.address.region.index()), ..context.key(kind, locations) }
+    }
+
+    /// Notes the load of a race, since the race does no harm if its value is thrown away.
+    fn note_doubt(&self, context: &mut Context, key: FindingKey, suspect: &Suspect) {
+        if key.is_benign {
+            return;
+        }
+        let is_load = |stamp: &Stamp| matches!(self.debug_info.sites[stamp.site()].kind, SiteKind::Load(_));
+        let Some(load) = [suspect.earlier.stamp, suspect.now.stamp].into_iter().find(is_load) else {
+            return context.leads().settle(key);
         };
-        let Some(now_scope) = now.atomic_scope(self.debug_info) else {
-            return Some(RaceCause::Unordered);
+        let workgroup = context.workgroup;
+        let now = BarrierInterval { workgroup: workgroup.index, barriers_passed: workgroup.barriers_passed };
+        let is_now = load.workgroup() == workgroup.index && load.steps > workgroup.waves[load.wave()].steps_at_barrier;
+        let word = suspect.address.offset / WORD_BYTES;
+        let racing = RacingLoad { pass: context.pass.id, site: load.site(), word, interval: is_now.then_some(now) };
+        context.leads().doubt(key, Some(racing));
+    }
+
+    /// Why two accesses would race if nothing ordered them. It is `None` if they need no order.
+    fn cause_without_order(&self, access: &MemoryAccess, suspect: &Suspect) -> Option<RaceCause> {
+        let earlier = suspect.earlier.stamp;
+        let now = suspect.now.stamp;
+        let (Some(earlier_scope), Some(now_scope)) =
+            (earlier.atomic_scope(self.debug_info), now.atomic_scope(self.debug_info))
+        else {
+            return match self.flags.judge(self.debug_info, earlier, now) {
+                Some(FlagRace::Intended) => None,
+                Some(FlagRace::Benign) => Some(RaceCause::PlainFlag),
+                None if self.store_same_value(access, earlier, now) => Some(RaceCause::SameValue),
+                None => Some(RaceCause::Unordered),
+            };
         };
 
         if earlier_scope.min(now_scope) < earlier.common_scope(now) {
@@ -95,6 +153,18 @@ impl Judge<'_> {
         } else {
             None
         }
+    }
+
+    /// Whether both accesses are stores of one value. An earlier store is the last to its cell, so memory has its value.
+    fn store_same_value(&self, access: &MemoryAccess, earlier: Stamp, now: Stamp) -> bool {
+        let is_whole_store = |stamp: Stamp| {
+            matches!(self.debug_info.sites[stamp.site()].kind, SiteKind::Store(_))
+                && !writes_whole_vector(self.debug_info, stamp)
+        };
+        let is_same_step = earlier.packed_wave == now.packed_wave && earlier.steps == now.steps;
+        is_whole_store(earlier)
+            && is_whole_store(now)
+            && (access.stores_same)(now.lane(), is_same_step.then(|| earlier.lane()))
     }
 
     /// The bytes that an access covers.

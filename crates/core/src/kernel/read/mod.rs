@@ -72,7 +72,7 @@ mod unset_constants;
 mod variables;
 mod wave;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rspirv::spirv::{ExecutionMode, Op};
 
@@ -196,6 +196,8 @@ fn finish(reader: Reader, bindings: Vec<Binding>, original: Original) -> Kernel 
         compiler: None,
         suggested_constants: reader.suggested_constants,
         remarks: reader.remarks,
+        unquantized: reader.unquantized,
+        waiting_loops: OnceLock::new(),
     };
     let dependencies = dependencies::of_sites(&kernel);
     let dataflow = dataflow::build(&kernel);

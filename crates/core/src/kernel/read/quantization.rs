@@ -17,7 +17,7 @@ impl Reader<'_> {
         if format.width(channel) >= u32::BITS {
             return Ok(value);
         }
-        Ok(match format.encoding {
+        let quantized = match format.encoding {
             Encoding::Srgb => bail!(Unsupported, "a kernel cannot store to a texture of the format {format}"),
             Encoding::Uint => {
                 let highest = self.index_constant(format.max_code(channel) as u32);
@@ -30,7 +30,11 @@ impl Reader<'_> {
             Encoding::Unorm | Encoding::Snorm => self.round_to_even_steps(format, channel, value),
             Encoding::Float => self.round_to_half(format, channel, value)?,
             Encoding::Ufloat => self.round_to_unsigned_float(format, channel, value)?,
-        })
+        };
+        if !matches!(format.encoding, Encoding::Uint | Encoding::Sint) {
+            self.unquantized.insert(quantized, value);
+        }
+        Ok(quantized)
     }
 
     fn clamp_to_range(&mut self, format: Format, channel: usize, value: ValueId) -> ValueId {

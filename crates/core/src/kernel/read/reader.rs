@@ -63,6 +63,7 @@ pub(super) struct Reader<'m> {
     pub declared_samplers: Vec<DeclaredSampler>,
     pub pointer_accesses: Vec<PointerAccess>,
     pub remarks: Vec<String>,
+    pub unquantized: HashMap<ValueId, ValueId>,
 }
 
 /// What an id of the module stands for. Pointers are resolved here, while reading, so the kernel's code has none.
@@ -193,6 +194,7 @@ impl<'m> Reader<'m> {
             suggested_constants: Vec::new(),
             declared_samplers: Vec::new(),
             pointer_accesses: Vec::new(),
+            unquantized: HashMap::new(),
             remarks: Vec::new(),
         })
     }

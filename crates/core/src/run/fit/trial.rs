@@ -6,7 +6,7 @@ use crate::base::error::Result;
 use crate::base::limits::{Limits, MIB};
 use crate::files::FilePath;
 use crate::kernel::{SiteKind, Space};
-use crate::run::{Options, simulate};
+use crate::run::{Options, simulate_once};
 use crate::scenario::Scenario;
 use crate::scenario::guess::Guess;
 use crate::shader::Context;
@@ -138,7 +138,7 @@ impl<'a> Bench<'a> {
 
     fn run(&mut self, guess: &Guess) -> Result<Trace> {
         guess.apply(self.scenario, self.file, self.context.files, self.context.limits)?;
-        let trace = simulate(self.scenario, &self.programs, &self.options, &self.context.progress.silenced())?;
+        let trace = simulate_once(self.scenario, &self.programs, &self.options, &self.context.progress.silenced())?;
         let bytes: usize = self.scenario.contents.iter().map(Vec::len).sum();
         self.work += STEPS_PER_RUN + trace.len() + bytes / BYTES_PER_STEP;
         Ok(trace)

@@ -42,6 +42,12 @@ pub struct PlacedNumber {
 }
 
 impl Expectation {
+    /// The buffer and the byte offset of each value that is expected by its place.
+    pub fn places(&self) -> impl Iterator<Item = (ResourceId, u32)> {
+        let buffers = if let Self::Values { buffers, .. } = self { buffers.as_slice() } else { &[] };
+        buffers.iter().flat_map(|expected| expected.values.iter().map(|placed| (expected.buffer, placed.offset)))
+    }
+
     /// `contents` has the bytes of each of `resources`.
     pub fn judge(&self, resources: &[Resource], contents: &[Vec<u8>]) -> Verdict {
         match self {

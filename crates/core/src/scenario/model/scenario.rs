@@ -38,6 +38,11 @@ impl Scenario {
         self.expectation.judge(&self.resources, contents)
     }
 
+    /// The buffer and the byte offset of each value that `expect` gives.
+    pub fn expected_places(&self) -> impl Iterator<Item = (ResourceId, u32)> {
+        self.expectation.places()
+    }
+
     /// Whether the file is a shader that says nothing about its inputs.
     pub fn is_bare_shader(&self) -> bool {
         self.about.text.is_empty()

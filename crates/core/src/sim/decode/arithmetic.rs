@@ -5,7 +5,7 @@ use rspirv::spirv::Op;
 use super::row_functions::row_function;
 use super::{Decoder, Operand, components_at, float, wrong_types};
 use crate::base::error::{Result, bail};
-use crate::kernel::integer;
+use crate::kernel::{Arithmetic, integer};
 use crate::sim::definedness::TaintRule;
 use crate::sim::program::{Action, Register, RowAction};
 use crate::values::layout::Layout;
@@ -73,7 +73,9 @@ impl Decoder<'_> {
             let a = inputs[0].low;
             let b = inputs[inputs.len() - 1].low;
             self.emit(Action::Row(RowAction { function, out, a, b, rule }));
-            return Ok(Register { low: out, high: out, scalar: result });
+            let out = Register { low: out, high: out, scalar: result };
+            self.inspect(Arithmetic::Core(op), inputs, out);
+            return Ok(out);
         }
 
         // Each `apply` knows its own opcodes, and answers `None` to all others.

@@ -10,7 +10,7 @@ use crate::kernel::ValueId;
 use crate::sim::definedness::TaintRule;
 use crate::sim::program::{Register, Slot};
 use crate::values::layout::Layout;
-use crate::values::scalar::{Scalar, WORD_BYTES};
+use crate::values::scalar::{Scalar, ScalarKind, WORD_BYTES};
 
 impl Decoder<'_> {
     /// Decodes an instruction without side effects, and returns the slots of its result.
@@ -61,10 +61,12 @@ impl Decoder<'_> {
         let last = vector.scalars.len() as u64 - 1;
         let mut inputs = vec![index.scalars[0]];
         inputs.extend(&vector.scalars);
-        self.emit_per_lane(vector.scalars[0].scalar, inputs, TaintRule::Pick, move |bits| {
+        let component = self.emit_per_lane(vector.scalars[0].scalar, inputs, TaintRule::Pick, move |bits| {
             let index = bits[0].min(last) as usize;
             bits[1 + index]
-        })
+        });
+        self.inspect_component(vector, index.scalars[0], component);
+        component
     }
 
     /// A copy of `vector` with `new` at an index that may vary. Each component selects between its old value and `new`.
@@ -73,6 +75,7 @@ impl Decoder<'_> {
         for (position, old) in (0..).zip(&vector.scalars) {
             let is_target = self
                 .emit_per_lane(Scalar::BOOL, vec![index], TaintRule::Whole, move |bits| (bits[0] == position).into());
+            self.inspect_component(vector, index, is_target);
             for (new_word, old_word) in new.slots().zip(old.slots()) {
                 slots.push(self.emit_select(is_target.low, new_word, old_word));
             }
@@ -97,6 +100,10 @@ impl Decoder<'_> {
         let from_width = usize::from(operand.scalars[0].scalar.bits);
         if to_width * result.count as usize != from_width * operand.scalars.len() {
             return Err(wrong_types());
+        }
+
+        if result.scalar.kind != ScalarKind::Float {
+            self.note_floats(&operand.scalars);
         }
 
         // The slots stay as they are, unless scalars of less than a word are joined or split.

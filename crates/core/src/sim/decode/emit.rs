@@ -35,7 +35,9 @@ impl Decoder<'_> {
     ) -> Register {
         let slots = self.new_slots(result.words());
         let out = Register { low: slots.start, high: slots.end - 1, scalar: result };
-        self.emit(Action::PerLane(Box::new(PerLaneAction { function: Box::new(function), out, inputs, rule })));
+        let action = PerLaneAction { function: Box::new(function), out, inputs: inputs.clone(), rule };
+        self.emit(Action::PerLane(Box::new(action)));
+        self.inspect(self.operation, inputs, out);
         out
     }
 

@@ -11,6 +11,7 @@ mod float;
 mod flow;
 mod geometry;
 mod glsl;
+mod inspections;
 mod operations;
 mod packing;
 mod products;
@@ -20,8 +21,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::program::{Action, Input, InputSlot, Program, Register, Slot, Storage};
+use crate::analysis::Tracking;
 use crate::base::error::{Error, Result};
-use crate::kernel::{DebugInfo, FunctionId, Kernel, Location, Space, ValueId};
+use crate::kernel::{Arithmetic, DebugInfo, FunctionId, Kernel, Location, Space, ValueId};
 use crate::values::layout::Layout;
 use crate::values::scalar::WORD_BYTES;
 
@@ -33,11 +35,17 @@ const MAX_VECTOR_LEN: usize = 4;
 const ENTRY_POINT: FunctionId = FunctionId(0);
 
 /// Decodes a kernel. An error points to the line of the instruction that caused it.
-pub fn decode(kernel: &Kernel) -> Result<Program> {
+pub fn decode(kernel: &Kernel, tracking: Tracking) -> Result<Program> {
     let mut decoder = Decoder {
         kernel,
-        program: allocate_variables(&kernel.debug_info),
-        value_slots: vec![None; kernel.values.len()],
+        program: Program {
+            tracking,
+            value_slots: vec![None; kernel.values.len()],
+            ..allocate_variables(&kernel.debug_info)
+        },
+        constants: HashMap::new(),
+        unmasked: HashMap::new(),
+        operation: Arithmetic::Quantize,
         input_slots: HashMap::new(),
         location: Location::default(),
     };
@@ -106,9 +114,12 @@ fn wrong_types() -> Error {
 struct Decoder<'k> {
     kernel: &'k Kernel,
     program: Program,
-    /// For each value that has been decoded, the slot of each of its words. A value that only rearranges others
-    /// shares their slots.
-    value_slots: Vec<Option<Vec<Slot>>>,
+    /// The word in each slot that holds a constant.
+    constants: HashMap<Slot, u32>,
+    /// For each slot that holds `amount & 31`, the amount. DXC writes that for every shift.
+    unmasked: HashMap<Slot, Register>,
+    /// The computation that is being decoded, or else the last one.
+    operation: Arithmetic,
     /// The first slot of each constant word, built-in variable and array length that has been used so far.
     input_slots: HashMap<Input, Slot>,
     /// The source line of what is being decoded.
@@ -146,6 +157,9 @@ impl<'k> Decoder<'k> {
         let slot = self.new_slots(words).start;
         self.program.inputs.push(InputSlot { slot, input });
         self.input_slots.insert(input, slot);
+        if let Input::Constant(word) = input {
+            self.constants.insert(slot, word);
+        }
         slot
     }
 
@@ -153,7 +167,7 @@ impl<'k> Decoder<'k> {
     fn slots_of(&mut self, value: ValueId) -> Result<Vec<Slot>> {
         match &self.kernel.values[value].constant {
             Some(words) => Ok(words.iter().map(|&word| self.input_slot(Input::Constant(word), 1)).collect()),
-            None => self.value_slots[value.index()].clone().ok_or_else(wrong_types),
+            None => self.program.value_slots[value.index()].clone().ok_or_else(wrong_types),
         }
     }
 

@@ -6,7 +6,9 @@ use rspirv::spirv::BuiltIn;
 
 use super::{Decoder, group_into_scalars, wrong_types};
 use crate::base::error::{Result, bail};
-use crate::kernel::{self, AtomicOp, FunctionId, MatrixProduct, Operation, Place, SiteId, ValueId, VariableId, WaveOp};
+use crate::kernel::{
+    self, Arithmetic, AtomicOp, FunctionId, MatrixProduct, Operation, Place, SiteId, ValueId, VariableId, WaveOp,
+};
 use crate::sim::program::{
     Action, AtomicAction, Direction, Input, MemoryAction, MovedScalar, Register, Slot, SlotCopy, Storage, WaveAction,
 };
@@ -27,7 +29,10 @@ impl Decoder<'_> {
             if slots.len() != result_layout.words() as usize {
                 return Err(wrong_types());
             }
-            self.value_slots[result.index()] = Some(slots);
+            self.program.value_slots[result.index()] = Some(slots);
+            if let Some(&given) = self.kernel.unquantized.get(&result) {
+                self.inspect_quantization(given, result)?;
+            }
         }
 
         self.check_size()?;
@@ -64,8 +69,14 @@ impl Decoder<'_> {
     /// Returns the slots of the result, which has the type `result`.
     fn decode_operation(&mut self, instruction: &kernel::Instruction, result: &Layout) -> Result<Vec<Slot>> {
         match &instruction.operation {
-            Operation::Compute { op, arguments, literals } => self.decode_computation(*op, arguments, literals, result),
-            Operation::Glsl(function, arguments) => self.decode_glsl(*function, arguments, result),
+            Operation::Compute { op, arguments, literals } => {
+                self.operation = Arithmetic::Core(*op);
+                self.decode_computation(*op, arguments, literals, result)
+            }
+            Operation::Glsl(function, arguments) => {
+                self.operation = Arithmetic::Glsl(*function);
+                self.decode_glsl(*function, arguments, result)
+            }
             Operation::BuiltIn(built_in) => Ok(self.decode_built_in(*built_in, result)),
             Operation::Length(variable) => Ok(vec![self.input_slot(Input::ArrayLength(*variable), 1)]),
             Operation::Call(callee, arguments) => self.inline_call(*callee, arguments, instruction.result, result),
@@ -119,13 +130,13 @@ impl Decoder<'_> {
         result_layout: &Layout,
     ) -> Result<Vec<Slot>> {
         for (parameter, &argument) in self.kernel.functions[callee].parameters.iter().zip(arguments) {
-            self.value_slots[parameter.index()] = Some(self.slots_of(argument)?);
+            self.program.value_slots[parameter.index()] = Some(self.slots_of(argument)?);
         }
 
         // Each return in the body copies to these slots, so they must be known before it is decoded.
         let slots: Vec<Slot> = self.new_slots(result_layout.words()).collect();
         if let Some(result) = result {
-            self.value_slots[result.index()] = Some(slots.clone());
+            self.program.value_slots[result.index()] = Some(slots.clone());
         }
         self.decode_function(callee)?;
         Ok(slots)

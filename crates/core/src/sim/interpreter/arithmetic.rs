@@ -1,15 +1,13 @@
 //! Runs the instructions that only compute, and passes taints on from their inputs to their results.
 
 use super::Interpreter;
-use crate::analysis::UndefinedCause;
-use crate::kernel::Location;
 use crate::sim::definedness::{LaneInputs, MAX_INPUTS, TaintRule};
 use crate::sim::program::{PerLaneAction, Register, RowAction, Select};
 use crate::sim::registers::{BorrowedRows, RegisterFile, blend};
 use crate::values::lanes::{Lane, LaneMask};
 
 /// An instruction that has just run, as the tracking of taints sees it.
-struct Computation<'a> {
+struct Propagation<'a> {
     out: Register,
     inputs: &'a [Register],
     rule: TaintRule,
@@ -20,39 +18,35 @@ struct Computation<'a> {
 impl Interpreter<'_, '_> {
     /// Computes a whole row at once. This is the simulator's hottest path.
     #[inline(always)]
-    pub(super) fn compute_row(&mut self, action: &RowAction, location: Location) {
+    pub(super) fn compute_row(&mut self, action: &RowAction) {
         let registers = &mut self.wave.registers;
         let BorrowedRows { out, inputs, keep } = registers.borrow_rows(action.out);
         (action.function)(out, inputs.row(action.a), inputs.row(action.b), keep);
 
-        let may_shift_too_far = match action.rule {
-            TaintRule::Shift { width } => any_reaches(registers.row(action.b), width.into()),
-            _ => false,
-        };
-        if may_shift_too_far || registers.any_undefined([action.out, action.a, action.b]) {
-            self.propagate_row_taints(action, location);
+        if registers.any_undefined([action.out, action.a, action.b]) {
+            self.propagate_row_taints(action);
         }
     }
 
     /// The slow path of [`Self::compute_row`], which is kept out of the main loop.
     #[inline(never)]
-    fn propagate_row_taints(&mut self, action: &RowAction, location: Location) {
+    fn propagate_row_taints(&mut self, action: &RowAction) {
         let in_one_lane = |bits: &[u64]| {
             let mut result = [0];
             (action.function)(&mut result, &[bits[0] as u32], &[bits[1] as u32], None);
             u64::from(result[0])
         };
-        let computation = Computation {
+        let propagation = Propagation {
             out: Register::word(action.out),
             inputs: &[Register::word(action.a), Register::word(action.b)],
             rule: action.rule,
             operation: &in_one_lane,
         };
-        self.propagate_taints(&computation, location);
+        self.propagate_taints(&propagation);
     }
 
     /// Computes one scalar in each active lane in turn.
-    pub(super) fn compute_per_lane(&mut self, action: &PerLaneAction, location: Location) {
+    pub(super) fn compute_per_lane(&mut self, action: &PerLaneAction) {
         let out = action.out;
         let inputs = action.inputs.as_slice();
         let operation = &*action.function;
@@ -66,41 +60,20 @@ impl Interpreter<'_, '_> {
             registers.set(out, lane, operation(&values));
         }
 
-        self.propagate_taints(&Computation { out, inputs, rule: action.rule, operation }, location);
+        self.propagate_taints(&Propagation { out, inputs, rule: action.rule, operation });
     }
 
     /// Sets the taints of a result in all active lanes.
-    fn propagate_taints(&mut self, computation: &Computation, location: Location) {
+    fn propagate_taints(&mut self, propagation: &Propagation) {
         let registers = &mut self.wave.registers;
-        registers.mark_scalar_defined(computation.out);
+        registers.mark_scalar_defined(propagation.out);
 
         let mut tainted = LaneMask::NONE;
-        for &input in computation.inputs {
+        for &input in propagation.inputs {
             tainted |= registers.undefined_in(input);
         }
         for lane in tainted.lanes() {
-            computation.propagate_in_lane(registers, lane);
-        }
-
-        if let TaintRule::Shift { width } = computation.rule
-            && let [_, amount] = *computation.inputs
-        {
-            self.taint_oversized_shifts(computation.out, amount, width, location);
-        }
-    }
-
-    /// Makes a shift a taint source in the lanes that shift by its `width` or more, unless they are tainted already.
-    fn taint_oversized_shifts(&mut self, out: Register, amount: Register, width: u8, location: Location) {
-        let registers = &self.wave.registers;
-        let defined = registers.active & !registers.undefined_in(out);
-        let oversized: LaneMask = defined.lanes().filter(|&lane| registers.get(amount, lane) >= width.into()).collect();
-        if oversized.is_empty() {
-            return;
-        }
-
-        let taint = self.add_taint_source(UndefinedCause::OversizedShift { bits: width }, oversized, location);
-        for lane in oversized.lanes() {
-            self.wave.registers.set_scalar_taint(out, lane, taint);
+            propagation.propagate_in_lane(registers, lane);
         }
     }
 
@@ -124,7 +97,7 @@ impl Interpreter<'_, '_> {
     }
 }
 
-impl Computation<'_> {
+impl Propagation<'_> {
     /// Sets the taint of the result in one lane, in which some input is undefined.
     #[inline]
     fn propagate_in_lane(&self, registers: &mut RegisterFile, lane: Lane) {
@@ -144,12 +117,6 @@ impl Computation<'_> {
             registers.set_undefined_bits(self.out, lane, bits, registers.scalar_taint(blamed, lane));
         }
     }
-}
-
-/// Whether any word of a row is `limit` or more. The limit is a power of two, so one vectorized OR can tell.
-#[inline(always)]
-fn any_reaches(row: &[u32], limit: u32) -> bool {
-    row.iter().fold(0, |all, word| all | word) >= limit
 }
 
 /// Computes the values of a select.

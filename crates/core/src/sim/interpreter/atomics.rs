@@ -2,8 +2,10 @@
 
 use super::Interpreter;
 use super::memory::Offsets;
-use crate::analysis::{Addresses, MemoryAccess, TaintSink};
-use crate::kernel::{AtomicOp, Location, SiteId};
+use super::tracked_loads::Loaded;
+use super::wraps::wrap_of;
+use crate::analysis::{Addresses, MemoryAccess, TaintSink, Tracking};
+use crate::kernel::{Arithmetic, AtomicOp, Location, SiteId};
 use crate::sim::buffers::Memory;
 use crate::sim::loops::Poll;
 use crate::sim::program::{AtomicAction, Direction, Storage};
@@ -11,6 +13,7 @@ use crate::sim::registers::RegisterFile;
 use crate::sim::shared_memory::SharedTaints;
 use crate::sim::taint::Taint;
 use crate::values::lanes::{Lane, LaneMask, MAX_LANES};
+use crate::values::scalar::ScalarKind;
 
 /// An atomic whose values have been computed, and whose taints are still to follow.
 struct AppliedAtomic<'a> {
@@ -40,14 +43,61 @@ impl Interpreter<'_, '_> {
         if let Some(site) = site {
             let region = self.pass.checks.region_of(action.memory.access.variable);
             let addresses = Addresses { region, offsets: &offsets[..self.wave.registers.width()] };
-            let access = MemoryAccess { step: self.current_step(), site, addresses, last_indices: &[], failed };
+            let access = MemoryAccess {
+                step: self.current_step(),
+                site,
+                addresses,
+                last_indices: &[],
+                failed,
+                stores_same: &|_, _| false,
+            };
             self.pass.checks.report_access(&mut self.workgroup.checks, &access);
         }
 
         let applied = AppliedAtomic { action, offsets: &offsets, in_bounds, failed };
         match action.memory.storage {
             Storage::Shared { base } => self.propagate_shared_atomic_taints(&applied, base, location),
-            _ => self.check_buffer_atomic_inputs(&applied, location),
+            _ => {
+                self.workgroup.buffer_polls += 1;
+                self.taint_loaded(&Loaded { action: &action.memory, offsets: &offsets, in_bounds, location, site });
+                self.check_buffer_atomic_inputs(&applied, location);
+            }
+        }
+        if self.tracking() == Tracking::Wrapped {
+            self.follow_atomic_wraps(&applied, location);
+        }
+    }
+
+    /// Counts a write to a buffer against those that the workgroup may make before it is held up.
+    #[inline]
+    pub(super) fn is_stalled_after(&mut self, action: &AtomicAction) -> bool {
+        let Some(writes_left) = &mut self.pass.writes_before_stall else { return false };
+        if action.op != AtomicOp::Load && matches!(action.memory.storage, Storage::Buffer) {
+            *writes_left -= 1;
+        }
+        *writes_left == 0
+    }
+
+    /// Taints the memory in which a sum has wrapped.
+    fn follow_atomic_wraps(&mut self, applied: &AppliedAtomic, location: Location) {
+        let action = applied.action;
+        let old_value = action.old_value();
+        let Some(operand) = action.operand else { return };
+        let tainted = self.wave.registers.undefined_in(operand) | self.wave.registers.undefined_in(old_value);
+        for lane in (applied.in_bounds & !tainted).lanes() {
+            let [old, added] = [old_value, operand].map(|register| self.wave.registers.number(register, lane));
+            let new = old.scalar.with_bits(action.op.apply(old.scalar, old.bits, added.bits, 0));
+            let Some(cause) = wrap_of(Arithmetic::Atomic(action.op), [old, added].into_iter(), new) else { continue };
+            let taint = self.add_taint_source(cause, LaneMask::only(lane), location);
+            if let Storage::Shared { base } = action.memory.storage {
+                applied.set_taint_in_memory(&mut self.workgroup.memory.taints, base, lane, taint);
+            } else {
+                // A sink takes its taint from a register, so that of the old value stands in for a moment.
+                let sink = TaintSink::Stored { buffer: action.memory.access.variable, offset: 0 };
+                self.wave.registers.set_scalar_taint(old_value, lane, taint);
+                self.check_taint_sink(sink, old_value, LaneMask::only(lane), location);
+                self.wave.registers.set_scalar_taint(old_value, lane, Taint::NONE);
+            }
         }
     }
 
@@ -68,6 +118,7 @@ impl Interpreter<'_, '_> {
         let old_value = action.old_value();
         let scalar = old_value.scalar;
         let mut failed = LaneMask::NONE;
+        let mut has_changed = false;
         for lane in registers.active.lanes() {
             let offset = offsets[lane.index()] as usize;
             let operand = operand.map_or(0, |operand| registers.get(operand, lane));
@@ -76,12 +127,14 @@ impl Interpreter<'_, '_> {
             let old = scalar.read(bytes, offset).bits;
             let new = op.apply(scalar, old, operand, comparator);
             scalar.with_bits(new).write(bytes, offset);
+            has_changed |= new != old;
             registers.set(old_value, lane, old);
             if op == AtomicOp::CompareExchange && old != comparator {
                 failed |= LaneMask::only(lane);
             }
         }
         registers.mark_scalar_defined(old_value);
+        self.workgroup.buffer_changes += u64::from(has_changed && matches!(action.memory.storage, Storage::Buffer));
         failed
     }
 
@@ -89,8 +142,21 @@ impl Interpreter<'_, '_> {
     #[inline]
     fn check_buffer_atomic_inputs(&mut self, applied: &AppliedAtomic, location: Location) {
         let action = applied.action;
-        let sink = TaintSink::Stored(action.memory.access.variable);
+        let buffer = action.memory.access.variable;
+        let sink = TaintSink::Stored { buffer, offset: 0 };
+        if self.pass.unwritten.is_some() {
+            self.taint_unwritten_reads(action.old_value().slots(), Some(buffer), location);
+            if !matches!(action.op, AtomicOp::Load | AtomicOp::Store | AtomicOp::Exchange) {
+                self.check_taint_sink(sink, action.old_value(), applied.in_bounds, location);
+            }
+            if action.op != AtomicOp::Load {
+                self.note_stored(&action.memory, applied.offsets, applied.in_bounds);
+            }
+        }
         if let Some(operand) = action.operand {
+            if operand.scalar.kind == ScalarKind::Float {
+                self.note_float(operand);
+            }
             self.check_taint_sink(sink, operand, applied.in_bounds & !applied.failed, location);
         }
         if let Some(comparator) = action.comparator {

@@ -178,6 +178,13 @@ pub fn ballot(registers: &mut RegisterFile, action: &WaveAction) {
     }
 }
 
+/// The bits of a lane's ballot that stand for lanes of the wave.
+#[inline]
+pub fn ballot_of(registers: &RegisterFile, action: &WaveAction, lane: Lane, wave_size: u32) -> LaneMask {
+    let words = action.operand.iter().take(wave_size.div_ceil(u32::BITS) as usize);
+    LaneMask::from_words(words.map(|word| registers.row(word.low)[lane.index()])) & LaneMask::first(wave_size)
+}
+
 /// Runs an operation in which each lane tests, counts or finds the bits of its own ballot.
 ///
 /// Only the bits of lanes that the wave has are considered.
@@ -188,8 +195,7 @@ pub fn query_ballot(registers: &mut RegisterFile, action: &WaveAction, wave_size
     let ballot_is_defined = used_words.iter().all(|&word| registers.is_defined(word));
 
     for lane in registers.active.lanes() {
-        let words = used_words.iter().map(|word| registers.row(word.low)[lane.index()]);
-        let ballot = LaneMask::from_words(words) & LaneMask::first(wave_size);
+        let ballot = ballot_of(registers, action, lane, wave_size);
         let answer = match action.op {
             WaveOp::InverseBallot => ballot.has(lane).into(),
             WaveOp::BallotBitExtract => ballot.has(Lane(registers.row(action.argument[0])[lane.index()])).into(),

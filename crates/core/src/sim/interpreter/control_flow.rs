@@ -6,7 +6,7 @@ use crate::kernel::Location;
 use crate::sim::program::{Branch, Position, Register, Switch};
 use crate::values::lanes::LaneMask;
 
-/// A wave yields each time it has run this many iterations, so that a long run can be cancelled.
+/// A wave yields each time it has run this many iterations, so that a long run can be cancelled or found endless.
 const ITERATIONS_PER_YIELD: u64 = 4096;
 
 impl Interpreter<'_, '_> {
@@ -72,12 +72,10 @@ impl Interpreter<'_, '_> {
         }
         wave.iterations.count(active, wave.registers.live());
 
-        if let Some(waits_for) = wave.spin_detector.end_iteration() {
-            return Some(Pause::Spinning { location, waits_for });
-        }
+        let waits_for = wave.spin_detector.end_iteration();
         if wave.iterations.of_wave().is_multiple_of(ITERATIONS_PER_YIELD) {
-            return Some(Pause::Yield);
+            return Some(Pause::Yield(location));
         }
-        None
+        waits_for.map(|waits_for| Pause::Spinning { location, waits_for })
     }
 }

@@ -1,7 +1,7 @@
 //! Multiplies cooperative matrices. Lane `c` holds column `c` of each, so only `a` is read from other lanes.
 
 use super::Interpreter;
-use crate::analysis::UndefinedCause;
+use crate::analysis::TaintCause;
 use crate::kernel::{Location, MatrixProduct, Shuffle};
 use crate::sim::program::{Register, WaveAction};
 use crate::sim::registers::RegisterFile;
@@ -27,7 +27,7 @@ impl Interpreter<'_, '_> {
         let active = self.wave.registers.active;
         let mut missing = Taint::NONE;
         if let Some(lane) = (LaneMask::first(a.columns) & !active).lowest() {
-            let taint = self.add_taint_source(UndefinedCause::InactiveLane(Shuffle::Broadcast), active, location);
+            let taint = self.add_undefined_source(TaintCause::InactiveLane(Shuffle::Broadcast), active, location);
             missing = taint.with_wanted_lane(Some(lane.0));
         }
 

@@ -7,12 +7,14 @@
 //! is clamped. The GPU engine does the same.
 
 use super::Interpreter;
-use crate::analysis::{Addresses, MemoryAccess, OUT_OF_BOUNDS, OutOfBounds, TaintSink};
+use super::tracked_loads::Loaded;
+use crate::analysis::{Addresses, MemoryAccess, OUT_OF_BOUNDS, OutOfBounds, TaintSink, Tracking};
 use crate::kernel::{Location, SiteId, VariableId};
 use crate::sim::buffers::Memory;
 use crate::sim::loops::Poll;
 use crate::sim::program::{Direction, MemoryAction, Register, Slot, SlotCopy, Storage};
-use crate::values::lanes::{LaneMask, MAX_LANES};
+use crate::values::lanes::{Lane, LaneMask, MAX_LANES};
+use crate::values::scalar::ScalarKind;
 
 /// For each lane, the byte offset that it accesses in a variable, or [`OUT_OF_BOUNDS`].
 pub(super) type Offsets = [u32; MAX_LANES];
@@ -79,6 +81,8 @@ impl Interpreter<'_, '_> {
                 });
             }
         }
+        self.workgroup.buffer_polls += u64::from(is_poll && matches!(action.storage, Storage::Buffer));
+        self.taint_loaded(&Loaded { action, offsets: &offsets, in_bounds, location, site });
     }
 
     /// Stores to memory, or to a local variable by a run-time index. With no site, it is not checked for races.
@@ -98,9 +102,9 @@ impl Interpreter<'_, '_> {
             self.report_plain_access(action, site, &offsets);
         }
         if let Storage::Buffer = action.storage {
-            for scalar in &action.scalars {
-                self.check_taint_sink(TaintSink::Stored(variable), scalar.register, in_bounds, location);
-            }
+            self.check_stored_values(action, in_bounds, location);
+            self.note_stored(action, &offsets, in_bounds);
+            self.workgroup.buffer_changes += 1;
         }
 
         let registers = &self.wave.registers;
@@ -117,6 +121,24 @@ impl Interpreter<'_, '_> {
         }
     }
 
+    /// A buffer keeps no taints, so this is their sink.
+    #[inline]
+    fn check_stored_values(&mut self, action: &MemoryAction, lanes: LaneMask, location: Location) {
+        for scalar in &action.scalars {
+            let sink = TaintSink::Stored { buffer: action.access.variable, offset: scalar.offset };
+            self.check_taint_sink(sink, scalar.register, lanes, location);
+            if scalar.register.scalar.kind == ScalarKind::Float {
+                self.note_float(scalar.register);
+            }
+            // An index that has wrapped to some other element leaves a wrong value there.
+            if self.tracking() == Tracking::Wrapped {
+                for &index in &action.indices {
+                    self.check_taint_sink(sink, Register::word(index), lanes, location);
+                }
+            }
+        }
+    }
+
     /// Loads from or stores to a local variable, at a place that may differ from lane to lane.
     fn access_indexed_local(
         &mut self,
@@ -126,7 +148,7 @@ impl Interpreter<'_, '_> {
         location: Location,
     ) {
         let mut offsets = [0; MAX_LANES];
-        self.compute_offsets(action, direction, location, &mut offsets);
+        let in_bounds = self.compute_offsets(action, direction, location, &mut offsets);
 
         let registers = &mut self.wave.registers;
         for lane in registers.active.lanes() {
@@ -136,6 +158,9 @@ impl Interpreter<'_, '_> {
                     registers.set_taint(target, lane, registers.taint(source, lane));
                 }
             }
+        }
+        if direction == Direction::Load {
+            self.taint_loaded(&Loaded { action, offsets: &offsets, in_bounds, location, site: None });
         }
     }
 
@@ -188,6 +213,17 @@ impl Interpreter<'_, '_> {
         lanes: LaneMask,
         location: Location,
     ) {
+        if self.tracking() == Tracking::Wrapped {
+            for &index in &action.indices {
+                self.check_taint_sink(
+                    TaintSink::BadAddress(action.access.variable),
+                    Register::word(index),
+                    lanes,
+                    location,
+                );
+            }
+        }
+
         // An undefined index has already been reported as that, and its value means nothing.
         let registers = &self.wave.registers;
         let mut defined = lanes;
@@ -213,12 +249,26 @@ impl Interpreter<'_, '_> {
     fn report_plain_access(&mut self, action: &MemoryAction, site: SiteId, offsets: &Offsets) {
         let registers = &self.wave.registers;
         let region = self.pass.checks.region_of(action.access.variable);
+        let stores_same = |lane: Lane, other: Option<Lane>| {
+            let memory = match action.storage {
+                Storage::Shared { base } => Memory::Bytes(&self.workgroup.memory.bytes[base as usize..]),
+                _ => self.pass.buffers.for_reading(self.pass.plan.buffer_index(action.access.variable)),
+            };
+            action.scalars.iter().all(|scalar| {
+                let value = registers.number(scalar.register, lane);
+                match other {
+                    Some(other) => value == registers.number(scalar.register, other),
+                    None => memory.holds(value, offsets[lane.index()] + scalar.offset),
+                }
+            })
+        };
         let access = MemoryAccess {
             step: self.current_step(),
             site,
             addresses: Addresses { region, offsets: &offsets[..registers.width()] },
             last_indices: action.indices.last().map_or(&[], |&slot| registers.row(slot)),
             failed: LaneMask::NONE,
+            stores_same: &stores_same,
         };
         self.pass.checks.report_access(&mut self.workgroup.checks, &access);
     }

@@ -7,18 +7,22 @@ mod atomics;
 mod choice;
 mod collectives;
 mod control_flow;
+mod domains;
 mod matrix_product;
 mod memory;
+mod non_finite;
+mod tracked_loads;
 mod undefined;
 mod wave_operations;
+mod wraps;
 
 use super::loops::WaitsFor;
 use super::pass::PassState;
-use super::program::{Action, Instruction};
+use super::program::{Action, Inspection, Instruction};
 use super::shared_memory::SharedMemory;
 use super::taint::TaintSources;
 use super::wave::Wave;
-use crate::analysis::{BarrierArrival, WaveStep, WorkgroupChecks};
+use crate::analysis::{BarrierArrival, Tracking, WaveStep, WorkgroupChecks};
 use crate::kernel::{Barrier, Location, SiteId};
 
 /// Under a random schedule, one in this many accesses to written memory ends a wave's turn.
@@ -39,8 +43,11 @@ pub enum Pause {
     Spinning { location: Location, waits_for: WaitsFor },
     /// A thread has used up its iteration budget, in the loop at this location.
     OutOfBudget(Location),
-    /// It has run for a while, and lets the scheduler see whether the user has cancelled the run.
-    Yield,
+    /// It has run for a while, and is in the loop at this location. The scheduler may see whether the user has
+    /// cancelled the run, and whether the loop gets anywhere.
+    Yield(Location),
+    /// It has made the atomic write after which its workgroup is to be held up.
+    Stalled,
 }
 
 /// What the waves of one workgroup share.
@@ -48,6 +55,10 @@ pub struct WorkgroupState {
     pub memory: SharedMemory,
     pub taint_sources: TaintSources,
     pub checks: WorkgroupChecks,
+    /// How many of its steps may have changed a buffer.
+    pub buffer_changes: u64,
+    /// How many have read a buffer that the kernel writes.
+    pub buffer_polls: u64,
 }
 
 /// One wave, together with all that its instructions can touch. It lasts for one turn of the wave.
@@ -86,9 +97,11 @@ impl Interpreter<'_, '_> {
     fn execute(&mut self, instruction: &Instruction) -> Option<Pause> {
         let location = instruction.location;
         match &instruction.action {
-            Action::Row(action) => self.compute_row(action, location),
-            Action::PerLane(action) => self.compute_per_lane(action, location),
+            Action::Row(action) => self.compute_row(action),
+            Action::PerLane(action) => self.compute_per_lane(action),
             Action::Select(select) => self.select(*select),
+            Action::Inspect(inspection) => self.inspect(inspection, location),
+            Action::NoteFloat(register) => self.note_float(*register),
             Action::Copy(copies) => self.copy_slots(copies),
             Action::Declare(slots) => self.wave.registers.mark_unwritten(slots.clone()),
             Action::Undefined(slots) => self.make_undefined(slots.clone(), location),
@@ -103,6 +116,9 @@ impl Interpreter<'_, '_> {
             }
             Action::Atomic(action) => {
                 self.atomic(action, location, instruction.site);
+                if self.is_stalled_after(action) {
+                    return Some(Pause::Stalled);
+                }
                 return self.maybe_preempt(instruction);
             }
             Action::Wave(action) => self.wave_operation(action, location, instruction.site),
@@ -119,6 +135,21 @@ impl Interpreter<'_, '_> {
         None
     }
 
+    #[inline(never)]
+    fn inspect(&mut self, inspection: &Inspection, location: Location) {
+        match self.tracking() {
+            Tracking::Undefined | Tracking::Questionable => self.check_domain(inspection, location),
+            Tracking::NonFinite => self.follow_non_finite(inspection, location),
+            Tracking::Wrapped => self.follow_wraps(inspection, location),
+            Tracking::Loaded => {}
+        }
+    }
+
+    #[inline]
+    fn tracking(&self) -> Tracking {
+        self.pass.plan.program.tracking
+    }
+
     /// Reports a barrier to the checks. Only a workgroup barrier makes the wave wait: its own lanes are in step already.
     #[inline]
     fn barrier(&mut self, barrier: Barrier, site: SiteId) -> Option<Pause> {
@@ -133,6 +164,10 @@ impl Interpreter<'_, '_> {
     #[inline]
     fn maybe_preempt(&mut self, access: &Instruction) -> Option<Pause> {
         let random = self.pass.random.as_mut()?;
+        // A long wait gives way by itself, and is always at one place when it does. That shows whether it can end.
+        if self.wave.spin_detector.is_long_wait() {
+            return None;
+        }
         let order_could_show = matches!(access.action, Action::Atomic(_))
             || access.site.is_some_and(|site| self.pass.checks.is_written(site));
         if order_could_show && random.below(PREEMPTION_ODDS) == 0 { Some(Pause::Preempted) } else { None }

@@ -3,18 +3,46 @@
 use std::ops::Range;
 
 use super::Interpreter;
-use crate::analysis::{TaintSink, UndefinedCause, UndefinedUse, UndefinedValue};
+use crate::analysis::{Computation, TaintCause, TaintSink, TaintSource, TaintedUse, Tracking};
 use crate::kernel::{Location, VariableId};
-use crate::sim::program::{Register, Slot};
+use crate::sim::program::{Inspection, Register, Slot};
 use crate::sim::registers::RegisterFile;
 use crate::sim::taint::Taint;
 use crate::values::lanes::{Lane, LaneMask};
 
 impl Interpreter<'_, '_> {
-    /// Notes that `lanes` get an undefined value in the current step, and returns the taint for it.
-    pub(super) fn add_taint_source(&mut self, cause: UndefinedCause, lanes: LaneMask, location: Location) -> Taint {
+    /// Notes that `lanes` get a tainted value in the current step, and returns the taint for it.
+    pub(super) fn add_taint_source(&mut self, cause: TaintCause, lanes: LaneMask, location: Location) -> Taint {
         let step = self.current_step().with_lanes(lanes);
-        self.workgroup.taint_sources.add(UndefinedValue { cause, location, step })
+        self.workgroup.taint_sources.add(TaintSource { cause, location, step })
+    }
+
+    /// The same for an undefined value, which has no taint in a run that tracks something else.
+    pub(super) fn add_undefined_source(&mut self, cause: TaintCause, lanes: LaneMask, location: Location) -> Taint {
+        if self.tracking() == Tracking::Undefined { self.add_taint_source(cause, lanes, location) } else { Taint::NONE }
+    }
+
+    /// Makes the current step the taint source of a scalar in `lanes`.
+    pub(super) fn taint_result(&mut self, out: Register, cause: TaintCause, lanes: LaneMask, location: Location) {
+        let taint = self.add_taint_source(cause, lanes, location);
+        for lane in lanes.lanes() {
+            self.wave.registers.set_scalar_taint(out, lane, taint);
+        }
+    }
+
+    /// Why a scalar is tainted in one lane, if it is.
+    pub(super) fn taint_source_of(&self, register: Register, lane: Lane) -> Option<&TaintSource> {
+        self.workgroup.taint_sources.source_of(self.wave.registers.scalar_taint(register, lane))
+    }
+
+    /// What an inspected instruction has computed in one lane.
+    pub(super) fn computation(&self, inspection: &Inspection, lane: Lane) -> Box<Computation> {
+        let registers = &self.wave.registers;
+        Box::new(Computation {
+            operation: inspection.operation,
+            operands: inspection.inputs.iter().map(|&input| registers.number(input, lane)).collect(),
+            result: registers.number(inspection.out, lane),
+        })
     }
 
     /// Runs an `OpUndef`. A compiler leaves one where it has seen that a variable is read before any write.
@@ -40,7 +68,7 @@ impl Interpreter<'_, '_> {
                 continue;
             }
             if taint == Taint::NONE {
-                taint = self.add_taint_source(UndefinedCause::Unwritten(variable), lanes, location);
+                taint = self.add_undefined_source(TaintCause::Unwritten(variable), lanes, location);
             }
             for lane in lanes.lanes() {
                 self.wave.registers.set_taint(slot, lane, taint);
@@ -76,14 +104,15 @@ impl Interpreter<'_, '_> {
             unreported = unreported & !alike;
 
             if let Some(source) = self.workgroup.taint_sources.source_of(taint) {
-                let undefined_use = UndefinedUse {
+                let tainted_use = TaintedUse {
                     step: step.with_lanes(alike),
                     location,
                     sink,
-                    value: source,
+                    value: registers.number(value, first),
+                    source,
                     wanted_lane: taint.wanted_lane(),
                 };
-                self.pass.checks.report_undefined_use(&mut self.workgroup.checks, &undefined_use);
+                self.pass.checks.report_tainted_use(&mut self.workgroup.checks, &tainted_use);
             }
         }
     }

@@ -1,8 +1,10 @@
 //! Runs a wave operation. Shuffles are here, since they can be taint sources. The rest are in `collectives`.
 
 use super::Interpreter;
-use super::collectives::{all_equal, ballot, elect, match_values, partition_mask, query_ballot, scan_groups};
-use crate::analysis::{UndefinedCause, WaveOperation};
+use super::collectives::{
+    all_equal, ballot, ballot_of, elect, match_values, partition_mask, query_ballot, scan_groups,
+};
+use crate::analysis::{TaintCause, Tracking, WaveOperation};
 use crate::kernel::{Location, Operator, Scan, Shuffle, SiteId, WaveOp};
 use crate::sim::program::WaveAction;
 use crate::sim::registers::RegisterFile;
@@ -10,9 +12,14 @@ use crate::values::lanes::{Lane, LaneMask};
 
 impl Interpreter<'_, '_> {
     pub(super) fn wave_operation(&mut self, action: &WaveAction, location: Location, site: Option<SiteId>) {
+        let wave_size = self.pass.plan.settings.wave_size;
         if let Some(site) = site {
-            let mask = |lane| partition_mask(&self.wave.registers, action, lane);
-            let operation = WaveOperation { step: self.current_step(), site, op: action.op, mask };
+            let registers = &self.wave.registers;
+            let mask = |lane| match action.op {
+                WaveOp::InverseBallot => ballot_of(registers, action, lane, wave_size),
+                _ => partition_mask(registers, action, lane),
+            };
+            let operation = WaveOperation { step: self.current_step(), site, op: action.op, wave_size, mask };
             self.pass.checks.report_wave_operation(&mut self.workgroup.checks, &operation);
         }
 
@@ -31,14 +38,33 @@ impl Interpreter<'_, '_> {
             WaveOp::AllEqual => all_equal(registers, action),
             WaveOp::Match => match_values(registers, action),
             WaveOp::Ballot => ballot(registers, action),
-            WaveOp::InverseBallot
-            | WaveOp::BallotBitExtract
-            | WaveOp::BallotBitCount(_)
-            | WaveOp::BallotFindLsb
-            | WaveOp::BallotFindMsb => query_ballot(registers, action, self.pass.plan.settings.wave_size),
+            WaveOp::InverseBallot | WaveOp::BallotBitExtract | WaveOp::BallotBitCount(_) => {
+                query_ballot(registers, action, wave_size);
+            }
+            WaveOp::BallotFindLsb | WaveOp::BallotFindMsb => self.search_ballot(action, location),
         }
 
         spread_argument_taints(&mut self.wave.registers, action);
+        match self.tracking() {
+            Tracking::NonFinite => self.follow_non_finite_in_wave(action, location),
+            Tracking::Wrapped => self.follow_wraps_in_wave(action, location),
+            _ => {}
+        }
+    }
+
+    /// Finds the first or the last bit of each lane's ballot. That is undefined if it has none.
+    fn search_ballot(&mut self, action: &WaveAction, location: Location) {
+        let wave_size = self.pass.plan.settings.wave_size;
+        let registers = &mut self.wave.registers;
+        query_ballot(registers, action, wave_size);
+
+        let result = action.result[0];
+        let defined = registers.active & !registers.undefined_in(result);
+        let empty: LaneMask =
+            defined.lanes().filter(|&lane| ballot_of(registers, action, lane, wave_size).is_empty()).collect();
+        if !empty.is_empty() && self.tracking() == Tracking::Undefined {
+            self.taint_result(result, TaintCause::EmptyBallot, empty, location);
+        }
     }
 
     /// Gives each active lane the operand of the lane that it asks for.
@@ -80,7 +106,7 @@ impl Interpreter<'_, '_> {
         lanes: LaneMask,
         location: Location,
     ) {
-        let taint = self.add_taint_source(UndefinedCause::InactiveLane(shuffle), lanes, location);
+        let taint = self.add_undefined_source(TaintCause::InactiveLane(shuffle), lanes, location);
         let registers = &mut self.wave.registers;
         let wave_size = self.pass.plan.settings.wave_size;
 

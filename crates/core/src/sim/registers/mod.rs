@@ -8,6 +8,7 @@ mod taints;
 use super::program::{Register, Slot};
 use super::taint::Taint;
 use crate::values::lanes::{Lane, LaneMask};
+use crate::values::scalar::Number;
 
 /// Rows are padded to a multiple of this many lanes, which is what the smallest vector instructions take.
 const ROW_ALIGNMENT: usize = 4;
@@ -112,6 +113,17 @@ impl RegisterFile {
     pub fn get(&self, register: Register, lane: Lane) -> u64 {
         let word = |slot: Slot| u64::from(self.words[self.word_index(slot, lane)]);
         if register.is_wide() { word(register.low) | (word(register.high) << 32) } else { word(register.low) }
+    }
+
+    #[inline]
+    pub fn number(&self, register: Register, lane: Lane) -> Number {
+        register.scalar.with_bits(self.get(register, lane))
+    }
+
+    /// Every bit that is set in any lane of a slot, active or not. It bounds the words without a look at each.
+    #[inline]
+    pub fn bits_in_row(&self, slot: Slot) -> u32 {
+        self.row(slot).iter().fold(0, |all, word| all | word)
     }
 
     /// Sets a scalar in one lane. Bits beyond its width are dropped, and its taint stays as it is.

@@ -33,18 +33,21 @@
 //! pass with a `step-limit` finding. Waiting costs iterations too, and in a long chain of workgroups the last may wait
 //! for thousands of others. So the budget of a waiting workgroup resets whenever another workgroup has finished.
 //!
-//! If nothing set the flag in the example, no workgroup would finish after workgroup 2. The budget would not reset
-//! again, and wave 0 would run out of it.
+//! If nothing set the flag in the example, no workgroup would finish after workgroup 2, and the budget would not reset
+//! again. Long before wave 0 ran out of it, `cycles` would prove that the wait can never end.
 //!
 //! # Other schedules
 //!
 //! The reverse schedule starts from the last workgroup and the last wave. A random schedule shuffles both, keeps
 //! several workgroups resident, and also preempts a wave now and then after it accesses memory that is written.
 
+mod cycles;
 mod parallel;
 mod residents;
+mod stall;
 mod workgroup;
 
 pub use self::parallel::run_in_parallel;
 pub use self::residents::{Outcome, run_workgroups};
+pub use self::stall::try_stalls;
 pub use self::workgroup::Stop;

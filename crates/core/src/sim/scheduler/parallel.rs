@@ -122,13 +122,12 @@ impl<'a> Attempt<'a> {
 
         let mut steps = Steps::default();
         let mut findings = Findings::default();
-        let mut pass = PassState {
-            plan: self.plan.clone(),
-            buffers: Buffers::Concurrent { initial: self.dispatch.contents, written: &self.written },
-            checks: Checks::parallel(self.dispatch, &mut findings, self.ownership),
-            recorder: Recorder::new(&mut steps, self.dispatch.max_step_bytes),
-            random: None,
-        };
+        let mut pass = PassState::new(
+            self.plan.clone(),
+            Buffers::Concurrent { initial: self.dispatch.contents, written: &self.written },
+            Checks::parallel(self.dispatch, &mut findings, self.ownership),
+            Recorder::new(&mut steps, self.dispatch.max_step_bytes),
+        );
         run_workgroups(&mut pass, batch, &mut |stop| self.after_turn(stop))?;
 
         let is_cut = pass.recorder.is_cut();

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
 
+use super::cycles::SeenStates;
 use super::workgroup::{Stop, StuckLoop, Workgroup};
 use crate::base::error::Result;
 use crate::sim::pass::PassState;
@@ -14,14 +15,18 @@ const MIN_RANDOM_RESIDENTS: usize = 4;
 const RESIDENTS_PER_EXTRA_START: usize = 4;
 /// Before waiting residents count as deadlocked, they get as many turns as the iteration budget, plus this many each.
 const GRACE_TURNS_PER_RESIDENT: u64 = 8;
+/// So many waits of a pass are looked at to see whether they have a bound. A look takes longer than a turn.
+const MAX_WAITS_EXAMINED: u32 = 256;
 
 /// How the run of some workgroups ended.
 #[derive(Clone, Copy)]
 pub enum Outcome {
     /// All of them ran to their end.
     Finished,
-    /// A loop used up the iteration budget, or waits for something that never comes.
-    Stuck(StuckLoop),
+    /// A loop used up the iteration budget.
+    OutOfBudget(StuckLoop),
+    /// A loop can never end.
+    Endless(StuckLoop),
     /// The caller asked to stop.
     Abandoned,
 }
@@ -40,19 +45,31 @@ pub fn run_workgroups(
         let Some(mut resident) = residents.queue.pop_front() else { return Ok(Outcome::Finished) };
 
         pass.plan.progress.check()?;
+        let buffer_changes = resident.workgroup.buffer_changes();
         let stop = resident.workgroup.run(pass)?;
-        if after_turn(stop).is_break() {
+        if after_turn(stop).is_break() || pass.checks.is_done() {
             return Ok(Outcome::Abandoned);
+        }
+
+        if resident.workgroup.buffer_changes() != buffer_changes || !matches!(stop, Stop::Waiting(_)) {
+            residents.quiet.end();
+        }
+        if let Stop::Waiting(stuck) = stop {
+            residents.examine_wait(pass, &mut resident, stuck);
+            if residents.all_go_in_circles(pass, &mut resident) {
+                return Ok(Outcome::Endless(stuck));
+            }
         }
 
         match stop {
             Stop::Finished => residents.retire(resident),
             Stop::Preempted => residents.queue.push_back(resident),
             Stop::Waiting(stuck) if residents.are_deadlocked(pass.plan.iteration_budget) => {
-                return Ok(Outcome::Stuck(stuck));
+                return Ok(Outcome::OutOfBudget(stuck));
             }
             Stop::Waiting(_) => residents.requeue_waiting(resident),
-            Stop::OutOfBudget(stuck) => return Ok(Outcome::Stuck(stuck)),
+            Stop::Endless(stuck) => return Ok(Outcome::Endless(stuck)),
+            Stop::OutOfBudget(stuck) => return Ok(Outcome::OutOfBudget(stuck)),
         }
     }
 }
@@ -62,6 +79,24 @@ struct Resident {
     workgroup: Workgroup,
     /// How many workgroups had finished when this one started, or when it last stopped to wait.
     finished_before: usize,
+    /// The states in which it has stopped to wait.
+    seen: SeenStates,
+}
+
+/// A run of turns that all end in a wait, and change no buffer.
+#[derive(Default)]
+struct QuietSpell {
+    /// How many spells there have been before it.
+    number: u64,
+    turns: usize,
+    /// How many of its last turns have ended in a state that their workgroup had been in during the spell.
+    repeated_turns: usize,
+}
+
+impl QuietSpell {
+    fn end(&mut self) {
+        *self = Self { number: self.number + 1, ..Self::default() };
+    }
 }
 
 /// The resident workgroups, and those that are still to start.
@@ -76,6 +111,8 @@ struct Residents<'a> {
     finished: usize,
     /// How many turns have ended in a wait since a workgroup last started or finished.
     waiting_turns: u64,
+    quiet: QuietSpell,
+    waits_examined: u32,
 }
 
 impl Residents<'_> {
@@ -94,7 +131,7 @@ impl Residents<'_> {
         for &index in starting {
             let mut workgroup = self.spare.pop().unwrap_or_else(|| Workgroup::new(pass));
             workgroup.restart(pass, index);
-            self.queue.push_front(Resident { workgroup, finished_before: self.finished });
+            self.queue.push_front(Resident { workgroup, finished_before: self.finished, seen: SeenStates::default() });
             self.waiting_turns = 0;
         }
     }
@@ -114,6 +151,28 @@ impl Residents<'_> {
         }
         self.queue.push_back(resident);
         self.waiting_turns += 1;
+    }
+
+    /// Reports a wait that has no bound, if there is any other workgroup that could end it.
+    fn examine_wait(&mut self, pass: &mut PassState, resident: &mut Resident, stuck: StuckLoop) {
+        if self.waits_examined < MAX_WAITS_EXAMINED && pass.plan.workgroups != [1; 3] {
+            self.waits_examined += 1;
+            if resident.seen.repeats(resident.workgroup.state(&pass.plan)) {
+                resident.workgroup.report_wait(pass, stuck, None);
+            }
+        }
+    }
+
+    /// Counts a turn that has ended in a wait. Returns whether no workgroup is left that could end any of the waits.
+    fn all_go_in_circles(&mut self, pass: &PassState, resident: &mut Resident) -> bool {
+        let quiet = &mut self.quiet;
+        quiet.turns += 1;
+        if !self.unstarted.is_empty() || quiet.turns <= self.queue.len() {
+            return false;
+        }
+        let repeats = resident.seen.repeats((resident.workgroup.state(&pass.plan), quiet.number));
+        quiet.repeated_turns = if repeats { quiet.repeated_turns + 1 } else { 0 };
+        quiet.repeated_turns > self.queue.len()
     }
 
     /// Whether the residents have done nothing but wait for too long.
