@@ -7,14 +7,21 @@
 //! wgsl(WGSL_TILE, "tile[t + 1u] = t; // !").fails("out-of-bounds").replace("t + 1u", "t").is_clean();
 //! ```
 
+mod arithmetic;
 mod check;
 mod definedness;
 mod gpu;
+mod harmless;
 mod idioms;
 mod iterations;
 mod kinds;
 mod memory_model;
+mod non_finite;
+mod overflow;
 mod release_acquire;
 mod shader;
+mod uninitialized_buffers;
 mod views;
+mod waits;
+mod wave_operands;
 mod wording;

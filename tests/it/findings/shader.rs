@@ -25,6 +25,8 @@ pub struct Shader {
     file: &'static str,
     pub text: String,
     workgroups: u32,
+    /// Further keys of its scenario.
+    keys: Value,
 }
 
 pub fn wgsl(globals: &str, body: &str) -> Shader {
@@ -39,7 +41,7 @@ fn main(@builtin(local_invocation_index) t: u32, @builtin(workgroup_id) id: vec3
 }}
 "
     );
-    Shader { file: "k.wgsl", text, workgroups: 1 }
+    Shader { file: "k.wgsl", text, workgroups: 1, keys: json!({}) }
 }
 
 pub fn slang(globals: &str, body: &str) -> Shader {
@@ -53,7 +55,7 @@ void main(uint t : SV_GroupIndex, uint3 id : SV_GroupID) {{
 }}
 "
     );
-    Shader { file: "k.slang", text, workgroups: 1 }
+    Shader { file: "k.slang", text, workgroups: 1, keys: json!({}) }
 }
 
 pub fn hlsl(globals: &str, body: &str) -> Shader {
@@ -73,7 +75,7 @@ void main() {{
 }}
 "
     );
-    Shader { file: "k.comp", text, workgroups: 1 }
+    Shader { file: "k.comp", text, workgroups: 1, keys: json!({}) }
 }
 
 /// What the tests compare of a finding.
@@ -105,6 +107,11 @@ impl Shader {
         Self { workgroups, ..self }
     }
 
+    /// A copy whose scenario has these keys too, such as `buffers` and `expect`.
+    pub fn with_keys(&self, keys: Value) -> Self {
+        Self { keys, ..self.clone() }
+    }
+
     /// A copy with every `old` replaced. There must be at least one.
     #[track_caller]
     pub fn replace(&self, old: &str, new: &str) -> Self {
@@ -117,7 +124,9 @@ impl Shader {
 impl Shader {
     /// A folder with the shader and its scenario, `s.json`.
     pub fn folder(&self) -> Folder {
-        let scenario = json!({ "shader": self.file, "workgroups": self.workgroups });
+        let mut scenario = self.keys.clone();
+        scenario["shader"] = self.file.into();
+        scenario["workgroups"] = self.workgroups.into();
         Folder::with(&[(self.file, &self.text), ("s.json", &scenario.to_string())])
     }
 
@@ -196,6 +205,12 @@ impl Shader {
     #[track_caller]
     pub fn fails(&self, kind: &str) -> &Self {
         self.finds("--wave-size 8", kind, "error")
+    }
+
+    /// The same for a warning at wave 8.
+    #[track_caller]
+    pub fn warns(&self, kind: &str) -> &Self {
+        self.finds("--wave-size 8", kind, "warning")
     }
 
     /// The same for a data race, whose explanation must contain `reason`.
