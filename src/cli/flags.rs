@@ -4,16 +4,21 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lanescope_core::base::limits::{Limits, MIB};
+use lanescope_core::base::named::Named;
 use lanescope_core::kernel::ConstantValue;
 use lanescope_core::report::text::ReportOptions;
 use lanescope_core::run::{DeviceChoice, EngineChoice, GpuPath, Options, Recorded};
 use lanescope_core::scenario::Overrides;
+use lanescope_core::scenario::policy::Effect;
 use lanescope_core::shader::{BufferLayout, Define, HlslCompiler, HlslOption, Language};
 use lanescope_core::sim::{LaneOrder, Schedule};
+use lanescope_core::trace::FindingKind;
 use lanescope_core::values::lanes::WAVE_SIZES;
 
 use super::output::stdout_colour;
+use super::sarif;
 use crate::run::choices::one_of;
 
 const ENGINE_HELP: [&str; 3] = [
@@ -73,6 +78,8 @@ pub struct RunFlags {
     #[arg(long, value_parser = one_of::<GpuPath>(&GPU_PATH_HELP), default_value = "native", hide_short_help = true)]
     gpu_path: GpuPath,
     #[command(flatten)]
+    judging: PolicyFlags,
+    #[command(flatten)]
     compiling: CompileFlags,
     #[command(flatten)]
     limiting: LimitFlags,
@@ -95,12 +102,33 @@ impl From<RunFlags> for Options {
             schedule: flags.schedule,
             recorded: flags.workgroup.unwrap_or_default(),
             gpu: DeviceChoice { device: flags.device, path: flags.gpu_path },
-            overrides: flags.compiling.into(),
+            overrides: Overrides {
+                policy: [flags.judging.allow, flags.judging.deny].concat(),
+                ..flags.compiling.into()
+            },
             limits: flags.limiting.into(),
             dump_spirv: None,
             timed_repeats: None,
         }
     }
+}
+
+/// Which findings make a run fail.
+#[derive(Args)]
+#[command(next_help_heading = "Findings")]
+struct PolicyFlags {
+    /// Findings of this kind, such as data-race, do not fail the run
+    #[arg(long, value_name = "KIND", value_delimiter = ',', hide_possible_values = true)]
+    #[arg(value_parser = effect_parser(FindingKind::names(), Effect::allowing))]
+    allow: Vec<Effect>,
+    /// Warnings of this kind, or all warnings, are errors
+    #[arg(long, value_name = "KIND|warnings", value_delimiter = ',', hide_possible_values = true)]
+    #[arg(value_parser = effect_parser(Effect::deniable_names(), Effect::denying))]
+    deny: Vec<Effect>,
+}
+
+fn effect_parser(names: Vec<&'static str>, parse: fn(&str) -> Option<Effect>) -> impl TypedValueParser<Value = Effect> {
+    PossibleValuesParser::new(names).map(move |name| parse(&name).expect("clap has checked the name"))
 }
 
 /// How to compile a shader.
@@ -149,6 +177,7 @@ impl From<CompileFlags> for Overrides {
             hlsl_options: flags.hlsl,
             constants: flags.constant,
             allow_glsl: false,
+            policy: Vec::new(),
         }
     }
 }
@@ -203,9 +232,29 @@ pub struct ReportFlags {
     /// Print one JSON object a file
     #[arg(long)]
     pub json: bool,
+    /// Also write the findings of all files as a SARIF 2.1.0 log; with - or no name, print only that
+    #[arg(long, value_name = "LOG.sarif", num_args = 0..=1, default_missing_value = sarif::STDOUT)]
+    pub sarif: Option<PathBuf>,
+}
+
+/// What a run or a check prints on standard output.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Text,
+    Json,
+    /// Nothing is printed until all files have run.
+    Sarif,
 }
 
 impl ReportFlags {
+    pub fn format(&self) -> Format {
+        match &self.sarif {
+            Some(path) if path.as_os_str() == sarif::STDOUT => Format::Sarif,
+            _ if self.json => Format::Json,
+            _ => Format::Text,
+        }
+    }
+
     /// The options of a text report that goes to stdout.
     pub fn text_options(&self) -> ReportOptions {
         let mut options = ReportOptions { colour: stdout_colour(), ..ReportOptions::default() };

@@ -6,6 +6,7 @@ mod context;
 mod dispatch;
 mod flags;
 mod output;
+mod sarif;
 mod spinner;
 mod standard_input;
 mod status;
@@ -33,7 +34,7 @@ pub fn main() -> ExitCode {
     Status::of_result(result).into()
 }
 
-fn run(command_line: CommandLine, out: &mut dyn Write) -> Result<Status> {
+fn run(command_line: CommandLine, out: &mut (dyn Write + Send)) -> Result<Status> {
     let executable = std::env::current_exe()
         .inspect_err(|cause| log::warn!("there will be no GPU, since this program's path is unknown: {cause}"))
         .ok();

@@ -80,7 +80,12 @@ impl Trace {
         Ok(numbers.into_iter().map(Value::of_number).collect())
     }
 
-    /// What the checks found.
+    /// The findings that the scenario or a comment in the source allows. They do not make the run fail.
+    pub fn allowed_findings(&self) -> impl Iterator<Item = Finding<'_>> {
+        self.inner.allowed.iter().map(|finding| Finding { trace: &self.inner, inner: finding })
+    }
+
+    /// What the checks found, apart from the [`allowed_findings`](Self::allowed_findings).
     pub fn findings(&self) -> impl Iterator<Item = Finding<'_>> {
         self.inner.findings.iter().map(|finding| Finding { trace: &self.inner, inner: finding })
     }

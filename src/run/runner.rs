@@ -51,7 +51,9 @@ impl Runner {
     pub fn open(&mut self, file: &FilePath, files: &Files, options: &Options, progress: &Progress) -> Result<Trace> {
         if let Some(path) = saved_trace(file) {
             progress.report(format!("Reading {}", file.short_name()));
-            return Trace::open(path, options.limits.saved_trace_bytes());
+            let mut trace = Trace::open(path, options.limits.saved_trace_bytes())?;
+            trace.judge_again(&options.overrides.policy);
+            return Ok(trace);
         }
         let scenario = self.load(file, files, options, progress)?;
         self.run(&scenario, options, progress)

@@ -27,8 +27,8 @@ impl CommandLine {
         if self.file.as_ref() == Some(file) {
             return self.options.clone();
         }
-        let Overrides { includes, compiler, .. } = self.options.overrides.clone();
-        let overrides = Overrides { includes, compiler, ..Overrides::default() };
+        let Overrides { includes, compiler, policy, .. } = self.options.overrides.clone();
+        let overrides = Overrides { includes, compiler, policy, ..Overrides::default() };
         Options { overrides, recorded: Recorded::default(), ..self.options.clone() }
     }
 }

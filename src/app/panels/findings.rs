@@ -14,6 +14,7 @@ use lanescope_core::scenario::Outcome;
 use lanescope_core::trace::{Finding, Severity, StepLane, Trace};
 
 use super::Panels;
+use super::allowances::allowed_findings;
 use super::widgets::{DETAIL_TEXT, SMALL_TEXT, bold, describe_widget};
 use crate::app::action::Inspect;
 use crate::app::shown::Shown;
@@ -36,7 +37,8 @@ impl Panels<'_> {
         ui.spacing_mut().interact_size.y = DETAIL_TEXT;
         ui.spacing_mut().indent = CONSEQUENCE_INDENT;
         if shown.findings.is_empty() {
-            ui.label(self.caption(format!("The checks found nothing at wave {}.", shown.trace.machine.wave_size)));
+            let nothing = if allowed_findings(shown).is_empty() { "nothing" } else { "only what is allowed" };
+            ui.label(self.caption(format!("The checks found {nothing} at wave {}.", shown.trace.machine.wave_size)));
             ui.add_space(GROUP_GAP);
         }
         for group in &shown.causes {
@@ -54,6 +56,7 @@ impl Panels<'_> {
             }
             ui.add_space(GROUP_GAP);
         }
+        self.allowances(ui, shown);
         if shown.scenario.is_some() {
             self.section_title(ui, "On other GPUs");
             self.wave_size_chips(ui, shown);
@@ -102,6 +105,10 @@ impl Panels<'_> {
                 ui.label(self.prose(&finding.headline, DETAIL_TEXT, self.theme.text));
                 if let Some(inputs) = report::text::made_up_inputs(finding) {
                     let text = format!("It rests on made-up inputs: {inputs}.");
+                    ui.label(self.prose(&text, SMALL_TEXT, self.theme.text_dim));
+                }
+                if let Some(rule) = finding.denied_by() {
+                    let text = format!("It is a warning, which {rule} makes an error.");
                     ui.label(self.prose(&text, SMALL_TEXT, self.theme.text_dim));
                 }
                 if let Some(cause) = through.map(|cause| &shown.findings[cause]) {

@@ -19,6 +19,7 @@
 //! Each part has a module of its name, which adds methods to [`Panels`]. egui draws all of them again on every frame,
 //! so they do no slow work. They never change the [`App`]: they queue actions, which it handles after the frame.
 
+mod allowances;
 mod banners;
 mod breakpoints;
 mod canvas;

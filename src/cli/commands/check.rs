@@ -1,14 +1,16 @@
 //! `lanescope check` simulates files at every wave size under several schedules, and prints which runs fail.
 
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 
 use lanescope_core::base::error::{Result, bail};
 use lanescope_core::report;
-use lanescope_core::run::{self, CheckResults, Coverage, EngineChoice, Options};
+use lanescope_core::report::check::Table;
+use lanescope_core::run::{CheckPlan, CheckResults, Coverage, EngineChoice, Options};
 
 use crate::cli::context::CommandContext;
-use crate::cli::flags::{ReportFlags, RunFlags};
-use crate::cli::spinner::with_spinner;
+use crate::cli::flags::{Format, ReportFlags, RunFlags};
+use crate::cli::spinner::{beside_spinner, with_spinner};
 use crate::cli::status::Status;
 
 #[derive(clap::Args)]
@@ -36,31 +38,43 @@ pub fn check(context: &mut CommandContext, arguments: Arguments) -> Result<Statu
         bail!("`check` tries every wave size, which only the simulator has; leave out --engine gpu");
     }
 
-    context.for_each_file(&files, &reporting, |context, file| {
-        let results = check_file(context, file, &options, coverage)?;
+    context.for_each_file(&files, &reporting, |context, file, sarif| {
+        let (path, files) = context.locate(file, &options)?;
+        let scenario = with_spinner(|progress| context.runner.load(&path, &files, &options, progress))?;
+        let plan = CheckPlan::new(&scenario, &options, coverage);
+        if !plan.has_claimed_run() {
+            bail!("the options leave none of the wave sizes that {} is written for", file.display());
+        }
+
+        let results = match reporting.format() {
+            Format::Text => run_and_print_table(&plan, context.out)?,
+            Format::Json | Format::Sarif => with_spinner(|progress| plan.run(progress, &mut |_| Ok(())))?,
+        };
         let passed = results.passed() && !(same_output && results.outputs_differ());
-        if reporting.json {
-            writeln!(context.out, "{}", report::json::check(&results, passed))?;
-        } else {
-            write!(context.out, "{}", report::check::describe(&results, passed, reporting.text_options()))?;
+        if let Some(log) = sarif {
+            log.add_check(&results, passed);
+        }
+        match reporting.format() {
+            Format::Text => {
+                write!(context.out, "{}", report::check::details(&results, passed, reporting.text_options()))?
+            }
+            Format::Json => writeln!(context.out, "{}", report::json::check(&results, passed))?,
+            Format::Sarif => {}
         }
         Ok(Status::passed_if(passed))
     })
 }
 
-fn check_file(
-    context: &mut CommandContext,
-    file: &Path,
-    options: &Options,
-    coverage: Coverage,
-) -> Result<CheckResults> {
-    let (path, files) = context.locate(file, options)?;
-    let results = with_spinner(|progress| {
-        let scenario = context.runner.load(&path, &files, options, progress)?;
-        run::check_scenario(&scenario, options, coverage, progress)
-    })?;
-    if results.claimed_runs().next().is_none() {
-        bail!("the options leave none of the wave sizes that {} is written for", file.display());
-    }
-    Ok(results)
+/// Prints the title at once, and then each wave size's row as soon as it is known.
+fn run_and_print_table(plan: &CheckPlan, out: &mut (dyn Write + Send)) -> Result<CheckResults> {
+    let mut print = |text: &str| {
+        out.write_all(text.as_bytes())?;
+        out.flush()
+    };
+    print(&report::check::title(&plan.scenario.about))?;
+
+    let mut table = Table::of_plan(plan);
+    beside_spinner(|spinner| {
+        plan.run(&spinner.progress, &mut |runs| Ok(spinner.hidden_during(|| print(&table.row(runs)))?))
+    })
 }

@@ -11,7 +11,7 @@ use lanescope_core::trace::{self, Trace};
 use serde_json::json;
 
 use crate::cli::context::CommandContext;
-use crate::cli::flags::{ReportFlags, RunFlags};
+use crate::cli::flags::{Format, ReportFlags, RunFlags};
 use crate::cli::spinner::with_spinner;
 use crate::cli::status::Status;
 
@@ -46,8 +46,11 @@ pub fn run(context: &mut CommandContext, arguments: Arguments) -> Result<Status>
     }
     let options = Options { dump_spirv, timed_repeats: time, ..running.into() };
 
-    context.for_each_file(&files, &reporting, |context, file| {
+    context.for_each_file(&files, &reporting, |context, file, sarif| {
         let trace = context.open(file, &options)?;
+        if let Some(log) = sarif {
+            log.add_run(&trace);
+        }
         print_report(context, &trace, &options, &reporting)?;
         write_files(&trace, save.as_deref(), dump.as_deref())?;
         Ok(Status::passed_if(trace.passed()))
@@ -69,13 +72,15 @@ fn check_destinations(arguments: &Arguments) -> Result<()> {
 }
 
 fn print_report(context: &mut CommandContext, trace: &Trace, options: &Options, flags: &ReportFlags) -> Result<()> {
-    if flags.json {
-        // The timings are taken, so that a later file that is simulated does not report them again.
-        let timings = std::mem::take(&mut context.runner.timings);
-        let timings = options.timed_repeats.is_some().then(|| json!(timings));
-        report::json::write_run(context.out, trace, timings)?;
-    } else {
-        write!(context.out, "{}", report::text::run(trace, flags.text_options()))?;
+    match flags.format() {
+        Format::Json => {
+            // The timings are taken, so that a later file that is simulated does not report them again.
+            let timings = std::mem::take(&mut context.runner.timings);
+            let timings = options.timed_repeats.is_some().then(|| json!(timings));
+            report::json::write_run(context.out, trace, timings)?;
+        }
+        Format::Text => write!(context.out, "{}", report::text::run(trace, flags.text_options()))?,
+        Format::Sarif => {}
     }
     // Saving can be slow, and the report need not wait for it.
     context.out.flush()?;

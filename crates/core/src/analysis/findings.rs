@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use super::leads::Leads;
 use super::made_up::MadeUpInputs;
 use crate::kernel::{DebugInfo, Location};
+use crate::scenario::policy::Policy;
 use crate::scenario::{Pass, ResourceId, Scenario};
 use crate::trace::{Finding, FindingKind, Moment, Severity, Witness};
 
@@ -125,6 +126,7 @@ impl Findings {
             count: 1,
             simulated: false,
             made_up_inputs: BTreeSet::new(),
+            rule: None,
         };
         self.push(Entry { key, subject, finding });
     }
@@ -143,6 +145,19 @@ impl Findings {
             }
         }
         self.marked = self.entries.len();
+    }
+
+    /// Says that the findings so far rest on no made-up inputs, since they were there before any pass ran.
+    pub(super) fn skip_made_up_inputs(&mut self) {
+        self.marked = self.entries.len();
+    }
+
+    /// Gives each finding the rule that decides it. Findings with different rules are not merged, so a comment that
+    /// allows the fault on its line cannot hide one on another line.
+    pub(crate) fn mark_rules(&mut self, policy: &Policy) {
+        for entry in &mut self.entries {
+            entry.finding.rule = entry.finding.rule_in(policy);
+        }
     }
 
     /// Takes in the findings of later workgroups, as if they had been found here.
@@ -256,7 +271,8 @@ impl Entry {
     fn is_related_to(&self, other: &Self) -> bool {
         let alike = self.subject == other.subject
             && self.finding.kind == other.finding.kind
-            && self.finding.severity == other.finding.severity;
+            && self.finding.severity == other.finding.severity
+            && self.finding.rule == other.finding.rule;
         if !alike {
             return false;
         }

@@ -98,12 +98,10 @@ impl Error {
     /// Adds help for a name that is not known: the most similar of the known names, or else all of them.
     pub fn suggest<S: AsRef<str>>(self, wrong: &str, known: impl IntoIterator<Item = S>) -> Self {
         let known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
-        let wrong = wrong.to_lowercase();
-        let similarity = |name: &String| strsim::normalized_damerau_levenshtein(&wrong, &name.to_lowercase());
-        match known.iter().max_by(|a, b| similarity(a).total_cmp(&similarity(b))) {
-            Some(name) if similarity(name) >= MIN_SIMILARITY => self.help(format!("did you mean `{name}`?")),
-            Some(_) => self.help(format!("choose from `{}`", known.join("`, `"))),
-            None => self,
+        match nearest_name(wrong, &known) {
+            Some(name) => self.help(format!("did you mean `{name}`?")),
+            None if known.is_empty() => self,
+            None => self.help(format!("choose from `{}`", known.join("`, `"))),
         }
     }
 
@@ -166,6 +164,14 @@ macro_rules! bail {
 }
 
 pub use bail;
+
+/// The known name that is most like a wrong one, unless none is enough like it to be what was meant.
+pub fn nearest_name<'k, S: AsRef<str>>(wrong: &str, known: &'k [S]) -> Option<&'k str> {
+    let wrong = wrong.to_lowercase();
+    let similarity = |name: &str| strsim::normalized_damerau_levenshtein(&wrong, &name.to_lowercase());
+    let nearest = known.iter().map(S::as_ref).max_by(|a, b| similarity(a).total_cmp(&similarity(b)))?;
+    (similarity(nearest) >= MIN_SIMILARITY).then_some(nearest)
+}
 
 /// A count with its noun, for messages: "1 lane", "2 lanes", "3 passes".
 pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {

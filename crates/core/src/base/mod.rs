@@ -2,6 +2,7 @@
 
 pub mod diagnostic;
 pub mod error;
+pub mod finding_kind;
 pub mod index;
 pub mod limits;
 pub mod named;

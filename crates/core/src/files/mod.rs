@@ -1,8 +1,9 @@
-//! Reading and writing files, and splitting shader source into tokens.
+//! Reading and writing files, and splitting shader source into tokens and statements.
 
 mod path;
 mod reading;
 mod saving;
+pub mod statements;
 pub mod syntax;
 
 pub use self::path::FilePath;

@@ -59,6 +59,8 @@ pub use self::resources::{
 };
 pub use self::waits::{LoopState, WaitingLoop};
 pub use self::wave::{Group, Scan, Shuffle, WaveOp};
+use crate::files::SourceFile;
+use crate::files::syntax::Dialect;
 use crate::values::scalar::{Number, Scalar};
 
 /// The number of words that come before the first instruction of a SPIR-V module.
@@ -98,9 +100,21 @@ pub struct Kernel {
     /// For each float that was rounded to the format of a texture, the value that the kernel gave.
     pub unquantized: HashMap<ValueId, ValueId>,
     waiting_loops: OnceLock<Vec<WaitingLoop>>,
+    /// The included files that have no code in the kernel, and so are not among those of its debug information.
+    pub headers: Vec<SourceFile>,
 }
 
 impl Kernel {
+    /// The files that have code in the kernel, and then the other files that it includes.
+    pub fn source_files(&self) -> impl Iterator<Item = &SourceFile> {
+        self.debug_info.files.iter().chain(&self.headers)
+    }
+
+    /// The rules for comments in its source files.
+    pub fn dialect(&self) -> Dialect {
+        if self.debug_info.rules.standard == Standard::Wgsl { Dialect::Wgsl } else { Dialect::C }
+    }
+
     /// How a buffer variable is bound.
     pub fn binding_kind(&self, variable: VariableId) -> Option<BindingKind> {
         self.bindings.iter().find(|binding| binding.variables.contains(&variable)).map(|binding| binding.kind)

@@ -1,6 +1,7 @@
 //! Simulates a scenario at every wave size and under several schedules, to find faults that only some GPUs show.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
@@ -11,7 +12,7 @@ use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::scenario::{ResourceId, Scenario};
 use crate::sim::{LaneOrder, Programs, Schedule};
-use crate::trace::Trace;
+use crate::trace::{Trace, UnusedAllowance, unused_allowances};
 use crate::values::lanes::WAVE_SIZES;
 use crate::values::layout::PlacedScalar;
 use crate::values::scalar::Number;
@@ -71,7 +72,25 @@ impl CheckResults {
         let Some(first) = runs.next() else { return false };
         runs.any(|run| run.output_group != first.output_group)
     }
+
+    /// The allowances that match no finding of any run, claimed or not.
+    pub fn unused_allowances(&self) -> Vec<UnusedAllowance> {
+        let traces: Vec<&Trace> = self.runs.iter().map(|run| &run.trace).collect();
+        unused_allowances(&traces)
+    }
 }
+
+/// The runs that a check is going to make.
+pub struct CheckPlan<'s> {
+    pub scenario: &'s Scenario,
+    /// The options of each run, in order of wave size. There is at least one.
+    pub variations: Vec<Options>,
+    /// The user asked for one wave size, which therefore counts whatever the file claims.
+    has_chosen_size: bool,
+}
+
+/// Takes the runs at one wave size, as soon as they and all earlier runs are done. An error ends the check.
+pub type OnWaveSize<'a> = dyn FnMut(&[CheckedRun]) -> Result<()> + Send + 'a;
 
 /// Simulates a scenario in every way that `options` leave open.
 pub fn check_scenario(
@@ -80,25 +99,96 @@ pub fn check_scenario(
     coverage: Coverage,
     progress: &Progress,
 ) -> Result<CheckResults> {
-    let programs = Programs::new(scenario)?;
-    let variations = variations(scenario, options, coverage);
-    let total = variations.len();
-    log::debug!("checking {} in {total} runs", scenario.about.file);
-    progress.report(format!("Checking {}", scenario.about.title));
+    CheckPlan::new(scenario, options, coverage).run(progress, &mut |_| Ok(()))
+}
 
-    let silent = progress.silenced();
-    let done = AtomicUsize::new(0);
-    let run_one = |variation: Options| {
-        let trace = simulate(scenario, &programs, &variation, &silent)?;
-        progress.advance(done.fetch_add(1, Ordering::Relaxed) + 1, total);
-        let claimed = options.wave_size.is_some() || scenario.about.is_written_for(trace.machine.wave_size);
-        Ok(CheckedRun { options: variation, trace, claimed, output_group: 0 })
-    };
-    // Small waves take much longer than large ones, so each run is a task of its own.
-    let mut runs: Vec<CheckedRun> = variations.into_par_iter().with_max_len(1).map(run_one).collect::<Result<_>>()?;
+impl<'s> CheckPlan<'s> {
+    pub fn new(scenario: &'s Scenario, options: &Options, coverage: Coverage) -> Self {
+        let variations = variations(scenario, options, coverage);
+        Self { scenario, variations, has_chosen_size: options.wave_size.is_some() }
+    }
 
-    group_by_output(&mut runs);
-    Ok(CheckResults { runs, remarks: scenario.about.remarks.clone() })
+    /// Whether any of the runs will count towards the result.
+    pub fn has_claimed_run(&self) -> bool {
+        self.variations.iter().any(|variation| self.claims(variation))
+    }
+
+    fn claims(&self, variation: &Options) -> bool {
+        self.has_chosen_size || variation.wave_size.is_none_or(|size| self.scenario.about.is_written_for(size))
+    }
+
+    /// Makes the runs, several at a time.
+    pub fn run(&self, progress: &Progress, on_wave_size: &mut OnWaveSize) -> Result<CheckResults> {
+        let scenario = self.scenario;
+        let programs = Programs::new(scenario)?;
+        let total = self.variations.len();
+        log::debug!("checking {} in {total} runs", scenario.about.file);
+        progress.report(format!("Checking {}", scenario.about.title));
+
+        let silent = progress.silenced();
+        let collector = Mutex::new(Collector {
+            variations: &self.variations,
+            runs: Vec::new(),
+            waiting: BTreeMap::new(),
+            first_of_group: Vec::new(),
+            on_wave_size,
+        });
+        // A bridge starts the runs in order, so the first wave size is also the first to be done.
+        self.variations.iter().enumerate().par_bridge().try_for_each(|(index, variation)| {
+            let run = simulate(scenario, &programs, variation, &silent).map(|trace| CheckedRun {
+                options: variation.clone(),
+                trace,
+                claimed: self.claims(variation),
+                output_group: 0,
+            });
+            let mut collector = collector.lock().unwrap_or_else(PoisonError::into_inner);
+            progress.advance(collector.runs.len() + collector.waiting.len() + 1, total);
+            collector.add(index, run)
+        })?;
+
+        let runs = collector.into_inner().unwrap_or_else(PoisonError::into_inner).runs;
+        Ok(CheckResults { runs, remarks: scenario.about.remarks.clone() })
+    }
+}
+
+/// Puts the runs of a check in their planned order, whichever ends first.
+struct Collector<'a, 'f> {
+    variations: &'a [Options],
+    /// The runs that are done, up to the first that is not.
+    runs: Vec<CheckedRun>,
+    /// The later runs that are done, by their place in the plan.
+    waiting: BTreeMap<usize, Result<CheckedRun>>,
+    /// For each distinct output, the first run that gave it.
+    first_of_group: Vec<usize>,
+    on_wave_size: &'a mut OnWaveSize<'f>,
+}
+
+impl Collector<'_, '_> {
+    fn add(&mut self, index: usize, run: Result<CheckedRun>) -> Result<()> {
+        self.waiting.insert(index, run);
+        while let Some(next) = self.waiting.remove(&self.runs.len()) {
+            let mut run = next?;
+            run.output_group = self.output_group(&run.trace);
+            let wave_size = run.options.wave_size;
+            self.runs.push(run);
+
+            if self.variations.get(self.runs.len()).is_none_or(|later| later.wave_size != wave_size) {
+                let first = self.runs.partition_point(|run| run.options.wave_size != wave_size);
+                (self.on_wave_size)(&self.runs[first..])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Numbers the distinct outputs in the order in which they first appear. `trace` is that of the next run.
+    fn output_group(&mut self, trace: &Trace) -> usize {
+        let has_same_output = |&first: &usize| output_difference(&self.runs[first].trace, trace).is_none();
+        if let Some(group) = self.first_of_group.iter().position(has_same_output) {
+            return group;
+        }
+        self.first_of_group.push(self.runs.len());
+        self.first_of_group.len() - 1
+    }
 }
 
 /// The options of each run of a check.
@@ -142,21 +232,6 @@ fn variations_at(wave_size: u32, options: &Options, coverage: Coverage) -> Vec<O
         variations.push(Options { lane_order: Some(LaneOrder::Interleaved), ..base });
     }
     variations
-}
-
-/// Numbers the distinct outputs in the order in which they first appear.
-fn group_by_output(runs: &mut [CheckedRun]) {
-    let mut first_of_group: Vec<usize> = Vec::new();
-    for index in 0..runs.len() {
-        let has_same_output = |&first: &usize| output_difference(&runs[first].trace, &runs[index].trace).is_none();
-        runs[index].output_group = match first_of_group.iter().position(has_same_output) {
-            Some(group) => group,
-            None => {
-                first_of_group.push(index);
-                first_of_group.len() - 1
-            }
-        };
-    }
 }
 
 /// A scalar that two runs of one scenario left with different values.

@@ -3,11 +3,12 @@
 use super::options::Options;
 use super::recorded::Recorded;
 use super::second_opinion::consult_simulator;
-use crate::analysis::Findings;
+use crate::analysis::{Findings, inputs};
 use crate::base::error::{Error, ErrorKind, Result, counted};
 use crate::base::limits::{MIB, WORKGROUPS, WORKGROUPS_PER_AXIS};
 use crate::base::progress::Progress;
 use crate::engine::{Engine, PassOutcome};
+use crate::files::SourceFile;
 use crate::scenario::{Dispatch, PassId, Scenario};
 use crate::trace::{EngineKind, Trace};
 
@@ -50,6 +51,7 @@ impl<'a> Execution<'a> {
             contents: scenario.contents.clone(),
             snapshot_bytes: 0,
         };
+        inputs::check(scenario, &mut execution.findings);
         for pass in (0..scenario.passes.len()).map(PassId::new) {
             let outcome = execution.run_pass(engine, pass)?;
             if outcome.stopped {
@@ -166,7 +168,9 @@ impl<'a> Execution<'a> {
         let mut trace = self.trace;
         trace.finish(&self.contents);
         trace.needed_sizes = std::mem::take(&mut self.findings.needed_sizes);
-        trace.findings = self.findings.finish();
+        self.findings.mark_rules(&trace.about.policy);
+        trace.add_findings(self.findings.finish());
+        trace.headers = named_headers(self.scenario, &trace);
 
         if let Some(remark) = remark_on_empty_passes(&trace) {
             trace.about.remarks.push(remark);
@@ -178,6 +182,18 @@ impl<'a> Execution<'a> {
         log::debug!("the run ended with {} steps and {} findings", trace.len(), trace.findings.len());
         trace
     }
+}
+
+/// The files without code that the findings of a trace name.
+fn named_headers(scenario: &Scenario, trace: &Trace) -> Vec<SourceFile> {
+    let mut headers = Vec::new();
+    for header in scenario.kernels.iter().flat_map(|kernel| &kernel.headers) {
+        let is_named = trace.all_findings().any(|finding| finding.lines_in(&header.name).next().is_some());
+        if is_named && !headers.contains(header) {
+            headers.push(header.clone());
+        }
+    }
+    headers
 }
 
 /// An indirect dispatch of no workgroups is allowed, but is often a count along y or z that nothing has set.

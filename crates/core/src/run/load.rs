@@ -37,7 +37,10 @@ pub fn load(
     let context = Context { files, limits: &options.limits, progress };
     let mut scenario = scenario::load(file, &options.overrides, compiler, &context)?;
     if scenario.is_bare_shader() {
+        // The trials must see every finding, or allowing one would change the inputs that are made up.
+        let policy = std::mem::take(&mut scenario.about.policy);
         fit_inputs(&mut scenario, file, &context)?;
+        scenario.about.policy = policy;
     }
     Ok(scenario)
 }

@@ -10,7 +10,9 @@ mod recorded;
 mod second_opinion;
 mod simulate;
 
-pub use self::check::{CheckResults, CheckedRun, Coverage, OutputDifference, check_scenario, output_difference};
+pub use self::check::{
+    CheckPlan, CheckResults, CheckedRun, Coverage, OutputDifference, check_scenario, output_difference,
+};
 pub use self::device::{DeviceChoice, GpuPath};
 pub use self::execute::execute;
 pub use self::load::{load, load_leniently, saved_trace};

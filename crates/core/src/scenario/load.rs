@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::bind::{self, Loaded};
 use super::model::Scenario;
 use super::parse::{self, FileKind, UnboundScenario};
+use super::policy::Effect;
 use crate::base::error::{Error, ErrorKind, Result, bail};
 use crate::base::limits::Limits;
 use crate::base::named::Named;
@@ -32,6 +33,8 @@ pub struct Overrides {
     pub layout: Option<BufferLayout>,
     /// These are added to the file's own.
     pub hlsl_options: Vec<HlslOption>,
+    /// The values of `--allow` and `--deny`.
+    pub policy: Vec<Effect>,
 }
 
 impl Overrides {
@@ -69,6 +72,7 @@ impl Overrides {
         if let Some(missing) = self.forced_includes.iter().find(|file| !file.is_file()) {
             bail!(Io, "--force-include names {}, but there is no such file", missing.display());
         }
+        scenario.about.policy.add_options(&self.policy);
         if let Some(entry) = &self.entry {
             override_entry(scenario, entry);
         }

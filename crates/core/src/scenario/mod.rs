@@ -8,7 +8,7 @@
 //!
 //! The result is a [`Scenario`], whose types are in `model`. `format` lists the keys that a scenario may have, and
 //! `json` keeps the place of every value for error messages. [`edit`] and [`template`] go the other way, and write
-//! scenarios. [`guess`] makes up the inputs of a bare shader.
+//! scenarios. [`guess`] makes up the inputs of a bare shader. [`policy`] says which findings are allowed or denied.
 
 mod bind;
 mod contents;
@@ -20,6 +20,7 @@ mod load;
 mod model;
 mod parse;
 mod pattern;
+pub mod policy;
 pub mod template;
 
 pub use self::bind::{Fault, FaultPlace, Loaded};
@@ -28,6 +29,6 @@ pub use self::format::schema;
 pub use self::load::{Overrides, load, load_leniently, test_request};
 pub use self::model::{
     BoundResource, ConstantChoices, Description, Dispatch, Guide, Highlight, HostWrite, Indirect, Mismatch, Note,
-    Outcome, Pass, PassId, Picture, PictureView, Radix, Resource, ResourceId, ResourceKind, Scenario, Shift, Verdict,
-    unflatten,
+    Outcome, Pass, PassId, Picture, PictureView, Radix, RawFile, Resource, ResourceId, ResourceKind, Scenario, Shift,
+    Verdict, unflatten,
 };

@@ -7,60 +7,10 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::source_line::SourceLine;
+use crate::base::finding_kind::FindingKind;
 use crate::scenario::PassId;
+use crate::scenario::policy::Rule;
 use crate::values::lanes::LaneMask;
-
-/// The kinds of fault. `docs/findings.md` explains each to users, and reports write them in kebab case: `data-race`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum FindingKind {
-    /// A loop used up its budget of iterations.
-    StepLimit,
-    /// Only some of the threads that must reach a barrier did.
-    DivergentBarrier,
-    /// Two waves access one address in no set order, and at least one of them writes it.
-    DataRace,
-    /// The same between lanes of one wave, which works only on a device that runs them in lockstep.
-    LockstepRace,
-    /// The kernel used a value that it read from an inactive or missing lane.
-    UndefinedLaneRead,
-    /// The kernel used a value from memory that nothing had written.
-    UninitializedRead,
-    /// The kernel used the result of a shift by at least the width of its type.
-    OversizedShift,
-    /// An index is past the end of its array.
-    OutOfBounds,
-    /// The masks of a partitioned operation do not divide the active lanes into groups.
-    BadPartition,
-    /// The kernel gave another output with probes than without them.
-    CaptureChangedResult,
-    /// A NaN or an infinity that the kernel made is stored.
-    NonFinite,
-    /// The kernel used a result that its language leaves open, such as that of a division by zero.
-    UndefinedArithmetic,
-    /// A wave operation got an operand that its language does not allow.
-    UndefinedWaveOperation,
-    /// A sum or product that wrapped led to an index out of bounds, or to a wrong output.
-    IntegerOverflow,
-    /// In shared memory, an atomic load or store and another thread's update have no barrier between them.
-    UnorderedAtomics,
-    /// Plain data passes between workgroups through a buffer that is not coherent.
-    MissingCoherent,
-    /// A loop can end only when another workgroup writes.
-    CrossWorkgroupWait,
-    /// A workgroup has more threads or shared memory than the language's platforms promise.
-    DeviceLimit,
-    /// A raw file has data where the shader's layout has padding.
-    DataInPadding,
-    /// Elements that fail their expectation were never written.
-    UnwrittenOutput,
-}
-
-impl fmt::Display for FindingKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
 
 /// An error makes a run fail, and a warning does not. Errors sort first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -99,6 +49,8 @@ pub struct Finding {
     pub simulated: bool,
     /// The inputs that no file gave, and that can decide whether the finding happens.
     pub made_up_inputs: BTreeSet<MadeUpInput>,
+    /// The rule that allowed it, or that made an error of it.
+    pub rule: Option<Rule>,
 }
 
 /// An input that Lanescope chose. In JSON it is an object such as `{ "part": "length", "name": "sums" }`.

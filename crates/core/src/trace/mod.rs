@@ -5,6 +5,7 @@
 //! for local variables (`locals`) and for memory (`memory`). Two indexes, built on first use, keep that fast in a trace
 //! of millions of steps: `step_lists` and `timeline`. `scopes` tells which variable a name stands for at a step.
 
+mod allowances;
 mod assignment;
 mod file;
 mod finding;
@@ -28,9 +29,10 @@ use std::sync::{Arc, OnceLock};
 
 use serde::Serialize;
 
+pub use self::allowances::{UnusedAllowance, unused_allowances};
 pub use self::assignment::MAX_SCALARS;
 pub use self::file::EXTENSION;
-pub use self::finding::{Finding, FindingKind, MadeUpInput, Moment, Severity, Witness};
+pub use self::finding::{Finding, MadeUpInput, Moment, Severity, Witness};
 use self::history::BufferHistory;
 pub use self::locals::{Local, LocalValue};
 pub use self::machine::{EngineKind, LaneOrder, Machine, Schedule};
@@ -43,6 +45,7 @@ pub use self::step::Step;
 use self::step_lists::StepLists;
 pub use self::steps::{SplitSteps, StepHeaders, StepIndex, StepLane, Steps, UndefinedMark, Wave, WaveId};
 use self::timeline::TimelineCache;
+pub use crate::base::finding_kind::FindingKind;
 use crate::files::SourceFile;
 use crate::kernel::{DebugInfo, VariableId};
 use crate::scenario::{Description, Outcome, Pass, PassId, Resource, ResourceId, Scenario, Verdict};
@@ -60,7 +63,12 @@ pub struct Trace {
     pub passes: Vec<Pass>,
     /// How the outputs compare with what the scenario expects.
     pub verdict: Verdict,
+    /// The findings that count. The errors come first.
     pub findings: Vec<Finding>,
+    /// The findings that an option, the scenario or a comment allows. They do not make the run fail.
+    pub allowed: Vec<Finding>,
+    /// The included files that have no code in any kernel, but have a declaration that a finding names.
+    pub headers: Vec<SourceFile>,
     /// For each buffer that was accessed past its end, the bytes that its runtime array would need. This is not saved.
     pub needed_sizes: BTreeMap<ResourceId, u64>,
     /// Why steps are missing from the end, if they are.
@@ -106,6 +114,8 @@ impl Trace {
             passes: scenario.passes.clone(),
             verdict: Verdict::default(),
             findings: Vec::new(),
+            allowed: Vec::new(),
+            headers: Vec::new(),
             needed_sizes: BTreeMap::new(),
             cut: None,
             fallback_reasons: Some(Vec::new()),
@@ -222,7 +232,8 @@ impl Trace {
 
     /// Finds a source file of any kernel by its name.
     pub fn source_file(&self, name: &str) -> Option<&SourceFile> {
-        self.kernels.iter().flat_map(|debug_info| &debug_info.files).find(|file| file.name == name)
+        let with_code = self.kernels.iter().flat_map(|debug_info| &debug_info.files);
+        with_code.chain(&self.headers).find(|file| file.name == name)
     }
 
     /// The length of a variable's runtime array in a pass, or 0 if it has none.

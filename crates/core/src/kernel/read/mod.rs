@@ -179,6 +179,8 @@ fn original_module(module: &Module, words: &[u32], entry: &EntryPoint) -> Result
 
 /// Puts the kernel together, and adds the analyses that need all of its code.
 fn finish(reader: Reader, bindings: Vec<Binding>, original: Original) -> Kernel {
+    let mut headers = reader.input.headers.to_vec();
+    headers.retain(|header| reader.debug_info.files.iter().all(|file| file.name != header.name));
     let mut kernel = Kernel {
         debug_info: Arc::new(reader.debug_info),
         values: reader.values,
@@ -198,6 +200,7 @@ fn finish(reader: Reader, bindings: Vec<Binding>, original: Original) -> Kernel 
         remarks: reader.remarks,
         unquantized: reader.unquantized,
         waiting_loops: OnceLock::new(),
+        headers,
     };
     let dependencies = dependencies::of_sites(&kernel);
     let dataflow = dataflow::build(&kernel);

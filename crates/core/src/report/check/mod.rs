@@ -2,44 +2,69 @@
 
 mod table;
 
-use self::table::{OutputLetters, output_letter, table};
+pub use self::table::Table;
+use self::table::output_letter;
 use super::labels::machine_options;
 use super::text::{self, ReportOptions};
 use crate::base::error::counted;
 use crate::base::printable::printable;
 use crate::run::{CheckResults, output_difference};
-use crate::scenario::Outcome;
+use crate::scenario::{Description, Outcome};
 use crate::trace::Finding;
 
 /// At most this many of the other outputs are compared with the first.
 const MAX_COMPARED_OUTPUTS: usize = 5;
 
-/// What `lanescope check` prints. The caller says whether it `passed`, since options can ask for more than passing runs.
+/// All that `lanescope check` prints. The command itself prints the three parts as they become known.
 pub fn describe(results: &CheckResults, passed: bool, options: ReportOptions) -> String {
-    let first = &results.runs[0].trace;
-    let mut report = printable(&first.about.title).into_owned();
-    if first.about.title != first.about.file {
-        report += &format!(" ({})", printable(&first.about.file));
+    let mut report = title(&results.runs[0].trace.about);
+    let mut table = Table::new(results.runs.iter().map(|run| &run.options));
+    for runs in results.runs.chunk_by(|a, b| a.options.wave_size == b.options.wave_size) {
+        report += &table.row(runs);
     }
-    if let Some(compiler) = first.about.compiler() {
-        report += &format!(" · {compiler}");
-    }
-    report += "\n\n";
+    report + &details(results, passed, options)
+}
 
-    // Where nothing is expected, the only sign of a wrong output is that runs disagree.
-    if first.verdict.outcome == Outcome::None && results.runs.iter().any(|run| run.output_group > 0) {
-        report += &table(&results.runs, OutputLetters::Shown);
+/// What comes above the table.
+pub fn title(about: &Description) -> String {
+    let mut title = printable(&about.title).into_owned();
+    if about.title != about.file {
+        title += &format!(" ({})", printable(&about.file));
+    }
+    if let Some(compiler) = about.compiler() {
+        title += &format!(" · {compiler}");
+    }
+    title + "\n\n"
+}
+
+/// What comes below the table. The caller says whether the check `passed`, since options can ask for more than passing
+/// runs.
+pub fn details(results: &CheckResults, passed: bool, options: ReportOptions) -> String {
+    let mut report = String::new();
+    if results.runs[0].trace.verdict.outcome == Outcome::None && results.runs.iter().any(|run| run.output_group > 0) {
         report += &printable(&output_differences(results));
-    } else {
-        report += &table(&results.runs, OutputLetters::Hidden);
     }
     report += &faults(results, options);
 
-    if !results.remarks.is_empty() {
+    let mut notes = text::notes(&results.remarks);
+    notes += &text::unused_allowances(&results.unused_allowances());
+    notes += &text::allowed_findings(&allowed_findings(results));
+    if !notes.is_empty() {
         report += "\n";
-        report += &text::notes(&results.remarks);
+        report += &notes;
     }
     report + &format!("\n{}\n", conclusion(results, passed))
+}
+
+/// Each allowed finding of the claimed runs, once.
+fn allowed_findings(results: &CheckResults) -> Vec<&Finding> {
+    let mut allowed: Vec<&Finding> = Vec::new();
+    for finding in results.claimed_runs().flat_map(|run| &run.trace.allowed) {
+        if !allowed.iter().any(|earlier| is_same_fault(finding, earlier)) {
+            allowed.push(finding);
+        }
+    }
+    allowed
 }
 
 /// For each output after the first, a value in which it differs from the first.
@@ -90,8 +115,8 @@ fn faults(results: &CheckResults, mut options: ReportOptions) -> String {
 }
 
 /// Whether findings of two runs are about the same fault in the kernel.
-fn is_same_fault(a: &Finding, b: &Finding) -> bool {
-    a.kind == b.kind && a.severity == b.severity && a.involves_any(&b.lines)
+pub(super) fn is_same_fault(a: &Finding, b: &Finding) -> bool {
+    a.kind == b.kind && a.severity == b.severity && a.rule == b.rule && (a.involves_any(&b.lines) || a.lines == b.lines)
 }
 
 /// The last line of the report, such as "4 of 24 runs failed" or "24 of 24 runs passed".

@@ -1,5 +1,6 @@
 //! Reports for scripts. `docs/commands.md` promises that fields may be added, but are never changed or removed.
 
+mod allowances;
 mod buffers;
 mod run;
 mod step;

@@ -5,10 +5,12 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::allowances;
 use super::buffers::Buffers;
+use crate::report::text;
 use crate::run::CheckResults;
 use crate::scenario::Mismatch;
-use crate::trace::{Finding, Trace, Witness};
+use crate::trace::{Finding, Trace, Witness, unused_allowances};
 use crate::values::lanes::Lane;
 
 /// The number of wrong values that a report lists.
@@ -26,7 +28,13 @@ struct FullReport<'t> {
 
 /// Writes the report of a run and its output buffers, on one line.
 pub fn write_run(out: &mut dyn Write, trace: &Trace, timings: Option<Value>) -> io::Result<()> {
-    let report = FullReport { summary: summary(trace), timings, buffers: Buffers { trace } };
+    let mut summary = summary(trace);
+    let unused = unused_allowances(&[trace]);
+    summary["unused_allowances"] = unused.iter().map(allowances::unused_allowance).collect();
+    if let Value::Array(notes) = &mut summary["notes"] {
+        notes.extend(unused.iter().map(|unused| json!(text::unused_allowance(unused))));
+    }
+    let report = FullReport { summary, timings, buffers: Buffers { trace } };
     serde_json::to_writer(&mut *out, &report)?;
     writeln!(out)
 }
@@ -40,10 +48,12 @@ pub fn check(results: &CheckResults, passed: bool) -> Value {
         report["output"] = json!(run.output_group);
         runs.push(report);
     }
+    let unused: Value = results.unused_allowances().iter().map(allowances::unused_allowance).collect();
     json!({
         "file": results.runs[0].trace.about.file,
         "passed": passed,
         "outputs_differ": results.outputs_differ(),
+        "unused_allowances": unused,
         "runs": runs,
     })
 }
@@ -55,6 +65,7 @@ fn summary(trace: &Trace) -> Value {
     let mismatches: Value = listed.map(|wrong| mismatch(trace, wrong)).collect();
     let notes: Vec<&String> = trace.about.remarks.iter().chain(&trace.cut).collect();
     let findings: Value = trace.findings.iter().map(|found| finding(trace, found)).collect();
+    let allowed: Value = trace.allowed.iter().map(|found| finding(trace, found)).collect();
     json!({
         "file": trace.about.file,
         "title": trace.about.title,
@@ -73,6 +84,7 @@ fn summary(trace: &Trace) -> Value {
         "cut": trace.cut.is_some(),
         "notes": notes,
         "findings": findings,
+        "allowed": allowed,
     })
 }
 
@@ -91,7 +103,7 @@ fn finding(trace: &Trace, finding: &Finding) -> Value {
     lines.sort_unstable();
     lines.dedup();
     let witnesses: Value = finding.witnesses.iter().map(|event| witness(trace, event)).collect();
-    json!({
+    let mut report = json!({
         "kind": finding.kind,
         "severity": finding.severity,
         "file": file,
@@ -104,7 +116,12 @@ fn finding(trace: &Trace, finding: &Finding) -> Value {
         "count": finding.count,
         "made_up_inputs": finding.made_up_inputs,
         "witnesses": witnesses,
-    })
+    });
+    if let Some(rule) = &finding.rule {
+        let key = if finding.denied_by().is_some() { "denied_by" } else { "allowed_by" };
+        report[key] = allowances::rule(rule);
+    }
+    report
 }
 
 fn witness(trace: &Trace, witness: &Witness) -> Value {

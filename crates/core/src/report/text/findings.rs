@@ -64,6 +64,9 @@ pub fn finding(trace: &Trace, finding: &Finding, colour: Colour) -> String {
     if let Some(inputs) = made_up_inputs(finding) {
         footnotes.push(footnote("note", &format!("this rests on made-up inputs: {inputs}")));
     }
+    if let Some(rule) = finding.denied_by() {
+        footnotes.push(footnote("note", &format!("this is a warning, which {rule} makes an error")));
+    }
     footnotes.push(footnote("why", &finding.why));
     footnotes.push(footnote("fix", &finding.fix));
 

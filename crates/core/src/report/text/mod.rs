@@ -2,12 +2,14 @@
 //!
 //! Titles, names and notes come from users' files, so they pass through [`printable`](crate::base::printable).
 
+mod allowances;
 mod findings;
 mod outputs;
 mod run;
 mod verdict;
 mod wrap;
 
+pub use self::allowances::{allowed_finding, allowed_findings, unused_allowance, unused_allowances};
 pub(super) use self::findings::findings;
 pub use self::findings::{ReportOptions, finding, made_up_inputs, repeats};
 pub use self::run::{heading, notes, run};

@@ -1,5 +1,6 @@
 //! The report of one run: a heading, notes, findings, outputs and the verdict.
 
+use super::allowances::{allowed_findings, unused_allowances};
 use super::findings::{ReportOptions, findings};
 use super::outputs::outputs;
 use super::verdict::verdict;
@@ -7,12 +8,14 @@ use super::wrap::wrap;
 use crate::base::diagnostic::TEXT_WIDTH;
 use crate::base::error::counted;
 use crate::base::printable::printable;
-use crate::trace::{Finding, Trace};
+use crate::trace::{self, Finding, Trace};
 
 /// What `lanescope run` prints.
 pub fn run(trace: &Trace, options: ReportOptions) -> String {
     let mut text = format!("{} · {}\n", heading(trace), counted(trace.len(), "step"));
     text += &notes(trace.about.remarks.iter().chain(&trace.cut));
+    text += &unused_allowances(&trace::unused_allowances(&[trace]));
+    text += &allowed_findings(&trace.allowed.iter().collect::<Vec<_>>());
 
     if !trace.findings.is_empty() {
         let all: Vec<&Finding> = trace.findings.iter().collect();

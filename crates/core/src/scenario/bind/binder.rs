@@ -9,9 +9,9 @@ use super::resource_table::ResourceTable;
 use crate::base::error::{Error, Result};
 use crate::kernel::{Space, TextureBinding, Variable};
 use crate::scenario::contents::defaults::DefaultContents;
-use crate::scenario::contents::{self, BuildContext, defaults};
+use crate::scenario::contents::{self, BuildContext, RawSource, defaults};
 use crate::scenario::json::JsonNode;
-use crate::scenario::model::{MadeUpBuffer, ResourceId};
+use crate::scenario::model::{MadeUpBuffer, RawFile, ResourceId};
 use crate::scenario::parse::{GivenBuffer, GivenContents};
 use crate::values::layout::{Layout, List, ListKind};
 use crate::values::scalar::Scalar;
@@ -24,6 +24,7 @@ pub struct Binder<'a> {
     pub table: ResourceTable,
     pub remarks: Vec<String>,
     pub made_up: Vec<MadeUpBuffer>,
+    pub raw_files: Vec<RawFile>,
     pub uninitialized: Vec<ResourceId>,
     /// For each texture, the declaration that says most about its format.
     pub texture_declarations: HashMap<String, TextureBinding>,
@@ -56,6 +57,7 @@ impl<'a> Binder<'a> {
             table: ResourceTable::default(),
             remarks: Vec::new(),
             made_up: Vec::new(),
+            raw_files: Vec::new(),
             uninitialized: Vec::new(),
             texture_declarations: HashMap::new(),
             sampler_names: HashSet::new(),
@@ -117,7 +119,11 @@ impl<'a> Binder<'a> {
             format!("`{first_name}` and `{}` are declared at one binding, so they are one buffer", other.name);
 
         let known_addresses = self.addresses.len();
+        let known_files = self.raw_files.len();
         let other_bytes = self.first_contents(other)?;
+        for file in &mut self.raw_files[known_files..] {
+            file.resource = buffer;
+        }
         for held in &mut self.addresses[known_addresses..] {
             held.holder = buffer;
         }
@@ -174,6 +180,9 @@ impl<'a> Binder<'a> {
         let built = contents::build(entry, layout, None, &self.context)?;
         self.remarks.extend(built.remarks);
         let holder = self.next_resource();
+        if let Some(RawSource { name, len }) = built.raw_source {
+            self.raw_files.push(RawFile { resource: holder, name, len });
+        }
         if contents::is_uninitialized(entry)? {
             self.uninitialized.push(holder);
         }

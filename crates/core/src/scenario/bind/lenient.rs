@@ -88,6 +88,7 @@ pub fn bind_leniently(
         kernels,
         resources,
         contents,
+        raw_files: binder.raw_files,
         uninitialized: binder.uninitialized,
         passes,
         made_up,

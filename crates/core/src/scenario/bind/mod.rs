@@ -69,6 +69,7 @@ pub fn bind(
         FileKind::BareShader => Expectation::Nothing,
     };
     wave_sizes::narrow(&mut about, &kernels)?;
+    about.policy.add_comments(&kernels);
 
     about.compilers = kernels.iter().filter_map(|kernel| kernel.compiler).map(String::from).collect();
     about.compilers.sort();
@@ -80,12 +81,13 @@ pub fn bind(
     }
     about.remarks.append(&mut binder.remarks);
 
-    let Binder { table, made_up, uninitialized, .. } = binder;
+    let Binder { table, made_up, uninitialized, raw_files, .. } = binder;
     Ok(Scenario {
         about,
         kernels,
         resources: table.resources,
         contents: table.contents,
+        raw_files,
         uninitialized,
         passes,
         made_up,

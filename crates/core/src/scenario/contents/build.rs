@@ -1,7 +1,7 @@
 //! Turns a buffer's entry in a scenario, such as `{ "data": [1, 2], "count": 4, "fill": 9 }`, into bytes.
 
 use super::budget::BufferBudget;
-use super::data::{BufferData, Payload, buffer_size};
+use super::data::{BufferData, Payload, RawSource, buffer_size};
 use super::generate::{Fill, Generator, Iota, RandomNumbers};
 use super::place::{PlacedAddress, place, struct_of_runtime_array};
 use super::{files, masks};
@@ -30,6 +30,7 @@ pub struct BuiltContents {
     pub addresses: Vec<PlacedAddress>,
     /// What the user should know about how a data file was read.
     pub remarks: Vec<String>,
+    pub raw_source: Option<RawSource>,
 }
 
 /// The keys that give a buffer its values. An entry may have only one of them.
@@ -128,14 +129,26 @@ pub fn build(
     generate(entry, source, layout, runtime_len, &mut bytes)?;
 
     let Some(data) = data else {
-        return Ok(BuiltContents { bytes, listed_numbers: None, addresses: Vec::new(), remarks: Vec::new() });
+        return Ok(BuiltContents {
+            bytes,
+            listed_numbers: None,
+            addresses: Vec::new(),
+            remarks: Vec::new(),
+            raw_source: None,
+        });
     };
     data.payload.write_to(&mut bytes);
     let listed_numbers = match data.payload {
         Payload::Numbers(numbers) => Some(numbers),
         Payload::Bytes(_) => None,
     };
-    Ok(BuiltContents { bytes, listed_numbers, addresses: data.addresses, remarks: data.remarks })
+    Ok(BuiltContents {
+        bytes,
+        listed_numbers,
+        addresses: data.addresses,
+        remarks: data.remarks,
+        raw_source: data.raw_source,
+    })
 }
 
 /// Whether an entry says that nobody sets the buffer's contents. They are zeros all the same.

@@ -16,6 +16,14 @@ pub struct BufferData {
     pub runtime_len: u32,
     /// What the user should know about how a data file was read.
     pub remarks: Vec<String>,
+    pub raw_source: Option<RawSource>,
+}
+
+/// The file of raw bytes that data came from. Any other source leaves padding zero.
+pub struct RawSource {
+    pub name: String,
+    /// The number of its bytes.
+    pub len: usize,
 }
 
 /// The two forms that data takes.
@@ -28,7 +36,7 @@ pub enum Payload {
 
 impl BufferData {
     pub fn new(payload: Payload, runtime_len: u32) -> Self {
-        Self { payload, addresses: Vec::new(), runtime_len, remarks: Vec::new() }
+        Self { payload, addresses: Vec::new(), runtime_len, remarks: Vec::new(), raw_source: None }
     }
 }
 

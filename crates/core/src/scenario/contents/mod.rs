@@ -16,7 +16,7 @@ pub mod texture;
 
 pub use self::budget::BufferBudget;
 pub use self::build::{BuildContext, BuiltContents, build, is_buffer_entry, is_uninitialized};
-pub use self::data::{COMPONENT_NAMES, element_type};
+pub use self::data::{COMPONENT_NAMES, RawSource, element_type};
 pub use self::files::{DATA_FILE_EXTENSIONS, without_suffix};
 pub use self::member_path::{Subobject, follow_path};
 pub use self::place::{PlacedAddress, place};

@@ -1,8 +1,10 @@
 //! The tables of every key that a scenario may have.
 
 use super::form::{Form, Key};
+use crate::base::finding_kind::FindingKind;
 use crate::base::limits::WORKGROUPS_PER_AXIS;
 use crate::base::named::Named;
+use crate::scenario::policy::Effect;
 use crate::shader::{BufferLayout, HlslCompiler, HlslOption, Language};
 use crate::texture::MAX_EXTENT;
 
@@ -76,6 +78,12 @@ const SCENARIO: &[Key] = &[
     Key::optional("expect", Form::Map(&Form::Contents), "What buffers hold at the end, from their start."),
     Key::optional("tolerance", Form::Number, "How far a float may be from what is expected."),
     Key::optional("printout", Form::Object(PRINTOUT), "What is expected, in the manner of Slang's tests."),
+    Key::optional("allow", Form::List(&Form::Choice(FindingKind::names)), "Kinds of finding that do not fail a run."),
+    Key::optional(
+        "deny",
+        Form::List(&Form::Choice(Effect::deniable_names)),
+        "Kinds of warning that fail a run, or \"warnings\" for all of them.",
+    ),
     Key::optional("radix", Form::Object(RADIX), "Where the Radix view finds keys and counts."),
     Key::optional("notes", Form::List(&Form::Object(NOTE)), "Text that appears while a line runs."),
     Key::optional("try", Form::Text, "One thing for the reader to try."),

@@ -76,10 +76,18 @@ impl JsonNode {
         self.span.start
     }
 
+    pub fn file_name(&self) -> &str {
+        &self.file.name
+    }
+
+    /// The line on which the value starts.
+    pub fn line(&self) -> u32 {
+        self.file.line_number(self.span.start)
+    }
+
     /// The place of the value as `FILE:LINE`, for a remark.
     pub fn file_and_line(&self) -> String {
-        let line = self.file.line_number(self.span.start);
-        format!("{}:{line}", self.file.short_name())
+        format!("{}:{}", self.file.short_name(), self.line())
     }
 
     /// Places an error at this value, unless it has a place already.

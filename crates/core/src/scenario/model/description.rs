@@ -2,6 +2,7 @@
 
 use super::guide::Guide;
 use super::radix::Radix;
+use crate::scenario::policy::Policy;
 
 /// Everything that a trace keeps of its scenario, besides the resources and the passes.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +16,8 @@ pub struct Description {
     pub wave_sizes: Vec<u32>,
     pub radix: Option<Radix>,
     pub guide: Guide,
+    /// Which findings are allowed, and which are denied.
+    pub policy: Policy,
     /// The names of the programs that compiled its HLSL.
     pub compilers: Vec<String>,
     /// What the user should know about how the file was read, such as that a buffer got default contents.

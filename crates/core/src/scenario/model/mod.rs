@@ -21,6 +21,6 @@ pub use self::made_up::{MadeUpAddress, MadeUpBuffer};
 pub use self::pass::{BoundResource, HostWrite, Indirect, Pass, PassId, unflatten};
 pub use self::printout::{ExpectedLine, ExpectedPrintout, Placement};
 pub use self::radix::{Radix, Shift};
-pub use self::resource::{Resource, ResourceId, ResourceKind};
+pub use self::resource::{RawFile, Resource, ResourceId, ResourceKind};
 pub use self::scenario::Scenario;
 pub use self::verdict::{Mismatch, Outcome, Verdict};

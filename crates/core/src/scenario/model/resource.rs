@@ -28,6 +28,16 @@ pub struct Resource {
     pub kind: ResourceKind,
 }
 
+/// A file that gave a buffer its first contents byte for byte, padding included.
+#[derive(Clone, Debug)]
+pub struct RawFile {
+    pub resource: ResourceId,
+    /// The file's name, without its folders.
+    pub name: String,
+    /// The number of its bytes. The buffer may be longer.
+    pub len: usize,
+}
+
 /// What sort of thing a resource is, with the facts that only that sort has.
 #[derive(Clone, Debug)]
 pub enum ResourceKind {

@@ -6,7 +6,7 @@ use super::description::Description;
 use super::expectation::Expectation;
 use super::made_up::MadeUpBuffer;
 use super::pass::Pass;
-use super::resource::{Resource, ResourceId};
+use super::resource::{RawFile, Resource, ResourceId};
 use super::verdict::Verdict;
 use super::wave_sizes;
 use crate::base::error::Result;
@@ -23,6 +23,7 @@ pub struct Scenario {
     pub contents: Vec<Vec<u8>>,
     /// The buffers whose first contents nobody has set.
     pub uninitialized: Vec<ResourceId>,
+    pub raw_files: Vec<RawFile>,
     pub passes: Vec<Pass>,
     pub made_up: Vec<MadeUpBuffer>,
     /// The constants that a bare shader was given because nobody else gave them.

@@ -13,6 +13,7 @@ use crate::kernel::ConstantValue;
 use crate::scenario::format::{self, paths};
 use crate::scenario::json::{self, JsonKind, JsonNode, Property};
 use crate::scenario::model::Description;
+use crate::scenario::policy::Policy;
 use crate::shader::{BufferLayout, Define, HlslCompiler, HlslOption, Language, Request};
 
 /// Parses `file`, which was read from `path`.
@@ -25,6 +26,7 @@ pub fn parse(path: &FilePath, file: SourceFile, limits: &Limits) -> Result<Unbou
         text,
         title: root.text_of("title")?.unwrap_or_default().into(),
         wave_sizes: root.items_of("wave_size").iter().map(JsonNode::u32).collect::<Result<_>>()?,
+        policy: Policy::of_scenario(&root)?,
         ..Description::default()
     };
 

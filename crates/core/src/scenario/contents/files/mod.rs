@@ -40,7 +40,7 @@ impl DataFile<'_> {
         let result = match extension.as_str() {
             _ if self.column.is_some() => Err(Error::new("only a .csv file has columns to pick from")),
             "npy" => numpy::read(&read_bytes()?, layout, budget),
-            "bin" | "raw" | "dat" => raw::read(read_bytes()?, &extension, layout),
+            "bin" | "raw" | "dat" => raw::read(read_bytes()?, self.path, layout),
             "png" | "exr" => unsupported("a picture can fill a texture, but not a buffer"),
             "npz" => unsupported("this is an archive of arrays; save one of them with `numpy.save`"),
             _ => unsupported(

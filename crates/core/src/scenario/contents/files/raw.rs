@@ -2,8 +2,8 @@
 
 use super::{numpy, spreadsheet};
 use crate::base::error::{Error, Result, bail, counted};
-use crate::files::decode;
-use crate::scenario::contents::data::{BufferData, Payload, buffer_size};
+use crate::files::{FilePath, decode};
+use crate::scenario::contents::data::{BufferData, Payload, RawSource, buffer_size};
 use crate::values::layout::Layout;
 
 /// How much of a file is looked at, to tell whether it is text.
@@ -13,7 +13,8 @@ const SAMPLE_BYTES: usize = 4096;
 const STRUCT_ALIGNMENT: u64 = 16;
 
 /// Takes the bytes of a file, unless they do not fit the type or seem to be another kind of file.
-pub fn read(bytes: Vec<u8>, extension: &str, layout: &Layout) -> Result<BufferData> {
+pub fn read(bytes: Vec<u8>, path: &FilePath, layout: &Layout) -> Result<BufferData> {
+    let extension = path.extension();
     if bytes.starts_with(numpy::MAGIC) {
         bail!("this is a NumPy array; end its name in .npy");
     }
@@ -28,11 +29,18 @@ pub fn read(bytes: Vec<u8>, extension: &str, layout: &Layout) -> Result<BufferDa
         return Err(error.help("end its name in .txt to read its numbers, or in .bin if its bytes are meant"));
     }
     if !fits {
-        bail!("its {} do not make up a whole `{layout}`", counted(bytes.len(), "byte"));
+        let error = Error::new(format!("its {} do not make up a whole `{layout}`", counted(bytes.len(), "byte")));
+        return Err(match layout.runtime_array() {
+            Some(array) => {
+                error.help(format!("an element takes {}, with any padding", counted(array.list.stride, "byte")))
+            }
+            None => error,
+        });
     }
 
     let runtime_len = layout.runtime_array_len(bytes.len());
-    let mut data = BufferData::new(Payload::Bytes(bytes), runtime_len);
+    let raw_source = Some(RawSource { name: path.short_name(), len: bytes.len() });
+    let mut data = BufferData { raw_source, ..BufferData::new(Payload::Bytes(bytes), runtime_len) };
     let has_words = text.contains([' ', '\n']) && text.contains(char::is_alphanumeric);
     if is_table || has_words {
         data.remarks.push("this looks like text, but is read as raw bytes; a table's name ends in .txt or .csv".into());

@@ -25,7 +25,7 @@ pub fn validate_scenario(trace: &Trace) -> Validity {
     for mismatch in &trace.verdict.mismatches {
         validate_resource_id(trace, mismatch.resource)?;
     }
-    for witness in trace.findings.iter().flat_map(|finding| &finding.witnesses) {
+    for witness in trace.all_findings().flat_map(|finding| &finding.witnesses) {
         if let Some(moment) = witness.moment {
             require(moment.pass < trace.end(), "a finding's pass exists")?;
             require(trace.passes[moment.pass].workgroup_count() > 0, "a finding's pass has workgroups")?;

@@ -2,6 +2,7 @@
 
 use super::{load_all, store_all, stored};
 use crate::scenario::PassId;
+use crate::scenario::policy::Rule;
 use crate::trace::{Finding, FindingKind, MadeUpInput, Moment, Severity, SourceLine, Witness};
 use crate::values::lanes::LaneMask;
 
@@ -49,6 +50,7 @@ impl From<&Finding> for stored::Finding {
             count: finding.count,
             simulated: finding.simulated,
             made_up_inputs: finding.made_up_inputs.iter().map(stored::MadeUpInput::from).collect(),
+            rule: finding.rule.as_ref().map(stored::Rule::from),
         }
     }
 }
@@ -67,6 +69,7 @@ impl From<stored::Finding> for Finding {
             count: finding.count,
             simulated: finding.simulated,
             made_up_inputs: finding.made_up_inputs.into_iter().map(MadeUpInput::from).collect(),
+            rule: finding.rule.map(Rule::from),
         }
     }
 }

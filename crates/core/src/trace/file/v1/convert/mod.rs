@@ -31,6 +31,7 @@ mod dataflow;
 mod findings;
 mod kernel;
 mod operations;
+mod policy;
 mod scenario;
 mod sites;
 mod trace;

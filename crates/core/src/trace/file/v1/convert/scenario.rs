@@ -4,6 +4,7 @@ use super::types::{Layouts, load_layout};
 use super::{load_all, store_all, stored};
 use crate::base::named::Named;
 use crate::kernel::VariableId;
+use crate::scenario::policy::Policy;
 use crate::scenario::{
     BoundResource, ConstantChoices, Description, Guide, Highlight, HostWrite, Indirect, Mismatch, Note, Outcome, Pass,
     Picture, PictureView, Radix, Resource, ResourceId, ResourceKind, Shift, Verdict,
@@ -28,6 +29,8 @@ impl From<&Description> for stored::About {
             guide: stored::Guide::from(&about.guide),
             remarks: about.remarks.clone(),
             compilers: about.compilers.clone(),
+            rules: store_all(&about.policy.rules),
+            mistaken_comments: store_all(&about.policy.mistakes),
         }
     }
 }
@@ -43,6 +46,7 @@ impl From<stored::About> for Description {
             guide: about.guide.into(),
             remarks: about.remarks,
             compilers: about.compilers,
+            policy: Policy { rules: load_all(about.rules), mistakes: load_all(about.mistaken_comments) },
         }
     }
 }

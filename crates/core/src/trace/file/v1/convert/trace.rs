@@ -30,6 +30,8 @@ impl From<&Trace> for stored::Trace {
             passes: store_all(&trace.passes),
             verdict: stored::Verdict::from(&trace.verdict),
             findings: store_all(&trace.findings),
+            allowed: store_all(&trace.allowed),
+            headers: store_all(&trace.headers),
             cut: trace.cut.clone(),
             stand_in_reasons: trace.fallback_reasons.clone(),
         }
@@ -47,6 +49,8 @@ impl From<stored::Trace> for Trace {
             passes: load_all(trace.passes),
             verdict: trace.verdict.into(),
             findings: load_all(trace.findings),
+            allowed: load_all(trace.allowed),
+            headers: load_all(trace.headers),
             needed_sizes: BTreeMap::new(),
             cut: trace.cut,
             fallback_reasons: trace.stand_in_reasons,

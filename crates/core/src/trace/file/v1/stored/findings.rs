@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::Rule;
+
 #[derive(Serialize, Deserialize)]
 pub struct Finding {
     pub kind: FindingKind,
@@ -19,6 +21,8 @@ pub struct Finding {
     pub simulated: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub made_up_inputs: Vec<MadeUpInput>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<Rule>,
 }
 
 #[derive(Serialize, Deserialize)]

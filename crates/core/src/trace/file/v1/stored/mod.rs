@@ -9,6 +9,7 @@ mod dataflow;
 mod findings;
 mod kernel;
 mod operations;
+mod policy;
 mod scenario;
 mod types;
 
@@ -18,6 +19,7 @@ pub use self::dataflow::*;
 pub use self::findings::*;
 pub use self::kernel::*;
 pub use self::operations::*;
+pub use self::policy::*;
 pub use self::scenario::*;
 pub use self::types::*;
 
@@ -31,6 +33,10 @@ pub struct Trace {
     pub passes: Vec<Pass>,
     pub verdict: Verdict,
     pub findings: Vec<Finding>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub allowed: Vec<Finding>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub headers: Vec<SourceFile>,
     pub cut: Option<String>,
     /// This is missing from traces that were saved before captures ran the user's own module.
     #[serde(default)]

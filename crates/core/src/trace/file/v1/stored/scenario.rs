@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Number, Scalar, Shape};
+use super::{Mistake, Number, Rule, Scalar, Shape};
 
 #[derive(Serialize, Deserialize)]
 pub struct About {
@@ -17,6 +17,10 @@ pub struct About {
     pub remarks: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub compilers: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<Rule>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mistaken_comments: Vec<Mistake>,
 }
 
 #[derive(Serialize, Deserialize)]
