@@ -1,5 +1,6 @@
 //! Tests of the window, which is driven by keys and by the labels that a screen reader gets.
 
+mod allowances;
 mod background;
 mod breakpoints;
 mod dataflow;

@@ -1,5 +1,8 @@
 //! What `lanescope check` prints, and which runs decide its exit status.
 
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
 use serde_json::{Value, json};
 
 use super::kinds::exchange;
@@ -120,4 +123,29 @@ fn the_worst_of_many_files_gives_the_status() {
     let output = folder.run("check gone.json k.wgsl");
     assert!(output.refusal().contains("gone.json") && output.stdout.contains("24 of 24 runs passed"));
     assert!(folder.run("check s.json --engine gpu").refusal().contains("only the simulator"));
+}
+
+#[test]
+fn a_row_reaches_a_pipe_before_the_later_runs_end() {
+    // Above wave 4, the loop runs for hours.
+    let body = "for (var i = 0u; i < select(4000000000u, 1u, size == 4u); i++) { out[t] += i * i; }";
+    let folder = wgsl("", body).folder();
+    let mut command = folder.command("check s.json --max-iterations 4000000000");
+    let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let first_row = lines.nth(3);
+    let is_running = child.try_wait().unwrap().is_none();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert!(first_row.unwrap().starts_with("     4   ok (A)") && is_running);
+}
+
+#[test]
+fn the_headings_come_again_where_a_row_needs_wider_columns() {
+    let folder = wgsl("", "if size == 16u { out[t] = subgroupShuffleUp(t, 1u); }").folder();
+    folder.write("s.json", r#"{ "shader": "k.wgsl", "expect": { "out": [0] } }"#);
+    let output = folder.run("check s.json");
+    let table: Vec<&str> = output.stdout.lines().skip(2).take(5).collect();
+    assert!(table[0].starts_with("  wave") && table[3].starts_with("  wave"), "{}", output.stdout);
+    assert!(table[4].starts_with("    16   undefined-lane-read   undefined-lane-read"), "{}", output.stdout);
 }

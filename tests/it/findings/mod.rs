@@ -10,6 +10,7 @@
 mod arithmetic;
 mod check;
 mod definedness;
+mod device_limits;
 mod gpu;
 mod harmless;
 mod idioms;
@@ -18,7 +19,9 @@ mod kinds;
 mod memory_model;
 mod non_finite;
 mod overflow;
+mod padding;
 mod release_acquire;
+mod sarif;
 mod shader;
 mod uninitialized_buffers;
 mod views;

@@ -30,6 +30,7 @@ mod overrides;
 mod parse;
 mod preprocess;
 mod scan;
+mod shared_sizes;
 mod siblings;
 mod sources;
 mod spirv;
@@ -39,7 +40,7 @@ mod untouched;
 
 use lanescope_core::base::error::{Error, ErrorKind, Result};
 use lanescope_core::files::Files;
-use lanescope_core::kernel::{LanguageRules, Original, Standard};
+use lanescope_core::kernel::{LanguageRules, Original, SharedSize, Standard};
 use lanescope_core::shader::{Request, not_compute};
 
 use self::assemble::Program;
@@ -77,7 +78,7 @@ impl FrontEnd for Wgsl {
         };
         let request = job.request;
         let files = job.context.files;
-        let Translation { program, words, original, overrides } =
+        let Translation { program, words, original, overrides, shared_sizes } =
             on_large_stack(&source.name, || translate(request, files, entry))?;
 
         let module = Module { words, main_name: source.name.clone(), included: program.included, ..Module::default() };
@@ -87,6 +88,7 @@ impl FrontEnd for Wgsl {
         kernel.specialized_keys.extend(overrides.names.into_iter().chain(program.used_names));
         kernel.remarks.extend(overrides.remarks.into_iter().chain(program.remarks));
         kernel.requirements.portable = true;
+        kernel.requirements.wgsl_shared_sizes = shared_sizes;
         kernel.original = original;
         Ok(Compiled { kernel, included: module.included })
     }
@@ -124,6 +126,7 @@ struct Translation {
     /// The kernel as wgpu is to get it.
     original: Original,
     overrides: Overrides,
+    shared_sizes: Vec<SharedSize>,
 }
 
 fn translate(request: &Request, files: &Files, entry: &str) -> Result<Translation> {
@@ -157,8 +160,9 @@ fn translate(request: &Request, files: &Files, entry: &str) -> Result<Translatio
     ir::restore_workgroup_sizes(&mut specialized.module, &sizes_only);
 
     let words = spirv::write(&specialized, entry, &program, &marked, &uniforms)?;
+    let shared_sizes = shared_sizes::of_entry_point(&specialized, entry);
     let original = untouched::describe(&program, entry, &overrides.values);
-    Ok(Translation { program, words, original, overrides })
+    Ok(Translation { program, words, original, overrides, shared_sizes })
 }
 
 /// naga accepts a call that passes a pointer to an element or a field, and then cannot write it as SPIR-V.

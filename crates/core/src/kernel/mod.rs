@@ -52,7 +52,7 @@ pub use self::operator::Operator;
 pub use self::original::{Binding, BindingKind, Descriptor, Original, SpirVModule, WgslBinding, WgslModule};
 pub use self::pointer_sources::{PointerHolder, PointerSource, Position};
 pub use self::read::{ConstantValue, ReadRequest, TexelWidth, adopt_legalized, entry_points, read};
-pub use self::requirements::{FloatMode, FloatRule, QuadLayout, Requirements, WaveSizes};
+pub use self::requirements::{FloatMode, FloatRule, QuadLayout, Requirements, SharedSize, WaveSizes};
 pub use self::resources::{
     DeclaredSampler, PointerAccess, PointerTarget, ResourceTypes, TextureAccess, TextureBinding, device_address,
     is_device_address,

@@ -29,8 +29,17 @@ pub struct Requirements {
     /// The types of its cooperative matrices.
     pub matrix_types: Vec<MatrixType>,
     pub matrix_products: Vec<MatrixProduct>,
+    /// The shared variables that it uses, with the sizes that WGSL gives them. Other languages have none here.
+    pub wgsl_shared_sizes: Vec<SharedSize>,
     /// The first line of the entry point. An error about a requirement points there.
     pub entry_at: Location,
+}
+
+/// A variable in shared memory, and the bytes that it takes.
+#[derive(Clone, Debug)]
+pub struct SharedSize {
+    pub name: String,
+    pub bytes: u64,
 }
 
 impl Requirements {

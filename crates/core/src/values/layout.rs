@@ -237,20 +237,6 @@ impl Layout {
         }
     }
 
-    /// The alignment that WGSL and std430 give this type, in which a vector of three is aligned as one of four.
-    pub fn natural_alignment(&self) -> u64 {
-        match self {
-            Self::Scalar(scalar) => scalar.bytes().into(),
-            Self::List(List { kind: ListKind::Vector, element, len, .. }) => {
-                element.natural_alignment() * u64::from(len.unwrap_or(1).next_power_of_two())
-            }
-            Self::List(list) => list.element.natural_alignment(),
-            Self::Struct { fields, .. } => {
-                fields.iter().map(|field| field.layout.natural_alignment()).fold(1, u64::max)
-            }
-        }
-    }
-
     /// The 32-bit words that a value of this type takes in registers or in a trace.
     pub fn words(&self) -> u32 {
         match self {

@@ -4,7 +4,7 @@ use crate::analysis::findings::witness;
 use crate::files::SourceFile;
 use crate::files::statements::{Statement, statements};
 use crate::files::syntax::{Token, TokenKind};
-use crate::kernel::{Kernel, Location, VariableId};
+use crate::kernel::{Access, Kernel, Location, Space};
 use crate::trace::Witness;
 
 /// The attributes of an entry point that give the size of its workgroup.
@@ -29,10 +29,8 @@ impl<'k> Declarations<'k> {
 
     /// Points at the declaration of a global, or at each if `#if` chooses among several. Where a macro hides the
     /// declaration, this points at the first access.
-    pub fn of_variable(&self, id: VariableId, label: &str) -> Vec<Witness> {
-        let debug_info = &self.kernel.debug_info;
-        let variable = &debug_info.variables[id];
-        for name in std::iter::once(&variable.name).chain(&variable.aliases) {
+    pub fn of_global(&self, name: &str, aliases: &[String], label: &str) -> Vec<Witness> {
+        for name in std::iter::once(name).chain(aliases.iter().map(String::as_str)) {
             let mut witnesses = Vec::new();
             for (file, statement) in self.statements.iter().filter(|(_, statement)| statement.is_global) {
                 if let Some(token) = declared_name(statement, name_in_source(name)) {
@@ -43,12 +41,16 @@ impl<'k> Declarations<'k> {
                 return witnesses;
             }
         }
-        let mut sites = debug_info.sites.iter();
-        let first_access = sites.find(|site| site.kind.access().is_some_and(|access| access.variable == id));
-        self.of_code(first_access.map(|site| site.at), label)
+        let debug_info = &self.kernel.debug_info;
+        let is_to_global = |access: &Access| {
+            let variable = &debug_info.variables[access.variable];
+            variable.name == name && variable.space != Space::Local
+        };
+        let first_access = debug_info.sites.iter().find(|site| site.kind.access().is_some_and(is_to_global));
+        self.of_code(first_access.map_or(self.kernel.requirements.entry_at, |site| site.at), label)
     }
 
-    /// Points at where the size of the workgroup is given, or else at the kernel's first line of code.
+    /// Points at where the size of the workgroup is given, or else at the entry point.
     pub fn of_workgroup_size(&self, label: &str) -> Vec<Witness> {
         let debug_info = &self.kernel.debug_info;
         let mut witnesses = Vec::new();
@@ -63,11 +65,11 @@ impl<'k> Declarations<'k> {
                 witnesses.push(witness_at(file, token, label));
             }
         }
-        if witnesses.is_empty() { self.of_code(debug_info.sites.first().map(|site| site.at), label) } else { witnesses }
+        if witnesses.is_empty() { self.of_code(self.kernel.requirements.entry_at, label) } else { witnesses }
     }
 
-    fn of_code(&self, at: Option<Location>, label: &str) -> Vec<Witness> {
-        at.into_iter().map(|at| witness(&self.kernel.debug_info, at, label.into(), None)).collect()
+    fn of_code(&self, at: Location, label: &str) -> Vec<Witness> {
+        vec![witness(&self.kernel.debug_info, at, label.into(), None)]
     }
 }
 

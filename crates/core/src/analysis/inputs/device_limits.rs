@@ -2,9 +2,8 @@
 
 use super::declarations::Declarations;
 use crate::analysis::findings::Description;
-use crate::kernel::{Kernel, Space, Standard, Variable};
+use crate::kernel::{Kernel, SharedSize, Space, Standard};
 use crate::trace::Severity;
-use crate::values::layout::Layout;
 
 const KIB: u64 = 1024;
 const AXES: [char; 3] = ['x', 'y', 'z'];
@@ -16,8 +15,8 @@ struct Platform {
     threads: u32,
     threads_along: [u32; 3],
     shared_bytes: u64,
-    /// The bytes that a variable counts for.
-    size_of: fn(&Variable) -> u64,
+    /// The bytes that each shared variable of a kernel counts for.
+    shared_sizes: fn(&Kernel) -> Vec<SharedSize>,
     /// Whose limits these are. It completes the words "past the limit of 16384".
     authority: &'static str,
     why: &'static str,
@@ -29,19 +28,18 @@ const WEBGPU: Platform = Platform {
     threads: 256,
     threads_along: [256, 256, 64],
     shared_bytes: 16 * KIB,
-    size_of: |variable| wgsl_size(&variable.layout).next_multiple_of(WEBGPU_GRANULE),
+    shared_sizes: webgpu_sizes,
     authority: "that WebGPU has by default",
     why: "A WebGPU device has the default limits unless the program asks for more, and refuses to create a pipeline \
         that passes them.",
     alternative: "ask for the higher limit in `requiredLimits`, and allow this finding",
 };
 
-/// Direct3D packs shared memory tightly, as the reader does. Other platforms may need more, but none needs less.
 const NATIVE: Platform = Platform {
     threads: 1024,
     threads_along: [1024, 1024, 64],
     shared_bytes: 32 * KIB,
-    size_of: |variable| variable.layout.size(),
+    shared_sizes: packed_sizes,
     authority: "that portable kernels keep to",
     why: "Direct3D allows no more, and neither do many Vulkan and Metal devices. On those, the shader does not compile \
         or the pipeline cannot be created.",
@@ -80,21 +78,18 @@ fn check_threads(kernel: &Kernel, platform: &Platform) -> Option<Description> {
 }
 
 fn check_shared_memory(kernel: &Kernel, platform: &Platform) -> Option<Description> {
-    // Blocks with an explicit layout lie over each other, so only the one that owns their memory counts.
-    let mut variables: Vec<_> = kernel.debug_info.variables().collect();
-    variables.retain(|&(id, variable)| variable.space == Space::Shared && variable.owner(id) == id);
-    let total: u64 = variables.iter().map(|(_, variable)| (platform.size_of)(variable)).sum();
+    let mut variables = (platform.shared_sizes)(kernel);
+    let total: u64 = variables.iter().map(|variable| variable.bytes).sum();
     if total <= platform.shared_bytes {
         return None;
     }
 
     // The last witness is the place of the finding, so the largest variable comes last.
-    variables.sort_by_key(|(_, variable)| (platform.size_of)(variable));
+    variables.sort_by_key(|variable| variable.bytes);
     let declarations = Declarations::of(kernel);
     let mut witnesses = Vec::new();
-    for (id, variable) in variables {
-        let label = format!("`{}` takes {} bytes", variable.name, (platform.size_of)(variable));
-        witnesses.extend(declarations.of_variable(id, &label));
+    for SharedSize { name, bytes } in variables {
+        witnesses.extend(declarations.of_global(&name, &[], &format!("`{name}` takes {bytes} bytes")));
     }
     Some(Description {
         severity: Severity::Warning,
@@ -110,20 +105,22 @@ fn check_shared_memory(kernel: &Kernel, platform: &Platform) -> Option<Descripti
     })
 }
 
-/// WGSL's `SizeOf`. The reader packs shared memory tightly, so the offsets and strides of `layout` do not tell it.
-fn wgsl_size(layout: &Layout) -> u64 {
-    match layout {
-        Layout::Scalar(scalar) => scalar.bytes().into(),
-        Layout::List(list) => {
-            let element = wgsl_size(&list.element).next_multiple_of(list.element.natural_alignment());
-            element * u64::from(list.len.unwrap_or(0))
-        }
-        Layout::Struct { fields, .. } => {
-            let mut end: u64 = 0;
-            for field in fields {
-                end = end.next_multiple_of(field.layout.natural_alignment()) + wgsl_size(&field.layout);
-            }
-            end.next_multiple_of(layout.natural_alignment())
+fn webgpu_sizes(kernel: &Kernel) -> Vec<SharedSize> {
+    let mut sizes = kernel.requirements.wgsl_shared_sizes.clone();
+    for size in &mut sizes {
+        size.bytes = size.bytes.next_multiple_of(WEBGPU_GRANULE);
+    }
+    sizes
+}
+
+/// Direct3D packs shared memory tightly, as the reader does. Other platforms may need more, but none needs less.
+fn packed_sizes(kernel: &Kernel) -> Vec<SharedSize> {
+    let mut sizes = Vec::new();
+    for (id, variable) in kernel.debug_info.variables() {
+        // Blocks with an explicit layout lie over each other, so only the one that owns their memory counts.
+        if variable.space == Space::Shared && variable.owner(id) == id {
+            sizes.push(SharedSize { name: variable.name.clone(), bytes: variable.layout.size() });
         }
     }
+    sizes
 }

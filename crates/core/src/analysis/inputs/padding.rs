@@ -5,7 +5,7 @@
 
 use super::declarations::Declarations;
 use crate::analysis::findings::Description;
-use crate::kernel::{Kernel, VariableId};
+use crate::kernel::{Kernel, Variable};
 use crate::scenario::{RawFile, Scenario};
 use crate::trace::Severity;
 use crate::values::layout::{Layout, List, ListKind, PlacedScalar, join_path};
@@ -18,7 +18,7 @@ const FIX: &str = "Pad the data on the host as the shader's layout does, or decl
 /// A variable that a pass binds to the buffer of a file.
 struct Declaration<'s> {
     kernel: &'s Kernel,
-    variable: VariableId,
+    variable: &'s Variable,
 }
 
 pub(super) fn check(scenario: &Scenario) -> Vec<Description> {
@@ -35,10 +35,11 @@ fn check_file(scenario: &Scenario, file: &RawFile) -> Option<Description> {
     for pass in &scenario.passes {
         let kernel = &*scenario.kernels[pass.kernel];
         for bound in pass.resources.iter().filter(|bound| bound.resource == file.resource) {
-            first_declaration.get_or_insert(Declaration { kernel, variable: bound.variable });
+            let used = &kernel.debug_info.variables[bound.variable];
+            first_declaration.get_or_insert(Declaration { kernel, variable: used });
             let bindings = kernel.bindings.iter().filter(|binding| binding.variables.contains(&bound.variable));
             let unused = bindings.flat_map(|binding| &binding.unused);
-            for variable in unused.chain([&kernel.debug_info.variables[bound.variable]]) {
+            for variable in unused.chain([used]) {
                 if !layouts.contains(&&*variable.layout) {
                     layouts.push(&variable.layout);
                 }
@@ -61,7 +62,7 @@ fn check_file(scenario: &Scenario, file: &RawFile) -> Option<Description> {
         message: None,
         why: WHY.into(),
         fix: FIX.into(),
-        witnesses: Declarations::of(kernel).of_variable(variable, &label),
+        witnesses: Declarations::of(kernel).of_global(&variable.name, &variable.aliases, &label),
     })
 }
 
@@ -100,7 +101,19 @@ fn data_bytes(layout: &Layout, runtime_len: u32) -> u64 {
 
 /// The size of a type with the padding at its end.
 fn padded_size(layout: &Layout) -> u64 {
-    layout.size().next_multiple_of(layout.natural_alignment())
+    layout.size().next_multiple_of(base_alignment(layout))
+}
+
+/// The alignment that WGSL and std430 give a type, in which a vector of three is aligned as one of four.
+fn base_alignment(layout: &Layout) -> u64 {
+    match layout {
+        Layout::Scalar(scalar) => scalar.bytes().into(),
+        Layout::List(List { kind: ListKind::Vector, element, len, .. }) => {
+            base_alignment(element) * u64::from(len.unwrap_or(1).next_power_of_two())
+        }
+        Layout::List(list) => base_alignment(&list.element),
+        Layout::Struct { fields, .. } => fields.iter().map(|field| base_alignment(&field.layout)).fold(1, u64::max),
+    }
 }
 
 /// The size and the alignment that a type has in C, where a vector is aligned as its components are.

@@ -47,7 +47,11 @@ impl Policy {
             for file in kernel.source_files() {
                 if !seen.contains(&file.name.as_str()) && DIRECTIVE.is_match(&file.text) {
                     seen.push(&file.name);
-                    self.add_comments_of(file, kernel.dialect(), kernels);
+                    if file.name.to_lowercase().ends_with(".spvasm") {
+                        self.add_comments_of(&assembly_as_c(file), Dialect::C, kernels);
+                    } else {
+                        self.add_comments_of(file, kernel.dialect(), kernels);
+                    }
                 }
             }
         }
@@ -104,6 +108,17 @@ impl Policy {
             }
         }
     }
+}
+
+/// In SPIR-V assembly, each line is a statement and `;` starts a comment. This gives the same lines in the syntax of C.
+fn assembly_as_c(file: &SourceFile) -> SourceFile {
+    let mut text = String::new();
+    for line in file.text.lines() {
+        let (code, comment) = line.split_once(';').unwrap_or((line, ""));
+        let statement = if code.trim().is_empty() { "" } else { "instruction;" };
+        text += &format!("{statement} // {comment}\n");
+    }
+    SourceFile { name: file.name.clone(), text }
 }
 
 /// How a comment stands to the code around it.
