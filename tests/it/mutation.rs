@@ -131,7 +131,8 @@ impl Shader {
     /// Whether `check` passes all these scenarios when the shader has this text.
     fn passes(&self, source: &str, scenarios: &[Value]) -> bool {
         let folder = Folder::with(&[(&self.path, source)]);
-        let mut command = format!("check --json --max-iterations {MAX_ITERATIONS}");
+        // Without many a guard, all lanes store one value. That is only a warning, but the lessons do without it.
+        let mut command = format!("check --json --deny data-race,lockstep-race --max-iterations {MAX_ITERATIONS}");
         for (index, scenario) in scenarios.iter().enumerate() {
             let file = format!("scenarios/{index}.json");
             folder.write(&file, scenario.to_string());

@@ -22,6 +22,7 @@ fn look_back(workgroups: u64, tile_choice: TileChoice) -> Folder {
     let scenario = json!({
         "version": 1,
         "shader": "look_back.wgsl",
+        "allow": ["cross-workgroup-wait"],
         "constants": { "TICKETS": tile_choice == TileChoice::Ticket },
         "buffers": { "states": { "count": workgroups }, "sums": { "count": items }, "tickets": { "data": [0] } },
         "passes": [{ "workgroups": [workgroups] }],

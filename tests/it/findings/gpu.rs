@@ -26,7 +26,7 @@ fn a_capture_shows_races_between_waves_lanes_and_workgroups() {
     waves.capture_finds("data-race", "error").replace("/* wait */", "workgroupBarrier();").capture_is_clean();
     let lanes = exchange(wgsl, WGSL_TILE, "out", 1);
     lanes.capture_finds("lockstep-race", "error").replace("/* wait */", "subgroupBarrier();").capture_is_clean();
-    let workgroups = wgsl("", "if t == 0u { out[0] = 1u; } // !").workgroups(2);
+    let workgroups = wgsl("", "if t == 0u { out[0] = group; } // !").workgroups(2);
     workgroups.capture_finds("data-race", "error").replace("out[0]", "out[group]").capture_is_clean();
 }
 

@@ -53,6 +53,23 @@ fn threads_that_store_one_value_get_a_warning() {
 }
 
 #[test]
+fn threads_that_all_store_one_value_may_read_it_back_or_replace_it() {
+    let severities = |body: &str| -> Vec<String> {
+        let found = findings(&wgsl(WGSL_TILE, body).simulate(""));
+        found.into_iter().map(|finding| finding.severity).collect()
+    };
+    for (harmless, harmful) in [
+        ("tile[0] = 5u;\nout[t] = tile[0];", "if t != 3u { tile[0] = 5u; }\nout[t] = tile[0];"),
+        ("out[t / 8u] = 1u;\nout[t / 8u] = 2u;", "out[t / 8u] = 1u;\nif lane > 0u { out[t / 8u] = 2u; }"),
+        ("tile[0] = 5u;\nout[t] = tile[0];", "out[t] = tile[0];\ntile[0] = 5u;"),
+    ] {
+        let found = severities(harmless);
+        assert!(!found.is_empty() && found.iter().all(|severity| severity == "warning"), "{harmless}");
+        assert_eq!(severities(harmful)[0], "error", "{harmful}");
+    }
+}
+
+#[test]
 fn lanes_that_add_to_one_element_still_race() {
     wgsl("", "out[t / 8u] += 1u; // !").fails("lockstep-race");
 }

@@ -105,7 +105,7 @@ fn atomics_do_not_race() {
     let globals = "var<workgroup> bins: array<atomic<u32>, 4>;
         @group(0) @binding(1) var<storage, read_write> totals: array<atomic<u32>>;";
     let body = "atomicAdd(&bins[t % 4u], 1u);
-        atomicMax(&totals[4], atomicLoad(&bins[0]));
+        atomicMax(&totals[4], atomicLoad(&totals[0]));
         workgroupBarrier();
         if t < 4u { atomicAdd(&totals[t], atomicLoad(&bins[t])); }
         out[atomicAdd(&totals[5], 1u)] = t;";

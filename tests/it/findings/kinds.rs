@@ -71,8 +71,8 @@ fn lanes_race_until_a_wave_barrier_orders_them() {
 }
 
 #[test]
-fn lanes_that_write_one_value_to_one_place_still_race() {
-    wgsl("", "if t < 2u { out[0] = 7u; } // !").fails("lockstep-race").replace("t < 2u", "t < 1u").is_clean();
+fn lanes_that_write_to_one_place_race() {
+    wgsl("", "if t < 2u { out[0] = t; } // !").fails("lockstep-race").replace("t < 2u", "t < 1u").is_clean();
 }
 
 #[test]

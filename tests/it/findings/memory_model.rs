@@ -112,7 +112,7 @@ fn typed_buffers_and_other_buffers_have_fences_of_their_own() {
 fn an_image_fence_hands_no_buffer_to_another_workgroup() {
     let body = "if (t == 0 && group == 0) { data[0] = 7; RELEASE atomicExchange(far, 1); } // !
         if (t == 0 && group == 1) { while (atomicOr(far, 0) == 0) {} memoryBarrier(); result[0] = data[0]; } // !";
-    let shader = glsl(DATA, body).workgroups(2);
+    let shader = glsl(DATA, body).workgroups(2).allowing_waits();
     shader.replace("RELEASE", "memoryBarrierBuffer();").is_clean();
     shader.replace("RELEASE", "memoryBarrierImage();").fails("data-race");
 }

@@ -12,10 +12,20 @@ struct Fence<'f> {
 /// With four workgroups, the kernel is clean if both fences are correct, and races if either is too weak.
 #[track_caller]
 fn needs_both(shader: &Shader, release: &Fence, acquire: &Fence) {
-    let with = |release, acquire| shader.replace("RELEASE", release).replace("ACQUIRE", acquire).workgroups(4);
+    let shader = shader.allowing_waits().workgroups(4);
+    let with = |release, acquire| shader.replace("RELEASE", release).replace("ACQUIRE", acquire);
     with(release.correct, acquire.correct).is_clean();
     with(release.too_weak, acquire.correct).fails("data-race");
     with(release.correct, acquire.too_weak).fails("data-race");
+}
+
+/// Makes the main buffer of a WGSL, Slang or HLSL shader coherent.
+fn coherent(shader: &Shader) -> Shader {
+    if shader.text.starts_with("RWStructuredBuffer") {
+        shader.replace("RWStructuredBuffer<uint> output", "globallycoherent RWStructuredBuffer<uint> output")
+    } else {
+        shader.replace("@binding(0)", "@binding(0) @coherent")
+    }
 }
 
 const HLSL_FLAGS: &str = "globallycoherent RWStructuredBuffer<uint> flags;";
@@ -35,7 +45,7 @@ fn slang_atomics_order_a_chain_of_workgroups() {
         }";
     let release = Fence { correct: "Release", too_weak: "Relaxed" };
     let acquire = Fence { correct: "Acquire", too_weak: "Relaxed" };
-    needs_both(&slang("RWStructuredBuffer<Atomic<uint>> flags;", body), &release, &acquire);
+    needs_both(&coherent(&slang("RWStructuredBuffer<Atomic<uint>> flags;", body)), &release, &acquire);
 }
 
 #[test]
@@ -53,7 +63,7 @@ fn hlsl_fences_order_a_chain_of_workgroups() {
         }";
     let release = Fence { correct: "DeviceMemoryBarrier();", too_weak: "" };
     let acquire = Fence { correct: "DeviceMemoryBarrier();", too_weak: "GroupMemoryBarrier();" };
-    needs_both(&hlsl(HLSL_FLAGS, body), &release, &acquire);
+    needs_both(&coherent(&hlsl(HLSL_FLAGS, body)), &release, &acquire);
 }
 
 /// Each workgroup waits for the one before it, adds 1 to its result, and signals the next.
@@ -112,7 +122,7 @@ fn wgsl_storage_barriers_order_a_chain_of_workgroups() {
         RELEASE
         if t == 0u { atomicStore(&flags[group], 1u); }";
     let fence = Fence { correct: "storageBarrier();", too_weak: "workgroupBarrier();" };
-    needs_both(&wgsl(WGSL_FLAGS, body), &fence, &fence);
+    needs_both(&coherent(&wgsl(WGSL_FLAGS, body)), &fence, &fence);
 }
 
 #[test]
@@ -127,7 +137,7 @@ fn the_last_workgroup_sums_up_in_wgsl() {
         "{WGSL_FLAGS}\nvar<workgroup> ticket: u32;\n@group(0) @binding(2) var<storage, read_write> sums: array<u32>;"
     );
     let fence = Fence { correct: "storageBarrier();", too_weak: "" };
-    needs_both(&wgsl(&globals, body), &fence, &fence);
+    needs_both(&coherent(&wgsl(&globals, body)), &fence, &fence);
 }
 
 #[test]
@@ -142,7 +152,7 @@ fn the_last_workgroup_sums_up_in_hlsl() {
     let shader = hlsl(&format!("{HLSL_FLAGS}\ngroupshared uint ticket;"), body);
     let release = Fence { correct: "DeviceMemoryBarrier();", too_weak: "" };
     let acquire = Fence { correct: "AllMemoryBarrierWithGroupSync();", too_weak: "GroupMemoryBarrierWithGroupSync();" };
-    needs_both(&shader, &release, &acquire);
+    needs_both(&coherent(&shader), &release, &acquire);
 }
 
 /// Each thread fences its own write, and a barrier for shared memory joins them.
@@ -198,5 +208,5 @@ fn a_write_after_the_release_is_not_handed_over() {
         .replace("WAIT", "while (atomicOr(flags[group - 1], 0) == 0) {} memoryBarrier();")
         .replace("result[group] =", "memoryBarrier(); result[group] =")
         .replace("SIGNAL", "atomicExchange(flags[group], 1);");
-    chain.workgroups(4).fails("data-race");
+    chain.allowing_waits().workgroups(4).fails("data-race");
 }

@@ -112,6 +112,11 @@ impl Shader {
         Self { keys, ..self.clone() }
     }
 
+    /// A copy for a test of order between workgroups, which cannot do without a wait.
+    pub fn allowing_waits(&self) -> Self {
+        self.with_keys(json!({ "allow": ["cross-workgroup-wait"] }))
+    }
+
     /// A copy with every `old` replaced. There must be at least one.
     #[track_caller]
     pub fn replace(&self, old: &str, new: &str) -> Self {

@@ -123,9 +123,9 @@ fn text_from_a_file_cannot_steer_the_terminal() {
 fn many_faults() -> Shader {
     let body = "if t == 0u { out[t + 99u] = 1u; }
         a[t + 1u] = 1u;
-        b[t / 2u] = 1u;
+        b[t / 2u] = t;
         out[t] = subgroupShuffleUp(t, 1u);
-        c[t % 8u] = 1u;
+        c[t % 8u] = t;
         if t == 0u { a[t + 20u] = 1u; }";
     wgsl(&["a", "b", "c"].map(|name| WGSL_TILE.replace("tile", name)).concat(), body)
 }

@@ -55,12 +55,12 @@ pub enum Ruling {
 }
 
 impl DomainFault {
-    /// WGSL defines division, conversions and bit fields too, but its compiler guards those, so they never get here.
+    /// WGSL defines shifts, division, conversions and bit fields too, but those never get here.
     pub fn ruling(self, standard: Standard) -> Ruling {
         match (self, standard) {
             (Self::NegativeRemainder, Standard::Glsl) => Ruling::Undefined,
             (Self::NegativeRemainder, _)
-            | (Self::OversizedShift | Self::ReversedSmoothstep, Standard::Wgsl)
+            | (Self::ReversedSmoothstep, Standard::Wgsl)
             | (Self::ReversedClamp | Self::ReversedSmoothstep | Self::EmptySmoothstep, Standard::Hlsl) => {
                 Ruling::Allowed
             }

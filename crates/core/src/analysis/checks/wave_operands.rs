@@ -91,10 +91,10 @@ fn describe(context: &Context, event: &WaveOperation<impl LaneMasks>, fault: Fau
                 _ => (event.mask)(lane).words()[0].to_string(),
             };
             let step = event.step.with_lanes(LaneMask::only(other));
-            let rest = format!("the {operand} {}, where lane {} gives {}", given(other), first.0, given(first));
+            let rest = format!("{} as the {operand}, and lane {} passes {}", given(other), first.0, given(first));
             (
                 format!("{name} is given a {operand} that differs among the lanes"),
-                context.witness(location, step, "give", &rest),
+                context.witness(location, step, "pass", &rest),
                 format!("Its {operand} must be uniform. Many devices take that of one lane for all of them."),
                 match event.op {
                     WaveOp::InverseBallot => "Test the lane's own bit of the mask, as `subgroupBallotBitExtract` does.",

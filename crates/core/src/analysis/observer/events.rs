@@ -48,8 +48,8 @@ pub struct MemoryAccess<'e> {
     pub last_indices: &'e [u32],
     /// The lanes in which a compare-exchange failed. They read, and wrote nothing.
     pub failed: LaneMask,
-    /// For a store, whether a lane's value is that of another lane of the step, or with none that already in memory.
-    /// An engine that cannot tell says no.
+    /// For a store, whether a lane stores what another lane of the step does, and to the same place. With no other
+    /// lane, it is whether memory has that value already. An engine that cannot tell says no.
     pub stores_same: &'e dyn Fn(Lane, Option<Lane>) -> bool,
 }
 

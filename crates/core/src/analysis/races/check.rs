@@ -6,6 +6,7 @@ use super::flags::Flags;
 use super::footprint::Footprints;
 use super::happens_before::{HappensBefore, WorkgroupClocks, release_acquire_scope, release_of_device_fences};
 use super::ownership::Ownership;
+use super::same_value::SameValueStores;
 use super::shadow::{Direction, Shadow, ShadowAccess, Suspect};
 use super::shared_ownership::SharedOwnership;
 use super::tables::{ClassSet, MemoryClass};
@@ -30,6 +31,7 @@ pub enum StepOrder<'o> {
 pub struct RaceCheck {
     footprints: Footprints,
     flags: Flags,
+    same_value: SameValueStores,
     /// For each region, its shadow if it is a buffer. There are none while `ownership` watches the buffers.
     buffer_shadows: Vec<Shadow>,
     /// This is present while other cores run workgroups of the same pass.
@@ -131,6 +133,7 @@ impl RaceCheck {
         Self {
             footprints: Footprints::new(pass.debug_info, &pass.regions),
             flags,
+            same_value: SameValueStores::default(),
             buffer_shadows,
             ownership,
             release_acquire,
@@ -248,6 +251,7 @@ impl RaceCheck {
             debug_info,
             footprints: &self.footprints,
             flags: &self.flags,
+            same_value: &mut self.same_value,
             barrier_order: &state.barrier_order,
             release_acquire: &mut self.release_acquire,
             clocks: &state.clocks,

@@ -33,7 +33,7 @@ pub fn describe_stale_read(context: &Context, suspect: &Suspect) -> Description 
         Standard::Glsl => "Declare the buffer `coherent`.",
         Standard::Hlsl => "Declare the buffer `globallycoherent`.",
         Standard::SpirV => "Declare the buffer `globallycoherent` or `coherent`.",
-        Standard::Wgsl => "Pass the data through atomics, or read it in a later pass.",
+        Standard::Wgsl => "Pass the data through atomics, or read it in a later pass. wgpu also has `@coherent`.",
     };
     Description {
         severity: Severity::Warning,

@@ -26,7 +26,7 @@ pub enum RaceCause {
     NotAvailable,
     /// Under the Vulkan memory model, they are in order, but the write was not made visible to the read.
     NotVisible,
-    /// Neither happens before the other, but both store the same value.
+    /// Neither happens before the other, but the threads store one value.
     SameValue,
     /// Neither happens before the other, but they are how a coherent flag is set and read.
     PlainFlag,
@@ -80,7 +80,7 @@ pub fn describe_race(context: &Context, suspect: &Suspect, cause: RaceCause, cla
         Scope::Device => "workgroup",
     };
     let headline = if let RaceCause::SameValue = cause {
-        format!("two {racer}s write the same value to {element}")
+        format!("several {racer}s write the same value to {element}")
     } else if alias.is_none() && earlier.direction == now.direction {
         format!("two {racer}s write {element}, in no set order")
     } else {

@@ -53,6 +53,7 @@
 //! | `footprint`, `shadow` | The cells that an access touches, and the quick test that finds suspects |
 //! | `shared_ownership`, `ownership` | A cheaper test that replaces the shadows while workgroups run on several cores |
 //! | `description` | The words for a race |
+//! | `same_value` | The races whose threads all store one value |
 //! | `coherence`, `atomic_order` | Two faults that are no races, but are found by the same order |
 //! | `verdict` | Whether a suspect is a fault, and which |
 //! | `check` | The observer that drives all these |
@@ -68,6 +69,7 @@ mod flags;
 mod footprint;
 mod happens_before;
 mod ownership;
+mod same_value;
 mod shadow;
 mod shared_ownership;
 mod stamp;

@@ -12,7 +12,7 @@ const WAVE_BITS: u32 = 10;
 const LANE_BITS: u32 = 7;
 
 /// A wave of a pass, in one word: the workgroup in the high bits, and the wave's position in the low ones.
-#[derive(Clone, Copy, PartialEq, Eq, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Zeroable)]
 pub struct PackedWave {
     bits: u32,
 }
@@ -34,7 +34,7 @@ impl PackedWave {
 /// One access by one lane. Every cell of memory holds several, so it is packed into three words.
 ///
 /// A stamp of all zeros means that there has been no access. Its step count of zero puts it before everything.
-#[derive(Clone, Copy, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Zeroable)]
 pub struct Stamp {
     pub packed_wave: PackedWave,
     /// The steps that the wave had taken, this one included.

@@ -6,10 +6,11 @@
 use super::atomic_order::AtomicOrder;
 use super::barrier_order::BarrierOrder;
 use super::coherence::{describe_stale_read, may_be_stale};
-use super::description::{RaceCause, describe_race, writes_whole_vector};
+use super::description::{RaceCause, describe_race};
 use super::flags::{FlagRace, Flags};
 use super::footprint::Footprints;
 use super::happens_before::{HappensBefore, WorkgroupClocks};
+use super::same_value::SameValueStores;
 use super::shadow::{Direction, Suspect};
 use super::stamp::Stamp;
 use super::tables::MemoryClass;
@@ -17,7 +18,7 @@ use super::vector_clock::Search;
 use super::visibility::Visibility;
 use crate::analysis::findings::FindingKey;
 use crate::analysis::leads::{BarrierInterval, RacingLoad};
-use crate::analysis::observer::{Context, MemoryAccess};
+use crate::analysis::observer::{Context, MemoryAccess, PassInfo};
 use crate::kernel::{Coherence, DebugInfo, Scope, SiteId, SiteKind};
 use crate::trace::FindingKind;
 use crate::values::scalar::WORD_BYTES;
@@ -37,6 +38,7 @@ pub struct Judge<'j> {
     pub debug_info: &'j DebugInfo,
     pub footprints: &'j Footprints,
     pub flags: &'j Flags,
+    pub same_value: &'j mut SameValueStores,
     pub barrier_order: &'j BarrierOrder,
     pub release_acquire: &'j mut ReleaseAcquire,
     pub clocks: &'j WorkgroupClocks,
@@ -57,7 +59,7 @@ impl Judge<'_> {
         for suspect in suspects {
             let earlier = suspect.earlier.stamp;
             let now = suspect.now.stamp;
-            let Some(cause_if_unordered) = self.cause_without_order(access, suspect) else { continue };
+            let Some(cause_if_unordered) = self.cause_without_order(context.pass, access, suspect) else { continue };
 
             let same_wave = earlier.common_scope(now) <= Scope::Wave;
             let kind = if same_wave { FindingKind::LockstepRace } else { FindingKind::DataRace };
@@ -132,7 +134,7 @@ impl Judge<'_> {
     }
 
     /// Why two accesses would race if nothing ordered them. It is `None` if they need no order.
-    fn cause_without_order(&self, access: &MemoryAccess, suspect: &Suspect) -> Option<RaceCause> {
+    fn cause_without_order(&mut self, pass: &PassInfo, access: &MemoryAccess, suspect: &Suspect) -> Option<RaceCause> {
         let earlier = suspect.earlier.stamp;
         let now = suspect.now.stamp;
         let (Some(earlier_scope), Some(now_scope)) =
@@ -141,7 +143,7 @@ impl Judge<'_> {
             return match self.flags.judge(self.debug_info, earlier, now) {
                 Some(FlagRace::Intended) => None,
                 Some(FlagRace::Benign) => Some(RaceCause::PlainFlag),
-                None if self.store_same_value(access, earlier, now) => Some(RaceCause::SameValue),
+                None if self.same_value.excuse(pass, access, suspect) => Some(RaceCause::SameValue),
                 None => Some(RaceCause::Unordered),
             };
         };
@@ -153,18 +155,6 @@ impl Judge<'_> {
         } else {
             None
         }
-    }
-
-    /// Whether both accesses are stores of one value. An earlier store is the last to its cell, so memory has its value.
-    fn store_same_value(&self, access: &MemoryAccess, earlier: Stamp, now: Stamp) -> bool {
-        let is_whole_store = |stamp: Stamp| {
-            matches!(self.debug_info.sites[stamp.site()].kind, SiteKind::Store(_))
-                && !writes_whole_vector(self.debug_info, stamp)
-        };
-        let is_same_step = earlier.packed_wave == now.packed_wave && earlier.steps == now.steps;
-        is_whole_store(earlier)
-            && is_whole_store(now)
-            && (access.stores_same)(now.lane(), is_same_step.then(|| earlier.lane()))
     }
 
     /// The bytes that an access covers.

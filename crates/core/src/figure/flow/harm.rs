@@ -8,8 +8,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::kernel::{DebugInfo, SiteId, SiteKind};
 use crate::trace::{FindingKind, SourceLine, Trace};
 
-const UNDEFINED_USES: [FindingKind; 3] =
-    [FindingKind::UndefinedLaneRead, FindingKind::UninitializedRead, FindingKind::OversizedShift];
+const UNDEFINED_USES: [FindingKind; 5] = [
+    FindingKind::UndefinedLaneRead,
+    FindingKind::UninitializedRead,
+    FindingKind::OversizedShift,
+    FindingKind::UndefinedArithmetic,
+    FindingKind::UndefinedWaveOperation,
+];
 
 /// The sites of a kernel through which some finding's undefined value passes.
 pub fn harmful_sites(trace: &Trace, debug_info: &DebugInfo) -> BTreeSet<SiteId> {

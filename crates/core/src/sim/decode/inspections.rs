@@ -87,7 +87,7 @@ impl Decoder<'_> {
     fn may_leave_domain(&self, operation: Arithmetic, inputs: &[Register], out: Register) -> bool {
         let standard = self.kernel.debug_info.rules.standard;
         let Some(deciding) = operation.deciding_operands() else { return false };
-        if operation.is_shift() && standard == Standard::Wgsl {
+        if operation.is_shift() && self.kernel.debug_info.rules.shifts_wrap && standard != Standard::Hlsl {
             return false;
         }
 

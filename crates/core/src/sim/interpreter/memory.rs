@@ -257,7 +257,10 @@ impl Interpreter<'_, '_> {
             action.scalars.iter().all(|scalar| {
                 let value = registers.number(scalar.register, lane);
                 match other {
-                    Some(other) => value == registers.number(scalar.register, other),
+                    Some(other) => {
+                        offsets[lane.index()] == offsets[other.index()]
+                            && value == registers.number(scalar.register, other)
+                    }
                     None => memory.holds(value, offsets[lane.index()] + scalar.offset),
                 }
             })

@@ -15,7 +15,9 @@ fn history(op: Op, inputs: impl Fn(&TestModule) -> Vec<Word>) -> Vec<u32> {
         let out = module.buffer("out");
         let word = module.element(declare(&module), module.uint(0));
         module.atomic(Op::AtomicExchange, word, &[module.uint(12)]);
+        module.barrier();
         module.store(module.element(out, module.thread()), module.atomic(op, word, &inputs(&module)));
+        module.barrier();
         module.if_then(module.equals(module.thread(), 0), || {
             module.store(module.element(out, module.uint(4)), module.atomic(Op::AtomicLoad, word, &[]));
         });

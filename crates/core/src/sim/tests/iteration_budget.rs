@@ -71,7 +71,7 @@ fn the_budget_of_a_waiting_workgroup_resets_when_another_finishes() {
     module.if_then(module.equals(module.workgroup(), workgroups - 1), || set_flag(&module, flag));
     let trace = Setup { iteration_budget: BUDGET, workgroups, ..Setup::default() }.run(module);
 
-    assert_eq!(findings(&trace), []);
+    assert_eq!(findings(&trace), [FindingKind::CrossWorkgroupWait]);
     assert_eq!(output(&trace, "out"), [1; 4]);
 }
 

@@ -144,7 +144,7 @@ fn a_workgroup_in_a_spin_wait_makes_way_for_those_that_have_not_started() {
     let trace = Setup { workgroups: 3, buffer_len: 6, ..Setup::default() }.run(module);
 
     assert_eq!(output(&trace, "log"), [101, 110, 111, 120, 121, 100]);
-    assert_eq!(findings(&trace), []);
+    assert_eq!(findings(&trace), [FindingKind::CrossWorkgroupWait]);
 }
 
 #[test]

@@ -48,14 +48,6 @@ impl From<stored::Outline> for DebugInfo {
     }
 }
 
-convert_enum! {
-    stored::Standard = Standard;
-    stored::Standard::SpirV = Standard::SpirV,
-    stored::Standard::Glsl = Standard::Glsl,
-    stored::Standard::Hlsl = Standard::Hlsl,
-    stored::Standard::Wgsl = Standard::Wgsl,
-}
-
 impl From<LanguageRules> for stored::Rules {
     fn from(rules: LanguageRules) -> Self {
         Self {
@@ -63,7 +55,6 @@ impl From<LanguageRules> for stored::Rules {
             shifts_wrap: rules.shifts_wrap,
             whole_vector_writes: rules.whole_vector_writes,
             packs_round_up: rules.packs_round_up,
-            standard: rules.standard.into(),
         }
     }
 }
@@ -75,7 +66,8 @@ impl From<stored::Rules> for LanguageRules {
             shifts_wrap: rules.shifts_wrap,
             whole_vector_writes: rules.whole_vector_writes,
             packs_round_up: rules.packs_round_up,
-            standard: rules.standard.into(),
+            // It matters only while a kernel runs.
+            standard: Standard::default(),
         }
     }
 }

@@ -37,17 +37,6 @@ pub struct Rules {
     pub whole_vector_writes: bool,
     #[serde(default)]
     pub packs_round_up: bool,
-    #[serde(default)]
-    pub standard: Standard,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-pub enum Standard {
-    #[default]
-    SpirV,
-    Glsl,
-    Hlsl,
-    Wgsl,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -4,6 +4,8 @@
 //! merged in two stages. While the kernel runs, only the first finding with a [`FindingKey`] is described, and the rest
 //! are counted. When it ends, [`Findings::finish`] merges those that are likely to have one cause.
 
+mod other_runs;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::leads::Leads;
@@ -32,12 +34,10 @@ impl FindingKey {
         matches!(self.kind, FindingKind::DataRace | FindingKind::LockstepRace)
     }
 
-    /// Whether both are about one fault, as two runs may see it: which of two racing accesses comes first can differ.
-    fn is_same_fault(&self, other: &Self) -> bool {
-        let [first, second] = other.locations;
-        (self.kind == other.kind || self.is_race() && other.is_race())
-            && (self.kernel, self.subject) == (other.kernel, other.subject)
-            && (self.locations == [first, second] || self.locations == [second, first])
+    /// Whether a benign race is not worth a word beside this one, whose fix is likely to end it too.
+    fn outweighs(&self, benign: &Self) -> bool {
+        (self.kernel, self.subject) == (benign.kernel, benign.subject)
+            && benign.locations.iter().all(|location| self.locations.contains(location))
     }
 }
 
@@ -174,54 +174,10 @@ impl Findings {
         }
     }
 
-    /// Takes those findings of another run that are new, and of a wanted kind.
-    pub(crate) fn adopt(&mut self, other: Self, is_wanted: impl Fn(FindingKind) -> bool) {
-        for entry in other.entries {
-            if is_wanted(entry.key.kind) && !self.contains(&entry.key) {
-                self.push(entry);
-            }
-        }
-    }
-
     pub(super) fn retain(&mut self, keep: impl Fn(&FindingKey) -> bool) {
         self.marked = self.entries[..self.marked].iter().filter(|entry| keep(&entry.key)).count();
         self.entries.retain(|entry| keep(&entry.key));
         self.positions = self.keys().copied().zip(0..).collect();
-    }
-
-    /// Makes a warning of an error that has turned out to do no harm.
-    pub(super) fn soften(&mut self, key: &FindingKey, why: &str) {
-        if let Some(&position) = self.positions.get(key) {
-            let finding = &mut self.entries[position].finding;
-            finding.severity = Severity::Warning;
-            finding.why = why.into();
-        }
-    }
-
-    /// Whether there is an error that a simulation of the same pass may show to do no harm.
-    pub(crate) fn has_doubtful_error(&self) -> bool {
-        self.entries.iter().any(|entry| {
-            entry.finding.severity == Severity::Error
-                && (entry.key.is_race() || entry.key.kind == FindingKind::OutOfBounds)
-        })
-    }
-
-    /// Makes a warning of each error of a capture that is only a warning in a simulation, and takes some kinds of finding
-    /// from that.
-    pub(crate) fn consult(&mut self, mut simulated: Self, is_wanted: impl Fn(FindingKind) -> bool) {
-        for entry in self.entries.iter_mut().filter(|entry| entry.finding.severity == Severity::Error) {
-            let alike = simulated.entries.iter().filter(|other| other.key.is_same_fault(&entry.key));
-            if let Some(worst) = alike.map(|other| &other.finding).min_by_key(|finding| finding.severity)
-                && worst.severity == Severity::Warning
-            {
-                entry.finding.severity = Severity::Warning;
-                entry.finding.why = format!("{} A simulation showed that.", worst.why);
-            }
-        }
-        for entry in &mut simulated.entries {
-            entry.finding.simulated = true;
-        }
-        self.adopt(simulated, is_wanted);
     }
 
     fn push(&mut self, entry: Entry) {
@@ -230,7 +186,10 @@ impl Findings {
     }
 
     /// Merges related findings, and returns them with the errors first, and otherwise in the order they happened.
-    pub fn finish(self) -> Vec<Finding> {
+    pub fn finish(mut self) -> Vec<Finding> {
+        let harmful: Vec<FindingKey> = self.keys().filter(|key| key.is_race() && !key.is_benign).copied().collect();
+        self.retain(|key| !key.is_benign || !harmful.iter().any(|race| race.outweighs(key)));
+
         let mut findings: Vec<Finding> = merge_related(self.entries).into_iter().map(|entry| entry.finding).collect();
         for finding in &mut findings {
             finding.lines.sort();
