@@ -77,6 +77,16 @@ fn a_result_that_is_not_used_is_no_finding() {
 }
 
 #[test]
+fn a_branch_counts_only_if_it_changes_the_result() {
+    let limited = glsl(
+        "",
+        "uint ratio = 70u / t; // !\nif (ratio > 9u) { ratio = 9u; }\nif (t > 0u) { result[t] = ratio; } // !",
+    );
+    limited.is_clean().replace("t > 0u", "t < 9u").fails(KIND);
+    glsl("", "uint ratio = 70u / t; // !\nif (ratio > 9u) { result[t] = 1u; } // !").fails(KIND);
+}
+
+#[test]
 fn the_finding_shows_the_operands() {
     let finding = glsl_stores("pow(x - 0.5, 2.0)").first_finding();
     assert_eq!(finding["witnesses"][0]["label"], "lane 0 of wave 0 computes `pow(-3.5, 2.0)`");

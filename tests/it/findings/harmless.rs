@@ -8,6 +8,8 @@ use super::shader::{HLSL_TILE, Shader, WGSL_TILE, findings, glsl, hlsl, wgsl};
 fn a_read_out_of_bounds_that_is_thrown_away_is_a_warning() {
     let shader = wgsl(WGSL_TILE, "out[t] = select(0u, tile[t + 4u], t < 12u); // !");
     shader.warns("out-of-bounds").replace("t < 12u", "t < 13u").fails("out-of-bounds");
+    let body = "var most = t;\nif tile[t + 4u] > most { most = 9u; } // !\nif t < 12u { out[t] = most; }";
+    wgsl(WGSL_TILE, body).warns("out-of-bounds").replace("t < 12u", "t < 13u").fails("out-of-bounds");
     let local = wgsl("", "var few = array(1u, 2u);\nout[t] = select(0u, few[t], t < 2u); // !");
     local.warns("out-of-bounds").replace("t < 2u", "t < 3u").fails("out-of-bounds");
 }

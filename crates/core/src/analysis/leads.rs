@@ -15,6 +15,8 @@ pub struct Leads {
     pub non_finite: bool,
     /// Some arithmetic had a questionable result.
     pub questionable: bool,
+    /// The findings in which a result from outside a domain decides a branch. That branch may change nothing.
+    pub(super) branches: HashSet<FindingKey>,
     /// An index into something other than a texture was out of bounds.
     pub bad_index: bool,
     /// The errors that may come only of loads whose values are thrown away.
@@ -67,6 +69,7 @@ impl Leads {
     pub(super) fn append(&mut self, other: Self) {
         self.non_finite |= other.non_finite;
         self.questionable |= other.questionable;
+        self.branches.extend(other.branches);
         self.bad_index |= other.bad_index;
         for (key, added) in other.doubts {
             let doubt = self.doubts.entry(key).or_default();

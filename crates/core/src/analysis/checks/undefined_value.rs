@@ -28,6 +28,11 @@ impl Observer for UndefinedValueCheck {
         };
         let key = context.key(kind, [event.source.location, event.location]);
         context.report(key, |context| describe(context, event));
+        if let (TaintCause::OutsideDomain(..) | TaintCause::EmptyBallot, TaintSink::Branch) =
+            (&event.source.cause, event.sink)
+        {
+            context.leads().branches.insert(key);
+        }
     }
 }
 

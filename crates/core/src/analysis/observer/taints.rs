@@ -11,12 +11,24 @@ pub enum Tracking {
     /// Those that are undefined. An ordinary run follows these, and notes whether any other sort is worth a run.
     #[default]
     Undefined,
-    /// Results that the language defines, but that were hardly meant.
-    Questionable,
+    /// The results of operations outside their domain, even where the language defines them.
+    OutsideDomain,
     NonFinite,
     Wrapped,
     /// Only what a [`Tracker`](super::Tracker) picks among the loads.
     Loaded,
+}
+
+impl Tracking {
+    /// Whether a branch that only assigns locals passes a taint on to them, and is no sink. An ordinary run cannot do
+    /// that for named locals: its steps would show them with the value of the side that was taken, as if it were defined.
+    pub fn looks_past_branches(self) -> bool {
+        matches!(self, Self::OutsideDomain | Self::Loaded)
+    }
+
+    pub fn follows_domains(self) -> bool {
+        matches!(self, Self::Undefined | Self::OutsideDomain)
+    }
 }
 
 /// Where a tainted value was made.

@@ -38,8 +38,10 @@ pub fn follow_leads(
     }
     loads.soften(findings);
 
-    if leads.questionable {
-        findings.adopt(rerun(&mut QuestionableCheck)?, |_| true);
+    if leads.questionable || !leads.branches.is_empty() {
+        let found = rerun(&mut DomainCheck)?;
+        findings.retain(|key| !leads.branches.contains(key) || found.contains(key));
+        findings.adopt(found, |_| true);
     }
     if leads.non_finite {
         findings.adopt(rerun(&mut NonFiniteCheck)?, |_| true);
@@ -56,12 +58,12 @@ pub fn follow_leads(
     Ok(())
 }
 
-/// Reports a questionable result in the same words as an undefined one.
-struct QuestionableCheck;
+/// Reports a result from outside a domain in the same words as an ordinary run does.
+struct DomainCheck;
 
-impl Tracker for QuestionableCheck {
+impl Tracker for DomainCheck {
     fn tracking(&self) -> Tracking {
-        Tracking::Questionable
+        Tracking::OutsideDomain
     }
 
     fn tainted_use(&mut self, context: &mut Context, event: &TaintedUse) {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rspirv::spirv::Op;
 
+use crate::analysis::Tracking;
 use crate::kernel::{
     Block, BlockId, Construct, FrameId, Function, Instruction, Kernel, Operation, SiteKind, Space, Terminator, ValueId,
     VariableId,
@@ -13,7 +14,8 @@ use crate::kernel::{
 /// selection is treated like any other branch.
 const MAX_CHOICE_SIZE: usize = 1024;
 
-/// A selection whose sides write only temporaries, and the locals of functions that they call.
+/// A selection whose sides write only temporaries, and the locals of functions that they call. In a run that
+/// [looks past branches](Tracking::looks_past_branches), they may write any local.
 pub struct ChoiceRegion {
     /// The block that ends in the branch.
     pub header: BlockId,
@@ -28,7 +30,7 @@ pub struct ChoiceRegion {
 }
 
 /// The choice that starts at a block, if that block is the header of one.
-pub fn find_choice(kernel: &Kernel, function: &Function, header: BlockId) -> Option<ChoiceRegion> {
+pub fn find_choice(kernel: &Kernel, function: &Function, header: BlockId, tracking: Tracking) -> Option<ChoiceRegion> {
     let header_block = &function.blocks[header];
     let Some(Construct::Selection { merge }) = header_block.construct else { return None };
     let Terminator::Branch { condition, .. } = header_block.terminator else { return None };
@@ -51,8 +53,7 @@ pub fn find_choice(kernel: &Kernel, function: &Function, header: BlockId) -> Opt
         unvisited.extend(block.terminator.targets());
     }
 
-    // A named variable would be shown with the value of the side that was taken, as if that were defined.
-    if !effects.written.iter().all(|&variable| effects.is_temporary(variable)) {
+    if !tracking.looks_past_branches() && !effects.written.iter().all(|&variable| effects.is_temporary(variable)) {
         return None;
     }
     let copies_of_condition = copies_of_condition(header_block, condition);

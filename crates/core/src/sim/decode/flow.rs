@@ -66,7 +66,7 @@ impl Decoder<'_> {
             self.emit(Action::End);
 
             if let Some(condition) = selector
-                && let Some(region) = find_choice(self.kernel, function, id)
+                && let Some(region) = find_choice(self.kernel, function, id, self.program.tracking)
             {
                 open_choices_by_merge.entry(region.merge).or_insert(OpenChoice { region, condition: condition.low });
             }

@@ -17,7 +17,7 @@ impl Decoder<'_> {
     pub(super) fn inspect(&mut self, operation: Arithmetic, mut inputs: Vec<Register>, out: Register) {
         let is_float = |register: &Register| register.scalar.kind == ScalarKind::Float;
         let is_needed = match self.program.tracking {
-            Tracking::Undefined | Tracking::Questionable => {
+            Tracking::Undefined | Tracking::OutsideDomain => {
                 self.see_through_shift_mask(operation, &mut inputs, out);
                 // Two halves in a word may be infinite, although the floats that they came from are not.
                 operation == Arithmetic::Glsl(Glsl::PackHalf2x16) || self.may_leave_domain(operation, &inputs, out)
@@ -44,7 +44,7 @@ impl Decoder<'_> {
 
     /// `out` is undefined if an index is past the last component of a vector.
     pub(super) fn inspect_component(&mut self, vector: &Operand, index: Register, out: Register) {
-        if self.program.tracking == Tracking::Undefined {
+        if self.program.tracking.follows_domains() {
             self.inspect(Arithmetic::Component { count: vector.scalars.len() as u32 }, vec![index], out);
         }
     }

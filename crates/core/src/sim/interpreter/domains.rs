@@ -35,7 +35,7 @@ impl Interpreter<'_, '_> {
             faulty = faulty & !alike;
 
             match (fault.ruling(self.pass.plan.kernel.debug_info.rules.standard), self.tracking()) {
-                (Ruling::Undefined, Tracking::Undefined) | (Ruling::Questionable, Tracking::Questionable) => {
+                (Ruling::Undefined, _) | (Ruling::Questionable, Tracking::OutsideDomain) => {
                     let cause = TaintCause::OutsideDomain(fault, self.computation(inspection, first));
                     self.taint_result(inspection.out, cause, alike, location);
                 }

@@ -138,7 +138,7 @@ impl Interpreter<'_, '_> {
     #[inline(never)]
     fn inspect(&mut self, inspection: &Inspection, location: Location) {
         match self.tracking() {
-            Tracking::Undefined | Tracking::Questionable => self.check_domain(inspection, location),
+            Tracking::Undefined | Tracking::OutsideDomain => self.check_domain(inspection, location),
             Tracking::NonFinite => self.follow_non_finite(inspection, location),
             Tracking::Wrapped => self.follow_wraps(inspection, location),
             Tracking::Loaded => {}

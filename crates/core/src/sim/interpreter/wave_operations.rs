@@ -62,7 +62,7 @@ impl Interpreter<'_, '_> {
         let defined = registers.active & !registers.undefined_in(result);
         let empty: LaneMask =
             defined.lanes().filter(|&lane| ballot_of(registers, action, lane, wave_size).is_empty()).collect();
-        if !empty.is_empty() && self.tracking() == Tracking::Undefined {
+        if !empty.is_empty() && self.tracking().follows_domains() {
             self.taint_result(result, TaintCause::EmptyBallot, empty, location);
         }
     }
