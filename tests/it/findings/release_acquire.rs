@@ -105,7 +105,7 @@ fn glsl_atomics_with_scopes_order_a_chain_of_workgroups() {
 
     // A store of too narrow a scope releases nothing to other workgroups, and races with the load as well.
     let narrow_release = release.replace("Device", "Workgroup");
-    let narrow = chain.replace("RELEASE", &narrow_release).replace("ACQUIRE", acquire).workgroups(4);
+    let narrow = chain.allowing_waits().replace("RELEASE", &narrow_release).replace("ACQUIRE", acquire).workgroups(4);
     for run in narrow.checked_runs("--wave-size 8") {
         let found = findings(&run);
         assert!(found.len() == 2 && found.contains(&narrow.marked("data-race", "error")), "{found:?}");
