@@ -2,6 +2,7 @@
 
 use egui::{CollapsingHeader, Ui};
 use lanescope_core::base::error::counted;
+use lanescope_core::base::source_file::without_folders;
 use lanescope_core::report;
 use lanescope_core::trace::{EngineKind, Finding, Trace, unused_allowances};
 use lanescope_core::values::lanes::WAVE_SIZES;
@@ -35,7 +36,12 @@ impl Panels<'_> {
         let mut runs: Vec<&Trace> = vec![&shown.trace];
         runs.extend(shown.sizes.values().flatten().map(|run| &run.trace));
         for unused in unused_allowances(&runs) {
-            ui.label(self.prose(&report::text::unused_allowance(&unused), SMALL_TEXT, self.theme.warning));
+            let text = match unused.source.place() {
+                Some((file, line)) => format!("{}:{line}: {}", without_folders(file), unused.message),
+                None => unused.message,
+            };
+            let is_mistake = unused.kind.is_none();
+            ui.label(self.prose(&text, SMALL_TEXT, if is_mistake { self.theme.warning } else { self.theme.text_dim }));
             ui.add_space(GAP);
         }
     }

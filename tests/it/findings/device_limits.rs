@@ -94,3 +94,20 @@ fn a_declaration_in_a_file_without_code_is_shown_and_can_be_allowed() {
     let report = folder.run("run s.json --engine sim --deny warnings --json").json();
     assert_eq!([&report["findings"], &report["allowed"][0]["kind"]], [&json!([]), &json!("device-limit")]);
 }
+
+#[test]
+fn each_declaration_that_a_condition_can_choose_is_named() {
+    let either = "#ifdef SMALL\nshared uint tile[16]; // !\n#else\nshared uint tile[9000]; // !\n#endif";
+    let shader = glsl(either, "tile[t] = t;\nresult[t] = tile[t];");
+    warns(&shader, "36000 bytes");
+    assert_eq!(
+        shader.first_finding()["witnesses"][0]["label"],
+        "`tile` takes 36000 bytes, if this is the declaration in use"
+    );
+
+    // A macro hides this declaration, so the first access stands in for it.
+    warns(
+        &glsl("#define TILE(n) shared uint tile[n]\nTILE(9000);", "tile[t] = t; // !\nresult[t] = tile[t];"),
+        "36000",
+    );
+}

@@ -32,10 +32,15 @@ impl SourceFile {
 
     /// The name without its folders.
     pub fn short_name(&self) -> &str {
-        self.name.rsplit(['/', '\\']).next().unwrap_or_default()
+        without_folders(&self.name)
     }
 
     fn text_before(&self, offset: usize) -> &str {
         &self.text[..self.text.floor_char_boundary(offset)]
     }
+}
+
+/// The last part of a file's name, whichever system wrote it.
+pub fn without_folders(name: &str) -> &str {
+    name.rsplit(['/', '\\']).next().unwrap_or_default()
 }

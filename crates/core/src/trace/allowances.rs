@@ -131,7 +131,7 @@ pub fn unused_allowances(runs: &[&Trace]) -> Vec<UnusedAllowance> {
         unused.push(UnusedAllowance { source, kind: None, message: mistake.message.clone() });
     }
 
-    let scope = if runs.len() == 1 { "this run".into() } else { format!("any of the {} runs", runs.len()) };
+    let scope = if runs.len() == 1 { "this run" } else { "any run" };
     for rule in &policy.rules {
         let Some(kind) = rule.allowed_kind() else { continue };
         let is_elsewhere = matches!(&rule.source, RuleSource::Comment(comment) if comment.is_in_unused_function);

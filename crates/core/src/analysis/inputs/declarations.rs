@@ -38,7 +38,7 @@ impl<'k> Declarations<'k> {
                 }
             }
             if !witnesses.is_empty() {
-                return witnesses;
+                return as_candidates(witnesses);
             }
         }
         let debug_info = &self.kernel.debug_info;
@@ -65,12 +65,26 @@ impl<'k> Declarations<'k> {
                 witnesses.push(witness_at(file, token, label));
             }
         }
-        if witnesses.is_empty() { self.of_code(self.kernel.requirements.entry_at, label) } else { witnesses }
+        if witnesses.is_empty() {
+            self.of_code(self.kernel.requirements.entry_at, label)
+        } else {
+            as_candidates(witnesses)
+        }
     }
 
     fn of_code(&self, at: Location, label: &str) -> Vec<Witness> {
         vec![witness(&self.kernel.debug_info, at, label.into(), None)]
     }
+}
+
+/// Conditions are not evaluated here, so of several declarations of one thing, each may be the one that counts.
+fn as_candidates(mut witnesses: Vec<Witness>) -> Vec<Witness> {
+    if witnesses.len() > 1 {
+        for witness in &mut witnesses {
+            witness.label += ", if this is the declaration in use";
+        }
+    }
+    witnesses
 }
 
 /// A variable's name without its namespace, and without its index in an array of descriptors.

@@ -25,11 +25,11 @@ use crate::kernel::Kernel;
 /// Matches the start of what is addressed to Lanescope, and captures the rest of its line. Prose such as
 /// "Lanescope: a debugger" does not match.
 static DIRECTIVE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)\blanescope(?:[ \t]*:[ \t]*((?:allow\b|\w+[ \t]*\().*)|[ \t-]+(allow[ \t]*\(.*))"));
+    LazyLock::new(|| pattern(r"(?i)\blanescope(?:\s*:\s*((?:allow\b|\w+\s*\().*)|[\s-]+(allow\s*\(.*))"));
 /// Matches `allow(…)` at the start of a text, and captures what is between the brackets.
 static ALLOW: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^[\s,;]*(?:lanescope\s*:\s*)?allow\s*\(([^)]*)\)"));
 /// Matches the end of a statement and the start of its comment, as in a line that has been commented out.
-static OLD_CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[;{}][ \t]*(//|/\*)[ \t]*$"));
+static OLD_CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[;{}][^\S\n]*(//|/\*)\s*$"));
 
 /// People set a reason apart with these.
 const REASON_MARKS: [char; 7] = [':', ',', ';', '.', '-', '–', '—'];
@@ -90,7 +90,7 @@ impl Policy {
         let mut rest = text;
         while let Some(captures) = ALLOW.captures(rest) {
             let (whole, [list]) = captures.extract();
-            names.extend(list.split([',', ' ', '\t']).filter(|name| !name.is_empty()));
+            names.extend(list.split(|c: char| c == ',' || c.is_whitespace()).filter(|name| !name.is_empty()));
             rest = &rest[whole.len()..];
         }
         if names.is_empty() {

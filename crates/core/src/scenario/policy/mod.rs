@@ -9,6 +9,7 @@ use super::json::JsonNode;
 use crate::base::error::Result;
 use crate::base::finding_kind::FindingKind;
 use crate::base::named::Named;
+use crate::base::source_file::without_folders;
 
 /// What `deny` takes in place of a kind, to deny every warning.
 const WARNINGS: &str = "warnings";
@@ -164,9 +165,11 @@ impl Rule {
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.source {
-            RuleSource::Comment(Comment { file, line, .. }) => write!(f, "the comment at {file}:{line}"),
+            RuleSource::Comment(Comment { file, line, .. }) => {
+                write!(f, "the comment at {}:{line}", without_folders(file))
+            }
             RuleSource::Option => write!(f, "`{}`", self.as_written()),
-            RuleSource::Scenario { file, line } => write!(f, "the scenario at {file}:{line}"),
+            RuleSource::Scenario { file, line } => write!(f, "the scenario at {}:{line}", without_folders(file)),
         }
     }
 }
