@@ -132,7 +132,8 @@ impl Replay<'_> {
                     recorded.site.column(if op == WaveOp::InverseBallot { Role::Operand } else { Role::Argument });
                 let words = column.map_or(0..0, |column| column.word..column.word + column.layout.words());
                 let mask = |lane| LaneMask::from_words(words.clone().map(|word| recorded.word(word, lane)));
-                let operation = WaveOperation { step, site, op, wave_size: self.wave_size, mask };
+                let operation =
+                    WaveOperation { step, site, op, wave_size: self.wave_size, mask, has_uniform_argument: false };
                 self.checks.report_wave_operation(&mut self.workgroup, &operation);
             }
             SiteKind::Assign(access) if !access.bounds.is_empty() => {

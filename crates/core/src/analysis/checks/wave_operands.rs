@@ -46,7 +46,7 @@ fn find_fault(event: &WaveOperation<impl LaneMasks>, standard: Standard) -> Opti
         return Some(Fault::WideCluster { size });
     }
 
-    let operand = uniform_operand(event.op, standard)?;
+    let operand = uniform_operand(event.op, standard).filter(|_| !event.has_uniform_argument)?;
     let is_per_quad = event.op == WaveOp::Shuffle(Shuffle::QuadBroadcast);
     let mut first = event.step.active.lowest()?;
     let mut expected = (event.mask)(first);

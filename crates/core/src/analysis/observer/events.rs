@@ -86,6 +86,8 @@ pub struct WaveOperation<M: LaneMasks> {
     /// Gives the words with which an active lane steers the operation: its partition mask, the mask of an inverse
     /// ballot, or in the lowest word the argument of a shuffle.
     pub mask: M,
+    /// The engine has seen that the argument is the same in all lanes. If it is false, it still may be.
+    pub has_uniform_argument: bool,
 }
 
 /// A loop that its workgroup cannot leave by itself.

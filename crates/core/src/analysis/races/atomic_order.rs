@@ -7,22 +7,44 @@ use bytemuck::Zeroable;
 
 use super::barrier_order::BarrierOrder;
 use super::description::describe_pair;
-use super::footprint::Footprint;
 use super::shadow::{Direction, StampPair, Suspect, SuspectAccess};
 use super::stamp::Stamp;
 use super::tables::{ClassSet, MemoryClass};
 use crate::analysis::findings::Description;
-use crate::analysis::observer::{Address, BarrierArrival, Context, MemoryAccess, PassInfo};
-use crate::kernel::{AtomicOp, Scope, SiteKind, Space};
+use crate::analysis::observer::{Addresses, BarrierArrival, Context, MemoryAccess, PassInfo, RegionId, WaveStep};
+use crate::kernel::{AtomicOp, Scope, SiteId, SiteKind, Space};
 use crate::trace::Severity;
+
+/// A longer log goes into the cells all the same, which bounds its memory.
+const MAX_BACKLOG: usize = 4096;
 
 /// What the atomics of one workgroup have done to shared memory.
 #[derive(Default)]
 pub struct AtomicOrder {
-    /// For each region, its cells. It has none unless the kernel both updates it, and loads or stores it atomically.
-    cells: Vec<Vec<Cell>>,
+    regions: Vec<RegionHistory>,
     /// This is empty if no region has cells.
     waves: Vec<WaveHistory>,
+}
+
+/// Between two barriers, a correct kernel either only updates a region, or only loads and stores it. So its atomics
+/// are merely logged, and go into the cells only if both sorts turn up.
+#[derive(Default)]
+struct RegionHistory {
+    /// There are none unless the kernel both updates the region, and loads or stores it atomically.
+    cells: Vec<Cell>,
+    cell_shift: u32,
+    backlog: Vec<LoggedAtomic>,
+    /// The byte offsets of the lanes of the backlog.
+    backlog_offsets: Vec<u32>,
+    has_update: bool,
+    has_load_or_store: bool,
+}
+
+struct LoggedAtomic {
+    step: WaveStep,
+    site: SiteId,
+    op: AtomicOp,
+    first_offset: usize,
 }
 
 #[derive(Clone, Copy, Zeroable)]
@@ -42,11 +64,12 @@ struct WaveHistory {
 impl AtomicOrder {
     /// Starts again for a workgroup. Stamps that an earlier one left never count, so the cells need no clearing.
     pub fn reset(&mut self, context: &Context) {
-        if self.cells.is_empty() {
-            self.cells = make_cells(context.pass);
+        if self.regions.is_empty() {
+            self.regions = watch_regions(context.pass);
         }
+        self.clear();
         self.waves.clear();
-        if self.cells.iter().any(|cells| !cells.is_empty()) {
+        if self.regions.iter().any(|region| !region.cells.is_empty()) {
             self.waves.resize(context.workgroup.waves.len(), WaveHistory::default());
         }
     }
@@ -64,50 +87,35 @@ impl AtomicOrder {
         }
     }
 
+    /// The waves have passed a barrier that orders all that they have done to shared memory.
+    pub fn clear(&mut self) {
+        for region in &mut self.regions {
+            region.backlog.clear();
+            region.backlog_offsets.clear();
+            region.has_update = false;
+            region.has_load_or_store = false;
+        }
+    }
+
     /// Enters an atomic, and returns the earlier ones that barriers do not put before it.
     #[inline]
-    pub fn record(
-        &mut self,
-        access: &MemoryAccess,
-        op: AtomicOp,
-        footprint: &Footprint,
-        order: &BarrierOrder,
-    ) -> Vec<Suspect> {
+    pub fn record(&mut self, access: &MemoryAccess, op: AtomicOp, order: &BarrierOrder) -> Vec<Suspect> {
         let mut suspects = Vec::new();
         let MemoryAccess { step, site, addresses, .. } = *access;
-        let cells = &mut self.cells[addresses.region.index()];
-        if cells.is_empty() || self.waves[step.wave].polled_at > order.ordered_steps[MemoryClass::Shared][step.wave] {
+        let region = &mut self.regions[addresses.region.index()];
+        if region.cells.is_empty()
+            || self.waves[step.wave].polled_at > order.ordered_steps[MemoryClass::Shared][step.wave]
+        {
             return suspects;
         }
 
-        let view = order.view(step.wave, MemoryClass::Shared);
-        let direction = if op == AtomicOp::Load { Direction::Read } else { Direction::Write };
-        footprint.for_each_cell(access, step.active, |lane, index| {
-            let cell = &mut cells[index];
-            let now = Stamp::new(order.workgroup, step, site, lane);
-            let mut compare = |stamp: Stamp, earlier_direction: Direction| {
-                if !view.is_before(stamp, now) {
-                    suspects.push(Suspect {
-                        earlier: SuspectAccess { stamp, direction: earlier_direction },
-                        now: SuspectAccess { stamp: now, direction },
-                        address: Address { region: addresses.region, offset: (index as u32) << footprint.cell_shift },
-                    });
-                }
-            };
-            if is_update(op) {
-                compare(cell.store, Direction::Write);
-                compare(cell.loads.first, Direction::Read);
-                compare(cell.loads.second, Direction::Read);
-            } else {
-                compare(cell.updates.first, Direction::Write);
-                compare(cell.updates.second, Direction::Write);
-            }
-            match op {
-                AtomicOp::Store => cell.store = now,
-                AtomicOp::Load => cell.loads.remember(now, &view),
-                _ => cell.updates.remember(now, &view),
-            }
-        });
+        region.backlog.push(LoggedAtomic { step, site, op, first_offset: region.backlog_offsets.len() });
+        region.backlog_offsets.extend(addresses.offsets);
+        region.has_update |= is_update(op);
+        region.has_load_or_store |= !is_update(op);
+        if region.has_update && region.has_load_or_store || region.backlog.len() >= MAX_BACKLOG {
+            region.enter_backlog(addresses.region, order, &mut suspects);
+        }
         suspects
     }
 
@@ -157,11 +165,46 @@ impl AtomicOrder {
     }
 }
 
+impl RegionHistory {
+    /// Only the last of the backlog can give suspects, since those before it are all of one sort.
+    fn enter_backlog(&mut self, region: RegionId, order: &BarrierOrder, suspects: &mut Vec<Suspect>) {
+        for LoggedAtomic { step, site, op, first_offset } in self.backlog.drain(..) {
+            let addresses = Addresses { region, offsets: &self.backlog_offsets[first_offset..] };
+            let view = order.view(step.wave, MemoryClass::Shared);
+            let direction = if op == AtomicOp::Load { Direction::Read } else { Direction::Write };
+            for lane in step.active.lanes() {
+                let Some(address) = addresses.of(lane) else { continue };
+                let cell = &mut self.cells[(address.offset >> self.cell_shift) as usize];
+                let now = SuspectAccess { stamp: Stamp::new(order.workgroup, step, site, lane), direction };
+                let mut compare = |stamp: Stamp, direction: Direction| {
+                    if !view.is_before(stamp, now.stamp) {
+                        suspects.push(Suspect { earlier: SuspectAccess { stamp, direction }, now, address });
+                    }
+                };
+                if is_update(op) {
+                    compare(cell.store, Direction::Write);
+                    compare(cell.loads.first, Direction::Read);
+                    compare(cell.loads.second, Direction::Read);
+                } else {
+                    compare(cell.updates.first, Direction::Write);
+                    compare(cell.updates.second, Direction::Write);
+                }
+                match op {
+                    AtomicOp::Store => cell.store = now.stamp,
+                    AtomicOp::Load => cell.loads.remember(now.stamp, &view),
+                    _ => cell.updates.remember(now.stamp, &view),
+                }
+            }
+        }
+        self.backlog_offsets.clear();
+    }
+}
+
 fn is_update(op: AtomicOp) -> bool {
     !matches!(op, AtomicOp::Load | AtomicOp::Store)
 }
 
-fn make_cells(pass: &PassInfo) -> Vec<Vec<Cell>> {
+fn watch_regions(pass: &PassInfo) -> Vec<RegionHistory> {
     let mut updated = vec![false; pass.regions.iter().len()];
     let mut loaded_or_stored = updated.clone();
     for site in &pass.debug_info.sites {
@@ -171,10 +214,11 @@ fn make_cells(pass: &PassInfo) -> Vec<Vec<Cell>> {
         }
     }
 
-    let mut cells = Vec::new();
+    let mut histories = Vec::new();
     for (index, region) in pass.regions.iter().enumerate() {
         let is_watched = region.space == Space::Shared && updated[index] && loaded_or_stored[index];
-        cells.push(bytemuck::zeroed_vec(if is_watched { region.cell_count() } else { 0 }));
+        let cells = bytemuck::zeroed_vec(if is_watched { region.cell_count() } else { 0 });
+        histories.push(RegionHistory { cells, cell_shift: region.cell_shift, ..RegionHistory::default() });
     }
-    cells
+    histories
 }

@@ -96,6 +96,7 @@ impl Observer for RaceCheck {
         let ordering = first.barrier.ordering;
         if ClassSet::released_by(ordering, Scope::Workgroup)[MemoryClass::Shared] {
             state.clear_shared_ownership();
+            state.atomic_order.clear();
         }
         let ReleaseAcquire::Tracked(happens_before) = &mut self.release_acquire else {
             return state.barrier_order.complete_barrier(context.workgroup, ordering);
@@ -197,7 +198,7 @@ impl RaceCheck {
         if self.flags.is_poll(access.site) {
             state.atomic_order.poll(access);
         }
-        let unordered = state.atomic_order.record(access, atomic.op, footprint, &state.barrier_order);
+        let unordered = state.atomic_order.record(access, atomic.op, &state.barrier_order);
         if !unordered.is_empty() {
             self.judge(context.pass.debug_info, state).report_unordered_atomics(
                 context,

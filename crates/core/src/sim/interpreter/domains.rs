@@ -5,7 +5,7 @@ use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 use super::Interpreter;
 use crate::analysis::{TaintCause, Tracking};
 use crate::kernel::{Arithmetic, DomainFault, Location, Ruling};
-use crate::sim::program::Inspection;
+use crate::sim::program::{Inspection, Register};
 use crate::sim::registers::RegisterFile;
 use crate::values::lanes::{Lane, LaneMask};
 
@@ -46,23 +46,47 @@ impl Interpreter<'_, '_> {
     }
 }
 
-/// Clears the common shifts and divisions by a vectorized look at their rows.
+/// Clears the common cases on 32 bits by a vectorized look at whole rows.
 #[inline]
 fn is_plainly_in_domain(registers: &RegisterFile, inspection: &Inspection) -> bool {
-    let &[a, b] = inspection.inputs.as_slice() else { return false };
-    if b.scalar.bits != 32 {
+    if inspection.out.scalar.bits != 32 || inspection.inputs.iter().any(|input| input.scalar.bits != 32) {
         return false;
     }
-    let has_no_zero = || registers.true_lanes(b.low) == registers.active;
-    match inspection.operation {
-        // The width is a power of two, so an OR of the amounts tells.
-        operation if operation.is_shift() => registers.bits_in_row(b.low) < a.scalar.bits.into(),
-        Arithmetic::Core(Op::UDiv | Op::UMod) => has_no_zero(),
-        Arithmetic::Core(Op::SDiv | Op::SRem | Op::SMod) => {
-            has_no_zero() && (registers.bits_in_row(a.low) | registers.bits_in_row(b.low)).cast_signed() >= 0
+    let bound = |register: Register| registers.bits_in_row(register.low);
+    let has_no_zero = |register: Register| registers.true_lanes(register.low) == registers.active;
+    match (inspection.operation, inspection.inputs.as_slice()) {
+        (operation, &[_, amount]) if operation.is_shift() => bound(amount) < u32::BITS,
+        (Arithmetic::Core(Op::UDiv | Op::UMod), &[_, divisor]) => has_no_zero(divisor),
+        (Arithmetic::Core(Op::SDiv | Op::SRem | Op::SMod), &[dividend, divisor]) => {
+            has_no_zero(divisor) && (bound(dividend) | bound(divisor)).cast_signed() >= 0
         }
+        (Arithmetic::Core(Op::BitFieldUExtract | Op::BitFieldSExtract | Op::BitFieldInsert), &[.., offset, count]) => {
+            bound(offset).saturating_add(bound(count)) <= u32::BITS
+        }
+        (Arithmetic::Core(Op::ConvertFToU), &[x]) => all_floats(registers, x, |x| (x > -1.0) & (x < u32::MAX as f32)),
+        (Arithmetic::Core(Op::ConvertFToS), &[x]) => all_floats(registers, x, |x| x.abs() < i32::MAX as f32),
+        (Arithmetic::Glsl(Glsl::Pow), &[base, _]) => all_floats(registers, base, |base| base > 0.0),
+        (Arithmetic::Glsl(Glsl::FClamp | Glsl::NClamp), &[_, low, high])
+        | (Arithmetic::Glsl(Glsl::SmoothStep), &[low, high, _]) => {
+            all_pairs(registers, low, high, |low, high| f32::from_bits(low) < f32::from_bits(high))
+        }
+        (Arithmetic::Glsl(Glsl::SClamp), &[_, low, high]) => {
+            all_pairs(registers, low, high, |low, high| low.cast_signed() <= high.cast_signed())
+        }
+        (Arithmetic::Glsl(Glsl::UClamp), &[_, low, high]) => all_pairs(registers, low, high, |low, high| low <= high),
         _ => false,
     }
+}
+
+/// Whether something holds in every lane of two rows, active or not. The loop has no branch, so that it is vectorized.
+#[inline(always)]
+fn all_pairs(registers: &RegisterFile, a: Register, b: Register, holds: impl Fn(u32, u32) -> bool) -> bool {
+    registers.row(a.low).iter().zip(registers.row(b.low)).fold(true, |all, (&a, &b)| all & holds(a, b))
+}
+
+#[inline(always)]
+fn all_floats(registers: &RegisterFile, x: Register, holds: impl Fn(f32) -> bool) -> bool {
+    all_pairs(registers, x, x, |x, _| holds(f32::from_bits(x)))
 }
 
 #[inline]

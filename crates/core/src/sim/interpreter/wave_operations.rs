@@ -19,7 +19,9 @@ impl Interpreter<'_, '_> {
                 WaveOp::InverseBallot => ballot_of(registers, action, lane, wave_size),
                 _ => partition_mask(registers, action, lane),
             };
-            let operation = WaveOperation { step: self.current_step(), site, op: action.op, wave_size, mask };
+            let has_uniform_argument = matches!(action.argument[..], [slot] if is_uniform(registers.row(slot)));
+            let operation =
+                WaveOperation { step: self.current_step(), site, op: action.op, wave_size, mask, has_uniform_argument };
             self.pass.checks.report_wave_operation(&mut self.workgroup.checks, &operation);
         }
 
@@ -141,4 +143,10 @@ fn spread_argument_taints(registers: &mut RegisterFile, action: &WaveAction) {
             registers.spread_taints(slot, argument, registers.active);
         }
     }
+}
+
+/// The loop has no branch, so that it is vectorized.
+#[inline]
+fn is_uniform(row: &[u32]) -> bool {
+    row.iter().fold(0, |differences, word| differences | (word ^ row[0])) == 0
 }
