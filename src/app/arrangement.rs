@@ -7,8 +7,8 @@ use lanescope_core::figure::View;
 const THREE_COLUMNS_WIDTH: f32 = 1100.0;
 const SOURCE_SHARE: f32 = 0.32;
 const INSPECTOR_SHARE: f32 = 0.19;
-/// The inspector's five tabs need this width.
-const MIN_INSPECTOR_WIDTH: f32 = 292.0;
+/// The inspector's six tabs need this width.
+const MIN_INSPECTOR_WIDTH: f32 = 324.0;
 const MAX_INSPECTOR_WIDTH: f32 = 380.0;
 /// The part of the height that the variables have under the view.
 const VARIABLES_SHARE: f32 = 0.23;
@@ -27,10 +27,11 @@ pub enum Tab {
     Inputs,
     Watch,
     Passes,
+    Cost,
 }
 
 impl Tab {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Source,
         Self::View,
         Self::Variables,
@@ -39,8 +40,9 @@ impl Tab {
         Self::Inputs,
         Self::Watch,
         Self::Passes,
+        Self::Cost,
     ];
-    pub const INSPECTOR: [Self; 5] = [Self::Value, Self::Findings, Self::Inputs, Self::Watch, Self::Passes];
+    pub const INSPECTOR: [Self; 6] = [Self::Value, Self::Findings, Self::Inputs, Self::Watch, Self::Passes, Self::Cost];
 
     pub fn title(self) -> &'static str {
         match self {
@@ -52,6 +54,7 @@ impl Tab {
             Self::Inputs => "Inputs",
             Self::Watch => "Watch",
             Self::Passes => "Passes",
+            Self::Cost => "Cost",
         }
     }
 
@@ -113,6 +116,19 @@ impl Arrangement {
         match self {
             Self::Pane(tabs) => vec![tabs],
             Self::Row(parts) | Self::Column(parts) => parts.iter().flat_map(|part| part.contents.panes()).collect(),
+        }
+    }
+
+    /// Adds a tab to the pane that has `neighbour`.
+    pub fn add_beside(&mut self, neighbour: Tab, tab: Tab) {
+        match self {
+            Self::Pane(tabs) if tabs.contains(&neighbour) => tabs.push(tab),
+            Self::Pane(_) => {}
+            Self::Row(parts) | Self::Column(parts) => {
+                for part in parts {
+                    part.contents.add_beside(neighbour, tab);
+                }
+            }
         }
     }
 

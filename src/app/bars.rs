@@ -4,6 +4,7 @@
 
 use std::collections::HashMap;
 
+use lanescope_core::analysis::cost::{Costs, StepAccess};
 use lanescope_core::trace::{StepIndex, Trace};
 
 /// A bar that stands for many steps looks at no more than this many, evenly spaced.
@@ -20,10 +21,14 @@ pub struct Bar {
     pub has_wave_op: bool,
     /// Whether any step is a workgroup barrier. Samples would find only some, so a bar with more steps tells of none.
     pub has_barrier: bool,
+    /// The first of [`Costs::wastes`] that the site of a sampled step has a part in, in any workgroup.
+    pub waste: Option<usize>,
+    /// Whether the access of a sampled step is itself wasteful.
+    pub is_wasteful: bool,
 }
 
 impl Bar {
-    fn sampled(trace: &Trace, steps: &[StepIndex]) -> Self {
+    fn sampled(trace: &Trace, costs: Option<&Costs>, steps: &[StepIndex]) -> Self {
         let samples = steps.iter().step_by(steps.len().div_ceil(MAX_SAMPLES));
         let sample_count = samples.len() as f32;
 
@@ -33,6 +38,12 @@ impl Bar {
             bar.active_fraction += step.active.count() as f32 / step.wave.threads.len() as f32 / sample_count;
             bar.has_wave_op |= step.wave_op().is_some();
             bar.has_barrier |= steps.len() <= MAX_SAMPLES && step.site.kind.is_workgroup_barrier();
+            let kernel = trace.passes[step.wave.pass].kernel;
+            if let Some(waste) = costs.and_then(|costs| costs.waste_at(kernel, step.site_id)) {
+                bar.waste = Some(bar.waste.unwrap_or(waste).min(waste));
+                bar.is_wasteful =
+                    bar.is_wasteful || StepAccess::of(trace, &step).is_some_and(|access| access.cost.is_wasteful());
+            }
         }
         bar
     }
@@ -53,15 +64,18 @@ struct Key {
 #[derive(Default)]
 pub struct BarCache {
     bars: HashMap<Key, Bar>,
+    /// The bars were made after the costs were counted.
+    has_costs: bool,
 }
 
 impl BarCache {
     /// The bar for some steps, of which there must be at least one.
-    pub fn bar(&mut self, trace: &Trace, steps: &[StepIndex]) -> Bar {
-        if self.bars.len() == MAX_CACHED_BARS {
+    pub fn bar(&mut self, trace: &Trace, costs: Option<&Costs>, steps: &[StepIndex]) -> Bar {
+        if self.bars.len() == MAX_CACHED_BARS || self.has_costs != costs.is_some() {
+            self.has_costs = costs.is_some();
             self.bars.clear();
         }
         let key = Key { first: steps[0], last: steps[steps.len() - 1], count: steps.len() };
-        *self.bars.entry(key).or_insert_with(|| Bar::sampled(trace, steps))
+        *self.bars.entry(key).or_insert_with(|| Bar::sampled(trace, costs, steps))
     }
 }

@@ -39,6 +39,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use lanescope_core::analysis::Alignment;
+use lanescope_core::analysis::cost::FilePair;
 use lanescope_core::base::error::Error;
 use lanescope_core::base::progress::Progress;
 use lanescope_core::debugger::{Breakpoint, Follow};
@@ -55,7 +56,7 @@ use self::charts::Charts;
 use self::dialogs::Dialogs;
 use self::document::Document;
 use self::drafts::DraftFiles;
-use self::jobs::{Goal, Jobs};
+use self::jobs::{CostJob, Goal, Jobs};
 use self::keys::{Binding, Command};
 pub use self::native::run;
 use self::panels::{PanelState, Panels};
@@ -73,7 +74,10 @@ struct Comparison {
     trace: Arc<Trace>,
     /// Which steps of the two traces correspond, once a background job has worked that out.
     alignment: Option<Arc<Alignment>>,
-    /// The handle of that job.
+    cost: Arc<CostJob>,
+    /// The lines whose costs differ, once another job has worked that out. The second trace is the first of each pair.
+    differing_lines: Option<Vec<FilePair>>,
+    /// The handle of those two jobs.
     aligning: Progress,
 }
 

@@ -10,7 +10,9 @@ use lanescope_core::trace::{StepIndex, StepLane, Trace};
 use lanescope_core::values::lanes::Lane;
 
 use super::App;
+use super::arrangement::Tab;
 use super::document::Document;
+use super::jobs::CostJob;
 use super::shown::{Selection, Shown};
 use super::store::Store;
 use crate::export::{Picture, Subject, ThemeChoice};
@@ -37,7 +39,12 @@ impl PosedWindow {
         }
         app.panel_state.radix.must_wait = true;
         app.view_options = picture.view_options();
-        app.shown = Some(Shown::new(trace, None, Follow::Wave));
+        if picture.banks {
+            app.view = View::Memory;
+            app.bring_forward(Tab::Cost);
+        }
+        let cost = Arc::new(CostJob::finished(&trace));
+        app.shown = Some(Shown { cost, ..Shown::new(trace, None, Follow::Wave) });
         Self { app }
     }
 

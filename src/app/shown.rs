@@ -16,6 +16,7 @@ use lanescope_core::values::lanes::LaneMask;
 
 use super::bars::BarCache;
 use super::input_ranges::{InputRange, input_ranges};
+use super::jobs::CostJob;
 
 pub struct Shown {
     pub trace: Arc<Trace>,
@@ -37,6 +38,8 @@ pub struct Shown {
     pub checking: bool,
     pub bars: RefCell<BarCache>,
     pub profile: Profile,
+    /// What the lines cost over all workgroups. The window starts that job when it takes the trace in.
+    pub cost: Arc<CostJob>,
     pub phases: Phases,
     /// For each pass, the constants that differ between passes.
     pub pass_constants: Vec<Vec<String>>,
@@ -84,6 +87,7 @@ impl Shown {
             bars: RefCell::default(),
             phases: Phases::of(&trace, &profile),
             profile,
+            cost: Arc::default(),
             pass_constants: varying_constants(&trace),
             trace,
         }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{CommandFactory, Parser, Subcommand};
 use lanescope_core::base::error::Error;
 
-use super::commands::{check, diff, doctor, new, render, run, steps};
+use super::commands::{check, cost, diff, doctor, new, render, run, steps};
 use super::flags::RunFlags;
 use crate::lessons;
 
@@ -50,6 +50,14 @@ pub enum Command {
     /// Simulate every wave size under several schedules
     #[command(after_help = examples(&["check prefix_sum", "check scan.json --strict"]))]
     Check(check::Arguments),
+
+    /// Count what each line costs, in a model of a GPU: steps, active lanes, bank conflicts and cache lines
+    #[command(after_help = examples(&[
+        "cost blelloch",
+        "cost scan.json --versus-wave-size 64",
+        "cost scan.wgsl scan.json --json",
+    ]))]
+    Cost(cost::Arguments),
 
     /// Find the first step at which two traces differ
     #[command(after_help = examples(&[

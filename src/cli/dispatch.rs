@@ -11,7 +11,7 @@ use lanescope_core::run::Options;
 use lanescope_core::scenario;
 
 use super::command_line::{Command, CommandLine, without_hidden_commands};
-use super::commands::{check, diff, doctor, install_desktop, new, render, run, steps};
+use super::commands::{check, cost, diff, doctor, install_desktop, new, render, run, steps};
 use super::context::CommandContext;
 use super::status::Status;
 use crate::lessons;
@@ -32,6 +32,7 @@ pub fn dispatch(context: &mut CommandContext, command_line: CommandLine) -> Resu
         Command::Supervise { folder, program, arguments } => return supervise(&folder, &program, &arguments),
 
         // These pass unless they cannot run. Even a picture of a faulty kernel counts as success.
+        Command::Cost(arguments) => cost::cost(context, arguments)?,
         Command::Render(arguments) => render::render(context, arguments)?,
         Command::New(arguments) => new::new_scenario(context, arguments)?,
         Command::Lessons => list_lessons(context.out)?,

@@ -85,7 +85,7 @@ pub struct RunFlags {
     limiting: LimitFlags,
 }
 
-fn parse_wave_size(text: &str) -> Result<u32, &'static str> {
+pub fn parse_wave_size(text: &str) -> Result<u32, &'static str> {
     match text.parse() {
         Ok(size) if WAVE_SIZES.contains(&size) => Ok(size),
         _ => Err("a wave has 4, 8, 16, 32, 64 or 128 lanes"),

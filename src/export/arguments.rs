@@ -39,6 +39,7 @@ impl Picture {
         }
         arguments.flag("every-step", self.every_step);
         arguments.flag("at-end", self.at_end);
+        arguments.flag("banks", self.banks);
         arguments.flag("by-wave", self.by_wave);
         arguments.flag("transparent", self.transparent);
         arguments.flag("legend", self.legend);

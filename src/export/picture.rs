@@ -67,6 +67,9 @@ pub struct Picture {
     /// Memory view: the outputs, against what is expected
     #[arg(long)]
     pub at_end: bool,
+    /// Memory view: the step's access over the banks or the cache lines. The window also shows its Cost tab
+    #[arg(long)]
+    pub banks: bool,
     /// Memory view: the element to show and frame, such as c[300] or tile[3][4]
     #[arg(long, value_name = "PLACE")]
     pub go_to: Option<String>,
@@ -114,6 +117,7 @@ impl Default for Picture {
             digit: None,
             every_step: false,
             at_end: false,
+            banks: false,
             go_to: None,
             row_width: Vec::new(),
             by_wave: false,
@@ -151,6 +155,7 @@ impl Picture {
             memory: memory::Options {
                 row_widths: self.row_width.iter().map(|row| (row.array.clone(), row.width)).collect(),
                 focus: self.go_to.clone(),
+                shows_banks: self.banks,
                 ..memory::Options::default()
             },
             dataflow: dataflow::Options {

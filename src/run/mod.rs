@@ -2,9 +2,11 @@
 
 mod capture;
 pub mod choices;
+mod cost;
 mod runner;
 #[cfg(test)]
 mod tests;
 mod wave_sizes;
 
+pub use self::cost::simulate_costs;
 pub use self::runner::Runner;

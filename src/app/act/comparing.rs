@@ -2,18 +2,23 @@
 
 use std::sync::Arc;
 
+use lanescope_core::base::progress::Progress;
 use lanescope_core::run::{EngineChoice, Options};
 use lanescope_core::trace::Trace;
 
 use crate::app::action::Baseline;
 use crate::app::drafts::Draft;
+use crate::app::jobs::CostJob;
 use crate::app::{App, Comparison};
 
 impl App {
     pub(super) fn start_comparison(&mut self, baseline: Baseline) {
         let Some(trace) = self.require_trace() else { return };
         match baseline {
-            Baseline::Pinned => self.compare_with(trace),
+            Baseline::Pinned => {
+                let cost = self.shown.as_ref().map(|shown| shown.cost.clone());
+                self.compare_with(trace, cost.unwrap_or_default());
+            }
             Baseline::Simulation => {
                 let options = Options { engine: EngineChoice::Sim, ..self.options.clone() };
                 self.jobs.start_baseline(self.document.draft.clone(), options.matching(&trace));
@@ -24,14 +29,15 @@ impl App {
         }
     }
 
-    /// Shows `baseline` beside the trace, and starts to match their steps.
-    pub(super) fn compare_with(&mut self, baseline: Arc<Trace>) {
+    /// Shows `baseline` beside the trace, and starts to match their steps, and their lines' costs.
+    pub(super) fn compare_with(&mut self, baseline: Arc<Trace>, cost: Arc<CostJob>) {
         self.end_comparison();
-        let aligning = match &self.shown {
-            Some(shown) => self.jobs.start_alignment(shown.trace.clone(), baseline.clone()),
-            None => Default::default(),
-        };
-        self.comparison = Some(Comparison { trace: baseline, alignment: None, aligning });
+        let mut aligning = Progress::default();
+        if let Some(shown) = &self.shown {
+            aligning = self.jobs.start_alignment(shown.trace.clone(), baseline.clone());
+            self.jobs.start_pairing(&aligning, [&cost, &shown.cost]);
+        }
+        self.comparison = Some(Comparison { trace: baseline, alignment: None, cost, differing_lines: None, aligning });
     }
 
     pub(super) fn end_comparison(&mut self) {

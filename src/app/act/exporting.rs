@@ -39,6 +39,7 @@ impl App {
             base: self.view_options.base,
             every_step: self.view_options.every_step,
             at_end: self.view_options.at_end,
+            banks: memory.shows_banks && self.view == View::Memory,
             go_to: memory.focus,
             row_width: memory.row_widths.into_iter().map(|(array, width)| RowWidth { array, width }).collect(),
             by_wave: self.view_options.lanes.by_wave,

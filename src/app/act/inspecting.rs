@@ -34,6 +34,7 @@ impl App {
                 self.editing = false;
             }
             Inspect::Finding(index) => self.choose_finding(index),
+            Inspect::Access(access) => self.choose_access(access),
             Inspect::Size(wave_size) => self.show_checked_run(wave_size),
             Inspect::Output => self.show_output(),
             Inspect::ToggleBreakpoint(trigger) => shown.session.toggle_breakpoint(trigger),

@@ -39,7 +39,15 @@ impl App {
                     shown.add_checked(wave_size, *result);
                 }
             }
-            Message::Baseline(Ok(trace)) => self.compare_with(trace),
+            Message::Baseline(Ok(run)) => {
+                let cost = self.jobs.start_cost(run.trace.clone(), run.scenario, &self.options);
+                self.compare_with(run.trace, cost);
+            }
+            Message::LinesPaired(files) => {
+                if let Some(comparison) = &mut self.comparison {
+                    comparison.differing_lines = Some(files);
+                }
+            }
             Message::Aligned(alignment) => {
                 if let Some(comparison) = &mut self.comparison {
                     comparison.alignment = Some(alignment);

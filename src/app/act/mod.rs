@@ -3,6 +3,7 @@
 mod arranging;
 mod charting;
 mod comparing;
+mod costs;
 mod editing;
 mod elements;
 mod exporting;

@@ -77,7 +77,9 @@ impl App {
         self.update_watcher();
         // The watcher cannot have reported a change to a file that it has only just been given.
         if self.watched.difference(&watched_before).any(|path| was_changed_since(path, run.started)) {
-            return self.start_run_after(WRITE_DELAY, self.goal.clone());
+            // An access of the old text is not looked for in the new.
+            let goal = if matches!(self.goal, Goal::Access(_)) { Goal::SamePlace } else { self.goal.clone() };
+            return self.start_run_after(WRITE_DELAY, goal);
         }
 
         // An edit goes away if its file has come to hold the same text.
@@ -122,6 +124,11 @@ impl App {
             self.jobs.start_check(scenario.clone(), &self.options, wave_size);
         }
 
+        shown.cost = match (&self.goal, &self.shown) {
+            (Goal::Access(_), Some(earlier)) => earlier.cost.clone(),
+            _ => self.jobs.start_cost(trace.clone(), shown.scenario.clone(), &self.options),
+        };
+
         if let Some(earlier) = &self.shown {
             shown.session.resume(&earlier.session, |before, after, line| LineMap::new(before, after).map(line));
         }
@@ -129,7 +136,7 @@ impl App {
         self.charts = Default::default();
         self.leave_step();
         if let Some(comparison) = &self.comparison {
-            self.compare_with(comparison.trace.clone());
+            self.compare_with(comparison.trace.clone(), comparison.cost.clone());
         }
         self.go_to_goal(&trace, opening_step);
     }
@@ -161,6 +168,11 @@ impl App {
             }
             Goal::ExpectOutput => self.edit(Edit::ExpectOutput),
             Goal::Writer(byte) => self.show_input(byte.writer(trace)),
+            Goal::Access(access) => {
+                if !self.draw_access(access) {
+                    self.tell("That access comes after the trace has reached its limit (--max-trace-mib).");
+                }
+            }
         }
     }
 

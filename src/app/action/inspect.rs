@@ -1,6 +1,7 @@
 //! The actions on values, findings, breakpoints and watches.
 
 use lanescope_core::analysis::Input;
+use lanescope_core::analysis::cost::WorstAccess;
 use lanescope_core::debugger::{Breakpoint, Trigger};
 use lanescope_core::figure::Hit;
 use lanescope_core::trace::StepLane;
@@ -21,6 +22,8 @@ pub enum Inspect {
     Clear,
     /// Goes to the finding with this index.
     Finding(usize),
+    /// Draws an access over the banks or the cache lines.
+    Access(WorstAccess),
     /// Shows the run that the check made at this wave size.
     Size(u32),
     /// Shows the buffers as the last pass left them.

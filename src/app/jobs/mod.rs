@@ -7,13 +7,15 @@
 //! |---|---|---|
 //! | The run | Compiles and runs the open file, or reads a saved trace | The next run, or the user |
 //! | The check | Simulates the file at every wave size, after a run | The next run |
+//! | A count | Counts what each line of a run costs | That its trace is neither shown nor compared with any more |
 //! | The query | Searches the trace on show, for a breakpoint or for a value's origins | The next query or move, or the user |
 //! | A task | Writes a trace, draws a picture, or runs a file to compare with | The user |
-//! | An alignment | Matches the steps of two traces that are compared | The next comparison |
+//! | An alignment | Matches the steps of two traces that are compared, or their lines | The next comparison |
 //! | A chart | Works out the rows and arrows of the Dataflow view | Nothing: its work is bounded |
 //! | A round | Reads a round of a large sort for the Radix view | Nothing: its work is linear in the keys |
 
 mod check;
+mod cost;
 mod query;
 mod run;
 mod threads;
@@ -25,16 +27,18 @@ use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
+use lanescope_core::analysis::cost::FilePair;
 use lanescope_core::analysis::{Alignment, align};
 use lanescope_core::base::error::{Error, Result};
 use lanescope_core::base::progress::Progress;
 use lanescope_core::figure::ViewOptions;
 use lanescope_core::figure::dataflow::Chart;
-use lanescope_core::run::{CheckedRun, Options};
+use lanescope_core::run::{CheckedRun, Options, saved_trace};
 use lanescope_core::scenario::Scenario;
 use lanescope_core::scenario::edit::Form;
 use lanescope_core::trace::{StepIndex, Trace};
 
+pub use self::cost::CostJob;
 use self::query::Query;
 pub use self::query::Reply;
 pub use self::run::{BufferByte, FinishedRun, Goal, NewTrace, RunRequest};
@@ -61,8 +65,10 @@ pub enum Message {
         result: Box<Result<CheckedRun>>,
     },
     /// The trace to compare with is ready.
-    Baseline(Result<Arc<Trace>>),
+    Baseline(Result<BaselineRun>),
     Aligned(Arc<Alignment>),
+    /// The lines whose costs differ between the two runs of the comparison.
+    LinesPaired(Vec<FilePair>),
     /// A chart for the Dataflow view is ready.
     Charted {
         trace: Arc<Trace>,
@@ -80,6 +86,12 @@ pub enum Message {
     /// A job has panicked, and has no message of its own with which to say so.
     Panicked(Error),
     Act(Action),
+}
+
+/// A trace to compare with, and the scenario that gave it. A saved trace has none.
+pub struct BaselineRun {
+    pub trace: Arc<Trace>,
+    pub scenario: Option<Arc<Scenario>>,
 }
 
 pub struct Jobs {
@@ -216,8 +228,18 @@ impl Jobs {
         self.start_task("Comparing".into(), move |progress| {
             let files = lessons::files_with_edits(draft.edits);
             let mut runner = runner.lock().unwrap_or_else(PoisonError::into_inner);
-            let trace = runner.open(&draft.main_file, &files, &options, progress);
-            Message::Baseline(trace.inspect(Trace::build_indexes).map(Arc::new))
+            let mut run = || {
+                let mut scenario = None;
+                let trace = if saved_trace(&draft.main_file).is_some() {
+                    runner.open(&draft.main_file, &files, &options, progress)?
+                } else {
+                    let loaded = Arc::new(runner.load(&draft.main_file, &files, &options, progress)?);
+                    runner.run(scenario.insert(loaded), &options, progress)?
+                };
+                trace.build_indexes();
+                Ok(BaselineRun { trace: Arc::new(trace), scenario })
+            };
+            Message::Baseline(run())
         });
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
+use lanescope_core::analysis::cost::WorstAccess;
 use lanescope_core::analysis::{Input, written_before};
 use lanescope_core::base::error::Result;
 use lanescope_core::base::progress::Progress;
@@ -41,6 +42,8 @@ pub enum Goal {
     ExpectOutput,
     /// The step that wrote a byte. The run records whichever workgroup has that step.
     Writer(BufferByte),
+    /// An access that was counted. The run differs from the counted one only in what it records, so it keeps the counts.
+    Access(WorstAccess),
 }
 
 /// A byte of a buffer, as it is when a pass starts.

@@ -7,8 +7,9 @@
 //! | guide     | banners           | value     |
 //! | source    | views             | findings  |
 //! |           |                   | inputs    |
-//! |           +-------------------+ watch     |
-//! |           | variables         | passes    |
+//! |           |                   | watch     |
+//! |           +-------------------+ passes    |
+//! |           | variables         | cost      |
 //! +-----------+-------------------+-----------+
 //! | transport, timeline                       |
 //! +-------------------------------------------+
@@ -24,6 +25,7 @@ mod banners;
 mod breakpoints;
 mod canvas;
 mod chips;
+mod cost;
 mod dock;
 mod findings;
 mod guide;

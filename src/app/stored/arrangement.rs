@@ -9,7 +9,11 @@ impl Arrangement {
     /// Returns `None` if the JSON is not that of a valid arrangement.
     pub fn from_json(json: Value) -> Option<Self> {
         let stored: v1::Arrangement = serde_json::from_value(json).ok()?;
-        let arrangement = Self::from(stored);
+        let mut arrangement = Self::from(stored);
+        // The earliest releases had no Cost tab.
+        if !arrangement.panes().concat().contains(&Tab::Cost) {
+            arrangement.add_beside(Tab::Passes, Tab::Cost);
+        }
         arrangement.is_valid().then_some(arrangement)
     }
 
@@ -65,6 +69,7 @@ impl From<Tab> for v1::Tab {
             Tab::Inputs => Self::Inputs,
             Tab::Watch => Self::Watch,
             Tab::Passes => Self::Passes,
+            Tab::Cost => Self::Cost,
         }
     }
 }
@@ -80,6 +85,7 @@ impl From<v1::Tab> for Tab {
             v1::Tab::Inputs => Self::Inputs,
             v1::Tab::Watch => Self::Watch,
             v1::Tab::Passes => Self::Passes,
+            v1::Tab::Cost => Self::Cost,
         }
     }
 }

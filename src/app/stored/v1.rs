@@ -68,4 +68,5 @@ pub enum Tab {
     Inputs,
     Watch,
     Passes,
+    Cost,
 }

@@ -31,6 +31,8 @@ fn a_large_dispatch_is_recorded_whole_only_on_request() {
         }";
     let scenario = r#"{ "shader": "count.wgsl", "workgroups": [200] }"#;
     let mut window = Window::with(&[("count.json", scenario), ("count.wgsl", kernel)], simulated(128));
+    // In a narrower window, 64 columns have no room for their values.
+    window.harness.set_size(egui::vec2(1440.0, 720.0));
     window.press(&[Key::Num5]);
     window.assert_shows("This shows 1 of the 200 workgroups");
     window.click("Record all workgroups");

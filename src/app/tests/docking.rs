@@ -33,7 +33,7 @@ fn the_source_the_view_and_the_inspector_stand_side_by_side() {
     let [source, view, variables] = ["Move Source", "Move View", "Move Variables"].map(|label| rect(&window, label));
     assert!(source.right() <= view.left() && view.right() <= rect(&window, "Value").left());
     assert_eq!(view.x_range(), variables.x_range());
-    assert!(rect(&window, "Passes").right() <= 1280.0);
+    assert!(rect(&window, "Cost").right() <= 1280.0);
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn in_a_small_window_the_inspector_goes_under_the_source_and_no_tab_is_cut_off()
     window.harness.set_size(vec2(900.0, 600.0));
     window.settle();
     let source = rect(&window, "Move Source");
-    let last_tab = rect(&window, "Passes");
+    let last_tab = rect(&window, "Cost");
     assert!(last_tab.top() > source.bottom() && last_tab.right() <= source.right());
     assert!(!window.shows("Scroll tabs"));
 
@@ -83,7 +83,7 @@ fn a_tab_that_is_dropped_on_half_of_a_pane_splits_it_until_the_layout_is_reset()
     let mut window = Window::scan();
     let watch = rect(&window, "Watch").center();
     window.drag(watch, pos2(1135.0, 520.0));
-    let inspector = [vec![Tab::Value, Tab::Findings, Tab::Inputs, Tab::Passes], vec![Tab::Watch]];
+    let inspector = [vec![Tab::Value, Tab::Findings, Tab::Inputs, Tab::Passes, Tab::Cost], vec![Tab::Watch]];
     assert_eq!(panes(&window)[3..], inspector);
 
     let mut window = window.reopen();
@@ -145,7 +145,7 @@ fn an_invalid_layout_gives_way_to_the_default_and_costs_no_other_setting() {
         (beside_others(-1.0, source.clone()), false),
         (beside_others(1e300, source), false),
         (beside_others(1.0, json!({ "Pane": ["Source", "View"] })), false),
-        (beside_others(1.0, json!({ "Pane": ["Source", "Cost"] })), false),
+        (beside_others(1.0, json!({ "Pane": ["Source", "Weather"] })), false),
         (beside_others(1.0, json!({ "Column": [] })), false),
         (json!("wide"), false),
     ];

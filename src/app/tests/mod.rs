@@ -3,6 +3,7 @@
 mod allowances;
 mod background;
 mod breakpoints;
+mod cost;
 mod dataflow;
 mod debugging;
 mod desktop;

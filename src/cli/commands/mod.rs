@@ -1,6 +1,7 @@
 //! A module for each of the larger commands. Its `Arguments` are what clap parses, and their doc comments are its help.
 
 pub mod check;
+pub mod cost;
 pub mod diff;
 pub mod doctor;
 pub mod install_desktop;

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::ops::{AddAssign, Range};
 
-use crate::kernel::{SiteId, SiteKind};
-use crate::trace::Trace;
+use crate::kernel::{Site, SiteId, SiteKind};
+use crate::trace::{Step, Trace};
 
 /// What the recorded steps of some sites add up to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,6 +17,10 @@ pub struct Activity {
 }
 
 impl Activity {
+    pub(super) fn of(step: &Step) -> Self {
+        Self { steps: 1, active_lanes: step.active.count().into(), lanes: step.wave.threads.len() as u64 }
+    }
+
     /// The fraction of the lanes that were active, from 0 to 1.
     pub fn busy_fraction(self) -> f32 {
         self.active_lanes as f32 / self.lanes.max(1) as f32
@@ -29,6 +33,11 @@ impl AddAssign for Activity {
         self.active_lanes += other.active_lanes;
         self.lanes += other.lanes;
     }
+}
+
+/// Whether a site is an assignment, an access or a wave operation.
+pub(super) fn does_work(site: &Site) -> bool {
+    site.kind.access().is_some() || matches!(site.kind, SiteKind::Wave(_))
 }
 
 /// The activity of a trace's sites and lines, over all of its passes and recorded waves.
@@ -46,16 +55,13 @@ impl Profile {
             trace.kernels.iter().map(|kernel| vec![Activity::default(); kernel.sites.len()]).collect();
         for step in trace.all_steps() {
             let kernel = trace.passes[step.wave.pass].kernel;
-            let active_lanes = step.active.count().into();
-            sites[kernel][step.site_id.index()] +=
-                Activity { steps: 1, active_lanes, lanes: step.wave.threads.len() as u64 };
+            sites[kernel][step.site_id.index()] += Activity::of(&step);
         }
 
         let mut lines: HashMap<String, HashMap<u32, Activity>> = HashMap::new();
         for (kernel, activities) in trace.kernels.iter().zip(&sites) {
             for (site, &activity) in kernel.sites.iter().zip(activities) {
-                let does_work = site.kind.access().is_some() || matches!(site.kind, SiteKind::Wave(_));
-                if does_work && activity.steps > 0 {
+                if does_work(site) && activity.steps > 0 {
                     let file = lines.entry(kernel.files[site.at.file].name.clone()).or_default();
                     *file.entry(site.at.line).or_default() += activity;
                 }

@@ -1,6 +1,7 @@
 //! Describes traces in words, in JSON and in SARIF, for the commands, the library and the window.
 
 pub mod check;
+pub mod cost;
 pub mod json;
 mod labels;
 mod pass_constants;

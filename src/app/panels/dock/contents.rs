@@ -46,6 +46,7 @@ impl Panels<'_> {
             Tab::Inputs => scrolled(ui, |ui| self.inputs(ui)),
             Tab::Watch => self.inspector_tab(ui, Self::watch_tab),
             Tab::Passes => self.inspector_tab(ui, Self::passes),
+            Tab::Cost => self.inspector_tab(ui, Self::cost_tab),
         });
         is_dragged
     }

@@ -22,6 +22,8 @@ pub struct DockState {
     is_edited: bool,
     /// The tab that the pointer is over.
     pointed_at: Option<Tab>,
+    /// The Cost tab is in front in its pane.
+    pub shows_cost: bool,
 }
 
 struct BuiltTree {
@@ -47,6 +49,7 @@ impl Panels<'_> {
         };
         let fronts = app.tab_order.fronts(&arrangement);
         tree.make_active(|_, tile| matches!(tile, Tile::Pane(tab) if fronts.contains(tab)));
+        self.state.dock.shows_cost = fronts.contains(&Tab::Cost);
         // The banners are over the view, but must be seen even while that is behind another tab.
         if !fronts.contains(&Tab::View) {
             self.banners(ui);

@@ -16,13 +16,17 @@ const CAPTION_SPACE: f32 = 300.0;
 impl Panels<'_> {
     /// `name` is the file on show, and is one of `names`. It has a `path` if it can be edited.
     pub(super) fn source_header(&mut self, ui: &mut Ui, name: &str, names: &[String], path: Option<&FilePath>) {
+        let caption = self.bars_caption();
         Frame::new().inner_margin(Margin { left: 6, right: 12, top: 6, bottom: 0 }).show(ui, |ui| {
             ui.horizontal(|ui| {
                 use_flat_buttons(ui);
                 ui.spacing_mut().item_spacing.x = 2.0;
                 align_right(ui, |ui| {
-                    if !self.app.editing && ui.available_width() > CAPTION_SPACE {
-                        ui.label(tinted("busy lanes", self.theme.text_faint).small());
+                    if let Some(caption) = caption
+                        && !self.app.editing
+                        && ui.available_width() > CAPTION_SPACE
+                    {
+                        ui.label(tinted(caption, self.theme.text_faint).small());
                         ui.add_space(6.0);
                     }
                     self.edit_buttons(ui, path);

@@ -1,28 +1,19 @@
-//! What stands at the right of a line: the values that it has just given, and a bar for how busy its lanes were.
+//! What stands at the right of a line: the values that it has just given, and what it costs.
 
 use egui::accesskit::Role;
 use egui::text::LayoutJob;
-use egui::{Rect, Sense, Ui, pos2, vec2};
-use lanescope_core::analysis::Activity;
+use egui::{Rect, Sense, Ui};
 use lanescope_core::report;
-use lanescope_core::trace::Step;
+use lanescope_core::trace::{SourceLine, Step};
 use lanescope_core::values::lanes::Lane;
 
+use super::costs::{BAR_INSET, CostedLine, NARROW_MARGIN, Taken};
 use super::rows::Rows;
 use super::{values, wrap};
 use crate::app::panels::widgets::describe_widget;
 use crate::app::panels::{Panels, highlight};
 use crate::app::shown::Shown;
 use crate::app::style::color;
-
-/// The text leaves this much free at the right. It has the bars, and then the scroll bar.
-pub const MARGIN_WIDTH: f32 = 36.0;
-const BAR_WIDTH: f32 = 20.0;
-const BAR_HEIGHT: f32 = 5.0;
-/// The distance from a bar to the right edge of the panel.
-const BAR_INSET: f32 = 11.0;
-/// A bar is left out if values come closer to it than this.
-const BAR_GAP: f32 = 4.0;
 
 const VALUE_TEXT_SIZE: f32 = 11.0;
 /// The space between a line and its values.
@@ -31,30 +22,37 @@ const VALUE_GAP: f32 = 12.0;
 const TOOLTIP_COLUMNS: usize = 800;
 
 impl Panels<'_> {
-    pub(super) fn margin(&self, ui: &Ui, rows: &Rows, shown: &Shown, file: &str) {
+    pub(super) fn margin(&mut self, ui: &Ui, rows: &Rows, shown: &Shown, file: &str) {
         let Some(current) = shown.step() else { return };
         let recent = values::recent_steps(&shown.trace, &current, file);
         let lane = self.state.hovered_lane.or_else(|| selected_lane(shown, &current));
-        let numbering = &self.state.source.numbering;
         for line in rows.visible_lines() {
+            let numbering = &self.state.source.numbering;
             // A line that has been typed since the last run has neither.
             let traced_line = numbering.in_trace(line);
             if numbering.in_panel(traced_line) != line {
                 continue;
             }
+            let mut taken = Taken::default();
+            if let Some(costs) = shown.cost.costs()
+                && let Some(cost) = costs.line(file, traced_line)
+            {
+                taken = self.line_counts(ui, rows, &CostedLine { costs, cost, line });
+            }
             let mut space = rows.space_after(line);
             let mut text_end = space.left();
             if let Some(step) = recent.get(&traced_line) {
                 space.min.x += VALUE_GAP;
+                if let Some(from) = taken.from {
+                    space.max.x = from + BAR_INSET;
+                }
                 text_end = self.line_values(ui, rows, space, step, lane).unwrap_or(text_end);
             }
-            if let Some(activity) = shown.profile.line(file, traced_line) {
+            if !taken.hides_bar {
                 let row = rows.first_row(line);
-                let corner = pos2(row.right() - BAR_INSET - BAR_WIDTH, row.center().y - BAR_HEIGHT / 2.0);
                 let is_wrapped = row.bottom() < space.center().y;
-                if is_wrapped || text_end + BAR_GAP <= corner.x {
-                    self.busy_bar(ui, Rect::from_min_size(corner, vec2(BAR_WIDTH, BAR_HEIGHT)), line, activity);
-                }
+                let place = SourceLine { file: file.into(), line: traced_line };
+                self.busy_bar(ui, shown, &place, row, if is_wrapped { row.left() } else { text_end });
             }
         }
     }
@@ -78,7 +76,7 @@ impl Panels<'_> {
         };
         let prefix = values::prefix(step, lane);
         let text =
-            fitted(&prefix, MARGIN_WIDTH).or_else(|| fitted(&prefix, BAR_INSET)).or_else(|| fitted("", BAR_INSET))?;
+            fitted(&prefix, NARROW_MARGIN).or_else(|| fitted(&prefix, BAR_INSET)).or_else(|| fitted("", BAR_INSET))?;
         let galley = ui.painter().layout_job(LayoutJob::single_section(text.clone(), format));
         let rect = Rect::from_min_size(space.min, galley.size());
         ui.painter().galley(rect.min, galley, color(self.theme.text_faint));
@@ -91,20 +89,6 @@ impl Panels<'_> {
             ui.monospace(fit(values::pieces(step, None, base), TOOLTIP_COLUMNS).unwrap_or_default());
         });
         Some(rect.right())
-    }
-
-    fn busy_bar(&self, ui: &Ui, rect: Rect, line: u32, activity: Activity) {
-        let radius = BAR_HEIGHT / 2.0;
-        let busy = rect.with_max_x(rect.left() + (rect.width() * activity.busy_fraction()).max(radius));
-        ui.painter().rect_filled(rect, radius, color(self.theme.control));
-        ui.painter().rect_filled(busy, radius, color(self.theme.arrow));
-
-        let percent = activity.busy_fraction() * 100.0;
-        let response = ui.interact(rect.expand(BAR_HEIGHT), ui.scope_id().with(("busy", line)), Sense::hover());
-        describe_widget(&response, Role::Label, format_args!("Busy lanes of line {line}: {percent:.0}%"));
-        response.on_hover_ui(|ui| {
-            ui.label(format!("{percent:.0}% of the lanes were active in the recorded steps of this line"));
-        });
     }
 }
 

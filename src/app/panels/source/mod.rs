@@ -1,5 +1,6 @@
 //! The source panel: the text of one file, with the current expression marked. The text can be edited in place.
 
+mod costs;
 mod find;
 mod gutter;
 mod header;
@@ -45,6 +46,8 @@ const CLICK_INSET: f32 = 8.0;
 pub struct SourceState {
     pub wants_focus: bool,
     pub has_focus: bool,
+    /// The margin has a column for each count.
+    has_cost_columns: bool,
     highlighted: highlight::Cache,
     wrapped: wrap::Cache,
     numbering: LineNumbering,
@@ -92,6 +95,7 @@ impl Panels<'_> {
         }
 
         let path = app.document.named(name);
+        self.choose_margin(ui.available_width());
         self.source_header(ui, name, &names, path);
 
         let document_text = path.and_then(|path| app.document.text(path));
@@ -104,6 +108,7 @@ impl Panels<'_> {
         let file = OpenFile { name, text, edited_path, panel_size: ui.available_size().round() };
         let listing = self.state.source.highlighted.listing(text, file.dialect(), self.theme);
         self.find_bar(ui, &listing);
+        self.cost_titles(ui);
         let scroll_area = ScrollArea::new([file.edited_path.is_some(), true]);
         scroll_area.id_salt(name).animated(false).auto_shrink(false).show(ui, |ui| self.source_text(ui, &file));
     }

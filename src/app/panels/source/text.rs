@@ -5,7 +5,6 @@ use egui::{Frame, Margin, TextBuffer, TextEdit, Ui, pos2, vec2};
 use lanescope_core::figure::Font;
 use lanescope_core::files::FilePath;
 
-use super::margin::MARGIN_WIDTH;
 use super::rows::Rows;
 use super::{OpenFile, gutter};
 use crate::app::action::Edit;
@@ -69,13 +68,14 @@ impl Panels<'_> {
 
     /// Lays out only the rows that are in sight.
     pub(super) fn read_only_text(&mut self, ui: &mut Ui, file: &OpenFile) -> Rows {
+        let margin_width = self.margin_width();
         let state = &mut self.state.source;
         state.has_focus = false;
         state.find.take_selection();
         let listing = state.highlighted.listing(file.text, file.dialect(), self.theme);
         let gutter_width = gutter::width(&listing);
         let column_width = column_width(ui);
-        let columns = ((ui.available_width() - gutter_width - MARGIN_WIDTH) / column_width) as usize;
+        let columns = ((ui.available_width() - gutter_width - margin_width) / column_width) as usize;
         let wrapped = state.wrapped.wrapped(listing.clone(), columns.max(MIN_COLUMNS));
 
         let height = wrapped.rows.len() as f32 * LINE_HEIGHT + f32::from(TEXT_MARGIN);

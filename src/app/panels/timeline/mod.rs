@@ -1,17 +1,18 @@
 //! The timeline has a bar for each step of the track. The more lanes are active, the taller the bar is.
 //!
-//! Wave operations are tinted, a barrier has a tick under its bar, and findings are marked on top. The phases and the
-//! passes are named above.
+//! Wave operations and wasteful accesses are tinted, a barrier has a tick under its bar, and findings are marked on top.
+//! The phases and the passes are named above.
 
 mod axis;
+mod costs;
 mod labels;
 
 use egui::{Painter, Rangef, Rect, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
-use lanescope_core::report;
 use lanescope_core::trace::StepIndex;
 
 use self::axis::Axis;
 pub use self::axis::VisibleRange;
+use self::costs::WasteMarks;
 use self::labels::LabelRow;
 use super::Panels;
 use crate::app::action::Move;
@@ -61,7 +62,7 @@ impl Panels<'_> {
 
         let painter = ui.painter_at(rect);
         painter.rect_filled(rect, 4.0, color(self.theme.panel.towards(self.theme.control, 0.6)));
-        self.paint_bars(&painter, &axis, shown);
+        let waste_marks = self.paint_bars(&painter, &axis, shown);
         let row_at = |top: f32| LabelRow { axis: &axis, shown, y_range: Rangef::new(top, top + LABEL_HEIGHT - 1.0) };
         self.name_phases(ui, &row_at(rect.top() - LABEL_HEIGHT));
         if shown.trace.passes.len() > 1 {
@@ -69,6 +70,7 @@ impl Panels<'_> {
         }
         self.paint_playhead(ui.painter(), &axis, position);
         self.mark_findings(ui.painter(), &axis, shown);
+        self.mark_wastes(ui, &axis, shown, &waste_marks);
 
         if let Some(pointer) = response.interact_pointer_pos()
             && axis.position_at(pointer.x) != position
@@ -77,12 +79,11 @@ impl Panels<'_> {
         }
         if let Some(pointer) = response.hover_pos() {
             let step = shown.trace.step(track[axis.position_at(pointer.x)]);
-            let text = format!("Step {}: {}, line {}", step.index, report::label(&step), step.site.at.line);
-            response.on_hover_text_at_pointer(text);
+            response.on_hover_ui_at_pointer(|ui| self.explain_step(ui, shown, &step));
         }
     }
 
-    fn paint_bars(&self, painter: &Painter, axis: &Axis, shown: &Shown) {
+    fn paint_bars(&self, painter: &Painter, axis: &Axis, shown: &Shown) -> WasteMarks {
         let theme = self.theme;
         let track = shown.session.track();
         let bottom = axis.rect.bottom() - STRIP_PADDING;
@@ -92,22 +93,26 @@ impl Panels<'_> {
         // Bars start at multiples of their size, so that each keeps its steps when the timeline pans.
         let first_bar = axis.first_visible() / steps_per_bar * steps_per_bar;
         let mut bars = shown.bars.borrow_mut();
+        let mut waste_marks = WasteMarks::default();
         for start in (first_bar..=axis.last_visible()).step_by(steps_per_bar) {
             let end = track.len().min(start + steps_per_bar);
-            let bar = bars.bar(&shown.trace, &track[start..end]);
+            let bar = bars.bar(&shown.trace, shown.cost.costs(), &track[start..end]);
             let width = axis.x(end) - axis.x(start);
             // A gap of less than a pixel would show between some bars and not between others.
             let gap = if width < MIN_SPACED_WIDTH { 0.0 } else { (width * 0.2).clamp(1.0, 3.0) };
             let top = bottom - MIN_BAR_HEIGHT - bar.active_fraction * (MAX_BAR_HEIGHT - MIN_BAR_HEIGHT);
             let rect = Rect::from_min_max(pos2(axis.x(start), top), pos2(axis.x(end) - gap, bottom));
 
-            let fill = if bar.has_wave_op { theme.accent } else { theme.arrow };
+            let quiet_fill = if bar.has_wave_op { theme.accent } else { theme.arrow };
+            let fill = if bar.is_wasteful { theme.warning } else { quiet_fill };
+            waste_marks.add(&bar, rect.center().x);
             painter.rect_filled(rect, corner_radius, color(fill.towards(theme.panel, 0.45)));
             if bar.has_barrier {
                 let tick = rect.with_min_y(axis.rect.bottom() - BARRIER_TICK_HEIGHT).with_max_y(axis.rect.bottom());
                 painter.rect_filled(tick, 0.0, color(theme.text_dim));
             }
         }
+        waste_marks
     }
 
     fn paint_playhead(&self, painter: &Painter, axis: &Axis, position: usize) {

@@ -22,6 +22,8 @@ impl Panels<'_> {
 
         ui.visuals_mut().text_edit_bg_color = Some(color(self.theme.control));
         ui.toggle_value(&mut options.at_end, "At the end");
+        let banks = ui.toggle_value(&mut options.memory.shows_banks, "Banks");
+        banks.on_hover_text("Draw each access over the banks of shared memory, or the cache lines of a buffer");
         if !scene.trace.verdict.mismatches.is_empty() {
             self.wrong_value_buttons(ui, &tables, options);
         }

@@ -1,9 +1,9 @@
 //! The current access in the Memory view: a row of lanes, a row of places in memory, and an arrow for each lane's access.
 
-use super::banks::Banks;
 use super::contents::Contents;
 use super::reword;
 use super::sheet::{COLUMNS_LEFT, LABEL_GAP};
+use crate::analysis::cost::{AccessCost, StepAccess};
 use crate::base::error::counted;
 use crate::figure::backdrop::{self, HEADER_HEIGHT};
 use crate::figure::cells::{Cell, MAX_LINES, Row, step_cells};
@@ -52,7 +52,7 @@ pub fn draw(scene: &Scene, tables: &[Contents], available: PaneSize) -> Figure {
     figure.stack(
         access.diagram((available.height * ARROWS_FRACTION).clamp(MIN_ARROWS_HEIGHT, MAX_ARROWS_HEIGHT).round()),
     );
-    if access.places.iter().any(|&place| access.banks.has_conflict_at(place)) {
+    if !access.conflicts.is_empty() {
         reword(&mut figure, Swatch::Marked, "bank conflict");
     }
     figure
@@ -77,8 +77,10 @@ struct WaveAccess<'a, 's> {
     places: Vec<u32>,
     /// The byte offset under each column, from the left. It has every place, and may have offsets between them.
     columns: Vec<u32>,
-    /// Empty for a buffer, since only shared memory has banks.
-    banks: Banks,
+    /// The cost for the whole wave, if the model has one.
+    cost: Option<AccessCost>,
+    /// The places of the lanes that are in a bank conflict.
+    conflicts: Vec<u32>,
 }
 
 impl<'a, 's> WaveAccess<'a, 's> {
@@ -95,11 +97,11 @@ impl<'a, 's> WaveAccess<'a, 's> {
         let first_lane_column = addresses.first().map_or(0, |address| grid.position(address.lane) as u32);
         let columns = column_offsets(&places, value_size, grid.count, first_lane_column);
 
-        let banks = match region {
-            Region::Shared(_) => Banks::of(&places),
-            Region::Buffer(_) => Banks::default(),
-        };
-        Self { scene, region, tables, addresses, places, columns, banks }
+        let modelled = StepAccess::of(trace, step);
+        let conflicting = modelled.as_ref().map(StepAccess::conflicting_lanes).unwrap_or_default();
+        let in_conflict = addresses.iter().filter(|address| conflicting.has(address.lane));
+        let conflicts = in_conflict.map(|address| address.offset).collect();
+        Self { scene, region, tables, addresses, places, columns, cost: modelled.map(|access| access.cost), conflicts }
     }
 
     fn is_write(&self) -> bool {
@@ -110,8 +112,8 @@ impl<'a, 's> WaveAccess<'a, 's> {
     fn remarks(&self) -> Vec<String> {
         let Scene { trace, step, .. } = self.scene;
         let mut remarks = vec![format!("line {}", step.site.at.line)];
-        if let Some(summary) = self.banks.summary() {
-            remarks.push(summary);
+        if let Some(cost) = self.cost {
+            remarks.push(cost.to_string());
         }
         let out_of_bounds = step.active.lanes().filter(|&lane| trace.address(step, lane).is_none()).count();
         if out_of_bounds > 0 {
@@ -147,7 +149,7 @@ impl<'a, 's> WaveAccess<'a, 's> {
                 Some(readings) => Cell::of(&readings, self.scene.options.base),
                 None => Cell::undefined(),
             };
-            cell.marked = self.banks.has_conflict_at(place);
+            cell.marked = self.conflicts.contains(&place);
             cell.lit = self.tables.iter().any(|contents| contents.lit.binary_search(&place).is_ok());
             cell.index = self.indices_of(place).last().map(|&index| index as u32);
             cell.hit = Some(Hit::Memory(self.region, place));

@@ -9,14 +9,14 @@
 //! | `contents`, `lit`, `cache` | What an array holds in a scene, and which of its scalars stand out |
 //! | `heat`, `picture`, `map`, `caption`, `overview` | The data of a heat map or a texture's picture, its drawing, and the arrangement of all maps |
 //! | `sight`, `sheet`, `record`, `remarks` | The numbers, and the words around them |
-//! | `access`, `banks` | The arrows between lanes and places |
+//! | `access`, `cost` | The arrows between lanes and places, or between lanes and banks or cache lines |
 //! | `find`, `tables`, `drawn` | The place that the reader is at, and the whole figure |
 
 mod access;
-mod banks;
 mod cache;
 mod caption;
 mod contents;
+mod cost;
 mod drawn;
 mod find;
 mod heat;

@@ -14,6 +14,8 @@ pub struct Options {
     pub corners: BTreeMap<String, Slot>,
     /// The corners were last set by a click on the focus, so it stays in sight even if fewer lines come to fit.
     pub keeps_focus_in_sight: bool,
+    /// The current access is drawn first, over the banks or the cache lines, and not over the elements.
+    pub shows_banks: bool,
 }
 
 impl Options {

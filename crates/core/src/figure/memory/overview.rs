@@ -78,7 +78,7 @@ impl<'o, 's> Overview<'o, 's> {
         self.shelves.height
     }
 
-    /// Draws the maps at the top of a figure. `sight` is the part of one table whose numbers are shown.
+    /// Draws the maps at the bottom of a figure. `sight` is the part of one table whose numbers are shown.
     pub fn draw(&self, figure: &mut Figure, sight: &Sight, cache: &mut Cache) -> Vec<Map> {
         let mut maps = Vec::new();
         for (index, entry) in self.entries.iter().enumerate() {
@@ -86,7 +86,7 @@ impl<'o, 's> Overview<'o, 's> {
             let [x, y] = self.shelves.corners[index];
             let [width, height] = self.sizes[index];
             let map = Map {
-                area: Rect::new(x.round(), y + TITLE_HEIGHT, width, height),
+                area: Rect::new(x.round(), figure.height + y + TITLE_HEIGHT, width, height),
                 table: contents.table.clone(),
                 shape: MapSize::of(contents),
                 field,

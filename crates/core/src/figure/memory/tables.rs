@@ -7,7 +7,7 @@ use super::find::{Place, find, no_such_array};
 use super::overview::{Entry, Overview};
 use super::sheet::{Anchor, Sheet};
 use super::table::Slot;
-use super::{access, record};
+use super::{access, cost, record};
 use crate::base::error::{Result, bail};
 use crate::figure::drawing::Figure;
 use crate::figure::hit::Hit;
@@ -150,7 +150,16 @@ impl<'s> Tables<'s> {
         for table in self.small() {
             self.draw_small(&mut small, table, available);
         }
-        let access = access::draw(self.scene, &self.all, available);
+        let options = self.scene.options;
+        let mut access = Figure::default();
+        if options.memory.shows_banks
+            && !options.at_end
+            && let Some(figure) = cost::draw(self.scene, available)
+        {
+            drawn.figure.stack(figure);
+        } else {
+            access = access::draw(self.scene, &self.all, available);
+        }
         match self.open {
             Some(open) => {
                 let height = available.height - small.figure.height.min(available.height * SMALL_TABLES_FRACTION);
@@ -175,7 +184,7 @@ impl<'s> Tables<'s> {
             Entry { contents: &self.all[table], field }
         };
         let overview = Overview::new(self.large.iter().map(entry).collect(), available);
-        let height = available.height - overview.height() - access.height;
+        let height = available.height - drawn.figure.height - overview.height() - access.height;
         let sheet = Sheet::new(&self.all[open.table], self.anchor(open), PaneSize { height, ..available });
         drawn.maps = overview.draw(&mut drawn.figure, &sheet.sight, cache);
 
