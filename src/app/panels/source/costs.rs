@@ -46,7 +46,7 @@ pub struct CostedLine<'c> {
     pub line: u32,
 }
 
-/// The room that the counts or the tags of a line take.
+/// The room that the tags of a line take.
 #[derive(Default)]
 pub struct Taken {
     /// The x from which they fill the line's last row.
@@ -96,7 +96,7 @@ impl Panels<'_> {
     pub(super) fn line_counts(&mut self, ui: &Ui, rows: &Rows, costed: &CostedLine) -> Taken {
         if self.state.source.has_cost_columns {
             self.columns(ui, rows.first_row(costed.line), costed);
-            return Taken { from: Some(rows.visible.right() - WIDE_MARGIN), hides_bar: false };
+            return Taken::default();
         }
         self.tags(ui, rows, costed)
     }

@@ -41,7 +41,10 @@ impl Panels<'_> {
             }
             let mut space = rows.space_after(line);
             let mut text_end = space.left();
-            if let Some(step) = recent.get(&traced_line) {
+            // Beside the columns, values would be taken for counts.
+            if let Some(step) = recent.get(&traced_line)
+                && !self.state.source.has_cost_columns
+            {
                 space.min.x += VALUE_GAP;
                 if let Some(from) = taken.from {
                     space.max.x = from + BAR_INSET;
