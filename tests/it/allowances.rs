@@ -232,6 +232,25 @@ OpFunctionEnd
 }
 
 #[test]
+fn a_module_has_the_comments_of_the_source_that_it_embeds() {
+    let source = "#version 450\nlayout(local_size_x = 16) in;\nshared uint tile[16];\nvoid main() {
+// lanescope: allow(out-of-bounds)\ntile[gl_LocalInvocationIndex + 1] = 1;\n}\n";
+    let folder = Folder::with(&[("k.comp", &source.replace('\n', "\r\n"))]);
+    let mut glslang = std::process::Command::new("glslangValidator");
+    assert!(
+        glslang
+            .args(["-V", "-g", "k.comp", "-o", "k.spv"])
+            .current_dir(folder.path(""))
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    std::fs::remove_file(folder.path("k.comp")).unwrap();
+    assert_eq!(simulate(&folder, "k.spv")["allowed"][0]["allowed_by"]["line"], 5);
+}
+
+#[test]
 fn a_mistyped_kind_is_named_with_the_nearest() {
     let folder = kernel(&format!("{OVERRUN} // lanescope: allow(out-of-bound)"), json!({}));
     for command in ["run", "check"] {

@@ -3,7 +3,7 @@
 mod assembly;
 
 use lanescope_core::base::error::{Result, bail};
-use lanescope_core::files::{Files, SourceFile};
+use lanescope_core::files::{Files, SourceFile, decode};
 use lanescope_core::kernel::{self, LanguageRules};
 use lanescope_core::shader::Request;
 use rspirv::spirv::MAGIC_NUMBER;
@@ -35,7 +35,7 @@ fn read(job: &Job, words: &[u32]) -> Result<Compiled> {
     // The paths in a module are those of the machine that compiled it, so its sources are looked for beside it.
     let find_source = |name: &str, embedded_text: Option<String>| {
         if let Some(text) = embedded_text {
-            return Some(SourceFile { name: name.into(), text });
+            return Some(SourceFile { name: name.into(), text: decode(without_preamble(&text).as_bytes()) });
         }
         let file_name = name.rsplit(['/', '\\']).next()?;
         job.context.files.text(&shader.sibling(file_name)).ok()
@@ -55,6 +55,14 @@ fn read(job: &Job, words: &[u32]) -> Result<Compiled> {
         find_source: &find_source,
     })?;
     Ok(Compiled { kernel, included: Vec::new() })
+}
+
+/// For SPIR-V 1.0, glslang puts its options and a `#line 1` before the source that it embeds. Lines count from there.
+fn without_preamble(text: &str) -> &str {
+    match text.split_once("\n#line 1\n") {
+        Some((preamble, source)) if preamble.lines().all(|line| line.starts_with("// OpModuleProcessed")) => source,
+        _ => text,
+    }
 }
 
 /// The words of a module, which may be stored in either byte order. Its magic number says which.
