@@ -1,5 +1,7 @@
 //! Arithmetic outside its domain, by the rules of each language.
 
+use serde_json::json;
+
 use super::shader::{Shader, glsl, hlsl, slang, wgsl};
 
 const KIND: &str = "undefined-arithmetic";
@@ -63,8 +65,10 @@ fn what_direct3d_defines_is_at_most_a_warning_in_hlsl() {
     hlsl_stores("7u / t").warns(KIND);
     hlsl_stores("x").warns(KIND);
     hlsl_stores("pow(x - 0.5, float(t & 2))").warns(KIND);
-    hlsl_stores("1u << (t + 20)").warns("oversized-shift");
-    hlsl_stores("1u << ((t + 20) & 31)").is_clean();
+    for compiler in ["dxc", "slangc"] {
+        let shift = hlsl_stores("1u << (t + 20)").with_keys(json!({ "compiler": compiler }));
+        shift.warns("oversized-shift").replace("(t + 20)", "((t + 20) & 31)").is_clean();
+    }
     hlsl_stores("s % 4 + 9.0 * smoothstep(9.0, 1.0, x) + 4").is_clean();
     hlsl_stores("7 / s").fails(KIND);
 }

@@ -1,7 +1,7 @@
 //! Atomics on shared memory and buffers. The active lanes take their turns in ascending order.
 
 use super::Interpreter;
-use super::memory::Offsets;
+use super::addresses::Offsets;
 use super::tracked_loads::Loaded;
 use super::wraps::wrap_of;
 use crate::analysis::{Addresses, MemoryAccess, TaintSink, Tracking};

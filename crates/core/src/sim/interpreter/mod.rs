@@ -2,6 +2,7 @@
 //!
 //! This file has the main loop. Each kind of instruction has a file of its own beside it.
 
+mod addresses;
 mod arithmetic;
 mod atomics;
 mod choice;

@@ -1,7 +1,7 @@
 //! Taints the loaded values that a tracker picks, and those of buffers that nobody has written.
 
 use super::Interpreter;
-use super::memory::Offsets;
+use super::addresses::Offsets;
 use crate::analysis::{LoadedScalar, TaintCause, Tracking};
 use crate::kernel::{Location, SiteId};
 use crate::sim::program::{MemoryAction, Storage};
