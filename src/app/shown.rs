@@ -11,9 +11,10 @@ use lanescope_core::figure::ViewOptions;
 use lanescope_core::report::varying_constants;
 use lanescope_core::run::CheckedRun;
 use lanescope_core::scenario::{PassId, Scenario};
-use lanescope_core::trace::{EngineKind, Finding, Step, StepIndex, StepLane, Trace};
+use lanescope_core::trace::{EngineKind, Explanation, Finding, Moment, Step, StepIndex, StepLane, Trace};
 use lanescope_core::values::lanes::LaneMask;
 
+use super::action::ExplainedRun;
 use super::bars::BarCache;
 use super::input_ranges::{InputRange, input_ranges};
 use super::jobs::CostJob;
@@ -29,6 +30,8 @@ pub struct Shown {
     pub findings: Vec<Finding>,
     /// Each of `findings` is in one of these. The list shows them in this order.
     pub causes: Vec<CauseGroup>,
+    /// A saved trace brings its own. That of a new run arrives later.
+    pub explanation: Option<Explanation>,
     /// An index into `findings`.
     pub chosen_finding: Option<usize>,
     pub moments: Vec<RecordedMoment>,
@@ -80,6 +83,7 @@ impl Shown {
             selection: None,
             findings: trace.findings.clone(),
             causes: group_by_cause(&trace),
+            explanation: trace.explanation.clone(),
             chosen_finding: None,
             moments: recorded_moments(&trace),
             sizes: BTreeMap::new(),
@@ -113,6 +117,12 @@ impl Shown {
 
     pub fn moments_of(&self, finding: usize) -> impl Iterator<Item = &RecordedMoment> {
         self.moments.iter().filter(move |moment| moment.finding == finding)
+    }
+
+    /// The step of a moment in the explanation, if the trace is of that very run and has it.
+    pub fn explained_step(&self, run: ExplainedRun, moment: &Moment) -> Option<StepIndex> {
+        let is_this_run = run == ExplainedRun::Wrong && !self.explanation.as_ref()?.simulated;
+        self.trace.find_step(moment).filter(|_| is_this_run)
     }
 
     /// The moments of the chosen finding, if there is one.
@@ -172,7 +182,7 @@ pub fn is_same_finding(a: &Finding, b: &Finding) -> bool {
 
 fn recorded_moments(trace: &Trace) -> Vec<RecordedMoment> {
     let mut moments = Vec::new();
-    for (index, finding) in trace.findings.iter().enumerate() {
+    for (index, finding) in trace.findings.iter().enumerate().filter(|(_, finding)| !finding.simulated) {
         for witness in &finding.witnesses {
             if let Some(moment) = witness.moment
                 && let Some(step) = trace.find_step(&moment)

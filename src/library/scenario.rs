@@ -40,8 +40,10 @@ impl Scenario {
     ///
     /// If a kernel cannot be simulated. A fault in a kernel is not an error: see [`Check::passes`].
     pub fn check(&self) -> Result<Check> {
-        let results = run::check_scenario(&self.inner, &Options::default(), Coverage::Standard, &Progress::default())
-            .map_err(Error::wrap)?;
+        let mut results =
+            run::check_scenario(&self.inner, &Options::default(), Coverage::Standard, &Progress::default())
+                .map_err(Error::wrap)?;
+        run::explain_check(&self.inner, &mut results, &Progress::default()).map_err(Error::wrap)?;
         Ok(Check { results })
     }
 
@@ -59,7 +61,8 @@ impl Scenario {
         options.check_against(&self.inner).map_err(Error::wrap)?;
 
         let programs = Programs::new(&self.inner).map_err(Error::wrap)?;
-        let inner = run::simulate(&self.inner, &programs, &options, &Progress::default()).map_err(Error::wrap)?;
+        let mut inner = run::simulate(&self.inner, &programs, &options, &Progress::default()).map_err(Error::wrap)?;
+        run::explain_outputs(&self.inner, &options, &mut inner, &Progress::default()).map_err(Error::wrap)?;
         Ok(Trace { inner })
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
+use lanescope_core::analysis::list_by_cause;
 use lanescope_core::base::error;
 use lanescope_core::base::limits::Limits;
 use lanescope_core::report;
@@ -87,7 +88,7 @@ impl Trace {
 
     /// What the checks found, apart from the [`allowed_findings`](Self::allowed_findings).
     pub fn findings(&self) -> impl Iterator<Item = Finding<'_>> {
-        self.inner.findings.iter().map(|finding| Finding { trace: &self.inner, inner: finding })
+        list_by_cause(&self.inner).into_iter().map(|listed| Finding { trace: &self.inner, inner: listed.finding })
     }
 
     /// The recorded steps, in order.

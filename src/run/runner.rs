@@ -20,13 +20,20 @@ pub struct Runner {
     pub gpu: Gpu,
     /// How long each pass of the last capture took.
     pub timings: Vec<Timing>,
+    /// Whether [`Self::open`] simulates a file again to explain a wrong output.
+    pub explains_outputs: bool,
 }
 
 impl Runner {
     /// `executable` is the `lanescope` binary, which is started again as a child process to drive the GPU and to
     /// supervise compilers. Without it there is no GPU.
     pub fn new(executable: Option<PathBuf>) -> Self {
-        Self { compiler: Compiler::new(executable.clone()), gpu: Gpu::new(executable), timings: Vec::new() }
+        Self {
+            compiler: Compiler::new(executable.clone()),
+            gpu: Gpu::new(executable),
+            timings: Vec::new(),
+            explains_outputs: false,
+        }
     }
 
     /// Reads a file and compiles its kernels.
@@ -56,7 +63,11 @@ impl Runner {
             return Ok(trace);
         }
         let scenario = self.load(file, files, options, progress)?;
-        self.run(&scenario, options, progress)
+        let mut trace = self.run(&scenario, options, progress)?;
+        if self.explains_outputs {
+            run::explain_outputs(&scenario, options, &mut trace, progress)?;
+        }
+        Ok(trace)
     }
 
     /// Runs a scenario on the engine that the options ask for. The automatic choice tries the GPU first.

@@ -1,12 +1,13 @@
-//! Goes to findings, and to the runs that the check made at other wave sizes.
+//! Goes to findings, to the steps that explain a wrong output, and to the runs that the check made at other wave sizes.
 
 use lanescope_core::analysis::CauseGroup;
 use lanescope_core::debugger::Direction;
 use lanescope_core::figure::View;
 use lanescope_core::run::{EngineChoice, Options, Recorded};
-use lanescope_core::trace::Finding;
+use lanescope_core::trace::{Finding, Machine, Moment, StepLane};
 
 use crate::app::App;
+use crate::app::action::ExplainedRun;
 use crate::app::arrangement::Tab;
 use crate::app::jobs::Goal;
 
@@ -61,6 +62,37 @@ impl App {
             self.show_view(View::Flow);
             self.go_to(last.step);
         }
+    }
+
+    /// Goes to a step of the explanation. If the trace on show lacks it, this first makes the run that has it.
+    pub(super) fn go_to_explained_step(&mut self, run: ExplainedRun, moment: Moment) {
+        let Some(shown) = &self.shown else { return };
+        let Some(explanation) = &shown.explanation else { return };
+        if shown.explained_step(run, &moment).is_some() {
+            return self.go_to_moment(moment);
+        }
+
+        let recorded = Recorded::Indices(moment.workgroup..moment.workgroup + 1);
+        let mut options = Options { recorded, ..self.options.clone() };
+        let machine = match run {
+            ExplainedRun::Wrong => Some(&shown.trace.machine).filter(|_| explanation.simulated),
+            ExplainedRun::Right => explanation.right_run.as_ref(),
+        };
+        if let Some(&Machine { wave_size, lane_order, schedule, .. }) = machine {
+            let wave_size = Some(wave_size);
+            options =
+                Options { engine: EngineChoice::Sim, wave_size, live_lanes: None, lane_order, schedule, ..options };
+        }
+        self.rerun_with(options, Goal::Moment(moment));
+    }
+
+    /// Goes to the step of a moment, and selects the value of its first lane.
+    pub(super) fn go_to_moment(&mut self, moment: Moment) {
+        let Some(step) = self.shown.as_ref().and_then(|shown| shown.trace.find_step(&moment)) else {
+            return self.tell("That step does not fit in the trace.");
+        };
+        self.show_view(View::Flow);
+        self.visit(StepLane { step, lane: moment.lanes.lowest().unwrap_or_default() }, None);
     }
 
     /// Repeats the run that the check made at a wave size, and goes to its fault if it has one.

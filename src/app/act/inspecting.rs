@@ -35,6 +35,7 @@ impl App {
             }
             Inspect::Finding(index) => self.choose_finding(index),
             Inspect::Access(access) => self.choose_access(access),
+            Inspect::Explained(run, moment) => self.go_to_explained_step(run, moment),
             Inspect::Size(wave_size) => self.show_checked_run(wave_size),
             Inspect::Output => self.show_output(),
             Inspect::ToggleBreakpoint(trigger) => shown.session.toggle_breakpoint(trigger),
@@ -97,7 +98,7 @@ impl App {
     }
 
     /// Goes to the step of a value, and selects it. The end of the run stays on show only for a value that is there.
-    fn visit(&mut self, spot: StepLane, scalar: Option<u32>) {
+    pub(super) fn visit(&mut self, spot: StepLane, scalar: Option<u32>) {
         let Some(shown) = &self.shown else { return };
         let step = shown.trace.step(spot.step);
         let is_in_buffer =

@@ -31,6 +31,11 @@ impl App {
         match message {
             Message::Loaded(form) => self.take_form(*form),
             Message::RunFinished(run) => self.finish_run(*run),
+            Message::Explained(result) => match (*result, &mut self.shown) {
+                (Ok(explanation), Some(shown)) => shown.explanation = explanation,
+                (Ok(_), None) => {}
+                (Err(error), _) => self.report(&error),
+            },
             Message::Checked { wave_size, result } => {
                 if let Err(error) = &*result {
                     log::warn!("the check at wave {wave_size} failed: {}", error.message());

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use lanescope_core::base::error::Error;
 use lanescope_core::files::FilePath;
-use lanescope_core::run::{Options, saved_trace};
+use lanescope_core::run::{Options, needs_explanation, saved_trace};
 use lanescope_core::scenario::Outcome;
 use lanescope_core::trace::{StepIndex, Trace};
 
@@ -122,6 +122,9 @@ impl App {
         self.options = options;
         if let Some(scenario) = &shown.scenario {
             self.jobs.start_check(scenario.clone(), &self.options, wave_size);
+            if needs_explanation(&trace) {
+                self.jobs.start_explanation(scenario.clone(), self.options.clone(), trace.clone());
+            }
         }
 
         shown.cost = match (&self.goal, &self.shown) {
@@ -166,6 +169,7 @@ impl App {
                     None => self.tell(format!("The {} did not come up again in this run.", earlier.kind)),
                 }
             }
+            Goal::Moment(moment) => self.go_to_moment(moment),
             Goal::ExpectOutput => self.edit(Edit::ExpectOutput),
             Goal::Writer(byte) => self.show_input(byte.writer(trace)),
             Goal::Access(access) => {

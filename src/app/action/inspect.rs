@@ -4,7 +4,7 @@ use lanescope_core::analysis::Input;
 use lanescope_core::analysis::cost::WorstAccess;
 use lanescope_core::debugger::{Breakpoint, Trigger};
 use lanescope_core::figure::Hit;
-use lanescope_core::trace::StepLane;
+use lanescope_core::trace::{Moment, StepLane};
 
 /// Looks into the values and findings of the trace.
 #[derive(Clone, Debug)]
@@ -24,6 +24,8 @@ pub enum Inspect {
     Finding(usize),
     /// Draws an access over the banks or the cache lines.
     Access(WorstAccess),
+    /// Goes to a step that the explanation of a wrong output names.
+    Explained(ExplainedRun, Moment),
     /// Shows the run that the check made at this wave size.
     Size(u32),
     /// Shows the buffers as the last pass left them.
@@ -37,4 +39,11 @@ pub enum Inspect {
     RemoveWatch(String),
     /// Replaces all the watches.
     Watches(Vec<String>),
+}
+
+/// One of the two runs that the explanation of a wrong output compares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExplainedRun {
+    Wrong,
+    Right,
 }

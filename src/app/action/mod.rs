@@ -11,7 +11,7 @@ use lanescope_core::run::Options;
 
 pub use self::edit::Edit;
 pub use self::file::{Baseline, File, Purpose};
-pub use self::inspect::Inspect;
+pub use self::inspect::{ExplainedRun, Inspect};
 pub use self::moving::Move;
 pub use self::show::Show;
 use crate::export::Picture;

@@ -8,6 +8,7 @@
 //! | The run | Compiles and runs the open file, or reads a saved trace | The next run, or the user |
 //! | The check | Simulates the file at every wave size, after a run | The next run |
 //! | A count | Counts what each line of a run costs | That its trace is neither shown nor compared with any more |
+//! | The explanation | Simulates the file again, to find where a wrong output came from | The next run |
 //! | The query | Searches the trace on show, for a breakpoint or for a value's origins | The next query or move, or the user |
 //! | A task | Writes a trace, draws a picture, or runs a file to compare with | The user |
 //! | An alignment | Matches the steps of two traces that are compared, or their lines | The next comparison |
@@ -33,10 +34,10 @@ use lanescope_core::base::error::{Error, Result};
 use lanescope_core::base::progress::Progress;
 use lanescope_core::figure::ViewOptions;
 use lanescope_core::figure::dataflow::Chart;
-use lanescope_core::run::{CheckedRun, Options, saved_trace};
+use lanescope_core::run::{CheckedRun, Options, explanation_of, saved_trace};
 use lanescope_core::scenario::Scenario;
 use lanescope_core::scenario::edit::Form;
-use lanescope_core::trace::{StepIndex, Trace};
+use lanescope_core::trace::{Explanation, StepIndex, Trace};
 
 pub use self::cost::CostJob;
 use self::query::Query;
@@ -64,6 +65,8 @@ pub enum Message {
         wave_size: u32,
         result: Box<Result<CheckedRun>>,
     },
+    /// The wrong output of the last run is explained.
+    Explained(Box<Result<Option<Explanation>>>),
     /// The trace to compare with is ready.
     Baseline(Result<BaselineRun>),
     Aligned(Arc<Alignment>),
@@ -185,6 +188,13 @@ impl Jobs {
                 let result = catch_panic(|| check::at_wave_size(&scenario, &options, wave_size, &outbox.job));
                 outbox.send(Message::Checked { wave_size, result: Box::new(result) });
             }
+        });
+    }
+
+    /// Starts to explain the wrong output of the last run.
+    pub fn start_explanation(&self, scenario: Arc<Scenario>, options: Options, trace: Arc<Trace>) {
+        self.threads.spawn(self.run_progress.silenced(), move |outbox| {
+            outbox.send(Message::Explained(Box::new(explanation_of(&scenario, &options, &trace, &[], &outbox.job))));
         });
     }
 

@@ -11,10 +11,10 @@ use lanescope_core::base::progress::Progress;
 use lanescope_core::debugger::Follow;
 use lanescope_core::figure::dataflow::is_quick_to_record;
 use lanescope_core::files::{FilePath, Files};
-use lanescope_core::run::{Options, Recorded, saved_trace};
+use lanescope_core::run::{Options, Recorded, find_unwritten_outputs, saved_trace};
 use lanescope_core::scenario::edit::{self, Form};
 use lanescope_core::scenario::{DATA_FILE_EXTENSIONS, Loaded, Overrides, PassId, ResourceId, Scenario};
-use lanescope_core::trace::{Finding, StepIndex, Trace};
+use lanescope_core::trace::{EngineKind, Finding, Moment, StepIndex, Trace};
 
 use super::threads::catch_panic;
 use crate::app::document::{ScenarioText, text_on_disk};
@@ -38,6 +38,8 @@ pub enum Goal {
     Fault,
     /// The finding that is of the same kind as this one of an earlier run, and shares a line with it.
     Finding(Box<Finding>),
+    /// A step that the explanation of a wrong output names.
+    Moment(Moment),
     /// The same place. The scenario is then made to expect the output of the run.
     ExpectOutput,
     /// The step that wrote a byte. The run records whichever workgroup has that step.
@@ -141,10 +143,14 @@ impl RunRequest {
         if self.has_outlived_its_workgroups(&scenario) {
             self.options.recorded = Recorded::default();
         }
-        let trace = match self.goal {
+        let mut trace = match self.goal {
             Goal::Writer(byte) => record_writer(runner, &scenario, &mut self.options, byte, progress)?,
             _ => runner.run(&scenario, &self.options, progress)?,
         };
+        // A capture does not wait for a simulation. It gets these findings from the check.
+        if trace.machine.engine == EngineKind::Sim {
+            find_unwritten_outputs(&scenario, &self.options, &mut trace, progress)?;
+        }
         Ok(self.prepare_to_show(trace, Some(scenario)))
     }
 

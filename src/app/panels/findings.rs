@@ -47,9 +47,14 @@ impl Panels<'_> {
             ui.add_space(GROUP_GAP);
         }
 
+        if let Some(explanation) = shown.explanation.as_ref().filter(|explanation| !explanation.is_empty()) {
+            self.explanation_card(ui, shown, explanation);
+            ui.add_space(GROUP_GAP);
+        }
         let verdict = &shown.trace.verdict;
         if verdict.outcome == Outcome::Fail && shown.causes.iter().all(|group| group.wrong_outputs.is_empty()) {
-            let remark = if shown.findings.is_empty() { "" } else { ", which no recorded step ties to a finding" };
+            let has_errors = shown.findings.iter().any(|finding| finding.severity == Severity::Error);
+            let remark = if has_errors { ", which no recorded step ties to a finding" } else { "" };
             let text = format!("The output has {}{remark}.", counted(verdict.wrong, "wrong value"));
             if ui.link(self.prose(&text, SMALL_TEXT, self.theme.accent)).clicked() {
                 self.queue(Inspect::Output);
@@ -86,15 +91,19 @@ impl Panels<'_> {
         });
     }
 
+    pub(super) fn card(&self, outline: Option<Color>) -> Frame {
+        let fill = color(self.theme.panel.towards(self.theme.control, CARD_STRENGTH));
+        let outline = Stroke::new(1.0, outline.map_or(fill, color));
+        Frame::new().fill(fill).stroke(outline).corner_radius(CARD_RADIUS).inner_margin(CARD_MARGIN)
+    }
+
     /// `through` is the consequence that this one follows from in turn.
     fn finding_card(&mut self, ui: &mut Ui, shown: &Shown, index: usize, through: Option<usize>) {
         let finding = &shown.findings[index];
         let is_chosen = shown.chosen_finding == Some(index);
         let tint = self.severity_color(finding.severity);
-        let fill = color(self.theme.panel.towards(self.theme.control, CARD_STRENGTH));
-        let outline = Stroke::new(1.0, if is_chosen { color(tint) } else { fill });
 
-        Frame::new().fill(fill).stroke(outline).corner_radius(CARD_RADIUS).inner_margin(CARD_MARGIN).show(ui, |ui| {
+        self.card(is_chosen.then_some(tint)).show(ui, |ui| {
             let heading = ui.scope_builder(UiBuilder::new().sense(Sense::click()), |ui| {
                 ui.set_width(ui.available_width());
                 ui.style_mut().interaction.selectable_labels = false;

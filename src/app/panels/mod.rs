@@ -27,6 +27,7 @@ mod canvas;
 mod chips;
 mod cost;
 mod dock;
+mod explanation;
 mod findings;
 mod guide;
 mod highlight;

@@ -11,6 +11,7 @@ mod docking;
 mod drafts;
 mod editing;
 mod engines;
+mod explanation;
 mod failures;
 mod flow;
 mod inputs;

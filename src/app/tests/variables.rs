@@ -9,7 +9,7 @@ var<workgroup> table: array<u32, 2>;
 @compute @workgroup_size(8) fn main(@builtin(local_invocation_index) t: u32) {
   counts[t] = 1u;
   let count = counts[(t + 4u) % 8u];
-  table[count - 1u] += 1u;
+  if t == 0u { table[count - 1u] = 1u; }
 }";
 
 #[test]

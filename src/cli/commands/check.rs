@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use lanescope_core::base::error::{Result, bail};
 use lanescope_core::report;
 use lanescope_core::report::check::Table;
-use lanescope_core::run::{CheckPlan, CheckResults, Coverage, EngineChoice, Options};
+use lanescope_core::run::{CheckPlan, CheckResults, Coverage, EngineChoice, Options, explain_check};
 
 use crate::cli::context::CommandContext;
 use crate::cli::flags::{Format, ReportFlags, RunFlags};
@@ -46,10 +46,11 @@ pub fn check(context: &mut CommandContext, arguments: Arguments) -> Result<Statu
             bail!("the options leave none of the wave sizes that {} is written for", file.display());
         }
 
-        let results = match reporting.format() {
+        let mut results = match reporting.format() {
             Format::Text => run_and_print_table(&plan, context.out)?,
             Format::Json | Format::Sarif => with_spinner(|progress| plan.run(progress, &mut |_| Ok(())))?,
         };
+        with_spinner(|progress| explain_check(&scenario, &mut results, progress))?;
         let passed = results.passed() && !(same_output && results.outputs_differ());
         if let Some(log) = sarif {
             log.add_check(&results, passed);

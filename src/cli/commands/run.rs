@@ -45,6 +45,7 @@ pub fn run(context: &mut CommandContext, arguments: Arguments) -> Result<Status>
         make_folder(folder)?;
     }
     let options = Options { dump_spirv, timed_repeats: time, ..running.into() };
+    context.runner.explains_outputs = true;
 
     context.for_each_file(&files, &reporting, |context, file, sarif| {
         let trace = context.open(file, &options)?;

@@ -44,6 +44,22 @@ with --engine sim --wave-size 4:
 expect: FAIL, in 1 of 1 value
   `out[0]` is 6, expected 120
 
+note: `out[0]` is 6, expected 120; line 7 wrote it
+ --> k.wgsl:7:1
+  |
+7 | out[t] = subgroupAdd(t);
+  | ^^^^^^ lane 0 of wave 0 writes it
+
+note: the output is right with --engine sim --wave-size 16
+note: the two runs part on line 7: other threads take part in the wave's `add`
+ --> k.wgsl:7:10
+  |
+7 | out[t] = subgroupAdd(t);
+  |          ^^^^^^^^^^^^^^
+  |          |
+  |          wrong run: thread 0 gets 6 from threads 0-3
+  |          right run: thread 0 gets 120 from threads 0-15
+
 8 of 24 runs failed
 "
     );

@@ -41,7 +41,7 @@ pub mod stores;
 mod trackers;
 
 pub use capture::{CaptureEnd, Outputs, compare_builds, replay_capture};
-pub use causes::{CauseGroup, Consequence, WrongOutput, group_by_cause};
+pub use causes::{CauseGroup, Consequence, ListedFinding, WrongOutput, group_by_cause, list_by_cause};
 pub use checks::{BudgetSource, StepLimit};
 pub(crate) use checks::{Checks, WorkgroupChecks};
 pub use comparison::{Alignment, Comparison, align, compare};

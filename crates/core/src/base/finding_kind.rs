@@ -52,6 +52,13 @@ pub enum FindingKind {
     UnwrittenOutput,
 }
 
+impl FindingKind {
+    /// Whether it is about two accesses to memory that are not properly ordered.
+    pub fn is_race(self) -> bool {
+        matches!(self, Self::DataRace | Self::LockstepRace | Self::UnorderedAtomics | Self::MissingCoherent)
+    }
+}
+
 impl fmt::Display for FindingKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)

@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
+use super::explain::find_unwritten_outputs;
 use super::options::Options;
 use super::recorded::Recorded;
 use super::simulate::simulate;
@@ -133,9 +134,14 @@ impl<'s> CheckPlan<'s> {
             first_of_group: Vec::new(),
             on_wave_size,
         });
+        let run_one = |variation: &Options| {
+            let mut trace = simulate(scenario, &programs, variation, &silent)?;
+            find_unwritten_outputs(scenario, variation, &mut trace, &silent)?;
+            Ok(trace)
+        };
         // A bridge starts the runs in order, so the first wave size is also the first to be done.
         self.variations.iter().enumerate().par_bridge().try_for_each(|(index, variation)| {
-            let run = simulate(scenario, &programs, variation, &silent).map(|trace| CheckedRun {
+            let run = run_one(variation).map(|trace| CheckedRun {
                 options: variation.clone(),
                 trace,
                 claimed: self.claims(variation),

@@ -3,6 +3,7 @@
 mod check;
 mod device;
 mod execute;
+mod explain;
 mod fit;
 mod load;
 mod options;
@@ -15,6 +16,7 @@ pub use self::check::{
 };
 pub use self::device::{DeviceChoice, GpuPath};
 pub use self::execute::execute;
+pub use self::explain::{explain_check, explain_outputs, explanation_of, find_unwritten_outputs, needs_explanation};
 pub use self::load::{load, load_leniently, saved_trace};
 pub use self::options::{EngineChoice, Options};
 pub use self::recorded::Recorded;

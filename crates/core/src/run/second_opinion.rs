@@ -11,7 +11,7 @@ use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::scenario::{Outcome, Pass, Scenario};
 use crate::sim::Programs;
-use crate::trace::FindingKind;
+use crate::trace::{FindingKind, Trace};
 use crate::values::layout::PlacedScalar;
 use crate::values::scalar::ScalarKind;
 
@@ -33,9 +33,7 @@ pub(super) fn consult_simulator(
     }
 
     let trace = &mut captured.trace;
-    let threads_of =
-        |pass: &Pass| u64::from(pass.workgroup_count()) * u64::from(scenario.kernels[pass.kernel].debug_info.threads());
-    if trace.passes.iter().map(threads_of).sum::<u64>() > MAX_THREADS {
+    if is_too_large_to_simulate(trace) {
         trace.about.remarks.push("--engine sim can tell more about these faults, but takes longer".into());
         return Ok(());
     }
@@ -58,6 +56,12 @@ pub(super) fn consult_simulator(
         _ => false,
     });
     Ok(())
+}
+
+pub(super) fn is_too_large_to_simulate(captured: &Trace) -> bool {
+    let threads_of =
+        |pass: &Pass| u64::from(pass.workgroup_count()) * u64::from(captured.kernels[pass.kernel].threads());
+    captured.passes.iter().map(threads_of).sum::<u64>() > MAX_THREADS
 }
 
 /// Whether a buffer or a texture has a NaN or an infinity that it did not start with.

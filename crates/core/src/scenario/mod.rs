@@ -30,5 +30,5 @@ pub use self::load::{Overrides, load, load_leniently, test_request};
 pub use self::model::{
     BoundResource, ConstantChoices, Description, Dispatch, Guide, Highlight, HostWrite, Indirect, Mismatch, Note,
     Outcome, Pass, PassId, Picture, PictureView, Radix, RawFile, Resource, ResourceId, ResourceKind, Scenario, Shift,
-    Verdict, unflatten,
+    Verdict, WrongValues, unflatten,
 };

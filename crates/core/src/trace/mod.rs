@@ -7,6 +7,7 @@
 
 mod allowances;
 mod assignment;
+mod explanation;
 mod file;
 mod finding;
 mod history;
@@ -31,6 +32,7 @@ use serde::Serialize;
 
 pub use self::allowances::{UnusedAllowance, unused_allowances};
 pub use self::assignment::MAX_SCALARS;
+pub use self::explanation::{Explanation, Parting};
 pub use self::file::EXTENSION;
 pub use self::finding::{Finding, MadeUpInput, Moment, Severity, Witness};
 use self::history::BufferHistory;
@@ -69,6 +71,8 @@ pub struct Trace {
     pub allowed: Vec<Finding>,
     /// The included files that have no code in any kernel, but have a declaration that a finding names.
     pub headers: Vec<SourceFile>,
+    /// Where a wrong output came from, if that was looked into.
+    pub explanation: Option<Explanation>,
     /// For each buffer that was accessed past its end, the bytes that its runtime array would need. This is not saved.
     pub needed_sizes: BTreeMap<ResourceId, u64>,
     /// Why steps are missing from the end, if they are.
@@ -116,6 +120,7 @@ impl Trace {
             findings: Vec::new(),
             allowed: Vec::new(),
             headers: Vec::new(),
+            explanation: None,
             needed_sizes: BTreeMap::new(),
             cut: None,
             fallback_reasons: Some(Vec::new()),

@@ -1,7 +1,7 @@
 //! Decides from the recorded steps whether a value is at fault because of a finding.
 
 use crate::kernel::{Role, SiteKind};
-use crate::trace::{Finding, FindingKind, Region, Step, StepIndex, StepLane, Trace};
+use crate::trace::{Finding, FindingKind, Reading, Region, Step, StepIndex, StepLane, Trace};
 use crate::values::lanes::Lane;
 
 /// The search for the other side of a race looks at this many of the last writes to an address.
@@ -19,7 +19,7 @@ impl<'t> Suspect<'t> {
         let mut witnesses = Vec::new();
         for witness in &finding.witnesses {
             // What happens between two steps, such as a read of a local, has the moment of the next one.
-            witnesses.push(witness.moment.and_then(|moment| {
+            witnesses.push(witness.moment.filter(|_| !finding.simulated).and_then(|moment| {
                 let step = trace.step(trace.find_step(&moment)?);
                 let lane = (moment.lanes & step.active).lowest()?;
                 (step.site.at.line == witness.line).then_some(StepLane { step: step.index, lane })
@@ -28,8 +28,9 @@ impl<'t> Suspect<'t> {
         Self { finding, witnesses }
     }
 
-    pub fn is_race(&self) -> bool {
-        matches!(self.finding.kind, FindingKind::DataRace | FindingKind::LockstepRace)
+    /// Whether the trace has a step for any of its witnesses.
+    pub fn is_recorded(&self) -> bool {
+        self.witnesses.iter().any(Option::is_some)
     }
 
     /// The steps of the witnesses that have one.
@@ -43,16 +44,39 @@ impl<'t> Suspect<'t> {
             return false;
         }
         let is_undefined = || step.values(Role::Value, lane).iter().any(|reading| !reading.defined);
+        let is_at_source = self.finding.witnesses.first().is_some_and(|source| source.line == step.site.at.line);
         match self.finding.kind {
-            FindingKind::DataRace | FindingKind::LockstepRace => self.races_at(trace, step, lane),
+            FindingKind::DataRace
+            | FindingKind::LockstepRace
+            | FindingKind::UnorderedAtomics
+            | FindingKind::MissingCoherent => self.races_at(trace, step, lane),
             FindingKind::UndefinedLaneRead => step.shuffle().is_some() && step.source_lane(lane).is_none(),
-            FindingKind::UninitializedRead | FindingKind::OversizedShift => {
-                self.finding.witnesses.first().is_some_and(|source| source.line == step.site.at.line) && is_undefined()
+            FindingKind::UninitializedRead
+            | FindingKind::OversizedShift
+            | FindingKind::UndefinedArithmetic
+            | FindingKind::UndefinedWaveOperation => is_at_source && (is_undefined() || self.is_source(step, lane)),
+            FindingKind::IntegerOverflow => self.is_source(step, lane),
+            FindingKind::NonFinite => {
+                let is_non_finite = |reading: &Reading| !reading.number.to_f64().is_finite();
+                is_at_source && step.values(Role::Value, lane).iter().any(is_non_finite)
             }
             FindingKind::OutOfBounds => trace.is_out_of_bounds(step, lane),
             FindingKind::BadPartition => step.is_in_bad_part(lane),
-            _ => false,
+            // These are not about any one value.
+            FindingKind::StepLimit
+            | FindingKind::DivergentBarrier
+            | FindingKind::CaptureChangedResult
+            | FindingKind::CrossWorkgroupWait
+            | FindingKind::DeviceLimit
+            | FindingKind::DataInPadding
+            | FindingKind::UnwrittenOutput => false,
         }
+    }
+
+    /// Whether a lane of a step is among those of the first witness.
+    fn is_source(&self, step: &Step, lane: Lane) -> bool {
+        let Some(Some(source)) = self.witnesses.first() else { return false };
+        source.step == step.index && self.finding.witnesses[0].moment.is_some_and(|moment| moment.lanes.has(lane))
     }
 
     fn has_line_of(&self, step: &Step) -> bool {
@@ -88,19 +112,5 @@ impl<'t> Suspect<'t> {
         let last = write_before(StepIndex::new(trace.pass_steps(step.wave.pass).end));
         let latest_first = std::iter::successors(last, |write| write_before(write.step));
         write_before(step.index).into_iter().chain(latest_first.take(MAX_WRITES)).any(is_rival)
-    }
-
-    /// Whether this is a barrier that threads missed, and it stands between the two accesses of a race.
-    pub fn fails_to_order(&self, trace: &'t Trace, race: &Self) -> bool {
-        if self.finding.kind != FindingKind::DivergentBarrier || !race.is_race() {
-            return false;
-        }
-        let accesses: Vec<Step> = race.steps(trace).collect();
-        let [first, second] = accesses.as_slice() else { return false };
-        let between = first.site_id.min(second.site_id)..first.site_id.max(second.site_id);
-        self.steps(trace).any(|barrier| {
-            between.contains(&barrier.site_id)
-                && accesses.iter().all(|access| access.wave.shares_workgroup_with(barrier.wave))
-        })
     }
 }

@@ -2,16 +2,18 @@
 //!
 //! One finding is a consequence of another if the trace shows it: a value that the other has spoiled (`evidence`) is
 //! among the origins of the index, lane number or branch that led to it (`search`). For example, a race gives a stale
-//! count, and the count is an index that is out of bounds. Where the steps were not recorded, or the search ends at its
-//! limit, a finding stands alone.
+//! count, and the count is an index that is out of bounds. Many kinds are also tied by their `witnesses` alone, which is
+//! all that a check has to go by. A finding for which neither way finds a cause stands alone.
 
 mod evidence;
 mod search;
+mod witnesses;
 
 use self::evidence::Suspect;
 use self::search::Search;
+use self::witnesses::{leads_to, may_give_index};
 use super::origins::{Input, writer_of};
-use crate::trace::{Severity, Trace};
+use crate::trace::{Finding, FindingKind, Severity, Trace};
 
 /// Causes are sought for this many findings, and for this many wrong values of the output.
 const MAX_TRACED_FINDINGS: usize = 24;
@@ -56,28 +58,66 @@ impl CauseGroup {
     }
 }
 
+/// A finding in a list that has each cause before its consequences.
+#[derive(Clone, Copy)]
+pub struct ListedFinding<'t> {
+    pub finding: &'t Finding,
+    /// The finding that it follows from directly.
+    pub cause: Option<&'t Finding>,
+}
+
+/// The findings of a trace in the order of [`group_by_cause`], for a report that has no groups.
+pub fn list_by_cause(trace: &Trace) -> Vec<ListedFinding<'_>> {
+    let findings = &trace.findings;
+    let mut list = Vec::new();
+    for group in groups_of_findings(trace, &suspects(trace)) {
+        list.push(ListedFinding { finding: &findings[group.cause], cause: None });
+        for Consequence { finding, cause } in group.consequences {
+            list.push(ListedFinding { finding: &findings[finding], cause: Some(&findings[cause]) });
+        }
+    }
+    list
+}
+
 /// Puts each finding of a trace into one group. The groups that have an error come first. The work is bounded, but may
 /// take a few tenths of a second.
 pub fn group_by_cause(trace: &Trace) -> Vec<CauseGroup> {
-    let suspects: Vec<Suspect> = trace.findings.iter().map(|finding| Suspect::new(trace, finding)).collect();
-    let causes = direct_causes(trace, &suspects);
+    let suspects = suspects(trace);
+    let mut groups = groups_of_findings(trace, &suspects);
+    if groups.is_empty() {
+        return groups;
+    }
+    // Data that is not laid out as the kernel reads it can spoil any value, but shows at no step.
+    let bad_layout = trace.findings.iter().position(|finding| finding.kind == FindingKind::DataInPadding);
+    for output in recorded_wrong_outputs(trace) {
+        let cause = Search::new(trace, &suspects).nearest_cause(vec![output.writer], |_| true);
+        if let Some(cause) = cause.or(bad_layout)
+            && let Some(group) = groups.iter_mut().find(|group| group.findings().any(|finding| finding == cause))
+        {
+            group.wrong_outputs.push(output);
+        }
+    }
+    groups
+}
 
+fn suspects(trace: &Trace) -> Vec<Suspect<'_>> {
+    trace.findings.iter().map(|finding| Suspect::new(trace, finding)).collect()
+}
+
+/// The groups, without their wrong outputs.
+fn groups_of_findings(trace: &Trace, suspects: &[Suspect]) -> Vec<CauseGroup> {
+    let causes = direct_causes(trace, suspects);
     let mut groups = Vec::new();
     for root in (0..causes.len()).filter(|&finding| causes[finding].is_none()) {
         let mut group = CauseGroup::alone(root);
         add_consequences(&mut group, root, &causes);
         groups.push(group);
     }
-    if !groups.is_empty() {
-        for output in recorded_wrong_outputs(trace) {
-            if let Some(cause) = Search::new(trace, &suspects).nearest_cause(vec![output.writer], |_| true)
-                && let Some(group) = groups.iter_mut().find(|group| group.findings().any(|finding| finding == cause))
-            {
-                group.wrong_outputs.push(output);
-            }
-        }
-    }
-    groups.sort_by_key(|group| group.findings().all(|finding| trace.findings[finding].severity != Severity::Error));
+    // A warning that leads to an error takes the place of that error. An unwritten output is the last of all effects.
+    groups.sort_by_key(|group| {
+        let first_error = group.findings().filter(|&index| trace.findings[index].severity == Severity::Error).min();
+        (first_error.is_none(), trace.findings[group.cause].kind == FindingKind::UnwrittenOutput, first_error)
+    });
     groups
 }
 
@@ -95,9 +135,14 @@ fn direct_causes(trace: &Trace, suspects: &[Suspect]) -> Vec<Option<usize>> {
         let suspect = &suspects[finding];
         let may_be_cause =
             |other: usize| std::iter::successors(Some(other), |&next| causes[next]).all(|up| up != finding);
-        let barrier =
-            (0..suspects.len()).find(|&other| may_be_cause(other) && suspects[other].fails_to_order(trace, suspect));
-        causes[finding] = barrier.or_else(|| {
+        let cause_by = |rule: fn(&Trace, &Finding, &Finding) -> bool| {
+            (0..suspects.len())
+                .find(|&other| may_be_cause(other) && rule(trace, suspects[other].finding, suspect.finding))
+        };
+        causes[finding] = cause_by(leads_to).or_else(|| {
+            if !suspect.is_recorded() {
+                return cause_by(may_give_index);
+            }
             let mut search = Search::new(trace, suspects);
             let starts = search.preconditions(suspect);
             search.nearest_cause(starts, may_be_cause)

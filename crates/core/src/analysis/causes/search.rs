@@ -25,16 +25,28 @@ impl<'s, 't> Search<'s, 't> {
     /// The values without which a finding would not have happened.
     ///
     /// Those are the indices, lane numbers and branches that led to it. The data that a faulty step merely carries is
-    /// no cause of its fault, unless it is the amount of a shift.
+    /// no cause of its fault, unless the fault is in what the step computes from it.
     pub fn preconditions(&mut self, suspect: &Suspect) -> Vec<Input> {
         let kind = suspect.finding.kind;
-        let faulty = if suspect.is_race() { suspect.witnesses.len() } else { 1 };
+        let faulty = match kind {
+            _ if kind.is_race() => suspect.witnesses.len(),
+            // Its witnesses are the stores that did happen.
+            FindingKind::UnwrittenOutput => 0,
+            _ => 1,
+        };
+        let is_about_operands = matches!(
+            kind,
+            FindingKind::OversizedShift
+                | FindingKind::UndefinedArithmetic
+                | FindingKind::NonFinite
+                | FindingKind::IntegerOverflow
+        );
         let mut found = Vec::new();
         for &spot in suspect.witnesses.iter().take(faulty).flatten() {
             let mut inputs = self.tracer.inputs(spot, 0);
-            inputs.retain(|input| input.steers() || kind == FindingKind::OversizedShift);
+            inputs.retain(|input| input.steers() || is_about_operands);
             // Two accesses that nothing orders are a fault of their own, whichever branch they are in.
-            inputs.retain(|input| !(suspect.is_race() && input.is_branch(self.trace)));
+            inputs.retain(|input| !(kind.is_race() && input.is_branch(self.trace)));
             found.extend(inputs);
             // A read finds nothing written if it wins a race with the write, and a loop can wait on a racy flag.
             if matches!(kind, FindingKind::UninitializedRead | FindingKind::StepLimit) {

@@ -6,6 +6,7 @@ pub use self::table::Table;
 use self::table::output_letter;
 use super::labels::machine_options;
 use super::text::{self, ReportOptions};
+use crate::analysis::list_by_cause;
 use crate::base::error::counted;
 use crate::base::printable::printable;
 use crate::run::{CheckResults, output_difference};
@@ -94,10 +95,11 @@ fn faults(results: &CheckResults, mut options: ReportOptions) -> String {
 
     for run in results.claimed_runs() {
         let trace = &run.trace;
-        let is_new = |finding: &&Finding| !printed.iter().any(|earlier| is_same_fault(finding, earlier));
-        let new_findings: Vec<&Finding> = trace.findings.iter().filter(is_new).collect();
+        let mut new_findings = list_by_cause(trace);
+        new_findings.retain(|listed| !printed.iter().any(|earlier| is_same_fault(listed.finding, earlier)));
+        let explanation = text::explanation(trace, options.colour);
         let is_first_wrong_output = trace.verdict.outcome == Outcome::Fail && !printed_wrong_output;
-        if new_findings.is_empty() && !is_first_wrong_output {
+        if new_findings.is_empty() && !is_first_wrong_output && explanation.is_empty() {
             continue;
         }
 
@@ -107,9 +109,13 @@ fn faults(results: &CheckResults, mut options: ReportOptions) -> String {
             printed_wrong_output = true;
         }
         report += &text::findings(trace, &new_findings, options);
+        if !explanation.is_empty() {
+            report += "\n";
+            report += &explanation;
+        }
         // The limit on findings in full holds for the whole report.
         options.full_findings = options.full_findings.saturating_sub(new_findings.len());
-        printed.extend(new_findings);
+        printed.extend(new_findings.iter().map(|listed| listed.finding));
     }
     report
 }

@@ -2,6 +2,7 @@
 
 mod allowances;
 mod buffers;
+mod explanation;
 mod run;
 mod step;
 

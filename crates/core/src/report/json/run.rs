@@ -7,6 +7,8 @@ use serde_json::{Value, json};
 
 use super::allowances;
 use super::buffers::Buffers;
+use super::explanation::explanation;
+use crate::analysis::list_by_cause;
 use crate::report::text;
 use crate::run::CheckResults;
 use crate::scenario::Mismatch;
@@ -64,7 +66,6 @@ fn summary(trace: &Trace) -> Value {
     let listed = trace.verdict.mismatches.iter().take(LISTED_MISMATCHES);
     let mismatches: Value = listed.map(|wrong| mismatch(trace, wrong)).collect();
     let notes: Vec<&String> = trace.about.remarks.iter().chain(&trace.cut).collect();
-    let findings: Value = trace.findings.iter().map(|found| finding(trace, found)).collect();
     let allowed: Value = trace.allowed.iter().map(|found| finding(trace, found)).collect();
     json!({
         "file": trace.about.file,
@@ -83,18 +84,32 @@ fn summary(trace: &Trace) -> Value {
         "step_count": trace.len(),
         "cut": trace.cut.is_some(),
         "notes": notes,
-        "findings": findings,
+        "findings": findings(trace),
+        "explanation": trace.explanation.as_ref().map(|found| explanation(trace, found)),
         "allowed": allowed,
     })
 }
 
-fn mismatch(trace: &Trace, mismatch: &Mismatch) -> Value {
+pub(super) fn mismatch(trace: &Trace, mismatch: &Mismatch) -> Value {
     let resource = &trace.resources[mismatch.resource];
     json!({
         "place": resource.layout.scalar_name(&resource.name, mismatch.offset),
         "expected": mismatch.expected,
         "actual": mismatch.actual,
     })
+}
+
+/// The findings, each after its cause.
+fn findings(trace: &Trace) -> Vec<Value> {
+    let list = list_by_cause(trace);
+    let position_of = |cause: &Finding| list.iter().position(|listed| std::ptr::eq(listed.finding, cause));
+    let mut reports = Vec::new();
+    for listed in &list {
+        let mut report = finding(trace, listed.finding);
+        report["cause"] = json!(listed.cause.and_then(position_of));
+        reports.push(report);
+    }
+    reports
 }
 
 fn finding(trace: &Trace, finding: &Finding) -> Value {
@@ -114,6 +129,7 @@ fn finding(trace: &Trace, finding: &Finding) -> Value {
         // The fix was released under this name.
         "mend": finding.fix,
         "count": finding.count,
+        "simulated": finding.simulated,
         "made_up_inputs": finding.made_up_inputs,
         "witnesses": witnesses,
     });
@@ -124,7 +140,7 @@ fn finding(trace: &Trace, finding: &Finding) -> Value {
     report
 }
 
-fn witness(trace: &Trace, witness: &Witness) -> Value {
+pub(super) fn witness(trace: &Trace, witness: &Witness) -> Value {
     let mut report = json!({ "file": witness.file, "line": witness.line, "label": witness.label });
     if let Some(moment) = witness.moment {
         report["pass"] = json!(moment.pass);

@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use self::locations::{Locator, ROOT_ID};
 use self::results::{SarifResult, plain_text};
 use super::check::is_same_fault;
+use crate::analysis::list_by_cause;
 use crate::base::error::Error;
 use crate::run::CheckResults;
 use crate::scenario::Outcome;
@@ -78,14 +79,15 @@ impl Log {
     fn add_faults(&mut self, runs: &[&Trace]) {
         let mut added: Vec<&Finding> = Vec::new();
         for trace in runs {
-            for finding in trace.all_findings() {
+            for finding in list_by_cause(trace).into_iter().map(|listed| listed.finding).chain(&trace.allowed) {
                 if !added.iter().any(|earlier| is_same_fault(finding, earlier)) {
                     added.push(finding);
                     self.add_result(SarifResult::of_finding(trace, finding, &self.locator));
                 }
             }
         }
-        if let Some(trace) = runs.iter().find(|trace| trace.verdict.outcome == Outcome::Fail) {
+        let explained = runs.iter().find(|trace| trace.explanation.is_some());
+        if let Some(trace) = explained.or(runs.iter().find(|trace| trace.verdict.outcome == Outcome::Fail)) {
             self.add_result(SarifResult::of_wrong_output(trace, &self.locator));
         }
     }

@@ -10,7 +10,7 @@ use crate::files::syntax::{self, Dialect, TokenKind};
 use crate::report::{machine_options, text};
 use crate::run::output_difference;
 use crate::scenario::policy::{Rule, RuleSource};
-use crate::trace::{Finding, FindingKind, Trace, UnusedAllowance};
+use crate::trace::{Explanation, Finding, FindingKind, Trace, UnusedAllowance};
 
 /// The keys of a scenario that say what is expected. In a Slang test, the first `CHECK` does.
 const EXPECTATION_KEYS: [&str; 2] = ["expect", "printout"];
@@ -76,7 +76,28 @@ impl SarifResult {
         let location = locator.line(&trace.about.file, expectation_line(&trace.about.text, buffer));
         let mut result = Self::new(SarifRule::WrongOutput, "error", &format!("{headline}."), location);
         result.say(&format!("Seen with {}.", options(trace)));
+        if let Some(explanation) = &trace.explanation {
+            result.explain(trace, explanation, locator);
+        }
         result
+    }
+
+    fn explain(&mut self, trace: &Trace, explanation: &Explanation, locator: &Locator) {
+        if explanation.simulated {
+            self.say(&format!("Note: {}.", text::SIMULATED_EXPLANATION));
+        }
+        if let Some(writer) = &explanation.writer {
+            let wrong = text::mismatch(trace, &trace.verdict.mismatches[explanation.mismatch]);
+            self.relate(locator.witness(trace, writer), writer.line, &format!("{wrong}; {}", writer.label));
+        }
+        if let Some(machine) = &explanation.right_run {
+            self.say(&format!("It is right with {}.", machine_options(machine).join(" ")));
+        }
+        if let Some(parting) = &explanation.parting
+            && let Some(step) = parting.main_witness()
+        {
+            self.relate(locator.witness(trace, step), step.line, &format!("the two runs part: {}", parting.summary));
+        }
     }
 
     /// `runs` are those of one check, and did not all give the same output.

@@ -12,6 +12,7 @@
 //! ```
 
 use super::wrap::wrap;
+use crate::analysis::ListedFinding;
 use crate::base::diagnostic::{Colour, Diagnostic, Excerpt, Footnote, GUTTER_WIDTH, TEXT_WIDTH};
 use crate::base::error::counted;
 use crate::base::printable::printable;
@@ -39,15 +40,16 @@ impl Default for ReportOptions {
 }
 
 /// Prints the first findings in full, with a blank line after each, and the others in brief.
-pub fn findings(trace: &Trace, findings: &[&Finding], options: ReportOptions) -> String {
+pub fn findings(trace: &Trace, findings: &[ListedFinding], options: ReportOptions) -> String {
     let (in_full, in_brief) = findings.split_at(options.full_findings.min(findings.len()));
-    let mut paragraphs: Vec<String> = in_full.iter().map(|found| finding(trace, found, options.colour)).collect();
+    let mut paragraphs: Vec<String> =
+        in_full.iter().map(|&listed| in_full_with_cause(trace, listed, options.colour)).collect();
 
     if !in_brief.is_empty() {
         let more = counted(in_brief.len(), "more finding");
         let mut list = format!("{more}, which may follow from those above (--all-findings prints all in full):\n");
-        for found in in_brief {
-            list += &printable(&brief(trace, found));
+        for listed in in_brief {
+            list += &printable(&brief(trace, listed.finding));
             list += "\n";
         }
         paragraphs.push(list);
@@ -57,7 +59,18 @@ pub fn findings(trace: &Trace, findings: &[&Finding], options: ReportOptions) ->
 
 /// Prints one finding in full, with its source lines. It ends with a line break.
 pub fn finding(trace: &Trace, finding: &Finding, colour: Colour) -> String {
+    in_full_with_cause(trace, ListedFinding { finding, cause: None }, colour)
+}
+
+fn in_full_with_cause(trace: &Trace, ListedFinding { finding, cause }: ListedFinding, colour: Colour) -> String {
     let mut footnotes = Vec::new();
+    if let Some(cause) = cause {
+        let line = cause.witnesses.first().map(|witness| format!(" on line {}", witness.line)).unwrap_or_default();
+        footnotes.push(footnote("note", &format!("this probably follows from the {}{line}", cause.kind)));
+    }
+    if finding.simulated {
+        footnotes.push(footnote("note", "this is from a simulation of the same run, and not from the capture"));
+    }
     if let Some(repeats) = repeats(finding) {
         footnotes.push(footnote("note", &repeats));
     }
@@ -75,7 +88,7 @@ pub fn finding(trace: &Trace, finding: &Finding, colour: Colour) -> String {
         is_warning: finding.severity == Severity::Warning,
         code: Some(finding.kind.to_string()),
         title: wrap(&finding.headline, TEXT_WIDTH - title_indent).join("\n"),
-        excerpts: excerpts(trace, finding),
+        excerpts: excerpts(trace, &finding.witnesses),
         footnotes,
     };
     diagnostic.render(colour) + "\n"
@@ -87,9 +100,9 @@ fn footnote(name: &'static str, text: &str) -> Footnote {
 }
 
 /// The source line of each witness. Witnesses that follow each other on one expression share an excerpt.
-fn excerpts(trace: &Trace, finding: &Finding) -> Vec<Excerpt> {
+pub(super) fn excerpts(trace: &Trace, witnesses: &[Witness]) -> Vec<Excerpt> {
     let mut excerpts = Vec::new();
-    for witnesses in finding.witnesses.chunk_by(|a, b| a.file == b.file && a.line == b.line && a.span == b.span) {
+    for witnesses in witnesses.chunk_by(|a, b| a.file == b.file && a.line == b.line && a.span == b.span) {
         let Witness { file, line, span, .. } = &witnesses[0];
         let missing = SourceFile { name: file.clone(), text: String::new() };
         let source = trace.source_file(file).unwrap_or(&missing);

@@ -1,14 +1,16 @@
 //! The report of one run: a heading, notes, findings, outputs and the verdict.
 
 use super::allowances::{allowed_findings, unused_allowances};
+use super::explanation::explanation;
 use super::findings::{ReportOptions, findings};
 use super::outputs::outputs;
 use super::verdict::verdict;
 use super::wrap::wrap;
+use crate::analysis::list_by_cause;
 use crate::base::diagnostic::TEXT_WIDTH;
 use crate::base::error::counted;
 use crate::base::printable::printable;
-use crate::trace::{self, Finding, Trace};
+use crate::trace::{self, Trace};
 
 /// What `lanescope run` prints.
 pub fn run(trace: &Trace, options: ReportOptions) -> String {
@@ -18,9 +20,13 @@ pub fn run(trace: &Trace, options: ReportOptions) -> String {
     text += &allowed_findings(&trace.allowed.iter().collect::<Vec<_>>());
 
     if !trace.findings.is_empty() {
-        let all: Vec<&Finding> = trace.findings.iter().collect();
         text += "\n";
-        text += &findings(trace, &all, options);
+        text += &findings(trace, &list_by_cause(trace), options);
+    }
+    let explanation = explanation(trace, options.colour);
+    if !explanation.is_empty() {
+        text += "\n";
+        text += &explanation;
     }
 
     text += "\n";

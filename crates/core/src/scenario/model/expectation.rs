@@ -1,8 +1,8 @@
 //! What the output of a run should be.
 
-use super::printout::ExpectedPrintout;
+use super::printout::{ExpectedPrintout, NO_VALUE};
 use super::resource::{Resource, ResourceId};
-use super::verdict::{Mismatch, Verdict};
+use super::verdict::{Mismatch, Verdict, WrongValues};
 use crate::texture::Texture;
 use crate::values::scalar::Number;
 
@@ -62,25 +62,51 @@ impl Expectation {
             Self::Printout { expected, printed } => expected.judge(printed, resources, contents),
         }
     }
+
+    /// The places of all the wrong values, of which a `verdict` keeps only the first. `output` gives a buffer's bytes.
+    pub fn wrong_values<'a>(&self, verdict: &Verdict, output: impl Fn(ResourceId) -> &'a [u8]) -> WrongValues {
+        let mut wrong = WrongValues::new();
+        if let Self::Values { buffers, tolerance } = self {
+            for expected in buffers {
+                for unmet in expected.unmet(output(expected.buffer), *tolerance) {
+                    wrong.entry(expected.buffer).or_default().push(unmet.offset);
+                }
+            }
+        } else {
+            for mismatch in verdict.mismatches.iter().filter(|mismatch| mismatch.actual != NO_VALUE) {
+                wrong.entry(mismatch.resource).or_default().push(mismatch.offset);
+            }
+        }
+        for offsets in wrong.values_mut() {
+            offsets.sort_unstable();
+            offsets.dedup();
+        }
+        wrong
+    }
 }
 
 impl ExpectedValues {
     fn compare(&self, bytes: &[u8], tolerance: f64, verdict: &mut Verdict) {
-        for &PlacedNumber { offset, number: expected } in &self.values {
+        verdict.compared += self.values.len();
+        for PlacedNumber { offset, number: expected } in self.unmet(bytes, tolerance) {
+            verdict.add_mismatch(|| Mismatch {
+                resource: self.buffer,
+                offset,
+                expected: expected.to_string(),
+                actual: expected.scalar.read(bytes, offset as usize).to_string(),
+            });
+        }
+    }
+
+    /// The expected values that `bytes` do not have.
+    fn unmet(&self, bytes: &[u8], tolerance: f64) -> impl Iterator<Item = PlacedNumber> {
+        self.values.iter().copied().filter(move |&PlacedNumber { offset, number: expected }| {
             let actual = expected.scalar.read(bytes, offset as usize);
-            verdict.compared += 1;
             let spacing = self
                 .texture
                 .map_or(0.0, |texture| texture.format.spacing(texture.channel_at(offset), expected.to_f64()));
             let is_rounded = (actual.to_f64() - expected.to_f64()).abs() < spacing * ALMOST_ONE;
-            if !actual.matches(expected, tolerance) && !is_rounded {
-                verdict.add_mismatch(|| Mismatch {
-                    resource: self.buffer,
-                    offset,
-                    expected: expected.to_string(),
-                    actual: actual.to_string(),
-                });
-            }
-        }
+            !actual.matches(expected, tolerance) && !is_rounded
+        })
     }
 }

@@ -23,4 +23,4 @@ pub use self::printout::{ExpectedLine, ExpectedPrintout, Placement};
 pub use self::radix::{Radix, Shift};
 pub use self::resource::{RawFile, Resource, ResourceId, ResourceKind};
 pub use self::scenario::Scenario;
-pub use self::verdict::{Mismatch, Outcome, Verdict};
+pub use self::verdict::{Mismatch, Outcome, Verdict, WrongValues};

@@ -12,7 +12,7 @@ use crate::values::layout::{Layout, PlacedScalar};
 use crate::values::scalar::{Number, Scalar, ScalarKind};
 
 /// What a mismatch shows in place of a value, where one side has run out of lines.
-const NO_VALUE: &str = "nothing more";
+pub(super) const NO_VALUE: &str = "nothing more";
 
 /// The lines that a Slang test expects.
 #[derive(Debug, Default)]

@@ -7,7 +7,7 @@ use super::expectation::Expectation;
 use super::made_up::MadeUpBuffer;
 use super::pass::Pass;
 use super::resource::{RawFile, Resource, ResourceId};
-use super::verdict::Verdict;
+use super::verdict::{Verdict, WrongValues};
 use super::wave_sizes;
 use crate::base::error::Result;
 use crate::kernel::{ConstantValue, Kernel};
@@ -42,6 +42,11 @@ impl Scenario {
     /// The buffer and the byte offset of each value that `expect` gives.
     pub fn expected_places(&self) -> impl Iterator<Item = (ResourceId, u32)> {
         self.expectation.places()
+    }
+
+    /// The places of all the wrong values, of which a `verdict` keeps only the first. `output` gives a buffer's bytes.
+    pub fn wrong_values<'a>(&self, verdict: &Verdict, output: impl Fn(ResourceId) -> &'a [u8]) -> WrongValues {
+        self.expectation.wrong_values(verdict, output)
     }
 
     /// Whether the file is a shader that says nothing about its inputs.

@@ -1,5 +1,7 @@
 //! The result of comparing a run's output with what its scenario expects.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::resource::ResourceId;
@@ -29,6 +31,9 @@ pub struct Verdict {
     /// The first of the wrong values, sorted by resource and offset.
     pub mismatches: Vec<Mismatch>,
 }
+
+/// For some buffers, the byte offsets of their wrong values in rising order.
+pub type WrongValues = BTreeMap<ResourceId, Vec<u32>>;
 
 /// One wrong value. The two values are text, because a Slang test may expect a pattern, or no value at all.
 #[derive(Clone, Debug)]

@@ -4,8 +4,8 @@ use super::rule::{BrokenRule, Validity, require};
 use super::types::{OFFSET_LIMIT, is_valid_scalar, validate_layout};
 use crate::base::limits;
 use crate::scenario::{Pass, Radix, Resource, ResourceId, Shift};
-use crate::trace::Trace;
 use crate::trace::history::BufferHistory;
+use crate::trace::{Explanation, Trace};
 
 /// The widest digit of a radix sort that the figures can draw.
 const MAX_DIGIT_BITS: u32 = 8;
@@ -25,7 +25,11 @@ pub fn validate_scenario(trace: &Trace) -> Validity {
     for mismatch in &trace.verdict.mismatches {
         validate_resource_id(trace, mismatch.resource)?;
     }
-    for witness in trace.all_findings().flat_map(|finding| &finding.witnesses) {
+    if let Some(explanation) = &trace.explanation {
+        require(explanation.mismatch < trace.verdict.mismatches.len(), "an explained value is wrong")?;
+    }
+    let explained = trace.explanation.iter().flat_map(Explanation::witnesses);
+    for witness in trace.all_findings().flat_map(|finding| &finding.witnesses).chain(explained) {
         if let Some(moment) = witness.moment {
             require(moment.pass < trace.end(), "a finding's pass exists")?;
             require(trace.passes[moment.pass].workgroup_count() > 0, "a finding's pass has workgroups")?;

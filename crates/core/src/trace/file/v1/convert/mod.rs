@@ -28,6 +28,7 @@ macro_rules! convert_enum {
 }
 
 mod dataflow;
+mod explanation;
 mod findings;
 mod kernel;
 mod operations;

@@ -10,7 +10,7 @@ use super::{load_all, store_all, stored};
 use crate::base::named::Named;
 use crate::scenario::PassId;
 use crate::trace::timeline::TimelineCache;
-use crate::trace::{EngineKind, LaneOrder, Machine, Steps, Trace, Wave};
+use crate::trace::{EngineKind, Explanation, LaneOrder, Machine, Steps, Trace, Wave};
 use crate::values::lanes::LaneMask;
 
 convert_enum! {
@@ -32,6 +32,7 @@ impl From<&Trace> for stored::Trace {
             findings: store_all(&trace.findings),
             allowed: store_all(&trace.allowed),
             headers: store_all(&trace.headers),
+            explanation: trace.explanation.as_ref().map(stored::Explanation::from),
             cut: trace.cut.clone(),
             stand_in_reasons: trace.fallback_reasons.clone(),
         }
@@ -51,6 +52,7 @@ impl From<stored::Trace> for Trace {
             findings: load_all(trace.findings),
             allowed: load_all(trace.allowed),
             headers: load_all(trace.headers),
+            explanation: trace.explanation.map(Explanation::from),
             needed_sizes: BTreeMap::new(),
             cut: trace.cut,
             fallback_reasons: trace.stand_in_reasons,

@@ -6,6 +6,7 @@
 //! An index is a plain number, and a lane mask is a `u128` whose lowest bit is lane 0.
 
 mod dataflow;
+mod explanation;
 mod findings;
 mod kernel;
 mod operations;
@@ -16,6 +17,7 @@ mod types;
 use serde::{Deserialize, Serialize};
 
 pub use self::dataflow::*;
+pub use self::explanation::*;
 pub use self::findings::*;
 pub use self::kernel::*;
 pub use self::operations::*;
@@ -37,6 +39,8 @@ pub struct Trace {
     pub allowed: Vec<Finding>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub headers: Vec<SourceFile>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<Explanation>,
     pub cut: Option<String>,
     /// This is missing from traces that were saved before captures ran the user's own module.
     #[serde(default)]
