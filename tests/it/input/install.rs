@@ -35,7 +35,7 @@ fn every_command_has_examples_that_run() {
     let folder = Folder::with(&[("scan.wgsl", DOUBLE)]);
     folder.write("scan.json", folder.run("new scan.wgsl").stdout);
     let commands = listed_commands(&folder);
-    assert_eq!(commands.len(), 11);
+    assert_eq!(commands.len(), 12);
     for command in commands {
         let help = folder.run(&format!("{command} --help")).stdout;
         let (_, examples) = help.split_once("Examples:\n").expect(&command);
