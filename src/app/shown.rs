@@ -122,7 +122,7 @@ impl Shown {
     /// The step of a moment in the explanation, if the trace is of that very run and has it.
     pub fn explained_step(&self, run: ExplainedRun, moment: &Moment) -> Option<StepIndex> {
         let is_this_run = run == ExplainedRun::Wrong && !self.explanation.as_ref()?.simulated;
-        self.trace.find_step(moment).filter(|_| is_this_run)
+        if is_this_run { self.trace.find_step(moment) } else { None }
     }
 
     /// The moments of the chosen finding, if there is one.

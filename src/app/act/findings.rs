@@ -75,7 +75,8 @@ impl App {
         let recorded = Recorded::Indices(moment.workgroup..moment.workgroup + 1);
         let mut options = Options { recorded, ..self.options.clone() };
         let machine = match run {
-            ExplainedRun::Wrong => Some(&shown.trace.machine).filter(|_| explanation.simulated),
+            ExplainedRun::Wrong if explanation.simulated => Some(&shown.trace.machine),
+            ExplainedRun::Wrong => None,
             ExplainedRun::Right => explanation.right_run.as_ref(),
         };
         if let Some(&Machine { wave_size, lane_order, schedule, .. }) = machine {

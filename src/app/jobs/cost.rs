@@ -81,7 +81,10 @@ impl Jobs {
 fn count(trace: &Trace, scenario: Option<&Scenario>, options: &Options, progress: &Progress) -> Result<Costs> {
     progress.check()?;
     let is_complete = trace.cut.is_none() && trace.records_every_workgroup();
-    let Some(scenario) = scenario.filter(|_| !is_complete) else { return Costs::of_trace(trace, progress) };
+    let scenario = match scenario {
+        Some(scenario) if !is_complete => scenario,
+        _ => return Costs::of_trace(trace, progress),
+    };
     simulate_costs(scenario, options, progress).or_else(|error| {
         let mut costs = Costs::of_trace(trace, progress)?;
         costs.notes.push(format!("the other workgroups cannot be simulated: {}", error.message()));

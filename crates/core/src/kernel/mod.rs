@@ -58,7 +58,7 @@ pub use self::resources::{
     is_device_address,
 };
 pub use self::waits::{LoopState, WaitingLoop};
-pub use self::wave::{Group, Scan, Shuffle, WaveOp};
+pub use self::wave::{Group, QUAD_LANES, Scan, Shuffle, WaveOp};
 use crate::files::SourceFile;
 use crate::files::syntax::Dialect;
 use crate::values::scalar::{Number, Scalar};

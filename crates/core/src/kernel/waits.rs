@@ -93,7 +93,7 @@ impl Kernel {
             // What other threads compute for a buffer is their own matter, so the slice ends there.
             let slice = graph.slice(vec![body.header], |variable| self.space_of(variable) != Space::Buffer);
             let deciding_site = |instruction: &Instruction| {
-                instruction.site.filter(|_| instruction.result.is_some_and(|value| slice.contains(&Node::Value(value))))
+                if slice.contains(&Node::Value(instruction.result?)) { instruction.site } else { None }
             };
             let polls: Vec<SiteId> = body.instructions().filter(is_candidate).filter_map(deciding_site).collect();
             if polls.is_empty() {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::operator::Operator;
 use crate::values::lanes::{Lane, LaneMask};
 
-const QUAD_LANES: u32 = 4;
+pub const QUAD_LANES: u32 = 4;
 
 /// An operation across the lanes of a wave, or on a ballot mask. In SPIR-V these are the `OpGroupNonUniform*` family.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

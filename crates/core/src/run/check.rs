@@ -18,7 +18,8 @@ use crate::values::lanes::WAVE_SIZES;
 use crate::values::layout::PlacedScalar;
 use crate::values::scalar::Number;
 
-const SCHEDULES: [Schedule; 4] = [Schedule::Forward, Schedule::Reverse, Schedule::Random(1), Schedule::Random(2)];
+pub(super) const SCHEDULES: [Schedule; 4] =
+    [Schedule::Forward, Schedule::Reverse, Schedule::Random(1), Schedule::Random(2)];
 /// How far two floats may differ and still be the same output. Their sums round differently at each wave size.
 const TOLERANCE: f64 = 1e-4;
 /// In a short wave, one lane in this many is live.

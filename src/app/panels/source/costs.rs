@@ -67,7 +67,10 @@ impl Panels<'_> {
 
     /// The caption of the bars, unless they have a column with a title.
     pub(super) fn bars_caption(&self) -> Option<&'static str> {
-        let shown = self.app.shown.as_ref().filter(|_| !self.state.source.has_cost_columns)?;
+        if self.state.source.has_cost_columns {
+            return None;
+        }
+        let shown = self.app.shown.as_ref()?;
         let is_simulated = shown.cost.costs().is_some_and(|costs| costs.machine.engine != shown.trace.machine.engine);
         Some(if is_simulated { "busy lanes, simulated" } else { "busy lanes" })
     }

@@ -1,7 +1,7 @@
 //! Decides from the recorded steps whether a value is at fault because of a finding.
 
 use crate::kernel::{Role, SiteKind};
-use crate::trace::{Finding, FindingKind, Reading, Region, Step, StepIndex, StepLane, Trace};
+use crate::trace::{Finding, FindingKind, Reading, Region, Step, StepIndex, StepLane, Trace, Witness};
 use crate::values::lanes::Lane;
 
 /// The search for the other side of a race looks at this many of the last writes to an address.
@@ -18,12 +18,8 @@ impl<'t> Suspect<'t> {
     pub fn new(trace: &Trace, finding: &'t Finding) -> Self {
         let mut witnesses = Vec::new();
         for witness in &finding.witnesses {
-            // What happens between two steps, such as a read of a local, has the moment of the next one.
-            witnesses.push(witness.moment.filter(|_| !finding.simulated).and_then(|moment| {
-                let step = trace.step(trace.find_step(&moment)?);
-                let lane = (moment.lanes & step.active).lowest()?;
-                (step.site.at.line == witness.line).then_some(StepLane { step: step.index, lane })
-            }));
+            // The moments of a simulated finding are those of another run.
+            witnesses.push(if finding.simulated { None } else { spot_of(trace, witness) });
         }
         Self { finding, witnesses }
     }
@@ -113,4 +109,12 @@ impl<'t> Suspect<'t> {
         let latest_first = std::iter::successors(last, |write| write_before(write.step));
         write_before(step.index).into_iter().chain(latest_first.take(MAX_WRITES)).any(is_rival)
     }
+}
+
+fn spot_of(trace: &Trace, witness: &Witness) -> Option<StepLane> {
+    let moment = witness.moment?;
+    let step = trace.step(trace.find_step(&moment)?);
+    let lane = (moment.lanes & step.active).lowest()?;
+    // What happens between two steps, such as a read of a local, has the moment of the next one.
+    (step.site.at.line == witness.line).then_some(StepLane { step: step.index, lane })
 }

@@ -10,7 +10,6 @@ use crate::analysis::observer::{Context, Observer, TaintCause, TaintSink, TaintS
 use crate::analysis::spans::{Mention, access_span, wave_call_span};
 use crate::kernel::{DomainFault, Ruling, Space, VariableId, WaveOp};
 use crate::trace::{FindingKind, Severity, Witness};
-use crate::values::lanes::LaneMask;
 
 pub struct UndefinedValueCheck;
 
@@ -98,9 +97,7 @@ fn describe_source(context: &Context, event: &TaintedUse) -> SourceText {
                     context.witness(location, step, "shift", &format!("a {bits}-bit value by {bits} or more"));
                 (format!("the result of a shift by {bits} or more"), witness)
             } else {
-                let first_lane = step.active.lowest().map_or(step.active, LaneMask::only);
-                let witness =
-                    context.witness(location, step.with_lanes(first_lane), "compute", &computation.to_string());
+                let witness = context.witness(location, step.in_first_lane(), "compute", &computation.to_string());
                 (format!("the result of {}", advice.name), witness)
             };
             SourceText { value, witness, why: advice.why, fix: advice.fix }

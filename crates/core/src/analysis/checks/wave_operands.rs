@@ -3,11 +3,9 @@
 use crate::analysis::findings::Description;
 use crate::analysis::observer::{Context, LaneMasks, Observer, WaveOperation};
 use crate::analysis::spans::wave_call_span;
-use crate::kernel::{Group, Shuffle, Standard, WaveOp};
+use crate::kernel::{Group, QUAD_LANES, Shuffle, Standard, WaveOp};
 use crate::trace::{FindingKind, Severity, Witness};
 use crate::values::lanes::{Lane, LaneMask};
-
-const QUAD_LANES: u32 = 4;
 
 pub struct WaveOperandsCheck;
 
@@ -46,7 +44,10 @@ fn find_fault(event: &WaveOperation<impl LaneMasks>, standard: Standard) -> Opti
         return Some(Fault::WideCluster { size });
     }
 
-    let operand = uniform_operand(event.op, standard).filter(|_| !event.has_uniform_argument)?;
+    if event.has_uniform_argument {
+        return None;
+    }
+    let operand = uniform_operand(event.op, standard)?;
     let is_per_quad = event.op == WaveOp::Shuffle(Shuffle::QuadBroadcast);
     let mut first = event.step.active.lowest()?;
     let mut expected = (event.mask)(first);

@@ -30,7 +30,7 @@ pub(super) struct FindingKey {
 }
 
 impl FindingKey {
-    fn is_race(&self) -> bool {
+    fn is_data_race(&self) -> bool {
         matches!(self.kind, FindingKind::DataRace | FindingKind::LockstepRace)
     }
 
@@ -99,7 +99,7 @@ impl Findings {
 
     /// Whether a race has been found in the kernel at this position in the scenario.
     pub fn has_race_in(&self, kernel: usize) -> bool {
-        self.keys().any(|key| key.kernel == kernel && key.is_race())
+        self.keys().any(|key| key.kernel == kernel && key.is_data_race())
     }
 
     /// Counts a repeat of a finding. Returns false if there is no such finding yet: the caller then [adds](Self::add) it.
@@ -187,7 +187,8 @@ impl Findings {
 
     /// Merges related findings, and returns them with the errors first, and otherwise in the order they happened.
     pub fn finish(mut self) -> Vec<Finding> {
-        let harmful: Vec<FindingKey> = self.keys().filter(|key| key.is_race() && !key.is_benign).copied().collect();
+        let harmful: Vec<FindingKey> =
+            self.keys().filter(|key| key.is_data_race() && !key.is_benign).copied().collect();
         self.retain(|key| !key.is_benign || !harmful.iter().any(|race| race.outweighs(key)));
 
         let mut findings: Vec<Finding> = merge_related(self.entries).into_iter().map(|entry| entry.finding).collect();

@@ -26,7 +26,7 @@ impl Findings {
     pub(crate) fn has_doubtful_error(&self) -> bool {
         self.entries.iter().any(|entry| {
             entry.finding.severity == Severity::Error
-                && (entry.key.is_race() || entry.key.kind == FindingKind::OutOfBounds)
+                && (entry.key.is_data_race() || entry.key.kind == FindingKind::OutOfBounds)
         })
     }
 
@@ -53,7 +53,7 @@ impl FindingKey {
     /// Whether both are about one fault, as two runs may see it: which of two racing accesses comes first can differ.
     fn is_same_fault(&self, other: &Self) -> bool {
         let [first, second] = other.locations;
-        (self.kind == other.kind || self.is_race() && other.is_race())
+        (self.kind == other.kind || self.is_data_race() && other.is_data_race())
             && (self.kernel, self.subject) == (other.kernel, other.subject)
             && (self.locations == [first, second] || self.locations == [second, first])
     }

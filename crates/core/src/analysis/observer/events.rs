@@ -31,6 +31,11 @@ impl WaveStep {
         Self { active, ..self }
     }
 
+    /// The same step, for the lowest of its lanes alone.
+    pub fn in_first_lane(self) -> Self {
+        self.with_lanes(self.active.lowest().map_or(LaneMask::NONE, LaneMask::only))
+    }
+
     /// How many steps the wave has taken, this one included.
     #[inline]
     pub fn steps_taken(self) -> u32 {

@@ -27,7 +27,7 @@ mod walk;
 mod wording;
 mod writes;
 
-pub(crate) use self::parting::{Lead, find_parting};
+pub(crate) use self::parting::{Earlier, find_parting};
 pub(crate) use self::unwritten::{ShortDispatch, Unwritten};
 pub(crate) use self::wording::captured_writer;
 pub(crate) use self::writes::{WriteWatcher, Writes, bytes_of_value};

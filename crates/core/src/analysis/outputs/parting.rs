@@ -10,7 +10,7 @@ use crate::scenario::PassId;
 use crate::trace::{Moment, Parting, Region, StepIndex, StepLane, Trace};
 
 /// Where to look for a difference that is earlier than the one found.
-pub enum Lead {
+pub enum Earlier {
     /// There is none.
     None,
     /// In the workgroup that wrote a place before the wrong run read it, at a moment.
@@ -29,7 +29,7 @@ pub fn find_parting(
     place: BufferOffset,
     pass: PassId,
     write: Option<Moment>,
-) -> Option<(Parting, Lead)> {
+) -> Option<(Parting, Earlier)> {
     let [wrong, right] = traces;
     let mut values = traces.map(|trace| last_write(trace, place, pass));
     if let Some(moment) = write {
@@ -51,7 +51,7 @@ pub fn find_parting(
     {
         match cause_in_data(&mut runs, lost, gap) {
             Some(cause) => cause,
-            None => return Some((parting_at_gap(&mut runs, lost, gap), Lead::None)),
+            None => return Some((parting_at_gap(&mut runs, lost, gap), Earlier::None)),
         }
     } else {
         runs.way_of_lost_input.extend(lost.into_iter().flat_map(|lost| lost.path));
@@ -63,14 +63,14 @@ pub fn find_parting(
         wrong: Some(describe(wrong, pair.values[WRONG])),
         right: Some(describe(right, pair.values[RIGHT])),
     };
-    let lead = match end {
-        End::First => Lead::None,
-        End::Written(place) => Lead::Writer { place, before: parting.wrong.as_ref()?.moment? },
-        End::SameAtomics if pair == start => Lead::OtherWorkgroups,
-        End::SameAtomics if wrong.records_every_workgroup() => Lead::None,
-        End::SameAtomics | End::Limit => Lead::Unknown,
+    let earlier = match end {
+        End::First => Earlier::None,
+        End::Written(place) => Earlier::Writer { place, before: parting.wrong.as_ref()?.moment? },
+        End::SameAtomics if pair == start => Earlier::OtherWorkgroups,
+        End::SameAtomics if wrong.records_every_workgroup() => Earlier::None,
+        End::SameAtomics | End::Limit => Earlier::Unknown,
     };
-    Some((parting, lead))
+    Some((parting, earlier))
 }
 
 /// The last recorded write of a pass to a place.

@@ -135,7 +135,9 @@ fn from_load(runs: &mut Runs, pair: Pair) -> Option<Next> {
                 Input::Given(at) | Input::Unrecorded { at, .. } => Some(at),
                 Input::Value { .. } | Input::Unwritten => None,
             });
-            if let Some(place) = place.filter(|_| !runs.traces[WRONG].records_every_workgroup()) {
+            if let Some(place) = place
+                && !runs.traces[WRONG].records_every_workgroup()
+            {
                 return Some(Next::End(End::Written(place)));
             }
             [WRONG, RIGHT].into_iter().find_map(|side| runs.why_not_in_other(side, values[side]?)).map(Next::Follow)
@@ -231,14 +233,14 @@ fn differing_input(runs: &mut Runs, pair: Pair, inputs: [Vec<SpotScalar>; 2]) ->
     }
     // A branch on a position says more than the position does.
     let is_branch = matches!(runs.steps(pair)[WRONG].site.kind, SiteKind::Branch | SiteKind::Switch);
-    positional.filter(|_| !is_branch).map(Next::EndAt)
+    if is_branch { None } else { positional.map(Next::EndAt) }
 }
 
 /// Matches the inputs of a pair with each other, and returns those that differ.
 fn pair_up(runs: &Runs, pair: Pair, [wrong_inputs, mut right_inputs]: [Vec<SpotScalar>; 2]) -> Vec<Pair> {
     // The inputs of a wave operation are in many threads. Those of any other step are in its own.
     let is_wave_op = runs.steps(pair)[WRONG].wave_op().is_some();
-    let thread = |side, value| runs.thread(side, value).filter(|_| is_wave_op);
+    let thread = |side, value| if is_wave_op { runs.thread(side, value) } else { None };
     let key = |side, value: SpotScalar| (runs.step(side, value).site_id, value.scalar, thread(side, value));
     let mut take_right = |is_match: &dyn Fn(SpotScalar) -> bool| {
         let position = right_inputs.iter().position(|&right| is_match(right))?;

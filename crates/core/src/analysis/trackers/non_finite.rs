@@ -11,7 +11,6 @@ use crate::analysis::observer::{
 use crate::analysis::spans::{Mention, access_span};
 use crate::kernel::{Location, Space, VariableId};
 use crate::trace::{FindingKind, Severity, Witness};
-use crate::values::lanes::LaneMask;
 use crate::values::scalar::ScalarKind;
 
 pub struct NonFiniteCheck;
@@ -90,9 +89,8 @@ fn describe(context: &Context, event: &TaintedUse, buffer: VariableId) -> Descri
 }
 
 fn arising_witness(context: &Context, computation: &Computation, location: Location, step: WaveStep) -> Witness {
-    let first_lane = step.active.lowest().map_or(step.active, LaneMask::only);
     let rest = format!("{} from {computation}", name_of_result(computation));
-    context.witness(location, step.with_lanes(first_lane), "get", &rest)
+    context.witness(location, step.in_first_lane(), "get", &rest)
 }
 
 fn is_nan(computation: &Computation) -> bool {

@@ -61,7 +61,7 @@ impl Tracker for OverflowCheck {
 
         let keeps_old_value =
             matches!(kind, SiteKind::Atomic(atomic, _) if !matches!(atomic.op, AtomicOp::Store | AtomicOp::Exchange));
-        if let Some(words) = self.words.get_mut(&buffer).filter(|_| !keeps_old_value) {
+        if !keeps_old_value && let Some(words) = self.words.get_mut(&buffer) {
             for address in event.step.active.lanes().filter_map(|lane| event.addresses.of(lane)) {
                 let count = access.layout.size().div_ceil(WORD_BYTES.into()) as usize;
                 for word in words.iter_mut().skip((address.offset / WORD_BYTES) as usize).take(count) {
@@ -110,8 +110,8 @@ impl OverflowCheck {
         // Once the list of mismatches is cut, a value that is not in it need not be right.
         if !wrong.is_empty() && verdict.wrong == verdict.mismatches.len() {
             for (buffer, offset) in scenario.expected_places() {
-                if let Some(flow) =
-                    self.flow_into(buffer, offset).filter(|_| verdict.mismatch(buffer, offset).is_none())
+                if let Some(flow) = self.flow_into(buffer, offset)
+                    && verdict.mismatch(buffer, offset).is_none()
                 {
                     *right.entry(self.flows[flow].wrap.key).or_default() += 1;
                 }

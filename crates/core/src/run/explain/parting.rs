@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Inquiry;
 use super::reruns::STEP_BUDGET;
 use crate::analysis::BufferOffset;
-use crate::analysis::outputs::{Lead, WriteWatcher, Writes, find_parting};
+use crate::analysis::outputs::{Earlier, WriteWatcher, Writes, find_parting};
 use crate::base::error::Result;
 use crate::kernel::SiteKind;
 use crate::run::Options;
@@ -49,16 +49,16 @@ pub fn find(
     let mut found = None;
     for _ in 0..rounds {
         let Some(mut target) = next.take() else { break };
-        let (parting, lead) = search.compare(&mut target)?.unzip();
+        let (parting, earlier) = search.compare(&mut target)?.unzip();
         found = parting.or(found);
-        next = match lead {
-            Some(Lead::OtherWorkgroups) | None if !target.remaining.is_empty() => Some(target),
-            Some(Lead::None | Lead::OtherWorkgroups) => return Ok(found),
-            Some(Lead::Writer { place, before }) => {
+        next = match earlier {
+            Some(Earlier::OtherWorkgroups) | None if !target.remaining.is_empty() => Some(target),
+            Some(Earlier::None | Earlier::OtherWorkgroups) => return Ok(found),
+            Some(Earlier::Writer { place, before }) => {
                 let writes = search.writes_to(&inquiry.options, place, Some(before))?;
                 search.target(place, writes, Some(before))?
             }
-            Some(Lead::Unknown) | None => None,
+            Some(Earlier::Unknown) | None => None,
         };
     }
     notes.push(match found {
@@ -92,10 +92,10 @@ impl Search<'_> {
     }
 
     /// Records the workgroup that wrote a target, or the next batch of those that have atomics on it.
-    fn compare(&self, target: &mut Target) -> Result<Option<(Parting, Lead)>> {
+    fn compare(&self, target: &mut Target) -> Result<Option<(Parting, Earlier)>> {
         let moment = target.writes.last.moment;
         let mut workgroups = moment.workgroup..moment.workgroup + 1;
-        let mut write = Some(moment).filter(|_| target.is_in_wrong_run);
+        let mut write = if target.is_in_wrong_run { Some(moment) } else { None };
         if !target.remaining.is_empty() {
             let batch = THREADS_AT_ONCE / self.inquiry.trace.debug_info(moment.pass).threads();
             workgroups = target.remaining.start..target.remaining.end.min(target.remaining.start + batch);

@@ -6,12 +6,12 @@ use super::Inquiry;
 use super::reruns::{STEP_BUDGET, options_for, reads_any};
 use crate::base::error::Result;
 use crate::kernel::{DebugInfo, SiteKind};
+use crate::run::check::SCHEDULES;
 use crate::scenario::Outcome;
-use crate::trace::{LaneOrder, Machine, Schedule, Trace};
+use crate::trace::{LaneOrder, Machine, Trace};
 
 /// The sizes that kernels are most often written for come first. They are also the quicker ones to simulate.
-const WAVE_SIZES: [u32; 6] = [32, 64, 16, 128, 8, 4];
-const SCHEDULES: [Schedule; 4] = [Schedule::Forward, Schedule::Reverse, Schedule::Random(1), Schedule::Random(2)];
+const SIZES_TO_TRY: [u32; 6] = [32, 64, 16, 128, 8, 4];
 /// However long the wrong run is, the search may cost this many times as much.
 const MIN_RUNS: u64 = 3;
 
@@ -105,7 +105,7 @@ fn candidates(inquiry: &Inquiry) -> Vec<Machine> {
         machines.push(usual(size, schedule));
     }
     let mut sizes = Vec::new();
-    for other in WAVE_SIZES {
+    for other in SIZES_TO_TRY {
         if (depends_on_order || depends_on_waves)
             && other != size
             && inquiry.reruns.scenario.check_wave_size(other).is_ok()

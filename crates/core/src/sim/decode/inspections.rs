@@ -79,7 +79,9 @@ impl Decoder<'_> {
         let [value, amount] = inputs else { return };
         if operation == Arithmetic::Core(Op::BitwiseAnd) && self.constant_in(*amount).is_some() {
             self.unmasked.insert(out.low, *value);
-        } else if let Some(&unmasked) = self.unmasked.get(&amount.low).filter(|_| operation.is_shift()) {
+        } else if operation.is_shift()
+            && let Some(&unmasked) = self.unmasked.get(&amount.low)
+        {
             *amount = unmasked;
         }
     }
