@@ -108,10 +108,10 @@ impl<'a> Execution<'a> {
         let fits_axes = counts.iter().all(|&count| count <= WORKGROUPS_PER_AXIS);
         if !fits_axes || counts.into_iter().map(u64::from).product::<u64>() > WORKGROUPS {
             let [x, y, z] = counts;
-            let entry = &self.trace.debug_info(id).entry;
+            let pass = self.trace.pass_in_words(id);
             let buffer = &self.scenario.resources[indirect.resource].name;
             let message = format!(
-                "pass {id} (`{entry}`) reads {x}×{y}×{z} workgroups from `{buffer}`, which is past the limit of \
+                "{pass} reads {x}×{y}×{z} workgroups from `{buffer}`, which is past the limit of \
                  {WORKGROUPS_PER_AXIS} along an axis and {WORKGROUPS} in all"
             );
             let error = Error::of_kind(ErrorKind::Limit, message).about(&self.scenario.about.file);

@@ -230,6 +230,14 @@ impl Trace {
         &self.kernels[self.passes[pass].kernel]
     }
 
+    /// How a message names a pass: "pass 3 (`scan`)", or with a label "pass 3 (dispatch 12: scan)".
+    pub fn pass_in_words(&self, pass: PassId) -> String {
+        match &self.passes[pass].label {
+            Some(label) => format!("pass {pass} ({label})"),
+            None => format!("pass {pass} (`{}`)", self.debug_info(pass).entry),
+        }
+    }
+
     /// The first source file of the first kernel.
     pub fn main_file(&self) -> &SourceFile {
         &self.kernels[0].files[0]

@@ -144,6 +144,9 @@ pub(super) fn witness(trace: &Trace, witness: &Witness) -> Value {
     let mut report = json!({ "file": witness.file, "line": witness.line, "label": witness.label });
     if let Some(moment) = witness.moment {
         report["pass"] = json!(moment.pass);
+        if let Some(label) = trace.passes[moment.pass].label.as_deref() {
+            report["pass_label"] = json!(label);
+        }
         report["workgroup"] = json!(trace.passes[moment.pass].workgroup_at(moment.workgroup));
         report["wave"] = json!(moment.wave);
         report["lanes"] = moment.lanes.lanes().map(Lane::index).collect();

@@ -119,12 +119,11 @@ pub(super) fn excerpts(trace: &Trace, witnesses: &[Witness]) -> Vec<Excerpt> {
     excerpts
 }
 
-/// What happened at a witness, and in which pass if there are several.
+/// What happened at a witness, and in which pass if there are several or it has a label.
 fn witness_label(trace: &Trace, witness: &Witness) -> String {
     match witness.moment {
-        Some(moment) if trace.passes.len() > 1 => {
-            let entry = &trace.debug_info(moment.pass).entry;
-            format!("{}, in pass {} (`{entry}`)", witness.label, moment.pass)
+        Some(moment) if trace.passes.len() > 1 || trace.passes[moment.pass].label.is_some() => {
+            format!("{}, in {}", witness.label, trace.pass_in_words(moment.pass))
         }
         _ => witness.label.clone(),
     }

@@ -58,7 +58,14 @@ pub fn bind_passes(
             running.find_or_compile(request, pass, compiler, context)?
         };
         let resources = bindings::bind_pass(binder, pass, &running.kernels[kernel])?;
-        passes.push(Pass { kernel, workgroups: pass.workgroups, indirect: None, resources, host_writes: Vec::new() });
+        passes.push(Pass {
+            label: pass.label.clone(),
+            kernel,
+            workgroups: pass.workgroups,
+            indirect: None,
+            resources,
+            host_writes: Vec::new(),
+        });
     }
     addresses::write_all(binder)?;
     Ok(BoundPasses { kernels: running.kernels, passes })

@@ -65,6 +65,7 @@ const SCENARIO: &[Key] = &[
     Key::optional("version", Form::Integer { min: 1, max: VERSION }, "The version of the format: 1."),
     Key::optional("title", Form::Text, "The name that the window and pictures show."),
     Key::optional("about", Form::Text, "What the scenario shows, in a sentence or two."),
+    Key::optional("remarks", Form::List(&Form::Text), "Notes that every report of the scenario has."),
     Key::optional(
         "wave_size",
         Form::List(&Form::WaveSize),
@@ -92,6 +93,7 @@ const SCENARIO: &[Key] = &[
 
 /// The keys that only a pass has.
 const PASS: &[Key] = &[
+    Key::optional("label", Form::Text, "What reports and the window call the pass."),
     Key::optional(
         "bind",
         Form::Map(&Form::NonEmptyList { item: &Form::Text, max_len: None }),

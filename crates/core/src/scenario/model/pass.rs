@@ -1,5 +1,7 @@
 //! A pass: one dispatch of one kernel, with the resources that it binds.
 
+use std::sync::Arc;
+
 use super::resource::ResourceId;
 use crate::base::index::index;
 use crate::kernel::VariableId;
@@ -20,6 +22,8 @@ impl PassId {
 /// One dispatch of a kernel. A scenario's loops are unrolled, so each round of a `for` is a pass of its own.
 #[derive(Clone, Debug)]
 pub struct Pass {
+    /// What the scenario calls the pass, such as "dispatch 12: blur".
+    pub label: Option<Arc<str>>,
     /// The index of the kernel among those of the scenario.
     pub kernel: usize,
     /// How many workgroups run along x, y and z. An indirect pass has ones here until it runs, and may then have none.

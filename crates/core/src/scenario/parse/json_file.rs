@@ -1,6 +1,7 @@
 //! Parses a scenario's JSON, and unrolls its nested and repeated passes into one list.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::repetition::Repetition;
 use super::unbound::{FileKind, GivenBuffer, GivenContents, UnboundPass, UnboundScenario};
@@ -27,6 +28,7 @@ pub fn parse(path: &FilePath, file: SourceFile, limits: &Limits) -> Result<Unbou
         title: root.text_of("title")?.unwrap_or_default().into(),
         wave_sizes: root.items_of("wave_size").iter().map(JsonNode::u32).collect::<Result<_>>()?,
         policy: Policy::of_scenario(&root)?,
+        remarks: root.items_of("remarks").iter().map(|remark| remark.text_or_empty().into()).collect(),
         ..Description::default()
     };
 
@@ -72,6 +74,11 @@ struct Unroller<'a> {
 impl Unroller<'_> {
     /// Adds the passes that `node` stands for. `outer` has the settings of the object that it is nested in.
     fn unroll(&mut self, node: &JsonNode, outer: UnboundPass) -> Result<()> {
+        if let Some(label) = node.get("label")
+            && node.has("passes")
+        {
+            return Err(label.error("inner passes do not inherit a `label`").help("give each of them its own"));
+        }
         let pass = self.inherit(node, outer)?;
         self.pending_writes.extend_from_slice(node.properties_of("set")?);
 
@@ -169,6 +176,7 @@ impl Unroller<'_> {
             let message = format!("there are more passes than the limit of {}", self.max_passes);
             return Err(node.error_of_kind(ErrorKind::Limit, message).help("--max-passes raises it"));
         }
+        pass.label = node.text_of("label")?.filter(|label| !label.trim().is_empty()).map(Arc::from);
         pass.writes = std::mem::take(&mut self.pending_writes);
         self.passes.push(pass);
         Ok(())

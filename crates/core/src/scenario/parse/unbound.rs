@@ -2,6 +2,8 @@
 //!
 //! Much of it is still JSON, so that an error that only binding can find is placed where the user wrote it.
 
+use std::sync::Arc;
+
 use crate::base::error::Error;
 use crate::files::FilePath;
 use crate::kernel::Kernel;
@@ -66,6 +68,7 @@ pub enum GivenContents {
 /// One pass, with all that it inherits from the passes that it is nested in.
 #[derive(Clone)]
 pub struct UnboundPass {
+    pub label: Option<Arc<str>>,
     pub request: Request,
     pub workgroups: [u32; 3],
     /// The object under `workgroups`, if the counts are read from a buffer.
@@ -87,6 +90,7 @@ impl UnboundPass {
     /// A pass of one workgroup that compiles the shader with no options.
     pub fn new(shader: &FilePath) -> Self {
         Self {
+            label: None,
             request: Request::new(shader.clone()),
             workgroups: [1; 3],
             indirect: None,

@@ -1,5 +1,7 @@
 //! Converts the scenario of a run, and the verdict on its output.
 
+use std::sync::Arc;
+
 use super::types::{Layouts, load_layout};
 use super::{load_all, store_all, stored};
 use crate::base::named::Named;
@@ -205,7 +207,8 @@ impl From<&Pass> for stored::Pass {
             settings.push((resource.0, offset, value.into()));
         }
         let indirect = pass.indirect.map(|Indirect { resource, offset }| (resource.0, offset));
-        Self { kernel: pass.kernel, workgroups: pass.workgroups, bindings, settings, indirect }
+        let label = pass.label.as_deref().map(String::from);
+        Self { kernel: pass.kernel, workgroups: pass.workgroups, bindings, settings, indirect, label }
     }
 }
 
@@ -220,7 +223,8 @@ impl From<stored::Pass> for Pass {
             host_writes.push(HostWrite { resource: ResourceId(buffer), offset, value: number.into() });
         }
         let indirect = pass.indirect.map(|(buffer, offset)| Indirect { resource: ResourceId(buffer), offset });
-        Self { kernel: pass.kernel, workgroups: pass.workgroups, indirect, resources, host_writes }
+        let label = pass.label.map(Arc::from);
+        Self { label, kernel: pass.kernel, workgroups: pass.workgroups, indirect, resources, host_writes }
     }
 }
 

@@ -100,6 +100,8 @@ pub struct Pass {
     /// This is the buffer and the byte offset that `workgroups` was read from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub indirect: Option<(u32, u32)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
