@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{CommandFactory, Parser, Subcommand};
 use lanescope_core::base::error::Error;
 
-use super::commands::{check, cost, diff, doctor, new, render, run, steps};
+use super::commands::{check, cost, diff, doctor, new, record, render, run, steps};
 use super::flags::RunFlags;
 use crate::lessons;
 
@@ -17,6 +17,7 @@ Examples:
   lanescope new scan.wgsl > scan.json       Start a scenario with your own inputs
   lanescope run scan.json --wave-size 64    Run it, and print verdict, findings and outputs
   lanescope check scan.json --strict        Try every wave size, as in CI
+  lanescope record -o bug -- ./my_app       Record a program's dispatches as bug/scenario.json
 
 FILE is a scenario (.json), a shader (.wgsl, .slang, .hlsl, .comp, .glsl, .spv and others), a saved trace (.lanes),
 the name of a lesson, or - for standard input.
@@ -72,6 +73,14 @@ pub enum Command {
         "render scan.json -o scan.gif --steps 0..3 --theme dark",
     ]))]
     Render(render::Arguments),
+
+    /// Run a program that uses Vulkan, and write its dispatches as a scenario
+    #[command(after_help = examples(&[
+        "record -o bug -- ./my_app",
+        "record --list -- ./my_app",
+        "record -o bug --kernel blur --count 1 -- ./my_app",
+    ]))]
+    Record(record::Arguments),
 
     /// Print a scenario for a shader, ready to edit
     #[command(after_help = examples(&["new scan.wgsl > scan.json", "new scan.wgsl -o small.json"]))]

@@ -11,7 +11,7 @@ use lanescope_core::run::Options;
 use lanescope_core::scenario;
 
 use super::command_line::{Command, CommandLine, without_hidden_commands};
-use super::commands::{check, cost, diff, doctor, install_desktop, new, render, run, steps};
+use super::commands::{check, cost, diff, doctor, install_desktop, new, record, render, run, steps};
 use super::context::CommandContext;
 use super::status::Status;
 use crate::lessons;
@@ -29,6 +29,7 @@ pub fn dispatch(context: &mut CommandContext, command_line: CommandLine) -> Resu
         Command::Steps(arguments) => return steps::steps(context, arguments),
         Command::Check(arguments) => return check::check(context, arguments),
         Command::Diff(arguments) => return diff::diff(context, arguments),
+        Command::Record(arguments) => return record::record(context, arguments),
         Command::Supervise { folder, program, arguments } => return supervise(&folder, &program, &arguments),
 
         // These pass unless they cannot run. Even a picture of a faulty kernel counts as success.

@@ -6,6 +6,7 @@ pub mod diff;
 pub mod doctor;
 pub mod install_desktop;
 pub mod new;
+pub mod record;
 pub mod render;
 pub mod run;
 pub mod steps;

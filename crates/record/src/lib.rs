@@ -1,0 +1,19 @@
+//! Runs a program under Lanescope's Vulkan layer, and writes the dispatches that the layer records as a scenario.
+//!
+//! This crate is an inner part of the `lanescope` package, and changes with every release. The stable API is there.
+
+mod convert;
+mod environment;
+mod folder;
+mod journal;
+mod numbers;
+mod recorder;
+mod remarks;
+mod summary;
+
+pub use lanescope_layer::settings::Selection;
+
+pub use self::folder::{SCENARIO_FILE, scenarios_in};
+pub use self::numbers::parse_numbers;
+pub use self::recorder::{Counts, DEFAULT_MAX_BYTES, Recorder, Remote, Request, finish_interrupted};
+pub use self::summary::{ListedDispatch, Summary};
