@@ -34,7 +34,7 @@ impl PosedWindow {
             style.scroll_animation = egui::style::ScrollAnimation::none();
         });
         app.view = Subject::preferred(&trace).view().unwrap_or_default();
-        if lessons::file(&trace.about.file) == Some(&trace.about.text) {
+        if lessons::file(&trace.about.file) == Some(&*trace.about.text) {
             app.document = Document::new(FilePath::BuiltIn(trace.about.file.clone()));
         }
         app.panel_state.radix.must_wait = true;

@@ -21,7 +21,7 @@ impl App {
         self.query(FINDING_ORIGINS, move |_| {
             let so_far = if shows_end { None } else { Some(writer_after_step(&trace, region, offset, step)) };
             Ok(Reply::Writer(match so_far {
-                None | Some(Input::Given(_)) => final_writer(&trace, region, offset),
+                None | Some(Input::Given(_) | Input::Set { .. }) => final_writer(&trace, region, offset),
                 Some(writer) => writer,
             }))
         });
@@ -57,8 +57,10 @@ fn final_writer(trace: &Trace, region: Region, offset: u32) -> Input {
     let Region::Buffer(buffer) = region else { return Input::Unwritten };
     match written_before(trace, buffer, offset, trace.end()) {
         // An output that still holds its first value may have been overwritten with that same value.
-        Input::Given(at) if trace.resources[buffer].is_output && !trace.records_every_workgroup() => {
-            Input::Unrecorded { at, pass: trace.end() }
+        Input::Given(_) | Input::Set { .. }
+            if trace.resources[buffer].is_output && !trace.records_every_workgroup() =>
+        {
+            Input::Unrecorded { at: BufferOffset { buffer, offset }, pass: trace.end() }
         }
         writer => writer,
     }

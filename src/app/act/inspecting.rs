@@ -145,7 +145,7 @@ impl App {
                 let name = scalar_name(&shown.trace, buffer, offset);
                 self.tell(format!("No step that fits in a trace wrote {name}."));
             }
-            Input::Given(BufferOffset { buffer, offset }) => {
+            Input::Given(BufferOffset { buffer, offset }) | Input::Set { at: BufferOffset { buffer, offset }, .. } => {
                 let name = scalar_name(&shown.trace, buffer, offset);
                 self.tell(format!("No recorded step wrote {name}: it holds what the scenario gave it."));
             }

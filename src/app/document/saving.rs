@@ -32,7 +32,7 @@ impl ScenarioText {
         let mut overrides = options.overrides.clone();
         // Only a Slang test has a text of its own.
         if let Some(text) = loaded.map(|loaded| &loaded.about.text).filter(|text| !text.is_empty()) {
-            let files = lessons::files_with_edits(BTreeMap::from([(shader.clone(), text.clone())]));
+            let files = lessons::files_with_edits(BTreeMap::from([(shader.clone(), text.to_string())]));
             if let Ok(Some(test)) = test_request(shader, &files, &options.limits) {
                 overrides.add_test_options(test);
             }

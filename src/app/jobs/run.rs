@@ -178,7 +178,7 @@ impl RunRequest {
         };
         if let Ok(loaded) = loaded {
             let text = if file.is_scenario() {
-                loaded.scenario.about.text.clone()
+                loaded.scenario.about.text.to_string()
             } else {
                 ScenarioText::generated(file, Some(&loaded.scenario), &self.options).text
             };

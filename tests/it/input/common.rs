@@ -65,6 +65,11 @@ pub fn npy(descr: &str, fortran_order: &str, shape: &str, data: &[u8]) -> Vec<u8
     [b"\x93NUMPY\x01\x00".as_slice(), &header_len, header.as_bytes(), data].concat()
 }
 
+/// The bytes of 32-bit words, as a device has them.
+pub fn bytes_of(words: &[u32]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+}
+
 #[track_caller]
 pub fn read(folder: &Folder, name: &str) -> Vec<u8> {
     std::fs::read(folder.path(name)).unwrap()

@@ -1,5 +1,6 @@
 //! Files as people bring them: the scenario format, Slang's tests, data files, mistakes, limits and faults.
 
+mod byte_lengths;
 mod commands;
 mod common;
 mod contents;
@@ -18,12 +19,16 @@ mod one_buffer;
 mod passes;
 #[cfg(target_os = "linux")]
 mod processes;
+mod recorded_addresses;
+mod recorded_passes;
 #[cfg(unix)]
 mod saving;
 #[cfg(unix)]
 mod schema;
 mod slang_tests;
 mod spellings;
+mod tolerances;
+mod transfers;
 mod untrusted_files;
 
 pub use self::common::npy;

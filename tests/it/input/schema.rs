@@ -103,6 +103,9 @@ fn the_schema_and_the_reader_both_take_the_short_forms() {
         json!({ "buffers": { "items": { "iota": true, "count": 4 }, "sums": { "random": 7, "count": "4" } } }),
         json!({ "buffers": { "items": { "mask": [0, "2-3"] }, "sums": { "partition": ["0,2", [1, 3]] } } }),
         json!({ "expect": { "sums": 2, "tolerance": 0.5 } }),
+        json!({ "remarks": "one", "passes": { "label": "first", "transfers": { "to": "items", "fill": "0x1" } } }),
+        json!({ "buffers": { "sums": { "fill": 0, "bytes": 18, "device_address": "0x7F0000", "pointers": true } } }),
+        json!({ "expect": { "sums": { "fill": 2, "bytes": 4, "tolerance": 0, "floats": "f16" } } }),
     ];
     let folder = double_folder();
     let mut files = Vec::new();

@@ -40,7 +40,7 @@ fn name(trace: &Trace, input: Input) -> String {
         Input::Value { spot: StepLane { step, lane }, .. } => {
             trace.step(step).place(lane).unwrap_or_else(|| trace.step(step).name())
         }
-        Input::Given(at) => {
+        Input::Given(at) | Input::Set { at, .. } => {
             let buffer = &trace.resources[at.buffer];
             buffer.layout.scalar_name(&buffer.name, at.offset)
         }

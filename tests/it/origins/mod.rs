@@ -2,6 +2,7 @@
 
 mod kernels;
 mod random;
+mod transfers;
 
 use lanescope_compile::Compiler;
 use lanescope_core::base::progress::Progress;

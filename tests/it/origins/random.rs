@@ -155,7 +155,7 @@ impl Case<'_> {
                 Input::Value { spot, scalar, .. } => {
                     self.reachable_inputs(TracedScalar { spot, scalar: scalar.unwrap() })
                 }
-                Input::Given(at) => self.input_at(at),
+                Input::Given(at) | Input::Set { at, .. } => self.input_at(at),
                 Input::Unrecorded { .. } | Input::Unwritten => panic!("{input:?} in a program that sets all it reads"),
             };
         }

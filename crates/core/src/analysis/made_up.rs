@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::findings::FindingKey;
 use crate::kernel::{Access, Influence, InfluenceGraph, Operands, VariableId};
-use crate::scenario::{Pass, ResourceId, Scenario};
+use crate::scenario::{BufferOffset, Pass, Provenance, ResourceId, Scenario};
 use crate::trace::{FindingKind, MadeUpInput};
 
 /// The inputs of one pass that no file gave.
@@ -66,10 +66,12 @@ impl<'a> MadeUpInputs<'a> {
         Some(MadeUpInput::Contents(name))
     }
 
-    /// Whether the scenario's `set` and `for` give every scalar that an access reads.
+    /// Whether the scenario's `set`, `for`, fills and files give every scalar that an access reads.
     fn is_set_by_host(&self, resource: ResourceId, access: &Access) -> bool {
-        let writes = self.scenario.passes.iter().flat_map(|pass| &pass.host_writes);
-        let is_set = |offset| writes.clone().any(|write| write.resource == resource && write.offset == offset);
+        let is_set = |offset| {
+            let place = BufferOffset { buffer: resource, offset };
+            self.scenario.passes.iter().any(|pass| pass.provenance(place) == Provenance::Set)
+        };
         access.bounds.is_empty()
             && access.layout.fixed_scalars().iter().all(|placed| is_set(access.offset + placed.offset))
     }

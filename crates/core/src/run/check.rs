@@ -171,7 +171,13 @@ struct Collector<'a, 'f> {
 }
 
 impl Collector<'_, '_> {
-    fn add(&mut self, index: usize, run: Result<CheckedRun>) -> Result<()> {
+    fn add(&mut self, index: usize, mut run: Result<CheckedRun>) -> Result<()> {
+        // Most buffers end the same in every run, or in every run at one wave size.
+        if let Ok(run) = &mut run {
+            for earlier in self.runs.first().into_iter().chain(self.runs.last()) {
+                run.trace.share_outputs_with(&earlier.trace);
+            }
+        }
         self.waiting.insert(index, run);
         while let Some(next) = self.waiting.remove(&self.runs.len()) {
             let mut run = next?;
@@ -260,12 +266,16 @@ pub fn output_difference(first: &Trace, second: &Trace) -> Option<OutputDifferen
         }
 
         let layout = &first.resources[resource].layout;
-        for PlacedScalar { offset, scalar } in layout.scalars(layout.runtime_array_len(first_bytes.len())) {
+        let mut difference = None;
+        layout.for_each_scalar(layout.runtime_array_len(first_bytes.len()), &mut |PlacedScalar { offset, scalar }| {
             let in_first = scalar.read(first_bytes, offset as usize);
             let in_second = scalar.read(second_bytes, offset as usize);
-            if !in_first.matches(in_second, TOLERANCE) {
-                return Some(OutputDifference { resource, offset, in_first, in_second });
+            if difference.is_none() && !in_first.matches(in_second, TOLERANCE) {
+                difference = Some(OutputDifference { resource, offset, in_first, in_second });
             }
+        });
+        if difference.is_some() {
+            return difference;
         }
     }
     None

@@ -1,5 +1,7 @@
 //! Runs the passes of a scenario on an engine, one after another, and keeps the trace within its size limit.
 
+use std::collections::BTreeSet;
+
 use super::options::Options;
 use super::recorded::Recorded;
 use super::second_opinion::consult_simulator;
@@ -9,7 +11,7 @@ use crate::base::limits::{MIB, WORKGROUPS, WORKGROUPS_PER_AXIS};
 use crate::base::progress::Progress;
 use crate::engine::{Engine, PassOutcome};
 use crate::files::SourceFile;
-use crate::scenario::{Dispatch, PassId, Scenario};
+use crate::scenario::{Dispatch, PassId, ResourceId, Scenario};
 use crate::trace::{EngineKind, Trace};
 
 /// Runs a scenario on any engine, and judges its outputs. A fault in a kernel is a finding, and not an error.
@@ -30,6 +32,10 @@ pub(super) struct Execution<'a> {
     pub findings: Findings,
     /// The buffers, as the passes so far have left them.
     pub contents: Vec<Vec<u8>>,
+    /// The last pass whose transfers and host writes have been made.
+    prepared: Option<PassId>,
+    /// The buffers that may have changed since their last snapshot.
+    changed: BTreeSet<ResourceId>,
     /// The size of the snapshots of buffers that count against the trace's limit.
     snapshot_bytes: u64,
 }
@@ -49,6 +55,8 @@ impl<'a> Execution<'a> {
             trace: Trace::new(scenario, engine.machine()),
             findings: Findings::default(),
             contents: scenario.contents.clone(),
+            prepared: None,
+            changed: (0..scenario.resources.len()).map(ResourceId::new).collect(),
             snapshot_bytes: 0,
         };
         inputs::check(scenario, &mut execution.findings);
@@ -64,7 +72,7 @@ impl<'a> Execution<'a> {
 
     fn run_pass(&mut self, engine: &mut dyn Engine, id: PassId) -> Result<PassOutcome> {
         self.report_start(id);
-        self.scenario.passes[id].apply_host_writes(&mut self.contents);
+        self.prepare(id);
         self.read_indirect_counts(id)?;
         let pass = &self.trace.passes[id].clone();
 
@@ -93,12 +101,21 @@ impl<'a> Execution<'a> {
             progress: self.progress,
         };
         let outcome = engine.run(&mut dispatch, &mut self.trace, &mut self.findings)?;
+        self.changed.extend(dispatch.written_resources());
         self.findings.mark_made_up_inputs(self.scenario, pass);
         if outcome.cut || is_cut_before_pass {
             self.trace.cut = Some(self.explain_cut(id, outcome));
             self.snapshot_result_of(id, outcome);
         }
         Ok(outcome)
+    }
+
+    /// Makes the transfers and the host's writes of a pass, unless they have been made. A copy must not be repeated.
+    fn prepare(&mut self, id: PassId) {
+        if self.prepared.replace(id) != Some(id) {
+            self.scenario.prepare_pass(id, &mut self.contents);
+            self.changed.extend(self.scenario.passes[id].prepared_buffers());
+        }
     }
 
     /// Gives an indirect pass of the trace the counts of workgroups that its buffer now holds.
@@ -131,7 +148,7 @@ impl<'a> Execution<'a> {
     }
 
     fn snapshot_buffers(&mut self, pass: PassId) {
-        let added = self.trace.snapshot_buffers(pass, &self.contents);
+        let added = self.trace.snapshot_buffers(pass, &self.contents, std::mem::take(&mut self.changed));
         // The first contents count against the limit on buffers instead.
         if pass.index() > 0 {
             self.snapshot_bytes += added;
@@ -145,7 +162,7 @@ impl<'a> Execution<'a> {
             return;
         }
         if !outcome.stopped {
-            self.scenario.passes[next].apply_host_writes(&mut self.contents);
+            self.prepare(next);
         }
         self.snapshot_buffers(next);
     }
@@ -166,7 +183,7 @@ impl<'a> Execution<'a> {
     /// Completes the trace with the outputs and the findings.
     pub fn finish(mut self) -> Trace {
         let mut trace = self.trace;
-        trace.finish(&self.contents);
+        trace.finish(self.contents);
         trace.needed_sizes = std::mem::take(&mut self.findings.needed_sizes);
         self.findings.mark_rules(&trace.about.policy);
         trace.add_findings(self.findings.finish());

@@ -28,7 +28,7 @@ pub use self::contents::{COMPONENT_NAMES, DATA_FILE_EXTENSIONS};
 pub use self::format::schema;
 pub use self::load::{Overrides, load, load_leniently, test_request};
 pub use self::model::{
-    BoundResource, ConstantChoices, Description, Dispatch, Guide, Highlight, HostWrite, Indirect, Mismatch, Note,
-    Outcome, Pass, PassId, Picture, PictureView, Radix, RawFile, Resource, ResourceId, ResourceKind, Scenario, Shift,
-    Verdict, WrongValues, unflatten,
+    BoundResource, BufferOffset, ConstantChoices, Description, Dispatch, Guide, Highlight, HostWrite, Indirect,
+    Mismatch, Note, Outcome, Pass, PassId, Picture, PictureView, Provenance, Radix, RawFile, Resource, ResourceId,
+    ResourceKind, Scenario, Shift, Transfer, TransferSource, Verdict, WrongValues, unflatten,
 };

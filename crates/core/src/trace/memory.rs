@@ -11,7 +11,7 @@ use super::reading::Reading;
 use super::region::Region;
 use super::steps::{StepIndex, StepLane, WaveId};
 use super::timeline::{PAGE_BYTES, Page, Timeline, Write};
-use crate::scenario::{PassId, ResourceId};
+use crate::scenario::{BufferOffset, PassId, Provenance, ResourceId};
 use crate::values::lanes::Lane;
 use crate::values::scalar::Scalar;
 
@@ -56,6 +56,19 @@ impl Memory<'_> {
     }
 }
 
+/// What gave a place in a buffer its value.
+#[derive(Clone, Copy, Debug)]
+pub enum Writer {
+    /// A recorded store or atomic to `place`, from where the value may since have been copied.
+    Step { write: StepLane, place: BufferOffset },
+    /// A workgroup that was not recorded.
+    Unrecorded,
+    /// It is what the first pass finds in this place.
+    FirstContents(BufferOffset),
+    /// The scenario gives it in some other way, such as with the `set` of a later pass.
+    Scenario,
+}
+
 /// A timeline that [`Trace::build_indexes`] is to build: that of a region as a wave sees it.
 struct WantedTimeline {
     region: Region,
@@ -77,24 +90,41 @@ impl Trace {
         Memory { trace: self, region, pass, writes: None }
     }
 
-    /// The recorded write that gave an address in a buffer its final value.
+    /// The recorded write to an address in a buffer that gave it its final value.
     pub fn last_write(&self, buffer: ResourceId, offset: u32) -> Option<StepLane> {
-        self.last_write_before(buffer, offset, self.end())
+        let place = BufferOffset { buffer, offset };
+        match self.writer_before(place, self.end()) {
+            Writer::Step { write, place: written } if written == place => Some(write),
+            _ => None,
+        }
     }
 
-    /// The recorded write that gave an address in a buffer the value that it has at the start of `pass`.
-    pub fn last_write_before(&self, buffer: ResourceId, offset: u32, pass: PassId) -> Option<StepLane> {
-        let earlier_passes = (0..pass.min(self.end()).index()).map(PassId::new);
-        for earlier in earlier_passes.rev() {
-            if let Some(write) = self.last_write_in(buffer, offset, earlier) {
-                return Some(write);
+    /// What gave a place in a buffer the value that it has at the start of `pass`. Copies are followed to their source.
+    pub fn writer_before(&self, mut place: BufferOffset, pass: PassId) -> Writer {
+        let mut pass = pass.min(self.end());
+        let value = self.scalar_at_start(place, pass);
+        loop {
+            match self.passes.get(pass.index()).map_or(Provenance::Kept, |pass| pass.provenance(place)) {
+                Provenance::Kept => {}
+                Provenance::Copied(source) => place = source,
+                Provenance::Set if pass.index() == 0 && self.holds_at_start(place, pass, value) => {
+                    return Writer::FirstContents(place);
+                }
+                Provenance::Set => return Writer::Scenario,
             }
-            // If the value changed all the same, the scenario or a workgroup that was not recorded wrote it.
-            if self.word_at_start(buffer, offset, earlier) != self.word_at_start(buffer, offset, earlier.following()) {
-                return None;
+            let Some(earlier) = pass.index().checked_sub(1).map(PassId::new) else {
+                // A later transfer before the first pass may have replaced what was copied.
+                let is_still_there = self.holds_at_start(place, pass, value);
+                return if is_still_there { Writer::FirstContents(place) } else { Writer::Scenario };
+            };
+            if let Some(write) = self.last_write_in(place.buffer, place.offset, earlier) {
+                return Writer::Step { write, place };
             }
+            if !self.holds_at_start(place, earlier, value) {
+                return Writer::Unrecorded;
+            }
+            pass = earlier;
         }
-        None
     }
 
     fn last_write_in(&self, buffer: ResourceId, offset: u32, pass: PassId) -> Option<StepLane> {
@@ -107,10 +137,15 @@ impl Trace {
         self.memory(Region::Buffer(buffer), wave, StepIndex::new(steps.end)).last_write(offset)
     }
 
-    /// The four bytes at an offset at the start of a pass, or fewer at the end of the buffer.
-    fn word_at_start(&self, buffer: ResourceId, offset: u32, pass: PassId) -> &[u8] {
+    /// The bytes of the scalar at a place, at the start of a pass. Where no scalar starts, they are those of a word.
+    fn scalar_at_start(&self, BufferOffset { buffer, offset }: BufferOffset, pass: PassId) -> &[u8] {
+        let size = self.resources[buffer].layout.scalar_at(offset).unwrap_or(Scalar::U32).bytes();
         let rest = self.contents(buffer, pass).get(offset as usize..).unwrap_or_default();
-        &rest[..rest.len().min(size_of::<u32>())]
+        &rest[..rest.len().min(size as usize)]
+    }
+
+    fn holds_at_start(&self, place: BufferOffset, pass: PassId, value: &[u8]) -> bool {
+        self.contents(place.buffer, pass).get(place.offset as usize..).is_some_and(|rest| rest.starts_with(value))
     }
 
     /// Builds every index now, on all cores, so that no later question has to wait for one.

@@ -25,7 +25,7 @@ mod steps;
 mod timeline;
 mod write_site;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use serde::Serialize;
@@ -38,7 +38,7 @@ pub use self::finding::{Finding, MadeUpInput, Moment, Severity, Witness};
 use self::history::BufferHistory;
 pub use self::locals::{Local, LocalValue};
 pub use self::machine::{EngineKind, LaneOrder, Machine, Schedule};
-pub use self::memory::Memory;
+pub use self::memory::{Memory, Writer};
 pub use self::reading::{Base, Reading, format_value};
 pub use self::region::{Region, RegionInfo};
 pub use self::scopes::{Global, LocalInScope, Scopes};
@@ -132,19 +132,34 @@ impl Trace {
         }
     }
 
-    /// Records the buffers as they are at the start of a pass, and returns how many bytes that added to the trace.
-    pub(crate) fn snapshot_buffers(&mut self, pass: PassId, contents: &[Vec<u8>]) -> u64 {
+    /// Records the `changed` buffers as they are at the start of a pass. Returns how many bytes that added to the trace.
+    pub(crate) fn snapshot_buffers(
+        &mut self,
+        pass: PassId,
+        contents: &[Vec<u8>],
+        changed: BTreeSet<ResourceId>,
+    ) -> u64 {
         let mut added = 0;
-        for (history, bytes) in self.history.iter_mut().zip(contents) {
-            added += history.record(pass, bytes);
+        for buffer in changed {
+            added += self.history[buffer.index()].record(pass, contents[buffer.index()].as_slice().into());
         }
         added
     }
 
     /// Ends the recording, with the buffers as the last pass left them.
-    pub(crate) fn finish(&mut self, contents: &[Vec<u8>]) {
-        self.snapshot_buffers(self.end(), contents);
+    pub(crate) fn finish(&mut self, contents: Vec<Vec<u8>>) {
+        let end = self.end();
+        for (history, bytes) in self.history.iter_mut().zip(contents) {
+            history.record(end, bytes.into());
+        }
         self.steps.shrink();
+    }
+
+    /// Keeps one copy of each output that another run of the same scenario has too.
+    pub(crate) fn share_outputs_with(&mut self, other: &Self) {
+        for (history, other) in self.history.iter_mut().zip(&other.history) {
+            history.share_output_with(other);
+        }
     }
 
     /// Notes that the output of an entry point comes from the rewritten module, and not from the user's own.

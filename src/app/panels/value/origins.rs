@@ -94,7 +94,7 @@ impl ValueLink {
                 let description = format!("{relation} {value} in lane {}, line {line}", spot.lane);
                 Self { value, place: relative_place(trace, spot, selected), description }
             }
-            Input::Given(at) => {
+            Input::Given(at) | Input::Set { at, .. } => {
                 let value = buffer_value(trace, at, input);
                 Self { description: format!("from the input {value}"), value, place: "input".into() }
             }

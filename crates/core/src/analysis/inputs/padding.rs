@@ -5,7 +5,7 @@
 
 use super::declarations::Declarations;
 use crate::analysis::findings::Description;
-use crate::kernel::{Kernel, Variable};
+use crate::kernel::{Kernel, VariableId};
 use crate::scenario::{RawFile, Scenario};
 use crate::trace::Severity;
 use crate::values::layout::{Layout, List, ListKind, PlacedScalar, join_path};
@@ -16,40 +16,51 @@ const FIX: &str = "Pad the data on the host as the shader's layout does, or decl
     array of scalars. If the bytes are meant to be ignored, declare a field for them.";
 
 /// A variable that a pass binds to the buffer of a file.
+#[derive(Clone, Copy)]
 struct Declaration<'s> {
     kernel: &'s Kernel,
-    variable: &'s Variable,
+    variable: VariableId,
 }
 
 pub(super) fn check(scenario: &Scenario) -> Vec<Description> {
-    scenario.raw_files.iter().filter_map(|file| check_file(scenario, file)).collect()
+    if scenario.raw_files.is_empty() {
+        return Vec::new();
+    }
+    let mut uses = vec![Vec::new(); scenario.resources.len()];
+    for pass in &scenario.passes {
+        for bound in &pass.resources {
+            let kernel = &scenario.kernels[pass.kernel];
+            uses[bound.resource.index()].push(Declaration { kernel, variable: bound.variable });
+        }
+    }
+    scenario.raw_files.iter().filter_map(|file| check_file(scenario, file, &uses[file.resource.index()])).collect()
 }
 
-fn check_file(scenario: &Scenario, file: &RawFile) -> Option<Description> {
-    let contents = &scenario.contents[file.resource.index()];
-    let bytes = &contents[..file.len.min(contents.len())];
+fn check_file(scenario: &Scenario, file: &RawFile, declarations: &[Declaration]) -> Option<Description> {
     let resource = &scenario.resources[file.resource];
+    let contents = &scenario.contents[file.resource.index()];
+    let mut len = file.len.min(contents.len());
+    // The part of an element at the end of a file is no padding.
+    if let Some(array) = resource.layout.runtime_array() {
+        len -= len.saturating_sub(array.offset as usize) % array.list.stride as usize;
+    }
+    let bytes = &contents[..len];
 
     let mut layouts: Vec<&Layout> = vec![&resource.layout];
-    let mut first_declaration = None;
-    for pass in &scenario.passes {
-        let kernel = &*scenario.kernels[pass.kernel];
-        for bound in pass.resources.iter().filter(|bound| bound.resource == file.resource) {
-            let used = &kernel.debug_info.variables[bound.variable];
-            first_declaration.get_or_insert(Declaration { kernel, variable: used });
-            let bindings = kernel.bindings.iter().filter(|binding| binding.variables.contains(&bound.variable));
-            let unused = bindings.flat_map(|binding| &binding.unused);
-            for variable in unused.chain([used]) {
-                if !layouts.contains(&&*variable.layout) {
-                    layouts.push(&variable.layout);
-                }
+    for &Declaration { kernel, variable } in declarations {
+        let bindings = kernel.bindings.iter().filter(|binding| binding.variables.contains(&variable));
+        let unused = bindings.flat_map(|binding| &binding.unused);
+        for variable in unused.chain([&kernel.debug_info.variables[variable]]) {
+            if !layouts.contains(&&*variable.layout) {
+                layouts.push(&variable.layout);
             }
         }
     }
 
     let stray = stray_bytes(bytes, &layouts)?;
     let first = stray.iter().position(|&byte| byte != 0)?;
-    let Declaration { kernel, variable } = first_declaration?;
+    let &Declaration { kernel, variable } = declarations.first()?;
+    let variable = &kernel.debug_info.variables[variable];
     let gap = Gap::at(&resource.name, &resource.layout, first as u32);
     let explanation = gap.explain(&resource.layout, bytes, &stray);
     let headline = format!("`{}` has data at byte {first}, which is padding: {explanation}", file.name);

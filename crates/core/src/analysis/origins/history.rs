@@ -145,7 +145,7 @@ impl History {
                     Input::Value { spot, scalar, .. } => {
                         pending.extend(scalars_of(trace, spot, scalar).into_iter().filter(|&next| seen.insert(next)));
                     }
-                    Input::Given(at) => {
+                    Input::Given(at) | Input::Set { at, .. } => {
                         history.given.insert(at);
                     }
                     Input::Unrecorded { .. } | Input::Unwritten => {}

@@ -2,18 +2,9 @@
 
 use super::scalars::{ATOMIC_WRITE, scalar_at_offset};
 use crate::kernel::{Role, SiteKind};
+pub use crate::scenario::BufferOffset;
 use crate::scenario::{PassId, ResourceId};
-use crate::trace::{Reading, StepIndex, StepLane, Trace};
-
-const WORD_BYTES: usize = 4;
-
-/// A place in a buffer of the scenario.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct BufferOffset {
-    pub buffer: ResourceId,
-    /// The offset in bytes.
-    pub offset: u32,
-}
+use crate::trace::{Reading, StepIndex, StepLane, Trace, Writer};
 
 /// One thing that a value depends on directly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,8 +17,10 @@ pub enum Input {
         /// It is an index, a lane number or a condition that chose the data, and is not data itself.
         steers: bool,
     },
-    /// What the scenario put in a buffer.
+    /// What the scenario put in a buffer before the first pass.
     Given(BufferOffset),
+    /// What was in a buffer when `pass` began. The scenario put it there between passes.
+    Set { at: BufferOffset, pass: PassId },
     /// What was in a buffer when `pass` began. A workgroup that was not recorded wrote it.
     Unrecorded { at: BufferOffset, pass: PassId },
     /// Shared memory that no step had written.
@@ -78,7 +71,7 @@ impl Input {
                 }
             }
             Self::Given(at) => read_at_start(trace, at, PassId(0)),
-            Self::Unrecorded { at, pass } => read_at_start(trace, at, pass),
+            Self::Set { at, pass } | Self::Unrecorded { at, pass } => read_at_start(trace, at, pass),
             Self::Unwritten => Vec::new(),
         }
     }
@@ -109,20 +102,11 @@ pub fn writer_of(trace: &Trace, spot: StepLane, offset: u32) -> Input {
 
 /// Where the value came from that a pass finds at a byte offset of a buffer.
 pub fn written_before(trace: &Trace, buffer: ResourceId, offset: u32, pass: PassId) -> Input {
-    if let Some(write) = trace.last_write_before(buffer, offset, pass) {
-        return writer_of(trace, write, offset);
-    }
-
-    let word_at_start_of = |pass: PassId| {
-        let rest = trace.contents(buffer, pass).get(offset as usize..)?;
-        Some(&rest[..rest.len().min(WORD_BYTES)])
-    };
-    let is_unchanged = word_at_start_of(PassId(0)) == word_at_start_of(pass);
-    let mut host_writes = trace.passes.iter().flat_map(|pass| &pass.host_writes);
     let at = BufferOffset { buffer, offset };
-    if is_unchanged || host_writes.any(|write| write.resource == buffer && write.offset == offset) {
-        Input::Given(at)
-    } else {
-        Input::Unrecorded { at, pass }
+    match trace.writer_before(at, pass) {
+        Writer::Step { write, place } => writer_of(trace, write, place.offset),
+        Writer::Unrecorded => Input::Unrecorded { at, pass },
+        Writer::FirstContents(place) => Input::Given(place),
+        Writer::Scenario => Input::Set { at, pass },
     }
 }

@@ -106,7 +106,7 @@ impl History {
                             pending.push_back(earlier);
                         }
                     }
-                    Input::Given(at) | Input::Unrecorded { at, .. } => {
+                    Input::Given(at) | Input::Set { at, .. } | Input::Unrecorded { at, .. } => {
                         history.inputs.entry(at).or_insert(value);
                     }
                     Input::Unwritten => {}
@@ -165,7 +165,7 @@ fn spread_of(trace: &Trace, source: BufferOffset) -> Option<HashMap<PassSite, Sp
                     Input::Value { spot, scalar, .. } => {
                         values.contains(&SpotScalar { spot, scalar: scalar.unwrap_or(0) })
                     }
-                    Input::Given(at) | Input::Unrecorded { at, .. } => at == source,
+                    Input::Given(at) | Input::Set { at, .. } | Input::Unrecorded { at, .. } => at == source,
                     Input::Unwritten => false,
                 });
                 if has_source {

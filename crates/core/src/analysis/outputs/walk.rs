@@ -132,7 +132,7 @@ fn from_load(runs: &mut Runs, pair: Pair) -> Option<Next> {
         _ if addresses_differ => index,
         values => {
             let place = writers.into_iter().flatten().find_map(|writer| match writer {
-                Input::Given(at) | Input::Unrecorded { at, .. } => Some(at),
+                Input::Given(at) | Input::Set { at, .. } | Input::Unrecorded { at, .. } => Some(at),
                 Input::Value { .. } | Input::Unwritten => None,
             });
             if let Some(place) = place

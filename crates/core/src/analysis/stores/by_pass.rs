@@ -11,7 +11,7 @@ use super::builder::{Builder, Element};
 use super::graph::{Across, RowId, RowKind, StoreGraph, VersionId};
 use super::sources::Source;
 use crate::analysis::origins::SpotScalar;
-use crate::scenario::{PassId, ResourceId};
+use crate::scenario::{BufferOffset, PassId, Provenance, ResourceId};
 use crate::trace::{Reading, Region, Step, StepIndex, Trace, WaveId};
 
 /// Of a longer array, only this many elements are in the graph.
@@ -65,7 +65,8 @@ fn page_at(trace: &Trace, wanted: PassId) -> Range<usize> {
     let mut start = 0;
     let mut scalars = 0;
     for index in 0..trace.passes.len() {
-        for buffer in written_buffers(trace, PassId::new(index)) {
+        let transferred = trace.passes[index].transfers.iter().map(|transfer| transfer.to.buffer);
+        for buffer in written_buffers(trace, PassId::new(index)).into_iter().chain(transferred) {
             scalars += trace.resources[buffer].layout.scalar_count(shown_len(trace, buffer));
         }
         let end = index + 1;
@@ -91,14 +92,20 @@ fn written_buffers(trace: &Trace, pass: PassId) -> Vec<ResourceId> {
     buffers
 }
 
-/// The buffers that some kernel uses as data, and not as uniforms.
+/// All buffers but those that kernels use only as uniforms.
 fn storage_buffers(trace: &Trace) -> HashSet<ResourceId> {
-    let mut buffers = HashSet::new();
+    let mut buffers: HashSet<ResourceId> = trace.resource_ids().collect();
+    let mut data = Vec::new();
     for pass in &trace.passes {
-        let variables = &trace.kernels[pass.kernel].variables;
-        let data = pass.resources.iter().filter(|bound| !variables[bound.variable].usage.uniform);
-        buffers.extend(data.map(|bound| bound.resource));
+        for bound in &pass.resources {
+            if trace.kernels[pass.kernel].variables[bound.variable].usage.uniform {
+                buffers.remove(&bound.resource);
+            } else {
+                data.push(bound.resource);
+            }
+        }
     }
+    buffers.extend(data);
     buffers
 }
 
@@ -127,23 +134,46 @@ impl Passes<'_> {
             return;
         }
         let mut rows: HashMap<ArrayId, RowId> = HashMap::new();
+        let mut made = Vec::new();
         for element in self.set_by_host(pass) {
+            let sources = self.copied_version(element, pass).into_iter().collect();
             let add_row = || self.builder.add_row(element.array, pass, RowKind::HostWrites);
             let row = *rows.entry(element.array).or_insert_with(add_row);
             let version = self.builder.add_version(row, element, 0, self.value_at_start(element, pass));
-            self.latest.insert(element, version);
+            self.builder.graph.versions[version].sources = sources;
+            made.push((element, version));
         }
+        self.latest.extend(made);
     }
 
-    /// The elements that the scenario sets before a pass. Uniforms have none.
-    fn set_by_host(&mut self, pass: PassId) -> BTreeSet<Element> {
-        let trace = self.builder.trace;
+    /// The version that is copied to an element before a pass, if one is.
+    fn copied_version(&mut self, element: Element, pass: PassId) -> Option<VersionId> {
+        let Region::Buffer(buffer) = self.builder.graph.arrays[element.array].region else { return None };
+        let place = BufferOffset { buffer, offset: element.offset };
+        let Provenance::Copied(from) = self.builder.trace.passes[pass].provenance(place) else { return None };
+        let source = self.builder.element(pass, Region::Buffer(from.buffer), from.offset)?;
+        if source.index >= MAX_ELEMENTS {
+            self.is_cut = true;
+            return None;
+        }
+        Some(self.latest.get(&source).copied().unwrap_or_else(|| self.input(source)))
+    }
+
+    /// The elements that the scenario sets or transfers to before a pass. Uniforms have none.
+    fn set_by_host(&mut self, id: PassId) -> BTreeSet<Element> {
         let mut elements = BTreeSet::new();
-        for write in trace.passes.get(pass.index()).into_iter().flat_map(|pass| &pass.host_writes) {
-            if self.storage_buffers.contains(&write.resource) {
-                let element = self.builder.element(pass, Region::Buffer(write.resource), write.offset);
-                elements.extend(element.filter(|element| element.index < MAX_ELEMENTS));
-            }
+        let Some(pass) = self.builder.trace.passes.get(id.index()) else { return elements };
+        let mut buffers: BTreeSet<ResourceId> = pass.transfers.iter().map(|transfer| transfer.to.buffer).collect();
+        buffers.retain(|buffer| self.storage_buffers.contains(buffer));
+        for buffer in buffers {
+            let is_changed = |element: &Element| {
+                pass.transfers.iter().any(|transfer| transfer.covers(BufferOffset { buffer, offset: element.offset }))
+            };
+            elements.extend(self.elements(buffer).into_iter().filter(is_changed));
+        }
+        for write in pass.host_writes.iter().filter(|write| self.storage_buffers.contains(&write.resource)) {
+            let element = self.builder.element(id, Region::Buffer(write.resource), write.offset);
+            elements.extend(element.filter(|element| element.index < MAX_ELEMENTS));
         }
         elements
     }

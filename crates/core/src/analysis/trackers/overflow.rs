@@ -12,7 +12,7 @@ use crate::analysis::observer::{
     Tracking,
 };
 use crate::kernel::{AtomicOp, SiteKind};
-use crate::scenario::{ResourceId, Scenario, Verdict};
+use crate::scenario::{BufferOffset, ResourceId, Scenario, Verdict};
 use crate::trace::{FindingKind, Severity, Witness};
 use crate::values::lanes::LaneMask;
 use crate::values::scalar::{ScalarKind, WORD_BYTES};
@@ -109,13 +109,13 @@ impl OverflowCheck {
         let mut right: HashMap<FindingKey, usize> = HashMap::new();
         // Once the list of mismatches is cut, a value that is not in it need not be right.
         if !wrong.is_empty() && verdict.wrong == verdict.mismatches.len() {
-            for (buffer, offset) in scenario.expected_places() {
+            scenario.for_each_expected_place(|BufferOffset { buffer, offset }| {
                 if let Some(flow) = self.flow_into(buffer, offset)
                     && verdict.mismatch(buffer, offset).is_none()
                 {
                     *right.entry(self.flows[flow].wrap.key).or_default() += 1;
                 }
-            }
+            });
         }
 
         for (Flow { wrap, store, .. }, mismatch) in first_flows {

@@ -5,7 +5,7 @@
 
 use super::value::{LaneValue, Unknown, Value};
 use crate::kernel::VariableId;
-use crate::scenario::ResourceId;
+use crate::scenario::{BufferOffset, Provenance, ResourceId};
 use crate::trace::{Memory, Region, Step, StepIndex, Trace};
 use crate::values::layout::PlacedScalar;
 
@@ -65,8 +65,8 @@ impl<'t> MemoryReader<'t> {
         let next = self.step.wave.pass.following();
 
         // If the scenario sets the scalar for the next pass, the value that this pass left in it is lost.
-        let mut host_writes = self.trace.passes.get(next.index()).into_iter().flat_map(|pass| &pass.host_writes);
-        if host_writes.any(|write| write.resource == *id && write.offset == offset) {
+        let place = BufferOffset { buffer: *id, offset };
+        if self.trace.passes.get(next.index()).is_some_and(|pass| pass.provenance(place) != Provenance::Kept) {
             return false;
         }
         let left = scalar.read(self.trace.contents(*id, next), offset as usize);

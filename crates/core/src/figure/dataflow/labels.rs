@@ -49,6 +49,9 @@ pub fn label(trace: &Trace, graph: &StoreGraph, across: Across, id: RowId, is_re
     let detail = match row.kind {
         RowKind::Input => input_detail(across, row),
         RowKind::Stores { .. } => last_step.map(|step| counters(trace, row, &step)).unwrap_or_default(),
+        RowKind::HostWrites if row.versions.iter().any(|&id| !graph.versions[id].sources.is_empty()) => {
+            format!("copied for pass {}", row.pass)
+        }
         RowKind::HostWrites => format!("set for pass {}", row.pass),
         RowKind::Pass => trace.debug_info(row.pass).entry.clone(),
     };

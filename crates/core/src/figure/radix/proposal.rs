@@ -113,7 +113,7 @@ struct VaryingField {
 }
 
 fn varying_field(trace: &Trace) -> Option<VaryingField> {
-    let writes: Vec<&HostWrite> = trace.passes.iter().flat_map(|pass| &pass.host_writes).collect();
+    let writes: Vec<&HostWrite> = trace.passes.iter().flat_map(|pass| pass.host_writes.iter()).collect();
     writes.iter().filter(|write| write.value.scalar.kind != ScalarKind::Float).find_map(|first| {
         let is_same_field = |other: &&&HostWrite| other.resource == first.resource && other.offset == first.offset;
         let second = writes.iter().filter(is_same_field).find(|other| other.value != first.value)?;

@@ -269,7 +269,7 @@ impl Reader<'_> {
                 let written = &self.debug_info.variables[written].name;
                 self.remarks.push(format!(
                     "`{read}` and `{written}` have one binding, and are taken for two buffers, as HLSL's `t` and `u` \
-                     registers are; \"bind\" can make them one"
+                     registers are, unless \"bind\" gives both the same"
                 ));
             }
         }

@@ -20,7 +20,7 @@ use crate::analysis::BufferOffset;
 use crate::analysis::outputs::{WriteWatcher, Writes, captured_writer};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::progress::Progress;
-use crate::scenario::{HostWrite, Mismatch, Outcome, PassId, Scenario, WrongValues};
+use crate::scenario::{Mismatch, Outcome, PassId, Provenance, Scenario, WrongValues};
 use crate::sim::Programs;
 use crate::trace::{EngineKind, Explanation, Finding, FindingKind, Trace};
 use crate::values::scalar::Scalar;
@@ -190,13 +190,23 @@ fn explain(trace: &Trace, inquiry: Result<&Inquiry, &str>, known: &[&Trace]) -> 
     }
 
     let mut explanation = Explanation { mismatch, simulated: inquiry.is_of_capture(), ..Explanation::default() };
-    if let Some(pass) = last_host_write(trace, place)
-        && writes.is_some_and(|writes| writes.last.moment.pass < pass)
+    let name_of = |BufferOffset { buffer, offset }| {
+        let resource = &trace.resources[buffer];
+        resource.layout.scalar_name(&resource.name, offset)
+    };
+    if let Some(pass) = last_preparation(trace, place)
+        && writes.is_none_or(|writes| writes.last.moment.pass < pass)
     {
-        let resource = &trace.resources[place.buffer];
-        let name = resource.layout.scalar_name(&resource.name, place.offset);
-        explanation.notes.push(format!("the scenario itself sets `{name}` last, before pass {pass}"));
-        return Ok(explanation);
+        let name = name_of(place);
+        if let Provenance::Copied(source) = trace.passes[pass].provenance(place) {
+            explanation.notes.push(format!("`{name}` is copied from `{}` before pass {pass}", name_of(source)));
+            explanation.right_run = right_run::find(inquiry, known, &mut explanation.notes)?;
+            return Ok(explanation);
+        }
+        if writes.is_some() {
+            explanation.notes.push(format!("the scenario itself sets `{name}` last, before pass {pass}"));
+            return Ok(explanation);
+        }
     }
     if let Some(Writes { last, count, .. }) = writes {
         let action =
@@ -224,8 +234,7 @@ fn from_steps_alone(trace: &Trace, mismatch: usize, note: String) -> Explanation
     Explanation { mismatch, writer, notes: vec![note], ..Explanation::default() }
 }
 
-/// The last pass before which the scenario sets a place.
-fn last_host_write(trace: &Trace, place: BufferOffset) -> Option<PassId> {
-    let is_to_place = |write: &HostWrite| write.resource == place.buffer && write.offset == place.offset;
-    trace.passes.iter().rposition(|pass| pass.host_writes.iter().any(is_to_place)).map(PassId::new)
+/// The last pass before which the scenario sets a place, or copies to it.
+fn last_preparation(trace: &Trace, place: BufferOffset) -> Option<PassId> {
+    trace.passes.iter().rposition(|pass| pass.provenance(place) != Provenance::Kept).map(PassId::new)
 }

@@ -7,7 +7,7 @@ use super::reruns::reads_any;
 use crate::analysis::BufferOffset;
 use crate::analysis::outputs::{ShortDispatch, Unwritten, bytes_of_value};
 use crate::base::error::Result;
-use crate::scenario::Scenario;
+use crate::scenario::{Pass, Scenario, Transfer, TransferSource};
 use crate::trace::{Finding, Trace};
 
 /// Whether a wrong value may have no writer. That takes no run to rule out, if each has changed since the start.
@@ -16,14 +16,14 @@ pub fn is_possible(scenario: &Scenario, trace: &Trace) -> bool {
         return false;
     }
     scenario.wrong_values(&trace.verdict, |buffer| trace.output(buffer)).into_iter().any(|(buffer, offsets)| {
-        let mut host_writes = scenario.passes.iter().flat_map(|pass| &pass.host_writes);
+        let mut prepared = scenario.passes.iter().flat_map(Pass::prepared_buffers);
         let layout = &trace.resources[buffer].layout;
         let is_unchanged = |offset: u32| {
             let bytes = bytes_of_value(layout, offset);
             let bytes = bytes.start as usize..bytes.end as usize;
             scenario.contents[buffer.index()].get(bytes.clone()) == trace.output(buffer).get(bytes)
         };
-        host_writes.any(|write| write.resource == buffer) || offsets.into_iter().any(is_unchanged)
+        prepared.any(|prepared| prepared == buffer) || offsets.into_iter().any(is_unchanged)
     })
 }
 
@@ -32,7 +32,15 @@ pub fn findings(inquiry: &Inquiry) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     for (&buffer, watched) in &inquiry.watcher.buffers {
         let mut wrong = inquiry.wrong[&buffer].clone();
-        wrong.retain(|&offset| inquiry.agrees_on(BufferOffset { buffer, offset }));
+        // What a copy brings may well have been computed.
+        let transfers = inquiry.trace.passes.iter().flat_map(|pass| pass.transfers.iter());
+        let is_copy = |transfer: &&Transfer| matches!(transfer.source, TransferSource::Copy(_));
+        let mut copied: Vec<_> = transfers.filter(is_copy).filter(|copy| copy.to.buffer == buffer).collect();
+        copied.dedup_by_key(|copy| copy.to.span(copy.bytes));
+        wrong.retain(|&offset| {
+            let place = BufferOffset { buffer, offset };
+            inquiry.agrees_on(place) && !copied.iter().any(|copy| copy.covers(place))
+        });
         if let Some(unwritten) = Unwritten::among(&inquiry.simulation, buffer, watched, &wrong) {
             let finding = unwritten.finding(short_dispatch(inquiry, &unwritten)?.as_ref());
             findings.push(Finding { simulated: inquiry.is_of_capture(), ..finding });

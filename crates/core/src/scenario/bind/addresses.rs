@@ -1,189 +1,184 @@
-//! Device addresses such as `"&items[4]"`: which buffers each pointer of a kernel can reach, and what the addresses are.
+//! Device addresses such as `"&items[4]"` and `"&items+12"`: where a scenario puts them, and what numbers they are.
 //!
-//! A buffer that only pointers reach has no declaration. It is created when the first access is found that can reach
-//! it, with the type that the pointer has there. It may hold further addresses, so the search goes on until nothing new
-//! turns up. An address can be worked out only once its buffer has a type, so all of them are written at the end.
+//! An address can be worked out only once its buffer has a type, so all of them are written at the end. Until then they
+//! go into the address book, from which `pointer_search` learns what each pass can reach.
 
-use super::binder::{Binder, BufferRequest};
+use super::address_book::{FirstAddress, HeldPointer, TargetId};
+use super::binder::{Binder, array_of_words};
+use super::recorded_addresses::{ADDRESS_BYTES, recorded_address};
 use super::resource_table::split_name;
-use crate::base::error::Result;
-use crate::files::SourceFile;
-use crate::kernel::{
-    Kernel, PointerAccess, PointerHolder, PointerSource, PointerTarget, Space, Usage, Variable, device_address,
-};
-use crate::scenario::contents::{PlacedAddress, follow_path, place};
-use crate::scenario::json;
-use crate::scenario::model::{BoundResource, MadeUpAddress, PlacedNumber, ResourceId};
-use crate::scenario::parse::UnboundPass;
-use crate::values::scalar::{Scalar, WORD_BYTES};
+use super::transfers;
+use crate::base::error::{ErrorKind, Result};
+use crate::kernel::device_address;
+use crate::scenario::contents::{self, BUFFER_SIZE_LIMIT, PlacedAddress, PlacedValues, follow_path, place};
+use crate::scenario::json::{JsonNode, Property};
+use crate::scenario::model::{PlacedNumber, ResourceId};
+use crate::scenario::parse::{GivenContents, UnboundPass};
+use crate::values::scalar::Scalar;
 
-/// An address that a scenario puts into a buffer.
-pub struct HeldAddress {
-    pub holder: ResourceId,
-    pub address: PlacedAddress,
-    /// It is among the buffer's first contents, and is not written before a pass.
-    pub is_initial: bool,
+/// The parts of `"&items[3].key+12"`.
+struct AddressParts<'p> {
+    name: &'p str,
+    members: &'p str,
+    added_bytes: Option<&'p str>,
 }
 
-/// The search for the buffers that the pointers of one pass reach.
-pub struct PointerSearch<'p, 'a> {
-    pub binder: &'p mut Binder<'a>,
-    pub pass: &'p UnboundPass,
-    pub kernel: &'p Kernel,
-    pub sources: &'p [Vec<PointerSource>],
-    pub bound: &'p [BoundResource],
+/// The addresses that a `set` writes.
+struct SetAddresses {
+    holder: String,
+    values: PlacedValues,
 }
 
-impl PointerSearch<'_, '_> {
-    /// For each pointer access of the kernel, the buffers that it may reach.
-    pub fn run(mut self) -> Result<Vec<Vec<PointerTarget>>> {
-        let mut reached: Vec<Vec<ResourceId>> = vec![Vec::new(); self.sources.len()];
-        // An address that a kernel has stored may be any. That is left for last, so that it types no buffer needlessly.
-        for includes_stored in [false, true] {
-            let mut has_grown = true;
-            while has_grown {
-                self.add_host_writes();
-                has_grown = false;
-                for index in 0..reached.len() {
-                    has_grown |= self.extend(index, &mut reached, includes_stored)?;
-                }
-            }
-        }
-
-        let resources = &self.binder.table.resources;
-        let target = |id: ResourceId| PointerTarget {
-            name: resources[id].name.clone(),
-            resource: id.index(),
-            layout: resources[id].layout.clone(),
+/// Noting addresses in the address book.
+impl<'a> Binder<'a> {
+    fn parts_of<'p>(&self, address: &'p PlacedAddress) -> AddressParts<'p> {
+        let (path, added_bytes) = match address.path().rsplit_once('+') {
+            Some((path, added)) if self.given(address.path()).is_none() => (path.trim_end(), Some(added)),
+            _ => (address.path(), None),
         };
-        Ok(reached.into_iter().map(|ids| ids.into_iter().map(target).collect()).collect())
+        let (name, members) = split_name(path, |name| self.given(name).is_some());
+        AddressParts { name, members, added_bytes }
     }
 
-    /// Notes the addresses that the pass's `set` and `for` write. Their mistakes are reported with the other writes.
-    fn add_host_writes(&mut self) {
-        for write in &self.pass.writes {
-            let Ok(target) = self.binder.table.follow(&write.key) else { continue };
-            let Ok(values) = place(&write.value, target.layout, target.offset) else { continue };
-            let holder = target.buffer;
-            for address in values.addresses {
-                let is_same = |held: &HeldAddress| held.holder == holder && held.address == address;
-                if !self.binder.addresses.iter().any(is_same) {
-                    self.binder.addresses.push(HeldAddress { holder, address, is_initial: false });
+    fn held_pointer(&mut self, address: &PlacedAddress) -> HeldPointer {
+        let name = self.parts_of(address).name;
+        HeldPointer { offset: address.offset, target: self.addresses.target(name, &address.node) }
+    }
+
+    /// Notes an address in the first contents of `holder`, whose own name is `name`.
+    pub fn add_first_address(&mut self, holder: ResourceId, name: &str, address: PlacedAddress) -> TargetId {
+        let pointer = self.held_pointer(&address);
+        self.addresses.holder(name).add_lasting(pointer);
+        self.addresses.to_write.push(FirstAddress { holder, address });
+        pointer.target
+    }
+
+    /// Notes the recorded addresses in the first contents of a buffer, unless a transfer has done so already.
+    pub fn note_recorded_contents(&mut self, name: &str, bytes: &[u8]) {
+        if !self.addresses.has_holder(name) {
+            self.note_recorded_bytes(name, 0, bytes);
+        }
+    }
+
+    /// Notes that recorded bytes are written to a buffer, from the offset `start` on.
+    fn note_recorded_bytes(&mut self, holder: &str, start: u32, bytes: &[u8]) {
+        let mut pointers = Vec::new();
+        for found in self.recorded_addresses.scan(bytes, start) {
+            let target = self.addresses.target(found.target.name(), &found.target.key);
+            pointers.push(HeldPointer { offset: start + found.position as u32, target });
+        }
+        self.addresses.holder(holder).replace(start..start + bytes.len() as u32, &pointers);
+    }
+
+    /// Notes what the transfers and the writes before a pass do to addresses. Their mistakes are reported later.
+    pub fn note_preparation(&mut self, pass: &'a UnboundPass) {
+        for transfer in &pass.transfers {
+            if let Err(error) = self.note_transfer(transfer) {
+                log::debug!("no addresses are taken from a transfer: {}", error.message());
+            }
+        }
+        for write in &pass.writes {
+            if !self.table.has_start_of(write.name()) {
+                self.addresses.waiting_writes.push(write);
+            } else if let Some(SetAddresses { holder, values }) = self.addresses_set_by(write) {
+                for PlacedNumber { offset, number } in values.numbers {
+                    self.addresses.holder(&holder).replace(offset..offset + number.scalar.bytes(), &[]);
+                }
+                for address in &values.addresses {
+                    let pointer = self.held_pointer(address);
+                    self.addresses.holder(&holder).replace(0..0, &[pointer]);
                 }
             }
         }
     }
 
-    /// Adds to the buffers that one access reaches. Returns whether there was a new one.
-    fn extend(&mut self, index: usize, reached: &mut [Vec<ResourceId>], includes_stored: bool) -> Result<bool> {
-        let access = &self.kernel.pointer_accesses[index];
-        let mut addresses: Vec<PlacedAddress> = Vec::new();
-        for PointerSource { holder, position, is_wide } in &self.sources[index] {
-            let resources = &self.binder.table.resources;
-            let mut holders: Vec<ResourceId> = Vec::new();
-            // In a buffer that has another type than the pointer says, the position means nothing.
-            let mut cast_holders: Vec<ResourceId> = Vec::new();
-            match *holder {
-                PointerHolder::Buffer(variable) => {
-                    let bound = self.bound.iter().filter(|bound| bound.variable == variable);
-                    holders.extend(bound.map(|bound| bound.resource));
-                }
-                PointerHolder::Pointee(earlier) => {
-                    let declared = &self.kernel.pointer_accesses[earlier].buffer_layout;
-                    holders.extend(&reached[earlier]);
-                    cast_holders.extend(holders.iter().filter(|&&holder| resources[holder].layout != *declared));
+    /// Notes the writes whose buffers have been created by now. They are out of order, so they replace nothing.
+    pub fn note_waiting_writes(&mut self) {
+        for write in std::mem::take(&mut self.addresses.waiting_writes) {
+            if !self.table.has_start_of(write.name()) {
+                self.addresses.waiting_writes.push(write);
+            } else if let Some(SetAddresses { holder, values }) = self.addresses_set_by(write) {
+                for address in &values.addresses {
+                    let pointer = self.held_pointer(address);
+                    self.addresses.holder(&holder).add_lasting(pointer);
                 }
             }
-            let may_be_any = includes_stored && *is_wide && holders.iter().any(|&holder| resources[holder].is_output);
-            let is_at_source = |held: &&HeldAddress| {
-                let words = [held.address.offset, held.address.offset + WORD_BYTES];
-                may_be_any
-                    || (includes_stored && cast_holders.contains(&held.holder))
-                    || (holders.contains(&held.holder) && words.into_iter().any(|word| position.can_be(word)))
-            };
-            addresses.extend(self.binder.addresses.iter().filter(is_at_source).map(|held| held.address.clone()));
         }
-        if includes_stored && addresses.is_empty() {
-            addresses.extend(self.make_up_address(index)?);
-        }
-
-        let count_before = reached[index].len();
-        for address in addresses {
-            let buffer = self.find_or_create(&address, access)?;
-            self.binder.table.resources[buffer].is_output |= access.writes;
-            if !reached[index].contains(&buffer) {
-                reached[index].push(buffer);
-            }
-        }
-        Ok(reached[index].len() > count_before)
     }
 
-    /// Where a pointer lies in parameters that nobody gave, has it point to a buffer that is named after it. The
-    /// scenario may give that buffer, under the name of the pointer's field.
-    fn make_up_address(&mut self, index: usize) -> Result<Option<PlacedAddress>> {
-        for PointerSource { holder, position, is_wide } in &self.sources[index] {
-            let PointerHolder::Buffer(variable) = *holder else { continue };
-            if !is_wide || !position.strides.is_empty() {
-                continue;
-            }
-            let offset = position.offset;
-            let Some(bound) = self.bound.iter().find(|bound| bound.variable == variable) else { continue };
-            let Some(nth) = self.binder.made_up.iter().position(|made_up| made_up.resource == bound.resource) else {
-                continue;
-            };
-            let holder = &self.binder.table.resources[bound.resource];
-            let path = holder.layout.scalar_name(&holder.name, offset);
-            let given_field = path.rsplit('.').next().filter(|field| self.binder.given(field).is_some());
-            let name = given_field.unwrap_or(&path).replace(|c: char| !c.is_alphanumeric(), "_");
-
-            let target = self.create(&name, &self.kernel.pointer_accesses[index])?;
-            self.binder.made_up[nth].addresses.push(MadeUpAddress { offset, target });
-            let node = json::parse(SourceFile { name: String::new(), text: format!("\"&{name}\"") })?;
-            let address = PlacedAddress { offset, node };
-            self.binder.addresses.push(HeldAddress {
-                holder: bound.resource,
-                address: address.clone(),
-                is_initial: true,
-            });
-            return Ok(Some(address));
-        }
-        Ok(None)
+    fn addresses_set_by(&self, write: &Property) -> Option<SetAddresses> {
+        let target = self.table.follow(&write.key).ok()?;
+        let values = place(&write.value, target.layout, target.offset).ok()?;
+        Some(SetAddresses { holder: self.table.resources[target.buffer].name.clone(), values })
     }
 
-    fn find_or_create(&mut self, address: &PlacedAddress, access: &PointerAccess) -> Result<ResourceId> {
-        let binder = &*self.binder;
-        let (name, _) = split_name(address.path(), |name| binder.given(name).is_some());
-        if let Ok(buffer) = binder.table.find(name, &address.node) {
-            if binder.table.resources[buffer].texture().is_some() {
-                return Err(address.node.error(format!("`{name}` is a texture, which has no address")));
+    fn note_transfer(&mut self, transfer: &JsonNode) -> Result<()> {
+        let holder = self.holder_named(transfer.required("to")?.text()?)?;
+        let start = transfer.u32_of("offset")?.unwrap_or(0);
+        let len = transfer.u32_of("bytes")?;
+        if let Some(file) = transfer.get("file")
+            && contents::has_pointers(transfer)?
+        {
+            let bytes = transfers::read_file(self, file)?;
+            self.note_recorded_bytes(&holder, start, &bytes);
+            return Ok(());
+        }
+
+        let mut pointers = Vec::new();
+        if let Some(source) = transfer.text_of("from")? {
+            let source = self.holder_named(source)?;
+            let from = transfer.u32_of("from_offset")?.unwrap_or(0);
+            pointers = self.addresses.holder(&source).pointers_in(from..from + len.unwrap_or(i32::MAX as u32));
+            for pointer in &mut pointers {
+                pointer.offset = pointer.offset - from + start;
             }
-            return Ok(buffer);
         }
-        if binder.given(name).is_none() {
-            let known = binder.given_buffers.iter().map(|given| given.name());
-            return Err(address.node.error(format!("the scenario has no buffer `{name}`")).suggest(name, known));
-        }
-        self.create(name, access)
+        self.addresses.holder(&holder).replace(start..start + len.unwrap_or(0), &pointers);
+        Ok(())
     }
 
-    fn create(&mut self, name: &str, access: &PointerAccess) -> Result<ResourceId> {
-        let usage = Usage { read: !access.writes, ..Usage::default() };
-        let variable = Variable { usage, ..Variable::new(name.into(), Space::Buffer, access.buffer_layout.clone()) };
-        let threads = self.pass.threads(self.kernel);
-        self.binder.find_or_create(BufferRequest { name, variable: &variable, threads })
+    /// The name that the address book has for a buffer. The recorded addresses that it starts with are in the book from
+    /// now on, even if it has no type yet.
+    fn holder_named(&mut self, name: &str) -> Result<String> {
+        if let Some(buffer) = self.table.lookup(name) {
+            return Ok(self.table.resources[buffer].name.clone());
+        }
+        if !self.addresses.has_holder(name)
+            && let Some(GivenContents::Json(entry)) = self.given(name).map(|given| &given.contents)
+            && contents::has_pointers(entry)?
+        {
+            let built = contents::build(entry, &array_of_words(), None, &self.context)?;
+            self.note_recorded_contents(name, &built.bytes);
+        }
+        Ok(name.into())
     }
 }
 
-/// The number that an address stands for. It is null if no kernel can follow it, and its buffer was never created.
+/// The number that an address stands for.
+///
+/// If no kernel can follow it, its buffer was never created. It is then the recorded address, or else null.
 fn resolve(binder: &Binder, address: &PlacedAddress) -> Result<PlacedNumber> {
     let node = &address.node;
-    let (name, members) = split_name(address.path(), |name| binder.given(name).is_some());
-    let mut bits = 0;
-    if binder.table.created_as(name).is_some() || binder.given(name).is_none() {
-        let buffer = binder.table.find(name, node)?;
-        let offset = follow_path(binder.table.layout_as(buffer, name), members, node)?.offset;
-        bits = device_address(buffer.index()) + u64::from(offset);
+    let AddressParts { name, members, added_bytes } = binder.parts_of(address);
+    let mut added = 0;
+    if let Some(text) = added_bytes {
+        added =
+            Scalar::U64.parse(text.trim()).map_err(|cause| node.error(cause).help("`+` takes a number of bytes"))?.bits;
+        if added >= BUFFER_SIZE_LIMIT {
+            return Err(node.error_of_kind(ErrorKind::Limit, "this is past the limit of 2 GiB for one buffer"));
+        }
     }
+
+    let bits = match binder.given(name) {
+        Some(given) if binder.table.created_as(name).is_none() => {
+            recorded_address(given).map_or(0, |start| start.wrapping_add(added))
+        }
+        _ => {
+            let buffer = binder.table.find(name, node)?;
+            let offset = follow_path(binder.table.layout_as(buffer, name), members, node)?.offset;
+            device_address(buffer.index()) + u64::from(offset) + added
+        }
+    };
     Ok(PlacedNumber { offset: address.offset, number: Scalar::U64.with_bits(bits) })
 }
 
@@ -191,15 +186,26 @@ pub fn resolve_all(binder: &Binder, addresses: &[PlacedAddress]) -> Result<Vec<P
     addresses.iter().map(|address| resolve(binder, address)).collect()
 }
 
-/// Writes the addresses into the first contents of their buffers.
-pub fn write_all(binder: &mut Binder) -> Result<()> {
-    for held in std::mem::take(&mut binder.addresses) {
-        let (name, _) = split_name(held.address.path(), |name| binder.given(name).is_some());
-        binder.addressed_names.insert(name.into());
-        if held.is_initial {
-            let PlacedNumber { offset, number } = resolve(binder, &held.address)?;
-            number.write(&mut binder.table.contents[held.holder.index()], offset as usize);
+/// Puts the scenario's addresses in place of the recorded ones, in bytes that go to the offset `start` of a buffer.
+pub fn relocate(binder: &Binder, bytes: &mut [u8], start: u32) {
+    for pointer in binder.recorded_addresses.scan(bytes, start) {
+        if let Some(buffer) = binder.table.created_as(pointer.target.name()) {
+            let address = device_address(buffer.index()) + pointer.offset;
+            bytes[pointer.position..][..ADDRESS_BYTES].copy_from_slice(&address.to_le_bytes());
         }
+    }
+}
+
+/// Writes the addresses into the first contents of their buffers. Every buffer must have been created.
+pub fn write_all(binder: &mut Binder) -> Result<()> {
+    for buffer in std::mem::take(&mut binder.addresses.to_relocate) {
+        let mut bytes = std::mem::take(&mut binder.table.contents[buffer.index()]);
+        relocate(binder, &mut bytes, 0);
+        binder.table.contents[buffer.index()] = bytes;
+    }
+    for FirstAddress { holder, address } in std::mem::take(&mut binder.addresses.to_write) {
+        let PlacedNumber { offset, number } = resolve(binder, &address)?;
+        number.write(&mut binder.table.contents[holder.index()], offset as usize);
     }
     Ok(())
 }

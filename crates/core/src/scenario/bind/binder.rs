@@ -3,13 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::addresses::HeldAddress;
+use super::address_book::AddressBook;
 use super::lenient::{Fault, FaultPlace};
+use super::recorded_addresses::RecordedAddresses;
 use super::resource_table::ResourceTable;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, ErrorKind, Result, counted};
 use crate::kernel::{Space, TextureBinding, Variable};
 use crate::scenario::contents::defaults::DefaultContents;
-use crate::scenario::contents::{self, BuildContext, RawSource, defaults};
+use crate::scenario::contents::{self, BuildContext, BuiltContents, RawSource, defaults};
 use crate::scenario::json::JsonNode;
 use crate::scenario::model::{MadeUpBuffer, RawFile, ResourceId};
 use crate::scenario::parse::{GivenBuffer, GivenContents};
@@ -20,6 +21,7 @@ use crate::values::scalar::Scalar;
 pub struct Binder<'a> {
     /// The buffers that the file gives, whether or not a pass has bound them yet.
     pub given_buffers: &'a [GivenBuffer],
+    given_by_name: HashMap<&'a str, &'a GivenBuffer>,
     pub context: BuildContext<'a>,
     pub table: ResourceTable,
     pub remarks: Vec<String>,
@@ -30,10 +32,12 @@ pub struct Binder<'a> {
     pub texture_declarations: HashMap<String, TextureBinding>,
     /// The entries that have been read as samplers.
     pub sampler_names: HashSet<String>,
-    /// The device addresses that are still to be written.
-    pub addresses: Vec<HeldAddress>,
-    /// The buffers whose addresses have been.
-    pub addressed_names: HashSet<String>,
+    /// The buffers whose entries have `bytes`. They grow to hold any type that a pass gives them.
+    pub sized: HashSet<ResourceId>,
+    /// The entries that a pass binds to a descriptor that its kernel does not use.
+    pub unused_names: HashSet<&'a str>,
+    pub addresses: AddressBook<'a>,
+    pub recorded_addresses: RecordedAddresses<'a>,
     /// If there is such a list, a mistake in a buffer's contents goes into it, and the buffer is left empty.
     pub faults: Option<Vec<Fault>>,
 }
@@ -49,10 +53,34 @@ pub struct BufferRequest<'k> {
     pub threads: u32,
 }
 
+/// The first contents of a buffer, and what else its entry says.
+struct FirstContents {
+    built: BuiltContents,
+    is_uninitialized: bool,
+    has_pointers: bool,
+}
+
+impl From<Vec<u8>> for FirstContents {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self {
+            built: BuiltContents { bytes, ..BuiltContents::default() },
+            is_uninitialized: false,
+            has_pointers: false,
+        }
+    }
+}
+
+/// The type of a buffer that no shader gives one.
+pub fn array_of_words() -> Layout {
+    let element = Layout::Scalar(Scalar::U32).into();
+    Layout::List(List { kind: ListKind::Array, element, len: None, stride: Scalar::U32.bytes() })
+}
+
 impl<'a> Binder<'a> {
     pub fn new(given_buffers: &'a [GivenBuffer], context: BuildContext<'a>) -> Self {
         Self {
             given_buffers,
+            given_by_name: given_buffers.iter().rev().map(|given| (given.name(), given)).collect(),
             context,
             table: ResourceTable::default(),
             remarks: Vec::new(),
@@ -61,22 +89,25 @@ impl<'a> Binder<'a> {
             uninitialized: Vec::new(),
             texture_declarations: HashMap::new(),
             sampler_names: HashSet::new(),
-            addresses: Vec::new(),
-            addressed_names: HashSet::new(),
+            sized: HashSet::new(),
+            unused_names: HashSet::new(),
+            addresses: AddressBook::default(),
+            recorded_addresses: RecordedAddresses::of(given_buffers),
             faults: None,
         }
     }
 
     /// What the file gives under a name.
     pub fn given(&self, name: &str) -> Option<&'a GivenBuffer> {
-        self.given_buffers.iter().find(|given| given.name() == name)
+        self.given_by_name.get(name).copied()
     }
 
     pub fn find_or_create(&mut self, request: BufferRequest) -> Result<ResourceId> {
         if let Some(buffer) = self.table.created_as(request.name) {
             return Ok(buffer);
         }
-        let bytes = self.first_contents(request)?;
+        let first = self.first_contents(request)?;
+        let bytes = self.adopt(self.next_resource(), request.name, first);
         Ok(self.add_buffer(request.name, request.variable.layout.clone(), bytes))
     }
 
@@ -85,15 +116,24 @@ impl<'a> Binder<'a> {
         if self.given(name).is_none() {
             return Ok(());
         }
-        let element = Layout::Scalar(Scalar::U32).into();
-        let words = List { kind: ListKind::Array, element, len: None, stride: Scalar::U32.bytes() };
-        let variable = Variable::new(name.into(), Space::Buffer, Layout::List(words).into());
+        let variable = Variable::new(name.into(), Space::Buffer, array_of_words().into());
         self.find_or_create(BufferRequest { name, variable: &variable, threads: 0 }).map(drop)
     }
 
     pub fn add_buffer(&mut self, name: &str, layout: Arc<Layout>, bytes: Vec<u8>) -> ResourceId {
         self.context.budget.spend(bytes.len() as u64);
         self.table.add_buffer(name, layout, bytes)
+    }
+
+    /// Counts memory that a pass takes for what `node` writes. Every pass keeps its own writes, so a long `for` around
+    /// a large `set` could take any amount.
+    pub fn spend_on_pass(&mut self, bytes: usize, node: &JsonNode) -> Result<()> {
+        if !self.context.budget.allows(bytes as u64) {
+            let message = "the values that the passes set take the buffers past their limit";
+            return Err(node.error_of_kind(ErrorKind::Limit, message).help("--max-buffer-mib raises it"));
+        }
+        self.context.budget.spend(bytes as u64);
+        Ok(())
     }
 
     /// Pads a buffer with zeros, if it has fewer than `size` bytes.
@@ -118,19 +158,10 @@ impl<'a> Binder<'a> {
         let message =
             format!("`{first_name}` and `{}` are declared at one binding, so they are one buffer", other.name);
 
-        let known_addresses = self.addresses.len();
-        let known_files = self.raw_files.len();
-        let other_bytes = self.first_contents(other)?;
-        for file in &mut self.raw_files[known_files..] {
-            file.resource = buffer;
-        }
-        for held in &mut self.addresses[known_addresses..] {
-            held.holder = buffer;
-        }
-        let next = self.next_resource();
-        if let Some(marked) = self.uninitialized.last_mut().filter(|marked| **marked == next) {
-            *marked = buffer;
-        }
+        let holder = first_name.clone();
+
+        let other_contents = self.first_contents(other)?;
+        let other_bytes = self.adopt(buffer, &holder, other_contents);
         let first_bytes = &self.table.contents[buffer.index()];
         let contents_conflict = !is_zeroed(first_bytes) && !is_zeroed(&other_bytes) && *first_bytes != other_bytes;
         let has_data = !is_zeroed(first_bytes) || !is_zeroed(&other_bytes);
@@ -151,47 +182,70 @@ impl<'a> Binder<'a> {
         Ok(())
     }
 
-    fn first_contents(&mut self, request: BufferRequest) -> Result<Vec<u8>> {
+    /// Tells the user that a buffer with too few `bytes` for its type was padded.
+    pub fn note_padding(&mut self, name: &str, size: usize, layout: &Layout) {
+        let needed = layout.size();
+        let size = counted(size, "byte");
+        self.remarks.push(format!("`{name}` has {size}, and is padded with zeros to the {needed} of `{layout}`"));
+    }
+
+    /// Keeps what an entry says of `buffer`, whose own name is `name`, and returns the bytes.
+    fn adopt(&mut self, buffer: ResourceId, name: &str, first: FirstContents) -> Vec<u8> {
+        let FirstContents { built, is_uninitialized, has_pointers } = first;
+        self.remarks.extend(built.remarks);
+        if let Some(RawSource { name, len }) = built.raw_source {
+            self.raw_files.push(RawFile { resource: buffer, name, len });
+        }
+        if is_uninitialized {
+            self.uninitialized.push(buffer);
+        }
+        if built.given_size.is_some() {
+            self.sized.insert(buffer);
+        }
+        if has_pointers {
+            self.addresses.to_relocate.push(buffer);
+            self.note_recorded_contents(name, &built.bytes);
+        }
+        for address in built.addresses {
+            self.add_first_address(buffer, name, address);
+        }
+        built.bytes
+    }
+
+    fn first_contents(&mut self, request: BufferRequest) -> Result<FirstContents> {
         let built = self.build_contents(request);
         let (Err(error), Some(faults)) = (&built, &mut self.faults) else { return built };
         faults.push(Fault::new(FaultPlace::Buffer, request.name, error));
         let size = request.variable.layout.size();
         self.context.budget.check(size)?;
-        Ok(vec![0; size as usize])
+        Ok(vec![0; size as usize].into())
     }
 
-    fn build_contents(&mut self, request: BufferRequest) -> Result<Vec<u8>> {
-        let Some(given) = self.given(request.name) else { return self.default_contents(request) };
+    fn build_contents(&mut self, request: BufferRequest) -> Result<FirstContents> {
+        let Some(given) = self.given(request.name) else { return Ok(self.default_contents(request)?.into()) };
         let layout = &request.variable.layout;
         match &given.contents {
-            GivenContents::Json(node) => self.json_contents(node, layout),
+            GivenContents::Json(node) => self.json_contents(request.name, node, layout),
             GivenContents::TestInput { bytes, .. } => {
                 self.context.budget.check(layout.size()).map_err(|error| given.key.locate(error))?;
                 let mut padded = bytes.clone();
                 padded.resize(bytes.len().max(layout.size() as usize), 0);
-                Ok(padded)
+                Ok(padded.into())
             }
         }
     }
 
     /// Bare values such as `[1, 2]` are short for `{ "data": [1, 2] }`.
-    fn json_contents(&mut self, node: &JsonNode, layout: &Layout) -> Result<Vec<u8>> {
+    fn json_contents(&mut self, name: &str, node: &JsonNode, layout: &Layout) -> Result<FirstContents> {
         let entry = if contents::is_buffer_entry(node, layout)? { node } else { &node.wrapped_in("data") };
         let built = contents::build(entry, layout, None, &self.context)?;
-        self.remarks.extend(built.remarks);
-        let holder = self.next_resource();
-        if let Some(RawSource { name, len }) = built.raw_source {
-            self.raw_files.push(RawFile { resource: holder, name, len });
+        if let Some(size) = built.given_size
+            && size < built.bytes.len()
+        {
+            self.note_padding(name, size, layout);
         }
-        if contents::is_uninitialized(entry)? {
-            self.uninitialized.push(holder);
-        }
-        self.addresses.extend(built.addresses.into_iter().map(|address| HeldAddress {
-            holder,
-            address,
-            is_initial: true,
-        }));
-        Ok(built.bytes)
+        let is_uninitialized = contents::is_uninitialized(entry)?;
+        Ok(FirstContents { built, is_uninitialized, has_pointers: contents::has_pointers(entry)? })
     }
 
     /// The resource whose contents are being made. It is added as soon as it has them.

@@ -13,12 +13,17 @@ use std::iter;
 use std::sync::Arc;
 
 use super::binder::{Binder, BufferRequest};
+use super::resource_table::split_name;
 use super::textures::{self, TextureUse};
 use super::unused::is_in_source;
 use crate::base::error::{Error, Result, counted};
-use crate::kernel::{BindingKind, Kernel, Variable};
+use crate::kernel::{Binding, BindingKind, Descriptor, Kernel, Variable};
 use crate::scenario::model::{BoundResource, ResourceId};
-use crate::scenario::parse::UnboundPass;
+use crate::scenario::parse::{GivenBuffer, UnboundPass};
+use crate::scenario::pattern::pattern;
+
+/// What `bind` may call the push constants of any kernel.
+const PUSH_CONSTANTS_KEY: &str = "push_constants";
 
 /// The declarations of one binding.
 struct Declarations<'k> {
@@ -26,6 +31,19 @@ struct Declarations<'k> {
     used: Vec<&'k Variable>,
     /// The used ones, and then the rest.
     all: Vec<&'k Variable>,
+    /// The key of `bind` that names the binding by its place.
+    place: Option<String>,
+}
+
+/// `SET:BINDING`, `SET:BINDING[ELEMENT]` or `push_constants`. The last gives way to a variable of that name.
+fn place_key(binding: &Binding, kernel: &Kernel) -> Option<String> {
+    if binding.kind == BindingKind::PushConstants {
+        let mut names = kernel.debug_info.buffers().flat_map(|(_, variable)| names_of(variable));
+        return if names.any(|name| name == PUSH_CONSTANTS_KEY) { None } else { Some(PUSH_CONSTANTS_KEY.into()) };
+    }
+    let Descriptor { set, binding: number } = binding.descriptor?;
+    let element = binding.element.map(|element| format!("[{element}]")).unwrap_or_default();
+    Some(format!("{set}:{number}{element}"))
 }
 
 /// Binds a resource to each variable that the pass's kernel uses, and creates those that are new.
@@ -45,7 +63,7 @@ pub fn bind_pass(binder: &mut Binder, pass: &UnboundPass, kernel: &Kernel) -> Re
                 continue;
             }
             BindingKind::Addressed(resource) => ResourceId::new(resource),
-            _ => pass_binder.choose_buffer(&Declarations { used, all })?,
+            _ => pass_binder.choose_buffer(&Declarations { used, all, place: place_key(binding, kernel) })?,
         };
 
         for &variable in &binding.variables {
@@ -57,13 +75,26 @@ pub fn bind_pass(binder: &mut Binder, pass: &UnboundPass, kernel: &Kernel) -> Re
     Ok(bound)
 }
 
-/// Refuses a key of `bind` that no shader knows. One that only this kernel lacks may be meant for another pass.
-pub fn check_bind_keys(pass: &UnboundPass, kernel: &Kernel, all_kernels: &[Arc<Kernel>]) -> Result<()> {
+/// Refuses a key of `bind` that no shader knows. One that only this kernel lacks may be meant for another pass, and a
+/// place that it does not use may be in the layout of its pipeline.
+pub fn check_bind_keys(
+    binder: &mut Binder,
+    pass: &UnboundPass,
+    kernel: &Kernel,
+    all_kernels: &[Arc<Kernel>],
+) -> Result<()> {
     let mut known: Vec<&str> = kernel.debug_info.buffers().flat_map(|(_, variable)| names_of(variable)).collect();
     known.extend(kernel.samplers.iter().flat_map(|sampler| &sampler.names).map(String::as_str));
     for property in &pass.bind {
         let name = property.name();
-        if !known.contains(&name) && !is_in_source(name, all_kernels) {
+        if known.contains(&name) {
+            continue;
+        }
+        if name == PUSH_CONSTANTS_KEY || pattern!(r"^\d+:\d+(\[\d+\])?$").is_match(name) {
+            let (entry, _) = split_name(property.value.text()?, |name| binder.given(name).is_some());
+            let given = binder.given(property.value.text()?).or(binder.given(entry));
+            binder.unused_names.extend(given.map(GivenBuffer::name));
+        } else if !is_in_source(name, all_kernels) {
             let error = property.key.error(format!("`{}` uses no buffer `{name}`", kernel.debug_info.entry));
             return Err(error.suggest(name, known));
         }
@@ -100,7 +131,7 @@ impl PassBinder<'_, '_> {
         // If a declaration in use is given, the name of an unused one may stand for another pass's buffer.
         let is_used_one_given = !self.given_under(&declarations.used).is_empty();
         let candidates = if is_used_one_given { &declarations.used } else { &declarations.all };
-        if let Some(buffer) = self.buffer_from_bind(candidates)? {
+        if let Some(buffer) = self.buffer_from_bind(candidates, declarations.place.as_deref())? {
             return Ok(buffer);
         }
 
@@ -114,10 +145,11 @@ impl PassBinder<'_, '_> {
         Ok(buffer)
     }
 
-    /// The buffer that the pass's `bind` gives to any of these declarations.
-    fn buffer_from_bind(&mut self, candidates: &[&Variable]) -> Result<Option<ResourceId>> {
+    /// The buffer that the pass's `bind` gives to any of these declarations, or to their `place`.
+    fn buffer_from_bind(&mut self, candidates: &[&Variable], place: Option<&str>) -> Result<Option<ResourceId>> {
         let mut matches = self.pass.bind.iter().filter_map(|property| {
-            let variable = declaration_called(property.name(), candidates)?;
+            let by_place = if place == Some(property.name()) { Some(candidates[0]) } else { None };
+            let variable = declaration_called(property.name(), candidates).or(by_place)?;
             Some((property, variable))
         });
         let Some((first, variable)) = matches.next() else { return Ok(None) };
@@ -201,7 +233,12 @@ impl PassBinder<'_, '_> {
         }
         let size = table.size(buffer);
         let needed = variable.layout.size();
-        if (size as u64) < needed {
+        table.resources[buffer].is_output |= variable.usage.written;
+        if (size as u64) < needed && self.binder.sized.contains(&buffer) {
+            let name = table.resources[buffer].name.clone();
+            self.binder.note_padding(&name, size, &variable.layout);
+            self.binder.grow(buffer, needed).map_err(|error| self.pass.locate_at_shader(error))?;
+        } else if (size as u64) < needed {
             let message = format!(
                 "`{}` has {}, but `{}` takes it as `{}`, of {needed}",
                 table.resources[buffer].name,
@@ -211,7 +248,6 @@ impl PassBinder<'_, '_> {
             );
             return Err(self.pass.locate_at_shader(Error::new(message)));
         }
-        table.resources[buffer].is_output |= variable.usage.written;
         Ok(())
     }
 }

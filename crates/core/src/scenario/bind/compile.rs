@@ -1,5 +1,6 @@
 //! Compiles the shaders of a scenario's passes.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::base::error::{Error, ErrorKind, Result};
@@ -10,7 +11,7 @@ use crate::shader::{self, Compile, Request};
 /// A kernel for each different request.
 #[derive(Default)]
 pub struct Kernels {
-    pub requests: Vec<Request>,
+    indices: HashMap<Request, usize>,
     pub kernels: Vec<Arc<Kernel>>,
 }
 
@@ -31,15 +32,14 @@ impl Kernels {
     }
 
     pub fn find_or_add(&mut self, request: Request, kernel: &Arc<Kernel>) -> usize {
-        self.find(&request).unwrap_or_else(|| {
-            self.requests.push(request);
+        *self.indices.entry(request).or_insert_with(|| {
             self.kernels.push(kernel.clone());
             self.kernels.len() - 1
         })
     }
 
-    fn find(&self, request: &Request) -> Option<usize> {
-        self.requests.iter().position(|earlier| earlier == request)
+    pub fn find(&self, request: &Request) -> Option<usize> {
+        self.indices.get(request).copied()
     }
 }
 

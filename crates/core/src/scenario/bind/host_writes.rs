@@ -3,7 +3,7 @@
 use super::addresses;
 use super::binder::Binder;
 use super::resource_table::PathTarget;
-use crate::base::error::{ErrorKind, Result};
+use crate::base::error::Result;
 use crate::scenario::contents::place;
 use crate::scenario::json::Property;
 use crate::scenario::model::{HostWrite, PlacedNumber};
@@ -22,14 +22,7 @@ pub fn resolve(binder: &mut Binder, properties: &[Property]) -> Result<Vec<HostW
             return Err(path.error(format!("this is past the end of `{}`", binder.table.resources[buffer].name)));
         }
 
-        // Every pass keeps its own writes, so a long `for` around a large `set` could take any amount of memory.
-        let memory = size_of_val(numbers.as_slice()) as u64;
-        if !binder.context.budget.allows(memory) {
-            let message = "the values that the passes set take the buffers past their limit";
-            return Err(path.error_of_kind(ErrorKind::Limit, message).help("--max-buffer-mib raises it"));
-        }
-        binder.context.budget.spend(memory);
-
+        binder.spend_on_pass(size_of_val(numbers.as_slice()), path)?;
         for PlacedNumber { offset, number } in numbers {
             writes.push(HostWrite { resource: buffer, offset, value: number });
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::binder::Binder;
 use super::passes::{BoundPasses, bind_passes};
-use super::{expect, host_writes, indirect, unused};
+use super::{DEFAULT_TOLERANCE, create_untyped_buffers, expect, host_writes, indirect, unused};
 use crate::base::error::{Error, Result};
 use crate::files::FilePath;
 use crate::scenario::contents::{BufferBudget, BuildContext};
@@ -66,7 +66,7 @@ pub fn bind_leniently(
     let mut binder = Binder::new(&unbound.buffers, BuildContext { files: context.files, scenario: path, budget });
     binder.faults = Some(Vec::new());
     let BoundPasses { kernels, passes } = bind_passes(&mut binder, &unbound.passes, compiler, context)?;
-    indirect::create_buffers(&mut binder, &unbound.passes)?;
+    create_untyped_buffers(&mut binder, &unbound.passes, &unbound.file_kind)?;
 
     // A buffer with a mistake is left empty, so whatever refers to it would seem wrong too.
     let mut faults = binder.faults.take().unwrap_or_default();
@@ -91,6 +91,7 @@ pub fn bind_leniently(
         raw_files: binder.raw_files,
         uninitialized: binder.uninitialized,
         passes,
+        transfer_files: Vec::new(),
         made_up,
         made_up_constants: Vec::new(),
         iteration_cap: None,
@@ -115,7 +116,7 @@ fn faults_of_references(binder: &mut Binder, passes: &[UnboundPass], file_kind: 
     if let FileKind::Json { root } = file_kind {
         for property in root.properties_of("expect").unwrap_or_default() {
             if !expect::is_tolerance(property, binder)
-                && let Err(error) = expect::resolve_buffer(property, binder)
+                && let Err(error) = expect::resolve_buffer(property, binder, DEFAULT_TOLERANCE)
             {
                 faults.push(Fault::new(FaultPlace::Expectation, property.name(), &error));
             }

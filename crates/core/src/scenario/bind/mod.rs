@@ -3,6 +3,7 @@
 //! Resources are created as the passes first bind them, since it is the shader that gives each its type. Only then can
 //! the parts that refer to resources be read: what the passes write, `radix`, and `expect`.
 
+mod address_book;
 mod addresses;
 mod binder;
 mod bindings;
@@ -13,19 +14,23 @@ mod host_writes;
 mod indirect;
 mod lenient;
 mod passes;
+mod pointer_search;
 mod radix;
+mod recorded_addresses;
 mod resource_table;
 mod samplers;
 mod textures;
+mod transfers;
 mod unused;
 
 use self::binder::Binder;
 pub use self::expect::{DEFAULT_TOLERANCE, parse_tolerance};
 pub use self::lenient::{Fault, FaultPlace, Loaded, bind_leniently};
 use self::passes::{BoundPasses, bind_passes};
+use self::transfers::TransferFiles;
 use super::contents::{BufferBudget, BuildContext};
 use super::model::{Expectation, Scenario, wave_sizes};
-use super::parse::{FileKind, UnboundScenario};
+use super::parse::{FileKind, UnboundPass, UnboundScenario};
 use crate::base::error::Result;
 use crate::files::FilePath;
 use crate::shader::{self, Compile};
@@ -42,16 +47,16 @@ pub fn bind(
         BuildContext { files: context.files, scenario: path, budget: BufferBudget::new(context.limits) };
     let mut binder = Binder::new(&given_buffers, build_context);
     let BoundPasses { kernels, mut passes } = bind_passes(&mut binder, &unbound_passes, compiler, context)?;
-    indirect::create_buffers(&mut binder, &unbound_passes)?;
-    if let FileKind::Json { root } = &file_kind {
-        expect::create_printed_buffers(root, &mut binder)?;
-    }
+    create_untyped_buffers(&mut binder, &unbound_passes, &file_kind)?;
     unused::check_buffers(&mut binder, &kernels)?;
     unused::check_constants(&unbound_passes, &kernels, &mut binder.remarks)?;
 
     // A pass may write to a buffer that only a later pass binds, so this waits until all are bound.
+    let mut transfer_files = TransferFiles::default();
     for (pass, unbound_pass) in passes.iter_mut().zip(&unbound_passes) {
-        pass.host_writes = host_writes::resolve(&mut binder, &unbound_pass.writes)?;
+        let resolve_transfer = |node| transfers::resolve(&mut binder, node, &mut transfer_files);
+        pass.transfers = unbound_pass.transfers.iter().map(resolve_transfer).collect::<Result<_>>()?;
+        pass.host_writes = host_writes::resolve(&mut binder, &unbound_pass.writes)?.into();
         if let Some(node) = &unbound_pass.indirect {
             pass.indirect = Some(indirect::resolve(&binder, node)?);
         }
@@ -90,9 +95,20 @@ pub fn bind(
         raw_files,
         uninitialized,
         passes,
+        transfer_files: transfer_files.contents,
         made_up,
         made_up_constants: Vec::new(),
         iteration_cap: None,
         expectation,
     })
+}
+
+/// Creates the buffers that no shader gives a type. Then every buffer has its address, and those can be written.
+fn create_untyped_buffers(binder: &mut Binder, passes: &[UnboundPass], file_kind: &FileKind) -> Result<()> {
+    indirect::create_buffers(binder, passes)?;
+    transfers::create_buffers(binder, passes)?;
+    if let FileKind::Json { root } = file_kind {
+        expect::create_buffers(root, binder)?;
+    }
+    addresses::write_all(binder)
 }

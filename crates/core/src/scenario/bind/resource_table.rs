@@ -3,6 +3,7 @@
 //! One buffer can have many names. A GLSL block has its own name and that of its instance, every binding answers to
 //! `SET:BINDING`, and a shader may declare one binding several times.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::base::error::Result;
@@ -19,7 +20,10 @@ pub struct ResourceTable {
     pub contents: Vec<Vec<u8>>,
     /// For each resource, the names that shaders have for it.
     aliases: Vec<Vec<Alias>>,
-    merged: Vec<MergedName>,
+    /// The resource that was created under each name, or that took in the contents given under it.
+    by_name: HashMap<String, ResourceId>,
+    /// The first resource that has each alias.
+    by_alias: HashMap<String, ResourceId>,
 }
 
 /// A name that a shader has for a resource.
@@ -27,12 +31,6 @@ struct Alias {
     name: String,
     /// The type in the declaration of that name.
     layout: Arc<Layout>,
-}
-
-/// A name that the scenario gives contents under, and that turned out to stand for a buffer of another name.
-struct MergedName {
-    name: String,
-    buffer: ResourceId,
 }
 
 /// What a path such as `params.shift` leads to.
@@ -50,6 +48,7 @@ impl ResourceTable {
         self.resources.push(Resource { name: name.into(), layout, is_output: false, kind });
         self.contents.push(bytes);
         self.aliases.push(Vec::new());
+        self.by_name.entry(name.into()).or_insert(id);
         id
     }
 
@@ -57,6 +56,8 @@ impl ResourceTable {
     pub fn add_alias(&mut self, id: ResourceId, name: &str, layout: &Arc<Layout>) {
         if self.alias(id, name).is_none() {
             self.aliases[id.index()].push(Alias { name: name.into(), layout: layout.clone() });
+            let first = self.by_alias.entry(name.into()).or_insert(id);
+            *first = id.min(*first);
         }
     }
 
@@ -71,7 +72,7 @@ impl ResourceTable {
 
     /// Records that what the scenario gives under `name` has gone into `buffer`.
     pub fn add_merged_name(&mut self, buffer: ResourceId, name: &str) {
-        self.merged.push(MergedName { name: name.into(), buffer });
+        self.by_name.entry(name.into()).or_insert(buffer);
     }
 
     /// The size of a resource in bytes.
@@ -81,18 +82,17 @@ impl ResourceTable {
 
     /// The resource that was created under this name, or that took in the contents given under it.
     pub fn created_as(&self, name: &str) -> Option<ResourceId> {
-        if let Some(index) = self.resources.iter().position(|resource| resource.name == name) {
-            return Some(ResourceId::new(index));
-        }
-        self.merged.iter().find(|merged| merged.name == name).map(|merged| merged.buffer)
+        self.by_name.get(name).copied()
     }
 
-    /// Finds a resource by any of its names. An error is placed at `written_at`.
+    /// Finds a resource by any of its names.
+    pub fn lookup(&self, name: &str) -> Option<ResourceId> {
+        self.created_as(name).or_else(|| self.by_alias.get(name).copied())
+    }
+
+    /// The same, with an error that is placed at `written_at`.
     pub fn find(&self, name: &str, written_at: &JsonNode) -> Result<ResourceId> {
-        if let Some(id) = self.created_as(name) {
-            return Ok(id);
-        }
-        if let Some(id) = (0..self.resources.len()).map(ResourceId::new).find(|&id| self.alias(id, name).is_some()) {
+        if let Some(id) = self.lookup(name) {
             return Ok(id);
         }
         let known = self.resources.iter().map(|resource| &resource.name);
@@ -115,11 +115,19 @@ impl ResourceTable {
 
     /// Follows text such as `"params.shift"` or `"items[3]"`, which starts with the name of a buffer.
     pub fn follow(&self, path: &JsonNode) -> Result<PathTarget<'_>> {
-        let text = path.text()?;
-        let (name, members) = split_name(text, |name| self.find(name, path).is_ok());
+        let (name, members) = self.split(path.text()?);
         let buffer = self.find(name, path)?;
         let Subobject { offset, layout } = follow_path(self.layout_as(buffer, name), members, path)?;
         Ok(PathTarget { buffer, offset, layout })
+    }
+
+    /// Whether the buffer that a path starts with has been created.
+    pub fn has_start_of(&self, path: &str) -> bool {
+        self.lookup(self.split(path).0).is_some()
+    }
+
+    fn split<'p>(&self, path: &'p str) -> (&'p str, &'p str) {
+        split_name(path, |name| self.lookup(name).is_some())
     }
 
     fn alias(&self, id: ResourceId, name: &str) -> Option<&Alias> {

@@ -3,10 +3,11 @@
 //! Compilers drop whatever an entry point does not use, so a name may be right and yet be missing from every kernel.
 //! A name that appears in a shader's source therefore gets a remark. Any other is misspelt, and is an error.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::binder::Binder;
+use super::recorded_addresses::recorded_address;
 use crate::base::error::Result;
 use crate::files::syntax::{self, Dialect};
 use crate::kernel::Kernel;
@@ -34,7 +35,11 @@ pub fn check_buffer(binder: &mut Binder, given: &GivenBuffer, kernels: &[Arc<Ker
     if binder.table.created_as(name).is_some() || binder.sampler_names.contains(name) {
         return Ok(());
     }
-    if !is_in_source(name, kernels) && !binder.addressed_names.contains(name) {
+    // A recording has every buffer that a pointer might have led to.
+    if recorded_address(given).is_some() {
+        return Ok(());
+    }
+    if !binder.unused_names.contains(name) && !binder.addresses.is_target(name) && !is_in_source(name, kernels) {
         let variables = kernels.iter().flat_map(|kernel| kernel.debug_info.buffers());
         let known = variables.map(|(_, variable)| &variable.name);
         return Err(given.key.error(format!("no pass uses a buffer `{name}`")).suggest(name, known));
@@ -51,11 +56,12 @@ pub fn check_buffer(binder: &mut Binder, given: &GivenBuffer, kernels: &[Arc<Ker
 
 /// Checks the constants that specialize no kernel.
 pub fn check_constants(passes: &[UnboundPass], kernels: &[Arc<Kernel>], remarks: &mut Vec<String>) -> Result<()> {
-    let is_used = |name: &str| kernels.iter().flat_map(|kernel| &kernel.specialized_keys).any(|used| used == name);
+    let used: HashSet<&str> = kernels.iter().flat_map(|kernel| &kernel.specialized_keys).map(String::as_str).collect();
+    let is_used = |name: &str| used.contains(name);
     let mut unused = BTreeSet::new();
     for key in passes.iter().flat_map(|pass| &pass.constant_keys) {
         let name = key.text()?;
-        if is_used(name) {
+        if is_used(name) || unused.contains(name) {
             continue;
         }
         if !is_in_source(name, kernels) {

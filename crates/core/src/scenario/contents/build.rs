@@ -12,6 +12,7 @@ use crate::scenario::format;
 use crate::scenario::json::JsonNode;
 use crate::scenario::model::PlacedNumber;
 use crate::values::layout::Layout;
+use crate::values::scalar::Scalar;
 
 /// What building a buffer may use.
 pub struct BuildContext<'a> {
@@ -22,6 +23,7 @@ pub struct BuildContext<'a> {
 }
 
 /// The contents of one buffer.
+#[derive(Default)]
 pub struct BuiltContents {
     pub bytes: Vec<u8>,
     /// The numbers that were given one by one. There are none if the data was generated, or came as bytes.
@@ -31,6 +33,8 @@ pub struct BuiltContents {
     /// What the user should know about how a data file was read.
     pub remarks: Vec<String>,
     pub raw_source: Option<RawSource>,
+    /// The entry's `bytes`. The contents are longer if the fixed part of the type is.
+    pub given_size: Option<usize>,
 }
 
 /// The keys that give a buffer its values. An entry may have only one of them.
@@ -65,7 +69,8 @@ struct ValueSource<'n> {
 /// Whether a value is an entry that describes a buffer, and not the data itself.
 ///
 /// The two can look alike: `{ "count": 4 }` might set a struct's field `count`. A key that could be either belongs to
-/// the entry, unless it is `uninitialized`, or it is `count` and the type has no runtime array to count.
+/// the entry, unless it is `uninitialized`, or it is `count` and the type has no runtime array to count. The keys
+/// that came later, such as `bytes`, are fields unless another key shows that the object is an entry.
 pub fn is_buffer_entry(node: &JsonNode, layout: &Layout) -> Result<bool> {
     if !node.is_object() {
         return Ok(false);
@@ -73,12 +78,15 @@ pub fn is_buffer_entry(node: &JsonNode, layout: &Layout) -> Result<bool> {
     let named = struct_of_runtime_array(layout).unwrap_or(layout.unwrapped());
     let Layout::Struct { fields, .. } = named else { return Ok(true) };
     let is_field = |name: &str| fields.iter().any(|field| field.name == name);
+    let has_source = |key: &str| node.get(key).is_some_and(|value| !is_field(key) || is_file_name(value));
+    let is_surely_entry = ["file", "fill", "data", "iota", "random"].into_iter().any(has_source);
 
     for property in node.properties()? {
         let name = property.name();
         let could_be_entry_key = match name {
             "count" => layout.runtime_array().is_some(),
             "uninitialized" => false,
+            _ if format::is_memory_key(name) || format::is_comparison_key(name) => is_surely_entry,
             _ => format::is_buffer_key(name),
         };
         if is_field(name) && !could_be_entry_key {
@@ -92,6 +100,11 @@ pub fn is_buffer_entry(node: &JsonNode, layout: &Layout) -> Result<bool> {
         return Err(error.help("name the fields inside \"data\": { \"data\": { \"count\": …, \"data\": […] } }"));
     }
     Ok(true)
+}
+
+/// Whether a value is text that no field could take, as it could a number or an address.
+fn is_file_name(node: &JsonNode) -> bool {
+    node.text().is_ok_and(|text| !text.starts_with('&') && Scalar::F64.parse(text).is_err())
 }
 
 /// Builds a buffer of the type `layout`. `default_len` is the length of its runtime array if the entry gives none.
@@ -120,35 +133,58 @@ pub fn build(
         return Err(column.error("`column` goes with `file`"));
     }
 
-    let given_len = data.as_ref().map(|data| data.runtime_len);
-    let runtime_len = choose_runtime_len(entry, layout, given_len, default_len)?;
-    let size = buffer_size(layout, runtime_len.into());
-    context.budget.check(size).map_err(|error| entry.get("count").unwrap_or(entry).locate(error))?;
+    if let Some(address) = entry.get("device_address") {
+        address.number(Scalar::U64)?;
+        if !entry.has("bytes") {
+            return Err(address.error("`device_address` goes with `bytes`, which says how far the addresses reach"));
+        }
+    }
+
+    let given_size = read_size(entry, data.as_ref())?;
+    let size = match given_size {
+        Some(size) => layout.size().max(size as u64),
+        None => {
+            let given_len = data.as_ref().map(|data| data.runtime_len);
+            buffer_size(layout, choose_runtime_len(entry, layout, given_len, default_len)?.into())
+        }
+    };
+    let sized_at = entry.get("count").or(entry.get("bytes")).unwrap_or(entry);
+    context.budget.check(size).map_err(|error| sized_at.locate(error))?;
 
     let mut bytes = vec![0; size as usize];
-    generate(entry, source, layout, runtime_len, &mut bytes)?;
+    generate(entry, source, layout, layout.runtime_array_len(bytes.len()), &mut bytes)?;
+    let mut built = BuiltContents { bytes, given_size, ..BuiltContents::default() };
+    let Some(data) = data else { return Ok(built) };
 
-    let Some(data) = data else {
-        return Ok(BuiltContents {
-            bytes,
-            listed_numbers: None,
-            addresses: Vec::new(),
-            remarks: Vec::new(),
-            raw_source: None,
-        });
-    };
-    data.payload.write_to(&mut bytes);
-    let listed_numbers = match data.payload {
-        Payload::Numbers(numbers) => Some(numbers),
-        Payload::Bytes(_) => None,
-    };
-    Ok(BuiltContents {
-        bytes,
-        listed_numbers,
-        addresses: data.addresses,
-        remarks: data.remarks,
-        raw_source: data.raw_source,
-    })
+    match data.payload {
+        Payload::Bytes(whole) if whole.len() == built.bytes.len() => built.bytes = whole,
+        payload => {
+            payload.write_to(&mut built.bytes);
+            if let Payload::Numbers(numbers) = payload {
+                built.listed_numbers = Some(numbers);
+            }
+        }
+    }
+    Ok(BuiltContents { addresses: data.addresses, remarks: data.remarks, raw_source: data.raw_source, ..built })
+}
+
+/// Reads `bytes`, which must leave space for the data.
+fn read_size(entry: &JsonNode, data: Option<&BufferData>) -> Result<Option<usize>> {
+    let Some(node) = entry.get("bytes") else { return Ok(None) };
+    if entry.has("count") {
+        return Err(node.error("a buffer cannot have both `count` and `bytes`"));
+    }
+    let size = node.u32()? as usize;
+    let needed = data.map_or(0, BufferData::end);
+    if needed > size {
+        return Err(node.error(format!("`bytes` is {size}, but the data takes {needed}")));
+    }
+    Ok(Some(size))
+}
+
+/// Whether an entry or a transfer says that its bytes hold recorded device addresses.
+pub fn has_pointers(entry: &JsonNode) -> Result<bool> {
+    entry.get("pointers").map_or(Ok(false), JsonNode::flag)
 }
 
 /// Whether an entry says that nobody sets the buffer's contents. They are zeros all the same.
@@ -181,7 +217,8 @@ fn read_data(
         SourceKey::Partition => masks::partition_data(node, layout)?,
         SourceKey::File => {
             let file = format::paths::existing_file(context.scenario, node)?;
-            let request = files::DataFile { path: &file, named_at: node, column: entry.get("column") };
+            let column = entry.get("column");
+            let request = files::DataFile { path: &file, named_at: node, column, has_size: entry.has("bytes") };
             request.read(layout, context.files, context.budget)?
         }
         SourceKey::Iota | SourceKey::Random => return Ok(None),
@@ -245,6 +282,8 @@ fn generate(
         (Some(ValueSource { key: SourceKey::Random, node }), None) => {
             RandomNumbers::parse(node)?.write_all(layout, runtime_len, bytes)
         }
+        // The bytes are zeros already.
+        (_, Some(fill)) if fill.literal()? == "0" => Ok(()),
         (_, Some(fill)) => Fill::new(fill).write_all(layout, runtime_len, bytes),
         (_, None) => Ok(()),
     }

@@ -38,6 +38,18 @@ impl BufferData {
     pub fn new(payload: Payload, runtime_len: u32) -> Self {
         Self { payload, addresses: Vec::new(), runtime_len, remarks: Vec::new(), raw_source: None }
     }
+
+    /// The byte offset at which the data ends.
+    pub fn end(&self) -> usize {
+        let of_payload = match &self.payload {
+            Payload::Bytes(bytes) => bytes.len(),
+            Payload::Numbers(numbers) => {
+                numbers.iter().map(|placed| placed.offset + placed.number.scalar.bytes()).max().unwrap_or(0) as usize
+            }
+        };
+        let of_addresses = self.addresses.iter().map(|address| address.offset as usize + size_of::<u64>());
+        of_addresses.fold(of_payload, usize::max)
+    }
 }
 
 impl Payload {

@@ -14,9 +14,9 @@ mod member_path;
 mod place;
 pub mod texture;
 
-pub use self::budget::BufferBudget;
-pub use self::build::{BuildContext, BuiltContents, build, is_buffer_entry, is_uninitialized};
-pub use self::data::{COMPONENT_NAMES, RawSource, element_type};
-pub use self::files::{DATA_FILE_EXTENSIONS, without_suffix};
+pub use self::budget::{BUFFER_SIZE_LIMIT, BufferBudget};
+pub use self::build::{BuildContext, BuiltContents, build, has_pointers, is_buffer_entry, is_uninitialized};
+pub use self::data::{COMPONENT_NAMES, RawSource, buffer_size, element_type};
+pub use self::files::{DATA_FILE_EXTENSIONS, is_raw, without_suffix};
 pub use self::member_path::{Subobject, follow_path};
-pub use self::place::{PlacedAddress, place};
+pub use self::place::{PlacedAddress, PlacedValues, place};

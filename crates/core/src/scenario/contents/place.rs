@@ -47,12 +47,6 @@ impl PlacedAddress {
     }
 }
 
-impl PartialEq for PlacedAddress {
-    fn eq(&self, other: &Self) -> bool {
-        self.offset == other.offset && self.path() == other.path()
-    }
-}
-
 fn is_address(node: &JsonNode) -> bool {
     node.text_or_empty().starts_with('&')
 }

@@ -4,11 +4,11 @@
 //! averages of that, unless the entry names the levels or has a raw file of them all.
 
 use super::build::{BuildContext, build};
-use super::files::numpy;
+use super::files::{is_raw, numpy};
 use crate::base::error::{Error, Result, counted};
 use crate::scenario::format::{self, paths};
 use crate::scenario::json::JsonNode;
-use crate::scenario::model::{PlacedNumber, unflatten};
+use crate::scenario::model::{ExpectedScalars, PlacedNumber, unflatten};
 use crate::texture::picture::{self, Picture};
 use crate::texture::{Texture, level_number};
 use crate::values::layout::PlacedScalar;
@@ -74,7 +74,7 @@ impl TextureValues {
                 return Self::of_picture(picture, given).map_err(|error| file.locate(error));
             }
             let path = paths::existing_file(context.scenario, file)?;
-            if matches!(path.extension().as_str(), "bin" | "raw" | "dat") {
+            if is_raw(&path) {
                 let read = context.files.data(&path).and_then(|packed| Self::of_packed(&packed, texture));
                 return read.map_err(|error| file.locate(error));
             }
@@ -135,12 +135,11 @@ impl TextureValues {
     }
 
     /// Every value that is given, at its place in the contents.
-    pub fn into_numbers(self) -> Vec<PlacedNumber> {
-        let read = |PlacedScalar { offset, scalar }| PlacedNumber {
-            offset,
-            number: scalar.read(&self.bytes, offset as usize),
-        };
-        self.listed.unwrap_or_else(|| self.given.layout().fixed_scalars().into_iter().map(read).collect())
+    pub fn into_expected(self) -> ExpectedScalars {
+        match self.listed {
+            Some(numbers) => ExpectedScalars::Listed(numbers),
+            None => ExpectedScalars::Bytes { bytes: self.bytes, layout: self.given.layout().into() },
+        }
     }
 
     /// Fails for a value that the format cannot come near, as 255 in `rgba8unorm`.

@@ -24,6 +24,11 @@ pub fn named_files(text: &str) -> Vec<NamedFile> {
         }
     }
     for pass in pass_objects(&root) {
+        for transfer in items_under(&pass, "transfers") {
+            if let Ok(Some(name)) = transfer.node.text_of("file") {
+                files.push(NamedFile { key_path: extended(&transfer.key_path, &["file"]), name: name.into() });
+            }
+        }
         for key in ["shader", "include", "force_include"] {
             for Item { node, key_path } in items_under(&pass, key) {
                 files.push(NamedFile { key_path, name: node.text_or_empty().into() });

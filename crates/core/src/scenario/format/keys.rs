@@ -4,6 +4,7 @@ use super::form::{Form, Key};
 use crate::base::finding_kind::FindingKind;
 use crate::base::limits::WORKGROUPS_PER_AXIS;
 use crate::base::named::Named;
+use crate::scenario::model::HiddenFloat;
 use crate::scenario::policy::Effect;
 use crate::shader::{BufferLayout, HlslCompiler, HlslOption, Language};
 use crate::texture::MAX_EXTENT;
@@ -25,6 +26,22 @@ pub fn pass_keys() -> impl Iterator<Item = &'static Key> + Clone {
 pub fn is_buffer_key(name: &str) -> bool {
     BUFFER.iter().any(|key| key.name == name)
 }
+
+/// The keys of an entry under `buffers`.
+pub fn buffer_keys() -> impl Iterator<Item = &'static Key> + Clone {
+    BUFFER.iter().chain(MEMORY)
+}
+
+pub fn is_memory_key(name: &str) -> bool {
+    MEMORY.iter().any(|key| key.name == name)
+}
+
+pub fn is_comparison_key(name: &str) -> bool {
+    COMPARISON.iter().any(|key| key.name == name)
+}
+
+/// A byte offset or a length in bytes.
+const BYTES: Form = Form::Integer { min: 0, max: i32::MAX as u32 };
 
 /// The counts of workgroups along x, y and z.
 pub const WORKGROUPS: Form =
@@ -99,6 +116,7 @@ const PASS: &[Key] = &[
         Form::Map(&Form::NonEmptyList { item: &Form::Text, max_len: None }),
         "From the shader's name for a buffer to the scenario's. Within a `for`, the names of a list take turns.",
     ),
+    Key::optional("transfers", Form::List(&Form::Object(TRANSFER)), "Copies and fills that are made before `set`."),
     Key::optional("set", Form::Map(&Form::Data), "Values written before the pass, by Buffer.field."),
     Key::optional(
         "for",
@@ -108,6 +126,17 @@ const PASS: &[Key] = &[
         },
         "Repeats the inner passes, once for each value of Buffer.field, or a number of times.",
     ),
+];
+
+const TRANSFER: &[Key] = &[
+    Key::required("to", Form::Text, "The buffer that is written."),
+    Key::optional("offset", BYTES, "The bytes before the first that is written. The default is 0."),
+    Key::optional("bytes", BYTES, "The length. The default is the rest of the source, or for a fill of the buffer."),
+    Key::optional("from", Form::Text, "The buffer to copy from, as the earlier passes have left it."),
+    Key::optional("from_offset", BYTES, "The bytes before the first that is copied. The default is 0."),
+    Key::optional("fill", Form::Number, "A 32-bit word to repeat."),
+    Key::optional("file", Form::Path, "A .bin file of raw bytes."),
+    POINTERS,
 ];
 
 /// The keys of a `workgroups` that is read from a buffer.
@@ -143,6 +172,26 @@ pub const BUFFER: &[Key] = &[
         "partition",
         Form::List(&Form::List(&Form::Scalar)),
         "The parts of a wave. Each lane gets the 128-bit mask of its part.",
+    ),
+];
+
+/// The keys that describe a buffer as memory, whatever its type.
+pub const MEMORY: &[Key] = &[
+    Key::optional("bytes", BYTES, "The length in bytes, in place of `count`."),
+    Key::optional("device_address", Form::Number, "The address that the buffer had where it was recorded."),
+    POINTERS,
+];
+
+const POINTERS: Key =
+    Key::optional("pointers", Form::Flag, "Whether the bytes hold addresses in buffers that have a `device_address`.");
+
+/// The keys that only an entry under `expect` has.
+pub const COMPARISON: &[Key] = &[
+    Key::optional("tolerance", Form::Number, "How far a float may be off, in place of the scenario's tolerance."),
+    Key::optional(
+        "floats",
+        Form::List(&Form::Choice(HiddenFloat::names)),
+        "The types of float that the buffer may hold, whatever the shader declares.",
     ),
 ];
 

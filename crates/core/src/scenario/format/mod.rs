@@ -10,6 +10,8 @@ pub mod paths;
 mod schema;
 mod validate;
 
-pub use self::keys::{VERSION, is_buffer_key};
+pub use self::keys::{VERSION, is_buffer_key, is_comparison_key, is_memory_key};
 pub use self::schema::schema;
-pub use self::validate::{validate_buffer, validate_sampler, validate_scenario, validate_texture, validate_workgroups};
+pub use self::validate::{
+    validate_buffer, validate_comparison, validate_sampler, validate_scenario, validate_texture, validate_workgroups,
+};

@@ -23,8 +23,8 @@ pub fn schema() -> Value {
         "anyOf": [{ "required": ["shader"] }, { "required": ["passes"] }],
         "definitions": {
             "pass": object_schema(keys::pass_keys()),
-            "buffer": object_schema(keys::BUFFER.iter()),
-            "texture": object_schema(keys::texture_keys()),
+            "buffer": object_schema(keys::buffer_keys().chain(keys::COMPARISON)),
+            "texture": object_schema(keys::texture_keys().chain(keys::COMPARISON)),
             "contents": contents_schema(),
         },
     });
@@ -38,13 +38,21 @@ pub fn schema() -> Value {
 
 /// An object is held to the schema of a buffer only if all its keys are a buffer's, because any other key may be a
 /// field of the shader's struct. The `anyOf` allows everything, but makes editors offer the keys of buffers,
-/// textures and samplers.
+/// textures and samplers. Keys such as `bytes` count as a buffer's only beside `file` or `fill`.
 fn contents_schema() -> Value {
     let buffer = json!({ "$ref": "#/definitions/buffer" });
     let buffer_keys: Value = keys::BUFFER.iter().map(|key| key.name).collect();
+    let all_keys: Value = keys::buffer_keys().chain(keys::COMPARISON).map(|key| key.name).collect();
+    let has_source = json!([{ "required": ["file"] }, { "required": ["fill"] }]);
     json!({
         "anyOf": [buffer, { "$ref": "#/definitions/texture" }, {}],
-        "if": { "type": "object", "propertyNames": { "enum": buffer_keys } },
+        "if": {
+            "type": "object",
+            "anyOf": [
+                { "propertyNames": { "enum": buffer_keys } },
+                { "propertyNames": { "enum": all_keys }, "anyOf": has_source },
+            ],
+        },
         "then": buffer,
     })
 }

@@ -20,7 +20,17 @@ pub fn validate_scenario(root: &JsonNode) -> Result<()> {
 
 /// Validates an object that describes the contents of a buffer.
 pub fn validate_buffer(node: &JsonNode) -> Result<()> {
-    validate_object(node, keys::BUFFER.iter())
+    if let Some(misplaced) = node.properties()?.iter().find(|property| keys::is_comparison_key(property.name())) {
+        return Err(misplaced
+            .key
+            .error(format!("`{}` goes under `expect`, and not under `buffers`", misplaced.name())));
+    }
+    validate_object(node, keys::buffer_keys())
+}
+
+/// Validates those keys of an entry under `expect` that say how it is compared.
+pub fn validate_comparison(node: &JsonNode) -> Result<()> {
+    validate_object(&node.with_only_keys(keys::is_comparison_key), keys::COMPARISON.iter())
 }
 
 pub fn validate_texture(node: &JsonNode) -> Result<()> {

@@ -1,5 +1,7 @@
 //! What a scenario says about itself.
 
+use std::sync::Arc;
+
 use super::guide::Guide;
 use super::radix::Radix;
 use crate::scenario::policy::Policy;
@@ -10,7 +12,7 @@ pub struct Description {
     /// The name of the file that was loaded, as messages show it.
     pub file: String,
     /// The text of the scenario or the Slang test. It is empty for a bare shader.
-    pub text: String,
+    pub text: Arc<str>,
     pub title: String,
     /// The wave sizes that the kernels are written for. An empty list means any size.
     pub wave_sizes: Vec<u32>,

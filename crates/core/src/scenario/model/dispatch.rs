@@ -36,7 +36,12 @@ impl<'a> Dispatch<'a> {
 
     /// Whether the pass may change a resource, through any of the variables that it is bound to.
     pub fn writes(&self, resource: ResourceId) -> bool {
+        self.written_resources().any(|written| written == resource)
+    }
+
+    /// The resources that the pass may change. One comes once for each variable that writes it.
+    pub fn written_resources(&self) -> impl Iterator<Item = ResourceId> + use<'a> {
         let variables = &self.kernel().debug_info.variables;
-        self.pass().resources.iter().any(|bound| bound.resource == resource && variables[bound.variable].usage.written)
+        self.pass().resources.iter().filter(|bound| variables[bound.variable].usage.written).map(|bound| bound.resource)
     }
 }

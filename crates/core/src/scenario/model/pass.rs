@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::resource::ResourceId;
+use super::transfer::{BufferOffset, Transfer, TransferSource};
 use crate::base::index::index;
 use crate::kernel::VariableId;
 use crate::values::scalar::{Number, Scalar, WORD_BYTES};
@@ -32,8 +33,21 @@ pub struct Pass {
     pub indirect: Option<Indirect>,
     /// The resource behind each variable that the kernel uses, in order of variable.
     pub resources: Vec<BoundResource>,
-    /// What the host writes before the pass starts.
-    pub host_writes: Vec<HostWrite>,
+    /// The copies and fills that come before the pass, in order.
+    pub transfers: Arc<[Transfer]>,
+    /// What the host writes after those.
+    pub host_writes: Arc<[HostWrite]>,
+}
+
+/// Where a byte comes from that a pass finds in a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Provenance {
+    /// It is as the earlier passes left it.
+    Kept,
+    /// It is a copy of what the earlier passes left in this place.
+    Copied(BufferOffset),
+    /// The scenario gives it for this pass, with `set`, `for`, a fill or a file.
+    Set,
 }
 
 /// A variable of a kernel, and the resource that a pass binds to it.
@@ -70,6 +84,13 @@ pub struct HostWrite {
     pub value: Number,
 }
 
+impl HostWrite {
+    fn covers(&self, place: BufferOffset) -> bool {
+        let within = place.offset.checked_sub(self.offset);
+        place.buffer == self.resource && within.is_some_and(|within| within < self.value.scalar.bytes())
+    }
+}
+
 impl Pass {
     /// The resource that is bound to a variable of the kernel.
     pub fn resource(&self, variable: VariableId) -> Option<ResourceId> {
@@ -94,11 +115,27 @@ impl Pass {
         format!("({x}, {y}, {z})")
     }
 
-    /// Makes the host's writes. `contents` has the bytes of each resource.
-    pub fn apply_host_writes(&self, contents: &mut [Vec<u8>]) {
-        for write in &self.host_writes {
-            write.value.write(&mut contents[write.resource.index()], write.offset as usize);
+    /// What the transfers and the host's writes before this pass do to a byte.
+    pub fn provenance(&self, mut place: BufferOffset) -> Provenance {
+        if self.host_writes.iter().any(|write| write.covers(place)) {
+            return Provenance::Set;
         }
+        let mut provenance = Provenance::Kept;
+        for transfer in self.transfers.iter().rev() {
+            if !transfer.covers(place) {
+                continue;
+            }
+            let TransferSource::Copy(from) = transfer.source else { return Provenance::Set };
+            place = BufferOffset { buffer: from.buffer, offset: from.offset + (place.offset - transfer.to.offset) };
+            provenance = Provenance::Copied(place);
+        }
+        provenance
+    }
+
+    /// The buffers that the transfers and the host's writes change. One may come several times.
+    pub fn prepared_buffers(&self) -> impl Iterator<Item = ResourceId> {
+        let transferred = self.transfers.iter().map(|transfer| transfer.to.buffer);
+        transferred.chain(self.host_writes.iter().map(|write| write.resource))
     }
 }
 

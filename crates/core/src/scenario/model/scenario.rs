@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::description::Description;
 use super::expectation::Expectation;
 use super::made_up::MadeUpBuffer;
-use super::pass::Pass;
+use super::pass::{Pass, PassId};
 use super::resource::{RawFile, Resource, ResourceId};
+use super::transfer::BufferOffset;
 use super::verdict::{Verdict, WrongValues};
 use super::wave_sizes;
 use crate::base::error::Result;
@@ -25,6 +26,8 @@ pub struct Scenario {
     pub uninitialized: Vec<ResourceId>,
     pub raw_files: Vec<RawFile>,
     pub passes: Vec<Pass>,
+    /// The bytes of each file that the passes transfer.
+    pub transfer_files: Vec<Vec<u8>>,
     pub made_up: Vec<MadeUpBuffer>,
     /// The constants that a bare shader was given because nobody else gave them.
     pub made_up_constants: Vec<ConstantValue>,
@@ -34,14 +37,25 @@ pub struct Scenario {
 }
 
 impl Scenario {
+    /// Makes the transfers and the host's writes that come before a pass. `contents` has the bytes of each resource.
+    pub fn prepare_pass(&self, id: PassId, contents: &mut [Vec<u8>]) {
+        let pass = &self.passes[id];
+        for transfer in pass.transfers.iter() {
+            transfer.apply(contents, &self.transfer_files);
+        }
+        for write in pass.host_writes.iter() {
+            write.value.write(&mut contents[write.resource.index()], write.offset as usize);
+        }
+    }
+
     /// Compares the bytes that each resource holds after the last pass with what the file expects.
     pub fn judge(&self, contents: &[Vec<u8>]) -> Verdict {
         self.expectation.judge(&self.resources, contents)
     }
 
-    /// The buffer and the byte offset of each value that `expect` gives.
-    pub fn expected_places(&self) -> impl Iterator<Item = (ResourceId, u32)> {
-        self.expectation.places()
+    /// Calls `visit` with the place of each value that `expect` gives.
+    pub fn for_each_expected_place(&self, visit: impl FnMut(BufferOffset)) {
+        self.expectation.for_each_place(visit);
     }
 
     /// The places of all the wrong values, of which a `verdict` keeps only the first. `output` gives a buffer's bytes.

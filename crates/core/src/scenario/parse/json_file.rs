@@ -19,7 +19,7 @@ use crate::shader::{BufferLayout, Define, HlslCompiler, HlslOption, Language, Re
 
 /// Parses `file`, which was read from `path`.
 pub fn parse(path: &FilePath, file: SourceFile, limits: &Limits) -> Result<UnboundScenario> {
-    let text = file.text.clone();
+    let text = file.text.as_str().into();
     let root = json::parse(file)?;
     format::validate_scenario(&root)?;
 
@@ -41,6 +41,7 @@ pub fn parse(path: &FilePath, file: SourceFile, limits: &Limits) -> Result<Unbou
         scenario: path,
         max_passes: limits.passes,
         passes: Vec::new(),
+        pending_transfers: Vec::new(),
         pending_writes: Vec::new(),
         loop_depth: 0,
         turns: HashMap::new(),
@@ -63,6 +64,8 @@ struct Unroller<'a> {
     scenario: &'a FilePath,
     max_passes: u32,
     passes: Vec<UnboundPass>,
+    /// The items of `transfers` that come before the next pass.
+    pending_transfers: Vec<JsonNode>,
     /// The values of `set` and `for` that the next pass must write.
     pending_writes: Vec<Property>,
     /// How many objects with a `for` are being unrolled.
@@ -80,6 +83,7 @@ impl Unroller<'_> {
             return Err(label.error("inner passes do not inherit a `label`").help("give each of them its own"));
         }
         let pass = self.inherit(node, outer)?;
+        self.pending_transfers.extend_from_slice(node.items_of("transfers"));
         self.pending_writes.extend_from_slice(node.properties_of("set")?);
 
         let Repetition { rounds, variables } = Repetition::of(node)?;
@@ -177,6 +181,7 @@ impl Unroller<'_> {
             return Err(node.error_of_kind(ErrorKind::Limit, message).help("--max-passes raises it"));
         }
         pass.label = node.text_of("label")?.filter(|label| !label.trim().is_empty()).map(Arc::from);
+        pass.transfers = std::mem::take(&mut self.pending_transfers);
         pass.writes = std::mem::take(&mut self.pending_writes);
         self.passes.push(pass);
         Ok(())

@@ -51,6 +51,14 @@ impl GivenBuffer {
         self.key.text_or_empty()
     }
 
+    /// The value under a key of its entry. Before the buffer has a type, that may yet turn out to be a field's.
+    pub fn get(&self, key: &str) -> Option<&JsonNode> {
+        match &self.contents {
+            GivenContents::Json(node) => node.get(key),
+            GivenContents::TestInput { .. } => None,
+        }
+    }
+
     /// Whether it is an output of a Slang test.
     pub fn is_printed(&self) -> bool {
         matches!(self.contents, GivenContents::TestInput { is_printed: true, .. })
@@ -82,6 +90,8 @@ pub struct UnboundPass {
     /// The properties of `bind`, from the shader's name for a buffer to the scenario's. The innermost come first,
     /// and each has only the name whose turn it is.
     pub bind: Vec<Property>,
+    /// The items of `transfers`, which come before the writes.
+    pub transfers: Vec<JsonNode>,
     /// What `set` and `for` write before this pass, in order. Each key is a path such as `params.shift`.
     pub writes: Vec<Property>,
 }
@@ -98,6 +108,7 @@ impl UnboundPass {
             entry_node: None,
             constant_keys: Vec::new(),
             bind: Vec::new(),
+            transfers: Vec::new(),
             writes: Vec::new(),
         }
     }

@@ -10,7 +10,9 @@ use crate::files::SourceFile;
 use crate::scenario::bind::DEFAULT_TOLERANCE;
 use crate::scenario::contents::place;
 use crate::scenario::json;
-use crate::scenario::model::{Expectation, ExpectedPrintout, ExpectedValues, Placement, ResourceId, Scenario};
+use crate::scenario::model::{
+    Expectation, ExpectedPrintout, ExpectedScalars, ExpectedValues, Placement, ResourceId, Scenario, Tolerance,
+};
 use crate::values::layout::Layout;
 use crate::values::scalar::{Number, WORD_BYTES};
 
@@ -98,7 +100,12 @@ fn read_back(lists: &[Value], printed: &[ResourceId], test: &Scenario, tolerance
         if values.is_empty() {
             return None;
         }
-        buffers.push(ExpectedValues { buffer, values, texture: test.resources[buffer].texture() });
+        buffers.push(ExpectedValues {
+            buffer,
+            scalars: ExpectedScalars::Listed(values),
+            tolerance: Tolerance { amount: tolerance, hidden_floats: Vec::new() },
+            texture: test.resources[buffer].texture(),
+        });
     }
-    Some(Expectation::Values { buffers, tolerance })
+    Some(Expectation::Values(buffers))
 }

@@ -16,6 +16,11 @@ use crate::values::layout::Layout;
 /// The extensions of the files that can be read.
 pub const DATA_FILE_EXTENSIONS: [&str; 9] = ["bin", "raw", "dat", "npy", "csv", "tsv", "txt", "png", "exr"];
 
+/// Whether a file's extension says that it holds raw bytes.
+pub fn is_raw(path: &FilePath) -> bool {
+    matches!(path.extension().as_str(), "bin" | "raw" | "dat")
+}
+
 /// A file that a buffer's entry names.
 pub struct DataFile<'a> {
     pub path: &'a FilePath,
@@ -23,6 +28,8 @@ pub struct DataFile<'a> {
     pub named_at: &'a JsonNode,
     /// The value of the entry's `column`.
     pub column: Option<&'a JsonNode>,
+    /// The entry has `bytes`, so a raw file need not fit the type.
+    pub has_size: bool,
 }
 
 impl DataFile<'_> {
@@ -40,7 +47,8 @@ impl DataFile<'_> {
         let result = match extension.as_str() {
             _ if self.column.is_some() => Err(Error::new("only a .csv file has columns to pick from")),
             "npy" => numpy::read(&read_bytes()?, layout, budget),
-            "bin" | "raw" | "dat" => raw::read(read_bytes()?, self.path, layout),
+            _ if is_raw(self.path) && self.has_size => Ok(raw::as_it_is(read_bytes()?, self.path, layout)),
+            _ if is_raw(self.path) => raw::read(read_bytes()?, self.path, layout),
             "png" | "exr" => unsupported("a picture can fill a texture, but not a buffer"),
             "npz" => unsupported("this is an archive of arrays; save one of them with `numpy.save`"),
             _ => unsupported(

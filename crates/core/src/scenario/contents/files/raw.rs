@@ -38,14 +38,18 @@ pub fn read(bytes: Vec<u8>, path: &FilePath, layout: &Layout) -> Result<BufferDa
         });
     }
 
-    let runtime_len = layout.runtime_array_len(bytes.len());
-    let raw_source = Some(RawSource { name: path.short_name(), len: bytes.len() });
-    let mut data = BufferData { raw_source, ..BufferData::new(Payload::Bytes(bytes), runtime_len) };
+    let mut data = as_it_is(bytes, path, layout);
     let has_words = text.contains([' ', '\n']) && text.contains(char::is_alphanumeric);
     if is_table || has_words {
         data.remarks.push("this looks like text, but is read as raw bytes; a table's name ends in .txt or .csv".into());
     }
     Ok(data)
+}
+
+pub fn as_it_is(bytes: Vec<u8>, path: &FilePath, layout: &Layout) -> BufferData {
+    let runtime_len = layout.runtime_array_len(bytes.len());
+    let raw_source = Some(RawSource { name: path.short_name(), len: bytes.len() });
+    BufferData { raw_source, ..BufferData::new(Payload::Bytes(bytes), runtime_len) }
 }
 
 /// Whether a buffer of this size ends where an element of its runtime array does, or where its fixed type does.

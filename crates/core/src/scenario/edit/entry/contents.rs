@@ -63,6 +63,7 @@ impl Named for ContentsKind {
 impl Contents {
     /// Reads an object that describes a buffer.
     pub(super) fn of(entry: &JsonNode) -> Self {
+        let entry = &entry.with_only_keys(|key| !format::is_memory_key(key) && !format::is_comparison_key(key));
         if format::validate_buffer(entry).is_err() {
             return Self::Other;
         }

@@ -72,7 +72,7 @@ impl Entry {
             let given = root.get("buffers").and_then(|buffers| buffers.get(&resource.name));
             let mut entry = Self::empty(Section::Buffers, &resource.name, id, &resource.layout, loaded);
             let Some((pass, variable)) = uses(scenario, id).next() else {
-                // No kernel binds a buffer that only holds the counts of an indirect dispatch.
+                // No kernel binds a buffer that only transfers or an indirect dispatch use.
                 if let Some(node) = given {
                     entry.take_node(node);
                     entry.read_node();
@@ -106,12 +106,15 @@ impl Entry {
     pub(super) fn all_expected(root: &JsonNode, loaded: &Loaded) -> Vec<Self> {
         let scenario = &loaded.scenario;
         let properties = root.properties_of("expect").unwrap_or_default();
+        let named: Vec<_> = properties.iter().map(|property| find_named(scenario, property.name())).collect();
         let mut entries = Vec::new();
         for (index, resource) in scenario.resources.iter().enumerate() {
             let id = ResourceId::new(index);
             let entries_before = entries.len();
-            for property in properties {
-                if let Some(layout) = layout_as(scenario, id, property.name()) {
+            for (property, named) in properties.iter().zip(&named) {
+                if let Some((owner, layout)) = *named
+                    && owner == id
+                {
                     let mut entry = Self::empty(Section::Expect, property.name(), id, layout, loaded);
                     entry.take_node(&property.value);
                     entries.push(entry);
@@ -202,7 +205,7 @@ impl Entry {
         if let Some(fill) = self.get("fill") {
             return fill.literal().ok().map(String::from);
         }
-        (self.section == Section::Buffers || self.get("count").is_some()).then(|| "0".into())
+        (self.section == Section::Buffers || self.get("count").or(self.get("bytes")).is_some()).then(|| "0".into())
     }
 
     /// Whether [`len`](Self::len) is only a guess, since the entry was refused and has no count.
@@ -253,14 +256,12 @@ fn uses(scenario: &Scenario, resource: ResourceId) -> impl Iterator<Item = (&Pas
     })
 }
 
-/// The type of a resource under a name, if it goes by that name. A resource's own name comes before any other's alias.
-fn layout_as<'s>(scenario: &'s Scenario, resource: ResourceId, name: &str) -> Option<&'s Arc<Layout>> {
+/// The resource that goes by a name, and its type under it. A resource's own name comes before any other's alias.
+fn find_named<'s>(scenario: &'s Scenario, name: &str) -> Option<(ResourceId, &'s Arc<Layout>)> {
     if let Some(owner) = scenario.resources.iter().position(|resource| resource.name == name) {
-        return (owner == resource.index()).then_some(&scenario.resources[resource].layout);
+        return Some((ResourceId::new(owner), &scenario.resources[owner].layout));
     }
     let has_name = |variable: &Variable| variable.name == name || variable.aliases.iter().any(|alias| alias == name);
-    let ids = (0..scenario.resources.len()).map(ResourceId::new);
-    let mut named = ids.filter_map(|id| Some((id, uses(scenario, id).find(|(_, variable)| has_name(variable))?.1)));
-    let (owner, variable) = named.next()?;
-    (owner == resource).then_some(&variable.layout)
+    let mut ids = (0..scenario.resources.len()).map(ResourceId::new);
+    ids.find_map(|id| Some((id, &uses(scenario, id).find(|(_, variable)| has_name(variable))?.1.layout)))
 }

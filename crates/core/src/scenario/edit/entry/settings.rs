@@ -7,10 +7,11 @@ use super::{Contents, ContentsKind, Entry, Section};
 use crate::base::error::{Error, Result, bail, counted};
 use crate::base::limits::Limits;
 use crate::files::{FilePath, Files};
-use crate::scenario::contents::{self, BufferBudget, BuildContext, element_type, masks};
+use crate::scenario::contents::{self, BufferBudget, BuildContext, buffer_size, element_type, masks};
 use crate::scenario::edit::text::Change;
 use crate::scenario::edit::typed;
 use crate::scenario::format;
+use crate::scenario::json::JsonNode;
 use crate::texture::picture;
 use crate::values::lanes::LaneMask;
 use crate::values::scalar::ScalarKind;
@@ -61,11 +62,27 @@ impl Entry {
             changes.push(Change::Set(self.path(&["format"]), texture.format.to_string().into()));
             return changes;
         }
-        let mut entry = json!({ key: value });
-        if let (Section::Buffers, Some(len)) = (self.section, self.len) {
+        let mut entry = self.keeping_settings(json!({ key: value }));
+        if let (Section::Buffers, Some(len), None) = (self.section, self.len, self.get("bytes")) {
             entry["count"] = len.into();
         }
         vec![Change::Set(self.path(&[]), entry)]
+    }
+
+    /// Adds to a new entry those keys of this one that hold whatever its values are, such as `tolerance`. Transfers and
+    /// pointers rely on a buffer's `bytes` and `device_address`.
+    fn keeping_settings(&self, mut entry: Value) -> Value {
+        let kept = match self.section {
+            Section::Buffers => ["bytes", "device_address"],
+            Section::Expect => ["tolerance", "floats"],
+        };
+        for key in kept {
+            let Some(node) = self.get(key) else { continue };
+            let value_of =
+                |item: &JsonNode| item.text().map_or_else(|_| typed::number(item.source_text()), Value::from);
+            entry[key] = if node.is_list() { node.items().iter().map(value_of).collect() } else { value_of(node) };
+        }
+        entry
     }
 
     /// Gives a texture another source of values. Its other keys stay, such as its mip levels and its sampler's.
@@ -118,7 +135,7 @@ impl Entry {
         Ok(self.update(&[key], Some(settings)))
     }
 
-    /// `path` is as the scenario is to have it. The file decides the buffer's length.
+    /// `path` is as the scenario is to have it. The file decides the buffer's length, unless the entry has `bytes`.
     pub fn set_file(&self, path: &str) -> Result<Vec<Change>> {
         let entry = json!({ "file": path });
         format::validate_buffer(&typed::node(&entry)?)?;
@@ -129,7 +146,7 @@ impl Entry {
             }
             return Ok(changes);
         }
-        Ok(vec![Change::Set(self.path(&[]), entry)])
+        Ok(vec![Change::Set(self.path(&[]), self.keeping_settings(entry))])
     }
 
     /// Picks a column of a table by its heading, or with no heading takes them all.
@@ -159,15 +176,27 @@ impl Entry {
         Ok(self.set_partition(&masks::parse_partition(&typed::node(&parts)?)?))
     }
 
-    /// Raises `count` to `len`, if the entry has a smaller one.
+    /// Raises `count` or `bytes` to `len` elements, if the entry has fewer.
     pub(super) fn make_room(&self, len: u32) -> Option<Change> {
-        let count = self.get("count")?.u32().ok()?;
-        (self.len.is_some() && count < len).then(|| Change::Set(self.path(&["count"]), len.into()))
+        let (key, needed) = self.length_setting(len)?;
+        if u64::from(self.get(key)?.u32().ok()?) >= needed {
+            return None;
+        }
+        Some(Change::Set(self.path(&[key]), needed.into()))
+    }
+
+    /// The key and the value that give the runtime array this length, if there is such an array.
+    pub(super) fn length_setting(&self, len: u32) -> Option<(&'static str, u64)> {
+        self.layout.runtime_array()?;
+        if self.get("bytes").is_some() {
+            return Some(("bytes", buffer_size(&self.layout, len.into())));
+        }
+        Some(("count", len.into()))
     }
 
     pub fn set_len(&self, len: u32, limits: &Limits) -> Result<Vec<Change>> {
-        let Some(array) = self.layout.runtime_array() else { bail!("`{}` has a fixed size", self.layout) };
-        BufferBudget::new(limits).check(u64::from(array.offset) + u64::from(len) * u64::from(array.list.stride))?;
+        let Some((key, value)) = self.length_setting(len) else { bail!("`{}` has a fixed size", self.layout) };
+        BufferBudget::new(limits).check(buffer_size(&self.layout, len.into()))?;
         if Some(len) < self.len
             && let Some(data) = self.get("data")
             && let Ok(listed) = contents::place(data, &self.layout, 0)
@@ -175,7 +204,7 @@ impl Entry {
         {
             bail!("the values fill {}, so remove some of them first", counted(listed.runtime_len, "element"));
         }
-        Ok(self.update(&["count"], Some(len.into())))
+        Ok(self.update(&[key], Some(value.into())))
     }
 
     /// The length at which the runtime array has at least `size` bytes, if that is more than it has now.

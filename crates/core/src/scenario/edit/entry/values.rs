@@ -75,8 +75,11 @@ impl Entry {
             return changes;
         }
         let mut changes = self.replace("data", data);
-        if self.section == Section::Buffers && self.len.is_some_and(|len| len < listed_len) {
-            changes.push(Change::Set(self.path(&["count"]), listed_len.into()));
+        if self.section == Section::Buffers
+            && self.len.is_some_and(|len| len < listed_len)
+            && let Some((key, value)) = self.length_setting(listed_len)
+        {
+            changes.push(Change::Set(self.path(&[key]), value.into()));
         }
         changes
     }

@@ -40,7 +40,7 @@ pub fn parse(path: &FilePath, files: &Files, limits: &Limits) -> Result<Option<U
         return Ok(None);
     }
 
-    let mut about = Description { text: file.text.clone(), ..Description::default() };
+    let mut about = Description { text: file.text.as_str().into(), ..Description::default() };
     let mut pass = UnboundPass::new(path);
     if language == Language::Hlsl {
         pass.request.compiler = Some(HlslCompiler::Slangc);

@@ -49,7 +49,7 @@ pub fn read(input: impl BufRead, max_bytes: u64) -> io::Result<Trace> {
     for _ in 0..trace.resources.len() {
         let mut history = BufferHistory::default();
         for pass in sections.read::<u32>()? {
-            let bytes = sections.read::<u8>()?;
+            let bytes = sections.read::<u8>()?.into();
             history.snapshots.push(Snapshot { pass: PassId(pass), bytes });
         }
         trace.history.push(history);

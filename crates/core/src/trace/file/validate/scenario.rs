@@ -3,7 +3,7 @@
 use super::rule::{BrokenRule, Validity, require};
 use super::types::{OFFSET_LIMIT, is_valid_scalar, validate_layout};
 use crate::base::limits;
-use crate::scenario::{Pass, Radix, Resource, ResourceId, Shift};
+use crate::scenario::{BufferOffset, Pass, Radix, Resource, ResourceId, Shift, TransferSource};
 use crate::trace::history::BufferHistory;
 use crate::trace::{Explanation, Trace};
 
@@ -69,6 +69,12 @@ fn validate_pass(trace: &Trace, pass: &Pass) -> Validity {
     if let Some(indirect) = pass.indirect {
         validate_resource_id(trace, indirect.resource)?;
     }
+    for transfer in pass.transfers.iter() {
+        validate_range(trace, transfer.to, transfer.bytes)?;
+        if let TransferSource::Copy(from) = transfer.source {
+            validate_range(trace, from, transfer.bytes)?;
+        }
+    }
     require(pass.kernel < trace.kernels.len(), "a pass's kernel exists")?;
 
     let variables = &trace.kernels[pass.kernel].variables;
@@ -77,6 +83,12 @@ fn validate_pass(trace: &Trace, pass: &Pass) -> Validity {
         validate_resource_id(trace, bound.resource)?;
     }
     Ok(())
+}
+
+fn validate_range(trace: &Trace, start: BufferOffset, len: u32) -> Validity {
+    validate_resource_id(trace, start.buffer)?;
+    let size = trace.output(start.buffer).len().min(u32::MAX as usize);
+    require(start.span(len).end <= size, "a transfer lies within its buffers")
 }
 
 fn validate_radix(trace: &Trace, radix: &Radix) -> Validity {

@@ -88,7 +88,7 @@ fn broken_scenarios_are_refused() {
     assert_breaks("a resource exists", |trace| trace.passes[0].resources[0].resource = ResourceId(1000));
     assert_breaks("a buffer keeps its size", |trace| {
         let mut longer = trace.history[0].snapshots[0].clone();
-        longer.bytes.push(0);
+        std::sync::Arc::make_mut(&mut longer.bytes).push(0);
         trace.history[0].snapshots.push(longer);
     });
     assert_breaks("a finding's pass exists", |trace| {

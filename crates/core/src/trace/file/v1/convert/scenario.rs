@@ -8,8 +8,9 @@ use crate::base::named::Named;
 use crate::kernel::VariableId;
 use crate::scenario::policy::Policy;
 use crate::scenario::{
-    BoundResource, ConstantChoices, Description, Guide, Highlight, HostWrite, Indirect, Mismatch, Note, Outcome, Pass,
-    Picture, PictureView, Radix, Resource, ResourceId, ResourceKind, Shift, Verdict,
+    BoundResource, BufferOffset, ConstantChoices, Description, Guide, Highlight, HostWrite, Indirect, Mismatch, Note,
+    Outcome, Pass, Picture, PictureView, Radix, Resource, ResourceId, ResourceKind, Shift, Transfer, TransferSource,
+    Verdict,
 };
 use crate::texture::{Dimension, Format, Texture};
 
@@ -24,7 +25,7 @@ impl From<&Description> for stored::About {
     fn from(about: &Description) -> Self {
         Self {
             file: about.file.clone(),
-            text: about.text.clone(),
+            text: about.text.to_string(),
             title: about.title.clone(),
             wave_sizes: about.wave_sizes.clone(),
             radix: about.radix.as_ref().map(stored::Radix::from),
@@ -41,7 +42,7 @@ impl From<stored::About> for Description {
     fn from(about: stored::About) -> Self {
         Self {
             file: about.file,
-            text: about.text,
+            text: about.text.into(),
             title: about.title,
             wave_sizes: about.wave_sizes,
             radix: about.radix.map(Radix::from),
@@ -203,12 +204,20 @@ impl From<&Pass> for stored::Pass {
             bindings.push((variable.0, resource.0));
         }
         let mut settings = Vec::new();
-        for &HostWrite { resource, offset, value } in &pass.host_writes {
+        for &HostWrite { resource, offset, value } in pass.host_writes.iter() {
             settings.push((resource.0, offset, value.into()));
         }
         let indirect = pass.indirect.map(|Indirect { resource, offset }| (resource.0, offset));
         let label = pass.label.as_deref().map(String::from);
-        Self { kernel: pass.kernel, workgroups: pass.workgroups, bindings, settings, indirect, label }
+        Self {
+            kernel: pass.kernel,
+            workgroups: pass.workgroups,
+            bindings,
+            settings,
+            indirect,
+            label,
+            transfers: store_all(&pass.transfers),
+        }
     }
 }
 
@@ -224,7 +233,39 @@ impl From<stored::Pass> for Pass {
         }
         let indirect = pass.indirect.map(|(buffer, offset)| Indirect { resource: ResourceId(buffer), offset });
         let label = pass.label.map(Arc::from);
-        Self { label, kernel: pass.kernel, workgroups: pass.workgroups, indirect, resources, host_writes }
+        Self {
+            label,
+            kernel: pass.kernel,
+            workgroups: pass.workgroups,
+            indirect,
+            resources,
+            transfers: pass.transfers.into_iter().map(Transfer::from).collect(),
+            host_writes: host_writes.into(),
+        }
+    }
+}
+
+impl From<&Transfer> for stored::Transfer {
+    fn from(&Transfer { to, bytes, source }: &Transfer) -> Self {
+        let source = match source {
+            TransferSource::Copy(from) => stored::TransferSource::Copy { buffer: from.buffer.0, offset: from.offset },
+            TransferSource::Fill(word) => stored::TransferSource::Fill(word),
+            TransferSource::File(index) => stored::TransferSource::File(index),
+        };
+        Self { buffer: to.buffer.0, offset: to.offset, bytes, source }
+    }
+}
+
+impl From<stored::Transfer> for Transfer {
+    fn from(stored::Transfer { buffer, offset, bytes, source }: stored::Transfer) -> Self {
+        let source = match source {
+            stored::TransferSource::Copy { buffer, offset } => {
+                TransferSource::Copy(BufferOffset { buffer: ResourceId(buffer), offset })
+            }
+            stored::TransferSource::Fill(word) => TransferSource::Fill(word),
+            stored::TransferSource::File(index) => TransferSource::File(index),
+        };
+        Self { to: BufferOffset { buffer: ResourceId(buffer), offset }, bytes, source }
     }
 }
 

@@ -102,6 +102,27 @@ pub struct Pass {
     pub indirect: Option<(u32, u32)>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub transfers: Vec<Transfer>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Transfer {
+    pub buffer: u32,
+    pub offset: u32,
+    pub bytes: u32,
+    pub source: TransferSource,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum TransferSource {
+    Copy {
+        buffer: u32,
+        offset: u32,
+    },
+    Fill(u32),
+    /// The number of the file. Its bytes are only in the contents of the buffer.
+    File(usize),
 }
 
 #[derive(Serialize, Deserialize)]
