@@ -12,6 +12,8 @@ use lanescope_core::base::limits::{Limits, MIB};
 use lanescope_core::files::make_folder;
 use lanescope_layer::counters::SharedCounters;
 use lanescope_layer::settings::{JournalFolder, Selection, Settings};
+#[cfg(unix)]
+use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::convert::{Converter, Thoroughness};
 use crate::environment::UnpackedLayer;
@@ -163,7 +165,12 @@ impl Recorder {
         Ok(None)
     }
 
+    /// A program that has an output file is killed along with the processes that it has started, except on Windows.
     pub fn kill(&mut self) {
+        #[cfg(unix)]
+        if let Err(cause) = kill_process_group(Pid::from_child(&self.child), Signal::KILL) {
+            log::debug!("the program has no process group of its own: {cause}");
+        }
         if let Err(cause) = self.child.kill() {
             log::warn!("cannot kill the program: {cause}");
         }
@@ -198,6 +205,9 @@ fn spawn(request: &Request, layer: &UnpackedLayer, journal: &JournalFolder) -> R
     if let Some(path) = &request.output_file {
         let file = File::create(path).map_err(|cause| io_error("write", path, &cause))?;
         command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file);
+        // One that shares a terminal must stay in this process's group, or it could not read from the terminal.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
     }
     command.spawn().map_err(|cause| {
         let program = Path::new(&request.program);

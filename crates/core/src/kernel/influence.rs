@@ -237,3 +237,27 @@ fn meeting_point(mut a: usize, mut b: usize, meeting_points: &[usize]) -> usize 
     }
     a
 }
+
+impl Kernel {
+    /// Whether any code uses the value that a read-modify-write found in memory.
+    pub fn uses_atomic_results(&self) -> bool {
+        let mut results = HashSet::new();
+        let mut used = HashSet::new();
+        for block in self.functions.iter().flat_map(|function| &function.blocks) {
+            used.extend(condition(&block.terminator));
+            if let Terminator::Return(value) = block.terminator {
+                used.extend(value);
+            }
+            for Instruction { operation, result, .. } in &block.instructions {
+                used.extend(steering_operands(operation));
+                used.extend(data_operands(operation));
+                match operation {
+                    Operation::Atomic { operand: Some(_), .. } => results.extend(*result),
+                    Operation::Call(_, arguments) => used.extend(arguments),
+                    _ => {}
+                }
+            }
+        }
+        !results.is_disjoint(&used)
+    }
+}

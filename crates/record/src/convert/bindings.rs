@@ -8,6 +8,7 @@ use lanescope_core::texture::Format;
 use lanescope_layer::journal::{self, ImageView, Sampler, View};
 
 use super::kernels::ReadKernel;
+use super::texels::Texels;
 use crate::journal::Recorded;
 
 /// A dispatch that can be a pass.
@@ -31,7 +32,11 @@ pub struct Used<'k> {
     texel_format: Option<&'k str>,
 }
 
-impl Used<'_> {
+impl<'k> Used<'k> {
+    pub fn texels(&self) -> Option<Texels<'k>> {
+        Texels::new(self.texel_format?, self.variables.first()?)
+    }
+
     pub fn is_read(&self) -> bool {
         self.variables.iter().any(|variable| variable.usage.read)
     }
@@ -121,10 +126,14 @@ impl<'j> Usable<'j> {
         {
             return Some(format!("an image of the format {}", image.format));
         }
-        if let (Some(name), Some(variable)) = (used.texel_format, used.variables.first())
-            && !holds_plain_elements(name, variable)
-        {
-            return Some(format!("a texel buffer of the format {name} that is declared as `{}`", variable.layout));
+        if let Some(format) = used.texel_format {
+            match used.texels() {
+                None => return Some(format!("a texel buffer of the format {format}")),
+                Some(texels) if !texels.are_plain() && used.is_written() => {
+                    return Some(format!("a texel buffer whose stores are converted to {format}"));
+                }
+                Some(_) => {}
+            }
         }
         let sampler = used.sampler?;
         if !self.samples_with(used) {
@@ -140,13 +149,4 @@ impl<'j> Usable<'j> {
         }
         what.map(|what| format!("a sampler with {what}"))
     }
-}
-
-/// Whether the texels of a format are just what the declaration's elements are in a scenario, with nothing to convert.
-fn holds_plain_elements(format: &str, variable: &Variable) -> bool {
-    let (Some(format), Some(array)) = (Format::from_name(format), variable.layout.runtime_array()) else {
-        return false;
-    };
-    let scalar = format.scalar();
-    format.width(0) == u32::from(scalar.bits) && array.list.stride == format.channel_count() * scalar.bytes()
 }

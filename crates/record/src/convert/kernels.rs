@@ -32,6 +32,8 @@ pub struct ReadKernel {
     pub pointer_sources: Vec<PointerSource>,
     /// It has a wave operation, or reads a built-in that tells of its wave.
     pub uses_waves: bool,
+    /// Its result may depend on the order in which threads reach an atomic.
+    pub uses_atomic_results: bool,
 }
 
 /// A kernel, or else why Lanescope cannot run it.
@@ -134,6 +136,7 @@ fn read_kernel(key: &Key, module: &[u8], file: String, folder: &OutputFolder) ->
         precision: Precision::of_kernel(&kernel),
         pointer_sources: kernel.pointer_sources().concat(),
         uses_waves,
+        uses_atomic_results: kernel.uses_atomic_results(),
         kernel,
     }))
 }

@@ -16,6 +16,7 @@ mod parameters;
 mod passes;
 mod precision;
 mod scenario;
+mod texels;
 mod textures;
 
 use std::collections::{BTreeMap, HashMap};

@@ -131,7 +131,7 @@ impl<'b, 'j> PassBuilder<'b, 'j> {
             let is_only_uniform = self.uses_of(resource).all(|used| used.declared.kind == BindingKind::Uniform);
             let is_reached_otherwise =
                 self.pointers.targets.contains(&resource) || self.dispatch.indirect == Some(resource);
-            let is_bound = self.uses_of(resource).next().is_some();
+            let is_bound = self.uses_of(resource).any(|used| used.texels().is_none_or(|texels| texels.are_plain()));
             if is_reached_otherwise || (is_bound && (!is_only_uniform || self.draft.buffers.has_source_for(&sighting)))
             {
                 sightings.push((resource, sighting));
@@ -175,6 +175,13 @@ impl<'b, 'j> PassBuilder<'b, 'j> {
             (BindingKind::Texture(_), _) => Some(self.bind_texture(used)),
             (BindingKind::PushConstants, _) => {
                 Some(self.bind_constants(&used.variables, &self.dispatch.push_constants))
+            }
+            (_, Some(resource))
+                if let Some(texels) = used.texels()
+                    && !texels.are_plain() =>
+            {
+                let elements = texels.to_elements(&self.inputs[resource].to_vec());
+                Some(self.draft.constant_buffer(&used.variables[0].name, &elements, false))
             }
             (_, Some(resource)) if self.buffers.contains_key(&resource) => Some(self.buffer_name(resource)),
             (_, Some(resource)) => Some(self.bind_constants(&used.variables, &self.inputs[resource].to_vec())),
@@ -284,6 +291,7 @@ impl<'b, 'j> PassBuilder<'b, 'j> {
         let list = &self.draft.buffers.list;
         let outer = &list[self.buffers[&resource]];
         let span = outer.span?;
+        let mut remarks = Vec::new();
         for other in inner.iter().map(|other| &list[self.buffers[other]]) {
             let Some(overlap) = other.span.and_then(|other| span.overlap(other)) else { continue };
             let start = (overlap.start - span.start) as usize;
@@ -293,9 +301,10 @@ impl<'b, 'j> PassBuilder<'b, 'j> {
                  changed in the overlap is expected of `{1}`",
                 outer.name, other.name
             );
-            if !self.draft.remarks.contains(&remark) {
-                self.draft.remarks.push(remark);
-            }
+            remarks.push(remark);
+        }
+        for remark in remarks {
+            self.draft.add_remark(remark);
         }
         Some(after)
     }

@@ -74,7 +74,20 @@ impl<'j> Draft<'j> {
                 self.passes.len()
             ));
         }
+        if usable.read.uses_atomic_results {
+            self.add_remark(format!(
+                "{} uses what its atomics return, so its output may differ from the device's when threads run in another \
+                 order; if it does, remove that output from `expect`",
+                usable.read.file
+            ));
+        }
         self.passes.push(pass);
+    }
+
+    pub fn add_remark(&mut self, remark: String) {
+        if !self.remarks.contains(&remark) {
+            self.remarks.push(remark);
+        }
     }
 
     /// Returns the name of a buffer that holds these bytes, and that nothing writes.
