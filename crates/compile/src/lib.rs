@@ -148,7 +148,9 @@ impl Compile for Compiler {
 fn choose_entry_point(front_end: &dyn FrontEnd, request: &Request, files: &Files) -> Result<Option<String>> {
     let mut found = front_end.entry_points(request, files)?;
     if let Some(name) = &request.entry {
-        let may_exist = front_end.may_miss_entry_points() && is_identifier(name);
+        // An entry point that a module exports as `main` is listed under the name of its function.
+        let may_be_exported = name == "main" && request.language()? == Language::SpirV;
+        let may_exist = may_be_exported || (front_end.may_miss_entry_points() && is_identifier(name));
         if !found.contains(name) && !may_exist {
             return Err(no_such_entry_point(request, name, &found));
         }

@@ -144,6 +144,8 @@ impl Span {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ImageView {
     pub image: u64,
+    /// It tells the planes of a video frame apart.
+    pub aspect: u32,
     /// The format, under its name in WebGPU.
     pub format: String,
     /// The texels of its first level along each axis that it has. Layers come last.

@@ -10,6 +10,7 @@ const HEADER_WORDS: usize = 5;
 
 // These numbers are from the SPIR-V specification.
 const OP_SOURCE: u32 = 3;
+const OP_NAME: u32 = 5;
 const OP_STRING: u32 = 7;
 const OP_LINE: u32 = 8;
 const OP_ENTRY_POINT: u32 = 15;
@@ -41,6 +42,8 @@ pub struct BindingNumber {
 pub struct Reflection {
     pub bindings: BTreeSet<BindingNumber>,
     pub has_device_addresses: bool,
+    /// A compiler may export any entry point as `main`, while its function keeps the name from the source.
+    pub function_name: Option<String>,
     /// The file that the module's debug information names, without its folders.
     pub source_file: Option<String>,
 }
@@ -87,6 +90,9 @@ pub fn reflect(module: &[u32], entry: &str) -> Reflection {
             (OP_CAPABILITY, &[CAPABILITY_PHYSICAL_STORAGE_BUFFER_ADDRESSES]) => reflection.has_device_addresses = true,
             (OP_ENTRY_POINT, &[MODEL_GL_COMPUTE, id, ref name @ ..]) if text(name) == entry => {
                 entry_function = Some(id)
+            }
+            (OP_NAME, &[id, ref name @ ..]) if entry_function == Some(id) => {
+                reflection.function_name = Some(text(name))
             }
             (OP_STRING, &[id, ref words @ ..]) => _ = strings.insert(id, words),
             (OP_SOURCE, &[_, _, file, ..]) | (OP_LINE, &[file, ..]) => _ = source_file.get_or_insert(file),

@@ -9,6 +9,9 @@ use crate::journal::{Journal, LeftOut};
 use crate::numbers::name_dispatches;
 use crate::summary::ListedDispatch;
 
+/// The variables that tell the Vulkan loader which drivers to use.
+const DRIVER_VARIABLES: [&str; 2] = ["VK_DRIVER_FILES", "VK_ICD_FILENAMES"];
+
 pub fn count_dispatches(count: u64) -> String {
     if count == 1 { "1 dispatch".into() } else { format!("{count} dispatches") }
 }
@@ -48,9 +51,14 @@ pub fn on_end(journal: &Journal, settings: &Settings) -> Option<String> {
 /// Why no dispatch was chosen.
 pub fn on_empty(journal: &Journal, settings: &Settings, seen: u64) -> String {
     if journal.devices.is_empty() {
-        return "the program created no Vulkan device that the layer saw. It may use another interface (for wgpu, try \
-                WGPU_BACKEND=vulkan), or start without its environment, as under sudo or in a sandbox"
-            .into();
+        let mut remark = String::from(
+            "the layer saw no Vulkan device being created. The program may have found none, may use another interface \
+             (for wgpu, try WGPU_BACKEND=vulkan), or may have lost its environment, as under sudo or in a sandbox",
+        );
+        if let Some(variable) = DRIVER_VARIABLES.into_iter().find(|variable| std::env::var_os(variable).is_some()) {
+            remark += &format!(". Some libraries, such as ncnn, go round all layers while {variable} is set");
+        }
+        return remark;
     }
     if seen == 0 {
         return "the program used Vulkan, but submitted no compute dispatch".into();

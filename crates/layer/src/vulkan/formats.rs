@@ -47,9 +47,36 @@ pub fn describe(format: vk::Format) -> Option<Format> {
     Some(Format { name, texel_bytes })
 }
 
+/// The size of one aspect of an image. The colour planes of a video frame may be half as wide or high as the frame.
+pub fn plane_extent(format: vk::Format, aspect: vk::ImageAspectFlags, mut extent: vk::Extent3D) -> vk::Extent3D {
+    if aspect == vk::ImageAspectFlags::PLANE_1 || aspect == vk::ImageAspectFlags::PLANE_2 {
+        let spelling = format!("{format:?}");
+        if spelling.contains("_420_") {
+            extent.height /= 2;
+        }
+        if spelling.contains("_420_") || spelling.contains("_422_") {
+            extent.width /= 2;
+        }
+    }
+    extent
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn colour_planes_are_subsampled() {
+        let frame = vk::Extent3D { width: 64, height: 48, depth: 1 };
+        let size = |format, aspect| {
+            let plane = plane_extent(format, aspect, frame);
+            [plane.width, plane.height]
+        };
+        assert_eq!(size(vk::Format::G8_B8R8_2PLANE_420_UNORM, vk::ImageAspectFlags::PLANE_0), [64, 48]);
+        assert_eq!(size(vk::Format::G8_B8R8_2PLANE_420_UNORM, vk::ImageAspectFlags::PLANE_1), [32, 24]);
+        assert_eq!(size(vk::Format::G8_B8_R8_3PLANE_422_UNORM, vk::ImageAspectFlags::PLANE_2), [32, 48]);
+        assert_eq!(size(vk::Format::G8_B8_R8_3PLANE_444_UNORM, vk::ImageAspectFlags::PLANE_2), [64, 48]);
+    }
 
     #[test]
     fn formats_have_webgpus_names() {

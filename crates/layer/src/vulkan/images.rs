@@ -22,6 +22,8 @@ pub struct Image {
     pub levels: u32,
     pub layers: u32,
     pub is_multisampled: bool,
+    /// Each of its planes has memory of its own.
+    pub is_disjoint: bool,
     pub can_be_copied: bool,
     pub name: Option<String>,
 }
@@ -78,6 +80,7 @@ unsafe extern "system" fn create_image(
                 levels: info.mip_levels,
                 layers: info.array_layers,
                 is_multisampled: info.samples != vk::SampleCountFlags::TYPE_1,
+                is_disjoint: info.flags.contains(vk::ImageCreateFlags::DISJOINT),
                 can_be_copied: info.usage.contains(vk::ImageUsageFlags::TRANSFER_SRC),
                 name: None,
             };

@@ -97,14 +97,11 @@ impl Kernel {
     /// All that the kernel can be chosen by, best first.
     pub fn names(&self) -> Vec<String> {
         let mut names = Vec::from_iter(self.name.lock().clone());
-        if self.entry != USUAL_ENTRY {
-            names.push(self.entry.clone());
-        }
+        let entry_names = [Some(&self.entry), self.reflection().function_name.as_ref()];
+        names.extend(entry_names.into_iter().flatten().filter(|&name| name != USUAL_ENTRY).cloned());
         names.extend(self.module.as_ref().and_then(|module| module.name.lock().clone()));
         names.extend(self.reflection().source_file.clone());
-        if self.entry == USUAL_ENTRY {
-            names.push(self.entry.clone());
-        }
+        names.push(self.entry.clone());
         names.extend(self.module.as_ref().map(|module| module.id.clone()));
         names.retain(|name| !name.is_empty());
         names.dedup();

@@ -8,6 +8,12 @@ use crate::vulkan::device::Device;
 use crate::vulkan::formats;
 use crate::vulkan::images::{Image, ImageView};
 
+const PLANES: vk::ImageAspectFlags = vk::ImageAspectFlags::from_raw(
+    vk::ImageAspectFlags::PLANE_0.as_raw()
+        | vk::ImageAspectFlags::PLANE_1.as_raw()
+        | vk::ImageAspectFlags::PLANE_2.as_raw(),
+);
+
 #[derive(Clone)]
 pub struct ImageRegions {
     pub image: vk::Image,
@@ -25,8 +31,10 @@ pub fn describe(device: &Device, queue_family: u32, info: vk::DescriptorImageInf
     let Some(view) = images.views.get(&info.image_view) else { return Ok(None) };
     let Some(image) = images.by_handle.get(&view.image) else { return Err("an image of a swapchain".into()) };
     check_support(device, queue_family, view, image)?;
-    // A view may have another format than its image, but only an uncompressed image has texels of the same size.
-    let (Some(format), Some(_)) = (formats::describe(view.format), formats::describe(image.format)) else {
+    // A view may have another format than its image. Its texels have the same size unless the image is compressed.
+    let is_plane = view.range.aspect_mask.intersects(PLANES);
+    let (Some(format), true) = (formats::describe(view.format), is_plane || formats::describe(image.format).is_some())
+    else {
         return Err(format!("an image of the format {:?}", image.format));
     };
 
@@ -36,7 +44,8 @@ pub fn describe(device: &Device, queue_family: u32, info: vk::DescriptorImageInf
     let mut regions = Vec::new();
     let mut bytes = 0;
     for level in range.base_mip_level..range.base_mip_level + range.level_count {
-        let vk::Extent3D { width, height, depth } = image.extent;
+        let vk::Extent3D { width, height, depth } =
+            formats::plane_extent(image.format, range.aspect_mask, image.extent);
         let [width, height, depth] = [width, height, depth].map(|extent| (extent >> level).max(1));
         let layers = vk::ImageSubresourceLayers {
             aspect_mask: range.aspect_mask,
@@ -51,9 +60,13 @@ pub fn describe(device: &Device, queue_family: u32, info: vk::DescriptorImageInf
     if image.format == vk::Format::D32_SFLOAT_S8_UINT || image.format == vk::Format::D16_UNORM_S8_UINT {
         range.aspect_mask |= vk::ImageAspectFlags::STENCIL;
     }
+    if is_plane && !image.is_disjoint {
+        range.aspect_mask = vk::ImageAspectFlags::COLOR;
+    }
 
     let described = journal::ImageView {
         image: image.id,
+        aspect: view.range.aspect_mask.as_raw(),
         format: format.name,
         size: size_along_axes(view.kind, &regions[0]),
         first_level: range.base_mip_level,
@@ -91,8 +104,8 @@ fn check_support(device: &Device, queue_family: u32, view: &ImageView, image: &I
         "a view that swizzles its channels"
     } else if image.kind == vk::ImageType::TYPE_3D && view.kind != vk::ImageViewType::TYPE_3D {
         "a view of slices of a 3D image"
-    } else if aspect != vk::ImageAspectFlags::COLOR && aspect != vk::ImageAspectFlags::DEPTH {
-        "a view of stencil values or of one plane"
+    } else if aspect.contains(vk::ImageAspectFlags::STENCIL) {
+        "a view of stencil values"
     } else if aspect == vk::ImageAspectFlags::DEPTH && !can_draw() {
         "a depth image on a queue without graphics"
     } else if !image.can_be_copied {
