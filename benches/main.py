@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import capture
+import recording
 import simulator
 import traces
 import window
@@ -22,6 +23,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     "save": window.saving,
     "start": window.start,
     "trace": traces.long_trace,
+    "record": recording.not_chosen,
 }
 
 
@@ -30,13 +32,15 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("binary", type=Path)
     parser.add_argument("--only", nargs="*", choices=list(BENCHMARKS), default=list(BENCHMARKS))
     parser.add_argument("--radix-sort", type=Path, metavar="HLSL", help="also time the GPU, on this kernel")
+    parser.add_argument("--program", type=Path, help="the tests' Vulkan program, if it is already built")
     return parser.parse_args()
 
 
 def main() -> int:
     """Returns the exit status, which is 1 if a target was missed."""
     arguments: argparse.Namespace = parse_arguments()
-    chosen: list[Benchmark] = [BENCHMARKS[name] for name in arguments.only]
+    benchmarks: dict[str, Benchmark] = BENCHMARKS | {"record": partial(recording.not_chosen, program=arguments.program)}
+    chosen: list[Benchmark] = [benchmarks[name] for name in arguments.only]
     if arguments.radix_sort:
         chosen.append(partial(capture.local_sort, shader=arguments.radix_sort.resolve()))
 

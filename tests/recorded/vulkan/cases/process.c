@@ -1,5 +1,5 @@
 // Cases about the process: its input, and the ways in which it can end. Each one that ends badly first completes a
-// dispatch, and then prints the input of the next as "input guilty: 1 2 3".
+// dispatch, and then prints the input of the next as "u32 guilty: 1 2 3".
 #include <pthread.h>
 #include <time.h>
 #include <unistd.h>
@@ -38,7 +38,7 @@ void case_exit_status(Gpu *gpu) {
 static VkCommandBuffer begin_ending(Gpu *gpu, Buffer *input) {
     Job job = create_job(gpu, 1);
     *input = create_storage(gpu, BLOCK, 2);
-    print_words("input", "guilty", input->expected, input->count);
+    print_words("guilty", input->expected, input->count);
     VkCommandBuffer commands = begin_commands(gpu);
     step_job(commands, &job, 1);
     barrier(commands, COMPUTE, COMPUTE);

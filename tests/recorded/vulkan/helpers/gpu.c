@@ -178,7 +178,8 @@ Gpu open_gpu(uint32_t needs) {
     Gpu gpu = {.needs = needs};
     VK(vkCreateInstance(&info, NULL, &gpu.instance));
     gpu.physical = choose_device(gpu.instance);
-    printf("device: %s\n", properties_of(gpu.physical).deviceName);
+    VkPhysicalDeviceProperties properties = properties_of(gpu.physical);
+    printf("device: %s\nVulkan: 1.%u\n", properties.deviceName, VK_API_VERSION_MINOR(properties.apiVersion));
     return open_device(&gpu);
 }
 

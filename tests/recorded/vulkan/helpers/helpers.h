@@ -119,7 +119,7 @@ VkDescriptorBufferInfo part(const Buffer *buffer, uint32_t first, uint32_t count
 // Fails unless the device's words equal the host's. Then prints the host's, as "u32 NAME: 1 2 3".
 void check_words(const char *name, const uint32_t *actual, const uint32_t *expected, uint32_t count);
 void check_buffer(const char *name, const Buffer *buffer);
-void print_words(const char *kind, const char *name, const uint32_t *words, uint32_t count);
+void print_words(const char *name, const uint32_t *words, uint32_t count);
 // The same for floats. `type` is "f32" or "f16", and the tolerance is relative for magnitudes above 1.
 void check_floats(const char *type, const char *name, const float *actual, const double *expected, uint32_t count,
                   double tolerance);

@@ -3,8 +3,8 @@
 
 #include "helpers.h"
 
-void print_words(const char *kind, const char *name, const uint32_t *words, uint32_t count) {
-    printf("%s %s:", kind, name);
+void print_words(const char *name, const uint32_t *words, uint32_t count) {
+    printf("u32 %s:", name);
     for (uint32_t i = 0; i < count; i++) {
         printf(" %u", words[i]);
     }
@@ -18,7 +18,7 @@ void check_words(const char *name, const uint32_t *actual, const uint32_t *expec
             fail("a result is wrong");
         }
     }
-    print_words("u32", name, expected, count);
+    print_words(name, expected, count);
 }
 
 void check_buffer(const char *name, const Buffer *buffer) {
