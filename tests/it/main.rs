@@ -18,6 +18,8 @@ mod gpu_matrices;
 mod gpu_modes;
 mod gpu_pointers;
 mod gpu_random;
+#[cfg(target_os = "linux")]
+mod gpu_recording;
 mod gpu_textures;
 mod gpu_undefined;
 mod gpu_untouched;

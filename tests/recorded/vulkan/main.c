@@ -23,9 +23,11 @@
     CASE(host_writes, VULKAN_1_0)                                   \
     CASE(overlapping_ranges, VULKAN_1_0)                            \
     CASE(shared_memory, VULKAN_1_0)                                 \
+    CASE(overlap_in_turn, VULKAN_1_0)                               \
     CASE(device_local, VULKAN_1_0)                                  \
     CASE(short_lived_buffers, VULKAN_1_0)                           \
     CASE(large_buffer, VULKAN_1_0)                                  \
+    CASE(fresh_data, VULKAN_1_0)                                    \
     CASE(dynamic_offsets, VULKAN_1_0)                               \
     CASE(descriptor_arrays, DESCRIPTOR_ARRAYS)                      \
     CASE(descriptor_copies, VULKAN_1_0)                             \

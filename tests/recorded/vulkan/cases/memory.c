@@ -68,15 +68,42 @@ void case_overlapping_ranges(Gpu *gpu) {
     run_overlap(gpu, low, high, buffer.words + BLOCK, buffer.expected + BLOCK);
 }
 
-// A second buffer lies over part of the first one's memory.
+// Creates a buffer of two blocks that lies over the second and third block of another one's memory.
+static VkDescriptorBufferInfo create_alias(Gpu *gpu, const Buffer *first) {
+    Buffer alias = {.handle = create_unbound_buffer(gpu, 2 * BLOCK, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT)};
+    VkMemoryRequirements requirements;
+    vkGetBufferMemoryRequirements(gpu->device, alias.handle, &requirements);
+    require(requirements.alignment <= BLOCK_BYTES, "buffers that are aligned to 256 bytes");
+    VK(vkBindBufferMemory(gpu->device, alias.handle, first->memory, first->memory_offset + BLOCK_BYTES));
+    return whole(&alias);
+}
+
 void case_shared_memory(Gpu *gpu) {
     Buffer first = create_storage(gpu, 3 * BLOCK, 1);
-    Buffer second = {.handle = create_unbound_buffer(gpu, 2 * BLOCK, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT)};
-    VkMemoryRequirements requirements;
-    vkGetBufferMemoryRequirements(gpu->device, second.handle, &requirements);
-    require(requirements.alignment <= BLOCK_BYTES, "buffers that are aligned to 256 bytes");
-    VK(vkBindBufferMemory(gpu->device, second.handle, first.memory, first.memory_offset + BLOCK_BYTES));
-    run_overlap(gpu, part(&first, 0, 2 * BLOCK), whole(&second), first.words, first.expected);
+    run_overlap(gpu, part(&first, 0, 2 * BLOCK), create_alias(gpu, &first), first.words, first.expected);
+}
+
+// Each dispatch changes two blocks, of which the first is the one that the dispatch before changed last. The second
+// dispatch reaches them through another buffer.
+void case_overlap_in_turn(Gpu *gpu) {
+    Kernel kernel = step_kernel(gpu, storage_layout(gpu, 2, 0));
+    Buffer source = create_storage(gpu, JOB_WORDS, 1);
+    Buffer target = create_storage(gpu, 4 * BLOCK, 2);
+    VkDescriptorBufferInfo ranges[] = {
+        part(&target, 0, JOB_WORDS),
+        create_alias(gpu, &target),
+        part(&target, 2 * BLOCK, JOB_WORDS),
+    };
+    VkCommandBuffer commands = begin_commands(gpu);
+    for (uint32_t i = 0; i < LENGTH(ranges); i++) {
+        bind_kernel(commands, &kernel, pair_set(gpu, &kernel, whole(&source), ranges[i]));
+        dispatch_step(commands, &kernel, i);
+        host_step(target.expected + i * BLOCK, JOB_WORDS, source.expected, JOB_WORDS, i);
+    }
+    run(gpu, commands);
+    for (uint32_t block = 0; block < 4; block++) {
+        check_words("block", target.words + block * BLOCK, target.expected + block * BLOCK, BLOCK);
+    }
 }
 
 // The buffers are never mapped, and cannot be the source of a copy. The last dispatch brings the result to the host.
@@ -119,6 +146,18 @@ void case_short_lived_buffers(Gpu *gpu) {
         destroy_owned(&scope);
     }
     check_buffer("total", &total);
+}
+
+// The host fills a buffer of 1 MiB with other numbers before each of eight dispatches.
+void case_fresh_data(Gpu *gpu) {
+    Job job = create_job(gpu, 1);
+    job.source = create_storage(gpu, 1 << 18, 2);
+    write_storage(gpu, job.set, 0, whole(&job.source));
+    for (uint32_t i = 0; i < 8; i++) {
+        fill_buffer(&job.source, 10 + i);
+        run_job(gpu, &job, i);
+        check_buffer("target", &job.target);
+    }
 }
 
 // A hundred dispatches read one buffer of 2 MiB, which never changes.
