@@ -11,7 +11,7 @@ const PROFILE: [&str; 4] = [
     "profile.layer.inherits='release'",
     "profile.layer.strip=true",
     "profile.layer.codegen-units=16",
-    "profile.layer.package.ash.opt-level=1",
+    "profile.layer.package.ash.opt-level=0",
 ];
 
 fn variable(name: &str) -> String {

@@ -1,9 +1,15 @@
 //! What the layer writes down. A journal lasts only until its scenario is written, so its format is free to change.
 
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 /// Data is stored in chunks of this size, and each distinct chunk once.
 pub const CHUNK_BYTES: usize = 64 << 10;
+
+/// Twelve hexadecimal digits that tell one module or file of data from another, and that are the same in every run.
+pub fn content_id(bytes: &[u8]) -> String {
+    format!("{:012x}", xxh3_64(bytes) >> u16::BITS)
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Entry {

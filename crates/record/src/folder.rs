@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use lanescope_core::base::error::{Error, ErrorKind, Result};
 use lanescope_core::files::{make_folder, write_whole};
-use xxhash_rust::xxh3::xxh3_128;
+use lanescope_layer::journal::content_id;
 
 pub const SCENARIO_FILE: &str = "scenario.json";
 /// How the name of a further scenario starts. The wave size that its dispatches need follows.
@@ -44,8 +44,8 @@ pub fn io_error(verb: &str, path: &Path, cause: &std::io::Error) -> Error {
 
 pub struct OutputFolder {
     pub path: PathBuf,
-    /// The path within the folder of each contents that has been stored, by its hash.
-    stored: HashMap<u128, String>,
+    /// The path within the folder of each contents that has been stored, by its id.
+    stored: HashMap<String, String>,
     /// The files that this recording has created.
     created: BTreeSet<String>,
     /// Those that have been asked for since [`Self::start_again`].
@@ -59,9 +59,10 @@ impl OutputFolder {
 
     /// Returns the file's path within the folder, such as `data/sums-0f3a9c21d4e7.bin`.
     pub fn store(&mut self, subfolder: &str, stem: &str, extension: &str, contents: &[u8]) -> Result<String> {
-        let hash = xxh3_128(contents);
-        let short_hash = &format!("{hash:032x}")[..12];
-        let name = self.stored.entry(hash).or_insert_with(|| format!("{subfolder}/{stem}-{short_hash}.{extension}"));
+        let name = self
+            .stored
+            .entry(content_id(contents))
+            .or_insert_with_key(|id| format!("{subfolder}/{stem}-{id}.{extension}"));
         let path = self.path.join(&*name);
         let is_new = !path.exists();
         // A file that the user has edited is kept, but one of data that was cut short is written again.

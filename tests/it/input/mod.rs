@@ -19,6 +19,7 @@ mod one_buffer;
 mod passes;
 #[cfg(target_os = "linux")]
 mod processes;
+mod ranges;
 mod recorded_addresses;
 mod recorded_passes;
 #[cfg(unix)]

@@ -54,8 +54,8 @@ pub use self::pointer_sources::{PointerHolder, PointerSource, Position};
 pub use self::read::{ConstantValue, ReadRequest, TexelWidth, adopt_legalized, entry_points, read};
 pub use self::requirements::{FloatMode, FloatRule, QuadLayout, Requirements, SharedSize, WaveSizes};
 pub use self::resources::{
-    DeclaredSampler, PointerAccess, PointerTarget, ResourceTypes, TextureAccess, TextureBinding, device_address,
-    is_device_address,
+    ByteRange, DeclaredSampler, PointerAccess, PointerTarget, ResourceTypes, TextureAccess, TextureBinding,
+    device_address, is_device_address,
 };
 pub use self::waits::{LoopState, WaitingLoop};
 pub use self::wave::{Group, QUAD_LANES, Scan, Shuffle, WaveOp};

@@ -26,6 +26,8 @@ pub struct Requirements {
     pub quads: Option<QuadLayout>,
     /// The only wave sizes at which it runs, if it names any.
     pub wave_sizes: Option<WaveSizes>,
+    /// Some buffer is bound from an offset, or only in part.
+    pub binds_ranges: bool,
     /// The types of its cooperative matrices.
     pub matrix_types: Vec<MatrixType>,
     pub matrix_products: Vec<MatrixProduct>,

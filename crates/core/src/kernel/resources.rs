@@ -33,6 +33,8 @@ pub fn is_device_address(number: Number) -> bool {
 pub struct ResourceTypes {
     /// For an array of descriptors, how many of its elements are bound.
     pub array_lengths: BTreeMap<String, u32>,
+    /// The bindings that see only a part of their buffer, by `SET:BINDING`.
+    pub ranges: BTreeMap<String, ByteRange>,
     pub textures: BTreeMap<String, TextureView>,
     pub samplers: BTreeMap<String, Sampler>,
     /// For each [`PointerAccess`] of the kernel, the buffers that it may reach.
@@ -43,10 +45,18 @@ impl ResourceTypes {
     /// Nothing is known yet.
     pub const NONE: &Self = &Self {
         array_lengths: BTreeMap::new(),
+        ranges: BTreeMap::new(),
         textures: BTreeMap::new(),
         samplers: BTreeMap::new(),
         pointer_targets: Vec::new(),
     };
+}
+
+/// Some of a buffer's bytes. It excludes its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ByteRange {
+    pub start: u32,
+    pub end: u32,
 }
 
 /// A buffer whose address a kernel is given.

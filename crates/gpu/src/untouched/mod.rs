@@ -20,6 +20,9 @@ use crate::capabilities::Capabilities;
 
 /// Makes a pipeline of a kernel's own module, unless the device could run no pass of it.
 pub fn prepare(kernel: &Kernel, device: &Capabilities, path: GpuPath) -> Result<Untouched, Obstacle> {
+    if kernel.requirements.binds_ranges {
+        return Err("it is bound to a range of a buffer".into());
+    }
     support::check_waves(kernel, device)?;
     support::check_matrices(kernel, device)?;
     support::check_descriptors(kernel, device)?;

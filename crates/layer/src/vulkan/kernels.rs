@@ -5,12 +5,11 @@ use std::sync::{Arc, OnceLock};
 use ash::vk::{self, Handle};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::device::Device;
 use super::hooks::{Hook, hooks};
 use super::raw;
-use crate::journal::Constant;
+use crate::journal::{self, Constant};
 use crate::reflection::{self, Reflection};
 
 /// The name that most entry points have, and that therefore tells nothing.
@@ -52,8 +51,7 @@ pub struct Kernel {
 
 impl Module {
     fn new(code: &[u8]) -> Arc<Self> {
-        let id = format!("{:016x}", xxh3_64(code));
-        Arc::new(Self { code: code.to_vec(), id, name: Mutex::default() })
+        Arc::new(Self { code: code.to_vec(), id: journal::content_id(code), name: Mutex::default() })
     }
 
     unsafe fn of_info(info: &vk::ShaderModuleCreateInfo) -> Arc<Self> {

@@ -6,11 +6,11 @@
 use std::collections::BTreeSet;
 
 use lanescope_core::kernel::{BindingKind, PointerHolder};
-use lanescope_core::values::scalar::ScalarKind;
-use lanescope_layer::journal::Resource;
+use lanescope_core::values::scalar::{Scalar, ScalarKind};
 
 use super::bindings::{Usable, Used};
 use super::data::Data;
+use super::overlaps::Seen;
 
 /// Both sets hold indices of the dispatch's resources.
 #[derive(Default)]
@@ -19,17 +19,16 @@ pub struct Pointers {
     pub holders: BTreeSet<usize>,
 }
 
-/// The resource that an address points into. Of several ranges of one buffer, that is the whole.
-pub fn target_of(resources: &[Resource], address: u64) -> Option<usize> {
+/// The one of the candidates that an address points into. Of several ranges of one buffer, that is the whole.
+pub fn target_of(seen: &[Seen], candidates: impl Iterator<Item = usize>, address: u64) -> Option<usize> {
     let contains = |&index: &usize| {
-        let resource = &resources[index];
-        resource.address.is_some_and(|start| (start..start + resource.contents.bytes).contains(&address))
+        let Seen { address: start, before, .. } = &seen[index];
+        start.is_some_and(|start| (start..start + before.len() as u64).contains(&address))
     };
-    (0..resources.len()).filter(contains).max_by_key(|&index| resources[index].contents.bytes)
+    candidates.filter(contains).max_by_key(|&index| seen[index].before.len())
 }
 
-/// `inputs` has the contents of each resource.
-pub fn follow(usable: &Usable, bindings: &[Used], inputs: &[Data]) -> Pointers {
+pub fn follow(usable: &Usable, bindings: &[Used], seen: &[Seen]) -> Pointers {
     let mut pointers = Pointers::default();
     let sources = &usable.read.pointer_sources;
     let dispatch = &usable.recorded.dispatch;
@@ -37,14 +36,13 @@ pub fn follow(usable: &Usable, bindings: &[Used], inputs: &[Data]) -> Pointers {
         return pointers;
     }
     let targets_in = |data: &Data| -> BTreeSet<usize> {
-        data.wide_values().filter_map(|value| target_of(&dispatch.resources, value)).collect()
+        data.wide_values().filter_map(|value| target_of(seen, 0..seen.len(), value)).collect()
     };
 
     let mut pending = Vec::new();
     for used in bindings {
         let holds = |holder| matches!(holder, PointerHolder::Buffer(id) if used.declared.variables.contains(&id));
-        let is_wide =
-            |scalar: lanescope_core::values::scalar::Scalar| scalar.bits == 64 && scalar.kind != ScalarKind::Float;
+        let is_wide = |scalar: Scalar| scalar.bits == 64 && scalar.kind != ScalarKind::Float;
         let may_hold = sources.iter().any(|source| holds(source.holder))
             || used.variables.iter().any(|variable| variable.layout.any_scalar(&is_wide));
         if used.declared.kind == BindingKind::PushConstants {
@@ -64,7 +62,7 @@ pub fn follow(usable: &Usable, bindings: &[Used], inputs: &[Data]) -> Pointers {
             return pointers;
         }
         for holder in pending.drain(..).filter(|&holder| scanned.insert(holder)) {
-            let targets = targets_in(&inputs[holder]);
+            let targets = targets_in(&seen[holder].before);
             if !targets.is_empty() {
                 pointers.holders.insert(holder);
             }

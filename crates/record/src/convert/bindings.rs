@@ -1,5 +1,6 @@
 //! Pairs what a kernel declares with what its dispatch bound, and refuses what a scenario cannot say.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use lanescope_core::base::limits::{WORKGROUPS, WORKGROUPS_PER_AXIS};
@@ -28,6 +29,8 @@ pub struct Used<'k> {
     pub variables: Vec<&'k Variable>,
     /// The index of what is bound among the dispatch's resources. Push constants and null descriptors have none.
     pub resource: Option<usize>,
+    /// The bytes of the resource that it sees, if the resource is a union of ranges.
+    pub range: Option<Range<usize>>,
     pub sampler: Option<&'k Sampler>,
     texel_format: Option<&'k str>,
 }
@@ -102,6 +105,7 @@ impl<'j> Usable<'j> {
                 declared,
                 variables: declared.variables.iter().map(|&id| &kernel.debug_info.variables[id]).collect(),
                 resource: bound.and_then(|bound| bound.resource),
+                range: None,
                 sampler: bound.and_then(|bound| bound.sampler.as_ref()),
                 texel_format: bound.and_then(|bound| bound.texel_format.as_deref()),
             });

@@ -9,7 +9,8 @@ use lanescope_layer::journal::{Span, View};
 
 use super::data::{Data, intersect, without};
 use super::origins::{Origins, Piece, Place};
-use super::precision::Precision;
+use super::overlaps::Seen;
+use super::precision::{Precision, float_widths};
 
 /// Changes that are closer than this many bytes are one transfer.
 const TRANSFER_GAP: usize = 256;
@@ -34,7 +35,7 @@ pub struct Buffer<'j> {
     pub address: Option<u64>,
     pub holds_addresses: bool,
     /// What passes have written, and none has read since.
-    unread: Vec<Range<usize>>,
+    pub unread: Vec<Range<usize>>,
     /// The time of the [`Origins`] up to which it has all writes.
     updated_at: u64,
 }
@@ -48,15 +49,6 @@ pub struct Transfer {
 pub enum Source {
     Copy { from: Place, bytes: usize },
     Bytes(Vec<u8>),
-}
-
-/// How a dispatch found a range of device memory, and how it left it.
-pub struct Sighting<'s, 'j> {
-    pub view: &'s View,
-    pub span: Span,
-    pub before: &'s Data<'j>,
-    pub after: Option<&'s Data<'j>>,
-    pub is_read: bool,
 }
 
 #[derive(Default)]
@@ -93,10 +85,10 @@ impl<'j> Buffers<'j> {
     ///
     /// Only the last contents of a buffer are expected. If a program overwrites an output that no pass has read, nothing
     /// would check that output. So the old buffer is left as it is, and a successor takes its place.
-    pub fn find(&mut self, sighting: &Sighting) -> Option<usize> {
-        let index = *self.latest.get(sighting.view)?;
+    pub fn find(&mut self, seen: &Seen, is_read: bool) -> Option<usize> {
+        let index = *self.latest.get(&seen.view)?;
         let buffer = &self.list[index];
-        let size = sighting.before.len();
+        let size = seen.before.len();
         if buffer.unread.is_empty()
             || buffer.address.is_some()
             || self.successors == MAX_SUCCESSORS
@@ -104,9 +96,9 @@ impl<'j> Buffers<'j> {
         {
             return Some(index);
         }
-        let mut is_overwritten = intersect(&buffer.unread, &buffer.current.differences(sighting.before, 0));
-        if let (Some(after), false) = (sighting.after, sighting.is_read) {
-            is_overwritten |= intersect(&buffer.unread, &sighting.before.differences(after, 0));
+        let mut is_overwritten = intersect(&buffer.unread, &buffer.current.differences(&seen.before, 0));
+        if let (Some(after), false) = (&seen.after, is_read) {
+            is_overwritten |= intersect(&buffer.unread, &seen.before.differences(after, 0));
         }
         if !is_overwritten {
             return Some(index);
@@ -117,44 +109,39 @@ impl<'j> Buffers<'j> {
     }
 
     /// Adds a buffer for a range. What earlier passes have made of its contents is copied in by [`Self::copy_into`].
-    pub fn add_for(&mut self, sighting: &Sighting<'_, 'j>, name: String, layout: Option<Arc<Layout>>) -> usize {
-        let size = sighting.before.len();
-        let contents = if self.copyable_bytes(sighting) == size { Data::zeros(size) } else { sighting.before.clone() };
+    pub fn add_for(&mut self, seen: &Seen<'j>, name: String, layout: Option<Arc<Layout>>) -> usize {
+        let size = seen.before.len();
+        let contents = if self.copyable_bytes(seen) == size { Data::zeros(size) } else { seen.before.clone() };
         let index = self.add(name, layout, contents);
-        self.list[index].span = Some(sighting.span);
-        self.latest.insert(sighting.view.clone(), index);
+        self.list[index].span = seen.span();
+        self.latest.insert(seen.view.clone(), index);
         index
     }
 
     /// Whether a piece has a source that still holds what the dispatch found there.
-    fn can_copy(&self, Piece { range, source }: &Piece, sighting: &Sighting) -> bool {
+    fn can_copy(&self, Piece { range, source }: &Piece, seen: &Seen) -> bool {
         let Some(Place { buffer, offset }) = *source else { return false };
         let source = &self.list[buffer];
-        !source.is_unknown && source.current.read(offset..offset + range.len()) == sighting.before.read(range.clone())
+        !source.is_unknown && source.current.read(offset..offset + range.len()) == seen.before.read(range.clone())
     }
 
     /// How many bytes of a range can be copied from what passes have made.
-    fn copyable_bytes(&self, sighting: &Sighting) -> usize {
-        let pieces = self.origins.pieces(sighting.span, 0);
-        pieces.iter().filter(|piece| self.can_copy(piece, sighting)).map(|piece| piece.range.len()).sum()
+    fn copyable_bytes(&self, seen: &Seen) -> usize {
+        let pieces = self.origins.pieces(seen.span(), 0);
+        pieces.iter().filter(|piece| self.can_copy(piece, seen)).map(|piece| piece.range.len()).sum()
     }
 
     /// Whether a pass has made any of a range's contents.
-    pub fn has_source_for(&self, sighting: &Sighting) -> bool {
-        self.latest.contains_key(sighting.view) || self.copyable_bytes(sighting) > 0
+    pub fn has_source_for(&self, seen: &Seen) -> bool {
+        self.latest.contains_key(&seen.view) || self.copyable_bytes(seen) > 0
     }
 
     /// Adds the copies from other buffers. Those of a pass all come before its other transfers, which may overwrite their
     /// sources. Returns the ranges that they cover.
-    pub fn copy_into(
-        &mut self,
-        index: usize,
-        sighting: &Sighting<'_, 'j>,
-        transfers: &mut Vec<Transfer>,
-    ) -> Vec<Range<usize>> {
+    pub fn copy_into(&mut self, index: usize, seen: &Seen<'j>, transfers: &mut Vec<Transfer>) -> Vec<Range<usize>> {
         let mut covered = Vec::new();
-        for piece in self.origins.pieces(sighting.span, self.list[index].updated_at) {
-            if is_in_place(&piece, index) || !self.can_copy(&piece, sighting) {
+        for piece in self.origins.pieces(seen.span(), self.list[index].updated_at) {
+            if is_in_place(&piece, index) || !self.can_copy(&piece, seen) {
                 continue;
             }
             let Piece { range, source: Some(from) } = piece else { continue };
@@ -165,7 +152,7 @@ impl<'j> Buffers<'j> {
             let holds_addresses = self.list[from.buffer].holds_addresses;
             self.list[from.buffer].unread.clear();
             let buffer = &mut self.list[index];
-            buffer.current.take_from(sighting.before, range.clone());
+            buffer.current.take_from(&seen.before, range.clone());
             buffer.precision.include(&precision);
             buffer.holds_addresses |= holds_addresses;
             covered.push(range);
@@ -179,7 +166,7 @@ impl<'j> Buffers<'j> {
         if let Some(layout) = &self.list[from].layout
             && self.list[to].layout.as_ref() != Some(layout)
         {
-            precision.hidden_floats.extend(super::precision::float_widths(layout));
+            precision.hidden_floats.extend(float_widths(layout));
         }
         precision
     }
@@ -188,30 +175,27 @@ impl<'j> Buffers<'j> {
     pub fn write_into(
         &mut self,
         index: usize,
-        sighting: &Sighting<'_, 'j>,
+        seen: &Seen<'j>,
         copied: &[Range<usize>],
         transfers: &mut Vec<Transfer>,
     ) {
         let buffer = &mut self.list[index];
-        let mut changed = buffer.current.differences(sighting.before, TRANSFER_GAP);
+        let mut changed = buffer.current.differences(&seen.before, TRANSFER_GAP);
         if std::mem::take(&mut buffer.is_unknown) {
-            changed.push(0..sighting.before.len());
+            changed.push(0..seen.before.len());
         }
         // A fill or an upload may happen to change nothing on the device, and yet change what an edited kernel has left.
         if buffer.is_output {
-            let pieces = self.origins.pieces(sighting.span, buffer.updated_at);
+            let pieces = self.origins.pieces(seen.span(), buffer.updated_at);
             changed.extend(pieces.into_iter().filter(|piece| !is_in_place(piece, index)).map(|piece| piece.range));
         }
 
         for range in merged(changed).into_iter().flat_map(|range| without(range, copied)) {
             let to = Place { buffer: index, offset: range.start };
-            transfers.push(Transfer { to, source: Source::Bytes(sighting.before.read(range)) });
+            transfers.push(Transfer { to, source: Source::Bytes(seen.before.read(range)) });
         }
-        buffer.current = sighting.before.clone();
+        buffer.current = seen.before.clone();
         buffer.updated_at = self.origins.time;
-        if sighting.is_read {
-            buffer.unread.clear();
-        }
     }
 
     /// Takes what a pass has left in a buffer that it writes. `after` is `None` if its dispatch never ended.

@@ -12,12 +12,14 @@ mod data;
 mod kernels;
 mod names;
 mod origins;
+mod overlaps;
 mod parameters;
 mod passes;
 mod precision;
 mod scenario;
 mod texels;
 mod textures;
+mod usage;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;

@@ -46,7 +46,7 @@ impl Origins {
     }
 
     pub fn add_transfer(&mut self, Transfer { from, to }: Transfer) {
-        let copied = from.map(|from| self.pieces(Span { bytes: to.bytes, ..from }, 0)).unwrap_or_default();
+        let copied = self.pieces(from.map(|from| Span { bytes: to.bytes, ..from }), 0);
         self.add(to, None);
         for Piece { range, source } in copied {
             if source.is_some() {
@@ -56,7 +56,8 @@ impl Origins {
     }
 
     /// The parts of a span that have been written after a time, each with its latest source.
-    pub fn pieces(&self, span: Span, after: u64) -> Vec<Piece> {
+    pub fn pieces(&self, span: Option<Span>, after: u64) -> Vec<Piece> {
+        let Some(span) = span else { return Vec::new() };
         let writes = self.writes.get(&span.memory).map_or(&[][..], Vec::as_slice);
         let mut pieces = Vec::new();
         let mut covered = Vec::new();

@@ -14,9 +14,10 @@ use super::buffers::{Buffer, Buffers, Source, Transfer};
 use super::data::Data;
 use super::names::Names;
 use super::parameters::Parameters;
-use super::passes::{Pass, PassBuilder};
+use super::passes::{self, Pass};
 use super::precision::Precision;
 use super::textures::{Texture, Textures, sampler_keys};
+use super::usage::Usage;
 use crate::folder::{DATA, OutputFolder};
 use crate::journal::Journal;
 
@@ -66,7 +67,8 @@ impl<'j> Draft<'j> {
         }
         self.next_position = usable.position + 1;
 
-        let pass = PassBuilder::new(self, usable).build();
+        let usage = Usage::new(usable, &self.journal.chunks);
+        let pass = passes::build(self, &usage);
         if usable.recorded.outputs.is_none() {
             self.remarks.push(format!(
                 "dispatch {} had not ended when the recording did; it is pass {}, and nothing is expected of what it writes",
@@ -84,7 +86,7 @@ impl<'j> Draft<'j> {
         self.passes.push(pass);
     }
 
-    pub fn add_remark(&mut self, remark: String) {
+    fn add_remark(&mut self, remark: String) {
         if !self.remarks.contains(&remark) {
             self.remarks.push(remark);
         }

@@ -24,7 +24,8 @@ impl Reader<'_> {
         if let Some(&variable) = self.buffers.get(&descriptor) {
             return Ok(variable);
         }
-        let buffer = self.describe_buffer(descriptor)?;
+        let mut buffer = self.describe_buffer(descriptor)?;
+        self.move_into_range(&mut buffer)?;
         let variable = self.add_variable(buffer, "");
         self.buffers.insert(descriptor, variable);
         Ok(variable)

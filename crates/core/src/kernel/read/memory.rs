@@ -161,6 +161,9 @@ impl Reader<'_> {
     }
 
     fn emit_length(&mut self, buffer: VariableId) -> Result<ValueId> {
+        if let Some(len) = self.length_in_range(buffer) {
+            return Ok(self.index_constant(len));
+        }
         if self.debug_info.variables[buffer].layout.runtime_array().is_none() {
             return Err(wrong_operands(Op::ArrayLength));
         }

@@ -53,6 +53,7 @@ mod out_parameters;
 mod packing;
 mod pointers;
 mod quantization;
+mod ranges;
 mod reader;
 mod routes;
 mod sampling;

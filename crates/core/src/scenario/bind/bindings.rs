@@ -13,6 +13,7 @@ use std::iter;
 use std::sync::Arc;
 
 use super::binder::{Binder, BufferRequest};
+use super::ranges::{self, Target};
 use super::resource_table::split_name;
 use super::textures::{self, TextureUse};
 use super::unused::is_in_source;
@@ -91,8 +92,9 @@ pub fn check_bind_keys(
             continue;
         }
         if name == PUSH_CONSTANTS_KEY || pattern!(r"^\d+:\d+(\[\d+\])?$").is_match(name) {
-            let (entry, _) = split_name(property.value.text()?, |name| binder.given(name).is_some());
-            let given = binder.given(property.value.text()?).or(binder.given(entry));
+            let target = ranges::target(binder, property)?.buffer;
+            let (entry, _) = split_name(target, |name| binder.given(name).is_some());
+            let given = binder.given(target).or(binder.given(entry));
             binder.unused_names.extend(given.map(GivenBuffer::name));
         } else if !is_in_source(name, all_kernels) {
             let error = property.key.error(format!("`{}` uses no buffer `{name}`", kernel.debug_info.entry));
@@ -154,8 +156,9 @@ impl PassBinder<'_, '_> {
         });
         let Some((first, variable)) = matches.next() else { return Ok(None) };
 
-        let name = first.value.text()?;
-        if let Some((other, _)) = matches.find(|(other, _)| other.value.text_or_empty() != name) {
+        let Target { buffer: name, range } = ranges::target(self.binder, first)?;
+        if let Some((other, _)) = matches.find(|(other, _)| other.value.text_or_empty() != first.value.text_or_empty())
+        {
             let message =
                 format!("`{}` and `{}` are one binding, and cannot be two buffers", first.name(), other.name());
             return Err(other.key.error(message));
@@ -163,6 +166,9 @@ impl PassBinder<'_, '_> {
         if self.binder.given(name).is_none() && self.binder.table.created_as(name).is_none() {
             let known = self.binder.given_buffers.iter().map(|given| given.name());
             return Err(first.value.error(format!("the scenario has no buffer `{name}`")).suggest(name, known));
+        }
+        if let Some(range) = range {
+            return ranges::find_or_create(self.binder, name, range, first, candidates).map(Some);
         }
         self.binder.find_or_create(BufferRequest { name, variable, threads: self.threads }).map(Some)
     }

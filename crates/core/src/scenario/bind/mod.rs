@@ -16,6 +16,7 @@ mod lenient;
 mod passes;
 mod pointer_search;
 mod radix;
+mod ranges;
 mod recorded_addresses;
 mod resource_table;
 mod samplers;

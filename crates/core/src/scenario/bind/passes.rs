@@ -10,7 +10,7 @@ use super::binder::Binder;
 use super::compile::Kernels;
 use super::pointer_search::PointerSearch;
 use super::textures::{self, TextureUse};
-use super::{bindings, samplers};
+use super::{bindings, ranges, samplers};
 use crate::base::error::Result;
 use crate::kernel::{Kernel, PointerSource, ResourceTypes};
 use crate::scenario::json::Property;
@@ -31,14 +31,15 @@ pub fn bind_passes<'a>(
     context: &shader::Context,
 ) -> Result<BoundPasses> {
     let given_lengths = with_array_lengths(BTreeMap::new(), binder.given_buffers.iter().map(GivenBuffer::name));
-    let first_request = |pass: &UnboundPass| {
+    let first_request = |binder: &Binder, pass: &UnboundPass| -> Result<Request> {
         let array_lengths = with_array_lengths(given_lengths.clone(), pass.bind.iter().map(Property::name));
-        Request { resources: ResourceTypes { array_lengths, ..ResourceTypes::default() }, ..pass.request.clone() }
+        let resources = ResourceTypes { array_lengths, ranges: ranges::of_pass(binder, pass)?, ..Default::default() };
+        Ok(Request { resources, ..pass.request.clone() })
     };
     let mut declaring = Kernels::default();
     let mut first_kernels = Vec::new();
     for pass in unbound {
-        first_kernels.push(declaring.find_or_compile(first_request(pass), pass, compiler, context)?);
+        first_kernels.push(declaring.find_or_compile(first_request(binder, pass)?, pass, compiler, context)?);
     }
     let with_kernels = || unbound.iter().zip(&first_kernels);
     let all_textures = with_kernels().flat_map(|(pass, &first)| TextureUse::all(pass, &declaring.kernels[first]));
@@ -51,7 +52,7 @@ pub fn bind_passes<'a>(
     for (pass, &first) in with_kernels() {
         let declared = &declaring.kernels[first];
         bindings::check_bind_keys(binder, pass, declared, &declaring.kernels)?;
-        let mut request = first_request(pass);
+        let mut request = first_request(binder, pass)?;
         request.resources.samplers = samplers::bind(binder, pass, declared)?;
         if has_pointers || TextureUse::all(pass, declared).next().is_some() {
             add_resource_types(binder, pass, declared, &pointer_sources[first], &mut request.resources)?;
