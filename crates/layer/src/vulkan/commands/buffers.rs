@@ -1,11 +1,11 @@
 //! Follows command buffers from their allocation until they are freed.
 
-use std::cell::RefCell;
+use std::cell::{RefCell, UnsafeCell};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use ash::vk;
-use parking_lot::{Mutex, RwLock};
+use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
 use super::log::Log;
@@ -19,9 +19,15 @@ pub struct CommandBuffer {
     is_secondary: bool,
     /// Its handle may then belong to another.
     is_freed: AtomicBool,
-    pub device: Arc<Device>,
-    pub log: Mutex<Log>,
+    device: Arc<Device>,
+    /// It has no lock. Taking one makes the processor wait for the driver's writes to the device's memory, which was
+    /// measured to cost several times as much as keeping the command.
+    log: UnsafeCell<Log>,
 }
+
+// SAFETY: Vulkan lets one thread at a time record or free a command buffer, and none while it is being submitted or
+// executed by another. The log is changed only in the former, and read by several threads only in the latter.
+unsafe impl Sync for CommandBuffer {}
 
 static COMMAND_BUFFERS: LazyLock<RwLock<FxHashMap<vk::CommandBuffer, Arc<CommandBuffer>>>> =
     LazyLock::new(RwLock::default);
@@ -35,32 +41,38 @@ pub fn find_command_buffer(handle: vk::CommandBuffer) -> Option<Arc<CommandBuffe
     COMMAND_BUFFERS.read().get(&handle).cloned()
 }
 
-/// Calls `action` with the command buffer that the program is recording into.
+/// Calls `action` for the command buffer that the program is recording into.
 #[inline]
-pub fn with_command_buffer<R>(handle: vk::CommandBuffer, action: impl Fn(&CommandBuffer) -> R) -> R {
+pub unsafe fn with_command_buffer<R>(handle: vk::CommandBuffer, action: impl FnOnce(&Device, &mut Log) -> R) -> R {
     let find = || find_command_buffer(handle).expect("every command buffer is allocated through the layer");
-    let with_cache = LAST_USED.try_with(|last| match &mut *last.borrow_mut() {
-        Some(buffer) if buffer.handle == handle && !buffer.is_freed.load(Ordering::Relaxed) => action(buffer),
-        last => action(last.insert(find())),
+    let cached = LAST_USED.try_with(|last| match &mut *last.borrow_mut() {
+        Some(buffer) if buffer.handle == handle && !buffer.is_freed.load(Ordering::Relaxed) => Arc::as_ptr(buffer),
+        last => Arc::as_ptr(last.insert(find())),
     });
-    // A thread that is exiting has no cache any more.
-    with_cache.unwrap_or_else(|_| action(&find()))
+    // A thread that is exiting has no cache any more. Either way, the table keeps the command buffer alive.
+    let buffer = unsafe { &*cached.unwrap_or_else(|_| Arc::as_ptr(&find())) };
+    action(&buffer.device, unsafe { &mut *buffer.log.get() })
 }
 
 impl CommandBuffer {
-    fn mark_as_freed(&self) {
+    /// The program must have finished recording it.
+    pub unsafe fn log(&self) -> &Log {
+        unsafe { &*self.log.get() }
+    }
+
+    unsafe fn mark_as_freed(&self) {
         self.is_freed.store(true, Ordering::Relaxed);
-        *self.log.lock() = Log::default();
+        unsafe { *self.log.get() = Log::default() };
     }
 }
 
 /// Forgets the command buffers of one pool, or of the whole device.
-pub fn forget_command_buffers(device: &Device, pool: Option<vk::CommandPool>) {
+pub unsafe fn forget_command_buffers(device: &Device, pool: Option<vk::CommandPool>) {
     let is_meant =
         |buffer: &CommandBuffer| buffer.device.key == device.key && pool.is_none_or(|pool| pool == buffer.pool);
     let forgotten: Vec<_> = COMMAND_BUFFERS.write().extract_if(|_, buffer| is_meant(buffer)).collect();
     for (_, buffer) in forgotten {
-        buffer.mark_as_freed();
+        unsafe { buffer.mark_as_freed() };
     }
 }
 
@@ -86,7 +98,7 @@ unsafe extern "system" fn allocate_command_buffers(
                 is_secondary: (*info).level == vk::CommandBufferLevel::SECONDARY,
                 is_freed: AtomicBool::new(false),
                 device: device.clone(),
-                log: Mutex::default(),
+                log: UnsafeCell::default(),
             };
             COMMAND_BUFFERS.write().insert(handle, Arc::new(buffer));
         }
@@ -103,7 +115,7 @@ unsafe extern "system" fn free_command_buffers(
     for freed in unsafe { raw::slice(buffers, count) } {
         let removed = COMMAND_BUFFERS.write().remove(freed);
         if let Some(buffer) = removed {
-            buffer.mark_as_freed();
+            unsafe { buffer.mark_as_freed() };
         }
     }
     unsafe { (Device::of(handle).next.v1_0.free_command_buffers)(handle, pool, count, buffers) };
@@ -115,7 +127,7 @@ unsafe extern "system" fn destroy_command_pool(
     allocator: *const vk::AllocationCallbacks,
 ) {
     let device = unsafe { Device::of(handle) };
-    forget_command_buffers(&device, Some(pool));
+    unsafe { forget_command_buffers(&device, Some(pool)) };
     unsafe { (device.next.v1_0.destroy_command_pool)(handle, pool, allocator) };
 }
 
@@ -123,13 +135,15 @@ unsafe extern "system" fn begin_command_buffer(
     handle: vk::CommandBuffer,
     info: *const vk::CommandBufferBeginInfo,
 ) -> vk::Result {
-    with_command_buffer(handle, |buffer| {
-        buffer.log.lock().reset();
-        let mut info = unsafe { *info };
-        // Executing it from one of the layer's command buffers would otherwise make the program's own invalid.
-        if buffer.is_secondary {
-            info.flags |= vk::CommandBufferUsageFlags::SIMULTANEOUS_USE;
-        }
-        unsafe { (buffer.device.next.v1_0.begin_command_buffer)(handle, &info) }
-    })
+    let mut info = unsafe { *info };
+    // Executing it from one of the layer's command buffers would otherwise make the program's own invalid.
+    if find_command_buffer(handle).is_some_and(|buffer| buffer.is_secondary) {
+        info.flags |= vk::CommandBufferUsageFlags::SIMULTANEOUS_USE;
+    }
+    unsafe {
+        with_command_buffer(handle, |device, log| {
+            log.reset();
+            (device.next.v1_0.begin_command_buffer)(handle, &info)
+        })
+    }
 }

@@ -22,12 +22,13 @@ macro_rules! commands {
         }
 
         $(unsafe extern "system" fn $name(handle: vk::CommandBuffer, $($argument: $type),*) {
-            with_command_buffer(handle, |buffer| unsafe {
-                (buffer.device.next.$table.$name)(handle, $($argument),*);
-                let mut log = buffer.log.lock();
-                $($(let $argument = log.arena.keep($argument, $len);)?)*
-                log.push($effect, move |next: &Next, target| (next.$table.$name)(target, $($argument),*));
-            })
+            unsafe {
+                with_command_buffer(handle, |device, log| {
+                    (device.next.$table.$name)(handle, $($argument),*);
+                    $($(let $argument = log.arena.keep($argument, $len);)?)*
+                    log.push($effect, move |next: &Next, target| (next.$table.$name)(target, $($argument),*));
+                });
+            }
         })*
     };
 }

@@ -32,12 +32,13 @@ impl Log {
     }
 
     /// Every pointer that `record` and `effect` hold must lead into the arena.
+    #[inline]
     pub unsafe fn push(&mut self, effect: Effect, record: impl Fn(&Next, vk::CommandBuffer) + Copy + 'static) {
         match effect {
             Effect::Dispatch(_) => self.dispatch_count += 1,
             Effect::Execute(secondaries) => {
                 for secondary in secondaries.iter().filter_map(|&handle| super::find_command_buffer(handle)) {
-                    self.dispatch_count += secondary.log.lock().dispatch_count;
+                    self.dispatch_count += unsafe { secondary.log() }.dispatch_count;
                 }
             }
             _ => {}

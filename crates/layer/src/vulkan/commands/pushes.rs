@@ -4,10 +4,11 @@ use std::ffi::c_void;
 
 use ash::vk;
 
-use super::buffers::{CommandBuffer, with_command_buffer};
+use super::buffers::with_command_buffer;
 use super::effect::Effect;
 use super::log::Log;
 use crate::vulkan::descriptors::Write;
+use crate::vulkan::device::Device;
 use crate::vulkan::hooks::{Hook, hooks};
 use crate::vulkan::next::Next;
 use crate::vulkan::raw;
@@ -35,41 +36,43 @@ unsafe extern "system" fn cmd_push_descriptor_set(
     count: u32,
     writes: *const vk::WriteDescriptorSet<'static>,
 ) {
-    with_command_buffer(handle, |buffer| unsafe {
-        (buffer.device.next.push_descriptor.cmd_push_descriptor_set_khr)(handle, point, layout, set, count, writes);
-        let mut log = buffer.log.lock();
-        let writes = log.arena.keep(writes, count);
-        let effect = effect_of(&log, layout, set, raw::slice(writes, count));
-        log.push(effect.at(point), move |next: &Next, target| {
-            (next.push_descriptor.cmd_push_descriptor_set_khr)(target, point, layout, set, count, writes);
+    unsafe {
+        with_command_buffer(handle, |device, log| {
+            (device.next.push_descriptor.cmd_push_descriptor_set_khr)(handle, point, layout, set, count, writes);
+            let writes = log.arena.keep(writes, count);
+            let effect = effect_of(log, layout, set, raw::slice(writes, count));
+            log.push(effect.at(point), move |next: &Next, target| {
+                (next.push_descriptor.cmd_push_descriptor_set_khr)(target, point, layout, set, count, writes);
+            });
         });
-    });
+    }
 }
 
 unsafe extern "system" fn cmd_push_descriptor_set2(
     handle: vk::CommandBuffer,
     info: *const vk::PushDescriptorSetInfoKHR<'static>,
 ) {
-    with_command_buffer(handle, |buffer| unsafe {
-        (buffer.device.next.maintenance6.cmd_push_descriptor_set2_khr)(handle, info);
-        let mut log = buffer.log.lock();
-        let info = &*log.arena.keep(info, 1);
-        let writes = raw::slice(info.p_descriptor_writes, info.descriptor_write_count);
-        let effect = effect_of(&log, info.layout, info.set, writes);
-        log.push(effect.in_stages(info.stage_flags), move |next: &Next, target| {
-            (next.maintenance6.cmd_push_descriptor_set2_khr)(target, info);
+    unsafe {
+        with_command_buffer(handle, |device, log| {
+            (device.next.maintenance6.cmd_push_descriptor_set2_khr)(handle, info);
+            let info = &*log.arena.keep(info, 1);
+            let writes = raw::slice(info.p_descriptor_writes, info.descriptor_write_count);
+            let effect = effect_of(log, info.layout, info.set, writes);
+            log.push(effect.in_stages(info.stage_flags), move |next: &Next, target| {
+                (next.maintenance6.cmd_push_descriptor_set2_khr)(target, info);
+            });
         });
-    });
+    }
 }
 
 /// Keeps a push with a template. `record` is given the arguments with a copy of the data.
 unsafe fn keep_with_template(
-    buffer: &CommandBuffer,
+    device: &Device,
+    log: &mut Log,
     mut info: vk::PushDescriptorSetWithTemplateInfoKHR<'static>,
     record: impl Fn(&Next, vk::CommandBuffer, &vk::PushDescriptorSetWithTemplateInfoKHR) + Copy + 'static,
 ) {
-    let mut log = buffer.log.lock();
-    let descriptors = buffer.device.descriptors.lock();
+    let descriptors = device.descriptors.lock();
     let (Some(template), true) = (descriptors.templates.get(&info.descriptor_update_template), info.p_next.is_null())
     else {
         log.arena.obstacle.get_or_init(|| "a push of descriptors with no pipeline layout".into());
@@ -102,10 +105,12 @@ unsafe extern "system" fn cmd_push_descriptor_set_with_template(
         p_data: data,
         ..Default::default()
     };
-    with_command_buffer(handle, |buffer| {
-        record(&buffer.device.next, handle, &info);
-        unsafe { keep_with_template(buffer, info, record) };
-    });
+    unsafe {
+        with_command_buffer(handle, |device, log| {
+            record(&device.next, handle, &info);
+            keep_with_template(device, log, info, record);
+        });
+    }
 }
 
 unsafe extern "system" fn cmd_push_descriptor_set_with_template2(
@@ -115,8 +120,10 @@ unsafe extern "system" fn cmd_push_descriptor_set_with_template2(
     let record = |next: &Next, target, info: &vk::PushDescriptorSetWithTemplateInfoKHR| unsafe {
         (next.maintenance6.cmd_push_descriptor_set_with_template2_khr)(target, info);
     };
-    with_command_buffer(handle, |buffer| unsafe {
-        record(&buffer.device.next, handle, &*info);
-        keep_with_template(buffer, *info, record);
-    });
+    unsafe {
+        with_command_buffer(handle, |device, log| {
+            record(&device.next, handle, &*info);
+            keep_with_template(device, log, *info, record);
+        });
+    }
 }

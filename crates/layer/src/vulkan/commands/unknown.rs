@@ -47,11 +47,13 @@ macro_rules! twenty_by_twenty {
 
 /// Marks the command buffer, and returns the device's function.
 #[inline(never)]
-fn note_use(handle: vk::CommandBuffer, slot: usize) -> Function {
-    with_command_buffer(handle, |buffer| {
-        buffer.log.lock().arena.obstacle.get_or_init(|| format!("the command {}", NAMES.lock()[slot]));
-        *buffer.device.unknown_commands.0[slot].get().expect("a hook is given out only after its function is known")
-    })
+unsafe fn note_use(handle: vk::CommandBuffer, slot: usize) -> Function {
+    unsafe {
+        with_command_buffer(handle, |device, log| {
+            log.arena.obstacle.get_or_init(|| format!("the command {}", NAMES.lock()[slot]));
+            *device.unknown_commands.0[slot].get().expect("a hook is given out only after its function is known")
+        })
+    }
 }
 
 /// `next` is the function that the hook is to call on this device.

@@ -1,4 +1,6 @@
 //! Numbers the dispatches of a submission, and chooses those to record.
+//!
+//! Every command buffer that is named here is being submitted, so its log may be read.
 
 use std::sync::Arc;
 
@@ -35,7 +37,7 @@ pub unsafe fn plan(session: &Session, device: &Device, queue: &Queue, submission
     let mut plans = Vec::new();
     for handle in submission.command_buffers() {
         let mut chooser = Chooser::new(session, device, queue, handle);
-        unsafe { for_each_command(handle, &mut |command| chooser.follow(&command.effect)) };
+        for_each_command(handle, &mut |command| unsafe { chooser.follow(&command.effect) });
         let mut chosen = chooser.chosen;
         if !chosen.is_empty()
             && let Some(reason) = obstacle(submission, handle)
@@ -62,13 +64,13 @@ pub unsafe fn plan(session: &Session, device: &Device, queue: &Queue, submission
 }
 
 fn dispatch_count(handle: vk::CommandBuffer) -> u64 {
-    find_command_buffer(handle).map_or(0, |buffer| buffer.log.lock().dispatch_count)
+    find_command_buffer(handle).map_or(0, |buffer| unsafe { buffer.log() }.dispatch_count)
 }
 
 /// A command that executes secondary command buffers is replaced by their commands, if any of them dispatches.
 fn for_each_command(handle: vk::CommandBuffer, visit: &mut impl FnMut(&Command)) {
     let Some(buffer) = find_command_buffer(handle) else { return };
-    for command in &buffer.log.lock().commands {
+    for command in &unsafe { buffer.log() }.commands {
         match command.effect {
             Effect::Execute(secondaries) if secondaries.iter().any(|&secondary| dispatch_count(secondary) > 0) => {
                 for &secondary in secondaries {
@@ -86,7 +88,7 @@ fn obstacle(submission: &Submission, handle: vk::CommandBuffer) -> Option<String
         return Some(format!("its submission uses {obstacle}, which the layer does not support"));
     }
     let buffer = find_command_buffer(handle)?;
-    let log = buffer.log.lock();
+    let log = unsafe { buffer.log() };
     if let Some(obstacle) = log.arena.obstacle.get() {
         return Some(format!("its command buffer has {obstacle}, which the layer does not support"));
     }
