@@ -54,6 +54,8 @@ plain_cases! {
     texel_buffers: 1,
     transfers: 4,
     host_writes: 3,
+    overlapping_ranges: 1,
+    shared_memory: 1,
     overlap_in_turn: 3,
     device_local: 3,
     short_lived_buffers: 3,
@@ -127,10 +129,9 @@ fn dispatches_inside_a_query_are_named_and_the_rest_is_written() {
 }
 
 #[test]
-fn views_of_buffers_do_not_disturb_the_program() {
-    for name in ["overlapping_ranges", "shared_memory"] {
-        assert!(Workspace::new().record("", &case(name)).status.success());
-    }
+fn a_command_that_is_not_supported_is_named_and_the_rest_is_written() {
+    let recorded = assert_recorded(&Workspace::new(), "rare_command", 1).unwrap();
+    recorded.assert_says(&["dispatch 0", "vkCmdSetLineStippleEXT"]);
 }
 
 #[test]

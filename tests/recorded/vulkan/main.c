@@ -42,6 +42,7 @@
     CASE(secondary, VULKAN_1_0)                                     \
     CASE(reused, VULKAN_1_0)                                        \
     CASE(queries, PIPELINE_STATISTICS)                              \
+    CASE(rare_command, LINE_STIPPLE)                                \
     CASE(missing_barrier, VULKAN_1_0)                               \
     CASE(labels, DEBUG_LABELS)                                      \
     CASE(render_pass, VULKAN_1_0)                                   \

@@ -99,6 +99,18 @@ void case_queries(Gpu *gpu) {
     check_buffer("target", &job.target);
 }
 
+// The first of two command buffers has a command of an extension that few programs use, beside its dispatch.
+void case_rare_command(Gpu *gpu) {
+    LOAD(gpu, vkCmdSetLineStippleEXT);
+    Job job = create_job(gpu, 1);
+    VkCommandBuffer commands = begin_commands(gpu);
+    vkCmdSetLineStippleEXT(commands, 2, 0xF0F0);
+    step_job(commands, &job, 1);
+    run(gpu, commands);
+    run_job(gpu, &job, 2);
+    check_buffer("target", &job.target);
+}
+
 // This is the only case that is invalid: two fills have no barrier between them. It shows that validation is on.
 void case_missing_barrier(Gpu *gpu) {
     Job job = create_job(gpu, 1);

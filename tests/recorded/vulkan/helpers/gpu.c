@@ -138,7 +138,7 @@ Gpu open_device(const Gpu *first) {
         {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, gpu.queue.family, second_index + 1, priorities},
         {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, gpu.second_queue.family, 1, priorities},
     };
-    const char *extensions[2];
+    const char *extensions[3];
     VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .queueCreateInfoCount = gpu.needs & SECOND_FAMILY ? 2 : 1,
@@ -150,6 +150,9 @@ Gpu open_device(const Gpu *first) {
     }
     if (gpu.needs & DESCRIPTOR_BUFFERS) {
         extensions[info.enabledExtensionCount++] = require_extension(&gpu, VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME);
+    }
+    if (gpu.needs & LINE_STIPPLE) {
+        extensions[info.enabledExtensionCount++] = require_extension(&gpu, VK_EXT_LINE_RASTERIZATION_EXTENSION_NAME);
     }
     Features features;
     if (gpu.needs != VULKAN_1_0) {

@@ -42,6 +42,7 @@ typedef enum {
     DEBUG_LABELS = 1 << 12,
     SECOND_QUEUE = 1 << 13,
     SECOND_FAMILY = 1 << 14,
+    LINE_STIPPLE = 1 << 15,
 } Need;
 
 typedef struct {
