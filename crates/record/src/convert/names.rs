@@ -11,7 +11,12 @@ const MAX_CHARACTERS: usize = 40;
 /// Keeps letters and digits, with one underscore for whatever stands between them.
 fn identifier(text: &str) -> String {
     let words: Vec<&str> = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    words.join("_").chars().take(MAX_CHARACTERS).collect()
+    let mut name = words.join("_");
+    // A long name is cut between two words if it can be.
+    if name.len() > MAX_CHARACTERS {
+        name.truncate(name[..=MAX_CHARACTERS].rfind('_').unwrap_or(MAX_CHARACTERS));
+    }
+    name
 }
 
 /// A name such as `shaders/blur.comp` gives `blur`.

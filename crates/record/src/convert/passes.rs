@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use lanescope_core::kernel::{BindingKind, Variable};
-use lanescope_core::texture::Format;
 use serde_json::{Map, Value, json};
 
 use super::bindings::Used;
@@ -104,9 +103,9 @@ impl PassBuilder<'_, '_> {
         let usage = self.usage;
         let seen = &usage.seen[resource];
         let index = self.draft.buffers.find(seen, usage.is_read(resource)).unwrap_or_else(|| {
-            let fallback = if usage.holds_counts(resource) { "workgroups" } else { "" };
-            let declared_name = usage.declaration(resource).map_or(fallback, |variable| &variable.name);
-            let name = self.draft.names.new_name([seen.name.as_deref().unwrap_or_default(), declared_name]);
+            let role = if usage.holds_counts(resource) { "indirect_counts" } else { "" };
+            let declared_name = usage.declaration(resource).map_or("", |variable| &variable.name);
+            let name = self.draft.names.new_name([role, seen.name.as_deref().unwrap_or_default(), declared_name]);
             self.draft.buffers.add_for(seen, name, usage.first_type(resource))
         });
         let buffer = &mut self.draft.buffers.list[index];
@@ -213,9 +212,6 @@ impl PassBuilder<'_, '_> {
             texture.is_output = true;
             texture.current = usage.seen[resource].after.clone();
             texture.precision.include(&precision);
-            if let Some(format) = Format::from_name(&texture.view.format) {
-                texture.precision.include(&Precision::of_format(format));
-            }
         }
         for (&resource, &buffer) in self.buffers.iter().filter(|(resource, _)| usage.is_written(**resource)) {
             let mut precision = precision.clone();

@@ -62,7 +62,7 @@ impl Precision {
         precision
     }
 
-    /// What storing in a format adds. A device may round either way.
+    /// What a format adds. A device may round a store either way, and converts a load only to about the format's width.
     pub fn of_format(format: Format) -> Self {
         let tolerance = match format.encoding {
             Encoding::Uint | Encoding::Sint => 0.0,

@@ -2,6 +2,7 @@
 //!
 //! A scenario cannot write to a texture between passes. So whenever a dispatch finds a view changed, it gets a new texture.
 
+use lanescope_core::texture::Format;
 use lanescope_layer::journal::{ImageView, Sampler};
 use serde_json::{Map, Value, json};
 
@@ -49,7 +50,7 @@ impl<'j> Textures<'j> {
             initial: contents.clone(),
             current: Some(contents.clone()),
             is_output: false,
-            precision: Precision::default(),
+            precision: Format::from_name(&view.format).map(Precision::of_format).unwrap_or_default(),
         });
         self.list.len() - 1
     }
