@@ -7,6 +7,7 @@ mod environment;
 mod folder;
 mod journal;
 mod numbers;
+mod open_journal;
 mod recorder;
 mod remarks;
 mod summary;
@@ -15,5 +16,6 @@ pub use lanescope_layer::settings::Selection;
 
 pub use self::folder::{SCENARIO_FILE, scenarios_in};
 pub use self::numbers::parse_numbers;
-pub use self::recorder::{Counts, DEFAULT_MAX_BYTES, Recorder, Remote, Request, finish_interrupted};
+pub use self::open_journal::finish_interrupted;
+pub use self::recorder::{Counts, DEFAULT_MAX_BYTES, Recorder, Remote, Request};
 pub use self::summary::{ListedDispatch, Summary};

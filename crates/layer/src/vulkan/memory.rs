@@ -46,7 +46,7 @@ impl Buffers {
     /// The buffer that a device address points into.
     pub fn at_address(&self, address: u64) -> Option<vk::Buffer> {
         let (start, handle) = self.by_address.range(..=address).next_back()?;
-        (address - start < self.by_handle.get(handle)?.size).then_some(*handle)
+        if address - start < self.by_handle.get(handle)?.size { Some(*handle) } else { None }
     }
 
     fn bind(&mut self, device: &Device, buffer: vk::Buffer, memory: vk::DeviceMemory, start: u64) {

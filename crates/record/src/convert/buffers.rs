@@ -97,7 +97,7 @@ impl<'j> Buffers<'j> {
             return Some(index);
         }
         let mut is_overwritten = intersect(&buffer.unread, &buffer.current.differences(&seen.before, 0));
-        if let (Some(after), false) = (&seen.after, is_read) {
+        if !is_read && let Some(after) = &seen.after {
             is_overwritten |= intersect(&buffer.unread, &seen.before.differences(after, 0));
         }
         if !is_overwritten {

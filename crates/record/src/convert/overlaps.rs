@@ -35,8 +35,8 @@ impl<'j> Seen<'j> {
     }
 
     fn changes_overlap_with(&self, other: &Self) -> bool {
-        let (Some(span), Some(other)) = (self.span(), other.span()) else { return false };
-        let Some(overlap) = span.overlap(other) else { return false };
+        let Some(span) = self.span() else { return false };
+        let Some(overlap) = other.span().and_then(|other| span.overlap(other)) else { return false };
         let range = within(overlap, span);
         self.after.as_ref().is_none_or(|after| after.read(range.clone()) != self.before.read(range))
     }

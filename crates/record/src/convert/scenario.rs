@@ -5,7 +5,7 @@ use std::path::Path;
 
 use lanescope_core::base::error::Result;
 use lanescope_core::base::limits::MIB;
-use lanescope_core::values::scalar::{ScalarKind, WORD_BYTES};
+use lanescope_core::values::scalar::{Scalar, ScalarKind, WORD_BYTES};
 use lanescope_layer::settings::Settings;
 use serde_json::{Map, Value, json};
 
@@ -15,7 +15,7 @@ use super::data::Data;
 use super::names::Names;
 use super::parameters::Parameters;
 use super::passes::{self, Pass};
-use super::precision::Precision;
+use super::precision::{Precision, float_widths};
 use super::textures::{Texture, Textures, sampler_keys};
 use super::usage::Usage;
 use crate::folder::{DATA, OutputFolder};
@@ -108,7 +108,7 @@ impl<'j> Draft<'j> {
         let has_raw_addresses = self.buffers.list.iter().any(|buffer| buffer.holds_addresses);
         for buffer in &self.buffers.list {
             let mut entry = buffer_entry(buffer, &buffer.initial, folder)?;
-            if let (Some(address), true) = (buffer.address, has_raw_addresses) {
+            if has_raw_addresses && let Some(address) = buffer.address {
                 entry["device_address"] = format!("{address:#X}").into();
             }
             entries.insert(buffer.name.clone(), entry);
@@ -118,7 +118,9 @@ impl<'j> Draft<'j> {
         }
         for texture in &self.textures.list {
             entries.insert(texture.name.clone(), texture_entry(texture, folder)?);
-            if let (Some(contents), true) = (&texture.current, texture.is_output) {
+            if texture.is_output
+                && let Some(contents) = &texture.current
+            {
                 let file = folder.store(DATA, &texture.name, "bin", &contents.to_vec())?;
                 expected.insert(texture.name.clone(), with_tolerance(json!({ "file": file }), &texture.precision));
             }
@@ -200,7 +202,7 @@ fn repeated_word(bytes: &[u8], offset: usize) -> Option<u32> {
     let (words, []) = bytes.as_chunks() else { return None };
     let first = words.first()?;
     let is_fill = offset.is_multiple_of(WORD_BYTES as usize) && words.iter().all(|word| word == first);
-    is_fill.then_some(u32::from_le_bytes(*first))
+    if is_fill { Some(u32::from_le_bytes(*first)) } else { None }
 }
 
 fn buffer_entry(buffer: &Buffer, contents: &Data, folder: &mut OutputFolder) -> Result<Value> {
@@ -217,14 +219,14 @@ fn buffer_entry(buffer: &Buffer, contents: &Data, folder: &mut OutputFolder) -> 
 
 fn expected_buffer(buffer: &Buffer, folder: &mut OutputFolder) -> Result<Value> {
     let mut entry = buffer_entry(buffer, &buffer.current, folder)?;
-    let has = |test: &dyn Fn(ScalarKind) -> bool| {
-        buffer.layout.as_ref().is_none_or(|layout| layout.any_scalar(&|scalar| test(scalar.kind)))
-    };
     let mut hidden = buffer.precision.hidden_floats.clone();
-    if let (Some(layout), false) = (&buffer.layout, has(&|kind| kind != ScalarKind::Float)) {
-        hidden.retain(|&bits| layout.any_scalar(&|scalar| scalar.bits != bits));
+    let mut declares_floats = true;
+    if let Some(layout) = &buffer.layout {
+        // A buffer that is declared to hold nothing but one type of float hides none of that type.
+        hidden.retain(|&bits| layout.any_scalar(&|scalar| scalar != Scalar { kind: ScalarKind::Float, bits }));
+        declares_floats = !float_widths(layout).is_empty();
     }
-    if buffer.precision.tolerance == 0.0 || (hidden.is_empty() && !has(&|kind| kind == ScalarKind::Float)) {
+    if buffer.precision.tolerance == 0.0 || (hidden.is_empty() && !declares_floats) {
         return Ok(entry);
     }
     if !hidden.is_empty() {

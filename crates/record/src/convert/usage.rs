@@ -45,7 +45,8 @@ impl<'u, 'j> Usage<'u, 'j> {
             for used in &mut self.bindings {
                 if let Some(member) = used.resource
                     && group.contains(&member)
-                    && let (Some(part), Some(whole)) = (self.seen[member].span(), union.span())
+                    && let Some(part) = self.seen[member].span()
+                    && let Some(whole) = union.span()
                 {
                     used.resource = Some(joined);
                     used.range = Some(overlaps::within(part, whole));

@@ -18,9 +18,10 @@ impl Reader<'_> {
             return Ok(());
         };
         let layout = &buffer.layout;
-        let (Layout::Struct { name, fields }, false) = (&**layout, buffer.usage.image) else {
+        if buffer.usage.image {
             bail!(Unsupported, "`{}` is a typed buffer, which cannot be bound to a range", buffer.name);
-        };
+        }
+        let Layout::Struct { name, fields } = &**layout else { return Ok(()) };
         let len = layout.runtime_array_len((end - start) as usize);
         let mut fields = fields.clone();
         for field in &mut fields {

@@ -19,9 +19,11 @@ pub struct Target<'p> {
 
 pub fn target<'p>(binder: &Binder, Property { key, value }: &'p Property) -> Result<Target<'p>> {
     let text = value.text()?;
-    let (Some((buffer, bounds)), None) = (text.rsplit_once('@'), binder.given(text)) else {
-        return Ok(Target { buffer: text, range: None });
-    };
+    let whole = Target { buffer: text, range: None };
+    if binder.given(text).is_some() {
+        return Ok(whole);
+    }
+    let Some((buffer, bounds)) = text.rsplit_once('@') else { return Ok(whole) };
     let number = |text: &str| text.trim().parse::<u32>().ok();
     let range =
         bounds.split_once("..").and_then(|(start, end)| Some(ByteRange { start: number(start)?, end: number(end)? }));

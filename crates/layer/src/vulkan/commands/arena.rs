@@ -36,9 +36,12 @@ impl Arena {
     /// Copies an array. A null pointer stays null.
     pub unsafe fn keep<T: Keep>(&self, start: *const T, len: impl TryInto<usize>) -> *const T {
         let len = len.try_into().unwrap_or(0);
+        if start.is_null() || len == 0 {
+            return std::ptr::null();
+        }
         // Untyped data may hold handles, so it is aligned for them.
         let layout = Layout::array::<T>(len).and_then(|layout| layout.align_to(align_of::<u64>()));
-        let (Ok(layout), false) = (layout, start.is_null() || len == 0) else { return std::ptr::null() };
+        let Ok(layout) = layout else { return std::ptr::null() };
         let copy = self.bump.alloc_layout(layout).cast::<T>().as_ptr();
         unsafe {
             copy.copy_from_nonoverlapping(start, len);

@@ -73,11 +73,11 @@ unsafe fn keep_with_template(
     record: impl Fn(&Next, vk::CommandBuffer, &vk::PushDescriptorSetWithTemplateInfoKHR) + Copy + 'static,
 ) {
     let descriptors = device.descriptors.lock();
-    let (Some(template), true) = (descriptors.templates.get(&info.descriptor_update_template), info.p_next.is_null())
-    else {
+    if !info.p_next.is_null() {
         log.arena.obstacle.get_or_init(|| "a push of descriptors with no pipeline layout".into());
         return;
-    };
+    }
+    let Some(template) = descriptors.templates.get(&info.descriptor_update_template) else { return };
     unsafe {
         info.p_data = log.arena.keep(info.p_data, template.data_bytes());
         let writes = log.arena.hold_all(template.writes(info.p_data));

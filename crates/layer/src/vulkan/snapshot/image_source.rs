@@ -33,10 +33,11 @@ pub fn describe(device: &Device, queue_family: u32, info: vk::DescriptorImageInf
     check_support(device, queue_family, view, image)?;
     // A view may have another format than its image. Its texels have the same size unless the image is compressed.
     let is_plane = view.range.aspect_mask.intersects(PLANES);
-    let (Some(format), true) = (formats::describe(view.format), is_plane || formats::describe(image.format).is_some())
-    else {
-        return Err(format!("an image of the format {:?}", image.format));
-    };
+    let unsupported_format = || format!("an image of the format {:?}", image.format);
+    if !is_plane && formats::describe(image.format).is_none() {
+        return Err(unsupported_format());
+    }
+    let format = formats::describe(view.format).ok_or_else(unsupported_format)?;
 
     let mut range = view.range;
     range.level_count = range.level_count.min(image.levels - range.base_mip_level);

@@ -113,9 +113,8 @@ impl<'d> Sources<'d> {
     fn add_buffer(&mut self, range: vk::DescriptorBufferInfo, is_writable: bool) -> Result<Option<usize>, String> {
         let device = self.device;
         let buffers = device.buffers.lock();
-        let (Some(buffer), Some(span)) = (buffers.by_handle.get(&range.buffer), buffers.span(range)) else {
-            return Ok(None);
-        };
+        let Some(buffer) = buffers.by_handle.get(&range.buffer) else { return Ok(None) };
+        let Some(span) = buffers.span(range) else { return Ok(None) };
         if !buffer.can_be_copied {
             return Err("a buffer that cannot be copied from".into());
         }
