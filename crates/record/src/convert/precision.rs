@@ -19,8 +19,8 @@ const F32: f64 = 1e-4;
 const APPROXIMATE_F32: f64 = 1e-3;
 /// This also suits 8-bit channels, and the 8-bit weights with which a sampler filters.
 const F16: f64 = 1e-2;
-/// For the floats of 10 and 11 bits.
-const SMALL_FLOAT: f64 = 5e-2;
+/// For long sums of 16-bit floats, and for the floats of 10 and 11 bits.
+const APPROXIMATE_F16: f64 = 5e-2;
 const FLOAT_WIDTHS: [u8; 3] = [16, 32, 64];
 
 #[derive(Clone, Default)]
@@ -42,6 +42,7 @@ impl Precision {
                 has_loops || matches!(instruction.operation, Operation::Glsl(..) | Operation::Atomic { .. });
             precision.loosen(match widths.first() {
                 None => 0.0,
+                Some(16) if has_loops => APPROXIMATE_F16,
                 Some(16) => F16,
                 Some(32) if is_approximate => APPROXIMATE_F32,
                 Some(32) => F32,
@@ -67,7 +68,7 @@ impl Precision {
         let tolerance = match format.encoding {
             Encoding::Uint | Encoding::Sint => 0.0,
             Encoding::Float if format.width(0) == u32::BITS => 0.0,
-            Encoding::Ufloat => SMALL_FLOAT,
+            Encoding::Ufloat => APPROXIMATE_F16,
             _ => F16,
         };
         Self { tolerance, hidden_floats: BTreeSet::new() }

@@ -75,9 +75,11 @@ unsafe fn keep_with_template(
     let descriptors = device.descriptors.lock();
     if !info.p_next.is_null() {
         log.arena.obstacle.get_or_init(|| "a push of descriptors with no pipeline layout".into());
-        return;
     }
-    let Some(template) = descriptors.templates.get(&info.descriptor_update_template) else { return };
+    let Some(template) = descriptors.templates.get(&info.descriptor_update_template) else {
+        log.arena.obstacle.get_or_init(|| "a push of descriptors with an unknown template".into());
+        return;
+    };
     unsafe {
         info.p_data = log.arena.keep(info.p_data, template.data_bytes());
         let writes = log.arena.hold_all(template.writes(info.p_data));
@@ -118,7 +120,9 @@ unsafe extern "system" fn cmd_push_descriptor_set_with_template2(
     info: *const vk::PushDescriptorSetWithTemplateInfoKHR<'static>,
 ) {
     let record = |next: &Next, target, info: &vk::PushDescriptorSetWithTemplateInfoKHR| unsafe {
-        (next.maintenance6.cmd_push_descriptor_set_with_template2_khr)(target, info);
+        // The validation layer replaces the handles in the structure that it is given, so it gets a copy.
+        let mut copy = *info;
+        (next.maintenance6.cmd_push_descriptor_set_with_template2_khr)(target, &raw mut copy);
     };
     unsafe {
         with_command_buffer(handle, |device, log| {
