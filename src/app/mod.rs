@@ -22,6 +22,7 @@ mod native;
 mod numerals;
 mod paint;
 mod panels;
+mod pass_marks;
 mod pose;
 mod screenshot;
 mod shown;

@@ -18,6 +18,7 @@ use super::action::ExplainedRun;
 use super::bars::BarCache;
 use super::input_ranges::{InputRange, input_ranges};
 use super::jobs::CostJob;
+use super::pass_marks::{PassMarks, SeenIn};
 
 pub struct Shown {
     pub trace: Arc<Trace>,
@@ -46,6 +47,7 @@ pub struct Shown {
     pub phases: Phases,
     /// For each pass, the constants that differ between passes.
     pub pass_constants: Vec<Vec<String>>,
+    pub pass_marks: PassMarks,
 }
 
 /// A value that the user has clicked, and where it came from.
@@ -93,6 +95,7 @@ impl Shown {
             profile,
             cost: Arc::default(),
             pass_constants: varying_constants(&trace),
+            pass_marks: PassMarks::of(&trace),
             trace,
         }
     }
@@ -169,6 +172,13 @@ impl Shown {
                     self.causes.push(CauseGroup::alone(self.findings.len()));
                     self.findings.push(Finding { simulated: true, ..finding.clone() });
                 }
+            }
+        }
+        if let Ok(run) = &result {
+            if wave_size == machine.wave_size {
+                self.pass_marks.add(&run.trace, SeenIn::Simulation);
+            } else if self.trace.about.is_written_for(wave_size) {
+                self.pass_marks.add(&run.trace, SeenIn::OtherWaveSize(wave_size));
             }
         }
         self.sizes.insert(wave_size, result);

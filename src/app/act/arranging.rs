@@ -35,10 +35,13 @@ impl App {
     }
 
     /// A shader without a scenario needs inputs before anything else. They also stay if editing them made the file run.
+    /// A scenario that labels its passes, as a recording does, starts with their list, in which the findings are marked.
     pub(super) fn show_opening_tab(&mut self, trace: &Trace) {
         let shows_inputs = self.tab_order.front(&[Tab::Value, Tab::Findings, Tab::Inputs]) == Some(Tab::Inputs);
         let tab = if self.is_bare_shader() || shows_inputs && self.document.has_edits() {
             Tab::Inputs
+        } else if trace.passes.iter().any(|pass| pass.label.is_some()) {
+            Tab::Passes
         } else if trace.errors().next().is_some() {
             Tab::Findings
         } else {

@@ -99,16 +99,20 @@ impl App {
     /// Repeats the run that the check made at a wave size, and goes to its fault if it has one.
     pub(super) fn show_checked_run(&mut self, wave_size: u32) {
         let checked = self.shown.as_ref().and_then(|shown| shown.checked(wave_size));
-        let options = Options {
+        let failed = checked.is_some_and(|run| !run.trace.passed());
+        self.rerun_with(self.options_of_checked_run(wave_size), if failed { Goal::Fault } else { Goal::SamePlace });
+    }
+
+    pub(super) fn options_of_checked_run(&self, wave_size: u32) -> Options {
+        let checked = self.shown.as_ref().and_then(|shown| shown.checked(wave_size));
+        Options {
             engine: EngineChoice::Sim,
             wave_size: Some(wave_size),
             live_lanes: None,
             lane_order: None,
             schedule: checked.and_then(|run| run.options.schedule),
             ..self.options.clone()
-        };
-        let failed = checked.is_some_and(|run| !run.trace.passed());
-        self.rerun_with(options, if failed { Goal::Fault } else { Goal::SamePlace });
+        }
     }
 }
 

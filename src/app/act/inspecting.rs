@@ -34,6 +34,8 @@ impl App {
                 self.editing = false;
             }
             Inspect::Finding(index) => self.choose_finding(index),
+            Inspect::Pass(pass) => self.choose_pass(pass),
+            Inspect::Mark(mark) => self.choose_mark(mark),
             Inspect::Access(access) => self.choose_access(access),
             Inspect::Explained(run, moment) => self.go_to_explained_step(run, moment),
             Inspect::Size(wave_size) => self.show_checked_run(wave_size),

@@ -13,6 +13,7 @@ mod inspecting;
 mod messages;
 mod moving;
 mod opening;
+mod passes;
 mod running;
 mod saving;
 mod showing;

@@ -169,6 +169,8 @@ impl App {
                     None => self.tell(format!("The {} did not come up again in this run.", earlier.kind)),
                 }
             }
+            Goal::Pass(pass) => self.go_to_pass(pass),
+            Goal::Mark(mark) => self.go_to_mark(mark),
             Goal::Moment(moment) => self.go_to_moment(moment),
             Goal::ExpectOutput => self.edit(Edit::ExpectOutput),
             Goal::Writer(byte) => self.show_input(byte.writer(trace)),

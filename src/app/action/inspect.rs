@@ -4,7 +4,10 @@ use lanescope_core::analysis::Input;
 use lanescope_core::analysis::cost::WorstAccess;
 use lanescope_core::debugger::{Breakpoint, Trigger};
 use lanescope_core::figure::Hit;
+use lanescope_core::scenario::PassId;
 use lanescope_core::trace::{Moment, StepLane};
+
+use crate::app::pass_marks::PassMark;
 
 /// Looks into the values and findings of the trace.
 #[derive(Clone, Debug)]
@@ -22,6 +25,10 @@ pub enum Inspect {
     Clear,
     /// Goes to the finding with this index.
     Finding(usize),
+    /// Goes to the start of a pass.
+    Pass(PassId),
+    /// Goes to a finding where it happened in one pass.
+    Mark(PassMark),
     /// Draws an access over the banks or the cache lines.
     Access(WorstAccess),
     /// Goes to a step that the explanation of a wrong output names.

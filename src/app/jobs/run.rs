@@ -19,6 +19,7 @@ use lanescope_core::trace::{EngineKind, Finding, Moment, StepIndex, Trace};
 use super::threads::catch_panic;
 use crate::app::document::{ScenarioText, text_on_disk};
 use crate::app::drafts::Draft;
+use crate::app::pass_marks::PassMark;
 use crate::app::shown::Shown;
 use crate::export::opening_step;
 use crate::lessons;
@@ -38,6 +39,10 @@ pub enum Goal {
     Fault,
     /// The finding that is of the same kind as this one of an earlier run, and shares a line with it.
     Finding(Box<Finding>),
+    /// The start of a pass.
+    Pass(PassId),
+    /// A finding, where it happened in one pass.
+    Mark(PassMark),
     /// A step that the explanation of a wrong output names.
     Moment(Moment),
     /// The same place. The scenario is then made to expect the output of the run.

@@ -17,6 +17,7 @@ use super::Panels;
 use super::allowances::allowed_findings;
 use super::widgets::{DETAIL_TEXT, SMALL_TEXT, bold, describe_widget};
 use crate::app::action::Inspect;
+use crate::app::pass_marks::sign;
 use crate::app::shown::Shown;
 use crate::app::style::{color, font};
 
@@ -30,6 +31,7 @@ const CONSEQUENCE_INDENT: f32 = 14.0;
 /// Code in a sentence is set this much smaller, so that it looks the same size.
 const CODE_SHRINK: f32 = 1.0;
 const MAX_LISTED_OUTPUTS: usize = 3;
+const MAX_LISTED_PASSES: usize = 6;
 
 impl Panels<'_> {
     pub(super) fn findings(&mut self, ui: &mut Ui, shown: &Shown) {
@@ -152,6 +154,9 @@ impl Panels<'_> {
         if let Some(repeats) = report::text::repeats(finding) {
             ui.label(self.caption(format!("It was {repeats}.")));
         }
+        if let Some(passes) = list_of_passes(finding) {
+            ui.label(self.caption(format!("It happened in {passes}. This describes the first time.")));
+        }
         for (heading, text) in [("Why it matters", &finding.why), ("Fix", &finding.fix)] {
             ui.add_space(LINE_GAP);
             self.section_title(ui, heading);
@@ -196,11 +201,20 @@ impl Panels<'_> {
 
 /// What a screen reader calls a finding, such as "✗ data-race, lines 12 and 14 (simulated)".
 fn title(finding: &Finding) -> String {
-    let sign = match finding.severity {
-        Severity::Error => "✗",
-        Severity::Warning => "⚠",
+    format!("{} {}, {}", sign(finding.severity), finding.kind, place(finding))
+}
+
+/// For example, "passes 2, 5 and 9". A finding that happened in only one pass has no such list.
+fn list_of_passes(finding: &Finding) -> Option<String> {
+    if finding.passes.len() < 2 {
+        return None;
+    }
+    let mut passes: Vec<String> = finding.passes.keys().take(MAX_LISTED_PASSES).map(ToString::to_string).collect();
+    let last = match finding.passes.len() - passes.len() {
+        0 => passes.pop()?,
+        more => format!("{more} more"),
     };
-    format!("{sign} {}, {}", finding.kind, place(finding))
+    Some(format!("passes {} and {last}", passes.join(", ")))
 }
 
 /// For example, "lines 12 and 14 (simulated)".

@@ -37,6 +37,7 @@ mod lens;
 mod passes;
 mod radix;
 mod reference;
+mod row_list;
 mod source;
 mod state;
 mod tab_label;
@@ -52,6 +53,8 @@ mod widgets;
 use egui::{CentralPanel, Frame, Margin, Panel, Ui};
 use lanescope_core::figure::Theme;
 
+pub use self::passes::pass_name;
+use self::row_list::RowList;
 pub use self::state::PanelState;
 pub use self::top::engine_choices;
 pub use self::transport::SPEEDS;

@@ -45,6 +45,7 @@ impl PanelState {
     pub fn forget_typed_text(&mut self) {
         self.typed.clear();
         self.inputs = InputsState::default();
+        self.passes = PassesState::default();
     }
 
     pub fn forget_guide_page(&mut self) {

@@ -18,6 +18,7 @@ mod inputs;
 mod kernels;
 mod memory;
 mod palette;
+mod passes;
 mod radix;
 mod saving;
 mod source;

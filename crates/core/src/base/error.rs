@@ -179,6 +179,6 @@ pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     if count == 1 {
         return format!("1 {noun}");
     }
-    let ending = if noun.ends_with('s') { "es" } else { "s" };
+    let ending = if noun.ends_with('s') || noun.ends_with("ch") { "es" } else { "s" };
     format!("{count} {noun}{ending}")
 }

@@ -1,6 +1,6 @@
 //! Findings: the faults that the checks report, such as a data race, in the form in which a trace keeps them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::ops::Range;
 
@@ -45,6 +45,9 @@ pub struct Finding {
     pub lines: Vec<SourceLine>,
     /// The number of steps at which it happened.
     pub count: u64,
+    /// The passes in which it happened, each with the step that first shows it there. A finding about a whole pass has
+    /// no such step.
+    pub passes: BTreeMap<PassId, Option<Moment>>,
     /// The trace is a GPU capture, and this finding comes from a simulation of the same kernel.
     pub simulated: bool,
     /// The inputs that no file gave, and that can decide whether the finding happens.
@@ -73,6 +76,18 @@ impl fmt::Display for MadeUpInput {
 }
 
 impl Finding {
+    /// The passes that some witnesses name, each with the step of its last witness.
+    pub(crate) fn passes_of(witnesses: &[Witness]) -> BTreeMap<PassId, Option<Moment>> {
+        witnesses.iter().filter_map(|witness| witness.moment).map(|moment| (moment.pass, Some(moment))).collect()
+    }
+
+    /// Adds the passes of a repeat. A pass that is known keeps its step.
+    pub(crate) fn add_passes_of(&mut self, repeat: &Self) {
+        for (&pass, &moment) in &repeat.passes {
+            self.passes.entry(pass).or_insert(moment);
+        }
+    }
+
     /// The file of the last witness, or else of the first line. It is empty if there is neither.
     pub fn file(&self) -> &str {
         if let Some(witness) = self.witnesses.last() {

@@ -14,7 +14,7 @@ use crate::app::App;
 use crate::app::action::{Action, File, Inspect, Move, Show};
 use crate::app::arrangement::Tab;
 use crate::app::keys::Command;
-use crate::app::panels::{SPEEDS, engine_choices, file_name};
+use crate::app::panels::{SPEEDS, engine_choices, file_name, pass_name};
 use crate::app::shown::Shown;
 use crate::lessons;
 
@@ -152,7 +152,7 @@ fn push_passes(entries: &mut Vec<Entry>, shown: &Shown) {
     for index in 0..trace.passes.len() {
         let pass = PassId::new(index);
         if let Some(first) = shown.first_step_of(pass) {
-            let name = format!("Pass {index}: {}", trace.debug_info(pass).entry);
+            let name = format!("Pass {index}: {}", pass_name(trace, pass));
             entries.push(Entry::new(Kind::Pass, name, format!("step {first}"), Move::To(first)));
         }
     }

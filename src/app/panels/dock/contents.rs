@@ -45,7 +45,7 @@ impl Panels<'_> {
             Tab::Findings => self.inspector_tab(ui, Self::findings),
             Tab::Inputs => scrolled(ui, |ui| self.inputs(ui)),
             Tab::Watch => self.inspector_tab(ui, Self::watch_tab),
-            Tab::Passes => self.inspector_tab(ui, Self::passes),
+            Tab::Passes => self.passes(ui),
             Tab::Cost => self.inspector_tab(ui, Self::cost_tab),
         });
         is_dragged

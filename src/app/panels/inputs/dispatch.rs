@@ -20,7 +20,7 @@ impl Panels<'_> {
             return;
         }
         self.form_heading(ui, "Constants");
-        for constant in &form.constants {
+        for constant in &form.constants[self.page(ui, "constants", form.constants.len())] {
             if constant.choices.is_empty() {
                 self.constant_field(ui, constant);
             } else {
@@ -69,12 +69,14 @@ impl Panels<'_> {
 
     pub(super) fn dispatches(&mut self, ui: &mut Ui, form: &Form) {
         self.form_heading(ui, "Workgroups");
-        for pass in &form.passes {
+        for pass in &form.passes[self.page(ui, "passes", form.passes.len())] {
             if pass.number > 0 {
                 ui.add_space(ITEM_GAP);
             }
             if form.passes.len() > 1 {
-                let name = if pass.name.is_empty() { "pass" } else { &pass.name };
+                let loaded = form.loaded.as_ref().and_then(|loaded| loaded.scenario.passes.get(pass.number));
+                let label = loaded.and_then(|loaded| loaded.label.as_deref());
+                let name = label.unwrap_or(if pass.name.is_empty() { "pass" } else { &pass.name });
                 self.name_line(ui, name, self.faint_remark(format_args!("pass {}", pass.number)));
             }
             match &pass.indirect {
@@ -85,7 +87,8 @@ impl Panels<'_> {
         if !form.writes.is_empty() {
             self.form_heading(ui, "Set before passes");
         }
-        for (index, write) in form.writes.iter().enumerate() {
+        for index in self.page(ui, "writes", form.writes.len()) {
+            let write = &form.writes[index];
             let earlier = form.writes[..index].iter().filter(|other| other.target == write.target).count();
             self.write_field(ui, write, earlier);
         }

@@ -10,9 +10,10 @@ mod lane_drag;
 mod lane_squares;
 mod lane_strip;
 mod members;
+mod paging;
 mod sizes;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use egui::text::LayoutJob;
 use egui::{Align, Button, FontSelection, Label, RichText, Ui, vec2};
@@ -38,6 +39,8 @@ pub struct InputsState {
     strips: StripState,
     /// The entries for which File has been chosen, but no file yet, by the name of their field for it.
     awaiting_file: HashSet<String>,
+    /// The first item on show of each long section, by what its items are called.
+    page_starts: HashMap<&'static str, usize>,
 }
 
 impl Panels<'_> {
@@ -76,11 +79,11 @@ impl Panels<'_> {
     }
 
     fn parameters(&mut self, ui: &mut Ui, form: &Form) {
-        let mut entries = form.buffers.iter().filter(|entry| entry.is_parameters()).peekable();
-        if entries.peek().is_some() {
+        let entries: Vec<&Entry> = form.buffers.iter().filter(|entry| entry.is_parameters()).collect();
+        if !entries.is_empty() {
             self.form_heading(ui, "Parameters");
         }
-        for (index, entry) in entries.enumerate() {
+        for (index, entry) in entries[self.page(ui, "blocks", entries.len())].iter().enumerate() {
             if index > 0 {
                 ui.add_space(ITEM_GAP);
             }
@@ -89,8 +92,8 @@ impl Panels<'_> {
     }
 
     fn buffers(&mut self, ui: &mut Ui, form: &Form) {
-        let mut entries = form.buffers.iter().filter(|entry| !entry.is_parameters()).peekable();
-        if entries.peek().is_none() {
+        let entries: Vec<&Entry> = form.buffers.iter().filter(|entry| !entry.is_parameters()).collect();
+        if entries.is_empty() {
             return;
         }
         ui.add_space(ITEM_GAP);
@@ -99,7 +102,7 @@ impl Panels<'_> {
             align_right(ui, |ui| self.grow_button(ui, form));
         });
         ui.horizontal_wrapped(|ui| self.fill_buttons(ui, form));
-        for entry in entries {
+        for entry in &entries[self.page(ui, "buffers", entries.len())] {
             ui.add_space(ITEM_GAP);
             self.buffer(ui, entry);
         }
@@ -153,7 +156,7 @@ impl Panels<'_> {
         if response.clicked() {
             self.queue(Edit::ExpectOutput);
         }
-        for entry in &form.expected {
+        for entry in &form.expected[self.page(ui, "outputs", form.expected.len())] {
             ui.add_space(ITEM_GAP);
             self.buffer(ui, entry);
         }

@@ -16,7 +16,7 @@ use super::axis::Axis;
 use super::position_of;
 use crate::app::action::Move;
 use crate::app::panels::Panels;
-use crate::app::panels::passes::kernel_name;
+use crate::app::panels::pass_name;
 use crate::app::panels::widgets::describe_widget;
 use crate::app::shown::Shown;
 use crate::app::style::{color, font};
@@ -86,11 +86,13 @@ impl Panels<'_> {
             let pass = step.wave.pass;
             let steps = row.shown.trace.pass_steps(pass);
             let positions = row.positions(&(StepIndex::new(steps.start)..StepIndex::new(steps.end)));
+            let name = pass_name(&row.shown.trace, pass);
+            let has_label = row.shown.trace.passes[pass].label.is_some();
             let stretch = NamedStretch {
                 positions,
-                name: format!("{pass} {}", kernel_name(step.debug_info)),
+                name: if has_label { name.into() } else { format!("{pass} {name}") },
                 short_name: Some(pass.to_string()),
-                description: format!("Timeline: pass {pass}, {}", kernel_name(step.debug_info)),
+                description: format!("Timeline: pass {pass}, {name}"),
             };
             let rect = row.rect(&stretch.positions);
             if rect.width() >= MIN_WIDTH {

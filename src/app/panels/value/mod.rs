@@ -13,7 +13,7 @@ use lanescope_core::trace::{Step, StepLane, Trace};
 
 pub use self::thread::ThreadVariables;
 use super::Panels;
-use super::passes::kernel_name;
+use super::pass_name;
 use super::widgets::{align_left, align_right, describe_widget, tinted};
 use crate::app::action::Inspect;
 use crate::app::shown::{Selection, Shown};
@@ -90,7 +90,7 @@ impl Panels<'_> {
         self.fact(ui, "Active", format!("{} of {lanes}", step.active.count()));
         self.fact(ui, "Function", step.debug_info.frames[step.site.frame].function.clone());
         self.fact(ui, "Workgroup", pass.workgroup_name(step.wave.workgroup));
-        self.fact(ui, "Pass", format!("{}: {}", step.wave.pass.index(), kernel_name(step.debug_info)));
+        self.fact(ui, "Pass", format!("{}: {}", step.wave.pass.index(), pass_name(trace, step.wave.pass)));
 
         if step.site.column(Role::Value).is_some() {
             ui.add_space(SECTION_GAP);

@@ -59,8 +59,9 @@ pub fn compare_builds(dispatch: &Dispatch, outputs: &Outputs, findings: &mut Fin
         locations: [Location::default(); 2],
         is_benign: false,
     };
-    if !findings.count_repeat(&key) {
+    if !findings.count_repeat(&key, dispatch.pass_id) {
         findings.add(key, describe(dispatch, outputs, &change));
+        findings.add_pass(&key, dispatch.pass_id);
     }
 }
 

@@ -1,8 +1,9 @@
 //! Collects the findings of a run.
 //!
 //! A fault in a kernel usually shows in thousands of steps, and the user wants to read about it once. So findings are
-//! merged in two stages. While the kernel runs, only the first finding with a [`FindingKey`] is described, and the rest
-//! are counted. When it ends, [`Findings::finish`] merges those that are likely to have one cause.
+//! merged in two stages. While the kernel runs, only the first finding with a [`FindingKey`] in each pass is
+//! described, and the rest are counted. The words of the very first are kept, and the step of each later pass. When the
+//! run ends, [`Findings::finish`] merges those that are likely to have one cause.
 
 mod other_runs;
 
@@ -12,7 +13,7 @@ use super::leads::Leads;
 use super::made_up::MadeUpInputs;
 use crate::kernel::{DebugInfo, Location};
 use crate::scenario::policy::Policy;
-use crate::scenario::{Pass, ResourceId, Scenario};
+use crate::scenario::{Pass, PassId, ResourceId, Scenario};
 use crate::trace::{Finding, FindingKind, Moment, Severity, Witness};
 
 /// What makes a finding a repeat of an earlier one.
@@ -89,6 +90,10 @@ impl Findings {
         self.positions.contains_key(key)
     }
 
+    pub(super) fn contains_in_pass(&self, key: &FindingKey, pass: PassId) -> bool {
+        self.positions.get(key).is_some_and(|&position| self.entries[position].has_happened_in(pass))
+    }
+
     pub(super) fn keys(&self) -> impl Iterator<Item = &FindingKey> {
         self.entries.iter().map(|entry| &entry.key)
     }
@@ -102,16 +107,28 @@ impl Findings {
         self.keys().any(|key| key.kernel == kernel && key.is_data_race())
     }
 
-    /// Counts a repeat of a finding. Returns false if there is no such finding yet: the caller then [adds](Self::add) it.
-    pub(super) fn count_repeat(&mut self, key: &FindingKey) -> bool {
+    /// Counts a repeat of a finding. Returns false if the pass has no such finding yet: the caller then
+    /// [adds](Self::add) it.
+    pub(super) fn count_repeat(&mut self, key: &FindingKey, pass: PassId) -> bool {
         let Some(&position) = self.positions.get(key) else {
             return false;
         };
-        self.entries[position].finding.count += 1;
+        let entry = &mut self.entries[position];
+        if !entry.has_happened_in(pass) {
+            return false;
+        }
+        entry.finding.count += 1;
         true
     }
 
-    /// Adds a finding that has happened for the first time.
+    /// Says that a finding concerns a pass, whether or not a witness names it.
+    pub(super) fn add_pass(&mut self, key: &FindingKey, pass: PassId) {
+        if let Some(&position) = self.positions.get(key) {
+            self.entries[position].finding.passes.entry(pass).or_default();
+        }
+    }
+
+    /// Adds a finding that has happened for the first time in the passes of its witnesses.
     pub(super) fn add(&mut self, key: FindingKey, description: Description) {
         let Description { severity, subject, headline, message, why, fix, witnesses } = description;
         let finding = Finding {
@@ -122,13 +139,14 @@ impl Findings {
             why,
             fix,
             lines: witnesses.iter().map(Witness::source_line).collect(),
+            passes: Finding::passes_of(&witnesses),
             witnesses,
             count: 1,
             simulated: false,
             made_up_inputs: BTreeSet::new(),
             rule: None,
         };
-        self.push(Entry { key, subject, finding });
+        self.push_or_repeat(Entry { key, subject, finding });
     }
 
     pub(super) fn add_needed_size(&mut self, buffer: ResourceId, size: u64) {
@@ -167,10 +185,7 @@ impl Findings {
         }
         self.leads.append(later.leads);
         for entry in later.entries {
-            match self.positions.get(&entry.key) {
-                Some(&position) => self.entries[position].finding.count += entry.finding.count,
-                None => self.push(entry),
-            }
+            self.push_or_repeat(entry);
         }
     }
 
@@ -178,6 +193,13 @@ impl Findings {
         self.marked = self.entries[..self.marked].iter().filter(|entry| keep(&entry.key)).count();
         self.entries.retain(|entry| keep(&entry.key));
         self.positions = self.keys().copied().zip(0..).collect();
+    }
+
+    fn push_or_repeat(&mut self, entry: Entry) {
+        let Some(&position) = self.positions.get(&entry.key) else { return self.push(entry) };
+        let known = &mut self.entries[position].finding;
+        known.count += entry.finding.count;
+        known.add_passes_of(&entry.finding);
     }
 
     fn push(&mut self, entry: Entry) {
@@ -218,6 +240,7 @@ fn merge_related(entries: Vec<Entry>) -> Vec<Entry> {
 
         let kept = &mut merged[earliest].finding;
         for later in related {
+            kept.add_passes_of(&later.finding);
             kept.lines.extend(later.finding.lines);
             kept.count += later.finding.count;
             kept.made_up_inputs.extend(later.finding.made_up_inputs);
@@ -227,6 +250,10 @@ fn merge_related(entries: Vec<Entry>) -> Vec<Entry> {
 }
 
 impl Entry {
+    fn has_happened_in(&self, pass: PassId) -> bool {
+        self.finding.passes.contains_key(&pass)
+    }
+
     /// Whether two findings are likely to have one cause.
     fn is_related_to(&self, other: &Self) -> bool {
         let alike = self.subject == other.subject

@@ -4,11 +4,12 @@ use super::{FindingKey, Findings};
 use crate::trace::{FindingKind, Severity};
 
 impl Findings {
-    /// Takes those findings of another run that are new, and of a wanted kind.
+    /// Takes those findings of another run that are of a wanted kind. A known one gains only their passes.
     pub(crate) fn adopt(&mut self, other: Self, is_wanted: impl Fn(FindingKind) -> bool) {
-        for entry in other.entries {
-            if is_wanted(entry.key.kind) && !self.contains(&entry.key) {
-                self.push(entry);
+        for entry in other.entries.into_iter().filter(|entry| is_wanted(entry.key.kind)) {
+            match self.positions.get(&entry.key) {
+                Some(&position) => self.entries[position].finding.add_passes_of(&entry.finding),
+                None => self.push(entry),
             }
         }
     }

@@ -127,19 +127,21 @@ impl<'c> Context<'c> {
         FindingKey { kind, kernel: self.pass.pass.kernel, subject: None, locations, is_benign: false }
     }
 
+    /// Whether this pass has had a finding.
     pub(in crate::analysis) fn has_reported(&self, key: &FindingKey) -> bool {
-        self.findings.contains(key)
+        self.findings.contains_in_pass(key, self.pass.id)
     }
 
     pub(in crate::analysis) fn has_reported_in_other_kernel(&self, kind: FindingKind) -> bool {
         self.findings.keys().any(|key| key.kind == kind && key.kernel != self.pass.pass.kernel)
     }
 
-    /// Reports a finding. A repeat is only counted, so `describe` runs once for each key, and may be slow.
+    /// Reports a finding. A repeat is only counted, so `describe` runs once for each key in a pass, and may be slow.
     pub(in crate::analysis) fn report(&mut self, key: FindingKey, describe: impl FnOnce(&Self) -> Description) {
-        if !self.findings.count_repeat(&key) {
+        if !self.findings.count_repeat(&key, self.pass.id) {
             let description = describe(self);
             self.findings.add(key, description);
+            self.findings.add_pass(&key, self.pass.id);
         }
     }
 

@@ -89,6 +89,7 @@ impl<'a> Unwritten<'a> {
             headline,
             why,
             fix,
+            passes: Finding::passes_of(&witnesses),
             witnesses,
             lines: lines.into_iter().collect(),
             count: 1,

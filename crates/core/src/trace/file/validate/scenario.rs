@@ -35,6 +35,10 @@ pub fn validate_scenario(trace: &Trace) -> Validity {
             require(trace.passes[moment.pass].workgroup_count() > 0, "a finding's pass has workgroups")?;
         }
     }
+    for (&pass, moment) in trace.all_findings().flat_map(|finding| &finding.passes) {
+        require(pass < trace.end(), "a finding's pass exists")?;
+        require(moment.is_none_or(|moment| moment.pass == pass), "a step is in its pass")?;
+    }
     Ok(())
 }
 

@@ -38,6 +38,11 @@ convert_enum! {
 
 impl From<&Finding> for stored::Finding {
     fn from(finding: &Finding) -> Self {
+        let witnessed = Finding::passes_of(&finding.witnesses);
+        let mut other_passes = Vec::new();
+        for (pass, moment) in finding.passes.iter().filter(|(pass, _)| !witnessed.contains_key(pass)) {
+            other_passes.push(stored::Occurrence { pass: pass.0, moment: moment.map(stored::Moment::from) });
+        }
         Self {
             kind: finding.kind.into(),
             severity: finding.severity.into(),
@@ -51,12 +56,18 @@ impl From<&Finding> for stored::Finding {
             simulated: finding.simulated,
             made_up_inputs: finding.made_up_inputs.iter().map(stored::MadeUpInput::from).collect(),
             rule: finding.rule.as_ref().map(stored::Rule::from),
+            other_passes,
         }
     }
 }
 
 impl From<stored::Finding> for Finding {
     fn from(finding: stored::Finding) -> Self {
+        let witnesses: Vec<Witness> = load_all(finding.witnesses);
+        let mut passes = Self::passes_of(&witnesses);
+        for other in finding.other_passes {
+            passes.insert(PassId(other.pass), other.moment.map(Moment::from));
+        }
         Self {
             kind: finding.kind.into(),
             severity: finding.severity.into(),
@@ -64,7 +75,8 @@ impl From<stored::Finding> for Finding {
             message: finding.message,
             why: finding.why,
             fix: finding.mend,
-            witnesses: load_all(finding.witnesses),
+            witnesses,
+            passes,
             lines: finding.lines.into_iter().map(|(file, line)| SourceLine { file, line }).collect(),
             count: finding.count,
             simulated: finding.simulated,

@@ -23,6 +23,15 @@ pub struct Finding {
     pub made_up_inputs: Vec<MadeUpInput>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rule: Option<Rule>,
+    /// The passes in which it happened, apart from those that a witness names.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_passes: Vec<Occurrence>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Occurrence {
+    pub pass: u32,
+    pub moment: Option<Moment>,
 }
 
 #[derive(Serialize, Deserialize)]
