@@ -5,7 +5,7 @@ use lanescope_core::debugger::Direction::{Back, Forward};
 use lanescope_core::debugger::Stop;
 use lanescope_core::figure::View;
 
-use super::action::{Action, Baseline, Dialog, Edit, File, Inspect, Move, Purpose, Show};
+use super::action::{Action, Baseline, Dialog, Edit, File, Inspect, Move, Purpose, Record, Show};
 
 /// One press makes the lanes this many times wider or narrower.
 pub const ZOOM_STEP: f32 = 1.4;
@@ -54,6 +54,8 @@ pub enum Command {
     Undo,
     Redo,
     Open,
+    RecordProgram,
+    RecordOrPause,
     Save,
     SaveAsScenario,
     SaveTrace,
@@ -139,6 +141,8 @@ fn editing() -> Vec<Binding> {
         bind(Command::Undo, "Undo", &[ctrl(Key::Z)], Edit::Undo),
         bind(Command::Redo, "Redo", &[ctrl_shift(Key::Z), ctrl(Key::Y)], Edit::Redo),
         bind(Command::Open, "Open…", &[ctrl(Key::O)], File::Ask(Purpose::Open)),
+        bind(Command::RecordProgram, "Record a program…", &[ctrl(Key::R)], Record::OpenDialog),
+        bind(Command::RecordOrPause, "Pause or resume recording", &[plain(Key::F12)], Record::Toggle),
         bind(Command::Save, "Save", &[ctrl(Key::S)], File::Save),
         bind(Command::SaveAsScenario, "Save as scenario…", &[ctrl_shift(Key::S)], File::Ask(Purpose::SaveScenario)),
         bind(Command::Export, "Export…", &[ctrl(Key::E)], Show::OpenExport),

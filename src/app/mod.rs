@@ -24,6 +24,7 @@ mod paint;
 mod panels;
 mod pass_marks;
 mod pose;
+mod recording;
 mod screenshot;
 mod shown;
 #[cfg(feature = "stopwatch")]
@@ -61,6 +62,7 @@ use self::jobs::{CostJob, Goal, Jobs};
 use self::keys::{Binding, Command};
 pub use self::native::run;
 use self::panels::{PanelState, Panels};
+use self::recording::ProgramRun;
 pub use self::screenshot::screenshot;
 use self::shown::Shown;
 #[cfg(feature = "stopwatch")]
@@ -117,6 +119,11 @@ struct App {
     /// The entry points to choose from, if the shader has several.
     entries: Vec<String>,
     comparison: Option<Comparison>,
+
+    // Recording. The form is in the settings.
+    program: Option<ProgramRun>,
+    /// Where the next recording goes if the form names no folder.
+    default_record_folder: PathBuf,
 
     // What the user is told and asked.
     /// A remark that stays until the next move.
@@ -177,6 +184,8 @@ impl App {
             error: None,
             entries: Vec::new(),
             comparison: None,
+            program: None,
+            default_record_folder: PathBuf::new(),
             notice: None,
             alerts: BTreeMap::new(),
             dismissed_fallback: None,
@@ -236,10 +245,13 @@ impl App {
     /// Returns the actions on files. They wait until the panels are drawn, so that Save has what is being typed.
     fn handle_keys(&mut self) -> Vec<Action> {
         let mut file_actions = Vec::new();
-        if self.dialog.is_some() || self.question.is_some() {
-            return file_actions;
-        }
-        for action in keys::take_pressed(&self.ctx, &self.bindings, self.focus()) {
+        let bindings = match self.dialog {
+            _ if self.question.is_some() => return file_actions,
+            None => &self.bindings,
+            Some(Dialog::Record) => std::slice::from_ref(self.binding(Command::RecordOrPause)),
+            Some(_) => return file_actions,
+        };
+        for action in keys::take_pressed(&self.ctx, bindings, self.focus()) {
             if matches!(action, Action::File(_)) {
                 self.leave_text_field();
                 file_actions.push(action);

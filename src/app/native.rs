@@ -11,6 +11,7 @@ use lanescope_core::shader::Language;
 use lanescope_core::trace;
 
 use super::action::Purpose;
+use super::recording::PathField;
 use super::store::Store;
 use super::{App, DEFAULT_SIZE, style};
 use crate::lessons;
@@ -98,6 +99,11 @@ pub(super) fn file_dialog(purpose: &Purpose, opened: &FilePath) -> Option<PathBu
         let name = Path::new(&opened.short_name()).with_extension(extension);
         dialog = dialog.add_filter(extension.to_uppercase(), &[extension]).set_file_name(name.to_string_lossy());
         pollster::block_on(dialog.save_file())
+    } else if let Purpose::Record(field) = purpose {
+        match field {
+            PathField::Program => pollster::block_on(dialog.pick_file()),
+            PathField::WorkingFolder | PathField::Folder => pollster::block_on(dialog.pick_folder()),
+        }
     } else if matches!(purpose, Purpose::DataFile(..)) {
         dialog = dialog.add_filter("Data files", &DATA_FILE_EXTENSIONS).add_filter("All files", &["*"]);
         pollster::block_on(dialog.pick_file())

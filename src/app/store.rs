@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::arrangement::Arrangement;
+use super::recording::RecordForm;
 use super::stored::v1;
 
 const SETTINGS_FILE: &str = "settings.json";
@@ -25,6 +26,8 @@ pub struct Settings {
     pub recent: Vec<PathBuf>,
     /// How the user has arranged the panes, if at all.
     pub layout: Option<Arrangement>,
+    /// The form of the Record dialog.
+    pub record: RecordForm,
 }
 
 impl Default for Settings {
@@ -42,12 +45,26 @@ impl Settings {
 
     fn from_stored(stored: v1::Settings) -> Self {
         let layout = Arrangement::from_json(stored.layout);
-        Self { version: stored.version, dark: stored.dark, speed: stored.speed, recent: stored.recent, layout }
+        Self {
+            version: stored.version,
+            dark: stored.dark,
+            speed: stored.speed,
+            recent: stored.recent,
+            layout,
+            record: stored.record.into(),
+        }
     }
 
     fn into_stored(self) -> v1::Settings {
         let layout = self.layout.map(Arrangement::into_json).unwrap_or_default();
-        v1::Settings { version: self.version, dark: self.dark, speed: self.speed, recent: self.recent, layout }
+        v1::Settings {
+            version: self.version,
+            dark: self.dark,
+            speed: self.speed,
+            recent: self.recent,
+            layout,
+            record: self.record.into(),
+        }
     }
 }
 

@@ -62,6 +62,7 @@ impl App {
             Purpose::Compare => self.start_comparison(Baseline::File(FilePath::Disk(path))),
             Purpose::DataFile(section, buffer) => self.edit(Edit::DataFile { section, buffer, path }),
             Purpose::Export(picture, _) => self.save_picture(*picture, path),
+            Purpose::Record(field) => self.choose_record_path(field, &path),
         }
     }
 }

@@ -70,6 +70,9 @@ impl App {
                 self.tell("The picture is on the clipboard.");
             }
             Message::Baseline(Err(error)) | Message::Image(Err(error)) => self.report(&error),
+            Message::Program(event) => self.take_record_event(*event),
+            // The recorder keeps rewriting its scenario, which is opened when the program ends.
+            Message::FileChanged if self.is_recording_over_open_file() => {}
             Message::FileChanged => self.rerun_after_change_on_disk(),
             Message::WatchFailed(cause) => self.alert_watch_failed(&cause),
             Message::Panicked(error) => self.alert(Topic::Panic, format!("{}.", error.message())),

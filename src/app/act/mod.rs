@@ -14,6 +14,7 @@ mod messages;
 mod moving;
 mod opening;
 mod passes;
+mod recording;
 mod running;
 mod saving;
 mod showing;
@@ -36,6 +37,7 @@ impl App {
             Action::Show(action) => self.show(action),
             Action::Edit(action) => self.edit(action),
             Action::File(action) => self.handle_file_action(action),
+            Action::Record(action) => self.record(action),
             Action::Rerun(options) => self.rerun_with(*options, Goal::SamePlace),
             Action::Cancel => self.cancel(),
         }

@@ -120,22 +120,34 @@ impl App {
         false
     }
 
-    /// If closing the window would lose edits or end a task, this keeps it open and asks.
+    /// If closing the window would lose edits, or end a task or a program, this keeps it open and asks.
     pub(in crate::app) fn handle_close_request(&mut self) {
         if self.closing || !self.ctx.input(|input| input.viewport().close_requested()) {
             return;
         }
         self.leave_text_field();
         if self.may_leave(File::Close) {
-            let Some(task) = self.jobs.oldest_task() else { return };
-            self.question = Some(Question {
-                title: "Work is under way".into(),
-                text: format!("Closing the window ends it: {}.", task.activity()),
-                answers: vec![Answer::new("Close anyway", File::Close)],
-            });
+            let Some(question) = self.question_before_closing() else { return };
+            self.question = Some(question);
         }
         self.ctx.send_viewport_cmd(egui::ViewportCommand::CancelClose);
         self.ctx.send_viewport_cmd(egui::ViewportCommand::Minimized(false));
+    }
+
+    fn question_before_closing(&self) -> Option<Question> {
+        if let Some(run) = self.running_program() {
+            let mut text = "Closing the window stops it.".to_owned();
+            if let Some(folder) = &run.folder {
+                text += &format!(" What has been recorded stays in {}.", folder.display());
+            }
+            let answers = vec![Answer::new("Stop it and close", File::Close)];
+            return Some(Question { title: format!("{} is still running", run.name), text, answers });
+        }
+        Some(Question {
+            title: "Work is under way".into(),
+            text: format!("Closing the window ends it: {}.", self.jobs.oldest_task()?.activity()),
+            answers: vec![Answer::new("Close anyway", File::Close)],
+        })
     }
 }
 

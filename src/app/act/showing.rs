@@ -38,7 +38,11 @@ impl App {
                 self.panel_state.set_editing(editing);
                 self.bring_forward(Tab::Source);
             }
-            Show::Dialog(dialog) => self.dialog = dialog,
+            Show::Dialog(dialog) => {
+                if std::mem::replace(&mut self.dialog, dialog) == Some(Dialog::Record) {
+                    self.store_record_form();
+                }
+            }
             Show::OpenExport => self.dialog = self.picture().map(|picture| Dialog::Export(Box::new(picture))),
             Show::Notice(notice) => self.notice = notice,
             Show::DismissAlert(topic) => self.clear_alert(topic),

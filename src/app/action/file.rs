@@ -7,6 +7,7 @@ use lanescope_core::scenario::edit::Section;
 use lanescope_core::trace;
 
 use crate::app::document::Conflict;
+use crate::app::recording::PathField;
 use crate::export::Picture;
 
 /// The actions of the File menu.
@@ -48,13 +49,15 @@ pub enum Purpose {
     DataFile(Section, String),
     /// The picture is saved in the format that has this extension.
     Export(Box<Picture>, &'static str),
+    /// The path goes in a field of the Record dialog.
+    Record(PathField),
 }
 
 impl Purpose {
     /// The extension of the file that is written, if one is.
     pub fn written_extension(&self) -> Option<&'static str> {
         match self {
-            Self::Open | Self::Compare | Self::DataFile(..) => None,
+            Self::Open | Self::Compare | Self::DataFile(..) | Self::Record(_) => None,
             Self::SaveScenario => Some("json"),
             Self::SaveTrace => Some(trace::EXTENSION),
             Self::Export(_, extension) => Some(extension),

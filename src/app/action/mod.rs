@@ -4,6 +4,7 @@ mod edit;
 mod file;
 mod inspect;
 mod moving;
+mod record;
 mod show;
 
 use lanescope_core::figure::ViewOptions;
@@ -13,6 +14,7 @@ pub use self::edit::Edit;
 pub use self::file::{Baseline, File, Purpose};
 pub use self::inspect::{ExplainedRun, Inspect};
 pub use self::moving::Move;
+pub use self::record::Record;
 pub use self::show::Show;
 use crate::export::Picture;
 
@@ -23,6 +25,7 @@ pub enum Action {
     Show(Show),
     Edit(Edit),
     File(File),
+    Record(Record),
     /// Runs again with other options, and keeps the place.
     Rerun(Box<Options>),
     /// Cancels the background work whose progress is shown.
@@ -33,6 +36,7 @@ pub enum Action {
 pub enum Dialog {
     Gallery,
     Export(Box<Picture>),
+    Record,
     Shortcuts,
     Palette,
 }
@@ -83,7 +87,7 @@ macro_rules! into_action {
     )*};
 }
 
-into_action!(Move, Inspect, Show, Edit, File);
+into_action!(Move, Inspect, Show, Edit, File, Record);
 
 impl From<Options> for Action {
     fn from(options: Options) -> Self {

@@ -1,9 +1,11 @@
 //! The dialogs that open over the window. Like the panels, they read the app and queue actions.
 
+mod command_line;
 mod export;
 mod gallery;
 mod palette;
 mod question;
+mod record;
 mod shortcuts;
 
 use egui::{Frame, Id, Modal, Ui, Vec2, vec2};
@@ -11,6 +13,7 @@ use egui::{Frame, Id, Modal, Ui, Vec2, vec2};
 use self::export::ExportDialog;
 use self::gallery::Gallery;
 use self::palette::Palette;
+use self::record::RecordDialog;
 use super::action::{Dialog, Show};
 use super::panels::{Panels, align_right};
 
@@ -24,6 +27,7 @@ pub struct Dialogs {
     export: ExportDialog,
     gallery: Gallery,
     palette: Option<Palette>,
+    record: RecordDialog,
 }
 
 impl Dialogs {
@@ -35,6 +39,7 @@ impl Dialogs {
             None => {
                 self.export = ExportDialog::default();
                 self.palette = None;
+                self.record = RecordDialog::default();
             }
         }
         if let Some(question) = &app.question
@@ -54,6 +59,10 @@ impl Dialogs {
                 titled(panels, ui, "Export a picture", size.x, |panels, ui| {
                     self.export.show(panels, ui, picture, size.y)
                 });
+            }
+            Dialog::Record => {
+                let size = size.min(record::MAX_SIZE);
+                titled(panels, ui, "Record a program", size.x, |panels, ui| self.record.show(panels, ui, size.y));
             }
             Dialog::Shortcuts => {
                 let width = size.x.min(shortcuts::MAX_WIDTH);

@@ -11,6 +11,7 @@
 //! | The explanation | Simulates the file again, to find where a wrong output came from | The next run |
 //! | The query | Searches the trace on show, for a breakpoint or for a value's origins | The next query or move, or the user |
 //! | A task | Writes a trace, draws a picture, or runs a file to compare with | The user |
+//! | A program | Runs a program, and records or lists its dispatches | The user, or closing the window |
 //! | An alignment | Matches the steps of two traces that are compared, or their lines | The next comparison |
 //! | A chart | Works out the rows and arrows of the Dataflow view | Nothing: its work is bounded |
 //! | A round | Reads a round of a large sort for the Radix view | Nothing: its work is linear in the keys |
@@ -18,6 +19,7 @@
 mod check;
 mod cost;
 mod query;
+mod record;
 mod run;
 mod threads;
 mod watcher;
@@ -42,6 +44,7 @@ use lanescope_core::trace::{Explanation, StepIndex, Trace};
 pub use self::cost::CostJob;
 use self::query::Query;
 pub use self::query::Reply;
+pub use self::record::{RecordEvent, RecordJob};
 pub use self::run::{BufferByte, FinishedRun, Goal, NewTrace, RunRequest};
 use self::threads::{Envelope, Threads, catch_panic};
 use self::watcher::FileWatcher;
@@ -84,6 +87,8 @@ pub enum Message {
     },
     /// A picture is ready for the clipboard.
     Image(Result<egui::ColorImage>),
+    /// There is news of the program that is being recorded.
+    Program(Box<RecordEvent>),
     FileChanged,
     WatchFailed(notify::Error),
     /// A job has panicked, and has no message of its own with which to say so.
@@ -268,6 +273,10 @@ impl Jobs {
             let chart = Box::new(Chart::new(&trace, step, &options));
             outbox.send(Message::Charted { trace, chart });
         });
+    }
+
+    pub fn start_program(&self, request: lanescope_record::Request) -> RecordJob {
+        RecordJob::start(request, self.threads.outbox(Progress::default()))
     }
 
     /// Starts work that shows no progress and is never cancelled, such as the system's file dialog. The window carries

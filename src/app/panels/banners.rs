@@ -1,4 +1,4 @@
-//! The banners over the view: errors, conflicts, alerts and notices.
+//! The banners over the view: errors, conflicts, alerts, notices, and the program that is being recorded.
 
 use egui::{Align, Frame, Label, Layout, Margin, RichText, ScrollArea, Ui};
 use lanescope_core::base::error::Error;
@@ -7,7 +7,7 @@ use lanescope_core::trace::Trace;
 
 use super::Panels;
 use super::reference::fallback_reason;
-use crate::app::action::{Answer, Edit, File, Show};
+use crate::app::action::{Answer, Edit, File, Record, Show};
 use crate::app::document::{Conflict, ConflictKind};
 use crate::app::style::color;
 
@@ -27,6 +27,10 @@ impl Panels<'_> {
         }
         for (&topic, alert) in &app.alerts {
             self.text_banner(ui, self.theme.bad, alert, [Answer::new("Dismiss", Show::DismissAlert(topic))]);
+        }
+        if let Some(run) = app.running_program() {
+            let buttons = [Answer::new("Show", Record::OpenDialog), Answer::new("Stop the program", Record::Stop)];
+            self.text_banner(ui, self.theme.accent, &format!("{}: {}.", run.activity(), run.counts()), buttons);
         }
         for conflict in app.document.conflicts() {
             self.conflict_banner(ui, &conflict);

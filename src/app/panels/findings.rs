@@ -185,7 +185,7 @@ impl Panels<'_> {
     }
 
     /// A sentence in which what is quoted in backticks, as messages do it for the terminal, is set as code.
-    pub(super) fn prose(&self, text: &str, size: f32, tint: Color) -> LayoutJob {
+    pub fn prose(&self, text: &str, size: f32, tint: Color) -> LayoutJob {
         let mut job = LayoutJob::default();
         for (index, part) in text.split('`').enumerate() {
             let font_id = if index % 2 == 1 { font(Font::Mono, size - CODE_SHRINK) } else { font(Font::Sans, size) };

@@ -53,12 +53,14 @@ mod widgets;
 use egui::{CentralPanel, Frame, Margin, Panel, Ui};
 use lanescope_core::figure::Theme;
 
-pub use self::passes::pass_name;
+pub use self::passes::{pass_name, product};
 use self::row_list::RowList;
 pub use self::state::PanelState;
 pub use self::top::engine_choices;
 pub use self::transport::SPEEDS;
-pub use self::widgets::{TextField, align_right, bold, describe_widget, file_name, name_widget, tinted};
+pub use self::widgets::{
+    DETAIL_TEXT, TextField, align_left, align_right, bold, describe_widget, file_name, name_widget, tinted,
+};
 use super::App;
 use super::action::Action;
 use super::style::color;

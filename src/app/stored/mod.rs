@@ -2,4 +2,5 @@
 
 mod arrangement;
 mod convert;
+mod record;
 pub mod v1;

@@ -19,12 +19,46 @@ pub struct Settings {
     /// An [`Arrangement`], or null for the default. It is read separately, so that a bad one costs no other setting.
     #[serde(skip_serializing_if = "serde_json::Value::is_null")]
     pub layout: serde_json::Value,
+    pub record: RecordForm,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { version: 1, dark: true, speed: 2.0, recent: Vec::new(), layout: serde_json::Value::Null }
+        Self {
+            version: 1,
+            dark: true,
+            speed: 2.0,
+            recent: Vec::new(),
+            layout: serde_json::Value::Null,
+            record: RecordForm::default(),
+        }
     }
+}
+
+/// What was typed in the Record dialog. Any field may be missing.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RecordForm {
+    pub program: String,
+    pub arguments: String,
+    pub working_folder: String,
+    pub folder: String,
+    pub choice: Choice,
+    pub numbers: String,
+    pub kernel: String,
+    pub label: String,
+    pub starts_paused: bool,
+    pub count: String,
+    pub max_mib: String,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub enum Choice {
+    #[default]
+    All,
+    Numbers,
+    Kernel,
+    Label,
 }
 
 /// The contents of a `draft-*.json` file, which holds the unsaved edits of one document.

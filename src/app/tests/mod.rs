@@ -20,6 +20,8 @@ mod memory;
 mod palette;
 mod passes;
 mod radix;
+#[cfg(unix)]
+mod recording;
 mod saving;
 mod source;
 mod stepping;

@@ -6,6 +6,7 @@ use lanescope_core::report;
 use lanescope_core::run::{Options, Recorded, saved_trace};
 use lanescope_core::trace::Trace;
 
+use crate::app::dialogs::command_line;
 use crate::export::Picture;
 
 /// The `lanescope render` command that makes `trace` from `file` again, and draws `picture` of it.
@@ -19,9 +20,7 @@ pub fn render_command(file: &FilePath, options: &Options, trace: &Trace, picture
         words.extend(run_arguments(options, trace));
     }
     words.extend(picture.arguments());
-
-    let quoted: Vec<String> = words.iter().map(|word| shell_quote(word)).collect();
-    quoted.join(" ")
+    command_line::join(&words)
 }
 
 /// The arguments that choose the engine, the recorded workgroups and how the shader is compiled.
@@ -58,13 +57,4 @@ fn run_arguments(options: &Options, trace: &Trace) -> Vec<String> {
         words.push(format!("--hlsl={}", option.name()));
     }
     words
-}
-
-/// Quotes a text, if it needs that, so that a POSIX shell reads it as one word.
-fn shell_quote(word: &str) -> String {
-    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_./:,=".contains(letter);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        return word.into();
-    }
-    format!("'{}'", word.replace('\'', r"'\''"))
 }

@@ -4,10 +4,11 @@ mod command;
 mod form;
 mod preview;
 
-use egui::{Align, Frame, Label, Layout, Margin, ScrollArea, Ui, vec2};
+use egui::{Align, Layout, ScrollArea, Ui, vec2};
 
 use self::form::Form;
 use self::preview::Preview;
+use super::command_line;
 use crate::app::action::{Dialog, Show};
 use crate::app::panels::{Panels, tinted};
 use crate::export::Picture;
@@ -15,8 +16,6 @@ use crate::export::Picture;
 const FORM_WIDTH: f32 = 344.0;
 /// The height that the form and the preview leave for the command under them.
 const COMMAND_HEIGHT: f32 = 70.0;
-/// This much space over the command puts its first line level with the button.
-const COMMAND_MARGIN: i8 = 4;
 
 #[derive(Default)]
 pub struct ExportDialog {
@@ -40,14 +39,7 @@ impl ExportDialog {
         });
 
         let command = command::render_command(&app.document.draft.main_file, &app.options, &shown.trace, &edited);
-        ui.horizontal_top(|ui| {
-            if ui.button("Copy command").clicked() {
-                ui.ctx().copy_text(command.clone());
-            }
-            Frame::new().inner_margin(Margin::symmetric(0, COMMAND_MARGIN)).show(ui, |ui| {
-                ui.add(Label::new(panels.dim(command).monospace()).selectable(true).wrap());
-            });
-        });
+        command_line::show(panels, ui, command);
         if app.document.has_edits() {
             ui.label(tinted("The command reads the saved files, so save your edits first.", panels.theme.warning));
         }

@@ -9,6 +9,7 @@ use lanescope_core::scenario::PassId;
 use lanescope_core::trace::Trace;
 
 use self::filter::{Filter, Matches};
+pub use self::row::product;
 use super::{Panels, RowList, align_right, name_widget};
 use crate::app::shown::Shown;
 

@@ -134,7 +134,7 @@ fn dispatch_size(trace: &Trace, pass: PassId) -> String {
 }
 
 /// A size without the ones at its end: `4`, or `4×2`.
-fn product(size: [u32; 3]) -> String {
+pub fn product(size: [u32; 3]) -> String {
     let dimensions = size.iter().rposition(|&extent| extent != 1).unwrap_or(0) + 1;
     let extents: Vec<String> = size[..dimensions].iter().map(u32::to_string).collect();
     extents.join("×")

@@ -7,7 +7,7 @@ use crate::app::action::File;
 use crate::app::keys::Command;
 use crate::app::panels::Panels;
 
-const ITEM_HEIGHT: f32 = 22.0;
+const ITEM_HEIGHT: f32 = 20.0;
 
 /// The items under those that open a file, in groups.
 const GROUPS: [&[Command]; 4] = [
@@ -25,6 +25,7 @@ impl Panels<'_> {
         ui.spacing_mut().button_padding.y = 2.0;
         self.command_item(ui, Command::Open);
         ui.menu_button("Recent", |ui| self.recent_files(ui));
+        self.command_item(ui, Command::RecordProgram);
         for group in GROUPS {
             ui.separator();
             for &command in group {
