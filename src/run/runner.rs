@@ -16,7 +16,7 @@ use super::capture::{CaptureOutcome, capture};
 
 /// Runs files. It keeps the compiled kernels and the open device from one run to the next.
 pub struct Runner {
-    compiler: Compiler,
+    pub compiler: Compiler,
     pub gpu: Gpu,
     /// How long each pass of the last capture took.
     pub timings: Vec<Timing>,

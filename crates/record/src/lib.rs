@@ -10,6 +10,7 @@ mod numbers;
 mod open_journal;
 mod recorder;
 mod remarks;
+mod source;
 mod summary;
 
 pub use lanescope_layer::settings::Selection;
@@ -18,4 +19,5 @@ pub use self::folder::{SCENARIO_FILE, scenarios_in};
 pub use self::numbers::parse_numbers;
 pub use self::open_journal::finish_interrupted;
 pub use self::recorder::{Counts, DEFAULT_MAX_BYTES, Recorder, Remote, Request};
+pub use self::source::{Earlier, Source, use_sources};
 pub use self::summary::{ListedDispatch, Summary};

@@ -1,10 +1,10 @@
 //! `lanescope new` writes a scenario for a shader, with a pass for each entry point, for the user to edit.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::PathBuf;
 
-use lanescope_core::base::error::{Error, ErrorKind, Result};
+use lanescope_core::base::error::{Error, Result};
 use lanescope_core::base::limits::Limits;
-use lanescope_core::files::{FilePath, Files, write_whole};
+use lanescope_core::files::{FilePath, Files, relative_path, write_whole};
 use lanescope_core::run::{EngineChoice, Options, Recorded};
 use lanescope_core::scenario::{self, Scenario, template};
 
@@ -51,9 +51,7 @@ pub fn new_scenario(context: &mut CommandContext, arguments: Arguments) -> Resul
     // The paths in a scenario start from its own folder.
     let mut overrides = options.overrides;
     if let Some(output) = &output {
-        for include in overrides.includes.iter_mut().chain(&mut overrides.forced_includes) {
-            *include = relative_path(output, include)?;
-        }
+        overrides = overrides.with_paths_from(output)?;
         shader = relative_path(output, &shader)?;
     }
     let mut scenario = template::scenario(&shader.to_string_lossy().replace('\\', "/"), &scenarios, &overrides);
@@ -100,21 +98,4 @@ fn load_entry_points(
         scenarios.push(load(&options)?);
     }
     Ok(scenarios)
-}
-
-/// The path to `target` from the folder that `file` is in. From `out/s.json`, `src/k.wgsl` is `../src/k.wgsl`.
-fn relative_path(file: &Path, target: &Path) -> Result<PathBuf> {
-    let folder = canonical(file.parent().unwrap_or(file))?;
-    let target = canonical(target)?;
-    let common = folder.components().zip(target.components()).take_while(|(a, b)| a == b).count();
-
-    let up = folder.components().skip(common).map(|_| Component::ParentDir);
-    let down = target.components().skip(common);
-    Ok(up.chain(down).collect())
-}
-
-fn canonical(path: &Path) -> Result<PathBuf> {
-    // The folder of a bare file name is the empty path, which this turns into `.`.
-    let found = Path::new(".").join(path).canonicalize();
-    found.map_err(|cause| Error::of_kind(ErrorKind::Io, format!("cannot find {}: {cause}", path.display())))
 }

@@ -1,5 +1,11 @@
 //! Buffers whose length is given in bytes, as a program binds them.
 
+use lanescope_compile::Compiler;
+use lanescope_core::base::progress::Progress;
+use lanescope_core::files::{FilePath, Files};
+use lanescope_core::run::{self, Options};
+use lanescope_core::scenario::Loaded;
+use lanescope_core::scenario::edit::{self, ContentsKind, Form, Section};
 use serde_json::{Value, json};
 
 use super::common::{RUN, assert_contains, assert_refused, bytes_of};
@@ -142,4 +148,28 @@ fn fields_with_the_names_of_these_keys_are_still_fields() {
     assert_eq!(outcome(before, json!({ "bytes": 20 })), "fail");
     assert_eq!(outcome(json!({ "bytes": 4 }), json!([5, 0, 0, 0, 0])), "pass");
     assert_eq!(outcome(json!({ "fill": 0, "bytes": 20 }), json!([1, 0, 0, 0, 0])), "pass");
+}
+
+#[test]
+fn editing_an_entry_keeps_what_a_recording_relies_on() {
+    let expected = json!({ "file": "sums.bin", "bytes": 15, "tolerance": 0.5, "floats": ["f16"] });
+    let folder = sum_pairs(&json!({ "fill": 0, "bytes": 64, "device_address": "0x1000" }), &expected);
+    let path = FilePath::Disk(folder.path("s.json"));
+    let options = Options::default();
+    let scenario =
+        run::load(&path, &Files::default(), &options, &mut Compiler::new(None), &Progress::default()).unwrap();
+    let text = scenario.about.text.clone();
+    let form = Form::of(&text, Some(Loaded { scenario: scenario.into(), faults: Vec::new() }));
+
+    let pairs = form.entry(Section::Buffers, "pairs").unwrap();
+    assert_eq!((pairs.contents.kind(), pairs.len), (Some(ContentsKind::File), Some(3)));
+    let changes = [
+        pairs.set_len(5, &options.limits).unwrap(),
+        form.entry(Section::Buffers, "params").unwrap().set_file("scale.bin").unwrap(),
+        form.entry(Section::Expect, "sums").unwrap().set_kind(ContentsKind::Constant, 0),
+    ];
+    let edited: Value = serde_json::from_str(&edit::apply(&text, &changes.concat()).unwrap()).unwrap();
+    assert_eq!(edited["buffers"]["pairs"], json!({ "file": "pairs.bin", "bytes": 40 }));
+    assert_eq!(edited["buffers"]["params"], json!({ "file": "scale.bin", "bytes": 64, "device_address": "0x1000" }));
+    assert_eq!(edited["expect"]["sums"], json!({ "fill": 0, "tolerance": 0.5, "floats": ["f16"] }));
 }

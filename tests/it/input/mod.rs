@@ -22,6 +22,7 @@ mod processes;
 mod ranges;
 mod recorded_addresses;
 mod recorded_passes;
+mod recorded_sources;
 #[cfg(unix)]
 mod saving;
 #[cfg(unix)]

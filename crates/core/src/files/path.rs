@@ -1,8 +1,10 @@
 //! Where a file is: on disk, or built into the binary.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+
+use crate::base::error::{Error, ErrorKind, Result};
 
 /// A file that Lanescope can read.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -55,4 +57,21 @@ impl FilePath {
             Self::BuiltIn(_) => Self::BuiltIn(relative.rsplit('/').next().unwrap_or_default().into()),
         }
     }
+}
+
+/// The path to `target` from the folder that `file` is in. From `out/s.json`, `src/k.wgsl` is `../src/k.wgsl`.
+pub fn relative_path(file: &Path, target: &Path) -> Result<PathBuf> {
+    let folder = canonical(file.parent().unwrap_or(file))?;
+    let target = canonical(target)?;
+    let common = folder.components().zip(target.components()).take_while(|(a, b)| a == b).count();
+
+    let up = folder.components().skip(common).map(|_| Component::ParentDir);
+    let down = target.components().skip(common);
+    Ok(up.chain(down).collect())
+}
+
+fn canonical(path: &Path) -> Result<PathBuf> {
+    // The folder of a bare file name is the empty path, which this turns into `.`.
+    let found = Path::new(".").join(path).canonicalize();
+    found.map_err(|cause| Error::of_kind(ErrorKind::Io, format!("cannot find {}: {cause}", path.display())))
 }

@@ -1,6 +1,6 @@
 //! The way from a file to a [`Scenario`]: parse it, apply the command line's changes, and bind it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::bind::{self, Loaded};
 use super::model::Scenario;
@@ -9,7 +9,7 @@ use super::policy::Effect;
 use crate::base::error::{Error, ErrorKind, Result, bail};
 use crate::base::limits::Limits;
 use crate::base::named::Named;
-use crate::files::{FilePath, Files};
+use crate::files::{FilePath, Files, relative_path};
 use crate::kernel::ConstantValue;
 use crate::shader::{self, BufferLayout, Compile, Define, HlslCompiler, HlslOption, Language, Request};
 
@@ -56,6 +56,14 @@ impl Overrides {
         choices.extend(self.compiler.map(|compiler| ("compiler", compiler.name())));
         choices.extend(self.layout.map(|layout| ("layout", layout.name())));
         choices
+    }
+
+    /// The same, with paths that start from the folder of a scenario.
+    pub fn with_paths_from(mut self, scenario: &Path) -> Result<Self> {
+        for include in self.includes.iter_mut().chain(&mut self.forced_includes) {
+            *include = relative_path(scenario, include)?;
+        }
+        Ok(self)
     }
 
     /// How a bare shader is compiled with these changes.

@@ -2,6 +2,7 @@
 
 mod list;
 mod signals;
+mod sources;
 
 use std::ffi::OsString;
 use std::io::{BufRead, IsTerminal, Write};
@@ -12,10 +13,11 @@ use lanescope_core::base::error::{Error, ErrorKind, Result};
 use lanescope_core::base::limits::MIB;
 use lanescope_core::base::printable::printable;
 use lanescope_record::{
-    DEFAULT_MAX_BYTES, Recorder, Remote, Request, Selection, Summary, finish_interrupted, parse_numbers,
+    DEFAULT_MAX_BYTES, Earlier, Recorder, Remote, Request, Selection, Summary, finish_interrupted, parse_numbers,
 };
 
 use self::signals::Signals;
+use self::sources::{SourceFlags, Sources};
 use crate::cli::context::CommandContext;
 use crate::cli::output;
 use crate::cli::status::Status;
@@ -40,6 +42,8 @@ pub struct Arguments {
     command: Vec<OsString>,
     #[command(flatten)]
     choosing: ChoiceFlags,
+    #[command(flatten)]
+    sources: SourceFlags,
 }
 
 #[derive(clap::Args)]
@@ -82,14 +86,15 @@ impl ChoiceFlags {
 
 pub fn record(context: &mut CommandContext, arguments: Arguments) -> Result<Status> {
     let folder = if arguments.list { None } else { arguments.output };
+    let sources = arguments.sources.check()?;
     let Some((program, program_arguments)) = arguments.command.split_first() else {
-        return without_program(folder.as_deref());
+        return without_program(context, folder.as_deref(), &sources);
     };
     let request = Request {
         program: program.clone(),
         arguments: program_arguments.to_vec(),
         working_folder: None,
-        folder,
+        folder: folder.clone(),
         selection: arguments.choosing.selection()?,
         max_bytes: u64::from(arguments.max_recording_mib) * MIB,
         output_file: None,
@@ -107,17 +112,34 @@ pub fn record(context: &mut CommandContext, arguments: Arguments) -> Result<Stat
         list::print(context.out, &summary.dispatches, arguments.json)?;
     }
     report(&summary)?;
+    if let Some(folder) = &folder
+        && !summary.scenarios.is_empty()
+        && let Err(error) = sources.apply(context, folder, Earlier::Dropped)
+    {
+        say(&format!(
+            "the recording keeps its modules; `lanescope record -o {} --source FILE` tries again",
+            folder.display()
+        ))?;
+        let status = Status::of_result(Err(error));
+        if exit.success() {
+            return Ok(status);
+        }
+    }
     context.out.flush()?;
     signals::exit_as(exit)
 }
 
-/// With no program to run, there may still be a recording to finish.
-fn without_program(folder: Option<&Path>) -> Result<Status> {
-    if let Some(folder) = folder
-        && let Some(summary) = finish_interrupted(folder)?
-    {
-        report(&summary)?;
-        return Ok(Status::Passed);
+/// With no program to run, there may still be a recording to finish, or to give sources to.
+fn without_program(context: &mut CommandContext, folder: Option<&Path>, sources: &Sources) -> Result<Status> {
+    if let Some(folder) = folder {
+        let finished = finish_interrupted(folder)?;
+        if let Some(summary) = &finished {
+            report(summary)?;
+        }
+        if finished.is_some() || !sources.is_empty() {
+            sources.apply(context, folder, Earlier::Kept)?;
+            return Ok(Status::Passed);
+        }
     }
     Err(Error::new("no program is named")
         .help("put it last, as in `lanescope record -o bug -- ./my_app --its-options`"))

@@ -16,5 +16,5 @@ pub use self::entry::{Contents, ContentsKind, Entry, Member, Section};
 pub use self::form::{Form, Stray};
 pub use self::named_files::{NamedFile, named_files};
 pub use self::passes::{IndirectSource, PassWrite, WrittenPass};
-pub use self::text::{Change, KeyPath, apply, extended, set};
+pub use self::text::{Change, KeyPath, apply, extended, set, to_value};
 pub use self::typed::words;

@@ -7,6 +7,7 @@ use jsonc_parser::tokens::Token;
 use jsonc_parser::{CollectOptions, Scanner, ScannerOptions, ast};
 use serde_json::{Value, json};
 
+use super::typed;
 use crate::base::error::{Result, bail};
 use crate::scenario::json;
 
@@ -46,6 +47,11 @@ pub fn apply(text: &str, changes: &[Change]) -> Result<String> {
 /// Returns the text with `value` at `path`. Any objects that are missing on the way there are added.
 pub fn set(text: &str, path: &[String], value: &Value) -> Result<String> {
     apply(text, &[Change::Set(path.to_vec(), value.clone())])
+}
+
+/// A scenario's text as a value, which has none of its comments.
+pub fn to_value(text: &str) -> Result<Value> {
+    Ok(typed::to_value(&typed::parse(text)?))
 }
 
 /// A path that goes on through more keys.

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::base::error::{Result, bail};
 use crate::files::SourceFile;
 use crate::scenario::contents::without_suffix;
-use crate::scenario::json::{self, JsonNode};
+use crate::scenario::json::{self, JsonKind, JsonNode};
 use crate::scenario::pattern::pattern;
 
 const SEPARATORS: &str = ",;|[](){}\"'";
@@ -31,6 +31,19 @@ pub(super) fn number(word: &str) -> Value {
     match word.parse::<serde_json::Number>() {
         Ok(number) if number.to_string() == word => Value::Number(number),
         _ => word.into(),
+    }
+}
+
+pub(super) fn to_value(node: &JsonNode) -> Value {
+    match &node.kind {
+        JsonKind::Null => Value::Null,
+        JsonKind::Bool(truth) => (*truth).into(),
+        JsonKind::Number(text) => number(text),
+        JsonKind::Text(text) => (**text).into(),
+        JsonKind::List(items) => items.iter().map(to_value).collect(),
+        JsonKind::Object(properties) => {
+            properties.iter().map(|property| (property.name(), to_value(&property.value))).collect()
+        }
     }
 }
 

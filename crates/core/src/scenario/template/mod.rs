@@ -48,21 +48,7 @@ pub fn scenario(shader: &str, entries: &[Scenario], overrides: &Overrides) -> Va
 
     let title = entries.first().map_or(shader, |loaded| &loaded.about.title);
     let mut scenario = json!({ "version": VERSION, "title": title, "shader": shader });
-    if !overrides.defines.is_empty() {
-        scenario["defines"] = overrides.defines.iter().map(|define| (define.signature(), define.value())).collect();
-    }
-    if !overrides.includes.is_empty() {
-        scenario["include"] = overrides.includes.iter().map(|folder| folder.to_string_lossy()).collect();
-    }
-    if !overrides.forced_includes.is_empty() {
-        scenario["force_include"] = overrides.forced_includes.iter().map(|file| file.to_string_lossy()).collect();
-    }
-    for (key, name) in overrides.choices() {
-        scenario[key] = name.into();
-    }
-    if !overrides.hlsl_options.is_empty() {
-        scenario["hlsl"] = overrides.hlsl_options.iter().map(|option| option.name()).collect();
-    }
+    add_compile_options(&mut scenario, overrides);
     if !constants.is_empty() {
         scenario["constants"] = constants.into();
     }
@@ -75,6 +61,25 @@ pub fn scenario(shader: &str, entries: &[Scenario], overrides: &Overrides) -> Va
     }
     scenario["expect"] = json!({});
     scenario
+}
+
+/// Adds the keys that say how a shader is compiled to a scenario or a pass. Its entry and constants are not among them.
+pub fn add_compile_options(object: &mut Value, overrides: &Overrides) {
+    if !overrides.defines.is_empty() {
+        object["defines"] = overrides.defines.iter().map(|define| (define.signature(), define.value())).collect();
+    }
+    if !overrides.includes.is_empty() {
+        object["include"] = overrides.includes.iter().map(|folder| folder.to_string_lossy()).collect();
+    }
+    if !overrides.forced_includes.is_empty() {
+        object["force_include"] = overrides.forced_includes.iter().map(|file| file.to_string_lossy()).collect();
+    }
+    for (key, name) in overrides.choices() {
+        object[key] = name.into();
+    }
+    if !overrides.hlsl_options.is_empty() {
+        object["hlsl"] = overrides.hlsl_options.iter().map(|option| option.name()).collect();
+    }
 }
 
 /// A buffer with made-up contents keeps their short entry. A Slang test gives data, which is written out.

@@ -11,7 +11,6 @@ use crate::scenario::contents::{self, BufferBudget, BuildContext, buffer_size, e
 use crate::scenario::edit::text::Change;
 use crate::scenario::edit::typed;
 use crate::scenario::format;
-use crate::scenario::json::JsonNode;
 use crate::texture::picture;
 use crate::values::lanes::LaneMask;
 use crate::values::scalar::ScalarKind;
@@ -77,10 +76,9 @@ impl Entry {
             Section::Expect => ["tolerance", "floats"],
         };
         for key in kept {
-            let Some(node) = self.get(key) else { continue };
-            let value_of =
-                |item: &JsonNode| item.text().map_or_else(|_| typed::number(item.source_text()), Value::from);
-            entry[key] = if node.is_list() { node.items().iter().map(value_of).collect() } else { value_of(node) };
+            if let Some(node) = self.get(key) {
+                entry[key] = typed::to_value(node);
+            }
         }
         entry
     }
