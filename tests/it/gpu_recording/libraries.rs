@@ -70,3 +70,19 @@ fn a_taichi_program_passes() {
     workspace.assert_replays(SCENARIO, &[Values::words("x", 0..1024), Values::words("s", [sum])]);
     workspace.assert_recording_is_valid(&program);
 }
+
+#[test]
+fn an_edit_of_the_given_source_changes_the_result_of_a_recording() {
+    let workspace = Workspace::new();
+    let program = python("wgpu_reverse.py");
+    let script = std::fs::read_to_string(&program[1]).unwrap();
+    let wgsl = script.split(r#"""""#).find(|part| part.contains("@compute")).unwrap();
+    workspace.folder.write("reverse.wgsl", wgsl);
+    workspace.record("--source reverse.wgsl", &program).assert_says(&["`main` of reverse.wgsl replaces"]);
+    assert!(!workspace.folder.path("out/scenario.1.json").exists());
+    workspace.assert_replays(SCENARIO, &[]);
+
+    workspace.folder.write("reverse.wgsl", wgsl.replace("63u - t", "t"));
+    let report = workspace.folder.run(&format!("run {SCENARIO} --engine sim --json")).json();
+    assert_eq!([&report["mismatches"][0]["actual"], &report["mismatches"][0]["expected"]], ["0", "63"]);
+}
