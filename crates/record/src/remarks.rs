@@ -12,10 +12,6 @@ use crate::summary::ListedDispatch;
 /// The variables that tell the Vulkan loader which drivers to use.
 const DRIVER_VARIABLES: [&str; 2] = ["VK_DRIVER_FILES", "VK_ICD_FILENAMES"];
 
-pub fn count_dispatches(count: u64) -> String {
-    if count == 1 { "1 dispatch".into() } else { format!("{count} dispatches") }
-}
-
 /// One remark for the dispatches that share a kernel and a reason.
 pub fn on_left_out(left_out: &[LeftOut]) -> Vec<String> {
     struct Group<'a> {
@@ -63,7 +59,7 @@ pub fn on_empty(journal: &Journal, settings: &Settings, seen: u64) -> String {
     if seen == 0 {
         return "the program used Vulkan, but submitted no compute dispatch".into();
     }
-    let dispatches = count_dispatches(seen);
+    let dispatches = counted(seen, "dispatch");
     if settings.selection.starts_paused {
         return format!("the program submitted {dispatches}, but none that was chosen while recording was on");
     }

@@ -16,6 +16,8 @@ pub struct Summary {
     pub dispatches: Vec<ListedDispatch>,
     /// What was left out and why, and whatever else the user should know.
     pub remarks: Vec<String>,
+    /// A command that the user may want next. It tells of nothing that is wrong.
+    pub tip: Option<String>,
 }
 
 #[derive(Clone, Debug)]

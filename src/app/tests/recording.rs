@@ -73,7 +73,7 @@ fn dispatches_are_listed_and_those_that_are_ticked_are_recorded() {
     assert_eq!(entry_points(&window), ["sum_rows", "choose_rows"]);
     assert!(window.shown().trace.passed());
     window.assert_shows("highlights ended normally. Recorded 2 of");
-    window.assert_shows("Open scenario.json");
+    assert_eq!(window.app().dialog, None);
 }
 
 #[test]

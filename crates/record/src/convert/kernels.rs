@@ -104,7 +104,7 @@ impl KernelReader {
         Ok(())
     }
 
-    pub fn remark_on_sources(&self, folder: &OutputFolder) -> Option<String> {
+    pub fn tip_on_sources(&self, folder: &OutputFolder) -> Option<String> {
         let first = folder.path.join(self.sources.first()?);
         Some(format!(
             "the sources that the modules carry are in {}; to edit one and rerun it on these inputs, give it to \

@@ -110,7 +110,7 @@ impl Converter {
                 summary.remarks.push(format!("{} does not open as it is:\n{error}", group.file));
             }
         }
-        summary.remarks.extend(self.reader.remark_on_sources(&self.folder));
+        summary.tip = self.reader.tip_on_sources(&self.folder);
         self.folder.remove_unused()?;
         Ok(summary)
     }

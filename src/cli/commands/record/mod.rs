@@ -191,7 +191,7 @@ fn say(message: &str) -> Result<()> {
 }
 
 fn report(summary: &Summary) -> Result<()> {
-    for remark in &summary.remarks {
+    for remark in summary.remarks.iter().chain(&summary.tip) {
         say(remark)?;
     }
     if let Some(first) = summary.scenarios.first() {
