@@ -94,6 +94,7 @@ pub fn parse_wave_size(text: &str) -> Result<u32, &'static str> {
 
 impl From<RunFlags> for Options {
     fn from(flags: RunFlags) -> Self {
+        let limits = Limits::from(flags.limiting);
         Self {
             engine: flags.engine,
             wave_size: flags.wave_size,
@@ -106,7 +107,7 @@ impl From<RunFlags> for Options {
                 policy: [flags.judging.allow, flags.judging.deny].concat(),
                 ..flags.compiling.into()
             },
-            limits: flags.limiting.into(),
+            limits: if flags.engine == EngineChoice::Sim { limits.for_simulator() } else { limits },
             dump_spirv: None,
             timed_repeats: None,
         }
@@ -204,6 +205,9 @@ pub struct LimitFlags {
     /// The instructions of a kernel, with every call inlined
     #[arg(long, value_name = "N", default_value_t = Limits::default().instructions)]
     max_instructions: u32,
+    /// The computed values that a capture records of a module without source
+    #[arg(long, value_name = "N", default_value_t = Limits::default().value_steps)]
+    max_value_steps: u32,
     /// How long to wait for a compiler or the device
     #[arg(long, value_name = "SECONDS", default_value_t = Limits::default().timeout.as_secs() as u32)]
     timeout: u32,
@@ -218,6 +222,7 @@ impl From<LimitFlags> for Limits {
             file_bytes: u64::from(flags.max_file_mib) * MIB,
             passes: flags.max_passes,
             instructions: flags.max_instructions,
+            value_steps: flags.max_value_steps,
             timeout: Duration::from_secs(flags.timeout.into()),
         }
     }

@@ -29,8 +29,10 @@ impl Scenario {
     pub fn load(file: impl AsRef<Path>) -> Result<Self> {
         let path = lessons::locate(file.as_ref()).map_err(Error::wrap)?;
         let mut compiler = Compiler::new(None);
-        let inner = run::load(&path, &lessons::files(), &Options::default(), &mut compiler, &Progress::default())
-            .map_err(Error::wrap)?;
+        let mut options = Options::default();
+        options.limits = options.limits.for_simulator();
+        let inner =
+            run::load(&path, &lessons::files(), &options, &mut compiler, &Progress::default()).map_err(Error::wrap)?;
         Ok(Self { inner })
     }
 

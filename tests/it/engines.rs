@@ -4,6 +4,7 @@ use std::process::Command;
 
 use lanescope_core::base::named::Named;
 use lanescope_core::run::GpuPath;
+use lanescope_core::trace::Trace;
 use serde_json::Value;
 
 use crate::support::{Folder, Output, project};
@@ -91,6 +92,11 @@ pub fn kernels() -> Folder {
 /// The text of a file in `tests/kernels`.
 pub fn source(name: &str) -> String {
     std::fs::read_to_string(project("tests/kernels").join(name)).unwrap()
+}
+
+/// The text that the last trace of [`Machine::record`] shows as its source.
+pub fn shown_source(folder: &Folder) -> String {
+    Trace::open(&folder.path("last.lanes"), u64::MAX).unwrap().main_file().text.clone()
 }
 
 /// Runs another program in the folder. It must succeed.

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::engines::{BOTH, GPU, Machine, PORTABLE, SIMULATOR, assert_simulator_agrees, kernels, source, tool};
+use crate::engines::{
+    BOTH, GPU, Machine, PORTABLE, SIMULATOR, assert_simulator_agrees, kernels, shown_source, source, tool,
+};
 use crate::support::Folder;
 use crate::wave_model::line_of;
 
@@ -127,16 +129,13 @@ fn ready_spirv_shows_the_source_that_it_holds() {
 }
 
 #[test]
-fn optimised_spirv_without_source_is_shown_as_disassembly() {
+fn optimised_spirv_without_source_is_shown_as_a_listing() {
     let folder = precompiled("");
     tool(&folder, "spirv-opt -O ready.spv -o ready.spv");
-    tool(&folder, "spirv-dis ready.spv --no-header -o ready.txt");
-    let listing = std::fs::read_to_string(folder.path("ready.txt")).unwrap();
-    assert!(listing.contains("OpPhi"));
     check(&folder, "ready.json", &BOTH, |steps| {
         let barrier = steps.iter().find(|step| step["kind"] == "barrier").unwrap();
         assert_eq!(barrier["file"], "ready.spv");
-        assert_eq!(barrier["line"], line_of(&listing, "OpControlBarrier"));
+        assert_eq!(barrier["line"], line_of(&shown_source(&folder), "workgroupBarrier()"));
     });
 }
 

@@ -108,6 +108,7 @@ impl Job<'_> {
             headers: &headers,
             resources: &self.request.resources,
             max_instructions: self.context.limits.instructions,
+            max_value_steps: self.context.limits.value_steps,
             find_source: &find_source,
         })?;
         constants::add_from_source(&mut kernel, self, source, &module.included);

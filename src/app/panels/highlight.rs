@@ -15,13 +15,14 @@ pub const LINE_HEIGHT: f32 = 20.0;
 const KEYWORDS: &str = "fn let var const override struct alias enable requires if else for while do loop continuing \
     switch case default break continue return true false void bool int uint float half double static groupshared \
     shared uniform buffer layout cbuffer in out inout typedef import define include i32 u32 f32 f16 i64 u64 array \
-    atomic ptr pragma kernel template typename namespace unsigned globallycoherent row_major column_major";
+    atomic ptr pragma kernel template typename namespace unsigned globallycoherent row_major column_major \
+    unless goto fallthrough unreachable undefined i8 u8 i16 u16 f64";
 
 /// A word that goes on with a digit after one of these is a type, such as `vec4` or `float3x3`.
 const TYPE_PREFIXES: [&str; 9] = ["vec", "uvec", "ivec", "mat", "uint", "int", "float", "half", "bool"];
 
 /// The names of wave operations, atomics and barriers start with one of these.
-const WAVE_CALL_PREFIXES: [&str; 10] = [
+const WAVE_CALL_PREFIXES: [&str; 13] = [
     "subgroup",
     "quad",
     "Wave",
@@ -30,6 +31,9 @@ const WAVE_CALL_PREFIXES: [&str; 10] = [
     "Interlocked",
     "workgroupBarrier",
     "storageBarrier",
+    "textureBarrier",
+    "controlBarrier",
+    "memoryBarrier",
     "GroupMemoryBarrier",
     "barrier",
 ];

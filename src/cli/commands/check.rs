@@ -32,7 +32,8 @@ pub struct Arguments {
 
 pub fn check(context: &mut CommandContext, arguments: Arguments) -> Result<Status> {
     let Arguments { files, strict, same_output, reporting, running } = arguments;
-    let options = Options::from(running);
+    let mut options = Options::from(running);
+    options.limits = options.limits.for_simulator();
     let coverage = if strict { Coverage::Strict } else { Coverage::Standard };
     if options.engine == EngineChoice::Gpu {
         bail!("`check` tries every wave size, which only the simulator has; leave out --engine gpu");

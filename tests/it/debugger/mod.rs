@@ -3,6 +3,7 @@
 mod causes;
 mod comparing;
 mod constants;
+mod listing;
 mod scopes;
 mod watches;
 

@@ -196,6 +196,18 @@ impl Comparison<'_> {
         }
     }
 
+    /// Checks steps that may leave assignments out. Each must still show one, in order. Returns how many were left out.
+    pub fn check_some(&self, assignments: &[Assignment], steps: &[Shown]) -> Result<usize, String> {
+        let mut rest = self.groups(assignments).into_iter().flatten();
+        let count = rest.clone().count();
+        for step in steps {
+            if !rest.any(|assignment| self.match_step(step, assignment).is_some()) {
+                return Err(format!("no assignment is left for the step {step:?}"));
+            }
+        }
+        Ok(count - steps.len())
+    }
+
     fn describe(&self, assignment: &Assignment) -> String {
         let values = numbers(&assignment.cells);
         let line = self.line(assignment);

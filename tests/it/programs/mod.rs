@@ -6,6 +6,7 @@
 //! `PROGRAMS=20000` sets how many programs each test tries, and `FIRST_PROGRAM=7` the seed of the first.
 
 pub mod compare;
+mod compiled;
 pub mod generate;
 pub mod interpret;
 mod interpreter_checks;
@@ -46,8 +47,8 @@ fn defined_number(value: Value) -> Option<f64> {
     }
 }
 
-fn run_in_lanescope(program: &Program, source: &Source, engine: Engine) -> Result<Trace, String> {
-    let folder = Folder::with(&[(source.file, &source.text), ("program.json", &source.scenario(program))]);
+/// Runs the scenario `program.json`.
+fn run_in_lanescope(folder: &Folder, engine: Engine) -> Result<Trace, String> {
     let trace = match engine {
         Engine::Simulator => {
             Scenario::load(folder.path("program.json")).and_then(|scenario| scenario.simulate(WAVE_SIZE, 0..1))
@@ -80,8 +81,8 @@ fn steps_by_thread(trace: &Trace) -> Vec<Vec<Shown>> {
     threads
 }
 
-fn check(program: &Program, source: &Source, engine: Engine) -> Result<(), String> {
-    let trace = run_in_lanescope(program, source, engine)?;
+/// Holds the outputs of a trace to the interpreter's, and returns its run of each thread.
+fn check_results(program: &Program, trace: &Trace) -> Result<Vec<interpret::Run>, String> {
     let outputs: Vec<Option<f64>> = trace.buffer("outputs").unwrap().into_iter().map(defined_number).collect();
     let runs: Vec<interpret::Run> =
         (0..THREADS).map(|thread| interpret::run(program, thread, &program.inputs[thread]).unwrap()).collect();
@@ -90,16 +91,26 @@ fn check(program: &Program, source: &Source, engine: Engine) -> Result<(), Strin
     if outputs != expected {
         return Err(format!("wrong output\nexpected {expected:?}\n but got {outputs:?}"));
     }
+    match trace.findings().next() {
+        Some(finding) => Err(format!("a finding in a correct program\n{finding}")),
+        None => Ok(runs),
+    }
+}
+
+fn check(program: &Program, source: &Source, engine: Engine) -> Result<(), String> {
+    let folder = Folder::with(&[(source.file, &source.text), ("program.json", &source.scenario(program))]);
+    let trace = run_in_lanescope(&folder, engine)?;
+    let runs = check_results(program, &trace)?;
     for (thread, steps) in steps_by_thread(&trace).iter().enumerate() {
         let comparison = Comparison { program, source, thread };
         let result = comparison.check(&runs[thread].assignments, steps);
         result.map_err(|difference| format!("wrong steps in thread {thread}\n{difference}"))?;
     }
-    match trace.findings().next() {
-        Some(finding) => Err(format!("a finding in a correct program\n{finding}")),
-        None => Ok(()),
-    }
+    Ok(())
 }
+
+/// A way to run a program and to judge what Lanescope shows of it.
+type Check = fn(&Program, &Source, Engine) -> Result<(), String>;
 
 struct Failure {
     seed: u64,
@@ -107,7 +118,7 @@ struct Failure {
     text: String,
 }
 
-fn try_program(language: Language, engine: Engine, seed: u64) -> Result<(), Failure> {
+fn try_program(language: Language, engine: Engine, check: Check, seed: u64) -> Result<(), Failure> {
     let program = generate::program(language, seed);
     let source = print::source(&program, seed);
     // A panic is caught so that its seed is printed, and so that the other programs still run.
@@ -119,11 +130,11 @@ fn try_program(language: Language, engine: Engine, seed: u64) -> Result<(), Fail
     Err(Failure { seed, problem, text: source.with_line_numbers() })
 }
 
-fn try_programs(language: Language, engine: Engine, usual_count: u64) {
+fn try_programs(language: Language, engine: Engine, check: Check, usual_count: u64) {
     let seeds = generate::seeds(usual_count);
     let count = seeds.end - seeds.start;
     let mut failures: Vec<Failure> =
-        seeds.into_par_iter().filter_map(|seed| try_program(language, engine, seed).err()).collect();
+        seeds.into_par_iter().filter_map(|seed| try_program(language, engine, check, seed).err()).collect();
     for failure in &failures {
         println!("seed {}: {}", failure.seed, failure.problem);
     }
@@ -136,30 +147,30 @@ fn try_programs(language: Language, engine: Engine, usual_count: u64) {
 
 #[test]
 fn wgsl_on_the_simulator() {
-    try_programs(Language::Wgsl, Engine::Simulator, 200);
+    try_programs(Language::Wgsl, Engine::Simulator, check, 200);
 }
 
 #[test]
 fn glsl_on_the_simulator() {
-    try_programs(Language::Glsl, Engine::Simulator, 30);
+    try_programs(Language::Glsl, Engine::Simulator, check, 30);
 }
 
 #[test]
 fn slang_on_the_simulator() {
-    try_programs(Language::Slang, Engine::Simulator, 16);
+    try_programs(Language::Slang, Engine::Simulator, check, 16);
 }
 
 #[test]
 fn wgsl_on_the_gpu() {
-    try_programs(Language::Wgsl, Engine::Lavapipe, 8);
+    try_programs(Language::Wgsl, Engine::Lavapipe, check, 8);
 }
 
 #[test]
 fn glsl_on_the_gpu() {
-    try_programs(Language::Glsl, Engine::Lavapipe, 4);
+    try_programs(Language::Glsl, Engine::Lavapipe, check, 4);
 }
 
 #[test]
 fn slang_on_the_gpu() {
-    try_programs(Language::Slang, Engine::Lavapipe, 4);
+    try_programs(Language::Slang, Engine::Lavapipe, check, 4);
 }

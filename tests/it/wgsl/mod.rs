@@ -1,6 +1,7 @@
 //! WGSL as projects ship it: with directives, in modules, and in the spellings of browsers.
 
 mod directives;
+pub mod from_wgpu;
 mod missing;
 mod modules;
 mod spellings;

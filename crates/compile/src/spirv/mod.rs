@@ -1,16 +1,17 @@
 //! The front ends for SPIR-V, which is compiled already: as a binary module, or as assembly text.
 
 mod assembly;
+mod wgpu;
 
 use lanescope_core::base::error::{Result, bail};
 use lanescope_core::files::{Files, SourceFile, decode};
-use lanescope_core::kernel::{self, LanguageRules};
+use lanescope_core::kernel;
 use lanescope_core::shader::Request;
 use rspirv::spirv::MAGIC_NUMBER;
 
 pub use self::assembly::{Assembly, is_assembly};
 use crate::debug_strings;
-use crate::front_end::{Compiled, FrontEnd, Job};
+use crate::front_end::{Compiled, FrontEnd, Job, Semantics};
 
 /// The module was compiled elsewhere, so there are no names from which to restore a damaged file name.
 const KNOWN_FILE_NAMES: &[String] = &[];
@@ -32,28 +33,36 @@ impl FrontEnd for SpirV {
 
 fn read(job: &Job, words: &[u32]) -> Result<Compiled> {
     let shader = &job.request.shader;
+    let repaired = debug_strings::repair(words, KNOWN_FILE_NAMES);
+    let completed = wgpu::complete(&repaired);
+    let semantics = if completed.is_some() { wgpu::SEMANTICS } else { Semantics::default() };
     // The paths in a module are those of the machine that compiled it, so its sources are looked for beside it.
     let find_source = |name: &str, embedded_text: Option<String>| {
         if let Some(text) = embedded_text {
-            return Some(SourceFile { name: name.into(), text: decode(without_preamble(&text).as_bytes()) });
+            let name = if completed.is_some() { wgpu::file_name(name, &shader.name()) } else { name.into() };
+            return Some(SourceFile { name, text: decode(without_preamble(&text).as_bytes()) });
         }
         let file_name = name.rsplit(['/', '\\']).next()?;
         job.context.files.text(&shader.sibling(file_name)).ok()
     };
-    let kernel = kernel::read(&kernel::ReadRequest {
-        words: &debug_strings::repair(words, KNOWN_FILE_NAMES),
+    let mut kernel = kernel::read(&kernel::ReadRequest {
+        words: completed.as_ref().unwrap_or(&repaired),
         original_words: words,
         name: &shader.name(),
         entry: job.entry,
-        rules: LanguageRules::default(),
-        repeats_initializers: false,
+        rules: semantics.rules,
+        repeats_initializers: semantics.repeats_initializers,
         constants: &job.request.constants,
         texel_widths: &[],
         headers: &[],
         resources: &job.request.resources,
         max_instructions: job.context.limits.instructions,
+        max_value_steps: job.context.limits.value_steps,
         find_source: &find_source,
     })?;
+    if completed.is_some() {
+        kernel.requirements.wgsl_shared_sizes = wgpu::shared_sizes(&kernel);
+    }
     Ok(Compiled { kernel, included: Vec::new() })
 }
 

@@ -44,10 +44,14 @@ use lanescope_core::kernel::{LanguageRules, Original, SharedSize, Standard};
 use lanescope_core::shader::{Request, not_compute};
 
 use self::assemble::Program;
+pub use self::ir::inner_blocks;
+pub use self::lines::line_starts;
 use self::mapped::MappedText;
 use self::modules::ImportPaths;
 use self::overrides::Overrides;
+pub use self::parse::parse_unmapped;
 use self::parse::{at_span, on_large_stack, parse, validate};
+pub use self::scan::declared_name;
 use self::sources::Sources;
 use crate::front_end::{Compiled, FrontEnd, Job, Module, Semantics};
 

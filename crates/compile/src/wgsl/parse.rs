@@ -5,6 +5,7 @@ use std::thread;
 
 use lanescope_core::base::error::{Error, ErrorKind, Result};
 use lanescope_core::base::limits;
+use lanescope_core::files::SourceFile;
 use naga::common::wgsl::TypeContext;
 use naga::proc::TypeResolution;
 use naga::valid::{
@@ -37,6 +38,13 @@ pub fn parse(source: &MappedText) -> Result<Module> {
             _ => error,
         }
     })
+}
+
+/// Parses a text that is no file of the user's, and hands the module to `inspect`.
+pub fn parse_unmapped<T: Send>(text: &str, inspect: impl FnOnce(Module) -> T + Send) -> Result<T> {
+    let source = MappedText::of(SourceFile { name: "the embedded WGSL".into(), text: text.into() });
+    refuse_long_chains(&source)?;
+    on_large_stack(&source.name, || parse(&source).map(inspect))
 }
 
 /// The name at which naga's parser stops because nothing declares it. Its errors have no codes, so this goes by a text.

@@ -61,7 +61,9 @@ impl<'a> MadeUpInputs<'a> {
             return None;
         }
         let debug_info = &self.scenario.kernels[self.pass.kernel].debug_info;
-        let mut name = debug_info.access_text(access, |_| String::new());
+        let variable = &debug_info.variables[access.variable];
+        let text = debug_info.access_text(access, |_| String::new());
+        let mut name = text.replacen(&variable.name, variable.scenario_name(), 1);
         name.truncate(name.find('[').unwrap_or(name.len()));
         Some(MadeUpInput::Contents(name))
     }

@@ -50,11 +50,18 @@ pub struct Limits {
     pub passes: u32,
     /// The number of instructions in one kernel, where every call counts as a copy of the function that it calls.
     pub instructions: u32,
+    /// The values of a listing that get steps. A driver's time to compile their probes grows faster than their number.
+    pub value_steps: u32,
     /// How long to wait for a compiler, or for one reply from the device.
     pub timeout: Duration,
 }
 
 impl Limits {
+    /// The limits for a job that captures nothing.
+    pub fn for_simulator(self) -> Self {
+        Self { value_steps: u32::MAX, ..self }
+    }
+
     /// The most that a saved trace may unpack to: its steps, the buffers before and after, and the sources.
     pub fn saved_trace_bytes(&self) -> u64 {
         self.trace_bytes + 2 * self.buffer_bytes + self.file_bytes
@@ -70,6 +77,7 @@ impl Default for Limits {
             file_bytes: 64 * MIB,
             passes: 10_000,
             instructions: 2_000_000,
+            value_steps: 500,
             timeout: Duration::from_secs(120),
         }
     }

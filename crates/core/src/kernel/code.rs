@@ -166,6 +166,8 @@ pub enum Operation {
     Sample(Box<Sample>),
     /// Calls a function with these arguments.
     Call(FunctionId, Vec<ValueId>),
+    /// Does nothing. It carries the site that shows a value as assigned to a local, which no code reads.
+    Show(Place, ValueId),
     /// Does nothing. It carries the site of a branch, a call or a return.
     Mark,
 }

@@ -100,7 +100,7 @@ impl<'k> Definitions<'k> {
                 Operation::Load(place) => {
                     self.used.insert(place.access.variable);
                 }
-                Operation::Store(place, value) => {
+                Operation::Store(place, value) | Operation::Show(place, value) => {
                     if let Some(assignment) = self.as_assignment(instruction) {
                         if computed_here.contains(value) {
                             self.first_assignments.entry(*value).or_insert(assignment.site);
@@ -121,7 +121,7 @@ impl<'k> Definitions<'k> {
     }
 
     fn as_assignment(&self, instruction: &Instruction) -> Option<Assignment> {
-        let Operation::Store(_, value) = instruction.operation else { return None };
+        let (Operation::Store(_, value) | Operation::Show(_, value)) = instruction.operation else { return None };
         let site = instruction.site?;
         matches!(self.kernel.debug_info.sites[site].kind, SiteKind::Assign(_)).then_some(Assignment { value, site })
     }

@@ -8,6 +8,7 @@
 //! do-while:    HEADER → body → test → header       counted at the header, since no work follows the test
 //! ```
 
+use super::Kernel;
 use super::code::{Block, BlockId, Construct, Function, Operation, Terminator, Value};
 
 /// A branch that leaves a loop on one side.
@@ -21,17 +22,17 @@ impl Function {
     /// The block that runs once in each iteration of the loop with this header. Every way round the loop passes it.
     ///
     /// The header itself always qualifies, so it is the answer for any loop of an unusual form.
-    pub fn iteration_start(&self, header: BlockId, values: &[Value]) -> BlockId {
+    pub fn iteration_start(&self, header: BlockId, kernel: &Kernel) -> BlockId {
         let Some(Construct::Loop { merge, .. }) = self.blocks[header].construct else {
             return header;
         };
         let Some(back_edge) = self.back_edge(header, merge) else {
             return header;
         };
-        let Some(test) = self.first_exit_test(header, merge, values) else {
+        let Some(test) = self.first_exit_test(header, merge, &kernel.values) else {
             return header;
         };
-        if self.can_skip(test.block, header, merge) || self.repeats_without_work(test.stays, header) {
+        if self.can_skip(test.block, header, merge) || self.repeats_without_work(test.stays, header, kernel) {
             return header;
         }
         // The header of an inner loop runs more than once in an iteration.
@@ -110,10 +111,12 @@ impl Function {
     }
 
     /// Whether jumps alone lead from a block back to the header, with no work on the way.
-    fn repeats_without_work(&self, mut block: BlockId, header: BlockId) -> bool {
+    fn repeats_without_work(&self, mut block: BlockId, header: BlockId, kernel: &Kernel) -> bool {
         while block != header {
             match self.blocks[block].terminator {
-                Terminator::Jump(target) if is_idle(&self.blocks[block]) && (target > block || target == header) => {
+                Terminator::Jump(target)
+                    if is_idle(&self.blocks[block], kernel) && (target > block || target == header) =>
+                {
                     block = target;
                 }
                 _ => return false,
@@ -124,8 +127,11 @@ impl Function {
 }
 
 /// Whether a block only copies a compiler's temporaries, as it does to carry values into the next iteration.
-fn is_idle(block: &Block) -> bool {
-    block.instructions.iter().all(|instruction| {
-        instruction.site.is_none() && matches!(instruction.operation, Operation::Load(_) | Operation::Store(..))
+fn is_idle(block: &Block, kernel: &Kernel) -> bool {
+    block.instructions.iter().all(|instruction| match &instruction.operation {
+        Operation::Load(_) => instruction.site.is_none(),
+        Operation::Store(place, _) => kernel.is_temporary(place.access.variable),
+        Operation::Show(..) => true,
+        _ => false,
     })
 }

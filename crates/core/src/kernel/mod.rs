@@ -31,7 +31,7 @@ pub(crate) mod test_module;
 mod waits;
 mod wave;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 pub use self::atomics::{Atomic, AtomicOp};
@@ -85,6 +85,12 @@ pub struct Kernel {
     pub original: Original,
     /// For each variable, its `OpName`. A compiler's hidden copy of a local has one, although its name is empty.
     pub op_names: Vec<String>,
+    /// The module has no source, so its only file is a listing.
+    pub is_listed: bool,
+    /// The locals that stand for the values of a listing. Only [`Operation::Show`] names them, so they need no memory.
+    pub shown_values: HashSet<VariableId>,
+    /// The locals that a compiler made up, and that have a name only because a listing gives one to everything.
+    pub named_temporaries: HashSet<VariableId>,
     /// The specialization constants and WGSL overrides that can be given a value.
     pub declared_constants: Vec<DeclaredConstant>,
     /// The keys under which specialization constants were given a value. A key is a name or a `SpecId`.
@@ -113,6 +119,11 @@ impl Kernel {
     /// The rules for comments in its source files.
     pub fn dialect(&self) -> Dialect {
         if self.debug_info.rules.standard == Standard::Wgsl { Dialect::Wgsl } else { Dialect::C }
+    }
+
+    /// Whether a local is one that the compiler made up.
+    pub fn is_temporary(&self, variable: VariableId) -> bool {
+        self.debug_info.variables[variable].name.is_empty() || self.named_temporaries.contains(&variable)
     }
 
     /// How a buffer variable is bound.

@@ -107,6 +107,7 @@ pub fn plain_input(words: &[u32]) -> ReadRequest<'_> {
         texel_widths: &[],
         headers: &[],
         max_instructions: Limits::default().instructions,
+        max_value_steps: Limits::default().value_steps,
         find_source: &|name, _| Some(SourceFile { name: name.into(), text: "code;\n".repeat(100) }),
     }
 }

@@ -89,7 +89,7 @@ impl Builder<'_> {
             if let Some(Construct::Loop { .. }) = block.construct {
                 self.loops.push(block.at);
                 counted_loops.push(CountedLoop {
-                    iteration_start: function.iteration_start(BlockId::new(index), &self.kernel.values),
+                    iteration_start: function.iteration_start(BlockId::new(index), self.kernel),
                     number: self.loops.len() as u32,
                 });
             }

@@ -66,7 +66,7 @@ impl Builder<'_> {
                 None
             }
             Operation::Call(function, arguments) => Some(self.call_function(*function, arguments)),
-            Operation::Barrier(_) | Operation::Declare(_) | Operation::Mark => None,
+            Operation::Barrier(_) | Operation::Declare(_) | Operation::Mark | Operation::Show(..) => None,
         }
     }
 

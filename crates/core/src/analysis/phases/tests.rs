@@ -53,6 +53,7 @@ fn kernel() -> DebugInfo {
     let variable = |name: &str| Variable {
         kind: Default::default(),
         name: name.into(),
+        module_name: None,
         aliases: Vec::new(),
         space: Space::Local,
         layout: layout.clone(),

@@ -21,7 +21,7 @@ pub struct DebugInfo {
     pub entry: String,
     pub workgroup_size: [u32; 3],
     pub rules: LanguageRules,
-    /// The files that have code in the kernel. A module without source has its disassembly as its only file.
+    /// The files that have code in the kernel. A module without source has a listing as its only file.
     pub files: Vec<SourceFile>,
     pub variables: Vec<Variable>,
     /// The constants outside functions whose names and values are known.

@@ -16,6 +16,8 @@ index!(VariableId => Variable);
 pub struct Variable {
     /// It is empty for a temporary that the compiler made up.
     pub name: String,
+    /// If `name` is that of a listing, the name that it would have without one, such as `0:1`. A saved trace drops it.
+    pub module_name: Option<String>,
     /// Other names that a scenario may use for a buffer: the name of its block, and `SET:BINDING`.
     pub aliases: Vec<String>,
     pub space: Space,
@@ -43,6 +45,7 @@ impl Variable {
     pub fn new(name: String, space: Space, layout: Arc<Layout>) -> Self {
         Self {
             name,
+            module_name: None,
             aliases: Vec::new(),
             space,
             layout,
@@ -50,6 +53,11 @@ impl Variable {
             usage: Usage::default(),
             kind: VariableKind::Ordinary,
         }
+    }
+
+    /// Its first name in a scenario, under which its buffer is made and reported.
+    pub fn scenario_name(&self) -> &str {
+        self.module_name.as_ref().unwrap_or(&self.name)
     }
 
     /// The variable whose memory this one, which has the id `own`, is in.

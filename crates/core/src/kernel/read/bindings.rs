@@ -67,7 +67,7 @@ impl Reader<'_> {
     /// Groups the declarations of resources. The code must have been read, so that those it uses are declared.
     pub(super) fn read_bindings(&mut self) -> Result<Vec<Binding>> {
         let module = self.module;
-        let mut files = if self.source_map.is_disassembly { Vec::new() } else { self.debug_info.files.clone() };
+        let mut files = if self.source_map.listing.is_some() { Vec::new() } else { self.debug_info.files.clone() };
         files.extend_from_slice(self.input.headers);
         let source = Source::new(module, &files);
 
@@ -75,7 +75,7 @@ impl Reader<'_> {
         let mut unused = Vec::new();
         for variable in module.globals(Op::Variable) {
             let id = variable.result()?;
-            let descriptor = self.descriptor(id);
+            let descriptor = self.module.descriptor(id);
             let is_referenced = self.referenced_ids.contains(&id) || self.globals.contains_key(&id);
             for element in self.elements_in_use(id) {
                 if is_referenced && variable.storage_class() == Some(StorageClass::UniformConstant) {
@@ -100,12 +100,12 @@ impl Reader<'_> {
 
         // glslang declares variables in the order of their first use, so only the text gives the order of the source.
         for binding in &mut bindings {
-            binding.variables.sort_by_key(|&id| source.first_mention(&self.debug_info.variables[id].name));
+            binding.variables.sort_by_key(|&id| source.first_mention(self.debug_info.variables[id].scenario_name()));
         }
         bindings.sort_by_key(|binding| binding.variables.iter().min().copied());
 
         self.drop_ambiguous_aliases(&bindings);
-        if self.source_map.is_disassembly {
+        if self.source_map.listing.is_some() {
             self.remark_on_guessed_registers(&bindings);
         }
         Ok(bindings)
@@ -116,7 +116,7 @@ impl Reader<'_> {
         let declared = self.buffers.keys().chain(self.images.keys()).chain(self.samplers.keys());
         let mut elements: BTreeSet<DescriptorId> = declared.filter(|id| id.variable == variable).copied().collect();
         if elements.is_empty() {
-            let is_array = matches!(self.descriptor_array(variable), Ok(Some(_)));
+            let is_array = matches!(self.module.descriptor_array(variable), Ok(Some(_)));
             elements.insert(DescriptorId { variable, element: is_array.then_some(0) });
         }
         elements.into_iter().collect()
@@ -124,7 +124,7 @@ impl Reader<'_> {
 
     /// A device wants a texture or a sampler even if the code only names it, so it is declared now at the latest.
     fn declare_opaque_in_use(&mut self, id: DescriptorId) -> Result<()> {
-        let op = self.descriptor_type(id.variable)?.op();
+        let op = self.module.descriptor_type(id.variable)?.op();
         if op != Op::TypeSampler
             && self.image_type(id).is_ok_and(|declared| declared.dimension.is_some())
             && let Err(error) = self.image(id)
@@ -133,7 +133,7 @@ impl Reader<'_> {
         }
         if op == Op::TypeSampler || self.samplers.contains_key(&id) {
             self.sampler(id)?;
-            let names = self.descriptor_names(id)?;
+            let names = self.descriptor_names(id);
             self.declared_samplers.push(DeclaredSampler { names, is_combined: op != Op::TypeSampler });
         }
         Ok(())
@@ -192,8 +192,12 @@ impl Reader<'_> {
         };
 
         let is_on_default_binding = declaration.descriptor.is_some_and(|descriptor| descriptor.binding == 0);
-        let has_explicit_binding =
-            variable.aliases.iter().chain([&variable.name]).any(|name| source.gives_binding_to(name));
+        let has_explicit_binding = variable
+            .aliases
+            .iter()
+            .map(String::as_str)
+            .chain([variable.scenario_name()])
+            .any(|name| source.gives_binding_to(name));
         if has_explicit_binding || !is_on_default_binding {
             binding.unused.push(variable);
         }
@@ -219,7 +223,7 @@ impl Reader<'_> {
         }
 
         let id = descriptor.variable;
-        let type_id = self.descriptor_type(id).ok()?.result_id?;
+        let type_id = self.module.descriptor_type(id).ok()?.result_id?;
         let is_buffer_block = self.module.has_decoration(type_id, Decoration::BufferBlock);
         let kind = match variable.storage_class()? {
             StorageClass::PushConstant => BindingKind::PushConstants,
@@ -252,7 +256,7 @@ impl Reader<'_> {
         if !self.module.is_written_in(SourceLanguage::HLSL) && !self.module.is_written_in(SourceLanguage::Slang) {
             return false;
         }
-        let uses_registers = self.source_map.is_disassembly || source.first_mention("register").is_some();
+        let uses_registers = self.source_map.listing.is_some() || source.first_mention("register").is_some();
         uses_registers && !source.gives_binding_to(self.module.name(id).unwrap_or_default())
     }
 
@@ -291,7 +295,7 @@ impl Reader<'_> {
         let mut names = HashSet::new();
         for (id, buffer) in self.debug_info.buffers() {
             if !excluded.contains(&id) {
-                names.insert(buffer.name.clone());
+                names.insert(buffer.scenario_name().into());
                 names.extend(buffer.aliases.iter().cloned());
             }
         }

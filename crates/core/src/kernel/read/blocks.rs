@@ -1,6 +1,7 @@
 //! Reads the blocks of a function: their instructions, their terminators, and the constructs that they head.
 //!
-//! An `OpPhi` becomes a hidden local. Each predecessor stores its value there, and the phi itself is a load.
+//! An `OpPhi` becomes a hidden local. Each predecessor stores its value there, and the phi itself is a load. In a
+//! listing the local has a name, so those stores are steps.
 
 use std::collections::HashMap;
 use std::mem::take;
@@ -10,12 +11,13 @@ use rspirv::spirv::{Op, Word};
 
 use super::block_plan::BlockPlan;
 use super::errors::{malformed, wrong_operands};
+use super::listing::PhiEdge;
 use super::module::RawFunction;
 use super::operands::Operands;
 use super::order::{RawBlock, structured_order};
-use super::reader::{PendingStore, Reader, Symbol};
+use super::reader::{Reader, Symbol};
 use crate::base::error::{Result, bail};
-use crate::kernel::{Block, BlockId, Case, Construct, Loop, SiteId, SiteKind, Terminator, ValueId};
+use crate::kernel::{Block, BlockId, Case, Construct, Loop, SiteId, SiteKind, Terminator, ValueId, VariableId};
 use crate::values::layout::Layout;
 use crate::values::scalar::Scalar;
 
@@ -24,7 +26,7 @@ struct FlowGraph {
     order: Vec<RawBlock>,
     plan: BlockPlan,
     /// For each label, the stores with which that block passes values to the phis of its successors.
-    phi_stores: HashMap<Word, Vec<PendingStore>>,
+    phi_stores: HashMap<Word, Vec<PhiStore>>,
 }
 
 impl FlowGraph {
@@ -40,6 +42,13 @@ impl FlowGraph {
             None => Ok(Terminator::Unreachable),
         }
     }
+}
+
+struct PhiStore {
+    phi: Word,
+    variable: VariableId,
+    /// The id of the value.
+    value: Word,
 }
 
 /// A loop whose header has been read, and whose merge block has not.
@@ -85,20 +94,27 @@ impl Reader<'_> {
     }
 
     /// Declares a local for each phi, and returns the stores that each block must make to those.
-    fn declare_phis(&mut self, order: &[RawBlock]) -> Result<HashMap<Word, Vec<PendingStore>>> {
+    fn declare_phis(&mut self, order: &[RawBlock]) -> Result<HashMap<Word, Vec<PhiStore>>> {
         let module = self.module;
         let instructions = order.iter().flat_map(|block| &module.instructions[block.positions.clone()]);
-        let mut stores: HashMap<Word, Vec<PendingStore>> = HashMap::new();
+        let mut stores: HashMap<Word, Vec<PhiStore>> = HashMap::new();
         for phi in instructions.filter(|instruction| instruction.op() == Op::Phi) {
             let layout = self.result_layout(phi)?;
             let variable = self.new_local(layout, "");
+            let id = phi.result()?;
+            if self.shows_values
+                && let Some(name) = self.listed_name(id)
+            {
+                self.name_local(variable, &name);
+                self.named_temporaries.insert(variable);
+            }
             // Once the phi is read, its id stands for the loaded value instead.
             self.define(phi, Symbol::Pointer(self.whole_variable(variable)))?;
 
             let operands = phi.ids_from(0);
             let (pairs, _) = operands.as_chunks();
             for &[value, predecessor] in pairs {
-                stores.entry(predecessor).or_default().push(PendingStore { variable, value });
+                stores.entry(predecessor).or_default().push(PhiStore { phi: id, variable, value });
             }
         }
         Ok(stores)
@@ -122,9 +138,13 @@ impl Reader<'_> {
         }
 
         self.read_instructions(block)?;
-        for &store in graph.phi_stores.get(&block.label).into_iter().flatten() {
-            self.emit_pending_store(store)?;
+        let terminator_at = self.body.at;
+        for store in graph.phi_stores.get(&block.label).into_iter().flatten() {
+            self.follow_phi_edge(PhiEdge { phi: store.phi, predecessor: block.label });
+            let value = self.value(store.value)?;
+            self.emit_store(self.whole_variable(store.variable), value)?;
         }
+        self.body.at = terminator_at;
         let terminator = self.read_terminator(block, graph)?;
         self.instruction_count += 1;
 
@@ -163,7 +183,9 @@ impl Reader<'_> {
             self.follow_debug_info(position)?;
             let is_terminator = position + 1 == block.positions.end;
             if !is_terminator {
-                self.read_instruction(&self.module.instructions[position])?;
+                let instruction = &self.module.instructions[position];
+                self.read_instruction(instruction)?;
+                self.show_result(instruction);
             }
             self.check_instruction_limit(0)?;
         }

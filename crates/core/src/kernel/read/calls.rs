@@ -32,6 +32,7 @@ impl Reader<'_> {
         self.add_frame(Frame { function: self.debug_info.entry.clone(), caller: None });
         self.body.at = self.requirements.entry_at;
         self.functions.push(Function::default());
+        self.show_built_ins()?;
         let mut blocks = self.read_blocks(function)?;
 
         // Only now is it known which `Private` variables the kernel uses. Their initializers go before all other code.
@@ -134,11 +135,13 @@ impl Reader<'_> {
     fn enter_frame(&mut self, callee: &RawFunction) -> Body {
         let first_line = self.source_map.first_line(callee);
         let mut frame = self.body.frame;
-        let is_wrapped_entry_point =
-            self.body.is_entry_point() && names::is_wrapped_entry_point(self.module, callee.id);
+        let is_wrapped_entry_point = self.source_map.is_draft_of_dxc
+            && self.body.is_entry_point()
+            && names::is_wrapped_entry_point(self.module, callee.id);
         if first_line.is_some() && !is_wrapped_entry_point {
             let caller = Some(CallSite { frame: self.body.frame, at: self.body.at });
-            frame = self.add_frame(Frame { function: names::function(self.module, callee.id), caller });
+            let function = self.listed_name(callee.id).unwrap_or_else(|| names::function(self.module, callee.id));
+            frame = self.add_frame(Frame { function, caller });
             self.emit_mark(SiteKind::Call(frame), None);
         }
         Body {
@@ -191,6 +194,9 @@ impl Reader<'_> {
 
     /// Shows each named parameter as an assignment at the start of the callee, where no debug instruction will.
     fn assign_parameters(&mut self, callee: &RawFunction) -> Result<()> {
+        if self.source_map.listing.is_some() {
+            return self.show_parameters(&callee.parameters);
+        }
         if self.body.is_hidden || self.source_map.has_debug_locals {
             return Ok(());
         }

@@ -71,13 +71,17 @@ impl Reader<'_> {
         if value.layout.words() > limits::RECORDED_WORDS || value.layout.runtime_array().is_some() {
             return;
         }
+        let mut names = Vec::from_iter(self.listed_name(id));
         for annotation in self.module.annotations(id.into()) {
             if let [Operand::LiteralString(name)] = annotation
                 && !name.is_empty()
+                && names.first() != Some(name)
             {
-                let constant = NamedConstant { name: name.clone(), layout: value.layout.clone(), words: words.clone() };
-                self.debug_info.constants.push(constant);
+                names.push(name.clone());
             }
+        }
+        for name in names {
+            self.debug_info.constants.push(NamedConstant { name, layout: value.layout.clone(), words: words.clone() });
         }
     }
 

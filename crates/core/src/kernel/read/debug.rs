@@ -36,7 +36,7 @@ impl<'m> Reader<'m> {
                 _ => None,
             };
         }
-        if self.body.is_hidden {
+        if self.body.is_hidden || self.source_map.listing.is_some() {
             return Ok(());
         }
         match debug_op(self.module, instruction) {

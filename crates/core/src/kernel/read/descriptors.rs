@@ -51,27 +51,10 @@ impl Opaque {
 }
 
 impl<'m> Reader<'m> {
-    /// The array type of a variable that is an array of descriptors.
-    pub(super) fn descriptor_array(&self, variable: Word) -> Result<Option<&'m Instruction>> {
-        let module = self.module;
-        let declared = module.definition(module.variable_type(module.definition(variable)?)?)?;
-        Ok(matches!(declared.op(), Op::TypeArray | Op::TypeRuntimeArray).then_some(declared))
-    }
-
-    /// The type of one descriptor of a variable.
-    pub(super) fn descriptor_type(&self, variable: Word) -> Result<&'m Instruction> {
-        let module = self.module;
-        let id = match self.descriptor_array(variable)? {
-            Some(array) => array.id(0)?,
-            None => module.variable_type(module.definition(variable)?)?,
-        };
-        module.definition(id)
-    }
-
     /// What a global variable of the storage class `UniformConstant` stands for.
     pub(super) fn declare_opaque(&mut self, variable: Word) -> Result<Symbol> {
         let handle = Some(Handle { variable, index: None });
-        let opaque = match self.descriptor_type(variable)?.op() {
+        let opaque = match self.module.descriptor_type(variable)?.op() {
             Op::TypeImage => Opaque { image: handle, sampler: None },
             Op::TypeSampler => Opaque { image: None, sampler: handle },
             Op::TypeSampledImage => Opaque { image: handle, sampler: handle },
@@ -108,7 +91,7 @@ impl<'m> Reader<'m> {
 
     /// The length that an array of descriptors is declared with. A runtime array has no limit.
     fn declared_length(&self, variable: Word) -> Result<u32> {
-        match self.descriptor_array(variable)? {
+        match self.module.descriptor_array(variable)? {
             Some(array) if array.op() == Op::TypeArray => self.constant_u32(array.id(1)?),
             Some(_) => Ok(u32::MAX),
             None => Err(wrong_operands(Op::AccessChain)),
@@ -134,7 +117,7 @@ impl<'m> Reader<'m> {
             return emit(self, DescriptorId { variable, element });
         };
 
-        let names = self.descriptor_names(DescriptorId { variable, element: None })?;
+        let names = self.descriptor_names(DescriptorId { variable, element: None });
         let given = names.iter().find_map(|name| self.input.resources.array_lengths.get(name).copied());
         let case_count = given.unwrap_or(DEFAULT_ELEMENTS).min(self.declared_length(variable)?).max(1);
         if case_count > limits::DESCRIPTOR_ELEMENTS {

@@ -46,7 +46,7 @@ pub(super) struct ImageType {
 
 impl Reader<'_> {
     pub(super) fn image_type(&mut self, descriptor: DescriptorId) -> Result<ImageType> {
-        let mut image = self.descriptor_type(descriptor.variable)?;
+        let mut image = self.module.descriptor_type(descriptor.variable)?;
         let has_sampler = image.op() == Op::TypeSampledImage;
         if has_sampler {
             image = self.module.definition(image.id(0)?)?;
@@ -63,7 +63,7 @@ impl Reader<'_> {
 
         Ok(ImageType {
             scalar,
-            dimension: dimension(image, &self.descriptor_names(descriptor)?[0])?,
+            dimension: dimension(image, &self.descriptor_names(descriptor)[0])?,
             format,
             is_sampled: has_sampler || image.literal(image_type::SAMPLED)? == 1,
             is_depth: image.literal(image_type::DEPTH)? == 1,
@@ -92,10 +92,11 @@ impl Reader<'_> {
         dimension: Dimension,
     ) -> Result<Image> {
         let module = self.module;
-        let mut aliases = self.descriptor_names(descriptor)?;
+        let mut aliases = self.descriptor_names(descriptor);
         let name = aliases.remove(0);
         let declared_format = format(declared.format, &name)?;
-        let view = match self.input.resources.textures.get(&name) {
+        let listed = self.listed_element_name(descriptor.variable, descriptor.element);
+        let view = match self.input.resources.textures.get(listed.as_ref().unwrap_or(&name)) {
             Some(&view) => view,
             None => {
                 let fitting = Format::holding(declared.scalar, self.texel_width(descriptor.variable));
@@ -127,12 +128,13 @@ impl Reader<'_> {
         let coherent = module.uses_vulkan_memory_model() || has(Decoration::Coherent) || has(Decoration::Volatile);
         let usage = Usage { image: true, coherent, ..Usage::default() };
         let variable = Variable { aliases, usage, ..Variable::new(name, Space::Buffer, view.texture.layout().into()) };
+        let variable = self.with_listed_name(variable, descriptor.variable, descriptor.element);
         Ok(Image { variable: self.add_variable(variable, ""), texture: Some(binding) })
     }
 
     /// The state that the scenario gives to a sampler.
     pub(super) fn sampler(&mut self, descriptor: DescriptorId) -> Result<Sampler> {
-        let name = &self.descriptor_names(descriptor)?[0];
+        let name = &self.descriptor_names(descriptor)[0];
         let sampler = self.input.resources.samplers.get(name).copied().unwrap_or_default();
         self.samplers.insert(descriptor, sampler);
         Ok(sampler)

@@ -31,6 +31,8 @@ pub struct ReadRequest<'a> {
     pub resources: &'a ResourceTypes,
     /// The limit on the length of the kernel, once each call has its own copy of the callee.
     pub max_instructions: u32,
+    /// If a listing has more computed values than this, they get no steps.
+    pub max_value_steps: u32,
     pub find_source: FindSource<'a>,
 }
 

@@ -17,7 +17,7 @@ use crate::values::layout::Field;
 const FIRST_ARGUMENT: usize = 2;
 
 /// Whether a core instruction only computes its result from its operands. It then becomes an [`Operation::Compute`].
-fn is_pure(op: Op) -> bool {
+pub(super) fn is_pure(op: Op) -> bool {
     let composites = is_between(op, Op::VectorExtractDynamic, Op::Transpose);
     let numeric_conversions = is_between(op, Op::ConvertFToU, Op::QuantizeToF16);
     let arithmetic_and_logic = is_between(op, Op::Bitcast, Op::BitCount);
@@ -28,7 +28,7 @@ fn is_pure(op: Op) -> bool {
 impl Reader<'_> {
     /// Reads any instruction of a block but its terminator. An opcode that is not listed here is refused by name.
     pub(super) fn read_instruction(&mut self, instruction: &Instruction) -> Result<()> {
-        if self.is_non_semantic(instruction) {
+        if self.module.is_non_semantic(instruction) {
             return Ok(());
         }
         if let Some(result) = instruction.result_id {
@@ -80,12 +80,6 @@ impl Reader<'_> {
             _ if op_name.starts_with("GroupNonUniform") => self.read_wave_op(instruction),
             op => Err(unsupported_op(op)),
         }
-    }
-
-    /// Whether an instruction has no effect on what the kernel computes, as debug information has none.
-    fn is_non_semantic(&self, instruction: &Instruction) -> bool {
-        matches!(instruction.op(), Op::Line | Op::NoLine | Op::Nop)
-            || self.module.extended_op(instruction).is_some_and(|op| op.set.starts_with("NonSemantic."))
     }
 
     /// Makes `value` the result of an instruction that computed it, and notes whether it may be fused with others.

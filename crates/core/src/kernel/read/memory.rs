@@ -170,7 +170,7 @@ impl Reader<'_> {
         Ok(self.emit_value(Operation::Length(buffer), Layout::Scalar(Scalar::U32)))
     }
 
-    fn emit_built_in(&mut self, built_in: BuiltIn, component: Option<ValueId>) -> ValueId {
+    pub(super) fn emit_built_in(&mut self, built_in: BuiltIn, component: Option<ValueId>) -> ValueId {
         let whole =
             self.emit_value(Operation::BuiltIn(built_in), Layout::vector(Scalar::U32, built_in_components(built_in)));
         match component {

@@ -3,7 +3,8 @@
 //! The reader works in this order:
 //!
 //! 1. It splits the words into instructions ([`framing`]), and indexes those by what they define ([`module`]).
-//! 2. It finds the source files, and the line of each instruction ([`source_map`], [`macros`]).
+//! 2. It finds the source files, and the line of each instruction ([`source_map`], [`macros`]). Where there are none,
+//!    it writes a [`listing`] in their place, and takes names and steps from that ([`listed`]).
 //! 3. It gives the specialization constants their values ([`specialization`]), and folds all [`constants`].
 //! 4. It reads the workgroup size and the other execution [`modes`].
 //! 5. It reads the entry point's [`blocks`] in structured [`order`], and a copy of the callee at each of its [`calls`].
@@ -41,6 +42,8 @@ mod images;
 mod input;
 mod instructions;
 mod legalized;
+mod listed;
+mod listing;
 mod macros;
 mod memory;
 mod memory_model;
@@ -104,10 +107,16 @@ fn read_kernel(input: &ReadRequest) -> Result<Kernel> {
     let entry = find_entry_point(&module, input.entry)?;
     log::debug!("reading `{}` from {}, which has {} instructions", entry.name, input.name, module.instructions.len());
 
-    let mut reader = Reader::new(&module, input, &entry)?;
-    reader.read_constants()?;
-    reader.read_modes(entry.function)?;
-    reader.read_entry_point(entry.function)?;
+    let mut reader = read_code(Reader::new(&module, input, &entry)?, &entry)?;
+    if reader.value_steps > input.max_value_steps {
+        let remark = format!(
+            "`{}` computes {} values, past the limit of {} for a capture, so they have no steps; \
+             `--engine sim` shows them all, and --max-value-steps raises the limit",
+            reader.debug_info.entry, reader.value_steps, input.max_value_steps
+        );
+        reader = read_code(Reader { shows_values: false, ..Reader::new(&module, input, &entry)? }, &entry)?;
+        reader.remarks.push(remark);
+    }
     check_workgroup_memory(&reader)?;
     let bindings = reader.read_bindings()?;
     if let Some(columns) = reader.requirements.tile_columns() {
@@ -119,6 +128,13 @@ fn read_kernel(input: &ReadRequest) -> Result<Kernel> {
     let kernel = finish(reader, bindings, original);
     log::debug!("`{}` has {} sites and {} bindings", entry.name, kernel.debug_info.sites.len(), kernel.bindings.len());
     Ok(kernel)
+}
+
+fn read_code<'m>(mut reader: Reader<'m>, entry: &EntryPoint) -> Result<Reader<'m>> {
+    reader.read_constants()?;
+    reader.read_modes(entry.function)?;
+    reader.read_entry_point(entry.function)?;
+    Ok(reader)
 }
 
 /// The first compute entry point that has this name, in the module or in the source. Without a name, any will do.
@@ -145,9 +161,10 @@ fn find_entry_point<'m>(module: &'m Module, name: Option<&str>) -> Result<EntryP
 fn check_workgroup_memory(reader: &Reader) -> Result<()> {
     let threads = u64::from(reader.debug_info.threads());
     let mut bytes = 0;
-    for variable in &reader.debug_info.variables {
+    for (id, variable) in reader.debug_info.variables() {
         bytes += match variable.space {
             Space::Buffer => 0,
+            Space::Local if reader.shown_values.contains(&id) => 0,
             Space::Shared => variable.layout.size(),
             Space::Local => variable.layout.size() * threads,
         };
@@ -193,6 +210,9 @@ fn finish(reader: Reader, bindings: Vec<Binding>, original: Original) -> Kernel 
         pointer_accesses: reader.pointer_accesses,
         original,
         op_names: reader.op_names,
+        is_listed: reader.source_map.listing.is_some(),
+        shown_values: reader.shown_values,
+        named_temporaries: reader.named_temporaries,
         declared_constants: reader.declared_constants,
         specialized_keys: reader.specialized_keys,
         spec_constants: reader.spec_constants,

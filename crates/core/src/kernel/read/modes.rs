@@ -6,7 +6,7 @@ use rspirv::dr::Operand;
 use rspirv::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op, Word};
 
 use super::errors::malformed;
-use super::module::DeclaredMode;
+use super::module::{DeclaredMode, Module};
 use super::operands::Operands;
 use super::reader::Reader;
 use crate::base::error::{Error, ErrorKind, Result, bail};
@@ -16,16 +16,43 @@ use crate::kernel::{FloatMode, FloatRule, QuadLayout};
 /// The operand of an `OpExecutionMode` at which the mode's own parameters start.
 const FIRST_PARAMETER: usize = 2;
 
+/// How a module gives the size of a workgroup.
+pub(super) enum DeclaredSize {
+    Literals(Vec<u32>),
+    /// One vector, or three scalars.
+    Constants(Vec<Word>),
+}
+
+impl DeclaredSize {
+    fn ids(&self) -> &[Word] {
+        if let Self::Constants(ids) = self { ids } else { &[] }
+    }
+}
+
+/// The size for the entry point that has this function. A constant that is decorated as the built-in overrides the modes.
+pub(super) fn declared_size(module: &Module, function: Word) -> Result<DeclaredSize> {
+    let as_built_in = [Operand::Decoration(Decoration::BuiltIn), Operand::BuiltIn(BuiltIn::WorkgroupSize)];
+    if let Some(decorate) = module.globals(Op::Decorate).find(|decorate| decorate.operands.ends_with(&as_built_in)) {
+        return Ok(DeclaredSize::Constants(vec![decorate.id(0)?]));
+    }
+    if let Some(mode) = module.execution_mode(function, ExecutionMode::LocalSizeId) {
+        return Ok(DeclaredSize::Constants(mode.ids_from(FIRST_PARAMETER)));
+    }
+    let mode = module.execution_mode(function, ExecutionMode::LocalSize);
+    Ok(DeclaredSize::Literals(mode.map(|mode| mode.literals_from(FIRST_PARAMETER)).unwrap_or_default()))
+}
+
 impl Reader<'_> {
     /// Reads the modes of the entry point that has this function. The constants must have been read.
     pub(super) fn read_modes(&mut self, function: Word) -> Result<()> {
-        self.debug_info.workgroup_size = self.workgroup_size(function)?;
-        self.suggest_workgroup_size(&self.workgroup_size_ids(function)?);
+        let declared = declared_size(self.module, function)?;
+        self.debug_info.workgroup_size = self.workgroup_size(&declared)?;
+        self.suggest_workgroup_size(declared.ids());
         self.read_requirements(function).map_err(|error| self.debug_info.place_error(error, self.requirements.entry_at))
     }
 
-    fn workgroup_size(&self, function: Word) -> Result<[u32; 3]> {
-        let [x, y, z] = self.declared_workgroup_size(function)?[..] else {
+    fn workgroup_size(&self, declared: &DeclaredSize) -> Result<[u32; 3]> {
+        let [x, y, z] = self.declared_workgroup_size(declared)?[..] else {
             return Err(malformed("the workgroup size is missing"));
         };
         let threads = x.saturating_mul(y).saturating_mul(z);
@@ -33,7 +60,7 @@ impl Reader<'_> {
         if threads == 0 || x.max(y).max(z).cast_signed() < 0 {
             let problem =
                 format!("a workgroup has {}×{}×{} threads", x.cast_signed(), y.cast_signed(), z.cast_signed());
-            if let Some(error) = self.blame_constants(&problem, &self.workgroup_size_ids(function)?) {
+            if let Some(error) = self.blame_constants(&problem, declared.ids()) {
                 return Err(self.debug_info.place_error(error, self.requirements.entry_at));
             }
         }
@@ -44,28 +71,12 @@ impl Reader<'_> {
         Ok([x, y, z])
     }
 
-    /// SPIR-V has three ways to give the size: a vector constant, three scalar constants, or else three literals.
-    fn declared_workgroup_size(&self, function: Word) -> Result<Vec<u32>> {
-        match self.workgroup_size_ids(function)?[..] {
-            [] => {
-                let mode = self.module.execution_mode(function, ExecutionMode::LocalSize);
-                Ok(mode.map(|mode| mode.literals_from(FIRST_PARAMETER)).unwrap_or_default())
-            }
-            [vector] => Ok(self.constant(vector)?.words),
-            ref scalars => scalars.iter().map(|&id| self.constant_u32(id)).collect(),
+    fn declared_workgroup_size(&self, declared: &DeclaredSize) -> Result<Vec<u32>> {
+        match (declared, declared.ids()) {
+            (DeclaredSize::Literals(sizes), _) => Ok(sizes.clone()),
+            (_, &[vector]) => Ok(self.constant(vector)?.words),
+            (_, scalars) => scalars.iter().map(|&id| self.constant_u32(id)).collect(),
         }
-    }
-
-    /// The constants that give the size, if any do. One that is decorated as the built-in overrides the modes.
-    fn workgroup_size_ids(&self, function: Word) -> Result<Vec<Word>> {
-        let module = self.module;
-        let as_built_in = [Operand::Decoration(Decoration::BuiltIn), Operand::BuiltIn(BuiltIn::WorkgroupSize)];
-        if let Some(decorate) = module.globals(Op::Decorate).find(|decorate| decorate.operands.ends_with(&as_built_in))
-        {
-            return Ok(vec![decorate.id(0)?]);
-        }
-        let mode = module.execution_mode(function, ExecutionMode::LocalSizeId);
-        Ok(mode.map(|mode| mode.ids_from(FIRST_PARAMETER)).unwrap_or_default())
     }
 
     fn read_requirements(&mut self, function: Word) -> Result<()> {

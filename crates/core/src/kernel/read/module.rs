@@ -12,6 +12,7 @@ use super::errors::malformed;
 use super::framing;
 use super::operands::Operands;
 use crate::base::error::Result;
+use crate::kernel::Descriptor;
 
 /// A parsed module. The *position* of an instruction is its index in `instructions`.
 #[derive(Default)]
@@ -266,6 +267,34 @@ impl Module {
             return None;
         };
         Some(ExtendedOp { set: self.string(set).ok()?, number })
+    }
+
+    /// Whether an instruction has no effect on what the kernel computes, as debug information has none.
+    pub fn is_non_semantic(&self, instruction: &Instruction) -> bool {
+        matches!(instruction.op(), Op::Line | Op::NoLine | Op::Nop)
+            || self.extended_op(instruction).is_some_and(|op| op.set.starts_with("NonSemantic."))
+    }
+
+    /// The set and binding of a variable. Push constants have none.
+    pub fn descriptor(&self, id: Word) -> Option<Descriptor> {
+        let binding = self.decorated_number(id, Decoration::Binding)?;
+        let set = self.decorated_number(id, Decoration::DescriptorSet).unwrap_or(0);
+        Some(Descriptor { set, binding })
+    }
+
+    /// The array type of a variable that is an array of descriptors.
+    pub fn descriptor_array(&self, variable: Word) -> Result<Option<&Instruction>> {
+        let declared = self.definition(self.variable_type(self.definition(variable)?)?)?;
+        Ok(matches!(declared.op(), Op::TypeArray | Op::TypeRuntimeArray).then_some(declared))
+    }
+
+    /// The type of one descriptor of a variable.
+    pub fn descriptor_type(&self, variable: Word) -> Result<&Instruction> {
+        let id = match self.descriptor_array(variable)? {
+            Some(array) => array.id(0)?,
+            None => self.variable_type(self.definition(variable)?)?,
+        };
+        self.definition(id)
     }
 
     pub fn entry_points(&self) -> impl Iterator<Item = EntryPoint<'_>> {

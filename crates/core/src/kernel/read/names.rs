@@ -33,6 +33,12 @@ const DXC_GLOBALS: &str = "$Globals";
 const SLANG_GLOBALS: &str = "globalParams";
 const SLANG_GLOBALS_STRUCT: &str = "GlobalParams";
 
+/// The name of a buffer that has no name and no descriptor.
+pub(super) const PUSH_CONSTANTS: &str = "push_constants";
+
+/// How the names of HLSL's types of buffer end.
+const BUFFER_TYPE_ENDINGS: [&str; 3] = ["StructuredBuffer", "ByteAddressBuffer", "ACSBuffer.counter"];
+
 /// The `OpName` of an id, or else the id as a disassembler shows it.
 pub(super) fn name_or_id(module: &Module, id: Word) -> String {
     module.name(id).map_or_else(|| format!("%{id}"), String::from)
@@ -69,8 +75,31 @@ pub(super) fn is_argument(name: &str) -> bool {
     name == GLSLANG_ARGUMENT || name.starts_with(DXC_ARGUMENT_PREFIX)
 }
 
+/// The names that a module has for a resource, best first: those of its variable, its only field and its block.
+pub(super) fn resource(module: &Module, id: Word) -> Vec<String> {
+    let mut names = buffer_variable(module, id);
+    if let Ok(declared) = module.descriptor_type(id)
+        && let (Op::TypeStruct, Some(block)) = (declared.op(), declared.result_id)
+    {
+        // The name of a global pointer in Slang stands for the buffer that it points to.
+        let first_type = declared.optional_id(0).and_then(|id| module.find_definition(id));
+        let is_global_pointer = first_type.is_some_and(|first| first.op() == Op::TypePointer)
+            && module.is_written_in(SourceLanguage::Slang);
+        if declared.operands.len() == 1 && !is_global_pointer {
+            names.push(field(module, block, 0, 1));
+        }
+        // Slang and DXC name the block after the buffer's type, which tells no buffer from another.
+        let block_name = struct_type(module, block);
+        if !BUFFER_TYPE_ENDINGS.iter().any(|ending| block_name.ends_with(ending)) {
+            names.push(block_name);
+        }
+    }
+    names.retain(|name| !name.is_empty());
+    names
+}
+
 /// The names of a buffer's variable, best first. The first is the same whether DXC or Slang compiled it.
-pub(super) fn buffer_variable(module: &Module, id: Word) -> Vec<String> {
+fn buffer_variable(module: &Module, id: Word) -> Vec<String> {
     let name = module.name(id).unwrap_or_default();
     if name == DXC_GLOBALS || name == SLANG_GLOBALS {
         return vec![SLANG_GLOBALS.into(), DXC_GLOBALS.into()];

@@ -44,8 +44,12 @@ pub(super) struct Reader<'m> {
     pub body: Body,
     /// The `Private` variables that must get their first values at the start of the entry point.
     pub initializers: Vec<PendingStore>,
-    /// The number of instructions and terminators that have been emitted.
+    /// The number of instructions and terminators that have been emitted, without those that only show a value.
     pub instruction_count: u64,
+    /// The values and the phis of a listing get steps.
+    pub shows_values: bool,
+    /// The number of sites that they have got.
+    pub value_steps: u32,
     /// The estimated length of each function, counting a copy of the callee for each of its calls.
     pub unfolded_lengths: HashMap<Word, u64>,
 
@@ -56,6 +60,8 @@ pub(super) struct Reader<'m> {
     pub functions: Vec<Function>,
     pub site_values: Vec<Vec<ValueId>>,
     pub op_names: Vec<String>,
+    pub shown_values: HashSet<VariableId>,
+    pub named_temporaries: HashSet<VariableId>,
     pub declared_constants: Vec<DeclaredConstant>,
     pub specialized_keys: Vec<String>,
     pub spec_constants: Vec<SpecConstant>,
@@ -163,10 +169,7 @@ impl<'m> Reader<'m> {
             files: source_map.files.clone(),
             ..DebugInfo::default()
         };
-        let requirements = Requirements {
-            entry_at: source_map.entry_line(names::unwrapped(module, entry.function)),
-            ..Requirements::default()
-        };
+        let requirements = Requirements { entry_at: source_map.entry_line(entry.function), ..Requirements::default() };
         Ok(Self {
             module,
             input,
@@ -181,6 +184,8 @@ impl<'m> Reader<'m> {
             body: Body::default(),
             initializers: Vec::new(),
             instruction_count: 0,
+            shows_values: true,
+            value_steps: 0,
             unfolded_lengths: HashMap::new(),
             debug_info,
             requirements,
@@ -188,6 +193,8 @@ impl<'m> Reader<'m> {
             functions: Vec::new(),
             site_values: Vec::new(),
             op_names: Vec::new(),
+            shown_values: HashSet::new(),
+            named_temporaries: HashSet::new(),
             declared_constants: Vec::new(),
             specialized_keys: Vec::new(),
             spec_constants: Vec::new(),
@@ -242,7 +249,7 @@ impl<'m> Reader<'m> {
 
     /// Adds an instruction to the current block, on the current line.
     pub fn emit(&mut self, operation: Operation, result: Option<ValueId>) {
-        self.instruction_count += 1;
+        self.instruction_count += u64::from(!matches!(operation, Operation::Show(..)));
         self.body.instructions.push(Instruction { operation, result, at: self.body.at, site: None });
     }
 

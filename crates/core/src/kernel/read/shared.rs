@@ -40,7 +40,8 @@ impl<'m> Reader<'m> {
         let kind = if is_block { VariableKind::Overlay(self.owner_of_block(id)?) } else { VariableKind::Ordinary };
         let coherent = self.module.has_decoration(id, Decoration::Volatile);
         let usage = Usage { coherent, zeroed: initializer.is_some(), ..Usage::default() };
-        Ok(self.add_variable(Variable { usage, kind, ..Variable::new(name, Space::Shared, layout) }, ""))
+        let variable = Variable { usage, kind, ..Variable::new(name, Space::Shared, layout) };
+        Ok(self.add_variable(self.with_listed_name(variable, id, None), ""))
     }
 
     /// The `OpVariable` of each block of shared memory that the entry point refers to.

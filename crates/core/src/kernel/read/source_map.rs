@@ -1,12 +1,11 @@
 //! Finds a module's source files, and the line that each instruction came from.
 //!
 //! Lines come from `OpLine` or from `DebugLine`, which are both called *line instructions* here. A module that has no
-//! source is shown as its disassembly, with a line for each instruction.
+//! source is shown as a [`Listing`], whose lines and names stand in for all its debug information.
 
 use std::collections::{HashMap, HashSet};
 use std::mem::take;
 
-use rspirv::binary::Disassemble;
 use rspirv::dr::Instruction;
 use rspirv::spirv::{Op, Word};
 
@@ -14,6 +13,7 @@ use super::debug_set::{
     DebugOp, debug_function, debug_line, debug_op, debug_scope, debug_source, debug_source_continued,
 };
 use super::input::ReadRequest;
+use super::listing::Listing;
 use super::macros::{LineMark, Macros, SourcePoint};
 use super::module::{Module, RawFunction};
 use super::names;
@@ -41,8 +41,8 @@ pub(super) struct SourceMap<'m> {
     macro_uses: HashMap<usize, Location>,
     /// Debug instructions name the locals. An `OpName` then names none, because the hidden twins of locals have one too.
     pub has_debug_locals: bool,
-    /// There is no source, so the only file is the disassembly.
-    pub is_disassembly: bool,
+    /// If there is no source, the listing whose text is the only file.
+    pub listing: Option<Listing>,
     /// DXC wrote the module, and has not inlined its calls.
     pub is_draft_of_dxc: bool,
     /// The variables that are none in the source, although the compiler gave them names.
@@ -59,7 +59,7 @@ impl<'m> SourceMap<'m> {
             file_ids: HashMap::new(),
             macro_uses: HashMap::new(),
             has_debug_locals: ops.any(|op| op == DebugOp::DebugLocalVariable),
-            is_disassembly: false,
+            listing: None,
             is_draft_of_dxc: module.functions.keys().any(|&id| names::is_wrapped_entry_point(module, id)),
             temporaries: HashSet::new(),
         };
@@ -70,9 +70,11 @@ impl<'m> SourceMap<'m> {
         }
 
         if map.files.is_empty() {
-            log::debug!("{} has no source, so its disassembly is shown", input.name);
-            map.is_disassembly = true;
-            map.files.push(SourceFile { name: input.name.into(), text: disassemble(module) });
+            log::debug!("{} has no source, so a listing is shown", input.name);
+            let mut listing = Listing::of(module);
+            map.files.push(SourceFile { name: input.name.into(), text: take(&mut listing.text) });
+            map.listing = Some(listing);
+            map.is_draft_of_dxc = false;
         } else if map.has_debug_locals {
             map.macro_uses = map.find_macro_uses(&declared);
         }
@@ -182,8 +184,8 @@ impl<'m> SourceMap<'m> {
 
     /// The line that starts with the instruction at this position, if one does.
     pub fn line_at(&self, position: usize) -> Option<Location> {
-        if self.is_disassembly {
-            return Some(Location { file: FIRST_FILE, line: position as u32 + 1 });
+        if let Some(listing) = &self.listing {
+            return Some(Location { file: FIRST_FILE, line: listing.line_at(position)? });
         }
         let named = self.point_named_by(&self.module.instructions[position])?;
         Some(self.macro_uses.get(&position).copied().unwrap_or(named.at))
@@ -191,12 +193,16 @@ impl<'m> SourceMap<'m> {
 
     /// The line on which a function starts. A compiler's own helper has no lines.
     pub fn first_line(&self, function: &RawFunction) -> Option<Location> {
+        if self.listing.is_some() {
+            return self.line_at(function.start);
+        }
         let just_before = function.start.checked_sub(1);
         just_before.into_iter().chain(function.positions()).find_map(|position| self.line_at(position))
     }
 
     /// The line on which the entry point starts, or else the top of the first file.
     pub fn entry_line(&self, function: Word) -> Location {
+        let function = if self.is_draft_of_dxc { names::unwrapped(self.module, function) } else { function };
         let first_line = self.module.functions.get(&function).and_then(|function| self.first_line(function));
         first_line.unwrap_or(Location { file: FIRST_FILE, line: 1 })
     }
@@ -211,12 +217,6 @@ fn file_named_by(module: &Module, instruction: &Instruction) -> Option<Word> {
     } else {
         None
     }
-}
-
-/// The module as text, with exactly one line for each instruction.
-fn disassemble(module: &Module) -> String {
-    let lines = module.instructions.iter().map(|instruction| instruction.disassemble().replace(['\n', '\r'], " "));
-    lines.collect::<Vec<_>>().join("\n")
 }
 
 /// What the preamble of a module says about source files.

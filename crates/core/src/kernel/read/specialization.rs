@@ -18,7 +18,15 @@ use crate::values::scalar::{Number, Scalar, ScalarKind};
 struct Declaration<'m> {
     id: Word,
     name: Option<&'m str>,
+    /// The name that it has in a listing.
+    listed_name: Option<String>,
     default: Number,
+}
+
+impl Declaration<'_> {
+    fn is_called(&self, key: &str) -> bool {
+        self.name == Some(key) || self.listed_name.as_deref() == Some(key)
+    }
 }
 
 /// A value that the user gave, and the name or number that they gave it under.
@@ -66,7 +74,12 @@ impl<'m> Reader<'m> {
             if matches!(type_op, Op::TypeBool | Op::TypeInt | Op::TypeFloat)
                 && let Ok(Layout::Scalar(scalar)) = self.result_layout(instruction).as_deref()
             {
-                let declaration = Declaration { id, name: module.name(id), default: scalar.with_bits(default_bits) };
+                let declaration = Declaration {
+                    id,
+                    name: module.name(id),
+                    listed_name: self.listed_name(id),
+                    default: scalar.with_bits(default_bits),
+                };
                 declarations.entry(spec_id).or_default().push(declaration);
             }
         }
@@ -109,7 +122,7 @@ fn parse_value(spec_id: u32, declarations: &[Declaration], key: &str, text: &str
     let names_all = key.parse() == Ok(spec_id);
     let mut value: Option<Number> = None;
     let mut first_failure = None;
-    for declaration in declarations.iter().filter(|declaration| names_all || declaration.name == Some(key)) {
+    for declaration in declarations.iter().filter(|declaration| names_all || declaration.is_called(key)) {
         let number = match declaration.default.scalar.parse(text) {
             Ok(number) => number,
             Err(cause) => {

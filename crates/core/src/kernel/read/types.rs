@@ -195,7 +195,7 @@ impl Reader<'_> {
 }
 
 /// The scalar that an `OpTypeInt` or an `OpTypeFloat` declares.
-fn number_type(definition: &Instruction) -> Result<Scalar> {
+pub(super) fn number_type(definition: &Instruction) -> Result<Scalar> {
     let kind = match definition.op() {
         Op::TypeInt if definition.literal(1)? == 0 => ScalarKind::Uint,
         Op::TypeInt => ScalarKind::Int,

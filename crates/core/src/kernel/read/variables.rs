@@ -65,10 +65,10 @@ impl Reader<'_> {
         Place { access, indices: Vec::new() }
     }
 
-    /// The `OpName` of a local or a parameter. In a disassembly, one that has no name goes by its id.
+    /// The `OpName` of a local or a parameter. A listing has its own names for them.
     pub(super) fn local_op_name(&self, id: Word) -> Option<String> {
-        if self.source_map.is_disassembly {
-            return Some(names::name_or_id(self.module, id));
+        if self.source_map.listing.is_some() {
+            return self.listed_name(id);
         }
         self.module.name(id).map(String::from)
     }
@@ -81,7 +81,13 @@ impl Reader<'_> {
         let op_name = self.local_op_name(id).unwrap_or_default();
         let variable = self.new_local(layout, &op_name);
         let is_made_up = self.body.is_hidden || self.source_map.temporaries.contains(&id);
-        if !is_made_up && !self.source_map.has_debug_locals {
+        let has_debug_locals = self.source_map.has_debug_locals;
+        if self.source_map.listing.is_some() {
+            self.name_local(variable, &op_name);
+            if is_made_up || (has_debug_locals && self.module.name(id).is_none()) {
+                self.named_temporaries.insert(variable);
+            }
+        } else if !is_made_up && !has_debug_locals {
             self.name_local(variable, &op_name);
         }
 
@@ -113,7 +119,7 @@ impl Reader<'_> {
         let variable = match class {
             StorageClass::Input => return self.built_in_input(id),
             StorageClass::UniformConstant => return self.declare_opaque(id),
-            StorageClass::StorageBuffer | StorageClass::Uniform if self.descriptor_array(id)?.is_some() => {
+            StorageClass::StorageBuffer | StorageClass::Uniform if self.module.descriptor_array(id)?.is_some() => {
                 return Ok(Symbol::BufferArray(id));
             }
             StorageClass::StorageBuffer | StorageClass::Uniform | StorageClass::PushConstant => {
@@ -130,7 +136,7 @@ impl Reader<'_> {
         Ok(Symbol::Pointer(self.whole_variable(variable)))
     }
 
-    fn built_in_input(&self, id: Word) -> Result<Symbol> {
+    pub(super) fn built_in_input(&self, id: Word) -> Result<Symbol> {
         let Some(&[Operand::BuiltIn(built_in)]) = self.module.decoration(id, Decoration::BuiltIn) else {
             bail!(Unsupported, "inputs other than built-ins are not supported in a compute shader");
         };
@@ -143,11 +149,14 @@ impl Reader<'_> {
     /// Declares a variable that is outside all functions, and of which each thread has its own copy.
     fn declare_private(&mut self, id: Word, type_id: Word, initializer: Option<Word>) -> Result<VariableId> {
         let is_made_up = names::is_made_up_by_dxc(self.module, id) || self.source_map.temporaries.contains(&id);
-        let name = if is_made_up { None } else { self.local_op_name(id) };
+        let name = if is_made_up && self.source_map.listing.is_none() { None } else { self.local_op_name(id) };
         let usage = Usage { coherent: self.module.has_decoration(id, Decoration::Volatile), ..Usage::default() };
         let layout = self.layout(type_id, Packing::Registers)?;
         let private = Variable { usage, ..Variable::new(name.unwrap_or_default(), Space::Local, layout) };
         let variable = self.add_variable(private, "");
+        if is_made_up {
+            self.named_temporaries.insert(variable);
+        }
         if let Some(value) = initializer {
             self.initializers.push(PendingStore { variable, value });
         }

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::address_book::AddressBook;
+use super::bindings::names_of;
 use super::lenient::{Fault, FaultPlace};
 use super::recorded_addresses::RecordedAddresses;
 use super::resource_table::ResourceTable;
@@ -13,7 +14,7 @@ use crate::scenario::contents::defaults::DefaultContents;
 use crate::scenario::contents::{self, BuildContext, BuiltContents, RawSource, defaults};
 use crate::scenario::json::JsonNode;
 use crate::scenario::model::{MadeUpBuffer, RawFile, ResourceId};
-use crate::scenario::parse::{GivenBuffer, GivenContents};
+use crate::scenario::parse::{GivenBuffer, GivenContents, UnboundPass};
 use crate::values::layout::{Layout, List, ListKind};
 use crate::values::scalar::Scalar;
 
@@ -22,6 +23,8 @@ pub struct Binder<'a> {
     /// The buffers that the file gives, whether or not a pass has bound them yet.
     pub given_buffers: &'a [GivenBuffer],
     given_by_name: HashMap<&'a str, &'a GivenBuffer>,
+    /// The names that are values in the `bind` of some pass.
+    bound_names: HashSet<&'a str>,
     pub context: BuildContext<'a>,
     pub table: ResourceTable,
     pub remarks: Vec<String>,
@@ -77,10 +80,11 @@ pub fn array_of_words() -> Layout {
 }
 
 impl<'a> Binder<'a> {
-    pub fn new(given_buffers: &'a [GivenBuffer], context: BuildContext<'a>) -> Self {
+    pub fn new(given_buffers: &'a [GivenBuffer], passes: &'a [UnboundPass], context: BuildContext<'a>) -> Self {
         Self {
             given_buffers,
             given_by_name: given_buffers.iter().rev().map(|given| (given.name(), given)).collect(),
+            bound_names: passes.iter().flat_map(|pass| &pass.bind).map(|bound| bound.value.text_or_empty()).collect(),
             context,
             table: ResourceTable::default(),
             remarks: Vec::new(),
@@ -100,6 +104,15 @@ impl<'a> Binder<'a> {
     /// What the file gives under a name.
     pub fn given(&self, name: &str) -> Option<&'a GivenBuffer> {
         self.given_by_name.get(name).copied()
+    }
+
+    /// The names of a declaration under which the file gives something. A file may have called a buffer `buffer1` and
+    /// bound it elsewhere, and then it does not mean the `buffer1` of a listing.
+    pub fn given_names<'k>(&self, variable: &'k Variable) -> impl Iterator<Item = &'k str> {
+        names_of(variable).filter(|&name| {
+            let is_listed = variable.module_name.is_some() && name == variable.name;
+            self.given(name).is_some() && !(is_listed && self.bound_names.contains(name))
+        })
     }
 
     pub fn find_or_create(&mut self, request: BufferRequest) -> Result<ResourceId> {

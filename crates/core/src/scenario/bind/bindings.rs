@@ -104,9 +104,10 @@ pub fn check_bind_keys(
     Ok(())
 }
 
-/// Every name by which a scenario may refer to a declaration.
+/// Every name by which a scenario may refer to a declaration. That of a listing comes last.
 pub fn names_of(variable: &Variable) -> impl Iterator<Item = &str> {
-    iter::once(&variable.name).chain(&variable.aliases).map(String::as_str)
+    let listed = if variable.module_name.is_some() { Some(&variable.name) } else { None };
+    iter::once(variable.scenario_name()).chain(variable.aliases.iter().chain(listed).map(String::as_str))
 }
 
 fn declaration_called<'k>(wanted: &str, declarations: &[&'k Variable]) -> Option<&'k Variable> {
@@ -138,7 +139,7 @@ impl PassBinder<'_, '_> {
         }
 
         let given = self.buffer_from_file(candidates)?;
-        let earlier = || candidates.iter().find_map(|variable| self.binder.table.created_as(&variable.name));
+        let earlier = || candidates.iter().find_map(|variable| self.binder.table.created_as(variable.scenario_name()));
         let buffer = match given.or_else(earlier) {
             Some(buffer) => buffer,
             None => self.create_default(&declarations.used)?,
@@ -189,7 +190,7 @@ impl PassBinder<'_, '_> {
         let mut requests: Vec<BufferRequest> = Vec::new();
         for &variable in declarations {
             let is_taken = |name: &str| requests.iter().any(|request| request.name == name);
-            if let Some(name) = names_of(variable).find(|name| self.binder.given(name).is_some() && !is_taken(name)) {
+            if let Some(name) = self.binder.given_names(variable).find(|name| !is_taken(name)) {
                 requests.push(BufferRequest { name, variable, threads: self.threads });
             }
         }
@@ -206,7 +207,7 @@ impl PassBinder<'_, '_> {
             }
         }
 
-        let request = BufferRequest { name: &widest.name, variable: widest, threads: self.threads };
+        let request = BufferRequest { name: widest.scenario_name(), variable: widest, threads: self.threads };
         let buffer = self.binder.find_or_create(request)?;
         for variable in used {
             self.binder.grow(buffer, variable.layout.size())?;
@@ -219,7 +220,7 @@ impl PassBinder<'_, '_> {
         let table = &mut self.binder.table;
         if declarations.all.len() > 1 {
             for variable in &declarations.used {
-                table.add_declaration(buffer, &variable.name);
+                table.add_declaration(buffer, variable.scenario_name());
             }
         }
         for variable in &declarations.all {

@@ -63,7 +63,8 @@ pub fn bind_leniently(
     context: &shader::Context,
 ) -> Result<Loaded> {
     let budget = BufferBudget::new(context.limits);
-    let mut binder = Binder::new(&unbound.buffers, BuildContext { files: context.files, scenario: path, budget });
+    let mut binder =
+        Binder::new(&unbound.buffers, &unbound.passes, BuildContext { files: context.files, scenario: path, budget });
     binder.faults = Some(Vec::new());
     let BoundPasses { kernels, passes } = bind_passes(&mut binder, &unbound.passes, compiler, context)?;
     create_untyped_buffers(&mut binder, &unbound.passes, &unbound.file_kind)?;

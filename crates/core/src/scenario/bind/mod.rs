@@ -46,7 +46,7 @@ pub fn bind(
     let UnboundScenario { mut about, file_kind, buffers: given_buffers, passes: unbound_passes } = unbound;
     let build_context =
         BuildContext { files: context.files, scenario: path, budget: BufferBudget::new(context.limits) };
-    let mut binder = Binder::new(&given_buffers, build_context);
+    let mut binder = Binder::new(&given_buffers, &unbound_passes, build_context);
     let BoundPasses { kernels, mut passes } = bind_passes(&mut binder, &unbound_passes, compiler, context)?;
     create_untyped_buffers(&mut binder, &unbound_passes, &file_kind)?;
     unused::check_buffers(&mut binder, &kernels)?;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::resource_table::{PathTarget, ResourceTable};
 use crate::base::error::Result;
-use crate::kernel::{Kernel, Space};
+use crate::kernel::{Kernel, Space, Variable};
 use crate::scenario::contents::{Subobject, follow_path};
 use crate::scenario::json::JsonNode;
 use crate::scenario::model::{Radix, ResourceId, Shift};
@@ -63,8 +63,9 @@ fn resolve_shift(node: &JsonNode, key: Scalar, table: &ResourceTable) -> Result<
 fn resolve_array_name(node: &JsonNode, table: &ResourceTable, kernels: &[Arc<Kernel>]) -> Result<String> {
     let name = node.text()?;
     let mut variables = kernels.iter().flat_map(|kernel| &kernel.debug_info.variables);
-    if variables.any(|variable| variable.space == Space::Shared && variable.name == name) {
-        return Ok(name.into());
+    let is_named = |variable: &Variable| variable.name == name || variable.scenario_name() == name;
+    if let Some(shared) = variables.find(|variable| variable.space == Space::Shared && is_named(variable)) {
+        return Ok(shared.name.clone());
     }
     let buffer = table.find_named(node)?;
     Ok(table.resources[buffer].name.clone())

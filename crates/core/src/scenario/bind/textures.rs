@@ -47,7 +47,7 @@ impl<'k> TextureUse<'k> {
     fn target(&self, binder: &Binder) -> Target<'k> {
         let names = || names_of(self.variable);
         let Some(bound) = self.pass.bind.iter().find(|property| names().any(|name| name == property.name())) else {
-            let name = names().find(|name| binder.given(name).is_some()).unwrap_or(&self.variable.name);
+            let name = binder.given_names(self.variable).next().unwrap_or(self.variable.scenario_name());
             return Target { name, level: None, named_at: None };
         };
         let text = bound.value.text_or_empty();

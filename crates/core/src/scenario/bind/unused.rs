@@ -64,7 +64,9 @@ pub fn check_constants(passes: &[UnboundPass], kernels: &[Arc<Kernel>], remarks:
         if is_used(name) || unused.contains(name) {
             continue;
         }
-        if !is_in_source(name, kernels) {
+        // A program may specialize any id, and a listing does not show the constants that were optimized away.
+        let may_be_dropped = name.parse::<u32>().is_ok() && kernels.iter().any(|kernel| kernel.is_listed);
+        if !is_in_source(name, kernels) && !may_be_dropped {
             return Err(key.error(format!("no shader has an override or specialization constant `{name}`")));
         }
         unused.insert(name);

@@ -70,7 +70,9 @@ impl Guess {
             let resource = made_up.resource;
             let bound = pass.resources.iter().filter(|bound| bound.resource == resource);
             let mut variables = bound.map(|bound| &kernel.debug_info.variables[bound.variable]);
-            let Some(variable) = variables.find(|variable| variable.name == scenario.resources[resource].name) else {
+            let Some(variable) =
+                variables.find(|variable| variable.scenario_name() == scenario.resources[resource].name)
+            else {
                 continue;
             };
             if scenario.resources[resource].texture().is_some() {
@@ -103,7 +105,7 @@ impl Guess {
             if block.addresses.iter().any(|address| address.offset == placed.offset) {
                 continue;
             }
-            let full_name = variable.layout.scalar_name(&variable.name, placed.offset);
+            let full_name = variable.layout.scalar_name(variable.scenario_name(), placed.offset);
             let name = pattern!(r"\[\d+\]").replace_all(&full_name, "").into_owned();
             let index = *by_name.entry(name.clone()).or_insert(self.parameters.len());
             if index == self.parameters.len() {

@@ -107,7 +107,8 @@ struct Effects<'k> {
 impl Effects<'_> {
     /// A block is admitted if it has no loop, and changes nothing but locals.
     fn admit_block(&mut self, block: &Block) -> bool {
-        self.size += 1 + block.instructions.len();
+        let is_work = |instruction: &&Instruction| !matches!(instruction.operation, Operation::Show(..));
+        self.size += 1 + block.instructions.iter().filter(is_work).count();
         if self.size > MAX_CHOICE_SIZE || matches!(block.construct, Some(Construct::Loop { .. })) {
             return false;
         }
@@ -134,6 +135,7 @@ impl Effects<'_> {
             | Operation::Load(_)
             | Operation::Length(_)
             | Operation::Sample(_)
+            | Operation::Show(..)
             | Operation::Mark => true,
         }
     }
@@ -149,9 +151,9 @@ impl Effects<'_> {
         self.size <= MAX_CHOICE_SIZE
     }
 
-    /// Whether the user cannot see a local after the choice: it has no name, or belongs to a call within the choice.
+    /// Whether the source has no local for it after the choice: the compiler made it up, or it belongs to a call within the choice.
     fn is_temporary(&self, id: VariableId) -> bool {
         let variable = &self.kernel.debug_info.variables[id];
-        variable.name.is_empty() || variable.frame.is_some_and(|frame| self.frames.contains(&frame))
+        self.kernel.is_temporary(id) || variable.frame.is_some_and(|frame| self.frames.contains(&frame))
     }
 }

@@ -84,7 +84,7 @@ impl Decoder<'_> {
         let mut starts = HashMap::new();
         for (index, block) in function.blocks.iter().enumerate() {
             if let Some(Construct::Loop { .. }) = block.construct {
-                starts.insert(function.iteration_start(BlockId::new(index), &self.kernel.values), block.at);
+                starts.insert(function.iteration_start(BlockId::new(index), self.kernel), block.at);
             }
         }
         starts

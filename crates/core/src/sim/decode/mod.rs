@@ -38,11 +38,7 @@ const ENTRY_POINT: FunctionId = FunctionId(0);
 pub fn decode(kernel: &Kernel, tracking: Tracking) -> Result<Program> {
     let mut decoder = Decoder {
         kernel,
-        program: Program {
-            tracking,
-            value_slots: vec![None; kernel.values.len()],
-            ..allocate_variables(&kernel.debug_info)
-        },
+        program: Program { tracking, value_slots: vec![None; kernel.values.len()], ..allocate_variables(kernel) },
         constants: HashMap::new(),
         unmasked: HashMap::new(),
         operation: Arithmetic::Quantize,
@@ -67,7 +63,8 @@ pub fn decode(kernel: &Kernel, tracking: Tracking) -> Result<Program> {
 /// Starts a program that has no instructions yet, but a place for every variable.
 ///
 /// The sizes saturate. A kernel that is too large is refused once its first instruction has been decoded.
-fn allocate_variables(debug_info: &DebugInfo) -> Program {
+fn allocate_variables(kernel: &Kernel) -> Program {
+    let debug_info = &kernel.debug_info;
     let mut program = Program {
         shared_granule_log2: shared_granule_bytes(debug_info).ilog2(),
         recorded: vec![Vec::new(); debug_info.sites.len()],
@@ -80,7 +77,9 @@ fn allocate_variables(debug_info: &DebugInfo) -> Program {
             }
             Space::Local => {
                 program.storage.push(Storage::Local { first_slot: program.slot_count });
-                program.slot_count = program.slot_count.saturating_add(variable.layout.words());
+                if !kernel.shown_values.contains(&id) {
+                    program.slot_count = program.slot_count.saturating_add(variable.layout.words());
+                }
             }
             Space::Shared => {
                 program.storage.push(Storage::Shared { base: program.shared_bytes });

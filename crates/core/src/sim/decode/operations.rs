@@ -104,7 +104,7 @@ impl Decoder<'_> {
                 self.emit(Action::Barrier(*barrier));
                 Ok(Vec::new())
             }
-            Operation::Mark => {
+            Operation::Mark | Operation::Show(..) => {
                 self.emit(Action::Nothing);
                 Ok(Vec::new())
             }

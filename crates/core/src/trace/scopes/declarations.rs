@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use crate::files::syntax::{LogicalLine, TokenKind};
 
 /// The words that can stand before a name in a statement that does not declare it.
-const STATEMENT_KEYWORDS: [&str; 8] = ["return", "else", "do", "case", "if", "while", "switch", "break"];
+const STATEMENT_KEYWORDS: [&str; 9] = ["return", "else", "do", "case", "if", "while", "switch", "break", "continue"];
 /// What can follow the name in a declaration.
 const AFTER_NAME: [&str; 5] = ["=", ";", ",", "[", ":"];
 

@@ -69,6 +69,8 @@ impl Scopes {
         }
         let declared: Vec<Vec<Declaration>> = sources.iter().map(|lines| declarations(lines)).collect();
 
+        let by_name: Vec<DeclarationsByName> = declared.iter().map(|in_file| by_name(in_file)).collect();
+
         let mut names = Self {
             globals: globals(debug_info, &sources),
             locals: Vec::new(),
@@ -88,7 +90,7 @@ impl Scopes {
                         names.locals.push(variable);
                         names
                             .scopes
-                            .extend(Scope::of(debug_info, &declared, variable, id).map(|scope| (variable, scope)));
+                            .extend(Scope::of(debug_info, &by_name, variable, id).map(|scope| (variable, scope)));
                     }
                     names.assignments[variable.index()].push(id);
                 }
@@ -142,12 +144,17 @@ impl Scopes {
 
 impl Scope {
     /// The scope of the innermost declaration of a variable's name that its first assignment is in.
-    fn of(debug_info: &DebugInfo, declared: &[Vec<Declaration>], variable: VariableId, first: SiteId) -> Option<Self> {
+    fn of(
+        debug_info: &DebugInfo,
+        declared: &[DeclarationsByName],
+        variable: VariableId,
+        first: SiteId,
+    ) -> Option<Self> {
         let variable = &debug_info.variables[variable];
         let at = location_in(debug_info, first, variable.frame?);
-        let declared = &declared[at.file.index()];
-        let order = declared.iter().rposition(|found| found.name == variable.name && found.scope.contains(&at.line))?;
-        let Declaration { statement, scope, is_outermost, .. } = &declared[order];
+        let of_name = declared[at.file.index()].get(variable.name.as_str())?;
+        let &(order, declaration) = of_name.iter().rfind(|(_, found)| found.scope.contains(&at.line))?;
+        let Declaration { statement, scope, is_outermost, .. } = declaration;
         let initializer = statement.contains(&at.line).then_some(first);
         Some(Self { file: at.file, lines: scope.clone(), order, is_outermost: *is_outermost, initializer })
     }
@@ -160,6 +167,17 @@ impl Scope {
             _ => at.file != self.file || self.lines.contains(&at.line),
         }
     }
+}
+
+/// The declarations of each name in a file, with their positions among all those of the file.
+type DeclarationsByName<'d> = HashMap<&'d str, Vec<(usize, &'d Declaration<'d>)>>;
+
+fn by_name<'d>(declarations: &'d [Declaration]) -> DeclarationsByName<'d> {
+    let mut by_name = DeclarationsByName::new();
+    for (order, declaration) in declarations.iter().enumerate() {
+        by_name.entry(declaration.name).or_default().push((order, declaration));
+    }
+    by_name
 }
 
 fn shadows(debug_info: &DebugInfo, declared: &[Vec<Declaration>]) -> Vec<Shadow> {
@@ -208,7 +226,8 @@ impl Trace {
         // An unrolled loop has a variable for each iteration, all of one depth. The one that was set last counts.
         let rank = |local: &LocalInScope| (scopes.depth(debug_info, local.variable), local.last_set);
 
-        let mut visible: Vec<LocalInScope> = Vec::new();
+        let mut candidates: Vec<LocalInScope> = Vec::new();
+        let mut winners: HashMap<&str, LocalInScope> = HashMap::new();
         for variable in scopes.locals_at(debug_info, step.site_id, frame).filter(|&id| is_wanted(name_of(id))) {
             let last_set_in = |lanes| self.last_assignment(step.wave_id, variable, lanes, step.index);
             // These lanes did not pass the declaration, so it is in another branch on the same line.
@@ -216,15 +235,13 @@ impl Trace {
                 continue;
             }
             let local = LocalInScope { variable, last_set: last_set_in(LaneMask::ALL) };
-            if let Some(rival) = visible.iter().position(|other| name_of(other.variable) == name_of(variable)) {
-                if rank(&visible[rival]) > rank(&local) {
-                    continue;
-                }
-                visible.remove(rival);
+            if winners.get(name_of(variable)).is_none_or(|rival| rank(rival) <= rank(&local)) {
+                winners.insert(name_of(variable), local);
+                candidates.push(local);
             }
-            visible.push(local);
         }
-        visible
+        candidates.retain(|local| winners[name_of(local.variable)].variable == local.variable);
+        candidates
     }
 
     /// A local that is in scope, once a step is done. A lane that skipped its declaration in this iteration of a loop

@@ -13,7 +13,7 @@ use crate::trace::{Step, Trace};
 
 /// At most this many lines of one statement are read.
 const MAX_LINES: usize = 6;
-/// How the text of a module starts that is shown as its disassembly.
+/// How the text of SPIR-V assembly starts, if a disassembler wrote it.
 const DISASSEMBLY_START: &str = "; SPIR-V";
 
 /// The lines of the files that labels have been taken from.

@@ -8,7 +8,9 @@ use crate::kernel::{FunctionId, Instruction, Operation, Place, ValueId, Variable
 impl Builder<'_> {
     pub(super) fn add_instruction(&mut self, instruction: &Instruction, line: &mut StraightLine) {
         let node = match (&instruction.operation, instruction.site) {
-            (Operation::Store(place, value), _) => return self.add_store(instruction, place, *value, line),
+            (Operation::Store(place, value) | Operation::Show(place, value), _) => {
+                return self.add_store(instruction, place, *value, line);
+            }
             (Operation::Declare(variable), _) => return self.add_declaration(*variable),
             (Operation::Load(place), None) => self.add_local_load(place, instruction.result, line),
             (Operation::Load(place) | Operation::Atomic { place, .. }, Some(site)) => {

@@ -240,7 +240,7 @@ fn a_use_depends_on_every_assignment_that_may_reach_it() {
 }
 
 #[test]
-fn a_module_without_source_is_shown_as_its_disassembly() {
+fn a_module_without_source_is_shown_as_a_listing() {
     let module = TestModule::new(4);
     module.barrier();
     let words = module.finish();
@@ -248,7 +248,7 @@ fn a_module_without_source_is_shown_as_its_disassembly() {
 
     let line = kernel.debug_info.sites[0].at.line as usize;
     let text = kernel.debug_info.files[0].text.lines().nth(line - 1).unwrap();
-    assert!(text.contains("OpControlBarrier"), "{text}");
+    assert!(text.trim().starts_with("workgroupBarrier("), "{text}");
 }
 
 #[test]

@@ -261,7 +261,9 @@ fn find_named<'s>(scenario: &'s Scenario, name: &str) -> Option<(ResourceId, &'s
     if let Some(owner) = scenario.resources.iter().position(|resource| resource.name == name) {
         return Some((ResourceId::new(owner), &scenario.resources[owner].layout));
     }
-    let has_name = |variable: &Variable| variable.name == name || variable.aliases.iter().any(|alias| alias == name);
+    let has_name = |variable: &Variable| {
+        variable.name == name || variable.scenario_name() == name || variable.aliases.iter().any(|alias| alias == name)
+    };
     let mut ids = (0..scenario.resources.len()).map(ResourceId::new);
     ids.find_map(|id| Some((id, &uses(scenario, id).find(|(_, variable)| has_name(variable))?.1.layout)))
 }

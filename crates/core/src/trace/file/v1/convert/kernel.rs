@@ -118,6 +118,7 @@ impl From<stored::Variable> for Variable {
     fn from(variable: stored::Variable) -> Self {
         Self {
             name: variable.name,
+            module_name: None,
             aliases: variable.aliases,
             space: variable.space.into(),
             layout: load_layout(&variable.shape),
