@@ -107,6 +107,7 @@ impl Placement {
 fn first_read(source: &Source, statements: Range<usize>, name: &str) -> Option<usize> {
     for statement in source.statements.get(statements)? {
         if statement.declared_by("var").is_none()
+            && statement.declared_by("let") != Some(name)
             && statement.declared_pointer().is_none()
             && let Some(mention) = statement.tokens.iter().find(|token| token.text == name)
         {
