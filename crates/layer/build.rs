@@ -7,12 +7,8 @@ use std::path::PathBuf;
 use std::process::Command;
 
 /// The library is loaded into other people's programs, so it is optimized in every build of Lanescope.
-const PROFILE: [&str; 4] = [
-    "profile.layer.inherits='release'",
-    "profile.layer.strip=true",
-    "profile.layer.codegen-units=16",
-    "profile.layer.package.ash.opt-level=0",
-];
+const PROFILE: [&str; 3] =
+    ["profile.layer.inherits='release'", "profile.layer.strip=true", "profile.layer.package.ash.opt-level=0"];
 
 fn variable(name: &str) -> String {
     env::var(name).unwrap_or_else(|cause| panic!("Cargo did not set {name}: {cause}"))

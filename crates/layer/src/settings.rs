@@ -38,8 +38,9 @@ pub struct Selection {
 }
 
 impl Selection {
-    pub(crate) fn has_number(&self, number: u64) -> bool {
-        self.numbers.is_empty() || self.numbers.iter().any(|range| range.contains(&number))
+    pub(crate) fn has_number_in(&self, numbers: Range<u64>) -> bool {
+        self.numbers.is_empty()
+            || self.numbers.iter().any(|range| range.start < numbers.end && numbers.start < range.end)
     }
 
     /// Whether no dispatch from this number on is wanted.

@@ -1,6 +1,6 @@
 //! Each feature of Vulkan is recorded, and its scenario computes what the program's host did.
 
-use super::programs::case;
+use super::programs::{case, script};
 use super::results::printed;
 use super::workspace::{Ended, IS_NEWER_LAVAPIPE, SCENARIO, Workspace, record};
 use crate::engines::tool;
@@ -103,6 +103,19 @@ fn the_required_wave_size_is_kept() {
         // The sums would be wrong at any other size, so the scenario must not claim those.
         let checked = workspace.folder.run(&format!("check {SCENARIO}"));
         assert_eq!(checked.status, 0, "{}", checked.stdout);
+    }
+}
+
+#[test]
+fn dispatches_of_another_wave_size_get_a_scenario_of_their_own() {
+    let workspace = Workspace { wave_size: 8, ..Workspace::new() };
+    let program = script(r#""$@"; LP_NATIVE_VECTOR_WIDTH=128 "$@"; "$@""#, &case("wave_size"));
+    workspace.record("", &program).assert_says(&["scenario_wave4.json", "dispatch 1", "recorded 3 of 3"]);
+    for (scenario, wave_size, passes) in [(SCENARIO, 8, 2), ("out/scenario_wave4.json", 4, 1)] {
+        assert_eq!(workspace.passes(scenario).len(), passes);
+        let report = workspace.folder.run(&format!("run {scenario} --engine sim --json")).json();
+        assert_eq!(report["wave_size"], wave_size);
+        assert_eq!(report["expect"], "pass");
     }
 }
 

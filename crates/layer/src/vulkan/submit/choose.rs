@@ -2,6 +2,7 @@
 //!
 //! Every command buffer that is named here is being submitted, so its log may be read.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use ash::vk;
@@ -37,7 +38,9 @@ pub unsafe fn plan(session: &Session, device: &Device, queue: &Queue, submission
     let mut plans = Vec::new();
     for handle in submission.command_buffers() {
         let mut chooser = Chooser::new(session, device, queue, handle);
-        for_each_command(handle, &mut |command| unsafe { chooser.follow(&command.effect) });
+        if chooser.must_follow(handle) {
+            for_each_command(handle, &mut |command| unsafe { chooser.follow(&command.effect) });
+        }
         let mut chosen = chooser.chosen;
         if !chosen.is_empty()
             && let Some(reason) = obstacle(submission, handle)
@@ -169,17 +172,32 @@ impl<'a> Chooser<'a> {
         [self.queue.own_labels.lock().as_slice(), self.queue.command_labels.lock().as_slice()].concat()
     }
 
+    /// Whether a command buffer may have a chosen dispatch, or changes the labels that are open.
+    fn must_follow(&self, handle: vk::CommandBuffer) -> bool {
+        let Some(buffer) = find_command_buffer(handle) else { return false };
+        let log = unsafe { buffer.log() };
+        let numbers = self.first_number..self.first_number + log.dispatch_count;
+        log.has_labels || (self.wants_any_of(numbers) && log.kernels.iter().any(|&kernel| self.selects_kernel(kernel)))
+    }
+
+    fn wants_any_of(&self, numbers: Range<u64>) -> bool {
+        self.session.counters.wanted.get() > 0 && self.session.settings.selection.has_number_in(numbers)
+    }
+
+    fn selects_kernel(&self, handle: KernelHandle) -> bool {
+        let kernels = self.device.kernels.read();
+        let Some(kernel) = kernels.by_handle.get(&handle) else { return false };
+        *kernel.is_selected.lock().get_or_insert_with(|| self.session.settings.selection.has_kernel(&kernel.names()))
+    }
+
     /// The tests that cost least come first.
     fn is_selected(&mut self, number: u64) -> bool {
         let selection = &self.session.settings.selection;
-        if self.session.counters.wanted.get() == 0 || !selection.has_number(number) {
+        if !self.wants_any_of(number..number + 1) {
             return false;
         }
         if self.has_kernel.is_none() {
-            let has_name = |kernel: Arc<Kernel>| {
-                *kernel.is_selected.lock().get_or_insert_with(|| selection.has_kernel(&kernel.names()))
-            };
-            self.has_kernel = Some(self.kernel().is_some_and(has_name));
+            self.has_kernel = Some(self.bound.is_some_and(|kernel| self.selects_kernel(kernel)));
         }
         if self.has_kernel == Some(true) && self.has_label.is_none() {
             self.has_label = Some(selection.has_label(&self.labels()));
