@@ -151,7 +151,9 @@ impl<'j> Draft<'j> {
         let devices = self.journal.devices.join(" and ");
         let mut about = format!("Recorded on {devices}. The expectation is what the device left.");
         if let Some(size) = self.wave_size {
-            about += &format!(" Its waves had {size} lanes; remove `wave_size` to hold every size to that output.");
+            about += &format!(
+                " Its waves had {size} lanes; remove \"wave_size\" from the scenario to hold every size to that output."
+            );
         }
         about
     }
