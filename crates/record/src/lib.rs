@@ -6,6 +6,7 @@ mod convert;
 mod environment;
 mod folder;
 mod journal;
+mod keys;
 mod numbers;
 mod open_journal;
 mod recorder;

@@ -11,6 +11,7 @@ use lanescope_layer::journal::{self, ImageView, Sampler, View};
 use super::kernels::ReadKernel;
 use super::texels::Texels;
 use crate::journal::Recorded;
+use crate::keys::place_of;
 
 /// A dispatch that can be a pass.
 pub struct Usable<'j> {
@@ -89,12 +90,13 @@ impl<'j> Usable<'j> {
             if declared.variables.is_empty() && !matches!(declared.kind, BindingKind::Sampler(_)) {
                 continue;
             }
-            let key = match (declared.descriptor, declared.element) {
-                (Some(Descriptor { set, binding }), Some(element)) => format!("{set}:{binding}[{element}]"),
-                (Some(Descriptor { set, binding }), None) => format!("{set}:{binding}"),
-                (None, _) if declared.kind == BindingKind::PushConstants => "push_constants".into(),
-                (None, _) => continue,
-            };
+            if declared.descriptor.is_none() && declared.kind != BindingKind::PushConstants {
+                continue;
+            }
+            let mut key = place_of(declared.descriptor);
+            if let Some(element) = declared.element {
+                key += &format!("[{element}]");
+            }
             let is_bound_there = |bound: &&journal::Binding| {
                 let descriptor = Descriptor { set: bound.set, binding: bound.binding };
                 Some(descriptor) == declared.descriptor && bound.element == declared.element.unwrap_or(0)

@@ -10,7 +10,7 @@ use lanescope_core::base::error::{Error, Result};
 use lanescope_core::base::limits::Limits;
 use lanescope_core::base::progress::Progress;
 use lanescope_core::files::{FilePath, Files};
-use lanescope_core::kernel::{ConstantValue, Instruction, Kernel, Operation, PointerSource};
+use lanescope_core::kernel::{ConstantValue, Descriptor, Instruction, Kernel, Operation, PointerSource};
 use lanescope_core::shader::{Compile, Context, Language, Request};
 use lanescope_layer::journal::{self, Dispatch};
 use lanescope_layer::settings::JournalFolder;
@@ -21,6 +21,7 @@ use super::constants::{TypedConstant, with_types};
 use super::names;
 use super::precision::Precision;
 use crate::folder::{KERNELS, OutputFolder, SOURCES, io_error};
+use crate::keys::place_of;
 use crate::summary::ListedDispatch;
 
 pub struct ReadKernel {
@@ -51,14 +52,14 @@ pub struct KernelReader {
     journal: JournalFolder,
     /// They last for the whole recording.
     cache: HashMap<Key, Reading>,
-    /// The files that have been stored since [`Self::start_again`]: modules by their ids, and sources.
-    modules: HashMap<String, String>,
+    /// What has been stored since [`Self::start_again`]: the ids of modules, and the paths of sources.
+    modules: BTreeSet<String>,
     sources: BTreeSet<String>,
 }
 
 impl KernelReader {
     pub fn new(journal: JournalFolder) -> Self {
-        Self { journal, cache: HashMap::new(), modules: HashMap::new(), sources: BTreeSet::new() }
+        Self { journal, cache: HashMap::new(), modules: BTreeSet::new(), sources: BTreeSet::new() }
     }
 
     pub fn start_again(&mut self) {
@@ -70,11 +71,12 @@ impl KernelReader {
     pub fn read(&mut self, dispatch: &Dispatch, folder: &mut OutputFolder) -> Result<Reading> {
         let mut array_lengths = BTreeMap::new();
         for binding in &dispatch.bindings {
-            array_lengths.insert(format!("{}:{}", binding.set, binding.binding), binding.element + 1);
+            array_lengths
+                .insert(place_of(Some(Descriptor { set: binding.set, binding: binding.binding })), binding.element + 1);
         }
         let key = Key { kernel: dispatch.kernel.clone(), array_lengths };
         let id = &dispatch.kernel.module;
-        if self.modules.contains_key(id)
+        if self.modules.contains(id)
             && let Some(reading) = self.cache.get(&key)
         {
             return Ok(reading.clone());
@@ -84,7 +86,7 @@ impl KernelReader {
         let module = std::fs::read(&path).map_err(|cause| io_error("read", &path, &cause))?;
         let stem = names::file_stem(&ListedDispatch::from(&dispatch.heading).kernel);
         let file = folder.store(KERNELS, &stem, "spv", &module)?;
-        self.modules.insert(id.clone(), file.clone());
+        self.modules.insert(id.clone());
 
         let reading = self.cache.entry(key).or_insert_with_key(|key| read_kernel(key, &module, file, folder)).clone();
         if let Ok(read) = &reading {

@@ -12,6 +12,7 @@ use super::precision::{Precision, float_widths};
 use super::scenario::Draft;
 use super::usage::Usage;
 use super::{addresses, parameters};
+use crate::keys::USUAL_ENTRY;
 use crate::summary::ListedDispatch;
 
 /// A pass whose transfers have no files yet.
@@ -227,7 +228,7 @@ impl PassBuilder<'_, '_> {
 /// A kernel with no better name than `main` also gets the id of its module.
 fn label(ListedDispatch { number, kernel, module, labels, .. }: &ListedDispatch) -> String {
     let mut label = format!("dispatch {number}: {kernel}");
-    if kernel == "main" {
+    if kernel == USUAL_ENTRY {
         label += &format!(" {module}");
     }
     if let Some(innermost) = labels.last()

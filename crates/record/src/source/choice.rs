@@ -11,9 +11,8 @@ use super::constants::{RecordedPass, SourceCompiler};
 use super::interface::{Basis, Pairing};
 use super::module::{Likeness, ModuleFacts};
 use super::{Source, Written};
+use crate::keys::USUAL_ENTRY;
 
-/// The name that most compilers give every entry point.
-const USUAL_ENTRY: &str = "main";
 /// An error lists this many modules, and counts the rest.
 const MAX_LISTED: usize = 20;
 

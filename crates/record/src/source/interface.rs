@@ -10,7 +10,7 @@ use lanescope_core::kernel::{Binding, BindingKind, Descriptor, Kernel, Standard,
 use lanescope_core::values::layout::{Layout, PlacedScalar};
 use lanescope_core::values::scalar::ScalarKind;
 
-const PUSH_CONSTANTS: &str = "push_constants";
+use crate::keys::place_of;
 
 /// The kinds of binding that never stand for one another.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,10 +40,6 @@ pub struct Slot {
 /// A key of `bind` or a name, without the index of an element.
 pub fn array_name(name: &str) -> &str {
     name.split('[').next().unwrap_or(name)
-}
-
-fn place_of(descriptor: Option<Descriptor>) -> String {
-    descriptor.map_or(PUSH_CONSTANTS.into(), |Descriptor { set, binding }| format!("{set}:{binding}"))
 }
 
 impl Slot {
