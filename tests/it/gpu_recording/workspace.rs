@@ -14,6 +14,8 @@ use crate::support::Folder;
 pub const SCENARIO: &str = "out/scenario.json";
 /// A program that takes longer than this has deadlocked.
 pub const PATIENCE_SECONDS: u64 = 180;
+/// How often a program is run before a validation layer that keeps losing track of it fails the test.
+const VALIDATION_ATTEMPTS: usize = 8;
 
 /// Whether lavapipe has Vulkan 1.4, as the one from conda-forge does. The validation layer is then a newer one too.
 pub static IS_NEWER_LAVAPIPE: LazyLock<bool> =
@@ -37,10 +39,15 @@ impl Ended {
     /// The ids of the validation layer's messages.
     pub fn complaints(&self) -> BTreeSet<String> {
         let message = Regex::new(r"Validation [A-Za-z ]+: \[ ([^ ]+) \]").unwrap();
-        let mut ids: BTreeSet<String> = message.captures_iter(&self.stdout).map(|found| found[1].into()).collect();
-        // Debian's layer sometimes misses the host's signal of a semaphore, and calls that a bug of its own.
-        ids.remove("UNASSIGNED-VkSemaphore-state-timeout");
-        ids
+        message.captures_iter(&self.stdout).map(|found| found[1].into()).collect()
+    }
+
+    /// Whether the validation layer gave up waiting for its own bookkeeping, which it calls a bug of its own.
+    ///
+    /// Debian's layer does so in a few runs of a hundred, when one thread waits for a semaphore that the host signals on
+    /// another. Whatever else it says of that run is then unfounded.
+    fn has_confused_the_layer(&self) -> bool {
+        self.complaints().iter().any(|id| id.starts_with("UNASSIGNED-") && id.ends_with("-state-timeout"))
     }
 
     #[track_caller]
@@ -97,8 +104,8 @@ impl Workspace {
         self.run_with(program, &[])
     }
 
-    /// Runs a program under the validation layer, with its checks of synchronization.
-    pub fn validate(&self, program: &[String]) -> Ended {
+    /// Runs a program under the validation layer, with its checks of synchronization, until the layer can judge a run.
+    fn validate(&self, program: &[String]) -> Ended {
         let mut environment = vec![("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation")];
         if *IS_NEWER_LAVAPIPE {
             environment.push(("VK_LAYER_VALIDATE_SYNC", "1"));
@@ -106,7 +113,14 @@ impl Workspace {
         } else {
             environment.push(("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"));
         }
-        self.run_with(program, &environment)
+        for _ in 0..VALIDATION_ATTEMPTS {
+            let ended = self.run_with(program, &environment);
+            if !ended.has_confused_the_layer() {
+                return ended;
+            }
+            _ = std::fs::remove_dir_all(self.folder.path("validated"));
+        }
+        panic!("the validation layer timed out in each of {VALIDATION_ATTEMPTS} runs");
     }
 
     /// Records a program in `out`. Fails unless it prints the same and ends in the same way as it does alone.
