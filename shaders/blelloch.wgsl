@@ -1,4 +1,6 @@
 // Exclusive prefix sum by an up-sweep and a down-sweep.
+override START: i32 = 0;
+
 @group(0) @binding(0) var<storage, read> items: array<i32>;
 @group(0) @binding(1) var<storage, read_write> sums: array<i32>;
 
@@ -13,7 +15,7 @@ fn main(@builtin(local_invocation_index) thread: u32) {
       tree[thread] += tree[thread - d];
     }
   }
-  if thread == 7u { tree[thread] = 0; }
+  if thread == 7u { tree[thread] = START; }
   for (var d: u32 = 4u; d > 0u; d /= 2u) {
     if (thread + 1u) % (2u * d) == 0u {
       let left: i32 = tree[thread - d];

@@ -1,4 +1,4 @@
-// Exclusive prefix sum over the first n threads, given as a mask.
+// Exclusive prefix sum over the threads that a mask enables.
 @group(0) @binding(0) var<uniform> enabled: vec4u;
 @group(0) @binding(1) var<storage, read> items: array<i32>;
 @group(0) @binding(2) var<storage, read_write> sums: array<i32>;
@@ -12,23 +12,20 @@ fn main(
   @builtin(subgroup_id) wave: u32,
 ) {
   let on: bool = extractBits(enabled.x, thread, 1u) == 1u;
-  let n: u32 = countOneBits(subgroupBallot(on).x);
-  var before: i32;
-  if on {
-    let mine: i32 = items[thread];
-    var sum: i32 = mine;
-    for (var d: u32 = 1u; d < n; d *= 2u) {
-      let below: i32 = subgroupShuffleUp(sum, d);
-      if lane >= d { sum += below; }
-    }
-    before = sum - mine;
-    if lane == n - 1u { totals[wave] = sum; }
+  let n: u32 = 32u - countLeadingZeros(subgroupBallot(on).x);
+  // A lane that is off stays in, with nothing to add, so that
+  // sums can pass through it.
+  let mine: i32 = select(0, items[thread], on);
+  var sum: i32 = mine;
+  for (var d: u32 = 1u; d < n; d *= 2u) {
+    let below: i32 = subgroupShuffleUp(sum, d);
+    if lane >= d { sum += below; }
   }
+  var before: i32 = sum - mine;
+  if lane + 1u == n { totals[wave] = sum; }
   workgroupBarrier();
-  if on {
-    for (var w: u32 = 0u; w < wave; w++) {
-      before += totals[w];
-    }
+  for (var w: u32 = 0u; w < wave; w++) {
+    before += totals[w];
   }
-  sums[thread] = before;
+  if on { sums[thread] = before; }
 }

@@ -5,7 +5,7 @@ use lanescope_core::debugger::Direction::{Back, Forward};
 use lanescope_core::debugger::Stop;
 use lanescope_core::figure::View;
 
-use super::action::{Action, Baseline, Dialog, Edit, File, Inspect, Move, Purpose, Record, Show};
+use super::action::{Action, Baseline, Dialog, Edit, File, Inspect, Learn, Move, Purpose, Record, Show};
 
 /// One press makes the lanes this many times wider or narrower.
 pub const ZOOM_STEP: f32 = 1.4;
@@ -66,6 +66,8 @@ pub enum Command {
     CompareWithSimulator,
     CompareWithFile,
     Lessons,
+    NextPage,
+    PreviousPage,
     Shortcuts,
 }
 
@@ -146,7 +148,9 @@ fn editing() -> Vec<Binding> {
         bind(Command::Save, "Save", &[ctrl(Key::S)], File::Save),
         bind(Command::SaveAsScenario, "Save as scenario…", &[ctrl_shift(Key::S)], File::Ask(Purpose::SaveScenario)),
         bind(Command::Export, "Export…", &[ctrl(Key::E)], Show::OpenExport),
-        bind(Command::Lessons, "Lessons", &[ctrl(Key::L)], Show::Dialog(Some(Dialog::Gallery))),
+        bind(Command::Lessons, "Course", &[ctrl(Key::L)], Show::Dialog(Some(Dialog::Gallery))),
+        bind(Command::NextPage, "Next page of the tour", &[plain(Key::N)], Learn::Next),
+        bind(Command::PreviousPage, "Previous page of the tour", &[shift(Key::N)], Learn::Back),
         bind(Command::Shortcuts, "Shortcuts", &[plain(Key::F1)], Show::Dialog(Some(Dialog::Shortcuts))),
     ]
 }

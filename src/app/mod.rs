@@ -11,6 +11,7 @@ mod action;
 mod arrangement;
 mod bars;
 mod charts;
+mod course;
 mod dialogs;
 mod document;
 mod drafts;
@@ -34,7 +35,6 @@ mod stored;
 mod style;
 #[cfg(test)]
 mod tests;
-mod tooltip;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -55,6 +55,7 @@ use self::act::CommandLine;
 use self::action::{Action, Dialog, File, Purpose, Question, Topic};
 use self::arrangement::{HiddenVariables, TabOrder};
 use self::charts::Charts;
+use self::course::{OpenExercise, TurnedPage};
 use self::dialogs::Dialogs;
 use self::document::Document;
 use self::drafts::DraftFiles;
@@ -120,6 +121,10 @@ struct App {
     entries: Vec<String>,
     comparison: Option<Comparison>,
 
+    // Learning. The progress is in the settings.
+    turned_page: Option<TurnedPage>,
+    exercise: Option<OpenExercise>,
+
     // Recording. The form is in the settings.
     program: Option<ProgramRun>,
     /// Where the next recording goes if the form names no folder.
@@ -184,6 +189,8 @@ impl App {
             error: None,
             entries: Vec::new(),
             comparison: None,
+            turned_page: None,
+            exercise: None,
             program: None,
             default_record_folder: PathBuf::new(),
             notice: None,
@@ -249,6 +256,7 @@ impl App {
             _ if self.question.is_some() => return file_actions,
             None => &self.bindings,
             Some(Dialog::Record) => std::slice::from_ref(self.binding(Command::RecordOrPause)),
+            Some(Dialog::Welcome) => std::slice::from_ref(self.binding(Command::Open)),
             Some(_) => return file_actions,
         };
         for action in keys::take_pressed(&self.ctx, bindings, self.focus()) {

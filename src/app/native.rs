@@ -14,7 +14,6 @@ use super::action::Purpose;
 use super::recording::PathField;
 use super::store::Store;
 use super::{App, DEFAULT_SIZE, style};
-use crate::lessons;
 
 const APP_ID: &str = "lanescope";
 const MIN_SIZE: egui::Vec2 = egui::vec2(760.0, 480.0);
@@ -23,13 +22,13 @@ const EGUI_MEMORY_KEY: &str = "egui";
 /// The exit status of a command that could not do its work.
 const ERROR_STATUS: i32 = 2;
 
-/// Opens the window on a file, or else on the first lesson, and returns when it is closed.
+/// Opens the window on a file, or else on the course, and returns when it is closed.
 pub fn run(file: Option<FilePath>, options: Options) -> Result<()> {
     // The app is made before its window, so that the first run is under way while the window opens.
     let ctx = egui::Context::default();
     let store = Store { folder: eframe::storage_dir(APP_ID) };
     let mut app = App::new(&ctx, store, own_binary(), options);
-    app.open_first(file.or_else(|| lessons::path(lessons::FIRST)).expect("the first lesson is built in"));
+    app.start(file);
 
     let viewport = egui::ViewportBuilder::default()
         .with_app_id(APP_ID)

@@ -15,7 +15,7 @@ use super::document::Document;
 use super::jobs::CostJob;
 use super::shown::{Selection, Shown};
 use super::store::Store;
-use crate::export::{Picture, Subject, ThemeChoice};
+use crate::export::{Picture, Subject};
 use crate::lessons;
 
 /// A window that shows one trace, and takes no input.
@@ -27,7 +27,7 @@ impl PosedWindow {
     /// The window has the theme and the view options of `picture`.
     pub fn new(trace: Arc<Trace>, picture: &Picture) -> Self {
         let mut app = App::new(&egui::Context::default(), Store::default(), None, Default::default());
-        app.settings.dark = picture.theme == ThemeChoice::Dark;
+        app.settings.dark = picture.style.theme().dark;
         app.apply_theme();
         app.ctx.all_styles_mut(|style| {
             style.animation_time = 0.0;

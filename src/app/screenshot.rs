@@ -22,7 +22,7 @@ const FINAL_CLIP_HEIGHT: f32 = 4.0;
 
 /// Returns a [`DrawWindow`](crate::export::DrawWindow) for a trace. The window is only set up when it is first drawn.
 pub fn screenshot(trace: Arc<Trace>, picture: &Picture) -> impl FnMut(StepIndex, Option<f32>) -> Result<Figure> {
-    let size = picture.size.map_or(DEFAULT_SIZE, |size| vec2(size.width.into(), size.height.into()));
+    let size = picture.style.size.map_or(DEFAULT_SIZE, |size| vec2(size.width.into(), size.height.into()));
     let mut window = None;
     move |step, travel| {
         let window = window.get_or_insert_with(|| PosedWindow::new(trace.clone(), picture));

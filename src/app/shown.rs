@@ -10,7 +10,7 @@ use lanescope_core::debugger::{Follow, Session};
 use lanescope_core::figure::ViewOptions;
 use lanescope_core::report::varying_constants;
 use lanescope_core::run::CheckedRun;
-use lanescope_core::scenario::{PassId, Scenario};
+use lanescope_core::scenario::{Note, PassId, Scenario};
 use lanescope_core::trace::{EngineKind, Explanation, Finding, Moment, Step, StepIndex, StepLane, Trace};
 use lanescope_core::values::lanes::LaneMask;
 
@@ -19,6 +19,9 @@ use super::bars::BarCache;
 use super::input_ranges::{InputRange, input_ranges};
 use super::jobs::CostJob;
 use super::pass_marks::{PassMarks, SeenIn};
+
+/// A note stays for this many steps after its lines, unless another takes its place.
+const NOTE_LIFETIME: usize = 40;
 
 pub struct Shown {
     pub trace: Arc<Trace>,
@@ -111,6 +114,15 @@ impl Shown {
     /// The current step. There is none if the trace is empty.
     pub fn step(&self) -> Option<Step<'_>> {
         self.session.step()
+    }
+
+    /// The index of the note on the current line, or else of one on the last few steps.
+    pub fn latest_note(&self) -> Option<usize> {
+        self.session.history().take(NOTE_LIFETIME).find_map(|index| {
+            let step = self.trace.step(index);
+            let is_on_line = |note: &Note| note.lines.contains(&step.site.at.line) && note.file == step.file().name;
+            self.trace.about.guide.notes.iter().position(is_on_line)
+        })
     }
 
     /// The options with which to draw the variables: `options`, and the session's watches.

@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::arrangement::Arrangement;
+use super::course::CourseProgress;
 use super::recording::RecordForm;
 use super::stored::v1;
 
@@ -28,6 +29,9 @@ pub struct Settings {
     pub layout: Option<Arrangement>,
     /// The form of the Record dialog.
     pub record: RecordForm,
+    pub course: CourseProgress,
+    /// The style with which the Export dialog opens, as arguments of `lanescope render`.
+    pub export_style: Vec<String>,
 }
 
 impl Default for Settings {
@@ -52,6 +56,8 @@ impl Settings {
             recent: stored.recent,
             layout,
             record: stored.record.into(),
+            course: CourseProgress { last: stored.last_lesson, done: stored.done_lessons.into_iter().collect() },
+            export_style: stored.export_style,
         }
     }
 
@@ -64,6 +70,9 @@ impl Settings {
             recent: self.recent,
             layout,
             record: self.record.into(),
+            last_lesson: self.course.last,
+            done_lessons: self.course.done.into_iter().collect(),
+            export_style: self.export_style,
         }
     }
 }

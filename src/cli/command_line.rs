@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use clap::{CommandFactory, Parser, Subcommand};
 use lanescope_core::base::error::Error;
 
-use super::commands::{check, cost, diff, doctor, new, record, render, run, steps};
+use super::commands::{check, cost, course, diff, doctor, exercise, figures, new, record, render, run, steps};
 use super::flags::RunFlags;
 use crate::lessons;
 
 const EXAMPLES: &str = "\
 Examples:
-  lanescope                                 Open the window on the first lesson
+  lanescope                                 Open the window on the course
   lanescope scan.wgsl                       Capture a kernel and step through it
   lanescope new scan.wgsl > scan.json       Start a scenario with your own inputs
   lanescope run scan.json --wave-size 64    Run it, and print verdict, findings and outputs
@@ -20,7 +20,7 @@ Examples:
   lanescope record -o bug -- ./my_app       Record a program's dispatches as bug/scenario.json
 
 FILE is a scenario (.json), a shader (.wgsl, .slang, .hlsl, .comp, .glsl, .spv and others), a saved trace (.lanes),
-the name of a lesson, or - for standard input.
+the name of a lesson or an exercise, or - for standard input.
 Exit status: 0 passed; 1 an expectation failed, a finding is an error, or traces differ; 2 it could not run.";
 
 /// Shows what every lane of a GPU wave did, for any compute kernel
@@ -67,12 +67,16 @@ pub enum Command {
     ]))]
     Diff(diff::Arguments),
 
-    /// Draw a picture or an animation; it simulates unless --engine gpu is given
+    /// Draw a picture, an animation or a web page; it simulates unless --engine gpu is given
     #[command(after_help = examples(&[
         "render masked_scan -o scan.svg --origins 7",
         "render scan.json -o scan.gif --steps 0..3 --theme dark",
     ]))]
-    Render(render::Arguments),
+    Render(Box<render::Arguments>),
+
+    /// Draw the figures that scenarios have saved
+    #[command(after_help = examples(&["figures scan.json -o figures"]))]
+    Figures(figures::Arguments),
 
     /// Run a program that uses Vulkan, and write its dispatches as a scenario
     #[command(after_help = examples(&[
@@ -89,6 +93,18 @@ pub enum Command {
     /// List the built-in lessons
     #[command(after_help = examples(&["lessons"]))]
     Lessons,
+
+    /// List the built-in exercises
+    #[command(after_help = examples(&["exercises"]))]
+    Exercises,
+
+    /// Print an exercise's task, a hint or its solution, or hand out its files
+    #[command(after_help = examples(&["exercise first_ballot --start work", "exercise first_ballot --hint 2"]))]
+    Exercise(exercise::Arguments),
+
+    /// Write the whole course as one web page
+    #[command(after_help = examples(&["course -o course.html", "course scan.json shuffle -o mine.html"]))]
+    Course(course::Arguments),
 
     /// List the devices and compilers found, and how to get what is missing
     #[command(after_help = examples(&["doctor --json"]))]

@@ -11,7 +11,9 @@ use lanescope_core::run::Options;
 use lanescope_core::scenario;
 
 use super::command_line::{Command, CommandLine, without_hidden_commands};
-use super::commands::{check, cost, diff, doctor, install_desktop, new, record, render, run, steps};
+use super::commands::{
+    check, cost, course, diff, doctor, exercise, figures, install_desktop, new, record, render, run, steps,
+};
 use super::context::CommandContext;
 use super::status::Status;
 use crate::lessons;
@@ -30,13 +32,17 @@ pub fn dispatch(context: &mut CommandContext, command_line: CommandLine) -> Resu
         Command::Check(arguments) => return check::check(context, arguments),
         Command::Diff(arguments) => return diff::diff(context, arguments),
         Command::Record(arguments) => return record::record(context, arguments),
+        Command::Figures(arguments) => return figures::figures(context, arguments),
         Command::Supervise { folder, program, arguments } => return supervise(&folder, &program, &arguments),
 
         // These pass unless they cannot run. Even a picture of a faulty kernel counts as success.
         Command::Cost(arguments) => cost::cost(context, arguments)?,
-        Command::Render(arguments) => render::render(context, arguments)?,
+        Command::Render(arguments) => render::render(context, *arguments)?,
         Command::New(arguments) => new::new_scenario(context, arguments)?,
-        Command::Lessons => list_lessons(context.out)?,
+        Command::Lessons => list(context.out, lessons::CHAPTERS.iter().flat_map(|chapter| chapter.lessons))?,
+        Command::Exercises => list(context.out, lessons::CHAPTERS.iter().flat_map(|chapter| chapter.exercises))?,
+        Command::Exercise(arguments) => exercise::exercise(context, arguments)?,
+        Command::Course(arguments) => course::course(context, arguments)?,
         Command::Doctor(arguments) => doctor::doctor(context, &arguments)?,
         Command::Schema => writeln!(context.out, "{:#}", scenario::schema())?,
         Command::Completions { shell } => print_completions(context.out, shell)?,
@@ -60,9 +66,10 @@ fn open_window(_: Option<&Path>, _: Options) -> Result<()> {
     Err(Error::of_kind(ErrorKind::Unsupported, "this build has no window").help(help))
 }
 
-fn list_lessons(out: &mut dyn Write) -> io::Result<()> {
-    let width = lessons::names().map(str::len).max().unwrap_or(0);
-    for name in lessons::names() {
+/// Prints the name and the title of each of some lessons or exercises.
+fn list<'n>(out: &mut dyn Write, names: impl Iterator<Item = &'n &'n str> + Clone) -> io::Result<()> {
+    let width = names.clone().map(|name| name.len()).max().unwrap_or(0);
+    for name in names {
         writeln!(out, "{name:width$}  {}", lessons::title(name))?;
     }
     Ok(())

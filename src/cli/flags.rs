@@ -71,6 +71,9 @@ pub struct RunFlags {
     /// Which workgroups are recorded; the first by default
     #[arg(long, value_name = "X[,Y,Z]|A..B|all")]
     pub workgroup: Option<Recorded>,
+    /// Take the inputs of one of the scenario's cases, counted from 1
+    #[arg(long, value_name = "N")]
+    case: Option<u32>,
     /// The device whose name contains this
     #[arg(long, value_name = "NAME")]
     device: Option<String>,
@@ -105,6 +108,7 @@ impl From<RunFlags> for Options {
             gpu: DeviceChoice { device: flags.device, path: flags.gpu_path },
             overrides: Overrides {
                 policy: [flags.judging.allow, flags.judging.deny].concat(),
+                case: flags.case,
                 ..flags.compiling.into()
             },
             limits: if flags.engine == EngineChoice::Sim { limits.for_simulator() } else { limits },
@@ -179,6 +183,7 @@ impl From<CompileFlags> for Overrides {
             constants: flags.constant,
             allow_glsl: false,
             policy: Vec::new(),
+            case: None,
         }
     }
 }

@@ -2,12 +2,12 @@
 
 use std::ops::RangeInclusive;
 
+use lanescope_core::base::span::Span;
 use lanescope_core::figure::flow::Needs;
 use lanescope_core::figure::{Extent, Grid, Scene, longest_number};
 use lanescope_core::trace::{Step, Trace};
 
 use super::picture::Picture;
-use super::span::Span;
 use super::subject::Subject;
 
 /// The columns make space for the numbers of this many steps, up to the one that is shown.
@@ -43,14 +43,21 @@ const SMALL_CHARACTER_WIDTH: f32 = 6.5;
 const SMALL_COLUMN_PADDING: f32 = 7.0;
 /// The space before Flow's columns. A label that needs more is broken into lines.
 const FLOW_LEFT: RangeInclusive<f32> = 170.0..=380.0;
+/// The most of that space in a picture that must be narrow.
+const NARROW_LEFT: f32 = 200.0;
 
 /// The grid for a picture that ends with the step `last`. In Flow, it has the rows of `rows`.
 pub fn grid(picture: &Picture, trace: &Trace, last: &Step, rows: &Extent) -> Grid {
     let lanes = picture.lanes.unwrap_or_else(|| occupied_lanes(last));
     let count = lanes.end.min(last.wave_size) - lanes.start;
-    let grid = Grid { left: Grid::MAX_LABEL_WIDTH, pitch: NARROWEST.pitch(count), first: lanes.start, count };
+    let options = picture.view_options();
+    let mut grid = Grid { left: Grid::MAX_LABEL_WIDTH, pitch: NARROWEST.pitch(count), first: lanes.start, count };
+    if options.is_narrow {
+        grid.left = NARROW_LEFT;
+        grid.pitch = NARROWEST.min_pitch;
+    }
     if picture.subject(trace) == Subject::Flow {
-        return flow_grid(&Scene::new(trace, last.index, &picture.view_options(), grid), rows);
+        return flow_grid(&Scene::new(trace, last.index, &options, grid), rows);
     }
 
     let mut pitch = grid.pitch;
@@ -75,6 +82,13 @@ fn flow_grid(scene: &Scene, rows: &Extent) -> Grid {
     } else {
         characters as f32 * CHARACTER_WIDTH + COLUMN_PADDING
     };
+    if scene.options.is_narrow {
+        return Grid {
+            left: left.ceil().min(NARROW_LEFT),
+            pitch: needed.max(NARROWEST.min_pitch).round(),
+            ..scene.grid
+        };
+    }
     let left = left.ceil().clamp(*FLOW_LEFT.start(), *FLOW_LEFT.end());
     Grid { left, pitch: needed.max(NARROWEST_FLOW.pitch(count)).round(), ..scene.grid }
 }

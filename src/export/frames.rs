@@ -1,16 +1,19 @@
-//! Draws the figure of a still picture, or those of an animation, each with its background, legend and caption.
+//! Draws the figure of a still picture, or those of an animation, with their highlights and labels.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use lanescope_core::analysis::origins;
-use lanescope_core::base::error::{Result, bail};
-use lanescope_core::figure::{self, Extent, Figure, Grid, Rect, Scene, ViewOptions};
+use lanescope_core::base::error::{Error, Result, bail};
+use lanescope_core::base::progress::Progress;
+use lanescope_core::figure::marks::{self, Label};
+use lanescope_core::figure::{self, Extent, Figure, Grid, Hit, Rect, Scene, ViewOptions, tooltip};
 use lanescope_core::trace::{StepIndex, StepLane, Trace};
 use lanescope_core::values::lanes::{Lane, LaneMask};
 
 use super::columns;
 use super::picture::Picture;
+use super::sheet;
 use super::steps::covered_steps;
 use super::subject::Subject;
 
@@ -20,8 +23,6 @@ const FLOW_ROWS: usize = 20;
 const ANIMATION_STEPS: usize = 40;
 /// An animated Flow that would be taller than this scrolls.
 const MAX_ANIMATION_HEIGHT: f32 = 640.0;
-/// The blank space under a view.
-const BOTTOM_MARGIN: f32 = 8.0;
 
 /// How far the values of a shuffle have travelled along their arrows, in each of the frames that lead up to its step.
 const TRAVELS: [f32; 4] = [0.15, 0.4, 0.65, 0.9];
@@ -35,16 +36,60 @@ pub type DrawWindow<'w> = dyn FnMut(StepIndex, Option<f32>) -> Result<Figure> + 
 
 /// One frame of an animation.
 pub struct Frame {
+    step: StepIndex,
     pub figure: Figure,
     /// How long it is shown.
     pub centiseconds: u16,
 }
 
+/// A figure that a reader can point at.
+pub struct Slide {
+    pub step: StepIndex,
+    pub figure: Figure,
+    pub tooltips: Vec<Tooltip>,
+}
+
+pub struct Tooltip {
+    pub area: Rect,
+    pub lines: Vec<String>,
+}
+
 pub fn still(picture: &Picture, trace: &Trace, window: Option<&mut DrawWindow>) -> Result<Figure> {
-    let mut painter = Painter::new(picture, trace, 1)?;
-    painter.options.dataflow.is_finished = picture.step.is_none() && picture.steps.is_none();
-    let body = painter.draw(painter.last_step(), None, &painter.rows, window)?;
-    Ok(painter.finish(body))
+    let painter = Painter::of_still(picture, trace)?;
+    painter.draw_still(window)
+}
+
+/// The same figure as [`still`] draws, with its tooltips.
+pub fn still_slide(picture: &Picture, trace: &Trace) -> Result<Slide> {
+    let painter = Painter::of_still(picture, trace)?;
+    Ok(painter.slide(painter.last_step(), painter.draw_still(None)?))
+}
+
+/// Draws a figure for each step of a picture, or for each row of Flow.
+pub fn slides(picture: &Picture, trace: &Trace, progress: &Progress) -> Result<Vec<Slide>> {
+    let painter = Painter::new(picture, trace, usize::MAX)?;
+    let Storyboard { steps, extent } = painter.storyboard();
+    let mut slides = Vec::new();
+    for step in steps {
+        progress.check()?;
+        let body = painter.draw(step, None, &extent, None)?;
+        slides.push(painter.slide(step, painter.finish(step, body)?));
+    }
+    Ok(slides)
+}
+
+/// Finds the place of the cells between two targets of a still picture.
+#[cfg(feature = "gui")]
+pub fn place_between(
+    picture: &Picture,
+    trace: &Trace,
+    figure: &Figure,
+    ends: [figure::Target; 2],
+) -> Option<marks::Place> {
+    let step = *covered_steps(picture, trace, 1).ok()?.last()?;
+    let options = picture.view_options();
+    let scene = Scene::new(trace, step, &options, Grid::fit(0.0, 1, 1.0));
+    marks::Place::between(&scene, figure, ends[0], ends[1])
 }
 
 /// Draws the frames of an animation, which all have the same size.
@@ -58,12 +103,12 @@ pub fn animation(picture: &Picture, trace: &Trace, mut window: Option<&mut DrawW
         if shows_arrows && trace.step(step).shuffle().is_some() {
             for travel in TRAVELS {
                 let figure = painter.draw(step, Some(travel), &extent, window.as_deref_mut())?;
-                frames.push(Frame { figure, centiseconds: TRAVEL_CENTISECONDS });
+                frames.push(Frame { step, figure, centiseconds: TRAVEL_CENTISECONDS });
             }
         }
         let figure = painter.draw(step, None, &extent, window.as_deref_mut())?;
         let centiseconds = if steps.last() == Some(&step) { LAST_STEP_CENTISECONDS } else { STEP_CENTISECONDS };
-        frames.push(Frame { figure, centiseconds });
+        frames.push(Frame { step, figure, centiseconds });
     }
 
     let width = frames.iter().map(|frame| frame.figure.width).fold(0.0, f32::max);
@@ -78,8 +123,9 @@ pub fn animation(picture: &Picture, trace: &Trace, mut window: Option<&mut DrawW
         body.notes.legend.clone_from(&explained.notes.legend);
         body.width = width;
         body.height = height;
-        frame.figure = painter.finish(body);
+        frame.figure = painter.finish(frame.step, body)?;
     }
+    sheet::make_alike(picture, frames.iter_mut().map(|frame| &mut frame.figure).collect());
     Ok(frames)
 }
 
@@ -98,6 +144,7 @@ struct Painter<'p> {
     /// The steps that the picture covers. There is at least one.
     steps: &'p [StepIndex],
     options: ViewOptions,
+    labels: Vec<Label>,
     grid: Grid,
     /// The rows of a Flow that shows all its steps at once.
     rows: Extent,
@@ -119,6 +166,7 @@ impl<'p> Painter<'p> {
             subject: picture.subject(trace),
             steps,
             options: picture.view_options(),
+            labels: picture.labels()?,
             grid: columns::grid(picture, trace, &last, &rows),
             rows,
             lanes_at_fault: lanes_at_fault(trace),
@@ -127,6 +175,42 @@ impl<'p> Painter<'p> {
             painter.with_scene(painter.last_step(), None, figure::memory::check_options)?;
         }
         Ok(painter)
+    }
+
+    fn of_still(picture: &'p Picture, trace: &'p Trace) -> Result<Self> {
+        let mut painter = Self::new(picture, trace, 1)?;
+        painter.options.dataflow.is_finished |=
+            picture.step.is_none() && picture.steps.is_none() && picture.line.is_none();
+        Ok(painter)
+    }
+
+    /// A frame of an animation may lack a marked place, but a still picture must have them all.
+    fn draw_still(&self, window: Option<&mut DrawWindow>) -> Result<Figure> {
+        let step = self.last_step();
+        let body = self.draw(step, None, &self.rows, window)?;
+        for place in self.options.highlights.iter().chain(self.labels.iter().map(|label| &label.place)) {
+            if self.with_scene(step, None, |scene| place.areas(scene, &body)).is_empty() {
+                let error = Error::new(format!("the picture has no cells at `{place}`"));
+                return Err(
+                    error.help("name an array, or a line by its number or text, then @COLUMNS and #ROW if needed")
+                );
+            }
+        }
+        self.finish(step, body)
+    }
+
+    fn slide(&self, step: StepIndex, figure: Figure) -> Slide {
+        let mut tooltips = Vec::new();
+        self.with_scene(step, None, |scene| {
+            for target in figure.targets() {
+                // These say only what a click does in the window.
+                if !matches!(target.hit, Hit::Lane(_) | Hit::Fold(_) | Hit::MemoryPart(figure::memory::Part::Name(..)))
+                {
+                    tooltips.push(Tooltip { area: target.area, lines: tooltip::describe(scene, target.hit) });
+                }
+            }
+        });
+        Slide { step, figure, tooltips }
     }
 
     fn last_step(&self) -> StepIndex {
@@ -141,7 +225,7 @@ impl<'p> Painter<'p> {
     fn with_scene<T>(&self, step: StepIndex, travel: Option<f32>, use_scene: impl FnOnce(&Scene) -> T) -> T {
         let origins = self.picture.origins.map(|lane| origins(self.trace, StepLane { step, lane: Lane(lane) }));
         use_scene(&Scene {
-            theme: self.picture.theme(),
+            theme: self.picture.style.theme(),
             origins: origins.as_ref(),
             marked: &|step| self.lanes_at_fault.get(&step).copied().unwrap_or(LaneMask::NONE),
             travel,
@@ -171,39 +255,21 @@ impl<'p> Painter<'p> {
         window: Option<&mut DrawWindow>,
     ) -> Result<Figure> {
         if let Some(view) = self.subject.view() {
-            return Ok(self.with_scene(step, travel, |scene| view.draw(scene, extent)));
+            return Ok(self.with_scene(step, travel, |scene| {
+                let mut figure = view.draw(scene, extent);
+                figure.overlay(marks::highlights(scene, &figure, &self.options.highlights));
+                figure.overlay(marks::labels(scene, &figure, &self.labels));
+                figure
+            }));
         }
-        let Some(draw_window) = window else { bail!("this build has no window to draw") };
+        let Some(draw_window) = window else {
+            bail!("the whole window can be drawn only as a picture, by a build that has one")
+        };
         draw_window(step, travel)
     }
 
-    /// Adds the legend, the caption and the background to a drawn subject.
-    fn finish(&self, mut body: Figure) -> Figure {
-        body.stack(self.footer(&body));
-        if self.subject != Subject::Window {
-            body.height += BOTTOM_MARGIN;
-        }
-
-        let mut figure = Figure::default();
-        if !self.picture.transparent {
-            let background = Rect::new(0.0, 0.0, body.width.ceil(), body.height.ceil());
-            figure.fill(background, 0.0, self.picture.theme().canvas);
-        }
-        figure.overlay(body);
-        figure
-    }
-
-    /// The legend and the caption, if the picture has them. It is at least as wide as the body.
-    fn footer(&self, body: &Figure) -> Figure {
-        let theme = self.picture.theme();
-        let mut footer = Figure::new(body.width, 0.0);
-        if self.picture.legend {
-            footer.stack(figure::legend(&body.notes.legend, body.width, theme));
-        }
-        if let Some(caption) = &self.picture.caption {
-            footer.stack(figure::caption(caption, footer.width, theme));
-        }
-        footer
+    fn finish(&self, step: StepIndex, body: Figure) -> Result<Figure> {
+        sheet::dress(self.picture, self.subject, &self.trace.step(step), body)
     }
 }
 

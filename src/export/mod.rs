@@ -1,20 +1,28 @@
-//! Draws a trace as an SVG, a PNG or a GIF. It needs no display and no GPU, and knows nothing of egui or the engines.
+//! Draws a trace as a picture, an animation or a web page. It needs no display and no GPU, and knows nothing of egui or
+//! the engines.
 //!
 //! A [`Picture`] holds the options. `steps` chooses the steps that it covers, `frames` draws a figure for each frame,
-//! and `svg` and `raster` encode those.
+//! `sheet` dresses those, and `svg`, `pdf`, `raster` and `html` encode them.
 
 #[cfg(feature = "gui")]
 mod arguments;
+mod authored;
 mod coloring;
 mod columns;
+mod fit;
 pub mod fonts;
 mod format;
 mod frames;
+mod glyphs;
+mod html;
+mod outlines;
+mod pdf;
 mod picture;
 mod raster;
 mod row_width;
-mod span;
+mod sheet;
 mod steps;
+mod style;
 mod subject;
 mod svg;
 mod window_size;
@@ -27,13 +35,15 @@ use lanescope_core::figure::Figure;
 use lanescope_core::files::write_whole;
 use lanescope_core::trace::Trace;
 
+pub use self::authored::parse_options;
 pub use self::format::Format;
 pub use self::frames::DrawWindow;
+pub use self::html::{Book, Entry};
 pub use self::picture::Picture;
-pub use self::subject::Subject;
+pub use self::style::{Style, ThemeChoice};
 #[cfg(feature = "gui")]
 pub use self::{
-    coloring::ColorChoice, picture::ThemeChoice, raster::pixels, row_width::RowWidth, span::Span, steps::opening_step,
+    coloring::ColorChoice, fit::Fit, frames::place_between, raster::pixels, row_width::RowWidth, subject::Subject,
 };
 
 impl Picture {
@@ -43,13 +53,48 @@ impl Picture {
     }
 
     /// Draws the picture, and writes it in the format that the extension of `path` names.
-    pub fn save(&self, trace: &Trace, window: Option<&mut DrawWindow>, path: &Path, progress: &Progress) -> Result<()> {
-        let bytes = match Format::of(path)? {
-            Format::Svg => svg::document(&self.still(trace, window)?, self.scale, svg::Viewer::Any).into_bytes(),
-            Format::Png => raster::png(&self.still(trace, window)?, self.scale)?,
-            Format::Gif => raster::gif(&frames::animation(self, trace, window)?, self.scale, progress)?,
+    ///
+    /// Returns a sentence on each thing that the user should know, and that the picture does not say itself.
+    pub fn save(
+        &self,
+        trace: &Trace,
+        window: Option<&mut DrawWindow>,
+        path: &Path,
+        progress: &Progress,
+    ) -> Result<Vec<String>> {
+        let format = Format::of(path)?;
+        let mut notes = Vec::new();
+        let bytes = match format {
+            Format::Html => {
+                let mut book = Book::new(&trace.about.title, self.style.theme());
+                notes = book.add_run(Entry::default(), self, trace, progress)?;
+                book.finish().into_bytes()
+            }
+            Format::Gif => {
+                let frames = frames::animation(self, trace, window)?;
+                let scale = frames.first().map_or(1.0, |frame| self.style.pixel_scale(&frame.figure, format));
+                notes.extend(frames.last().into_iter().flat_map(|frame| frame.figure.notes.omissions.clone()));
+                raster::gif(&frames, scale, progress)?
+            }
+            Format::Svg | Format::Pdf | Format::Png => {
+                let figure = self.still(trace, window)?;
+                notes.extend_from_slice(&figure.notes.omissions);
+                notes.extend(self.style.fit.and_then(|fit| fit.warning(&figure)));
+                self.encode_still(&figure, format)?
+            }
         };
         progress.check()?;
-        write_whole(path, |out| out.write_all(&bytes))
+        write_whole(path, |out| out.write_all(&bytes))?;
+        Ok(notes)
+    }
+
+    fn encode_still(&self, figure: &Figure, format: Format) -> Result<Vec<u8>> {
+        let scale = self.style.pixel_scale(figure, format);
+        let viewer = if self.style.outlines { svg::Viewer::WithoutFonts } else { svg::Viewer::Any };
+        match format {
+            Format::Svg => Ok(svg::document(figure, scale, viewer).into_bytes()),
+            Format::Pdf => Ok(pdf::document(figure, scale)),
+            _ => raster::png(figure, scale),
+        }
     }
 }

@@ -1,34 +1,26 @@
 //! The options of a picture. `lanescope render` and the window's Export dialog both fill in this one form.
 
 use std::collections::BTreeSet;
-use std::ops::RangeInclusive;
 
-use clap::ValueEnum;
 use lanescope_core::analysis::stores::Across;
 use lanescope_core::base::error::{Error, Result, bail};
+use lanescope_core::base::span::Span;
 use lanescope_core::figure::dataflow::{self, Chart};
 use lanescope_core::figure::flow::{self, Coloring};
-use lanescope_core::figure::{Digit, Theme, ViewOptions, lanes, memory};
+use lanescope_core::figure::marks::{Label, Place};
+use lanescope_core::figure::{Digit, ViewOptions, lanes, memory};
+use lanescope_core::scenario::LineQuery;
 use lanescope_core::trace::{Base, StepIndex, Trace};
 
 use super::coloring::ColorChoice;
+use super::fit::Fit;
 use super::row_width::RowWidth;
-use super::span::Span;
+use super::style::{SCALES, Style};
 use super::subject::Subject;
-use super::window_size::WindowSize;
 use crate::run::choices::one_of;
 
-const SCALES: RangeInclusive<f32> = 0.05..=32.0;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
-pub enum ThemeChoice {
-    #[default]
-    Light,
-    Dark,
-}
-
 // The doc comments of the fields are the help of `lanescope render`.
-#[derive(Clone, Debug, PartialEq, clap::Args)]
+#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "The picture")]
 pub struct Picture {
     /// What to draw; by default the scenario's own choice, or flow
@@ -37,7 +29,22 @@ pub struct Picture {
     /// The step to show, as `steps` numbers it
     #[arg(long, value_name = "N")]
     pub step: Option<u32>,
-    /// The rows of a flow, or the frames of a GIF. B is left out, unless written A..=B
+    /// Show a step on this line, given by its number or by a piece of its text
+    #[arg(long, allow_hyphen_values = true, conflicts_with = "step")]
+    pub line: Option<LineQuery>,
+    /// Take the step from this pass
+    #[arg(long, value_name = "N", conflicts_with = "step")]
+    pub pass: Option<u32>,
+    /// Take the step from this workgroup
+    #[arg(long, value_name = "N", conflicts_with = "step")]
+    pub in_workgroup: Option<u32>,
+    /// Take the step from this wave
+    #[arg(long, value_name = "N", conflicts_with = "step")]
+    pub wave: Option<u32>,
+    /// Take this run of the line, counted from 1, and not the last
+    #[arg(long, value_name = "N", conflicts_with = "step", value_parser = clap::value_parser!(u32).range(1..))]
+    pub turn: Option<u32>,
+    /// The rows of a flow, or the frames of a GIF or a page. B is left out, unless written A..=B
     #[arg(long, value_name = "A..B")]
     pub steps: Option<Span>,
     /// Only these lanes
@@ -46,12 +53,18 @@ pub struct Picture {
     /// Only these variables; the lanes view takes the first
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     pub variables: Vec<String>,
+    /// Flow view: only the rows of this line, by its number or a piece of its text; it can be repeated
+    #[arg(long, value_name = "LINE", allow_hyphen_values = true)]
+    pub rows: Vec<String>,
     /// Light the origins of this lane's value at the step
     #[arg(long, value_name = "LANE")]
     pub origins: Option<u32>,
-    /// The colours
-    #[arg(long, value_enum, default_value_t)]
-    pub theme: ThemeChoice,
+    /// Outline some cells, such as 'sum += below@4..8' or tile@3
+    #[arg(long, value_name = "PLACE", allow_hyphen_values = true)]
+    pub highlight: Vec<Place>,
+    /// Outline some cells, and write a text beside them
+    #[arg(long, num_args = 2, value_names = ["PLACE", "TEXT"], allow_hyphen_values = true)]
+    pub label: Vec<String>,
     /// How to write numbers
     #[arg(long, value_parser = one_of::<Base>(&[]), default_value = "dec")]
     pub base: Base,
@@ -85,51 +98,8 @@ pub struct Picture {
     /// Dataflow view: only these arrays
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     pub arrays: Vec<String>,
-    /// Leave out the background
-    #[arg(long)]
-    pub transparent: bool,
-    /// Add a legend of the colours and marks
-    #[arg(long)]
-    pub legend: bool,
-    /// Text under the picture
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub caption: Option<String>,
-    /// Window view: the size of the window, in points [default: 1400x840]
-    #[arg(long, value_name = "WxH")]
-    pub size: Option<WindowSize>,
-    /// Pixels for each point
-    #[arg(long, default_value_t = 1.0)]
-    pub scale: f32,
-}
-
-impl Default for Picture {
-    fn default() -> Self {
-        Self {
-            view: None,
-            step: None,
-            steps: None,
-            lanes: None,
-            variables: Vec::new(),
-            origins: None,
-            theme: ThemeChoice::default(),
-            base: Base::default(),
-            color: None,
-            digit: None,
-            every_step: false,
-            at_end: false,
-            banks: false,
-            go_to: None,
-            row_width: Vec::new(),
-            by_wave: false,
-            across: None,
-            arrays: Vec::new(),
-            transparent: false,
-            legend: false,
-            caption: None,
-            size: None,
-            scale: 1.0,
-        }
-    }
+    #[command(flatten)]
+    pub style: Style,
 }
 
 impl Picture {
@@ -137,11 +107,21 @@ impl Picture {
         self.view.unwrap_or_else(|| Subject::preferred(trace))
     }
 
-    pub fn theme(&self) -> &'static Theme {
-        match self.theme {
-            ThemeChoice::Light => &Theme::LIGHT,
-            ThemeChoice::Dark => &Theme::DARK,
+    pub fn labels(&self) -> Result<Vec<Label>> {
+        let mut labels = Vec::new();
+        for [place, text] in self.label.as_chunks().0 {
+            let place = place.parse().map_err(|cause| Error::new(format!("`{place}` is not a place: {cause}")))?;
+            labels.push(Label { place, text: text.clone() });
         }
+        Ok(labels)
+    }
+
+    /// Whether it shows a workgroup that the trace lacks, and recording all of them would be quick.
+    pub fn wants_every_workgroup(&self, trace: &Trace) -> bool {
+        if self.in_workgroup.is_some() && !trace.records_every_workgroup() {
+            return dataflow::is_quick_to_record(&trace.passes, |pass| trace.kernels[pass.kernel].threads());
+        }
+        self.subject(trace) == Subject::Dataflow && self.view_options().dataflow.wants_every_workgroup(trace)
     }
 
     pub fn view_options(&self) -> ViewOptions {
@@ -150,6 +130,9 @@ impl Picture {
             every_step: self.every_step,
             variables: self.variables.clone(),
             at_end: self.at_end,
+            highlights: self.highlight.clone(),
+            is_clean: self.style.clean,
+            is_narrow: self.style.fit == Some(Fit::Column),
             // Some lanes of each wave have no shape of their own.
             lanes: lanes::Options { by_wave: self.by_wave || self.lanes.is_some() },
             memory: memory::Options {
@@ -162,7 +145,7 @@ impl Picture {
                 across: self.across,
                 arrays: self.arrays.clone(),
                 coloring: self.color.and_then(ColorChoice::in_dataflow),
-                is_finished: false,
+                is_finished: self.style.clean,
             },
             flow: flow::Options {
                 coloring: match self.digit {
@@ -170,6 +153,7 @@ impl Picture {
                     None => self.color.and_then(ColorChoice::in_flow).unwrap_or_default(),
                 },
                 digit: self.digit.map(|bits| Digit { shift: bits.start, bits: bits.end - bits.start }),
+                lines: self.rows.iter().map(|line| line.as_str().into()).collect(),
             },
             ..ViewOptions::default()
         }
@@ -213,8 +197,20 @@ impl Picture {
 
         self.validate_color(trace)?;
 
-        if !SCALES.contains(&self.scale) {
+        if self.style.scale.is_some_and(|scale| !SCALES.contains(&scale)) {
             bail!("the scale must be from {} to {}", SCALES.start(), SCALES.end());
+        }
+
+        let is_marked = !self.highlight.is_empty() || !self.label.is_empty();
+        if is_marked && matches!(self.subject(trace), Subject::Window | Subject::Radix) {
+            bail!("highlights and labels go on the views flow, dataflow, lanes and memory");
+        }
+
+        for row in &self.rows {
+            let query = LineQuery { file: None, pattern: row.as_str().into() };
+            if query.find(trace.kernels.iter().flat_map(|kernel| &kernel.files)).is_none() {
+                bail!("no line of the source matches `{row}`");
+            }
         }
 
         let known = variable_names(trace);

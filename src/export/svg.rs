@@ -4,11 +4,12 @@ use lanescope_core::figure::{
     Align, Block, Color, DASH_GAP, DASH_LENGTH, Figure, Font, Item, Point, Rect, Stroke, Text, text_width,
 };
 
-const MONO_FAMILIES: &str = "'JetBrains Mono', 'DejaVu Sans Mono', Menlo, Consolas, monospace";
+use super::glyphs::BASELINE_DROP;
+use super::outlines::Outlines;
+
+pub const MONO_FAMILIES: &str = "'JetBrains Mono', 'DejaVu Sans Mono', Menlo, Consolas, monospace";
 const SANS_FAMILIES: &str = "Inter, Helvetica, Arial, sans-serif";
 
-/// How far the baseline is below the middle of a line, as a fraction of the font size.
-const BASELINE_DROP: f32 = 0.36;
 /// Code of up to this many characters is not given a fixed width, since another font hardly changes it.
 const MAX_UNFIXED_CHARACTERS: usize = 6;
 /// The characters from this one on are arrows and other symbols, some of which only the code font has.
@@ -19,31 +20,48 @@ const FIRST_SYMBOL: char = '←';
 pub enum Viewer {
     /// A browser or an editor, which may not have our fonts.
     Any,
+    /// The same, but the letters are shapes, so it needs no fonts.
+    WithoutFonts,
     /// The built-in resvg, which makes the pixels of a PNG or a GIF.
     Resvg,
 }
 
 /// The width or height of a picture in pixels, from that of its figure in points.
 pub fn pixel_length(points: f32, scale: f32) -> f32 {
-    (points.ceil() * scale).ceil()
+    // A scale that was chosen to give a whole number must not give one more by its own rounding.
+    const SLACK: f32 = 0.01;
+    (points.ceil() * scale - SLACK).ceil().max(1.0)
+}
+
+/// The markup of each item. Together they belong inside one `g`.
+pub fn elements(figure: &Figure, viewer: Viewer, outlines: &mut Outlines) -> Vec<String> {
+    let mut elements = Vec::new();
+    for (index, item) in figure.items.iter().enumerate() {
+        match item {
+            Item::Text(text) if text.content.is_empty() => {}
+            Item::Text(text) if viewer == Viewer::WithoutFonts => elements.push(outlines.element(text)),
+            _ => elements.push(element(item, index, viewer)),
+        }
+    }
+    elements
 }
 
 pub fn document(figure: &Figure, scale: f32, viewer: Viewer) -> String {
-    let mut elements = Vec::new();
-    for (index, item) in figure.items.iter().enumerate() {
-        let is_blank = matches!(item, Item::Text(text) if text.content.is_empty());
-        if !is_blank {
-            elements.push(element(item, index, viewer));
-        }
-    }
+    let mut outlines = Outlines::default();
+    let elements = elements(figure, viewer, &mut outlines).join("\n");
 
     let width = number(pixel_length(figure.width, scale));
     let height = number(pixel_length(figure.height, scale));
     let view_box = format!("0 0 {} {}", figure.width.ceil(), figure.height.ceil());
     let size = format!(r#"width="{width}" height="{height}" viewBox="{view_box}""#);
-    let font = format!(r#"font-family="{MONO_FAMILIES}" style="font-variant-ligatures: none""#);
-    let root = format!(r#"<svg xmlns="http://www.w3.org/2000/svg" {size} xml:space="preserve" {font}>"#);
-    format!("{root}\n<g>\n{}\n</g>\n</svg>\n", elements.join("\n"))
+    let start = format!(r#"<svg xmlns="http://www.w3.org/2000/svg" {size}"#);
+    let root = if viewer == Viewer::WithoutFonts {
+        format!("{start} xmlns:xlink=\"http://www.w3.org/1999/xlink\">\n{}", outlines.definitions())
+    } else {
+        let font = format!(r#"font-family="{MONO_FAMILIES}" style="font-variant-ligatures: none""#);
+        format!("{start} xml:space=\"preserve\" {font}>\n")
+    };
+    format!("{root}<g>\n{elements}\n</g>\n</svg>\n")
 }
 
 /// The markup of an item. `index` is its place in the figure, which gives a clip path a unique id.
@@ -123,7 +141,7 @@ fn chunked_at_symbols(text: &str, baseline: &str) -> String {
 }
 
 /// Keeps whatever a user wrote from being read as markup. Characters that XML cannot hold become spaces.
-fn escaped(text: &str) -> String {
+pub fn escaped(text: &str) -> String {
     let is_forbidden = |character: char| character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}');
     let text = text.replace(is_forbidden, " ");
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
@@ -132,7 +150,7 @@ fn escaped(text: &str) -> String {
 // The functions that write attributes put a space before each.
 
 /// Writes the attribute `name`, which is `fill` or `stroke`, and its opacity unless the colour is opaque.
-fn color_attributes(name: &str, color: Color) -> String {
+pub fn color_attributes(name: &str, color: Color) -> String {
     let Color { red, green, blue, alpha } = color;
     if alpha == 0 {
         return format!(r#" {name}="none""#);
@@ -148,7 +166,7 @@ fn stroke_attributes(stroke: &Stroke) -> String {
     format!(r#"{} stroke-width="{}""#, color_attributes("stroke", stroke.color), number(stroke.width))
 }
 
-fn rect_attributes(rect: &Rect) -> String {
+pub fn rect_attributes(rect: &Rect) -> String {
     // A negative size is an error in SVG.
     let width = number(rect.width.max(0.0));
     let height = number(rect.height.max(0.0));
@@ -164,6 +182,6 @@ fn point(&[x, y]: &Point) -> String {
 }
 
 /// Writes at most two decimals, so that files are small and the same on every machine.
-fn number(value: f32) -> String {
+pub fn number(value: f32) -> String {
     format!("{value:.2}").trim_end_matches('0').trim_end_matches('.').into()
 }

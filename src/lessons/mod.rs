@@ -1,4 +1,4 @@
-//! The scenarios that are built into the binary. Each is an ordinary file of `scenarios/` and `shaders/`.
+//! The course: the lessons and exercises that are built into the binary. Each is an ordinary scenario.
 
 mod chapters;
 
@@ -8,16 +8,17 @@ use include_dir::{Dir, include_dir};
 use lanescope_core::base::error::{Error, Result, bail};
 use lanescope_core::files::{FilePath, Files};
 
-#[cfg(feature = "gui")]
 pub use self::chapters::CHAPTERS;
 
-static FOLDERS: [Dir; 2] = [include_dir!("$CARGO_MANIFEST_DIR/scenarios"), include_dir!("$CARGO_MANIFEST_DIR/shaders")];
+/// A built-in file goes by its name alone, so no two of these folders may have a file of the same name.
+static FOLDERS: [Dir; 4] = [
+    include_dir!("$CARGO_MANIFEST_DIR/scenarios"),
+    include_dir!("$CARGO_MANIFEST_DIR/shaders"),
+    include_dir!("$CARGO_MANIFEST_DIR/references"),
+    include_dir!("$CARGO_MANIFEST_DIR/exercises"),
+];
 
-/// The lesson that the window shows when it is given no file.
-#[cfg(feature = "gui")]
-pub const FIRST: &str = "masked_scan";
-
-/// The text of a lesson's scenario or shader, by its file name.
+/// The text of a built-in scenario or shader, by its file name.
 pub fn file(name: &str) -> Option<&'static str> {
     FOLDERS.iter().find_map(|folder| folder.get_file(name)?.contents_utf8())
 }
@@ -33,19 +34,38 @@ pub fn files_with_edits(edits: std::collections::BTreeMap<FilePath, String>) -> 
     Files::with_edits(edits).with_built_in(file)
 }
 
-/// The names of all lessons, in reading order.
+/// The names of all lessons and exercises, in the order of the course.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    chapters::CHAPTERS.iter().flat_map(|chapter| chapter.lessons.iter().copied())
+    CHAPTERS.iter().flat_map(chapters::Chapter::names)
 }
 
-/// The scenario of a lesson. The name may be in any case, and have hyphens for underscores.
+/// The name of a file in the course, if it is in the course.
+#[cfg(feature = "gui")]
+pub fn name_of(file: &FilePath) -> Option<&'static str> {
+    let FilePath::BuiltIn(file_name) = file else { return None };
+    names().find(|&name| file_name.strip_suffix(".json") == Some(name))
+}
+
+/// What follows a lesson or an exercise in the course.
+#[cfg(feature = "gui")]
+pub fn after(name: &str) -> Option<&'static str> {
+    names().skip_while(|&other| other != name).nth(1)
+}
+
+#[cfg(feature = "gui")]
+pub fn is_exercise(name: &str) -> bool {
+    CHAPTERS.iter().any(|chapter| chapter.exercises.contains(&name))
+}
+
+/// The scenario of a lesson or an exercise. The name may be in any case, and have hyphens for underscores.
 pub fn path(name: &str) -> Option<FilePath> {
     let name = name.to_lowercase().replace('-', "_");
     let lesson = names().find(|known| *known == name)?;
     Some(FilePath::BuiltIn(format!("{lesson}.json")))
 }
 
-/// Finds what a user means by `file`: the file of that path if there is one, or else the lesson of that name.
+/// Finds what a user means by `file`: the file of that path if there is one, or else the lesson or exercise of
+/// that name.
 pub fn locate(file: &Path) -> Result<FilePath> {
     let name = file.to_string_lossy();
     if !file.is_file()
@@ -80,7 +100,7 @@ pub fn title(lesson: &str) -> String {
 }
 
 /// A sentence or two on what the lesson shows.
-#[cfg(feature = "gui")]
+#[cfg(feature = "cli")]
 pub fn summary(lesson: &str) -> String {
     text_field(lesson, "about")
 }

@@ -5,7 +5,9 @@ use std::ops::Range;
 use std::path::Path;
 
 use lanescope_compile::Compiler;
+use lanescope_core::base::error;
 use lanescope_core::base::progress::Progress;
+use lanescope_core::files::FilePath;
 use lanescope_core::run::{self, Coverage, Options, Recorded};
 use lanescope_core::scenario;
 use lanescope_core::sim::Programs;
@@ -18,6 +20,8 @@ use crate::lessons;
 /// Compiled kernels, with their inputs and what is expected of them.
 pub struct Scenario {
     inner: scenario::Scenario,
+    /// The file, which is read again for each of its cases.
+    path: FilePath,
 }
 
 impl Scenario {
@@ -28,24 +32,26 @@ impl Scenario {
     /// If a file has a mistake or cannot be read, or its compiler is missing.
     pub fn load(file: impl AsRef<Path>) -> Result<Self> {
         let path = lessons::locate(file.as_ref()).map_err(Error::wrap)?;
-        let mut compiler = Compiler::new(None);
-        let mut options = Options::default();
-        options.limits = options.limits.for_simulator();
-        let inner =
-            run::load(&path, &lessons::files(), &options, &mut compiler, &Progress::default()).map_err(Error::wrap)?;
-        Ok(Self { inner })
+        let inner = load(&path, &Options::default(), &mut Compiler::new(None)).map_err(Error::wrap)?;
+        Ok(Self { inner, path })
     }
 
-    /// Simulates every wave size under several schedules, as `lanescope check` does.
+    /// Simulates every wave size under several schedules, on its own inputs and each of its `cases`, as
+    /// `lanescope check` does.
     ///
     /// # Errors
     ///
-    /// If a kernel cannot be simulated. A fault in a kernel is not an error: see [`Check::passes`].
+    /// If a kernel cannot be simulated, or a case cannot be loaded. A fault in a kernel is not an error: see [`Check::passes`].
     pub fn check(&self) -> Result<Check> {
+        let options = Options::default();
+        let progress = Progress::default();
         let mut results =
-            run::check_scenario(&self.inner, &Options::default(), Coverage::Standard, &Progress::default())
-                .map_err(Error::wrap)?;
-        run::explain_check(&self.inner, &mut results, &Progress::default()).map_err(Error::wrap)?;
+            run::check_scenario(&self.inner, &options, Coverage::Standard, &progress).map_err(Error::wrap)?;
+        run::explain_check(&self.inner, &mut results, &progress).map_err(Error::wrap)?;
+        let mut compiler = Compiler::new(None);
+        let load_case = &mut |options: &Options| load(&self.path, options, &mut compiler);
+        run::check_cases(&self.inner, &mut results, &options, Coverage::Standard, load_case, &progress)
+            .map_err(Error::wrap)?;
         Ok(Check { results })
     }
 
@@ -67,6 +73,11 @@ impl Scenario {
         run::explain_outputs(&self.inner, &options, &mut inner, &Progress::default()).map_err(Error::wrap)?;
         Ok(Trace { inner })
     }
+}
+
+fn load(path: &FilePath, options: &Options, compiler: &mut Compiler) -> error::Result<scenario::Scenario> {
+    let options = Options { limits: options.limits.for_simulator(), ..options.clone() };
+    run::load(path, &lessons::files(), &options, compiler, &Progress::default())
 }
 
 impl fmt::Debug for Scenario {

@@ -11,7 +11,7 @@ use crate::support::{Folder, project};
 
 /// Whether its steps depend on which wave or workgroup reaches an atomic first.
 fn is_order_dependent(lesson: &Lesson) -> bool {
-    ["aggregated_atomics", "look_back"].contains(&lesson.name.as_str())
+    ["aggregated_atomics", "look_back", "look_back_fallback"].contains(&lesson.name.as_str())
 }
 
 /// How a lesson that is wrong on purpose fails.

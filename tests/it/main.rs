@@ -3,6 +3,7 @@
 mod allowances;
 mod compile_errors;
 mod cost;
+mod course;
 mod debugger;
 mod dialects;
 mod engines;
@@ -34,6 +35,7 @@ mod origins;
 mod parallel;
 mod pictures;
 mod programs;
+mod reference;
 mod rounding;
 mod simulator;
 #[cfg(unix)]

@@ -52,6 +52,7 @@ impl App {
                 let changes = self.form.set_expectations(Form::outputs_of(&shown.trace)?);
                 self.change_scenario(&changes, UndoStep::Own)?;
             }
+            Edit::SaveFigure(name, picture) => self.save_figure(&name, &picture)?,
             Edit::Undo => {
                 self.document.undo();
                 self.notice = None;
@@ -78,7 +79,7 @@ impl App {
         Ok(())
     }
 
-    fn change_scenario(&mut self, changes: &[Change], step: UndoStep) -> Result<()> {
+    pub(super) fn change_scenario(&mut self, changes: &[Change], step: UndoStep) -> Result<()> {
         let ScenarioText { file, text } = self.scenario_text()?;
         self.document.set_scenario(file, edit::apply(&text, changes)?, step);
         Ok(())
@@ -87,13 +88,19 @@ impl App {
     /// Changes inputs, and in the same step of the history removes any expected output. That stays if the change may be
     /// what fixes a scenario that has yet to run.
     fn change_inputs(&mut self, mut changes: Vec<Change>, step: UndoStep) -> Result<()> {
+        // The form has the scenario's own inputs, and a case would hide the change.
+        self.options.overrides.case = None;
         let has_expectation = self.form.has_expectation() || self.has_expectation_of_test();
         if !has_expectation || self.error.is_some() {
             return self.change_scenario(&changes, step);
         }
         changes.splice(0..0, self.form.set_expectations(Map::new()));
         self.change_scenario(&changes, step)?;
-        self.tell("The expectation was for the old inputs, so it is gone. Undo brings both back.");
+        self.tell(if self.form.has_reference {
+            "The expected numbers were for the old inputs, so only the reference judges now. Undo brings them back."
+        } else {
+            "The expectation was for the old inputs, so it is gone. Undo brings both back."
+        });
         Ok(())
     }
 

@@ -28,6 +28,7 @@ impl App {
                 shown.selection = None;
                 shown.chosen_finding = None;
                 self.jobs.cancel_query();
+                self.view_options.highlights.clear();
                 self.view_options.radix = Default::default();
                 self.view_options.memory.forget_places();
                 self.notice = None;
@@ -93,7 +94,7 @@ impl App {
     }
 
     /// Selects one scalar of a value, or with `None` the whole, and lights its origins.
-    fn select(&mut self, spot: StepLane, scalar: Option<u32>) {
+    pub(super) fn select(&mut self, spot: StepLane, scalar: Option<u32>) {
         let Some(shown) = &self.shown else { return };
         let trace = shown.trace.clone();
         self.query(FINDING_ORIGINS, move |_| Ok(Reply::Selection(Box::new(Selection::new(&trace, spot, scalar)))));

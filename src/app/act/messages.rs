@@ -36,6 +36,7 @@ impl App {
                 (Ok(_), None) => {}
                 (Err(error), _) => self.report(&error),
             },
+            Message::Judged(verdict) => self.take_verdict(verdict),
             Message::Checked { wave_size, result } => {
                 if let Err(error) = &*result {
                     log::warn!("the check at wave {wave_size} failed: {}", error.message());
@@ -61,8 +62,11 @@ impl App {
             Message::Charted { trace, chart } => self.charts.add(&trace, *chart),
             Message::Written { path, result } => {
                 self.update_alert(Topic::Exporting, "Writing failed", &result);
-                if result.is_ok() {
+                if let Ok(notes) = result {
                     self.tell(format!("Wrote {}", path.display()));
+                    if !notes.is_empty() {
+                        self.add_to_notice(&format!("· {}", notes.join(" ")));
+                    }
                 }
             }
             Message::Image(Ok(image)) => {

@@ -10,6 +10,7 @@ mod exporting;
 mod files;
 mod findings;
 mod inspecting;
+mod learning;
 mod messages;
 mod moving;
 mod opening;
@@ -38,6 +39,7 @@ impl App {
             Action::Edit(action) => self.edit(action),
             Action::File(action) => self.handle_file_action(action),
             Action::Record(action) => self.record(action),
+            Action::Learn(action) => self.learn(action),
             Action::Rerun(options) => self.rerun_with(*options, Goal::SamePlace),
             Action::Cancel => self.cancel(),
         }
@@ -86,9 +88,9 @@ impl App {
     }
 
     /// Raises the alert on a topic if `result` is an error, and otherwise clears it. The text starts with `lead`.
-    fn update_alert(&mut self, topic: Topic, lead: &str, result: &Result<()>) {
+    fn update_alert<T>(&mut self, topic: Topic, lead: &str, result: &Result<T>) {
         match result {
-            Ok(()) => self.clear_alert(topic),
+            Ok(_) => self.clear_alert(topic),
             Err(error) => self.alert(topic, format!("{lead}: {}.", error.message())),
         }
     }

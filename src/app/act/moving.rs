@@ -71,11 +71,14 @@ impl App {
         }
     }
 
-    /// Drops what makes sense only at the step that was current: a search from it, and how its views were scrolled.
+    /// Drops what makes sense only at the step that was current: a search from it, what a note lit, and how
+    /// its views were scrolled.
     pub(super) fn leave_step(&mut self) {
         self.jobs.cancel_query();
         self.scroll = 0;
         self.view_options.frame = None;
+        self.view_options.highlights.clear();
+        self.view_options.flow.lines.clear();
     }
 
     fn find_stop(&mut self, session: Session, direction: Direction, stop: Stop) {

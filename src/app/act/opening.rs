@@ -4,15 +4,17 @@ use std::path::Path;
 
 use lanescope_core::figure::ViewOptions;
 use lanescope_core::files::FilePath;
-use lanescope_core::run::{Options, Recorded};
+use lanescope_core::run::{EngineChoice, Options, Recorded};
 use lanescope_core::scenario::Overrides;
 use lanescope_core::scenario::edit::Form;
 
 use crate::app::App;
-use crate::app::action::{File, Topic};
+use crate::app::action::{Dialog, File, Topic};
+use crate::app::course::{Attempt, OpenExercise};
 use crate::app::document::Document;
 use crate::app::drafts::DraftFiles;
 use crate::app::jobs::Goal;
+use crate::lessons;
 
 /// What the program was started with.
 #[derive(Default)]
@@ -34,13 +36,40 @@ impl CommandLine {
 }
 
 impl App {
+    pub(in crate::app) fn start(&mut self, file: Option<FilePath>) {
+        match file {
+            Some(file) => self.open_first(file),
+            None => self.open_without_file(),
+        }
+    }
+
     /// Opens the file of the command line. The app's options are taken to be the command line's.
     pub(in crate::app) fn open_first(&mut self, file: FilePath) {
         self.command_line = CommandLine { file: Some(self.usual_path(file.clone())), options: self.options.clone() };
+        self.remember_place_in_course(&file);
         self.open(file);
     }
 
+    /// Without a file, the course goes on where it was left. If it was never begun, the user is offered the ways to start.
+    fn open_without_file(&mut self) {
+        let last = self.settings.course.last.as_deref().and_then(lessons::path);
+        let is_begun = last.is_some();
+        let Some(lesson) = last.or_else(|| lessons::names().find_map(lessons::path)) else { return };
+        self.command_line = CommandLine { file: Some(lesson.clone()), options: self.options.clone() };
+        self.open(lesson);
+        if !is_begun {
+            self.dialog = Some(Dialog::Welcome);
+        }
+    }
+
+    fn remember_place_in_course(&mut self, file: &FilePath) {
+        if let Some(name) = lessons::name_of(file) {
+            self.change_settings(|settings| settings.course.last = Some(name.into()));
+        }
+    }
+
     pub(super) fn open_unless_edits_are_lost(&mut self, file: FilePath) {
+        self.remember_place_in_course(&file);
         if self.usual_path(file.clone()) == self.document.opened {
             self.dialog = None;
             return self.start_run(Goal::Opening);
@@ -49,9 +78,11 @@ impl App {
             return;
         }
         let had_edits = self.document.has_edits();
+        let was_solved = matches!(self.exercise, Some(OpenExercise { verdict: Some(Ok(Attempt::Solved { .. })), .. }));
         let name = self.document.opened.short_name();
         self.open(file);
-        if had_edits {
+        // A solved exercise is left in the ordinary course of things.
+        if had_edits && !was_solved {
             self.add_to_notice(&format!("Your unsaved edits of {name} are kept for when you open it again."));
         }
     }
@@ -66,6 +97,11 @@ impl App {
         if self.options != self.command_line.options {
             self.add_to_notice("--entry, -D and --workgroup hold only for the file that the command line named.");
         }
+        // The notes of a lesson speak of one wave size, so the course is simulated unless the user says otherwise.
+        let is_left_open = self.options.engine == EngineChoice::Auto && self.options.gpu.device.is_none();
+        if is_left_open && lessons::name_of(&self.document.opened).is_some() {
+            self.options.engine = EngineChoice::Sim;
+        }
         self.announce_file();
         self.start_run(Goal::Opening);
     }
@@ -76,7 +112,8 @@ impl App {
         self.clear_alert(Topic::StoringDraft);
         self.watched.clear();
         self.panel_state.forget_typed_text();
-        self.panel_state.forget_guide_page();
+        self.turned_page = None;
+        self.exercise = None;
         self.form = Form::default();
         self.shown = None;
         self.error = None;

@@ -8,14 +8,14 @@ use lanescope_core::base::error::Error;
 use lanescope_core::files::FilePath;
 use lanescope_core::run::{Options, needs_explanation, saved_trace};
 use lanescope_core::scenario::Outcome;
-use lanescope_core::trace::{StepIndex, Trace};
+use lanescope_core::trace::Trace;
 
 use crate::app::App;
-use crate::app::action::{Edit, Topic};
-use crate::app::jobs::{FinishedRun, Goal, NewTrace, RunRequest};
+use crate::app::action::{Edit, ExplainedRun, Topic};
+use crate::app::course::Page;
+use crate::app::jobs::{FinishedRun, Goal, RunRequest};
 use crate::app::line_map::LineMap;
-use crate::app::shown::is_same_finding;
-use crate::export::Subject;
+use crate::app::shown::{Shown, is_same_finding};
 
 /// Editors write a file in several parts, so a run starts this long after the last change on disk.
 const WRITE_DELAY: Duration = Duration::from_millis(8);
@@ -34,6 +34,9 @@ impl App {
             None => self.goal = Goal::Opening,
         }
         self.is_stale = true;
+        if let Some(open) = &mut self.exercise {
+            open.verdict = None;
+        }
         let request = RunRequest {
             draft: self.document.draft.clone(),
             options: self.options.clone(),
@@ -90,6 +93,9 @@ impl App {
         }
 
         self.entries = run.entry_points;
+        if let Ok(exercise) = run.exercise {
+            self.take_exercise(exercise);
+        }
         match run.result {
             Ok(new) => self.show_new_trace(new, run.options),
             Err(error) => {
@@ -108,8 +114,7 @@ impl App {
     }
 
     /// `options` are those that gave the trace.
-    fn show_new_trace(&mut self, new: NewTrace, options: Options) {
-        let NewTrace { mut shown, opening_step } = new;
+    fn show_new_trace(&mut self, mut shown: Shown, options: Options) {
         let trace = shown.trace.clone();
         let wave_size = trace.machine.wave_size;
         if let Some(wanted) = self.options.wave_size
@@ -122,7 +127,10 @@ impl App {
         self.options = options;
         if let Some(scenario) = &shown.scenario {
             self.jobs.start_check(scenario.clone(), &self.options, wave_size);
-            if needs_explanation(&trace) {
+            if scenario.is_exercise {
+                self.jobs.start_verdict(self.document.draft.clone(), self.options.clone());
+            }
+            if needs_explanation(&trace) && trace.explanation.is_none() {
                 self.jobs.start_explanation(scenario.clone(), self.options.clone(), trace.clone());
             }
         }
@@ -132,35 +140,33 @@ impl App {
             _ => self.jobs.start_cost(trace.clone(), shown.scenario.clone(), &self.options),
         };
 
+        // A page of the tour stays through a new run, in which its step may have another number.
+        let page = self.current_page();
         if let Some(earlier) = &self.shown {
             shown.session.resume(&earlier.session, |before, after, line| LineMap::new(before, after).map(line));
         }
         self.shown = Some(shown);
         self.charts = Default::default();
         self.leave_step();
+        if let Some(page) = page {
+            self.stay_on(page);
+        }
         if let Some(comparison) = &self.comparison {
             self.compare_with(comparison.trace.clone(), comparison.cost.clone());
         }
-        self.go_to_goal(&trace, opening_step);
+        self.go_to_goal(&trace);
     }
 
-    fn go_to_goal(&mut self, trace: &Trace, opening_step: Option<StepIndex>) {
+    fn go_to_goal(&mut self, trace: &Trace) {
         match std::mem::replace(&mut self.goal, Goal::SamePlace) {
             Goal::SamePlace => {}
-            Goal::Opening => {
-                self.show_opening_tab(trace);
-                self.show_view(Subject::preferred(trace).view().unwrap_or_default());
-                if let Some(step) = opening_step {
-                    self.go_to(step);
-                }
-            }
-            Goal::Fault => {
-                if trace.errors().next().is_some() {
-                    // The first cause is an error, or leads to one.
-                    let first_cause = self.shown.as_ref().and_then(|shown| shown.causes.first());
-                    self.choose_finding(first_cause.map_or(0, |group| group.cause));
-                } else if trace.verdict.outcome == Outcome::Fail {
-                    self.show_output();
+            Goal::Opening => self.go_to_opening(trace),
+            Goal::Page(page) => self.turn_to(page),
+            Goal::Fault => self.go_to_fault(trace),
+            Goal::WrongLane => {
+                match trace.explanation.as_ref().and_then(|explanation| explanation.writer.as_ref()?.moment) {
+                    Some(moment) => self.go_to_explained_step(ExplainedRun::Wrong, moment),
+                    None => self.go_to_fault(trace),
                 }
             }
             Goal::Finding(earlier) => {
@@ -179,6 +185,29 @@ impl App {
                     self.tell("That access comes after the trace has reached its limit (--max-trace-mib).");
                 }
             }
+        }
+    }
+
+    fn go_to_opening(&mut self, trace: &Trace) {
+        self.show_opening_tab(trace);
+        let has_tour = !trace.about.guide.notes.is_empty() && !trace.about.guide.summary.is_empty();
+        if has_tour {
+            // The notice may be about a restored draft, which turning a page would take down.
+            let notice = self.notice.take();
+            self.turn_to(Page::Overview);
+            self.notice = self.notice.take().or(notice);
+        } else if let Err(error) = self.show_whole_picture(trace) {
+            self.report(&error);
+        }
+    }
+
+    fn go_to_fault(&mut self, trace: &Trace) {
+        if trace.errors().next().is_some() {
+            // The first cause is an error, or leads to one.
+            let first_cause = self.shown.as_ref().and_then(|shown| shown.causes.first());
+            self.choose_finding(first_cause.map_or(0, |group| group.cause));
+        } else if trace.verdict.outcome == Outcome::Fail {
+            self.show_output();
         }
     }
 

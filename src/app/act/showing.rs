@@ -39,6 +39,9 @@ impl App {
                 self.bring_forward(Tab::Source);
             }
             Show::Dialog(dialog) => {
+                if let Some(Dialog::Export(picture)) = &dialog {
+                    self.remember_export_style(&picture.style);
+                }
                 if std::mem::replace(&mut self.dialog, dialog) == Some(Dialog::Record) {
                     self.store_record_form();
                 }

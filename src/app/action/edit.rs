@@ -5,11 +5,13 @@ use std::path::PathBuf;
 use lanescope_core::files::FilePath;
 use lanescope_core::scenario::edit::{Change, ContentsKind, Section};
 
+use crate::export::Picture;
+
 /// Changes the text of a shader or of the scenario, and runs it again.
 #[derive(Clone, Debug)]
 pub enum Edit {
     Text(FilePath, String),
-    /// Changes inputs of the kernels, and so removes the expected output.
+    /// Changes inputs of the kernels, and so removes any expected output that was given as numbers.
     Inputs(Vec<Change>),
     /// The same, for the later lanes of a drag. They are undone together with its first.
     MoreInputs(Vec<Change>),
@@ -27,6 +29,8 @@ pub enum Edit {
     },
     /// Makes the scenario expect the output of the trace on show.
     ExpectOutput,
+    /// Adds a picture to the scenario's `figures`, under a file name.
+    SaveFigure(String, Box<Picture>),
     Undo,
     Redo,
     /// Drops the unsaved edits of one file, or of all.

@@ -3,6 +3,7 @@
 mod edit;
 mod file;
 mod inspect;
+mod learn;
 mod moving;
 mod record;
 mod show;
@@ -13,6 +14,7 @@ use lanescope_core::run::Options;
 pub use self::edit::Edit;
 pub use self::file::{Baseline, File, Purpose};
 pub use self::inspect::{ExplainedRun, Inspect};
+pub use self::learn::Learn;
 pub use self::moving::Move;
 pub use self::record::Record;
 pub use self::show::Show;
@@ -26,6 +28,7 @@ pub enum Action {
     Edit(Edit),
     File(File),
     Record(Record),
+    Learn(Learn),
     /// Runs again with other options, and keeps the place.
     Rerun(Box<Options>),
     /// Cancels the background work whose progress is shown.
@@ -34,7 +37,11 @@ pub enum Action {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Dialog {
+    /// What a first start offers.
+    Welcome,
     Gallery,
+    /// The text of an exercise's solution.
+    Solution(String),
     Export(Box<Picture>),
     Record,
     Shortcuts,
@@ -87,7 +94,7 @@ macro_rules! into_action {
     )*};
 }
 
-into_action!(Move, Inspect, Show, Edit, File, Record);
+into_action!(Move, Inspect, Show, Edit, File, Record, Learn);
 
 impl From<Options> for Action {
     fn from(options: Options) -> Self {

@@ -1,4 +1,4 @@
-//! The gallery of lessons. Each has a card, with a thumbnail that is drawn from its own trace.
+//! The course's table of contents. Each lesson has a card with a thumbnail of its own trace, and each exercise a button.
 
 use std::sync::{Arc, OnceLock};
 
@@ -8,14 +8,14 @@ use egui::{Align, FontId, Label, Layout, Rect, ScrollArea, Sense, Ui, UiBuilder,
 use lanescope_core::base::error::{Result, bail};
 use lanescope_core::base::progress::Progress;
 use lanescope_core::figure::{Figure, Hit, Theme};
-use lanescope_core::run::{EngineChoice, Options};
+use lanescope_core::run::{EngineChoice, Options, Recorded};
 
 use crate::app::App;
-use crate::app::action::File;
+use crate::app::action::{File, Learn};
 use crate::app::paint::{Placement, paint};
-use crate::app::panels::{Panels, bold, describe_widget, tinted};
+use crate::app::panels::{Panels, align_right, bold, describe_widget, tinted};
 use crate::app::style::color;
-use crate::export::{Picture, ThemeChoice};
+use crate::export::{Picture, Style, ThemeChoice};
 use crate::lessons;
 use crate::run::Runner;
 
@@ -27,7 +27,7 @@ const SUMMARY_TEXT_SIZE: f32 = 11.5;
 const SUMMARY_ROWS: usize = 3;
 
 /// A flow has this much empty space under its last row.
-const FLOW_BOTTOM_MARGIN: f32 = 30.0;
+const FLOW_BOTTOM_MARGIN: f32 = 8.0;
 
 /// The cards of all lessons in reading order. Those of a theme are made when the gallery first opens in that theme.
 #[derive(Default)]
@@ -52,13 +52,19 @@ impl Gallery {
             self.light.get_or_insert_with(|| make_cards(panels.app, ThemeChoice::Light))
         };
         let mut cards = cards.iter();
+        let height = height - progress_row(panels, ui);
         ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing = CARD_SPACING;
-            for chapter in lessons::CHAPTERS {
-                ui.label(bold(chapter.title));
+            for (number, chapter) in (1..).zip(lessons::CHAPTERS) {
+                ui.label(bold(format!("{number}. {}", chapter.title)));
                 ui.horizontal_wrapped(|ui| {
                     for card in cards.by_ref().take(chapter.lessons.len()) {
                         card.show(panels, ui);
+                    }
+                });
+                ui.horizontal_wrapped(|ui| {
+                    for name in chapter.exercises {
+                        exercise_button(panels, ui, name);
                     }
                 });
             }
@@ -66,9 +72,39 @@ impl Gallery {
     }
 }
 
+/// Says how much is done, and leads to the first thing that is not. Returns its height.
+fn progress_row(panels: &mut Panels, ui: &mut Ui) -> f32 {
+    let done = &panels.app.settings.course.done;
+    let count = |of_exercises: bool| {
+        let names: Vec<&str> = lessons::names().filter(|name| lessons::is_exercise(name) == of_exercises).collect();
+        format!("{} of {}", names.iter().filter(|&&name| done.contains(name)).count(), names.len())
+    };
+    let row = ui.horizontal(|ui| {
+        if let Some(next) = lessons::names().find(|&name| !done.contains(name))
+            && let Some(path) = lessons::path(next)
+            && ui.add(panels.main_button(&format!("Continue: {}", lessons::title(next)))).clicked()
+        {
+            panels.queue(File::Open(path));
+        }
+        ui.label(panels.dim(format!("{} lessons read, {} exercises solved", count(false), count(true))));
+        if !done.is_empty() {
+            align_right(ui, |ui| panels.button(ui, "Forget my progress", Learn::ResetProgress));
+        }
+    });
+    row.response.rect.height() + ui.spacing().item_spacing.y
+}
+
+fn exercise_button(panels: &mut Panels, ui: &mut Ui, name: &str) {
+    let Some(path) = lessons::path(name) else { return };
+    let text = format!("Exercise: {}", lessons::title(name));
+    let is_done = panels.app.settings.course.done.contains(name);
+    let label = if is_done { tinted(format!("✓ {text}"), panels.theme.good) } else { text.into() };
+    panels.button(ui, label, File::Open(path)).on_hover_ui(|ui| _ = ui.label(lessons::summary(name)));
+}
+
 /// Makes a card for each lesson, and starts the job that draws their thumbnails.
 fn make_cards(app: &App, theme: ThemeChoice) -> Arc<[Card]> {
-    let cards: Arc<[Card]> = lessons::names().map(Card::new).collect();
+    let cards: Arc<[Card]> = lessons::names().filter(|name| !lessons::is_exercise(name)).map(Card::new).collect();
     let unfinished = cards.clone();
     let ctx = app.ctx.clone();
     app.jobs.background(move || {
@@ -84,10 +120,10 @@ fn make_cards(app: &App, theme: ThemeChoice) -> Arc<[Card]> {
 
 fn draw_thumbnail(lesson: &str, theme: ThemeChoice, runner: &mut Runner) -> Result<Figure> {
     let Some(path) = lessons::path(lesson) else { bail!("there is no lesson `{lesson}`") };
-    let options = Options { engine: EngineChoice::Sim, ..Options::default() };
+    let options = Options { engine: EngineChoice::Sim, recorded: Recorded::ALL, ..Options::default() };
     let trace = runner.open(&path, &lessons::files(), &options, &Progress::default())?;
-    let picture = Picture { theme, transparent: true, ..Picture::default() };
-    picture.still(&trace, None)
+    let style = Style { theme: Some(theme), transparent: true, clean: true, ..Style::default() };
+    Picture { style, label: Vec::new(), ..Picture::of_scenario(&trace)? }.still(&trace, None)
 }
 
 impl Card {
@@ -107,7 +143,7 @@ impl Card {
         ui.painter().rect_filled(rect, 7.0, color(fill));
         let thumbnail_area = rect.shrink(5.0).with_max_y(rect.top() + THUMBNAIL_BOTTOM);
         self.show_thumbnail(ui, thumbnail_area, theme);
-        self.show_text(ui, rect.shrink(9.0).with_min_y(thumbnail_area.bottom() + 6.0), theme);
+        self.show_text(ui, rect.shrink(9.0).with_min_y(thumbnail_area.bottom() + 6.0), panels);
 
         if response.on_hover_text(tinted(&self.summary, theme.text)).clicked()
             && let Some(path) = lessons::path(self.lesson)
@@ -128,10 +164,14 @@ impl Card {
         }
     }
 
-    fn show_text(&self, ui: &mut Ui, area: Rect, theme: &Theme) {
+    fn show_text(&self, ui: &mut Ui, area: Rect, panels: &Panels) {
+        let theme = panels.theme;
         let mut ui = ui.new_child(UiBuilder::new().max_rect(area).layout(Layout::top_down(Align::Min)));
         ui.spacing_mut().item_spacing.y = 3.0;
-        ui.add(Label::new(bold(&self.title)).truncate());
+        let is_done = panels.app.settings.course.done.contains(self.lesson);
+        let title =
+            if is_done { bold(format!("✓ {}", self.title)).color(color(theme.good)) } else { bold(&self.title) };
+        ui.add(Label::new(title).truncate());
 
         let font = FontId::proportional(SUMMARY_TEXT_SIZE);
         let mut summary = LayoutJob::simple(self.summary.clone(), font, color(theme.text_dim), ui.available_width());

@@ -7,6 +7,8 @@ mod palette;
 mod question;
 mod record;
 mod shortcuts;
+mod solution;
+mod welcome;
 
 use egui::{Frame, Id, Modal, Ui, Vec2, vec2};
 
@@ -14,6 +16,7 @@ use self::export::ExportDialog;
 use self::gallery::Gallery;
 use self::palette::Palette;
 use self::record::RecordDialog;
+use self::solution::SolutionDialog;
 use super::action::{Dialog, Show};
 use super::panels::{Panels, align_right};
 
@@ -28,6 +31,7 @@ pub struct Dialogs {
     gallery: Gallery,
     palette: Option<Palette>,
     record: RecordDialog,
+    solution: SolutionDialog,
 }
 
 impl Dialogs {
@@ -52,8 +56,15 @@ impl Dialogs {
     fn dialog(&mut self, panels: &mut Panels, ui: &Ui, dialog: &Dialog) {
         let size = (ui.ctx().content_rect().size() - WINDOW_MARGIN).min(MAX_SIZE);
         match dialog {
+            Dialog::Welcome => {
+                titled(panels, ui, "Welcome to Lanescope", size.x.min(welcome::MAX_WIDTH), welcome::show)
+            }
+            Dialog::Solution(text) => {
+                let width = size.x.min(solution::MAX_WIDTH);
+                titled(panels, ui, "A solution", width, |panels, ui| self.solution.show(panels, ui, text, size.y));
+            }
             Dialog::Gallery => {
-                titled(panels, ui, "Lessons", size.x, |panels, ui| self.gallery.show(panels, ui, size.y));
+                titled(panels, ui, "The course", size.x, |panels, ui| self.gallery.show(panels, ui, size.y));
             }
             Dialog::Export(picture) => {
                 titled(panels, ui, "Export a picture", size.x, |panels, ui| {

@@ -7,6 +7,7 @@
 //! |---|---|---|
 //! | The run | Compiles and runs the open file, or reads a saved trace | The next run, or the user |
 //! | The check | Simulates the file at every wave size, after a run | The next run |
+//! | The verdict | Checks an exercise on all its inputs, after a run | The next run |
 //! | A count | Counts what each line of a run costs | That its trace is neither shown nor compared with any more |
 //! | The explanation | Simulates the file again, to find where a wrong output came from | The next run |
 //! | The query | Searches the trace on show, for a breakpoint or for a value's origins | The next query or move, or the user |
@@ -18,6 +19,7 @@
 
 mod check;
 mod cost;
+mod exercise;
 mod query;
 mod record;
 mod run;
@@ -42,13 +44,15 @@ use lanescope_core::scenario::edit::Form;
 use lanescope_core::trace::{Explanation, StepIndex, Trace};
 
 pub use self::cost::CostJob;
+pub use self::exercise::case_name;
 use self::query::Query;
 pub use self::query::Reply;
 pub use self::record::{RecordEvent, RecordJob};
-pub use self::run::{BufferByte, FinishedRun, Goal, NewTrace, RunRequest};
+pub use self::run::{BufferByte, FinishedRun, Goal, RunRequest};
 use self::threads::{Envelope, Threads, catch_panic};
 use self::watcher::FileWatcher;
 use super::action::Action;
+use super::course::Attempt;
 use super::drafts::Draft;
 use crate::lessons;
 use crate::run::Runner;
@@ -68,6 +72,8 @@ pub enum Message {
         wave_size: u32,
         result: Box<Result<CheckedRun>>,
     },
+    /// The exercise has been checked.
+    Judged(Result<Attempt>),
     /// The wrong output of the last run is explained.
     Explained(Box<Result<Option<Explanation>>>),
     /// The trace to compare with is ready.
@@ -83,7 +89,8 @@ pub enum Message {
     /// A trace or a picture was saved.
     Written {
         path: PathBuf,
-        result: Result<()>,
+        /// What the user should know about the file.
+        result: Result<Vec<String>>,
     },
     /// A picture is ready for the clipboard.
     Image(Result<egui::ColorImage>),
@@ -193,6 +200,23 @@ impl Jobs {
                 let result = catch_panic(|| check::at_wave_size(&scenario, &options, wave_size, &outbox.job));
                 outbox.send(Message::Checked { wave_size, result: Box::new(result) });
             }
+        });
+    }
+
+    /// Starts to judge the exercise that a draft sets.
+    pub fn start_verdict(&self, draft: Draft, options: Options) {
+        let runner = self.runner.clone();
+        self.threads.spawn(self.run_progress.silenced(), move |outbox| {
+            let files = lessons::files_with_edits(draft.edits);
+            let mut load = |options: &Options| {
+                runner.lock().unwrap_or_else(PoisonError::into_inner).load(
+                    &draft.main_file,
+                    &files,
+                    options,
+                    &outbox.job,
+                )
+            };
+            outbox.send(Message::Judged(catch_panic(|| exercise::judge(&mut load, &options, &outbox.job))));
         });
     }
 

@@ -11,17 +11,19 @@ use lanescope_core::base::progress::Progress;
 use lanescope_core::debugger::Follow;
 use lanescope_core::figure::dataflow::is_quick_to_record;
 use lanescope_core::files::{FilePath, Files};
-use lanescope_core::run::{Options, Recorded, find_unwritten_outputs, saved_trace};
+use lanescope_core::run::{Options, Recorded, explanation_of, find_unwritten_outputs, saved_trace};
 use lanescope_core::scenario::edit::{self, Form};
-use lanescope_core::scenario::{DATA_FILE_EXTENSIONS, Loaded, Overrides, PassId, ResourceId, Scenario};
-use lanescope_core::trace::{EngineKind, Finding, Moment, StepIndex, Trace};
+use lanescope_core::scenario::{
+    DATA_FILE_EXTENSIONS, Exercise, Loaded, Overrides, PassId, ResourceId, Scenario, read_exercise,
+};
+use lanescope_core::trace::{EngineKind, Finding, Moment, Trace};
 
 use super::threads::catch_panic;
+use crate::app::course::Page;
 use crate::app::document::{ScenarioText, text_on_disk};
 use crate::app::drafts::Draft;
 use crate::app::pass_marks::PassMark;
 use crate::app::shown::Shown;
-use crate::export::opening_step;
 use crate::lessons;
 use crate::run::Runner;
 
@@ -31,8 +33,12 @@ const THREADS_AT_ONCE: u32 = 16_384;
 /// Where to go in a new trace.
 #[derive(Clone)]
 pub enum Goal {
-    /// The view and the step that the scenario asks to be opened at.
+    /// The start of the scenario's tour, or else the view and the step of its `picture`.
     Opening,
+    /// A page of the tour.
+    Page(Page),
+    /// The first error, or else the lane that wrote the first wrong value.
+    WrongLane,
     /// The place that corresponds to the current step of the trace before.
     SamePlace,
     /// The first error, or else the wrong output.
@@ -79,20 +85,16 @@ pub struct RunRequest {
 }
 
 pub struct FinishedRun {
-    pub result: Result<NewTrace>,
+    pub result: Result<Shown>,
     /// The options of the request, with any changes that the run had to make.
     pub options: Options,
     /// The files that the run asked for. A shader or a scenario that could be read comes with its text on disk.
     pub files: BTreeMap<FilePath, Option<String>>,
     /// The entry points that the user can choose from, if there is a choice to make.
     pub entry_points: Vec<String>,
+    /// The exercise that the file sets. It is an error if the file cannot be read as far as that.
+    pub exercise: Result<Option<Exercise>>,
     pub started: SystemTime,
-}
-
-pub struct NewTrace {
-    pub shown: Shown,
-    /// For [`Goal::Opening`], the step that the scenario asks to be opened at.
-    pub opening_step: Option<StepIndex>,
 }
 
 impl RunRequest {
@@ -106,6 +108,10 @@ impl RunRequest {
 
         // A run that fails may not have come to every file that its scenario names.
         let unread = if result.is_err() { named_files(&self.draft.main_file, &files) } else { Vec::new() };
+        let exercise = match &result {
+            Ok(shown) if !shown.scenario.as_ref().is_some_and(|scenario| scenario.is_exercise) => Ok(None),
+            _ => read_exercise(&self.draft.main_file, &files),
+        };
         let mut texts = BTreeMap::new();
         for file in files.into_requested().into_iter().chain(unread) {
             // The source panel does not show data, or a binary module.
@@ -122,7 +128,7 @@ impl RunRequest {
         } else {
             Vec::new()
         };
-        FinishedRun { result, options: self.options, files: texts, entry_points, started }
+        FinishedRun { result, options: self.options, files: texts, entry_points, exercise, started }
     }
 
     fn make_trace(
@@ -131,7 +137,7 @@ impl RunRequest {
         files: &Files,
         progress: &Progress,
         offer_form: &dyn Fn(Form),
-    ) -> Result<NewTrace> {
+    ) -> Result<Shown> {
         progress.check()?;
         let file = &self.draft.main_file;
         if saved_trace(file).is_some() {
@@ -155,6 +161,9 @@ impl RunRequest {
         // A capture does not wait for a simulation. It gets these findings from the check.
         if trace.machine.engine == EngineKind::Sim {
             find_unwritten_outputs(&scenario, &self.options, &mut trace, progress)?;
+        }
+        if matches!(self.goal, Goal::WrongLane) {
+            trace.explanation = explanation_of(&scenario, &self.options, &trace, &[], progress)?;
         }
         Ok(self.prepare_to_show(trace, Some(scenario)))
     }
@@ -193,10 +202,9 @@ impl RunRequest {
     }
 
     /// Does the work on a new trace that would otherwise hold up its first frame.
-    fn prepare_to_show(&self, trace: Trace, scenario: Option<Arc<Scenario>>) -> NewTrace {
+    fn prepare_to_show(&self, trace: Trace, scenario: Option<Arc<Scenario>>) -> Shown {
         trace.build_indexes();
-        let opening_step = if matches!(self.goal, Goal::Opening) { opening_step(&trace) } else { None };
-        NewTrace { shown: Shown::new(Arc::new(trace), scenario, self.follow), opening_step }
+        Shown::new(Arc::new(trace), scenario, self.follow)
     }
 }
 

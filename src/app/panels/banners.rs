@@ -9,6 +9,8 @@ use super::Panels;
 use super::reference::fallback_reason;
 use crate::app::action::{Answer, Edit, File, Record, Show};
 use crate::app::document::{Conflict, ConflictKind};
+use crate::app::jobs::case_name;
+use crate::app::shown::Shown;
 use crate::app::style::color;
 
 /// How much of its tint a banner's background has. The rest is the canvas colour.
@@ -42,6 +44,7 @@ impl Panels<'_> {
         }
         if let Some(shown) = &app.shown {
             self.trace_banners(ui, &shown.trace);
+            self.case_banner(ui, shown);
         }
         if let Some(notice) = &app.notice {
             self.text_banner(ui, self.theme.accent, notice, [Answer::new("Dismiss", Show::Notice(None))]);
@@ -89,6 +92,16 @@ impl Panels<'_> {
         }
         if let Some(cut) = &trace.cut {
             self.text_banner(ui, self.theme.warning, &format!("Steps are missing: {cut}."), []);
+        }
+    }
+
+    fn case_banner(&mut self, ui: &mut Ui, shown: &Shown) {
+        let mut options = self.app.options.clone();
+        if let Some(number) = options.overrides.case.take()
+            && let Some(scenario) = &shown.scenario
+        {
+            let text = format!("This run has the inputs of {}.", case_name(scenario, number));
+            self.text_banner(ui, self.theme.accent, &text, [Answer::new("Back to the first inputs", options)]);
         }
     }
 

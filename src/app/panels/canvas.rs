@@ -3,14 +3,13 @@
 use egui::accesskit::Role;
 use egui::{CursorIcon, Frame, Panel, Response, RichText, ScrollArea, Sense, TextWrapMode, Ui, vec2};
 use lanescope_core::debugger::{Trigger, WatchedAddress};
-use lanescope_core::figure::{self, Figure, Hit, LegendEntry, Scene};
+use lanescope_core::figure::{self, Figure, Hit, LegendEntry, Scene, marks, tooltip};
 use lanescope_core::trace::Region;
 
 use super::Panels;
 use super::widgets::describe_widget;
 use crate::app::action::{Inspect, Show};
 use crate::app::paint::{Placement, paint};
-use crate::app::tooltip;
 
 /// A screen reader gets no more cells of memory than this.
 const MAX_SPOKEN_MEMORY_CELLS: usize = 64;
@@ -81,6 +80,9 @@ impl Panels<'_> {
         let (rect, response) = ui.allocate_exact_size(vec2(figure.width, figure.height), Sense::CLICK);
         let placement = Placement { origin: rect.min, scale: 1.0 };
         paint(&ui.painter_at(rect), figure, placement);
+        if pane == Pane::Main {
+            paint(&ui.painter_at(rect), &marks::highlights(scene, figure, &scene.options.highlights), placement);
+        }
 
         describe_widget(&response, Role::Figure, self.pane_name(pane));
         let has_screen_reader = ui.ctx().accesskit_node_builder(response.id, |_| ()).is_some();
@@ -157,7 +159,9 @@ impl Panels<'_> {
 
     fn tooltip(&self, ui: &mut Ui, scene: &Scene, hit: Hit) {
         ui.style_mut().wrap_mode = Some(TextWrapMode::Extend);
-        for (index, line) in tooltip::describe(scene, hit).iter().enumerate() {
+        let mut lines = tooltip::describe(scene, hit);
+        lines.extend(tooltip::mouse_hint(scene, hit));
+        for (index, line) in lines.iter().enumerate() {
             let line: String = line.chars().take(MAX_TOOLTIP_CHARACTERS).collect();
             ui.label(if index == 0 { RichText::new(line).monospace() } else { self.caption(line) });
         }

@@ -1,44 +1,15 @@
-//! Colours shader source. One set of words serves all languages.
+//! Shader source in its colours, as egui lays it out.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use egui::text::{LayoutJob, TextFormat};
-use lanescope_core::figure::{Color, Font, Theme};
-use lanescope_core::files::syntax::{self, Dialect, Token, TokenKind};
+use lanescope_core::figure::{Color, ColorRun, Font, Theme, color_runs};
+use lanescope_core::files::syntax::Dialect;
 
 use crate::app::style::{CODE_SIZE, color, font};
 
 pub const LINE_HEIGHT: f32 = 20.0;
-
-/// The words are separated by spaces.
-const KEYWORDS: &str = "fn let var const override struct alias enable requires if else for while do loop continuing \
-    switch case default break continue return true false void bool int uint float half double static groupshared \
-    shared uniform buffer layout cbuffer in out inout typedef import define include i32 u32 f32 f16 i64 u64 array \
-    atomic ptr pragma kernel template typename namespace unsigned globallycoherent row_major column_major \
-    unless goto fallthrough unreachable undefined i8 u8 i16 u16 f64";
-
-/// A word that goes on with a digit after one of these is a type, such as `vec4` or `float3x3`.
-const TYPE_PREFIXES: [&str; 9] = ["vec", "uvec", "ivec", "mat", "uint", "int", "float", "half", "bool"];
-
-/// The names of wave operations, atomics and barriers start with one of these.
-const WAVE_CALL_PREFIXES: [&str; 13] = [
-    "subgroup",
-    "quad",
-    "Wave",
-    "Quad",
-    "atomic",
-    "Interlocked",
-    "workgroupBarrier",
-    "storageBarrier",
-    "textureBarrier",
-    "controlBarrier",
-    "memoryBarrier",
-    "GroupMemoryBarrier",
-    "barrier",
-];
-/// The wave operations of SPIR-V assembly start with this.
-const SPIRV_WAVE_PREFIX: &str = "OpGroup";
 
 /// Keeps the colours of the last text, so that it is not split into tokens again in each frame.
 #[derive(Default)]
@@ -59,26 +30,14 @@ pub struct Listing {
     /// The bytes of each line, without its line break. There is at least one.
     pub lines: Vec<Range<usize>>,
     /// They cover the text, in order.
-    runs: Vec<Run>,
+    runs: Vec<ColorRun>,
     dialect: Dialect,
     is_dark: bool,
 }
 
-/// Text in one colour, from the end of the run before.
-struct Run {
-    end: usize,
-    color: Color,
-}
-
 impl Listing {
     fn new(text: &str, dialect: Dialect, theme: &Theme) -> Self {
-        let mut runs = Vec::new();
-        for token in syntax::tokens(text, dialect) {
-            let end = token.span.end;
-            runs.push(Run { end, color: token_color(&token, &text[end..], theme) });
-        }
-        runs.push(Run { end: text.len(), color: theme.text });
-
+        let runs = color_runs(text, dialect, theme);
         let mut lines = Vec::new();
         let mut start = 0;
         for line in text.split('\n') {
@@ -119,33 +78,6 @@ pub fn text_format(text_color: Color) -> TextFormat {
         valign: egui::Align::Center,
         ..TextFormat::default()
     }
-}
-
-/// `rest` is the source after the token.
-fn token_color(token: &Token, rest: &str, theme: &Theme) -> Color {
-    match token.kind {
-        TokenKind::Comment => theme.comment,
-        TokenKind::Number | TokenKind::String => theme.number,
-        TokenKind::Symbol => theme.text_dim,
-        TokenKind::Word if is_keyword(token.text) || is_sized_type(token.text) => theme.keyword,
-        TokenKind::Word if is_wave_call(token.text, rest) => theme.wave_call,
-        TokenKind::Word => theme.text,
-    }
-}
-
-fn is_keyword(word: &str) -> bool {
-    KEYWORDS.split(' ').any(|keyword| keyword == word)
-}
-
-fn is_sized_type(word: &str) -> bool {
-    let mut suffixes = TYPE_PREFIXES.iter().filter_map(|prefix| word.strip_prefix(prefix));
-    suffixes.any(|suffix| suffix.starts_with(|character: char| character.is_ascii_digit()))
-}
-
-fn is_wave_call(word: &str, rest: &str) -> bool {
-    let is_called = rest.starts_with('(');
-    word.starts_with(SPIRV_WAVE_PREFIX)
-        || (is_called && WAVE_CALL_PREFIXES.iter().any(|prefix| word.starts_with(prefix)))
 }
 
 #[cfg(test)]

@@ -53,6 +53,7 @@ mod widgets;
 use egui::{CentralPanel, Frame, Margin, Panel, Ui};
 use lanescope_core::figure::Theme;
 
+pub use self::highlight::Cache as ListingCache;
 pub use self::passes::{pass_name, product};
 use self::row_list::RowList;
 pub use self::state::PanelState;

@@ -48,10 +48,6 @@ impl PanelState {
         self.passes = PassesState::default();
     }
 
-    pub fn forget_guide_page(&mut self) {
-        self.guide.forget_page();
-    }
-
     /// Whether bringing a tab forward would hide the one that the pointer is over.
     pub fn would_cover_pointed_tab(&self, tab: Tab) -> bool {
         self.dock.would_cover_pointed_tab(tab)

@@ -20,6 +20,12 @@ pub struct Settings {
     #[serde(skip_serializing_if = "serde_json::Value::is_null")]
     pub layout: serde_json::Value,
     pub record: RecordForm,
+    /// The name of the lesson or the exercise that was open last.
+    pub last_lesson: Option<String>,
+    /// The names of those that are done.
+    pub done_lessons: Vec<String>,
+    /// The style of the last picture in the Export dialog, as arguments of `lanescope render`.
+    pub export_style: Vec<String>,
 }
 
 impl Default for Settings {
@@ -31,6 +37,9 @@ impl Default for Settings {
             recent: Vec::new(),
             layout: serde_json::Value::Null,
             record: RecordForm::default(),
+            last_lesson: None,
+            done_lessons: Vec::new(),
+            export_style: Vec::new(),
         }
     }
 }

@@ -1,14 +1,14 @@
 //! The Dataflow view in the window.
 
 use super::*;
-use crate::app::tooltip::value_summary;
+use lanescope_core::figure::tooltip::value_summary;
 
 #[test]
 fn a_click_on_a_value_goes_to_its_store_and_lights_its_inputs() {
     let mut window = Window::open(lesson("blelloch"), simulated(4));
     window.click("Dataflow: tree[3] = 9");
     let selection = window.shown().selection.as_ref().unwrap();
-    assert_eq!(value_summary(&window.shown().trace, selection.spot), "tree[3] = 9 in lane 3, line 13");
+    assert_eq!(value_summary(&window.shown().trace, selection.spot), "tree[3] = 9 in lane 3, line 15");
     assert_eq!(window.step().index, selection.spot.step);
 
     let mut offsets: Vec<u32> = selection.origins.given.iter().map(|given| given.offset).collect();
@@ -18,7 +18,8 @@ fn a_click_on_a_value_goes_to_its_store_and_lights_its_inputs() {
 
 #[test]
 fn a_small_dispatch_is_recorded_whole_to_draw_its_hand_offs() {
-    let window = Window::open(lesson("look_back"), simulated(8));
+    let mut window = Window::open(lesson("look_back"), simulated(8));
+    window.press(&[Key::Num5]);
     assert!(window.shown().trace.records_every_workgroup());
     window.assert_shows("Dataflow: status[3] = 1602");
 }

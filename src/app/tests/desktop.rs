@@ -77,7 +77,7 @@ fn the_gallery_and_the_sheet_of_shortcuts_open() {
     window.press(&[Key::F1]);
     window.assert_shows("Toggle breakpoint");
     window.press(&[Key::Escape]);
-    window.click("Lessons");
+    window.click("Course");
     let first = lessons::names().next().unwrap();
     window.click(&format!("Open {}", lessons::title(first)));
     assert_eq!(window.app().document.opened, lesson(first));
@@ -110,6 +110,7 @@ fn each_view_looks_right_in_both_themes() {
         ("blelloch", &[("dataflow", Key::Num5)]),
     ] {
         let mut window = Window::open(lesson(name), simulated(8));
+        window.click("Something to try");
         for theme in ["dark", "light"] {
             for &(view, key) in views {
                 window.press(&[key]);

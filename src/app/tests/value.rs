@@ -46,17 +46,17 @@ fn the_notes_are_read_in_order_and_each_goes_to_its_line() {
     window.press(&[Key::Home]);
     window.assert_shows("A scan.");
 
-    let button = window.node("Next note").rect();
+    let button = window.node("Next page").rect();
     for (text, line) in [("It shuffles.", 10), ("Upwards.", 10), ("No step is here.", 10), ("It stores.", 14)] {
-        assert_eq!(window.node("Next note").rect(), button);
-        window.click("Next note");
+        assert_eq!(window.node("Next page").rect(), button);
+        window.click("Next page");
         window.assert_shows(text);
         assert_eq!(window.line(), line);
     }
     window.assert_shows("NOTE 4 OF 4");
-    window.click("Something to try");
+    window.click("Next page");
     window.assert_shows("Multiply instead.");
-    window.click("Previous note");
+    window.click("Previous page");
     window.assert_shows("It stores.");
 
     window.press(&[Key::ArrowLeft]);

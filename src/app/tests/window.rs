@@ -50,6 +50,11 @@ pub fn lanescope_binary() -> PathBuf {
 /// Opening and closing.
 impl Window {
     pub fn in_folder(folder: Rc<TempDir>, file: FilePath, options: Options) -> Self {
+        Self::start(folder, Some(file), options)
+    }
+
+    /// Starts the program as its command line would.
+    pub fn start(folder: Rc<TempDir>, file: Option<FilePath>, options: Options) -> Self {
         let store = Store { folder: Some(folder.path().join("store")) };
         let builder =
             Harness::builder().with_size([1280.0, 720.0]).with_accessibility_check(false).with_render_cursor(false);
@@ -57,7 +62,7 @@ impl Window {
             let mut app = App::new(&context.egui_ctx, store, Some(lanescope_binary()), options);
             // No test may open a dialog of the system's. `choose` gives its answer.
             app.file_dialog = |_, _| None;
-            app.open_first(file);
+            app.start(file);
             app
         });
         let mut window = Self { harness, folder };

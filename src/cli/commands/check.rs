@@ -1,12 +1,13 @@
 //! `lanescope check` simulates files at every wave size under several schedules, and prints which runs fail.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use lanescope_core::base::error::{Result, bail};
+use lanescope_core::base::printable::printable;
 use lanescope_core::report;
 use lanescope_core::report::check::Table;
-use lanescope_core::run::{CheckPlan, CheckResults, Coverage, EngineChoice, Options, explain_check};
+use lanescope_core::run::{CheckPlan, CheckResults, Coverage, EngineChoice, Options, check_cases, explain_check};
 
 use crate::cli::context::CommandContext;
 use crate::cli::flags::{Format, ReportFlags, RunFlags};
@@ -15,7 +16,7 @@ use crate::cli::status::Status;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Scenarios, shaders or lessons
+    /// Scenarios, shaders, lessons or exercises
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Also try short waves and interleaved lanes
@@ -52,19 +53,38 @@ pub fn check(context: &mut CommandContext, arguments: Arguments) -> Result<Statu
             Format::Json | Format::Sarif => with_spinner(|progress| plan.run(progress, &mut |_| Ok(())))?,
         };
         with_spinner(|progress| explain_check(&scenario, &mut results, progress))?;
+        with_spinner(|progress| {
+            let load = &mut |options: &Options| context.runner.load(&path, &files, options, progress);
+            check_cases(&scenario, &mut results, &options, coverage, load, progress)
+        })?;
         let passed = results.passed() && !(same_output && results.outputs_differ());
         if let Some(log) = sarif {
             log.add_check(&results, passed);
         }
         match reporting.format() {
             Format::Text => {
-                write!(context.out, "{}", report::check::details(&results, passed, reporting.text_options()))?
+                write!(context.out, "{}", report::check::details(&results, passed, reporting.text_options()))?;
+                if scenario.is_exercise {
+                    writeln!(context.out, "{}", exercise_line(file, passed, &options))?;
+                }
             }
             Format::Json => writeln!(context.out, "{}", report::json::check(&results, passed))?,
             Format::Sarif => {}
         }
         Ok(Status::passed_if(passed))
     })
+}
+
+/// An exercise is solved only by a check that no option has narrowed.
+fn exercise_line(file: &Path, passed: bool, options: &Options) -> String {
+    let is_whole = *options == Options { engine: options.engine, limits: options.limits, ..Options::default() };
+    if !passed {
+        format!("Not solved yet. For a hint: lanescope exercise {} --hint 1", printable(&file.to_string_lossy()))
+    } else if is_whole {
+        "Solved.".into()
+    } else {
+        "Check it without these options to see whether it is solved.".into()
+    }
 }
 
 /// Prints the title at once, and then each wave size's row as soon as it is known.

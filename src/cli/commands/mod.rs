@@ -2,8 +2,11 @@
 
 pub mod check;
 pub mod cost;
+pub mod course;
 pub mod diff;
 pub mod doctor;
+pub mod exercise;
+pub mod figures;
 pub mod install_desktop;
 pub mod new;
 pub mod record;

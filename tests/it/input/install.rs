@@ -36,7 +36,7 @@ fn every_command_has_examples_that_run() {
     folder.write("scan.json", folder.run("new scan.wgsl").stdout);
     std::os::unix::fs::symlink("/bin/true", folder.path("my_app")).unwrap();
     let commands = listed_commands(&folder);
-    assert_eq!(commands.len(), 13);
+    assert_eq!(commands.len(), 17);
     for command in commands {
         let help = folder.run(&format!("{command} --help")).stdout;
         let (_, examples) = help.split_once("Examples:\n").expect(&command);

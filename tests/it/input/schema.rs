@@ -11,8 +11,8 @@ use crate::support::{Folder, finish, project};
 /// Debian's `python3-jsonschema`, which `scripts/test` installs, is for this interpreter.
 const PYTHON: &str = "/usr/bin/python3";
 
-/// This folder has the window's settings and drafts, which are JSON but not scenarios.
-const STORE_FIXTURES: &str = "tests/fixtures/version_1/store";
+/// These are JSON but not scenarios. The folder has the window's settings and drafts.
+const OTHER_JSON: [&str; 2] = ["tests/fixtures/version_1/store", "tests/lesson_outputs.json"];
 
 /// For each of the files, what the validator finds wrong with it.
 fn schema_errors(files: &[PathBuf]) -> Vec<Vec<String>> {
@@ -39,7 +39,10 @@ fn scenarios_under(folder: &Path) -> Vec<PathBuf> {
     let mut scenarios = Vec::new();
     for entry in std::fs::read_dir(folder).unwrap() {
         let path = entry.unwrap().path();
-        if path.is_dir() && !path.ends_with(STORE_FIXTURES) {
+        if OTHER_JSON.iter().any(|other| path.ends_with(other)) {
+            continue;
+        }
+        if path.is_dir() {
             scenarios.extend(scenarios_under(&path));
         } else if path.extension().is_some_and(|extension| extension == "json" || extension == "jsonc") {
             scenarios.push(path);
@@ -75,7 +78,7 @@ fn assert_both_refuse(cases: &[(Value, &str)]) {
 #[test]
 fn every_scenario_in_the_repository_is_valid() {
     let mut files = Vec::new();
-    for folder in ["scenarios", "tests", "benches"] {
+    for folder in ["scenarios", "exercises", "tests", "benches"] {
         let found = scenarios_under(&project(folder));
         assert!(!found.is_empty(), "{folder} has no scenarios");
         files.extend(found);
@@ -130,7 +133,7 @@ fn the_schema_and_the_reader_both_refuse_an_unknown_key() {
         (json!({ "expect": { "sums": { "random": { "sead": 1 } } } }), "unknown key `sead`"),
         (json!({ "radix": { "keys": "items", "bit": 4 } }), "unknown key `bit`"),
         (json!({ "notes": [{ "line": 1, "text": "", "colour": "red" }] }), "unknown key `colour`"),
-        (json!({ "picture": { "step": 1 } }), "unknown key `step`"),
+        (json!({ "picture": { "stpe": 1 } }), "unknown key `stpe`"),
     ]);
 }
 

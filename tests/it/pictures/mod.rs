@@ -2,9 +2,11 @@
 
 mod dataflow;
 mod drawing;
+mod figures;
 mod flow;
 mod lanes;
 mod memory;
+mod pages;
 mod radix;
 mod variables;
 mod views;

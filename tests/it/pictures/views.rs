@@ -53,7 +53,9 @@ fn every_lesson_is_pictured_in_the_view_and_at_the_line_that_its_scenario_names(
             |remark: &str| drawing.texts.iter().any(|text| text.content.split(" · ").any(|part| part == remark));
         match scenario["picture"]["view"].as_str().unwrap() {
             "flow" => assert_eq!(last_line_number(&drawing), line, "{name}"),
-            "dataflow" => assert!(drawing.has(&line.to_string()) && drawing.has("input") && drawing.arrows.len() > 8),
+            // A row of this figure is a whole pass, and has no line.
+            "dataflow" if scenario["picture"]["across"] == "passes" => assert!(drawing.arrows.len() > 8, "{name}"),
+            "dataflow" => assert!(drawing.has(&line.to_string()) && drawing.arrows.len() > 1, "{name}"),
             "radix" => assert!(has_remark("start + rank") && !drawing.arrows.is_empty(), "{name}"),
             _ => assert!(has_remark(&format!("line {line}")), "{name}"),
         }

@@ -10,3 +10,4 @@ pub mod printable;
 pub mod progress;
 pub mod random;
 pub mod source_file;
+pub mod span;

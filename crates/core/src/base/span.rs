@@ -12,6 +12,12 @@ pub struct Span {
     pub end: u32,
 }
 
+impl Span {
+    pub fn contains(self, number: u32) -> bool {
+        (self.start..self.end).contains(&number)
+    }
+}
+
 impl FromStr for Span {
     type Err = &'static str;
 

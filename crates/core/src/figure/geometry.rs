@@ -41,6 +41,13 @@ impl Rect {
         Self::new(self.x - amount, self.y - amount, self.width + 2.0 * amount, self.height + 2.0 * amount)
     }
 
+    /// The smallest rectangle that holds both.
+    pub(super) fn union(self, other: Self) -> Self {
+        let x = self.x.min(other.x);
+        let y = self.y.min(other.y);
+        Self::new(x, y, self.right().max(other.right()) - x, self.bottom().max(other.bottom()) - y)
+    }
+
     pub(super) fn moved(self, [dx, dy]: Point) -> Self {
         Self { x: self.x + dx, y: self.y + dy, ..self }
     }

@@ -4,7 +4,7 @@ use super::cells::{Cell, Fit, MAX_CELL_RADIUS, NEUTRAL_SHADE, State, draw_cell};
 use super::dashes::Pen;
 use super::drawing::{Figure, MARGIN, Stroke};
 use super::geometry::Rect;
-use super::text::{Align, SMALL_SIZE, TextStyle, prose_width, text_width};
+use super::text::{Align, SMALL_SIZE, TextStyle, prose_width};
 use super::theme::{Color, Theme};
 
 /// The height of each line of a legend.
@@ -136,19 +136,19 @@ pub(super) fn remark(text: &str, width: f32, theme: &Theme) -> Figure {
 
 fn paragraph(text: &str, width: f32, style: TextStyle) -> Figure {
     let mut figure = Figure::new(width, 0.0);
-    for line in wrap(text, width - 2.0 * MARGIN) {
+    for line in wrap(text, style.size, width - 2.0 * MARGIN) {
         figure.text([MARGIN, figure.height + CAPTION_TEXT_Y], Align::Start, line, style);
         figure.height += CAPTION_LINE_HEIGHT;
     }
     figure
 }
 
-/// Breaks a caption between words.
-fn wrap(text: &str, max_width: f32) -> Vec<String> {
+/// Breaks prose between words.
+pub(super) fn wrap(text: &str, size: f32, max_width: f32) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for word in text.split_whitespace() {
         match lines.last_mut() {
-            Some(line) if text_width(line, CAPTION_SIZE) + text_width(word, CAPTION_SIZE) < max_width => {
+            Some(line) if prose_width(&format!("{line} {word}"), size) < max_width => {
                 line.push(' ');
                 line.push_str(word);
             }

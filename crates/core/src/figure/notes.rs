@@ -1,4 +1,5 @@
-//! What a figure knows besides its shapes: the entries of its legend, and the texts that only the lens shows.
+//! What a figure knows besides its shapes: the entries of its legend, the texts that only the lens shows, and
+//! what it leaves out.
 
 use super::drawing::Figure;
 use super::geometry::Point;
@@ -11,6 +12,8 @@ pub struct Notes {
     pub legend: Vec<LegendEntry>,
     /// The cells that are too narrow for their text.
     pub lens_cells: Vec<LensCell>,
+    /// A sentence on each thing that a clean figure leaves out without saying so.
+    pub omissions: Vec<String>,
 }
 
 impl Notes {
@@ -27,6 +30,7 @@ impl Notes {
         }
         let moved = other.lens_cells.into_iter().map(|cell| LensCell { area: cell.area.moved(corner), ..cell });
         self.lens_cells.extend(moved);
+        self.omissions.extend(other.omissions);
     }
 }
 

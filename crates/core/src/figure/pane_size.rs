@@ -7,6 +7,7 @@ use super::scene::Scene;
 /// A picture has no pane to fill, so it is laid out for this height.
 const PICTURE_HEIGHT: f32 = 920.0;
 const MIN_PICTURE_WIDTH: f32 = 640.0;
+const MIN_NARROW_WIDTH: f32 = 400.0;
 
 /// The size of a pane. A view fills it as well as it can, and grows beyond it only if it must.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,7 +26,8 @@ pub(super) struct Shelves {
 impl PaneSize {
     /// The size that an exported picture is laid out for.
     pub(super) fn of_picture(scene: &Scene) -> Self {
-        Self { width: scene.grid.width().max(MIN_PICTURE_WIDTH), height: PICTURE_HEIGHT }
+        let min_width = if scene.options.is_narrow { MIN_NARROW_WIDTH } else { MIN_PICTURE_WIDTH };
+        Self { width: scene.grid.width().max(min_width), height: PICTURE_HEIGHT }
     }
 
     /// Puts boxes of these sizes side by side between the margins, and starts another shelf whenever one is full.

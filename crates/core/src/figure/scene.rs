@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::fold::Fold;
 use super::grid::Grid;
+use super::marks::Place;
 use super::theme::Theme;
 use super::{dataflow, flow, lanes, memory, radix};
 use crate::analysis::Origins;
@@ -30,6 +31,12 @@ pub struct ViewOptions {
     pub frame: Option<FrameId>,
     /// Whether the Memory view shows the buffers at the end of the run, compared with the expected output.
     pub at_end: bool,
+    /// The cells that a note of the tour talks about.
+    pub highlights: Vec<Place>,
+    /// Whether the frame around the current row is left out, and so are the remarks on what is not shown.
+    pub is_clean: bool,
+    /// Whether a picture is to be as narrow as its numbers allow.
+    pub is_narrow: bool,
 
     // The options that only one view has.
     pub flow: flow::Options,

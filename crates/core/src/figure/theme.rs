@@ -15,6 +15,10 @@ const fn rgb(hex: u32) -> Color {
     Color { red, green, blue, alpha: u8::MAX }
 }
 
+const fn grey(level: u8) -> Color {
+    Color { red: level, green: level, blue: level, alpha: u8::MAX }
+}
+
 impl Color {
     pub const CLEAR: Self = Self { red: 0, green: 0, blue: 0, alpha: 0 };
 
@@ -88,11 +92,14 @@ pub struct Theme {
     /// The call of a wave operation, an atomic or a barrier.
     pub wave_call: Color,
     pub comment: Color,
+
+    /// The colours of groups, which are the parts of a partition or the digits of a sort.
+    groups: [Color; 8],
+    /// The colours of places, from the first lane or element to the last.
+    spectrum: [Color; 6],
 }
 
-/// The colours of groups, which are the parts of a partition or the digits of a sort.
-///
-/// They are Okabe and Ito's, which colour-blind readers can tell apart, and a letter or digit always goes with them.
+/// These are Okabe and Ito's colours, which colour-blind readers can tell apart. A letter or digit always goes with one.
 /// The blues come late, since plain cells are blue.
 const GROUP_COLORS: [Color; 8] = [
     rgb(0xe69f00),
@@ -105,7 +112,6 @@ const GROUP_COLORS: [Color; 8] = [
     rgb(0x999999),
 ];
 
-/// The colours of places, from the first lane or element to the last.
 const SPECTRUM: [Color; 6] = [rgb(0x8f62f0), rgb(0x2f86f0), rgb(0x12b5a5), rgb(0x7cbf2e), rgb(0xeaa416), rgb(0xe8557f)];
 
 /// How far a coloured fill goes from the background to its colour. Text must stay readable on it.
@@ -140,6 +146,8 @@ impl Theme {
         number: rgb(0xe8b787),
         wave_call: rgb(0x6cc4ff),
         comment: rgb(0x7f8999),
+        groups: GROUP_COLORS,
+        spectrum: SPECTRUM,
     };
 
     pub const LIGHT: Self = Self {
@@ -170,6 +178,42 @@ impl Theme {
         number: rgb(0xa24d00),
         wave_call: rgb(0x0060b8),
         comment: rgb(0x6f7885),
+        groups: GROUP_COLORS,
+        spectrum: SPECTRUM,
+    };
+
+    /// For print without colour. Whatever differs in hue in the other themes differs in lightness here.
+    pub const PRINT: Self = Self {
+        dark: false,
+        canvas: grey(255),
+        panel: grey(246),
+        control: grey(230),
+        control_hovered: grey(215),
+        border: grey(205),
+        stripe: Color { alpha: 8, ..grey(0) },
+        text: grey(0),
+        text_dim: grey(50),
+        text_faint: grey(95),
+        accent: grey(0),
+        current_line: grey(218),
+        cell_low: grey(236),
+        cell_high: grey(180),
+        lane_inactive: grey(190),
+        lane_unchanged: grey(250),
+        undefined: grey(0),
+        not_finite: grey(0),
+        arrow: grey(115),
+        origin: grey(0),
+        good: grey(70),
+        bad: grey(0),
+        warning: grey(50),
+        keyword: grey(70),
+        number: grey(40),
+        wave_call: grey(0),
+        comment: grey(110),
+        // The first groups are the most used, so they lie furthest apart.
+        groups: [grey(200), grey(0), grey(105), grey(155), grey(55), grey(180), grey(28), grey(130)],
+        spectrum: [grey(205), grey(164), grey(123), grey(82), grey(41), grey(0)],
     };
 
     pub fn of(dark: bool) -> &'static Self {
@@ -185,7 +229,7 @@ impl Theme {
     pub fn spectrum(&self, fraction: f32) -> Color {
         let position = fraction.clamp(0.0, 1.0) * (SPECTRUM.len() - 1) as f32;
         let below = (position as usize).min(SPECTRUM.len() - 2);
-        SPECTRUM[below].towards(SPECTRUM[below + 1], position - below as f32)
+        self.spectrum[below].towards(self.spectrum[below + 1], position - below as f32)
     }
 
     /// The fill of cells that come from such a place.
@@ -196,13 +240,13 @@ impl Theme {
     /// The colour of a group's lines and bars.
     pub fn group(&self, index: usize) -> Color {
         let text_fraction = if is_second_round(index) { 0.35 } else { 0.0 };
-        GROUP_COLORS[index % GROUP_COLORS.len()].towards(self.text, text_fraction)
+        self.groups[index % GROUP_COLORS.len()].towards(self.text, text_fraction)
     }
 
     /// The colour of a group's cells. It is closer to the background, since text stands on it.
     pub fn group_fill(&self, index: usize) -> Color {
         let strength = if is_second_round(index) { 0.24 } else { FILL_STRENGTH };
-        self.canvas.towards(GROUP_COLORS[index % GROUP_COLORS.len()], strength)
+        self.canvas.towards(self.groups[index % GROUP_COLORS.len()], strength)
     }
 }
 

@@ -1,11 +1,13 @@
 //! What a part of a figure says when it is pointed at, and what it says to a screen reader.
 
-use lanescope_core::figure::flow::MaskColumn;
-use lanescope_core::figure::{Fold, Hit, Scene};
-use lanescope_core::kernel::{Role, SiteKind, WaveOp};
-use lanescope_core::report;
-use lanescope_core::trace::{Base, EngineKind, Reading, Region, Step, StepLane, Trace, format_value};
-use lanescope_core::values::lanes::{Lane, LaneMask};
+use super::flow::MaskColumn;
+use super::fold::Fold;
+use super::hit::Hit;
+use super::scene::Scene;
+use crate::kernel::{Role, SiteKind, WaveOp};
+use crate::report;
+use crate::trace::{Base, EngineKind, Reading, Region, Step, StepLane, Trace, format_value};
+use crate::values::lanes::{Lane, LaneMask};
 
 const BITS_PER_HEX_DIGIT: usize = 4;
 
@@ -38,6 +40,16 @@ pub fn describe(scene: &Scene, hit: Hit) -> Vec<String> {
         Hit::VariablesPart(part) => part.describe(scene),
         Hit::MemoryPart(part) => part.describe(scene),
         Hit::RadixPart(part) => part.describe(scene),
+    }
+}
+
+/// What the mouse can do with a part in the window, if its description does not say so.
+pub fn mouse_hint(scene: &Scene, hit: Hit) -> Option<String> {
+    match hit {
+        Hit::Memory(..) => Some("Click to go to the step that wrote it. Right-click to break on writes.".into()),
+        Hit::MemoryPart(part) => part.mouse_hint(scene),
+        Hit::RadixPart(part) => Some(part.mouse_hint()),
+        _ => None,
     }
 }
 
@@ -169,7 +181,6 @@ fn memory_lines(scene: &Scene, region: Region, offset: u32) -> Vec<String> {
     if let Some(expected) = scene.expected_instead(region, offset) {
         lines.push(format!("expected {expected}"));
     }
-    lines.push("Click to go to the step that wrote it. Right-click to break on writes.".into());
     lines
 }
 

@@ -55,29 +55,52 @@ pub struct CheckResults {
     pub runs: Vec<CheckedRun>,
     /// The remarks on the scenario itself, which hold for every run.
     pub remarks: Vec<String>,
+    /// The checks of the scenario's other inputs, once [`check_cases`](super::check_cases) has made them.
+    pub cases: Vec<CheckedCase>,
+}
+
+pub struct CheckedCase {
+    /// They are counted from 1.
+    pub number: u32,
+    pub title: String,
+    pub results: CheckResults,
 }
 
 impl CheckResults {
-    /// The runs that count towards the result.
+    /// The runs on the scenario's own inputs that count towards the result.
     pub fn claimed_runs(&self) -> impl Iterator<Item = &CheckedRun> {
         self.runs.iter().filter(|run| run.claimed)
     }
 
-    /// Whether every claimed run passed.
-    pub fn passed(&self) -> bool {
-        self.claimed_runs().all(|run| run.trace.passed())
+    /// These results, and then those of each case.
+    pub fn with_cases(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(self.cases.iter().map(|case| &case.results))
     }
 
-    /// Whether the claimed runs gave more than one output.
+    /// The first claimed run that failed, on any inputs.
+    pub fn first_failure(&self) -> Option<&CheckedRun> {
+        self.with_cases().flat_map(Self::claimed_runs).find(|run| !run.trace.passed())
+    }
+
+    /// Whether every claimed run passed, on all inputs.
+    pub fn passed(&self) -> bool {
+        self.first_failure().is_none()
+    }
+
+    /// Whether the claimed runs gave more than one output for the same inputs.
     pub fn outputs_differ(&self) -> bool {
-        let mut runs = self.claimed_runs();
-        let Some(first) = runs.next() else { return false };
-        runs.any(|run| run.output_group != first.output_group)
+        self.with_cases().any(Self::own_outputs_differ)
+    }
+
+    /// The same, leaving out the cases.
+    pub(crate) fn own_outputs_differ(&self) -> bool {
+        let mut groups = self.claimed_runs().map(|run| run.output_group);
+        groups.next().is_some_and(|first| groups.any(|group| group != first))
     }
 
     /// The allowances that match no finding of any run, claimed or not.
     pub fn unused_allowances(&self) -> Vec<UnusedAllowance> {
-        let traces: Vec<&Trace> = self.runs.iter().map(|run| &run.trace).collect();
+        let traces: Vec<&Trace> = self.with_cases().flat_map(|results| &results.runs).map(|run| &run.trace).collect();
         unused_allowances(&traces)
     }
 }
@@ -154,7 +177,7 @@ impl<'s> CheckPlan<'s> {
         })?;
 
         let runs = collector.into_inner().unwrap_or_else(PoisonError::into_inner).runs;
-        Ok(CheckResults { runs, remarks: scenario.about.remarks.clone() })
+        Ok(CheckResults { runs, remarks: scenario.about.remarks.clone(), cases: Vec::new() })
     }
 }
 

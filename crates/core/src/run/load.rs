@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::fit::fit_inputs;
 use super::options::Options;
+use super::reference::compute_expectation;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::files::{FilePath, Files};
@@ -19,7 +20,7 @@ pub fn saved_trace(file: &FilePath) -> Option<&Path> {
     }
 }
 
-/// Reads a scenario, a Slang test or a bare shader. A saved trace is refused.
+/// Reads a scenario, a Slang test or a bare shader, and runs its reference if it has one. A saved trace is refused.
 pub fn load(
     file: &FilePath,
     files: &Files,
@@ -42,6 +43,7 @@ pub fn load(
         fit_inputs(&mut scenario, file, &context)?;
         scenario.about.policy = policy;
     }
+    compute_expectation(&mut scenario, options.limits, progress)?;
     Ok(scenario)
 }
 

@@ -1,5 +1,6 @@
 //! From a scenario to a trace: one run on any engine, or simulated runs at every wave size.
 
+mod cases;
 mod check;
 mod device;
 mod execute;
@@ -8,11 +9,13 @@ mod fit;
 mod load;
 mod options;
 mod recorded;
+mod reference;
 mod second_opinion;
 mod simulate;
 
+pub use self::cases::check_cases;
 pub use self::check::{
-    CheckPlan, CheckResults, CheckedRun, Coverage, OutputDifference, check_scenario, output_difference,
+    CheckPlan, CheckResults, CheckedCase, CheckedRun, Coverage, OutputDifference, check_scenario, output_difference,
 };
 pub use self::device::{DeviceChoice, GpuPath};
 pub use self::execute::execute;

@@ -1,5 +1,6 @@
 //! The choice of workgroups whose steps go into a trace. The other workgroups run too, but leave no steps.
 
+use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 
@@ -74,4 +75,14 @@ impl FromStr for Recorded {
 
 fn parse_number(text: &str) -> Result<u32, &'static str> {
     text.trim().parse().map_err(|_| "expected X, X,Y, X,Y,Z, A..B or all")
+}
+
+impl fmt::Display for Recorded {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::At([x, y, z]) => write!(f, "{x},{y},{z}"),
+            all if *all == Self::ALL => f.write_str("all"),
+            Self::Indices(range) => write!(f, "{}..{}", range.start, range.end),
+        }
+    }
 }

@@ -35,6 +35,8 @@ pub struct Overrides {
     pub hlsl_options: Vec<HlslOption>,
     /// The values of `--allow` and `--deny`.
     pub policy: Vec<Effect>,
+    /// The case whose inputs replace the scenario's own, counted from 1.
+    pub case: Option<u32>,
 }
 
 impl Overrides {
@@ -86,6 +88,13 @@ impl Overrides {
         }
         for pass in &mut scenario.passes {
             self.apply_to(&mut pass.request);
+        }
+        // A reference in a file of its own may be in another language.
+        let for_other_file = Self { language: None, forced_includes: Vec::new(), ..self.clone() };
+        for reference in &mut scenario.reference {
+            let is_own_file = scenario.passes.iter().all(|pass| pass.request.shader != reference.request.shader);
+            let overrides = if is_own_file { &for_other_file } else { self };
+            overrides.apply_to(&mut reference.request);
         }
         Ok(())
     }
@@ -141,7 +150,7 @@ pub fn load(
     compiler: &mut dyn Compile,
     context: &shader::Context,
 ) -> Result<Scenario> {
-    let mut unbound = parse::parse(path, context.files, context.limits)?;
+    let mut unbound = parse::parse(path, overrides.case, context.files, context.limits)?;
     overrides.apply(&mut unbound)?;
     let made_up_constants = choose_constants(&mut unbound, compiler, context)?;
     log::debug!("parsed {}: {} passes, {} buffers given", path.name(), unbound.passes.len(), unbound.buffers.len());
@@ -192,7 +201,7 @@ pub fn load_leniently(
     compiler: &mut dyn Compile,
     context: &shader::Context,
 ) -> Result<Loaded> {
-    let mut unbound = parse::parse(path, context.files, context.limits)?;
+    let mut unbound = parse::parse(path, overrides.case, context.files, context.limits)?;
     overrides.apply(&mut unbound)?;
     bind::bind_leniently(unbound, path, compiler, context)
 }

@@ -28,7 +28,9 @@ pub use self::contents::{COMPONENT_NAMES, DATA_FILE_EXTENSIONS};
 pub use self::format::schema;
 pub use self::load::{Overrides, load, load_leniently, test_request};
 pub use self::model::{
-    BoundResource, BufferOffset, ConstantChoices, Description, Dispatch, Guide, Highlight, HostWrite, Indirect,
-    Mismatch, Note, Outcome, Pass, PassId, Picture, PictureView, Provenance, Radix, RawFile, Resource, ResourceId,
-    ResourceKind, Scenario, Shift, Transfer, TransferSource, Verdict, WrongValues, unflatten,
+    BoundResource, BufferOffset, ConstantChoices, Description, Dispatch, FoundLines, Guide, Highlight, HostWrite,
+    Indirect, LinePattern, LineQuery, Mismatch, Note, Outcome, Pass, PassId, Picture, PictureOptions, PictureView,
+    Provenance, Radix, RawFile, Resource, ResourceId, ResourceKind, Scenario, Shift, Spelling, Term, Transfer,
+    TransferSource, Verdict, WrongValues, unflatten,
 };
+pub use self::parse::{Exercise, SavedFigure, read_exercise, read_figures};

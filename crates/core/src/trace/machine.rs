@@ -110,17 +110,17 @@ impl Machine {
     }
 
     /// The number of live lanes, unless the waves were full.
-    pub(crate) fn unusual_live_lanes(&self) -> Option<u32> {
+    pub fn unusual_live_lanes(&self) -> Option<u32> {
         self.live_lanes.filter(|live| *live != self.wave_size)
     }
 
     /// The lane order, unless it is the default.
-    pub(crate) fn unusual_lane_order(&self) -> Option<LaneOrder> {
+    pub fn unusual_lane_order(&self) -> Option<LaneOrder> {
         self.lane_order.filter(|order| *order != LaneOrder::default())
     }
 
     /// The schedule, unless it is the default.
-    pub(crate) fn unusual_schedule(&self) -> Option<Schedule> {
+    pub fn unusual_schedule(&self) -> Option<Schedule> {
         self.schedule.filter(|schedule| *schedule != Schedule::default())
     }
 }

@@ -19,7 +19,7 @@ pub fn render_command(file: &FilePath, options: &Options, trace: &Trace, picture
     if saved_trace(file).is_none() {
         words.extend(run_arguments(options, trace));
     }
-    words.extend(picture.arguments());
+    words.extend(picture.arguments().words());
     command_line::join(&words)
 }
 
@@ -29,12 +29,10 @@ fn run_arguments(options: &Options, trace: &Trace) -> Vec<String> {
     for option in report::machine_options(&trace.machine) {
         words.extend(option.split(' ').map(String::from));
     }
-    match &options.recorded {
-        Recorded::At([0, 0, 0]) => {}
-        Recorded::At([x, y, z]) => words.push(format!("--workgroup={x},{y},{z}")),
-        all if *all == Recorded::ALL => words.push("--workgroup=all".into()),
-        Recorded::Indices(range) => words.push(format!("--workgroup={}..{}", range.start, range.end)),
+    if options.recorded != Recorded::default() {
+        words.push(format!("--workgroup={}", options.recorded));
     }
+    words.extend(options.overrides.case.map(|number| format!("--case={number}")));
     for constant in &options.overrides.constants {
         words.push(format!("--constant={}={}", constant.key, constant.text));
     }

@@ -1,11 +1,13 @@
 //! The Export dialog: a form, a preview, and the command that makes the same picture.
 
 mod command;
+mod dragging;
 mod form;
 mod preview;
 
 use egui::{Align, Layout, ScrollArea, Ui, vec2};
 
+use self::dragging::Dragging;
 use self::form::Form;
 use self::preview::Preview;
 use super::command_line;
@@ -21,6 +23,7 @@ const COMMAND_HEIGHT: f32 = 70.0;
 pub struct ExportDialog {
     form: Form,
     preview: Preview,
+    dragging: Dragging,
 }
 
 impl ExportDialog {
@@ -35,7 +38,13 @@ impl ExportDialog {
                 ScrollArea::vertical().max_height(height).show(ui, |ui| self.form.show(panels, ui, &mut edited));
             });
             self.preview.update(app, &shown.trace, picture);
-            self.preview.show(ui, height, panels.theme);
+            ui.vertical(|ui| {
+                let tools = ui.horizontal(|ui| self.dragging.tools(ui, &mut edited)).response.rect;
+                let height = height - tools.height() - ui.spacing().item_spacing.y;
+                if let Some(previewed) = self.preview.show(ui, height, panels.theme) {
+                    self.dragging.follow(ui, &previewed, panels.theme, &shown.trace, &mut edited);
+                }
+            });
         });
 
         let command = command::render_command(&app.document.draft.main_file, &app.options, &shown.trace, &edited);

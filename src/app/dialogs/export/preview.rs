@@ -8,6 +8,7 @@ use lanescope_core::base::error::Result;
 use lanescope_core::figure::{Figure, Theme};
 use lanescope_core::trace::Trace;
 
+use super::dragging::Previewed;
 use crate::app::paint::{Placement, paint};
 use crate::app::panels::{describe_widget, tinted};
 use crate::app::style::color;
@@ -43,8 +44,9 @@ impl Preview {
         }
     }
 
-    pub fn show(&self, ui: &mut Ui, height: f32, theme: &Theme) {
-        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
+    /// Returns the figure on show, if it is that of the latest options.
+    pub fn show(&self, ui: &mut Ui, height: f32, theme: &Theme) -> Option<Previewed<'_>> {
+        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::CLICK | Sense::DRAG);
         describe_widget(&response, Role::Image, "Preview");
         ui.painter().rect_filled(rect, 6.0, color(theme.control));
         match self.finished.get() {
@@ -52,13 +54,16 @@ impl Preview {
                 let size = vec2(figure.width, figure.height);
                 let scale = (rect.shrink(PADDING).size() / size).min_elem().min(1.0);
                 let origin = rect.center() - size * scale / 2.0;
-                paint(&ui.painter_at(rect), figure, Placement { origin, scale });
+                let placement = Placement { origin, scale };
+                paint(&ui.painter_at(rect), figure, placement);
+                return self.latest.get().map(|_| Previewed { figure, placement, response });
             }
             Some(Err(error)) => {
                 ui.put(rect, Label::new(tinted(error.to_string(), theme.bad)));
             }
             None => {}
         }
+        None
     }
 }
 

@@ -94,7 +94,7 @@ pub fn entries(app: &App) -> Vec<Entry> {
         push_lines(&mut entries, shown);
     }
     for chapter in lessons::CHAPTERS {
-        for lesson in chapter.lessons {
+        for lesson in chapter.names() {
             if let Some(path) = lessons::path(lesson) {
                 entries.push(Entry::new(Kind::Lesson, lessons::title(lesson), chapter.title, File::Open(path)));
             }

@@ -148,6 +148,11 @@ impl Panels<'_> {
             return;
         }
         self.form_heading(ui, "Expected output");
+        if form.has_reference {
+            let remark =
+                "The scenario's reference kernel computes it, for any inputs. Numbers given here take its place.";
+            ui.add(Label::new(self.caption(remark)).wrap());
+        }
         let has_output = self.app.shown.is_some() && self.app.error.is_none();
         let response = ui
             .add_enabled(has_output, Button::new("Expect this output"))

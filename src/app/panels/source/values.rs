@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 
 use lanescope_core::figure::brief;
 use lanescope_core::figure::flow::MaskColumn;
+use lanescope_core::figure::tooltip::mask_as_lanes;
 use lanescope_core::kernel::{Role, SiteKind};
 use lanescope_core::report;
 use lanescope_core::trace::{Base, Step, Trace, format_value};
 use lanescope_core::values::lanes::{Lane, LaneMask};
-
-use crate::app::tooltip::mask_as_lanes;
 
 /// The search for the lines that have just run goes back this many steps of the wave, and finds this many lines.
 const MAX_STEPS_BACK: usize = 200;

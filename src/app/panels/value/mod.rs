@@ -6,6 +6,7 @@ mod thread;
 use egui::accesskit::Role as WidgetRole;
 use egui::{CursorIcon, Label, RichText, Sense, Ui};
 use lanescope_core::base::error::counted;
+use lanescope_core::figure::tooltip;
 use lanescope_core::figure::{Color, Font};
 use lanescope_core::kernel::Role;
 use lanescope_core::report;
@@ -18,7 +19,6 @@ use super::widgets::{align_left, align_right, describe_widget, tinted};
 use crate::app::action::Inspect;
 use crate::app::shown::{Selection, Shown};
 use crate::app::style::font;
-use crate::app::tooltip;
 
 const TITLE_TEXT: f32 = 17.0;
 /// A title with more characters than this gets the smaller size.

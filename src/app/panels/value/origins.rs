@@ -4,6 +4,7 @@ use egui::{RichText, Ui};
 use lanescope_core::analysis::{Blame, BufferOffset, Input};
 use lanescope_core::base::error::counted;
 use lanescope_core::figure::flow::statement_label;
+use lanescope_core::figure::tooltip;
 use lanescope_core::kernel::{Role, SiteKind};
 use lanescope_core::trace::{Base, StepLane, Trace};
 
@@ -13,7 +14,6 @@ use crate::app::keys::Command;
 use crate::app::panels::Panels;
 use crate::app::panels::widgets::tinted;
 use crate::app::shown::Selection;
-use crate::app::tooltip;
 
 const MAX_LISTED_SUSPECTS: usize = 3;
 const MAX_LISTED_INPUTS: usize = 6;

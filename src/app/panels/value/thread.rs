@@ -4,6 +4,7 @@ use std::sync::{Arc, Weak};
 
 use egui::{CursorIcon, Label, RichText, Sense, Ui};
 use lanescope_core::figure::flow::MaskColumn;
+use lanescope_core::figure::tooltip::mask_as_lanes;
 use lanescope_core::kernel::Role;
 use lanescope_core::trace::{Base, Local, LocalInScope, Step, StepIndex, StepLane, Trace, format_value};
 use lanescope_core::values::lanes::Lane;
@@ -14,7 +15,6 @@ use crate::app::action::Inspect;
 use crate::app::panels::Panels;
 use crate::app::panels::widgets::align_right;
 use crate::app::shown::Shown;
-use crate::app::tooltip::mask_as_lanes;
 
 /// The variables of one thread at one step. They are kept from frame to frame, since they are rebuilt from the trace.
 pub struct ThreadVariables {

@@ -45,7 +45,7 @@ fn blelloch_has_both_trees_at_any_wave_size() {
         let drawn: Vec<_> = chart.rows.iter().map(|row| (row.values.clone(), row.written.clone())).collect();
         assert_eq!(drawn, rows, "{options}");
         assert_eq!(chart.arrows, arrows, "{options}");
-        assert_eq!(chart.labels()[..4], ["items input", "9 tree", "13 tree d = 1", "13 tree d = 2"]);
+        assert_eq!(chart.labels()[..4], ["items input", "11 tree", "15 tree d = 1", "15 tree d = 2"]);
         assert_eq!(chart.says("written by wave 0"), options.contains("size 4"));
     }
 }

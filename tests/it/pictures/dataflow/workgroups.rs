@@ -46,7 +46,7 @@ fn a_look_back_hands_each_prefix_to_the_next_workgroup() {
 #[test]
 fn a_look_back_that_finds_no_status_has_no_hand_off() {
     // The last workgroup runs first, so each adds up the earlier tiles itself.
-    let svg = svg(&Folder::with(&[]), "look_back --schedule reverse --legend");
+    let svg = svg(&Folder::with(&[]), "look_back --view dataflow --schedule reverse --legend");
     assert!(svg.contains("workgroup 3") && !svg.contains("from another workgroup"));
 }
 

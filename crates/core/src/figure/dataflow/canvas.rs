@@ -65,7 +65,7 @@ pub fn picture(scene: &Scene) -> Figure {
     if chart.is_empty() {
         return remark("Nothing is stored in this part of the run.", MIN_PICTURE_WIDTH, scene.theme);
     }
-    let layout = Layout::for_picture(&chart);
+    let layout = Layout::for_picture(&chart, scene.options.is_narrow);
     let mut sight = Rect::new(0.0, 0.0, layout.width(), layout.height);
     let mut remarks = Vec::new();
     if chart.lines.len() > PICTURE_LINES {
@@ -81,10 +81,15 @@ pub fn picture(scene: &Scene) -> Figure {
     let drawn = Canvas { max_arrows: PICTURE_ARROWS, is_picture: true, ..canvas }.draw();
     remarks.extend(drawn.remarks);
     let mut body = drawn.figure;
-    let mut figure = Figure::new(layout.width().max(MIN_PICTURE_WIDTH), 0.0);
+    let min_width = if scene.options.is_narrow { 0.0 } else { MIN_PICTURE_WIDTH };
+    let mut figure = Figure::new(layout.width().max(min_width), 0.0);
     body.height = sight.y + sight.height;
     figure.place(body, [0.0, -sight.y]);
-    figure.stack(remark(&remarks.join(" "), figure.width, scene.theme));
+    if scene.options.is_clean {
+        figure.notes.omissions = remarks;
+    } else {
+        figure.stack(remark(&remarks.join(" "), figure.width, scene.theme));
+    }
     figure
 }
 

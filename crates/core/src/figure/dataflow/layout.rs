@@ -124,12 +124,12 @@ impl Layout {
     }
 
     /// The layout of an exported picture.
-    pub(super) fn for_picture(chart: &Chart) -> Self {
+    pub(super) fn for_picture(chart: &Chart, is_narrow: bool) -> Self {
         let needed_at = |font_size: f32, min_pitch: f32| {
             let pitch = |line: &Line| text_width("0", font_size) * line.longest_number as f32 + 2.5 * TEXT_PADDING;
             chart.lines.iter().map(|line| pitch(line).max(min_pitch) * line.column_count as f32).fold(0.0, f32::max)
         };
-        let narrowest = PICTURE_WIDTHS.start.min(most_columns(chart) * MAX_FITTED_PITCH);
+        let narrowest = if is_narrow { 0.0 } else { PICTURE_WIDTHS.start.min(most_columns(chart) * MAX_FITTED_PITCH) };
         let span = if needed_at(MIN_FONT_SIZE, 0.0) <= PICTURE_WIDTHS.end {
             needed_at(NORMAL_SIZE, PICTURE_PITCH).clamp(narrowest, PICTURE_WIDTHS.end)
         } else {

@@ -7,12 +7,12 @@ use crate::trace::{Reading, Region};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Part {
-    pub(super) pass: PassId,
-    pub(super) region: Region,
-    pub(super) offset: u32,
+    pub(in crate::figure) pass: PassId,
+    pub(in crate::figure) region: Region,
+    pub(in crate::figure) offset: u32,
     pub(super) reading: Option<Reading>,
     /// The last write that went into it, or for an input the first read of it.
-    pub(super) access: Option<SpotScalar>,
+    pub(in crate::figure) access: Option<SpotScalar>,
     pub(super) write_count: u32,
     pub(super) is_input: bool,
 }

@@ -63,7 +63,7 @@ pub fn draw_bands(scene: &Scene, layout: Layout, extent: &Extent) -> Figure {
         Extent::Steps(_) | Extent::Last(_) => bottom + BOTTOM_GAP + FOOTER_HEIGHT,
     };
     let mut figure = backdrop::numbered(scene, (height - FOOTER_HEIGHT).min(bottom + BOTTOM_GAP));
-    figure.height = height;
+    figure.height = if scene.options.is_clean { height - FOOTER_HEIGHT } else { height };
     let color_entries = color_bands(scene, &mut bands);
 
     let mut pen = Pen { scene, figure, y: FIRST_BAND_Y };
@@ -118,9 +118,13 @@ fn draw_wave_number(figure: &mut Figure, scene: &Scene) {
 }
 
 fn draw_hidden_note(figure: &mut Figure, scene: &Scene, hidden_steps: usize) {
-    // A choice of variables also hides steps that are not minor.
-    let noun = if scene.options.variables.is_empty() { "minor step" } else { "step" };
+    // A choice of variables or lines also hides steps that are not minor.
+    let noun =
+        if scene.options.variables.is_empty() && scene.options.flow.lines.is_empty() { "minor step" } else { "step" };
     let text = format!("Not shown: {}", counted(hidden_steps, noun));
+    if scene.options.is_clean {
+        return figure.notes.omissions.push(text + ".");
+    }
     let y = figure.height - FOOTER_HEIGHT / 2.0;
     figure.text([MARGIN, y], Align::Start, text, TextStyle::sans(SMALL_SIZE, scene.theme.text_faint));
 }
@@ -175,7 +179,8 @@ impl Pen<'_> {
 
         let label_area = Rect::new(MARGIN, self.y, grid.left - MARGIN, height);
         self.figure.add_target(label_area, band.entry.fold().map_or(Hit::Step(step.index), Hit::Fold));
-        let label_color = if band.is_current { theme.text } else { theme.text_dim };
+        let is_clean = self.scene.options.is_clean;
+        let label_color = if band.is_current || is_clean { theme.text } else { theme.text_dim };
         band.main.draw(&mut self.figure, grid, self.y, label_color, theme);
         if band.main.rows.is_empty() {
             self.draw_rule(band, band.main.middle(self.y));
@@ -183,7 +188,7 @@ impl Pen<'_> {
 
         band.main.draw_line_number(&mut self.figure, self.y, band.entry.destination().site.at.line, theme);
 
-        if band.is_current {
+        if band.is_current && !is_clean {
             let width = grid.width() - MARGIN - FRAME_SHORTFALL;
             let frame = Rect::new(FRAME_X, self.y - FRAME_PADDING, width, height + 2.0 * FRAME_PADDING);
             self.figure.outline(frame, FRAME_RADIUS, Stroke::current_row(theme));

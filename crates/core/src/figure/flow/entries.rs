@@ -142,10 +142,22 @@ impl<'s, 't> Entries<'s, 't> {
         if entry.fold().is_some() || entry.has_step(is_current_or_marked) {
             return true;
         }
+        let is_minor = || self.minor_steps.contains(&entry.step, self.step_at(entry.positions.end).as_ref());
+        if !scene.options.flow.lines.is_empty() {
+            let step = entry.destination();
+            let line = step.site.at.line;
+            let is_chosen = scene.options.flow.lines.iter().any(|chosen| chosen.matches(line, step.file().line(line)));
+            let is_telling = match step.site.kind {
+                SiteKind::Assign(_) | SiteKind::Store(_) => true,
+                SiteKind::Call(_) => false,
+                _ => !is_minor(),
+            };
+            return is_chosen && (is_telling || scene.options.every_step);
+        }
         if !scene.options.variables.is_empty() {
             return entry.step.wave_op().is_some() || entry.has_step(|step| self.accesses_chosen_variable(step));
         }
-        scene.options.every_step || !self.minor_steps.contains(&entry.step, self.step_at(entry.positions.end).as_ref())
+        scene.options.every_step || !is_minor()
     }
 
     fn accesses_chosen_variable(&self, step: &Step) -> bool {

@@ -3,13 +3,15 @@
 use crate::base::named::Named;
 use crate::figure::digit::Digit;
 use crate::figure::scene::Scene;
-use crate::scenario::Radix;
+use crate::scenario::{LinePattern, Radix};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
     pub coloring: Coloring,
     /// The digit to colour by, if it is not that of the scenario's sort.
     pub digit: Option<Digit>,
+    /// The only lines of source that get rows. If it is empty, all do.
+    pub lines: Vec<LinePattern>,
 }
 
 /// What the colour of a cell says.

@@ -58,8 +58,13 @@ impl Parts {
                 let cluster = |lane| operation.group(lane, LaneMask::NONE, step.active).unwrap_or(LaneMask::NONE);
                 Self::by_mask(step.active, cluster)
             }
-            _ => Self::of(step),
+            _ => Self::held_by(step).unwrap_or_else(|| Self::of(step)),
         }
+    }
+
+    /// The parts of a step whose values are masks that divide the wave, such as those of a partition from a buffer.
+    fn held_by(step: &Step) -> Option<Self> {
+        Self::named_by(&MaskColumn::of(step, Role::Value)?).filter(|parts| parts.masks.len() > 1)
     }
 
     pub fn part_of(&self, lane: Lane) -> Option<usize> {
@@ -67,7 +72,8 @@ impl Parts {
     }
 }
 
-/// The sites at which a wave is divided: its matches and its partitioned and clustered operations, or else its ballots.
+/// The sites at which a wave is divided: its matches and its partitioned and clustered operations, or else those whose
+/// values are the masks of a partition, or else its ballots.
 pub struct Dividers<'t> {
     trace: &'t Trace,
     sites: Vec<SiteId>,
@@ -83,6 +89,13 @@ impl<'t> Dividers<'t> {
         let mut sites = sites_of(|operation| {
             matches!(operation, WaveOp::Match | WaveOp::Arithmetic(_, _, Group::Partition | Group::Cluster(_)))
         });
+        if sites.is_empty() {
+            let holds_parts = |site: &SiteId| {
+                let first = trace.runs(current.wave_id, *site).first();
+                first.is_some_and(|&step| Parts::held_by(&trace.step(step)).is_some())
+            };
+            sites = (0..current.debug_info.sites.len()).map(SiteId::new).filter(holds_parts).collect();
+        }
         if sites.is_empty() {
             sites = sites_of(|operation| operation == WaveOp::Ballot);
         }

@@ -129,7 +129,7 @@ impl Arrangement {
     /// Draws a wave's label, and its frame or its veil.
     fn draw_surround(&self, figure: &mut Figure, scene: &Scene, wave: &WaveValues, top: f32) {
         let theme = scene.theme;
-        let is_current = wave.wave == scene.step.wave_id;
+        let is_current = wave.wave == scene.step.wave_id && !scene.options.is_clean;
         let area = backdrop::row_highlight(&self.grid, top, self.wave_pitch());
         wave.veil_if_later(figure, scene, area);
 

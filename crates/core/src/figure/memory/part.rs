@@ -29,9 +29,13 @@ impl Part {
         if let Some(expected) = scene.expected_instead(region, offset) {
             lines.push(format!("expected {expected}"));
         }
-        let click = if is_result(scene.trace, region) { "see where it came from" } else { "go there" };
-        lines.push(format!("Click to {click}. Drag to scroll."));
         lines
+    }
+
+    pub fn mouse_hint(self, scene: &Scene) -> Option<String> {
+        let Self::Point(region, _) = self else { return None };
+        let click = if is_result(scene.trace, region) { "see where it came from" } else { "go there" };
+        Some(format!("Click to {click}. Drag to scroll."))
     }
 
     /// Changes the options as a click on it does.

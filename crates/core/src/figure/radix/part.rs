@@ -21,7 +21,6 @@ pub enum Part {
 impl Part {
     /// The lines of its tooltip.
     pub fn describe(self, scene: &Scene) -> Vec<String> {
-        const PICK_DIGIT: &str = "Click to pick out the keys with this digit";
         match self {
             Self::Key { region, offset, value, instead_of, .. } => {
                 let info = scene.region_info(region);
@@ -35,20 +34,27 @@ impl Part {
                     Some(number) if number == expected => "The key is right, but not the rest of the element".into(),
                     _ => format!("A stable sort puts {} here", text(expected)),
                 }));
-                lines.push("Click to follow this key through the round".into());
                 lines
             }
             Self::Count { digit, written, expected } => {
-                vec![format!("digit {digit}: {}", compare("count", written, expected)), PICK_DIGIT.into()]
+                vec![format!("digit {digit}: {}", compare("count", written, expected))]
             }
             Self::Offset { digit, workgroup, written, expected } => {
                 let whose = workgroup.map(|workgroup| format!(" in workgroup {workgroup}")).unwrap_or_default();
-                vec![format!("digit {digit}{whose}: {}", compare("offset", written, expected)), PICK_DIGIT.into()]
+                vec![format!("digit {digit}{whose}: {}", compare("offset", written, expected))]
             }
-            Self::Snapshot { digit, step } => {
+            Self::Snapshot { digit, .. } => {
                 let when = digit.map_or("before the sort".into(), |digit| format!("after {}", digit.name()));
-                vec![format!("the keys {when}"), format!("Click to go to step {step}")]
+                vec![format!("the keys {when}")]
             }
+        }
+    }
+
+    pub fn mouse_hint(self) -> String {
+        match self {
+            Self::Key { .. } => "Click to follow this key through the round".into(),
+            Self::Count { .. } | Self::Offset { .. } => "Click to pick out the keys with this digit".into(),
+            Self::Snapshot { step, .. } => format!("Click to go to step {step}"),
         }
     }
 

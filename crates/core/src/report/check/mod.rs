@@ -46,6 +46,7 @@ pub fn details(results: &CheckResults, passed: bool, options: ReportOptions) -> 
         report += &printable(&output_differences(results));
     }
     report += &faults(results, options);
+    report += &cases(results, options);
 
     let mut notes = text::notes(&results.remarks);
     notes += &text::unused_allowances(&results.unused_allowances());
@@ -57,10 +58,32 @@ pub fn details(results: &CheckResults, passed: bool, options: ReportOptions) -> 
     report + &format!("\n{}\n", conclusion(results, passed))
 }
 
+/// A line for each case. If the scenario's own inputs pass, the faults of the first case that fails follow.
+fn cases(results: &CheckResults, options: ReportOptions) -> String {
+    if results.cases.is_empty() {
+        return String::new();
+    }
+    let mut report = String::from("\n");
+    for case in &results.cases {
+        let title = if case.title.is_empty() { String::new() } else { format!(" ({})", printable(&case.title)) };
+        let failed = case.results.claimed_runs().filter(|run| !run.trace.passed());
+        let mut sizes: Vec<String> = failed.map(|run| run.trace.machine.wave_size.to_string()).collect();
+        sizes.dedup();
+        let outcome = if sizes.is_empty() { "ok".into() } else { format!("fails at wave {}", sizes.join(", ")) };
+        report += &format!("case {}{title}: {outcome}\n", case.number);
+    }
+    if results.claimed_runs().all(|run| run.trace.passed())
+        && let Some(case) = results.cases.iter().find(|case| !case.results.passed())
+    {
+        report += &faults(&case.results, options);
+    }
+    report
+}
+
 /// Each allowed finding of the claimed runs, once.
 fn allowed_findings(results: &CheckResults) -> Vec<&Finding> {
     let mut allowed: Vec<&Finding> = Vec::new();
-    for finding in results.claimed_runs().flat_map(|run| &run.trace.allowed) {
+    for finding in results.with_cases().flat_map(CheckResults::claimed_runs).flat_map(|run| &run.trace.allowed) {
         if !allowed.iter().any(|earlier| is_same_fault(finding, earlier)) {
             allowed.push(finding);
         }
@@ -103,7 +126,9 @@ fn faults(results: &CheckResults, mut options: ReportOptions) -> String {
             continue;
         }
 
-        report += &format!("\nwith {}:\n", machine_options(&trace.machine).join(" "));
+        let mut repeating = machine_options(&trace.machine);
+        repeating.extend(run.options.overrides.case.map(|number| format!("--case {number}")));
+        report += &format!("\nwith {}:\n", repeating.join(" "));
         if is_first_wrong_output {
             report += &text::verdict(trace);
             printed_wrong_output = true;
@@ -127,8 +152,9 @@ pub(super) fn is_same_fault(a: &Finding, b: &Finding) -> bool {
 
 /// The last line of the report, such as "4 of 24 runs failed" or "24 of 24 runs passed".
 fn conclusion(results: &CheckResults, passed: bool) -> String {
-    let count = results.claimed_runs().count();
-    let failed = results.claimed_runs().filter(|run| !run.trace.passed()).count();
+    let all_runs = || results.with_cases().flat_map(CheckResults::claimed_runs);
+    let count = all_runs().count();
+    let failed = all_runs().filter(|run| !run.trace.passed()).count();
     let runs = counted(count, "run");
     let mut line = if failed > 0 {
         format!("{failed} of {runs} failed")

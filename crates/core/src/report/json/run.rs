@@ -10,7 +10,7 @@ use super::buffers::Buffers;
 use super::explanation::explanation;
 use crate::analysis::list_by_cause;
 use crate::report::text;
-use crate::run::CheckResults;
+use crate::run::{CheckResults, CheckedCase};
 use crate::scenario::Mismatch;
 use crate::trace::{Finding, Trace, Witness, unused_allowances};
 use crate::values::lanes::Lane;
@@ -43,12 +43,9 @@ pub fn write_run(out: &mut dyn Write, trace: &Trace, timings: Option<Value>) -> 
 
 /// The report of a check. The caller says whether it `passed`, since options can ask for more than passing runs.
 pub fn check(results: &CheckResults, passed: bool) -> Value {
-    let mut runs = Vec::new();
-    for run in &results.runs {
-        let mut report = summary(&run.trace);
-        report["claimed"] = json!(run.claimed);
-        report["output"] = json!(run.output_group);
-        runs.push(report);
+    let mut cases = Vec::new();
+    for CheckedCase { number, title, results } in &results.cases {
+        cases.push(json!({ "case": number, "title": title, "passed": results.passed(), "runs": runs(results) }));
     }
     let unused: Value = results.unused_allowances().iter().map(allowances::unused_allowance).collect();
     json!({
@@ -56,8 +53,20 @@ pub fn check(results: &CheckResults, passed: bool) -> Value {
         "passed": passed,
         "outputs_differ": results.outputs_differ(),
         "unused_allowances": unused,
-        "runs": runs,
+        "runs": runs(results),
+        "cases": cases,
     })
+}
+
+fn runs(results: &CheckResults) -> Vec<Value> {
+    let mut runs = Vec::new();
+    for run in &results.runs {
+        let mut report = summary(&run.trace);
+        report["claimed"] = json!(run.claimed);
+        report["output"] = json!(run.output_group);
+        runs.push(report);
+    }
+    runs
 }
 
 /// Everything about a run except its buffers.

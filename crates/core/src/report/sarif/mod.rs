@@ -57,12 +57,25 @@ impl Log {
 
     /// The caller says whether the check `passed`, since options can ask for more than passing runs.
     pub fn add_check(&mut self, results: &CheckResults, passed: bool) {
-        let claimed: Vec<&Trace> = results.claimed_runs().map(|run| &run.trace).collect();
-        self.add_faults(&claimed);
-        if results.passed() && !passed {
-            self.add_result(SarifResult::of_differing_outputs(&claimed, &self.locator));
+        let needs_one_output = results.passed() && !passed;
+        self.add_inputs(results, needs_one_output);
+        for case in &results.cases {
+            let known = self.results.len();
+            self.add_inputs(&case.results, needs_one_output);
+            for result in &mut self.results[known..] {
+                result.say(&format!("The inputs are those of --case {}.", case.number));
+            }
         }
         self.add_allowances(&results.runs[0].trace, results.unused_allowances());
+    }
+
+    /// Adds the faults of the claimed runs on one set of inputs.
+    fn add_inputs(&mut self, results: &CheckResults, needs_one_output: bool) {
+        let claimed: Vec<&Trace> = results.claimed_runs().map(|run| &run.trace).collect();
+        self.add_faults(&claimed);
+        if needs_one_output && results.own_outputs_differ() {
+            self.add_result(SarifResult::of_differing_outputs(&claimed, &self.locator));
+        }
     }
 
     /// Records that a file could not run.

@@ -123,7 +123,7 @@ impl SarifResult {
         Self::new(SarifRule::UnusedAllowance, "note", &unused.message, location)
     }
 
-    fn say(&mut self, line: &str) {
+    pub fn say(&mut self, line: &str) {
         self.message.push(plain_text(line));
     }
 

@@ -55,21 +55,25 @@ pub fn resolve(root: &JsonNode, binder: &mut Binder) -> Result<Expectation> {
     Ok(Expectation::Printout { expected: slang_test::expected::from_scenario(printout)?, printed })
 }
 
-/// Reads a scenario's `expect` and `tolerance`.
-fn resolve_values(root: &JsonNode, binder: &mut Binder) -> Result<Expectation> {
+/// Reads a scenario's `tolerance`.
+pub fn scenario_tolerance(root: &JsonNode, binder: &Binder) -> Result<f64> {
     let mut tolerance = root.get("tolerance");
-    let mut entries = Vec::new();
     for property in root.properties_of("expect")? {
-        if !is_tolerance(property, binder) {
-            entries.push(property);
-        } else if tolerance.replace(&property.value).is_some() {
+        if is_tolerance(property, binder) && tolerance.replace(&property.value).is_some() {
             return Err(property.key.error("`tolerance` is given twice"));
         }
     }
-    let tolerance = tolerance.map_or(Ok(DEFAULT_TOLERANCE), parse_tolerance)?;
+    tolerance.map_or(Ok(DEFAULT_TOLERANCE), parse_tolerance)
+}
 
+/// Reads a scenario's `expect`.
+fn resolve_values(root: &JsonNode, binder: &mut Binder) -> Result<Expectation> {
+    let tolerance = scenario_tolerance(root, binder)?;
     let mut buffers = Vec::new();
-    for property in entries {
+    for property in root.properties_of("expect")? {
+        if is_tolerance(property, binder) {
+            continue;
+        }
         let expected = resolve_buffer(property, binder, tolerance)?;
         if expected.scalars.count() > 0 {
             buffers.push(expected);

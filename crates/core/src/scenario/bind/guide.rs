@@ -4,31 +4,19 @@ use std::sync::Arc;
 
 use crate::base::error::Result;
 use crate::base::named::Named;
-use crate::files::SourceFile;
 use crate::kernel::Kernel;
+use crate::scenario::format::LANGUAGES;
 use crate::scenario::json::{JsonNode, Property};
-use crate::scenario::model::{ConstantChoices, Guide, Highlight, Note, PictureView};
-use crate::scenario::parse::constants;
-
-/// How a scenario refers to lines of a shader.
-enum LineQuery<'n> {
-    Numbered(Vec<u32>),
-    /// Every line that contains this text. Such a reference still holds after the shader is edited.
-    Containing(&'n str),
-}
-
-/// Lines of one file.
-#[derive(Default)]
-struct FoundLines {
-    file: String,
-    lines: Vec<u32>,
-}
+use crate::scenario::model::{
+    ConstantChoices, FoundLines, Guide, Highlight, LinePattern, LineQuery, Note, PictureView, Spelling, Term,
+};
+use crate::scenario::parse::{constants, picture_options};
 
 /// Reads the guide from the top level of a scenario.
 pub fn resolve(root: &JsonNode, kernels: &[Arc<Kernel>], remarks: &mut Vec<String>) -> Result<Guide> {
     let mut guide = Guide {
         summary: root.text_of("about")?.unwrap_or_default().into(),
-        exercise: root.text_of("try")?.unwrap_or_default().into(),
+        suggestion: root.text_of("try")?.unwrap_or_default().into(),
         ..Guide::default()
     };
 
@@ -36,7 +24,9 @@ pub fn resolve(root: &JsonNode, kernels: &[Arc<Kernel>], remarks: &mut Vec<Strin
         let FoundLines { file, lines } = find_lines(note.required("line")?, note.text_of("file")?, kernels, remarks)?;
         let title = note.text_of("title")?.unwrap_or_default().into();
         let text = note.required("text")?.text()?.into();
-        guide.notes.push(Note { file, lines, title, text });
+        let show = note.get("show").map(picture_options).transpose()?.unwrap_or_default();
+        let term = note.get("term").map(read_term).transpose()?;
+        guide.notes.push(Note { file, lines, title, text, show, term });
     }
 
     for constant in root.properties_of("constants")? {
@@ -48,12 +38,28 @@ pub fn resolve(root: &JsonNode, kernels: &[Arc<Kernel>], remarks: &mut Vec<Strin
     if let Some(picture) = root.get("picture") {
         guide.picture.view = picture.text_of("view")?.and_then(PictureView::from_name);
         guide.wave_size = picture.u32_of("wave_size")?;
+        let others = picture.with_only_keys(|key| !["view", "line", "wave_size"].contains(&key));
+        guide.picture.options = picture_options(&others)?;
         if let Some(node) = picture.get("line") {
             let FoundLines { file, lines } = find_lines(node, None, kernels, remarks)?;
             guide.picture.highlight = lines.first().map(|&line| Highlight { file, line });
         }
     }
     Ok(guide)
+}
+
+fn read_term(term: &JsonNode) -> Result<Term> {
+    let mut spellings = Vec::new();
+    for language in LANGUAGES {
+        if let Some(name) = term.text_of(language.name)? {
+            spellings.push(Spelling { language: language.name.into(), name: name.into() });
+        }
+    }
+    Ok(Term {
+        name: term.required("name")?.text()?.into(),
+        meaning: term.required("meaning")?.text()?.into(),
+        spellings,
+    })
 }
 
 fn read_choices(constant: &Property) -> Result<ConstantChoices> {
@@ -75,44 +81,21 @@ fn find_lines(
     kernels: &[Arc<Kernel>],
     remarks: &mut Vec<String>,
 ) -> Result<FoundLines> {
-    let query = LineQuery::parse(node)?;
-    let only_name = only_file.and_then(|path| path.rsplit(['/', '\\']).next());
-
-    for file in kernels.iter().flat_map(|kernel| &kernel.debug_info.files) {
-        if only_name.is_some_and(|name| file.short_name() != name) {
-            continue;
-        }
-        let lines = query.lines_in(file);
-        if !lines.is_empty() {
-            return Ok(FoundLines { file: file.name.clone(), lines });
-        }
+    let file = only_file.and_then(|path| path.rsplit(['/', '\\']).next()).map(String::from);
+    let query = LineQuery { file, pattern: line_pattern(node)? };
+    if let Some(found) = query.find(kernels.iter().flat_map(|kernel| &kernel.debug_info.files)) {
+        return Ok(found);
     }
     remarks.push(format!("the `line` at {} matches no line of a shader", node.file_and_line()));
     Ok(FoundLines::default())
 }
 
-impl<'n> LineQuery<'n> {
-    /// Text that holds a number, such as `"12"`, is that number.
-    fn parse(node: &'n JsonNode) -> Result<Self> {
-        let numbers: Result<Vec<u32>> = node.items().iter().map(JsonNode::u32).collect();
-        match (numbers, node.text()) {
-            (Ok(numbers), _) => Ok(Self::Numbered(numbers)),
-            (Err(_), Ok(text)) => Ok(Self::Containing(text)),
-            (Err(not_a_number), Err(_)) => Err(not_a_number),
-        }
-    }
-
-    fn lines_in(&self, file: &SourceFile) -> Vec<u32> {
-        let mut lines = Vec::new();
-        for (number, text) in (1..).zip(file.text.lines()) {
-            let is_match = match self {
-                Self::Numbered(numbers) => numbers.contains(&number),
-                Self::Containing(piece) => text.contains(piece),
-            };
-            if is_match {
-                lines.push(number);
-            }
-        }
-        lines
+/// Text that holds a number, such as `"12"`, is that number.
+fn line_pattern(node: &JsonNode) -> Result<LinePattern> {
+    let numbers: Result<Vec<u32>> = node.items().iter().map(JsonNode::u32).collect();
+    match (numbers, node.text()) {
+        (Ok(numbers), _) => Ok(LinePattern::Numbered(numbers)),
+        (Err(_), Ok(text)) => Ok(LinePattern::Containing(text.into())),
+        (Err(not_a_number), Err(_)) => Err(not_a_number),
     }
 }

@@ -9,7 +9,7 @@ use super::{DEFAULT_TOLERANCE, create_untyped_buffers, expect, host_writes, indi
 use crate::base::error::{Error, Result};
 use crate::files::FilePath;
 use crate::scenario::contents::{BufferBudget, BuildContext};
-use crate::scenario::model::{Expectation, Scenario};
+use crate::scenario::model::Scenario;
 use crate::scenario::parse::{FileKind, UnboundPass, UnboundScenario};
 use crate::shader::{self, Compile};
 
@@ -83,7 +83,6 @@ pub fn bind_leniently(
     let resources = binder.table.resources;
     let contents = binder.table.contents;
     let made_up = binder.made_up;
-    let expectation = Expectation::Nothing;
     let scenario = Scenario {
         about: unbound.about,
         kernels,
@@ -92,11 +91,8 @@ pub fn bind_leniently(
         raw_files: binder.raw_files,
         uninitialized: binder.uninitialized,
         passes,
-        transfer_files: Vec::new(),
         made_up,
-        made_up_constants: Vec::new(),
-        iteration_cap: None,
-        expectation,
+        ..Scenario::default()
     };
     Ok(Loaded { scenario: Arc::new(scenario), faults })
 }

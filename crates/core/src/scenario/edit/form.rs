@@ -36,6 +36,8 @@ pub struct Form {
     tolerance_path: KeyPath,
     /// The scenario expects its output under `printout`, which the form cannot change.
     pub has_printout: bool,
+    /// The scenario computes what it expects, so that holds for any inputs.
+    pub has_reference: bool,
 }
 
 /// An entry of `buffers` or `expect` whose name no shader has.
@@ -54,6 +56,7 @@ impl Form {
         let mut form = Self {
             is_readable: true,
             has_printout: root.has("printout"),
+            has_reference: root.has("reference"),
             constants: Constant::all(&root, loaded.as_ref()),
             passes: WrittenPass::all(&root, loaded.as_ref()),
             writes: PassWrite::all(&root, loaded.as_ref()),

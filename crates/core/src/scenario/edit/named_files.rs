@@ -16,14 +16,35 @@ pub struct NamedFile {
 pub fn named_files(text: &str) -> Vec<NamedFile> {
     let mut files = Vec::new();
     let Ok(root) = typed::parse(text) else { return files };
-    for section in ["buffers", "expect"] {
-        for entry in root.properties_of(section).unwrap_or_default() {
-            if let Ok(Some(name)) = entry.value.text_of("file") {
-                files.push(NamedFile { key_path: extended(&[], &[section, entry.name(), "file"]), name: name.into() });
+    let top = Item { node: &root, key_path: Vec::new() };
+    let cases = items_under(&top, "cases");
+    for inputs in std::iter::once(&top).chain(&cases) {
+        for section in ["buffers", "expect"] {
+            for entry in inputs.node.properties_of(section).unwrap_or_default() {
+                if let Ok(Some(name)) = entry.value.text_of("file") {
+                    let key_path = extended(&inputs.key_path, &[section, entry.name(), "file"]);
+                    files.push(NamedFile { key_path, name: name.into() });
+                }
             }
         }
     }
-    for pass in pass_objects(&root) {
+    if let Some(solution) = root.get("exercise").and_then(|exercise| exercise.get("solution")) {
+        let key_path = extended(&[], &["exercise", "solution"]);
+        files.push(NamedFile { key_path, name: solution.text_or_empty().into() });
+    }
+
+    let mut passes = pass_objects(&root);
+    for reference in items_under(&top, "reference") {
+        if let Ok(name) = reference.node.text() {
+            files.push(NamedFile { key_path: reference.key_path, name: name.into() });
+            continue;
+        }
+        for mut pass in pass_objects(reference.node) {
+            pass.key_path.splice(0..0, reference.key_path.clone());
+            passes.push(pass);
+        }
+    }
+    for pass in passes {
         for transfer in items_under(&pass, "transfers") {
             if let Ok(Some(name)) = transfer.node.text_of("file") {
                 files.push(NamedFile { key_path: extended(&transfer.key_path, &["file"]), name: name.into() });

@@ -48,6 +48,8 @@ pub enum Form {
     WaveSize,
     /// An object with no keys but these.
     Object(&'static [Key]),
+    /// An object with the keys of several tables.
+    Joined(&'static [&'static [Key]]),
     /// An object that describes a pass. It has a form of its own because passes nest, and a constant cannot refer to
     /// itself.
     Pass,

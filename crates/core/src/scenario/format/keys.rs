@@ -1,6 +1,7 @@
 //! The tables of every key that a scenario may have.
 
 use super::form::{Form, Key};
+use super::guide_keys::{EXERCISE, FIGURE, NOTE, PICTURE};
 use crate::base::finding_kind::FindingKind;
 use crate::base::limits::WORKGROUPS_PER_AXIS;
 use crate::base::named::Named;
@@ -94,6 +95,12 @@ const SCENARIO: &[Key] = &[
         "Contents, by the buffer's name in the shader or by SET:BINDING.",
     ),
     Key::optional("expect", Form::Map(&Form::Contents), "What buffers hold at the end, from their start."),
+    Key::optional(
+        "reference",
+        Form::Either { object: &Form::Joined(&[REFERENCE, DISPATCH]), other: &Form::Path },
+        "A plain kernel that runs on the same inputs. What it writes is expected.",
+    ),
+    Key::optional("cases", Form::List(&Form::Object(CASE)), "Other inputs, on which `check` runs the kernels too."),
     Key::optional("tolerance", Form::Number, "How far a float may be from what is expected."),
     Key::optional("printout", Form::Object(PRINTOUT), "What is expected, in the manner of Slang's tests."),
     Key::optional("allow", Form::List(&Form::Choice(FindingKind::names)), "Kinds of finding that do not fail a run."),
@@ -103,9 +110,26 @@ const SCENARIO: &[Key] = &[
         "Kinds of warning that fail a run, or \"warnings\" for all of them.",
     ),
     Key::optional("radix", Form::Object(RADIX), "Where the Radix view finds keys and counts."),
-    Key::optional("notes", Form::List(&Form::Object(NOTE)), "Text that appears while a line runs."),
+    Key::optional("notes", Form::List(&Form::Object(NOTE)), "The stops of a guided tour, each on a line."),
     Key::optional("try", Form::Text, "One thing for the reader to try."),
-    Key::optional("picture", Form::Object(PICTURE), "The view and steps that show the scenario best."),
+    Key::optional("exercise", Form::Object(EXERCISE), "Makes the scenario a task: to get `check` to pass."),
+    Key::optional("picture", PICTURE, "The view and steps that show the scenario best."),
+    Key::optional("figures", Form::Map(&FIGURE), "The pictures that `lanescope figures` draws, by their file names."),
+];
+
+/// The keys that only a `reference` has.
+const REFERENCE: &[Key] = &[Key::optional(
+    "compare",
+    Form::NonEmptyList { item: &Form::Text, max_len: None },
+    "The buffers that are judged. By default, all that the reference writes.",
+)];
+
+const CASE: &[Key] = &[
+    Key::optional("title", Form::Text, "What is special about these inputs."),
+    Key::optional("buffers", Form::Map(&Form::Contents), "Contents that replace the scenario's, buffer by buffer."),
+    Key::optional("constants", Form::Map(&Form::Number), "Values that replace the scenario's, constant by constant."),
+    Key::optional("workgroups", WORKGROUPS, "Counts of workgroups that replace the scenario's."),
+    Key::optional("expect", Form::Map(&Form::Contents), "What buffers hold at the end. The scenario's does not apply."),
 ];
 
 /// The keys that only a pass has.
@@ -274,17 +298,4 @@ const RADIX: &[Key] = &[
     Key::optional("shift", Form::Scalar, "The digit's lowest bit: a number, or Buffer.field."),
     Key::optional("counts", Form::Text, "The buffer or shared array that holds the histogram."),
     Key::optional("offsets", Form::Text, "The buffer or shared array that holds where each bucket starts."),
-];
-
-const NOTE: &[Key] = &[
-    Key::required("line", Form::List(&Form::Scalar), "The lines, by number or by a piece of their text."),
-    Key::optional("file", Form::Text, "The shader that the lines are in, if there are several."),
-    Key::optional("title", Form::Text, "A heading."),
-    Key::required("text", Form::Text, "The note."),
-];
-
-const PICTURE: &[Key] = &[
-    Key::optional("view", Form::View, "The view that opens first."),
-    Key::optional("line", Form::Scalar, "The picture shows the last step on this line."),
-    Key::optional("wave_size", Form::WaveSize, "The wave size that the simulator takes unless told otherwise."),
 ];

@@ -78,6 +78,7 @@ fn form_schema(form: Form) -> Value {
         }
         Form::WaveSize => json!({ "anyOf": [{ "enum": WAVE_SIZES }, number_in_text] }),
         Form::Object(keys) => object_schema(keys.iter()),
+        Form::Joined(tables) => object_schema(tables.iter().copied().flatten()),
         Form::Pass => json!({ "$ref": "#/definitions/pass" }),
         Form::Map(form) => json!({ "type": "object", "additionalProperties": form_schema(*form) }),
         Form::List(item) => list_schema(*item, 0, None),

@@ -83,6 +83,7 @@ fn validate(node: &JsonNode, form: Form, key: &str) -> Result<()> {
             Ok(())
         }
         Form::Object(keys) => validate_object(node, keys.iter()),
+        Form::Joined(tables) => validate_object(node, tables.iter().copied().flatten()),
         Form::Pass => validate_object(node, keys::pass_keys()),
         Form::Map(form) => {
             for property in node.properties()? {

@@ -66,6 +66,18 @@ impl JsonNode {
         Self { kind: JsonKind::Object(kept.cloned().collect()), ..self.clone() }
     }
 
+    /// The same object, with these properties in place of any that have their keys.
+    pub fn with_properties(&self, replacements: &[Property]) -> Self {
+        let mut properties = self.properties().unwrap_or_default().to_vec();
+        for replacement in replacements {
+            match properties.iter_mut().find(|property| property.name() == replacement.name()) {
+                Some(property) => *property = replacement.clone(),
+                None => properties.push(replacement.clone()),
+            }
+        }
+        Self { kind: JsonKind::Object(properties.into()), ..self.clone() }
+    }
+
     /// The value exactly as the file has it, with any quotes and escapes.
     pub fn source_text(&self) -> &str {
         self.file.text.get(self.span.clone()).unwrap_or_default()

@@ -16,16 +16,14 @@ use crate::values::scalar::Number;
 const ALMOST_ONE: f64 = 0.99;
 
 /// What a file expects its resources to hold after the last pass.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub enum Expectation {
+    #[default]
     Nothing,
-    /// A scenario's `expect`.
+    /// A scenario's `expect`, and the output of its `reference`.
     Values(Vec<ExpectedValues>),
     /// A Slang test's: the `printed` buffers are printed one value to a line, and the lines are matched.
-    Printout {
-        expected: ExpectedPrintout,
-        printed: Vec<ResourceId>,
-    },
+    Printout { expected: ExpectedPrintout, printed: Vec<ResourceId> },
 }
 
 /// The values that are expected of one buffer. Its other values may be anything.

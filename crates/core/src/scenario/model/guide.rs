@@ -1,4 +1,4 @@
-//! What a scenario says to its reader: notes on lines, choices of constants, and its best picture.
+//! What a scenario says to its reader: a tour of notes, choices of constants, and its best picture.
 
 use crate::base::named::Named;
 
@@ -9,14 +9,14 @@ pub struct Guide {
     pub summary: String,
     pub notes: Vec<Note>,
     /// One thing for the reader to try.
-    pub exercise: String,
+    pub suggestion: String,
     pub choices: Vec<ConstantChoices>,
     pub picture: Picture,
     /// The wave size that the simulator takes unless the user asks for another.
     pub wave_size: Option<u32>,
 }
 
-/// Text that the window shows while the current step is on one of some lines.
+/// A stop of the tour. The window also shows its text while the current step is on one of its lines.
 #[derive(Clone, Debug)]
 pub struct Note {
     pub file: String,
@@ -24,6 +24,32 @@ pub struct Note {
     pub lines: Vec<u32>,
     pub title: String,
     pub text: String,
+    /// What to show with it, and what to light.
+    pub show: PictureOptions,
+    pub term: Option<Term>,
+}
+
+/// A word that a note brings in.
+#[derive(Clone, Debug)]
+pub struct Term {
+    pub name: String,
+    pub meaning: String,
+    pub spellings: Vec<Spelling>,
+}
+
+/// What one language calls a term.
+#[derive(Clone, Debug)]
+pub struct Spelling {
+    pub language: String,
+    pub name: String,
+}
+
+/// Options of a picture, spelled as the arguments of `lanescope render`, which is where they get their meaning.
+#[derive(Clone, Debug, Default)]
+pub struct PictureOptions {
+    pub arguments: Vec<String>,
+    /// Where the scenario has them, as `FILE:LINE`.
+    pub written_at: String,
 }
 
 /// A constant for which the window offers several values.
@@ -35,11 +61,13 @@ pub struct ConstantChoices {
     pub chosen: Option<usize>,
 }
 
-/// The view and the step that show a scenario best. The window opens on them, and pictures default to them.
+/// The view and the step that show a scenario best. Pictures default to them.
 #[derive(Clone, Debug, Default)]
 pub struct Picture {
     pub view: Option<PictureView>,
     pub highlight: Option<Highlight>,
+    /// All its other options.
+    pub options: PictureOptions,
 }
 
 /// The views that a scenario can ask for.

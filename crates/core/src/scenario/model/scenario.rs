@@ -6,6 +6,7 @@ use super::description::Description;
 use super::expectation::Expectation;
 use super::made_up::MadeUpBuffer;
 use super::pass::{Pass, PassId};
+use super::reference::ReferencePasses;
 use super::resource::{RawFile, Resource, ResourceId};
 use super::transfer::BufferOffset;
 use super::verdict::{Verdict, WrongValues};
@@ -14,7 +15,7 @@ use crate::base::error::Result;
 use crate::kernel::{ConstantValue, Kernel};
 
 /// Compiled kernels, the resources that they work on, the passes to run, and what the output should be.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Scenario {
     pub about: Description,
     /// Passes that compile a shader in the same way share one kernel.
@@ -33,7 +34,11 @@ pub struct Scenario {
     pub made_up_constants: Vec<ConstantValue>,
     /// A lower limit on the iterations of a thread, for a bare shader that no made-up inputs bring to an end.
     pub iteration_cap: Option<u32>,
+    /// The titles of its cases, which are other inputs for the same kernels.
+    pub cases: Vec<String>,
+    pub is_exercise: bool,
     pub(in crate::scenario) expectation: Expectation,
+    pub(in crate::scenario) reference: Option<ReferencePasses>,
 }
 
 impl Scenario {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::repetition::Repetition;
 use super::unbound::{FileKind, GivenBuffer, GivenContents, UnboundPass, UnboundScenario};
-use super::{constants, workgroups};
+use super::{cases, constants, teaching, workgroups};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::limits::Limits;
 use crate::base::named::Named;
@@ -17,11 +17,23 @@ use crate::scenario::model::Description;
 use crate::scenario::policy::Policy;
 use crate::shader::{BufferLayout, Define, HlslCompiler, HlslOption, Language, Request};
 
-/// Parses `file`, which was read from `path`.
-pub fn parse(path: &FilePath, file: SourceFile, limits: &Limits) -> Result<UnboundScenario> {
-    let text = file.text.as_str().into();
+/// Reads the JSON, and holds it to the format.
+pub fn validated(file: SourceFile) -> Result<JsonNode> {
     let root = json::parse(file)?;
     format::validate_scenario(&root)?;
+    if let Some(exercise) = root.get("exercise") {
+        teaching::exercise_shader(&root, exercise)?;
+    }
+    Ok(root)
+}
+
+/// Parses `file`, which was read from `path`.
+pub fn parse(path: &FilePath, file: SourceFile, case: Option<u32>, limits: &Limits) -> Result<UnboundScenario> {
+    let text = file.text.as_str().into();
+    let mut root = validated(file)?;
+    if let Some(number) = case {
+        root = cases::apply(&root, number)?;
+    }
 
     let about = Description {
         text,
@@ -37,19 +49,33 @@ pub fn parse(path: &FilePath, file: SourceFile, limits: &Limits) -> Result<Unbou
         buffers.push(GivenBuffer { key: key.clone(), contents: GivenContents::Json(value.clone()) });
     }
 
-    let mut unroller = Unroller {
-        scenario: path,
-        max_passes: limits.passes,
-        passes: Vec::new(),
-        pending_transfers: Vec::new(),
-        pending_writes: Vec::new(),
-        loop_depth: 0,
-        turns: HashMap::new(),
-    };
+    let mut unroller = Unroller::new(path, limits);
     // The scenario's own path is a placeholder until a `shader` replaces it. A pass that names none is refused.
     unroller.unroll(&root, UnboundPass::new(path))?;
 
-    Ok(UnboundScenario { about, file_kind: FileKind::Json { root }, buffers, passes: unroller.passes })
+    Ok(UnboundScenario {
+        about,
+        buffers,
+        passes: unroller.passes,
+        reference: reference_passes(&root, path, limits)?,
+        cases: cases::titles(&root),
+        file_kind: FileKind::Json { root },
+    })
+}
+
+/// A reference inherits the scenario's shader, constants and defines. It has one workgroup unless it says otherwise.
+fn reference_passes(root: &JsonNode, path: &FilePath, limits: &Limits) -> Result<Vec<UnboundPass>> {
+    let Some(node) = root.get("reference") else { return Ok(Vec::new()) };
+    let node = if node.is_object() { node } else { &node.wrapped_in("shader") };
+    let is_inherited = |key: &str| match key {
+        "entry" | "workgroups" => false,
+        "language" | "force_include" => !node.has("shader"),
+        _ => true,
+    };
+    let mut unroller = Unroller::new(path, limits);
+    let outer = unroller.inherit(&root.with_only_keys(is_inherited), UnboundPass::new(path))?;
+    unroller.unroll(node, outer)?;
+    Ok(unroller.passes)
 }
 
 /// Flattens the tree of passes, whose root is the scenario itself. Only an object without `passes` is dispatched.
@@ -74,7 +100,19 @@ struct Unroller<'a> {
     turns: HashMap<usize, usize>,
 }
 
-impl Unroller<'_> {
+impl<'a> Unroller<'a> {
+    fn new(scenario: &'a FilePath, limits: &Limits) -> Self {
+        Self {
+            scenario,
+            max_passes: limits.passes,
+            passes: Vec::new(),
+            pending_transfers: Vec::new(),
+            pending_writes: Vec::new(),
+            loop_depth: 0,
+            turns: HashMap::new(),
+        }
+    }
+
     /// Adds the passes that `node` stands for. `outer` has the settings of the object that it is nested in.
     fn unroll(&mut self, node: &JsonNode, outer: UnboundPass) -> Result<()> {
         if let Some(label) = node.get("label")

@@ -18,6 +18,10 @@ pub struct UnboundScenario {
     pub buffers: Vec<GivenBuffer>,
     /// The passes in the order in which they run, with every `for` unrolled.
     pub passes: Vec<UnboundPass>,
+    /// The passes of the `reference`, if there is one.
+    pub reference: Vec<UnboundPass>,
+    /// The title of each of the `cases`.
+    pub cases: Vec<String>,
 }
 
 impl UnboundScenario {
@@ -28,6 +32,8 @@ impl UnboundScenario {
             file_kind: FileKind::BareShader,
             buffers: Vec::new(),
             passes: vec![UnboundPass::new(shader)],
+            reference: Vec::new(),
+            cases: Vec::new(),
         }
     }
 }

@@ -52,7 +52,10 @@ impl<'s> LinkArea<'s> {
     /// The stroke of links that do not stand out.
     pub fn plain_stroke(&self) -> Stroke {
         let theme = self.scene.theme;
-        Stroke::arrow(self.scene.grid.pitch, if self.is_current { theme.accent } else { theme.arrow })
+        Stroke::arrow(
+            self.scene.grid.pitch,
+            if self.is_current && !self.scene.options.is_clean { theme.accent } else { theme.arrow },
+        )
     }
 
     /// Whether the links into a lane's result stand out, because that result is lit or the lane is hovered.

@@ -67,5 +67,12 @@ pub fn parse(path: &FilePath, files: &Files, limits: &Limits) -> Result<Option<U
         return Err(error.help("write `//TEST_INPUT:ubuffer(data=[0 0], stride=4):out,name BUFFER`"));
     }
 
-    Ok(Some(UnboundScenario { about, file_kind: FileKind::SlangTest(printout), buffers, passes: vec![pass] }))
+    Ok(Some(UnboundScenario {
+        about,
+        file_kind: FileKind::SlangTest(printout),
+        buffers,
+        passes: vec![pass],
+        reference: Vec::new(),
+        cases: Vec::new(),
+    }))
 }

@@ -30,6 +30,7 @@ macro_rules! convert_enum {
 mod dataflow;
 mod explanation;
 mod findings;
+mod guide;
 mod kernel;
 mod operations;
 mod policy;

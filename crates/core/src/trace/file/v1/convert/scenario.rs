@@ -8,9 +8,8 @@ use crate::base::named::Named;
 use crate::kernel::VariableId;
 use crate::scenario::policy::Policy;
 use crate::scenario::{
-    BoundResource, BufferOffset, ConstantChoices, Description, Guide, Highlight, HostWrite, Indirect, Mismatch, Note,
-    Outcome, Pass, Picture, PictureView, Radix, Resource, ResourceId, ResourceKind, Shift, Transfer, TransferSource,
-    Verdict,
+    BoundResource, BufferOffset, Description, HostWrite, Indirect, Mismatch, Outcome, Pass, Radix, Resource,
+    ResourceId, ResourceKind, Shift, Transfer, TransferSource, Verdict,
 };
 use crate::texture::{Dimension, Format, Texture};
 
@@ -101,60 +100,6 @@ impl From<stored::Shift> for Shift {
                 Self::Field { buffer: ResourceId(buffer), offset, scalar: scalar.into() }
             }
         }
-    }
-}
-
-impl From<&Guide> for stored::Guide {
-    fn from(guide: &Guide) -> Self {
-        Self {
-            about: guide.summary.clone(),
-            notes: store_all(&guide.notes),
-            exercise: guide.exercise.clone(),
-            choices: store_all(&guide.choices),
-            view: guide.picture.view.map(|view| view.name().into()),
-            highlight: guide.picture.highlight.clone().map(|Highlight { file, line }| (file, line)),
-            wave_size: guide.wave_size,
-        }
-    }
-}
-
-impl From<stored::Guide> for Guide {
-    fn from(guide: stored::Guide) -> Self {
-        Self {
-            summary: guide.about,
-            notes: load_all(guide.notes),
-            exercise: guide.exercise,
-            choices: load_all(guide.choices),
-            picture: Picture {
-                view: guide.view.as_deref().and_then(PictureView::from_name),
-                highlight: guide.highlight.map(|(file, line)| Highlight { file, line }),
-            },
-            wave_size: guide.wave_size,
-        }
-    }
-}
-
-impl From<&Note> for stored::Note {
-    fn from(note: &Note) -> Self {
-        Self { file: note.file.clone(), lines: note.lines.clone(), title: note.title.clone(), text: note.text.clone() }
-    }
-}
-
-impl From<stored::Note> for Note {
-    fn from(note: stored::Note) -> Self {
-        Self { file: note.file, lines: note.lines, title: note.title, text: note.text }
-    }
-}
-
-impl From<&ConstantChoices> for stored::Choice {
-    fn from(choice: &ConstantChoices) -> Self {
-        Self { constant: choice.constant.clone(), labels: choice.labels.clone(), chosen: choice.chosen }
-    }
-}
-
-impl From<stored::Choice> for ConstantChoices {
-    fn from(choice: stored::Choice) -> Self {
-        Self { constant: choice.constant, labels: choice.labels, chosen: choice.chosen }
     }
 }
 

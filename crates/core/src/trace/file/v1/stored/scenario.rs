@@ -52,6 +52,34 @@ pub struct Guide {
     /// This is the name of a file and a line in it.
     pub highlight: Option<(String, u32)>,
     pub wave_size: Option<u32>,
+    #[serde(default, skip_serializing_if = "PictureOptions::is_empty")]
+    pub picture_options: PictureOptions,
+}
+
+/// The arguments are those of `lanescope render`.
+#[derive(Default, Serialize, Deserialize)]
+pub struct PictureOptions {
+    pub arguments: Vec<String>,
+    pub written_at: String,
+}
+
+impl PictureOptions {
+    fn is_empty(&self) -> bool {
+        self.arguments.is_empty()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Term {
+    pub name: String,
+    pub meaning: String,
+    pub spellings: Vec<Spelling>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Spelling {
+    pub language: String,
+    pub name: String,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -60,6 +88,10 @@ pub struct Note {
     pub lines: Vec<u32>,
     pub title: String,
     pub text: String,
+    #[serde(default, skip_serializing_if = "PictureOptions::is_empty")]
+    pub show: PictureOptions,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub term: Option<Term>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,0 +1,13 @@
+// The sum of the items up to and including each.
+@group(0) @binding(0) var<storage, read> items: array<i32>;
+@group(0) @binding(1) var<storage, read_write> sums: array<i32>;
+
+@compute @workgroup_size(1)
+fn main() {
+  let n: u32 = min(arrayLength(&items), arrayLength(&sums));
+  var sum: i32;
+  for (var i: u32 = 0u; i < n; i++) {
+    sum += items[i];
+    sums[i] = sum;
+  }
+}

@@ -1,0 +1,28 @@
+//! The solution of an exercise, to read or to put in place of the learner's text.
+
+use egui::{Label, ScrollArea, Ui};
+use lanescope_core::files::syntax::Dialect;
+
+use crate::app::action::Learn;
+use crate::app::panels::{ListingCache, Panels};
+
+pub const MAX_WIDTH: f32 = 720.0;
+/// The height that the text leaves for the button under it.
+const BUTTON_HEIGHT: f32 = 40.0;
+
+#[derive(Default)]
+pub struct SolutionDialog {
+    listing: ListingCache,
+}
+
+impl SolutionDialog {
+    pub fn show(&mut self, panels: &mut Panels, ui: &mut Ui, text: &str, height: f32) {
+        let Some(open) = &panels.app.exercise else { return };
+        let listing = self.listing.listing(text, Dialect::of_file(&open.exercise.shader.name()), panels.theme);
+        let height = height - BUTTON_HEIGHT;
+        ScrollArea::both().max_height(height).min_scrolled_height(height).auto_shrink([false, true]).show(ui, |ui| {
+            ui.add(Label::new(listing.job(0..text.trim_end().len())).extend().selectable(true));
+        });
+        panels.button(ui, "Use it in place of my text", Learn::UseSolution(text.into()));
+    }
+}
