@@ -15,6 +15,10 @@ const VARIABLES_SHARE: f32 = 0.23;
 /// The part of a narrow window's width that the source and the inspector have, and the inspector's part of its height.
 const NARROW_SIDE_SHARE: f32 = 0.37;
 const NARROW_INSPECTOR_SHARE: f32 = 0.4;
+/// In a narrow window with less height than this, the course's card and the source need their whole column.
+const MIN_SHARED_COLUMN_HEIGHT: f32 = 720.0;
+const COURSE_SIDE_SHARE: f32 = 0.42;
+const COURSE_INSPECTOR_SHARE: f32 = 0.3;
 
 /// Something that a pane can show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -84,8 +88,16 @@ pub struct Part {
 
 impl Arrangement {
     /// What a window of this size has until the user arranges it.
-    pub fn default_for(size: Vec2) -> Self {
+    pub fn default_for(size: Vec2, is_course: bool) -> Self {
         let source = Self::Pane(vec![Tab::Source]);
+        if is_course && size.x < THREE_COLUMNS_WIDTH && size.y < MIN_SHARED_COLUMN_HEIGHT {
+            let rest = Self::Column(vec![
+                Self::Pane(vec![Tab::View]).with_share(1.0 - COURSE_INSPECTOR_SHARE),
+                Self::Pane([&Tab::INSPECTOR[..], &[Tab::Variables]].concat()).with_share(COURSE_INSPECTOR_SHARE),
+            ]);
+            return Self::Row(vec![source.with_share(COURSE_SIDE_SHARE), rest.with_share(1.0 - COURSE_SIDE_SHARE)]);
+        }
+
         let inspector = Self::Pane(Tab::INSPECTOR.to_vec());
         let middle = Self::Column(vec![
             Self::Pane(vec![Tab::View]).with_share(1.0 - VARIABLES_SHARE),

@@ -128,7 +128,7 @@ function showFrame(frame) {
   const earlier = frames.filter((other) => other.step < frame.step).length;
   position = frames[earlier]?.step === frame.step ? earlier : earlier - 0.5;
   slider.value = String(Math.floor(position));
-  byId("step").textContent = `step ${frame.step} · ${frame.label} · ${frame.where}`;
+  byId("step").replaceChildren(...prose(`step ${frame.step} · ${frame.label} · ${frame.where}`).childNodes);
   byId("tip").hidden = true;
   showSource(page.files?.[frame.file] ?? null, frame.line);
 }

@@ -42,7 +42,6 @@ impl Form {
         ui.checkbox(&mut picture.every_step, "Show every step");
         marks(panels, ui, picture);
         ui.separator();
-        ui.horizontal_wrapped(|ui| export_buttons(panels, ui, picture));
         ui.horizontal(|ui| self.keep_in_scenario(panels, ui, picture));
     }
 
@@ -151,7 +150,7 @@ fn marks(panels: &mut Panels, ui: &mut Ui, picture: &mut Picture) {
     }
 }
 
-fn export_buttons(panels: &mut Panels, ui: &mut Ui, picture: &Picture) {
+pub fn export_buttons(panels: &mut Panels, ui: &mut Ui, picture: &Picture) {
     for format in Format::all() {
         let extension = format.extension();
         let purpose = Purpose::Export(picture.clone().into(), extension);

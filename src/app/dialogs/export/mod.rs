@@ -5,19 +5,20 @@ mod dragging;
 mod form;
 mod preview;
 
+use egui::style::ScrollStyle;
 use egui::{Align, Layout, ScrollArea, Ui, vec2};
 
 use self::dragging::Dragging;
-use self::form::Form;
+use self::form::{Form, export_buttons};
 use self::preview::Preview;
 use super::command_line;
 use crate::app::action::{Dialog, Show};
 use crate::app::panels::{Panels, tinted};
 use crate::export::Picture;
 
-const FORM_WIDTH: f32 = 344.0;
-/// The height that the form and the preview leave for the command under them.
-const COMMAND_HEIGHT: f32 = 70.0;
+const FORM_WIDTH: f32 = 356.0;
+/// The height that the form and the preview leave for the buttons and the command under them.
+const FOOTER_HEIGHT: f32 = 100.0;
 
 #[derive(Default)]
 pub struct ExportDialog {
@@ -30,11 +31,13 @@ impl ExportDialog {
     pub fn show(&mut self, panels: &mut Panels, ui: &mut Ui, picture: &Picture, height: f32) {
         let app = panels.app;
         let Some(shown) = &app.shown else { return };
-        let height = height - COMMAND_HEIGHT;
+        let height = height - FOOTER_HEIGHT;
         let mut edited = picture.clone();
 
         ui.horizontal_top(|ui| {
             ui.allocate_ui_with_layout(vec2(FORM_WIDTH, height), Layout::top_down(Align::Min), |ui| {
+                // The bar stays in sight, so that the lower controls are not missed.
+                ui.spacing_mut().scroll = ScrollStyle::solid();
                 ScrollArea::vertical().max_height(height).show(ui, |ui| self.form.show(panels, ui, &mut edited));
             });
             self.preview.update(app, &shown.trace, picture);
@@ -47,6 +50,7 @@ impl ExportDialog {
             });
         });
 
+        ui.horizontal_wrapped(|ui| export_buttons(panels, ui, &edited));
         let command = command::render_command(&app.document.draft.main_file, &app.options, &shown.trace, &edited);
         command_line::show(panels, ui, command);
         if app.document.has_edits() {

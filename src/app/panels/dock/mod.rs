@@ -14,6 +14,7 @@ use self::behavior::DockBehavior;
 use super::Panels;
 use crate::app::action::Show;
 use crate::app::arrangement::{Arrangement, Tab};
+use crate::lessons;
 
 #[derive(Default)]
 pub struct DockState {
@@ -42,7 +43,9 @@ impl DockState {
 impl Panels<'_> {
     pub(super) fn dock(&mut self, ui: &mut Ui) {
         let app = self.app;
-        let arrangement = app.settings.layout.clone().unwrap_or_else(|| Arrangement::default_for(ui.available_size()));
+        let is_course = lessons::name_of(&app.document.opened).is_some();
+        let default = || Arrangement::default_for(ui.available_size(), is_course);
+        let arrangement = app.settings.layout.clone().unwrap_or_else(default);
         let mut tree = match self.state.dock.built.take() {
             Some(built) if built.from == arrangement => built.tree,
             _ => tiles::to_tree(&arrangement),
