@@ -1,8 +1,7 @@
 // One pass of a radix sort: count, scan and scatter.
-override SHIFT: u32 = 0u;
-
 @group(0) @binding(0) var<storage, read> keys: array<u32>;
 @group(0) @binding(1) var<storage, read_write> moved: array<u32>;
+@group(0) @binding(2) var<uniform> shift: u32;
 
 // For each wave, the count of each digit.
 var<workgroup> counts: array<array<u32, 4>, 8>;
@@ -15,7 +14,7 @@ fn main(
   @builtin(num_subgroups) waves: u32,
 ) {
   let key: u32 = keys[thread];
-  let digit: u32 = (key >> SHIFT) & 3u;
+  let digit: u32 = (key >> shift) & 3u;
   var place: u32 = thread;
   // TODO: Rank the key in its wave, and count each digit there.
 

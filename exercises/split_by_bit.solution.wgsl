@@ -1,13 +1,12 @@
 // A stable split of 16 keys by one bit.
-override SHIFT: u32 = 0u;
-
 @group(0) @binding(0) var<storage, read> keys: array<u32>;
 @group(0) @binding(1) var<storage, read_write> moved: array<u32>;
+@group(0) @binding(2) var<uniform> shift: u32;
 
 @compute @workgroup_size(16)
 fn main(@builtin(subgroup_invocation_id) lane: u32) {
   let key: u32 = keys[lane];
-  let bit: u32 = (key >> SHIFT) & 1u;
+  let bit: u32 = (key >> shift) & 1u;
   let ones_before: u32 = subgroupExclusiveAdd(bit);
   let zeros: u32 = subgroupAdd(1u - bit);
   let place: u32 = select(lane - ones_before, zeros + ones_before, bit == 1u);

@@ -1,8 +1,7 @@
-// The keys with a 0 at SHIFT, and then those with a 1, each in order.
-override SHIFT: u32 = 0u;
-
+// The keys with a 0 at shift, and then those with a 1, each in order.
 @group(0) @binding(0) var<storage, read> keys: array<u32>;
 @group(0) @binding(1) var<storage, read_write> moved: array<u32>;
+@group(0) @binding(2) var<uniform> shift: u32;
 
 @compute @workgroup_size(1)
 fn main() {
@@ -10,7 +9,7 @@ fn main() {
   var next: u32;
   for (var digit: u32 = 0u; digit < 2u; digit++) {
     for (var i: u32 = 0u; i < n; i++) {
-      if extractBits(keys[i], SHIFT, 1u) == digit {
+      if extractBits(keys[i], shift, 1u) == digit {
         moved[next] = keys[i];
         next++;
       }

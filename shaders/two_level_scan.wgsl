@@ -16,7 +16,7 @@ fn main(
   let within: i32 = subgroupInclusiveAdd(mine);
   let total: i32 = subgroupAdd(mine);
   if lane == 0u { totals[wave] = total; }
-  workgroupBarrier();
+  workgroupBarrier(); // Wait for the totals.
   if thread < waves {
     totals[thread] = subgroupExclusiveAdd(totals[thread]);
   }

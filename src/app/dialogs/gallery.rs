@@ -86,6 +86,9 @@ fn progress_row(panels: &mut Panels, ui: &mut Ui) -> f32 {
         {
             panels.queue(File::Open(path));
         }
+        if lessons::names().all(|name| done.contains(name)) {
+            ui.label(bold("✓ You have finished the course.").color(color(panels.theme.good)));
+        }
         ui.label(panels.dim(format!("{} lessons read, {} exercises solved", count(false), count(true))));
         if !done.is_empty() {
             align_right(ui, |ui| panels.button(ui, "Forget my progress", Learn::ResetProgress));

@@ -9,6 +9,7 @@ use crate::app::panels::{ListingCache, Panels};
 pub const MAX_WIDTH: f32 = 720.0;
 /// The height that the text leaves for the button under it.
 const BUTTON_HEIGHT: f32 = 40.0;
+const HINT_TEXT: f32 = 12.5;
 
 #[derive(Default)]
 pub struct SolutionDialog {
@@ -20,7 +21,13 @@ impl SolutionDialog {
         let Some(open) = &panels.app.exercise else { return };
         let listing = self.listing.listing(text, Dialect::of_file(&open.exercise.shader.name()), panels.theme);
         let height = height - BUTTON_HEIGHT;
+        let width = ui.available_width();
         ScrollArea::both().max_height(height).min_scrolled_height(height).auto_shrink([false, true]).show(ui, |ui| {
+            // Taken together, the hints say how it works.
+            ui.set_max_width(width);
+            for hint in &open.exercise.hints {
+                ui.label(panels.prose(hint, HINT_TEXT, panels.theme.text_dim));
+            }
             ui.add(Label::new(listing.job(0..text.trim_end().len())).extend().selectable(true));
         });
         panels.button(ui, "Use it in place of my text", Learn::UseSolution(text.into()));

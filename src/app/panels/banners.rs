@@ -8,10 +8,12 @@ use lanescope_core::trace::Trace;
 use super::Panels;
 use super::reference::fallback_reason;
 use crate::app::action::{Answer, Edit, File, Record, Show};
+use crate::app::course::Page;
 use crate::app::document::{Conflict, ConflictKind};
 use crate::app::jobs::case_name;
 use crate::app::shown::Shown;
 use crate::app::style::color;
+use crate::lessons;
 
 /// How much of its tint a banner's background has. The rest is the canvas colour.
 const TINT_STRENGTH: f32 = 0.14;
@@ -46,6 +48,7 @@ impl Panels<'_> {
             self.trace_banners(ui, &shown.trace);
             self.case_banner(ui, shown);
         }
+        self.changed_lesson_banner(ui);
         if let Some(notice) = &app.notice {
             self.text_banner(ui, self.theme.accent, notice, [Answer::new("Dismiss", Show::Notice(None))]);
         }
@@ -102,6 +105,17 @@ impl Panels<'_> {
         {
             let text = format!("This run has the inputs of {}.", case_name(scenario, number));
             self.text_banner(ui, self.theme.accent, &text, [Answer::new("Back to the first inputs", options)]);
+        }
+    }
+
+    /// The notes of a lesson speak of its own numbers and lines, which trying things out changes.
+    fn changed_lesson_banner(&mut self, ui: &mut Ui) {
+        let app = self.app;
+        let is_lesson = lessons::name_of(&app.document.opened).is_some_and(|name| !lessons::is_exercise(name));
+        let is_reading = !app.editing && app.turned_page.is_some_and(|turned| turned.page != Page::Suggestion);
+        if is_lesson && is_reading && app.document.has_edits() {
+            let text = "You have changed this lesson, so its notes may not fit.";
+            self.text_banner(ui, self.theme.accent, text, [Answer::new("Restore the lesson", Edit::Discard(None))]);
         }
     }
 

@@ -52,7 +52,7 @@ fn next_goes_to_the_step_picks_the_view_and_lights_what_the_note_is_about() {
     window.press(&[Key::N, Key::N]);
     window.assert_shows("CUDA\u{a0}thread\u{a0}block");
     assert_eq!((window.app().view, window.step().wave.number), (View::Lanes, 1));
-    assert_eq!(window.app().view_options.highlights.len(), 1);
+    assert_eq!(window.app().view_options.highlights.len(), 2);
 
     window.press(&[Key::N; 4]);
     window.assert_at(12, "square");
@@ -153,4 +153,29 @@ fn a_saved_copy_of_an_exercise_has_its_reference_and_its_solution() {
     window.assert_shows("Not yet");
     window.click("Solution…");
     window.assert_shows("subgroupBallot(negative)");
+}
+
+#[test]
+fn editing_starts_at_the_hole_and_a_new_line_keeps_the_indent() {
+    let mut window = Window::open(lesson("first_ballot"), Options::default());
+    window.click("Edit the kernel");
+    window.press(&[Key::Enter]);
+    window.harness.event(egui::Event::Text("// Mine.".into()));
+    window.until(|window| window.app().document.draft.edits.values().any(|text| text.contains("wave.\n  // Mine.\n")));
+
+    // A click under the last line must not hand the keys back to the shortcuts.
+    let editor = window.node("Source").rect();
+    assert!(editor.bottom() > window.node("Timeline").rect().top() - 60.0, "{editor}");
+}
+
+#[test]
+fn a_changed_lesson_offers_to_be_restored() {
+    let mut window = Window::open(lesson("divergence"), Options::default());
+    window.click("Something to try");
+    let items = Change::Set(["buffers", "items", "data"].map(String::from).into(), json!([2, 2, 2, 2, 2, 2, 2, 2]));
+    window.act(Edit::Inputs(vec![items]));
+    assert!(!window.shows("Restore the lesson"));
+    window.click("Previous page");
+    window.click("Restore the lesson");
+    assert_eq!(window.output("items"), [3, 1, 4, 1, 5, 9, 2, 6]);
 }

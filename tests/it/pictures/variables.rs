@@ -34,8 +34,8 @@ fn uniforms_and_constants_are_written_once_above_the_locals_in_scope() {
     assert_eq!(row("  constants", 2), "ROUNDS = 3");
     assert_eq!(row("  total: u32", 4), "9 12 15 18");
     assert_eq!(row("  offset: u32", 4), "1 2 3 4");
-    assert_eq!(row("▶ odd: vec4<u32>", 4), "0 1 0 1");
-    assert_eq!(row("  word: u32", 4), "0 1 0 1");
+    assert_eq!(row("▶ odd as bits", 4), "0 1 0 1");
+    assert_eq!(row("  word as bits", 4), "0 1 0 1");
     assert_eq!(row("  lower: u32", 4), "0x0 0x0 0x2 0x2");
     assert_eq!(row("  digitMask: u32", 4), "0xF 0x1F 0x3F 0x7F");
     assert!(!drawing.has("offset ="), "the local hides the constant");

@@ -7,6 +7,7 @@ use super::text_area;
 use crate::app::action::{Learn, Show};
 use crate::app::course::{Attempt, OpenExercise};
 use crate::app::panels::Panels;
+use crate::lessons;
 
 /// The verdict keeps the height of two lines, so that the source does not move while it is typed in.
 const VERDICT_HEIGHT: f32 = 34.0;
@@ -49,12 +50,14 @@ impl Panels<'_> {
     }
 
     fn exercise_buttons(&mut self, ui: &mut Ui, open: &OpenExercise) {
-        if matches!(open.verdict, Some(Ok(Attempt::Solved { .. }))) {
+        let is_solved = matches!(open.verdict, Some(Ok(Attempt::Solved { .. })));
+        if is_solved {
             self.onward_button(ui);
         } else {
             if !self.app.editing && ui.add(self.main_button("Edit the kernel")).clicked() {
                 self.queue(Show::Source(open.exercise.shader.name()));
                 self.queue(Show::Editing(true));
+                self.state.source.wants_todo = true;
             }
             let has_failure = matches!(open.verdict, Some(Ok(Attempt::Failed(_))));
             let show = ui.add_enabled(has_failure, self.side_button("First wrong lane"));
@@ -68,6 +71,12 @@ impl Panels<'_> {
         }
         if open.exercise.solution.is_some() && ui.add(self.side_button("Solution…")).clicked() {
             self.queue(Learn::ShowSolution);
+        }
+        if !is_solved
+            && lessons::name_of(&self.app.document.opened).is_some()
+            && ui.link(self.caption("Skip")).clicked()
+        {
+            self.queue(Learn::Next);
         }
     }
 }

@@ -46,6 +46,8 @@ const CLICK_INSET: f32 = 8.0;
 pub struct SourceState {
     pub wants_focus: bool,
     pub has_focus: bool,
+    /// The cursor is to go to the hole of an exercise.
+    pub wants_todo: bool,
     /// The margin has a column for each count.
     has_cost_columns: bool,
     highlighted: highlight::Cache,

@@ -1,7 +1,7 @@
 //! Draws the text itself: wrapped while it is read, and in an editor that scrolls sideways while it is edited.
 
 use egui::text::{CCursor, CCursorRange};
-use egui::{Frame, Margin, TextBuffer, TextEdit, Ui, pos2, vec2};
+use egui::{Frame, Key, Margin, TextBuffer, TextEdit, Ui, pos2, vec2};
 use lanescope_core::figure::Font;
 use lanescope_core::files::FilePath;
 
@@ -33,6 +33,7 @@ impl Panels<'_> {
             .code_editor()
             .frame(Frame::new().inner_margin(margin))
             .desired_width(f32::INFINITY)
+            .min_size(vec2(0.0, ui.available_height()))
             .layouter(&mut layouter)
             .show(ui);
         name_widget(&output.response, "Source");
@@ -43,7 +44,19 @@ impl Panels<'_> {
         {
             let selection = CCursorRange::two(CCursor::end_of_str(before), CCursor::end_of_str(through));
             output.state.cursor.set_char_range(Some(selection));
-            output.state.store(ui.ctx(), output.response.id);
+            output.state.clone().store(ui.ctx(), output.response.id);
+        }
+        let typed_enter = output.response.changed() && ui.input(|input| input.key_pressed(Key::Enter));
+        let moved_cursor = if typed_enter {
+            output.cursor_range.and_then(|range| keep_indent(&mut text, range.primary))
+        } else if std::mem::take(&mut state.wants_todo) {
+            end_of_todo(&text)
+        } else {
+            None
+        };
+        if let Some(cursor) = moved_cursor {
+            output.state.cursor.set_char_range(Some(CCursorRange::one(cursor)));
+            output.state.clone().store(ui.ctx(), output.response.id);
         }
         if std::mem::take(&mut state.wants_focus) {
             output.response.request_focus();
@@ -92,6 +105,22 @@ impl Panels<'_> {
         }
         rows
     }
+}
+
+/// If the cursor is at the start of a line, indents that like the line before, and returns the cursor's new place.
+fn keep_indent(text: &mut String, cursor: CCursor) -> Option<CCursor> {
+    let start = usize::from(text.byte_index_from_char_index(cursor.index));
+    let previous = text[..start].strip_suffix('\n')?.rsplit('\n').next()?;
+    let indent: String = previous.chars().take_while(|&character| character == ' ' || character == '\t').collect();
+    text.insert_str(start, &indent);
+    Some(CCursor::end_of_str(&text[..start + indent.len()]))
+}
+
+/// The end of the first line that has a `TODO`.
+fn end_of_todo(text: &str) -> Option<CCursor> {
+    let start = text.find("TODO")?;
+    let length = text[start..].lines().next()?.len();
+    Some(CCursor::end_of_str(&text[..start + length]))
 }
 
 fn column_width(ui: &Ui) -> f32 {

@@ -172,6 +172,10 @@ fn advise(pass: &PassInfo, suspect: &Suspect, cause: RaceCause, class: MemoryCla
                 fix: "Give each thread a scalar of its own, or put a barrier between the accesses.",
             }
         }
+        RaceCause::Unordered if is_one_indexed_store(debug_info, suspect) => Advice {
+            fix: "Check the index: two threads computed the same one. If they should, write atomically.",
+            ..advise_on_order(earlier.common_scope(now), class)
+        },
         RaceCause::Unordered => advise_on_order(earlier.common_scope(now), class),
         RaceCause::SameValue => Advice {
             why: "In this run the order makes no difference. With other inputs the values might differ.",
@@ -204,6 +208,13 @@ fn advise(pass: &PassInfo, suspect: &Suspect, cause: RaceCause, class: MemoryCla
     }
 }
 
+/// Whether both accesses are the same plain store, to an element that an index picks.
+fn is_one_indexed_store(debug_info: &DebugInfo, suspect: &Suspect) -> bool {
+    let site = suspect.now.stamp.site();
+    suspect.earlier.stamp.site() == site
+        && matches!(&debug_info.sites[site].kind, SiteKind::Store(access) if !access.bounds.is_empty())
+}
+
 /// The advice for two accesses with no order, which depends on the narrowest scope that holds both threads.
 fn advise_on_order(scope: Scope, class: MemoryClass) -> Advice {
     match (scope, class) {
@@ -217,7 +228,7 @@ fn advise_on_order(scope: Scope, class: MemoryClass) -> Advice {
         },
         (Scope::Workgroup, MemoryClass::Buffer) => Advice {
             why: "Waves run at their own pace, and a barrier for shared memory does not order buffers.",
-            fix: "Put a storage barrier (DeviceMemoryBarrierWithGroupSync) between them, or make both atomic.",
+            fix: "Put storageBarrier (in HLSL, DeviceMemoryBarrierWithGroupSync) between them, or make both atomic.",
         },
         (Scope::Workgroup, MemoryClass::Image) => Advice {
             why: "Waves run at their own pace. A typed buffer is an image, so a barrier for other memory does not \

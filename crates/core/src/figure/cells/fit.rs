@@ -7,14 +7,14 @@ use crate::figure::text::NORMAL_SIZE;
 pub const LINE_HEIGHT: f32 = 13.5;
 
 /// The smallest font size of horizontal text.
-const MIN_SIZE: f32 = 8.5;
+pub(super) const MIN_SIZE: f32 = 8.5;
 /// Stands in for the width of the text, at font size 1, where no cell has any.
 const MIN_UNIT_WIDTH: f32 = 0.1;
 
 /// A cell that is wider than this can afford the larger padding.
 const NARROW_CELL_WIDTH: f32 = 24.0;
 /// The padding of horizontal text, on both sides together.
-const SIDE_PADDING: f32 = 5.0;
+pub(super) const SIDE_PADDING: f32 = 5.0;
 const NARROW_SIDE_PADDING: f32 = 1.0;
 /// The padding above and below horizontal text, together.
 const LINE_PADDING: f32 = 6.0;

@@ -3,6 +3,7 @@
 //! A [`Cell`] says what to show, and has no position. [`Fit`] and [`Scale`] look at a set of cells, and choose how
 //! their text is set and how they are shaded. [`draw_cell`] draws one, and a [`Row`] does all this for a cell per lane.
 
+mod abridge;
 mod cell;
 mod draw;
 mod fit;

@@ -1,5 +1,6 @@
 //! A row with a cell for each lane, laid out and ready to draw.
 
+use super::abridge::{abridged, length_to_abridge_at};
 use super::cell::{Cell, State};
 use super::draw::draw_cell;
 use super::fit::Fit;
@@ -33,6 +34,8 @@ pub struct Row {
     pub cells: Vec<Cell>,
     pub fit: Fit,
     pub height: f32,
+    /// A number with more characters than this is drawn with just its first digit.
+    max_length: Option<usize>,
 }
 
 impl Row {
@@ -42,8 +45,16 @@ impl Row {
         if is_cramped(&cells, fit) && is_uniform(&cells) {
             fit = Fit::Once;
         }
+        let mut max_length = None;
+        if fit == Fit::NoText
+            && let Some(length) = length_to_abridge_at(&cells, grid.cell_width())
+        {
+            let drawn: Vec<Cell> = cells.iter().map(|cell| abridged(cell, length)).collect();
+            fit = Fit::of(drawn.iter(), grid.cell_width());
+            max_length = (fit != Fit::NoText).then_some(length);
+        }
         let height = fit.row_height(cells.iter(), min_height);
-        Self { cells, fit, height }
+        Self { cells, fit, height, max_length }
     }
 
     /// Draws the row with its top at `y`.
@@ -59,7 +70,10 @@ impl Row {
         let is_level = self.has_one_value();
         for (cell, area) in self.cells.iter().zip(areas) {
             let shade = if is_level && cell.value != Some(0.0) { NEUTRAL_SHADE } else { scale.shade(cell) };
-            draw_cell(figure, cell, area, shade, self.fit, theme);
+            match self.max_length {
+                Some(length) => draw_cell(figure, &abridged(cell, length), area, shade, self.fit, theme),
+                None => draw_cell(figure, cell, area, shade, self.fit, theme),
+            }
         }
     }
 

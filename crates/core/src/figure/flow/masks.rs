@@ -1,4 +1,4 @@
-//! Reads the values that are lane masks, and makes their cells. A mask is never written in decimal.
+//! Reads the values that are lane masks, and makes their cells. A mask is not written in decimal.
 //!
 //! | The lanes hold | Each cell shows |
 //! |---|---|
@@ -9,7 +9,7 @@
 use super::parts::Parts;
 use crate::figure::cells::{Cell, State, part_letter};
 use crate::figure::grid::Grid;
-use crate::kernel::{Column, Role, WaveOp};
+use crate::kernel::{Column, Role, SiteKind, WaveOp};
 use crate::trace::Step;
 use crate::values::lanes::{Lane, LaneMask};
 use crate::values::scalar::{Scalar, ScalarKind};
@@ -30,6 +30,10 @@ impl<'t> MaskColumn<'t> {
     /// Returns `None` unless the step's column with this role holds masks.
     pub fn of(step: &Step<'t>, role: Role) -> Option<Self> {
         let Step { site, debug_info, .. } = *step;
+        // A lone lane that stores a mask is an output. Bits under the other lanes would look like stores of theirs.
+        if matches!(site.kind, SiteKind::Store(_)) && step.active.count() == 1 {
+            return None;
+        }
         let nth = site.columns.iter().position(|column| column.role == role)?;
         let column = &site.columns[nth];
         let is_unlike_a_word =
@@ -77,15 +81,25 @@ impl<'t> MaskColumn<'t> {
         LaneMask(bits << self.first_lane) & LaneMask::first(self.step.wave.lanes.highest().map_or(0, |last| last.0 + 1))
     }
 
+    /// Whether all active lanes hold one mask.
+    fn is_shared(&self) -> bool {
+        let mut masks = self.step.active.lanes().map(|lane| self.mask(lane));
+        masks.next().is_some_and(|first| masks.all(|mask| mask == first)) && self.step.wave_op() != Some(WaveOp::Match)
+    }
+
+    /// Whether each cell shows the bit that stands for its lane.
+    pub(super) fn is_drawn_by_lane(&self, grid: &Grid) -> bool {
+        let covered = self.covered();
+        self.is_shared() && grid.lanes().any(|lane| covered.has(lane))
+    }
+
     /// Replaces the numbers in a row's cells. It returns each lane's mask if the cells are to show all its bits.
     pub(in crate::figure) fn rewrite(&self, cells: &mut [Cell], grid: &Grid) -> Option<BitColumns> {
         let step = &self.step;
-        let mut masks = step.active.lanes().map(|lane| self.mask(lane));
-        let first = masks.next()?;
-        let is_shared = masks.all(|mask| mask == first) && step.wave_op() != Some(WaveOp::Match);
-        let parts = if is_shared { None } else { Parts::named_by(self) };
+        let first = self.mask(step.active.lowest()?);
+        let parts = if self.is_shared() { None } else { Parts::named_by(self) };
         let covered = self.covered();
-        let is_by_lane = is_shared && grid.lanes().any(|lane| covered.has(lane));
+        let is_by_lane = self.is_drawn_by_lane(grid);
 
         let mut masks = Vec::new();
         for (cell, lane) in cells.iter_mut().zip(grid.lanes()) {

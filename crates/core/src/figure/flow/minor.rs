@@ -2,7 +2,7 @@
 
 use super::masks::MaskColumn;
 use crate::figure::fold::ENTRY_FRAME;
-use crate::kernel::{Access, FrameId, Location, Role, Site, SiteKind};
+use crate::kernel::{Access, FrameId, Location, Role, Site, SiteKind, WaveOp};
 use crate::trace::Step;
 
 /// The rules for minor steps, with what they need to know about the kernel's calls.
@@ -86,11 +86,18 @@ fn is_setup(step: &Step) -> bool {
     step.site.dependencies.is_empty() && step.site.frame == ENTRY_FRAME && step.active == step.wave.lanes
 }
 
-/// Whether a step's value is a lane mask, or the result of a wave operation goes straight into it.
+/// Whether a step's value is a lane mask, or the result of a wave operation goes straight into it. That of a shuffle
+/// counts under a name too, so that a butterfly keeps its last sum, on which all lanes agree.
 fn is_about_lanes(step: &Step) -> bool {
-    let mut sources = step.site.dependencies.iter().flat_map(|feed| &feed.sites);
-    sources.any(|&site| matches!(step.debug_info.sites[site].kind, SiteKind::Wave(_)))
-        || MaskColumn::of(step, Role::Value).is_some()
+    let sources = |site: &Site| -> Vec<&Site> {
+        site.dependencies.iter().flat_map(|feed| &feed.sites).map(|&id| &step.debug_info.sites[id]).collect()
+    };
+    let is_shuffle = |site: &Site| matches!(site.kind, SiteKind::Wave(WaveOp::Shuffle(_)));
+    let is_from_lanes = |site: &Site| match site.kind {
+        SiteKind::Wave(_) => true,
+        _ => matches!(sources(site)[..], [only] if is_shuffle(only)),
+    };
+    sources(step.site).into_iter().any(is_from_lanes) || MaskColumn::of(step, Role::Value).is_some()
 }
 
 /// Whether a load reads a fixed place that the kernel never writes, such as a field of a uniform buffer.

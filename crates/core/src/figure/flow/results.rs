@@ -15,6 +15,8 @@ use crate::values::scalar::ScalarKind;
 /// A value with more scalars than this has rows only for the first.
 const MAX_COMPONENTS: usize = 8;
 const MAX_TILE_ROWS: usize = 16;
+/// It tells the bits of one mask from a 0 or a 1 in each lane.
+const BITS_TAG: &str = "bits";
 
 /// One column of a step, with all that decides how its cells look.
 pub struct Shown<'s> {
@@ -69,7 +71,8 @@ impl<'s> Shown<'s> {
             let mut cells: Vec<Cell> =
                 grid.lanes().zip(&by_lane).map(|(lane, all)| self.cell(lane, worst(all))).collect();
             let bit_columns = masks.rewrite(&mut cells, grid);
-            let rows = vec![Component::new(field, cells, Vec::new(), grid)];
+            let tag = if field.is_empty() && masks.is_drawn_by_lane(grid) { BITS_TAG } else { field };
+            let rows = vec![Component::new(tag, cells, Vec::new(), grid)];
             return Contents { rows, is_mask: true, bit_columns, ..Contents::default() };
         }
 

@@ -113,9 +113,9 @@ impl RebuiltLocal {
                 label = Label { prefix: INDENTED, name: "…".into(), suffix: String::new(), hit: None };
                 Content::Message(format!("and {count} more scalars"))
             }
-            (_, Some(MaskRow { cells, is_partition })) => {
-                if *is_partition {
-                    label.suffix = " as parts".into();
+            (_, Some(MaskRow { cells, suffix })) => {
+                if let Some(suffix) = *suffix {
+                    label.suffix = suffix.into();
                 }
                 Content::Cells(cells.clone())
             }

@@ -15,8 +15,8 @@ const MASK_WORDS: usize = 4;
 pub struct MaskRow {
     /// One for each lane of the grid.
     pub cells: Vec<Cell>,
-    /// Whether the cells have the letters of parts.
-    pub is_partition: bool,
+    /// What follows the variable's name in place of its type, if the cells are bits or letters.
+    pub suffix: Option<&'static str>,
 }
 
 impl MaskRow {
@@ -36,7 +36,11 @@ impl MaskRow {
         let is_shared =
             known_start.is_some() && !covered.is_empty() && masks.iter().flatten().all(|&mask| mask == first);
         let parts = if is_shared { None } else { partition(wave, &masks) };
-        if known_start.is_none() && parts.is_none() {
+        // Four words of data divide the wave by chance if the first is all ones. The others then differ.
+        let has_one_mask = |part: &LaneMask| {
+            part.lanes().all(|lane| part.lowest().is_some_and(|first| masks[lane.index()] == masks[first.index()]))
+        };
+        if known_start.is_none() && !parts.as_ref().is_some_and(|parts| parts.iter().all(has_one_mask)) {
             return None;
         }
 
@@ -56,7 +60,8 @@ impl MaskRow {
                 *cell = Cell { hit: cell.hit, ..Cell::undefined() };
             }
         }
-        Some(Self { cells, is_partition: parts.is_some() })
+        let suffix = if is_shared { Some(" as bits") } else { parts.map(|_| " as parts") };
+        Some(Self { cells, suffix })
     }
 }
 

@@ -49,6 +49,9 @@ pub fn details(results: &CheckResults, passed: bool, options: ReportOptions) -> 
     report += &cases(results, options);
 
     let mut notes = text::notes(&results.remarks);
+    if results.runs.iter().any(|run| !run.claimed && !run.trace.passed()) {
+        notes += &text::notes(&["a size that is not claimed does not count: the file is not written for it".into()]);
+    }
     notes += &text::unused_allowances(&results.unused_allowances());
     notes += &text::allowed_findings(&allowed_findings(results));
     if !notes.is_empty() {

@@ -47,7 +47,7 @@ impl Diagram<'_> {
             let cell = Rect { width: first.width + banks.pitch * (request.banks.len() - 1) as f32, ..first };
             self.draw_request(&mut figure, request, cell, has_numbers);
         }
-        self.label(&mut figure, Rect::new(0.0, top, 0.0, row_height.max(MIN_NUMBERED_HEIGHT)), "words");
+        self.label(&mut figure, Rect::new(0.0, top, 0.0, row_height.max(MIN_NUMBERED_HEIGHT)), "lanes");
 
         figure.height = top + (ways * row_height).max(MIN_NUMBERED_HEIGHT) + STACKS_GAP;
         figure.stack(remark(&self.explain_turn(turn), self.available.width, theme));
