@@ -59,3 +59,18 @@ fn assert_refused(folder: &Folder, arguments: &str, parts: &[&str]) {
 fn has_note(report: &Value, words: &str) -> bool {
     report["notes"].as_array().unwrap().iter().any(|note| note.as_str().unwrap().contains(words))
 }
+
+#[test]
+fn every_statement_of_a_long_kernel_keeps_its_line() {
+    // The comments make about 25 KiB, so blocks start and end at many distances from a multiple of 4,096 bytes.
+    let mut body = String::new();
+    let mut expected = vec!["t in main at k.wgsl:3".to_owned(), "v in main at k.wgsl:4".to_owned()];
+    for round in 0..40 {
+        let comment = "é".repeat(round * 15);
+        body += &format!("\nif t < 4 {{ // {comment}\nv += 1;\n}}\nv += 2;");
+        expected.extend([6, 8].map(|line| format!("v in main at k.wgsl:{}", line + 4 * round)));
+    }
+    let folder = Folder::with(&[("k.wgsl", &shader("", &format!("var v = t;{body}\no[t] = v;")))]);
+    assert_writes(&folder, "k.wgsl", |t| t + 120);
+    assert_eq!(assignments(&folder, "k.wgsl")[..expected.len()], expected);
+}

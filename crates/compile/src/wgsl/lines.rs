@@ -6,33 +6,7 @@ use rspirv::dr::{Builder, Instruction, Module, Operand};
 use rspirv::spirv::{Op, Word};
 
 use super::mapped::MappedText;
-
-/// The text that naga compiled, with the offsets at which its lines start.
-pub struct Lines<'t> {
-    source: &'t MappedText,
-    starts: Vec<usize>,
-}
-
-impl<'t> Lines<'t> {
-    pub fn of(source: &'t MappedText) -> Self {
-        Self { source, starts: line_starts(&source.text) }
-    }
-
-    /// The offset that an `OpLine` names. naga counts from 1, with columns in bytes.
-    pub fn offset_named_by(&self, instruction: &Instruction) -> Option<usize> {
-        if instruction.class.opcode == Op::Line
-            && let [_, Operand::LiteralBit32(line @ 1..), Operand::LiteralBit32(column @ 1..)] =
-                instruction.operands[..]
-        {
-            return Some(self.starts.get(line as usize - 1)? + column as usize - 1);
-        }
-        None
-    }
-
-    pub fn text_from(&self, offset: usize) -> &'t str {
-        self.source.text.get(offset..).unwrap_or_default()
-    }
-}
+use super::offsets;
 
 pub fn line_starts(text: &str) -> Vec<usize> {
     std::iter::once(0).chain(text.match_indices('\n').map(|(offset, _)| offset + 1)).collect()
@@ -45,13 +19,14 @@ struct NamedFile {
     line_starts: Vec<usize>,
 }
 
-pub fn in_authors_files(mut module: Module, lines: &Lines) -> Module {
+/// `source` is the text that naga compiled.
+pub fn in_authors_files(mut module: Module, source: &MappedText) -> Module {
     let mut functions = std::mem::take(&mut module.functions);
     let mut builder = Builder::new_from_module(module);
     let mut files: HashMap<String, NamedFile> = HashMap::new();
     let mut move_line = |instruction: &mut Instruction| {
-        let Some(offset) = lines.offset_named_by(instruction) else { return };
-        let Some(origin) = lines.source.origin(&(offset..offset)) else {
+        let Some(offset) = offsets::named_by(instruction) else { return };
+        let Some(origin) = source.origin(&(offset..offset)) else {
             *instruction = Instruction::new(Op::NoLine, None, None, Vec::new());
             return;
         };

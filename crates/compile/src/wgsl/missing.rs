@@ -50,6 +50,10 @@ struct Use<'t> {
 }
 
 pub fn refuse_stand_ins(text: &MappedText, skipped: &Skipped) -> Result<()> {
+    // This is much quicker than to compile the pattern.
+    if !text.text.contains("lanescope_missing_") {
+        return Ok(());
+    }
     let mut uses = Vec::new();
     for found in STAND_IN.captures_iter(&text.text) {
         let (_, [name]) = found.extract();

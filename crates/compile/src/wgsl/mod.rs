@@ -26,6 +26,7 @@ mod markers;
 mod matrices;
 mod missing;
 mod modules;
+mod offsets;
 mod overrides;
 mod parse;
 mod preprocess;
@@ -163,7 +164,7 @@ fn translate(request: &Request, files: &Files, entry: &str) -> Result<Translatio
     ir::give_returns_lines(&mut specialized.module);
     ir::restore_workgroup_sizes(&mut specialized.module, &sizes_only);
 
-    let words = spirv::write(&specialized, entry, &program, &marked, &uniforms)?;
+    let words = spirv::write(&mut specialized, entry, &program, &marked, &uniforms)?;
     let shared_sizes = shared_sizes::of_entry_point(&specialized, entry);
     let original = untouched::describe(&program, entry, &overrides.values);
     Ok(Translation { program, words, original, overrides, shared_sizes })

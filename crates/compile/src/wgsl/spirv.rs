@@ -9,11 +9,11 @@ use rspirv::dr::{Block, Builder, Instruction, Module, Operand};
 use rspirv::spirv::{MemoryModel, Op, Scope, StorageClass, Word};
 
 use super::assemble::Program;
-use super::lines::{self, Lines};
 use super::markers::Marked;
 use super::modules::names::unmangle;
 use super::overrides::Specialized;
 use super::text::ELECT;
+use super::{lines, offsets};
 
 /// The number of every capability that naga writes is below this.
 const CAPABILITY_NUMBERS: u32 = 1 << 13;
@@ -24,14 +24,15 @@ const AVOIDED_CAPABILITIES: [spv::Capability; 3] =
 
 /// Writes one entry point. `uniforms` are the names of the uniforms that were turned into storage buffers.
 pub fn write(
-    specialized: &Specialized,
+    specialized: &mut Specialized,
     entry: &str,
     program: &Program,
     marked: &Marked,
     uniforms: &[String],
 ) -> Result<Vec<u32>> {
     let pipeline = spv::PipelineOptions { shader_stage: naga::ShaderStage::Compute, entry_point: entry.into() };
-    let options = writer_options(&marked.text.name, &marked.text.text);
+    let blank_text = offsets::split(&mut specialized.module, marked.text.text.len());
+    let options = writer_options(&marked.text.name, &blank_text);
     let words = spv::write_vec(&specialized.module, &specialized.info, &options, Some(&pipeline))
         .map_err(|cause| Error::new(cause.to_string()).about(&marked.text.name))?;
     let module = rspirv::dr::load_words(&words)
@@ -41,20 +42,26 @@ pub fn write(
     let uint = builder.type_int(32, 0);
     let subgroup_scope = builder.constant_bit32(uint, Scope::Subgroup as u32);
     let mut module = builder.module();
+    offsets::join(&mut module);
+    // The blank text must not be taken for the source.
+    module.debug_string_source.retain(|instruction| instruction.class.opcode != Op::SourceContinued);
+    for instruction in module.debug_string_source.iter_mut().filter(|it| it.class.opcode == Op::Source) {
+        instruction.operands.retain(|operand| !matches!(operand, Operand::LiteralString(_)));
+    }
 
     // Without our declaration, a function of that name is the author's.
     let elect_function = program.with_elect.as_ref().and_then(|_| ids_named(&module, |name| name == ELECT).pop());
     restore_uniforms(&mut module, uniforms);
     restore_memory_model(&mut module);
     let copies = name_copies(&mut module, &marked.marker);
-    let restorer = Restorer { lines: Lines::of(&marked.text), elect_function, subgroup_scope, copies };
+    let restorer = Restorer { text: &marked.text.text, elect_function, subgroup_scope, copies };
     for function in &mut module.functions {
         for block in &mut function.blocks {
             restorer.restore(block);
         }
     }
     unmangle_names(&mut module);
-    Ok(lines::in_authors_files(module, &restorer.lines).assemble())
+    Ok(lines::in_authors_files(module, &marked.text).assemble())
 }
 
 /// naga's safety measures are off. The engines check bounds, zero shared memory and limit loops themselves, in the
@@ -126,8 +133,8 @@ fn unmangle_names(module: &mut Module) {
 
 /// What is needed to bring a block's instructions back to what the author wrote.
 struct Restorer<'t> {
-    /// The lines of the text that naga compiled.
-    lines: Lines<'t>,
+    /// The text that naga compiled.
+    text: &'t str,
     elect_function: Option<Word>,
     /// The id of the constant `Scope::Subgroup`.
     subgroup_scope: Word,
@@ -138,12 +145,12 @@ struct Restorer<'t> {
 impl Restorer<'_> {
     fn restore(&self, block: &mut Block) {
         // naga places the code that it generates itself at the very start of the file.
-        block.instructions.retain(|instruction| self.lines.offset_named_by(instruction) != Some(0));
+        block.instructions.retain(|instruction| offsets::named_by(instruction) != Some(0));
 
         let mut source_ahead = "";
         for instruction in &mut block.instructions {
-            if let Some(offset) = self.lines.offset_named_by(instruction) {
-                source_ahead = self.lines.text_from(offset);
+            if let Some(offset) = offsets::named_by(instruction) {
+                source_ahead = self.text.get(offset..).unwrap_or_default();
             }
             match instruction.class.opcode {
                 Op::FunctionCall if self.calls_elect(instruction) => {

@@ -13,5 +13,6 @@ pub fn mangle(name: &str, module: usize) -> String {
 
 /// Puts the author's names back, in a name or in a whole message.
 pub fn unmangle(text: &str) -> Cow<'_, str> {
-    SUFFIX.replace_all(text, "")
+    // Compiling the pattern takes a noticeable part of a short run.
+    if text.contains("_lanescope_module") { SUFFIX.replace_all(text, "") } else { text.into() }
 }
