@@ -12,6 +12,12 @@
 //!
 //! Copying a clock copies its id, and joining two adds one node. Asking whether a clock holds an access is a search,
 //! which is rare: it is needed only for two accesses that no barrier orders.
+//!
+//! But the last workgroup of a reduction asks about each of the others, down one long chain of joins. So once searches
+//! have visited as many nodes as the graph has, all releases below one node of that chain are listed by workgroup. A
+//! later search that reaches this *hub* looks its access up.
+
+use std::collections::HashMap;
 
 use super::barrier_order::BarrierOrder;
 use super::stamp::{AccessSet, Stamp};
@@ -115,18 +121,39 @@ pub enum Search {
 }
 
 const SHORT_SEARCH: usize = 64;
+/// A hub is this far down a search, where the clocks of neighbouring threads have long met.
+const HUB_DEPTH: u32 = 64;
+
+/// A clock whose releases of one class of memory are listed.
+struct Hub {
+    clock: Clock,
+    class: MemoryClass,
+    releases_by_workgroup: HashMap<u32, Vec<Clock>>,
+}
+
+/// A node that a search has yet to visit.
+#[derive(Clone, Copy, Default)]
+struct Visit {
+    clock: Clock,
+    depth: u32,
+    /// The node at [`HUB_DEPTH`] on the way to it, or else the node itself.
+    waypoint: Clock,
+}
 
 /// All the clocks of a pass.
 pub struct ClockGraph {
     nodes: Vec<Node>,
     /// How many searches there have been.
     searches: u32,
+    hub: Option<Hub>,
+    /// How many nodes exhaustive searches have visited since the hub was chosen.
+    visits: usize,
 }
 
 impl ClockGraph {
     pub fn new() -> Self {
         let empty = Node { kind: NodeKind::Join, parents: [Clock::EMPTY; 2], last_search: 0 };
-        Self { nodes: vec![empty], searches: 0 }
+        Self { nodes: vec![empty], searches: 0, hub: None, visits: 0 }
     }
 
     fn add(&mut self, kind: NodeKind, parents: [Clock; 2]) -> Clock {
@@ -173,23 +200,107 @@ impl ClockGraph {
     /// Whether a clock holds an access to a class of memory.
     pub fn contains(&mut self, clock: Clock, access: Stamp, class: MemoryClass, search: Search) -> bool {
         self.searches += 1;
-        let mut unvisited = vec![clock];
+        let mut unvisited = vec![Visit { clock, depth: 0, waypoint: clock }];
+        let mut deepest = Visit::default();
         let mut visited = 0;
-        while let Some(clock) = unvisited.pop() {
+        let mut is_found = false;
+        while !is_found && let Some(visit) = unvisited.pop() {
             let gives_up = search == Search::Short && visited > SHORT_SEARCH;
             visited += 1;
-
-            let node = &mut self.nodes[clock];
-            if clock == Clock::EMPTY || node.last_search == self.searches || !node.kind.passes(class) {
+            if !self.enter(visit.clock, class) {
                 continue;
             }
-            node.last_search = self.searches;
+            if search == Search::Exhaustive
+                && let Some(hub) = self.hub.as_ref().filter(|hub| hub.clock == visit.clock && hub.class == class)
+            {
+                let mut releases = hub.releases_by_workgroup.get(&access.workgroup()).into_iter().flatten();
+                is_found = releases.any(|&release| self.releases(release, access, class));
+                continue;
+            }
 
-            if gives_up || matches!(&node.kind, NodeKind::Release(release) if release.contains(access, class)) {
-                return true;
+            is_found = gives_up || self.releases(visit.clock, access, class);
+            if visit.depth > deepest.depth {
+                deepest = visit;
+            }
+            for parent in self.nodes[visit.clock].parents {
+                let waypoint = if visit.depth < HUB_DEPTH { parent } else { visit.waypoint };
+                unvisited.push(Visit { clock: parent, depth: visit.depth + 1, waypoint });
+            }
+        }
+
+        if search == Search::Exhaustive && deepest.depth > HUB_DEPTH {
+            self.visits += visited;
+            if self.visits > self.nodes.len() {
+                self.make_hub(deepest.waypoint, class);
+            }
+        }
+        is_found
+    }
+
+    /// Marks a node as visited. Returns false if the current search has no need to go into it.
+    fn enter(&mut self, clock: Clock, class: MemoryClass) -> bool {
+        let node = &mut self.nodes[clock];
+        let is_new = clock != Clock::EMPTY && node.last_search != self.searches && node.kind.passes(class);
+        node.last_search = self.searches;
+        is_new
+    }
+
+    /// Whether a node is itself the release of an access.
+    fn releases(&self, clock: Clock, access: Stamp, class: MemoryClass) -> bool {
+        matches!(&self.nodes[clock].kind, NodeKind::Release(release) if release.contains(access, class))
+    }
+
+    fn make_hub(&mut self, clock: Clock, class: MemoryClass) {
+        self.searches += 1;
+        let mut releases_by_workgroup: HashMap<u32, Vec<Clock>> = HashMap::new();
+        let mut unvisited = vec![clock];
+        while let Some(below) = unvisited.pop() {
+            if !self.enter(below, class) {
+                continue;
+            }
+            let node = &self.nodes[below];
+            if let NodeKind::Release(release) = &node.kind {
+                releases_by_workgroup.entry(release.workgroup).or_default().push(below);
             }
             unvisited.extend(node.parents);
         }
-        false
+        self.hub = Some(Hub { clock, class, releases_by_workgroup });
+        self.visits = 0;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::observer::WaveStep;
+    use crate::kernel::SiteId;
+    use crate::values::lanes::Lane;
+
+    #[test]
+    fn a_hub_gives_the_answers_of_a_search() {
+        const CLASS: MemoryClass = MemoryClass::Buffer;
+        let step = |nth| WaveStep { wave: 0, nth, active: LaneMask::ALL };
+        let mut graph = ClockGraph::new();
+        // Clock n holds the first step of each even workgroup below n.
+        let mut clocks = vec![Clock::EMPTY];
+        for workgroup in 0..600 {
+            let mut release = Release::new(workgroup);
+            release.add(0, CLASS, [AccessSet::through(step(0))]);
+            let released = graph.release(release, [Clock::EMPTY; 2]);
+            let last = clocks[workgroup as usize];
+            clocks.push(if workgroup % 2 == 0 { graph.join(last, released) } else { last });
+        }
+
+        for holder in [600, 590, 300, 600] {
+            for workgroup in 0..600 {
+                let mut holds = |nth, class| {
+                    let access = Stamp::new(workgroup, step(nth), SiteId(0), Lane(0));
+                    graph.contains(clocks[holder as usize], access, class, Search::Exhaustive)
+                };
+                assert_eq!(holds(0, CLASS), workgroup % 2 == 0 && workgroup < holder);
+                assert!(!holds(1, CLASS) && !holds(0, MemoryClass::Shared));
+            }
+        }
+        assert!(graph.hub.is_some());
     }
 }
