@@ -9,4 +9,4 @@ mod tests;
 mod wave_sizes;
 
 pub use self::cost::simulate_costs;
-pub use self::runner::Runner;
+pub use self::runner::{Runner, read_trace};

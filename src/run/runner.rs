@@ -1,6 +1,6 @@
 //! Loads files, and chooses the engine that runs them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use lanescope_compile::Compiler;
 use lanescope_core::base::error::{Result, bail};
@@ -58,9 +58,7 @@ impl Runner {
     pub fn open(&mut self, file: &FilePath, files: &Files, options: &Options, progress: &Progress) -> Result<Trace> {
         if let Some(path) = saved_trace(file) {
             progress.report(format!("Reading {}", file.short_name()));
-            let mut trace = Trace::open(path, options.limits.saved_trace_bytes())?;
-            trace.judge_again(&options.overrides.policy);
-            return Ok(trace);
+            return read_trace(path, options);
         }
         let scenario = self.load(file, files, options, progress)?;
         let mut trace = self.run(&scenario, options, progress)?;
@@ -91,6 +89,13 @@ impl Runner {
             CaptureOutcome::Unsuitable(obstacle) => simulate_instead(scenario, options, progress, obstacle.message()),
         }
     }
+}
+
+/// Reads a saved trace, and holds its findings to the options' rules.
+pub fn read_trace(path: &Path, options: &Options) -> Result<Trace> {
+    let mut trace = Trace::open(path, options.limits.saved_trace_bytes())?;
+    trace.judge_again(&options.overrides.policy);
+    Ok(trace)
 }
 
 /// Simulates a scenario, with a remark on each option that is meant for the GPU.

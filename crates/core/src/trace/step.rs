@@ -82,6 +82,12 @@ impl Steps {
 }
 
 impl<'t> Step<'t> {
+    /// All that the step recorded, row after row. `site_words` is the number of its site's words.
+    #[inline]
+    pub(crate) fn recorded_words(&self, site_words: u32) -> &'t [u32] {
+        &self.steps.words[self.steps.start[self.index.index()]..][..(site_words * self.active.count()) as usize]
+    }
+
     /// The name of the step's variable, operation or function.
     pub fn name(&self) -> String {
         self.debug_info.site_name(self.site)

@@ -14,6 +14,7 @@ use crate::cli::context::{CommandContext, is_saved_trace};
 use crate::cli::flags::RunFlags;
 use crate::cli::spinner::with_spinner;
 use crate::cli::status::Status;
+use crate::run::read_trace;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -67,7 +68,13 @@ fn capture_and_simulate(context: &mut CommandContext, file: &Path, mut options: 
 
 /// Opens two files, running the second as the first was run. A saved trace cannot adapt, so it is opened first.
 fn open_both(context: &mut CommandContext, a: &Path, b: &Path, options: Options) -> Result<[Trace; 2]> {
-    if is_saved_trace(b)? {
+    if is_saved_trace(a)? && is_saved_trace(b)? {
+        let (trace_a, trace_b) = with_spinner(|progress| {
+            progress.report("Reading the traces".into());
+            rayon::join(|| read_trace(a, &options), || read_trace(b, &options))
+        });
+        Ok([trace_a?, trace_b?])
+    } else if is_saved_trace(b)? {
         let trace_b = context.open_without_note(b, &options)?;
         let trace_a = context.open_without_note(a, &options.matching(&trace_b))?;
         Ok([trace_a, trace_b])

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::equal_waves::equal_waves;
 use super::twins::{SiteMatcher, ThreadStep, Twin, Twins, differing_column};
 use crate::base::error::counted;
 use crate::kernel::Role;
@@ -82,7 +83,9 @@ impl Side {
 
 /// Floats may differ by `tolerance`, as in [`Number::matches`](crate::values::scalar::Number::matches).
 pub fn compare(first: &Trace, second: &Trace, tolerance: f64) -> Comparison {
-    let mut comparer = Comparer { first, second, tolerance, twins: Twins::new(first, second), steps_compared: 0 };
+    let is_equal = equal_waves(first, second);
+    let mut comparer =
+        Comparer { first, second, tolerance, is_equal, twins: Twins::new(first, second), steps_compared: 0 };
     let difference =
         comparer.differing_step().or_else(|| comparer.extra_step()).or_else(|| comparer.differing_output());
     Comparison { first: difference, steps: comparer.steps_compared, remarks: remarks(first, second) }
@@ -92,6 +95,8 @@ struct Comparer<'t> {
     first: &'t Trace,
     second: &'t Trace,
     tolerance: f64,
+    /// For each wave of the first trace, whether it is known to have no difference.
+    is_equal: Vec<bool>,
     twins: Twins<'t>,
     steps_compared: usize,
 }
@@ -100,6 +105,10 @@ impl Comparer<'_> {
     /// Goes through the steps of the first trace, until a thread differs from its twin.
     fn differing_step(&mut self) -> Option<Difference> {
         for step in self.first.all_steps() {
+            if self.is_equal[step.wave_id.index()] {
+                self.steps_compared += 1;
+                continue;
+            }
             let mut site = SiteMatcher::new(&step);
             let mut has_twin = false;
             for lane in step.active.lanes() {
@@ -154,6 +163,9 @@ impl Comparer<'_> {
         }
         let mut extra = Vec::new();
         for (position, wave) in self.first.steps.waves.iter().enumerate() {
+            if self.is_equal[position] {
+                continue;
+            }
             for lane in wave.lanes.lanes() {
                 if let Twin::At(twin) = self.twins.advance(WaveId::new(position), lane) {
                     extra.push(twin);
@@ -181,6 +193,9 @@ impl Comparer<'_> {
         let name = &self.first.resources[buffer].name;
         let layout = &self.first.resources[buffer].layout;
         let output = self.first.output(buffer);
+        if output == self.second.output(twin) && *layout == self.second.resources[twin].layout {
+            return None;
+        }
         let numbers = layout.numbers(output);
         let twin_numbers = self.second.resources[twin].layout.numbers(self.second.output(twin));
         if numbers.len() != twin_numbers.len() {

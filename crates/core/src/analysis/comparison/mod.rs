@@ -7,6 +7,7 @@
 mod align;
 mod clock;
 mod diff;
+mod equal_waves;
 mod twins;
 
 pub use align::{Alignment, align};
