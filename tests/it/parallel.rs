@@ -21,10 +21,8 @@ fn run_on_cores(folder: &Folder, cores: u32, options: &str) -> Results {
     Results { report, saved_trace: std::fs::read(folder.path("t.lanes")).unwrap() }
 }
 
-/// Runs a kernel with this body on one core and on several, which must make no difference, and returns the report.
-///
-/// In the body, `i` is the index of the thread in the pass, and `t` is its index in the workgroup.
-fn report_on_any_cores(body: &str, options: &str) -> Value {
+/// In the kernel's body, `i` is the index of the thread in the pass, and `t` is its index in the workgroup.
+fn folder_with(body: &str) -> Folder {
     let kernel = format!(
         "@group(0) @binding(0) var<storage, read_write> out: array<u32>;
         @group(0) @binding(1) var<storage, read_write> count: atomic<u32>;
@@ -36,8 +34,12 @@ fn report_on_any_cores(body: &str, options: &str) -> Value {
     );
     let scenario =
         json!({ "shader": "k.wgsl", "workgroups": [WORKGROUPS], "buffers": { "out": { "count": THREADS } } });
-    let folder = Folder::with(&[("k.wgsl", &kernel), ("s.json", &scenario.to_string())]);
+    Folder::with(&[("k.wgsl", &kernel), ("s.json", &scenario.to_string())])
+}
 
+/// Runs a kernel with this body on one core and on several, which must make no difference, and returns the report.
+fn report_on_any_cores(body: &str, options: &str) -> Value {
+    let folder = folder_with(body);
     let on_one_core = run_on_cores(&folder, 1, options);
     for cores in [2, 5] {
         assert!(run_on_cores(&folder, cores, options) == on_one_core, "{cores} cores differ on: {body} {options}");
@@ -94,4 +96,51 @@ fn a_race_inside_the_last_workgroup_is_found() {
 fn a_late_workgroup_that_never_ends_stops_the_pass() {
     let report = report_on_any_cores("out[i] = 1; var n = 0u; while i == 9000 { n++; }", "--max-iterations 1000");
     assert_eq!(report["findings"][0]["kind"], "step-limit");
+}
+
+#[test]
+fn a_shared_store_after_the_loads_of_other_threads_is_a_race() {
+    let body = "tile[t] = i; workgroupBarrier(); out[i] = tile[63 - t]; if i == 12799 { tile[t] = 0; }";
+    assert_only_finding(&report_on_any_cores(body, ""), "data-race", 1);
+}
+
+#[test]
+fn a_finding_names_the_waves_that_were_asked_for() {
+    let report = report_on_any_cores("if i == 6400 + 43 { out[i + 20000] = 1; }", "--wave-size 8");
+    assert_only_finding(&report, "out-of-bounds", 1);
+    let place = &report["findings"][0]["witnesses"][0];
+    assert_eq!([&place["workgroup"], &place["wave"], &place["lanes"]], [&json!([100, 0, 0]), &json!(5), &json!([3])]);
+}
+
+/// Checks a kernel on one core, where every run is simulated, and on two, which must give the same verdicts.
+///
+/// Returns how many runs were left out on two, and whether the check passed.
+fn check_on_any_cores(body: &str) -> (usize, bool) {
+    let folder = folder_with(body);
+    let [mut on_one, mut on_two] =
+        ["1", "2"].map(|cores| finish(folder.command("check s.json --json").env("RAYON_NUM_THREADS", cores)).json());
+    let count_left_out = |report: &mut Value| {
+        let runs = report["runs"].as_array_mut().unwrap();
+        assert_eq!(runs.len(), 24);
+        runs.iter_mut().map(|run| run["left_out"].take()).filter(|is_left_out| *is_left_out == true).count()
+    };
+    assert_eq!(count_left_out(&mut on_one), 0);
+    let left_out = count_left_out(&mut on_two);
+    assert_eq!(on_one, on_two, "{body}");
+    (left_out, on_two["passed"] == true)
+}
+
+#[test]
+fn a_check_leaves_out_only_the_runs_that_cannot_differ() {
+    // There are six wave sizes, with four schedules each.
+    assert_eq!(check_on_any_cores("tile[t] = i; workgroupBarrier(); out[i] = tile[63 - t];"), (23, true));
+    assert_eq!(check_on_any_cores("out[i] = subgroupMax(i / 64);"), (18, true));
+    assert_eq!(check_on_any_cores("out[i] = i; atomicAdd(&count, 1);"), (0, true));
+    assert_eq!(check_on_any_cores("tile[t] = i; out[i] = tile[t ^ 1];"), (0, false));
+}
+
+#[test]
+fn a_check_finds_a_fault_that_only_the_widest_waves_have() {
+    let (_, passed) = check_on_any_cores("if subgroupAdd(1u) == 64 && i >= 12798 { out[0] = i; }");
+    assert!(!passed);
 }

@@ -12,6 +12,18 @@ pub struct PassOutcome {
     pub stopped: bool,
     /// Some of the steps that were to be recorded did not fit in the trace.
     pub cut: bool,
+    pub independence: Independence,
+}
+
+/// What a pass or a run was proved not to depend on. Each includes those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Independence {
+    #[default]
+    Unproved,
+    /// No two threads met in memory except across a workgroup barrier, so every schedule gives the same.
+    OfSchedule,
+    /// The kernel also cannot tell which threads share a wave, so every wave size and order of lanes gives the same.
+    OfWaves,
 }
 
 /// Something that can run kernels. [`execute`](crate::run::execute) takes one through the passes of a scenario.

@@ -36,6 +36,8 @@ pub enum Request {
 #[derive(Serialize, Deserialize)]
 pub struct Submission {
     pub pipeline: Pipeline,
+    /// One that a later dispatch will need. It is compiled meanwhile, on another thread.
+    pub upcoming: Option<Pipeline>,
     pub workgroups: [u32; 3],
     pub buffers: Vec<Allocation>,
     /// For each slot of the pipeline, what is bound to it. A sampler needs nothing.
@@ -126,8 +128,8 @@ pub enum Reply {
     Done {
         /// The time of the fastest run, if the runs were timed and the device has timestamps.
         gpu_seconds: Option<f64>,
-        /// Whether the driver had to compile the pipeline.
-        is_new_pipeline: bool,
+        /// How long it took to create the pipeline, if that was new.
+        compile_seconds: Option<f64>,
         /// The addresses that the device gave to buffers. The blobs have those.
         relocations: Vec<Relocation>,
     },

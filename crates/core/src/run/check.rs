@@ -7,12 +7,13 @@ use rayon::prelude::*;
 
 use super::explain::find_unwritten_outputs;
 use super::options::Options;
+use super::proof::Proof;
 use super::recorded::Recorded;
 use super::simulate::simulate;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::scenario::{ResourceId, Scenario};
-use crate::sim::{LaneOrder, Programs, Schedule};
+use crate::sim::{LaneOrder, Programs, Schedule, Simulator};
 use crate::trace::{Trace, UnusedAllowance, unused_allowances};
 use crate::values::lanes::WAVE_SIZES;
 use crate::values::layout::PlacedScalar;
@@ -47,6 +48,8 @@ pub struct CheckedRun {
     pub claimed: bool,
     /// Runs with the same number gave the same output. The first run has 0.
     pub output_group: usize,
+    /// It was not simulated, since an earlier run proved that it would give the same.
+    pub is_left_out: bool,
 }
 
 /// All runs of a check.
@@ -158,23 +161,43 @@ impl<'s> CheckPlan<'s> {
             first_of_group: Vec::new(),
             on_wave_size,
         });
+        let collect = |index: usize, trace: Result<Trace>, is_left_out: bool| {
+            let options: &Options = &self.variations[index];
+            let claimed = self.claims(options);
+            let run = trace.map(|trace| CheckedRun {
+                options: options.clone(),
+                trace,
+                claimed,
+                output_group: 0,
+                is_left_out,
+            });
+            let mut collector = collector.lock().unwrap_or_else(PoisonError::into_inner);
+            progress.advance(collector.runs.len() + collector.waiting.len() + 1, total);
+            collector.add(index, run)
+        };
+
+        // The runs are made one by one for as long as each proves something. Such a run uses every core by itself.
+        let mut remaining = self.variations.iter().enumerate();
+        let mut proof: Option<Proof> = None;
+        let mut is_proving = Simulator::is_worth_proving(scenario);
+        while is_proving && let Some((index, variation)) = remaining.next() {
+            if let Some(trace) = proof.as_ref().and_then(|proof| proof.trace_for(scenario, variation)) {
+                collect(index, Ok(trace), true)?;
+                continue;
+            }
+            let trace;
+            (trace, proof) = Proof::attempt(scenario, &programs, variation, &silent)?;
+            collect(index, Ok(trace), false)?;
+            is_proving = proof.is_some();
+        }
+
         let run_one = |variation: &Options| {
             let mut trace = simulate(scenario, &programs, variation, &silent)?;
             find_unwritten_outputs(scenario, variation, &mut trace, &silent)?;
             Ok(trace)
         };
         // A bridge starts the runs in order, so the first wave size is also the first to be done.
-        self.variations.iter().enumerate().par_bridge().try_for_each(|(index, variation)| {
-            let run = run_one(variation).map(|trace| CheckedRun {
-                options: variation.clone(),
-                trace,
-                claimed: self.claims(variation),
-                output_group: 0,
-            });
-            let mut collector = collector.lock().unwrap_or_else(PoisonError::into_inner);
-            progress.advance(collector.runs.len() + collector.waiting.len() + 1, total);
-            collector.add(index, run)
-        })?;
+        remaining.par_bridge().try_for_each(|(index, variation)| collect(index, run_one(variation), false))?;
 
         let runs = collector.into_inner().unwrap_or_else(PoisonError::into_inner).runs;
         Ok(CheckResults { runs, remarks: scenario.about.remarks.clone(), cases: Vec::new() })

@@ -9,7 +9,7 @@ use crate::analysis::{Findings, inputs};
 use crate::base::error::{Error, ErrorKind, Result, counted};
 use crate::base::limits::{MIB, WORKGROUPS, WORKGROUPS_PER_AXIS};
 use crate::base::progress::Progress;
-use crate::engine::{Engine, PassOutcome};
+use crate::engine::{Engine, Independence, PassOutcome};
 use crate::files::SourceFile;
 use crate::scenario::{Dispatch, PassId, ResourceId, Scenario};
 use crate::trace::{EngineKind, Trace};
@@ -32,6 +32,8 @@ pub(super) struct Execution<'a> {
     pub findings: Findings,
     /// The buffers, as the passes so far have left them.
     pub contents: Vec<Vec<u8>>,
+    /// What all passes so far have in common.
+    pub independence: Independence,
     /// The last pass whose transfers and host writes have been made.
     prepared: Option<PassId>,
     /// The buffers that may have changed since their last snapshot.
@@ -55,6 +57,7 @@ impl<'a> Execution<'a> {
             trace: Trace::new(scenario, engine.machine()),
             findings: Findings::default(),
             contents: scenario.contents.clone(),
+            independence: Independence::OfWaves,
             prepared: None,
             changed: (0..scenario.resources.len()).map(ResourceId::new).collect(),
             snapshot_bytes: 0,
@@ -62,6 +65,7 @@ impl<'a> Execution<'a> {
         inputs::check(scenario, &mut execution.findings);
         for pass in (0..scenario.passes.len()).map(PassId::new) {
             let outcome = execution.run_pass(engine, pass)?;
+            execution.independence = execution.independence.min(outcome.independence);
             if outcome.stopped {
                 break;
             }
@@ -188,16 +192,20 @@ impl<'a> Execution<'a> {
         self.findings.mark_rules(&trace.about.policy);
         trace.add_findings(self.findings.finish());
         trace.headers = named_headers(self.scenario, &trace);
-
-        if let Some(remark) = remark_on_empty_passes(&trace) {
-            trace.about.remarks.push(remark);
-        }
-        let wave_size = trace.machine.wave_size;
-        if !self.scenario.about.is_written_for(wave_size) {
-            trace.about.remarks.push(format!("the file is not written for wave {wave_size}"));
-        }
+        add_remarks(&mut trace);
         log::debug!("the run ended with {} steps and {} findings", trace.len(), trace.findings.len());
         trace
+    }
+}
+
+/// Adds the remarks that follow from a finished trace.
+pub(super) fn add_remarks(trace: &mut Trace) {
+    if let Some(remark) = remark_on_empty_passes(trace) {
+        trace.about.remarks.push(remark);
+    }
+    let wave_size = trace.machine.wave_size;
+    if !trace.about.is_written_for(wave_size) {
+        trace.about.remarks.push(format!("the file is not written for wave {wave_size}"));
     }
 }
 

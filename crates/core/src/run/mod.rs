@@ -8,6 +8,7 @@ mod explain;
 mod fit;
 mod load;
 mod options;
+mod proof;
 mod recorded;
 mod reference;
 mod second_opinion;

@@ -44,8 +44,17 @@ pub(super) fn simulate_and_follow_leads<'a>(
     options: &'a Options,
     progress: &'a Progress,
 ) -> Result<Execution<'a>> {
+    run_and_follow_leads(Simulator::new(programs, settings(scenario, options)?), scenario, options, progress)
+}
+
+pub(super) fn run_and_follow_leads<'a>(
+    mut simulator: Simulator,
+    scenario: &'a Scenario,
+    options: &'a Options,
+    progress: &'a Progress,
+) -> Result<Execution<'a>> {
     let settings = settings(scenario, options)?;
-    let mut execution = Execution::run(&mut Simulator::new(programs, settings), scenario, options, progress)?;
+    let mut execution = Execution::run(&mut simulator, scenario, options, progress)?;
 
     let options = unrecorded(options);
     let rerun = |tracker: &mut (dyn Tracker + 'static)| {
@@ -62,7 +71,7 @@ fn unrecorded(options: &Options) -> Options {
     Options { recorded: Recorded::NONE, ..options.clone() }
 }
 
-fn settings(scenario: &Scenario, options: &Options) -> Result<Settings> {
+pub(super) fn settings(scenario: &Scenario, options: &Options) -> Result<Settings> {
     let settings = options.simulator_settings(&scenario.about)?;
     scenario.check_wave_size(settings.wave_size)?;
     Ok(settings)

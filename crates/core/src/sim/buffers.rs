@@ -131,6 +131,13 @@ impl RowAddresses<'_> {
             && let Some(bytes) = memory.get(coalesced.bytes)
         {
             bytemuck::cast_slice_mut(&mut row[coalesced.lanes]).copy_from_slice(bytes);
+        } else if let Ok(words) = bytemuck::try_cast_slice::<u8, u32>(memory)
+            && self.are_aligned()
+        {
+            let words = words.get(self.displacement / WORD_BYTES..).unwrap_or_default();
+            for lanes in self.lanes.ranges() {
+                gather_words(&mut row[lanes.clone()], &self.offsets[lanes], words);
+            }
         } else {
             self.gather(row, |address| read_word(memory, address).unwrap_or(0));
         }
@@ -145,6 +152,13 @@ impl RowAddresses<'_> {
                 memory[address..address + WORD_BYTES].copy_from_slice(&value.to_le_bytes());
             });
         }
+    }
+
+    /// Whether every lane is at the start of a word, active or not.
+    #[inline(always)]
+    fn are_aligned(self) -> bool {
+        let all_bits = self.offsets.iter().fold(self.displacement as u32, |bits, offset| bits | offset);
+        all_bits.is_multiple_of(WORD_BYTES as u32)
     }
 
     /// The access as one copy, if its lanes are one unbroken run and touch consecutive words.
@@ -179,6 +193,21 @@ impl RowAddresses<'_> {
                 write(offset as usize + self.displacement, value);
             }
         }
+    }
+}
+
+/// Sets each value to the word at its offset, which is in bytes, or to zero if there is none.
+// Inlined, its loop would share registers with the rest of the interpreter, and run slower.
+#[inline(never)]
+fn gather_words(values: &mut [u32], offsets: &[u32], words: &[u32]) {
+    let read = |offset: u32| words.get(offset as usize / WORD_BYTES).map_or(0, |&word| u32::from_le(word));
+    let (quads, last_values) = values.as_chunks_mut::<4>();
+    let (offset_quads, last_offsets) = offsets.as_chunks::<4>();
+    for (quad, offsets) in quads.iter_mut().zip(offset_quads) {
+        *quad = offsets.map(read);
+    }
+    for (value, &offset) in last_values.iter_mut().zip(last_offsets) {
+        *value = read(offset);
     }
 }
 

@@ -112,10 +112,13 @@ impl SpinDetector {
     /// Adds a poll to the current iteration.
     #[inline]
     pub fn add_poll(&mut self, poll: Poll) {
-        let mut sum = 1u32;
-        for (offset, value) in poll.offsets.iter().zip(poll.values) {
-            sum = sum.wrapping_add(offset.rotate_left(16) ^ value);
+        let mut offsets = 1u32;
+        let mut values = 0u32;
+        for (&offset, &value) in poll.offsets.iter().zip(poll.values) {
+            offsets = offsets.wrapping_add(offset);
+            values = values.wrapping_add(value);
         }
+        let sum = offsets.wrapping_mul(HASH_MULTIPLIER) ^ values;
         self.hash = self.hash.wrapping_mul(HASH_MULTIPLIER).wrapping_add(sum) | HAS_POLLS;
         self.polls = self.polls.saturating_add(1);
         self.polled_atomically |= poll.is_atomic;

@@ -59,6 +59,18 @@ pub struct Program {
 }
 
 impl Program {
+    /// Whether a thread could tell which others share its wave, if no threads meet in memory.
+    pub fn sees_waves(&self) -> bool {
+        use BuiltIn::{GlobalInvocationId, LocalInvocationId, LocalInvocationIndex, NumWorkgroups, WorkgroupId};
+        let is_about_waves = |input: &InputSlot| match input.input {
+            Input::BuiltIn(GlobalInvocationId | LocalInvocationId | LocalInvocationIndex) => false,
+            Input::BuiltIn(NumWorkgroups | WorkgroupId) | Input::Constant(_) | Input::ArrayLength(_) => false,
+            Input::BuiltIn(_) => true,
+        };
+        self.inputs.iter().any(is_about_waves)
+            || self.instructions.iter().any(|instruction| matches!(instruction.action, Action::Wave(_)))
+    }
+
     /// The slots that hold the [`LoopState`](crate::kernel::LoopState) of the kernel.
     pub fn loop_slots(&self, kernel: &Kernel) -> &[Slot] {
         self.loop_slots.get_or_init(|| {

@@ -1,7 +1,7 @@
 //! The machine that is simulated, and how it deals the threads of a workgroup to waves.
 
 use crate::kernel::Kernel;
-use crate::trace::{LaneOrder, Schedule};
+use crate::trace::{LaneOrder, Machine, Schedule};
 
 /// The lanes of a quad.
 const QUAD_SIZE: u32 = 4;
@@ -18,6 +18,10 @@ pub struct Settings {
 }
 
 impl Settings {
+    pub(crate) fn machine(self) -> Machine {
+        Machine::simulated(self.wave_size, self.live_lanes, self.lane_order, self.schedule)
+    }
+
     /// For each wave of a workgroup, the indices of its threads in order of lane.
     ///
     /// With four live lanes, a workgroup of six threads is dealt as `[0, 1, 2, 3], [4, 5]` in linear order, and as

@@ -7,15 +7,15 @@ use super::decode::decode;
 use super::pass::{PassState, Plan};
 use super::program::Program;
 use super::recorder::Recorder;
-use super::scheduler::{Outcome, Stop, run_in_parallel, run_workgroups, try_stalls};
+use super::scheduler::{Outcome, Stop, is_worth_cores, run_in_parallel, run_workgroups, try_stalls};
 use super::settings::Settings;
 use super::unwritten_buffers::UnwrittenBuffers;
 use crate::analysis::{BudgetSource, Checks, Findings, StepLimit, Tracker, Tracking, Watcher};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::random::Random;
-use crate::engine::{Engine, PassOutcome};
+use crate::engine::{Engine, Independence, PassOutcome};
 use crate::kernel::{FloatRule, Kernel};
-use crate::scenario::{Dispatch, Scenario};
+use crate::scenario::{Dispatch, Pass, Scenario};
 use crate::trace::{Machine, Schedule, Trace};
 
 /// The decoded kernels of a scenario. They serve every wave size, so they are made once for many runs.
@@ -58,6 +58,8 @@ pub struct Simulator<'a> {
     watcher: Option<&'a mut (dyn Watcher + 'static)>,
     tracker: Option<&'a mut (dyn Tracker + 'static)>,
     unwritten: UnwrittenBuffers,
+    /// Small passes are tried on several cores too, as long as that proves each [`Independence`].
+    is_proving: bool,
 }
 
 /// The order in which the workgroups of a pass run.
@@ -69,14 +71,13 @@ struct Order {
 
 impl Engine for Simulator<'_> {
     fn machine(&self) -> Machine {
-        let Settings { wave_size, live_lanes, lane_order, schedule } = self.settings;
-        Machine::simulated(wave_size, live_lanes, lane_order, schedule)
+        self.settings.machine()
     }
 
     fn run(&mut self, dispatch: &mut Dispatch, trace: &mut Trace, findings: &mut Findings) -> Result<PassOutcome> {
         let meets_unwritten = self.tracker.is_none() && self.unwritten.start_pass(dispatch);
         if dispatch.pass().workgroup_count() == 0 {
-            return Ok(PassOutcome::default());
+            return Ok(PassOutcome { independence: Independence::OfWaves, ..PassOutcome::default() });
         }
         let program = &self.programs.by_kernel[dispatch.pass().kernel];
         let plan = Plan::new(dispatch, program, self.settings);
@@ -85,14 +86,18 @@ impl Engine for Simulator<'_> {
 
         if self.watcher.is_none() && self.tracker.is_none() {
             try_stalls(dispatch, &plan, findings)?;
+            let unrecorded = order.starts.len() - plan.recorded.len();
             // A random schedule interleaves the workgroups, so they share one core.
             if order.random.is_none()
+                && (self.is_proving || is_worth_cores(unrecorded, plan.kernel.debug_info.threads()))
                 && !meets_unwritten
                 && let Some(end) = run_in_parallel(dispatch, &plan, &order.starts, &mut trace.steps, findings)?
             {
+                self.is_proving &= end.independence != Independence::Unproved;
                 return Ok(end);
             }
         }
+        self.is_proving = false;
 
         let checks = Checks::sequential(dispatch, findings)
             .watched_by(self.watcher.as_deref_mut())
@@ -107,7 +112,25 @@ impl Engine for Simulator<'_> {
 
 impl<'a> Simulator<'a> {
     pub fn new(programs: &'a Programs, settings: Settings) -> Self {
-        Self { programs, settings, watcher: None, tracker: None, unwritten: UnwrittenBuffers::default() }
+        Self {
+            programs,
+            settings,
+            watcher: None,
+            tracker: None,
+            unwritten: UnwrittenBuffers::default(),
+            is_proving: false,
+        }
+    }
+
+    /// Whether a scenario is large enough for a proof of its [`Independence`] to save time.
+    pub fn is_worth_proving(scenario: &Scenario) -> bool {
+        let threads = |pass: &Pass| scenario.kernels[pass.kernel].debug_info.threads();
+        scenario.passes.iter().any(|pass| is_worth_cores(pass.workgroup_count() as usize, threads(pass)))
+    }
+
+    /// Tries to prove the [`Independence`] of every pass, and not only of the large ones.
+    pub fn proving(self) -> Self {
+        Self { is_proving: true, ..self }
     }
 
     /// Lets a watcher see every step.
@@ -161,5 +184,6 @@ fn run_on_one_core(pass: &mut PassState, order: &[u32]) -> Result<PassOutcome> {
         Outcome::Endless(stuck) => findings.add_endless_loop(&kernel.debug_info, stuck.location, stuck.moment),
         Outcome::Finished | Outcome::Abandoned => {}
     }
-    Ok(PassOutcome { stopped: !matches!(outcome, Outcome::Finished), cut: pass.recorder.is_cut() })
+    let stopped = !matches!(outcome, Outcome::Finished);
+    Ok(PassOutcome { stopped, cut: pass.recorder.is_cut(), independence: Independence::Unproved })
 }

@@ -155,6 +155,17 @@ impl Trace {
         self.steps.shrink();
     }
 
+    /// A trace without steps or findings, which has the outputs of another run of the same scenario.
+    pub(crate) fn with_outputs_of(scenario: &Scenario, machine: Machine, other: &Self) -> Self {
+        let Self { passes, verdict, history, .. } = other;
+        Self {
+            passes: passes.clone(),
+            verdict: verdict.clone(),
+            history: history.clone(),
+            ..Self::new(scenario, machine)
+        }
+    }
+
     /// Keeps one copy of each output that another run of the same scenario has too.
     pub(crate) fn share_outputs_with(&mut self, other: &Self) {
         for (history, other) in self.history.iter_mut().zip(&other.history) {

@@ -123,7 +123,12 @@ impl LaneMask {
 /// Whether each lane's value is `step` more than that of the lane before.
 #[inline]
 pub fn are_consecutive(row: &[u32], step: u32) -> bool {
-    // The loop has no early exit, so that it is vectorized.
+    // The ends rule out most other rows. The loop has no early exit, so that it is vectorized.
+    if let [first, .., last] = row
+        && last.wrapping_sub(*first) != step.wrapping_mul(row.len() as u32 - 1)
+    {
+        return false;
+    }
     let mut mismatches = 0;
     for (previous, value) in row.iter().zip(row.iter().skip(1)) {
         mismatches |= value.wrapping_sub(*previous) ^ step;

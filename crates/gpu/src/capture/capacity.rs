@@ -60,9 +60,9 @@ impl Capacities {
     }
 
     /// Shrinks all bands by the same factor, if their total is more than `max_total`.
-    pub fn scaled_to_fit(self, max_total: u64) -> Self {
+    pub fn scaled_to_fit(&self, max_total: u64) -> Self {
         if self.total() <= max_total {
-            return self;
+            return Self(self.0.clone());
         }
         let factor = max_total as f64 / self.total() as f64;
         Self(self.0.iter().map(|&chunks| (f64::from(chunks) * factor) as u32).collect())

@@ -43,7 +43,8 @@ pub struct JobOutput {
     pub control: Blob,
     pub steps: Steps,
     pub gpu_seconds: Option<f64>,
-    pub is_new_pipeline: bool,
+    /// How long it took to create the pipeline, if that was new.
+    pub compile_seconds: Option<f64>,
     /// From the scenario's device addresses to those that `written` has.
     pub relocations: Vec<Relocation>,
 }
@@ -72,6 +73,7 @@ impl<'d> Job<'d> {
             |(&id, bytes): (&ResourceId, &Cow<[u8]>)| Allocation::buffer(bytes.len() as u64, dispatch.writes(id));
         let submission = Submission {
             pipeline,
+            upcoming: None,
             workgroups: dispatch.pass().workgroups,
             buffers: resources.iter().zip(&contents).map(allocation).collect(),
             bindings: Vec::new(),
@@ -80,6 +82,12 @@ impl<'d> Job<'d> {
             recording: None,
         };
         Self { submission, resources, contents, control: Vec::new() }
+    }
+
+    /// Has the worker compile a later job's pipeline meanwhile.
+    pub fn followed_by(mut self, upcoming: Option<Pipeline>) -> Self {
+        self.submission.upcoming = upcoming;
+        self
     }
 
     /// The position of a resource among the buffers.
@@ -223,7 +231,7 @@ impl<'d> Job<'d> {
         let request = Request::Run(Submission { repeats, ..submission });
         let Message { body, mut blobs } =
             worker.ask(&request, &contents, dispatch.limits.timeout, dispatch.progress)?;
-        let Reply::Done { gpu_seconds, is_new_pipeline, relocations } = body else {
+        let Reply::Done { gpu_seconds, compile_seconds, relocations } = body else {
             return Err(unexpected_reply(&body));
         };
 
@@ -249,7 +257,7 @@ impl<'d> Job<'d> {
             }
             written.push(WrittenResource { resource, contents });
         }
-        Ok(JobOutput { written, control, steps, gpu_seconds, is_new_pipeline, relocations })
+        Ok(JobOutput { written, control, steps, gpu_seconds, compile_seconds, relocations })
     }
 }
 

@@ -45,6 +45,8 @@ pub struct Capture<'a> {
     pub timings: Vec<Timing>,
     /// How many pipelines the driver has compiled for the current pass.
     new_pipelines: u32,
+    /// How long that took.
+    compile_seconds: f64,
 }
 
 /// What one pass cost. The times on the device are known only if it ran more than once.
@@ -60,6 +62,10 @@ pub struct Timing {
     pub lane_values: usize,
     /// How many pipelines the driver had to compile.
     pub new_pipelines: u32,
+    /// The sum of the times to create them, which may overlap. A driver may leave some compiling for the first dispatch.
+    pub compile_seconds: f64,
+    /// The part of that which the pipeline of the reference run took.
+    pub plain_compile_seconds: f64,
 }
 
 /// The last attempt at running a pass with probes.
@@ -91,6 +97,7 @@ impl<'a> Capture<'a> {
             repeats: 1,
             timings: Vec::new(),
             new_pipelines: 0,
+            compile_seconds: 0.0,
         })
     }
 
@@ -110,7 +117,8 @@ impl<'a> Capture<'a> {
 
     fn run_job(&mut self, dispatch: &Dispatch, job: Job) -> Result<JobOutput> {
         let output = job.run(&mut self.connection.worker, dispatch, self.repeats)?;
-        self.new_pipelines += u32::from(output.is_new_pipeline);
+        self.new_pipelines += u32::from(output.compile_seconds.is_some());
+        self.compile_seconds += output.compile_seconds.unwrap_or(0.0);
         Ok(output)
     }
 
@@ -122,6 +130,9 @@ impl<'a> Capture<'a> {
         let module = self.modules.rewritten(dispatch.scenario, kernel, variant)?;
         let max_total = capacity::max_total(dispatch, self.capabilities())?;
 
+        // A CPU driver does most of its compiling in the first dispatch, so it has nothing to gain.
+        let compiles_ahead = !self.capabilities().on_cpu && !self.expected_needs.contains_key(&kernel);
+        let mut upcoming = self.modules.untouched_pipeline(kernel).filter(|_| compiles_ahead).cloned();
         let mut needs = Capacities::first_guess(dispatch, self.expected_needs.remove(&kernel));
         let mut attempt = 1;
         loop {
@@ -129,7 +140,16 @@ impl<'a> Capture<'a> {
             let capacities = needs.scaled_to_fit(max_total);
             let sent_at = Instant::now();
             let job = Job::rewritten(dispatch, &module, self.budget(dispatch), &capacities);
-            let output = self.run_job(dispatch, job)?;
+            let has_upcoming = upcoming.is_some();
+            let output = match self.run_job(dispatch, job.followed_by(upcoming.take())) {
+                // The driver may have crashed on the user's own module, which must not cost the steps.
+                Err(error) if has_upcoming && error.kind() == ErrorKind::Device => {
+                    log::warn!("trying again with one pipeline at a time, since {}", error.message());
+                    self.connection.reopen(dispatch.limits.timeout, dispatch.progress)?;
+                    continue;
+                }
+                result => result?,
+            };
 
             let used = Capacities::used(control::stream_headers(&output.control, debug_info, dispatch.recorded.len()));
             let overflowed = used.exceed(&capacities);
@@ -212,7 +232,8 @@ impl Engine for Capture<'_> {
             return Ok(PassOutcome::default());
         }
         let mut probed = self.run_probed(dispatch)?;
-        let end = PassOutcome { stopped: probed.stopped_loop.is_some(), cut: probed.overflowed };
+        let end =
+            PassOutcome { stopped: probed.stopped_loop.is_some(), cut: probed.overflowed, ..PassOutcome::default() };
 
         if !dispatch.kernel().requirements.matrix_products.is_empty()
             && !trace.about.remarks.contains(&MATRIX_REMARK.into())
@@ -243,6 +264,8 @@ impl Engine for Capture<'_> {
             capture_seconds,
             lane_values,
             new_pipelines: std::mem::take(&mut self.new_pipelines),
+            compile_seconds: std::mem::take(&mut self.compile_seconds),
+            plain_compile_seconds: reference.as_ref().and_then(|run| run.output.compile_seconds).unwrap_or(0.0),
         });
         if let Some(reference) = &mut reference {
             restore_addresses(&mut reference.output, &probed.output);

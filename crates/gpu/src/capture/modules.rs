@@ -12,7 +12,7 @@ use lanescope_core::scenario::{Dispatch, Scenario};
 use crate::build::{Rewritten, Variant, build};
 use crate::capabilities::Capabilities;
 use crate::control::Hazards;
-use crate::protocol::Code;
+use crate::protocol::{Code, Pipeline};
 use crate::untouched::{self, Obstacle, Untouched};
 
 pub struct Modules {
@@ -62,6 +62,11 @@ impl Modules {
         let module = self.kernels[dispatch.pass().kernel].untouched.as_ref().map_err(Obstacle::clone)?;
         untouched::check_pass(module, dispatch, hazards, findings, &self.device)?;
         Ok(module)
+    }
+
+    /// The pipeline of the user's own module, if any pass could run it.
+    pub fn untouched_pipeline(&self, kernel: usize) -> Option<&Pipeline> {
+        Some(&self.kernels[kernel].untouched.as_ref().ok()?.pipeline)
     }
 
     /// Keeps later passes from trying the user's own module of a kernel.

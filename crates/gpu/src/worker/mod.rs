@@ -15,12 +15,12 @@ mod vulkan;
 
 use std::fs::File;
 use std::io;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
 use lanescope_core::run::GpuPath;
 
 use self::device::Device;
-use self::pipeline::PipelineCache;
+use self::pipeline::{Compiled, PipelineCache};
 use crate::protocol::{self, Blob, Failure, Message, Reply, Request, Submission};
 
 /// Makes this process a worker, until its standard input is closed.
@@ -44,7 +44,7 @@ pub fn serve() -> io::Result<()> {
 struct Worker {
     /// The pipe to the parent.
     replies: File,
-    device: Option<Device>,
+    device: Option<Arc<Device>>,
     /// The pipelines of that device.
     pipelines: PipelineCache,
 }
@@ -73,7 +73,7 @@ impl Worker {
 
         self.reply(&Reply::Opened(Box::new(device.capabilities.clone())), &[])?;
         self.pipelines = PipelineCache::default();
-        self.device = Some(device);
+        self.device = Some(Arc::new(device));
         Ok(())
     }
 
@@ -81,8 +81,11 @@ impl Worker {
         let Some(device) = &self.device else {
             return Err(Failure::Other("no device is open".into()));
         };
-        let is_new_pipeline = !self.pipelines.contains(&submission.pipeline);
-        let pipeline = self.pipelines.get_or_create(device, &submission.pipeline)?;
+        if let Some(upcoming) = &submission.upcoming {
+            self.pipelines.compile_ahead(device, upcoming);
+        }
+        let Compiled { pipeline, seconds: compile_seconds } =
+            self.pipelines.get_or_create(device, &submission.pipeline)?;
         let finished = dispatch::run(device, &pipeline, submission, contents)?;
 
         let mut packed_steps = Vec::new();
@@ -96,7 +99,7 @@ impl Worker {
         let mut blobs: Vec<&[u8]> = finished.contents.iter().map(|view| view.as_deref().unwrap_or_default()).collect();
         blobs.extend(packed_steps.iter().map(Vec::as_slice));
         let relocations = finished.relocations;
-        Ok(self.reply(&Reply::Done { gpu_seconds: finished.gpu_seconds, is_new_pipeline, relocations }, &blobs)?)
+        Ok(self.reply(&Reply::Done { gpu_seconds: finished.gpu_seconds, compile_seconds, relocations }, &blobs)?)
     }
 }
 

@@ -1,9 +1,12 @@
 //! Has the driver compile pipelines, and keeps them for later dispatches.
 
 use std::collections::HashMap;
+use std::sync::Arc;
+use std::thread::JoinHandle;
+use std::time::Instant;
 
 use lanescope_core::kernel::BindingKind;
-use wgpu::{BindGroupLayout, BufferBindingType, ComputePipeline, ShaderModule, ShaderSource};
+use wgpu::{BindGroupLayout, BufferBindingType, ComputePipeline, ErrorFilter, ShaderModule, ShaderSource};
 
 use super::device::Device;
 use super::textures;
@@ -14,27 +17,57 @@ use crate::protocol::{Code, Failure, Pipeline};
 const MAX_CACHED_PIPELINES: usize = 64;
 
 #[derive(Default)]
-pub struct PipelineCache(HashMap<Pipeline, ComputePipeline>);
+pub struct PipelineCache {
+    ready: HashMap<Pipeline, ComputePipeline>,
+    /// A thread that compiles a pipeline ahead of its use. It gives nothing if wgpu refuses that.
+    ahead: Option<(Pipeline, JoinHandle<Option<Compiled>>)>,
+}
+
+pub struct Compiled {
+    pub pipeline: ComputePipeline,
+    /// How long it took to create, unless it was cached.
+    pub seconds: Option<f64>,
+}
 
 impl PipelineCache {
-    pub fn contains(&self, description: &Pipeline) -> bool {
-        self.0.contains_key(description)
+    /// Starts to compile a pipeline on another thread. Any error is left for [`Self::get_or_create`] to meet.
+    pub fn compile_ahead(&mut self, device: &Arc<Device>, description: &Pipeline) {
+        if self.ready.contains_key(description) || self.ahead.as_ref().is_some_and(|(own, _)| own == description) {
+            return;
+        }
+        let device = device.clone();
+        let own = description.clone();
+        let thread = std::thread::spawn(move || {
+            let scopes = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory]
+                .map(|filter| device.raw.push_error_scope(filter));
+            let compiled = compile(&device, &own);
+            let errors = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop()));
+            (errors.count() == 0).then_some(compiled)
+        });
+        self.ahead = Some((description.clone(), thread));
     }
 
-    pub fn get_or_create(&mut self, device: &Device, description: &Pipeline) -> Result<ComputePipeline, Failure> {
-        if let Some(pipeline) = self.0.get(description) {
-            return Ok(pipeline.clone());
+    pub fn get_or_create(&mut self, device: &Device, description: &Pipeline) -> Result<Compiled, Failure> {
+        if let Some(pipeline) = self.ready.get(description) {
+            return Ok(Compiled { pipeline: pipeline.clone(), seconds: None });
         }
-        let pipeline = create_pipeline(device, description);
+        let ahead = self.ahead.take_if(|(own, _)| own == description).and_then(|(_, thread)| thread.join().ok()?);
+        let compiled = ahead.unwrap_or_else(|| compile(device, description));
         device.check_errors()?;
 
-        if self.0.len() == MAX_CACHED_PIPELINES {
+        if self.ready.len() == MAX_CACHED_PIPELINES {
             log::debug!("dropping all {MAX_CACHED_PIPELINES} cached pipelines");
-            self.0.clear();
+            self.ready.clear();
         }
-        self.0.insert(description.clone(), pipeline.clone());
-        Ok(pipeline)
+        self.ready.insert(description.clone(), compiled.pipeline.clone());
+        Ok(compiled)
     }
+}
+
+fn compile(device: &Device, description: &Pipeline) -> Compiled {
+    let start = Instant::now();
+    let pipeline = create_pipeline(device, description);
+    Compiled { pipeline, seconds: Some(start.elapsed().as_secs_f64()) }
 }
 
 fn create_pipeline(device: &Device, description: &Pipeline) -> ComputePipeline {
@@ -106,4 +139,41 @@ fn create_passthrough_module(device: &Device, description: &Pipeline, words: &[u
     // SAFETY: either `crate::build` wrote the module and keeps every index in bounds, or `untouched::check_pass` has
     // judged it by a run with probes. If the driver crashes on it all the same, only the worker is lost.
     unsafe { device.raw.create_shader_module_passthrough(descriptor) }
+}
+
+#[cfg(test)]
+mod tests {
+    use lanescope_core::run::GpuPath;
+
+    use super::*;
+    use crate::worker::adapters;
+
+    fn wgsl(body: &str) -> Pipeline {
+        let text = format!("@compute @workgroup_size(1) fn main() {{ {body} }}");
+        Pipeline {
+            code: Code::Wgsl { text, overrides: Vec::new() },
+            entry: "main".into(),
+            workgroup_size: [1; 3],
+            slots: Vec::new(),
+            push_constant_bytes: 0,
+        }
+    }
+
+    #[test]
+    fn a_pipeline_that_is_compiled_ahead_fails_only_its_own_use() {
+        let adapter = adapters::choose(None).ok().unwrap();
+        let device = Arc::new(Device::open(adapter, GpuPath::default()).ok().unwrap());
+        let mut cache = PipelineCache::default();
+
+        cache.compile_ahead(&device, &wgsl(""));
+        assert!(cache.get_or_create(&device, &wgsl("")).ok().unwrap().seconds.is_some());
+        assert!(cache.ahead.is_none() && cache.get_or_create(&device, &wgsl("")).ok().unwrap().seconds.is_none());
+
+        cache.compile_ahead(&device, &wgsl("not WGSL"));
+        while !cache.ahead.as_ref().unwrap().1.is_finished() {
+            std::thread::yield_now();
+        }
+        assert!(cache.get_or_create(&device, &wgsl("let other = 1;")).is_ok());
+        assert!(cache.get_or_create(&device, &wgsl("not WGSL")).is_err());
+    }
 }

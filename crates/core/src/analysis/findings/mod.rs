@@ -86,6 +86,10 @@ struct Entry {
 }
 
 impl Findings {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
     pub(super) fn contains(&self, key: &FindingKey) -> bool {
         self.positions.contains_key(key)
     }

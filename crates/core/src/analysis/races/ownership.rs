@@ -15,6 +15,7 @@ use super::happens_before::release_acquire_scope;
 use crate::analysis::observer::{MemoryAccess, Region, Regions};
 use crate::kernel::{Barrier, DebugInfo, Scope, SiteKind, Space};
 use crate::scenario::Dispatch;
+use crate::values::lanes::MAX_LANES;
 
 /// The low bit of a claim. The bits above it hold the number of a thread, counted from 1.
 const WRITTEN: u32 = 1;
@@ -30,10 +31,12 @@ pub struct Ownership {
     /// For each region, the claim on each word. It has none unless it is a buffer that the kernel writes.
     claims: Arc<[Vec<AtomicU32>]>,
     conflicts: Arc<Conflicts>,
-    waves_per_workgroup: u32,
+    /// How many numbers each workgroup has for its threads. They are enough for waves of any size.
+    numbers_per_workgroup: u32,
     lanes_per_wave: u32,
     /// Shared variables that have no atomics are checked by ownership too.
     covers_shared_memory: bool,
+    has_atomics: bool,
 }
 
 #[derive(Default)]
@@ -44,10 +47,11 @@ struct Conflicts {
 
 impl Ownership {
     /// Returns `None` if ownership cannot show that the order of the workgroups makes no difference.
-    pub fn new(dispatch: &Dispatch, waves_per_workgroup: u32, lanes_per_wave: u32) -> Option<Self> {
+    pub fn new(dispatch: &Dispatch, lanes_per_wave: u32) -> Option<Self> {
         let debug_info = &dispatch.kernel().debug_info;
         let regions = Regions::new(dispatch);
-        let threads = dispatch.pass().workgroup_count().checked_mul(waves_per_workgroup * lanes_per_wave)?;
+        let numbers_per_workgroup = debug_info.threads() + MAX_LANES as u32;
+        let threads = dispatch.pass().workgroup_count().checked_mul(numbers_per_workgroup)?;
         let has_release_acquire = release_acquire_scope(debug_info, &Flags::new(dispatch.kernel(), &regions)).is_some();
         if threads >= MAX_THREADS || regions.iter().any(needs_one_core) || has_release_acquire {
             return None;
@@ -58,10 +62,21 @@ impl Ownership {
         Some(Self {
             claims: regions.iter().map(untouched_claims).collect(),
             conflicts: Arc::default(),
-            waves_per_workgroup,
+            numbers_per_workgroup,
             lanes_per_wave,
             covers_shared_memory: !is_strict && !has_subgroup_barrier(debug_info),
+            has_atomics: regions.iter().any(|region| region.atomic),
         })
+    }
+
+    /// The same claims, for workgroups that run in waves of another size.
+    pub fn for_waves_of(&self, lanes_per_wave: u32) -> Self {
+        Self { lanes_per_wave, ..self.clone() }
+    }
+
+    /// Whether a pass without a conflict has no two threads that meet in any memory, except across a workgroup barrier.
+    pub fn covers_all_memory(&self) -> bool {
+        self.covers_shared_memory && !self.has_atomics
     }
 
     /// If there was a conflict in shared memory, returns fresh claims for a second attempt. That attempt can still use
@@ -105,7 +120,7 @@ impl Ownership {
     #[inline]
     pub(super) fn claim(&self, footprint: &Footprint, access: &MemoryAccess, workgroup: u32) {
         let claims = self.claims[access.addresses.region.index()].as_slice();
-        let earlier_threads = workgroup * self.waves_per_workgroup * self.lanes_per_wave;
+        let earlier_threads = workgroup * self.numbers_per_workgroup;
         let first_thread = earlier_threads + self.first_thread_in_workgroup(access.step.wave);
         let writes = footprint.writes;
 

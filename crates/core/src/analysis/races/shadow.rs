@@ -71,10 +71,10 @@ impl StampPair {
 }
 
 /// The loads and stores that a cell remembers.
-#[derive(Clone, Copy, Zeroable)]
-struct PlainCell {
-    write: Stamp,
-    reads: StampPair,
+struct PlainCell<'c> {
+    write: &'c mut Stamp,
+    /// There are none until the region is first loaded from.
+    reads: Option<&'c mut StampPair>,
 }
 
 /// The atomics that a cell remembers.
@@ -87,8 +87,10 @@ struct AtomicCell {
 /// What has happened to each cell of one region.
 #[derive(Default)]
 pub struct Shadow {
-    /// This is empty if the kernel never writes the region.
-    plain: Vec<PlainCell>,
+    /// The last store to each cell. This is empty if the kernel never writes the region.
+    writes: Vec<Stamp>,
+    /// The loads are kept apart, since an output that is never loaded then takes a third of the memory.
+    reads: Vec<StampPair>,
     /// This is empty if the kernel has no atomic on the region.
     atomic: Vec<AtomicCell>,
 }
@@ -108,7 +110,11 @@ impl Shadow {
     pub fn new(region: &Region) -> Self {
         let plain_cells = if region.written { region.cell_count() } else { 0 };
         let atomic_cells = if region.atomic { region.cell_count() } else { 0 };
-        Self { plain: bytemuck::zeroed_vec(plain_cells), atomic: bytemuck::zeroed_vec(atomic_cells) }
+        Self {
+            writes: bytemuck::zeroed_vec(plain_cells),
+            reads: Vec::new(),
+            atomic: bytemuck::zeroed_vec(atomic_cells),
+        }
     }
 
     /// Enters an access, and adds the earlier ones that it may race with to `suspects`.
@@ -116,6 +122,9 @@ impl Shadow {
     pub fn record(&mut self, entry: &ShadowAccess, suspects: &mut Vec<Suspect>) {
         // Each call is inlined with its constants, so each common kind of access has a loop with no test of its kind.
         let footprint = entry.footprint;
+        if self.reads.is_empty() && entry.direction == Direction::Read && !footprint.atomic {
+            self.reads = bytemuck::zeroed_vec(self.writes.len());
+        }
         let mode = Mode { direction: entry.direction, atomic: footprint.atomic, strict: false, has_atomic_cells: true };
         let plain = Mode { atomic: false, has_atomic_cells: false, ..mode };
         if footprint.strict {
@@ -135,7 +144,8 @@ impl Shadow {
         let MemoryAccess { step, site, addresses, .. } = *access;
         let workgroup = entry.order.workgroup;
         let order = &entry.order.view(step.wave, footprint.class);
-        let plain_cells = self.plain.as_mut_slice();
+        let writes = self.writes.as_mut_slice();
+        let reads = self.reads.as_mut_slice();
         let atomic_cells = self.atomic.as_mut_slice();
 
         footprint.for_each_cell(
@@ -149,8 +159,8 @@ impl Shadow {
                     now: Stamp::new(workgroup, step, site, lane),
                     address: Address { region: addresses.region, offset: (cell as u32) << footprint.cell_shift },
                 };
-                let plain = &mut plain_cells[cell];
-                visit.compare_with_plain(plain, suspects);
+                let plain = PlainCell { write: &mut writes[cell], reads: reads.get_mut(cell) };
+                visit.compare_with_plain(&plain, suspects);
                 if mode.has_atomic_cells
                     && let Some(atomic) = atomic_cells.get_mut(cell)
                 {
@@ -188,10 +198,12 @@ impl CellVisit<'_> {
     /// Any access can race with a store, and a write can also race with a load.
     #[inline(always)]
     fn compare_with_plain(&self, cell: &PlainCell, suspects: &mut Vec<Suspect>) {
-        self.compare(cell.write, Direction::Write, suspects);
-        if self.mode.direction == Direction::Write {
-            self.compare(cell.reads.first, Direction::Read, suspects);
-            self.compare(cell.reads.second, Direction::Read, suspects);
+        self.compare(*cell.write, Direction::Write, suspects);
+        if self.mode.direction == Direction::Write
+            && let Some(reads) = &cell.reads
+        {
+            self.compare(reads.first, Direction::Read, suspects);
+            self.compare(reads.second, Direction::Read, suspects);
         }
     }
 
@@ -224,10 +236,11 @@ impl CellVisit<'_> {
     }
 
     #[inline(always)]
-    fn remember_plain(&self, cell: &mut PlainCell) {
-        match self.mode.direction {
-            Direction::Write => cell.write = self.now,
-            Direction::Read => cell.reads.remember(self.now, self.order),
+    fn remember_plain(&self, cell: PlainCell) {
+        if self.mode.direction == Direction::Write {
+            *cell.write = self.now;
+        } else if let Some(reads) = cell.reads {
+            reads.remember(self.now, self.order);
         }
     }
 

@@ -49,6 +49,12 @@ pub fn details(results: &CheckResults, passed: bool, options: ReportOptions) -> 
     report += &cases(results, options);
 
     let mut notes = text::notes(&results.remarks);
+    let left_out = results.with_cases().flat_map(CheckResults::claimed_runs).filter(|run| run.is_left_out).count();
+    if left_out > 0 {
+        notes += &text::notes(&[format!(
+            "{left_out} of the runs took no simulation, since they cannot differ from another"
+        )]);
+    }
     if results.runs.iter().any(|run| !run.claimed && !run.trace.passed()) {
         notes += &text::notes(&["a size that is not claimed does not count: the file is not written for it".into()]);
     }

@@ -64,6 +64,7 @@ fn runs(results: &CheckResults) -> Vec<Value> {
         let mut report = summary(&run.trace);
         report["claimed"] = json!(run.claimed);
         report["output"] = json!(run.output_group);
+        report["left_out"] = json!(run.is_left_out);
         runs.push(report);
     }
     runs

@@ -16,6 +16,10 @@ pub trait Generator: Sized {
 
     /// Writes every scalar of a buffer, in declaration order.
     fn write_all(mut self, layout: &Layout, runtime_len: u32, bytes: &mut [u8]) -> Result<()> {
+        self.write_each(layout, runtime_len, bytes)
+    }
+
+    fn write_each(&mut self, layout: &Layout, runtime_len: u32, bytes: &mut [u8]) -> Result<()> {
         try_for_each_scalar(layout, runtime_len, |placed| {
             self.next(placed.scalar)?.write(bytes, placed.offset as usize);
             Ok(())
@@ -37,6 +41,19 @@ impl<'n> Fill<'n> {
 }
 
 impl Generator for Fill<'_> {
+    /// Only the first element of a runtime array is made. The others are copies.
+    fn write_all(mut self, layout: &Layout, runtime_len: u32, bytes: &mut [u8]) -> Result<()> {
+        self.write_each(layout, runtime_len.min(1), bytes)?;
+        if let Some(array) = layout.runtime_array().filter(|array| runtime_len > 1 && array.list.stride > 0) {
+            let stride = array.list.stride as usize;
+            let (first, others) = bytes[array.offset as usize..].split_at_mut(stride);
+            for element in others.chunks_mut(stride).take(runtime_len as usize - 1) {
+                element.copy_from_slice(&first[..element.len()]);
+            }
+        }
+        Ok(())
+    }
+
     fn next(&mut self, scalar: Scalar) -> Result<Number> {
         match self.cached {
             Some(number) if number.scalar == scalar => Ok(number),

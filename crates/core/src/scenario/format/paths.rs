@@ -13,7 +13,8 @@ pub(super) const REMOTE_PATTERN: &str = r"^([\\/]{2}[^?]|[\\/]{2}\?[\\/][Uu][Nn]
 /// Refuses a path that is not on this machine, or that has lost a character on its way into the file.
 pub(super) fn validate(node: &JsonNode) -> Result<()> {
     let path = node.text()?;
-    if pattern!(REMOTE_PATTERN).is_match(path) {
+    // Compiling a pattern takes a noticeable part of a short run, and most paths need none.
+    if (path.contains("//") || path.contains('\\')) && pattern!(REMOTE_PATTERN).is_match(path) {
         return Err(node.error("a scenario cannot name a place on the network").help("copy it beside the scenario"));
     }
     if has_unescaped_backslash(node) {
@@ -27,7 +28,7 @@ pub(super) fn validate(node: &JsonNode) -> Result<()> {
 
 /// Whether a backslash was meant to separate folders, but reads as an escape: `"data\test.csv"` contains a tab.
 fn has_unescaped_backslash(node: &JsonNode) -> bool {
-    pattern!(r#"^"(?:[^"\\]|\\["\\/u])*\\[^"\\/u]"#).is_match(node.source_text())
+    node.source_text().contains('\\') && pattern!(r#"^"(?:[^"\\]|\\["\\/u])*\\[^"\\/u]"#).is_match(node.source_text())
 }
 
 /// The file that `node` names, relative to the scenario. It must exist.

@@ -45,7 +45,11 @@ impl Policy {
         let mut seen: Vec<&str> = Vec::new();
         for kernel in kernels {
             for file in kernel.source_files() {
-                if !seen.contains(&file.name.as_str()) && DIRECTIVE.is_match(&file.text) {
+                // The word is looked for first, since that is much quicker than to compile the pattern.
+                if !seen.contains(&file.name.as_str())
+                    && file.text.to_ascii_lowercase().contains("lanescope")
+                    && DIRECTIVE.is_match(&file.text)
+                {
                     seen.push(&file.name);
                     if file.name.to_lowercase().ends_with(".spvasm") {
                         self.add_comments_of(&assembly_as_c(file), Dialect::C, kernels);

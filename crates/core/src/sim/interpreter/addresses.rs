@@ -93,10 +93,28 @@ impl Interpreter<'_, '_> {
 
 /// Adds `index * stride` to each lane's offset, with the index clamped to an array of `len` elements.
 ///
-/// Returns whether any lane was clamped, active or not. The loop has no branch, so that it is vectorized.
+/// Returns whether any lane was clamped, active or not. The loops have no branch, so that they are vectorized.
 #[inline(always)]
 fn add_clamped_indices(offsets: &mut [u32], indices: &[u32], len: u32, stride: u32) -> bool {
+    // The vector instructions that every x86 has can shift, but can neither multiply nor take a minimum.
     let last = len.wrapping_sub(1);
+    if stride.is_power_of_two() && last.cast_signed() >= 0 {
+        let shift = stride.ilog2();
+        // An index is past the last if it has the top bit, or its distance to the last has.
+        let mut top_bits = 0;
+        for (offset, &index) in offsets.iter_mut().zip(indices) {
+            top_bits |= index | last.wrapping_sub(index);
+            *offset = offset.wrapping_add(index << shift);
+        }
+        if top_bits.cast_signed() >= 0 {
+            return false;
+        }
+        for (offset, &index) in offsets.iter_mut().zip(indices) {
+            *offset = offset.wrapping_sub(index.saturating_sub(last) << shift);
+        }
+        return true;
+    }
+
     let mut any_clamped = false;
     for (offset, &index) in offsets.iter_mut().zip(indices) {
         any_clamped |= index >= len;

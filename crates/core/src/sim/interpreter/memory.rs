@@ -59,13 +59,14 @@ impl Interpreter<'_, '_> {
         }
 
         let registers = &mut self.wave.registers;
+        let width = registers.width();
         let shared = &self.workgroup.memory;
         let memory = match action.storage {
             Storage::Shared { base } => Memory::Bytes(&shared.bytes[base as usize..]),
             _ => self.pass.buffers.for_reading(self.pass.plan.buffer_index(action.access.variable)),
         };
         for &scalar in &action.scalars {
-            memory.load(registers, scalar, &offsets);
+            memory.load(registers, scalar, &offsets[..width]);
             registers.mark_scalar_defined(scalar.register);
             if let Storage::Shared { base } = action.storage {
                 shared.taints.load(registers, scalar, base, &offsets, in_bounds);

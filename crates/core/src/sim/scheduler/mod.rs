@@ -47,7 +47,7 @@ mod residents;
 mod stall;
 mod workgroup;
 
-pub use self::parallel::run_in_parallel;
+pub use self::parallel::{is_worth_cores, run_in_parallel};
 pub use self::residents::{Outcome, run_workgroups};
 pub use self::stall::try_stalls;
 pub use self::workgroup::Stop;

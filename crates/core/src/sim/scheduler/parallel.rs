@@ -4,6 +4,10 @@
 //! takes one batch at a time. There is a *conflict* as soon as two threads meet on a word that either of them writes,
 //! or a workgroup waits or runs out of its budget. Then all the work is thrown away, and the pass runs on one core in
 //! the order of its schedule. With no conflict the order made no difference, so the result is the same as on one core.
+//!
+//! If the kernel cannot see its waves, their size makes no difference either. The workgroups that are not recorded then
+//! run in the widest waves, which takes fewer instructions. A finding names lanes and waves, so one in such a batch
+//! makes the pass start again, with the waves that were asked for.
 
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::Ordering::Relaxed;
@@ -15,17 +19,23 @@ use super::residents::run_workgroups;
 use super::workgroup::Stop;
 use crate::analysis::{Checks, Findings, Ownership};
 use crate::base::error::Result;
-use crate::engine::PassOutcome;
+use crate::engine::{Independence, PassOutcome};
 use crate::scenario::{Dispatch, ResourceId};
 use crate::sim::buffers::{Buffers, ConcurrentBuffer};
 use crate::sim::pass::{PassState, Plan};
 use crate::sim::recorder::Recorder;
 use crate::trace::Steps;
+use crate::values::lanes::MAX_LANES;
 
 /// A batch of fewer threads takes longer to set up than to run.
 const MIN_THREADS_PER_BATCH: usize = 2048;
 /// With several batches for each core, a core that finishes early finds more to do.
 const BATCHES_PER_CORE: usize = 8;
+
+/// Whether so many workgroups, of `threads` each, fill a batch.
+pub fn is_worth_cores(workgroups: usize, threads: u32) -> bool {
+    workgroups * threads as usize >= MIN_THREADS_PER_BATCH
+}
 
 /// Tries to run a pass on all cores. `order` has the workgroups in the order of the schedule.
 ///
@@ -38,28 +48,42 @@ pub fn run_in_parallel(
     findings: &mut Findings,
 ) -> Result<Option<PassOutcome>> {
     let cores = rayon::current_num_threads();
-    let threads = plan.kernel.debug_info.threads();
-    let min_batch_len = MIN_THREADS_PER_BATCH.div_ceil(threads as usize);
-    if cores == 1 || order.len() - plan.recorded.len() < min_batch_len {
+    if cores == 1 {
         return Ok(None);
     }
+    let min_batch_len = MIN_THREADS_PER_BATCH.div_ceil(plan.kernel.debug_info.threads() as usize);
     let batch_len = min_batch_len.max(order.len() / (BATCHES_PER_CORE * cores));
     let batches = cut_into_batches(order, &plan.recorded, batch_len);
 
     let lanes = plan.settings.live_lanes;
-    let mut next_ownership = Ownership::new(dispatch, threads.div_ceil(lanes), lanes);
+    let sees_waves = plan.program.sees_waves();
+    let mut may_widen = lanes < plan.kernel.debug_info.threads().min(MAX_LANES as u32);
+    let mut next_ownership = Ownership::new(dispatch, lanes);
     while let Some(ownership) = next_ownership {
-        let attempt = Attempt::new(dispatch, plan, &ownership);
+        let independence = match (ownership.covers_all_memory(), sees_waves) {
+            (false, _) => Independence::Unproved,
+            (true, true) => Independence::OfSchedule,
+            (true, false) => Independence::OfWaves,
+        };
+        let widens = may_widen && independence == Independence::OfWaves;
+        let attempt = Attempt::new(dispatch, plan, &ownership, widens);
         let results = attempt.run(&batches)?;
         if !ownership.has_conflict() {
             let written = attempt.written;
             copy_back(written, dispatch.contents);
-            return Ok(Some(merge_results(results, steps, findings)));
+            let cut = merge_results(results, steps, findings);
+            return Ok(Some(PassOutcome { stopped: false, cut, independence }));
         }
 
-        log::debug!("pass {} met a conflict on {cores} cores, and starts again", plan.pass);
-        // A conflict in shared memory stays within one workgroup. The second attempt leaves those to the full check.
-        next_ownership = ownership.without_shared();
+        if results.iter().any(BatchResult::has_finding_in_wide_waves) {
+            log::debug!("pass {} has a finding in wide waves, and starts again", plan.pass);
+            may_widen = false;
+            next_ownership = Ownership::new(dispatch, lanes);
+        } else {
+            log::debug!("pass {} met a conflict on {cores} cores, and starts again", plan.pass);
+            // A conflict in shared memory stays within one workgroup. The next attempt leaves those to the full check.
+            next_ownership = ownership.without_shared();
+        }
     }
     Ok(None)
 }
@@ -86,6 +110,8 @@ struct Attempt<'a> {
     plan: &'a Plan<'a>,
     /// Which thread has touched each word. It notices the conflicts.
     ownership: &'a Ownership,
+    /// The batches that are not recorded run in the widest waves.
+    widens: bool,
     /// A copy of each buffer that the pass writes.
     written: Vec<Option<ConcurrentBuffer>>,
     /// How many workgroups have finished on all cores together.
@@ -98,16 +124,23 @@ struct BatchResult {
     steps: Steps,
     findings: Findings,
     is_cut: bool,
+    is_wide: bool,
+}
+
+impl BatchResult {
+    fn has_finding_in_wide_waves(&self) -> bool {
+        self.is_wide && !self.findings.is_empty()
+    }
 }
 
 impl<'a> Attempt<'a> {
-    fn new(dispatch: &'a Dispatch<'a>, plan: &'a Plan<'a>, ownership: &'a Ownership) -> Self {
+    fn new(dispatch: &'a Dispatch<'a>, plan: &'a Plan<'a>, ownership: &'a Ownership, widens: bool) -> Self {
         let mut written = Vec::new();
         for (buffer, bytes) in dispatch.contents.iter().enumerate() {
             let is_written = dispatch.writes(ResourceId::new(buffer));
             written.push(if is_written { Some(concurrent_copy(bytes)) } else { None });
         }
-        Self { dispatch, plan, ownership, written, finished: AtomicUsize::new(0) }
+        Self { dispatch, plan, ownership, widens, written, finished: AtomicUsize::new(0) }
     }
 
     /// Runs the batches, and returns their results in order. After a conflict, no more of them are started.
@@ -120,18 +153,29 @@ impl<'a> Attempt<'a> {
             return Ok(BatchResult::default());
         }
 
+        let mut plan = self.plan.clone();
+        let is_wide = self.widens && !plan.recorded.contains(&batch[0]);
+        if is_wide {
+            plan.settings.wave_size = MAX_LANES as u32;
+            plan.settings.live_lanes = MAX_LANES as u32;
+        }
+        let ownership = self.ownership.for_waves_of(plan.settings.live_lanes);
         let mut steps = Steps::default();
         let mut findings = Findings::default();
         let mut pass = PassState::new(
-            self.plan.clone(),
+            plan,
             Buffers::Concurrent { initial: self.dispatch.contents, written: &self.written },
-            Checks::parallel(self.dispatch, &mut findings, self.ownership),
+            Checks::parallel(self.dispatch, &mut findings, &ownership),
             Recorder::new(&mut steps, self.dispatch.max_step_bytes),
         );
         run_workgroups(&mut pass, batch, &mut |stop| self.after_turn(stop))?;
 
         let is_cut = pass.recorder.is_cut();
-        Ok(BatchResult { steps, findings, is_cut })
+        let result = BatchResult { steps, findings, is_cut, is_wide };
+        if result.has_finding_in_wide_waves() {
+            self.ownership.mark_conflict();
+        }
+        Ok(result)
     }
 
     /// Abandons a batch once any core has met a conflict. A workgroup that stops before its end is one.
@@ -162,15 +206,16 @@ fn copy_back(written: Vec<Option<ConcurrentBuffer>>, contents: &mut [Vec<u8>]) {
     }
 }
 
-/// Appends the steps and findings of the batches in order, as one core would have made them.
-fn merge_results(results: Vec<BatchResult>, steps: &mut Steps, findings: &mut Findings) -> PassOutcome {
-    let mut end = PassOutcome::default();
+/// Appends the steps and findings of the batches in order, as one core would have made them. Returns whether the steps
+/// were cut.
+fn merge_results(results: Vec<BatchResult>, steps: &mut Steps, findings: &mut Findings) -> bool {
+    let mut is_cut = false;
     for result in results {
         steps.append(result.steps);
         findings.append(result.findings);
-        end.cut |= result.is_cut;
+        is_cut |= result.is_cut;
     }
-    end
+    is_cut
 }
 
 #[cfg(test)]
