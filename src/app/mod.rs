@@ -113,6 +113,9 @@ struct App {
     shown: Option<Shown>,
     /// The inputs or the options may have changed since that run.
     is_stale: bool,
+    /// It is there while the trace on show is a simulation that stands in for a capture.
+    previewed: Option<act::PlaceOnShow>,
+    last_capture: Option<jobs::LastCapture>,
     /// All workgroups are recorded only because Dataflow wants them. That ends if they become too many.
     records_all_unasked: bool,
     /// Why the last run failed, if it did.
@@ -185,6 +188,8 @@ impl App {
             goal: Goal::Opening,
             shown: None,
             is_stale: false,
+            previewed: None,
+            last_capture: None,
             records_all_unasked: false,
             error: None,
             entries: Vec::new(),

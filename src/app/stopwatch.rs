@@ -25,13 +25,22 @@ const SAMPLES: usize = 1000;
 const POLL_INTERVAL: Duration = Duration::from_micros(500);
 
 /// For a saved trace, this prints how long it takes to open and to browse. For any other file, it prints a line as soon
-/// as the first frame of each run is drawn, and goes on watching the file until it is stopped.
+/// as the first frame of each run is drawn, and goes on watching the file until it is stopped. The line of a preview
+/// starts with that word.
 pub fn stopwatch(file: &Path, options: Options, out: &mut dyn Write) -> Result<()> {
     let file = locate(file)?;
     let start = Instant::now();
     let mut app = App::new(&egui::Context::default(), Store::default(), own_binary(), options);
     app.open_first(file.clone());
     loop {
+        while app.jobs.running && app.previewed.is_none() {
+            poll(&mut app);
+        }
+        if app.jobs.running {
+            draw_frame(&mut app);
+            writeln!(out, "preview")?;
+            out.flush()?;
+        }
         let trace = wait_for_trace(&mut app)?;
         draw_frame(&mut app);
         if saved_trace(&file).is_some() {

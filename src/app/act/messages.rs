@@ -30,6 +30,7 @@ impl App {
     fn receive(&mut self, message: Message) {
         match message {
             Message::Loaded(form) => self.take_form(*form),
+            Message::Previewed(shown) => self.show_preview(*shown),
             Message::RunFinished(run) => self.finish_run(*run),
             Message::Explained(result) => match (*result, &mut self.shown) {
                 (Ok(explanation), Some(shown)) => shown.explanation = explanation,

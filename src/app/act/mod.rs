@@ -24,6 +24,7 @@ mod variable_search;
 use lanescope_core::base::error::{Error, Result};
 
 pub use self::opening::CommandLine;
+pub use self::running::PlaceOnShow;
 pub use self::showing::MAX_ZOOM;
 use super::App;
 use super::action::{Action, Topic};

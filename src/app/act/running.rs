@@ -5,20 +5,29 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use lanescope_core::base::error::Error;
+use lanescope_core::figure::View;
 use lanescope_core::files::FilePath;
 use lanescope_core::run::{Options, needs_explanation, saved_trace};
 use lanescope_core::scenario::Outcome;
-use lanescope_core::trace::Trace;
+use lanescope_core::trace::{EngineKind, StepIndex, Trace};
 
 use crate::app::App;
 use crate::app::action::{Edit, ExplainedRun, Topic};
 use crate::app::course::Page;
-use crate::app::jobs::{FinishedRun, Goal, RunRequest};
+use crate::app::jobs::{FinishedRun, Goal, LastCapture, RunRequest};
 use crate::app::line_map::LineMap;
 use crate::app::shown::{Shown, is_same_finding};
 
 /// Editors write a file in several parts, so a run starts this long after the last change on disk.
-const WRITE_DELAY: Duration = Duration::from_millis(8);
+const WRITE_DELAY: Duration = Duration::from_millis(4);
+
+/// What the window showed when a preview came.
+#[derive(PartialEq)]
+pub struct PlaceOnShow {
+    step: Option<StepIndex>,
+    view: View,
+    page: Option<Page>,
+}
 
 impl App {
     pub(super) fn start_run(&mut self, goal: Goal) {
@@ -34,6 +43,7 @@ impl App {
             None => self.goal = Goal::Opening,
         }
         self.is_stale = true;
+        self.previewed = None;
         if let Some(open) = &mut self.exercise {
             open.verdict = None;
         }
@@ -43,6 +53,7 @@ impl App {
             goal: self.goal.clone(),
             follow: self.follow,
             records_all_unasked: self.records_all_unasked,
+            last_capture: self.last_capture.clone(),
         };
         self.jobs.start_run(request, delay);
     }
@@ -113,6 +124,42 @@ impl App {
         }
     }
 
+    /// Shows a simulation while the run goes on. Its goal stays, and no check starts.
+    pub(super) fn show_preview(&mut self, mut shown: Shown) {
+        self.jobs.release_frames();
+        self.error = None;
+        shown.checking = false;
+        let trace = shown.trace.clone();
+        self.replace_shown(shown);
+        if matches!(self.goal, Goal::Opening) {
+            self.go_to_opening(&trace);
+        }
+        self.previewed = Some(self.place_on_show());
+    }
+
+    fn place_on_show(&self) -> PlaceOnShow {
+        let step = self.shown.as_ref().and_then(|shown| shown.step()).map(|step| step.index);
+        PlaceOnShow { step, view: self.view, page: self.current_page() }
+    }
+
+    /// Puts a trace on show, at the place that corresponds to the current one.
+    fn replace_shown(&mut self, mut shown: Shown) {
+        // A page of the tour stays through a new run, in which its step may have another number.
+        let page = self.current_page();
+        if let Some(earlier) = &self.shown {
+            shown.session.resume(&earlier.session, |before, after, line| LineMap::new(before, after).map(line));
+        }
+        self.shown = Some(shown);
+        self.charts = Default::default();
+        self.leave_step();
+        if let Some(page) = page {
+            self.stay_on(page);
+        }
+        if let Some(comparison) = &self.comparison {
+            self.compare_with(comparison.trace.clone(), comparison.cost.clone());
+        }
+    }
+
     /// `options` are those that gave the trace.
     fn show_new_trace(&mut self, mut shown: Shown, options: Options) {
         let trace = shown.trace.clone();
@@ -140,20 +187,16 @@ impl App {
             _ => self.jobs.start_cost(trace.clone(), shown.scenario.clone(), &self.options),
         };
 
-        // A page of the tour stays through a new run, in which its step may have another number.
-        let page = self.current_page();
-        if let Some(earlier) = &self.shown {
-            shown.session.resume(&earlier.session, |before, after, line| LineMap::new(before, after).map(line));
+        // A user who has moved in the preview is not taken back to the opening.
+        if self.previewed.take().is_some_and(|place| place != self.place_on_show())
+            && matches!(self.goal, Goal::Opening)
+        {
+            self.goal = Goal::SamePlace;
         }
-        self.shown = Some(shown);
-        self.charts = Default::default();
-        self.leave_step();
-        if let Some(page) = page {
-            self.stay_on(page);
+        if trace.machine.engine == EngineKind::Gpu {
+            self.last_capture = shown.scenario.clone().map(|scenario| LastCapture { scenario, wave_size });
         }
-        if let Some(comparison) = &self.comparison {
-            self.compare_with(comparison.trace.clone(), comparison.cost.clone());
-        }
+        self.replace_shown(shown);
         self.go_to_goal(&trace);
     }
 

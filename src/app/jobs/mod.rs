@@ -6,6 +6,7 @@
 //! | Job | What it does | What cancels it |
 //! |---|---|---|
 //! | The run | Compiles and runs the open file, or reads a saved trace | The next run, or the user |
+//! | The preview | Simulates the open file while the run captures it | The end of the run |
 //! | The check | Simulates the file at every wave size, after a run | The next run |
 //! | The verdict | Checks an exercise on all its inputs, after a run | The next run |
 //! | A count | Counts what each line of a run costs | That its trace is neither shown nor compared with any more |
@@ -20,6 +21,7 @@
 mod check;
 mod cost;
 mod exercise;
+mod preview;
 mod query;
 mod record;
 mod run;
@@ -45,6 +47,7 @@ use lanescope_core::trace::{Explanation, StepIndex, Trace};
 
 pub use self::cost::CostJob;
 pub use self::exercise::case_name;
+pub use self::preview::LastCapture;
 use self::query::Query;
 pub use self::query::Reply;
 pub use self::record::{RecordEvent, RecordJob};
@@ -54,6 +57,7 @@ use self::watcher::FileWatcher;
 use super::action::Action;
 use super::course::Attempt;
 use super::drafts::Draft;
+use super::shown::Shown;
 use crate::lessons;
 use crate::run::Runner;
 
@@ -67,6 +71,8 @@ const MAX_HOLD: Duration = Duration::from_millis(400);
 pub enum Message {
     /// The run has loaded its file, well enough for the inputs to be edited.
     Loaded(Box<Form>),
+    /// A simulation to show until the run's capture is there.
+    Previewed(Box<Shown>),
     RunFinished(Box<FinishedRun>),
     Checked {
         wave_size: u32,
@@ -159,6 +165,10 @@ impl Jobs {
         self.held_until = Instant::now() + MAX_HOLD;
     }
 
+    pub fn release_frames(&mut self) {
+        self.held_until = Instant::now();
+    }
+
     /// What to show beside the Cancel button: the activity of the run, or else of the query or the oldest task.
     pub fn activity(&self) -> Option<String> {
         if self.running {
@@ -177,7 +187,7 @@ impl Jobs {
         let runner = self.runner.clone();
         self.threads.spawn(self.run_progress.clone(), move |outbox| {
             std::thread::sleep(delay);
-            let finished = request.run(&runner, &outbox.job, &|form| outbox.send(Message::Loaded(Box::new(form))));
+            let finished = request.run(&runner, &outbox.job, &|message| outbox.send(message));
             outbox.send(Message::RunFinished(Box::new(finished)));
         });
     }

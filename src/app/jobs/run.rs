@@ -18,6 +18,8 @@ use lanescope_core::scenario::{
 };
 use lanescope_core::trace::{EngineKind, Finding, Moment, Trace};
 
+use super::Message;
+use super::preview::{self, LastCapture};
 use super::threads::catch_panic;
 use crate::app::course::Page;
 use crate::app::document::{ScenarioText, text_on_disk};
@@ -82,7 +84,11 @@ pub struct RunRequest {
     pub follow: Follow,
     /// If the options record all workgroups, the user has not asked for that.
     pub records_all_unasked: bool,
+    pub last_capture: Option<LastCapture>,
 }
+
+/// Takes what a run has before it ends.
+pub(super) type Report<'r> = dyn Fn(Message) + Sync + 'r;
 
 pub struct FinishedRun {
     pub result: Result<Shown>,
@@ -98,12 +104,12 @@ pub struct FinishedRun {
 }
 
 impl RunRequest {
-    /// `offer_form` is called as soon as the inputs are known, so that they can be changed while a long run goes on.
-    pub(super) fn run(mut self, runner: &Mutex<Runner>, progress: &Progress, offer_form: &dyn Fn(Form)) -> FinishedRun {
+    /// The inputs are reported as soon as they are known, so that they can be changed while a long run goes on.
+    pub(super) fn run(mut self, runner: &Mutex<Runner>, progress: &Progress, report: &Report) -> FinishedRun {
         let files = lessons::files_with_edits(self.draft.edits.clone());
         let mut runner = runner.lock().unwrap_or_else(PoisonError::into_inner);
         let started = SystemTime::now();
-        let result = catch_panic(|| self.make_trace(&mut runner, &files, progress, offer_form));
+        let result = catch_panic(|| self.make_trace(&mut runner, &files, progress, report));
         drop(runner);
 
         // A run that fails may not have come to every file that its scenario names.
@@ -136,7 +142,7 @@ impl RunRequest {
         runner: &mut Runner,
         files: &Files,
         progress: &Progress,
-        offer_form: &dyn Fn(Form),
+        report: &Report,
     ) -> Result<Shown> {
         progress.check()?;
         let file = &self.draft.main_file;
@@ -145,7 +151,7 @@ impl RunRequest {
             return Ok(self.prepare_to_show(trace, None));
         }
 
-        let scenario = self.load(runner, files, progress, offer_form)?;
+        let scenario = self.load(runner, files, progress, report)?;
         // The size may have been chosen for another file, or before an edit.
         if self.options.wave_size.is_some_and(|size| scenario.check_wave_size(size).is_err()) {
             self.options.wave_size = None;
@@ -156,6 +162,7 @@ impl RunRequest {
         }
         let mut trace = match self.goal {
             Goal::Writer(byte) => record_writer(runner, &scenario, &mut self.options, byte, progress)?,
+            Goal::Opening | Goal::SamePlace => self.run_with_preview(runner, &scenario, progress, report)?,
             _ => runner.run(&scenario, &self.options, progress)?,
         };
         // A capture does not wait for a simulation. It gets these findings from the check.
@@ -168,6 +175,21 @@ impl RunRequest {
         Ok(self.prepare_to_show(trace, Some(scenario)))
     }
 
+    fn run_with_preview(
+        &self,
+        runner: &mut Runner,
+        scenario: &Arc<Scenario>,
+        progress: &Progress,
+        report: &Report,
+    ) -> Result<Trace> {
+        let mut run = || runner.run(scenario, &self.options, progress);
+        let Some(options) = preview::options_for(scenario, &self.options, self.last_capture.as_ref()) else {
+            return run();
+        };
+        let offer = |trace| report(Message::Previewed(Box::new(self.prepare_to_show(trace, Some(scenario.clone())))));
+        preview::beside(scenario, &options, offer, run)
+    }
+
     /// Whether an edit has removed the workgroups that are to be recorded, or has made them too many.
     fn has_outlived_its_workgroups(&self, scenario: &Scenario) -> bool {
         let recorded = &self.options.recorded;
@@ -177,13 +199,7 @@ impl RunRequest {
         !matches!(self.goal, Goal::Opening) && !recorded.may_be_in(scenario)
     }
 
-    fn load(
-        &self,
-        runner: &mut Runner,
-        files: &Files,
-        progress: &Progress,
-        offer_form: &dyn Fn(Form),
-    ) -> Result<Arc<Scenario>> {
+    fn load(&self, runner: &mut Runner, files: &Files, progress: &Progress, report: &Report) -> Result<Arc<Scenario>> {
         let file = &self.draft.main_file;
         let scenario = runner.load(file, files, &self.options, progress).map(Arc::new);
         let loaded = match &scenario {
@@ -196,7 +212,7 @@ impl RunRequest {
             } else {
                 ScenarioText::generated(file, Some(&loaded.scenario), &self.options).text
             };
-            offer_form(Form::of(&text, Some(loaded)));
+            report(Message::Loaded(Box::new(Form::of(&text, Some(loaded)))));
         }
         scenario
     }

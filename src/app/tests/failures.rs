@@ -44,6 +44,7 @@ fn a_panic_in_a_run_is_shown_and_files_are_still_watched() {
     let app = window.app_mut();
     let no_such_buffer = BufferByte { buffer: ResourceId(99), offset: 0, pass: PassId(0), likely_workgroup: None };
     let request = RunRequest {
+        last_capture: None,
         draft: app.document.draft.clone(),
         options: simulated(8),
         goal: Goal::Writer(no_such_buffer),

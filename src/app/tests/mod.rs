@@ -21,6 +21,8 @@ mod kernels;
 mod memory;
 mod palette;
 mod passes;
+#[cfg(unix)]
+mod preview;
 mod radix;
 #[cfg(unix)]
 mod recording;

@@ -27,7 +27,12 @@ impl Panels<'_> {
         };
         let machine = &shown.trace.machine;
         let Some(badge) = self.reference_badge(&shown.trace) else {
-            ui.menu_button(format!("{machine} ▾"), |ui| self.engine_menu(ui, Some(machine)));
+            let name = match (self.app.previewed.is_some() && self.app.jobs.running, width) {
+                (true, Width::Wide) => format!("{machine} · until the capture is in ▾"),
+                (true, Width::Narrow) => "Simulated for now ▾".into(),
+                (false, _) => format!("{machine} ▾"),
+            };
+            ui.menu_button(name, |ui| self.engine_menu(ui, Some(machine)));
             return;
         };
         let name = match width {

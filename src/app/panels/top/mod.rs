@@ -5,7 +5,9 @@ mod engine_menu;
 mod file_menu;
 mod workgroup_menu;
 
-use egui::{Button, Label, Stroke, Ui, vec2};
+use std::f32::consts::TAU;
+
+use egui::{Button, Label, Sense, Stroke, Ui, Vec2, vec2};
 use lanescope_core::scenario::Outcome;
 use lanescope_core::trace::Trace;
 
@@ -75,9 +77,27 @@ impl Panels<'_> {
     /// The background work that is under way, which takes the place of the search box.
     fn activity(&mut self, ui: &mut Ui, activity: String) {
         self.button(ui, "Cancel", Action::Cancel);
-        ui.spinner();
+        self.busy_ring(ui);
         let size = vec2(ACTIVITY_WIDTH.min(ui.available_width()), HEIGHT);
         ui.allocate_ui(size, |ui| ui.add(Label::new(self.dim(activity)).truncate()));
+    }
+
+    /// A ring of dots that turns in steps. A smooth spinner would take the processor from the work that it stands for.
+    fn busy_ring(&self, ui: &mut Ui) {
+        const DOTS: u32 = 8;
+        const STEP_SECONDS: f32 = 0.25;
+        let (rect, _) = ui.allocate_exact_size(vec2(18.0, 18.0), Sense::hover());
+        let steps = (ui.input(|input| input.time) / f64::from(STEP_SECONDS)) as u32;
+        for dot in 0..DOTS {
+            let direction = Vec2::angled(TAU * ((steps + dot) % DOTS) as f32 / DOTS as f32);
+            let strength = (dot + 1) as f32 / DOTS as f32;
+            ui.painter().circle_filled(
+                rect.center() + 6.0 * direction,
+                1.6,
+                color(self.theme.text).gamma_multiply(strength),
+            );
+        }
+        ui.ctx().request_repaint_after_secs(STEP_SECONDS);
     }
 
     /// It looks like a field, and opens the palette. It is in the middle of the window if there is room.
