@@ -1,18 +1,20 @@
-"""What probes cost on a real GPU, and how fast their records come back."""
+"""What probes cost to compile and to run, and how fast their records come back."""
 
 import json
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from timing import Command, JsonObject, Row, milliseconds, run, write_scenario
+from timing import Command, Finished, JsonObject, Row, milliseconds, run, write_scenario
 
 WORKGROUPS: int = 4096
 PAIRS: int = 2_097_152
 BUCKETS: int = 16
 RUNS: int = 3
 
-MAX_SLOWDOWN: float = 1.5
+MAX_FIRST_SECONDS_ON_LAVAPIPE: int = 3
+MAX_FIRST_AGAINST_UNTOUCHED: int = 2
+MAX_SLOWDOWN: float = 1.2
 MIN_VALUES_A_SECOND: float = 100e6
 
 
@@ -64,3 +66,26 @@ def local_sort(binary: Path, scratch: Path, shader: Path) -> Iterator[Row]:
     capture: Command = [binary, "run", scenario, "--engine", "gpu", "--json"]
     yield probe_cost(capture)
     yield readback_rate(capture)
+
+
+def first_capture(binary: Path, _scratch: Path, scenario: Path) -> Iterator[Row]:
+    """Captures a scenario with the drivers' shader caches off. Lanescope's own cache of SPIR-V is warm."""
+    uncached: Command = ["env", "MESA_SHADER_CACHE_DISABLE=true", "__GL_SHADER_DISK_CACHE=0"]
+    run([binary, "run", scenario, "--engine", "sim"])
+    capture: Command = [*uncached, binary, "run", scenario, "--engine", "gpu", "--time", "1", "--json"]
+    finished: list[Finished] = [run(capture) for _ in range(RUNS)]
+    seconds: float = median(one.seconds for one in finished)
+    reports: list[JsonObject] = [json.loads(one.output) for one in finished]
+    what: str = f"First capture of `{scenario.name}` on {reports[0]['device']}"
+    if "llvmpipe" in reports[0]["device"]:
+        limit: int = MAX_FIRST_SECONDS_ON_LAVAPIPE
+        yield Row(what, f"{seconds:.2f} s", f"{limit} s", seconds <= limit)
+        return
+
+    untouched: float = median(sum(one["plain_compile_seconds"] for one in report["timings"]) for report in reports)
+    yield Row(
+        f"{what}, against compiling its untouched modules",
+        f"{seconds:.2f} s against {untouched:.2f} s",
+        f"{MAX_FIRST_AGAINST_UNTOUCHED}×",
+        seconds <= MAX_FIRST_AGAINST_UNTOUCHED * untouched,
+    )

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import capture
+import growth
 import recording
 import simulator
 import traces
@@ -18,11 +19,14 @@ Benchmark = Callable[[Path, Path], Iterator[Row]]
 
 BENCHMARKS: dict[str, Benchmark] = {
     "peers": simulator.peers,
-    "scaling": simulator.scaling,
+    "matmul": simulator.matmul,
+    "scaling": growth.scaling,
     "check": simulator.lessons,
     "save": window.saving,
     "start": window.start,
     "trace": traces.long_trace,
+    "frames": traces.lesson_frames,
+    "diff": traces.difference,
     "record": recording.not_chosen,
 }
 
@@ -32,6 +36,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("binary", type=Path)
     parser.add_argument("--only", nargs="*", choices=list(BENCHMARKS), default=list(BENCHMARKS))
     parser.add_argument("--radix-sort", type=Path, metavar="HLSL", help="also time the GPU, on this kernel")
+    parser.add_argument("--first-capture", type=Path, nargs="+", default=[], metavar="FILE", help="also time these")
     parser.add_argument("--program", type=Path, help="the tests' Vulkan program, if it is already built")
     return parser.parse_args()
 
@@ -43,6 +48,8 @@ def main() -> int:
     chosen: list[Benchmark] = [benchmarks[name] for name in arguments.only]
     if arguments.radix_sort:
         chosen.append(partial(capture.local_sort, shader=arguments.radix_sort.resolve()))
+    for scenario in arguments.first_capture:
+        chosen.append(partial(capture.first_capture, scenario=scenario.resolve()))
 
     print(f"On {hardware()}\n\n| What | Measured | Target | |\n|---|---|---|---|")
     missed: bool = False

@@ -1,11 +1,12 @@
-"""Times the simulator beside its peers, at ten times the threads, and as it checks each lesson."""
+"""Times the simulator beside its peers and a compiled kernel, and as it checks each lesson."""
 
 import json
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from timing import BENCHES, MIB, Command, JsonObject, Row, milliseconds, run, run_with_peak, write_scenario
+from timing import BENCHES, Command, JsonObject, Row, medians_in_turns, milliseconds, run
 
 ROUNDS: int = 5
 RUNS_A_ROUND: int = 10
@@ -13,9 +14,9 @@ RUNS_A_ROUND: int = 10
 # These are the sizes in block_scan.wgsl and block_scan.json.
 WORKGROUP_SIZE: int = 256
 WORKGROUPS: int = 256
-ITEM_BYTES: int = 4
 
-MAX_TIME_AT_TEN_TIMES: int = 11
+MAX_AGAINST_LAVAPIPE: float = 1.5
+MAX_RUNS_A_CHECK: int = 12
 MAX_CHECK_SECONDS: float = 0.3
 
 
@@ -44,34 +45,30 @@ def peers(binary: Path, _scratch: Path) -> Iterator[Row]:
         oclgrind.append(run(["oclgrind-kernel", "--data-races", "block_scan.sim"]).seconds)
         reflect.append(float(run(["node", "wgsl_reflect.cjs"]).output))
     yield Row("`block_scan`, every check on, whole process", milliseconds(median(ours)))
-    yield peer_row("Oclgrind, `--data-races`", oclgrind, ours, min_speedup=30)
+    yield peer_row("Oclgrind, `--data-races`", oclgrind, ours, min_speedup=100)
     yield peer_row("wgsl_reflect, `detectRaces`", reflect, ours, min_speedup=100)
 
 
-def scaled_scan(binary: Path, scratch: Path, scale: int) -> Command:
-    workgroups: int = scale * WORKGROUPS
-    buffers: JsonObject = {"items": {"count": workgroups * WORKGROUP_SIZE, "fill": 1}}
-    path: Path = scratch / f"scan{workgroups}.json"
-    return simulate(binary, write_scenario(path, BENCHES / "block_scan.wgsl", buffers, {"workgroups": [workgroups]}))
+def matmul(binary: Path, _scratch: Path) -> Iterator[Row]:
+    """Lavapipe's time is that of the dispatch alone, so the quickest of each is taken, in turns."""
+    scenario: Path = BENCHES / "matmul.json"
+    capture: Command = [binary, "run", scenario, "--engine", "gpu", "--device", "lavapipe", "--time", "5", "--json"]
+    ours: float = math.inf
+    theirs: float = math.inf
+    for _ in range(ROUNDS):
+        theirs = min(theirs, json.loads(run(capture).output)["timings"][0]["plain_gpu_seconds"])
+        for _ in range(RUNS_A_ROUND // 2):
+            ours = min(ours, run(simulate(binary, scenario)).seconds)
+    yield Row(
+        "`matmul`, every check on, whole process, against lavapipe's dispatch",
+        f"{milliseconds(ours)} against {milliseconds(theirs)}: {ours / theirs:.2f}×",
+        f"{MAX_AGAINST_LAVAPIPE}×",
+        ours <= MAX_AGAINST_LAVAPIPE * theirs,
+    )
 
-
-def scaling(binary: Path, scratch: Path) -> Iterator[Row]:
-    scans: dict[int, Command] = {scale: scaled_scan(binary, scratch, scale) for scale in (1, 10, 100)}
-    small_times: list[float] = []
-    large_times: list[float] = []
-    for _ in range(ROUNDS * 2):
-        small_times.append(run(scans[1]).seconds)
-        large_times.append(run(scans[10]).seconds)
-    ratio: float = median(large_times) / median(small_times)
-    measured: str = f"{milliseconds(median(large_times))} against {milliseconds(median(small_times))}: {ratio:.1f}×"
-    yield Row("Ten times the threads", measured, f"{MAX_TIME_AT_TEN_TIMES}×", ratio <= MAX_TIME_AT_TEN_TIMES)
-
-    peaks: dict[int, int] = {scale: run_with_peak(scan).peak_bytes for scale, scan in scans.items()}
-    added_buffer_bytes: int = (100 - 10) * WORKGROUPS * WORKGROUP_SIZE * ITEM_BYTES
-    growth: float = (peaks[100] - peaks[10]) / added_buffer_bytes
-    sizes: str = ", ".join(f"{peak / MIB:.0f}" for peak in peaks.values())
-    measured = f"{sizes} MiB: {growth:.1f} bytes for each byte of buffer"
-    yield Row("Peak memory at 1, 10 and 100 times the threads", measured)
+    one_run, check = medians_in_turns([simulate(binary, scenario), [binary, "check", scenario]])
+    measured: str = f"{milliseconds(check)} against {milliseconds(one_run)}: {check / one_run:.1f}×"
+    yield Row("`check` of it, against one run", measured, f"{MAX_RUNS_A_CHECK}×", check <= MAX_RUNS_A_CHECK * one_run)
 
 
 def slowest_lesson_row(what: str, times: dict[str, float]) -> Row:

@@ -7,11 +7,13 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 BENCHES: Path = Path(__file__).resolve().parent
 ROOT: Path = BENCHES.parent
 MIB: int = 2**20
+TURNS: int = 9
 
 Command = list[str | Path]
 JsonObject = dict[str, Any]
@@ -64,8 +66,20 @@ def run_with_peak(command: Command) -> FinishedWithPeak:
         return FinishedWithPeak(finished.output, int(peak_kib.read()) * 1024)
 
 
-def write_scenario(path: Path, shader: Path, buffers: JsonObject, only_pass: JsonObject) -> Path:
-    path.write_text(json.dumps({"shader": os.fspath(shader), "buffers": buffers, "passes": [only_pass]}))
+def medians_in_turns(commands: list[Command]) -> list[float]:
+    """The commands take turns, so that a change in the machine's load falls on all of them."""
+    times: list[list[float]] = [[] for _ in commands]
+    for _ in range(TURNS):
+        for command, own in zip(commands, times):
+            own.append(run(command).seconds)
+    return [median(own) for own in times]
+
+
+def write_scenario(
+    path: Path, shader: Path, buffers: JsonObject, only_pass: JsonObject, expect: JsonObject | None = None
+) -> Path:
+    scenario: JsonObject = {"shader": os.fspath(shader), "buffers": buffers, "passes": [only_pass]}
+    path.write_text(json.dumps(scenario | {"expect": expect or {}}))
     return path
 
 

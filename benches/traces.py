@@ -1,4 +1,4 @@
-"""Times the window on a trace of a million steps, beside one of ten thousand."""
+"""Times the window on a trace of a million steps, beside one of ten thousand, and `diff` on two of them."""
 
 import json
 import math
@@ -6,10 +6,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from timing import MIB, FinishedWithPeak, JsonObject, Row, milliseconds, run, run_with_peak, whole_milliseconds
+from timing import (
+    MIB,
+    Command,
+    FinishedWithPeak,
+    JsonObject,
+    Row,
+    medians_in_turns,
+    milliseconds,
+    run,
+    run_with_peak,
+    whole_milliseconds,
+)
 
 # One round of the loop in long_run.wgsl makes this many steps.
 STEPS_A_ROUND: int = 72
+
+WIDE_LESSONS: list[str] = ["radix_tiles", "texture_reduction", "cooperative_matrix", "bank_conflicts", "stable_softmax"]
 
 MAX_BYTES_A_VALUE: int = 8
 MAX_OPEN_SECONDS: int = 1
@@ -25,10 +38,14 @@ class Measurement:
     peak_bytes: int
 
 
+def make_trace(binary: Path, trace: Path, steps: int) -> Command:
+    rounds: str = f"ROUNDS={math.ceil(steps / STEPS_A_ROUND)}"
+    return [binary, "run", "long_run.json", "--engine", "sim", "--wave-size", "32", "-D", rounds, "--save", trace]
+
+
 def measure(binary: Path, scratch: Path, steps: int) -> Measurement:
     trace: Path = scratch / f"{steps}.lanes"
-    rounds: str = f"ROUNDS={math.ceil(steps / STEPS_A_ROUND)}"
-    run([binary, "run", "long_run.json", "--engine", "sim", "--wave-size", "32", "-D", rounds, "--save", trace])
+    run(make_trace(binary, trace, steps))
     finished: FinishedWithPeak = run_with_peak([binary, "stopwatch", trace])
     report: JsonObject = json.loads(finished.output)
     assert report["steps"] >= steps, "the trace is too short"
@@ -67,3 +84,30 @@ def long_trace(binary: Path, scratch: Path) -> Iterator[Row]:
     yield Row("Working out a chart of Dataflow, median", milliseconds(long.report["chart"]["median"]))
     for view, times in long.report["frames"].items():
         yield percentile_row(f"A frame of {view}", times, short.report["frames"][view], MAX_FRAME_SECONDS)
+
+
+def lesson_frames(binary: Path, scratch: Path) -> Iterator[Row]:
+    """These lessons have what the long run lacks, such as textures, matrices, banks and many passes."""
+    times: dict[str, float] = {}
+    for lesson in WIDE_LESSONS:
+        trace: Path = scratch / f"{lesson}.lanes"
+        run([binary, "run", lesson, "--engine", "sim", "--wave-size", "128", "--save", trace])
+        for view, frames in json.loads(run([binary, "stopwatch", trace]).output)["frames"].items():
+            times[f"{view} of `{lesson}`"] = frames["p99"]
+    slowest: str = max(times, key=lambda name: times[name])
+    yield Row(
+        f"The slowest view of {len(WIDE_LESSONS)} lessons at 128 lanes, 99th percentile",
+        f"{milliseconds(times[slowest])} ({slowest})",
+        whole_milliseconds(MAX_FRAME_SECONDS),
+        times[slowest] < MAX_FRAME_SECONDS,
+    )
+
+
+def difference(binary: Path, scratch: Path) -> Iterator[Row]:
+    """The traces are equal, so `diff` has to go through all of both."""
+    first: Path = scratch / "first.lanes"
+    second: Path = scratch / "second.lanes"
+    run(make_trace(binary, first, 1_000_000))
+    making, comparing = medians_in_turns([make_trace(binary, second, 1_000_000), [binary, "diff", first, second]])
+    measured: str = f"{milliseconds(comparing)} against {milliseconds(making)}: {comparing / making:.2f}×"
+    yield Row("`diff` of two traces of a million steps, against making one", measured, "1×", comparing <= making)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from statistics import median
+from typing import IO
 
 from screen import SETTLE_SECONDS, Action, virtual_screen
 from timing import ROOT, Command, Row, milliseconds, whole_milliseconds
@@ -21,21 +22,19 @@ LESSON: str = "masked_scan"
 EDITED_EXPRESSION: str = "items[thread]"
 
 
+MAX_BUILT_SECONDS: float = 0.016
+ENGINES: dict[str, list[str]] = {
+    "simulated": ["--engine", "sim"],
+    "captured on lavapipe": ["--engine", "gpu", "--device", "lavapipe"],
+}
+
+
 @dataclass
-class Engine:
-    description: str
-    options: list[str]
-    max_seconds: float
+class Built:
+    """The seconds from a save to the first frame that shows it, and to the one with the run's own trace."""
 
-    def row(self, end: str, seconds: float) -> Row:
-        what: str = f"Saving, {self.description}, until {end}"
-        return Row(what, milliseconds(seconds), whole_milliseconds(self.max_seconds), seconds < self.max_seconds)
-
-
-ENGINES: list[Engine] = [
-    Engine("simulated", ["--engine", "sim"], max_seconds=0.05),
-    Engine("captured on lavapipe", ["--engine", "gpu", "--device", "lavapipe"], max_seconds=0.15),
-]
+    first: float
+    last: float
 
 
 def start(binary: Path, scratch: Path) -> Iterator[Row]:
@@ -43,12 +42,12 @@ def start(binary: Path, scratch: Path) -> Iterator[Row]:
     times: list[float] = []
     with virtual_screen(scratch) as screen:
         for _ in range(STARTS):
-            with screen.showing([binary, "--device", "lavapipe"]) as seconds:
+            with screen.showing([binary, LESSON, "--engine", "gpu", "--device", "lavapipe"]) as seconds:
                 times.append(seconds)
     first: float = times[0]
     later: float = median(times[1:])
     yield Row(
-        "Start until the first lesson is drawn",
+        "Start until a lesson is drawn",
         f"{milliseconds(later)}; the very first time {milliseconds(first)}",
         f"{MAX_START_SECONDS} s",
         max(first, later) < MAX_START_SECONDS,
@@ -64,34 +63,47 @@ def random_saves(shader: Path, source: str) -> list[Action]:
     return saves
 
 
-def seconds_until_built(stopwatch: Command, saves: list[Action]) -> list[float]:
+def wait_for_frames(lines: IO[str]) -> Built:
+    start: float = time.perf_counter()
+    line: str = lines.readline()
+    first: float = time.perf_counter() - start
+    if line.startswith("preview"):
+        line = lines.readline()
+    assert line, "the run failed"
+    return Built(first, time.perf_counter() - start)
+
+
+def seconds_until_built(stopwatch: Command, saves: list[Action]) -> list[Built]:
     """Times each save with `lanescope stopwatch`, which has no display, and prints a line when a frame is built."""
-    times: list[float] = []
+    times: list[Built] = []
     with subprocess.Popen(stopwatch, stdout=subprocess.PIPE, text=True) as window:
         assert window.stdout
-        assert window.stdout.readline(), "the first run failed"
+        wait_for_frames(window.stdout)
         for save in saves:
             time.sleep(SETTLE_SECONDS)
-            saved_at: float = time.perf_counter()
             save()
-            assert window.stdout.readline(), "the run failed"
-            times.append(time.perf_counter() - saved_at)
+            times.append(wait_for_frames(window.stdout))
         window.kill()
     return times
 
 
 def saving(binary: Path, scratch: Path) -> Iterator[Row]:
-    for folder in ("scenarios", "shaders"):
+    for folder in ("references", "scenarios", "shaders"):
         shutil.copytree(ROOT / folder, scratch / folder)
     scenario: Path = scratch / "scenarios" / f"{LESSON}.json"
     shader: Path = scratch / "shaders" / f"{LESSON}.wgsl"
     source: str = shader.read_text()
 
     with virtual_screen(scratch) as screen:
-        for engine in ENGINES:
-            stopwatch: Command = [binary, "stopwatch", scenario, *engine.options]
-            built: list[float] = seconds_until_built(stopwatch, random_saves(shader, source))
-            with screen.showing([binary, scenario, *engine.options]):
+        for engine, options in ENGINES.items():
+            stopwatch: Command = [binary, "stopwatch", scenario, *options]
+            built: list[Built] = seconds_until_built(stopwatch, random_saves(shader, source))
+            with screen.showing([binary, scenario, *options]):
                 drawn: list[float] = [screen.seconds_until_drawn(save) for save in random_saves(shader, source)]
-            yield engine.row("the frame is built", median(built))
-            yield engine.row("lavapipe has drawn it", median(drawn))
+            first: float = median(one.first for one in built)
+            last: float = median(one.last for one in built)
+            target: str = whole_milliseconds(MAX_BUILT_SECONDS)
+            yield Row(f"Saving, {engine}, until a frame is built", milliseconds(first), target, first < MAX_BUILT_SECONDS)
+            if "gpu" in options:
+                yield Row("The same until the frame with the capture is built", milliseconds(last))
+            yield Row("The same until lavapipe has drawn the last frame", milliseconds(median(drawn)))
