@@ -159,3 +159,25 @@ fn records_that_come_back_in_several_batches_are_all_decoded() {
     assert_eq!(trace.cut(), None);
     assert!(stored == sums);
 }
+
+/// On lavapipe, a small pass runs its probes in every workgroup, and a large one only in those that are recorded.
+#[test]
+fn workgroups_that_are_not_recorded_leave_no_steps_however_long_they_run() {
+    let shader = "@group(0) @binding(0) var<storage, read_write> out: array<u32>;
+        @compute @workgroup_size(8) fn main(@builtin(global_invocation_id) id: vec3u) {
+            var sum = id.x;
+            for (var i = 0u; i < select(2000u, 3u, id.x / 16 == 1); i++) { sum += i; }
+            out[id.x] = sum;
+        }";
+    for workgroups in [6, 600] {
+        let scenario = json!({ "shader": "k.wgsl", "workgroups": workgroups }).to_string();
+        let folder = Folder::with(&[("k.wgsl", shader), ("s.json", &scenario)]);
+        assert_eq!(folder.on_lavapipe(8, "run s.json --workgroup 2..4 --save t.lanes").status, 0);
+        let trace = lanescope::Trace::open(folder.path("t.lanes")).unwrap();
+        let stores = trace.steps().filter(|step| step.kind() == "store");
+        let stored: Vec<_> =
+            stores.flat_map(|step| (0..8).filter_map(move |lane| step.values(lane))).flatten().collect();
+        assert_eq!(stored, (16..32).map(|thread| lanescope::Value::Integer(thread + 3)).collect::<Vec<_>>());
+        assert_eq!(trace.cut(), None);
+    }
+}

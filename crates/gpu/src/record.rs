@@ -2,11 +2,11 @@
 //!
 //! Each thread has a *stream*, to which it appends a *record* at every site that it runs. A record is the number of
 //! the site, the ballot of the active lanes, and the words of the site's values. It is padded to whole *chunks* of
-//! four words, so most records take one store:
+//! four words, so most records take one store. The padding may have any value:
 //!
 //! ```text
-//! [site, mask, x, 0]                       a u32, in a wave of up to 32 lanes
-//! [site, mask 0, mask 1, x] [y, z, 0, 0]   a vec3u, in a wave of 64 lanes
+//! [site, mask, x, _]                       a u32, in a wave of up to 32 lanes
+//! [site, mask 0, mask 1, x] [y, z, _, _]   a vec3u, in a wave of 64 lanes
 //! ```
 //!
 //! The streams of 32 neighbouring threads form a *band*. They all have the same capacity, and are interleaved chunk

@@ -77,7 +77,7 @@ impl Target for Modules {
         self.sandbox.write("k.spv", input);
         let scenario = self.sandbox.load("k.spv")?;
         let random = &mut random_from(input);
-        let variant = pick(&[Variant::Plain, Variant::RecordSome], random);
+        let variant = pick(&[Variant::Plain, Variant::RecordSome, Variant::RecordSomeInOneCopy], random);
         // The device may lack what the module needs. That is no reason to refuse it, since the simulator can run it.
         drop(lanescope_gpu::build(&scenario.kernels[0], &imaginary_device(random), variant));
         simulate_and_report(&scenario)

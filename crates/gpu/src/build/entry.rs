@@ -64,9 +64,16 @@ impl Builder<'_> {
             Variant::Plain | Variant::RecordNone => self.call_kernel(),
             Variant::RecordAll => {
                 let position = self.position_among_recorded_workgroups();
-                self.with_probes(position, Self::call_kernel);
+                self.with_probes(position, None, Self::call_kernel);
             }
             Variant::RecordSome => self.call_kernel_with_probes_if_recorded(),
+            Variant::RecordSomeInOneCopy => {
+                let position = self.position_among_recorded_workgroups();
+                let is_recorded = self.is_recorded(position);
+                let first = self.asm.uint_constant(0);
+                let position = self.asm.uint_op(Op::Select, &[is_recorded, position, first]);
+                self.with_probes(position, Some(is_recorded), Self::call_kernel);
+            }
         }
 
         if self.variant.is_instrumented() {
@@ -95,9 +102,13 @@ impl Builder<'_> {
 
     fn call_kernel_with_probes_if_recorded(&mut self) {
         let position = self.position_among_recorded_workgroups();
+        let is_recorded = self.is_recorded(position);
+        self.if_else(is_recorded, |builder| builder.with_probes(position, None, Self::call_kernel), Self::call_kernel);
+    }
+
+    fn is_recorded(&mut self, position: Word) -> Word {
         let recorded_count = self.read_control(BufferIndex::Constant(control::RECORDED_COUNT));
-        let is_recorded = self.asm.bool_op(Op::ULessThan, &[position, recorded_count]);
-        self.if_else(is_recorded, |builder| builder.with_probes(position, Self::call_kernel), Self::call_kernel);
+        self.asm.bool_op(Op::ULessThan, &[position, recorded_count])
     }
 
     /// How far this workgroup comes after the first recorded one. For an earlier workgroup the subtraction wraps, so

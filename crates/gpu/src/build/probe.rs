@@ -9,8 +9,8 @@
 //!
 //! ```text
 //! start = min(cursor, limit)
-//! records[start]          = (site 4, mask, x, 0)
-//! records[start + 1 * 32] = (site 5, mask, y, 0)
+//! records[start]          = (site 4, mask, x, _)
+//! records[start + 1 * 32] = (site 5, mask, y, _)
 //! cursor += 2 * 32
 //! ```
 
@@ -34,7 +34,15 @@ const MAX_CURSOR: u32 = 1 << 31;
 impl Builder<'_> {
     /// Opens the thread's stream, lets `write_code` write code with probes, and closes the stream.
     /// `workgroup_position` is the position of this workgroup among those that are recorded.
-    pub fn with_probes(&mut self, workgroup_position: Word, write_code: impl FnOnce(&mut Self)) {
+    ///
+    /// Where the condition `owns_stream` fails, the thread starts at the stream's limit and leaves its header alone. So
+    /// it writes only to the spare chunks, which nobody reads.
+    pub fn with_probes(
+        &mut self,
+        workgroup_position: Word,
+        owns_stream: Option<Word>,
+        write_code: impl FnOnce(&mut Self),
+    ) {
         let debug_info = &self.kernel.debug_info;
         let first_stream = self.asm.uint_op_imm(Op::IMul, workgroup_position, debug_info.threads());
         let thread = self.thread_index();
@@ -43,21 +51,33 @@ impl Builder<'_> {
         let first_header = control::first_stream_header(debug_info);
         let header_field = |field: u32| BufferIndex::Relative { base, offset: first_header + field };
 
-        let start = self.read_control(header_field(StreamHeader::START));
-        self.store_private(Private::Cursor, start);
+        let mut start = self.read_control(header_field(StreamHeader::START));
         let limit = self.read_control(header_field(StreamHeader::LIMIT));
+        if let Some(owns_stream) = owns_stream {
+            start = self.asm.uint_op(Op::Select, &[owns_stream, start, limit]);
+        }
+        self.store_private(Private::Cursor, start);
         self.store_private(Private::StreamLimit, limit);
 
-        self.report_built_in(BuiltIn::SubgroupId, header_field(StreamHeader::WAVE));
-        self.report_built_in(BuiltIn::SubgroupLocalInvocationId, header_field(StreamHeader::LANE));
-        self.report_built_in(BuiltIn::SubgroupSize, header_field(StreamHeader::WAVE_SIZE));
+        self.as_owner(owns_stream, |builder| {
+            builder.report_built_in(BuiltIn::SubgroupId, header_field(StreamHeader::WAVE));
+            builder.report_built_in(BuiltIn::SubgroupLocalInvocationId, header_field(StreamHeader::LANE));
+            builder.report_built_in(BuiltIn::SubgroupSize, header_field(StreamHeader::WAVE_SIZE));
+        });
 
         self.probing = true;
         write_code(self);
         self.probing = false;
 
         let end = self.load_private(Private::Cursor);
-        self.write_control(header_field(StreamHeader::END), end);
+        self.as_owner(owns_stream, |builder| builder.write_control(header_field(StreamHeader::END), end));
+    }
+
+    fn as_owner(&mut self, owns_stream: Option<Word>, write_code: impl FnOnce(&mut Self)) {
+        match owns_stream {
+            Some(condition) => self.if_then(condition, write_code),
+            None => write_code(self),
+        }
     }
 
     fn report_built_in(&mut self, built_in: BuiltIn, destination: BufferIndex) {
@@ -93,7 +113,8 @@ impl Builder<'_> {
 
     fn store_record(&mut self, position: Word, site_number: Word, values: &[Word]) {
         let active_mask = self.active_mask();
-        let padding = self.asm.uint_constant(0);
+        // Lavapipe compiles a loop over the lanes for each word that is stored, but leaves out undefined ones.
+        let padding = self.asm.uint_op(Op::Undef, &[]);
 
         let mut words = vec![site_number];
         for index in 0..self.device.mask_words() {

@@ -1,5 +1,12 @@
 //! The forms in which a kernel can be rewritten.
 
+use lanescope_core::scenario::Dispatch;
+
+use crate::capabilities::Capabilities;
+
+/// A CPU driver runs the probes of this many threads in less time than it compiles a second copy of a kernel.
+const MAX_THREADS_IN_ONE_COPY: u64 = 4096;
+
 /// Which instrumentation a rewritten module has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Variant {
@@ -9,17 +16,24 @@ pub enum Variant {
     RecordAll,
     /// Some workgroups record their steps. The others branch off at the start, into a copy without probes.
     RecordSome,
-    /// No workgroup records its steps, but loops are limited and hazards are reported as in the other two.
+    /// Some workgroups record their steps. The others run the same code, and their records are thrown away. That is
+    /// slower to run, but quicker to compile.
+    RecordSomeInOneCopy,
+    /// No workgroup records its steps, but loops are limited and hazards are reported as in those that record.
     RecordNone,
 }
 
 impl Variant {
-    /// The variant that records `recorded_workgroups` of a pass's `all_workgroups`.
-    pub(crate) fn recording(recorded_workgroups: usize, all_workgroups: usize) -> Self {
-        if recorded_workgroups == 0 {
+    /// The variant that records the chosen workgroups of a pass.
+    pub(crate) fn recording(dispatch: &Dispatch, device: &Capabilities) -> Self {
+        let workgroups = dispatch.pass().workgroup_count();
+        let threads = u64::from(workgroups) * u64::from(dispatch.kernel().debug_info.threads());
+        if dispatch.recorded.is_empty() {
             Self::RecordNone
-        } else if recorded_workgroups == all_workgroups {
+        } else if dispatch.recorded.len() == workgroups as usize {
             Self::RecordAll
+        } else if device.on_cpu && threads <= MAX_THREADS_IN_ONE_COPY {
+            Self::RecordSomeInOneCopy
         } else {
             Self::RecordSome
         }
@@ -36,6 +50,7 @@ impl Variant {
             Self::Plain => "plain",
             Self::RecordAll => "recordall",
             Self::RecordSome => "recordsome",
+            Self::RecordSomeInOneCopy => "recordsome_one_copy",
             Self::RecordNone => "recordnone",
         }
     }

@@ -126,7 +126,7 @@ impl<'a> Capture<'a> {
     fn run_probed(&mut self, dispatch: &Dispatch) -> Result<ProbedRun> {
         let kernel = dispatch.pass().kernel;
         let debug_info = &dispatch.kernel().debug_info;
-        let variant = Variant::recording(dispatch.recorded.len(), dispatch.pass().workgroup_count() as usize);
+        let variant = Variant::recording(dispatch, self.capabilities());
         let module = self.modules.rewritten(dispatch.scenario, kernel, variant)?;
         let max_total = capacity::max_total(dispatch, self.capabilities())?;
 
