@@ -21,14 +21,16 @@ MAX_BYTES_A_BYTE: int = 5
 
 def block_scan(scratch: Path, workgroups: int) -> Path:
     buffers: JsonObject = {"items": {"count": workgroups * WORKGROUP_SIZE, "fill": 1}}
-    return write_scenario(scratch / f"scan{workgroups}.json", BENCHES / "block_scan.wgsl", buffers, {"workgroups": [workgroups]})
+    path: Path = scratch / f"scan{workgroups}.json"
+    return write_scenario(path, BENCHES / "block_scan.wgsl", buffers, {"workgroups": [workgroups]})
 
 
 def last_block(scratch: Path, workgroups: int) -> Path:
     items: int = workgroups * LAST_BLOCK_WORKGROUP_SIZE
     buffers: JsonObject = {"x": {"count": items, "fill": 1}, "partial": {"count": workgroups}, "C": {"fill": 0}}
     path: Path = scratch / f"last_block{workgroups}.json"
-    return write_scenario(path, BENCHES / "last_block.comp", buffers, {"workgroups": [workgroups]}, {"C": [workgroups, items]})
+    expect: JsonObject = {"C": [workgroups, items]}
+    return write_scenario(path, BENCHES / "last_block.comp", buffers, {"workgroups": [workgroups]}, expect)
 
 
 def long_kernel(scratch: Path, functions: int) -> Path:
@@ -81,7 +83,8 @@ def look_back_memory(binary: Path, scratch: Path) -> Row:
     peak: int = run_with_peak(scan).peak_bytes
     ratio: float = peak / ((2 * items + LOOK_BACK_TILES) * ITEM_BYTES)
     measured: str = f"{peak / MIB:.0f} MiB: {ratio:.1f} bytes for each byte of buffer"
-    return Row("Peak memory of `look_back`, 10 million items", measured, f"{MAX_BYTES_A_BYTE}", ratio <= MAX_BYTES_A_BYTE)
+    target: str = f"{MAX_BYTES_A_BYTE} bytes"
+    return Row("Peak memory of `look_back`, 10 million items", measured, target, ratio <= MAX_BYTES_A_BYTE)
 
 
 def scaling(binary: Path, scratch: Path) -> Iterator[Row]:

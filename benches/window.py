@@ -103,7 +103,8 @@ def saving(binary: Path, scratch: Path) -> Iterator[Row]:
             first: float = median(one.first for one in built)
             last: float = median(one.last for one in built)
             target: str = whole_milliseconds(MAX_BUILT_SECONDS)
-            yield Row(f"Saving, {engine}, until a frame is built", milliseconds(first), target, first < MAX_BUILT_SECONDS)
+            what: str = f"Saving, {engine}, until a frame is built"
+            yield Row(what, milliseconds(first), target, first < MAX_BUILT_SECONDS)
             if "gpu" in options:
                 yield Row("The same until the frame with the capture is built", milliseconds(last))
             yield Row("The same until lavapipe has drawn the last frame", milliseconds(median(drawn)))
