@@ -169,10 +169,11 @@ fn workgroups_that_are_not_recorded_leave_no_steps_however_long_they_run() {
             for (var i = 0u; i < select(2000u, 3u, id.x / 16 == 1); i++) { sum += i; }
             out[id.x] = sum;
         }";
-    for workgroups in [6, 600] {
+    for (workgroups, path) in [(6, "native"), (6, "portable"), (600, "native")] {
         let scenario = json!({ "shader": "k.wgsl", "workgroups": workgroups }).to_string();
         let folder = Folder::with(&[("k.wgsl", shader), ("s.json", &scenario)]);
-        assert_eq!(folder.on_lavapipe(8, "run s.json --workgroup 2..4 --save t.lanes").status, 0);
+        let command = format!("run s.json --workgroup 2..4 --gpu-path {path} --save t.lanes");
+        assert_eq!(folder.on_lavapipe(8, &command).status, 0);
         let trace = lanescope::Trace::open(folder.path("t.lanes")).unwrap();
         let stores = trace.steps().filter(|step| step.kind() == "store");
         let stored: Vec<_> =

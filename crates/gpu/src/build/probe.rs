@@ -113,8 +113,9 @@ impl Builder<'_> {
 
     fn store_record(&mut self, position: Word, site_number: Word, values: &[Word]) {
         let active_mask = self.active_mask();
-        // Lavapipe compiles a loop over the lanes for each word that is stored, but leaves out undefined ones.
-        let padding = self.asm.uint_op(Op::Undef, &[]);
+        // Lavapipe compiles a loop over the lanes for each word that is stored, but leaves out undefined ones. wgpu's
+        // SPIR-V front end cannot read an `OpUndef` in a function.
+        let padding = if self.is_portable() { self.asm.uint_constant(0) } else { self.asm.uint_op(Op::Undef, &[]) };
 
         let mut words = vec![site_number];
         for index in 0..self.device.mask_words() {
