@@ -29,7 +29,7 @@ pub enum Request {
         path: GpuPath,
     },
     /// Blob `n` has the initial contents of buffer `n`. A buffer without a blob starts as zeros.
-    Run(Submission),
+    Run(Box<Submission>),
 }
 
 /// One dispatch, with all that it needs except the contents of its buffers.

@@ -228,7 +228,7 @@ impl<'d> Job<'d> {
         let are_textures: Vec<bool> =
             submission.buffers.iter().map(|buffer| matches!(buffer.kind, AllocationKind::Texture(_))).collect();
 
-        let request = Request::Run(Submission { repeats, ..submission });
+        let request = Request::Run(Box::new(Submission { repeats, ..submission }));
         let Message { body, mut blobs } =
             worker.ask(&request, &contents, dispatch.limits.timeout, dispatch.progress)?;
         let Reply::Done { gpu_seconds, compile_seconds, relocations } = body else {
