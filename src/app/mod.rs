@@ -49,7 +49,7 @@ use lanescope_core::figure::{Theme, View, ViewOptions};
 use lanescope_core::files::FilePath;
 use lanescope_core::run::Options;
 use lanescope_core::scenario::edit::Form;
-use lanescope_core::trace::Trace;
+use lanescope_core::trace::{StepIndex, Trace};
 
 use self::act::CommandLine;
 use self::action::{Action, Dialog, File, Purpose, Question, Topic};
@@ -237,6 +237,11 @@ impl App {
 
     fn binding(&self, command: Command) -> &Binding {
         self.bindings.iter().find(|binding| binding.command == command).expect("every command has a binding")
+    }
+
+    /// There is none without a trace, or if that is empty.
+    fn current_step_index(&self) -> Option<StepIndex> {
+        Some(self.shown.as_ref()?.step()?.index)
     }
 
     fn breakpoints(&self) -> &[Breakpoint] {

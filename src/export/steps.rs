@@ -34,8 +34,10 @@ impl Picture {
         {
             return Ok(Some(step));
         }
-        let last_of_first_wave = waves.iter().find_map(|&wave| trace.wave_steps(wave).last().copied());
-        Ok(last_of_first_wave.filter(|_| is_chosen))
+        if !is_chosen {
+            return Ok(None);
+        }
+        Ok(waves.iter().find_map(|&wave| trace.wave_steps(wave).last().copied()))
     }
 
     /// The recorded waves that fit `--pass`, `--in-workgroup` and `--wave`, in the order in which they started.

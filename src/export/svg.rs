@@ -149,13 +149,18 @@ pub fn escaped(text: &str) -> String {
 
 // The functions that write attributes put a space before each.
 
+/// The colour without its opacity, as `#rrggbb`.
+pub fn css_color(Color { red, green, blue, .. }: Color) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
 /// Writes the attribute `name`, which is `fill` or `stroke`, and its opacity unless the colour is opaque.
 pub fn color_attributes(name: &str, color: Color) -> String {
-    let Color { red, green, blue, alpha } = color;
+    let alpha = color.alpha;
     if alpha == 0 {
         return format!(r#" {name}="none""#);
     }
-    let mut attributes = format!(r##" {name}="#{red:02x}{green:02x}{blue:02x}""##);
+    let mut attributes = format!(r#" {name}="{}""#, css_color(color));
     if alpha < u8::MAX {
         attributes += &format!(r#" {name}-opacity="{}""#, number(f32::from(alpha) / f32::from(u8::MAX)));
     }

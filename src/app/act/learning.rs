@@ -45,10 +45,14 @@ impl App {
     }
 
     fn adjacent_page(&self, offset: isize) -> Option<Page> {
-        let shown = self.shown.as_ref().filter(|_| self.exercise.is_none())?;
+        if self.exercise.is_some() {
+            return None;
+        }
+        let shown = self.shown.as_ref()?;
         let pages = Page::all(&shown.trace.about.guide);
-        let current = pages.iter().position(|&page| Some(page) == self.current_page())?;
-        pages.get(current.checked_add_signed(offset)?).copied()
+        let current = self.current_page()?;
+        let position = pages.iter().position(|&page| page == current)?;
+        pages.get(position.checked_add_signed(offset)?).copied()
     }
 
     /// The page that the reader has turned to. Once they step away from it, it is the note on the latest line that has one.
@@ -59,7 +63,7 @@ impl App {
         let pages = Page::all(&shown.trace.about.guide);
         let turned = self.turned_page.filter(|turned| pages.contains(&turned.page));
         if let Some(TurnedPage { page, step }) = turned
-            && (page == Page::Suggestion || step == shown.step().map(|step| step.index))
+            && (page == Page::Suggestion || step == self.current_step_index())
         {
             return Some(page);
         }
@@ -94,8 +98,7 @@ impl App {
 
     /// Makes a page the one that goes with the current step.
     pub(super) fn stay_on(&mut self, page: Page) {
-        let step = self.shown.as_ref().and_then(|shown| shown.step()).map(|step| step.index);
-        self.turned_page = Some(TurnedPage { page, step });
+        self.turned_page = Some(TurnedPage { page, step: self.current_step_index() });
     }
 
     fn show_beginning(&mut self, trace: &Trace) -> Result<()> {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use lanescope_core::figure::ViewOptions;
 use lanescope_core::files::FilePath;
-use lanescope_core::run::{EngineChoice, Options, Recorded};
+use lanescope_core::run::{Options, Recorded};
 use lanescope_core::scenario::Overrides;
 use lanescope_core::scenario::edit::Form;
 
@@ -98,9 +98,8 @@ impl App {
             self.add_to_notice("--entry, -D and --workgroup hold only for the file that the command line named.");
         }
         // The notes of a lesson speak of one wave size, so the course is simulated unless the user says otherwise.
-        let is_left_open = self.options.engine == EngineChoice::Auto && self.options.gpu.device.is_none();
-        if is_left_open && lessons::name_of(&self.document.opened).is_some() {
-            self.options.engine = EngineChoice::Sim;
+        if lessons::name_of(&self.document.opened).is_some() {
+            self.options.default_to_simulator();
         }
         self.announce_file();
         self.start_run(Goal::Opening);

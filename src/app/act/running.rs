@@ -138,8 +138,7 @@ impl App {
     }
 
     fn place_on_show(&self) -> PlaceOnShow {
-        let step = self.shown.as_ref().and_then(|shown| shown.step()).map(|step| step.index);
-        PlaceOnShow { step, view: self.view, page: self.current_page() }
+        PlaceOnShow { step: self.current_step_index(), view: self.view, page: self.current_page() }
     }
 
     /// Puts a trace on show, at the place that corresponds to the current one.

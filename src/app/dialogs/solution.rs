@@ -4,12 +4,11 @@ use egui::{Label, ScrollArea, Ui};
 use lanescope_core::files::syntax::Dialect;
 
 use crate::app::action::Learn;
-use crate::app::panels::{ListingCache, Panels};
+use crate::app::panels::{DETAIL_TEXT, ListingCache, Panels};
 
 pub const MAX_WIDTH: f32 = 720.0;
 /// The height that the text leaves for the button under it.
 const BUTTON_HEIGHT: f32 = 40.0;
-const HINT_TEXT: f32 = 12.5;
 
 #[derive(Default)]
 pub struct SolutionDialog {
@@ -26,7 +25,7 @@ impl SolutionDialog {
             // Taken together, the hints say how it works.
             ui.set_max_width(width);
             for hint in &open.exercise.hints {
-                ui.label(panels.prose(hint, HINT_TEXT, panels.theme.text_dim));
+                ui.label(panels.prose(hint, DETAIL_TEXT, panels.theme.text_dim));
             }
             ui.add(Label::new(listing.job(0..text.trim_end().len())).extend().selectable(true));
         });

@@ -79,9 +79,7 @@ fn count(context: &mut CommandContext, file: &Path, request: Request) -> Result<
     }
 
     // The same command must give the same counts on every machine, so the GPU is used only on request.
-    if options.engine == EngineChoice::Auto && options.gpu.device.is_none() {
-        options.engine = EngineChoice::Sim;
-    }
+    options.default_to_simulator();
     let (path, files) = context.locate(file, &options)?;
     with_spinner(|progress| {
         let scenario = context.runner.load(&path, &files, &options, progress)?;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use lanescope_core::base::error::Result;
 use lanescope_core::base::printable::printable;
 use lanescope_core::base::progress::Progress;
-use lanescope_core::run::{EngineChoice, Options, Recorded};
+use lanescope_core::run::{Options, Recorded};
 use lanescope_core::scenario::Overrides;
 use lanescope_core::trace::Trace;
 
@@ -51,8 +51,8 @@ impl<'f> PictureRun<'f> {
         let may_record_more = is_run && flags.workgroup.is_none();
         // The same command must give the same picture on every machine, so the GPU is used only on request.
         let mut options = Options::from(flags);
-        if is_run && options.engine == EngineChoice::Auto && options.gpu.device.is_none() {
-            options.engine = EngineChoice::Sim;
+        if is_run {
+            options.default_to_simulator();
         }
         Ok(Self { file, options, may_record_more })
     }

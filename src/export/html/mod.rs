@@ -8,11 +8,11 @@ mod page;
 use std::collections::HashMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use lanescope_core::figure::{Color, Theme};
+use lanescope_core::figure::Theme;
 use serde_json::{Value, json};
 
 use super::fonts;
-use super::svg::{MONO_FAMILIES, escaped};
+use super::svg::{MONO_FAMILIES, css_color, escaped};
 
 /// The browser itself then refuses to load anything.
 const POLICY: &str =
@@ -102,8 +102,4 @@ fn css_variables(theme: &Theme) -> String {
         variables += &format!(" --{name}: {};", css_color(color));
     }
     variables
-}
-
-fn css_color(Color { red, green, blue, .. }: Color) -> String {
-    format!("#{red:02x}{green:02x}{blue:02x}")
 }

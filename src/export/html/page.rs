@@ -10,14 +10,14 @@ use lanescope_core::scenario::{Exercise, Note, Outcome};
 use lanescope_core::trace::{StepIndex, Trace};
 use serde_json::{Value, json};
 
-use super::{Book, Entry, css_color};
+use super::{Book, Entry};
 use crate::export::frames::{self, Slide, Tooltip};
 use crate::export::outlines::Outlines;
 use crate::export::picture::Picture;
 use crate::export::steps::covered_steps;
 use crate::export::style::Style;
 use crate::export::subject::Subject;
-use crate::export::svg::{self, Viewer, escaped, rect_attributes};
+use crate::export::svg::{self, Viewer, css_color, escaped, rect_attributes};
 
 /// The most steps of a page, unless `--steps` chooses them.
 const DEFAULT_STEPS: usize = 200;

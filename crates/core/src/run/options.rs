@@ -92,6 +92,13 @@ impl Options {
         Ok(())
     }
 
+    /// Chooses the simulator, unless an engine or a device was asked for.
+    pub fn default_to_simulator(&mut self) {
+        if self.engine == EngineChoice::Auto && self.gpu.device.is_none() {
+            self.engine = EngineChoice::Sim;
+        }
+    }
+
     /// The flag of the first option that is given and that only the simulator can follow.
     pub fn simulator_only(&self) -> Option<&'static str> {
         if self.live_lanes.is_some() {

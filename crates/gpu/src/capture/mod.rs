@@ -132,7 +132,7 @@ impl<'a> Capture<'a> {
 
         // A CPU driver does most of its compiling in the first dispatch, so it has nothing to gain.
         let compiles_ahead = !self.capabilities().on_cpu && !self.expected_needs.contains_key(&kernel);
-        let mut upcoming = self.modules.untouched_pipeline(kernel).filter(|_| compiles_ahead).cloned();
+        let mut upcoming = if compiles_ahead { self.modules.untouched_pipeline(kernel).cloned() } else { None };
         let mut needs = Capacities::first_guess(dispatch, self.expected_needs.remove(&kernel));
         let mut attempt = 1;
         loop {

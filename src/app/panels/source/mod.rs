@@ -206,7 +206,7 @@ impl Panels<'_> {
         let state = &mut self.state.source;
         let target = line.map(|line| ScrollTarget {
             line: SourceLine { file: file.name.into(), line },
-            step: self.app.shown.as_ref().and_then(|shown| shown.step()).map(|step| step.index),
+            step: self.app.current_step_index(),
             panel_size: file.panel_size,
             is_editing: file.edited_path.is_some(),
         });
